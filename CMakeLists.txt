@@ -37,9 +37,10 @@ target_compile_options(nn PRIVATE $<$<NOT:$<BOOL:${PERFCAST_SANITIZE}>>:-O3>
   -fno-math-errno -fno-trapping-math)
 perfcast_module(measure binary pipeline records source)
 perfcast_module(forecast nn records source)
-perfcast_module(learn forecast measure)
+perfcast_module(flags binary nn records)
+perfcast_module(learn flags forecast measure)
 perfcast_module(report binary records source)
-perfcast_module(project forecast toolchain)
+perfcast_module(project flags forecast toolchain)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(perfcast ${cli_sources})

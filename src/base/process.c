@@ -9,6 +9,7 @@
 #include <spawn.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -121,21 +122,39 @@ static bool wait_for_end(pid_t child, double seconds)
     }
 }
 
-bool process_run(const Command *command, Outcome *outcome, Error *error)
+bool process_start(const Command *command, pid_t *child, Error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_signals);
-    pid_t child;
-    errno = start(command, &child);
+    errno = start(command, child);
     if (errno != 0)
         return error_system(error, command->arguments[0], "run");
-    replace_group(0, child);
-    bool ended = wait_for_end(child, command->seconds);
+    replace_group(0, *child);
+    return true;
+}
+
+static double seconds_of(struct timeval time)
+{
+    return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
+}
+
+Outcome process_finish(pid_t child, bool timed_out)
+{
     kill(-child, SIGKILL);
     replace_group(child, 0);
     int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+    struct rusage usage = {0};
+    while (wait4(child, &status, 0, &usage) < 0 && errno == EINTR)
         continue;
-    *outcome = (Outcome){process_status(status), !ended};
+    return (Outcome){process_status(status), timed_out,
+                     seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime)};
+}
+
+bool process_run(const Command *command, Outcome *outcome, Error *error)
+{
+    pid_t child;
+    if (!process_start(command, &child, error))
+        return false;
+    *outcome = process_finish(child, !wait_for_end(child, command->seconds));
     return true;
 }

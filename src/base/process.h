@@ -19,12 +19,18 @@ typedef struct {
 typedef struct {
     int status; /* the exit status, or 128 plus the signal that ended it */
     bool timed_out;
+    double cpu_seconds; /* user and system, with those of the children that it waited for */
 } Outcome;
 
 /* Runs `command` in a process group of its own, and ends whatever is left of that group
  * afterwards, or when SIGINT, SIGTERM or SIGHUP ends us. Fails only if it cannot be started.
  * Relative file names are taken from our folder. Threads may run commands side by side. */
 bool process_run(const Command *command, Outcome *outcome, Error *error);
+
+/* The two halves of process_run, for a caller that does its own waiting and keeps its own time
+ * limit. It must leave the reaping of `*child`, which leads the group, to process_finish. */
+bool process_start(const Command *command, pid_t *child, Error *error);
+Outcome process_finish(pid_t child, bool timed_out);
 
 /* Our environment with `settings` ("NAME=value", ending with NULL; or NULL) laid over it. */
 char **process_environment(Arena *arena, const char *const *settings);

@@ -3,35 +3,48 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "cli/folder_options.h"
+#include "learn/sweep.h"
+#include "learn/sweep_build.h"
 #include "records/json.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+enum { DEFAULT_RUNS = 4, MOST_RUNS = 1000, DEFAULT_PATIENCE = 600 };
 enum { DEFAULT_SECONDS = 900, MOST_JOBS = 256, MOST_SECONDS = 1000000 };
 
 static const char *const stage_names[] = {"fetch", "build", "label"};
-static const char *const stage_results[] = {"fetched", "built", "labelled"};
 
-static bool choose_recipes(Invocation *invocation, const char *corpus, RecipeList *chosen)
+static bool suits(const Recipe *recipe, bool sweeps)
+{
+    return sweeps ? recipe_is_swept(recipe) : recipe->workloads.count > 0;
+}
+
+static bool choose_recipes(Invocation *invocation, const char *corpus, bool sweeps,
+                           RecipeList *chosen)
 {
     if (invocation->rest.count > 0)
         return invocation_misuse(invocation, "name recipes without --");
     RecipeList all = {0};
     if (!recipes_load(invocation->arena, corpus, &all, invocation->error))
         return false;
-    if (invocation->operands.count == 0)
-        *chosen = all;
+    for (size_t i = 0; i < all.count && invocation->operands.count == 0; i++)
+        if (suits(&all.items[i], sweeps))
+            LIST_PUSH(invocation->arena, chosen, all.items[i]);
+    const char *needed = sweeps ? "'timed' or 'suite'" : "'workload'";
     for (size_t i = 0; i < invocation->operands.count; i++) {
         const char *name = invocation->operands.items[i];
         const Recipe *recipe = recipes_find(&all, name);
         if (!recipe)
             return error_set(invocation->error, "no recipe '%s' in %s/packages", name, corpus);
+        if (!suits(recipe, sweeps))
+            return error_set(invocation->error, "the recipe '%s' has no %s", name, needed);
         if (!recipes_find(chosen, name))
             LIST_PUSH(invocation->arena, chosen, *recipe);
     }
-    return true;
+    return chosen->count > 0 ||
+           error_set(invocation->error, "no recipe in %s/packages has a %s", corpus, needed);
 }
 
 static const char *own_executable(Invocation *invocation)
@@ -42,11 +55,27 @@ static const char *own_executable(Invocation *invocation)
     return path;
 }
 
-static const char *state_name(const Collected *result, Stage until)
+static const char *state_name(bool failed, int steps, Stage until, const char *finished)
 {
-    if (result->failed)
+    if (failed)
         return "failed";
-    return result->steps == 0 && until != STAGE_FETCH ? "up to date" : stage_results[until];
+    if (until == STAGE_FETCH)
+        return "fetched";
+    if (steps == 0)
+        return "up to date";
+    return until == STAGE_BUILD ? "built" : finished;
+}
+
+static json_t *json_failure(bool failed, const Error *error)
+{
+    return failed ? json_text(error_line(error).text) : json_null();
+}
+
+static void put_programs(Buffer *out, json_t *programs)
+{
+    json_t *root = json_pack("{si so}", "schema", RESULT_SCHEMA, "programs", programs);
+    json_put(out, root, true);
+    json_decref(root);
 }
 
 static void put_table(Buffer *out, const Collected *results, size_t count, Stage until)
@@ -60,7 +89,7 @@ static void put_table(Buffer *out, const Collected *results, size_t count, Stage
             buffer_format(out, " %6zu", result->functions[level]);
             totals[level] += result->functions[level];
         }
-        buffer_format(out, "  %s\n", state_name(result, until));
+        buffer_format(out, "  %s\n", state_name(result->failed, result->steps, until, "labelled"));
     }
     if (until == STAGE_LABEL)
         buffer_format(out, "%-20s %6zu %6zu\n", "Total", totals[LEVEL_O0], totals[LEVEL_O2]);
@@ -70,58 +99,105 @@ static void put_json(Buffer *out, const Collected *results, size_t count, Stage 
 {
     json_t *programs = json_array();
     for (const Collected *result = results; result < results + count; result++) {
-        json_t *why = result->failed ? json_text(error_line(&result->error).text) : json_null();
+        json_t *why = json_failure(result->failed, &result->error);
         json_array_append_new(programs,
                               json_pack("{ss ss so s{sI sI}}", "name", result->recipe->name,
-                                        "state", state_name(result, until), "error", why,
+                                        "state", state_name(result->failed, result->steps, until, "labelled"), "error", why,
                                         "functions", "O0", (json_int_t)result->functions[LEVEL_O0],
                                         "O2", (json_int_t)result->functions[LEVEL_O2]));
     }
-    json_t *root = json_pack("{si so}", "schema", RESULT_SCHEMA, "programs", programs);
-    json_put(out, root, true);
-    json_decref(root);
+    put_programs(out, programs);
 }
 
-static bool report(Invocation *invocation, const Collected *results, size_t count, Stage until)
+static bool report(Invocation *invocation, Buffer *out, size_t failures, size_t count)
 {
-    Buffer out = {0};
-    (invocation_format_is(invocation, "json") ? put_json : put_table)(&out, results, count, until);
-    if (!invocation_deliver(invocation, STDOUT_FILENO, &out))
+    return invocation_deliver(invocation, STDOUT_FILENO, out) &&
+           (failures == 0 ||
+            error_set(invocation->error, "%zu of %zu programs failed", failures, count));
+}
+
+static bool label(Invocation *invocation, const RecipeList *recipes,
+                  const CollectSettings *settings)
+{
+    Collected *results = ARENA_NEW(invocation->arena, Collected, recipes->count);
+    if (!collect_run(recipes, settings, results, invocation->error))
         return false;
+    Buffer out = {0};
+    (invocation_format_is(invocation, "json") ? put_json : put_table)(&out, results, recipes->count,
+                                                                      settings->until);
     size_t failures = 0;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < recipes->count; i++)
         failures += results[i].failed;
-    return failures == 0 ||
-           error_set(invocation->error, "%zu of %zu programs failed", failures, count);
+    return report(invocation, &out, failures, recipes->count);
+}
+
+static bool sweep(Invocation *invocation, const RecipeList *recipes,
+                  const CollectSettings *settings, const SweepSettings *sweeps)
+{
+    Swept *results = ARENA_NEW(invocation->arena, Swept, recipes->count);
+    if (!sweep_run(recipes, settings, sweeps, results, invocation->error))
+        return false;
+    Buffer table = {0}, out = {0};
+    json_t *programs = json_array();
+    size_t failures = 0;
+    buffer_format(&table, "%-20s %8s %8s %8s %9s\n", "", "Programs", "Binaries", "Rejected",
+                  "A/A error");
+    for (const Swept *result = results; result < results + recipes->count; result++) {
+        const char *state = state_name(result->failed, result->steps, settings->until, "timed");
+        buffer_format(&table, "%-20s %8zu %8zu %8zu %8.1f%%  %s\n", result->recipe->name,
+                      result->programs, result->binaries, result->rejected,
+                      100 * result->control_error, state);
+        json_array_append_new(
+            programs,
+            json_pack("{ss ss so sI sI sI so}", "name", result->recipe->name, "state", state,
+                      "error", json_failure(result->failed, &result->error), "programs",
+                      (json_int_t)result->programs, "binaries", (json_int_t)result->binaries,
+                      "rejected", (json_int_t)result->rejected, "control_error",
+                      json_fraction(result->control_error)));
+        failures += result->failed;
+    }
+    put_programs(&out, programs);
+    bool json = invocation_format_is(invocation, "json");
+    buffer_free(json ? &table : &out);
+    return report(invocation, json ? &out : &table, failures, recipes->count);
 }
 
 static bool run_collect(Invocation *invocation)
 {
-    const char *until = stage_names[STAGE_LABEL];
+    const char *until = stage_names[STAGE_LABEL], *space = NULL;
     CollectSettings settings = {.folders = folders_default(invocation->arena),
                                 .jobs = parallel_cores(),
                                 .seconds = DEFAULT_SECONDS};
+    SweepSettings sweeps = {.runs = DEFAULT_RUNS, .patience = DEFAULT_PATIENCE};
     const Option options[] = {
         FOLDER_OPTIONS(&settings.folders),
-        {"--jobs", "N", "programs at a time", .integer = &settings.jobs, .least = 1,
+        {"--jobs", "N", "programs or builds at a time", .integer = &settings.jobs, .least = 1,
          .most = MOST_JOBS},
         {"--until", "fetch|build|label", "the last stage to run", .text = &until},
         {"--force", NULL, "build and measure again what is up to date", .flag = &settings.force},
         {"--timeout", "SECONDS", "the time limit of each step", .real = &settings.seconds,
          .least = 0.1, .most = MOST_SECONDS},
+        {"--sweep", SPACE_NAMES, "time these sets of flags, in place of labelling", .text = &space},
+        {"--kernels", "PATTERNS", "sweep only these kernels of a suite", .text = &sweeps.kernels},
+        {"--runs", "N", "how often a sweep times each binary, at least", .integer = &sweeps.runs,
+         .least = 2, .most = MOST_RUNS},
+        {"--patience", "SECONDS", "how long a timed run may wait for quiet",
+         .real = &sweeps.patience, .most = MOST_SECONDS},
     };
     RecipeList recipes = {0};
     if (!invocation_parse(invocation, options, COUNT_OF(options)) ||
-        !choose_recipes(invocation, settings.folders.corpus, &recipes))
+        !choose_recipes(invocation, settings.folders.corpus, space != NULL, &recipes))
         return false;
     while (settings.until < STAGE_LABEL && strcmp(until, stage_names[settings.until]) != 0)
         settings.until++;
     settings.perfcast = own_executable(invocation);
-    Collected *results = ARENA_NEW(invocation->arena, Collected, recipes.count);
-    return settings.perfcast && collect_run(&recipes, &settings, results, invocation->error) &&
-           report(invocation, results, recipes.count, settings.until);
+    if (!settings.perfcast)
+        return false;
+    return space && space_parse(space, &sweeps.space)
+               ? sweep(invocation, &recipes, &settings, &sweeps)
+               : label(invocation, &recipes, &settings);
 }
 
 const CliCommand collect_command = {"collect", "[NAME...]",
-                                    "Build and run the corpus's programs, and write their labels",
+                                    "Build and run the corpus's programs, to label or to time them",
                                     "text|json", run_collect};

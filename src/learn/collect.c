@@ -1,5 +1,4 @@
-/* Programs are independent, so each is a job of its own, in WORK/programs/NAME. The label files
- * are the last stamp: a program whose labels match its recipe is not even built. */
+/* The label files are the last stamp: a program whose labels match its recipe is not even built. */
 #include "learn/collect.h"
 
 #include "base/file.h"
@@ -7,20 +6,20 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "learn/collect_job.h"
-#include "learn/fetch.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 typedef struct {
     const RecipeList *recipes;
-    const CollectSettings *settings;
-    const char *work_folder, *labels_folder, *tools, *compiler;
+    Workshop workshop;
+    const char *labels_folder;
     Collected *results;
 } Collection;
+
+static bool build_levels(Job *job, Error *error)
+{
+    return collect_build(job, LEVEL_O0, error) && collect_build(job, LEVEL_O2, error);
+}
 
 static size_t count_functions(Arena *arena, const LabelSet *set)
 {
@@ -44,7 +43,7 @@ static bool label_levels(Job *job, const char *labels_folder, Collected *result,
         Error ignored;
         if (job->settings->force || !labels_read(job->arena, path, &set, &ignored) ||
             strcmp(set.recipe_hash, key) != 0) {
-            built = built || collect_build(job, error);
+            built = built || build_levels(job, error);
             if (!built || !collect_label(job, level, &set, error) ||
                 !labels_write(path, &set, error))
                 return false;
@@ -55,40 +54,13 @@ static bool label_levels(Job *job, const char *labels_folder, Collected *result,
     return true;
 }
 
-/* Scripts reach the corpus's own files as ../corpus. */
-static bool link_corpus(const Job *job, Error *error)
-{
-    const char *link = job_path(job, "corpus");
-    unlink(link);
-    return symlink(job->recipe->corpus, link) == 0 || error_system(error, link, "create the link");
-}
-
 static bool follow_recipe(const Collection *collection, Job *job, Collected *result, Error *error)
 {
-    const Recipe *recipe = job->recipe;
-    progress_status("%s: fetch", recipe->name);
-    job->source = fetch_source(job->arena, recipe, collection->work_folder, error);
-    if (!job->source || job->settings->until == STAGE_FETCH)
-        return job->source != NULL;
-    job->build_key =
-        job_key(job, job_key(job, job_source_key(job), recipe->configure), recipe->build);
-    return link_corpus(job, error) &&
-           (job->settings->until == STAGE_BUILD
-                ? collect_build(job, error)
-                : label_levels(job, collection->labels_folder, result, error));
-}
-
-/* Waits for any other perfcast that is at work on this program. Closing the result lets go. */
-static int lock_job(const Job *job, Error *error)
-{
-    if (!folder_create(job_path(job, "steps"), error))
-        return -1;
-    int lock = open(job->folder, O_RDONLY | O_CLOEXEC);
-    if (lock < 0)
-        error_system(error, job->folder, "open");
-    else
-        flock(lock, LOCK_EX);
-    return lock;
+    if (job->settings->until == STAGE_FETCH)
+        return true;
+    return job->settings->until == STAGE_BUILD
+               ? build_levels(job, error)
+               : label_levels(job, collection->labels_folder, result, error);
 }
 
 static void collect_one(void *context, size_t item, int worker)
@@ -99,18 +71,12 @@ static void collect_one(void *context, size_t item, int worker)
     Collected *result = &collection->results[item];
     *result = (Collected){recipe};
     Arena arena = {0};
-    Job job = {&arena,
-               recipe,
-               collection->settings,
-               collection->tools,
-               collection->compiler,
-               arena_format(&arena, "%s/programs/%s", collection->work_folder, recipe->name)};
+    Job job;
     double start = clock_seconds();
-    int lock = lock_job(&job, &result->error);
-    result->failed = lock < 0 || !follow_recipe(collection, &job, result, &result->error);
+    result->failed = !job_open(&arena, &collection->workshop, recipe, &job, &result->error) ||
+                     !follow_recipe(collection, &job, result, &result->error);
     result->steps = job.steps;
-    if (lock >= 0)
-        close(lock);
+    job_close(&job);
     if (result->failed)
         progress_note("%s: %s", recipe->name, error_line(&result->error).text);
     else if (job.steps > 0)
@@ -118,34 +84,14 @@ static void collect_one(void *context, size_t item, int worker)
     arena_free(&arena);
 }
 
-/* Scripts run in other folders, and debug information holds real paths, so the work folder is
- * resolved once, here. */
-static bool set_up(Arena *arena, Collection *collection, Error *error)
-{
-    const CollectSettings *settings = collection->settings;
-    if (!folder_create(settings->folders.work, error))
-        return false;
-    collection->work_folder = file_resolve(arena, settings->folders.work);
-    if (!collection->work_folder)
-        return error_system(error, settings->folders.work, "open");
-    if (strchr(collection->work_folder, ':'))
-        return error_at(error, collection->work_folder, 0,
-                        "the work folder goes on PATH, so it cannot have a ':'");
-    collection->tools = arena_format(arena, "%s/tools", collection->work_folder);
-    collection->labels_folder = folders_labels(arena, &settings->folders);
-    if (settings->until == STAGE_FETCH)
-        return true;
-    collection->compiler = collect_install_compiler(arena, collection->tools, error);
-    return collection->compiler &&
-           (settings->until == STAGE_BUILD || folder_create(collection->labels_folder, error));
-}
-
 bool collect_run(const RecipeList *recipes, const CollectSettings *settings, Collected *results,
                  Error *error)
 {
     Arena arena = {0};
-    Collection collection = {recipes, settings, .results = results};
-    bool ok = set_up(&arena, &collection, error);
+    Collection collection = {recipes, .labels_folder = folders_labels(&arena, &settings->folders),
+                             .results = results};
+    bool ok = workshop_open(&arena, settings, &collection.workshop, error) &&
+              (settings->until != STAGE_LABEL || folder_create(collection.labels_folder, error));
     if (ok)
         parallel_for(recipes->count, settings->jobs, collect_one, &collection);
     progress_clear();

@@ -1,4 +1,4 @@
-/* A program is configured once, and that tree is copied and built at each level. Projects put
+/* A program is configured once, and that tree is copied for each build. Projects put
  * their own flags after ours, so $CC is a wrapper that has the last word. */
 #include "base/file.h"
 #include "base/process.h"
@@ -18,7 +18,7 @@ static const char wrapper[] =
     "    *) set -- \"$@\" \"$argument\" ;;\n"
     "    esac\n"
     "done\n"
-    "exec gcc \"$@\" \"-$PERFCAST_LEVEL\" -g\n";
+    "exec gcc \"$@\" $PERFCAST_FLAGS\n";
 
 const char *collect_install_compiler(Arena *arena, const char *tools, Error *error)
 {
@@ -51,38 +51,49 @@ static bool check_needs(Job *job, Error *error)
     return error_hint(error, "apt-get install %s", needs);
 }
 
-/* Runs `script` in the folder `tree`, a fresh copy of `origin`, which is a word of shell. */
-static bool run_in_copy(Job *job, Step step, const char *origin, const char *tree, const char *key,
-                        Error *error)
+/* Runs `step` in the folder `tree`, a fresh copy of `origin`, which is a word of shell. */
+static bool run_in_copy(Job *job, Step step, const char *origin, const char *tree, Error *error)
 {
     step.folder = ".";
     step.script = arena_format(job->arena, "rm -rf %s\ncp -a %s/. %s\nchmod -R u+w %s\ncd %s\n%s",
                                tree, origin, tree, tree, tree, step.script);
-    return job_run(job, &step, error) && job_mark_done(job, step.name, key, error);
+    return job_run(job, &step, error);
 }
 
-static bool configure(Job *job, Error *error)
+bool collect_configure(Job *job, Error *error)
 {
     Step step = {"configure", job->recipe->configure, .level = LEVEL_O0};
     const char *key = job_key(job, job_source_key(job), step.script);
-    return (job_is_done(job, step.name, key) && file_is_folder(job_path(job, "configured"))) ||
-           run_in_copy(job, step, "\"$SOURCE\"", "configured", key, error);
+    if (job->is_configured)
+        return true;
+    if (!check_needs(job, error))
+        return false;
+    job->is_configured = true;
+    if (!*step.script ||
+        (job_is_done(job, step.name, key) && file_is_folder(job_path(job, "configured"))))
+        return true;
+    return run_in_copy(job, step, "\"$SOURCE\"", "configured", error) &&
+           job_mark_done(job, step.name, key, error);
 }
 
-bool collect_build(Job *job, Error *error)
+static bool build_in(Job *job, Step step, const char *tree, Error *error)
 {
-    const char *key = job_key(job, job->build_key, job->compiler);
-    bool configures = *job->recipe->configure, ready = false;
-    for (Level level = 0; level < LEVEL_COUNT; level++) {
-        const char *tree = level_name(level);
-        Step step = {arena_format(job->arena, "build-%s", tree), job->recipe->build,
-                     .level = level};
-        if (job_is_done(job, step.name, key) && file_is_folder(job_path(job, tree)))
-            continue;
-        ready = ready || (check_needs(job, error) && (!configures || configure(job, error)));
-        if (!ready ||
-            !run_in_copy(job, step, configures ? "configured" : "\"$SOURCE\"", tree, key, error))
-            return false;
-    }
-    return true;
+    step.script = job->recipe->build;
+    return run_in_copy(job, step, *job->recipe->configure ? "configured" : "\"$SOURCE\"", tree,
+                       error);
+}
+
+bool collect_build_with(Job *job, const char *flags, const char *tree, Error *error)
+{
+    return build_in(job, (Step){tree, .level = LEVEL_O2, .flags = flags}, tree, error);
+}
+
+bool collect_build(Job *job, Level level, Error *error)
+{
+    const char *key = job_key(job, job->build_key, job->compiler), *tree = level_name(level);
+    Step step = {arena_format(job->arena, "build-%s", tree), .level = level};
+    if (job_is_done(job, step.name, key) && file_is_folder(job_path(job, tree)))
+        return true;
+    return collect_configure(job, error) && build_in(job, step, tree, error) &&
+           job_mark_done(job, step.name, key, error);
 }

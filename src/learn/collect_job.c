@@ -90,16 +90,20 @@ bool job_run(Job *job, const Step *step, Error *error)
     unlink(step_file(job, step->name, "done"));
     unlink(log);
     const char *arguments[] = {"sh", "-ec", step->script, NULL};
+    const char *flags =
+        step->flags ? step->flags : arena_format(arena, "-%s -g", level_name(step->level));
     const char *environment[] = {
         arena_format(arena, "PATH=%s:%s", job->tools, path ? path : "/usr/bin:/bin"),
         "CC=perfcast-cc",
-        arena_format(arena, "CFLAGS=-%s -g", level_name(step->level)),
+        arena_format(arena, "CFLAGS=%s", flags),
+        arena_format(arena, "PERFCAST_FLAGS=%s", flags),
         arena_format(arena, "PERFCAST_LEVEL=%s", level_name(step->level)),
         arena_format(arena, "PERFCAST=%s", job->settings->perfcast),
         arena_format(arena, "SOURCE=%s", job->source),
         arena_format(arena, "WORKLOAD=%s", step->workload ? step->workload : ""),
         "LC_ALL=C",
         "MAKEFLAGS=",
+        "SOURCE_DATE_EPOCH=0", /* or __TIME__ would make each build differ */
         NULL,
     };
     Command command = {arguments,     environment,   job_path(job, step->folder),

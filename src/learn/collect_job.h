@@ -17,7 +17,23 @@ typedef struct {
     const char *source;    /* untouched */
     const char *build_key; /* of the source and all that builds it */
     int steps;             /* run so far */
+    bool is_configured;
+    int lock;
 } Job;
+
+/* What all jobs of one run share. */
+typedef struct {
+    const CollectSettings *settings;
+    const char *folder; /* the work folder; absolute */
+    const char *tools, *compiler;
+} Workshop;
+
+bool workshop_open(Arena *arena, const CollectSettings *settings, Workshop *workshop, Error *error);
+
+/* Fetches the source of `recipe`, after waiting for any other perfcast that is at work on it. Call
+ * job_close whatever this returns. */
+bool job_open(Arena *arena, const Workshop *workshop, const Recipe *recipe, Job *job, Error *error);
+void job_close(Job *job);
 
 typedef struct {
     const char *name;     /* such as "build-O2": names its log and its stamp */
@@ -25,6 +41,7 @@ typedef struct {
     const char *folder;   /* where it runs, relative to the job's folder */
     Level level;          /* that $CC compiles at */
     const char *workload; /* the value of $WORKLOAD, or NULL */
+    const char *flags;    /* for $CC in place of the level, or NULL */
 } Step;
 
 /* The absolute path of `name` in the job's folder. */
@@ -43,10 +60,20 @@ bool job_mark_done(const Job *job, const char *name, const char *key, Error *err
  * names the step's log. */
 bool job_run(Job *job, const Step *step, Error *error);
 
-/* Builds the job's source at each level, in the folders "O0" and "O2". */
-bool collect_build(Job *job, Error *error);
+/* Builds the job's source at `level`, in the folder "O0" or "O2". */
+bool collect_build(Job *job, Level level, Error *error);
+/* Builds it with `flags` in the folder `tree`, as a step of that name. It must be configured, and
+ * may be built in several trees at once. */
+bool collect_build_with(Job *job, const char *flags, const char *tree, Error *error);
+bool collect_configure(Job *job, Error *error);
 /* Writes the compiler wrapper into the folder `tools`, and returns what the compiler is. */
 const char *collect_install_compiler(Arena *arena, const char *tools, Error *error);
+
+/* A digest of all that the workloads' inputs depend on. */
+const char *collect_inputs_key(const Job *job);
+/* Fills the folder "run" with the inputs, and links "run/build" to the build at `level`. Needs the
+ * build at -O2. */
+bool collect_prepare(Job *job, Level level, Error *error);
 
 /* The recipe_hash that labels have if they are up to date. */
 const char *collect_labels_key(const Job *job);

@@ -1,56 +1,19 @@
-/* Workloads run in the folder "run", which `prepare` fills afresh for each level. It always uses
- * the -O2 build, so both levels get the same inputs. Each workload's report is kept, so that
- * adding or changing one workload measures no other again. */
+/* Each workload's report is kept, so that adding or changing one workload measures no other again.
+ */
 #include "base/file.h"
 #include "learn/collect_job.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
-#define GENERATOR_SOURCE "../corpus/inputs/generate.c"
-
-/* Builds the input generator once for all programs, in the folder $tools. */
-#define GENERATOR_SCRIPT                                                                           \
-    "mkdir -p \"$tools\"\n"                                                                        \
-    "if ! [ -x \"$tools/generate\" ]; then\n"                                                      \
-    "    $CC -o \"$tools/$$\" " GENERATOR_SOURCE " -lm\n"                                          \
-    "    mv \"$tools/$$\" \"$tools/generate\"\n"                                                   \
-    "fi\n"                                                                                         \
-    "PATH=$tools:$PATH\n"
-
-static bool uses_generator(const Recipe *recipe)
-{
-    return strstr(recipe->prepare, "generate ") != NULL;
-}
-
-static const char *inputs_key(const Job *job)
-{
-    const char *key = job_key(job, job->build_key, job->recipe->prepare);
-    return uses_generator(job->recipe) ? job_key(job, key, GENERATOR_SOURCE) : key;
-}
-
 const char *collect_labels_key(const Job *job)
 {
-    const char *key = inputs_key(job);
+    const char *key = collect_inputs_key(job);
     for (size_t i = 0; i < job->recipe->workloads.count; i++) {
         const Workload *workload = &job->recipe->workloads.items[i];
         key = job_key(job, job_key(job, key, workload->name), workload->command);
     }
     return key;
-}
-
-static bool prepare(Job *job, Level level, Error *error)
-{
-    const char *generator = "";
-    if (uses_generator(job->recipe))
-        generator = arena_format(job->arena, "tools=${PATH%%%%:*}/%s\n%s",
-                                 job_key(job, "", GENERATOR_SOURCE), GENERATOR_SCRIPT);
-    const char *script =
-        arena_format(job->arena,
-                     "rm -rf run\nmkdir run\ncd run\nln -s ../O2 build\n%s(\n:\n%s\n)\n"
-                     "ln -sfn ../%s build",
-                     generator, job->recipe->prepare, level_name(level));
-    return job_run(job, &(Step){"prepare", script, ".", LEVEL_O2}, error);
 }
 
 /* A name with a '*' becomes one workload for each matching file, named without its extension. */
@@ -80,14 +43,14 @@ static bool label_workload(Job *job, Workload workload, bool *prepared, LabelSet
     Arena *arena = job->arena;
     const char *name = arena_format(arena, "measure-%s-%s", level_name(set->level), workload.name);
     const char *report = job_path(job, arena_format(arena, "steps/%s.json", name));
-    const char *key = job_key(job, job_key(job, inputs_key(job), job->compiler), workload.command);
+    const char *key = job_key(job, job_key(job, collect_inputs_key(job), job->compiler), workload.command);
     if (!job_is_done(job, name, key) || !file_exists(report)) {
         const char *script =
             arena_format(arena,
                          "\"$PERFCAST\" measure --backend simulated --format json "
                          "-o \"../steps/measure-$PERFCAST_LEVEL-$WORKLOAD.json\" -- %s",
                          workload.command);
-        *prepared = *prepared || prepare(job, set->level, error);
+        *prepared = *prepared || collect_prepare(job, set->level, error);
         if (!*prepared ||
             !job_run(job, &(Step){name, script, "run", set->level, workload.name}, error))
             return false;

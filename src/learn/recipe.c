@@ -10,6 +10,8 @@
 #define FORMAT_VERSION "1"
 #define SUFFIX ".recipe"
 #define WORKLOAD_KEY "workload "
+#define ALIKE_KEY "alike "
+#define BUILD_PREFIX "build/"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.+-_~"
 enum { LARGEST_RECIPE = 1 << 20 };
 
@@ -103,6 +105,38 @@ static bool add_workload(Arena *arena, Recipe *recipe, const Entry *entry, Error
     return check_name(workload.name, NAME_CHARACTERS "*", error);
 }
 
+const char *workload_executable(Arena *arena, const Workload *workload)
+{
+    if (strncmp(workload->command, BUILD_PREFIX, strlen(BUILD_PREFIX)) != 0)
+        return NULL;
+    const char *path = workload->command + strlen(BUILD_PREFIX);
+    return arena_copy(arena, path, strcspn(path, " \t<>"));
+}
+
+static bool add_timed(Arena *arena, Recipe *recipe, const char *name, Error *error)
+{
+    const Workload *workload = recipe->workloads.items, *end = workload + recipe->workloads.count;
+    while (workload < end && strcmp(workload->name, name) != 0)
+        workload++;
+    if (workload == end)
+        return error_set(error, "no workload '%s' stands above this line", name);
+    LIST_PUSH(arena, &recipe->timed, *workload);
+    const char *executable = workload_executable(arena, workload);
+    if (executable && strcmp(executable, workload_executable(arena, recipe->timed.items)) == 0)
+        return true;
+    return error_set(error, "timed workloads must all start the same program of " BUILD_PREFIX);
+}
+
+static bool set_timed(Arena *arena, Recipe *recipe, const char *names, Error *error)
+{
+    for (char *rest = arena_string(arena, names); rest;) {
+        const char *name = strsep(&rest, " \t\n");
+        if (*name && !add_timed(arena, recipe, name, error))
+            return false;
+    }
+    return true;
+}
+
 static bool set_entry(Arena *arena, Recipe *recipe, const Entry *entry, Error *error)
 {
     const struct {
@@ -121,11 +155,19 @@ static bool set_entry(Arena *arena, Recipe *recipe, const Entry *entry, Error *e
         {"configure", &recipe->configure},
         {"build", &recipe->build},
         {"prepare", &recipe->prepare},
+        {"suite", &recipe->suite},
     };
     if (!*entry->value)
         return error_set(error, "'%s' has no value", entry->key);
     if (strncmp(entry->key, WORKLOAD_KEY, strlen(WORKLOAD_KEY)) == 0)
         return add_workload(arena, recipe, entry, error);
+    if (strcmp(entry->key, "timed") == 0)
+        return set_timed(arena, recipe, entry->value, error);
+    if (strncmp(entry->key, ALIKE_KEY, strlen(ALIKE_KEY)) == 0) {
+        LIST_PUSH(arena, &recipe->likenesses,
+                  (Likeness){entry->key + strlen(ALIKE_KEY), entry->value});
+        return true;
+    }
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         if (strcmp(entry->key, fields[i].key) == 0) {
             *fields[i].target = entry->value;
@@ -153,6 +195,10 @@ static bool check_complete(const Recipe *recipe, Error *error)
         return error_set(error, "needs either 'folder', or 'package', 'tarball' and 'sha256'");
     if (!recipe->version)
         return error_set(error, "'version' is missing");
+    if (recipe->suite && recipe->timed.count > 0)
+        return error_set(error, "has both 'suite' and 'timed'");
+    if (recipe->suite && recipe->workloads.count == 0)
+        return true;
     if (!*recipe->build)
         return error_set(error, "'build' is missing");
     return recipe->workloads.count > 0 || error_set(error, "has no 'workload NAME: COMMAND'");

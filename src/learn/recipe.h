@@ -11,6 +11,12 @@ typedef struct {
 
 typedef LIST(Workload) WorkloadList;
 
+/* Kernels of a suite that are too alike to stand on both sides of a split. */
+typedef struct {
+    const char *name;
+    const char *patterns; /* of the kernels' names, with spaces between */
+} Likeness;
+
 typedef struct {
     const char *name;    /* the file's name, less ".recipe" */
     const char *corpus;  /* the absolute path of the corpus that it is from */
@@ -24,7 +30,11 @@ typedef struct {
     const char *package, *tarball, *sha256;  /* if not: the Debian source package, and its file */
     const char *needs;                       /* Debian packages, with spaces between; or "" */
     const char *configure, *build, *prepare; /* shell scripts; "" for none */
-    WorkloadList workloads;
+    WorkloadList workloads;                  /* none only if it is a suite */
+    /* For sweeps of flags, an application has the first, and a suite of kernels the others. */
+    WorkloadList timed;
+    const char *suite; /* a shell script, or NULL */
+    LIST(Likeness) likenesses;
 } Recipe;
 
 typedef LIST(Recipe) RecipeList;
@@ -32,6 +42,9 @@ typedef LIST(Recipe) RecipeList;
 /* Appends the recipes in `corpus_folder`/packages, in the order of their names. They live in
  * `arena`. Fails on the first that is malformed, naming its line, or if there is none. */
 bool recipes_load(Arena *arena, const char *corpus_folder, RecipeList *recipes, Error *error);
+
+/* The executable that `workload` starts, as a path in the build; NULL if it starts none of them. */
+const char *workload_executable(Arena *arena, const Workload *workload);
 
 /* The recipe called `name`, or NULL. */
 const Recipe *recipes_find(const RecipeList *recipes, const char *name);

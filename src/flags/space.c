@@ -1,0 +1,151 @@
+#include "flags/space.h"
+
+#include <string.h>
+
+/* Without the second flag GCC would fuse multiplies with adds, which changes results. */
+#define NATIVE "-march=native -ffp-contract=off"
+
+static const char *const space_names[] = {"screen", "advisor", "paper"};
+
+static const char *const screened[] = {
+    "-O3",
+    "-O2 -flto",
+    "-O2 -funroll-loops",
+    "-O2 -funroll-all-loops",
+    "-O2 -funroll-loops --param=max-unroll-times=4",
+    "-O2 -fpeel-loops",
+    "-O2 -funswitch-loops",
+    "-O2 -fsplit-paths",
+    "-O2 -ftracer",
+    "-O2 -fpredictive-commoning",
+    "-O2 -floop-interchange",
+    "-O2 -ftree-loop-distribution",
+    "-O2 -fvect-cost-model=cheap",
+    "-O2 -fvect-cost-model=dynamic",
+    "-O2 -fvect-cost-model=unlimited",
+    "-O2 -fno-tree-vectorize",
+    "-O2 -finline-limit=300",
+    "-O2 -falign-functions=64",
+    "-O2 -falign-loops=64",
+    "-O2 -fipa-pta",
+    "-O2 -fschedule-insns -fsched-pressure",
+    "-O2 -fprefetch-loop-arrays",
+    "-O2 -fno-if-conversion",
+    "-O2 -fno-plt",
+    "-O2 " NATIVE,
+    "-O3 " NATIVE,
+    "-O3 " NATIVE " -mprefer-vector-width=128",
+    "-O2 -ffast-math",
+};
+
+static const char *const advised[] = {
+    "-O3",
+};
+
+static const char *const paper_flags[PAPER_FLAGS] = {
+    "-fivopts",
+    "-funsafe-math-optimizations",
+    "-finline-functions",
+    "-fguess-branch-probability",
+    "-ftree-loop-optimize",
+    "-funroll-all-loops",
+    "-ftree-vectorize",
+    "-funroll-loops",
+};
+
+const int paper_pairs[PAPER_PAIRS][2] = {{0, 7}, {1, 5}, {2, 3}, {4, 6}};
+
+/* An application gets, for each pair, its four combinations on this background and on the
+ * opposite one. So each flag is on in 16 of the 32, and is turned on by itself at least 4 times. */
+static const unsigned backgrounds[PAPER_PAIRS] = {0x38, 0x59, 0xf3, 0x8d};
+
+const char *space_name(Space space)
+{
+    return space_names[space];
+}
+
+bool space_parse(const char *name, Space *space)
+{
+    for (*space = 0; *space < SPACE_COUNT; ++*space)
+        if (strcmp(name, space_names[*space]) == 0)
+            return true;
+    return false;
+}
+
+static bool applications_get(unsigned combination)
+{
+    for (int pair = 0; pair < PAPER_PAIRS; pair++) {
+        unsigned others = (PAPER_SETS - 1) ^ 1U << paper_pairs[pair][0] ^ 1U << paper_pairs[pair][1];
+        unsigned changed = (combination ^ backgrounds[pair]) & others;
+        if (changed == 0 || changed == others)
+            return true;
+    }
+    return false;
+}
+
+StringList space_sets(Arena *arena, Space space, bool is_kernel)
+{
+    StringList sets = {0};
+    LIST_PUSH(arena, &sets, BASELINE_SET);
+    for (size_t i = 0; space == SPACE_SCREEN && i < COUNT_OF(screened); i++)
+        LIST_PUSH(arena, &sets, screened[i]);
+    for (size_t i = 0; space == SPACE_ADVISOR && i < COUNT_OF(advised); i++)
+        LIST_PUSH(arena, &sets, advised[i]);
+    if (space == SPACE_ADVISOR)
+        LIST_PUSH(arena, &sets, paper_set(arena, PAPER_SETS - 1));
+    for (unsigned combination = 0; space == SPACE_PAPER && combination < PAPER_SETS; combination++)
+        if (is_kernel || applications_get(combination))
+            LIST_PUSH(arena, &sets, paper_set(arena, combination));
+    return sets;
+}
+
+bool set_has(const char *set, const char *flag)
+{
+    size_t length = strlen(flag);
+    for (const char *at = strstr(set, flag); at; at = strstr(at + 1, flag))
+        if ((at == set || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+            return true;
+    return false;
+}
+
+unsigned set_needs(const char *set)
+{
+    bool unsafe = set_has(set, "-ffast-math") || set_has(set, paper_flags[PAPER_UNSAFE_FLAG]);
+    return (set_has(set, "-march=native") ? NEEDS_NATIVE : 0) | (unsafe ? NEEDS_UNSAFE_MATH : 0);
+}
+
+StringList set_flags(Arena *arena, const char *set)
+{
+    StringList flags = {0};
+    for (char *rest = arena_string(arena, set); rest;) {
+        const char *flag = strsep(&rest, " ");
+        if (*flag)
+            LIST_PUSH(arena, &flags, flag);
+    }
+    return flags;
+}
+
+const char *paper_flag(int flag)
+{
+    return paper_flags[flag];
+}
+
+const char *paper_set(Arena *arena, unsigned combination)
+{
+    const char *set = BASELINE_SET;
+    for (int flag = 0; flag < PAPER_FLAGS; flag++)
+        set = arena_format(arena, "%s -f%s%s", set, combination >> flag & 1 ? "" : "no-",
+                           paper_flags[flag] + strlen("-f"));
+    return set;
+}
+
+bool paper_combination(const char *set, unsigned *combination)
+{
+    *combination = 0;
+    for (int flag = 0; flag < PAPER_FLAGS; flag++)
+        *combination |= (unsigned)set_has(set, paper_flags[flag]) << flag;
+    Arena scratch = {0};
+    bool same = strcmp(set, paper_set(&scratch, *combination)) == 0;
+    arena_free(&scratch);
+    return same;
+}

@@ -1,0 +1,40 @@
+/* The sets of compiler flags that are timed and chosen from. A set is a string of GCC's flags with
+ * a space between them. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+
+#define BASELINE_SET "-O2"
+
+typedef enum {
+    SPACE_SCREEN,  /* one flag at a time */
+    SPACE_ADVISOR, /* what `perfcast flags` chooses from, and its rivals */
+    SPACE_PAPER,   /* combinations of the paper's eight flags */
+    SPACE_COUNT
+} Space;
+
+#define SPACE_NAMES "screen|advisor|paper"
+const char *space_name(Space space);
+bool space_parse(const char *name, Space *space);
+
+/* The sets that a kernel, or else an application, is swept over. BASELINE_SET comes first. */
+StringList space_sets(Arena *arena, Space space, bool is_kernel);
+
+/* What a set needs the user's leave for, as bits. */
+enum { NEEDS_NATIVE = 1, NEEDS_UNSAFE_MATH = 2 };
+unsigned set_needs(const char *set);
+bool set_has(const char *set, const char *flag);
+StringList set_flags(Arena *arena, const char *set);
+
+/* A combination of the paper's flags has a bit for each. */
+enum { PAPER_FLAGS = 8, PAPER_SETS = 1 << PAPER_FLAGS, PAPER_UNSAFE_FLAG = 1 };
+const char *paper_flag(int flag);
+/* Several of the eight are on at -O2, so those that are off are named too, with -fno-. */
+const char *paper_set(Arena *arena, unsigned combination);
+/* The other way; false if `set` is none of them. */
+bool paper_combination(const char *set, unsigned *combination);
+/* The flags of each of the two-flag tasks, which the applications' combinations are built around. */
+enum { PAPER_PAIRS = PAPER_FLAGS / 2 };
+extern const int paper_pairs[PAPER_PAIRS][2];

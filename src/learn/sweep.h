@@ -1,0 +1,32 @@
+/* Timing the corpus's programs under sets of flags. */
+#pragma once
+
+#include "flags/space.h"
+#include "learn/collect.h"
+#include "records/timings.h"
+
+typedef struct {
+    Space space;
+    int runs;            /* of each executable, at the least; 2 or more */
+    double patience;     /* how long a run may wait for the machine to be quiet, in seconds */
+    const char *kernels; /* patterns of the kernels to sweep, with spaces between; NULL for all */
+} SweepSettings;
+
+typedef struct {
+    const Recipe *recipe;
+    bool failed;
+    Error error; /* of the last program that failed */
+    int steps;   /* how many had to be run: 0 if all was up to date */
+    size_t programs, binaries;
+    size_t rejected;      /* binaries that did not build, failed or wrote something else */
+    double control_error; /* the mean distance of the A/A control from its twin, as a fraction */
+} Swept;
+
+/* Sweeps the programs of each recipe, one at a time, and fills its place in `results`. Times are
+ * saved after each program, and those that are up to date are not taken again. A program that fails
+ * is reported on standard error and stops no other. Returns false only if none could be started. */
+bool sweep_run(const RecipeList *recipes, const CollectSettings *collect,
+               const SweepSettings *settings, Swept *results, Error *error);
+
+/* Whether one of `patterns`, which have spaces between them, matches `name` as in a shell. */
+bool sweep_matches(const char *patterns, const char *name);

@@ -1,0 +1,21 @@
+/* Timing a program on a machine that others share. It runs in slices of a few milliseconds, and
+ * only while nothing else runs: no other task here, and no stranger on its core's other thread.
+ * What is read is its CPU time, so this suits programs that do not wait for anything. */
+#pragma once
+
+#include "base/process.h"
+
+typedef struct Stopwatch Stopwatch;
+
+/* Pins the calling thread to one CPU until stopwatch_close; no other thread may be at work. A run
+ * waits at most `patience` seconds in all for quiet, and then goes on regardless. */
+Stopwatch *stopwatch_open(double patience);
+void stopwatch_close(Stopwatch *stopwatch);
+
+typedef struct {
+    Outcome outcome;
+    double disturbed; /* the share of its slices that did not both start and end in quiet */
+} Lap;
+
+/* As process_run. The time limit does not count the waits. */
+bool stopwatch_run(Stopwatch *stopwatch, const Command *command, Lap *lap, Error *error);
