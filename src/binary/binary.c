@@ -90,3 +90,10 @@ CodePlaces binary_locate(Binary *binary, uint64_t offset)
     holder.function = symbol ? symbol : holder.function;
     return (CodePlaces){{holder}, 1};
 }
+
+SourceLine binary_line(Binary *binary, uint64_t address)
+{
+    if (binary->elf && !binary->indexed)
+        build_indexes(binary);
+    return binary->debug ? debug_line(binary->debug, address) : (SourceLine){""};
+}

@@ -36,3 +36,11 @@ typedef struct {
  * which is the name that callers know: `malloc`, and neither `__libc_malloc` nor a helper inlined
  * there. */
 CodePlaces binary_locate(Binary *binary, uint64_t offset);
+
+typedef struct {
+    const char *file; /* "" if unknown */
+    int line;         /* 0 if unknown */
+} SourceLine;
+
+/* Only the innermost line, which is much quicker. `address` is that of the file's own headers. */
+SourceLine binary_line(Binary *binary, uint64_t address);

@@ -25,6 +25,14 @@ const char *flow_name(FlowKind kind)
     return names[kind];
 }
 
+bool cfg_loop_holds(const CfgFunction *function, uint32_t loop, uint32_t block)
+{
+    uint32_t around = function->blocks.items[block].loop;
+    while (around != CFG_NONE && around > loop)
+        around = function->loops.items[around].parent;
+    return around == loop;
+}
+
 typedef struct {
     size_t explored; /* when it last was, in explorations from 1; 0 for never */
     size_t stopped;  /* when it was found not to return, or 0 */
@@ -76,17 +84,25 @@ static bool find_functions(Arena *arena, Arena *scratch, const Image *image, Cfg
     return ok;
 }
 
-bool cfg_build(Arena *arena, const char *path, Bytes file, Cfg *cfg, Error *error)
+bool cfg_from_image(Arena *arena, const char *path, const Image *image, Cfg *cfg, Error *error)
 {
     *cfg = (Cfg){0};
     Arena scratch = {0};
-    Image image;
-    bool ok = image_load(&scratch, path, file, &image, error) &&
-              (find_functions(arena, &scratch, &image, cfg, error) || error_place(error, path, 0));
+    bool ok = find_functions(arena, &scratch, image, cfg, error) || error_place(error, path, 0);
     for (size_t i = 0; ok && i < cfg->functions.count; i++) {
         arena_reset(&scratch);
         loops_find(arena, &scratch, &cfg->functions.items[i]);
     }
+    arena_free(&scratch);
+    return ok;
+}
+
+bool cfg_build(Arena *arena, const char *path, Bytes file, Cfg *cfg, Error *error)
+{
+    Arena scratch = {0};
+    Image image;
+    bool ok = image_load(&scratch, path, file, &image, error) &&
+              cfg_from_image(arena, path, &image, cfg, error);
     arena_free(&scratch);
     return ok;
 }

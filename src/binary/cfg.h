@@ -2,8 +2,7 @@
  * may share it. docs/binary-graph.md describes it. */
 #pragma once
 
-#include "base/error.h"
-#include "base/file.h"
+#include "binary/image.h"
 
 #include <stdint.h>
 
@@ -62,6 +61,7 @@ typedef struct {
     uint32_t features[FEATURE_COUNT];
     bool is_cold;
     uint32_t dominator; /* the nearest one; CFG_NONE for the entry */
+    uint32_t first_edge; /* of those that leave it, which FEATURE_SUCCESSORS counts */
     uint32_t loop;      /* the innermost one that holds it, or CFG_NONE */
 } CfgBlock;
 
@@ -79,7 +79,8 @@ typedef struct {
     LIST(CfgBlock) blocks; /* the entry, and then the rest by address */
     LIST(FlowEdge) edges;  /* by `from`; no two join the same blocks */
     LIST(CallEdge) calls;
-    LIST(CfgLoop) loops;
+    LIST(CfgLoop) loops;   /* each after the one around it */
+    LIST(uint32_t) order;  /* the blocks in reverse postorder, so each after its dominator */
 } CfgFunction;
 
 typedef struct {
@@ -89,6 +90,11 @@ typedef struct {
 /* `file` is the contents of `path`, and is not trusted. The graph keeps no pointer into it. Fails
  * if it has no function. */
 bool cfg_build(Arena *arena, const char *path, Bytes file, Cfg *cfg, Error *error);
+/* The same for a file that is loaded. */
+bool cfg_from_image(Arena *arena, const char *path, const Image *image, Cfg *cfg, Error *error);
+
+/* Whether `block` lies in `loop`, or in a loop inside it. */
+bool cfg_loop_holds(const CfgFunction *function, uint32_t loop, uint32_t block);
 
 const char *feature_key(BlockFeature feature);
 const char *flow_name(FlowKind kind);

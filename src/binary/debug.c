@@ -171,16 +171,27 @@ static CodePlace place_in(DebugInfo *debug, Scope *scope, const char *file, int 
     return place;
 }
 
+SourceLine debug_line(DebugInfo *debug, uint64_t address)
+{
+    Unit *unit = ranges_find(&debug->units, address);
+    SourceLine found = {""};
+    if (unit) {
+        Dwarf_Line *row = dwarf_getsrc_die(&unit->entry, address);
+        found.file = full_path(debug, &unit->entry, dwarf_linesrc(row, NULL, NULL));
+        dwarf_lineno(row, &found.line);
+    }
+    return found;
+}
+
 bool debug_locate(DebugInfo *debug, uint64_t address, CodePlaces *places)
 {
     Unit *unit = ranges_find(&debug->units, address);
     Scope *scope = unit ? find_scope(debug, unit, address) : NULL;
     if (!scope)
         return false;
-    int line = 0;
-    Dwarf_Line *row = dwarf_getsrc_die(&unit->entry, address);
-    const char *file = full_path(debug, &unit->entry, dwarf_linesrc(row, NULL, NULL));
-    dwarf_lineno(row, &line);
+    SourceLine innermost = debug_line(debug, address);
+    const char *file = innermost.file;
+    int line = innermost.line;
     CodePlaces found = {0};
     /* An artificial function, such as a vector intrinsic, asks to be seen as part of its caller. */
     for (; scope->caller; scope = scope->caller) {

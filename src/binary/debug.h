@@ -13,5 +13,7 @@ DebugInfo *debug_open(Arena *arena, Elf *elf);
 /* Takes NULL too. */
 void debug_close(DebugInfo *debug);
 
+/* As binary_line. */
+SourceLine debug_line(DebugInfo *debug, uint64_t address);
 /* Fills `places` as binary_locate describes, or returns false if no function covers `address`. */
 bool debug_locate(DebugInfo *debug, uint64_t address, CodePlaces *places);

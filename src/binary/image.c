@@ -1,5 +1,6 @@
 #include "binary/image.h"
 
+#include "base/hash.h"
 #include "binary/unwind.h"
 
 #include <gelf.h>
@@ -21,6 +22,17 @@ typedef struct {
 bool image_is_elf(Bytes file)
 {
     return file.size >= SELFMAG && memcmp(file.bytes, ELFMAG, SELFMAG) == 0;
+}
+
+uint64_t image_digest(const Image *image)
+{
+    uint64_t hash = HASH_START;
+    for (size_t i = 0; i < image->sections.count; i++) {
+        const Section *section = &image->sections.items[i];
+        hash = hash_bytes(hash, &section->address, sizeof section->address);
+        hash = hash_bytes(hash, section->bytes, section->is_note ? 0 : section->size);
+    }
+    return hash;
 }
 
 const Section *image_section(const Image *image, uint64_t address)
@@ -102,7 +114,8 @@ static bool load_sections(Loader *loader, Bytes file, Error *error)
         Section section = {
             loader->is_object ? next : header.sh_addr, header.sh_size,
             (uint8_t *)arena_copy(loader->arena, file.bytes + header.sh_offset, header.sh_size),
-            header.sh_flags & SHF_EXECINSTR, name && strncmp(name, ".plt", strlen(".plt")) == 0};
+            header.sh_flags & SHF_EXECINSTR, name && strncmp(name, ".plt", strlen(".plt")) == 0,
+            header.sh_type == SHT_NOTE};
         next += (header.sh_size + 64) / 64 * 64;
         loader->sections[i] = section;
         LIST_PUSH(loader->arena, &loader->image->sections, section);

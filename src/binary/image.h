@@ -13,6 +13,7 @@ typedef struct {
     uint8_t *bytes;
     bool is_code;
     bool is_stubs; /* the jumps to library functions */
+    bool is_note;  /* such as the build's identity, which no code reads */
 } Section;
 
 /* Code that a symbol or the unwind table describes as one piece. */
@@ -41,6 +42,9 @@ bool image_is_elf(Bytes file);
 bool image_load(Arena *arena, const char *path, Bytes file, Image *image, Error *error);
 
 enum { IMAGE_BASE = 0x1000 };
+
+/* Equal for two files that load the same code and data, whatever their debug information. */
+uint64_t image_digest(const Image *image);
 
 /* The section that holds `address`, or NULL. */
 const Section *image_section(const Image *image, uint64_t address);

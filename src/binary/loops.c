@@ -21,6 +21,7 @@ static void index_edges(Arena *scratch, Walk *walk)
     walk->sources = ARENA_NEW(scratch, uint32_t, function->edges.count);
     for (size_t i = 0; i < count; i++) {
         const uint32_t *features = function->blocks.items[i].features;
+        function->blocks.items[i].first_edge = walk->first_out[i];
         walk->first_out[i + 1] = walk->first_out[i] + features[FEATURE_SUCCESSORS];
         walk->first_in[i + 2] = walk->first_in[i + 1] + features[FEATURE_PREDECESSORS];
     }
@@ -122,8 +123,10 @@ void loops_find(Arena *arena, Arena *scratch, CfgFunction *function)
     index_edges(scratch, &walk);
     order_blocks(scratch, &walk);
     find_dominators(&walk);
-    for (uint32_t i = walk.count; i-- > 0;)
+    for (uint32_t i = walk.count; i-- > 0;) {
+        LIST_PUSH(arena, &function->order, walk.order[i]);
         find_loop(arena, &walk, walk.order[i]);
+    }
     for (CfgBlock *block = function->blocks.items; block < function->blocks.items + count; block++)
         if (block->loop != CFG_NONE)
             block->features[FEATURE_LOOP_DEPTH] = function->loops.items[block->loop].depth;

@@ -2,8 +2,11 @@
 
 #include <string.h>
 
-/* Without the second flag GCC would fuse multiplies with adds, which changes results. */
-#define NATIVE "-march=native -ffp-contract=off"
+/* Fusing a multiply with an add changes results. GCC 12.2 does it to complex products even when
+ * told not to contract, so the instruction is taken away too. */
+#define NATIVE "-march=native -ffp-contract=off -mno-fma"
+#define ALIGNED "-falign-loops=64"
+#define UNROLLED "-funroll-loops " ALIGNED
 
 static const char *const space_names[] = {"screen", "advisor", "paper"};
 
@@ -32,14 +35,31 @@ static const char *const screened[] = {
     "-O2 -fprefetch-loop-arrays",
     "-O2 -fno-if-conversion",
     "-O2 -fno-plt",
-    "-O2 " NATIVE,
-    "-O3 " NATIVE,
-    "-O3 " NATIVE " -mprefer-vector-width=128",
+    "-O2 -march=native -ffp-contract=off",
+    "-O3 -march=native -ffp-contract=off",
+    "-O3 -march=native -ffp-contract=off -mprefer-vector-width=128",
     "-O2 -ffast-math",
 };
 
 static const char *const advised[] = {
+    "-O2 " ALIGNED,
+    "-O2 " UNROLLED,
+    "-O2 -flto",
     "-O3",
+    "-O3 " ALIGNED,
+    "-O3 -funroll-loops",
+    "-O3 " UNROLLED,
+    "-O3 " UNROLLED " --param=max-unroll-times=4",
+    "-O3 -funroll-all-loops " ALIGNED,
+    "-O3 " UNROLLED " -fvect-cost-model=unlimited",
+    "-O3 " UNROLLED " -fno-tree-vectorize",
+    "-O3 " UNROLLED " -fschedule-insns -fsched-pressure",
+    "-O3 -flto",
+    "-O3 " UNROLLED " -flto -finline-limit=300",
+    "-O3 " UNROLLED " " NATIVE,
+    "-O3 " UNROLLED " " NATIVE " -mprefer-vector-width=128",
+    "-O3 " UNROLLED " -ffast-math",
+    "-O3 " UNROLLED " -march=native -ffast-math",
 };
 
 static const char *const paper_flags[PAPER_FLAGS] = {
@@ -57,7 +77,7 @@ const int paper_pairs[PAPER_PAIRS][2] = {{0, 7}, {1, 5}, {2, 3}, {4, 6}};
 
 /* An application gets, for each pair, its four combinations on this background and on the
  * opposite one. So each flag is on in 16 of the 32, and is turned on by itself at least 4 times. */
-static const unsigned backgrounds[PAPER_PAIRS] = {0x38, 0x59, 0xf3, 0x8d};
+static const unsigned backgrounds[PAPER_PAIRS] = {0xe9, 0x39, 0xf3, 0x6e};
 
 const char *space_name(Space space)
 {

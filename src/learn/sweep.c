@@ -74,7 +74,7 @@ static bool sweep_program(Sweeper *sweeper, const char *program, Error *error)
     if (old && !builds_only && !job->settings->force && strcmp(old->recipe_hash, sweeper->key) == 0)
         return true;
     Built *built = ARENA_NEW(job->arena, Built, timings->sets.count);
-    if (!sweep_build(job, program, &timings->sets, built, error))
+    if (!sweep_build(job, program, sweeper->settings->space, &timings->sets, built, error))
         return false;
     if (builds_only) {
         *error = built->error;

@@ -7,9 +7,10 @@
 #include "base/parallel.h"
 #include "base/process.h"
 #include "base/progress.h"
-#include "flags/space.h"
+#include "binary/image.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -21,6 +22,7 @@ typedef struct {
     const Job *job;
     const char *program;
     const char *store; /* the folder of its executables */
+    const char *extra; /* flags that follow each set */
     const StringList *sets;
     StringList libraries; /* of a suite */
     Built *built;
@@ -119,8 +121,15 @@ static bool point(const char *link, const char *hash, Error *error)
 /* Moves `executable` into the store, and returns its hash. */
 static const char *keep(Arena *arena, const Builds *builds, const char *executable, Error *error)
 {
-    const char *hash = file_hash(arena, executable, error);
-    if (!hash || rename(executable, arena_format(arena, "%s/%s", builds->store, hash)) == 0)
+    Bytes file;
+    Image image;
+    Error foreign;
+    if (!file_read(arena, executable, LARGEST_EXECUTABLE, &file, error))
+        return NULL;
+    const char *hash = image_load(arena, executable, file, &image, &foreign)
+                           ? arena_format(arena, "%016" PRIx64, image_digest(&image))
+                           : short_hash(arena, file.bytes, file.size);
+    if (rename(executable, arena_format(arena, "%s/%s", builds->store, hash)) == 0)
         return hash;
     error_system(error, executable, "move");
     return NULL;
@@ -197,6 +206,7 @@ static void build_one(void *context, size_t item, int worker)
     Error *error = &builds->built[item].error;
     if (!file_exists(link)) {
         progress_status("%s: build %zu of %zu", builds->program, item + 1, builds->sets->count);
+        set = arena_format(&arena, "%s%s", set, builds->extra);
         const char *hash = (job.recipe->suite ? build_kernel
                                               : build_application)(&job, builds, set, worker, error);
         if (hash)
@@ -218,11 +228,15 @@ static bool find_built(const Builds *builds)
     return all;
 }
 
-bool sweep_build(Job *job, const char *program, const StringList *sets, Built *built, Error *error)
+bool sweep_build(Job *job, const char *program, Space space, const StringList *sets, Built *built,
+                 Error *error)
 {
+    /* The advisor tells loops by their lines. Recorded flags would make all assembly differ. */
+    const char *extra = space == SPACE_ADVISOR ? " -g1 -gno-record-gcc-switches" : "";
+    const char *key = job_key(job, job_key(job, code_key(job), job->compiler), extra);
     const char *store = arena_format(job->arena, "%s/sweep/%s/%s", job->folder,
-                                     job_key(job, code_key(job), job->compiler), program);
-    Builds builds = {job, program, store, sets, .built = built};
+                                     key, program);
+    Builds builds = {job, program, store, extra, sets, .built = built};
     if (job->settings->force && !folder_remove(store, error))
         return false;
     if (find_built(&builds))

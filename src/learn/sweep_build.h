@@ -2,6 +2,7 @@
  * executable is built once and kept in the work folder. */
 #pragma once
 
+#include "flags/space.h"
 #include "learn/collect_job.h"
 
 /* Whether it is a suite of kernels, or an application with timed workloads. */
@@ -19,5 +20,6 @@ typedef struct {
     Error error;             /* then why */
 } Built;
 
-/* Fills `built` for each of `sets`, on the settings' number of threads. */
-bool sweep_build(Job *job, const char *program, const StringList *sets, Built *built, Error *error);
+/* Fills `built` for each of `sets`, which are of `space`, on the settings' number of threads. */
+bool sweep_build(Job *job, const char *program, Space space, const StringList *sets, Built *built,
+                 Error *error);

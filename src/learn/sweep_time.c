@@ -131,7 +131,7 @@ static bool run_workload(Race *race, const char *script, Arena *arena, OutputLis
 static void drop(TimedBinary *binary, TimingState state)
 {
     binary->state = state;
-    binary->seconds.count = 0;
+    binary->runs.count = 0;
 }
 
 static bool run_binary(Race *race, size_t index, Arena *arena, OutputList *outputs, Error *error)
@@ -140,7 +140,7 @@ static bool run_binary(Race *race, size_t index, Arena *arena, OutputList *outpu
     unlink(race->launcher);
     if (symlink(race->entrants.items[index].path, race->launcher) != 0)
         return error_system(error, race->launcher, "create");
-    double seconds = 0;
+    double seconds = 0, cycles = 0;
     for (size_t i = 0; i < race->scripts.count; i++) {
         Lap lap;
         if (!run_workload(race, race->scripts.items[i], arena, outputs, &lap, error))
@@ -155,8 +155,9 @@ static bool run_binary(Race *race, size_t index, Arena *arena, OutputList *outpu
                              lap.outcome.status);
         }
         seconds += lap.outcome.cpu_seconds;
+        cycles += lap.outcome.cpu_seconds * lap.hertz;
     }
-    LIST_PUSH(race->job->arena, &binary->seconds, seconds);
+    LIST_PUSH(race->job->arena, &binary->runs, (TimedRun){seconds, seconds > 0 ? cycles / seconds : 0});
     return true;
 }
 
@@ -166,8 +167,8 @@ static bool learn_outputs(Race *race, Error *error)
     TimedBinary *baseline = &race->sweep->binaries.items[BINARY_BASELINE];
     if (!run_binary(race, BINARY_BASELINE, race->job->arena, &race->expected, error))
         return false;
-    race->limit = fmin(race->limit, hang_seconds + hang_factor * baseline->seconds.items[0]);
-    baseline->seconds.count = 0;
+    race->limit = fmin(race->limit, hang_seconds + hang_factor * baseline->runs.items[0].seconds);
+    baseline->runs.count = 0;
     return true;
 }
 
@@ -208,7 +209,7 @@ static bool run_round(Race *race, size_t *order, size_t count, int round, Error 
 static bool is_unsteady(const TimedBinary *binary)
 {
     return binary->state == TIMING_TIMED &&
-           fabs(log(binary_seconds(binary, RUNS_EVEN) / binary_seconds(binary, RUNS_ODD))) >
+           fabs(log(binary_median(binary, RUNS_EVEN) / binary_median(binary, RUNS_ODD))) >
                most_unsteady;
 }
 

@@ -1,5 +1,6 @@
-/* A busy sibling thread slows a run of no-ops, but not a chain of dependent adds. So the ratio of
- * their times tells whether the sibling is idle, whatever the clock's rate. The ratio for an idle
+/* A busy sibling thread slows a run of no-ops, but not a chain of dependent adds, which take a
+ * cycle each. So the chain gives the clock's rate, and the ratio of the two times tells whether the
+ * sibling is idle. The ratio for an idle
  * sibling is learned as the lowest that has held for a while. */
 #include "measure/stopwatch.h"
 
@@ -22,12 +23,17 @@ enum { WINDOW = 31, FIRST_PROBES = 100 * WINDOW, CALM_PROBES = 3 };
 static const struct timespec slice = {.tv_nsec = 4000000}, nap = {.tv_nsec = 20000000};
 static const double tolerance = 1.04;
 
+typedef struct {
+    double ratio, hertz;
+} Reading;
+
 struct Stopwatch {
     double patience;
     cpu_set_t cpus; /* that we had before */
     int load;       /* /proc/loadavg, or -1 */
     double window[WINDOW];
     size_t probes;
+    double hertz; /* at the last probe */
 };
 
 /* A property of the machine, so it outlives a stopwatch. */
@@ -35,7 +41,7 @@ static double idle_ratio = INFINITY;
 
 #ifdef __x86_64__
 /* The chain adds a register, since some cores fold small constants at rename. */
-static double probe(void)
+static Reading probe(void)
 {
     enum { LENGTH = 200, ROUNDS = 150, TRIES = 3 };
     double adds = INFINITY, no_ops = 0;
@@ -50,22 +56,23 @@ static double probe(void)
         no_ops += clock_seconds() - middle;
         adds = fmin(adds, middle - start);
     }
-    return no_ops / adds;
+    return (Reading){no_ops / adds, LENGTH * ROUNDS / adds};
 }
 #else
-static double probe(void)
+static Reading probe(void)
 {
-    return 1;
+    return (Reading){1, 0};
 }
 #endif
 
 static bool sibling_is_idle(Stopwatch *stopwatch)
 {
-    double ratio = probe();
-    stopwatch->window[stopwatch->probes++ % WINDOW] = ratio;
+    Reading reading = probe();
+    stopwatch->hertz = reading.hertz;
+    stopwatch->window[stopwatch->probes++ % WINDOW] = reading.ratio;
     if (stopwatch->probes % WINDOW == 0)
         idle_ratio = fmin(idle_ratio, quantile(stopwatch->window, WINDOW, 0.5));
-    return ratio < idle_ratio * tolerance;
+    return reading.ratio < idle_ratio * tolerance;
 }
 
 /* The fourth field of /proc/loadavg starts with the number of tasks that can run, ours included. */
@@ -80,11 +87,13 @@ static bool runs_alone(const Stopwatch *stopwatch)
     return !field || strtol(field, NULL, 10) <= 1;
 }
 
-/* One slow probe is more often an interrupt than a stranger. */
+/* What passes at once is an interrupt or one of the kernel's chores, and not a stranger. */
 static bool is_quiet(Stopwatch *stopwatch)
 {
-    bool idle = sibling_is_idle(stopwatch);
-    return (idle || sibling_is_idle(stopwatch)) && runs_alone(stopwatch);
+    for (int try = 0; try < CALM_PROBES; try++)
+        if (sibling_is_idle(stopwatch) && runs_alone(stopwatch))
+            return true;
+    return false;
 }
 
 /* Takes the time that it waits from `*patience`. */
@@ -149,14 +158,17 @@ bool stopwatch_run(Stopwatch *stopwatch, const Command *command, Lap *lap, Error
     struct pollfd end = {(int)syscall(SYS_pidfd_open, child, 0), POLLIN};
     double most = command->seconds > 0 ? command->seconds * 1e9 / (double)slice.tv_nsec : INFINITY;
     size_t slices = 0, disturbed = 0;
+    double hertz = stopwatch->hertz;
     for (; running && (double)slices < most; slices++) {
         running = run_slice(child, end);
         bool quiet_after = is_quiet(stopwatch);
+        hertz += stopwatch->hertz;
         disturbed += !quiet || !quiet_after;
         quiet = quiet_after || (running && wait_for_quiet(stopwatch, &patience));
     }
     if (end.fd >= 0)
         close(end.fd);
-    *lap = (Lap){process_finish(child, running), (double)disturbed / (double)slices};
+    *lap = (Lap){process_finish(child, running), (double)disturbed / (double)slices,
+                 hertz / (double)(slices + 1)};
     return true;
 }

@@ -12,7 +12,7 @@
 
 #define FORMAT_NAME "perfcast-timings"
 enum { FORMAT_VERSION = 1, LARGEST_FILE = 256 << 20, FEWEST_RUNS = 2 };
-static const double microsecond = 1e-6;
+static const double million = 1e6;
 
 static const char *const state_keys[] = {
 #define X(constant, key) key,
@@ -30,12 +30,14 @@ const char *timings_path(Arena *arena, const char *data_folder, const char *spac
 
 static json_t *binary_json(const TimedBinary *binary)
 {
-    json_t *times = json_array();
-    for (size_t i = 0; i < binary->seconds.count; i++)
-        json_array_append_new(times,
-                              json_integer(llround(fmax(binary->seconds.items[i] / microsecond, 1))));
-    return json_pack("{ss ss so}", "hash", binary->hash, "state", state_keys[binary->state], "us",
-                     times);
+    json_t *times = json_array(), *rates = json_array();
+    for (size_t i = 0; i < binary->runs.count; i++) {
+        const TimedRun *run = &binary->runs.items[i];
+        json_array_append_new(times, json_integer(llround(fmax(run->seconds * million, 1))));
+        json_array_append_new(rates, json_integer(llround(run->hertz / million)));
+    }
+    return json_pack("{ss ss so so}", "hash", binary->hash, "state", state_keys[binary->state], "us",
+                     times, "mhz", rates);
 }
 
 static json_t *sweep_json(const Sweep *sweep, size_t set_count)
@@ -111,9 +113,10 @@ static bool read_binary(Arena *arena, json_t *object, TimedBinary *binary, Error
         double time = json_number_value(json_array_get(times, i));
         if (time <= 0)
             return error_set(error, "a time is not a positive number");
-        LIST_PUSH(arena, &binary->seconds, time * microsecond);
+        double rate = json_number_value(json_array_get(json_object_get(object, "mhz"), i));
+        LIST_PUSH(arena, &binary->runs, (TimedRun){time / million, fmax(rate, 0) * million});
     }
-    return binary->state != TIMING_TIMED || binary->seconds.count >= FEWEST_RUNS ||
+    return binary->state != TIMING_TIMED || binary->runs.count >= FEWEST_RUNS ||
            error_set(error, "a timed binary has fewer than %d times", FEWEST_RUNS);
 }
 
@@ -185,12 +188,12 @@ bool timings_read(Arena *arena, const char *path, Timings *timings, Error *error
 
 /* ---- Figures ---- */
 
-double binary_seconds(const TimedBinary *binary, Runs runs)
+double binary_median(const TimedBinary *binary, Runs runs)
 {
-    double *chosen = heap_alloc(binary->seconds.count, sizeof *chosen);
+    double *chosen = heap_alloc(binary->runs.count, sizeof *chosen);
     size_t count = 0;
-    for (size_t i = runs == RUNS_ODD; i < binary->seconds.count; i += runs == RUNS_ALL ? 1 : 2)
-        chosen[count++] = binary->seconds.items[i];
+    for (size_t i = runs == RUNS_ODD; i < binary->runs.count; i += runs == RUNS_ALL ? 1 : 2)
+        chosen[count++] = binary->runs.items[i].seconds * fmax(binary->runs.items[i].hertz, 1);
     double median = quantile(chosen, count, 0.5);
     free(chosen);
     return median;
@@ -201,5 +204,5 @@ double sweep_speedup(const Sweep *sweep, size_t binary, Runs runs)
     const TimedBinary *all = sweep->binaries.items;
     if (all[binary].state != TIMING_TIMED)
         return 0;
-    return binary_seconds(&all[BINARY_BASELINE], runs) / binary_seconds(&all[binary], runs);
+    return binary_median(&all[BINARY_BASELINE], runs) / binary_median(&all[binary], runs);
 }

@@ -17,11 +17,16 @@ typedef enum {
         TIMING_STATE_COUNT
 } TimingState;
 
+typedef struct {
+    double seconds; /* of CPU time, for all workloads */
+    double hertz;   /* the core's clock rate meanwhile, or 0 if unknown */
+} TimedRun;
+
 /* One executable, which several sets may give. */
 typedef struct {
     const char *hash; /* "" if it is unbuilt */
     TimingState state;
-    LIST(double) seconds; /* of CPU time for all workloads, by round; some only if it is timed */
+    LIST(TimedRun) runs; /* by round; some only if it is timed */
 } TimedBinary;
 
 enum { BINARY_BASELINE, BINARY_CONTROL }; /* the second is a copy of the first */
@@ -51,7 +56,8 @@ bool timings_write(const char *path, const Timings *timings, Error *error);
 /* So that a winner can be chosen on some runs and scored on others. */
 typedef enum { RUNS_ALL, RUNS_EVEN, RUNS_ODD } Runs;
 
-/* How many times faster `binary` is than the baseline, by their median times; 0 unless it is timed.
- */
+/* How many times faster `binary` is than the baseline, by their median runs; 0 unless it is timed.
+ * Runs are compared in cycles where the clock's rate is known, since other tenants move it. */
 double sweep_speedup(const Sweep *sweep, size_t binary, Runs runs);
-double binary_seconds(const TimedBinary *binary, Runs runs);
+/* In a unit that is good only for such ratios. */
+double binary_median(const TimedBinary *binary, Runs runs);

@@ -1,0 +1,36 @@
+/* The innermost loops of one build of a program: where they are from, and how often they may run.
+ * One thread uses a survey at a time. */
+#pragma once
+
+#include "binary/binary.h"
+#include "whatif/frequency.h"
+#include "whatif/loop_cost.h"
+
+typedef struct {
+    uint32_t function, loop;
+    double rounds;       /* in one run of the program, as estimated */
+    double trips;        /* or 0 if the code does not say */
+    double instructions; /* that it executes in those rounds */
+    LIST(uint64_t) lines; /* a digest of each source line that it has code from, in order */
+    SourceLine place;     /* of the jump that closes it */
+    bool is_costed;
+    LoopCost cost; /* see survey_cost */
+} SurveyedLoop;
+
+typedef struct {
+    Arena arena;
+    Image image;
+    Cfg cfg;
+    const Frequencies *frequencies;
+    LIST(SurveyedLoop) loops; /* those with the most instructions first */
+    size_t blocks;
+    double instructions, calls; /* in one run of the whole program, as estimated */
+    Machine **entries;          /* of each function's loops, once asked for */
+} Survey;
+
+/* Reads the executable at `path`. Call survey_free whatever this returns. */
+bool survey_take(const char *path, Survey *survey, Error *error);
+void survey_free(Survey *survey);
+
+/* Replays `loop` the first time. Its cycles are 0 if it is too long for that. */
+const LoopCost *survey_cost(Survey *survey, Simulator *simulator, SurveyedLoop *loop);

@@ -1,0 +1,173 @@
+/* The machine gives the addresses of a few rounds. Their lines are put in the cache, and the rounds
+ * go through the timing model, whose second half is timed. */
+#include "whatif/loop_cost.h"
+
+#include "base/map.h"
+
+enum { FEWEST_ROUNDS = 8, MOST_ROUNDS = 96, INSTRUCTION_BUDGET = 1200, LINE_SIZE = 64 };
+static const uint64_t address_mask = (UINT64_C(1) << 46) - 1;
+
+typedef struct {
+    const Round *round;
+    size_t rounds, width; /* the second is the accesses of one round */
+    LIST(Access) accesses;
+    size_t *counts; /* of each instruction's accesses */
+} Trace;
+
+static Trace trace_rounds(Arena *scratch, const Round *round, Machine machine)
+{
+    size_t length = round->instructions.count, rounds = INSTRUCTION_BUDGET / length / 2 * 2;
+    rounds = rounds < FEWEST_ROUNDS ? FEWEST_ROUNDS : rounds > MOST_ROUNDS ? MOST_ROUNDS : rounds;
+    Trace trace = {round, rounds, .counts = ARENA_NEW(scratch, size_t, length)};
+    for (size_t i = 0; i < rounds * length; i++) {
+        const Decoded *instruction = &round->instructions.items[i % length];
+        Access made[MOST_ACCESSES];
+        size_t count = machine_step(&machine, instruction, made);
+        trace.counts[i % length] = count;
+        for (size_t j = 0; j < count; j++) {
+            made[j].address = (made[j].address & address_mask) | (address_mask + 1);
+            LIST_PUSH(scratch, &trace.accesses, made[j]);
+        }
+    }
+    trace.width = trace.accesses.count / rounds;
+    return trace;
+}
+
+/* Marks bytes of one line as touched, and returns how many of them were not. */
+static int touch(Arena *scratch, Map *lines, uint64_t line, uint64_t bytes)
+{
+    size_t *touched = map_slot(scratch, lines, &line, sizeof line, 0);
+    int fresh = __builtin_popcountll(bytes & ~*touched);
+    *touched |= bytes;
+    return fresh;
+}
+
+static void count_bytes(Arena *scratch, const Trace *trace, LoopCost *cost)
+{
+    Map touched[2] = {0}, lines = {0};
+    double share = 2 / (double)trace->rounds;
+    for (size_t i = 0; i < trace->accesses.count; i++) {
+        const Access *access = &trace->accesses.items[i];
+        uint64_t line = access->address / LINE_SIZE, offset = access->address % LINE_SIZE;
+        uint64_t bytes = access->size >= LINE_SIZE ? UINT64_MAX : (UINT64_C(1) << access->size) - 1;
+        int fresh = touch(scratch, &touched[access->is_store], line, bytes << offset);
+        if (offset + access->size > LINE_SIZE && offset > 0)
+            fresh += touch(scratch, &touched[access->is_store], line + 1,
+                           bytes >> (LINE_SIZE - offset));
+        int fresh_line = touch(scratch, &lines, line, 1);
+        if (i >= trace->accesses.count / 2) {
+            *(access->is_store ? &cost->stored : &cost->loaded) += fresh * share;
+            cost->lines += fresh_line * share;
+        }
+    }
+}
+
+/* How many results an instruction gives, where a scalar one names a whole register too. */
+static unsigned lanes_of(const Decoded *instruction)
+{
+    unsigned lanes = 1;
+    for (int i = 0; i < instruction->zydis.operand_count_visible; i++)
+        if (instruction->operands[i].element_count > 0)
+            lanes = instruction->operands[i].element_count;
+    for (int i = 0; i < instruction->zydis.operand_count_visible; i++)
+        if (instruction->operands[i].element_count == 1 &&
+            instruction->operands[i].type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
+            return 1;
+    return lanes;
+}
+
+static bool only_counts(const Decoded *instruction)
+{
+    ZydisMnemonic mnemonic = instruction->zydis.mnemonic;
+    return mnemonic == ZYDIS_MNEMONIC_LEA || mnemonic == ZYDIS_MNEMONIC_INC ||
+           mnemonic == ZYDIS_MNEMONIC_DEC ||
+           ((mnemonic == ZYDIS_MNEMONIC_ADD || mnemonic == ZYDIS_MNEMONIC_SUB) &&
+            instruction->operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE) ||
+           mnemonic == ZYDIS_MNEMONIC_PXOR || mnemonic == ZYDIS_MNEMONIC_VPXOR ||
+           mnemonic == ZYDIS_MNEMONIC_XORPS || mnemonic == ZYDIS_MNEMONIC_VXORPS;
+}
+
+static void count_instructions(const Round *round, LoopCost *cost)
+{
+    for (size_t i = 0; i < round->instructions.count; i++) {
+        const Decoded *instruction = &round->instructions.items[i];
+        uint8_t features[FEATURE_COUNT];
+        features_of(instruction, features);
+        bool computes = features[FEATURE_ARITHMETIC] || features[FEATURE_FLOAT_ARITHMETIC];
+        bool works = computes && !only_counts(instruction);
+        bool moves = features[FEATURE_MEMORY] || features[FEATURE_FLOAT_MEMORY];
+        cost->lanes += works ? lanes_of(instruction) : 0;
+        cost->vector_instructions += (works || moves) && lanes_of(instruction) > 1;
+        cost->calls += features[FEATURE_CALLS];
+        cost->instructions++;
+    }
+    for (size_t i = 0; i < round->legs.count; i++) {
+        cost->choices += round->legs.items[i].chooses;
+        cost->exits += round->legs.items[i].may_leave;
+    }
+}
+
+/* A call would upset the model's return stack, and it ends its block, so it is simply cut off. */
+static BlockRun add_leg(Arena *scratch, Simulator *simulator, const Image *image,
+                        const Trace *trace, const Leg *leg, size_t *first_access)
+{
+    const Decoded *code = trace->round->instructions.items;
+    size_t count = leg->end - leg->first;
+    uint8_t *lengths = ARENA_NEW(scratch, uint8_t, count);
+    LIST(BlockAccess) accesses = {0};
+    size_t timed = 0, timed_accesses = 0;
+    for (size_t i = 0; i < count; i++) {
+        lengths[i] = code[leg->first + i].zydis.length;
+        for (size_t j = 0; j < trace->counts[leg->first + i]; j++) {
+            const Access *access = &trace->accesses.items[(*first_access)++];
+            LIST_PUSH(scratch, &accesses, (BlockAccess){(uint16_t)i, access->size, access->is_store});
+        }
+        if (code[leg->first + i].zydis.meta.category != ZYDIS_CATEGORY_CALL) {
+            timed = i + 1;
+            timed_accesses = accesses.count;
+        }
+    }
+    const Section *section = image_section(image, leg->block->address);
+    BlockShape shape = {leg->block->address, section->bytes + (leg->block->address - section->address),
+                        lengths, timed, accesses.items, timed_accesses};
+    return (BlockRun){timed > 0 ? simulator_add_block(simulator, &shape) : NULL, (uint32_t)timed,
+                      (uint32_t)timed_accesses};
+}
+
+static double count_cycles(Arena *scratch, Simulator *simulator, const Image *image,
+                           const Trace *trace)
+{
+    const Leg *legs = trace->round->legs.items;
+    size_t count = trace->round->legs.count, *firsts = ARENA_NEW(scratch, size_t, count + 1);
+    BlockRun *runs = ARENA_NEW(scratch, BlockRun, count);
+    for (size_t i = 0; i < count; i++) {
+        firsts[i + 1] = firsts[i];
+        runs[i] = add_leg(scratch, simulator, image, trace, &legs[i], &firsts[i + 1]);
+        runs[i].next = legs[(i + 1) % count].block->address;
+    }
+    uint64_t *addresses = ARENA_NEW(scratch, uint64_t, trace->accesses.count);
+    for (size_t i = 0; i < trace->accesses.count; i++)
+        addresses[i] = trace->accesses.items[i].address;
+    double half_way = 0;
+    for (size_t round = 0; round < 2 * trace->rounds; round++) {
+        if (round == trace->rounds + trace->rounds / 2)
+            half_way = simulator_cycles(simulator);
+        for (size_t i = 0; i < count; i++) {
+            runs[i].addresses = addresses + round % trace->rounds * trace->width + firsts[i];
+            if (runs[i].block)
+                (round < trace->rounds ? simulator_warm : simulator_run)(simulator, &runs[i]);
+        }
+    }
+    return (simulator_cycles(simulator) - half_way) * 2 / (double)trace->rounds;
+}
+
+LoopCost loop_cost(Arena *scratch, Simulator *simulator, const Image *image, const Round *round,
+                   Machine entry)
+{
+    LoopCost cost = {0};
+    Trace trace = trace_rounds(scratch, round, entry);
+    count_instructions(round, &cost);
+    count_bytes(scratch, &trace, &cost);
+    cost.cycles = count_cycles(scratch, simulator, image, &trace);
+    return cost;
+}

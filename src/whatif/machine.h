@@ -1,0 +1,34 @@
+/* Follows the integer arithmetic of machine code without running it, to learn its addresses and its
+ * trip counts. What is not known gets a huge arbitrary value, so a difference comes out small only
+ * if the unknowns in it cancel. */
+#pragma once
+
+#include "binary/block_features.h"
+
+enum { MACHINE_SLOTS = 16, MOST_ACCESSES = 2 };
+
+typedef struct {
+    uint64_t registers[16];
+    struct {
+        uint64_t address, value;
+    } slots[MACHINE_SLOTS]; /* the latest stores to the stack */
+    uint32_t stores;
+    int64_t difference; /* of the last comparison, or the result that last set the flags */
+} Machine;
+
+typedef struct {
+    uint64_t address;
+    uint16_t size;
+    bool is_store;
+} Access;
+
+/* As at the entry of a function. */
+Machine machine_start(void);
+
+/* Carries out `instruction`, writes its accesses to memory in order, and returns their number. A
+ * call is stepped over. */
+size_t machine_step(Machine *machine, const Decoded *instruction, Access accesses[MOST_ACCESSES]);
+
+/* Appends the instructions of `block`. */
+typedef LIST(Decoded) DecodedList;
+void block_decode(Arena *arena, const Image *image, const CfgBlock *block, DecodedList *list);

@@ -1,0 +1,116 @@
+#include "whatif/rounds.h"
+
+enum { LONGEST_ROUND = 4000, FEWEST_TRIPS = 3, MOST_TRIPS = 1 << 27 };
+
+static const FlowEdge *edges_of(const CfgFunction *function, uint32_t block, const FlowEdge **end)
+{
+    const CfgBlock *from = &function->blocks.items[block];
+    *end = function->edges.items + from->first_edge + from->features[FEATURE_SUCCESSORS];
+    return function->edges.items + from->first_edge;
+}
+
+/* Goes through the blocks backwards, so an edge that closes an inner cycle leads to no length yet.
+ */
+static void find_longest(const CfgFunction *function, uint32_t loop, size_t *length, uint32_t *next)
+{
+    uint32_t header = function->loops.items[loop].header;
+    for (size_t i = function->order.count; i-- > 0;) {
+        uint32_t block = function->order.items[i];
+        const CfgBlock *here = &function->blocks.items[block];
+        if (!cfg_loop_holds(function, loop, block))
+            continue;
+        const FlowEdge *end;
+        size_t own = here->is_cold ? 1 : here->features[FEATURE_INSTRUCTIONS], longest = 0;
+        for (const FlowEdge *edge = edges_of(function, block, &end); edge < end; edge++) {
+            if ((edge->to == header || length[edge->to] > 0) && own + length[edge->to] > longest) {
+                longest = own + length[edge->to];
+                next[block] = edge->to;
+            }
+        }
+        length[block] = longest;
+        if (block == header)
+            return;
+    }
+}
+
+static Leg make_leg(const CfgFunction *function, uint32_t loop, uint32_t block)
+{
+    const FlowEdge *end;
+    size_t inside = 0, all = 0;
+    for (const FlowEdge *edge = edges_of(function, block, &end); edge < end; edge++, all++)
+        inside += cfg_loop_holds(function, loop, edge->to);
+    return (Leg){&function->blocks.items[block], .may_leave = inside != all, .chooses = inside > 1};
+}
+
+Round round_find(Arena *arena, const Image *image, const CfgFunction *function, uint32_t loop)
+{
+    uint32_t header = function->loops.items[loop].header, block = header;
+    size_t *length = ARENA_NEW(arena, size_t, function->blocks.count);
+    uint32_t *next = ARENA_NEW(arena, uint32_t, function->blocks.count);
+    find_longest(function, loop, length, next);
+    Round round = {0};
+    if (length[header] == 0 || length[header] > LONGEST_ROUND)
+        return round;
+    do {
+        Leg leg = make_leg(function, loop, block);
+        leg.first = round.instructions.count;
+        block_decode(arena, image, leg.block, &round.instructions);
+        leg.end = round.instructions.count;
+        LIST_PUSH(arena, &round.legs, leg);
+        block = next[block];
+    } while (block != header);
+    return round;
+}
+
+Machine *rounds_entries(Arena *arena, const Image *image, const CfgFunction *function)
+{
+    const CfgBlock *blocks = function->blocks.items;
+    Machine *entries = ARENA_NEW(arena, Machine, function->loops.count);
+    Machine **after = ARENA_NEW(arena, Machine *, function->blocks.count);
+    for (size_t loop = 0; loop < function->loops.count; loop++)
+        for (uint32_t block = blocks[function->loops.items[loop].header].dominator;
+             block != CFG_NONE && !after[block]; block = blocks[block].dominator)
+            after[block] = ARENA_NEW(arena, Machine, 1);
+
+    Machine start = machine_start();
+    DecodedList code = {0};
+    for (size_t i = 0; i < function->order.count; i++) {
+        uint32_t number = function->order.items[i];
+        const CfgBlock *block = &blocks[number];
+        const Machine *before = block->dominator == CFG_NONE ? &start : after[block->dominator];
+        if (block->loop != CFG_NONE && function->loops.items[block->loop].header == number)
+            entries[block->loop] = *before;
+        if (!after[number])
+            continue;
+        *after[number] = *before;
+        code.count = 0;
+        block_decode(arena, image, block, &code);
+        Access ignored[MOST_ACCESSES];
+        for (size_t j = 0; j < code.count; j++)
+            machine_step(after[number], &code.items[j], ignored);
+    }
+    return entries;
+}
+
+/* Goes round once, and returns what the last way out was decided by. */
+static int64_t go_round(const Round *round, Machine *machine)
+{
+    int64_t difference = 0;
+    Access ignored[MOST_ACCESSES];
+    for (const Leg *leg = round->legs.items; leg < round->legs.items + round->legs.count; leg++) {
+        for (size_t i = leg->first; i < leg->end; i++)
+            machine_step(machine, &round->instructions.items[i], ignored);
+        difference = leg->may_leave ? machine->difference : difference;
+    }
+    return difference;
+}
+
+/* A very short count is more often the first row of a triangle than the truth. */
+double round_trips(const Round *round, Machine entry)
+{
+    double first = (double)go_round(round, &entry), second = (double)go_round(round, &entry);
+    double trips = first == second ? 0 : first / (first - second) + 1;
+    double third = (double)go_round(round, &entry);
+    return third - second == second - first && trips >= FEWEST_TRIPS && trips < MOST_TRIPS ? trips
+                                                                                           : 0;
+}
