@@ -56,6 +56,7 @@ bool invocation_colours(const Invocation *invocation, int descriptor);
 bool invocation_deliver(Invocation *invocation, int descriptor, Buffer *text);
 
 extern const CliCommand predict_command;
+extern const CliCommand flags_command;
 
 extern const CliCommand graph_command;
 

@@ -1,4 +1,5 @@
 #include "base/parallel.h"
+#include "cli/flag_learning.h"
 #include "cli/folder_options.h"
 #include "learn/evaluate.h"
 #include "report/scores_view.h"
@@ -7,13 +8,16 @@
 
 static bool run(Invocation *invocation)
 {
+    if (flag_learning_is_asked(invocation))
+        return flag_learning_eval(invocation);
     Arena *arena = invocation->arena;
     Folders folders = folders_default(arena);
-    const char *path = NULL, *chosen = side_name(SIDE_VALIDATION);
+    const char *path = NULL, *flags = NULL, *chosen = side_name(SIDE_VALIDATION);
     int threads = parallel_cores();
     const Option options[] = {
         {"--model", "FILE", "a model in place of the shipped one", .text = &path},
         {"--side", SIDE_NAMES, "keep test for a model about to ship", .text = &chosen},
+        FLAGS_OPTION(&flags),
         FOLDER_OPTIONS(&folders),
         {"--jobs", "N", "threads", .integer = &threads, .least = 1, .most = 1024},
     };
@@ -34,4 +38,4 @@ static bool run(Invocation *invocation)
 }
 
 const CliCommand eval_command = {
-    "eval", "[OPTIONS]", "Score a model beside the mean and median predictors", "text|json", run};
+    "eval", "[OPTIONS]", "Score a model beside its simplest rivals", "text|json", run};

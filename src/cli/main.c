@@ -9,6 +9,7 @@ enum { EXIT_DONE = 0, EXIT_BAD_INPUT = 2 };
 
 static const CliCommand *const commands[] = {
     &predict_command,
+    &flags_command,
     &graph_command,
     &measure_command,
     &show_command,

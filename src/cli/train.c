@@ -1,6 +1,7 @@
 #include "learn/train.h"
 
 #include "base/parallel.h"
+#include "cli/flag_learning.h"
 #include "cli/folder_options.h"
 #include "report/scores_view.h"
 
@@ -8,13 +9,16 @@
 
 static bool run(Invocation *invocation)
 {
+    if (flag_learning_is_asked(invocation))
+        return flag_learning_train(invocation);
     TrainRequest request = {.folders = folders_default(invocation->arena),
                             .threads = parallel_cores()};
 #define X(member, type, name, preset, least, most, help) request.settings.member = (preset);
     TRAIN_SETTINGS(X)
 #undef X
-    const char *split = split_name(SPLIT_PROJECT);
+    const char *split = split_name(SPLIT_PROJECT), *flags = NULL;
     const Option options[] = {
+        FLAGS_OPTION(&flags),
         FOLDER_OPTIONS(&request.folders),
         {"--split", SPLIT_NAMES, "by project, or by function as the paper does", .text = &split},
         {"--vocabulary", "DIR", "take vocab.json and merges.txt from DIR",
@@ -48,5 +52,5 @@ static bool run(Invocation *invocation)
 
 const CliCommand train_command = {
     "train", "-o MODEL [OPTIONS]",
-    "Train a forecast model on the corpus's labels, and write it to the file of -o", "text|json",
+    "Train a model on the corpus's labels or times, and write it to the file of -o", "text|json",
     run};

@@ -8,6 +8,9 @@
 #define ALIGNED "-falign-loops=64"
 #define UNROLLED "-funroll-loops " ALIGNED
 
+#define WIDE "-O3 " UNROLLED
+#define WHOLE WIDE " -flto -finline-limit=300"
+
 static const char *const space_names[] = {"screen", "advisor", "paper"};
 
 static const char *const screened[] = {
@@ -48,18 +51,25 @@ static const char *const advised[] = {
     "-O3",
     "-O3 " ALIGNED,
     "-O3 -funroll-loops",
-    "-O3 " UNROLLED,
-    "-O3 " UNROLLED " --param=max-unroll-times=4",
+    WIDE,
+    WIDE " --param=max-unroll-times=4",
     "-O3 -funroll-all-loops " ALIGNED,
-    "-O3 " UNROLLED " -fvect-cost-model=unlimited",
-    "-O3 " UNROLLED " -fno-tree-vectorize",
-    "-O3 " UNROLLED " -fschedule-insns -fsched-pressure",
+    WIDE " -fvect-cost-model=unlimited",
+    WIDE " -fno-tree-vectorize",
+    WIDE " -fschedule-insns -fsched-pressure",
     "-O3 -flto",
-    "-O3 " UNROLLED " -flto -finline-limit=300",
-    "-O3 " UNROLLED " " NATIVE,
-    "-O3 " UNROLLED " " NATIVE " -mprefer-vector-width=128",
-    "-O3 " UNROLLED " -ffast-math",
-    "-O3 " UNROLLED " -march=native -ffast-math",
+    WHOLE,
+    WIDE " " NATIVE,
+    WIDE " " NATIVE " -mprefer-vector-width=128",
+    WIDE " -ffast-math",
+    WIDE " -march=native -ffast-math",
+};
+
+static const char *const candidates[][CANDIDATES] = {
+    [0] = {"-O3 -funroll-loops", "-O3 " ALIGNED, "-O2 " UNROLLED, WIDE " -fvect-cost-model=unlimited", WHOLE},
+    [NEEDS_NATIVE] = {"-O3 " ALIGNED, "-O2 " UNROLLED, WHOLE, WIDE " " NATIVE, WIDE " " NATIVE " -mprefer-vector-width=128"},
+    [NEEDS_UNSAFE_MATH] = {"-O3 -funroll-loops", "-O3 " ALIGNED, "-O2 " UNROLLED, WHOLE, WIDE " -ffast-math"},
+    [NEEDS_NATIVE | NEEDS_UNSAFE_MATH] = {"-O3 " ALIGNED, "-O2 " UNROLLED, WHOLE, WIDE " -ffast-math", WIDE " -march=native -ffast-math"},
 };
 
 static const char *const paper_flags[PAPER_FLAGS] = {
@@ -117,6 +127,11 @@ StringList space_sets(Arena *arena, Space space, bool is_kernel)
         if (is_kernel || applications_get(combination))
             LIST_PUSH(arena, &sets, paper_set(arena, combination));
     return sets;
+}
+
+const char *space_candidate(unsigned allowed, size_t index)
+{
+    return candidates[allowed][index];
 }
 
 bool set_has(const char *set, const char *flag)

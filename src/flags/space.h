@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #define BASELINE_SET "-O2"
+enum { MOST_BUILDS = 6 }; /* of a user's program, for one piece of advice */
 
 typedef enum {
     SPACE_SCREEN,  /* one flag at a time */
@@ -25,6 +26,11 @@ StringList space_sets(Arena *arena, Space space, bool is_kernel);
 /* What a set needs the user's leave for, as bits. */
 enum { NEEDS_NATIVE = 1, NEEDS_UNSAFE_MATH = 2 };
 unsigned set_needs(const char *set);
+/* The sets that the advisor builds beside BASELINE_SET, given leave for the bits of `allowed`. The
+ * plainer ones come first. */
+enum { CANDIDATES = MOST_BUILDS - 1 };
+const char *space_candidate(unsigned allowed, size_t index);
+
 bool set_has(const char *set, const char *flag);
 StringList set_flags(Arena *arena, const char *set);
 

@@ -100,9 +100,9 @@ static int by_falling_instructions(const void *left, const void *right)
     return (a->loop > b->loop) - (a->loop < b->loop);
 }
 
-bool survey_take(const char *path, Survey *survey, Error *error)
+bool survey_take(const char *path, const Cpu *cpu, Survey *survey, Error *error)
 {
-    *survey = (Survey){0};
+    *survey = (Survey){.simulator = simulator_create(cpu)};
     Arena *arena = &survey->arena;
     Bytes file;
     if (!file_read(arena, path, LARGEST_EXECUTABLE, &file, error) ||
@@ -127,10 +127,11 @@ bool survey_take(const char *path, Survey *survey, Error *error)
 
 void survey_free(Survey *survey)
 {
+    simulator_destroy(survey->simulator);
     arena_free(&survey->arena);
 }
 
-const LoopCost *survey_cost(Survey *survey, Simulator *simulator, SurveyedLoop *loop)
+const LoopCost *survey_cost(Survey *survey, SurveyedLoop *loop)
 {
     if (loop->is_costed)
         return &loop->cost;
@@ -141,7 +142,7 @@ const LoopCost *survey_cost(Survey *survey, Simulator *simulator, SurveyedLoop *
     Arena scratch = {0};
     Round round = round_find(&scratch, &survey->image, function, loop->loop);
     if (round.instructions.count > 0)
-        loop->cost = loop_cost(&scratch, simulator, &survey->image, &round, (*entries)[loop->loop]);
+        loop->cost = loop_cost(&scratch, survey->simulator, &survey->image, &round, (*entries)[loop->loop]);
     arena_free(&scratch);
     loop->is_costed = true;
     return &loop->cost;

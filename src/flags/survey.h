@@ -26,11 +26,13 @@ typedef struct {
     size_t blocks;
     double instructions, calls; /* in one run of the whole program, as estimated */
     Machine **entries;          /* of each function's loops, once asked for */
+    Simulator *simulator;
 } Survey;
 
-/* Reads the executable at `path`. Call survey_free whatever this returns. */
-bool survey_take(const char *path, Survey *survey, Error *error);
+/* Reads the executable at `path`. `cpu` outlives the survey. Call survey_free whatever this returns.
+ */
+bool survey_take(const char *path, const Cpu *cpu, Survey *survey, Error *error);
 void survey_free(Survey *survey);
 
 /* Replays `loop` the first time. Its cycles are 0 if it is too long for that. */
-const LoopCost *survey_cost(Survey *survey, Simulator *simulator, SurveyedLoop *loop);
+const LoopCost *survey_cost(Survey *survey, SurveyedLoop *loop);

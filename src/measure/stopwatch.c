@@ -1,11 +1,10 @@
 /* A busy sibling thread slows a run of no-ops, but not a chain of dependent adds, which take a
  * cycle each. So the chain gives the clock's rate, and the ratio of the two times tells whether the
  * sibling is idle. The ratio for an idle
- * sibling is learned as the lowest that has held for a while. */
+ * sibling is learned as the lowest that is seen often. */
 #include "measure/stopwatch.h"
 
 #include "base/progress.h"
-#include "base/statistics.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -19,7 +18,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { WINDOW = 31, FIRST_PROBES = 100 * WINDOW, CALM_PROBES = 3 };
+enum { FIRST_PROBES = 6000, CALM_PROBES = 3, PROBES_BEFORE_MOVING = 100 };
 static const struct timespec slice = {.tv_nsec = 4000000}, nap = {.tv_nsec = 20000000};
 static const double tolerance = 1.04;
 
@@ -30,13 +29,16 @@ typedef struct {
 struct Stopwatch {
     double patience;
     cpu_set_t cpus; /* that we had before */
+    int cpu;        /* that we are pinned to */
     int load;       /* /proc/loadavg, or -1 */
-    double window[WINDOW];
-    size_t probes;
     double hertz; /* at the last probe */
 };
 
-/* A property of the machine, so it outlives a stopwatch. */
+/* How often each ratio has been seen, in bins of equal width in its logarithm. They are a property of the machine,
+ * so they outlive a stopwatch. */
+enum { BINS = 256, BAND = 3, USUAL_COUNT = 1000, PROBES_BETWEEN_UPDATES = 100 };
+static const double least_ratio = 0.2, bin_width = 0.015;
+static size_t seen[BINS], probes;
 static double idle_ratio = INFINITY;
 
 #ifdef __x86_64__
@@ -65,13 +67,29 @@ static Reading probe(void)
 }
 #endif
 
+/* A ratio that is too low would never be seen again, and every run would wait in vain. So it must be
+ * common, and stay so. */
+static double lowest_usual_ratio(void)
+{
+    for (size_t bin = 0; bin + BAND <= BINS; bin++) {
+        double count = 0, places = 0;
+        for (size_t i = bin; i < bin + BAND; i++) {
+            count += (double)seen[i];
+            places += (double)seen[i] * ((double)i + 0.5);
+        }
+        if (count >= fmax(USUAL_COUNT, (double)probes / USUAL_COUNT))
+            return least_ratio * exp(places / count * bin_width);
+    }
+    return INFINITY;
+}
+
 static bool sibling_is_idle(Stopwatch *stopwatch)
 {
     Reading reading = probe();
     stopwatch->hertz = reading.hertz;
-    stopwatch->window[stopwatch->probes++ % WINDOW] = reading.ratio;
-    if (stopwatch->probes % WINDOW == 0)
-        idle_ratio = fmin(idle_ratio, quantile(stopwatch->window, WINDOW, 0.5));
+    seen[(size_t)fmin(fmax(log(reading.ratio / least_ratio) / bin_width, 0), BINS - 1)]++;
+    if (++probes % PROBES_BETWEEN_UPDATES == 0)
+        idle_ratio = lowest_usual_ratio();
     return reading.ratio < idle_ratio * tolerance;
 }
 
@@ -96,16 +114,33 @@ static bool is_quiet(Stopwatch *stopwatch)
     return false;
 }
 
-/* Takes the time that it waits from `*patience`. */
-static bool wait_for_quiet(Stopwatch *stopwatch, double *patience)
+/* Moves us to the next CPU that we may use, and `child` too unless it is 0. */
+static void move_on(Stopwatch *stopwatch, pid_t child)
+{
+    for (int step = 0; step < CPU_SETSIZE; step++) {
+        stopwatch->cpu = (stopwatch->cpu + 1) % CPU_SETSIZE;
+        if (CPU_ISSET(stopwatch->cpu, &stopwatch->cpus))
+            break;
+    }
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(stopwatch->cpu, &one);
+    sched_setaffinity(0, sizeof one, &one);
+    sched_setaffinity(child, sizeof one, &one);
+}
+
+/* Takes the time that it waits from `*patience`. A stranger who stays is left for another core. */
+static bool wait_for_quiet(Stopwatch *stopwatch, pid_t child, double *patience)
 {
     double deadline = clock_seconds() + *patience;
     int calm = 0;
-    while (calm < CALM_PROBES && clock_seconds() < deadline) {
+    for (int tries = 1; calm < CALM_PROBES && clock_seconds() < deadline; tries++) {
         bool alone = runs_alone(stopwatch);
         calm = alone && sibling_is_idle(stopwatch) ? calm + 1 : 0;
         if (!alone)
             nanosleep(&nap, NULL);
+        else if (calm == 0 && tries % PROBES_BEFORE_MOVING == 0)
+            move_on(stopwatch, child);
     }
     *patience = deadline - clock_seconds();
     return calm == CALM_PROBES;
@@ -116,14 +151,9 @@ Stopwatch *stopwatch_open(double patience)
     Stopwatch *stopwatch = heap_alloc(1, sizeof *stopwatch);
     stopwatch->patience = patience;
     stopwatch->load = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
-    int cpu = sched_getcpu();
-    if (cpu >= 0 && sched_getaffinity(0, sizeof stopwatch->cpus, &stopwatch->cpus) == 0) {
-        cpu_set_t one;
-        CPU_ZERO(&one);
-        CPU_SET(cpu, &one);
-        sched_setaffinity(0, sizeof one, &one);
-    }
-    for (int left = isinf(idle_ratio) ? FIRST_PROBES : 0; left > 0; left--)
+    sched_getaffinity(0, sizeof stopwatch->cpus, &stopwatch->cpus);
+    move_on(stopwatch, 0);
+    while (probes < FIRST_PROBES)
         sibling_is_idle(stopwatch);
     return stopwatch;
 }
@@ -151,7 +181,7 @@ static bool run_slice(pid_t child, struct pollfd end)
 bool stopwatch_run(Stopwatch *stopwatch, const Command *command, Lap *lap, Error *error)
 {
     double patience = stopwatch->patience;
-    bool quiet = wait_for_quiet(stopwatch, &patience), running = true;
+    bool quiet = wait_for_quiet(stopwatch, 0, &patience), running = true;
     pid_t child;
     if (!process_start(command, &child, error))
         return false;
@@ -164,7 +194,7 @@ bool stopwatch_run(Stopwatch *stopwatch, const Command *command, Lap *lap, Error
         bool quiet_after = is_quiet(stopwatch);
         hertz += stopwatch->hertz;
         disturbed += !quiet || !quiet_after;
-        quiet = quiet_after || (running && wait_for_quiet(stopwatch, &patience));
+        quiet = quiet_after || (running && wait_for_quiet(stopwatch, child, &patience));
     }
     if (end.fd >= 0)
         close(end.fd);

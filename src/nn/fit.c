@@ -188,8 +188,10 @@ static bool take_step(Fit *fit, Error *error)
     }
     status->step++;
     status->epoch = (double)status->step / (double)fit->steps_per_epoch;
-    double rate =
-        fit->settings->learning_rate * schedule_fraction(status->step, status->total_steps);
+    int stages = fit->settings->stages;
+    double rate = fit->settings->learning_rate *
+                  (stages > 0 ? schedule_in_stages(status->step, status->total_steps, stages)
+                              : schedule_fraction(status->step, status->total_steps));
     adamw_step(fit->blocks[CURRENT], gradients,
                &(Moments){fit->blocks[MEAN], fit->blocks[SQUARE], count}, status->step, rate,
                fit->settings->weight_decay);
@@ -209,7 +211,7 @@ static void validate(Fit *fit)
         fit->lanes[lane].loss = 0;
     }
     fit->seen = 0;
-    status->score = task->validate(task->context, fit->blocks[AVERAGE]);
+    status->score = task->validate ? task->validate(task->context, fit->blocks[AVERAGE]) : status->epoch;
     status->stale++;
     if (status->best_epoch == 0 || status->score > status->best_score) {
         status->best_score = status->score;
@@ -237,7 +239,7 @@ static bool run_steps(Fit *fit, Error *error)
             validate(fit);
         if (due && task->checkpoint && !save_checkpoint(fit, error))
             return false;
-        if (!task->report(task->context, status, due) && due)
+        if (task->report && !task->report(task->context, status, due) && due)
             break;
     }
     return true;

@@ -17,6 +17,7 @@ typedef struct {
     double learning_rate, weight_decay;
     double
         averaging; /* what is scored and kept is a running mean of the weights, with this decay */
+    int stages; /* if not 0, the rate is halved between this many stages, in place of a cosine */
 } FitSettings;
 
 typedef struct {
@@ -36,9 +37,9 @@ typedef struct {
     /* Returns the example's loss, and adds `scale` times its gradient. Called on many threads. */
     float (*learn)(void *context, Arena *scratch, const float *weights, float *gradients,
                    size_t example, float scale, Random *random);
-    /* Scores the weights on the validation side; higher is better. */
+    /* Scores the weights on the validation side; higher is better. With NULL the last are kept. */
     double (*validate)(void *context, const float *weights);
-    /* Called after each step. Returning false pauses the run after a validation. */
+    /* Called after each step. Returning false pauses the run after a validation. May be NULL. */
     bool (*report)(void *context, const FitStatus *status, bool validated);
 
     int threads;

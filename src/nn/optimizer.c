@@ -44,3 +44,8 @@ double schedule_fraction(size_t step, size_t total)
         return (double)step / (double)warm_up;
     return 0.5 * (1 + cos(M_PI * (double)(step - warm_up) / (double)(total - warm_up + 1)));
 }
+
+double schedule_in_stages(size_t step, size_t total, int stages)
+{
+    return ldexp(1, -(int)((step - 1) * (size_t)stages / total));
+}

@@ -18,3 +18,5 @@ double clip_gradients(float *gradients, size_t count, double longest);
 /* The fraction of the peak rate at `step`, from 1 to `total`: a linear rise over the first
  * twentieth, then half a cosine. */
 double schedule_fraction(size_t step, size_t total);
+/* The same for a rate that starts at its peak, and is halved between `stages` of equal length. */
+double schedule_in_stages(size_t step, size_t total, int stages);

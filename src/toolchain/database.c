@@ -13,6 +13,7 @@
 
 typedef struct {
     const char *path;
+    bool is_c;
     LIST(const DatabaseEntry *) entries;
 } ListedFile;
 
@@ -78,9 +79,9 @@ static void add_entry(Arena *arena, Arena *scratch, CompileDatabase *database,
     const char *name = name_of(scratch, path);
     size_t index = *map_slot(arena, &database->by_name, name, strlen(name), database->files.count);
     if (index == database->files.count) {
-        LIST_PUSH(arena, &database->files, (ListedFile){arena_string(arena, target)});
+        LIST_PUSH(arena, &database->files, (ListedFile){arena_string(arena, target), file_has_suffix(name, ".c")});
         map_slot(arena, &database->by_target, target, strlen(target), index);
-        if (file_has_suffix(name, ".c"))
+        if (database->files.items[index].is_c)
             add_lender(arena, scratch, database, index);
     }
     LIST_PUSH(arena, &database->files.items[index].entries, entry);
@@ -126,6 +127,15 @@ const CompileDatabase *database_open(Arena *arena, const char *path, Error *erro
     arena_free(&scratch);
     return database->lenders.count > 0 || refuse_without_c(arena, path, &entries, error) ? database
                                                                                          : NULL;
+}
+
+StringList database_sources(Arena *arena, const CompileDatabase *database)
+{
+    StringList paths = {0};
+    for (size_t i = 0; i < database->files.count; i++)
+        if (database->files.items[i].is_c)
+            LIST_PUSH(arena, &paths, database->files.items[i].path);
+    return paths;
 }
 
 const char *database_path(const CompileDatabase *database)

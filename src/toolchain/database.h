@@ -11,6 +11,9 @@ const CompileDatabase *database_open(Arena *arena, const char *path, Error *erro
 /* The file that was read. */
 const char *database_path(const CompileDatabase *database);
 
+/* The C files that it lists and that exist, in its order. */
+StringList database_sources(Arena *arena, const CompileDatabase *database);
+
 /* Which entry was chosen for a file. */
 typedef struct {
     int line;           /* where it starts in the database */

@@ -3,8 +3,10 @@
 #include "whatif/loop_cost.h"
 
 #include "base/map.h"
+#include "base/random.h"
 
 enum { FEWEST_ROUNDS = 8, MOST_ROUNDS = 96, INSTRUCTION_BUDGET = 1200, LINE_SIZE = 64 };
+enum { RECENT = 32, SCATTER_BYTES = 8192 };
 static const uint64_t address_mask = (UINT64_C(1) << 46) - 1;
 
 typedef struct {
@@ -12,6 +14,7 @@ typedef struct {
     size_t rounds, width; /* the second is the accesses of one round */
     LIST(Access) accesses;
     size_t *counts; /* of each instruction's accesses */
+    bool *scatters; /* whether each access of a round moves by no fixed step */
 } Trace;
 
 static Trace trace_rounds(Arena *scratch, const Round *round, Machine machine)
@@ -31,6 +34,33 @@ static Trace trace_rounds(Arena *scratch, const Round *round, Machine machine)
     }
     trace.width = trace.accesses.count / rounds;
     return trace;
+}
+
+static void find_scatters(Arena *scratch, Trace *trace, LoopCost *cost)
+{
+    trace->scatters = ARENA_NEW(scratch, bool, trace->width);
+    for (size_t i = 0; i < trace->width; i++) {
+        const Access *last = &trace->accesses.items[trace->accesses.count - trace->width + i];
+        uint64_t a = last->address, b = (last - trace->width)->address;
+        trace->scatters[i] = a - b != b - (last - 2 * trace->width)->address;
+        cost->scattered += trace->scatters[i];
+    }
+}
+
+/* Counts the loads of the last round that take only a part of their bytes from a recent store. */
+static void count_collisions(const Trace *trace, LoopCost *cost)
+{
+    const Access *first = trace->accesses.items, *end = first + trace->accesses.count;
+    for (const Access *load = end - trace->width; load < end; load++)
+        for (const Access *store = load; !load->is_store && store > first && load - store < RECENT;) {
+            store--;
+            if (!store->is_store || store->address >= load->address + load->size ||
+                load->address >= store->address + store->size)
+                continue;
+            cost->collisions += load->address < store->address ||
+                                load->address + load->size > store->address + store->size;
+            break;
+        }
 }
 
 /* Marks bytes of one line as touched, and returns how many of them were not. */
@@ -57,7 +87,7 @@ static void count_bytes(Arena *scratch, const Trace *trace, LoopCost *cost)
         int fresh_line = touch(scratch, &lines, line, 1);
         if (i >= trace->accesses.count / 2) {
             *(access->is_store ? &cost->stored : &cost->loaded) += fresh * share;
-            cost->lines += fresh_line * share;
+            cost->lines += trace->scatters[i % trace->width] ? 0 : fresh_line * share;
         }
     }
 }
@@ -134,6 +164,15 @@ static BlockRun add_leg(Arena *scratch, Simulator *simulator, const Image *image
                       (uint32_t)timed_accesses};
 }
 
+/* What scatters is kept to a small table, which stays in cache. */
+static uint64_t friendly_address(const Trace *trace, size_t access)
+{
+    uint64_t address = trace->accesses.items[access].address;
+    if (!trace->scatters[access % trace->width])
+        return address;
+    return address_mask + 1 + random_next(&(Random){address}) % SCATTER_BYTES / 32 * 32;
+}
+
 static double count_cycles(Arena *scratch, Simulator *simulator, const Image *image,
                            const Trace *trace)
 {
@@ -147,7 +186,7 @@ static double count_cycles(Arena *scratch, Simulator *simulator, const Image *im
     }
     uint64_t *addresses = ARENA_NEW(scratch, uint64_t, trace->accesses.count);
     for (size_t i = 0; i < trace->accesses.count; i++)
-        addresses[i] = trace->accesses.items[i].address;
+        addresses[i] = friendly_address(trace, i);
     double half_way = 0;
     for (size_t round = 0; round < 2 * trace->rounds; round++) {
         if (round == trace->rounds + trace->rounds / 2)
@@ -167,6 +206,8 @@ LoopCost loop_cost(Arena *scratch, Simulator *simulator, const Image *image, con
     LoopCost cost = {0};
     Trace trace = trace_rounds(scratch, round, entry);
     count_instructions(round, &cost);
+    find_scatters(scratch, &trace, &cost);
+    count_collisions(&trace, &cost);
     count_bytes(scratch, &trace, &cost);
     cost.cycles = count_cycles(scratch, simulator, image, &trace);
     return cost;

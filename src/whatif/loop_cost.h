@@ -11,7 +11,9 @@ typedef struct {
     double loaded, stored; /* bytes that earlier rounds did not load, or store */
     double lanes;          /* results of arithmetic, less that which counts and addresses */
     double cycles;
-    double lines; /* of cache, that earlier rounds did not touch */
+    double lines;      /* of cache, that accesses with a fixed step are the first to touch */
+    double scattered;  /* accesses with no fixed step */
+    double collisions; /* loads that overlap a recent store, which cannot be forwarded to them */
     double instructions, vector_instructions;
     double choices, exits, calls;
 } LoopCost;

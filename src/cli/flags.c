@@ -1,0 +1,103 @@
+/* perfcast flags: prints only the flags on standard output, and its reasons on standard error. */
+#include "base/file.h"
+#include "base/parallel.h"
+#include "cli/command.h"
+#include "project/advise.h"
+#include "records/json.h"
+#include "report/advice_view.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *database, *compiler, *model;
+    bool native, unsafe_math, paper, quiet;
+} Choices;
+
+static bool advise(Invocation *invocation, const Choices *choices, Program *program, Advice *advice)
+{
+    Arena *arena = invocation->arena;
+    Error *error = invocation->error;
+    unsigned allowed =
+        (choices->native ? NEEDS_NATIVE : 0) | (choices->unsafe_math ? NEEDS_UNSAFE_MATH : 0);
+    if (choices->paper) {
+        PaperModel model;
+        return paper_model_open(arena, choices->model, &model, error) &&
+               project_advise_as_paper(arena, program, &model, allowed, advice, error);
+    }
+    const Advisor *advisor = advisor_open(arena, choices->model, error);
+    return advisor && project_advise(arena, program, advisor, allowed, advice, error);
+}
+
+static bool deliver(Invocation *invocation, const Advice *advice, bool quiet, bool verbose)
+{
+    Buffer text = {0}, reasons = {0};
+    if (invocation_format_is(invocation, "json")) {
+        json_t *root = advice_to_json(advice);
+        json_put(&text, root, true);
+        json_decref(root);
+    } else {
+        buffer_format(&text, "%s\n", advice->chosen.flags);
+        if (!quiet)
+            report_advice(&reasons, advice, verbose);
+    }
+    bool ok = invocation_deliver(invocation, STDOUT_FILENO, &text);
+    if (ok)
+        fputs(buffer_text(&reasons), stderr);
+    buffer_free(&reasons);
+    return ok;
+}
+
+static bool check_usage(Invocation *invocation, const Choices *choices)
+{
+    if (invocation->operands.count == 0 && !choices->database)
+        return invocation_misuse(invocation, "name the program's C files, or its build with -p");
+    if (choices->paper && choices->native)
+        return invocation_misuse(invocation, "the paper's flags do not include -march=native");
+    for (size_t i = 0; i < invocation->rest.count; i++)
+        if (file_has_suffix(invocation->rest.items[i], ".c"))
+            return invocation_misuse(invocation, "name %s before --", invocation->rest.items[i]);
+    return true;
+}
+
+static bool run(Invocation *invocation)
+{
+    Choices choices = {0};
+    Compiler compiler;
+    Program program = {&compiler, .threads = parallel_cores()};
+    const Option options[] = {
+        {"--native", NULL, "also try flags that tie the program to this CPU", .flag = &choices.native},
+        {"--unsafe-math", NULL, "also try flags that change floating-point results",
+         .flag = &choices.unsafe_math},
+        {"-p", "BUILD_DIR", "take the files and their arguments from the compile_commands.json there",
+         .text = &choices.database},
+        {"--cc", "COMMAND", "the compiler (default: $CC, or cc)", .text = &choices.compiler},
+        {"--paper", NULL, "use the paper's method and its eight flags", .flag = &choices.paper},
+        {"--model", "FILE", "a model in place of the shipped one", .text = &choices.model},
+        {"--verbose", NULL, "show each command, and every candidate", .flag = &program.verbose},
+        {"--quiet", NULL, "print the flags and no reasons", .flag = &choices.quiet},
+        {"--jobs", "N", "files to compile at once", .integer = &program.threads, .least = 1,
+         .most = 1024},
+    };
+    Arena *arena = invocation->arena;
+    Error *error = invocation->error;
+    Build build;
+    if (!invocation_parse(invocation, options, COUNT_OF(options)) ||
+        !check_usage(invocation, &choices) ||
+        !build_open(arena, choices.database, &invocation->rest, NULL, &build, error) ||
+        !program_open(arena, &build, &invocation->operands, &program, error))
+        return false;
+    if (build.database && invocation->output &&
+        file_is_same(invocation->output, database_path(build.database)))
+        return invocation_misuse(invocation, "-o would overwrite the compilation database %s",
+                                 invocation->output);
+    Advice advice;
+    bool ok = compiler_open(arena, choices.compiler, &compiler, error) &&
+              advise(invocation, &choices, &program, &advice);
+    compiler_close(&compiler);
+    return ok && deliver(invocation, &advice, choices.quiet, program.verbose);
+}
+
+const CliCommand flags_command = {"flags", "FILE... [OPTIONS] [-- COMPILER_ARGS]",
+                                  "Recommend compiler flags for a program, without running it",
+                                  "text|json", run};

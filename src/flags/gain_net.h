@@ -1,0 +1,27 @@
+/* The advisor's network, which turns a comparison of two builds into the logarithm of a speed-up.
+ *
+ * One small layer gives each loop's gain, and a linear rule that of the rest of the program. They
+ * are put together by their shares of time, as in Amdahl's law. */
+#pragma once
+
+#include "base/random.h"
+#include "flags/compare.h"
+
+enum { GAIN_INPUTS = LOOP_INPUT_COUNT + BUILD_INPUT_COUNT, GAIN_WIDTH = 12 };
+
+typedef struct {
+    float hidden[GAIN_INPUTS][GAIN_WIDTH], bias[GAIN_WIDTH], output[GAIN_WIDTH];
+    float direct[GAIN_INPUTS];
+    float rest[BUILD_INPUT_COUNT];
+} GainWeights;
+
+enum { GAIN_WEIGHT_COUNT = sizeof(GainWeights) / sizeof(float) };
+
+/* It starts by half believing the replay. */
+void gain_initialize(GainWeights *weights, Random *random);
+
+double gain_of_loop(const GainWeights *weights, const Comparison *comparison, const LoopChange *loop);
+double gain_forward(const GainWeights *weights, const Comparison *comparison);
+/* gradients += `dgain` times the slope of gain_forward, which gave `gain`. */
+void gain_backward(GainWeights *gradients, const GainWeights *weights, const Comparison *comparison,
+                   double gain, double dgain);

@@ -1,0 +1,229 @@
+#include "project/advise.h"
+
+#include "base/file.h"
+#include "base/map.h"
+#include "base/progress.h"
+#include "toolchain/command_line.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SHOWN_LOOPS = 5 };
+static const double least_loop_speedup = 1.03;
+
+typedef struct {
+    Arena *arena;
+    Program *program;
+    Advice *advice;
+    Map verdicts; /* by flag: whether the compiler accepts it */
+    StringList refused;
+    GcnGraph graph;
+} Inquiry;
+
+#define NOTE(inquiry, ...)                                                                         \
+    LIST_PUSH((inquiry)->arena, &(inquiry)->advice->notes, arena_format((inquiry)->arena, __VA_ARGS__))
+
+/* ---- The user's compiler ---- */
+
+static const char *accepted_part(Inquiry *inquiry, const char *set)
+{
+    const Compiler *compiler = inquiry->program->compiler;
+    StringList flags = set_flags(inquiry->arena, set), kept = {0};
+    bool all = compiler_accepts(compiler, &flags);
+    for (size_t i = 0; i < flags.count; i++) {
+        const char *flag = flags.items[i];
+        size_t *verdict = map_slot(inquiry->arena, &inquiry->verdicts, flag, strlen(flag), SIZE_MAX);
+        if (*verdict == SIZE_MAX) {
+            *verdict = all || compiler_accepts(compiler, &(StringList){&flag, 1});
+            if (!*verdict)
+                LIST_PUSH(inquiry->arena, &inquiry->refused, flag);
+        }
+        if (*verdict)
+            LIST_PUSH(inquiry->arena, &kept, flag);
+    }
+    return command_line_join(inquiry->arena, &kept);
+}
+
+static const char *build_with(Inquiry *inquiry, const char *set, Error *error)
+{
+    StringList flags = set_flags(inquiry->arena, set);
+    return program_build(inquiry->arena, inquiry->program, &flags, error);
+}
+
+static void finish(Inquiry *inquiry, const char *method, const char *learned_from)
+{
+    Advice *advice = inquiry->advice;
+    advice->method = method;
+    advice->compiler = inquiry->program->compiler->name;
+    advice->learned_from = learned_from;
+    advice->builds = inquiry->program->builds;
+    if (strcmp(advice->compiler, learned_from) != 0)
+        NOTE(inquiry, "The model learned from %s, not from %s, so time these flags before you trust them.",
+             learned_from, advice->compiler);
+    if (inquiry->refused.count > 0)
+        NOTE(inquiry, "Left out, since the compiler does not accept them: %s",
+             command_line_join(inquiry->arena, &inquiry->refused));
+    unsigned needs = set_needs(advice->chosen.flags);
+    if (needs & NEEDS_NATIVE)
+        NOTE(inquiry, "The program may not run on another kind of CPU.");
+    if (needs & NEEDS_UNSAFE_MATH)
+        NOTE(inquiry, "Floating-point results may change.");
+    if (set_has(advice->chosen.flags, "-flto"))
+        NOTE(inquiry, "Link with the same flags.");
+}
+
+/* ---- The advisor ---- */
+
+static const char *describe_change(Arena *arena, const LoopChange *loop)
+{
+    if (loop->after == 0)
+        return loop->inputs[LOOP_PEELED] > 0 ? "written out in full" : "no longer a loop of its own";
+    const char *how = loop->inputs[LOOP_VECTORIZING] > 0.2F ? "vectorized"
+                      : loop->widening >= 1.5               ? "unrolled"
+                                                            : "compiled differently";
+    return loop->widening >= 1.5
+               ? arena_format(arena, "%s, to about %.0f times the work a round", how, loop->widening)
+               : how;
+}
+
+/* A path as the user gave it, if it is one of their files. */
+static const char *users_name(const Program *program, const char *path)
+{
+    for (size_t i = 0; i < program->units.count; i++)
+        if (file_is_same(program->units.items[i].path, path))
+            return program->units.items[i].path;
+    return path;
+}
+
+static int by_falling_saving(const void *left, const void *right)
+{
+    const AdvisedLoop *a = left, *b = right;
+    double x = a->share * (1 - 1 / a->speedup), y = b->share * (1 - 1 / b->speedup);
+    return (x < y) - (x > y);
+}
+
+/* A loop is named only if the replay does not contradict the network. */
+static void name_loops(Inquiry *inquiry, const Advisor *advisor, const Comparison *chosen)
+{
+    Advice *advice = inquiry->advice;
+    for (size_t i = 0; i < chosen->loops.count; i++) {
+        const LoopChange *loop = &chosen->loops.items[i];
+        double speedup = exp(advisor_loop_gain(advisor, chosen, loop));
+        if (speedup >= least_loop_speedup && loop->after * least_loop_speedup <= loop->before &&
+            loop->place.line > 0)
+            LIST_PUSH(inquiry->arena, &advice->loops,
+                      (AdvisedLoop){users_name(inquiry->program, loop->place.file), loop->function,
+                                    loop->place.line, loop->share, speedup,
+                                    describe_change(inquiry->arena, loop), loop->before, loop->after});
+    }
+    if (advice->loops.count > 0)
+        qsort(advice->loops.items, advice->loops.count, sizeof(AdvisedLoop), by_falling_saving);
+    advice->loops.count = advice->loops.count < SHOWN_LOOPS ? advice->loops.count : SHOWN_LOOPS;
+}
+
+static bool has_main(const Cfg *cfg)
+{
+    for (size_t i = 0; i < cfg->functions.count; i++)
+        if (strcmp(cfg->functions.items[i].name, "main") == 0)
+            return true;
+    return false;
+}
+
+static bool compare_with(Inquiry *inquiry, const Advisor *advisor, Survey *baseline, const char *set,
+                         Comparison *comparison)
+{
+    Error error;
+    const char *path = build_with(inquiry, set, &error);
+    double start = clock_seconds();
+    Survey candidate = {0};
+    bool ok = path && survey_take(path, advisor->cpu, &candidate, &error);
+    if (ok)
+        *comparison = compare_builds(inquiry->arena, baseline, &candidate, set);
+    else
+        NOTE(inquiry, "Passed over %s: %s", set, error.message);
+    survey_free(&candidate);
+    inquiry->advice->analysis_seconds += clock_seconds() - start;
+    return ok;
+}
+
+static void choose(Inquiry *inquiry, const Advisor *advisor, Survey *baseline, unsigned allowed)
+{
+    Advice *advice = inquiry->advice;
+    Comparison comparisons[CANDIDATES];
+    size_t count = 0;
+    Map tried = {0};
+    for (size_t i = 0; i < CANDIDATES; i++) {
+        const char *set = accepted_part(inquiry, space_candidate(allowed, i));
+        if (*map_slot(inquiry->arena, &tried, set, strlen(set), i) != i ||
+            !compare_with(inquiry, advisor, baseline, set, &comparisons[count]))
+            continue;
+        LIST_PUSH(inquiry->arena, &advice->candidates,
+                  (AdvisedSet){set, advisor_speedup(advisor, &comparisons[count++])});
+    }
+    const Comparison *chosen = advisor_choose(advisor, comparisons, count);
+    if (!chosen) {
+        NOTE(inquiry, "No candidate is likely enough to beat " BASELINE_SET ".");
+        return;
+    }
+    advice->chosen = advice->candidates.items[chosen - comparisons];
+    name_loops(inquiry, advisor, chosen);
+    if (chosen->is_large)
+        NOTE(inquiry, "In a program of this size the hot loops are a guess, and so the flags are "
+                      "mostly those that suit such programs.");
+    if (set_needs(chosen->set) & NEEDS_NATIVE)
+        NOTE(inquiry, "The gain from -march=native was learned on %s.", advisor->host);
+}
+
+bool project_advise(Arena *arena, Program *program, const Advisor *advisor, unsigned allowed,
+                    Advice *advice, Error *error)
+{
+    *advice = (Advice){.chosen = {BASELINE_SET, {NAN, NAN, NAN}}};
+    Inquiry inquiry = {arena, program, advice};
+    const char *path = build_with(&inquiry, BASELINE_SET, error);
+    double start = clock_seconds();
+    Survey baseline = {0};
+    bool ok = path && survey_take(path, advisor->cpu, &baseline, error);
+    advice->analysis_seconds = clock_seconds() - start;
+    if (ok) {
+        advice->blocks = baseline.blocks;
+        program->exports = !has_main(&baseline.cfg);
+        choose(&inquiry, advisor, &baseline, allowed);
+        finish(&inquiry, "advisor", advisor->compiler);
+    }
+    survey_free(&baseline);
+    return ok;
+}
+
+/* ---- The paper's way ---- */
+
+static const GcnGraph *build_graph(void *context, unsigned *combination, Error *error)
+{
+    Inquiry *inquiry = context;
+    const char *set = accepted_part(inquiry, paper_set(inquiry->arena, *combination));
+    const char *path = build_with(inquiry, set, error);
+    double start = clock_seconds();
+    if (!path || !paper_graph_read(inquiry->arena, path, &inquiry->graph, error))
+        return NULL;
+    inquiry->advice->analysis_seconds += clock_seconds() - start;
+    if (inquiry->program->builds == 1)
+        inquiry->advice->blocks = inquiry->graph.nodes;
+    return &inquiry->graph;
+}
+
+bool project_advise_as_paper(Arena *arena, Program *program, const PaperModel *model,
+                             unsigned allowed, Advice *advice, Error *error)
+{
+    *advice = (Advice){.chosen.speedup = {NAN, NAN, NAN}};
+    Inquiry inquiry = {arena, program, advice};
+    unsigned flags = PAPER_SETS - 1, combination;
+    if (!(allowed & NEEDS_UNSAFE_MATH))
+        flags &= ~(1U << PAPER_UNSAFE_FLAG);
+    if (!paper_choose(model, flags, build_graph, &inquiry, &combination, error))
+        return false;
+    advice->chosen.flags = accepted_part(&inquiry, paper_set(arena, combination));
+    NOTE(&inquiry, "This is the paper's method, which predicts no gain and may lose to -O2. Without "
+                   "--paper the advice is better.");
+    finish(&inquiry, "paper", model->compiler);
+    return true;
+}

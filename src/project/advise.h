@@ -1,0 +1,13 @@
+/* From a user's program to recommended flags. The result lives in `arena`. */
+#pragma once
+
+#include "flags/advisor.h"
+#include "flags/paper.h"
+#include "project/program.h"
+#include "records/advice.h"
+
+/* `allowed` has the NEEDS_ bits that the user gave leave for. */
+bool project_advise(Arena *arena, Program *program, const Advisor *advisor, unsigned allowed,
+                    Advice *advice, Error *error);
+bool project_advise_as_paper(Arena *arena, Program *program, const PaperModel *model,
+                             unsigned allowed, Advice *advice, Error *error);

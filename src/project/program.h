@@ -1,0 +1,27 @@
+/* A user's C files as one program, which is built under sets of flags and never run. */
+#pragma once
+
+#include "project/build.h"
+#include "toolchain/compiler.h"
+
+typedef struct {
+    const char *path;
+    StringList arguments; /* its own, with no level */
+} Unit;
+
+typedef struct {
+    const Compiler *compiler;
+    LIST(Unit) units;
+    int threads;
+    bool verbose; /* show each command */
+    int builds;   /* so far */
+    bool exports; /* every function is kept, as a library's would be; for the caller to set */
+} Program;
+
+/* Its files are the C files that `paths` stand for, or with no paths those of the database. */
+bool program_open(Arena *arena, const Build *build, const StringList *paths, Program *program,
+                  Error *error);
+
+/* Compiles each file with `flags` after its own arguments, and links them whatever is missing or
+ * defined twice. Returns the executable, which has line numbers and lasts until the next build. */
+const char *program_build(Arena *arena, Program *program, const StringList *flags, Error *error);

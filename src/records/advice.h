@@ -1,0 +1,33 @@
+/* Recommended compiler flags, and why. docs/formats.md describes its JSON. */
+#pragma once
+
+#include "records/flag_scores.h"
+
+typedef struct {
+    const char *file, *function;
+    int line;
+    double share;         /* of the time at -O2, as estimated */
+    double speedup;       /* of this loop, as predicted */
+    const char *change;   /* what the flags do to it, in words */
+    double before, after; /* simulated cycles for a round at -O2 and for the same work now; or 0 */
+} AdvisedLoop;
+
+typedef struct {
+    const char *flags;
+    Estimate speedup; /* over -O2, with a 90% interval; NAN if the method does not say */
+} AdvisedSet;
+
+typedef struct {
+    const char *method; /* "advisor" or "paper" */
+    AdvisedSet chosen;
+    LIST(AdvisedSet) candidates;
+    LIST(AdvisedLoop) loops; /* those that gain most come first */
+    const char *compiler, *learned_from;
+    int builds;
+    size_t blocks;          /* of the first build */
+    double analysis_seconds; /* outside the compiler */
+    StringList notes;
+} Advice;
+
+/* The caller releases it. */
+json_t *advice_to_json(const Advice *advice);

@@ -1,0 +1,44 @@
+#include "report/advice_view.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+static void put_speedup(Buffer *out, Estimate speedup)
+{
+    buffer_format(out, "%.2fx (%.2fx to %.2fx)", speedup.value, speedup.low, speedup.high);
+}
+
+static void put_loop(Buffer *out, const AdvisedLoop *loop)
+{
+    buffer_put(out, "  ");
+    text_put_printable(out, loop->file);
+    buffer_format(out, ":%d in ", loop->line);
+    text_put_printable(out, loop->function);
+    buffer_format(out, ": %s", loop->change);
+    if (loop->after > 0)
+        buffer_format(out, "; %.1f simulated cycles become %.1f", loop->before, loop->after);
+    buffer_put_char(out, '\n');
+}
+
+void report_advice(Buffer *out, const Advice *advice, bool verbose)
+{
+    if (!isnan(advice->chosen.speedup.value)) {
+        buffer_put(out, "Predicted speed against -O2: ");
+        put_speedup(out, advice->chosen.speedup);
+        buffer_put(out, ". That range held for 9 programs in 10.\n");
+    }
+    for (size_t i = 0; i < advice->loops.count; i++)
+        put_loop(out, &advice->loops.items[i]);
+    for (size_t i = 0; verbose && i < advice->candidates.count; i++) {
+        buffer_put(out, i == 0 ? "Candidates:\n  " : "  ");
+        put_speedup(out, advice->candidates.items[i].speedup);
+        buffer_format(out, "  %s\n", advice->candidates.items[i].flags);
+    }
+    for (size_t i = 0; i < advice->notes.count; i++) {
+        text_put_printable(out, advice->notes.items[i]);
+        buffer_put_char(out, '\n');
+    }
+    buffer_format(out, "Compiled %d time%s with %s; nothing was run.\n", advice->builds,
+                  advice->builds == 1 ? "" : "s", advice->compiler);
+}
