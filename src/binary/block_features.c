@@ -1,6 +1,20 @@
 #include "binary/block_features.h"
 
+#include <stdatomic.h>
 #include <string.h>
+
+bool instruction_at(const Image *image, uint64_t address, Decoded *instruction)
+{
+    ZydisDecoder decoder;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    const Section *section = image_section(image, address);
+    instruction->address = address;
+    return section && section->is_code &&
+           ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder,
+                                               section->bytes + (address - section->address),
+                                               section->size - (address - section->address),
+                                               &instruction->zydis, instruction->operands));
+}
 
 static bool uses_floats(const Decoded *instruction)
 {
@@ -44,21 +58,36 @@ static bool mentions(const char *mnemonic, const char *const *words)
     return false;
 }
 
+enum { NAME_KNOWN = 1, NAME_COMPUTES = 2, NAME_COMPARES = 4 };
+
 /* Zydis files most vector instructions under their extension, so those go by their names. */
-static bool computes(ZydisInstructionCategory category, const char *mnemonic)
+static unsigned kind_by_name(ZydisMnemonic mnemonic)
 {
-    static const char *const words[] = {"add", "sub", "mul", "div",  "sqrt", "min", "max",   "and",
-                                        "or",  "abs", "avg", "psll", "psr",  "rcp", "round", NULL};
+    static const char *const computing[] = {"add", "sub", "mul",   "div", "sqrt", "min",
+                                            "max", "and", "or",    "abs", "avg",  "psll",
+                                            "psr", "rcp", "round", NULL};
+    static const char *const comparing[] = {"cmp", "test", "comi", "fcom", "fucom", NULL};
+    static atomic_uchar kinds[ZYDIS_MNEMONIC_MAX_VALUE + 1];
+    if (!kinds[mnemonic]) {
+        const char *name = ZydisMnemonicGetString(mnemonic);
+        bool computes = mnemonic == ZYDIS_MNEMONIC_LEA || mentions(name, computing);
+        kinds[mnemonic] = NAME_KNOWN | (computes ? NAME_COMPUTES : 0) |
+                          (mentions(name, comparing) ? NAME_COMPARES : 0);
+    }
+    return kinds[mnemonic];
+}
+
+static bool computes(ZydisInstructionCategory category, ZydisMnemonic mnemonic)
+{
     return category == ZYDIS_CATEGORY_BINARY || category == ZYDIS_CATEGORY_LOGICAL ||
            category == ZYDIS_CATEGORY_SHIFT || category == ZYDIS_CATEGORY_ROTATE ||
-           strcmp(mnemonic, "lea") == 0 || mentions(mnemonic, words);
+           kind_by_name(mnemonic) & NAME_COMPUTES;
 }
 
 void features_of(const Decoded *instruction, uint8_t features[FEATURE_COUNT])
 {
-    static const char *const comparing[] = {"cmp", "test", "comi", "fcom", "fucom", NULL};
     ZydisInstructionCategory category = instruction->zydis.meta.category;
-    const char *mnemonic = ZydisMnemonicGetString(instruction->zydis.mnemonic);
+    ZydisMnemonic mnemonic = instruction->zydis.mnemonic;
     memset(features, 0, FEATURE_COUNT);
     features[FEATURE_INSTRUCTIONS] = 1;
     if (category == ZYDIS_CATEGORY_NOP || category == ZYDIS_CATEGORY_WIDENOP)
@@ -72,7 +101,7 @@ void features_of(const Decoded *instruction, uint8_t features[FEATURE_COUNT])
         return;
     bool floats = uses_floats(instruction);
     features[floats ? FEATURE_FLOAT_MEMORY : FEATURE_MEMORY] = touches_memory(instruction);
-    if (mentions(mnemonic, comparing))
+    if (kind_by_name(mnemonic) & NAME_COMPARES)
         features[FEATURE_COMPARES] = 1;
     else
         features[floats ? FEATURE_FLOAT_ARITHMETIC : FEATURE_ARITHMETIC] =

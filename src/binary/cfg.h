@@ -60,9 +60,9 @@ typedef struct {
     uint32_t size;
     uint32_t features[FEATURE_COUNT];
     bool is_cold;
-    uint32_t dominator; /* the nearest one; CFG_NONE for the entry */
+    uint32_t dominator;  /* the nearest one; CFG_NONE for the entry */
     uint32_t first_edge; /* of those that leave it, which FEATURE_SUCCESSORS counts */
-    uint32_t loop;      /* the innermost one that holds it, or CFG_NONE */
+    uint32_t loop;       /* the innermost one that holds it, or CFG_NONE */
 } CfgBlock;
 
 /* A natural loop. Those with one header are one loop. */
@@ -79,8 +79,8 @@ typedef struct {
     LIST(CfgBlock) blocks; /* the entry, and then the rest by address */
     LIST(FlowEdge) edges;  /* by `from`; no two join the same blocks */
     LIST(CallEdge) calls;
-    LIST(CfgLoop) loops;   /* each after the one around it */
-    LIST(uint32_t) order;  /* the blocks in reverse postorder, so each after its dominator */
+    LIST(CfgLoop) loops;  /* each after the one around it */
+    LIST(uint32_t) order; /* the blocks in reverse postorder, so each after its dominator */
 } CfgFunction;
 
 typedef struct {

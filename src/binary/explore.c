@@ -29,7 +29,6 @@ struct Explorer {
     Arena *arena;
     const Image *image;
     Cfg *cfg;
-    ZydisDecoder decoder;
     Arena own;
     Map function_indexes;
     Map mentioned; /* the addresses that the code takes */
@@ -63,7 +62,6 @@ Explorer *explorer_create(Arena *arena, const Image *image, Cfg *cfg)
 {
     Explorer *explorer = heap_alloc(1, sizeof *explorer);
     *explorer = (Explorer){arena, image, cfg};
-    ZydisDecoderInit(&explorer->decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     for (size_t i = 0; i < image->sections.count; i++) {
         explorer->decodes_left += DECODES_PER_BYTE * image->sections.items[i].size;
         note_mentions(explorer, &image->sections.items[i]);
@@ -105,17 +103,6 @@ uint32_t explorer_function(Explorer *explorer, uint64_t address)
     return (uint32_t)index;
 }
 
-static bool decode(const Explorer *explorer, uint64_t address, Decoded *instruction)
-{
-    const Section *section = image_section(explorer->image, address);
-    instruction->address = address;
-    return section && section->is_code &&
-           ZYAN_SUCCESS(ZydisDecoderDecodeFull(&explorer->decoder,
-                                               section->bytes + (address - section->address),
-                                               section->size - (address - section->address),
-                                               &instruction->zydis, instruction->operands));
-}
-
 /* ---- Calls ---- */
 
 static bool never_returns(const char *name)
@@ -148,7 +135,7 @@ static bool never_returns(const char *name)
         "_ZSt9terminatev",
     };
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strcmp(name, names[i]) == 0)
+        if (*name == *names[i] && strcmp(name, names[i]) == 0)
             return true;
     return false;
 }
@@ -161,9 +148,9 @@ static const Link *find_link(const Explorer *explorer, const Decoded *instructio
         return NULL;
     const Section *section = image_section(explorer->image, address);
     Decoded stub;
-    if (section && section->is_stubs && decode(explorer, address, &stub) &&
+    if (section && section->is_stubs && instruction_at(explorer->image, address, &stub) &&
         (stub.zydis.mnemonic != ZYDIS_MNEMONIC_ENDBR64 ||
-         decode(explorer, address + stub.zydis.length, &stub)) &&
+         instruction_at(explorer->image, address + stub.zydis.length, &stub)) &&
         stub.zydis.mnemonic == ZYDIS_MNEMONIC_JMP)
         operand_address(&stub, 0, &address);
     return image_link(explorer->image, address);
@@ -287,7 +274,7 @@ static void follow_path(Explorer *explorer, Path path)
     Decoded instruction;
     while (explorer->decodes_left > 0 &&
            !map_find(&explorer->step_indexes, &path.address, sizeof path.address, NULL)) {
-        if (!decode(explorer, path.address, &instruction)) {
+        if (!instruction_at(explorer->image, path.address, &instruction)) {
             explorer->returns = true;
             return;
         }

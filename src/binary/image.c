@@ -112,9 +112,11 @@ static bool load_sections(Loader *loader, Bytes file, Error *error)
         room -= header.sh_size;
         const char *name = elf_strptr(loader->elf, names, header.sh_name);
         Section section = {
-            loader->is_object ? next : header.sh_addr, header.sh_size,
+            loader->is_object ? next : header.sh_addr,
+            header.sh_size,
             (uint8_t *)arena_copy(loader->arena, file.bytes + header.sh_offset, header.sh_size),
-            header.sh_flags & SHF_EXECINSTR, name && strncmp(name, ".plt", strlen(".plt")) == 0,
+            header.sh_flags & SHF_EXECINSTR,
+            name && strncmp(name, ".plt", strlen(".plt")) == 0,
             header.sh_type == SHT_NOTE};
         next += (header.sh_size + 64) / 64 * 64;
         loader->sections[i] = section;

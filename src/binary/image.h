@@ -41,7 +41,7 @@ bool image_is_elf(Bytes file);
  * undefined symbol has the address of its slot. */
 bool image_load(Arena *arena, const char *path, Bytes file, Image *image, Error *error);
 
-enum { IMAGE_BASE = 0x1000 };
+enum { IMAGE_BASE = 0x1000, LARGEST_EXECUTABLE = 1 << 30 };
 
 /* Equal for two files that load the same code and data, whatever their debug information. */
 uint64_t image_digest(const Image *image);

@@ -100,11 +100,12 @@ static void put_json(Buffer *out, const Collected *results, size_t count, Stage 
     json_t *programs = json_array();
     for (const Collected *result = results; result < results + count; result++) {
         json_t *why = json_failure(result->failed, &result->error);
-        json_array_append_new(programs,
-                              json_pack("{ss ss so s{sI sI}}", "name", result->recipe->name,
-                                        "state", state_name(result->failed, result->steps, until, "labelled"), "error", why,
-                                        "functions", "O0", (json_int_t)result->functions[LEVEL_O0],
-                                        "O2", (json_int_t)result->functions[LEVEL_O2]));
+        json_array_append_new(
+            programs,
+            json_pack("{ss ss so s{sI sI}}", "name", result->recipe->name, "state",
+                      state_name(result->failed, result->steps, until, "labelled"), "error", why,
+                      "functions", "O0", (json_int_t)result->functions[LEVEL_O0], "O2",
+                      (json_int_t)result->functions[LEVEL_O2]));
     }
     put_programs(out, programs);
 }

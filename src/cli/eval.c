@@ -37,5 +37,5 @@ static bool run(Invocation *invocation)
     return invocation_deliver(invocation, STDOUT_FILENO, &text);
 }
 
-const CliCommand eval_command = {
-    "eval", "[OPTIONS]", "Score a model beside its simplest rivals", "text|json", run};
+const CliCommand eval_command = {"eval", "[OPTIONS]", "Score a model beside its simplest rivals",
+                                 "text|json", run};

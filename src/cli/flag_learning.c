@@ -47,20 +47,22 @@ static bool parse(Invocation *invocation, bool scores, Learning *learning)
          .most = GCN_MOST_WIDTH},
         {"--neighbours", GATHER_NAMES, "paper: how a node gathers", .text = &neighbours},
         {"--pooling", GATHER_NAMES, "paper: how a graph gathers", .text = &pooling},
-        {"--steps", "N", "paper: of Adam, for each classifier", .integer = &paper->steps, .least = 1,
-         .most = 1e6},
-        {"--learning-rate", "N", "paper: at the start", .real = &paper->learning_rate, .least = 1e-9,
-         .most = 1},
+        {"--steps", "N", "paper: of Adam, for each classifier", .integer = &paper->steps,
+         .least = 1, .most = 1e6},
+        {"--learning-rate", "N", "paper: at the start", .real = &paper->learning_rate,
+         .least = 1e-9, .most = 1},
         {"--threshold", "N", "paper: the least gain that is not noise", .real = &paper->threshold,
          .most = 1},
         {"--seed", "N", "paper: of every random choice", .integer = &paper->seed, .most = 2e9},
         {"--side", "validation|test", "test adds the families kept for a model about to ship",
          .text = &learning->side},
-        {"--domain", "kernels|applications", "paper: only within this one", .text = &learning->domain},
+        {"--domain", "kernels|applications", "paper: only within this one",
+         .text = &learning->domain},
         {"--model", "FILE", "advisor: score this one, on programs that it has not seen",
          .text = &learning->model},
     };
-    if (!invocation_parse(invocation, options, COUNT_OF(options) - (scores ? 0 : ONLY_FOR_SCORING)) ||
+    if (!invocation_parse(invocation, options,
+                          COUNT_OF(options) - (scores ? 0 : ONLY_FOR_SCORING)) ||
         !invocation_refuse_operands(invocation))
         return false;
     gather_parse(neighbours, &paper->neighbours);
@@ -70,7 +72,8 @@ static bool parse(Invocation *invocation, bool scores, Learning *learning)
     request->with_test = learning->model || strcmp(learning->side, "test") == 0;
     request->needs = request->space == SPACE_ADVISOR ? advisor_needs : NULL;
     if (request->space == SPACE_PAPER ? learning->model != NULL : learning->domain != NULL)
-        return invocation_misuse(invocation, "--model is for the advisor, and --domain for the paper");
+        return invocation_misuse(invocation,
+                                 "--model is for the advisor, and --domain for the paper");
     if (!scores && !invocation->output)
         return invocation_misuse(invocation, "name the model to write with -o");
     return (!invocation->output || file_check_writable(invocation->output, invocation->error)) &&

@@ -5,7 +5,10 @@
 
 /* For the help of the two commands' usual options. */
 #define FLAGS_OPTION(target)                                                                       \
-    {"--flags", "advisor|paper", "a model of compiler flags; add --help for its options", .text = (target)}
+    {                                                                                              \
+        "--flags", "advisor|paper", "a model of compiler flags; add --help for its options",       \
+            .text = (target)                                                                       \
+    }
 
 bool flag_learning_is_asked(const Invocation *invocation);
 bool flag_learning_train(Invocation *invocation);

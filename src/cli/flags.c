@@ -66,10 +66,12 @@ static bool run(Invocation *invocation)
     Compiler compiler;
     Program program = {&compiler, .threads = parallel_cores()};
     const Option options[] = {
-        {"--native", NULL, "also try flags that tie the program to this CPU", .flag = &choices.native},
+        {"--native", NULL, "also try flags that tie the program to this CPU",
+         .flag = &choices.native},
         {"--unsafe-math", NULL, "also try flags that change floating-point results",
          .flag = &choices.unsafe_math},
-        {"-p", "BUILD_DIR", "take the files and their arguments from the compile_commands.json there",
+        {"-p", "BUILD_DIR",
+         "take the files and their arguments from the compile_commands.json there",
          .text = &choices.database},
         {"--cc", "COMMAND", "the compiler (default: $CC, or cc)", .text = &choices.compiler},
         {"--paper", NULL, "use the paper's method and its eight flags", .flag = &choices.paper},

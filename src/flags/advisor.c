@@ -26,7 +26,8 @@ double advisor_gain(const Advisor *advisor, const Comparison *comparison)
     return sum / ADVISOR_NETWORKS;
 }
 
-double advisor_loop_gain(const Advisor *advisor, const Comparison *comparison, const LoopChange *loop)
+double advisor_loop_gain(const Advisor *advisor, const Comparison *comparison,
+                         const LoopChange *loop)
 {
     double sum = 0;
     for (int i = 0; i < ADVISOR_NETWORKS; i++)
@@ -39,28 +40,47 @@ double advisor_spread(double gain)
     return 0.1 + fabs(gain);
 }
 
-static double outcome(const Advisor *advisor, const Comparison *comparison, double gain, int quantile)
+/* Equally likely gains, from the least. */
+typedef struct {
+    float gains[ERROR_QUANTILES];
+} Prospects;
+
+static Prospects prospects_of(const Advisor *advisor, const Comparison *comparison)
 {
-    double error = advisor->weights.errors[comparison->is_large][quantile];
-    return comparison->is_same ? 0 : gain + error * advisor_spread(gain);
+    Prospects prospects = {0};
+    double gain = advisor_gain(advisor, comparison);
+    for (int i = 0; i < ERROR_QUANTILES && !comparison->is_same; i++)
+        prospects.gains[i] = (float)(gain + advisor->weights.errors[i] * advisor_spread(gain));
+    return prospects;
+}
+
+static Estimate speedup_of(const float *gains)
+{
+    return (Estimate){expf(gains[ERROR_QUANTILES / 2]), expf(gains[0]),
+                      expf(gains[ERROR_QUANTILES - 1])};
+}
+
+static double worth(const float *gains)
+{
+    double sum = 0;
+    for (int i = 0; i < ERROR_QUANTILES; i++)
+        sum += gains[i] + loss_penalty * fminf(gains[i], 0);
+    return sum / ERROR_QUANTILES;
 }
 
 Estimate advisor_speedup(const Advisor *advisor, const Comparison *comparison)
 {
-    double gain = advisor_gain(advisor, comparison);
-    return (Estimate){exp(outcome(advisor, comparison, gain, ERROR_QUANTILES / 2)),
-                      exp(outcome(advisor, comparison, gain, 0)),
-                      exp(outcome(advisor, comparison, gain, ERROR_QUANTILES - 1))};
+    Prospects prospects = prospects_of(advisor, comparison);
+    return speedup_of(prospects.gains);
 }
 
-static double worth(const Advisor *advisor, const Comparison *comparison)
+const char *advisor_usual_set(const Advisor *advisor, unsigned mode, Estimate *speedup)
 {
-    double gain = advisor_gain(advisor, comparison), sum = 0;
-    for (int quantile = 0; quantile < ERROR_QUANTILES; quantile++) {
-        double possible = outcome(advisor, comparison, gain, quantile);
-        sum += possible + loss_penalty * fmin(possible, 0);
-    }
-    return sum / ERROR_QUANTILES;
+    const float *gains = advisor->weights.usual_gains[mode];
+    if (worth(gains) <= least_reason)
+        return NULL;
+    *speedup = speedup_of(gains);
+    return advisor->fixed_sets[mode][DOMAIN_APPLICATIONS];
 }
 
 const Comparison *advisor_choose(const Advisor *advisor, const Comparison *candidates, size_t count)
@@ -68,7 +88,8 @@ const Comparison *advisor_choose(const Advisor *advisor, const Comparison *candi
     const Comparison *best = NULL;
     double most = 0;
     for (size_t i = 0; i < count; i++) {
-        double own = worth(advisor, &candidates[i]);
+        Prospects prospects = prospects_of(advisor, &candidates[i]);
+        double own = worth(prospects.gains);
         if (own > most + least_reason) {
             most = own;
             best = &candidates[i];
@@ -89,7 +110,8 @@ bool advisor_save(const Advisor *advisor, const char *path, Error *error)
                                                     json_text(advisor->fixed_sets[mode][1])));
     AdvisorWeights weights = advisor->weights;
     WeightFile file = {json_pack("{so ss so so}", "host", json_text(advisor->host), "cpu",
-                                 cpu_name(advisor->cpu), "families", families, "fixed_sets", fixed_sets),
+                                 cpu_name(advisor->cpu), "families", families, "fixed_sets",
+                                 fixed_sets),
                        (float *)&weights, sizeof weights / sizeof(float)};
     return flags_model_write(path, MODEL_KIND, advisor->compiler, &file, error);
 }
@@ -99,11 +121,22 @@ static const char *text_in(Arena *arena, const json_t *value)
     return arena_string(arena, json_is_string(value) ? json_string_value(value) : "");
 }
 
+/* A model's file is not trusted to name the flags that a compiler is run with. */
+static const char *known_set(Arena *arena, const char *set, size_t mode)
+{
+    StringList sets = space_sets(arena, SPACE_ADVISOR, false);
+    for (size_t i = 0; i < sets.count; i++)
+        if (strcmp(set, sets.items[i]) == 0 && (set_needs(set) & ~mode) == 0)
+            return set;
+    return BASELINE_SET;
+}
+
 const Advisor *advisor_open(Arena *arena, const char *path, Error *error)
 {
     Advisor *advisor = ARENA_NEW(arena, Advisor, 1);
     WeightFile file;
-    path = flags_model_read(arena, path, SHIPPED_MODEL, MODEL_KIND, &advisor->compiler, &file, error);
+    path =
+        flags_model_read(arena, path, SHIPPED_MODEL, MODEL_KIND, &advisor->compiler, &file, error);
     if (!path)
         return NULL;
     const json_t *families = json_object_get(file.description, "families");
@@ -111,9 +144,10 @@ const Advisor *advisor_open(Arena *arena, const char *path, Error *error)
     for (size_t i = 0; i < json_array_size(families); i++)
         LIST_PUSH(arena, &advisor->families, text_in(arena, json_array_get(families, i)));
     for (size_t mode = 0; mode < ADVISOR_MODES; mode++)
-        for (size_t domain = 0; domain < 2; domain++)
-            advisor->fixed_sets[mode][domain] =
-                text_in(arena, json_array_get(json_array_get(fixed_sets, mode), domain));
+        for (size_t domain = 0; domain < DOMAIN_COUNT; domain++)
+            advisor->fixed_sets[mode][domain] = known_set(
+                arena, text_in(arena, json_array_get(json_array_get(fixed_sets, mode), domain)),
+                mode);
     advisor->host = text_in(arena, json_object_get(file.description, "host"));
     advisor->cpu = cpu_find(arena, text_in(arena, json_object_get(file.description, "cpu")), error);
     json_decref(file.description);

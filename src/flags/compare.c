@@ -1,6 +1,7 @@
-/* Loops of two builds are paired by the source lines that they have code from. A loop may have become
- * several, such as a vector loop, a fallback and a remainder, and the widest stands for them. Its
- * round does more work than before, and the ratio of the work puts the two costs on one scale. */
+/* Loops of two builds are paired by the source lines that they have code from. A loop may have
+ * become several, such as a vector loop, a fallback and a remainder, and the widest stands for
+ * them. Its round does more work than before, and the ratio of the work puts the two costs on one
+ * scale. */
 #include "flags/compare.h"
 
 #include "flags/space.h"
@@ -8,8 +9,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { HOT_LOOPS = 16, PEELED_TRIPS = 16, GUESSED_TRIPS = 100, LARGE_BLOCKS = 600 };
-static const double least_likeness = 0.15, least_share = 0.01;
+enum { HOT_LOOPS = 16, PEELED_TRIPS = 16, GUESSED_TRIPS = 100 };
+static const double least_likeness = 0.15, least_share = 0.01, flattening = 0.7;
 static const double collision_cycles = 15, instructions_per_cycle = 2.5;
 
 /* ---- Pairing ---- */
@@ -28,7 +29,8 @@ static double likeness(const SurveyedLoop *a, const SurveyedLoop *b)
 }
 
 /* Whether `loop` is about as like `original` as it is like any loop of the baseline. */
-static bool comes_from(const SurveyedLoop *loop, const SurveyedLoop *original, const Survey *baseline)
+static bool comes_from(const SurveyedLoop *loop, const SurveyedLoop *original,
+                       const Survey *baseline)
 {
     double own = likeness(loop, original);
     for (size_t i = 0; own > least_likeness && i < baseline->loops.count; i++)
@@ -60,7 +62,8 @@ static bool may_be_peeled(const SurveyedLoop *loop)
 
 static bool is_wider(const LoopCost *a, const LoopCost *b, const LoopCost *before)
 {
-    double a_width = round(2 * log(work_ratio(a, before))), b_width = round(2 * log(work_ratio(b, before)));
+    double a_width = round(2 * log(work_ratio(a, before))),
+           b_width = round(2 * log(work_ratio(b, before)));
     return a_width != b_width ? a_width > b_width : a->cycles < b->cycles;
 }
 
@@ -71,7 +74,8 @@ static const LoopCost *find_successor(Arena *scratch, Survey *build, const Surve
 {
     LIST(const SurveyedLoop *) heirs = {0};
     double most_work = 0;
-    for (SurveyedLoop *loop = build->loops.items; loop < build->loops.items + build->loops.count; loop++) {
+    for (SurveyedLoop *loop = build->loops.items; loop < build->loops.items + build->loops.count;
+         loop++) {
         if ((may_be_peeled(original) && (loop->trips == 0 || loop->trips > original->trips)) ||
             !comes_from(loop, original, baseline) || survey_cost(build, loop)->cycles <= 0)
             continue;
@@ -119,18 +123,15 @@ static double hostile_cycles(const LoopCost *cost)
 static void describe_loop(const SurveyedLoop *loop, float *inputs)
 {
     const LoopCost *cost = &loop->cost;
-    double trips = loop->trips > 0 ? loop->trips : GUESSED_TRIPS;
     inputs[LOOP_STRIDED] =
-        cost->lines > 0 ? (float)fmax(0, 1 - (cost->loaded + cost->stored) / (32 * cost->lines)) : 0;
+        cost->lines > 0 ? (float)fmax(0, 1 - (cost->loaded + cost->stored) / (32 * cost->lines))
+                        : 0;
     inputs[LOOP_STREAMING] = (float)fmin(4 * cost->lines / cost->cycles, 1);
     inputs[LOOP_BRANCHING] = (float)fmin(cost->choices / 2, 1);
     inputs[LOOP_VECTORS] = (float)(cost->vector_instructions / cost->instructions);
     inputs[LOOP_SCATTERED] = (float)fmin(cost->scattered / 2, 1);
     inputs[LOOP_CALLING] = (float)fmin(cost->calls, 1);
-    inputs[LOOP_FOOTPRINT] = (float)(log1p(trips * (cost->lines + cost->scattered)) / 10);
     inputs[LOOP_UNCOUNTED] = loop->trips == 0;
-    inputs[LOOP_LENGTH] = (float)(log(cost->instructions) / 5);
-    inputs[LOOP_DENSITY] = (float)fmin(cost->instructions / cost->cycles / 6, 2);
 }
 
 static void describe_change(const SurveyedLoop *loop, const LoopCost *after, float *inputs)
@@ -168,12 +169,8 @@ static LoopChange change_of(const SurveyedLoop *loop, const LoopCost *after)
     return change;
 }
 
-static void describe_build(const Survey *baseline, const Survey *candidate, const char *set,
-                           float *inputs)
+static void describe_build(const char *set, float *inputs)
 {
-    inputs[BUILD_SIZE] = (float)(log((double)baseline->blocks + 1) / 8);
-    inputs[BUILD_SIZE_CHANGE] = log_ratio((double)candidate->blocks + 1, (double)baseline->blocks + 1);
-    inputs[BUILD_CALL_CHANGE] = (float)bounded(log((candidate->calls + 1) / (baseline->calls + 1)), 1);
     inputs[BUILD_O3] = set_has(set, "-O3");
     inputs[BUILD_LTO] = set_has(set, "-flto");
     inputs[BUILD_UNROLL] = strstr(set, " -funroll-") != NULL;
@@ -196,7 +193,8 @@ static size_t find_hot_loops(Arena *scratch, Survey *baseline, HotLoop *hot)
     for (size_t i = 0; i < baseline->loops.count && i < HOT_LOOPS; i++) {
         SurveyedLoop *loop = &baseline->loops.items[i];
         const LoopCost *cost = survey_cost(baseline, loop);
-        const LoopCost *widest = cost->cycles > 0 ? find_successor(scratch, baseline, baseline, loop) : NULL;
+        const LoopCost *widest =
+            cost->cycles > 0 ? find_successor(scratch, baseline, baseline, loop) : NULL;
         if (cost->cycles > 0 && (!widest || work_ratio(widest, cost) <= 1.5))
             hot[count++] = (HotLoop){
                 loop, loop->rounds * (cost->cycles + 10 * cost->calls +
@@ -205,15 +203,15 @@ static size_t find_hot_loops(Arena *scratch, Survey *baseline, HotLoop *hot)
     return count;
 }
 
-/* Estimated frequencies exaggerate, the more so in a large program, so they are flattened. */
-static void share_out(const Survey *baseline, bool is_large, HotLoop *hot, size_t count)
+/* Estimated frequencies exaggerate, so they are flattened. */
+static void share_out(const Survey *baseline, HotLoop *hot, size_t count)
 {
     double outside = baseline->instructions, inside = 0, flattened = 0;
     for (size_t i = 0; i < baseline->loops.count; i++)
         outside -= baseline->loops.items[i].instructions;
     for (size_t i = 0; i < count; i++) {
         inside += hot[i].weight;
-        hot[i].weight = pow(hot[i].weight, is_large ? 0.35 : 0.7);
+        hot[i].weight = pow(hot[i].weight, flattening);
         flattened += hot[i].weight;
     }
     double share = inside / (inside + fmax(outside, 0) / instructions_per_cycle);
@@ -223,13 +221,12 @@ static void share_out(const Survey *baseline, bool is_large, HotLoop *hot, size_
 
 Comparison compare_builds(Arena *arena, Survey *baseline, Survey *candidate, const char *set)
 {
-    Comparison found = {set, image_digest(&baseline->image) == image_digest(&candidate->image),
-                        baseline->blocks >= LARGE_BLOCKS, .rest = 1};
-    describe_build(baseline, candidate, set, found.inputs);
+    Comparison found = {set, baseline->digest == candidate->digest, .rest = 1};
+    describe_build(set, found.inputs);
     Arena scratch = {0};
     HotLoop hot[HOT_LOOPS];
     size_t count = find_hot_loops(&scratch, baseline, hot);
-    share_out(baseline, found.is_large, hot, count);
+    share_out(baseline, hot, count);
     for (size_t i = 0; i < count; i++) {
         const SurveyedLoop *loop = hot[i].loop;
         if (hot[i].weight <= least_share)

@@ -6,13 +6,13 @@
 /* X(constant). A gain is the logarithm of the baseline's cost over the candidate's, for the same
  * work. The others lie near 0 to 1. */
 #define LOOP_INPUTS(X)                                                                             \
-    X(CYCLE_GAIN)       /* in the replay */                                                        \
-    X(CACHED_GAIN)      /* with a charge for each line, as from the second-level cache */          \
-    X(HOSTILE_GAIN)     /* with more for lines, and some for scatter, branches and calls */        \
-    X(WIDENING)         /* how many more iterations a round holds */                               \
+    X(CYCLE_GAIN)   /* in the replay */                                                            \
+    X(CACHED_GAIN)  /* with a charge for each line, as from the second-level cache */              \
+    X(HOSTILE_GAIN) /* with more for lines, and some for scatter, branches and calls */            \
+    X(WIDENING)     /* how many more iterations a round holds */                                   \
     X(INSTRUCTION_GAIN)                                                                            \
-    X(VECTORIZING)      /* the change in the share of vector instructions */                       \
-    X(GROWTH)           /* of a round's code, and that times each of the next four */              \
+    X(VECTORIZING) /* the change in the share of vector instructions */                            \
+    X(GROWTH)      /* of a round's code, and that times each of the next four */                   \
     X(STRIDED_GROWTH)                                                                              \
     X(STREAMING_GROWTH)                                                                            \
     X(BRANCHING_GROWTH)                                                                            \
@@ -25,17 +25,11 @@
     X(SCATTERED)                                                                                   \
     X(NEW_BRANCHES)                                                                                \
     X(CALLING)                                                                                     \
-    X(FOOTPRINT)                                                                                   \
     X(UNCOUNTED)                                                                                   \
-    X(LENGTH)                                                                                      \
     X(LOST)   /* no loop of the candidate is like it */                                            \
-    X(PEELED) /* the same, for one of a few trips */                                               \
-    X(DENSITY) /* instructions a cycle */
+    X(PEELED) /* the same, for one of a few trips */
 
 #define BUILD_INPUTS(X)                                                                            \
-    X(SIZE)                                                                                        \
-    X(SIZE_CHANGE)                                                                                 \
-    X(CALL_CHANGE)                                                                                 \
     X(O3)                                                                                          \
     X(LTO)                                                                                         \
     X(UNROLL)                                                                                      \
@@ -62,14 +56,14 @@ typedef struct {
     SourceLine place;
     float share; /* of the baseline's time, as estimated */
     float inputs[LOOP_INPUT_COUNT];
-    double widening;      /* as a factor */
-    double before, after; /* simulated cycles for the work of a baseline round; `after` is 0 if lost */
+    double widening; /* as a factor */
+    double before,
+        after; /* simulated cycles for the work of a baseline round; `after` is 0 if lost */
 } LoopChange;
 
 typedef struct {
     const char *set;
-    bool is_same;  /* as the baseline, to the byte */
-    bool is_large; /* the program, so that its estimated frequencies mean less */
+    bool is_same; /* as the baseline, to the byte */
     LIST(LoopChange) loops;
     float rest; /* the share of time that those leave */
     float inputs[BUILD_INPUT_COUNT];

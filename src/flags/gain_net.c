@@ -54,7 +54,8 @@ static void loop_backward(GainWeights *gradients, const GainWeights *weights, co
         add_scaled(gradients->hidden[i], dhidden, pass->inputs[i], GAIN_WIDTH);
 }
 
-double gain_of_loop(const GainWeights *weights, const Comparison *comparison, const LoopChange *loop)
+double gain_of_loop(const GainWeights *weights, const Comparison *comparison,
+                    const LoopChange *loop)
 {
     return loop_forward(weights, comparison, loop).gain;
 }
@@ -83,8 +84,8 @@ void gain_backward(GainWeights *gradients, const GainWeights *weights, const Com
     if (comparison->is_same)
         return;
     double per_time = dgain * exp(gain);
-    add_scaled(gradients->rest, comparison->inputs, (float)(per_time * rest_time(weights, comparison)),
-               BUILD_INPUT_COUNT);
+    add_scaled(gradients->rest, comparison->inputs,
+               (float)(per_time * rest_time(weights, comparison)), BUILD_INPUT_COUNT);
     for (size_t i = 0; i < comparison->loops.count; i++) {
         const LoopChange *loop = &comparison->loops.items[i];
         LoopPass pass = loop_forward(weights, comparison, loop);

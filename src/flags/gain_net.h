@@ -20,7 +20,8 @@ enum { GAIN_WEIGHT_COUNT = sizeof(GainWeights) / sizeof(float) };
 /* It starts by half believing the replay. */
 void gain_initialize(GainWeights *weights, Random *random);
 
-double gain_of_loop(const GainWeights *weights, const Comparison *comparison, const LoopChange *loop);
+double gain_of_loop(const GainWeights *weights, const Comparison *comparison,
+                    const LoopChange *loop);
 double gain_forward(const GainWeights *weights, const Comparison *comparison);
 /* gradients += `dgain` times the slope of gain_forward, which gave `gain`. */
 void gain_backward(GainWeights *gradients, const GainWeights *weights, const Comparison *comparison,

@@ -9,9 +9,9 @@ enum { INPUTS_VERSION = 1 };
 bool flags_model_write(const char *path, const char *kind, const char *compiler, WeightFile *file,
                        Error *error)
 {
-    json_object_update_new(file->description, json_pack("{ss si so}", "kind", kind, "version",
-                                                        INPUTS_VERSION, "compiler",
-                                                        json_text(compiler)));
+    json_object_update_new(file->description,
+                           json_pack("{ss si so}", "kind", kind, "version", INPUTS_VERSION,
+                                     "compiler", json_text(compiler)));
     bool ok = weight_file_write(path, file, error);
     json_decref(file->description);
     return ok;

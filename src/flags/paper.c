@@ -7,7 +7,7 @@
 
 #define MODEL_KIND "paper flags model"
 #define SHIPPED_MODEL "paper-flags.model"
-enum { LARGEST_EXECUTABLE = 1 << 30, NORMALIZER_FLOATS = sizeof(Normalizer) / sizeof(float) };
+enum { NORMALIZER_FLOATS = sizeof(Normalizer) / sizeof(float) };
 
 /* ---- Graphs ---- */
 
@@ -29,7 +29,8 @@ static ArrowList list_arrows(Arena *scratch, const Cfg *cfg, const uint32_t *fir
         for (size_t j = 0; j < function->calls.count; j++) {
             const CallEdge *call = &function->calls.items[j];
             if (call->function != CFG_NONE && cfg->functions.items[call->function].blocks.count > 0)
-                LIST_PUSH(scratch, &arrows, (Arrow){firsts[i] + call->block, firsts[call->function]});
+                LIST_PUSH(scratch, &arrows,
+                          (Arrow){firsts[i] + call->block, firsts[call->function]});
         }
     }
     return arrows;
@@ -46,7 +47,8 @@ GcnGraph paper_graph(Arena *arena, const Cfg *cfg)
     for (size_t i = 0; i < cfg->functions.count; i++)
         for (size_t block = 0; block < cfg->functions.items[i].blocks.count; block++)
             for (int feature = 0; feature < FEATURE_COUNT; feature++)
-                *next++ = log1pf((float)cfg->functions.items[i].blocks.items[block].features[feature]);
+                *next++ =
+                    log1pf((float)cfg->functions.items[i].blocks.items[block].features[feature]);
 
     ArrowList arrows = list_arrows(&scratch, cfg, firsts);
     uint32_t *starts = ARENA_NEW(arena, uint32_t, nodes + 2);
@@ -90,7 +92,8 @@ GcnGraph normalizer_apply(Arena *arena, const Normalizer *normalizer, const GcnG
     float *features = ARENA_NEW(arena, float, (graph->nodes * FEATURE_COUNT));
     for (size_t at = 0; at < graph->nodes * FEATURE_COUNT; at += FEATURE_COUNT)
         for (size_t i = 0; i < FEATURE_COUNT; i++)
-            features[at + i] = (graph->features[at + i] - normalizer->means[i]) * normalizer->scales[i];
+            features[at + i] =
+                (graph->features[at + i] - normalizer->means[i]) * normalizer->scales[i];
     return (GcnGraph){graph->nodes, features, graph->starts, graph->senders, normalizer->sum_scale};
 }
 
@@ -150,8 +153,8 @@ static bool read_shape(json_t *description, GcnShape *shape)
 {
     const char *neighbours, *pooling;
     *shape = (GcnShape){.inputs = FEATURE_COUNT, .classes = 2};
-    return json_unpack(description, "{si si ss ss}", "layers", &shape->layers, "width", &shape->width,
-                       "neighbours", &neighbours, "pooling", &pooling) == 0 &&
+    return json_unpack(description, "{si si ss ss}", "layers", &shape->layers, "width",
+                       &shape->width, "neighbours", &neighbours, "pooling", &pooling) == 0 &&
            gather_parse(neighbours, &shape->neighbours) && gather_parse(pooling, &shape->pooling) &&
            shape->layers >= 1 && shape->layers <= GCN_MOST_LAYERS && shape->width >= 1 &&
            shape->width <= GCN_MOST_WIDTH;
@@ -164,7 +167,8 @@ bool paper_model_open(Arena *arena, const char *path, PaperModel *model, Error *
     if (!path)
         return false;
     GcnShape shape;
-    size_t each = read_shape(file.description, &shape) ? NORMALIZER_FLOATS + gcn_weight_count(&shape) : 0;
+    size_t each =
+        read_shape(file.description, &shape) ? NORMALIZER_FLOATS + gcn_weight_count(&shape) : 0;
     json_decref(file.description);
     if (each == 0 || file.count != PAPER_FLAGS * each)
         return error_at(error, path, 0, "damaged " MODEL_KIND ": its shape and weights disagree");

@@ -1,5 +1,5 @@
-/* The paper's way to choose flags: a classifier for each of its eight, which is shown a build without
- * the flag and says whether adding it will make that build faster. */
+/* The paper's way to choose flags: a classifier for each of its eight, which is shown a build
+ * without the flag and says whether adding it will make that build faster. */
 #pragma once
 
 #include "binary/cfg.h"
@@ -42,7 +42,7 @@ bool paper_model_save(const PaperModel *model, const char *path, Error *error);
  * combinations can be had, it changes `*combination` to the one that it gives. */
 typedef const GcnGraph *GraphSource(void *context, unsigned *combination, Error *error);
 
-/* Starts with all eight flags off, adds each flag that its classifier favours, and asks again of the
- * new build, up to MOST_BUILDS builds. Only flags in `allowed` are added. */
+/* Starts with all eight flags off, adds each flag that its classifier favours, and asks again of
+ * the new build, up to MOST_BUILDS builds. Only flags in `allowed` are added. */
 bool paper_choose(const PaperModel *model, unsigned allowed, GraphSource *source, void *context,
                   unsigned *combination, Error *error);

@@ -66,10 +66,14 @@ static const char *const advised[] = {
 };
 
 static const char *const candidates[][CANDIDATES] = {
-    [0] = {"-O3 -funroll-loops", "-O3 " ALIGNED, "-O2 " UNROLLED, WIDE " -fvect-cost-model=unlimited", WHOLE},
-    [NEEDS_NATIVE] = {"-O3 " ALIGNED, "-O2 " UNROLLED, WHOLE, WIDE " " NATIVE, WIDE " " NATIVE " -mprefer-vector-width=128"},
-    [NEEDS_UNSAFE_MATH] = {"-O3 -funroll-loops", "-O3 " ALIGNED, "-O2 " UNROLLED, WHOLE, WIDE " -ffast-math"},
-    [NEEDS_NATIVE | NEEDS_UNSAFE_MATH] = {"-O3 " ALIGNED, "-O2 " UNROLLED, WHOLE, WIDE " -ffast-math", WIDE " -march=native -ffast-math"},
+    [0] = {"-O3 -funroll-loops", "-O3 " ALIGNED, "-O2 " UNROLLED,
+           WIDE " -fvect-cost-model=unlimited", WHOLE},
+    [NEEDS_NATIVE] = {"-O3 " ALIGNED, "-O2 " UNROLLED, WHOLE, WIDE " " NATIVE,
+                      WIDE " " NATIVE " -mprefer-vector-width=128"},
+    [NEEDS_UNSAFE_MATH] = {"-O3 -funroll-loops", "-O3 " ALIGNED, "-O2 " UNROLLED, WHOLE,
+                           WIDE " -ffast-math"},
+    [NEEDS_NATIVE | NEEDS_UNSAFE_MATH] = {"-O3 " ALIGNED, "-O2 " UNROLLED, WHOLE,
+                                          WIDE " -ffast-math", WIDE " -march=native -ffast-math"},
 };
 
 static const char *const paper_flags[PAPER_FLAGS] = {
@@ -82,6 +86,10 @@ static const char *const paper_flags[PAPER_FLAGS] = {
     "-ftree-vectorize",
     "-funroll-loops",
 };
+
+/* At GCC 12's -O2. To negate the others would do harm: -fno-unroll-loops undoes -funroll-all-loops.
+ */
+static const unsigned on_by_default = 1 << 0 | 1 << 2 | 1 << 3 | 1 << 4 | 1 << 6;
 
 const int paper_pairs[PAPER_PAIRS][2] = {{0, 7}, {1, 5}, {2, 3}, {4, 6}};
 
@@ -105,7 +113,8 @@ bool space_parse(const char *name, Space *space)
 static bool applications_get(unsigned combination)
 {
     for (int pair = 0; pair < PAPER_PAIRS; pair++) {
-        unsigned others = (PAPER_SETS - 1) ^ 1U << paper_pairs[pair][0] ^ 1U << paper_pairs[pair][1];
+        unsigned others =
+            (PAPER_SETS - 1) ^ 1U << paper_pairs[pair][0] ^ 1U << paper_pairs[pair][1];
         unsigned changed = (combination ^ backgrounds[pair]) & others;
         if (changed == 0 || changed == others)
             return true;
@@ -169,8 +178,9 @@ const char *paper_set(Arena *arena, unsigned combination)
 {
     const char *set = BASELINE_SET;
     for (int flag = 0; flag < PAPER_FLAGS; flag++)
-        set = arena_format(arena, "%s -f%s%s", set, combination >> flag & 1 ? "" : "no-",
-                           paper_flags[flag] + strlen("-f"));
+        if ((combination | on_by_default) >> flag & 1)
+            set = arena_format(arena, "%s -f%s%s", set, combination >> flag & 1 ? "" : "no-",
+                               paper_flags[flag] + strlen("-f"));
     return set;
 }
 

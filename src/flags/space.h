@@ -9,6 +9,8 @@
 #define BASELINE_SET "-O2"
 enum { MOST_BUILDS = 6 }; /* of a user's program, for one piece of advice */
 
+typedef enum { DOMAIN_KERNELS, DOMAIN_APPLICATIONS, DOMAIN_COUNT } Domain;
+
 typedef enum {
     SPACE_SCREEN,  /* one flag at a time */
     SPACE_ADVISOR, /* what `perfcast flags` chooses from, and its rivals */
@@ -37,10 +39,11 @@ StringList set_flags(Arena *arena, const char *set);
 /* A combination of the paper's flags has a bit for each. */
 enum { PAPER_FLAGS = 8, PAPER_SETS = 1 << PAPER_FLAGS, PAPER_UNSAFE_FLAG = 1 };
 const char *paper_flag(int flag);
-/* Several of the eight are on at -O2, so those that are off are named too, with -fno-. */
+/* Five of the eight are on at -O2, so where those are off they are named with -fno-. */
 const char *paper_set(Arena *arena, unsigned combination);
 /* The other way; false if `set` is none of them. */
 bool paper_combination(const char *set, unsigned *combination);
-/* The flags of each of the two-flag tasks, which the applications' combinations are built around. */
+/* The flags of each of the two-flag tasks, which the applications' combinations are built around.
+ */
 enum { PAPER_PAIRS = PAPER_FLAGS / 2 };
 extern const int paper_pairs[PAPER_PAIRS][2];

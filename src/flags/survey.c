@@ -7,8 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { LARGEST_EXECUTABLE = 1 << 30 };
-
 /* By the file's last name, so that builds in different folders agree. */
 static uint64_t digest_line(SourceLine place)
 {
@@ -82,7 +80,6 @@ static void add_function(Survey *survey, Binary *binary, uint32_t number)
         double instructions = frequencies->blocks[i] * block->features[FEATURE_INSTRUCTIONS];
         survey->blocks++;
         survey->instructions += instructions;
-        survey->calls += frequencies->blocks[i] * block->features[FEATURE_CALLS];
         if (block->loop == CFG_NONE || is_outer[block->loop])
             continue;
         survey->loops.items[places[block->loop]].instructions += instructions;
@@ -112,6 +109,7 @@ bool survey_take(const char *path, const Cpu *cpu, Survey *survey, Error *error)
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return error_system(error, path, "open");
+    survey->digest = image_digest(&survey->image);
     survey->frequencies = frequencies_estimate(arena, &survey->image, &survey->cfg);
     survey->entries = ARENA_NEW(arena, Machine *, survey->cfg.functions.count);
     Binary *binary = binary_open(descriptor);
@@ -142,7 +140,8 @@ const LoopCost *survey_cost(Survey *survey, SurveyedLoop *loop)
     Arena scratch = {0};
     Round round = round_find(&scratch, &survey->image, function, loop->loop);
     if (round.instructions.count > 0)
-        loop->cost = loop_cost(&scratch, survey->simulator, &survey->image, &round, (*entries)[loop->loop]);
+        loop->cost =
+            loop_cost(&scratch, survey->simulator, &survey->image, &round, (*entries)[loop->loop]);
     arena_free(&scratch);
     loop->is_costed = true;
     return &loop->cost;

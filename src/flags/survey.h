@@ -8,9 +8,9 @@
 
 typedef struct {
     uint32_t function, loop;
-    double rounds;       /* in one run of the program, as estimated */
-    double trips;        /* or 0 if the code does not say */
-    double instructions; /* that it executes in those rounds */
+    double rounds;        /* in one run of the program, as estimated */
+    double trips;         /* or 0 if the code does not say */
+    double instructions;  /* that it executes in those rounds */
     LIST(uint64_t) lines; /* a digest of each source line that it has code from, in order */
     SourceLine place;     /* of the jump that closes it */
     bool is_costed;
@@ -20,16 +20,18 @@ typedef struct {
 typedef struct {
     Arena arena;
     Image image;
+    uint64_t digest; /* of the image */
     Cfg cfg;
     const Frequencies *frequencies;
     LIST(SurveyedLoop) loops; /* those with the most instructions first */
     size_t blocks;
-    double instructions, calls; /* in one run of the whole program, as estimated */
-    Machine **entries;          /* of each function's loops, once asked for */
+    double instructions; /* in one run of the whole program, as estimated */
+    Machine **entries;   /* of each function's loops, once asked for */
     Simulator *simulator;
 } Survey;
 
-/* Reads the executable at `path`. `cpu` outlives the survey. Call survey_free whatever this returns.
+/* Reads the executable at `path`. `cpu` outlives the survey. Call survey_free whatever this
+ * returns.
  */
 bool survey_take(const char *path, const Cpu *cpu, Survey *survey, Error *error);
 void survey_free(Survey *survey);

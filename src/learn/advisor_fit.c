@@ -15,14 +15,14 @@
 #include <string.h>
 
 enum { ERROR_FOLDS = 4, FEWEST_ERRORS = 10, BATCH = 32, STEPS = 400 };
-static const double soft_below = 0.05, apart_weight = 2, shrinking = 1e-3, learning_rate = 0.02;
+static const double soft_below = 0.05, apart_weight = 2, shrinking = 6e-3, learning_rate = 0.02;
 
 /* ---- Trials ---- */
 
-bool advisor_needs(const char *set)
+bool advisor_needs(const char *set, size_t blocks)
 {
     bool needs = strcmp(set, BASELINE_SET) == 0;
-    for (unsigned mode = 0; mode < ADVISOR_MODES; mode++)
+    for (unsigned mode = 0; mode < ADVISOR_MODES && blocks < LARGE_BLOCKS; mode++)
         for (size_t i = 0; i < CANDIDATES; i++)
             needs = needs || strcmp(set, space_candidate(mode, i)) == 0;
     return needs;
@@ -133,7 +133,8 @@ static float learn(void *context, Arena *scratch, const float *values, float *gr
     double *errors = ARENA_NEW(scratch, double, count), builds = 1, shared = 0;
     for (size_t i = 0; i < count; i++) {
         const Comparison *comparison = &trial->comparisons.items[i];
-        errors[i] = comparison->is_same ? NAN : gain_forward(weights, comparison) - trial->gains.items[i];
+        errors[i] =
+            comparison->is_same ? NAN : gain_forward(weights, comparison) - trial->gains.items[i];
         builds += !isnan(errors[i]);
         shared += isnan(errors[i]) ? 0 : errors[i];
     }
@@ -159,7 +160,7 @@ static bool fit_networks(const FlagData *data, const Trial *trials, const bool *
     Arena scratch = {0};
     TrialList chosen = {0};
     for (size_t i = 0; i < data->programs.count; i++)
-        if (trains[i])
+        if (trains[i] && trials[i].comparisons.count > 0)
             LIST_PUSH(&scratch, &chosen, &trials[i]);
     bool ok = chosen.count > 0 || error_set(error, "too few families of programs to learn from");
     for (int i = 0; ok && i < ADVISOR_NETWORKS; i++) {
@@ -184,21 +185,43 @@ static bool fit_networks(const FlagData *data, const Trial *trials, const bool *
 typedef LIST(double) ErrorList;
 
 /* Only of the best guess, which is more often too high than the others are. */
-static void add_errors(Arena *arena, const Advisor *advisor, const Trial *trial, ErrorList errors[2])
+static void add_errors(Arena *arena, const Advisor *advisor, const Trial *trial, ErrorList *errors)
 {
     for (unsigned mode = 0; mode < ADVISOR_MODES; mode++) {
         Comparison candidates[MOST_BUILDS];
         size_t count = trial_candidates(trial, mode, candidates);
         const Comparison *best = NULL;
         for (const Comparison *next = candidates; next < candidates + count; next++)
-            if (!next->is_same && (!best || advisor_gain(advisor, next) > advisor_gain(advisor, best)))
+            if (!next->is_same &&
+                (!best || advisor_gain(advisor, next) > advisor_gain(advisor, best)))
                 best = next;
         double timed = best ? trial->gains.items[trial_place(trial, best->set)] : NAN;
         if (!best || isnan(timed))
             continue;
         double gain = advisor_gain(advisor, best);
-        LIST_PUSH(arena, &errors[best->is_large], (timed - gain) / advisor_spread(gain));
+        LIST_PUSH(arena, errors, (timed - gain) / advisor_spread(gain));
     }
+}
+
+static void find_quantiles(ErrorList *values, float *quantiles)
+{
+    for (int i = 0; i < ERROR_QUANTILES && values->count > 0; i++)
+        quantiles[i] =
+            (float)quantile(values->items, values->count, (i + 1.0) / (ERROR_QUANTILES + 1));
+}
+
+static void find_usual_gains(Arena *scratch, const FlagData *data, const bool *trains,
+                             unsigned mode, Advisor *advisor)
+{
+    ErrorList gains = {0};
+    for (size_t i = 0; i < data->programs.count; i++) {
+        const TimedProgram *program = &data->programs.items[i];
+        size_t set = program_set(program, advisor->fixed_sets[mode][DOMAIN_APPLICATIONS]);
+        double gain = program_gain(program, set, RUNS_ALL);
+        if (trains[i] && program->domain == DOMAIN_APPLICATIONS)
+            LIST_PUSH(scratch, &gains, isnan(gain) ? 0 : gain);
+    }
+    find_quantiles(&gains, advisor->weights.usual_gains[mode]);
 }
 
 static bool find_errors(Arena *scratch, const FlagData *data, const Trial *trials,
@@ -207,7 +230,7 @@ static bool find_errors(Arena *scratch, const FlagData *data, const Trial *trial
     size_t count = data->programs.count;
     const int *folds = flag_data_folds(scratch, data, ERROR_FOLDS);
     bool *others = ARENA_NEW(scratch, bool, count);
-    ErrorList errors[2] = {0};
+    ErrorList errors = {0};
     for (int fold = 0; fold < ERROR_FOLDS; fold++) {
         for (size_t i = 0; i < count; i++)
             others[i] = trains[i] && folds[i] != fold;
@@ -215,17 +238,11 @@ static bool find_errors(Arena *scratch, const FlagData *data, const Trial *trial
             return false;
         for (size_t i = 0; i < count; i++)
             if (trains[i] && !others[i])
-                add_errors(scratch, advisor, &trials[i], errors);
+                add_errors(scratch, advisor, &trials[i], &errors);
     }
-    for (int size = 0; size < 2; size++) {
-        ErrorList *used = &errors[errors[size].count >= FEWEST_ERRORS ? size : !size];
-        if (used->count < FEWEST_ERRORS)
-            return error_set(error, "too few programs to tell how far the advisor errs");
-        for (int i = 0; i < ERROR_QUANTILES; i++)
-            advisor->weights.errors[size][i] =
-                (float)quantile(used->items, used->count, (i + 1.0) / (ERROR_QUANTILES + 1));
-    }
-    return true;
+    find_quantiles(&errors, advisor->weights.errors);
+    return errors.count >= FEWEST_ERRORS ||
+           error_set(error, "too few small programs to tell how far the advisor errs");
 }
 
 bool advisor_fit(Arena *arena, const FlagData *data, const Trial *trials, const bool *trains,
@@ -240,6 +257,8 @@ bool advisor_fit(Arena *arena, const FlagData *data, const Trial *trials, const 
         for (Domain domain = 0; domain < DOMAIN_COUNT; domain++)
             advisor->fixed_sets[mode][domain] = best_fixed_set(data, trains, domain, mode);
     Arena scratch = {0};
+    for (unsigned mode = 0; mode < ADVISOR_MODES; mode++)
+        find_usual_gains(&scratch, data, trains, mode, advisor);
     bool ok = find_errors(&scratch, data, trials, trains, advisor, error) &&
               fit_networks(data, trials, trains, advisor, error);
     arena_free(&scratch);

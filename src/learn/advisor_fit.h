@@ -4,14 +4,14 @@
 #include "flags/advisor.h"
 #include "learn/flag_data.h"
 
-/* A program's candidates, each beside its -O2 build. */
+/* A program's candidates, each beside its -O2 build. A large program has none. */
 typedef struct {
     LIST(Comparison) comparisons;
     LIST(double) gains; /* as timed; NAN where the output was wrong */
 } Trial;
 
 /* Whether the advisor's data needs the executable of `set`. */
-bool advisor_needs(const char *set);
+bool advisor_needs(const char *set, size_t blocks);
 
 /* One for each program. */
 const Trial *trials_make(Arena *arena, const FlagData *data, const Cpu *cpu, int threads,

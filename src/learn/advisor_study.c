@@ -5,6 +5,7 @@
 #include "learn/advisor_fit.h"
 #include "learn/speedups.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { FOLDS = 10 };
@@ -20,16 +21,19 @@ bool advisor_train(Arena *arena, const FlagData *data, int threads, Advisor *adv
     return trials && advisor_fit(arena, data, trials, all, advisor, error);
 }
 
-static ProgramSpeedups advise(const Advisor *advisor, const TimedProgram *program, const Trial *trial,
-                              unsigned mode)
+static ProgramSpeedups advise(const Advisor *advisor, const TimedProgram *program,
+                              const Trial *trial, unsigned mode)
 {
     Comparison candidates[MOST_BUILDS];
     const Comparison *chosen =
         advisor_choose(advisor, candidates, trial_candidates(trial, mode, candidates));
-    ProgramSpeedups speedups = speedups_of(program, chosen ? chosen->set : BASELINE_SET,
+    Estimate expected = chosen ? advisor_speedup(advisor, chosen) : (Estimate){NAN, NAN, NAN};
+    const char *set = chosen ? chosen->set : NULL;
+    if (program->blocks >= LARGE_BLOCKS)
+        set = advisor_usual_set(advisor, mode, &expected);
+    ProgramSpeedups speedups = speedups_of(program, set ? set : BASELINE_SET,
                                            advisor->fixed_sets[mode][program->domain], mode);
-    if (chosen)
-        speedups.expected = advisor_speedup(advisor, chosen);
+    speedups.expected = expected;
     return speedups;
 }
 
@@ -40,14 +44,16 @@ static void add_scores(Arena *arena, const FlagData *data, const Trial *trials,
     static const char *const titles[ADVISOR_MODES] = {"safe", "native", "unsafe-math",
                                                       "native and unsafe-math"};
     if (data->lacks_native)
-        progress_note("perfcast: -march=native gives other code here than was timed, so it is left out");
+        progress_note(
+            "perfcast: -march=native gives other code here than was timed, so it is left out");
     for (unsigned mode = 0; mode < ADVISOR_MODES; mode++)
         for (Domain domain = 0; domain < DOMAIN_COUNT; domain++) {
             SpeedupScores group = {"other programs", domain_name(domain), titles[mode]};
             for (size_t i = 0; i < data->programs.count; i++)
                 if (data->programs.items[i].domain == domain)
-                    LIST_PUSH(arena, &group.programs,
-                              advise(&advisors[folds[i]], &data->programs.items[i], &trials[i], mode));
+                    LIST_PUSH(
+                        arena, &group.programs,
+                        advise(&advisors[folds[i]], &data->programs.items[i], &trials[i], mode));
             if (group.programs.count == 0 || (data->lacks_native && mode & NEEDS_NATIVE))
                 continue;
             speedups_sum_up(&group);
@@ -74,8 +80,9 @@ static void fit_fold(void *context, size_t fold, int worker)
     bool *trains = ARENA_NEW(&validation->arenas[fold], bool, data->programs.count);
     for (size_t i = 0; i < data->programs.count; i++)
         trains[i] = validation->folds[i] != (int)fold;
-    validation->fitted[fold] = advisor_fit(&validation->arenas[fold], data, validation->trials, trains,
-                                           &validation->advisors[fold], &validation->errors[fold]);
+    validation->fitted[fold] =
+        advisor_fit(&validation->arenas[fold], data, validation->trials, trains,
+                    &validation->advisors[fold], &validation->errors[fold]);
 }
 
 bool advisor_study(Arena *arena, const FlagData *data, const Cpu *cpu, int threads,
@@ -97,7 +104,8 @@ bool advisor_study(Arena *arena, const FlagData *data, const Cpu *cpu, int threa
         ok = ok && validation->fitted[fold];
     }
     if (ok)
-        add_scores(arena, data, validation->trials, validation->advisors, validation->folds, scores);
+        add_scores(arena, data, validation->trials, validation->advisors, validation->folds,
+                   scores);
     return ok;
 }
 
@@ -112,6 +120,7 @@ bool advisor_score(Arena *arena, const FlagData *data, const Advisor *advisor, i
     }
     const Trial *trials = trials_make(arena, data, advisor->cpu, threads, error);
     if (trials)
-        add_scores(arena, data, trials, advisor, ARENA_NEW(arena, int, data->programs.count), scores);
+        add_scores(arena, data, trials, advisor, ARENA_NEW(arena, int, data->programs.count),
+                   scores);
     return trials != NULL;
 }

@@ -18,7 +18,7 @@ static int by_falling_score(const void *left, const void *right)
 static int chosen_class(const Answer *answer, int classes)
 {
     int best = 0;
-    for (int class = 1; class < classes; class++)
+    for (int class = 1; class < classes; class ++)
         best = answer->probabilities[class] > answer->probabilities[best] ? class : best;
     return best;
 }
@@ -50,7 +50,7 @@ ClassScores class_scores(const Answer *answers, size_t count, int classes)
         scores.accuracy += (chosen_class(&answers[i], classes) == answers[i].label) / (double)count;
     Ranked *ranked = heap_alloc(count, sizeof *ranked);
     int occurring = 0;
-    for (int class = 1; class < classes; class++) {
+    for (int class = 1; class < classes; class ++) {
         size_t members = 0, chosen = 0, both = 0;
         for (size_t i = 0; i < count; i++) {
             ranked[i] = (Ranked){answers[i].probabilities[class], answers[i].label == class};

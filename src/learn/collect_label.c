@@ -43,7 +43,8 @@ static bool label_workload(Job *job, Workload workload, bool *prepared, LabelSet
     Arena *arena = job->arena;
     const char *name = arena_format(arena, "measure-%s-%s", level_name(set->level), workload.name);
     const char *report = job_path(job, arena_format(arena, "steps/%s.json", name));
-    const char *key = job_key(job, job_key(job, collect_inputs_key(job), job->compiler), workload.command);
+    const char *key =
+        job_key(job, job_key(job, collect_inputs_key(job), job->compiler), workload.command);
     if (!job_is_done(job, name, key) || !file_exists(report)) {
         const char *script =
             arena_format(arena,

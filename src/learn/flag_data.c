@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/progress.h"
+#include "flags/paper.h"
 #include "learn/sweep.h"
 #include "learn/sweep_build.h"
 
@@ -34,7 +35,8 @@ static TimedProgram describe(Arena *arena, const Recipe *recipe, const Timings *
                              const Sweep *sweep)
 {
     if (!recipe->suite)
-        return (TimedProgram){recipe->name, recipe->family, DOMAIN_APPLICATIONS, &timings->sets, sweep};
+        return (TimedProgram){recipe->name, recipe->family, DOMAIN_APPLICATIONS, &timings->sets,
+                              sweep};
     const char *name = arena_format(arena, "%s/%s", recipe->name, sweep->program), *family = name;
     for (size_t i = recipe->likenesses.count; i-- > 0;)
         if (sweep_matches(recipe->likenesses.items[i].patterns, sweep->program))
@@ -47,7 +49,8 @@ static bool is_test(const Recipe *recipe, const TimedProgram *program)
 {
     if (recipe->split || !recipe->suite)
         return recipe->split && strcmp(recipe->split, "test") == 0;
-    return hash_bytes(HASH_START, program->family, strlen(program->family)) % FAMILIES_PER_TEST == 0;
+    return hash_bytes(HASH_START, program->family, strlen(program->family)) % FAMILIES_PER_TEST ==
+           0;
 }
 
 static bool check_origin(FlagData *data, const Sweep *sweep, const char *path, Error *error)
@@ -63,13 +66,33 @@ static bool check_origin(FlagData *data, const Sweep *sweep, const char *path, E
     return error_hint(error, "keep each machine's times in a data folder of its own");
 }
 
+static bool count_blocks(Job *job, Space space, TimedProgram *program, Error *error)
+{
+    Built baseline = {0};
+    if (!sweep_build(job, program->sweep->program, space, &(StringList){program->sets->items, 1},
+                     &baseline, error))
+        return false;
+    if (!baseline.path) {
+        *error = baseline.error;
+        return false;
+    }
+    Arena scratch = {0};
+    GcnGraph graph = {0};
+    bool ok = paper_graph_read(&scratch, baseline.path, &graph, error);
+    program->blocks = graph.nodes;
+    arena_free(&scratch);
+    return ok;
+}
+
 static bool find_executables(Job *job, const FlagDataRequest *request, FlagData *data,
                              TimedProgram *program, Error *error)
 {
     const Sweep *sweep = program->sweep;
     StringList wanted = {0};
+    if (!count_blocks(job, request->space, program, error))
+        return false;
     for (size_t i = 0; i < program->sets->count; i++)
-        if ((!request->needs || request->needs(program->sets->items[i])) &&
+        if ((!request->needs || request->needs(program->sets->items[i], program->blocks)) &&
             sweep->binaries.items[sweep->binary_of_set[i]].state != TIMING_UNBUILT)
             LIST_PUSH(job->arena, &wanted, program->sets->items[i]);
     Built *built = ARENA_NEW(job->arena, Built, wanted.count);
@@ -83,7 +106,8 @@ static bool find_executables(Job *job, const FlagDataRequest *request, FlagData 
             *error = built[i].error;
             return false;
         }
-        bool same = strcmp(built[i].hash, sweep->binaries.items[sweep->binary_of_set[set]].hash) == 0;
+        bool same =
+            strcmp(built[i].hash, sweep->binaries.items[sweep->binary_of_set[set]].hash) == 0;
         if (!same && set_needs(wanted.items[i]) & NEEDS_NATIVE) {
             program->paths[set] = NULL;
             data->lacks_native = true;
@@ -105,7 +129,8 @@ static bool add_programs(Job *job, const FlagDataRequest *request, const char *p
     if (!timings_read(job->arena, path, timings, error) || !sweep_programs(job, &names, error))
         return false;
     for (size_t i = 0; i < timings->sweeps.count; i++) {
-        TimedProgram program = describe(job->arena, job->recipe, timings, &timings->sweeps.items[i]);
+        TimedProgram program =
+            describe(job->arena, job->recipe, timings, &timings->sweeps.items[i]);
         if (!request->with_test && is_test(job->recipe, &program))
             continue;
         if (!check_origin(data, program.sweep, path, error) ||

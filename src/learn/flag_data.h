@@ -6,8 +6,6 @@
 #include "learn/recipe.h"
 #include "records/timings.h"
 
-typedef enum { DOMAIN_KERNELS, DOMAIN_APPLICATIONS, DOMAIN_COUNT } Domain;
-
 const char *domain_name(Domain domain);
 
 typedef struct {
@@ -16,6 +14,7 @@ typedef struct {
     Domain domain;
     const StringList *sets;
     const Sweep *sweep;
+    size_t blocks;      /* at -O2 */
     const char **paths; /* of the executable for each set that was asked for and built; else NULL */
 } TimedProgram;
 
@@ -29,12 +28,13 @@ typedef struct {
     Folders folders;
     Space space;
     bool with_test; /* also the families that are kept for a model about to ship */
-    bool (*needs)(const char *set); /* which executables are wanted; NULL for all */
+    bool (*needs)(const char *set, size_t blocks); /* which executables; NULL for all */
     int threads;
 } FlagDataRequest;
 
 /* Reads the timings, and builds each wanted executable that the work folder lacks. Fails if one is
- * not the code that was timed, unless that is for another CPU's -march=native, or if the times are from several CPUs or compilers. */
+ * not the code that was timed, unless that is for another CPU's -march=native, or if the times are
+ * from several CPUs or compilers. */
 bool flag_data_load(Arena *arena, const FlagDataRequest *request, FlagData *data, Error *error);
 
 /* The place of `set` among the program's, or SIZE_MAX. */

@@ -216,12 +216,14 @@ static bool run_fold(const Study *study, Split *split, Setting setting, int fold
     const FlagData *data = study->tasks.data;
     size_t count = data->programs.count;
     bool crosses = setting.trained_on != setting.scored_on;
-    bool *trains = ARENA_NEW(study->arena, bool, count), *rival = ARENA_NEW(study->arena, bool, count);
+    bool *trains = ARENA_NEW(study->arena, bool, count),
+         *rival = ARENA_NEW(study->arena, bool, count);
     bool *answers_for = ARENA_NEW(study->arena, bool, count);
     for (size_t i = 0; i < count; i++) {
         rival[i] = study->folds[i] != fold;
         trains[i] = holds(setting.trained_on, &data->programs.items[i]) && (crosses || rival[i]);
-        answers_for[i] = holds(setting.scored_on, &data->programs.items[i]) && (crosses || !rival[i]);
+        answers_for[i] =
+            holds(setting.scored_on, &data->programs.items[i]) && (crosses || !rival[i]);
     }
     split->trains = trains;
     split->answers_for = answers_for;
@@ -275,8 +277,8 @@ static bool run_setting(const Study *study, Setting setting, Error *error)
     return true;
 }
 
-bool paper_study(Arena *arena, const FlagData *data, const PaperSettings *settings, const char *only,
-                 int threads, FlagScores *scores, Error *error)
+bool paper_study(Arena *arena, const FlagData *data, const PaperSettings *settings,
+                 const char *only, int threads, FlagScores *scores, Error *error)
 {
     static const Setting all[] = {
         {DOMAIN_KERNELS, DOMAIN_KERNELS},      {DOMAIN_APPLICATIONS, DOMAIN_APPLICATIONS},

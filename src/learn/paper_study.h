@@ -10,5 +10,5 @@ bool paper_train(Arena *arena, const FlagData *data, const PaperSettings *settin
 /* Scores every task, and the speed-ups of the sets that the answers lead to: within each domain and
  * pooled by cross-validation over families, and across domains. With `only`, it stays within the
  * domain of that name. */
-bool paper_study(Arena *arena, const FlagData *data, const PaperSettings *settings, const char *only,
-                 int threads, FlagScores *scores, Error *error);
+bool paper_study(Arena *arena, const FlagData *data, const PaperSettings *settings,
+                 const char *only, int threads, FlagScores *scores, Error *error);

@@ -46,7 +46,8 @@ static unsigned added_by(int task, int label)
 
 /* ---- Examples ---- */
 
-static bool read_builds(Arena *arena, const TimedProgram *program, PaperBuilds *builds, Error *error)
+static bool read_builds(Arena *arena, const TimedProgram *program, PaperBuilds *builds,
+                        Error *error)
 {
     GcnGraph *graphs = ARENA_NEW(arena, GcnGraph, (2 * program->sweep->binaries.count));
     for (unsigned combination = 0; combination < PAPER_SETS; combination++)
@@ -197,17 +198,25 @@ bool paper_fit(Arena *arena, const PaperTasks *tasks, int task, const bool *trai
     *classifier = (Classifier){{FEATURE_COUNT, settings->layers, settings->width,
                                 paper_task_classes(task), settings->neighbours, settings->pooling},
                                find_normalizer(&lesson.draws)};
-    FitTask fit = {gcn_weight_count(&classifier->shape), lesson.draws.count, &lesson, cost_of, learn, .threads = 1};
-    FitSettings how = {.epochs = 1, .batch = BATCH, .accumulation = 1, .patience = INT_MAX,
-                       .seed = settings->seed, .learning_rate = settings->learning_rate,
+    FitTask fit = {gcn_weight_count(&classifier->shape),
+                   lesson.draws.count,
+                   &lesson,
+                   cost_of,
+                   learn,
+                   .threads = 1};
+    FitSettings how = {.epochs = 1,
+                       .batch = BATCH,
+                       .accumulation = 1,
+                       .patience = INT_MAX,
+                       .seed = settings->seed,
+                       .learning_rate = settings->learning_rate,
                        .stages = STAGES};
     classifier->weights = ARENA_NEW(arena, float, fit.weight_count);
     gcn_initialize(classifier->weights, &classifier->shape, &random);
     FitStatus status;
-    bool ok = lesson.draws.count > 0
-                  ? fit_run(&fit, &how, classifier->weights, &status, error)
-                  : error_set(error, "too few programs to learn about %s from",
-                              paper_task_name(&scratch, task));
+    bool ok = lesson.draws.count > 0 ? fit_run(&fit, &how, classifier->weights, &status, error)
+                                     : error_set(error, "too few programs to learn about %s from",
+                                                 paper_task_name(&scratch, task));
     arena_free(&scratch);
     return ok;
 }

@@ -58,8 +58,9 @@ static double best_gain(const TimedProgram *program, unsigned allowed, Runs choo
 ProgramSpeedups speedups_of(const TimedProgram *program, const char *set, const char *fixed_set,
                             unsigned allowed)
 {
-    ProgramSpeedups found = {program->name, program->family, set, fixed_set,
-                             .expected = {NAN, NAN, NAN}, .slowest = 1, .fastest = 1};
+    ProgramSpeedups found = {
+        program->name, program->family, set, fixed_set, .expected = {NAN, NAN, NAN},
+        .slowest = 1,  .fastest = 1};
     Arena scratch = {0};
     const char *sets[] = {set, fixed_set, "-O3", paper_set(&scratch, PAPER_SETS - 1)};
     for (Chooser chooser = 0; chooser < CHOOSER_BEST; chooser++)
@@ -113,7 +114,8 @@ static Estimate estimate(const Totals *all, const Totals *resampled, int figure)
     double value = figure_of(all, figure);
     if (isnan(value))
         return (Estimate){NAN, NAN, NAN};
-    return (Estimate){value, quantile(values, RESAMPLES, 0.025), quantile(values, RESAMPLES, 0.975)};
+    return (Estimate){value, quantile(values, RESAMPLES, 0.025),
+                      quantile(values, RESAMPLES, 0.975)};
 }
 
 static Totals count_program(SpeedupScores *scores, const ProgramSpeedups *program)

@@ -5,8 +5,8 @@
 #include "records/flag_scores.h"
 
 /* The set that needs no more than `allowed` and is fastest in geometric mean over the programs of
- * `domain` that `trains` marks. A set counts as -O2 for a program that has no times under it, and as
- * nothing if a program was not swept over it. */
+ * `domain` that `trains` marks. A set counts as -O2 for a program that has no times under it, and
+ * as nothing if a program was not swept over it. */
 const char *best_fixed_set(const FlagData *data, const bool *trains, Domain domain,
                            unsigned allowed);
 

@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 #define SUITE_FOLDER "suite"
-enum { LARGEST_EXECUTABLE = 1 << 30, HASH_DIGITS = 16 };
+enum { HASH_DIGITS = 16 };
 
 typedef struct {
     const Job *job;
@@ -57,8 +57,9 @@ static bool list_suite(const Job *job, const char *suffix, StringList *stems, Er
         return false;
     for (size_t i = 0; i < names.count; i++)
         if (file_has_suffix(names.items[i], suffix))
-            LIST_PUSH(job->arena, stems,
-                      arena_copy(job->arena, names.items[i], strlen(names.items[i]) - strlen(suffix)));
+            LIST_PUSH(
+                job->arena, stems,
+                arena_copy(job->arena, names.items[i], strlen(names.items[i]) - strlen(suffix)));
     return true;
 }
 
@@ -207,8 +208,8 @@ static void build_one(void *context, size_t item, int worker)
     if (!file_exists(link)) {
         progress_status("%s: build %zu of %zu", builds->program, item + 1, builds->sets->count);
         set = arena_format(&arena, "%s%s", set, builds->extra);
-        const char *hash = (job.recipe->suite ? build_kernel
-                                              : build_application)(&job, builds, set, worker, error);
+        const char *hash = (job.recipe->suite ? build_kernel : build_application)(&job, builds, set,
+                                                                                  worker, error);
         if (hash)
             point(link, hash, error);
     }
@@ -234,8 +235,7 @@ bool sweep_build(Job *job, const char *program, Space space, const StringList *s
     /* The advisor tells loops by their lines. Recorded flags would make all assembly differ. */
     const char *extra = space == SPACE_ADVISOR ? " -g1 -gno-record-gcc-switches" : "";
     const char *key = job_key(job, job_key(job, code_key(job), job->compiler), extra);
-    const char *store = arena_format(job->arena, "%s/sweep/%s/%s", job->folder,
-                                     key, program);
+    const char *store = arena_format(job->arena, "%s/sweep/%s/%s", job->folder, key, program);
     Builds builds = {job, program, store, extra, sets, .built = built};
     if (job->settings->force && !folder_remove(store, error))
         return false;

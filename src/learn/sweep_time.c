@@ -5,6 +5,7 @@
 
 #include "base/progress.h"
 #include "base/random.h"
+#include "binary/image.h"
 #include "measure/outputs.h"
 #include "measure/stopwatch.h"
 
@@ -13,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { TRIES = 4, EXTRA_ROUNDS = 2, LARGEST_EXECUTABLE = 1 << 30 };
+enum { TRIES = 4, EXTRA_ROUNDS = 2 };
 static const double most_disturbed = 0.1; /* of a run's slices */
 static const double most_unsteady = 0.03; /* between the even and the odd runs */
 static const double unsafe_tolerance = 1e-3;
@@ -157,7 +158,8 @@ static bool run_binary(Race *race, size_t index, Arena *arena, OutputList *outpu
         seconds += lap.outcome.cpu_seconds;
         cycles += lap.outcome.cpu_seconds * lap.hertz;
     }
-    LIST_PUSH(race->job->arena, &binary->runs, (TimedRun){seconds, seconds > 0 ? cycles / seconds : 0});
+    LIST_PUSH(race->job->arena, &binary->runs,
+              (TimedRun){seconds, seconds > 0 ? cycles / seconds : 0});
     return true;
 }
 

@@ -28,7 +28,8 @@ static bool list_files(Arena *arena, const char *folder, EntryList *entries, Err
             return error_system(error, path, "look at");
         if (S_ISDIR(status.st_mode) && !list_files(arena, path, entries, error))
             return false;
-        size_t changed = (size_t)status.st_mtim.tv_sec * 1000000000 + (size_t)status.st_mtim.tv_nsec;
+        size_t changed =
+            (size_t)status.st_mtim.tv_sec * 1000000000 + (size_t)status.st_mtim.tv_nsec;
         if (S_ISREG(status.st_mode))
             LIST_PUSH(arena, entries, (Entry){path, changed});
     }

@@ -31,11 +31,11 @@ struct Stopwatch {
     cpu_set_t cpus; /* that we had before */
     int cpu;        /* that we are pinned to */
     int load;       /* /proc/loadavg, or -1 */
-    double hertz; /* at the last probe */
+    double hertz;   /* at the last probe */
 };
 
-/* How often each ratio has been seen, in bins of equal width in its logarithm. They are a property of the machine,
- * so they outlive a stopwatch. */
+/* How often each ratio has been seen, in bins of equal width in its logarithm. They are a property
+ * of the machine, so they outlive a stopwatch. */
 enum { BINS = 256, BAND = 3, USUAL_COUNT = 1000, PROBES_BETWEEN_UPDATES = 100 };
 static const double least_ratio = 0.2, bin_width = 0.015;
 static size_t seen[BINS], probes;
@@ -67,8 +67,8 @@ static Reading probe(void)
 }
 #endif
 
-/* A ratio that is too low would never be seen again, and every run would wait in vain. So it must be
- * common, and stay so. */
+/* A ratio that is too low would never be seen again, and every run would wait in vain. So it must
+ * be common, and stay so. */
 static double lowest_usual_ratio(void)
 {
     for (size_t bin = 0; bin + BAND <= BINS; bin++) {

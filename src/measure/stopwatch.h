@@ -7,8 +7,8 @@
 
 typedef struct Stopwatch Stopwatch;
 
-/* Pins the calling thread to one CPU at a time until stopwatch_close; no other thread may be at work. A run
- * waits at most `patience` seconds in all for quiet, and then goes on regardless. */
+/* Pins the calling thread to one CPU at a time until stopwatch_close; no other thread may be at
+ * work. A run waits at most `patience` seconds in all for quiet, and then goes on regardless. */
 Stopwatch *stopwatch_open(double patience);
 void stopwatch_close(Stopwatch *stopwatch);
 

@@ -211,7 +211,8 @@ static void validate(Fit *fit)
         fit->lanes[lane].loss = 0;
     }
     fit->seen = 0;
-    status->score = task->validate ? task->validate(task->context, fit->blocks[AVERAGE]) : status->epoch;
+    status->score =
+        task->validate ? task->validate(task->context, fit->blocks[AVERAGE]) : status->epoch;
     status->stale++;
     if (status->best_epoch == 0 || status->score > status->best_score) {
         status->best_score = status->score;

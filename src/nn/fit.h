@@ -17,7 +17,7 @@ typedef struct {
     double learning_rate, weight_decay;
     double
         averaging; /* what is scored and kept is a running mean of the weights, with this decay */
-    int stages; /* if not 0, the rate is halved between this many stages, in place of a cosine */
+    int stages;    /* if not 0, the rate is halved between this many stages, in place of a cosine */
 } FitSettings;
 
 typedef struct {

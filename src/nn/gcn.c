@@ -8,7 +8,8 @@
 #include <math.h>
 #include <string.h>
 
-typedef float Row __attribute__((vector_size(GCN_MOST_WIDTH * sizeof(float)), aligned(4), may_alias));
+typedef float Row
+    __attribute__((vector_size(GCN_MOST_WIDTH * sizeof(float)), aligned(4), may_alias));
 
 static const char *const gather_names[] = {"sum", "mean", "max"};
 
@@ -27,7 +28,8 @@ bool gather_parse(const char *name, Gather *gather)
 
 /* ---- Weights ---- */
 
-/* Places among the rows of the weights. The readout is the layer past the last, with no convolution.
+/* Places among the rows of the weights. The readout is the layer past the last, with no
+ * convolution.
  */
 typedef struct {
     int inputs;
@@ -37,7 +39,8 @@ typedef struct {
 static Layer layer_at(const GcnShape *shape, int number)
 {
     size_t width = (size_t)shape->width;
-    size_t first = number == 0 ? 0 : (size_t)shape->inputs + (size_t)number * (2 * width + 1) - width;
+    size_t first =
+        number == 0 ? 0 : (size_t)shape->inputs + (size_t)number * (2 * width + 1) - width;
     int inputs = number == shape->layers ? 0 : number == 0 ? shape->inputs : shape->width;
     return (Layer){inputs, first, first + (size_t)inputs, first + (size_t)inputs + width};
 }

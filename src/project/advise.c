@@ -22,7 +22,8 @@ typedef struct {
 } Inquiry;
 
 #define NOTE(inquiry, ...)                                                                         \
-    LIST_PUSH((inquiry)->arena, &(inquiry)->advice->notes, arena_format((inquiry)->arena, __VA_ARGS__))
+    LIST_PUSH((inquiry)->arena, &(inquiry)->advice->notes,                                         \
+              arena_format((inquiry)->arena, __VA_ARGS__))
 
 /* ---- The user's compiler ---- */
 
@@ -33,7 +34,8 @@ static const char *accepted_part(Inquiry *inquiry, const char *set)
     bool all = compiler_accepts(compiler, &flags);
     for (size_t i = 0; i < flags.count; i++) {
         const char *flag = flags.items[i];
-        size_t *verdict = map_slot(inquiry->arena, &inquiry->verdicts, flag, strlen(flag), SIZE_MAX);
+        size_t *verdict =
+            map_slot(inquiry->arena, &inquiry->verdicts, flag, strlen(flag), SIZE_MAX);
         if (*verdict == SIZE_MAX) {
             *verdict = all || compiler_accepts(compiler, &(StringList){&flag, 1});
             if (!*verdict)
@@ -59,7 +61,8 @@ static void finish(Inquiry *inquiry, const char *method, const char *learned_fro
     advice->learned_from = learned_from;
     advice->builds = inquiry->program->builds;
     if (strcmp(advice->compiler, learned_from) != 0)
-        NOTE(inquiry, "The model learned from %s, not from %s, so time these flags before you trust them.",
+        NOTE(inquiry,
+             "The model learned from %s, not from %s, so time these flags before you trust them.",
              learned_from, advice->compiler);
     if (inquiry->refused.count > 0)
         NOTE(inquiry, "Left out, since the compiler does not accept them: %s",
@@ -78,13 +81,14 @@ static void finish(Inquiry *inquiry, const char *method, const char *learned_fro
 static const char *describe_change(Arena *arena, const LoopChange *loop)
 {
     if (loop->after == 0)
-        return loop->inputs[LOOP_PEELED] > 0 ? "written out in full" : "no longer a loop of its own";
+        return loop->inputs[LOOP_PEELED] > 0 ? "written out in full"
+                                             : "no longer a loop of its own";
     const char *how = loop->inputs[LOOP_VECTORIZING] > 0.2F ? "vectorized"
                       : loop->widening >= 1.5               ? "unrolled"
                                                             : "compiled differently";
-    return loop->widening >= 1.5
-               ? arena_format(arena, "%s, to about %.0f times the work a round", how, loop->widening)
-               : how;
+    return loop->widening >= 1.5 ? arena_format(arena, "%s, to about %.0f times the work a round",
+                                                how, loop->widening)
+                                 : how;
 }
 
 /* A path as the user gave it, if it is one of their files. */
@@ -115,64 +119,85 @@ static void name_loops(Inquiry *inquiry, const Advisor *advisor, const Compariso
             LIST_PUSH(inquiry->arena, &advice->loops,
                       (AdvisedLoop){users_name(inquiry->program, loop->place.file), loop->function,
                                     loop->place.line, loop->share, speedup,
-                                    describe_change(inquiry->arena, loop), loop->before, loop->after});
+                                    describe_change(inquiry->arena, loop), loop->before,
+                                    loop->after});
     }
     if (advice->loops.count > 0)
         qsort(advice->loops.items, advice->loops.count, sizeof(AdvisedLoop), by_falling_saving);
     advice->loops.count = advice->loops.count < SHOWN_LOOPS ? advice->loops.count : SHOWN_LOOPS;
 }
 
-static bool has_main(const Cfg *cfg)
+static bool survey_build(Inquiry *inquiry, const Advisor *advisor, const char *set, Survey *survey,
+                         Error *error)
 {
-    for (size_t i = 0; i < cfg->functions.count; i++)
-        if (strcmp(cfg->functions.items[i].name, "main") == 0)
-            return true;
-    return false;
-}
-
-static bool compare_with(Inquiry *inquiry, const Advisor *advisor, Survey *baseline, const char *set,
-                         Comparison *comparison)
-{
-    Error error;
-    const char *path = build_with(inquiry, set, &error);
+    *survey = (Survey){0};
+    const char *path = build_with(inquiry, set, error);
     double start = clock_seconds();
-    Survey candidate = {0};
-    bool ok = path && survey_take(path, advisor->cpu, &candidate, &error);
-    if (ok)
-        *comparison = compare_builds(inquiry->arena, baseline, &candidate, set);
-    else
-        NOTE(inquiry, "Passed over %s: %s", set, error.message);
-    survey_free(&candidate);
+    bool ok = path && survey_take(path, advisor->cpu, survey, error);
     inquiry->advice->analysis_seconds += clock_seconds() - start;
     return ok;
 }
 
-static void choose(Inquiry *inquiry, const Advisor *advisor, Survey *baseline, unsigned allowed)
+/* Sets that differ only in what the compiler refuses are built once. */
+static size_t compare_candidates(Inquiry *inquiry, const Advisor *advisor, Survey *baseline,
+                                 unsigned allowed, Comparison *comparisons)
 {
-    Advice *advice = inquiry->advice;
-    Comparison comparisons[CANDIDATES];
     size_t count = 0;
     Map tried = {0};
     for (size_t i = 0; i < CANDIDATES; i++) {
         const char *set = accepted_part(inquiry, space_candidate(allowed, i));
-        if (*map_slot(inquiry->arena, &tried, set, strlen(set), i) != i ||
-            !compare_with(inquiry, advisor, baseline, set, &comparisons[count]))
+        if (*map_slot(inquiry->arena, &tried, set, strlen(set), i) != i)
             continue;
-        LIST_PUSH(inquiry->arena, &advice->candidates,
-                  (AdvisedSet){set, advisor_speedup(advisor, &comparisons[count++])});
+        Survey candidate;
+        Error error;
+        bool built = survey_build(inquiry, advisor, set, &candidate, &error);
+        double start = clock_seconds();
+        if (built)
+            comparisons[count++] = compare_builds(inquiry->arena, baseline, &candidate, set);
+        else
+            NOTE(inquiry, "Passed over %s: %s", set, error.message);
+        survey_free(&candidate);
+        inquiry->advice->analysis_seconds += clock_seconds() - start;
     }
+    return count;
+}
+
+static void choose_by_loops(Inquiry *inquiry, const Advisor *advisor, Survey *baseline,
+                            unsigned allowed)
+{
+    Advice *advice = inquiry->advice;
+    Comparison comparisons[CANDIDATES];
+    size_t count = compare_candidates(inquiry, advisor, baseline, allowed, comparisons);
+    for (size_t i = 0; i < count; i++)
+        LIST_PUSH(inquiry->arena, &advice->candidates,
+                  (AdvisedSet){comparisons[i].set, advisor_speedup(advisor, &comparisons[i])});
     const Comparison *chosen = advisor_choose(advisor, comparisons, count);
-    if (!chosen) {
-        NOTE(inquiry, "No candidate is likely enough to beat " BASELINE_SET ".");
+    if (chosen) {
+        advice->chosen = (AdvisedSet){chosen->set, advisor_speedup(advisor, chosen)};
+        name_loops(inquiry, advisor, chosen);
+    }
+}
+
+/* The build only shows that the flags work. */
+static void choose_as_usual(Inquiry *inquiry, const Advisor *advisor, unsigned allowed)
+{
+    AdvisedSet usual;
+    Error error;
+    const char *set = advisor_usual_set(advisor, allowed, &usual.speedup);
+    if (!set)
+        return;
+    usual.flags = accepted_part(inquiry, set);
+    if (strcmp(usual.flags, set) != 0)
+        usual.speedup = inquiry->advice->chosen.speedup;
+    if (!build_with(inquiry, usual.flags, &error)) {
+        NOTE(inquiry, "Passed over %s: %s", usual.flags, error.message);
         return;
     }
-    advice->chosen = advice->candidates.items[chosen - comparisons];
-    name_loops(inquiry, advisor, chosen);
-    if (chosen->is_large)
-        NOTE(inquiry, "In a program of this size the hot loops are a guess, and so the flags are "
-                      "mostly those that suit such programs.");
-    if (set_needs(chosen->set) & NEEDS_NATIVE)
-        NOTE(inquiry, "The gain from -march=native was learned on %s.", advisor->host);
+    inquiry->advice->chosen = usual;
+    NOTE(inquiry,
+         "These are the flags that suited applications best on the whole: among %zu blocks, the "
+         "code does not show which loops are hot.",
+         inquiry->advice->blocks);
 }
 
 bool project_advise(Arena *arena, Program *program, const Advisor *advisor, unsigned allowed,
@@ -180,19 +205,22 @@ bool project_advise(Arena *arena, Program *program, const Advisor *advisor, unsi
 {
     *advice = (Advice){.chosen = {BASELINE_SET, {NAN, NAN, NAN}}};
     Inquiry inquiry = {arena, program, advice};
-    const char *path = build_with(&inquiry, BASELINE_SET, error);
-    double start = clock_seconds();
-    Survey baseline = {0};
-    bool ok = path && survey_take(path, advisor->cpu, &baseline, error);
-    advice->analysis_seconds = clock_seconds() - start;
-    if (ok) {
-        advice->blocks = baseline.blocks;
-        program->exports = !has_main(&baseline.cfg);
-        choose(&inquiry, advisor, &baseline, allowed);
-        finish(&inquiry, "advisor", advisor->compiler);
-    }
+    Survey baseline;
+    bool ok = survey_build(&inquiry, advisor, BASELINE_SET, &baseline, error);
+    advice->blocks = baseline.blocks;
+    if (ok && baseline.blocks >= LARGE_BLOCKS)
+        choose_as_usual(&inquiry, advisor, allowed);
+    else if (ok)
+        choose_by_loops(&inquiry, advisor, &baseline, allowed);
     survey_free(&baseline);
-    return ok;
+    if (!ok)
+        return false;
+    if (strcmp(advice->chosen.flags, BASELINE_SET) == 0)
+        NOTE(&inquiry, "No candidate is likely enough to beat " BASELINE_SET ".");
+    if (set_needs(advice->chosen.flags) & NEEDS_NATIVE)
+        NOTE(&inquiry, "The gain from -march=native was learned on %s.", advisor->host);
+    finish(&inquiry, "advisor", advisor->compiler);
+    return true;
 }
 
 /* ---- The paper's way ---- */
@@ -222,8 +250,9 @@ bool project_advise_as_paper(Arena *arena, Program *program, const PaperModel *m
     if (!paper_choose(model, flags, build_graph, &inquiry, &combination, error))
         return false;
     advice->chosen.flags = accepted_part(&inquiry, paper_set(arena, combination));
-    NOTE(&inquiry, "This is the paper's method, which predicts no gain and may lose to -O2. Without "
-                   "--paper the advice is better.");
+    NOTE(&inquiry,
+         "This is the paper's method, which predicts no gain and may lose to -O2. Without "
+         "--paper the advice is better.");
     finish(&inquiry, "paper", model->compiler);
     return true;
 }

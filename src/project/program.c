@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "base/progress.h"
+#include "binary/image.h"
 #include "project/inputs.h"
 #include "toolchain/command_line.h"
 
@@ -104,9 +105,26 @@ static const char *link_units(Arena *arena, const Program *program, const String
     append(arena, &words, &(StringList){rest, COUNT_OF(rest)});
     if (program->exports)
         LIST_PUSH(arena, &words, "-rdynamic");
-    const char *executable = run(arena, program, &words, "program", error);
+    const char *name = arena_format(arena, "program-%d", program->builds);
+    const char *executable = run(arena, program, &words, name, error);
     LIST_PUSH(arena, &words, "-no-pie");
-    return executable ? executable : run(arena, program, &words, "program", error);
+    return executable ? executable : run(arena, program, &words, name, error);
+}
+
+static bool defines_main(const char *path)
+{
+    Arena scratch = {0};
+    Bytes file;
+    Image image = {0};
+    Error ignored;
+    bool found = false;
+    if (file_read(&scratch, path, LARGEST_EXECUTABLE, &file, &ignored) &&
+        image_load(&scratch, path, file, &image, &ignored))
+        for (const CodeRange *range = image.ranges.items;
+             range < image.ranges.items + image.ranges.count; range++)
+            found = found || (range->name && strcmp(range->name, "main") == 0);
+    arena_free(&scratch);
+    return found;
 }
 
 const char *program_build(Arena *arena, Program *program, const StringList *flags, Error *error)
@@ -116,5 +134,7 @@ const char *program_build(Arena *arena, Program *program, const StringList *flag
     parallel_for(program->units.count, program->threads, compile_unit, &compilation);
     const char *executable = compilation.failed ? NULL : link_units(arena, program, flags, error);
     progress_clear();
+    if (executable && program->builds == 1)
+        program->exports = !defines_main(executable);
     return executable;
 }

@@ -15,7 +15,7 @@ typedef struct {
     int threads;
     bool verbose; /* show each command */
     int builds;   /* so far */
-    bool exports; /* every function is kept, as a library's would be; for the caller to set */
+    bool exports; /* it has no `main`, so every function is kept, as a library's would be */
 } Program;
 
 /* Its files are the C files that `paths` stand for, or with no paths those of the database. */
@@ -23,5 +23,6 @@ bool program_open(Arena *arena, const Build *build, const StringList *paths, Pro
                   Error *error);
 
 /* Compiles each file with `flags` after its own arguments, and links them whatever is missing or
- * defined twice. Returns the executable, which has line numbers and lasts until the next build. */
+ * defined twice. Returns the executable, which has line numbers and lasts as long as the compiler.
+ */
 const char *program_build(Arena *arena, Program *program, const StringList *flags, Error *error);

@@ -5,10 +5,10 @@
 
 static json_t *loop_json(const AdvisedLoop *loop)
 {
-    json_t *object = json_pack("{so si so so so ss}", "file", json_text(loop->file), "line",
-                               loop->line, "function", json_text(loop->function), "share",
-                               json_fraction(loop->share), "speedup", json_fraction(loop->speedup),
-                               "change", loop->change);
+    json_t *object =
+        json_pack("{so si so so so ss}", "file", json_text(loop->file), "line", loop->line,
+                  "function", json_text(loop->function), "share", json_fraction(loop->share),
+                  "speedup", json_fraction(loop->speedup), "change", loop->change);
     if (loop->after > 0)
         json_object_set_new(object, "simulated_cycles",
                             json_pack("{so so}", "before", json_fraction(loop->before), "after",
@@ -29,10 +29,10 @@ json_t *advice_to_json(const Advice *advice)
     for (size_t i = 0; i < advice->notes.count; i++)
         json_array_append_new(notes, json_text(advice->notes.items[i]));
     return json_pack("{si ss ss ss so so so so so si sI so so}", "schema", RESULT_SCHEMA, "flags",
-                     advice->chosen.flags, "origin", "predicted", "method", advice->method, "speedup",
-                     estimate_to_json(advice->chosen.speedup), "loops", loops, "candidates",
-                     candidates, "compiler", json_text(advice->compiler), "learned_from",
-                     json_text(advice->learned_from), "builds", advice->builds, "blocks",
-                     (json_int_t)advice->blocks, "analysis_seconds",
+                     advice->chosen.flags, "origin", "predicted", "method", advice->method,
+                     "speedup", estimate_to_json(advice->chosen.speedup), "loops", loops,
+                     "candidates", candidates, "compiler", json_text(advice->compiler),
+                     "learned_from", json_text(advice->learned_from), "builds", advice->builds,
+                     "blocks", (json_int_t)advice->blocks, "analysis_seconds",
                      json_fraction(advice->analysis_seconds), "notes", notes);
 }

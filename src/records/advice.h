@@ -24,7 +24,7 @@ typedef struct {
     LIST(AdvisedLoop) loops; /* those that gain most come first */
     const char *compiler, *learned_from;
     int builds;
-    size_t blocks;          /* of the first build */
+    size_t blocks;           /* of the first build */
     double analysis_seconds; /* outside the compiler */
     StringList notes;
 } Advice;

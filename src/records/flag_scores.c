@@ -42,7 +42,8 @@ static json_t *program_json(const ProgramSpeedups *program)
 {
     json_t *speedups = json_object();
     for (Chooser chooser = 0; chooser < CHOOSER_COUNT; chooser++)
-        json_object_set_new(speedups, chooser_key(chooser), json_figure(program->speedups[chooser]));
+        json_object_set_new(speedups, chooser_key(chooser),
+                            json_figure(program->speedups[chooser]));
     return json_pack("{so so so so so so so so sb}", "name", json_text(program->name), "family",
                      json_text(program->family), "set", json_text(program->set), "fixed_set",
                      json_text(program->fixed_set), "speedups", speedups, "expected",
@@ -55,16 +56,17 @@ static json_t *speedups_json(const SpeedupScores *scores)
     json_t *choosers = json_object(), *programs = json_array();
     for (Chooser chooser = 0; chooser < CHOOSER_COUNT; chooser++)
         json_object_set_new(choosers, chooser_key(chooser),
-                            json_pack("{so sI}", "speedup", estimate_to_json(scores->speedups[chooser]),
-                                      "slowed", (json_int_t)scores->slowed[chooser]));
+                            json_pack("{so sI}", "speedup",
+                                      estimate_to_json(scores->speedups[chooser]), "slowed",
+                                      (json_int_t)scores->slowed[chooser]));
     for (size_t i = 0; i < scores->programs.count; i++)
         json_array_append_new(programs, program_json(&scores->programs.items[i]));
-    return json_pack("{ss ss ss so so so so sI sI so}", "trained_on", scores->trained_on, "scored_on",
-                     scores->scored_on, "flags", scores->flags, "choosers", choosers, "over_fixed",
-                     estimate_to_json(scores->over_fixed), "over_all_eight",
+    return json_pack("{ss ss ss so so so so sI sI so}", "trained_on", scores->trained_on,
+                     "scored_on", scores->scored_on, "flags", scores->flags, "choosers", choosers,
+                     "over_fixed", estimate_to_json(scores->over_fixed), "over_all_eight",
                      estimate_to_json(scores->over_all_eight), "gap_closed",
-                     estimate_to_json(scores->gap_closed), "moved", (json_int_t)scores->moved, "covered", (json_int_t)scores->covered,
-                     "programs", programs);
+                     estimate_to_json(scores->gap_closed), "moved", (json_int_t)scores->moved,
+                     "covered", (json_int_t)scores->covered, "programs", programs);
 }
 
 static json_t *task_json(const TaskScores *task)
@@ -94,6 +96,6 @@ json_t *flag_scores_to_json(const FlagScores *scores)
     for (size_t i = 0; i < scores->speedups.count; i++)
         json_array_append_new(speedups, speedups_json(&scores->speedups.items[i]));
     return json_pack("{si ss so so so so}", "schema", RESULT_SCHEMA, "side", scores->side, "cpu",
-                     json_text(scores->cpu), "compiler", json_text(scores->compiler), "tasks", tasks,
-                     "speedups", speedups);
+                     json_text(scores->cpu), "compiler", json_text(scores->compiler), "tasks",
+                     tasks, "speedups", speedups);
 }

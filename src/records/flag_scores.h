@@ -31,9 +31,9 @@ typedef struct {
     const char *name, *family;
     const char *set, *fixed_set;
     double speedups[CHOOSER_COUNT];
-    Estimate expected;        /* by the model, if it says; else NAN */
-    double slowest, fastest;  /* of all the sets that could be chosen */
-    size_t rejected;          /* 1 if the model's set had no times, and so counts as -O2 */
+    Estimate expected;       /* by the model, if it says; else NAN */
+    double slowest, fastest; /* of all the sets that could be chosen */
+    size_t rejected;         /* 1 if the model's set had no times, and so counts as -O2 */
 } ProgramSpeedups;
 
 typedef struct {
@@ -42,7 +42,7 @@ typedef struct {
     Estimate speedups[CHOOSER_COUNT]; /* geometric means */
     size_t slowed[CHOOSER_COUNT];     /* programs that are more than 5% slower than at -O2 */
     Estimate over_fixed, over_all_eight;
-    Estimate gap_closed; /* the share of the way from the best fixed set to the best for each */
+    Estimate gap_closed;   /* the share of the way from the best fixed set to the best for each */
     size_t moved, covered; /* programs that the model gave an interval, and that lie in it */
     size_t rejected;
 } SpeedupScores;

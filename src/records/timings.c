@@ -36,8 +36,8 @@ static json_t *binary_json(const TimedBinary *binary)
         json_array_append_new(times, json_integer(llround(fmax(run->seconds * million, 1))));
         json_array_append_new(rates, json_integer(llround(run->hertz / million)));
     }
-    return json_pack("{ss ss so so}", "hash", binary->hash, "state", state_keys[binary->state], "us",
-                     times, "mhz", rates);
+    return json_pack("{ss ss so so}", "hash", binary->hash, "state", state_keys[binary->state],
+                     "us", times, "mhz", rates);
 }
 
 static json_t *sweep_json(const Sweep *sweep, size_t set_count)

@@ -69,8 +69,9 @@ static void put_tasks(Buffer *out, const FlagScores *scores)
 static void put_change(Buffer *out, const char *title, Estimate estimate, double none)
 {
     if (!isnan(estimate.value))
-        buffer_format(out, "  %-28s %+6.1f%% (%+6.1f to %+6.1f)", title, 100 * (estimate.value - none),
-                      100 * (estimate.low - none), 100 * (estimate.high - none));
+        buffer_format(out, "  %-28s %+6.1f%% (%+6.1f to %+6.1f)", title,
+                      100 * (estimate.value - none), 100 * (estimate.low - none),
+                      100 * (estimate.high - none));
 }
 
 static void put_speedups(Buffer *out, const SpeedupScores *scores)
@@ -90,10 +91,12 @@ static void put_speedups(Buffer *out, const SpeedupScores *scores)
     put_change(out, "Gap closed", scores->gap_closed, 0);
     buffer_put_char(out, '\n');
     if (scores->moved > 0)
-        buffer_format(out, "  It leaves -O2 for %zu, and %zu of those lie in its 90%% interval.\n", scores->moved, scores->covered);
+        buffer_format(out, "  It leaves -O2 for %zu, and %zu of those lie in its 90%% interval.\n",
+                      scores->moved, scores->covered);
     if (scores->rejected > 0)
-        buffer_format(out, "  For %zu the model's set failed or changed the output, and counts as -O2.\n",
-                      scores->rejected);
+        buffer_format(
+            out, "  For %zu the model's set failed or changed the output, and counts as -O2.\n",
+            scores->rejected);
 }
 
 void report_flag_scores(Buffer *out, const FlagScores *scores, const char *format)
@@ -105,8 +108,9 @@ void report_flag_scores(Buffer *out, const FlagScores *scores, const char *forma
         return;
     }
     buffer_put(out, strcmp(scores->side, "outside") == 0 ? "Programs that the model has not seen"
-                    : strcmp(scores->side, "test") == 0  ? "Cross-validated over all families"
-                                                         : "Cross-validated without the test families");
+                    : strcmp(scores->side, "test") == 0
+                        ? "Cross-validated over all families"
+                        : "Cross-validated without the test families");
     buffer_put(out, ". Times are from ");
     text_put_printable(out, scores->cpu);
     buffer_put(out, " with ");

@@ -34,7 +34,8 @@ static const char *first_complaint(Arena *arena, const char *log)
 const char *compiler_run(Arena *arena, const Compiler *compiler, const StringList *arguments,
                          const char *output, Error *error)
 {
-    const char *path = in_folder(arena, compiler, output), *log = arena_format(arena, "%s.log", path);
+    const char *path = in_folder(arena, compiler, output),
+               *log = arena_format(arena, "%s.log", path);
     StringList words = {0};
     for (size_t i = 0; i < compiler->command.count; i++)
         LIST_PUSH(arena, &words, compiler->command.items[i]);
@@ -43,11 +44,13 @@ const char *compiler_run(Arena *arena, const Compiler *compiler, const StringLis
     LIST_PUSH(arena, &words, "-o");
     LIST_PUSH(arena, &words, path);
     LIST_PUSH(arena, &words, NULL);
-    const char *environment[] = {"LC_ALL=C", arena_format(arena, "TMPDIR=%s", compiler->folder), NULL};
+    const char *environment[] = {"LC_ALL=C", arena_format(arena, "TMPDIR=%s", compiler->folder),
+                                 NULL};
     unlink(log);
     Outcome outcome;
-    if (!process_run(&(Command){words.items, environment, .errors = log, .seconds = COMPILE_SECONDS},
-                     &outcome, error))
+    if (!process_run(
+            &(Command){words.items, environment, .errors = log, .seconds = COMPILE_SECONDS},
+            &outcome, error))
         return NULL;
     if (outcome.status == 0)
         return path;

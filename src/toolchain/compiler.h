@@ -12,8 +12,8 @@ typedef struct {
     const char *folder; /* of our own, for what it writes */
 } Compiler;
 
-/* The compiler is `chosen` if that is not NULL, or else $CC, or else cc. Fails unless it works, takes
- * GCC's options and makes code for x86-64. Call compiler_close whatever this returns. */
+/* The compiler is `chosen` if that is not NULL, or else $CC, or else cc. Fails unless it works,
+ * takes GCC's options and makes code for x86-64. Call compiler_close whatever this returns. */
 bool compiler_open(Arena *arena, const char *chosen, Compiler *compiler, Error *error);
 /* Deletes its folder. */
 void compiler_close(const Compiler *compiler);

@@ -79,7 +79,8 @@ static void add_entry(Arena *arena, Arena *scratch, CompileDatabase *database,
     const char *name = name_of(scratch, path);
     size_t index = *map_slot(arena, &database->by_name, name, strlen(name), database->files.count);
     if (index == database->files.count) {
-        LIST_PUSH(arena, &database->files, (ListedFile){arena_string(arena, target), file_has_suffix(name, ".c")});
+        LIST_PUSH(arena, &database->files,
+                  (ListedFile){arena_string(arena, target), file_has_suffix(name, ".c")});
         map_slot(arena, &database->by_target, target, strlen(target), index);
         if (database->files.items[index].is_c)
             add_lender(arena, scratch, database, index);

@@ -13,8 +13,8 @@ static const double usual_trips = 30, usual_recursion = 100, rare = 1e-3, most_r
 static bool is_rare(const CfgFunction *function, uint32_t number)
 {
     const CfgBlock *block = &function->blocks.items[number];
-    return block->is_cold || (block->features[FEATURE_SUCCESSORS] == 0 &&
-                              block->features[FEATURE_CALLS] > 0);
+    return block->is_cold ||
+           (block->features[FEATURE_SUCCESSORS] == 0 && block->features[FEATURE_CALLS] > 0);
 }
 
 /* The outermost loop that `edge` leaves, or CFG_NONE. */
@@ -50,9 +50,9 @@ static void pass_on(const CfgFunction *function, uint32_t number, const LoopFlow
     for (const FlowEdge *edge = first; edge < end; edge++) {
         uint32_t left = loop_left(function, edge);
         if (!done[edge->to])
-            runs[edge->to] +=
-                weight_of(function, edge) *
-                (left == CFG_NONE ? runs[number] / staying : flows[left].entered / flows[left].exits);
+            runs[edge->to] += weight_of(function, edge) *
+                              (left == CFG_NONE ? runs[number] / staying
+                                                : flows[left].entered / flows[left].exits);
     }
 }
 
@@ -72,7 +72,8 @@ static void spread(Arena *scratch, const CfgFunction *function, const Frequencie
         *runs += block == 0;
         if (loop != CFG_NONE && function->loops.items[loop].header == block) {
             flows[loop].entered = *runs;
-            *runs = fmin(*runs * (found->trips[loop] ? found->trips[loop] : usual_trips), most_runs);
+            *runs =
+                fmin(*runs * (found->trips[loop] ? found->trips[loop] : usual_trips), most_runs);
         }
         done[block] = true;
         pass_on(function, block, flows, done, found->blocks);
@@ -157,7 +158,8 @@ static double carry_down(const Calls *calls, double of_uncalled)
         size_t caller = calls->order[i];
         const CfgFunction *function = &calls->cfg->functions.items[caller];
         Frequencies *own = &calls->all[caller];
-        own->calls = fmin(own->calls * (calls->is_recursive[caller] ? usual_recursion : 1), most_runs);
+        own->calls =
+            fmin(own->calls * (calls->is_recursive[caller] ? usual_recursion : 1), most_runs);
         for (size_t j = 0; j < function->calls.count; j++) {
             const CallEdge *call = &function->calls.items[j];
             double runs = own->calls * own->blocks[call->block];

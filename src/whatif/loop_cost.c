@@ -1,12 +1,12 @@
 /* The machine gives the addresses of a few rounds. Their lines are put in the cache, and the rounds
- * go through the timing model, whose second half is timed. */
+ * go through the timing model, which is read once its window has filled. */
 #include "whatif/loop_cost.h"
 
 #include "base/map.h"
 #include "base/random.h"
 
 enum { FEWEST_ROUNDS = 8, MOST_ROUNDS = 96, INSTRUCTION_BUDGET = 1200, LINE_SIZE = 64 };
-enum { RECENT = 32, SCATTER_BYTES = 8192 };
+enum { FILLING_INSTRUCTIONS = 600, RECENT = 32, SCATTER_BYTES = 8192 };
 static const uint64_t address_mask = (UINT64_C(1) << 46) - 1;
 
 typedef struct {
@@ -52,7 +52,8 @@ static void count_collisions(const Trace *trace, LoopCost *cost)
 {
     const Access *first = trace->accesses.items, *end = first + trace->accesses.count;
     for (const Access *load = end - trace->width; load < end; load++)
-        for (const Access *store = load; !load->is_store && store > first && load - store < RECENT;) {
+        for (const Access *store = load;
+             !load->is_store && store > first && load - store < RECENT;) {
             store--;
             if (!store->is_store || store->address >= load->address + load->size ||
                 load->address >= store->address + store->size)
@@ -75,21 +76,24 @@ static int touch(Arena *scratch, Map *lines, uint64_t line, uint64_t bytes)
 static void count_bytes(Arena *scratch, const Trace *trace, LoopCost *cost)
 {
     Map touched[2] = {0}, lines = {0};
-    double share = 2 / (double)trace->rounds;
     for (size_t i = 0; i < trace->accesses.count; i++) {
         const Access *access = &trace->accesses.items[i];
         uint64_t line = access->address / LINE_SIZE, offset = access->address % LINE_SIZE;
         uint64_t bytes = access->size >= LINE_SIZE ? UINT64_MAX : (UINT64_C(1) << access->size) - 1;
         int fresh = touch(scratch, &touched[access->is_store], line, bytes << offset);
         if (offset + access->size > LINE_SIZE && offset > 0)
-            fresh += touch(scratch, &touched[access->is_store], line + 1,
-                           bytes >> (LINE_SIZE - offset));
+            fresh +=
+                touch(scratch, &touched[access->is_store], line + 1, bytes >> (LINE_SIZE - offset));
         int fresh_line = touch(scratch, &lines, line, 1);
         if (i >= trace->accesses.count / 2) {
-            *(access->is_store ? &cost->stored : &cost->loaded) += fresh * share;
-            cost->lines += trace->scatters[i % trace->width] ? 0 : fresh_line * share;
+            *(access->is_store ? &cost->stored : &cost->loaded) += fresh;
+            cost->lines += trace->scatters[i % trace->width] ? 0 : fresh_line;
         }
     }
+    double counted = (double)trace->rounds / 2;
+    cost->loaded /= counted;
+    cost->stored /= counted;
+    cost->lines /= counted;
 }
 
 /* How many results an instruction gives, where a scalar one names a whole register too. */
@@ -150,7 +154,8 @@ static BlockRun add_leg(Arena *scratch, Simulator *simulator, const Image *image
         lengths[i] = code[leg->first + i].zydis.length;
         for (size_t j = 0; j < trace->counts[leg->first + i]; j++) {
             const Access *access = &trace->accesses.items[(*first_access)++];
-            LIST_PUSH(scratch, &accesses, (BlockAccess){(uint16_t)i, access->size, access->is_store});
+            LIST_PUSH(scratch, &accesses,
+                      (BlockAccess){(uint16_t)i, access->size, access->is_store});
         }
         if (code[leg->first + i].zydis.meta.category != ZYDIS_CATEGORY_CALL) {
             timed = i + 1;
@@ -158,8 +163,12 @@ static BlockRun add_leg(Arena *scratch, Simulator *simulator, const Image *image
         }
     }
     const Section *section = image_section(image, leg->block->address);
-    BlockShape shape = {leg->block->address, section->bytes + (leg->block->address - section->address),
-                        lengths, timed, accesses.items, timed_accesses};
+    BlockShape shape = {leg->block->address,
+                        section->bytes + (leg->block->address - section->address),
+                        lengths,
+                        timed,
+                        accesses.items,
+                        timed_accesses};
     return (BlockRun){timed > 0 ? simulator_add_block(simulator, &shape) : NULL, (uint32_t)timed,
                       (uint32_t)timed_accesses};
 }
@@ -187,17 +196,20 @@ static double count_cycles(Arena *scratch, Simulator *simulator, const Image *im
     uint64_t *addresses = ARENA_NEW(scratch, uint64_t, trace->accesses.count);
     for (size_t i = 0; i < trace->accesses.count; i++)
         addresses[i] = friendly_address(trace, i);
-    double half_way = 0;
-    for (size_t round = 0; round < 2 * trace->rounds; round++) {
-        if (round == trace->rounds + trace->rounds / 2)
-            half_way = simulator_cycles(simulator);
+    size_t timed = trace->rounds / 2;
+    size_t first_timed =
+        trace->rounds + timed + FILLING_INSTRUCTIONS / trace->round->instructions.count;
+    double start = 0;
+    for (size_t round = 0; round < first_timed + timed; round++) {
+        if (round == first_timed)
+            start = simulator_cycles(simulator);
         for (size_t i = 0; i < count; i++) {
             runs[i].addresses = addresses + round % trace->rounds * trace->width + firsts[i];
             if (runs[i].block)
                 (round < trace->rounds ? simulator_warm : simulator_run)(simulator, &runs[i]);
         }
     }
-    return (simulator_cycles(simulator) - half_way) * 2 / (double)trace->rounds;
+    return (simulator_cycles(simulator) - start) / (double)timed;
 }
 
 LoopCost loop_cost(Arena *scratch, Simulator *simulator, const Image *image, const Round *round,

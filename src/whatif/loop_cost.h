@@ -1,5 +1,5 @@
-/* What one round of a loop costs on a modelled CPU, if its data are in cache and its branches always
- * go the same way, and how much work that round gets done. Calls are stepped over. */
+/* What one round of a loop costs on a modelled CPU, if its data are in cache and its branches
+ * always go the same way, and how much work that round gets done. Calls are stepped over. */
 #pragma once
 
 #include "pipeline/simulator.h"

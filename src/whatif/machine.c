@@ -2,6 +2,8 @@
 
 #include "base/random.h"
 
+_Static_assert(ZYDIS_REGISTER_RAX == ZYDIS_REGISTER_EAX + 16, "see number_of");
+
 enum { STACK_POINTER = 4, STACK_REACH = 1 << 20 };
 
 /* A multiple of a cache line, and far from zero also when it is cut to 32 bits. */
@@ -18,13 +20,15 @@ Machine machine_start(void)
     return machine;
 }
 
-/* The number of a general register, or -1. */
+/* The number of a general register, or -1. Zydis lists them by width, the widest last. */
 static int number_of(ZydisRegister name)
 {
+    if (name == ZYDIS_REGISTER_NONE || name > ZYDIS_REGISTER_R15)
+        return -1;
+    if (name >= ZYDIS_REGISTER_EAX)
+        return (int)(name - ZYDIS_REGISTER_EAX) % 16;
     ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
-    return whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15
-               ? (int)(whole - ZYDIS_REGISTER_RAX)
-               : -1;
+    return (int)(whole - ZYDIS_REGISTER_RAX);
 }
 
 static uint64_t register_value(const Machine *machine, ZydisRegister name)
@@ -187,7 +191,8 @@ size_t machine_step(Machine *machine, const Decoded *instruction, Access accesse
     if (!compute(instruction, values[0], values[1], values[2], &result))
         result = unknown(values[0] * 3 + values[1] + instruction->address);
     if (instruction->zydis.cpu_flags->modified & ZYDIS_CPUFLAG_ZF)
-        machine->difference = (int64_t)extend(result, instruction->operands[0].size == 32 ? 32 : 64);
+        machine->difference =
+            (int64_t)extend(result, instruction->operands[0].size == 32 ? 32 : 64);
     for (int i = 0; i < instruction->zydis.operand_count; i++) {
         const ZydisDecodedOperand *operand = &instruction->operands[i];
         bool is_hidden_stack = operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN &&
@@ -197,22 +202,4 @@ size_t machine_step(Machine *machine, const Decoded *instruction, Access accesse
             write_operand(machine, instruction, i, result);
     }
     return count;
-}
-
-void block_decode(Arena *arena, const Image *image, const CfgBlock *block, DecodedList *list)
-{
-    ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    const Section *section = image_section(image, block->address);
-    Decoded next = {block->address};
-    for (; section && next.address < block->address + block->size;
-         next.address += next.zydis.length) {
-        uint64_t offset = next.address - section->address;
-        if (offset >= section->size ||
-            !ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, section->bytes + offset,
-                                                 section->size - offset, &next.zydis,
-                                                 next.operands)))
-            return;
-        LIST_PUSH(arena, list, next);
-    }
 }

@@ -28,7 +28,3 @@ Machine machine_start(void);
 /* Carries out `instruction`, writes its accesses to memory in order, and returns their number. A
  * call is stepped over. */
 size_t machine_step(Machine *machine, const Decoded *instruction, Access accesses[MOST_ACCESSES]);
-
-/* Appends the instructions of `block`. */
-typedef LIST(Decoded) DecodedList;
-void block_decode(Arena *arena, const Image *image, const CfgBlock *block, DecodedList *list);

@@ -42,6 +42,11 @@ static Leg make_leg(const CfgFunction *function, uint32_t loop, uint32_t block)
     return (Leg){&function->blocks.items[block], .may_leave = inside != all, .chooses = inside > 1};
 }
 
+static bool is_in(const CfgBlock *block, uint64_t address)
+{
+    return address - block->address < block->size;
+}
+
 Round round_find(Arena *arena, const Image *image, const CfgFunction *function, uint32_t loop)
 {
     uint32_t header = function->loops.items[loop].header, block = header;
@@ -51,29 +56,44 @@ Round round_find(Arena *arena, const Image *image, const CfgFunction *function, 
     Round round = {0};
     if (length[header] == 0 || length[header] > LONGEST_ROUND)
         return round;
+    size_t room = 0;
     do {
-        Leg leg = make_leg(function, loop, block);
-        leg.first = round.instructions.count;
-        block_decode(arena, image, leg.block, &round.instructions);
-        leg.end = round.instructions.count;
-        LIST_PUSH(arena, &round.legs, leg);
+        LIST_PUSH(arena, &round.legs, make_leg(function, loop, block));
+        room += function->blocks.items[block].features[FEATURE_INSTRUCTIONS];
         block = next[block];
     } while (block != header);
+    Decoded *code = round.instructions.items = ARENA_NEW(arena, Decoded, room);
+    for (Leg *leg = round.legs.items; leg < round.legs.items + round.legs.count; leg++) {
+        leg->first = leg->end = round.instructions.count;
+        for (uint64_t at = leg->block->address; leg->end < room && is_in(leg->block, at) &&
+                                                instruction_at(image, at, &code[leg->end]);)
+            at += code[leg->end++].zydis.length;
+        round.instructions.count = leg->end;
+    }
     return round;
+}
+
+static void run_block(const Image *image, const CfgBlock *block, Machine *machine)
+{
+    Decoded instruction;
+    Access ignored[MOST_ACCESSES];
+    for (uint64_t at = block->address; is_in(block, at) && instruction_at(image, at, &instruction);
+         at += instruction.zydis.length)
+        machine_step(machine, &instruction, ignored);
 }
 
 Machine *rounds_entries(Arena *arena, const Image *image, const CfgFunction *function)
 {
     const CfgBlock *blocks = function->blocks.items;
     Machine *entries = ARENA_NEW(arena, Machine, function->loops.count);
-    Machine **after = ARENA_NEW(arena, Machine *, function->blocks.count);
+    Arena scratch = {0};
+    Machine **after = ARENA_NEW(&scratch, Machine *, function->blocks.count);
     for (size_t loop = 0; loop < function->loops.count; loop++)
         for (uint32_t block = blocks[function->loops.items[loop].header].dominator;
              block != CFG_NONE && !after[block]; block = blocks[block].dominator)
-            after[block] = ARENA_NEW(arena, Machine, 1);
+            after[block] = ARENA_NEW(&scratch, Machine, 1);
 
     Machine start = machine_start();
-    DecodedList code = {0};
     for (size_t i = 0; i < function->order.count; i++) {
         uint32_t number = function->order.items[i];
         const CfgBlock *block = &blocks[number];
@@ -83,12 +103,9 @@ Machine *rounds_entries(Arena *arena, const Image *image, const CfgFunction *fun
         if (!after[number])
             continue;
         *after[number] = *before;
-        code.count = 0;
-        block_decode(arena, image, block, &code);
-        Access ignored[MOST_ACCESSES];
-        for (size_t j = 0; j < code.count; j++)
-            machine_step(after[number], &code.items[j], ignored);
+        run_block(image, block, after[number]);
     }
+    arena_free(&scratch);
     return entries;
 }
 

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     LIST(Leg) legs; /* from the header; none if the loop is too long to follow */
-    DecodedList instructions;
+    LIST(Decoded) instructions;
 } Round;
 
 /* The way with the most instructions, which is the one that every build of a loop has in common. It

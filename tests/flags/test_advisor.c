@@ -28,8 +28,8 @@ static void test_gradients_against_finite_differences(void **state)
         values[i] = kept + 0.01F;
         double higher = gain_forward(&weights, &comparison);
         values[i] = kept - 0.01F;
-        assert_near(((float *)&gradients)[i], 3 * (higher - gain_forward(&weights, &comparison)) / 0.02,
-                    1e-3);
+        assert_near(((float *)&gradients)[i],
+                    3 * (higher - gain_forward(&weights, &comparison)) / 0.02, 1e-3);
         values[i] = kept;
     }
 }
@@ -41,7 +41,7 @@ static Advisor *believer(double error)
     for (int i = 0; i < ADVISOR_NETWORKS; i++)
         advisor->weights.networks[i].direct[LOOP_CYCLE_GAIN] = 1;
     for (int i = 0; i < ERROR_QUANTILES; i++)
-        advisor->weights.errors[0][i] = (float)(error * (2.0 * i / (ERROR_QUANTILES - 1) - 1));
+        advisor->weights.errors[i] = (float)(error * (2.0 * i / (ERROR_QUANTILES - 1) - 1));
     return advisor;
 }
 

@@ -1,6 +1,6 @@
 /* `train --flags` and `eval --flags` on a tiny suite whose times are made up by a rule: the kernels
  * that have a loop gain from unrolling, and the others lose. */
-#include "flags/space.h"
+#include "learn/sweep_build.h"
 #include "records/timings.h"
 #include "support/support.h"
 
@@ -24,32 +24,59 @@ static void put_suite(void)
 {
     for (int i = 0; i < KERNELS; i++)
         scratch_file(arena_format(test_arena(), "corpus/tiny/%s%d.c", i % 2 ? "loop" : "flat", i),
-                     arena_format(test_arena(), "volatile int sink = 9;\nint main(void)\n{\n%s sink += %d;\n}\n",
+                     arena_format(test_arena(),
+                                  "volatile int sink = 9;\nint main(void)\n{\n%s sink += %d;\n}\n",
                                   i % 2 ? "for (int i = sink; i > 0; i--)" : "", i));
     scratch_file("corpus/packages/tiny.recipe",
                  "format: 1\nfolder: tiny\nversion: 1\nsplit: train\nsuite: cp \"$SOURCE\"/* .\n");
 }
 
-/* Sweeps for real, and then replaces the times. Returns the path of the file. */
-static const char *invent_times(const char *space)
+static Sweep invent_sweep(const char *program, const StringList *sets, const Built *built)
 {
     Arena *arena = test_arena();
-    perfcast_ok(arena_format(arena, "collect --work work --patience 0 --runs 2 --sweep %s", space));
-    const char *path = timings_path(arena, scratch_path("data"), space, "tiny");
-    Timings timings;
-    Error error;
-    assert_ok(timings_read(arena, path, &timings, &error), &error);
-    for (Sweep *sweep = timings.sweeps.items; sweep < timings.sweeps.items + KERNELS; sweep++) {
-        for (size_t i = 0; i < sweep->binaries.count; i++)
-            for (size_t run = 0; run < sweep->binaries.items[i].runs.count; run++)
-                sweep->binaries.items[i].runs.items[run] = (TimedRun){1};
-        for (size_t set = 0; set < timings.sets.count; set++) {
-            TimedBinary *binary = &sweep->binaries.items[sweep->binary_of_set[set]];
-            bool unrolls = strstr(timings.sets.items[set], " -funroll-") != NULL;
-            for (size_t run = 0; run < binary->runs.count && sweep->binary_of_set[set] > 0; run++)
-                binary->runs.items[run].seconds = *sweep->program == 'f' ? 1.2 : unrolls ? 0.5 : 1;
-        }
+    Sweep sweep = {program, "", "cpu", "gcc",
+                   .binary_of_set = ARENA_NEW(arena, size_t, sets->count)};
+    for (size_t set = 0; set < sets->count; set++) {
+        REQUIRE(built[set].hash, "%s", error_line(&built[set].error).text);
+        size_t *place = &sweep.binary_of_set[set];
+        while (*place < sweep.binaries.count &&
+               strcmp(sweep.binaries.items[*place].hash, built[set].hash) != 0)
+            ++*place;
+        double seconds = *program == 'f' ? 1.2 : strstr(sets->items[set], " -funroll-") ? 0.5 : 1;
+        TimedBinary binary = {built[set].hash};
+        for (int run = 0; run < 2; run++)
+            LIST_PUSH(arena, &binary.runs, (TimedRun){set == 0 ? 1 : seconds});
+        while (sweep.binaries.count <= *place || sweep.binaries.count <= BINARY_CONTROL)
+            LIST_PUSH(arena, &sweep.binaries, binary);
     }
+    return sweep;
+}
+
+/* Builds the suite, with the few sets that applications get. Returns the path of its times. */
+static const char *invent_times(Space space)
+{
+    Arena *arena = test_arena();
+    Timings timings = {space_sets(arena, space, false)};
+    CollectSettings settings = {{.work = scratch_path("work")}, "", STAGE_BUILD, 2};
+    RecipeList recipes = {0};
+    Workshop workshop;
+    Job job;
+    StringList programs;
+    Error error;
+    assert_ok(recipes_load(arena, scratch_path("corpus"), &recipes, &error) &&
+                  workshop_open(arena, &settings, &workshop, &error) &&
+                  job_open(arena, &workshop, recipes.items, &job, &error) &&
+                  sweep_programs(&job, &programs, &error),
+              &error);
+    Built *built = ARENA_NEW(arena, Built, timings.sets.count);
+    for (size_t i = 0; i < programs.count; i++) {
+        assert_ok(sweep_build(&job, programs.items[i], space, &timings.sets, built, &error),
+                  &error);
+        LIST_PUSH(arena, &timings.sweeps, invent_sweep(programs.items[i], &timings.sets, built));
+    }
+    job_close(&job);
+    run_shell("mkdir -p data/timings/%s", space_name(space));
+    const char *path = timings_path(arena, scratch_path("data"), space_name(space), "tiny");
     assert_ok(timings_write(path, &timings, &error), &error);
     return path;
 }
@@ -71,15 +98,18 @@ static void test_the_advisor_learns_the_rule(void **state)
     need_x86_64();
     put_suite();
     assert_refused(perfcast("eval --flags advisor --work work"), "holds no times");
-    const char *path = invent_times("advisor");
-    const json_t *scores = parse_json(perfcast_ok("eval --flags advisor --work work --format json").out);
+    const char *path = invent_times(SPACE_ADVISOR);
+    const json_t *scores =
+        parse_json(perfcast_ok("eval --flags advisor --work work --format json").out);
     assert_near(figure(scores, "speedups.0.choosers.model.speedup.value"), 1.4142, 1e-3);
     assert_near(figure(scores, "speedups.0.choosers.model.slowed"), 0, 0);
 
     perfcast_ok("train --flags advisor --work work -o own.model");
-    assert_contains(perfcast_ok("flags --model own.model corpus/tiny/loop1.c").out, "-funroll-loops");
+    assert_contains(perfcast_ok("flags --model own.model corpus/tiny/loop1.c").out,
+                    "-funroll-loops");
     assert_string_equal(perfcast_ok("flags --model own.model corpus/tiny/flat0.c").out, "-O2\n");
-    assert_refused(perfcast("eval --flags advisor --work work --model own.model"), "has learned from");
+    assert_refused(perfcast("eval --flags advisor --work work --model own.model"),
+                   "has learned from");
 
     run_shell("sed -i '3s/\"cpu\":\"/&other /' '%s'", path);
     assert_refused(perfcast("eval --flags advisor --work work"), "but others on");
@@ -92,16 +122,16 @@ static void test_the_papers_network_learns_the_rule(void **state)
     (void)state;
     need_x86_64();
     put_suite();
-    invent_times("paper");
-    const json_t *scores =
-        parse_json(perfcast_ok("eval --flags paper --work work --format json --layers 2 --steps 60").out);
-    assert_true(figure(scores, "tasks.7.classifiers.graph_network.accuracy") >
-                figure(scores, "tasks.7.classifiers.majority.accuracy"));
-    assert_near(figure(scores, "speedups.0.choosers.model.speedup.value"),
-                figure(scores, "speedups.0.choosers.all_eight.speedup.value"), 0.15);
+    invent_times(SPACE_PAPER);
+    const json_t *scores = parse_json(
+        perfcast_ok("eval --flags paper --work work --format json --layers 2 --steps 60").out);
+    assert_near(figure(scores, "tasks.7.classifiers.graph_network.accuracy"), 1, 0.05);
+    assert_true(figure(scores, "tasks.7.classifiers.majority.accuracy") < 0.9);
+    assert_near(figure(scores, "speedups.0.choosers.model.speedup.value"), 1.35, 0.07);
 
     perfcast_ok("train --flags paper --work work --layers 2 --steps 60 -o paper.model");
-    assert_contains(perfcast_ok("flags --paper --model paper.model corpus/tiny/loop1.c").out, " -funroll-");
+    assert_contains(perfcast_ok("flags --paper --model paper.model corpus/tiny/loop1.c").out,
+                    " -funroll-");
 }
 
 int main(void)

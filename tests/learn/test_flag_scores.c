@@ -79,8 +79,11 @@ static void test_a_family_stays_in_one_fold(void **state)
 static void test_class_scores(void **state)
 {
     (void)state;
-    const Answer answers[] = {
-        {1, {0.1F, 0.9F}}, {0, {0.2F, 0.8F}}, {1, {0.6F, 0.4F}}, {0, {0.9F, 0.1F}}, {0, {0.9F, 0.1F}}};
+    const Answer answers[] = {{1, {0.1F, 0.9F}},
+                              {0, {0.2F, 0.8F}},
+                              {1, {0.6F, 0.4F}},
+                              {0, {0.9F, 0.1F}},
+                              {0, {0.9F, 0.1F}}};
     ClassScores scores = class_scores(answers, COUNT_OF(answers), 2);
     assert_near(scores.accuracy, 0.6, 1e-9);
     assert_near(scores.f1, 0.5, 1e-9);

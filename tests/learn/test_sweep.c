@@ -50,7 +50,8 @@ static Timings timings_of(const char *place, const char *space)
     const char *data = scratch_path(arena_format(arena, "%s/data", place));
     Timings timings;
     Error error;
-    assert_ok(timings_read(arena, timings_path(arena, data, space, "tiny"), &timings, &error), &error);
+    assert_ok(timings_read(arena, timings_path(arena, data, space, "tiny"), &timings, &error),
+              &error);
     return timings;
 }
 
@@ -96,8 +97,9 @@ static void test_a_suite_resumes_and_keeps_what_it_cannot_carry_on(void **state)
 {
     (void)state;
     need_x86_64();
-    scratch_file("suite/corpus/tiny/one.c", "#ifdef __FAST_MATH__\n#error\n#endif\n"
-                                            "int helper(void); int main(void) { return helper(); }");
+    scratch_file("suite/corpus/tiny/one.c",
+                 "#ifdef __FAST_MATH__\n#error\n#endif\n"
+                 "int helper(void); int main(void) { return helper(); }");
     scratch_file("suite/corpus/tiny/two.c", "int main(void) { return 0; }");
     scratch_file("suite/corpus/packages/tiny.recipe",
                  LOCAL "suite:\n cp \"$SOURCE\"/* .\n"
@@ -107,7 +109,8 @@ static void test_a_suite_resumes_and_keeps_what_it_cannot_carry_on(void **state)
     assert_int_equal(first.sweeps.count, 1);
     assert_int_equal(binary_of(&first, "-O2 -ffast-math")->state, TIMING_UNBUILT);
 
-    const char *path = scratch_path("suite/data/timings/screen/tiny.jsonl"), *before = read_text(path);
+    const char *path = scratch_path("suite/data/timings/screen/tiny.jsonl"),
+               *before = read_text(path);
     assert_contains(sweep("suite", "--sweep screen").out, "timed");
     assert_int_equal(timings_of("suite", "screen").sweeps.count, 2);
     assert_memory_equal(read_text(path), before, strlen(before));
@@ -138,8 +141,9 @@ static void test_a_file_of_timings_is_refused_wherever_it_is_cut(void **state)
     const char *text = read_text(scratch_path("whole"));
     size_t header = strcspn(text, "\n");
     for (size_t size = 0; size + 1 < strlen(text); size++)
-        assert_int_equal(timings_read(test_arena(), scratch_bytes("cut", text, size), &timings, &error),
-                         size == header || size == header + 1);
+        assert_int_equal(
+            timings_read(test_arena(), scratch_bytes("cut", text, size), &timings, &error),
+            size == header || size == header + 1);
     run_shell("sed 's/\"version\":1/\"version\":2/' whole > newer");
     assert_false(timings_read(test_arena(), scratch_path("newer"), &timings, &error));
     assert_contains(error.message, "version 2");

@@ -82,7 +82,7 @@ static double plain_loss(const GcnShape *shape, const float *weights, const GcnG
             column[node] = state[node][j];
         pooled[j] = gather(shape->pooling, column, NODES, graph->sum_scale);
     }
-    for (int class = 0; class < shape->classes; class++) {
+    for (int class = 0; class < shape->classes; class ++) {
         double logit =
             product(pooled, shape->width, weights, class) + weights[shape->width * ROW + class];
         total += exp(logit);

@@ -40,7 +40,8 @@ static const Frequencies *frequencies_of(const char *assembly)
 static LoopCost cost_of(const char *body)
 {
     Arena *arena = test_arena();
-    Assembled built = assemble(arena_format(arena, "xor eax, eax; 1: %s; cmp rax, rdx; jne 1b; ret", body));
+    Assembled built =
+        assemble(arena_format(arena, "xor eax, eax; 1: %s; cmp rax, rdx; jne 1b; ret", body));
     const CfgFunction *function = built.cfg.functions.items;
     Error error;
     Simulator *simulator = simulator_create(cpu_find(arena, "skylake-server", &error));
@@ -70,7 +71,8 @@ static void test_trip_counts(void **state)
         {"mov ecx, 100; call other; 1: dec ecx; jne 1b", 0},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        double trips = frequencies_of(arena_format(test_arena(), "%s; ret", cases[i].code))->trips[0];
+        double trips =
+            frequencies_of(arena_format(test_arena(), "%s; ret", cases[i].code))->trips[0];
         REQUIRE(trips == cases[i].trips, "%g trips in: %s", trips, cases[i].code);
     }
 }
@@ -96,8 +98,9 @@ static void test_work_grows_with_the_width_of_a_round(void **state)
 {
     (void)state;
     LoopCost scalar = cost_of("addss xmm0, [rdi + rax]; movss [rsi + rax], xmm0; add rax, 4");
-    LoopCost wide = cost_of("addps xmm0, [rdi + rax]; movups [rsi + rax], xmm0;"
-                            "addps xmm1, [rdi + rax + 16]; movups [rsi + rax + 16], xmm1; add rax, 32");
+    LoopCost wide =
+        cost_of("addps xmm0, [rdi + rax]; movups [rsi + rax], xmm0;"
+                "addps xmm1, [rdi + rax + 16]; movups [rsi + rax + 16], xmm1; add rax, 32");
     assert_near(scalar.loaded, 4, 0);
     assert_near(scalar.stored, 4, 0);
     assert_near(scalar.lanes, 1, 0);
@@ -114,8 +117,9 @@ static void test_work_grows_with_the_width_of_a_round(void **state)
 static void test_what_stays_put_is_no_work_and_a_stride_takes_a_line(void **state)
 {
     (void)state;
-    LoopCost cost = cost_of("mov ecx, [rdi + rax]; test ecx, ecx; je 2f; imul ecx, [rsi]; call other;"
-                            "2: add rbx, 1024; mov rax, rbx; mov rdi, rbp; mov rsi, r12");
+    LoopCost cost =
+        cost_of("mov ecx, [rdi + rax]; test ecx, ecx; je 2f; imul ecx, [rsi]; call other;"
+                "2: add rbx, 1024; mov rax, rbx; mov rdi, rbp; mov rsi, r12");
     assert_near(cost.loaded, 4, 0);
     assert_near(cost.lines, 1, 0);
     assert_near(cost.choices, 1, 0);
