@@ -44,3 +44,5 @@ typedef struct {
 
 /* Only the innermost line, which is much quicker. `address` is that of the file's own headers. */
 SourceLine binary_line(Binary *binary, uint64_t address);
+/* The innermost function there, inlined or not; NULL if DWARF does not say. */
+const char *binary_function(Binary *binary, uint64_t address);

@@ -232,7 +232,7 @@ Comparison compare_builds(Arena *arena, Survey *baseline, Survey *candidate, con
         if (hot[i].weight <= least_share)
             continue;
         LoopChange change = change_of(loop, find_successor(&scratch, candidate, baseline, loop));
-        change.function = arena_string(arena, baseline->cfg.functions.items[loop->function].name);
+        change.function = arena_string(arena, loop->name);
         change.place = (SourceLine){arena_string(arena, loop->place.file), loop->place.line};
         change.share = (float)hot[i].weight;
         found.rest = fmaxf(found.rest - change.share, 0);

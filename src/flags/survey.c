@@ -3,6 +3,7 @@
 #include "base/hash.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -43,18 +44,23 @@ static void add_block(Survey *survey, Binary *binary, SurveyedLoop *loop, const 
 static void find_place(Survey *survey, Binary *binary, SurveyedLoop *loop)
 {
     const CfgFunction *function = &survey->cfg.functions.items[loop->function];
-    const CfgBlock *leaver = NULL;
+    uint64_t address = function->blocks.items[function->loops.items[loop->loop].header].address;
+    int first_line = INT_MAX;
     for (size_t i = 0; i < function->edges.count; i++) {
         const FlowEdge *edge = &function->edges.items[i];
         const CfgBlock *from = &function->blocks.items[edge->from];
-        if (from->loop == loop->loop && function->blocks.items[edge->to].loop != loop->loop) {
-            SourceLine place = binary_line(binary, from->address + from->size - 1);
-            if (!leaver || (place.line > 0 && place.line < loop->place.line))
-                loop->place = place;
-            leaver = from;
+        if (from->loop != loop->loop || function->blocks.items[edge->to].loop == loop->loop)
+            continue;
+        int line = binary_line(binary, from->address + from->size - 1).line;
+        if (line > 0 && line < first_line) {
+            first_line = line;
+            address = from->address + from->size - 1;
         }
     }
-    loop->place.file = arena_string(&survey->arena, leaver ? loop->place.file : "");
+    const char *name = binary_function(binary, address);
+    loop->name = arena_string(&survey->arena, name ? name : function->name);
+    loop->place = binary_line(binary, address);
+    loop->place.file = arena_string(&survey->arena, loop->place.file);
 }
 
 static void add_function(Survey *survey, Binary *binary, uint32_t number)

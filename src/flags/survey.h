@@ -12,7 +12,8 @@ typedef struct {
     double trips;         /* or 0 if the code does not say */
     double instructions;  /* that it executes in those rounds */
     LIST(uint64_t) lines; /* a digest of each source line that it has code from, in order */
-    SourceLine place;     /* of the jump that closes it */
+    SourceLine place;     /* of its way out, or the first of those */
+    const char *name; /* of the function that this line is in */
     bool is_costed;
     LoopCost cost; /* see survey_cost */
 } SurveyedLoop;

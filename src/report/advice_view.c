@@ -6,7 +6,7 @@
 
 static void put_speedup(Buffer *out, Estimate speedup)
 {
-    buffer_format(out, "%.2fx (%.2fx to %.2fx)", speedup.value, speedup.low, speedup.high);
+    buffer_format(out, "%.2fx (90%% interval: %.2fx to %.2fx)", speedup.value, speedup.low, speedup.high);
 }
 
 static void put_loop(Buffer *out, const AdvisedLoop *loop)
@@ -17,7 +17,7 @@ static void put_loop(Buffer *out, const AdvisedLoop *loop)
     text_put_printable(out, loop->function);
     buffer_format(out, ": %s", loop->change);
     if (loop->after > 0)
-        buffer_format(out, "; %.1f simulated cycles become %.1f", loop->before, loop->after);
+        buffer_format(out, "; simulated, %.1f cycles become %.1f", loop->before, loop->after);
     buffer_put_char(out, '\n');
 }
 
@@ -26,7 +26,7 @@ void report_advice(Buffer *out, const Advice *advice, bool verbose)
     if (!isnan(advice->chosen.speedup.value)) {
         buffer_put(out, "Predicted speed against -O2: ");
         put_speedup(out, advice->chosen.speedup);
-        buffer_put(out, ". That range held for 9 programs in 10.\n");
+        buffer_put_char(out, '\n');
     }
     for (size_t i = 0; i < advice->loops.count; i++)
         put_loop(out, &advice->loops.items[i]);

@@ -4,6 +4,8 @@
 #include "base/process.h"
 #include "toolchain/command_line.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -101,6 +103,25 @@ static const char *setting_or(const char *name, const char *usual)
     return value && *value ? value : usual;
 }
 
+static bool start_janitor(Compiler *compiler, Error *error)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return error_system(error, "", "make a pipe");
+    compiler->janitor = fork();
+    if (compiler->janitor == 0) {
+        setsid(); /* out of reach of Ctrl-C */
+        close(ends[1]);
+        char none;
+        while (read(ends[0], &none, 1) < 0 && errno == EINTR)
+            continue;
+        _exit(!folder_remove(compiler->folder, error));
+    }
+    compiler->lifeline = ends[1];
+    close(ends[0]);
+    return compiler->janitor > 0 || error_system(error, "", "start a process");
+}
+
 bool compiler_open(Arena *arena, const char *chosen, Compiler *compiler, Error *error)
 {
     *compiler = (Compiler){0};
@@ -116,16 +137,18 @@ bool compiler_open(Arena *arena, const char *chosen, Compiler *compiler, Error *
     if (!mkdtemp(folder))
         return error_system(error, temporary, "create a folder");
     compiler->folder = folder;
-    return file_write(in_folder(arena, compiler, "empty.c"), EMPTY_PROGRAM, strlen(EMPTY_PROGRAM),
+    return start_janitor(compiler, error) && file_write(in_folder(arena, compiler, "empty.c"), EMPTY_PROGRAM, strlen(EMPTY_PROGRAM),
                       error) &&
            identify(arena, compiler, error);
 }
 
 void compiler_close(const Compiler *compiler)
 {
-    Error ignored;
-    if (compiler->folder)
-        folder_remove(compiler->folder, &ignored);
+    int status;
+    if (compiler->janitor != 0)
+        close(compiler->lifeline);
+    if (compiler->janitor > 0)
+        process_reap(compiler->janitor, 0, &status);
 }
 
 bool compiler_accepts(const Compiler *compiler, const StringList *flags)

@@ -4,12 +4,16 @@
 #include "base/arena.h"
 #include "base/error.h"
 
+#include <sys/types.h>
+
 /* Read-only once open, so threads may share it. */
 typedef struct {
     StringList command; /* such as "ccache", "gcc" */
     const char *name;   /* such as "gcc 12.2.0" or "clang 14.0.6" */
     bool is_clang;
     const char *folder; /* of our own, for what it writes */
+    pid_t janitor;      /* which deletes that when `lifeline` closes, however we end */
+    int lifeline;
 } Compiler;
 
 /* The compiler is `chosen` if that is not NULL, or else $CC, or else cc. Fails unless it works,

@@ -134,6 +134,25 @@ static void test_the_papers_method(void **state)
     assert_int_equal(run_shell("test $(grep -c scale.c calls) -le 6").status, 0);
 }
 
+static void test_a_kill_leaves_no_files(void **state)
+{
+    (void)state;
+    scratch_file("killing-cc", "kill -9 $PPID\n");
+    /* `cat` waits for all that hold the pipe open. */
+    flags("CC='sh killing-cc'", "empty.c | cat");
+    assert_string_equal(run_shell("ls temporary").out, "");
+}
+
+static void test_a_large_program_gets_the_usual_set_in_two_builds(void **state)
+{
+    (void)state;
+    run_shell("(echo 'void g(int); void f(int x) {'; seq 700 | sed 's/.*/if (x %% &) g(&);/'; echo '}') > large.c");
+    Run run = flags_ok("", "large.c");
+    assert_contains(run.err, "suited applications best");
+    assert_contains(run.err, "Compiled 2 times");
+    assert_string_not_equal(run.out, "-O2\n");
+}
+
 static void test_bad_input(void **state)
 {
     (void)state;
@@ -158,6 +177,8 @@ int main(void)
         cmocka_unit_test(test_passes_only_what_the_compiler_accepts),
         cmocka_unit_test(test_a_database_gives_files_and_arguments_but_no_compiler),
         cmocka_unit_test(test_the_papers_method),
+        cmocka_unit_test(test_a_kill_leaves_no_files),
+        cmocka_unit_test(test_a_large_program_gets_the_usual_set_in_two_builds),
         cmocka_unit_test(test_bad_input),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);
