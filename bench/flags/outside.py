@@ -32,15 +32,21 @@ def plot(group: dict[str, Any], path: Path) -> None:
     for key, label, marker, colour in MARKS:
         speedups = [program["speedups"][key] for program in programs]
         fill = "none" if marker == "s" else colour
-        axes.plot(speedups, rows, marker, color=colour, mfc=fill, label=label, ms=5 + 3 * (key != "model"))
+        axes.plot(
+            speedups, rows, marker, color=colour, mfc=fill, label=label, ms=5 + 3 * (key != "model")
+        )
     axes.axvline(1, color="black", linewidth=0.6)
     axes.set_xscale("log")
-    ticks = [tick for tick in (0.25, 0.5, 0.7, 1, 1.5, 2, 3, 5, 8) if min(ends[0]) <= tick <= 1.2 * max(ends[1])]
+    ticks = [
+        tick
+        for tick in (0.25, 0.5, 0.7, 1, 1.5, 2, 3, 5, 8)
+        if min(ends[0]) <= tick <= 1.2 * max(ends[1])
+    ]
     axes.set_xticks(ticks, [f"{tick}x" for tick in ticks])
     axes.minorticks_off()
     axes.set_yticks(rows, [program["name"].split("/")[-1] for program in programs])
     axes.set_xlabel("Measured speed against -O2")
-    axes.legend(loc="lower right")
+    figure.legend(loc="outside upper center", ncols=3)
     figure.savefig(path, metadata={"Date": None})
 
 

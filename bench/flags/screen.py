@@ -20,10 +20,14 @@ def gain(sweep: dict[str, Any], number: int) -> float | None:
 
     def median(binary: dict[str, Any]) -> float:
         rates = binary.get("mhz") or [1] * len(binary["us"])
-        return float(statistics.median(t * max(r, 1) for t, r in zip(binary["us"], rates, strict=True)))
+        return float(
+            statistics.median(t * max(r, 1) for t, r in zip(binary["us"], rates, strict=True))
+        )
 
     binaries = sweep["binaries"]
-    return math.log(median(binaries[0]) / median(binaries[number])) if binaries[number]["us"] else None
+    return (
+        math.log(median(binaries[0]) / median(binaries[number])) if binaries[number]["us"] else None
+    )
 
 
 def cell(gains: list[float]) -> str:
@@ -47,12 +51,15 @@ def main() -> None:
             for flags, number in zip(header["sets"], sweep["binary_of_set"], strict=True):
                 if (value := gain(sweep, number)) is not None:
                     gains.setdefault(flags, ([], []))[domain].append(value)
-    print(f"| Flags | {len(controls[0])} kernels | {len(controls[1])} applications |\n|---|--:|--:|")
+    print(
+        f"| Flags | {len(controls[0])} kernels | {len(controls[1])} applications |\n|---|--:|--:|"
+    )
     for flags, (kernels, applications) in gains.items():
         print(f"| `{flags}` | {cell(kernels)} | {cell(applications)} |")
     for name, errors in zip(("kernels", "applications"), controls, strict=True):
         if errors:
-            print(f"\nA/A control, {name}: median {statistics.median(errors):.1%}, worst {max(errors):.1%}")
+            middle = statistics.median(errors)
+            print(f"\nA/A control, {name}: median {middle:.1%}, worst {max(errors):.1%}")
 
 
 if __name__ == "__main__":

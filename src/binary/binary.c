@@ -101,6 +101,7 @@ SourceLine binary_line(Binary *binary, uint64_t address)
 const char *binary_function(Binary *binary, uint64_t address)
 {
     CodePlaces places;
-    bool known = binary_line(binary, address).line > 0 && debug_locate(binary->debug, address, &places);
+    bool known =
+        binary_line(binary, address).line > 0 && debug_locate(binary->debug, address, &places);
     return known ? places.items[0].function : NULL;
 }

@@ -221,7 +221,7 @@ static void share_out(const Survey *baseline, HotLoop *hot, size_t count)
 
 Comparison compare_builds(Arena *arena, Survey *baseline, Survey *candidate, const char *set)
 {
-    Comparison found = {set, baseline->digest == candidate->digest, .rest = 1};
+    Comparison found = {set, .rest = 1, .is_same = baseline->digest == candidate->digest};
     describe_build(set, found.inputs);
     Arena scratch = {0};
     HotLoop hot[HOT_LOOPS];

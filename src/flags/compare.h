@@ -63,10 +63,10 @@ typedef struct {
 
 typedef struct {
     const char *set;
-    bool is_same; /* as the baseline, to the byte */
     LIST(LoopChange) loops;
     float rest; /* the share of time that those leave */
     float inputs[BUILD_INPUT_COUNT];
+    bool is_same; /* as the baseline, to the byte */
 } Comparison;
 
 /* The result lives in `arena`, and keeps no pointer into the surveys. */

@@ -110,7 +110,7 @@ void classifier_answer(const Classifier *classifier, const GcnGraph *graph, floa
 bool paper_choose(const PaperModel *model, unsigned allowed, GraphSource *source, void *context,
                   unsigned *combination, Error *error)
 {
-    *combination = 0;
+    *combination = PAPER_USUAL;
     for (int build = 0; build < MOST_BUILDS; build++) {
         unsigned built = *combination, before = *combination;
         const GcnGraph *graph = source(context, &built, error);

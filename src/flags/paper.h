@@ -42,7 +42,7 @@ bool paper_model_save(const PaperModel *model, const char *path, Error *error);
  * combinations can be had, it changes `*combination` to the one that it gives. */
 typedef const GcnGraph *GraphSource(void *context, unsigned *combination, Error *error);
 
-/* Starts with all eight flags off, adds each flag that its classifier favours, and asks again of
- * the new build, up to MOST_BUILDS builds. Only flags in `allowed` are added. */
+/* Starts with the flags that -O2 has on, adds each other that its classifier favours, and asks
+ * again of the new build. Only flags in `allowed` are added. */
 bool paper_choose(const PaperModel *model, unsigned allowed, GraphSource *source, void *context,
                   unsigned *combination, Error *error);

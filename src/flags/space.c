@@ -87,15 +87,12 @@ static const char *const paper_flags[PAPER_FLAGS] = {
     "-funroll-loops",
 };
 
-/* At GCC 12's -O2. To negate the others would do harm: -fno-unroll-loops undoes -funroll-all-loops.
- */
-static const unsigned on_by_default = 1 << 0 | 1 << 2 | 1 << 3 | 1 << 4 | 1 << 6;
-
 const int paper_pairs[PAPER_PAIRS][2] = {{0, 7}, {1, 5}, {2, 3}, {4, 6}};
 
 /* An application gets, for each pair, its four combinations on this background and on the
- * opposite one. So each flag is on in 16 of the 32, and is turned on by itself at least 4 times. */
-static const unsigned backgrounds[PAPER_PAIRS] = {0xe9, 0x39, 0xf3, 0x6e};
+ * opposite one. So each flag is on in 16 of the 32, and is turned on by itself at least 4 times.
+ * Three of the backgrounds have the flags of -O2 on, since the answers lead there. */
+static const unsigned backgrounds[PAPER_PAIRS] = {0x16, 0x5d, 0xff, 0xdd};
 
 const char *space_name(Space space)
 {
@@ -178,7 +175,7 @@ const char *paper_set(Arena *arena, unsigned combination)
 {
     const char *set = BASELINE_SET;
     for (int flag = 0; flag < PAPER_FLAGS; flag++)
-        if ((combination | on_by_default) >> flag & 1)
+        if ((combination | PAPER_USUAL) >> flag & 1)
             set = arena_format(arena, "%s -f%s%s", set, combination >> flag & 1 ? "" : "no-",
                                paper_flags[flag] + strlen("-f"));
     return set;

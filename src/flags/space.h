@@ -39,7 +39,9 @@ StringList set_flags(Arena *arena, const char *set);
 /* A combination of the paper's flags has a bit for each. */
 enum { PAPER_FLAGS = 8, PAPER_SETS = 1 << PAPER_FLAGS, PAPER_UNSAFE_FLAG = 1 };
 const char *paper_flag(int flag);
-/* Five of the eight are on at -O2, so where those are off they are named with -fno-. */
+/* These five are on at GCC 12's -O2, so where they are off they are named with -fno-. The others
+ * are only left out, since -fno-unroll-loops would undo -funroll-all-loops. */
+enum { PAPER_USUAL = 1 << 0 | 1 << 2 | 1 << 3 | 1 << 4 | 1 << 6 };
 const char *paper_set(Arena *arena, unsigned combination);
 /* The other way; false if `set` is none of them. */
 bool paper_combination(const char *set, unsigned *combination);

@@ -13,7 +13,7 @@ typedef struct {
     double instructions;  /* that it executes in those rounds */
     LIST(uint64_t) lines; /* a digest of each source line that it has code from, in order */
     SourceLine place;     /* of its way out, or the first of those */
-    const char *name; /* of the function that this line is in */
+    const char *name;     /* of the function that this line is in */
     bool is_costed;
     LoopCost cost; /* see survey_cost */
 } SurveyedLoop;

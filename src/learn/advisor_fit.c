@@ -167,7 +167,7 @@ static bool fit_networks(const FlagData *data, const Trial *trials, const bool *
         GainWeights *weights = &advisor->weights.networks[i];
         gain_initialize(weights, &(Random){(uint64_t)i});
         FitTask task = {GAIN_WEIGHT_COUNT, chosen.count, &chosen, cost_of, learn, .threads = 1};
-        FitSettings settings = {.epochs = (int)(STEPS / ((chosen.count + BATCH - 1) / BATCH) + 1),
+        FitSettings settings = {.epochs = (int)(STEPS / ceil((double)chosen.count / BATCH)) + 1,
                                 .batch = BATCH,
                                 .accumulation = 1,
                                 .patience = INT_MAX,

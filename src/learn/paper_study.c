@@ -97,7 +97,7 @@ static void fit_task(void *context, size_t task, int worker)
         answer_all(split, task, &plain);
 }
 
-static bool fit_split(Arena *arena, Split *split, int threads, PaperModel *model, Error *error)
+static bool fit_split(Arena *arena, Split *split, int threads, Error *error)
 {
     size_t count = split->answers_for ? PAPER_TASKS : PAPER_FLAGS;
     parallel_for(count, threads, fit_task, split);
@@ -108,9 +108,14 @@ static bool fit_split(Arena *arena, Split *split, int threads, PaperModel *model
             *error = split->errors[task];
         ok = ok && !split->failed[task];
     }
-    model->compiler = split->tasks->data->compiler;
-    memcpy(model->of_flag, split->classifiers, sizeof model->of_flag);
     return ok;
+}
+
+static PaperModel model_of(const Split *split)
+{
+    PaperModel model = {.compiler = split->tasks->data->compiler};
+    memcpy(model.of_flag, split->classifiers, sizeof model.of_flag);
+    return model;
 }
 
 bool paper_train(Arena *arena, const FlagData *data, const PaperSettings *settings, int threads,
@@ -120,8 +125,11 @@ bool paper_train(Arena *arena, const FlagData *data, const PaperSettings *settin
     bool *all = memset(ARENA_NEW(arena, bool, data->programs.count), true, data->programs.count);
     Split *split = ARENA_NEW(arena, Split, 1);
     *split = (Split){&tasks, settings, all};
-    return paper_tasks_make(arena, data, settings->threshold, &tasks, error) &&
-           fit_split(arena, split, threads, model, error);
+    if (!paper_tasks_make(arena, data, settings->threshold, &tasks, error) ||
+        !fit_split(arena, split, threads, error))
+        return false;
+    *model = model_of(split);
+    return true;
 }
 
 /* ---- Speed-ups ---- */
@@ -229,12 +237,9 @@ static bool run_fold(const Study *study, Split *split, Setting setting, int fold
     split->answers_for = answers_for;
     progress_status("from %s to %s: fold %d", name_of(setting.trained_on),
                     name_of(setting.scored_on), fold + 1);
-    PaperModel model;
-    if (!crosses || fold == 0) {
-        if (!fit_split(study->arena, split, study->threads, &model, error))
-            return false;
-    }
-    memcpy(model.of_flag, split->classifiers, sizeof model.of_flag);
+    if ((!crosses || fold == 0) && !fit_split(study->arena, split, study->threads, error))
+        return false;
+    PaperModel model = model_of(split);
     for (Domain domain = 0; domain < DOMAIN_COUNT; domain++) {
         const char *fixed_set = best_fixed_set(data, rival, domain, NEEDS_UNSAFE_MATH);
         for (size_t i = 0; i < count; i++)

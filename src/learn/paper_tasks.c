@@ -18,7 +18,7 @@ PaperSettings paper_settings_default(void)
                            .pooling = GATHER_SUM,
                            .steps = 500,
                            .seed = 1,
-                           .learning_rate = 0.01,
+                           .learning_rate = 0.003,
                            .threshold = 0.02};
 }
 

@@ -6,7 +6,8 @@
 
 static void put_speedup(Buffer *out, Estimate speedup)
 {
-    buffer_format(out, "%.2fx (90%% interval: %.2fx to %.2fx)", speedup.value, speedup.low, speedup.high);
+    buffer_format(out, "%.2fx (90%% interval: %.2fx to %.2fx)", speedup.value, speedup.low,
+                  speedup.high);
 }
 
 static void put_loop(Buffer *out, const AdvisedLoop *loop)

@@ -137,7 +137,8 @@ bool compiler_open(Arena *arena, const char *chosen, Compiler *compiler, Error *
     if (!mkdtemp(folder))
         return error_system(error, temporary, "create a folder");
     compiler->folder = folder;
-    return start_janitor(compiler, error) && file_write(in_folder(arena, compiler, "empty.c"), EMPTY_PROGRAM, strlen(EMPTY_PROGRAM),
+    return start_janitor(compiler, error) &&
+           file_write(in_folder(arena, compiler, "empty.c"), EMPTY_PROGRAM, strlen(EMPTY_PROGRAM),
                       error) &&
            identify(arena, compiler, error);
 }

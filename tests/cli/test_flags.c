@@ -146,7 +146,8 @@ static void test_a_kill_leaves_no_files(void **state)
 static void test_a_large_program_gets_the_usual_set_in_two_builds(void **state)
 {
     (void)state;
-    run_shell("(echo 'void g(int); void f(int x) {'; seq 700 | sed 's/.*/if (x %% &) g(&);/'; echo '}') > large.c");
+    run_shell("(echo 'void g(int); void f(int x) {'; seq 700 | sed 's/.*/if (x %% &) g(&);/'; echo "
+              "'}') > large.c");
     Run run = flags_ok("", "large.c");
     assert_contains(run.err, "suited applications best");
     assert_contains(run.err, "Compiled 2 times");
