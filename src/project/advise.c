@@ -107,6 +107,16 @@ static int by_falling_saving(const void *left, const void *right)
     return (x < y) - (x > y);
 }
 
+/* A loop that was inlined twice is two loops to the advisor. */
+static bool is_named(const Advice *advice, const LoopChange *loop)
+{
+    for (size_t i = 0; i < advice->loops.count; i++)
+        if (advice->loops.items[i].line == loop->place.line &&
+            strcmp(advice->loops.items[i].function, loop->function) == 0)
+            return true;
+    return false;
+}
+
 /* A loop is named only if the replay does not contradict the network. */
 static void name_loops(Inquiry *inquiry, const Advisor *advisor, const Comparison *chosen)
 {
@@ -115,7 +125,7 @@ static void name_loops(Inquiry *inquiry, const Advisor *advisor, const Compariso
         const LoopChange *loop = &chosen->loops.items[i];
         double speedup = exp(advisor_loop_gain(advisor, chosen, loop));
         if (speedup >= least_loop_speedup && loop->after * least_loop_speedup <= loop->before &&
-            loop->place.line > 0)
+            loop->place.line > 0 && !is_named(advice, loop))
             LIST_PUSH(inquiry->arena, &advice->loops,
                       (AdvisedLoop){users_name(inquiry->program, loop->place.file), loop->function,
                                     loop->place.line, loop->share, speedup,
