@@ -260,9 +260,7 @@ bool project_advise_as_paper(Arena *arena, Program *program, const PaperModel *m
     if (!paper_choose(model, flags, build_graph, &inquiry, &combination, error))
         return false;
     advice->chosen.flags = accepted_part(&inquiry, paper_set(arena, combination));
-    NOTE(&inquiry,
-         "This is the paper's method, which predicts no gain and may lose to -O2. Without "
-         "--paper the advice is better.");
+    NOTE(&inquiry, "This is the paper's method, which predicts no gain and may lose to -O2.");
     finish(&inquiry, "paper", model->compiler);
     return true;
 }
