@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#define BRISK "--layers 2 --steps 200 --learning-rate 0.02"
 enum { KERNELS = 10 };
 
 static Run perfcast(const char *arguments)
@@ -123,13 +124,13 @@ static void test_the_papers_network_learns_the_rule(void **state)
     need_x86_64();
     put_suite();
     invent_times(SPACE_PAPER);
-    const json_t *scores = parse_json(
-        perfcast_ok("eval --flags paper --work work --format json --layers 2 --steps 60").out);
+    const json_t *scores =
+        parse_json(perfcast_ok("eval --flags paper --work work --format json " BRISK).out);
     assert_near(figure(scores, "tasks.7.classifiers.graph_network.accuracy"), 1, 0.05);
     assert_true(figure(scores, "tasks.7.classifiers.majority.accuracy") < 0.9);
     assert_near(figure(scores, "speedups.0.choosers.model.speedup.value"), 1.35, 0.07);
 
-    perfcast_ok("train --flags paper --work work --layers 2 --steps 60 -o paper.model");
+    perfcast_ok("train --flags paper --work work -o paper.model " BRISK);
     assert_contains(perfcast_ok("flags --paper --model paper.model corpus/tiny/loop1.c").out,
                     " -funroll-");
 }
