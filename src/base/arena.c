@@ -163,3 +163,9 @@ void arena_free(Arena *arena)
         arena->chunks = next;
     }
 }
+
+void strings_append(Arena *arena, StringList *list, const StringList *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        LIST_PUSH(arena, list, more->items[i]);
+}

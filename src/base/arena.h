@@ -52,6 +52,8 @@ void *arena_grow(Arena *arena, const void *items, size_t *capacity, size_t size)
 
 typedef LIST(const char *) StringList;
 
+void strings_append(Arena *arena, StringList *list, const StringList *more);
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* calloc and realloc that abort when memory runs out, for what no arena's lifetime fits. */

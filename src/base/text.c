@@ -1,6 +1,8 @@
 #include "base/text.h"
 
+#include <fnmatch.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 
 size_t text_decode_utf8(const char *bytes, size_t size, uint32_t *character)
@@ -84,4 +86,17 @@ size_t text_prefix_size(const char *text, int width)
     while (text[size] && (width -= starts_character(text[size])) >= 0)
         size++;
     return size;
+}
+
+bool text_matches(const char *name, const char *patterns)
+{
+    for (const char *at = patterns; *at; at += strspn(at, " \t\n")) {
+        char pattern[256];
+        size_t length = strcspn(at, " \t\n");
+        snprintf(pattern, sizeof pattern, "%.*s", (int)length, at);
+        if (fnmatch(pattern, name, FNM_PATHNAME) == 0)
+            return true;
+        at += length;
+    }
+    return false;
 }

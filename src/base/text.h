@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Decodes the character at the start of `bytes` and returns its length, or 0 if what is there is
@@ -21,3 +22,6 @@ const char *text_printable(Arena *arena, const char *text);
 /* The number of characters in UTF-8 text, and the size in bytes of at most its first `width`. */
 int text_width(const char *text);
 size_t text_prefix_size(const char *text, int width);
+
+/* Whether one of `patterns`, which have white space between them, matches `name` as in a shell. */
+bool text_matches(const char *name, const char *patterns);

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/progress.h"
+#include "base/text.h"
 #include "flags/paper.h"
-#include "learn/sweep.h"
 #include "learn/sweep_build.h"
 
 #include <math.h>
@@ -39,7 +39,7 @@ static TimedProgram describe(Arena *arena, const Recipe *recipe, const Timings *
                               sweep};
     const char *name = arena_format(arena, "%s/%s", recipe->name, sweep->program), *family = name;
     for (size_t i = recipe->likenesses.count; i-- > 0;)
-        if (sweep_matches(recipe->likenesses.items[i].patterns, sweep->program))
+        if (text_matches(sweep->program, recipe->likenesses.items[i].patterns))
             family = arena_format(arena, "%s/%s", recipe->name, recipe->likenesses.items[i].name);
     return (TimedProgram){name, family, DOMAIN_KERNELS, &timings->sets, sweep};
 }
@@ -89,7 +89,7 @@ static bool find_executables(Job *job, const FlagDataRequest *request, FlagData 
 {
     const Sweep *sweep = program->sweep;
     StringList wanted = {0};
-    if (!count_blocks(job, request->space, program, error))
+    if (request->needs && !count_blocks(job, request->space, program, error))
         return false;
     for (size_t i = 0; i < program->sets->count; i++)
         if ((!request->needs || request->needs(program->sets->items[i], program->blocks)) &&

@@ -14,7 +14,7 @@ typedef struct {
     Domain domain;
     const StringList *sets;
     const Sweep *sweep;
-    size_t blocks;      /* at -O2 */
+    size_t blocks;      /* at -O2; only where the request has `needs` */
     const char **paths; /* of the executable for each set that was asked for and built; else NULL */
 } TimedProgram;
 

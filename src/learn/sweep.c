@@ -3,12 +3,11 @@
 
 #include "base/file.h"
 #include "base/progress.h"
+#include "base/text.h"
 #include "learn/sweep_time.h"
 #include "measure/host.h"
 
-#include <fnmatch.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 typedef struct {
@@ -18,19 +17,6 @@ typedef struct {
     Timings timings;
     Swept *result;
 } Sweeper;
-
-bool sweep_matches(const char *patterns, const char *name)
-{
-    for (const char *at = patterns; *at; at += strspn(at, " \t\n")) {
-        char pattern[256];
-        size_t length = strcspn(at, " \t\n");
-        snprintf(pattern, sizeof pattern, "%.*s", (int)length, at);
-        if (fnmatch(pattern, name, 0) == 0)
-            return true;
-        at += length;
-    }
-    return false;
-}
 
 static bool same_sets(const StringList *a, const StringList *b)
 {
@@ -127,7 +113,7 @@ static bool sweep_recipe(Sweeper *sweeper, Error *error)
         return false;
     for (size_t i = 0; i < programs.count; i++) {
         const char *program = programs.items[i];
-        if (job->recipe->suite && settings->kernels && !sweep_matches(settings->kernels, program))
+        if (job->recipe->suite && settings->kernels && !text_matches(program, settings->kernels))
             continue;
         if (!sweep_program(sweeper, program, error))
             report_failure(sweeper->result, program, error);

@@ -27,6 +27,3 @@ typedef struct {
  * is reported on standard error and stops no other. Returns false only if none could be started. */
 bool sweep_run(const RecipeList *recipes, const CollectSettings *collect,
                const SweepSettings *settings, Swept *results, Error *error);
-
-/* Whether one of `patterns`, which have spaces between them, matches `name` as in a shell. */
-bool sweep_matches(const char *patterns, const char *name);

@@ -154,8 +154,7 @@ static bool run_gcc(const Job *job, const char *set, const StringList *rest, con
                     Error *error)
 {
     StringList words = set_flags(job->arena, arena_format(job->arena, "gcc %s", set));
-    for (size_t i = 0; i < rest->count; i++)
-        LIST_PUSH(job->arena, &words, rest->items[i]);
+    strings_append(job->arena, &words, rest);
     LIST_PUSH(job->arena, &words, NULL);
     unlink(log);
     Command command = {words.items, .folder = job_path(job, SUITE_FOLDER), .errors = log,

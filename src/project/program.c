@@ -52,12 +52,6 @@ typedef struct {
     Error *error;
 } Compilation;
 
-static void append(Arena *arena, StringList *words, const StringList *more)
-{
-    for (size_t i = 0; i < more->count; i++)
-        LIST_PUSH(arena, words, more->items[i]);
-}
-
 static const char *run(Arena *arena, const Program *program, const StringList *words,
                        const char *output, Error *error)
 {
@@ -78,10 +72,10 @@ static void compile_unit(void *context, size_t item, int worker)
     progress_status("build %d: file %zu of %zu", program->builds, item + 1, program->units.count);
     Arena arena = {0};
     StringList words = {0};
-    append(&arena, &words, &unit->arguments);
-    append(&arena, &words, compilation->flags);
+    strings_append(&arena, &words, &unit->arguments);
+    strings_append(&arena, &words, compilation->flags);
     const char *rest[] = {"-g1", "-w", "-c", "-x", "c", unit->path};
-    append(&arena, &words, &(StringList){rest, COUNT_OF(rest)});
+    strings_append(&arena, &words, &(StringList){rest, COUNT_OF(rest)});
     Error error;
     if (!run(&arena, program, &words, arena_format(&arena, "%zu.o", item), &error) &&
         !atomic_exchange(&compilation->failed, true)) {
@@ -97,12 +91,12 @@ static const char *link_units(Arena *arena, const Program *program, const String
                               Error *error)
 {
     StringList words = {0};
-    append(arena, &words, flags);
+    strings_append(arena, &words, flags);
     for (size_t i = 0; i < program->units.count; i++)
         LIST_PUSH(arena, &words, arena_format(arena, "%s/%zu.o", program->compiler->folder, i));
     const char *rest[] = {"-g1", "-w", "-lm", "-Wl,--unresolved-symbols=ignore-all",
                           "-Wl,--allow-multiple-definition"};
-    append(arena, &words, &(StringList){rest, COUNT_OF(rest)});
+    strings_append(arena, &words, &(StringList){rest, COUNT_OF(rest)});
     if (program->exports)
         LIST_PUSH(arena, &words, "-rdynamic");
     const char *name = arena_format(arena, "program-%d", program->builds);

@@ -3,9 +3,9 @@
 #include "toolchain/arguments.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "toolchain/command_line.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 static const char LEVELS[] = "-O -O[0-9szg] -Ofast";
@@ -61,24 +61,11 @@ typedef struct {
     Error *error;
 } Sorter;
 
-static bool matches(const char *word, const char *patterns)
-{
-    while (*patterns) {
-        char pattern[64];
-        size_t length = strcspn(patterns, " ");
-        *(char *)mempcpy(pattern, patterns, length) = '\0';
-        if (fnmatch(pattern, word, FNM_PATHNAME) == 0)
-            return true;
-        patterns += length + (patterns[length] == ' ');
-    }
-    return false;
-}
-
 static bool is_allowed_flag(Arena *arena, const char *word)
 {
-    if (matches(word, "-[fm]no-*"))
+    if (text_matches(word, "-[fm]no-*"))
         word = arena_format(arena, "%.2s%s", word, word + strlen("-fno-"));
-    return word[0] == '-' && matches(word, FLAGS);
+    return word[0] == '-' && text_matches(word, FLAGS);
 }
 
 static bool is_folder(ArgumentKind kind)
@@ -100,7 +87,7 @@ static const char *usual_spelling(Arena *arena, const char *word)
 {
     if (strncmp(word, "--include=", strlen("--include=")) == 0)
         return arena_format(arena, "-include%s", word + strlen("--include="));
-    return matches(word, "--std=* --include") ? word + 1 : word;
+    return text_matches(word, "--std=* --include") ? word + 1 : word;
 }
 
 static void leave_out(Sorter *sorter, const char *word)
@@ -130,7 +117,7 @@ static bool sort_words(Sorter *sorter, const StringList *words)
     for (size_t i = 0; i < words->count; i++) {
         const char *word = usual_spelling(sorter->arena, words->items[i]);
         int option = find_option(word);
-        if (matches(word, LEFT_OUT_WITH_VALUE)) {
+        if (text_matches(word, LEFT_OUT_WITH_VALUE)) {
             leave_out(sorter, word);
             if (++i < words->count)
                 leave_out(sorter, words->items[i]);
@@ -139,7 +126,7 @@ static bool sort_words(Sorter *sorter, const StringList *words)
             if (!*joined && ++i == words->count)
                 return error_set(sorter->error, "the compiler argument %s needs a value", word);
             add_value(sorter, option, *joined ? joined : words->items[i]);
-        } else if (matches(word, LEVELS)) {
+        } else if (text_matches(word, LEVELS)) {
             sorter->arguments->level = word + strlen("-O");
         } else if (is_allowed_flag(sorter->arena, word)) {
             LIST_PUSH(sorter->arena, &sorter->arguments->of[ARGUMENT_FLAG], word);
@@ -159,7 +146,7 @@ static void unwrap(Arena *arena, const StringList *words, StringList *direct, St
             char *rest = arena_string(arena, word + strlen("-Wp,"));
             while (rest)
                 LIST_PUSH(arena, carried, strsep(&rest, ","));
-        } else if (matches(word, "-Xpreprocessor -Xclang") && i + 1 < words->count) {
+        } else if (text_matches(word, "-Xpreprocessor -Xclang") && i + 1 < words->count) {
             LIST_PUSH(arena, carried, words->items[++i]);
         } else {
             LIST_PUSH(arena, direct, word);

@@ -39,10 +39,8 @@ const char *compiler_run(Arena *arena, const Compiler *compiler, const StringLis
     const char *path = in_folder(arena, compiler, output),
                *log = arena_format(arena, "%s.log", path);
     StringList words = {0};
-    for (size_t i = 0; i < compiler->command.count; i++)
-        LIST_PUSH(arena, &words, compiler->command.items[i]);
-    for (size_t i = 0; i < arguments->count; i++)
-        LIST_PUSH(arena, &words, arguments->items[i]);
+    strings_append(arena, &words, &compiler->command);
+    strings_append(arena, &words, arguments);
     LIST_PUSH(arena, &words, "-o");
     LIST_PUSH(arena, &words, path);
     LIST_PUSH(arena, &words, NULL);
@@ -156,8 +154,7 @@ bool compiler_accepts(const Compiler *compiler, const StringList *flags)
 {
     Arena arena = {0};
     StringList words = {0};
-    for (size_t i = 0; i < flags->count; i++)
-        LIST_PUSH(&arena, &words, flags->items[i]);
+    strings_append(&arena, &words, flags);
     LIST_PUSH(&arena, &words, "-Werror");
     LIST_PUSH(&arena, &words, in_folder(&arena, compiler, "empty.c"));
     Error ignored;
