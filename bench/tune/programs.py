@@ -1,0 +1,216 @@
+"""The programs of the tuning benchmarks: laid out from their recipes, built, checked and timed.
+
+A program's folder holds its source, a script that builds a fresh copy of it, and run/, where its
+workloads start and find that copy as build/.
+"""
+
+import hashlib
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import time
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD_SECONDS, RUN_SECONDS = 60, 20
+MOST_DISTURBED, TRIES = 0.1, 3
+VARYING_LINES = {"fairymax": "^# times"}
+ENVIRONMENT = os.environ | {
+    "LC_ALL": "C",
+    "SOURCE_DATE_EPOCH": "0",
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # or page faults take half of a kernel's time
+}
+# Projects put their own flags after ours, so the compiler's wrapper has the last word.
+COMPILER = """#!/bin/sh
+for argument; do
+    shift
+    case $argument in -O* | -march=* | -funroll* | -Werror) ;; *) set -- "$@" "$argument" ;; esac
+done
+exec gcc "$@" $FLAGS
+"""
+BUILDER = """# usage: sh build.sh FLAGS TREE
+set -e
+rm -rf "$2"
+cp -a ../source "$2"
+cd "$2"
+export FLAGS="$1" CC={compiler}
+{script}
+"""
+
+
+@dataclass(frozen=True)
+class Bench:
+    """What all programs share."""
+
+    perfcast: Path
+    work: Path
+
+    @cache  # noqa: B019
+    def tools(self) -> Path:
+        tools = self.work / "tools"
+        if not (tools / "idle").exists():
+            tools.mkdir(parents=True, exist_ok=True)
+            (tools / "cc").write_text(COMPILER)
+            (tools / "cc").chmod(0o755)
+            for source in ROOT / "corpus/inputs/generate.c", ROOT / "bench/measure/stopwatch.c":
+                subprocess.run(["gcc", "-O2", source, "-lm", "-o", tools / source.stem], check=True)
+            (tools / "idle").write_bytes(subprocess.check_output([tools / "stopwatch"]))
+        return tools
+
+    def shell(self, script: str, folder: Path, source: Path) -> None:
+        settings = {"CC": "gcc", "SOURCE": str(source)}
+        settings["PATH"] = f"{self.tools()}:{os.environ['PATH']}"
+        subprocess.run(["sh", "-ec", script], cwd=folder, env=ENVIRONMENT | settings, check=True)
+
+
+@dataclass(frozen=True)
+class Program:
+    bench: Bench
+    name: str
+    workloads: list[str]
+    is_kernel: bool
+
+    @property
+    def ignored(self) -> str | None:
+        return VARYING_LINES.get(self.name)
+
+    @property
+    def folder(self) -> Path:
+        return self.bench.work / "programs" / self.name / "run"
+
+    def build(self, flags: str, tree: str) -> bool:
+        command = ["timeout", "-s", "KILL", str(BUILD_SECONDS), "sh", "../build.sh", flags, tree]
+        done = subprocess.run(command, cwd=self.folder, env=ENVIRONMENT, capture_output=True)
+        return done.returncode == 0
+
+    def install(self, tree: str) -> None:
+        """A fresh copy of the executable each time, so that no build keeps lucky pages."""
+        for workload in self.workloads:
+            target = self.folder / shlex.split(workload)[0]
+            target.unlink(missing_ok=True)
+            shutil.copy(self.folder / tree / target.relative_to(self.folder / "build"), target)
+
+    def output(self, tree: str) -> str | None:
+        """A digest of what the workloads print and write to out*, or None if one fails."""
+        self.install(tree)
+        digest = hashlib.sha256()
+        for workload in self.workloads:
+            for path in self.folder.glob("out*"):
+                path.unlink()
+            command = ["timeout", "-s", "KILL", str(RUN_SECONDS), "sh", "-c", workload]
+            done = subprocess.run(
+                command,
+                cwd=self.folder,
+                env=ENVIRONMENT,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+            )
+            if done.returncode:
+                return None
+            for line in done.stdout.splitlines(keepends=True):
+                if not (self.ignored and re.search(self.ignored.encode(), line)):
+                    digest.update(line)
+            for path in sorted(self.folder.glob("out*")):
+                digest.update(path.read_bytes())
+        return digest.hexdigest()
+
+    def cycles(self, tree: str) -> float:
+        self.install(tree)
+        return sum(self.time_workload(workload) for workload in self.workloads)
+
+    def time_workload(self, workload: str) -> float:
+        tools = self.bench.tools()
+        command = ["taskset", "-c", str(max(os.sched_getaffinity(0))), str(tools / "stopwatch")]
+        command += [(tools / "idle").read_text().strip(), "sh", "-c", "exec " + workload]
+        for _ in range(TRIES):
+            wait_until_alone()
+            text = subprocess.check_output(command, cwd=self.folder, env=ENVIRONMENT)
+            cycles, disturbed, _kernel = map(float, text.split())
+            if disturbed <= MOST_DISTURBED and is_alone():
+                break
+        return cycles
+
+
+def is_alone() -> bool:
+    return any(Path("/proc/loadavg").read_text().split()[3].startswith("1/") for _ in range(20))
+
+
+def wait_until_alone() -> None:
+    while not is_alone():
+        time.sleep(0.05)
+
+
+def read_recipe(path: Path) -> dict[str, str]:
+    lines = [line for line in path.read_text().splitlines() if not line.startswith("#")]
+    entries = re.split(r"\n(?=\S)", "\n".join(lines))
+    pairs = [entry.split(":", 1) for entry in entries if entry.strip()]
+    return {key: re.sub(r"\n\s+", "\n", value).strip() for key, value in pairs}
+
+
+def fetch(bench: Bench, corpus: Path, name: str, recipe: dict[str, str]) -> Path:
+    if "folder" in recipe:
+        return corpus / recipe["folder"]
+    command = [bench.perfcast, "collect", "--until", "fetch", "--corpus", corpus, name]
+    command += ["--sweep", "screen"]  # which takes suites too
+    subprocess.run([*command, "--work", bench.work], check=True, stdout=subprocess.DEVNULL)
+    return bench.work / "sources" / f"{recipe['package']}-{recipe['sha256'][:12]}"
+
+
+def make_suite(bench: Bench, corpus: Path, name: str, recipe: dict[str, str]) -> Path:
+    suite = bench.work / "suites" / name
+    if not suite.exists():
+        draft = suite.with_suffix(".draft")
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir(parents=True)
+        bench.shell(recipe["suite"], draft, fetch(bench, corpus, name, recipe))
+        draft.rename(suite)
+    return suite
+
+
+def lay_out(program: Program, corpus: Path, name: str, recipe: dict[str, str]) -> None:
+    bench, home = program.bench, program.folder.parent
+    shutil.rmtree(home, ignore_errors=True)
+    program.folder.mkdir(parents=True)
+    (home / "corpus").symlink_to(corpus)
+    source = home / "source"
+    if program.is_kernel:
+        suite = make_suite(bench, corpus, name, recipe)
+        source.mkdir()
+        libraries = shlex.join(str(path) for path in suite.glob("*.so"))
+        file = shlex.quote(f"{suite}/{program.name.split('/')[1]}.c")
+        script = f"$CC -o kernel {file} {libraries} -lm"
+    else:
+        shutil.copytree(fetch(bench, corpus, name, recipe), source, symlinks=True)
+        bench.shell("chmod -R u+w .\n" + recipe.get("configure", ""), source, source)
+        script = recipe["build"].replace("make ", "make CC=$CC ")
+    compiler = shlex.quote(str(bench.tools() / "cc"))
+    (home / "build.sh").write_text(BUILDER.format(compiler=compiler, script=script))
+    if not program.build("-O2", "build"):
+        raise SystemExit(f"{program.name} does not build; see {home}")
+    bench.shell(recipe.get("prepare", ""), program.folder, source)
+    (home / "ready").touch()
+
+
+def open_program(bench: Bench, corpus: Path, name: str) -> Program:
+    """`name` is that of a recipe in `corpus`, or SUITE/KERNEL."""
+    recipe_name = name.split("/")[0]
+    recipe = read_recipe(corpus / "packages" / f"{recipe_name}.recipe")
+    is_kernel = "suite" in recipe
+    timed = recipe.get("timed", "").split()
+    workloads = ["build/kernel"] if is_kernel else [recipe[f"workload {key}"] for key in timed]
+    program = Program(bench, name, workloads, is_kernel)
+    if not (program.folder.parent / "ready").exists():
+        lay_out(program, corpus.resolve(), recipe_name, recipe)
+    return program
+
+
+def list_options(bench: Bench) -> list[dict[str, Any]]:
+    command = [str(bench.perfcast), "tune", "--list", "--cc", "gcc", "--format", "json"]
+    options: list[dict[str, Any]] = json.loads(subprocess.check_output(command))["options"]
+    return options
