@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -118,6 +119,24 @@ bool file_check_writable(const char *path, Error *error)
     snprintf(copy, sizeof copy, "%s", path);
     const char *gate = file_exists(path) ? path : dirname(copy);
     return access(gate, W_OK) == 0 || error_system(error, path, "write");
+}
+
+bool file_copy(const char *from, const char *to, Error *error)
+{
+    struct stat status;
+    int source = open(from, O_RDONLY | O_CLOEXEC);
+    if (source < 0 || fstat(source, &status) != 0)
+        return error_system(error, from, "read");
+    unlink(to);
+    int target = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, status.st_mode & 0777);
+    ssize_t sent = -1;
+    while (target >= 0 && (sent = sendfile(target, source, NULL, 1 << 30)) > 0)
+        continue;
+    bool ok = sent == 0 || error_system(error, to, "write");
+    close(source);
+    if (target >= 0)
+        close(target);
+    return ok;
 }
 
 const char *file_resolve(Arena *arena, const char *path)

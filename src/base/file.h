@@ -18,6 +18,8 @@ bool file_read_descriptor(Arena *arena, int descriptor, const char *name, size_t
 /* Replaces `path` in one step: a crash or a full disk leaves the old contents. A symbolic link is
  * followed, and a device, a pipe or /dev/stdout is simply appended to. */
 bool file_write(const char *path, const void *bytes, size_t size, Error *error);
+/* Makes `to` a new file with the contents and permissions of `from`. */
+bool file_copy(const char *from, const char *to, Error *error);
 /* Checks that file_write could create `path`, so that a long job fails before it starts. */
 bool file_check_writable(const char *path, Error *error);
 

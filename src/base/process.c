@@ -4,26 +4,42 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 /* The running groups. The terminal's signals do not reach them, so we pass our end on. */
-static atomic_int groups[1024];
+enum { MOST_GROUPS = 1024 };
+static atomic_int own_groups[MOST_GROUPS], *groups = own_groups;
+static pid_t guard;
+static char farewell[2048];
 
-static void end_groups(int signal_number)
+static void end_groups(void)
 {
-    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+    for (size_t i = 0; i < MOST_GROUPS; i++) {
         int group = groups[i];
         if (group > 0)
             kill(-group, SIGKILL);
     }
+}
+
+static void pass_on(int signal_number)
+{
+    end_groups();
+    (void)!write(STDERR_FILENO, farewell, strnlen(farewell, sizeof farewell));
     raise(signal_number);
 }
 
@@ -31,7 +47,7 @@ static void watch_signals(void)
 {
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        struct sigaction old, ours = {.sa_handler = end_groups, .sa_flags = (int)SA_RESETHAND};
+        struct sigaction old, ours = {.sa_handler = pass_on, .sa_flags = (int)SA_RESETHAND};
         if (sigaction(endings[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
             sigaction(endings[i], &ours, NULL);
     }
@@ -39,11 +55,58 @@ static void watch_signals(void)
 
 static void replace_group(int old, int new)
 {
-    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+    for (size_t i = 0; i < MOST_GROUPS; i++) {
         int expected = old;
         if (atomic_compare_exchange_strong(&groups[i], &expected, new))
             return;
     }
+}
+
+/* The guard shares the list of groups, and waits for a pipe that only our end closes. */
+bool process_guard(Error *error)
+{
+    int ends[2];
+    void *shared =
+        mmap(NULL, sizeof own_groups, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED || pipe2(ends, O_CLOEXEC) != 0)
+        return error_system(error, "", "make a pipe");
+    groups = shared;
+    guard = fork();
+    if (guard == 0) {
+        setsid();
+        close(ends[1]);
+        char none;
+        while (read(ends[0], &none, 1) < 0 && errno == EINTR)
+            continue;
+        end_groups();
+        _exit(0);
+    }
+    close(ends[0]);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    return guard > 0 || error_system(error, "", "start a process");
+}
+
+/* Each that ends hands its own children to us. */
+void process_end_strays(void)
+{
+    for (bool found = guard > 0; found;) {
+        char list[4096] = {0};
+        int file = open("/proc/thread-self/children", O_RDONLY | O_CLOEXEC), status;
+        found = false;
+        if (file < 0)
+            return;
+        (void)!read(file, list, sizeof list - 1);
+        close(file);
+        char *rest = list;
+        for (pid_t child; (child = (pid_t)strtol(rest, &rest, 10)) > 0 && *rest == ' ';)
+            if (child != guard && kill(child, SIGKILL) == 0)
+                found = process_reap(child, 0, &status);
+    }
+}
+
+void process_set_farewell(const char *text)
+{
+    snprintf(farewell, sizeof farewell, "%s", text);
 }
 
 char **process_environment(Arena *arena, const char *const *settings)
@@ -107,19 +170,25 @@ static int start(const Command *command, pid_t *child)
     return failure;
 }
 
-/* Returns whether `child` ended in time. It is not reaped, so its group's number stays ours. */
+/* Returns whether `child` ended in time. It is not reaped, so its group's number stays ours. Without
+ * `end`, which Linux has offered since 5.3, each pause is waited out. */
 static bool wait_for_end(pid_t child, double seconds)
 {
     double deadline = clock_seconds() + seconds;
-    for (long pause = 200000;; pause += pause < 20000000 ? pause / 4 : 0) {
+    struct pollfd end = {seconds > 0 ? (int)syscall(SYS_pidfd_open, child, 0) : -1, POLLIN};
+    bool ended = false;
+    for (double pause = 2e-4; !ended; pause = fmin(pause * 1.25, 0.02)) {
         siginfo_t info = {0};
         int flags = WEXITED | WNOWAIT | (seconds > 0 ? WNOHANG : 0);
-        if (waitid(P_PID, (id_t)child, &info, flags) == 0 ? info.si_pid != 0 : errno != EINTR)
-            return true;
-        if (seconds > 0 && clock_seconds() > deadline)
-            return false;
-        nanosleep(&(struct timespec){.tv_nsec = pause}, NULL);
+        ended = waitid(P_PID, (id_t)child, &info, flags) == 0 ? info.si_pid != 0 : errno != EINTR;
+        if (ended || (seconds > 0 && clock_seconds() > deadline))
+            break;
+        ppoll(&end, 1, &(struct timespec){.tv_nsec = (long)((end.fd < 0 ? pause : 0.02) * 1e9)},
+              NULL);
     }
+    if (end.fd >= 0)
+        close(end.fd);
+    return ended;
 }
 
 bool process_start(const Command *command, pid_t *child, Error *error)

@@ -32,6 +32,15 @@ bool process_run(const Command *command, Outcome *outcome, Error *error);
 bool process_start(const Command *command, pid_t *child, Error *error);
 Outcome process_finish(pid_t child, bool timed_out);
 
+/* From now on, the running groups are ended even if we are killed outright, and the orphans of our
+ * descendants come to us. Call it once, with no other thread at work and no command running. */
+bool process_guard(Error *error);
+/* After process_guard, ends the processes that left their command's group. No command may be
+ * running. */
+void process_end_strays(void);
+/* What to write to standard error if a signal ends us once a command has run. `text` is copied. */
+void process_set_farewell(const char *text);
+
 /* Our environment with `settings` ("NAME=value", ending with NULL; or NULL) laid over it. */
 char **process_environment(Arena *arena, const char *const *settings);
 /* Calls waitpid with `flags`, and tells whether `child` has ended. If so, sets `*status` as in an

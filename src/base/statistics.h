@@ -6,3 +6,13 @@
 /* Sorts `values`, of which there must be some, and interpolates between the two that are nearest to
  * `fraction`. With 0.5 that is the median. */
 double quantile(double *values, size_t count, double fraction);
+
+enum { FEWEST_FOR_INTERVAL = 6 };
+
+typedef struct {
+    double value, low, high;
+} Estimate;
+
+/* The centre of `values` after Hodges and Lehmann, with Wilcoxon's 95% interval. A few wild values
+ * hardly move it. With fewer than FEWEST_FOR_INTERVAL values the interval is endless. */
+Estimate robust_centre(const double *values, size_t count);

@@ -28,7 +28,7 @@ static void print_help(Invocation *invocation, const Options *options)
     for (size_t i = 0; i < options->count; i++) {
         const Option *option = &options->items[i];
         printf("  %-28s %s",
-               arena_format(invocation->arena, "%s %s", option->name,
+               arena_format(invocation->arena, "%s%s%s", option->name, option->flag ? "" : " ",
                             option->value ? option->value : ""),
                option->help);
         double preset = option->integer ? *option->integer : option->real ? *option->real : NAN;
@@ -75,7 +75,10 @@ static bool set_value(Invocation *invocation, const Option *option, const char *
     if (strchr(option->value, '|') && !is_choice(option->value, value))
         return invocation_misuse(invocation, "%s takes %s, not '%s'", option->name, option->value,
                                  value);
-    *option->text = value;
+    if (option->list)
+        LIST_PUSH(invocation->arena, option->list, value);
+    else
+        *option->text = value;
     return true;
 }
 
@@ -109,6 +112,8 @@ static bool read_option(Invocation *invocation, const Options *options, char ***
                                      : "");
     if (option->flag) {
         *option->flag = true;
+        if (value && option->real)
+            return set_number(invocation, option, value);
         return !value || invocation_misuse(invocation, "%s takes no value", option->name);
     }
     if (!value)
@@ -145,8 +150,8 @@ static bool is_input(const Invocation *invocation, const Option *options, size_t
                      const char *path)
 {
     for (const Option *option = options; option < options + count; option++)
-        if (option->text && *option->text && strcmp(option->value, "FILE") == 0 &&
-            file_is_same(path, *option->text))
+        if (option->value && strcmp(option->value, "FILE") == 0 &&
+            (option->list ? is_among(path, option->list) : *option->text && file_is_same(path, *option->text)))
             return true;
     return is_among(path, &invocation->operands) || is_among(path, &invocation->rest);
 }
@@ -182,6 +187,15 @@ bool invocation_parse(Invocation *invocation, const Option *options, size_t coun
     while (*cursor && *++cursor)
         LIST_PUSH(invocation->arena, &invocation->rest, *cursor);
     return !invocation->output || check_output(invocation, options, count);
+}
+
+bool invocation_mentions(const Invocation *invocation, const char *option)
+{
+    size_t length = strlen(option);
+    for (char **word = invocation->arguments; *word; word++)
+        if (strncmp(*word, option, length) == 0 && (!(*word)[length] || (*word)[length] == '='))
+            return true;
+    return false;
 }
 
 bool invocation_refuse_operands(Invocation *invocation)

@@ -5,13 +5,15 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-/* One option. Exactly one of the targets is set; it keeps its value unless the option is given. */
+/* One option. One of the targets is set; it keeps its value unless the option is given. A flag may
+ * have a number too, for a value that is joined to it. */
 typedef struct {
     const char *name;  /* "--model", or "-o"; a value follows, or is joined by "=" */
     const char *value; /* the value's name in the help, or its choices as "text|json" */
     const char *help;
     bool *flag;
     const char **text;
+    StringList *list; /* for an option that may be repeated */
     int *integer;
     double *real;
     double least, most; /* the bounds of a number */
@@ -46,6 +48,8 @@ bool invocation_parse(Invocation *invocation, const Option *options, size_t coun
 /* Fails with a message on how the command was called, and points to its help. */
 bool invocation_misuse(Invocation *invocation, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+/* For a command with several forms: whether `option` is among the arguments, before they are read. */
+bool invocation_mentions(const Invocation *invocation, const char *option);
 /* For a command that takes only options. */
 bool invocation_refuse_operands(Invocation *invocation);
 bool invocation_format_is(const Invocation *invocation, const char *format);
@@ -57,6 +61,7 @@ bool invocation_deliver(Invocation *invocation, int descriptor, Buffer *text);
 
 extern const CliCommand predict_command;
 extern const CliCommand flags_command;
+extern const CliCommand tune_command;
 
 extern const CliCommand graph_command;
 

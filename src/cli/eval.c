@@ -8,7 +8,7 @@
 
 static bool run(Invocation *invocation)
 {
-    if (flag_learning_is_asked(invocation))
+    if (invocation_mentions(invocation, "--flags"))
         return flag_learning_eval(invocation);
     Arena *arena = invocation->arena;
     Folders folders = folders_default(arena);

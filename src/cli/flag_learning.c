@@ -18,14 +18,6 @@ typedef struct {
     FlagData data;
 } Learning;
 
-bool flag_learning_is_asked(const Invocation *invocation)
-{
-    for (char **word = invocation->arguments; *word; word++)
-        if (strcmp(*word, "--flags") == 0 || strncmp(*word, "--flags=", strlen("--flags=")) == 0)
-            return true;
-    return false;
-}
-
 static bool parse(Invocation *invocation, bool scores, Learning *learning)
 {
     enum { ONLY_FOR_SCORING = 3 };

@@ -10,6 +10,5 @@
             .text = (target)                                                                       \
     }
 
-bool flag_learning_is_asked(const Invocation *invocation);
 bool flag_learning_train(Invocation *invocation);
 bool flag_learning_eval(Invocation *invocation);

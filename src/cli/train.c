@@ -1,6 +1,7 @@
 #include "learn/train.h"
 
 #include "base/parallel.h"
+#include "cli/adapt.h"
 #include "cli/flag_learning.h"
 #include "cli/folder_options.h"
 #include "report/scores_view.h"
@@ -9,7 +10,9 @@
 
 static bool run(Invocation *invocation)
 {
-    if (flag_learning_is_asked(invocation))
+    if (invocation_mentions(invocation, "--from"))
+        return adapt_run(invocation);
+    if (invocation_mentions(invocation, "--flags"))
         return flag_learning_train(invocation);
     TrainRequest request = {.folders = folders_default(invocation->arena),
                             .threads = parallel_cores()};
@@ -19,6 +22,7 @@ static bool run(Invocation *invocation)
     const char *split = split_name(SPLIT_PROJECT), *flags = NULL;
     const Option options[] = {
         FLAGS_OPTION(&flags),
+        FROM_OPTION(&(StringList){0}),
         FOLDER_OPTIONS(&request.folders),
         {"--split", SPLIT_NAMES, "by project, or by function as the paper does", .text = &split},
         {"--vocabulary", "DIR", "take vocab.json and merges.txt from DIR",

@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-/* Fusing a multiply with an add changes results. GCC 12.2 does it to complex products even when
- * told not to contract, so the instruction is taken away too. */
-#define NATIVE "-march=native -ffp-contract=off -mno-fma"
 #define ALIGNED "-falign-loops=64"
 #define UNROLLED "-funroll-loops " ALIGNED
 
@@ -59,8 +56,8 @@ static const char *const advised[] = {
     WIDE " -fschedule-insns -fsched-pressure",
     "-O3 -flto",
     WHOLE,
-    WIDE " " NATIVE,
-    WIDE " " NATIVE " -mprefer-vector-width=128",
+    WIDE " " NATIVE_FLAGS,
+    WIDE " " NATIVE_FLAGS " -mprefer-vector-width=128",
     WIDE " -ffast-math",
     WIDE " -march=native -ffast-math",
 };
@@ -68,8 +65,8 @@ static const char *const advised[] = {
 static const char *const candidates[][CANDIDATES] = {
     [0] = {"-O3 -funroll-loops", "-O3 " ALIGNED, "-O2 " UNROLLED,
            WIDE " -fvect-cost-model=unlimited", WHOLE},
-    [NEEDS_NATIVE] = {"-O3 " ALIGNED, "-O2 " UNROLLED, WHOLE, WIDE " " NATIVE,
-                      WIDE " " NATIVE " -mprefer-vector-width=128"},
+    [NEEDS_NATIVE] = {"-O3 " ALIGNED, "-O2 " UNROLLED, WHOLE, WIDE " " NATIVE_FLAGS,
+                      WIDE " " NATIVE_FLAGS " -mprefer-vector-width=128"},
     [NEEDS_UNSAFE_MATH] = {"-O3 -funroll-loops", "-O3 " ALIGNED, "-O2 " UNROLLED, WHOLE,
                            WIDE " -ffast-math"},
     [NEEDS_NATIVE | NEEDS_UNSAFE_MATH] = {"-O3 " ALIGNED, "-O2 " UNROLLED, WHOLE,

@@ -7,6 +7,9 @@
 #include <stdbool.h>
 
 #define BASELINE_SET "-O2"
+/* Fusing a multiply with an add changes results. GCC 12.2 does it to complex products even when
+ * told not to contract, so the instruction is taken away too. */
+#define NATIVE_FLAGS "-march=native -ffp-contract=off -mno-fma"
 enum { MOST_BUILDS = 6 }; /* of a user's program, for one piece of advice */
 
 typedef enum { DOMAIN_KERNELS, DOMAIN_APPLICATIONS, DOMAIN_COUNT } Domain;

@@ -16,6 +16,7 @@
 
 enum { ERROR_FOLDS = 4, FEWEST_ERRORS = 10, BATCH = 32, STEPS = 400 };
 static const double soft_below = 0.05, apart_weight = 2, shrinking = 6e-3, learning_rate = 0.02;
+static const double refit_pull = 1.5; /* over the number of programs, as `shrinking` is for 250 */
 
 /* ---- Trials ---- */
 
@@ -105,7 +106,11 @@ size_t trial_candidates(const Trial *trial, unsigned mode, Comparison candidates
 
 /* ---- The networks ---- */
 
-typedef LIST(const Trial *) TrialList;
+typedef struct {
+    LIST(const Trial *) trials;
+    GainWeights anchor; /* that the weights are pulled towards */
+    double pull;
+} Lesson;
 
 static double softened(double error)
 {
@@ -119,7 +124,7 @@ static double slope(double error)
 
 static size_t cost_of(void *context, size_t example)
 {
-    return ((const TrialList *)context)->items[example]->comparisons.count;
+    return ((const Lesson *)context)->trials.items[example]->comparisons.count;
 }
 
 /* The baseline is one of the builds, with no error. */
@@ -127,7 +132,8 @@ static float learn(void *context, Arena *scratch, const float *values, float *gr
                    size_t example, float scale, Random *random)
 {
     (void)random;
-    const Trial *trial = ((const TrialList *)context)->items[example];
+    const Lesson *lesson = context;
+    const Trial *trial = lesson->trials.items[example];
     const GainWeights *weights = (const GainWeights *)values;
     size_t count = trial->comparisons.count;
     double *errors = ARENA_NEW(scratch, double, count), builds = 1, shared = 0;
@@ -150,31 +156,55 @@ static float learn(void *context, Arena *scratch, const float *values, float *gr
         gain_backward((GainWeights *)gradients, weights, &trial->comparisons.items[i],
                       errors[i] + trial->gains.items[i], scale * derror / builds);
     }
-    add_scaled(gradients, values, scale * (float)shrinking, GAIN_WEIGHT_COUNT);
+    add_scaled(gradients, values, scale * (float)lesson->pull, GAIN_WEIGHT_COUNT);
+    add_scaled(gradients, (const float *)&lesson->anchor, -scale * (float)lesson->pull, GAIN_WEIGHT_COUNT);
     return (float)(loss / builds);
+}
+
+static bool fit_network(Lesson *lesson, int seed, double rate, GainWeights *weights, Error *error)
+{
+    size_t count = lesson->trials.count;
+    FitTask task = {GAIN_WEIGHT_COUNT, count, lesson, cost_of, learn, .threads = 1};
+    FitSettings settings = {.epochs = (int)(STEPS / ceil((double)count / BATCH)) + 1,
+                            .batch = BATCH,
+                            .accumulation = 1,
+                            .patience = INT_MAX,
+                            .seed = seed,
+                            .learning_rate = rate};
+    FitStatus status;
+    return fit_run(&task, &settings, (float *)weights, &status, error);
 }
 
 static bool fit_networks(const FlagData *data, const Trial *trials, const bool *trains,
                          Advisor *advisor, Error *error)
 {
     Arena scratch = {0};
-    TrialList chosen = {0};
+    Lesson lesson = {.pull = shrinking};
     for (size_t i = 0; i < data->programs.count; i++)
         if (trains[i] && trials[i].comparisons.count > 0)
-            LIST_PUSH(&scratch, &chosen, &trials[i]);
-    bool ok = chosen.count > 0 || error_set(error, "too few families of programs to learn from");
+            LIST_PUSH(&scratch, &lesson.trials, &trials[i]);
+    bool ok = lesson.trials.count > 0 || error_set(error, "too few families of programs to learn from");
     for (int i = 0; ok && i < ADVISOR_NETWORKS; i++) {
         GainWeights *weights = &advisor->weights.networks[i];
         gain_initialize(weights, &(Random){(uint64_t)i});
-        FitTask task = {GAIN_WEIGHT_COUNT, chosen.count, &chosen, cost_of, learn, .threads = 1};
-        FitSettings settings = {.epochs = (int)(STEPS / ceil((double)chosen.count / BATCH)) + 1,
-                                .batch = BATCH,
-                                .accumulation = 1,
-                                .patience = INT_MAX,
-                                .seed = i,
-                                .learning_rate = learning_rate};
-        FitStatus status;
-        ok = fit_run(&task, &settings, (float *)weights, &status, error);
+        ok = fit_network(&lesson, i, learning_rate, weights, error);
+    }
+    arena_free(&scratch);
+    return ok;
+}
+
+bool advisor_refit(Advisor *advisor, const Trial *trials, size_t count, Error *error)
+{
+    Arena scratch = {0};
+    Lesson lesson = {0};
+    for (size_t i = 0; i < count; i++)
+        if (trials[i].comparisons.count > 0)
+            LIST_PUSH(&scratch, &lesson.trials, &trials[i]);
+    bool ok = true;
+    for (int i = 0; ok && lesson.trials.count > 0 && i < ADVISOR_NETWORKS; i++) {
+        lesson.anchor = advisor->weights.networks[i];
+        lesson.pull = refit_pull / (double)lesson.trials.count;
+        ok = fit_network(&lesson, i, learning_rate / 4, &advisor->weights.networks[i], error);
     }
     arena_free(&scratch);
     return ok;

@@ -19,6 +19,9 @@ const Trial *trials_make(Arena *arena, const FlagData *data, const Cpu *cpu, int
 /* Copies those of the trial's comparisons that the advisor builds in `mode`, and counts them. */
 size_t trial_candidates(const Trial *trial, unsigned mode, Comparison candidates[MOST_BUILDS]);
 
+/* Trains the networks on from their weights, which the fewer the trials the less they leave. */
+bool advisor_refit(Advisor *advisor, const Trial *trials, size_t count, Error *error);
+
 /* Learns from the programs that `trains` marks, on the caller's thread. The errors come from a
  * cross-validation among those. */
 bool advisor_fit(Arena *arena, const FlagData *data, const Trial *trials, const bool *trains,

@@ -91,7 +91,7 @@ static bool numbers_agree(const char *a, size_t a_length, const char *b, size_t 
            read_number(b, b_length, &y) && fabs(x - y) <= tolerance * fmax(fabs(x), fabs(y));
 }
 
-static bool contents_agree(Bytes expected, Bytes found, double tolerance)
+bool contents_agree(Bytes expected, Bytes found, double tolerance)
 {
     if (expected.size == found.size && memcmp(expected.bytes, found.bytes, found.size) == 0)
         return true;

@@ -23,6 +23,7 @@ typedef LIST(Output) OutputList;
  * deletes those that were made. */
 bool outputs_gather(Arena *arena, const Inventory *before, OutputList *outputs, Error *error);
 
-/* The path of the first file that differs or is on one side only, or NULL. With a `tolerance`,
- * decimal fractions in text may differ by that share of the larger one. */
+/* With a `tolerance`, decimal fractions may differ by that share of the larger one. */
+bool contents_agree(Bytes expected, Bytes found, double tolerance);
+/* The path of the first file that differs or is on one side only, or NULL. */
 const char *outputs_differ(const OutputList *expected, const OutputList *found, double tolerance);

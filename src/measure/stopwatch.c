@@ -1,7 +1,6 @@
 /* A busy sibling thread slows a run of no-ops, but not a chain of dependent adds, which take a
  * cycle each. So the chain gives the clock's rate, and the ratio of the two times tells whether the
- * sibling is idle. The ratio for an idle
- * sibling is learned as the lowest that is seen often. */
+ * sibling is idle. The ratio for an idle sibling is learned as the lowest that is seen often. */
 #include "measure/stopwatch.h"
 
 #include "base/progress.h"
@@ -18,7 +17,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { FIRST_PROBES = 6000, CALM_PROBES = 3, PROBES_BEFORE_MOVING = 100 };
+enum { FIRST_PROBES = 6000, CALM_PROBES = 3, PROBES_BEFORE_MOVING = 20 };
 static const struct timespec slice = {.tv_nsec = 4000000}, nap = {.tv_nsec = 20000000};
 static const double tolerance = 1.04;
 
@@ -29,7 +28,6 @@ typedef struct {
 struct Stopwatch {
     double patience;
     cpu_set_t cpus; /* that we had before */
-    int cpu;        /* that we are pinned to */
     int load;       /* /proc/loadavg, or -1 */
     double hertz;   /* at the last probe */
 };
@@ -40,6 +38,7 @@ enum { BINS = 256, BAND = 3, USUAL_COUNT = 1000, PROBES_BETWEEN_UPDATES = 100 };
 static const double least_ratio = 0.2, bin_width = 0.015;
 static size_t seen[BINS], probes;
 static double idle_ratio = INFINITY;
+static int cpu; /* that we are pinned to, or were last */
 
 #ifdef __x86_64__
 /* The chain adds a register, since some cores fold small constants at rename. */
@@ -114,17 +113,15 @@ static bool is_quiet(Stopwatch *stopwatch)
     return false;
 }
 
-/* Moves us to the next CPU that we may use, and `child` too unless it is 0. */
-static void move_on(Stopwatch *stopwatch, pid_t child)
+/* Moves us to the first CPU that we may use from `first` on, and `child` too unless it is 0. */
+static void move_to(const Stopwatch *stopwatch, int first, pid_t child)
 {
-    for (int step = 0; step < CPU_SETSIZE; step++) {
-        stopwatch->cpu = (stopwatch->cpu + 1) % CPU_SETSIZE;
-        if (CPU_ISSET(stopwatch->cpu, &stopwatch->cpus))
-            break;
-    }
+    cpu = first % CPU_SETSIZE;
+    for (int step = 0; step < CPU_SETSIZE && !CPU_ISSET(cpu, &stopwatch->cpus); step++)
+        cpu = (cpu + 1) % CPU_SETSIZE;
     cpu_set_t one;
     CPU_ZERO(&one);
-    CPU_SET(stopwatch->cpu, &one);
+    CPU_SET(cpu, &one);
     sched_setaffinity(0, sizeof one, &one);
     sched_setaffinity(child, sizeof one, &one);
 }
@@ -140,7 +137,7 @@ static bool wait_for_quiet(Stopwatch *stopwatch, pid_t child, double *patience)
         if (!alone)
             nanosleep(&nap, NULL);
         else if (calm == 0 && tries % PROBES_BEFORE_MOVING == 0)
-            move_on(stopwatch, child);
+            move_to(stopwatch, cpu + 1, child);
     }
     *patience = deadline - clock_seconds();
     return calm == CALM_PROBES;
@@ -152,7 +149,7 @@ Stopwatch *stopwatch_open(double patience)
     stopwatch->patience = patience;
     stopwatch->load = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
     sched_getaffinity(0, sizeof stopwatch->cpus, &stopwatch->cpus);
-    move_on(stopwatch, 0);
+    move_to(stopwatch, cpu, 0);
     while (probes < FIRST_PROBES)
         sibling_is_idle(stopwatch);
     return stopwatch;
@@ -183,6 +180,7 @@ bool stopwatch_run(Stopwatch *stopwatch, const Command *command, Lap *lap, Error
     double patience = stopwatch->patience;
     bool quiet = wait_for_quiet(stopwatch, 0, &patience), running = true;
     pid_t child;
+    double start = clock_seconds(), seconds = 0;
     if (!process_start(command, &child, error))
         return false;
     struct pollfd end = {(int)syscall(SYS_pidfd_open, child, 0), POLLIN};
@@ -191,14 +189,16 @@ bool stopwatch_run(Stopwatch *stopwatch, const Command *command, Lap *lap, Error
     double hertz = stopwatch->hertz;
     for (; running && (double)slices < most; slices++) {
         running = run_slice(child, end);
+        seconds += clock_seconds() - start;
         bool quiet_after = is_quiet(stopwatch);
         hertz += stopwatch->hertz;
         disturbed += !quiet || !quiet_after;
         quiet = quiet_after || (running && wait_for_quiet(stopwatch, child, &patience));
+        start = clock_seconds();
     }
     if (end.fd >= 0)
         close(end.fd);
-    *lap = (Lap){process_finish(child, running), (double)disturbed / (double)slices,
+    *lap = (Lap){process_finish(child, running), (double)disturbed / (double)slices, seconds,
                  hertz / (double)(slices + 1)};
     return true;
 }

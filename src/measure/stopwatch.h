@@ -15,6 +15,7 @@ void stopwatch_close(Stopwatch *stopwatch);
 typedef struct {
     Outcome outcome;
     double disturbed; /* the share of its slices that did not both start and end in quiet */
+    double seconds;   /* for which it was let run, by the clock on the wall */
     double hertz;     /* the core's mean clock rate meanwhile, or 0 if it cannot be told */
 } Lap;
 

@@ -1,14 +1,11 @@
-/* How well a way of choosing flags does on programs that it did not learn from. */
+/* How well a way of choosing flags does on programs that it did not learn from. An estimate's
+ * 95% interval comes from resampling families of programs. */
 #pragma once
 
 #include "base/arena.h"
+#include "base/statistics.h"
 
 #include <jansson.h>
-
-/* With its 95% interval, from resampling families of programs. */
-typedef struct {
-    double value, low, high;
-} Estimate;
 
 #define CHOOSERS(X)                                                                                \
     X(MODEL, "model")                                                                              \

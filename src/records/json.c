@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <string.h>
 
 json_t *json_text(const char *text)
 {
@@ -66,4 +67,41 @@ const char *json_string_in(Arena *arena, const json_t *value)
     const char *copy = arena_string(arena, buffer_text(&text));
     buffer_free(&text);
     return copy;
+}
+
+json_t *json_texts(const StringList *list)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < list->count; i++)
+        json_array_append_new(array, json_text(list->items[i]));
+    return array;
+}
+
+bool json_read_lines(const char *path, char *text, JsonLineReader *reader, void *context, Error *error)
+{
+    for (int number = 1; text; number++) {
+        const char *next = strsep(&text, "\n");
+        next += strncmp(next, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; /* of any file that was joined on */
+        if (!next[strspn(next, " \t\r")])
+            continue;
+        json_error_t problem;
+        json_t *line = json_loads(next, 0, &problem);
+        bool ok = line ? reader(context, line, error) : error_set(error, "not JSON: %s", problem.text);
+        json_decref(line);
+        if (!ok)
+            return error_place(error, path, number);
+    }
+    return true;
+}
+
+bool json_check_format(json_t *object, const char *format, int version, const char *what, Error *error)
+{
+    const char *found;
+    int number;
+    if (json_unpack(object, "{ss si}", "format", &found, "version", &number) != 0 || strcmp(found, format) != 0)
+        return error_set(error, "not %s", what);
+    if (number == version)
+        return true;
+    error_set(error, "%s of version %d, but this perfcast reads %d", what, number, version);
+    return error_hint(error, "use a newer perfcast");
 }

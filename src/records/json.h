@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
+#include "base/error.h"
 #include "records/shares.h"
 
 #include <jansson.h>
@@ -10,12 +11,20 @@
 
 /* A string from any bytes, such as a file name that is not UTF-8; null for NULL. */
 json_t *json_text(const char *text);
+json_t *json_texts(const StringList *list);
 /* A fraction, rounded to four decimals. */
 json_t *json_fraction(double value);
 /* An object with a key for each share. The rounded values still add up to 1. */
 json_t *json_shares(const Shares *shares);
 /* Reads such an object. Fails unless it has four fractions that add up to 1. */
 bool json_read_shares(const json_t *object, Shares *shares);
+
+/* Calls `reader` on each line of `text` that is not blank, and changes the text. Errors name `path`
+ * and the line. */
+typedef bool JsonLineReader(void *context, json_t *line, Error *error);
+bool json_read_lines(const char *path, char *text, JsonLineReader *reader, void *context, Error *error);
+/* Fails unless `object` names `format` and `version`. `what` is as in "a file of timings". */
+bool json_check_format(json_t *object, const char *format, int version, const char *what, Error *error);
 
 /* Appends `value` and a newline: indented for people, or on one line. */
 void json_put(Buffer *out, const json_t *value, bool indented);

@@ -20,6 +20,19 @@ static const char *const state_keys[] = {
 #undef X
 };
 
+const char *timing_state_key(TimingState state)
+{
+    return state_keys[state];
+}
+
+bool timing_state_parse(const char *key, TimingState *state)
+{
+    for (*state = 0; *state < TIMING_STATE_COUNT; ++*state)
+        if (strcmp(key, state_keys[*state]) == 0)
+            return true;
+    return false;
+}
+
 const char *timings_path(Arena *arena, const char *data_folder, const char *space,
                          const char *recipe)
 {
@@ -61,12 +74,9 @@ static void put_line(Buffer *out, json_t *line)
 
 bool timings_write(const char *path, const Timings *timings, Error *error)
 {
-    json_t *sets = json_array();
-    for (size_t i = 0; i < timings->sets.count; i++)
-        json_array_append_new(sets, json_text(timings->sets.items[i]));
     Buffer out = {0};
     put_line(&out, json_pack("{ss si so}", "format", FORMAT_NAME, "version", FORMAT_VERSION, "sets",
-                             sets));
+json_texts(&timings->sets)));
     for (size_t i = 0; i < timings->sweeps.count; i++)
         put_line(&out, sweep_json(&timings->sweeps.items[i], timings->sets.count));
     bool ok = file_write(path, out.bytes, out.size, error);
@@ -78,16 +88,8 @@ bool timings_write(const char *path, const Timings *timings, Error *error)
 
 static bool read_header(Arena *arena, json_t *line, Timings *timings, Error *error)
 {
-    const char *format;
-    int version;
-    if (json_unpack(line, "{ss si}", "format", &format, "version", &version) != 0 ||
-        strcmp(format, FORMAT_NAME) != 0)
-        return error_set(error, "not a file of timings");
-    if (version != FORMAT_VERSION) {
-        error_set(error, "timings of version %d, but this perfcast reads %d", version,
-                  FORMAT_VERSION);
-        return error_hint(error, "use a newer perfcast");
-    }
+    if (!json_check_format(line, FORMAT_NAME, FORMAT_VERSION, "a file of timings", error))
+        return false;
     const json_t *sets = json_object_get(line, "sets");
     for (size_t i = 0; i < json_array_size(sets); i++) {
         const char *set = json_string_value(json_array_get(sets, i));
@@ -105,9 +107,7 @@ static bool read_binary(Arena *arena, json_t *object, TimedBinary *binary, Error
     if (json_unpack(object, "{ss ss so}", "hash", &hash, "state", &state, "us", &times) != 0)
         return error_set(error, "a binary lacks its hash, state or times");
     *binary = (TimedBinary){arena_string(arena, hash)};
-    while (binary->state < TIMING_STATE_COUNT && strcmp(state, state_keys[binary->state]) != 0)
-        binary->state++;
-    if (binary->state == TIMING_STATE_COUNT)
+    if (!timing_state_parse(state, &binary->state))
         return error_set(error, "unknown state '%s'", state);
     for (size_t i = 0; i < json_array_size(times); i++) {
         double time = json_number_value(json_array_get(times, i));
@@ -160,30 +160,24 @@ static bool read_sweep(Arena *arena, json_t *line, Timings *timings, Error *erro
     return true;
 }
 
-static bool read_line(Arena *arena, const char *text, Timings *timings, Error *error)
+typedef struct {
+    Arena *arena;
+    Timings *timings;
+} Reader;
+
+static bool read_line(void *context, json_t *line, Error *error)
 {
-    if (!text[strspn(text, " \t\r")])
-        return true;
-    json_error_t problem;
-    json_t *line = json_loads(text, 0, &problem);
-    if (!line)
-        return error_set(error, "not JSON: %s", problem.text);
-    bool ok = (timings->sets.count == 0 ? read_header : read_sweep)(arena, line, timings, error);
-    json_decref(line);
-    return ok;
+    const Reader *reader = context;
+    return (reader->timings->sets.count == 0 ? read_header : read_sweep)(reader->arena, line, reader->timings, error);
 }
 
 bool timings_read(Arena *arena, const char *path, Timings *timings, Error *error)
 {
     *timings = (Timings){0};
     Bytes file;
-    if (!file_read(arena, path, LARGEST_FILE, &file, error))
-        return false;
-    char *rest = file.bytes + (strncmp(file.bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
-    for (int number = 1; rest; number++)
-        if (!read_line(arena, strsep(&rest, "\n"), timings, error))
-            return error_place(error, path, number);
-    return timings->sets.count > 0 || error_at(error, path, 0, "is empty");
+    return file_read(arena, path, LARGEST_FILE, &file, error) &&
+           json_read_lines(path, file.bytes, read_line, &(Reader){arena, timings}, error) &&
+           (timings->sets.count > 0 || error_at(error, path, 0, "is empty"));
 }
 
 /* ---- Figures ---- */

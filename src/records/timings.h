@@ -53,6 +53,9 @@ const char *timings_path(Arena *arena, const char *data_folder, const char *spac
 bool timings_read(Arena *arena, const char *path, Timings *timings, Error *error);
 bool timings_write(const char *path, const Timings *timings, Error *error);
 
+const char *timing_state_key(TimingState state);
+bool timing_state_parse(const char *key, TimingState *state);
+
 /* So that a winner can be chosen on some runs and scored on others. */
 typedef enum { RUNS_ALL, RUNS_EVEN, RUNS_ODD } Runs;
 

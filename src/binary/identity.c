@@ -1,0 +1,70 @@
+#include "binary/identity.h"
+
+#include "base/hash.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { PIECE = 64 << 10 };
+
+static bool add_range(int file, off_t offset, size_t size, uint64_t *digest)
+{
+    char piece[PIECE];
+    for (ssize_t got; size > 0; size -= (size_t)got, offset += got) {
+        if ((got = pread(file, piece, size < PIECE ? size : PIECE, offset)) <= 0)
+            return false;
+        *digest = hash_bytes(*digest, piece, (size_t)got);
+    }
+    return true;
+}
+
+static const char *read_comments(Arena *arena, int file, const GElf_Shdr *section)
+{
+    size_t size = section->sh_size < PIECE ? section->sh_size : PIECE;
+    char *text = arena_alloc(arena, size + 1, 1);
+    for (ssize_t i = pread(file, text, size, (off_t)section->sh_offset); i-- > 0;)
+        text[i] = text[i] ? text[i] : '\n';
+    return text;
+}
+
+static bool read_sections(Arena *arena, int file, Elf *elf, Identity *identity)
+{
+    size_t names = 0;
+    elf_getshdrstrndx(elf, &names);
+    for (Elf_Scn *next = NULL; (next = elf_nextscn(elf, next));) {
+        GElf_Shdr section;
+        if (!gelf_getshdr(next, &section))
+            return false;
+        const char *name = elf_strptr(elf, names, section.sh_name);
+        if (name && strcmp(name, ".comment") == 0)
+            identity->comments = read_comments(arena, file, &section);
+        if (!(section.sh_flags & SHF_ALLOC) || section.sh_type == SHT_NOTE)
+            continue;
+        identity->code_size += section.sh_flags & SHF_EXECINSTR ? section.sh_size : 0;
+        identity->digest = hash_bytes(identity->digest, &section.sh_addr, sizeof section.sh_addr);
+        if (section.sh_type != SHT_NOBITS &&
+            !add_range(file, (off_t)section.sh_offset, section.sh_size, &identity->digest))
+            return false;
+    }
+    return identity->code_size > 0 ||
+           add_range(file, 0, (size_t)lseek(file, 0, SEEK_END), &identity->digest);
+}
+
+bool identity_read(Arena *arena, const char *path, Identity *identity)
+{
+    *identity = (Identity){HASH_START, .comments = ""};
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return false;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(file, ELF_C_READ, NULL);
+    GElf_Ehdr header;
+    bool ok = elf && gelf_getehdr(elf, &header) &&
+              (header.e_type == ET_EXEC || header.e_type == ET_DYN) &&
+              read_sections(arena, file, elf, identity);
+    elf_end(elf);
+    close(file);
+    return ok;
+}

@@ -1,0 +1,45 @@
+/* Flags that were found by timing a program, and the proof. docs/formats.md describes its JSON. */
+#pragma once
+
+#include "records/flag_scores.h"
+#include "records/timings.h"
+
+/* A speed-up has a 95% interval, and a NAN value if it was not timed. */
+typedef struct {
+    const char *flags;
+    double seconds; /* the median of the last runs, as the geometric mean of the workloads */
+    Estimate speedup; /* of the finalist over this */
+} TunedRival;
+
+typedef struct {
+    const char *flags;
+    const char *without; /* the set that was timed in the finalist's place; or NULL */
+    Estimate speedup;    /* of the finalist over that */
+    double share;        /* of the gain over the plain level */
+} TunedFlag;
+
+typedef struct {
+    const char *command;
+    Estimate speedup; /* over the faster of -O2 and -O3 */
+} TunedWorkload;
+
+typedef struct {
+    const char *flags;
+    bool is_gain;        /* the finalist is clearly faster than both levels, so `flags` are its */
+    TunedRival finalist; /* its flags are NULL if it is one of the levels */
+    LIST(TunedRival) levels;
+    Estimate control; /* -O2 over itself */
+    int rounds;
+    LIST(TunedFlag) parts;
+    LIST(TunedWorkload) workloads;
+    StringList steps; /* shell commands, where one line of flags is not enough */
+    const char *clock, *compiler, *cpu, *journal;
+    int builds;
+    size_t binaries, runs, dropped[TIMING_STATE_COUNT];
+    double seconds;                          /* of the budget */
+    double sitting, building, running, peak; /* seconds since the last start; and megabytes */
+    StringList notes;
+} Tuning;
+
+/* The caller releases it. */
+json_t *tuning_to_json(const Tuning *tuning);

@@ -1,0 +1,41 @@
+/* Clang's counterparts of gcc_options.c. Most of its knobs are LLVM's own, which come and go between
+ * releases; those that a compiler refuses are left out at the start. */
+#include "tune/options.h"
+
+static const OptionRow rows[] = {
+    {{"-O2"}, .reach = REACH_PROFILE},
+    {{PROFILE_FLAG}, .leave = NEEDS_PROFILE},
+    {{NATIVE_FLAGS}, .leave = NEEDS_NATIVE, .unless = NEEDS_UNSAFE_MATH, .reach = REACH_PROFILE},
+    {{"-march=native"}, .leave = NEEDS_NATIVE | NEEDS_UNSAFE_MATH, .reach = REACH_PROFILE},
+    {{"-mprefer-vector-width=128", "-mprefer-vector-width=512"}, .with = "-march=native", .leave = NEEDS_NATIVE},
+    {{"-ffast-math", "-funsafe-math-optimizations", "-fno-math-errno"}, .leave = NEEDS_UNSAFE_MATH, .reach = REACH_PROFILE},
+    {{"-fno-unroll-loops"}},
+    {{"-flto", "-flto=thin"}},
+    {{"-falign-loops=64", "-falign-loops=32"}},
+    {{"-falign-functions=64", "-falign-functions=32"}},
+    {{"-fno-vectorize"}},
+    {{"-fno-slp-vectorize"}},
+    {{"-fno-plt"}},
+    {{"-fno-jump-tables"}},
+    {{"-fno-optimize-sibling-calls"}},
+    {{"-fno-inline-functions"}, .reach = REACH_EARLY},
+    {{"-mbranches-within-32B-boundaries"}},
+    {{"-mllvm -inline-threshold=600", "-mllvm -inline-threshold=1500", "-mllvm -inline-threshold=75"}, .reach = REACH_EARLY},
+    {{"-mllvm -unroll-threshold=1000", "-mllvm -unroll-threshold=50"}},
+    {{"-mllvm -unroll-max-count=2", "-mllvm -unroll-max-count=4"}},
+    {{"-mllvm -unroll-runtime-multi-exit"}},
+    {{"-mllvm -force-vector-interleave=1", "-mllvm -force-vector-interleave=4"}},
+    {{"-mllvm -vectorizer-maximize-bandwidth"}},
+    {{"-mllvm -enable-loop-distribute"}},
+    {{"-mllvm -enable-loopinterchange"}},
+    {{"-mllvm -enable-unroll-and-jam -mllvm -allow-unroll-and-jam"}},
+    {{"-mllvm -enable-gvn-hoist"}},
+    {{"-mllvm -enable-misched=false"}},
+    {{"-mllvm -x86-cmov-converter=false"}},
+    {{"-mllvm -tail-dup-placement-threshold=8"}},
+    {{"-mllvm -align-all-nofallthru-blocks=5"}},
+    {{"-mllvm -disable-lsr"}},
+    {{"-mllvm -disable-machine-licm"}},
+};
+
+const OptionTable clang_options = {rows, COUNT_OF(rows)};

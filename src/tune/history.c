@@ -1,0 +1,185 @@
+/* A machine's speed drifts, so a run is judged against those around it: its level is the median of
+ * how far they were from their binaries' scores. Scores and levels are refined in turn. */
+#include "tune/history.h"
+
+#include "base/statistics.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { NEIGHBOURS = 4, RECENT_RUNS = 64, NOISE_SAMPLES = 200, FEWEST_STEPS = 4 };
+static const double least_noise = 0.003, first_noise = 0.02;
+static const double disturbance_error = 0.3; /* of a run that was disturbed throughout */
+
+static size_t find(const Map *map, const char *key)
+{
+    size_t index = NONE;
+    map_find(map, key, strlen(key), &index);
+    return index;
+}
+
+size_t history_find_candidate(const History *history, const char *flags)
+{
+    return find(&history->by_flags, flags);
+}
+
+size_t history_find_contender(const History *history, const char *hash)
+{
+    return find(&history->by_hash, hash);
+}
+
+size_t history_add_build(History *history, const char *flags, const Selection *selection,
+                         const char *hash)
+{
+    Arena *arena = history->arena;
+    size_t contender =
+        *map_slot(arena, &history->by_hash, hash, strlen(hash), history->contenders.count);
+    if (contender == history->contenders.count)
+        LIST_PUSH(arena, &history->contenders,
+                  (Contender){arena_string(arena, hash), *hash ? TIMING_TIMED : TIMING_UNBUILT});
+    size_t index =
+        *map_slot(arena, &history->by_flags, flags, strlen(flags), history->candidates.count);
+    if (index == history->candidates.count)
+        LIST_PUSH(arena, &history->candidates, (Candidate){arena_string(arena, flags), *selection});
+    history->candidates.items[index].contender = contender;
+    return index;
+}
+
+/* ---- Scores ---- */
+
+static double sample_weight(const History *history, const Sample *sample)
+{
+    return 1 / (1 + pow(disturbance_error * sample->disturbed / history->noise, 2));
+}
+
+static bool is_quiet(const History *history, const Sample *sample)
+{
+    return sample_weight(history, sample) > 0.1;
+}
+
+/* From the steps between one binary's successive runs, since drift hardly touches those. */
+static void find_noise(History *history)
+{
+    double steps[NOISE_SAMPLES];
+    size_t count = 0, total = history->samples.count;
+    const Sample *samples = history->samples.items;
+    for (size_t i = total; i-- > 0 && total - i <= NOISE_SAMPLES;)
+        for (size_t j = i; j-- > 0 && i - j <= NEIGHBOURS;)
+            if (samples[j].contender == samples[i].contender) {
+                if (samples[i].disturbed + samples[j].disturbed < 0.2)
+                    steps[count++] = fabs(samples[i].time - samples[j].time);
+                break;
+            }
+    history->noise =
+        count < FEWEST_STEPS ? first_noise : fmax(least_noise, 1.05 * quantile(steps, count, 0.5));
+}
+
+/* A weighted mean in which a run counts for less the further it is from a low quantile: what
+ * disturbs a run only ever slows it. */
+static void find_score(const History *history, Contender *contender)
+{
+    double times[RECENT_RUNS], weights[RECENT_RUNS], sorted[RECENT_RUNS];
+    size_t count = 0;
+    for (size_t i = contender->samples.count; i-- > 0 && count < RECENT_RUNS; count++) {
+        const Sample *sample = &history->samples.items[contender->samples.items[i]];
+        sorted[count] = times[count] = sample->time - sample->level;
+        weights[count] = sample_weight(history, sample);
+    }
+    contender->score = quantile(sorted, count, 0.3);
+    for (int round = 0; round < 2; round++) {
+        double sum = 0, total = 0;
+        for (size_t i = 0; i < count; i++) {
+            double weight =
+                weights[i] / (1 + pow((times[i] - contender->score) / (3 * history->noise), 2));
+            sum += weight * times[i];
+            total += weight;
+        }
+        contender->score = sum / total;
+        contender->weight = total;
+    }
+}
+
+static void find_level(History *history, size_t index)
+{
+    Sample *samples = history->samples.items;
+    double gaps[2 * NEIGHBOURS];
+    size_t count = 0;
+    size_t first = index > history->sitting + NEIGHBOURS ? index - NEIGHBOURS : history->sitting;
+    for (size_t i = first; i <= index + NEIGHBOURS && i < history->samples.count; i++) {
+        const Contender *other = &history->contenders.items[samples[i].contender];
+        if (i != index && other->samples.count > 1 && is_quiet(history, &samples[i]))
+            gaps[count++] = samples[i].time - other->score;
+    }
+    if (count > 0)
+        samples[index].level = quantile(gaps, count, 0.5);
+}
+
+void history_add_sample(History *history, size_t contender, double time, double disturbed)
+{
+    size_t index = history->samples.count;
+    Contender *own = &history->contenders.items[contender];
+    double level = index > history->sitting ? history->samples.items[index - 1].level
+                   : own->samples.count     ? time - own->score
+                                            : 0;
+    LIST_PUSH(history->arena, &history->samples, (Sample){contender, time, disturbed, level});
+    LIST_PUSH(history->arena, &own->samples, index);
+    find_noise(history);
+    find_score(history, own);
+    size_t first = index > history->sitting + NEIGHBOURS ? index - NEIGHBOURS : history->sitting;
+    for (size_t i = first; i <= index; i++) {
+        find_level(history, i);
+        find_score(history, &history->contenders.items[history->samples.items[i].contender]);
+    }
+}
+
+/* ---- Standings ---- */
+
+Contender *history_contender(const History *history, size_t candidate)
+{
+    return &history->contenders.items[history->candidates.items[candidate].contender];
+}
+
+bool contender_is_timed(const Contender *contender)
+{
+    return contender->state == TIMING_TIMED && contender->samples.count > 0;
+}
+
+double contender_error(const History *history, const Contender *contender)
+{
+    return history->noise / sqrt(fmax(contender->weight, 1e-6));
+}
+
+static bool is_ahead(const History *history, size_t candidate, size_t other)
+{
+    const Contender *a = history_contender(history, candidate);
+    const Contender *b = history_contender(history, other);
+    if (a == b)
+        return strlen(history->candidates.items[candidate].flags) <
+               strlen(history->candidates.items[other].flags);
+    return a->score + contender_error(history, a) < b->score + contender_error(history, b);
+}
+
+size_t history_leaders(const History *history, size_t *leaders, size_t most)
+{
+    for (size_t count = 0; count < most; count++) {
+        leaders[count] = NONE;
+        for (size_t i = 0; i < history->candidates.count; i++) {
+            const Contender *contender = history_contender(history, i);
+            bool is_open = contender_is_timed(contender);
+            for (size_t j = 0; is_open && j < count; j++)
+                is_open = history_contender(history, leaders[j]) != contender;
+            if (is_open && (leaders[count] == NONE || is_ahead(history, i, leaders[count])))
+                leaders[count] = i;
+        }
+        if (leaders[count] == NONE)
+            return count;
+    }
+    return most;
+}
+
+size_t history_best(const History *history)
+{
+    size_t best;
+    history_leaders(history, &best, 1);
+    return best;
+}

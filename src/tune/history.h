@@ -1,0 +1,63 @@
+/* All that a tuning has learned: the sets that it built, their binaries, and every run. */
+#pragma once
+
+#include "base/map.h"
+#include "records/timings.h"
+#include "tune/flag_space.h"
+
+#define NONE SIZE_MAX
+
+/* All that one build makes, which several sets may give. */
+typedef struct {
+    const char *hash; /* "" for every build that failed */
+    TimingState state;
+    LIST(size_t) samples;
+    double score;  /* the logarithm of its time, with the machine's drift taken out */
+    double weight; /* as a number of quiet runs */
+    bool is_stored;
+    int checks; /* runs whose output was looked at, in this sitting */
+} Contender;
+
+typedef struct {
+    const char *flags;
+    Selection selection;
+    size_t contender;
+} Candidate;
+
+/* One run of every workload. */
+typedef struct {
+    size_t contender;
+    double time;      /* the mean logarithm of their seconds */
+    double disturbed; /* the share of it during which something else ran */
+    double level;     /* by how much every program was slower than usual then */
+} Sample;
+
+typedef struct {
+    Arena *arena;
+    LIST(Candidate) candidates;
+    LIST(Contender) contenders;
+    LIST(Sample) samples;
+    Map by_flags, by_hash;
+    size_t sitting; /* its first sample */
+    double noise;   /* the standard deviation of a quiet sample */
+} History;
+
+/* Each returns an index, or NONE. */
+size_t history_find_candidate(const History *history, const char *flags);
+size_t history_find_contender(const History *history, const char *hash);
+
+/* Adds the set, or points it to another binary. Returns its index. */
+size_t history_add_build(History *history, const char *flags, const Selection *selection,
+                         const char *hash);
+void history_add_sample(History *history, size_t contender, double time, double disturbed);
+
+Contender *history_contender(const History *history, size_t candidate);
+/* Whether it has run, and has done nothing wrong. */
+bool contender_is_timed(const Contender *contender);
+/* The standard error of its score. */
+double contender_error(const History *history, const Contender *contender);
+
+/* The best `most` candidates with distinct binaries, and how many there are. A score counts as
+ * worse by its error, and of the sets that give a binary the shortest stands for it. */
+size_t history_leaders(const History *history, size_t *leaders, size_t most);
+size_t history_best(const History *history);

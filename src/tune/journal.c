@@ -1,0 +1,276 @@
+/* Each line goes out in one write. So a kill tears at most the last, which is cut off on opening. */
+#include "tune/journal.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "measure/host.h"
+#include "records/json.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#define FORMAT_NAME "perfcast-journal"
+enum { FORMAT_VERSION = 1, KEY_DIGITS = 16 };
+
+static const char *const clock_keys[] = {
+#define X(constant, key) key,
+    CLOCKS(X)
+#undef X
+};
+
+const char *clock_key(Clock clock)
+{
+    return clock_keys[clock];
+}
+
+/* All that makes it one tuning, and not the budget. */
+static json_t *describe(Arena *arena, const TuneRequest *request)
+{
+    return json_pack("{so so so so so so so so sf sb si so}", "folder",
+                     json_text(file_resolve(arena, ".")), "build", json_text(request->build), "runs",
+                     json_texts(&request->runs), "binaries", json_texts(&request->binaries),
+                     "outputs", json_texts(&request->outputs), "check", json_text(request->check),
+                     "ignore", json_text(request->ignored), "time", json_text(request->time_pattern),
+                     "tolerance", request->tolerance, "wall_clock", request->by_wall_clock,
+                     "allowed", request->allowed, "cpu", json_text(host_detect().name));
+}
+
+/* ---- Reading ---- */
+
+typedef bool LineReader(void *context, json_t *line, int number, Error *error);
+
+static bool read_lines(const Journal *journal, LineReader *reader, void *context, Error *error)
+{
+    FILE *stream = fopen(journal->path, "re");
+    if (!stream)
+        return error_system(error, journal->path, "read");
+    char *text = NULL;
+    size_t capacity = 0;
+    off_t whole = 0;
+    bool ok = true;
+    ssize_t size;
+    for (int number = 1; ok && (size = getline(&text, &capacity, stream)) > 0; number++) {
+        if (text[size - 1] != '\n') {
+            ok = (number > 1 || error_set(error, "not a journal of tuning")) &&
+                 (truncate(journal->path, whole) == 0 || error_system(error, "", "repair"));
+        } else {
+            json_t *line = json_loads(text, 0, NULL);
+            ok = line ? reader(context, line, number, error) : error_set(error, "not JSON");
+            json_decref(line);
+        }
+        whole += size;
+        if (!ok)
+            error_place(error, journal->path, number);
+    }
+    free(text);
+    fclose(stream);
+    return ok || error_hint(error, "--fresh moves it aside and starts again");
+}
+
+typedef struct {
+    Arena *arena;
+    Journal *journal;
+    const json_t *tuning;
+} Opening;
+
+static bool read_header(Opening *opening, json_t *line, Error *error)
+{
+    Terms *terms = &opening->journal->terms;
+    const char *clock, *baseline;
+    json_t *tuning;
+    if (!json_check_format(line, FORMAT_NAME, FORMAT_VERSION, "a journal of tuning", error))
+        return false;
+    if (json_unpack(line, "{so ss sI ss sF}", "tuning", &tuning, "baseline", &baseline, "epoch",
+                    &terms->epoch, "clock", &clock, "hertz", &terms->hertz) != 0)
+        return error_set(error, "the journal's first line is damaged");
+    terms->baseline = arena_string(opening->arena, baseline);
+    while (terms->clock < CLOCK_COUNT && strcmp(clock, clock_keys[terms->clock]) != 0)
+        terms->clock++;
+    if (terms->clock == CLOCK_COUNT)
+        return error_set(error, "unknown clock '%s'", clock);
+    return json_equal(tuning, opening->tuning) ||
+           error_set(error, "the journal of other commands, other options or another CPU");
+}
+
+static bool read_spending(void *context, json_t *line, int number, Error *error)
+{
+    Opening *opening = context;
+    opening->journal->spent = (Spent){json_number_value(json_object_get(line, "seconds")),
+                                      (int)json_integer_value(json_object_get(line, "builds"))};
+    return number > 1 || read_header(opening, line, error);
+}
+
+static bool open_file(Journal *journal, Error *error)
+{
+    journal->file = open(journal->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    return journal->file >= 0 || error_system(error, journal->path, "write");
+}
+
+static bool take_folder(Arena *arena, const char *folder, Journal *journal, Error *error)
+{
+    if (!folder_create(folder, error))
+        return false;
+    journal->folder = file_resolve(arena, folder);
+    journal->lock = open(folder, O_RDONLY | O_CLOEXEC);
+    if (!journal->folder || journal->lock < 0)
+        return error_system(error, folder, "open");
+    journal->path = arena_format(arena, "%s/journal.jsonl", journal->folder);
+    return flock(journal->lock, LOCK_EX | LOCK_NB) == 0 ||
+           error_at(error, folder, 0, "another perfcast is tuning with this journal");
+}
+
+bool journal_open(Arena *arena, const TuneRequest *request, Journal *journal, Error *error)
+{
+    *journal = (Journal){.file = -1, .lock = -1};
+    json_t *tuning = describe(arena, request);
+    const char *text = json_string_in(arena, tuning), *folder = request->journal;
+    if (!folder)
+        folder = arena_format(arena, "%s/tune/%.*s", request->cache, KEY_DIGITS,
+                              hash_sha256(text, strlen(text)).hex);
+    bool ok = take_folder(arena, folder, journal, error) && open_file(journal, error) &&
+              (request->fresh ||
+               read_lines(journal, read_spending, &(Opening){arena, journal, tuning}, error));
+    json_decref(tuning);
+    return ok;
+}
+
+void journal_close(Journal *journal)
+{
+    if (journal->file >= 0)
+        close(journal->file);
+    if (journal->lock >= 0)
+        close(journal->lock);
+}
+
+typedef struct {
+    const FlagSpace *space;
+    History *history;
+} Replay;
+
+static bool replay_run(History *history, size_t contender, json_t *line, Error *error)
+{
+    const json_t *times = json_object_get(line, "times");
+    double sum = 0;
+    for (size_t i = 0; i < json_array_size(times); i++)
+        sum += log(json_number_value(json_array_get(times, i)));
+    double time = sum / (double)json_array_size(times);
+    if (!isfinite(time))
+        return error_set(error, "a time is not a positive number");
+    history_add_sample(history, contender, time,
+                       json_number_value(json_object_get(line, "disturbed")));
+    return true;
+}
+
+/* A set with a flag that is no longer in the space is passed over, and so are its runs. */
+static bool replay_line(void *context, json_t *line, int number, Error *error)
+{
+    (void)number;
+    const Replay *replay = context;
+    History *history = replay->history;
+    const char *event = "", *flags = "", *hash = "", *state = "";
+    json_unpack(line, "{s?s s?s s?s s?s}", "event", &event, "flags", &flags, "hash", &hash, "state",
+                &state);
+    size_t contender = history_find_contender(history, hash);
+    if (strcmp(event, "build") == 0) {
+        Selection selection = selection_parse(replay->space, flags);
+        if (strcmp(flags, selection_flags(history->arena, replay->space, &selection)) == 0)
+            history_add_build(history, flags, &selection, hash);
+    } else if (strcmp(event, "run") == 0 && contender != NONE) {
+        return replay_run(history, contender, line, error);
+    } else if (strcmp(event, "rejection") == 0 && contender != NONE) {
+        return timing_state_parse(state, &history->contenders.items[contender].state) ||
+               error_set(error, "unknown state '%s'", state);
+    }
+    return true;
+}
+
+bool journal_replay(const Journal *journal, const FlagSpace *space, History *history, Error *error)
+{
+    bool ok = read_lines(journal, replay_line, &(Replay){space, history}, error);
+    history->sitting = history->samples.count;
+    return ok;
+}
+
+/* ---- Writing ---- */
+
+static bool add_line(Journal *journal, json_t *line, Error *error)
+{
+    Buffer text = {0};
+    json_put(&text, line, false);
+    json_decref(line);
+    bool ok = write(journal->file, text.bytes, text.size) == (ssize_t)text.size ||
+              error_at(error, journal->path, 0, "cannot write: the disk may be full");
+    buffer_free(&text);
+    return ok;
+}
+
+bool journal_begin(Arena *arena, Journal *journal, const TuneRequest *request, Terms terms,
+                   Error *error)
+{
+    if (lseek(journal->file, 0, SEEK_END) > 0) {
+        const char *aside;
+        int number = 1;
+        while (file_exists(aside = arena_format(arena, "%s/journal-%d.jsonl", journal->folder, number)))
+            number++;
+        if (rename(journal->path, aside) != 0)
+            return error_system(error, journal->path, "move");
+    }
+    close(journal->file);
+    journal->terms = terms;
+    journal->spent = (Spent){0};
+    return open_file(journal, error) &&
+           add_line(journal,
+                    json_pack("{ss si so ss sI ss sf}", "format", FORMAT_NAME, "version",
+                              FORMAT_VERSION, "tuning", describe(arena, request), "baseline",
+                              terms.baseline, "epoch", terms.epoch, "clock", clock_keys[terms.clock],
+                              "hertz", terms.hertz),
+                    error);
+}
+
+static bool add_event(Journal *journal, const char *event, Spent spent, json_t *fields, Error *error)
+{
+    json_t *line = json_pack("{ss sf si}", "event", event, "seconds",
+                             round(spent.seconds * 1e3) / 1e3, "builds", spent.builds);
+    json_object_update_new(line, fields);
+    return add_line(journal, line, error);
+}
+
+bool journal_add_build(Journal *journal, Spent spent, const char *flags, const char *hash,
+                       const char *reason, Error *error)
+{
+    return add_event(journal, "build", spent,
+                     json_pack("{ss ss so*}", "flags", flags, "hash", hash, "reason",
+                               reason ? json_text(reason) : NULL),
+                     error);
+}
+
+bool journal_add_run(Journal *journal, Spent spent, const char *hash, const double *seconds,
+                     size_t workloads, double disturbed, Error *error)
+{
+    json_t *times = json_array();
+    for (size_t i = 0; i < workloads; i++)
+        json_array_append_new(times, json_real(seconds[i]));
+    return add_event(
+        journal, "run", spent,
+        json_pack("{ss so so}", "hash", hash, "times", times, "disturbed", json_fraction(disturbed)),
+        error);
+}
+
+bool journal_add_rejection(Journal *journal, Spent spent, const char *hash, TimingState state,
+                           const char *reason, Error *error)
+{
+    return add_event(journal, "rejection", spent,
+                     json_pack("{ss ss so}", "hash", hash, "state", timing_state_key(state), "reason",
+                               json_text(reason)),
+                     error);
+}
+
+bool journal_add_result(Journal *journal, const char *flags, Error *error)
+{
+    return add_event(journal, "result", (Spent){0}, json_pack("{ss}", "flags", flags), error);
+}

@@ -1,0 +1,26 @@
+/* Looking through what a run wrote, a line at a time, so that it may be of any size. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+
+#include <regex.h>
+
+/* What two outputs may differ in. */
+typedef struct {
+    double tolerance;
+    regex_t patterns[2]; /* of lines that are passed over */
+    size_t pattern_count;
+} Leeway;
+
+/* Adds a POSIX extended expression, which errors call `option`. The owner calls leeway_free. */
+const regex_t *leeway_ignore(Leeway *leeway, const char *option, const char *pattern, Error *error);
+void leeway_free(Leeway *leeway);
+
+/* NULL if the files agree. Otherwise, where and how they first differ. */
+const char *lines_differ(Arena *arena, const char *expected, const char *found,
+                         const Leeway *leeway);
+
+/* The sum of the numbers that the first group of `pattern` matches in the file: 0 for none, and NAN
+ * if it matches anything but a number. */
+double lines_sum(const char *path, const regex_t *pattern);

@@ -1,0 +1,129 @@
+/* Changes are made one at a time, for as long as they raise the expected improvement over the
+ * model's draws. That favours flags which are likely to help, and flags of which little is known.
+ * Each flag has a price, so those that do nothing fall out again. */
+#include "tune/propose.h"
+
+#include <math.h>
+
+enum { MOST_CHANGES = 14, TRIES = 200 };
+static const double flag_price = 1e-4;
+static const double wariness = 4; /* against a flag's share of the blame for a failure */
+
+typedef struct {
+    const FlagSpace *space;
+    const Effects *effects;
+    Selection selection;
+    bool closed[SPACE_MOST_CHOICES];
+    float gains[EFFECT_DRAWS]; /* over the best set, in each draw */
+} Draft;
+
+/* A failure is blamed on those of its choices that no sound build has had. */
+static void close_suspects(Draft *draft, const History *history, Random *random)
+{
+    size_t count = draft->space->count;
+    bool cleared[SPACE_MOST_CHOICES] = {0};
+    double blame[SPACE_MOST_CHOICES] = {0};
+    for (size_t i = 0; i < history->candidates.count; i++)
+        for (size_t j = 0; j < count && contender_is_timed(history_contender(history, i)); j++)
+            cleared[j] = cleared[j] || history->candidates.items[i].selection.has[j];
+    for (size_t i = 0; i < history->candidates.count; i++) {
+        if (history_contender(history, i)->state == TIMING_TIMED)
+            continue;
+        const bool *has = history->candidates.items[i].selection.has;
+        double suspects = 0, size = 0;
+        for (size_t j = 0; j < count; j++) {
+            suspects += has[j] && !cleared[j];
+            size += has[j];
+        }
+        for (size_t j = 0; j < count; j++)
+            blame[j] += !has[j] ? 0 : suspects == 0 ? 0.5 / size : !cleared[j] / suspects;
+    }
+    for (size_t j = 0; j < count; j++)
+        draft->closed[j] = !draft->selection.has[j] &&
+                           (blame[j] >= 1 || random_unit(random) > exp(-wariness * blame[j]));
+}
+
+static Selection flipped(const FlagSpace *space, Selection selection, size_t choice)
+{
+    if (selection.has[choice])
+        selection.has[choice] = false;
+    else
+        selection_set(space, &selection, choice);
+    return selection;
+}
+
+/* The expected improvement with `choice` flipped, less the price; or as it stands, for NONE. A
+ * smooth maximum stands for the scatter that the model cannot foresee. */
+static double promise(const Draft *draft, size_t choice, float *gains)
+{
+    const FlagSpace *space = draft->space;
+    const Effects *effects = draft->effects;
+    double price = 0, sum = 0;
+    for (int i = 0; i < effects->draw_count; i++)
+        gains[i] = draft->gains[i];
+    for (size_t j = choice > MOST_CHOICES ? choice - MOST_CHOICES : 0;
+         choice != NONE && j < space->count && j < choice + MOST_CHOICES; j++) {
+        float sign = draft->selection.has[j] ? -1.0F : j == choice;
+        if (space->items[j].option != space->items[choice].option)
+            continue;
+        price += sign * flag_price;
+        for (int i = 0; i < effects->draw_count; i++)
+            gains[i] += sign * effects->draws[j][i];
+    }
+    float softness = (float)pow(effects->scatter, 2);
+    for (int i = 0; i < effects->draw_count; i++)
+        sum += (gains[i] + sqrtf(gains[i] * gains[i] + softness)) / 2;
+    return sum / effects->draw_count - price;
+}
+
+static bool can_flip(const Draft *draft, size_t choice)
+{
+    return !draft->closed[choice] && selection_admits(draft->space, &draft->selection, choice);
+}
+
+static bool improve(Draft *draft)
+{
+    float gains[EFFECT_DRAWS];
+    double most = promise(draft, NONE, gains);
+    size_t best = NONE;
+    for (size_t j = 0; j < draft->space->count; j++) {
+        double own = can_flip(draft, j) ? promise(draft, j, gains) : -INFINITY;
+        if (own > most) {
+            most = own;
+            best = j;
+        }
+    }
+    if (best == NONE)
+        return false;
+    promise(draft, best, draft->gains);
+    draft->selection = flipped(draft->space, draft->selection, best);
+    draft->closed[best] = true;
+    return true;
+}
+
+static bool is_new(const FlagSpace *space, const History *history, const Selection *selection)
+{
+    Arena scratch = {0};
+    bool fresh = history_find_candidate(history, selection_flags(&scratch, space, selection)) == NONE;
+    arena_free(&scratch);
+    return fresh;
+}
+
+bool propose_next(const FlagSpace *space, const History *history, const Effects *effects,
+                  Random *random, Selection *next)
+{
+    Draft draft = {space, effects, history->candidates.items[history_best(history)].selection};
+    close_suspects(&draft, history, random);
+    for (int changes = 0; changes < MOST_CHANGES && improve(&draft); changes++)
+        continue;
+    for (int try = 0; try < TRIES; try++) {
+        selection_tidy(space, &draft.selection);
+        *next = draft.selection;
+        if (is_new(space, history, next))
+            return true;
+        size_t choice = random_below(random, space->count);
+        if (can_flip(&draft, choice))
+            draft.selection = flipped(space, draft.selection, choice);
+    }
+    return false;
+}

@@ -1,0 +1,80 @@
+#include "tune/search.h"
+
+#include "base/progress.h"
+#include "tune/propose.h"
+#include "tune/race.h"
+
+#include <math.h>
+
+enum { FEWEST_DRAWS = 16 };
+static const double thinking_share = 0.015; /* of the time */
+static const double trimming_share = 0.25;  /* of the candidates, at most */
+
+static bool has_room(const Tuner *tuner)
+{
+    const History *history = &tuner->history;
+    size_t flags = selection_size(&tuner->space, &history->candidates.items[history_best(history)].selection);
+    int room = tuner_room(tuner);
+    return room > fmin((double)flags, floor(trimming_share * (room + tuner->budget.builds)));
+}
+
+static bool try(Tuner *tuner, const Selection *selection, Error *error)
+{
+    size_t candidate;
+    if (!race_candidate(tuner, selection, &candidate, error))
+        return false;
+    tuner_prune(tuner);
+    tuner_show(tuner, "searching");
+    return true;
+}
+
+/* A set from an earlier sitting is not built again, unless it was never timed. */
+static bool try_guess(Tuner *tuner, const char *set, Error *error)
+{
+    const History *history = &tuner->history;
+    Selection selection = selection_parse(&tuner->space, set);
+    size_t known = history_find_candidate(history, selection_flags(tuner->arena, &tuner->space, &selection));
+    return !has_room(tuner) || (known != NONE && history_contender(history, known)->samples.count > 0) ||
+           try(tuner, &selection, error);
+}
+
+static bool try_best_with(Tuner *tuner, const char *flags, Error *error)
+{
+    const char *best = tuner->history.candidates.items[history_best(&tuner->history)].flags;
+    return try_guess(tuner, arena_format(tuner->arena, "%s %s", best, flags), error);
+}
+
+/* The advisor's candidates can be timed here, so its network need not predict them. */
+static bool try_guesses(Tuner *tuner, Error *error)
+{
+    unsigned allowed = tuner->request->allowed, mode = allowed & (ADVISOR_MODES - 1);
+    bool ok = try_guess(tuner, tuner->request->advisor->fixed_sets[mode][tuner->domain], error);
+    for (size_t i = CANDIDATES; ok && i-- > 0;)
+        ok = try_guess(tuner, space_candidate(mode, i), error);
+    if (ok && allowed & NEEDS_NATIVE)
+        ok = try_best_with(tuner, NATIVE_FLAGS, error);
+    if (ok && allowed & NEEDS_PROFILE)
+        ok = try_best_with(tuner, PROFILE_FLAG, error);
+    return ok;
+}
+
+/* It thinks less where builds and runs are so quick that thinking would show. */
+bool search_run(Tuner *tuner, Effects *effects, Error *error)
+{
+    if (!try_guesses(tuner, error))
+        return false;
+    double start = clock_seconds(), thinking = 0;
+    while (has_room(tuner)) {
+        double now = clock_seconds();
+        int draws = thinking > thinking_share * (now - start) ? FEWEST_DRAWS : EFFECT_DRAWS;
+        Selection next;
+        effects_update(effects, &tuner->space, &tuner->history, tuner->domain, draws, &tuner->random);
+        if (!propose_next(&tuner->space, &tuner->history, effects, &tuner->random, &next))
+            break;
+        thinking += clock_seconds() - now;
+        if (!try(tuner, &next, error))
+            return false;
+    }
+    effects_update(effects, &tuner->space, &tuner->history, tuner->domain, EFFECT_DRAWS, &tuner->random);
+    return race_play_off(tuner, error);
+}

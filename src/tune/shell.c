@@ -1,0 +1,45 @@
+#include "tune/shell.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { SIGNALLED = 128, LONGEST_QUOTE = 300 };
+
+Command shell_command(Arena *arena, const char *script, const char *output, const char *errors,
+                      double seconds)
+{
+    const char **arguments = ARENA_NEW(arena, const char *, 4);
+    arguments[0] = "sh";
+    arguments[1] = "-c";
+    arguments[2] = script;
+    unlink(output);
+    unlink(errors);
+    return (Command){arguments, .output = output, .errors = errors, .seconds = seconds};
+}
+
+/* The first line that tells of an error, or else the last. */
+static const char *telling_line(Arena *arena, const char *log)
+{
+    char line[LONGEST_QUOTE], kept[LONGEST_QUOTE] = "";
+    FILE *stream = fopen(log, "re");
+    while (stream && !strstr(kept, "error: ") && !strstr(kept, "undefined reference") &&
+           fgets(line, sizeof line, stream))
+        if (line[strspn(line, " \t\r\n")])
+            memcpy(kept, line, sizeof line);
+    if (stream)
+        fclose(stream);
+    return arena_copy(arena, kept, strcspn(kept, "\r\n"));
+}
+
+const char *shell_failure(Arena *arena, Outcome outcome, const char *log)
+{
+    if (outcome.timed_out)
+        return "does not end in time";
+    int signal_number = outcome.status - SIGNALLED;
+    if (signal_number > 0 && signal_number < SIGRTMIN)
+        return arena_format(arena, "is ended by a signal (%s)", strsignal(signal_number));
+    const char *line = telling_line(arena, log);
+    return arena_format(arena, "exits with status %d%s%s", outcome.status, *line ? ": " : "", line);
+}

@@ -1,0 +1,211 @@
+#include "tune/start.h"
+
+#include "base/file.h"
+#include "base/process.h"
+#include "base/progress.h"
+#include "tune/race.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SMALL_CODE = 20 * LARGE_BLOCKS, FIRST_ROUNDS = 3 }; /* a block is about 20 bytes */
+
+static bool make_level(Tuner *tuner, const char *level, Error *error)
+{
+    const char *failure, *flags = arena_format(tuner->arena, "%s%s", level, tuner->extra_flags);
+    progress_status("building with %s", level);
+    if (!tuner_make(tuner->arena, tuner, flags, &failure, error))
+        return false;
+    if (!failure)
+        return true;
+    error_set(error, "with %s, %s", level, failure);
+    return clock_seconds() >= tuner->budget.deadline
+               ? error_hint(error, "raise --budget")
+               : error_hint(error, "see %s/build.log", tuner->journal.folder);
+}
+
+/* ---- The products ---- */
+
+static bool make_and_find(Tuner *tuner, Error *error)
+{
+    struct timespec start;
+    clock_gettime(CLOCK_REALTIME_COARSE, &start);
+    if (!make_level(tuner, "-O2", error))
+        return false;
+    products_find(tuner->arena, &tuner->products, tuner->request, start);
+    return true;
+}
+
+/* A build that follows its flags, as CMake's does, has nothing to do if they were -O2 before. */
+static bool find_products(Tuner *tuner, Error *error)
+{
+    const StringList *named = &tuner->request->binaries, *found = &tuner->products.paths;
+    if (!make_and_find(tuner, error))
+        return false;
+    if (found->count == 0 && !(make_level(tuner, "-O3", error) && make_and_find(tuner, error)))
+        return false;
+    for (size_t i = 0; i < named->count; i++) {
+        size_t j = 0;
+        while (j < found->count && !file_is_same(named->items[i], found->items[j]))
+            j++;
+        if (j == found->count)
+            return error_at(error, named->items[i], 0, "the build makes no executable or shared library there");
+    }
+    if (found->count > 0)
+        return true;
+    error_set(error, "the build makes no new executable or shared library");
+    return error_hint(error, "make it clean first, or name the file with --binary if it is elsewhere");
+}
+
+static bool learn_baseline(Tuner *tuner, Error *error)
+{
+    Products *products = &tuner->products;
+    const char *first = products->paths.items[0];
+    int watch = tuner->request->binaries.count > 0 ? -1 : products_watch(products);
+    progress_status("running at -O2");
+    bool ok = runner_learn(&tuner->runner, tuner->budget.deadline, error);
+    products_keep_opened(products, watch);
+    if (!ok || products->paths.count > 0)
+        return ok;
+    error_set(error, "no workload uses anything that the build makes, such as %s", first);
+    return error_hint(error, "check the path in --run, or name the file with --binary");
+}
+
+/* ---- The compiler ---- */
+
+/* The C library's start-up code names GCC in every program, so Clang is looked for first. */
+static bool made_it(const Compiler *compiler, const char *comments)
+{
+    bool by_clang = strstr(comments, "clang version ");
+    return !*comments || (compiler->is_clang == by_clang && strstr(comments, strchr(compiler->name, ' ')));
+}
+
+static StringList likely_compilers(Arena *arena, const TuneRequest *request, const char *comments)
+{
+    StringList names = {0};
+    const char *clang = strstr(comments, "clang version "), *family = clang ? "clang" : "gcc";
+    const char *setting = getenv("CC");
+    if (request->compiler || (setting && *setting))
+        LIST_PUSH(arena, &names, request->compiler ? request->compiler : setting);
+    if (request->compiler)
+        return names;
+    LIST_PUSH(arena, &names, family);
+    if (clang)
+        LIST_PUSH(arena, &names, arena_format(arena, "clang-%ld", strtol(clang + strlen("clang version "), NULL, 10)));
+    for (const char *at = comments; !clang && (at = strstr(at, ") ")); at++)
+        LIST_PUSH(arena, &names, arena_format(arena, "gcc-%ld", strtol(at + 1, NULL, 10)));
+    LIST_PUSH(arena, &names, "cc");
+    return names;
+}
+
+static const char *find_merger(Arena *arena, const Compiler *compiler)
+{
+    long major = strtol(strchr(compiler->name, ' '), NULL, 10);
+    const char *name = arena_format(arena, "llvm-profdata-%ld", major), *arguments[] = {name, "--help", NULL};
+    Outcome outcome;
+    Error ignored;
+    return process_run(&(Command){arguments}, &outcome, &ignored) ? name : "llvm-profdata";
+}
+
+static bool find_compiler(Tuner *tuner, const char *comments, Error *error)
+{
+    const TuneRequest *request = tuner->request;
+    StringList names = likely_compilers(tuner->arena, request, comments);
+    for (size_t i = 0; i < names.count && !tuner->compiler; i++) {
+        Compiler compiler;
+        if (compiler_open(tuner->arena, names.items[i], &compiler, error) &&
+            (request->compiler || made_it(&compiler, comments))) {
+            tuner->compiler = compiler.name;
+            tuner->space = flag_space_open(tuner->arena, &compiler, request->allowed);
+            if (compiler.is_clang && request->allowed & NEEDS_PROFILE)
+                tuner->merger = find_merger(tuner->arena, &compiler);
+        }
+        compiler_close(&compiler);
+    }
+    if (tuner->compiler || request->compiler)
+        return tuner->compiler;
+    error_set(error, "cannot tell which GCC or Clang for x86-64 the build uses");
+    return error_hint(error, "name it with --cc");
+}
+
+/* ---- The journal ---- */
+
+static bool resume(Tuner *tuner, Error *error)
+{
+    Journal *journal = &tuner->journal;
+    History *history = &tuner->history;
+    tuner->runner.clock = journal->terms.clock;
+    tuner->runner.hertz = journal->terms.hertz;
+    if (!journal_replay(journal, &tuner->space, history, error))
+        return false;
+    for (Contender *each = history->contenders.items; each < history->contenders.items + history->contenders.count; each++)
+        each->is_stored = products_are_stored(&tuner->products, each->hash);
+    tuner->budget.start -= journal->spent.seconds;
+    tuner->budget.builds += journal->spent.builds;
+    progress_note("Going on from the journal, which holds %zu sets and %zu runs.",
+                  history->candidates.count, history->samples.count);
+    return true;
+}
+
+/* One run tells the clock rate that all later ones are scaled to. */
+static bool begin(Tuner *tuner, const char *baseline, Error *error)
+{
+    Journal *journal = &tuner->journal;
+    Runner *runner = &tuner->runner;
+    Timing timing;
+    if (journal->terms.baseline)
+        progress_note("The program has changed since the journal was written, so this starts afresh.");
+    return folder_remove(tuner->products.store, error) &&
+           (runner->clock != CLOCK_BY_CYCLES ||
+            runner_time(tuner->arena, runner, false, tuner->budget.deadline, &timing, error)) &&
+           journal_begin(tuner->arena, journal, tuner->request,
+                         (Terms){baseline, journal->terms.epoch, runner->clock, runner->hertz}, error);
+}
+
+/* ---- The levels ---- */
+
+static bool check_flags_reach(Tuner *tuner, uint64_t digest, Error *error)
+{
+    Identity identity;
+    if (!make_level(tuner, "-O0", error) || !products_identify(tuner->arena, &tuner->products, &identity, error))
+        return false;
+    if (identity.digest != digest)
+        return true;
+    error_set(error, "-O0, -O2 and -O3 all give the same program");
+    return error_hint(error, "make the build compile everything again, and put no -O of its own after " FLAGS_MARK);
+}
+
+static bool enter_levels(Tuner *tuner, uint64_t digest, Error *error)
+{
+    const History *history = &tuner->history;
+    size_t *levels = tuner->levels;
+    if (!tuner_enter(tuner, &(Selection){.has[LEVEL_CHOICE] = true}, NULL, &levels[LEVEL_O2], error) ||
+        !tuner_build(tuner, &(Selection){0}, &levels[LEVEL_O3], error))
+        return false;
+    if (levels[LEVEL_O3] == NONE) {
+        error_set(error, "the budget is spent before -O2 and -O3 are built");
+        return error_hint(error, "raise --budget or --builds");
+    }
+    tuner->announced = levels[LEVEL_O2];
+    bool same = history_contender(history, levels[LEVEL_O2]) == history_contender(history, levels[LEVEL_O3]);
+    return (!same || history->samples.count > 0 || check_flags_reach(tuner, digest, error)) &&
+           race_rounds(tuner, levels, LEVEL_COUNT, FIRST_ROUNDS, error);
+}
+
+bool tuner_start(Tuner *tuner, Error *error)
+{
+    Terms *terms = &tuner->journal.terms;
+    terms->epoch = terms->baseline ? terms->epoch : (long long)time(NULL);
+    Identity identity;
+    if (!find_products(tuner, error) || !learn_baseline(tuner, error) ||
+        !products_identify(tuner->arena, &tuner->products, &identity, error) ||
+        !find_compiler(tuner, identity.comments, error))
+        return false;
+    tuner->code_size = identity.code_size;
+    tuner->domain = identity.code_size < SMALL_CODE ? DOMAIN_KERNELS : DOMAIN_APPLICATIONS;
+    const char *baseline = arena_format(tuner->arena, "%016" PRIx64, identity.digest);
+    bool is_same = terms->baseline && strcmp(terms->baseline, baseline) == 0;
+    return (is_same ? resume(tuner, error) : begin(tuner, baseline, error)) &&
+           enter_levels(tuner, identity.digest, error);
+}

@@ -1,0 +1,18 @@
+/* Cutting the best set down to the flags that matter. */
+#pragma once
+
+#include "tune/effects.h"
+#include "tune/tuner.h"
+
+/* One flag of the winner, or several where the budget did not allow telling them apart. */
+typedef struct {
+    LIST(size_t) choices;
+    size_t without; /* the candidate that lacks them; or NONE if that was never built */
+} Portion;
+
+typedef struct {
+    size_t winner; /* a candidate */
+    LIST(Portion) portions;
+} Trimmed;
+
+bool trim_best(Tuner *tuner, const Effects *effects, Trimmed *trimmed, Error *error);

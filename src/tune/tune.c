@@ -1,0 +1,172 @@
+#include "tune/tune.h"
+
+#include "base/file.h"
+#include "base/process.h"
+#include "base/progress.h"
+#include "measure/host.h"
+#include "tune/lessons.h"
+#include "tune/profile.h"
+#include "tune/search.h"
+#include "tune/start.h"
+#include "tune/verdict.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-"
+static const double verdict_share = 0.2; /* of the budget, at most, unless it needs more */
+static const double last_build_margin = 1.3, brief_seconds = 0.005;
+
+static bool open_tuner(Tuner *tuner, Error *error)
+{
+    Arena *arena = tuner->arena;
+    const TuneRequest *request = tuner->request;
+    if (!journal_open(arena, request, &tuner->journal, error))
+        return false;
+    const char *folder = tuner->journal.folder;
+    if (request->allowed & NEEDS_PROFILE && folder[strspn(folder, PLAIN_CHARACTERS)]) {
+        error_at(error, folder, 0, "a profile's path goes into the flags, so it must be plain");
+        return error_hint(error, "name a folder without spaces or signs with --journal");
+    }
+    tuner->products.store = arena_format(arena, "%s/perfcast-binaries", folder);
+    tuner->budget.deadline = tuner->budget.start + request->seconds;
+    return runner_open(arena, request, arena_format(arena, "%s/perfcast-outputs", folder), &tuner->runner, error);
+}
+
+/* When the verdict must be in, so that the winner can still be built. */
+static double verdict_deadline(const Tuner *tuner)
+{
+    return tuner->budget.start + tuner->request->seconds -
+           last_build_margin * fmax(tuner->budget.slowest_build, 0.1);
+}
+
+static bool plan(Tuner *tuner, Error *error)
+{
+    double least = verdict_least_seconds(tuner), end = verdict_deadline(tuner);
+    if (clock_seconds() + least > end) {
+        error_set(error, "a build takes %.1f s and a run %.1f s, so %.0f s is too short to confirm a result",
+                  tuner_build_seconds(tuner), tuner_run_seconds(tuner), tuner->request->seconds);
+        double enough = tuner_spent(tuner).seconds + 2 * least +
+                        20 * (tuner_build_seconds(tuner) + 4 * tuner_run_seconds(tuner));
+        return error_hint(error, "try --budget %.0fs, or a shorter workload", enough);
+    }
+    tuner->budget.deadline = end - tuner->budget.slowest_build -
+                             fmax(1.2 * least, fmin(verdict_full_seconds(tuner), verdict_share * tuner->request->seconds));
+    return true;
+}
+
+/* The best of an earlier sitting may have lost its copy. */
+static bool fetch_best(Tuner *tuner, Error *error)
+{
+    size_t candidate;
+    Selection best = tuner->history.candidates.items[history_best(&tuner->history)].selection;
+    return tuner_build(tuner, &best, &candidate, error);
+}
+
+/* Otherwise the objects of some loser would be left, for the next `make` to link. */
+static bool build_chosen(Tuner *tuner, size_t chosen, const char *flags, Error *error)
+{
+    const char *failure, *hash = history_contender(&tuner->history, chosen)->hash;
+    Identity identity;
+    Error missing;
+    progress_status("building with the chosen flags");
+    tuner->budget.deadline = tuner->budget.start + tuner->request->seconds;
+    if (!tuner_make(tuner->arena, tuner, flags, &failure, error))
+        return false;
+    if (failure || !products_identify(tuner->arena, &tuner->products, &identity, &missing)) {
+        TUNER_NOTE(tuner, "Rebuild before you go on: the last build, with these flags, did not finish.");
+        return products_install(&tuner->products, hash, error);
+    }
+    if (strcmp(hash, arena_format(tuner->arena, "%016" PRIx64, identity.digest)) != 0 && !*tuner->extra_flags)
+        TUNER_NOTE(tuner, "The build is not repeatable: the same flags gave another program than was timed.");
+    return true;
+}
+
+static void add_notes(Tuner *tuner, const char *flags)
+{
+    if (tuner->runner.note)
+        TUNER_NOTE(tuner, "%s", tuner->runner.note);
+    if (history_contender(&tuner->history, tuner->levels[LEVEL_O3])->state != TIMING_TIMED)
+        TUNER_NOTE(tuner, "Plain -O3 was dropped, so only -O2 stands against the result.");
+    if (tuner->first_failure)
+        TUNER_NOTE(tuner, "The first to be dropped: %s", tuner->first_failure);
+    if (tuner_run_seconds(tuner) < brief_seconds * (double)tuner->runner.count)
+        TUNER_NOTE(tuner, "A run is so short that starting it is much of its time; try a larger input.");
+    if (strstr(flags, "-flto"))
+        TUNER_NOTE(tuner, "Link with the same flags.");
+    if (set_has(flags, "-march=native"))
+        TUNER_NOTE(tuner, "The program may not run on another kind of CPU.");
+    if (strstr(flags, "math") || (set_has(flags, "-march=native") && !strstr(flags, NATIVE_FLAGS)))
+        TUNER_NOTE(tuner, "Floating-point results may change.");
+}
+
+static void sum_up(Tuner *tuner, double sitting_start, Tuning *tuning)
+{
+    const History *history = &tuner->history;
+    for (size_t i = 0; i < history->candidates.count; i++)
+        tuning->dropped[history_contender(history, i)->state]++;
+    for (size_t i = 0; i < history->contenders.count; i++)
+        tuning->binaries += history->contenders.items[i].state != TIMING_UNBUILT;
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    tuning->clock = clock_key(tuner->runner.clock);
+    tuning->compiler = tuner->compiler;
+    tuning->cpu = arena_string(tuner->arena, host_detect().name);
+    tuning->journal = tuner->journal.folder;
+    tuning->builds = tuner->budget.builds;
+    tuning->runs = history->samples.count;
+    tuning->seconds = tuner_spent(tuner).seconds;
+    tuning->sitting = clock_seconds() - sitting_start;
+    tuning->building = tuner->budget.building;
+    tuning->running = tuner->runner.running;
+    tuning->peak = (double)usage.ru_maxrss / 1024;
+    tuning->notes = tuner->notes;
+}
+
+static bool conclude(Tuner *tuner, const Trimmed *trimmed, Tuning *tuning, Error *error)
+{
+    size_t chosen;
+    tuner->budget.deadline = verdict_deadline(tuner);
+    if (!verdict_reach(tuner, trimmed, tuning, &chosen, error))
+        return false;
+    const Candidate *candidate = &tuner->history.candidates.items[chosen];
+    tuning->flags = profile_flags(tuner->arena, tuner, &candidate->selection, NULL);
+    if (profile_is_used(&tuner->space, &candidate->selection))
+        tuning->steps = profile_steps(tuner->arena, tuner, &candidate->selection);
+    else if (strstr(tuning->flags, "-flto"))
+        LIST_PUSH(tuner->arena, &tuning->steps, request_build_command(tuner->arena, tuner->request, tuning->flags));
+    add_notes(tuner, candidate->flags);
+    return build_chosen(tuner, chosen, tuning->flags, error) &&
+           journal_add_result(&tuner->journal, candidate->flags, error);
+}
+
+bool tune_run(Arena *arena, const TuneRequest *request, Tuning *tuning, Error *error)
+{
+    double start = clock_seconds();
+    Tuner tuner = {arena, request, {.file = -1, .lock = -1}, .history = {arena},
+                   .budget = {start, .credited = start},
+                   .extra_flags = request->dataset ? " -g1" : "", /* the advisor tells loops by their lines */
+                   .random = {(uint64_t)request->seed}};
+    Effects *effects = ARENA_NEW(arena, Effects, 1);
+    Lessons lessons = {0};
+    Trimmed trimmed;
+    *tuning = (Tuning){0};
+    bool ok = request_check_build(arena, request, error) && process_guard(error) &&
+              open_tuner(&tuner, error) && tuner_start(&tuner, error) && plan(&tuner, error) &&
+              fetch_best(&tuner, error) &&
+              (!request->dataset || lessons_gather(&tuner, &lessons, error)) &&
+              search_run(&tuner, effects, error) && trim_best(&tuner, effects, &trimmed, error) &&
+              conclude(&tuner, &trimmed, tuning, error) &&
+              (!request->dataset || lessons_save(&tuner, &lessons, error));
+    progress_clear();
+    process_set_farewell("");
+    if (ok) {
+        tuner_prune(&tuner);
+        sum_up(&tuner, start, tuning);
+    }
+    runner_close(&tuner.runner);
+    journal_close(&tuner.journal);
+    return ok;
+}

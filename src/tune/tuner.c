@@ -1,0 +1,204 @@
+#include "tune/tuner.h"
+
+#include "base/progress.h"
+#include "base/text.h"
+#include "tune/profile.h"
+#include "tune/shell.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { RUNS_A_CANDIDATE = 5, CHECKED_RUNS = 2, KEPT_LEADERS = 8 };
+static const double stuck_factor = 10, stuck_seconds = 30; /* a build, against the slowest so far */
+static const double waiting_share = 0.025;                 /* of the time, for a quiet core */
+static const double news = 0.01;                           /* a gain that is worth a line */
+
+Spent tuner_spent(const Tuner *tuner)
+{
+    return (Spent){clock_seconds() - tuner->budget.start, tuner->budget.builds};
+}
+
+double tuner_build_seconds(const Tuner *tuner)
+{
+    return tuner->budget.building / fmax(tuner->budget.built, 1);
+}
+
+double tuner_run_seconds(const Tuner *tuner)
+{
+    double seconds = 0;
+    for (size_t i = 0; i < tuner->runner.count; i++)
+        seconds += 1.1 * tuner->runner.workloads[i].seconds + 0.002;
+    return seconds;
+}
+
+int tuner_room(const Tuner *tuner)
+{
+    double each = tuner_build_seconds(tuner) + RUNS_A_CANDIDATE * tuner_run_seconds(tuner);
+    double builds = tuner->request->builds ? tuner->request->builds - 1 - tuner->budget.builds : INT_MAX;
+    return (int)fmax(0, fmin(builds, (tuner->budget.deadline - clock_seconds()) / each));
+}
+
+/* ---- Building ---- */
+
+/* One date for all builds, or __TIME__ would make each differ. */
+bool tuner_make(Arena *arena, Tuner *tuner, const char *flags, const char **failure, Error *error)
+{
+    Budget *budget = &tuner->budget;
+    const char *log = arena_format(arena, "%s/build.log", tuner->journal.folder);
+    const char *date[] = {arena_format(arena, "SOURCE_DATE_EPOCH=%lld", tuner->journal.terms.epoch), NULL};
+    double start = clock_seconds(), limit = fmax(budget->deadline - start, 1e-3);
+    if (budget->built >= LEVEL_COUNT)
+        limit = fmin(limit, stuck_factor * budget->slowest_build + stuck_seconds);
+    Command command =
+        shell_command(arena, request_build_command(arena, tuner->request, flags), log, log, limit);
+    command.environment = getenv("SOURCE_DATE_EPOCH") ? NULL : date;
+    products_remove(&tuner->products);
+    Outcome outcome;
+    if (!process_run(&command, &outcome, error))
+        return false;
+    double seconds = clock_seconds() - start;
+    budget->builds++;
+    budget->built++;
+    budget->building += seconds;
+    budget->slowest_build = fmax(budget->slowest_build, outcome.timed_out ? 0 : seconds);
+    *failure = outcome.status == 0
+                   ? NULL
+                   : arena_format(arena, "the build %s", shell_failure(arena, outcome, log));
+    return true;
+}
+
+static void tell_failure(Tuner *tuner, const char *flags, const char *reason)
+{
+    if (!tuner->first_failure)
+        tuner->first_failure = arena_format(tuner->arena, "with %s, %s", flags, reason);
+    if (tuner->request->verbose)
+        progress_note("dropped %s: %s", flags, reason);
+}
+
+bool tuner_enter(Tuner *tuner, const Selection *selection, const char *failure, size_t *candidate,
+                 Error *error)
+{
+    Arena scratch = {0};
+    Identity identity;
+    Error missing;
+    const char *flags = selection_flags(&scratch, &tuner->space, selection), *hash = "";
+    if (!failure && products_identify(&scratch, &tuner->products, &identity, &missing))
+        hash = arena_format(&scratch, "%016" PRIx64, identity.digest);
+    else
+        tell_failure(tuner, flags, failure = failure ? failure : missing.message);
+    *candidate = history_add_build(&tuner->history, flags, selection, hash);
+    Contender *contender = history_contender(&tuner->history, *candidate);
+    bool ok = journal_add_build(&tuner->journal, tuner_spent(tuner), flags, hash, failure, error);
+    if (ok && contender->state == TIMING_TIMED && !contender->is_stored)
+        ok = contender->is_stored = products_store(&tuner->products, hash, error);
+    arena_free(&scratch);
+    return ok;
+}
+
+static bool build_anew(Arena *arena, Tuner *tuner, const Selection *selection, size_t *candidate,
+                       Error *error)
+{
+    const char *failure = NULL;
+    *candidate = NONE;
+    if (!profile_provide(arena, tuner, selection, &failure, error))
+        return false;
+    if (tuner->request->builds && tuner->budget.builds >= tuner->request->builds - 1)
+        return true;
+    const char *flags = arena_format(arena, "%s%s", profile_flags(arena, tuner, selection, NULL),
+                                     tuner->extra_flags);
+    if (!failure && !tuner_make(arena, tuner, flags, &failure, error))
+        return false;
+    return (failure && clock_seconds() >= tuner->budget.deadline) ||
+           tuner_enter(tuner, selection, failure, candidate, error);
+}
+
+bool tuner_build(Tuner *tuner, const Selection *selection, size_t *candidate, Error *error)
+{
+    Arena scratch = {0};
+    *candidate =
+        history_find_candidate(&tuner->history, selection_flags(&scratch, &tuner->space, selection));
+    const Contender *known = *candidate == NONE ? NULL : history_contender(&tuner->history, *candidate);
+    bool ok = (known && (known->is_stored || known->state != TIMING_TIMED)) ||
+              build_anew(&scratch, tuner, selection, candidate, error);
+    arena_free(&scratch);
+    return ok;
+}
+
+/* ---- Running ---- */
+
+static const char *flags_of(const History *history, size_t contender)
+{
+    const Candidate *candidate = history->candidates.items;
+    while (candidate->contender != contender)
+        candidate++;
+    return candidate->flags;
+}
+
+bool tuner_time(Arena *arena, Tuner *tuner, size_t contender, Timing *timing, Error *error)
+{
+    Contender *own = &tuner->history.contenders.items[contender];
+    Budget *budget = &tuner->budget;
+    tuner->runner.patience += waiting_share * (clock_seconds() - budget->credited);
+    budget->credited = clock_seconds();
+    if (!products_install(&tuner->products, own->hash, error) ||
+        !runner_time(arena, &tuner->runner, own->checks++ < CHECKED_RUNS, budget->deadline, timing, error))
+        return false;
+    if (timing->is_cut)
+        return true;
+    if (timing->state == TIMING_TIMED) {
+        history_add_sample(&tuner->history, contender, timing->time, timing->disturbed);
+        return journal_add_run(&tuner->journal, tuner_spent(tuner), own->hash, timing->seconds,
+                               tuner->runner.count, timing->disturbed, error);
+    }
+    if (own == history_contender(&tuner->history, tuner->levels[LEVEL_O2])) {
+        error_set(error, "the -O2 build no longer does what it did at first: %s", timing->reason);
+        return error_hint(error, "make each run independent of the last, or use --ignore or --check");
+    }
+    own->state = timing->state;
+    tell_failure(tuner, flags_of(&tuner->history, contender), timing->reason);
+    return journal_add_rejection(&tuner->journal, tuner_spent(tuner), own->hash, own->state,
+                                 timing->reason, error);
+}
+
+void tuner_prune(Tuner *tuner)
+{
+    History *history = &tuner->history;
+    size_t kept[KEPT_LEADERS + LEVEL_COUNT] = {tuner->levels[LEVEL_O2], tuner->levels[LEVEL_O3]};
+    size_t count = LEVEL_COUNT + history_leaders(history, kept + LEVEL_COUNT, KEPT_LEADERS);
+    for (size_t i = 0; i < history->contenders.count; i++) {
+        Contender *contender = &history->contenders.items[i];
+        size_t j = 0;
+        while (j < count && history_contender(history, kept[j]) != contender)
+            j++;
+        if (j == count && contender->is_stored) {
+            products_discard(&tuner->products, contender->hash);
+            contender->is_stored = false;
+        }
+    }
+}
+
+void tuner_show(Tuner *tuner, const char *stage)
+{
+    const History *history = &tuner->history;
+    size_t best = history_best(history);
+    const char *flags = history->candidates.items[best].flags;
+    double score = history_contender(history, best)->score;
+    double speedup = exp(history_contender(history, tuner->levels[LEVEL_O2])->score - score);
+    Spent spent = tuner_spent(tuner);
+    if (score < history_contender(history, tuner->announced)->score - news) {
+        progress_note("%4.0f s, %3d builds: %.2fx with %s", spent.seconds, spent.builds, speedup, flags);
+        tuner->announced = best;
+    }
+    progress_status("%4.0f s of %.0f, %d builds: %s; so far %.2fx the speed of -O2", spent.seconds,
+                    tuner->request->seconds, spent.builds, stage, speedup);
+    Buffer farewell = {0};
+    buffer_format(&farewell,
+                  "\nperfcast: stopped. The best so far, not yet confirmed: %s\n"
+                  "The same command goes on from here. Until then, rebuild before you use the program.\n",
+                  flags);
+    process_set_farewell(buffer_text(&farewell));
+    buffer_free(&farewell);
+}

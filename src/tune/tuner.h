@@ -1,0 +1,67 @@
+/* What the stages of a tuning share, and the two steps that they are made of: a build and a run. */
+#pragma once
+
+#include "base/random.h"
+#include "tune/products.h"
+#include "tune/runner.h"
+
+typedef enum { LEVEL_O2, LEVEL_O3, LEVEL_COUNT } TunedLevel;
+
+typedef struct {
+    double start; /* on the clock, as if every sitting had run on end */
+    int builds;
+    double building;      /* seconds, in this sitting */
+    int built;            /* in this sitting */
+    double slowest_build; /* seconds */
+    double deadline;      /* on the clock, for whatever runs now */
+    double credited;      /* when the runner was last given more patience */
+} Budget;
+
+typedef struct {
+    Arena *arena;
+    const TuneRequest *request;
+    Journal journal;
+    Runner runner;
+    Products products;
+    History history;
+    Budget budget;
+    FlagSpace space;
+    const char *compiler; /* its name and version */
+    const char *merger;   /* Clang's tool for profiles; NULL for GCC */
+    size_t code_size; /* at -O2, in bytes */
+    Domain domain;
+    size_t levels[LEVEL_COUNT]; /* candidates */
+    const char *extra_flags;    /* that follow every set, but change no code */
+    const char *first_failure;
+    size_t announced; /* the last candidate that was told of as the best */
+    Random random;
+    StringList notes;
+} Tuner;
+
+#define TUNER_NOTE(tuner, ...)                                                                     \
+    LIST_PUSH((tuner)->arena, &(tuner)->notes, arena_format((tuner)->arena, __VA_ARGS__))
+
+Spent tuner_spent(const Tuner *tuner);
+/* What a build usually takes, and one run of every workload. */
+double tuner_build_seconds(const Tuner *tuner);
+double tuner_run_seconds(const Tuner *tuner);
+/* How many more candidates can be built and timed before the deadline. The last build that the user
+ * allows is kept for the winner. */
+int tuner_room(const Tuner *tuner);
+
+/* Runs the user's build with exactly `flags`. Sets `*failure` to how it failed, or to NULL. */
+bool tuner_make(Arena *arena, Tuner *tuner, const char *flags, const char **failure, Error *error);
+/* Takes what was just made, or failed to be, as the build of `selection`. */
+bool tuner_enter(Tuner *tuner, const Selection *selection, const char *failure, size_t *candidate,
+                 Error *error);
+/* Builds `selection`, unless its binary is at hand or known to be bad. Sets `*candidate` to NONE if
+ * the deadline came first. */
+bool tuner_build(Tuner *tuner, const Selection *selection, size_t *candidate, Error *error);
+
+/* Runs a stored binary once, and records its time or its fault. `timing` lives in `arena`. */
+bool tuner_time(Arena *arena, Tuner *tuner, size_t contender, Timing *timing, Error *error);
+
+/* Deletes the copies of binaries that are far from the lead. */
+void tuner_prune(Tuner *tuner);
+/* Shows how far it has come, and the best so far. */
+void tuner_show(Tuner *tuner, const char *stage);
