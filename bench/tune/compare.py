@@ -94,7 +94,9 @@ def print_table(results: Results) -> None:
     own = [result[mode] for result in results.values() for mode in MODES if mode in result]
     shares = [each["seconds"]["own"] / each["seconds"]["total"] for each in own]
     if own:
-        print(f"Own share of the time: median {statistics.median(shares):.1%}, most {max(shares):.1%}")
+        print(
+            f"Own share of the time: median {statistics.median(shares):.1%}, most {max(shares):.1%}"
+        )
         print(f"Most memory: {max(each['peak_mb'] for each in own):.0f} MB")
 
 

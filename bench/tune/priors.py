@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints src/tune/odds.inc: how likely each flag is to help and to harm, from screen.py's times.
+"""Prints src/tune/odds.inc: how likely each flag is to help and to harm, from screening.py's times.
 
 A program's gain under a set is taken to be a sum of a few effects, as in src/tune/effects.c. Gibbs
 sampling says which flags had one, and those counts, pulled towards their mean, are the next odds.

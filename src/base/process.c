@@ -24,7 +24,6 @@
 /* The running groups. The terminal's signals do not reach them, so we pass our end on. */
 enum { MOST_GROUPS = 1024 };
 static atomic_int own_groups[MOST_GROUPS], *groups = own_groups;
-static pid_t guard;
 static char farewell[2048];
 
 static void end_groups(void)
@@ -62,6 +61,29 @@ static void replace_group(int old, int new)
     }
 }
 
+typedef struct {
+    pid_t items[512];
+    size_t count;
+} Children;
+
+/* The guard, and what a shell started before it became us, such as the reader of our output. */
+static Children spared;
+
+static Children list_children(void)
+{
+    Children children = {0};
+    char text[4096] = {0}, *rest = text;
+    int file = open("/proc/thread-self/children", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return children;
+    (void)!read(file, text, sizeof text - 1);
+    close(file);
+    for (long child; children.count < COUNT_OF(children.items) &&
+                     (child = strtol(rest, &rest, 10)) > 0 && *rest == ' ';)
+        children.items[children.count++] = (pid_t)child;
+    return children;
+}
+
 /* The guard shares the list of groups, and waits for a pipe that only our end closes. */
 bool process_guard(Error *error)
 {
@@ -71,7 +93,7 @@ bool process_guard(Error *error)
     if (shared == MAP_FAILED || pipe2(ends, O_CLOEXEC) != 0)
         return error_system(error, "", "make a pipe");
     groups = shared;
-    guard = fork();
+    pid_t guard = fork();
     if (guard == 0) {
         setsid();
         close(ends[1]);
@@ -82,25 +104,30 @@ bool process_guard(Error *error)
         _exit(0);
     }
     close(ends[0]);
+    spared = list_children();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     return guard > 0 || error_system(error, "", "start a process");
+}
+
+static bool is_spared(pid_t child)
+{
+    for (size_t i = 0; i < spared.count; i++)
+        if (spared.items[i] == child)
+            return true;
+    return false;
 }
 
 /* Each that ends hands its own children to us. */
 void process_end_strays(void)
 {
-    for (bool found = guard > 0; found;) {
-        char list[4096] = {0};
-        int file = open("/proc/thread-self/children", O_RDONLY | O_CLOEXEC), status;
+    for (bool found = spared.count > 0; found;) {
+        Children children = list_children();
         found = false;
-        if (file < 0)
-            return;
-        (void)!read(file, list, sizeof list - 1);
-        close(file);
-        char *rest = list;
-        for (pid_t child; (child = (pid_t)strtol(rest, &rest, 10)) > 0 && *rest == ' ';)
-            if (child != guard && kill(child, SIGKILL) == 0)
-                found = process_reap(child, 0, &status);
+        for (size_t i = 0; i < children.count; i++) {
+            int status;
+            if (!is_spared(children.items[i]) && kill(children.items[i], SIGKILL) == 0)
+                found = process_reap(children.items[i], 0, &status);
+        }
     }
 }
 
@@ -170,8 +197,8 @@ static int start(const Command *command, pid_t *child)
     return failure;
 }
 
-/* Returns whether `child` ended in time. It is not reaped, so its group's number stays ours. Without
- * `end`, which Linux has offered since 5.3, each pause is waited out. */
+/* Returns whether `child` ended in time. It is not reaped, so its group's number stays ours.
+ * Without `end`, which Linux has offered since 5.3, each pause is waited out. */
 static bool wait_for_end(pid_t child, double seconds)
 {
     double deadline = clock_seconds() + seconds;

@@ -13,26 +13,30 @@ static json_t *speedup_json(double speedup)
 
 static void put_json(Buffer *text, const Adaptation *adaptation)
 {
-    json_t *root = json_pack("{si sI sI so so so}", "schema", 1, "small", (json_int_t)adaptation->small, "large",
-                             (json_int_t)adaptation->large, "before", speedup_json(adaptation->before), "after",
-                             speedup_json(adaptation->after), "best", speedup_json(adaptation->best));
+    json_t *root = json_pack(
+        "{si sI sI so so so}", "schema", 1, "small", (json_int_t)adaptation->small, "large",
+        (json_int_t)adaptation->large, "before", speedup_json(adaptation->before), "after",
+        speedup_json(adaptation->after), "best", speedup_json(adaptation->best));
     json_put(text, root, true);
     json_decref(root);
 }
 
 static void put_text(Buffer *text, const Adaptation *adaptation)
 {
-    buffer_format(text, "Adapted to %zu small and %zu large programs.\n", adaptation->small, adaptation->large);
+    buffer_format(text, "Adapted to %zu small and %zu large programs.\n", adaptation->small,
+                  adaptation->large);
     if (isnan(adaptation->after)) {
         buffer_put(text, "With one program, there is none left to tell whether that helps.\n");
         return;
     }
-    buffer_format(text,
-                  "Measured speed of its safe flags against -O2, each program being left out in turn:\n"
-                  "  before  %.3fx\n  after   %.3fx\n  The best set for each would give %.3fx.\n",
-                  adaptation->before, adaptation->after, adaptation->best);
+    buffer_format(
+        text,
+        "Measured speed of its safe flags against -O2, each program being left out in turn:\n"
+        "  before  %.3fx\n  after   %.3fx\n  The best set for each would give %.3fx.\n",
+        adaptation->before, adaptation->after, adaptation->best);
     if (adaptation->after < adaptation->before)
-        buffer_put(text, "So adapting has not helped yet: keep the old model, or tune more programs.\n");
+        buffer_put(text,
+                   "So adapting has not helped yet: keep the old model, or tune more programs.\n");
 }
 
 bool adapt_run(Invocation *invocation)
@@ -43,9 +47,11 @@ bool adapt_run(Invocation *invocation)
     const char *model = NULL;
     const Option options[] = {
         FROM_OPTION(&paths),
-        {"--model", "FILE", "the advisor to start from, in place of the shipped one", .text = &model},
+        {"--model", "FILE", "the advisor to start from, in place of the shipped one",
+         .text = &model},
     };
-    if (!invocation_parse(invocation, options, COUNT_OF(options)) || !invocation_refuse_operands(invocation))
+    if (!invocation_parse(invocation, options, COUNT_OF(options)) ||
+        !invocation_refuse_operands(invocation))
         return false;
     if (!invocation->output)
         return invocation_misuse(invocation, "name the model to write with -o");

@@ -4,6 +4,9 @@
 #include "cli/command.h"
 
 #define FROM_OPTION(target)                                                                        \
-    {"--from", "FILE", "adapt the advisor of flags to this dataset of `tune`; may be repeated", .list = (target)}
+    {                                                                                              \
+        "--from", "FILE", "adapt the advisor of flags to this dataset of `tune`; may be repeated", \
+            .list = (target)                                                                       \
+    }
 
 bool adapt_run(Invocation *invocation);

@@ -151,7 +151,8 @@ static bool is_input(const Invocation *invocation, const Option *options, size_t
 {
     for (const Option *option = options; option < options + count; option++)
         if (option->value && strcmp(option->value, "FILE") == 0 &&
-            (option->list ? is_among(path, option->list) : *option->text && file_is_same(path, *option->text)))
+            (option->list ? is_among(path, option->list)
+                          : *option->text && file_is_same(path, *option->text)))
             return true;
     return is_among(path, &invocation->operands) || is_among(path, &invocation->rest);
 }

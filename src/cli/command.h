@@ -48,7 +48,8 @@ bool invocation_parse(Invocation *invocation, const Option *options, size_t coun
 /* Fails with a message on how the command was called, and points to its help. */
 bool invocation_misuse(Invocation *invocation, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-/* For a command with several forms: whether `option` is among the arguments, before they are read. */
+/* For a command with several forms: whether `option` is among the arguments, before they are read.
+ */
 bool invocation_mentions(const Invocation *invocation, const char *option);
 /* For a command that takes only options. */
 bool invocation_refuse_operands(Invocation *invocation);

@@ -32,21 +32,24 @@ static json_t *comparison_json(const Comparison *comparison)
     json_t *loops = json_array();
     for (size_t i = 0; i < comparison->loops.count; i++) {
         const LoopChange *loop = &comparison->loops.items[i];
-        json_array_append_new(loops, json_pack("{sf so}", "share", (double)loop->share, "inputs",
-                                               inputs_json(loop_names, loop->inputs, LOOP_INPUT_COUNT)));
+        json_array_append_new(loops,
+                              json_pack("{sf so}", "share", (double)loop->share, "inputs",
+                                        inputs_json(loop_names, loop->inputs, LOOP_INPUT_COUNT)));
     }
-    return json_pack("{sb sf so so}", "same", comparison->is_same, "rest", (double)comparison->rest, "inputs",
-                     inputs_json(build_names, comparison->inputs, BUILD_INPUT_COUNT), "loops", loops);
+    return json_pack("{sb sf so so}", "same", comparison->is_same, "rest", (double)comparison->rest,
+                     "inputs", inputs_json(build_names, comparison->inputs, BUILD_INPUT_COUNT),
+                     "loops", loops);
 }
 
 static json_t *sets_json(const TimedSets *sets)
 {
     json_t *array = json_array();
     for (const TimedSet *set = sets->items; set < sets->items + sets->count; set++)
-        json_array_append_new(array, json_pack("{ss so si so*}", "flags", set->set, "speedup",
-                                               isnan(set->gain) ? json_null() : json_fraction(exp(set->gain)),
-                                               "runs", set->runs, "comparison",
-                                               set->comparison ? comparison_json(set->comparison) : NULL));
+        json_array_append_new(
+            array, json_pack("{ss so si so*}", "flags", set->set, "speedup",
+                             isnan(set->gain) ? json_null() : json_fraction(exp(set->gain)), "runs",
+                             set->runs, "comparison",
+                             set->comparison ? comparison_json(set->comparison) : NULL));
     return array;
 }
 
@@ -55,11 +58,11 @@ bool experiences_add(const char *path, const Experience *experience, Error *erro
     int file = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (file < 0)
         return error_system(error, path, "write");
-    json_t *line = json_pack("{ss si so so so ss sb so so}", "format", FORMAT_NAME, "version", FORMAT_VERSION,
-                             "program", json_text(experience->program), "cpu", json_text(experience->cpu),
-                             "compiler", json_text(experience->compiler), "clock", experience->clock, "large",
-                             experience->is_large, "advised", sets_json(&experience->advised), "searched",
-                             sets_json(&experience->searched));
+    json_t *line = json_pack(
+        "{ss si so so so ss sb so so}", "format", FORMAT_NAME, "version", FORMAT_VERSION, "program",
+        json_text(experience->program), "cpu", json_text(experience->cpu), "compiler",
+        json_text(experience->compiler), "clock", experience->clock, "large", experience->is_large,
+        "advised", sets_json(&experience->advised), "searched", sets_json(&experience->searched));
     Buffer text = {0};
     char last;
     if (pread(file, &last, 1, lseek(file, 0, SEEK_END) - 1) == 1 && last != '\n')
@@ -108,8 +111,8 @@ static bool read_sets(Arena *arena, json_t *array, TimedSets *sets, Error *error
     for (size_t i = 0; i < json_array_size(array); i++) {
         TimedSet set = {0};
         json_t *speedup, *comparison = NULL;
-        if (json_unpack(json_array_get(array, i), "{ss so si s?o}", "flags", &set.set, "speedup", &speedup,
-                        "runs", &set.runs, "comparison", &comparison) != 0 ||
+        if (json_unpack(json_array_get(array, i), "{ss so si s?o}", "flags", &set.set, "speedup",
+                        &speedup, "runs", &set.runs, "comparison", &comparison) != 0 ||
             !(json_is_null(speedup) || json_number_value(speedup) > 0))
             return error_set(error, "a set lacks its flags, its runs or a speed-up above zero");
         set.set = arena_string(arena, set.set);
@@ -135,12 +138,14 @@ static bool read_experience(void *context, json_t *line, Error *error)
     int is_large;
     if (!json_check_format(line, FORMAT_NAME, FORMAT_VERSION, "a dataset of tunings", error))
         return false;
-    if (json_unpack(line, "{ss ss ss ss sb so so}", "program", &own.program, "cpu", &own.cpu, "compiler",
-                    &own.compiler, "clock", &own.clock, "large", &is_large, "advised", &advised, "searched", &searched) != 0)
+    if (json_unpack(line, "{ss ss ss ss sb so so}", "program", &own.program, "cpu", &own.cpu,
+                    "compiler", &own.compiler, "clock", &own.clock, "large", &is_large, "advised",
+                    &advised, "searched", &searched) != 0)
         return error_set(error, "a tuning lacks one of its fields");
     own = (Experience){arena_string(arena, own.program), arena_string(arena, own.cpu),
                        arena_string(arena, own.compiler), arena_string(arena, own.clock), is_large};
-    if (!read_sets(arena, advised, &own.advised, error) || !read_sets(arena, searched, &own.searched, error))
+    if (!read_sets(arena, advised, &own.advised, error) ||
+        !read_sets(arena, searched, &own.searched, error))
         return false;
     for (Experience *old = all->items; old < all->items + all->count; old++)
         if (strcmp(old->program, own.program) == 0 && strcmp(old->cpu, own.cpu) == 0 &&

@@ -1,5 +1,5 @@
-/* The networks train on from their old weights, and are held near them. A fixed set is chosen again,
- * with the old one's usual gain counting as a few more programs. */
+/* The networks train on from their old weights, and are held near them. A fixed set is chosen
+ * again, with the old one's usual gain counting as a few more programs. */
 #include "learn/advisor_adapt.h"
 
 #include "learn/advisor_fit.h"
@@ -16,7 +16,8 @@ typedef LIST(const Experience *) Members;
 static double gain_of(const Experience *experience, const char *set)
 {
     for (size_t i = 0; set && i < experience->advised.count; i++)
-        if (strcmp(experience->advised.items[i].set, set) == 0 && !isnan(experience->advised.items[i].gain))
+        if (strcmp(experience->advised.items[i].set, set) == 0 &&
+            !isnan(experience->advised.items[i].gain))
             return experience->advised.items[i].gain;
     return 0;
 }
@@ -24,7 +25,8 @@ static double gain_of(const Experience *experience, const char *set)
 static Trial trial_of(Arena *arena, const Experience *experience)
 {
     Trial trial = {0};
-    for (const TimedSet *set = experience->advised.items; set < experience->advised.items + experience->advised.count; set++)
+    for (const TimedSet *set = experience->advised.items;
+         set < experience->advised.items + experience->advised.count; set++)
         if (set->comparison) {
             LIST_PUSH(arena, &trial.comparisons, *set->comparison);
             LIST_PUSH(arena, &trial.gains, set->gain);
@@ -32,14 +34,16 @@ static Trial trial_of(Arena *arena, const Experience *experience)
     return trial;
 }
 
-static void adapt_fixed_set(Arena *arena, const Members *members, unsigned mode, Domain domain, Advisor *advisor)
+static void adapt_fixed_set(Arena *arena, const Members *members, unsigned mode, Domain domain,
+                            Advisor *advisor)
 {
     float *usual = advisor->weights.usual_gains[mode];
     const char *old = advisor->fixed_sets[mode][domain];
     StringList sets = space_sets(arena, SPACE_ADVISOR, false);
     double old_gain = usual[ERROR_QUANTILES / 2], most = -INFINITY;
     for (size_t i = 0; i < sets.count; i++) {
-        double sum = strcmp(sets.items[i], old) == 0 ? old_evidence * old_gain : 0, count = old_evidence;
+        double sum = strcmp(sets.items[i], old) == 0 ? old_evidence * old_gain : 0,
+               count = old_evidence;
         for (size_t j = 0; j < members->count; j++)
             if (members->items[j]->is_large == (domain == DOMAIN_APPLICATIONS)) {
                 sum += gain_of(members->items[j], sets.items[i]);
@@ -72,7 +76,8 @@ static double advised_gain(Arena *arena, const Advisor *advisor, const Experienc
         return gain_of(experience, advisor_usual_set(advisor, 0, &ignored));
     Trial trial = trial_of(arena, experience);
     Comparison candidates[MOST_BUILDS];
-    const Comparison *chosen = advisor_choose(advisor, candidates, trial_candidates(&trial, 0, candidates));
+    const Comparison *chosen =
+        advisor_choose(advisor, candidates, trial_candidates(&trial, 0, candidates));
     return gain_of(experience, chosen ? chosen->set : NULL);
 }
 
@@ -85,7 +90,8 @@ static double best_gain(const Experience *experience)
     return best;
 }
 
-static bool validate(Arena *arena, const Advisor *base, const Experiences *all, Adaptation *adaptation, Error *error)
+static bool validate(Arena *arena, const Advisor *base, const Experiences *all,
+                     Adaptation *adaptation, Error *error)
 {
     size_t folds = all->count < MOST_FOLDS ? all->count : MOST_FOLDS;
     double before = 0, after = 0, best = 0, count = all->count > 1 ? (double)all->count : NAN;
@@ -110,8 +116,8 @@ static bool validate(Arena *arena, const Advisor *base, const Experiences *all, 
     return true;
 }
 
-bool advisor_adapt(Arena *arena, const Advisor *base, const Experiences *experiences, Advisor *adapted,
-                   Adaptation *adaptation, Error *error)
+bool advisor_adapt(Arena *arena, const Advisor *base, const Experiences *experiences,
+                   Advisor *adapted, Adaptation *adaptation, Error *error)
 {
     if (experiences->count == 0)
         return error_set(error, "the dataset holds no tuning");
@@ -125,12 +131,13 @@ bool advisor_adapt(Arena *arena, const Advisor *base, const Experiences *experie
     strings_append(arena, &adapted->families, &base->families);
     for (const Experience *each = first; each < first + experiences->count; each++) {
         if (strcmp(each->cpu, first->cpu) != 0 || strcmp(each->compiler, first->compiler) != 0) {
-            error_set(error, "%s was timed on %s with %s, but %s on %s with %s", each->program, each->cpu,
-                      each->compiler, first->program, first->cpu, first->compiler);
+            error_set(error, "%s was timed on %s with %s, but %s on %s with %s", each->program,
+                      each->cpu, each->compiler, first->program, first->cpu, first->compiler);
             return error_hint(error, "keep a dataset for each CPU and compiler");
         }
         LIST_PUSH(arena, &members, each);
         LIST_PUSH(arena, &adapted->families, each->program);
     }
-    return validate(arena, base, experiences, adaptation, error) && adapt(arena, &members, adapted, error);
+    return validate(arena, base, experiences, adaptation, error) &&
+           adapt(arena, &members, adapted, error);
 }

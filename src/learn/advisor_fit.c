@@ -157,7 +157,8 @@ static float learn(void *context, Arena *scratch, const float *values, float *gr
                       errors[i] + trial->gains.items[i], scale * derror / builds);
     }
     add_scaled(gradients, values, scale * (float)lesson->pull, GAIN_WEIGHT_COUNT);
-    add_scaled(gradients, (const float *)&lesson->anchor, -scale * (float)lesson->pull, GAIN_WEIGHT_COUNT);
+    add_scaled(gradients, (const float *)&lesson->anchor, -scale * (float)lesson->pull,
+               GAIN_WEIGHT_COUNT);
     return (float)(loss / builds);
 }
 
@@ -183,7 +184,8 @@ static bool fit_networks(const FlagData *data, const Trial *trials, const bool *
     for (size_t i = 0; i < data->programs.count; i++)
         if (trains[i] && trials[i].comparisons.count > 0)
             LIST_PUSH(&scratch, &lesson.trials, &trials[i]);
-    bool ok = lesson.trials.count > 0 || error_set(error, "too few families of programs to learn from");
+    bool ok =
+        lesson.trials.count > 0 || error_set(error, "too few families of programs to learn from");
     for (int i = 0; ok && i < ADVISOR_NETWORKS; i++) {
         GainWeights *weights = &advisor->weights.networks[i];
         gain_initialize(weights, &(Random){(uint64_t)i});

@@ -17,7 +17,7 @@
 enum { TRIES = 4, EXTRA_ROUNDS = 2 };
 static const double most_disturbed = 0.1; /* of a run's slices */
 static const double most_unsteady = 0.03; /* between the even and the odd runs */
-static const double unsafe_tolerance = 1e-3;
+static const double unsafe_tolerance = 1e-3, slice_seconds = 0.004;
 static const double hang_seconds = 2, hang_factor = 50; /* against the baseline */
 
 typedef struct {
@@ -242,7 +242,7 @@ bool sweep_time(Job *job, const SweepSettings *settings, const StringList *sets,
     bool ok = enter_baseline(&race, built, error) && set_up(&race, error);
     if (ok) {
         enter_sets(&race, sets, built);
-        race.stopwatch = stopwatch_open(settings->patience);
+        race.stopwatch = stopwatch_open(settings->patience, slice_seconds);
         ok = learn_outputs(&race, error) && run_rounds(&race, settings->runs, error);
         stopwatch_close(race.stopwatch);
     }

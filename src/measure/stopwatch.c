@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 enum { FIRST_PROBES = 6000, CALM_PROBES = 3, PROBES_BEFORE_MOVING = 20 };
-static const struct timespec slice = {.tv_nsec = 4000000}, nap = {.tv_nsec = 20000000};
+static const struct timespec nap = {.tv_nsec = 20000000}, moment = {.tv_nsec = 20000};
 static const double tolerance = 1.04;
 
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
 } Reading;
 
 struct Stopwatch {
-    double patience;
+    double patience, slice;
     cpu_set_t cpus; /* that we had before */
     int load;       /* /proc/loadavg, or -1 */
     double hertz;   /* at the last probe */
@@ -104,12 +104,16 @@ static bool runs_alone(const Stopwatch *stopwatch)
     return !field || strtol(field, NULL, 10) <= 1;
 }
 
-/* What passes at once is an interrupt or one of the kernel's chores, and not a stranger. */
+/* What passes at once is an interrupt or one of the kernel's chores, and not a stranger. A shell's
+ * children share our CPU, and need a moment of it before they stop. */
 static bool is_quiet(Stopwatch *stopwatch)
 {
-    for (int try = 0; try < CALM_PROBES; try++)
+    for (int try = 0; try < CALM_PROBES; try++) {
+        if (!runs_alone(stopwatch))
+            nanosleep(&moment, NULL);
         if (sibling_is_idle(stopwatch) && runs_alone(stopwatch))
             return true;
+    }
     return false;
 }
 
@@ -135,7 +139,7 @@ static bool wait_for_quiet(Stopwatch *stopwatch, pid_t child, double *patience)
         bool alone = runs_alone(stopwatch);
         calm = alone && sibling_is_idle(stopwatch) ? calm + 1 : 0;
         if (!alone)
-            nanosleep(&nap, NULL);
+            nanosleep(tries < PROBES_BEFORE_MOVING ? &moment : &nap, NULL);
         else if (calm == 0 && tries % PROBES_BEFORE_MOVING == 0)
             move_to(stopwatch, cpu + 1, child);
     }
@@ -143,10 +147,11 @@ static bool wait_for_quiet(Stopwatch *stopwatch, pid_t child, double *patience)
     return calm == CALM_PROBES;
 }
 
-Stopwatch *stopwatch_open(double patience)
+Stopwatch *stopwatch_open(double patience, double slice)
 {
     Stopwatch *stopwatch = heap_alloc(1, sizeof *stopwatch);
     stopwatch->patience = patience;
+    stopwatch->slice = slice;
     stopwatch->load = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
     sched_getaffinity(0, sizeof stopwatch->cpus, &stopwatch->cpus);
     move_to(stopwatch, cpu, 0);
@@ -165,10 +170,10 @@ void stopwatch_close(Stopwatch *stopwatch)
 
 /* Returns whether `child` is still there, and so stopped. Without `end`, which Linux has offered
  * since 5.3, the last slice is waited out. */
-static bool run_slice(pid_t child, struct pollfd end)
+static bool run_slice(pid_t child, struct pollfd end, double seconds)
 {
     kill(-child, SIGCONT);
-    ppoll(&end, 1, &slice, NULL);
+    ppoll(&end, 1, &(struct timespec){.tv_nsec = (long)(seconds * 1e9)}, NULL);
     kill(-child, SIGSTOP);
     siginfo_t state = {0};
     return waitid(P_PID, (id_t)child, &state, WSTOPPED | WEXITED | WNOWAIT) != 0 ||
@@ -178,17 +183,17 @@ static bool run_slice(pid_t child, struct pollfd end)
 bool stopwatch_run(Stopwatch *stopwatch, const Command *command, Lap *lap, Error *error)
 {
     double patience = stopwatch->patience;
-    bool quiet = wait_for_quiet(stopwatch, 0, &patience), running = true;
+    bool quiet = is_quiet(stopwatch) || wait_for_quiet(stopwatch, 0, &patience), running = true;
     pid_t child;
     double start = clock_seconds(), seconds = 0;
     if (!process_start(command, &child, error))
         return false;
     struct pollfd end = {(int)syscall(SYS_pidfd_open, child, 0), POLLIN};
-    double most = command->seconds > 0 ? command->seconds * 1e9 / (double)slice.tv_nsec : INFINITY;
+    double most = command->seconds > 0 ? command->seconds / stopwatch->slice : INFINITY;
     size_t slices = 0, disturbed = 0;
     double hertz = stopwatch->hertz;
     for (; running && (double)slices < most; slices++) {
-        running = run_slice(child, end);
+        running = run_slice(child, end, stopwatch->slice);
         seconds += clock_seconds() - start;
         bool quiet_after = is_quiet(stopwatch);
         hertz += stopwatch->hertz;

@@ -8,8 +8,9 @@
 typedef struct Stopwatch Stopwatch;
 
 /* Pins the calling thread to one CPU at a time until stopwatch_close; no other thread may be at
- * work. A run waits at most `patience` seconds in all for quiet, and then goes on regardless. */
-Stopwatch *stopwatch_open(double patience);
+ * work. A run waits at most `patience` seconds in all for quiet, and then goes on regardless. A
+ * shorter `slice`, in seconds below 1, notices more and costs more. */
+Stopwatch *stopwatch_open(double patience, double slice);
 void stopwatch_close(Stopwatch *stopwatch);
 
 typedef struct {

@@ -77,7 +77,8 @@ json_t *json_texts(const StringList *list)
     return array;
 }
 
-bool json_read_lines(const char *path, char *text, JsonLineReader *reader, void *context, Error *error)
+bool json_read_lines(const char *path, char *text, JsonLineReader *reader, void *context,
+                     Error *error)
 {
     for (int number = 1; text; number++) {
         const char *next = strsep(&text, "\n");
@@ -86,7 +87,8 @@ bool json_read_lines(const char *path, char *text, JsonLineReader *reader, void 
             continue;
         json_error_t problem;
         json_t *line = json_loads(next, 0, &problem);
-        bool ok = line ? reader(context, line, error) : error_set(error, "not JSON: %s", problem.text);
+        bool ok =
+            line ? reader(context, line, error) : error_set(error, "not JSON: %s", problem.text);
         json_decref(line);
         if (!ok)
             return error_place(error, path, number);
@@ -94,11 +96,13 @@ bool json_read_lines(const char *path, char *text, JsonLineReader *reader, void 
     return true;
 }
 
-bool json_check_format(json_t *object, const char *format, int version, const char *what, Error *error)
+bool json_check_format(json_t *object, const char *format, int version, const char *what,
+                       Error *error)
 {
     const char *found;
     int number;
-    if (json_unpack(object, "{ss si}", "format", &found, "version", &number) != 0 || strcmp(found, format) != 0)
+    if (json_unpack(object, "{ss si}", "format", &found, "version", &number) != 0 ||
+        strcmp(found, format) != 0)
         return error_set(error, "not %s", what);
     if (number == version)
         return true;

@@ -22,9 +22,11 @@ bool json_read_shares(const json_t *object, Shares *shares);
 /* Calls `reader` on each line of `text` that is not blank, and changes the text. Errors name `path`
  * and the line. */
 typedef bool JsonLineReader(void *context, json_t *line, Error *error);
-bool json_read_lines(const char *path, char *text, JsonLineReader *reader, void *context, Error *error);
+bool json_read_lines(const char *path, char *text, JsonLineReader *reader, void *context,
+                     Error *error);
 /* Fails unless `object` names `format` and `version`. `what` is as in "a file of timings". */
-bool json_check_format(json_t *object, const char *format, int version, const char *what, Error *error);
+bool json_check_format(json_t *object, const char *format, int version, const char *what,
+                       Error *error);
 
 /* Appends `value` and a newline: indented for people, or on one line. */
 void json_put(Buffer *out, const json_t *value, bool indented);

@@ -76,7 +76,7 @@ bool timings_write(const char *path, const Timings *timings, Error *error)
 {
     Buffer out = {0};
     put_line(&out, json_pack("{ss si so}", "format", FORMAT_NAME, "version", FORMAT_VERSION, "sets",
-json_texts(&timings->sets)));
+                             json_texts(&timings->sets)));
     for (size_t i = 0; i < timings->sweeps.count; i++)
         put_line(&out, sweep_json(&timings->sweeps.items[i], timings->sets.count));
     bool ok = file_write(path, out.bytes, out.size, error);
@@ -168,7 +168,8 @@ typedef struct {
 static bool read_line(void *context, json_t *line, Error *error)
 {
     const Reader *reader = context;
-    return (reader->timings->sets.count == 0 ? read_header : read_sweep)(reader->arena, line, reader->timings, error);
+    return (reader->timings->sets.count == 0 ? read_header : read_sweep)(reader->arena, line,
+                                                                         reader->timings, error);
 }
 
 bool timings_read(Arena *arena, const char *path, Timings *timings, Error *error)

@@ -20,8 +20,8 @@ static json_t *parts_json(const Tuning *tuning)
     json_t *parts = json_array();
     for (size_t i = 0; i < tuning->parts.count; i++) {
         const TunedFlag *part = &tuning->parts.items[i];
-        json_array_append_new(parts, json_pack("{so so so so}", "flags", json_text(part->flags), "without",
-                                               json_text(part->without), "speedup",
+        json_array_append_new(parts, json_pack("{so so so so}", "flags", json_text(part->flags),
+                                               "without", json_text(part->without), "speedup",
                                                estimate_to_json(part->speedup), "share",
                                                json_number(round(part->share * 1e4) / 1e4)));
     }
@@ -34,22 +34,27 @@ json_t *tuning_to_json(const Tuning *tuning)
     for (size_t i = 0; i < tuning->levels.count; i++)
         json_array_append_new(levels, rival_json(&tuning->levels.items[i]));
     for (size_t i = 0; i < tuning->workloads.count; i++)
-        json_array_append_new(workloads, json_pack("{so so}", "command", json_text(tuning->workloads.items[i].command),
-                                                   "speedup", estimate_to_json(tuning->workloads.items[i].speedup)));
+        json_array_append_new(workloads,
+                              json_pack("{so so}", "command",
+                                        json_text(tuning->workloads.items[i].command), "speedup",
+                                        estimate_to_json(tuning->workloads.items[i].speedup)));
     for (TimingState state = TIMING_TIMED + 1; state < TIMING_STATE_COUNT; state++)
-        json_object_set_new(dropped, timing_state_key(state), json_integer((json_int_t)tuning->dropped[state]));
-    json_t *seconds = json_pack("{so so so so so}", "spent", json_fraction(tuning->seconds), "total",
-                                json_fraction(tuning->sitting), "building", json_fraction(tuning->building),
-                                "running", json_fraction(tuning->running), "own",
-                                json_fraction(tuning->sitting - tuning->building - tuning->running));
+        json_object_set_new(dropped, timing_state_key(state),
+                            json_integer((json_int_t)tuning->dropped[state]));
+    json_t *seconds =
+        json_pack("{so so so so so}", "spent", json_fraction(tuning->seconds), "total",
+                  json_fraction(tuning->sitting), "building", json_fraction(tuning->building),
+                  "running", json_fraction(tuning->running), "own",
+                  json_fraction(tuning->sitting - tuning->building - tuning->running));
     return json_pack(
-        "{si ss so sb so so so si so so so ss so so so si sI sI so so so so}", "schema", 1, "origin", "measured",
-        "flags", json_text(tuning->flags), "is_gain", tuning->is_gain, "finalist",
-        tuning->finalist.flags ? rival_json(&tuning->finalist) : json_null(), "levels", levels, "control",
-        estimate_to_json(tuning->control), "rounds", tuning->rounds, "parts", parts_json(tuning), "workloads",
-        workloads, "steps", json_texts(&tuning->steps), "clock", tuning->clock, "compiler",
-        json_text(tuning->compiler), "cpu", json_text(tuning->cpu), "journal", json_text(tuning->journal),
-        "builds", tuning->builds, "binaries", (json_int_t)tuning->binaries, "runs", (json_int_t)tuning->runs,
-        "dropped", dropped, "seconds", seconds, "peak_mb", json_fraction(tuning->peak), "notes",
+        "{si ss so sb so so so si so so so ss so so so si sI sI so so so so}", "schema", 1,
+        "origin", "measured", "flags", json_text(tuning->flags), "is_gain", tuning->is_gain,
+        "finalist", tuning->finalist.flags ? rival_json(&tuning->finalist) : json_null(), "levels",
+        levels, "control", estimate_to_json(tuning->control), "rounds", tuning->rounds, "parts",
+        parts_json(tuning), "workloads", workloads, "steps", json_texts(&tuning->steps), "clock",
+        tuning->clock, "compiler", json_text(tuning->compiler), "cpu", json_text(tuning->cpu),
+        "journal", json_text(tuning->journal), "builds", tuning->builds, "binaries",
+        (json_int_t)tuning->binaries, "runs", (json_int_t)tuning->runs, "dropped", dropped,
+        "seconds", seconds, "peak_mb", json_fraction(tuning->peak), "notes",
         json_texts(&tuning->notes));
 }

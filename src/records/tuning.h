@@ -7,14 +7,14 @@
 /* A speed-up has a 95% interval, and a NAN value if it was not timed. */
 typedef struct {
     const char *flags;
-    double seconds; /* the median of the last runs, as the geometric mean of the workloads */
+    double seconds;   /* the median of the last runs, as the geometric mean of the workloads */
     Estimate speedup; /* of the finalist over this */
 } TunedRival;
 
 typedef struct {
     const char *flags;
-    const char *without; /* the set that was timed in the finalist's place; or NULL */
-    Estimate speedup;    /* of the finalist over that */
+    const char *without; /* the set that was timed without them; or NULL */
+    Estimate speedup;    /* of that set with them, over it */
     double share;        /* of the gain over the plain level */
 } TunedFlag;
 

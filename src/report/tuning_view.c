@@ -20,7 +20,9 @@ static void put_time(Buffer *out, const Tuning *tuning, const char *name, double
 {
     bool is_printed = strcmp(tuning->clock, "printed") == 0, is_short = !is_printed && seconds < 1;
     buffer_format(out, "  %-9s %9.4g %-2s", name, is_short ? seconds * 1e3 : seconds,
-                  is_printed ? "" : is_short ? "ms" : "s");
+                  is_printed ? ""
+                  : is_short ? "ms"
+                             : "s");
 }
 
 static void put_times(Buffer *out, const Tuning *tuning)
@@ -29,7 +31,8 @@ static void put_times(Buffer *out, const Tuning *tuning)
     const char *clock = strcmp(tuning->clock, "cycles") == 0 ? "CPU time"
                         : strcmp(tuning->clock, "wall") == 0 ? "wall-clock time"
                                                              : "the printed time";
-    buffer_format(out, "Measured afresh by %s in %d rounds, with 95%% intervals:\n", clock, tuning->rounds);
+    buffer_format(out, "Measured afresh by %s in %d rounds, with 95%% intervals:\n", clock,
+                  tuning->rounds);
     if (tuning->finalist.flags) {
         put_time(out, tuning, name, tuning->finalist.seconds);
         buffer_put_char(out, '\n');
@@ -56,7 +59,8 @@ static void put_details(Buffer *out, const Tuning *tuning)
     for (size_t i = 0; i < tuning->parts.count; i++) {
         const TunedFlag *part = &tuning->parts.items[i];
         if (i == 0)
-            buffer_put(out, "Each flag's share of the gain, by the speed with it over that without:\n");
+            buffer_put(out,
+                       "Each flag's share of the gain, by the speed with it over that without:\n");
         if (part->without) {
             buffer_format(out, "  %3.0f%%  ", isnan(part->share) ? 0 : 100 * part->share);
             put_speedup(out, part->speedup);
@@ -80,16 +84,20 @@ static void put_details(Buffer *out, const Tuning *tuning)
 void report_tuning(Buffer *out, const Tuning *tuning)
 {
     if (!tuning->is_gain)
-        buffer_format(out, "Nothing was clearly faster than both -O2 and -O3, so keep %s.\n", tuning->flags);
+        buffer_format(out, "Nothing was clearly faster than both -O2 and -O3, so keep %s.\n",
+                      tuning->flags);
     put_times(out, tuning);
     put_details(out, tuning);
     buffer_format(out, "%d builds with %s gave %zu binaries, which ran %zu times, in %.0f s.\n",
-                  tuning->builds, tuning->compiler, tuning->binaries, tuning->runs, tuning->seconds);
+                  tuning->builds, tuning->compiler, tuning->binaries, tuning->runs,
+                  tuning->seconds);
     const size_t *dropped = tuning->dropped;
     if (dropped[TIMING_UNBUILT] + dropped[TIMING_FAILED] + dropped[TIMING_DIFFERS] > 0) {
-        buffer_format(out, "Dropped: %zu that did not build, %zu that crashed or hung, %zu with other output.\n"
-                           "The reasons are in the journal in ",
-                      dropped[TIMING_UNBUILT], dropped[TIMING_FAILED], dropped[TIMING_DIFFERS]);
+        buffer_format(
+            out,
+            "Dropped: %zu that did not build, %zu that crashed or hung, %zu with other output.\n"
+            "The reasons are in the journal in ",
+            dropped[TIMING_UNBUILT], dropped[TIMING_FAILED], dropped[TIMING_DIFFERS]);
         put_line(out, tuning->journal);
     }
     for (size_t i = 0; i < tuning->notes.count; i++)

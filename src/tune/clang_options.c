@@ -1,5 +1,5 @@
-/* Clang's counterparts of gcc_options.c. Most of its knobs are LLVM's own, which come and go between
- * releases; those that a compiler refuses are left out at the start. */
+/* Clang's counterparts of gcc_options.c. Most of its knobs are LLVM's own, which come and go
+ * between releases; those that a compiler refuses are left out at the start. */
 #include "tune/options.h"
 
 static const OptionRow rows[] = {
@@ -7,8 +7,12 @@ static const OptionRow rows[] = {
     {{PROFILE_FLAG}, .leave = NEEDS_PROFILE},
     {{NATIVE_FLAGS}, .leave = NEEDS_NATIVE, .unless = NEEDS_UNSAFE_MATH, .reach = REACH_PROFILE},
     {{"-march=native"}, .leave = NEEDS_NATIVE | NEEDS_UNSAFE_MATH, .reach = REACH_PROFILE},
-    {{"-mprefer-vector-width=128", "-mprefer-vector-width=512"}, .with = "-march=native", .leave = NEEDS_NATIVE},
-    {{"-ffast-math", "-funsafe-math-optimizations", "-fno-math-errno"}, .leave = NEEDS_UNSAFE_MATH, .reach = REACH_PROFILE},
+    {{"-mprefer-vector-width=128", "-mprefer-vector-width=512"},
+     .with = "-march=native",
+     .leave = NEEDS_NATIVE},
+    {{"-ffast-math", "-funsafe-math-optimizations", "-fno-math-errno"},
+     .leave = NEEDS_UNSAFE_MATH,
+     .reach = REACH_PROFILE},
     {{"-fno-unroll-loops"}},
     {{"-flto", "-flto=thin"}},
     {{"-falign-loops=64", "-falign-loops=32"}},
@@ -20,7 +24,9 @@ static const OptionRow rows[] = {
     {{"-fno-optimize-sibling-calls"}},
     {{"-fno-inline-functions"}, .reach = REACH_EARLY},
     {{"-mbranches-within-32B-boundaries"}},
-    {{"-mllvm -inline-threshold=600", "-mllvm -inline-threshold=1500", "-mllvm -inline-threshold=75"}, .reach = REACH_EARLY},
+    {{"-mllvm -inline-threshold=600", "-mllvm -inline-threshold=1500",
+      "-mllvm -inline-threshold=75"},
+     .reach = REACH_EARLY},
     {{"-mllvm -unroll-threshold=1000", "-mllvm -unroll-threshold=50"}},
     {{"-mllvm -unroll-max-count=2", "-mllvm -unroll-max-count=4"}},
     {{"-mllvm -unroll-runtime-multi-exit"}},

@@ -45,9 +45,10 @@ static void observe(Arena *arena, Sampler *sampler, const History *history, doub
         if (!contender_is_timed(contender))
             continue;
         double gain = best - contender->score, error = contender_error(history, contender);
-        LIST_PUSH(arena, &sampler->observations,
-                  (Observation){&history->candidates.items[i].selection, gain,
-                                1 / (pow(scatter, 2) + pow(error, 2) + pow(distance_error * gain, 2))});
+        LIST_PUSH(
+            arena, &sampler->observations,
+            (Observation){&history->candidates.items[i].selection, gain,
+                          1 / (pow(scatter, 2) + pow(error, 2) + pow(distance_error * gain, 2))});
     }
 }
 
@@ -87,9 +88,10 @@ static void set_priors(Sampler *sampler, const FlagSpace *space, Domain domain)
             double size = sizes[k % SIZES], precision = 4 / (size * size);
             double chance = (k < SIZES ? odds.helps : odds.harms) * size_shares[domain][k % SIZES];
             double variance = 1 / (precision + sampler->gram[j * sampler->count + j]);
-            sampler->parts[j * PARTS + k] = (Part){
-                k < SIZES ? size : -size, precision, variance,
-                log(chance / EFFECT_SLOTS) + (log(variance * precision) - size * size * precision) / 2};
+            sampler->parts[j * PARTS + k] =
+                (Part){k < SIZES ? size : -size, precision, variance,
+                       log(chance / EFFECT_SLOTS) +
+                           (log(variance * precision) - size * size * precision) / 2};
         }
     }
     sampler->empty = log(fmax(1 - filled, 0.2));
@@ -146,8 +148,9 @@ static double find_scatter(const Sampler *sampler, const Effects *effects)
         sum += share * rest;
         squares += share * rest * rest;
     }
-    return fmax(least_scatter, sqrt((squares - sum * sum / total + scatter_evidence * pow(usual_scatter, 2)) /
-                                    (total + scatter_evidence)));
+    return fmax(least_scatter,
+                sqrt((squares - sum * sum / total + scatter_evidence * pow(usual_scatter, 2)) /
+                     (total + scatter_evidence)));
 }
 
 void effects_update(Effects *effects, const FlagSpace *space, const History *history, Domain domain,

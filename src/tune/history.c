@@ -1,5 +1,7 @@
-/* A machine's speed drifts, so a run is judged against those around it: its level is the median of
- * how far they were from their binaries' scores. Scores and levels are refined in turn. */
+/* A machine's speed drifts, so a run is judged against those around it: its level is how far
+ * they were from their binaries' scores. Scores and levels are refined in turn. Only part of a
+ * level is believed, or each lucky leader's later runs would pass for a slower machine, and the
+ * scores would creep ever lower. */
 #include "tune/history.h"
 
 #include "base/statistics.h"
@@ -7,8 +9,17 @@
 #include <math.h>
 #include <string.h>
 
-enum { NEIGHBOURS = 4, RECENT_RUNS = 64, NOISE_SAMPLES = 200, FEWEST_STEPS = 4 };
+enum {
+    NEIGHBOURS = 6,
+    RECENT_RUNS = 64,
+    NOISE_SAMPLES = 200,
+    FEWEST_STEPS = 4,
+    SETTLED_RUNS = 3,
+    SITTING_PROBES = 2
+};
 static const double least_noise = 0.003, first_noise = 0.02;
+static const double level_belief = 0.6;
+static const double typical = 0.3; /* a low quantile, since a disturbance only ever slows a run */
 static const double disturbance_error = 0.3; /* of a run that was disturbed throughout */
 
 static size_t find(const Map *map, const char *key)
@@ -47,6 +58,11 @@ size_t history_add_build(History *history, const char *flags, const Selection *s
 
 /* ---- Scores ---- */
 
+void history_start_sitting(History *history)
+{
+    history->sitting = history->samples.count;
+}
+
 static double sample_weight(const History *history, const Sample *sample)
 {
     return 1 / (1 + pow(disturbance_error * sample->disturbed / history->noise, 2));
@@ -74,8 +90,7 @@ static void find_noise(History *history)
         count < FEWEST_STEPS ? first_noise : fmax(least_noise, 1.05 * quantile(steps, count, 0.5));
 }
 
-/* A weighted mean in which a run counts for less the further it is from a low quantile: what
- * disturbs a run only ever slows it. */
+/* A weighted mean in which a run counts for less the further it is from the typical one. */
 static void find_score(const History *history, Contender *contender)
 {
     double times[RECENT_RUNS], weights[RECENT_RUNS], sorted[RECENT_RUNS];
@@ -85,7 +100,7 @@ static void find_score(const History *history, Contender *contender)
         sorted[count] = times[count] = sample->time - sample->level;
         weights[count] = sample_weight(history, sample);
     }
-    contender->score = quantile(sorted, count, 0.3);
+    contender->score = quantile(sorted, count, typical);
     for (int round = 0; round < 2; round++) {
         double sum = 0, total = 0;
         for (size_t i = 0; i < count; i++) {
@@ -107,21 +122,30 @@ static void find_level(History *history, size_t index)
     size_t first = index > history->sitting + NEIGHBOURS ? index - NEIGHBOURS : history->sitting;
     for (size_t i = first; i <= index + NEIGHBOURS && i < history->samples.count; i++) {
         const Contender *other = &history->contenders.items[samples[i].contender];
-        if (i != index && other->samples.count > 1 && is_quiet(history, &samples[i]))
+        if (i != index && other->samples.count >= SETTLED_RUNS && is_quiet(history, &samples[i]))
             gaps[count++] = samples[i].time - other->score;
     }
-    if (count > 0)
-        samples[index].level = quantile(gaps, count, 0.5);
+    double gap = count >= SETTLED_RUNS ? quantile(gaps, count, typical) : history->usual_level;
+    samples[index].level = level_belief * gap + (1 - level_belief) * history->usual_level;
+}
+
+/* A later sitting may find the machine at another speed altogether. Its first runs tell. */
+static void find_usual_level(History *history, const Contender *own, double time)
+{
+    size_t runs = history->samples.count - history->sitting;
+    if (history->sitting == 0 || runs >= SITTING_PROBES || own->samples.count == 0)
+        return;
+    if (runs == 0 || time - own->score < history->usual_level)
+        history->usual_level = time - own->score;
 }
 
 void history_add_sample(History *history, size_t contender, double time, double disturbed)
 {
     size_t index = history->samples.count;
     Contender *own = &history->contenders.items[contender];
-    double level = index > history->sitting ? history->samples.items[index - 1].level
-                   : own->samples.count     ? time - own->score
-                                            : 0;
-    LIST_PUSH(history->arena, &history->samples, (Sample){contender, time, disturbed, level});
+    find_usual_level(history, own, time);
+    LIST_PUSH(history->arena, &history->samples,
+              (Sample){contender, time, disturbed, history->usual_level});
     LIST_PUSH(history->arena, &own->samples, index);
     find_noise(history);
     find_score(history, own);

@@ -38,9 +38,13 @@ typedef struct {
     LIST(Contender) contenders;
     LIST(Sample) samples;
     Map by_flags, by_hash;
-    size_t sitting; /* its first sample */
-    double noise;   /* the standard deviation of a quiet sample */
+    size_t sitting;     /* its first sample */
+    double usual_level; /* in this sitting */
+    double noise;       /* the standard deviation of a quiet sample */
 } History;
+
+/* The runs that follow may be from a machine in quite another state. */
+void history_start_sitting(History *history);
 
 /* Each returns an index, or NONE. */
 size_t history_find_candidate(const History *history, const char *flags);

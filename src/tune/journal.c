@@ -1,4 +1,5 @@
-/* Each line goes out in one write. So a kill tears at most the last, which is cut off on opening. */
+/* Each line goes out in one write. So a kill tears at most the last, which is cut off on opening.
+ */
 #include "tune/journal.h"
 
 #include "base/file.h"
@@ -31,13 +32,13 @@ const char *clock_key(Clock clock)
 /* All that makes it one tuning, and not the budget. */
 static json_t *describe(Arena *arena, const TuneRequest *request)
 {
-    return json_pack("{so so so so so so so so sf sb si so}", "folder",
-                     json_text(file_resolve(arena, ".")), "build", json_text(request->build), "runs",
-                     json_texts(&request->runs), "binaries", json_texts(&request->binaries),
-                     "outputs", json_texts(&request->outputs), "check", json_text(request->check),
-                     "ignore", json_text(request->ignored), "time", json_text(request->time_pattern),
-                     "tolerance", request->tolerance, "wall_clock", request->by_wall_clock,
-                     "allowed", request->allowed, "cpu", json_text(host_detect().name));
+    return json_pack(
+        "{so so so so so so so so sf sb si so}", "folder", json_text(file_resolve(arena, ".")),
+        "build", json_text(request->build), "runs", json_texts(&request->runs), "binaries",
+        json_texts(&request->binaries), "outputs", json_texts(&request->outputs), "check",
+        json_text(request->check), "ignore", json_text(request->ignored), "time",
+        json_text(request->time_pattern), "tolerance", request->tolerance, "wall_clock",
+        request->by_wall_clock, "allowed", request->allowed, "cpu", json_text(host_detect().name));
 }
 
 /* ---- Reading ---- */
@@ -180,6 +181,8 @@ static bool replay_line(void *context, json_t *line, int number, Error *error)
         Selection selection = selection_parse(replay->space, flags);
         if (strcmp(flags, selection_flags(history->arena, replay->space, &selection)) == 0)
             history_add_build(history, flags, &selection, hash);
+    } else if (strcmp(event, "sitting") == 0) {
+        history_start_sitting(history);
     } else if (strcmp(event, "run") == 0 && contender != NONE) {
         return replay_run(history, contender, line, error);
     } else if (strcmp(event, "rejection") == 0 && contender != NONE) {
@@ -191,9 +194,7 @@ static bool replay_line(void *context, json_t *line, int number, Error *error)
 
 bool journal_replay(const Journal *journal, const FlagSpace *space, History *history, Error *error)
 {
-    bool ok = read_lines(journal, replay_line, &(Replay){space, history}, error);
-    history->sitting = history->samples.count;
-    return ok;
+    return read_lines(journal, replay_line, &(Replay){space, history}, error);
 }
 
 /* ---- Writing ---- */
@@ -215,7 +216,8 @@ bool journal_begin(Arena *arena, Journal *journal, const TuneRequest *request, T
     if (lseek(journal->file, 0, SEEK_END) > 0) {
         const char *aside;
         int number = 1;
-        while (file_exists(aside = arena_format(arena, "%s/journal-%d.jsonl", journal->folder, number)))
+        while (file_exists(aside =
+                               arena_format(arena, "%s/journal-%d.jsonl", journal->folder, number)))
             number++;
         if (rename(journal->path, aside) != 0)
             return error_system(error, journal->path, "move");
@@ -227,12 +229,13 @@ bool journal_begin(Arena *arena, Journal *journal, const TuneRequest *request, T
            add_line(journal,
                     json_pack("{ss si so ss sI ss sf}", "format", FORMAT_NAME, "version",
                               FORMAT_VERSION, "tuning", describe(arena, request), "baseline",
-                              terms.baseline, "epoch", terms.epoch, "clock", clock_keys[terms.clock],
-                              "hertz", terms.hertz),
+                              terms.baseline, "epoch", terms.epoch, "clock",
+                              clock_keys[terms.clock], "hertz", terms.hertz),
                     error);
 }
 
-static bool add_event(Journal *journal, const char *event, Spent spent, json_t *fields, Error *error)
+static bool add_event(Journal *journal, const char *event, Spent spent, json_t *fields,
+                      Error *error)
 {
     json_t *line = json_pack("{ss sf si}", "event", event, "seconds",
                              round(spent.seconds * 1e3) / 1e3, "builds", spent.builds);
@@ -255,19 +258,24 @@ bool journal_add_run(Journal *journal, Spent spent, const char *hash, const doub
     json_t *times = json_array();
     for (size_t i = 0; i < workloads; i++)
         json_array_append_new(times, json_real(seconds[i]));
-    return add_event(
-        journal, "run", spent,
-        json_pack("{ss so so}", "hash", hash, "times", times, "disturbed", json_fraction(disturbed)),
-        error);
+    return add_event(journal, "run", spent,
+                     json_pack("{ss so so}", "hash", hash, "times", times, "disturbed",
+                               json_fraction(disturbed)),
+                     error);
 }
 
 bool journal_add_rejection(Journal *journal, Spent spent, const char *hash, TimingState state,
                            const char *reason, Error *error)
 {
     return add_event(journal, "rejection", spent,
-                     json_pack("{ss ss so}", "hash", hash, "state", timing_state_key(state), "reason",
-                               json_text(reason)),
+                     json_pack("{ss ss so}", "hash", hash, "state", timing_state_key(state),
+                               "reason", json_text(reason)),
                      error);
+}
+
+bool journal_add_sitting(Journal *journal, Spent spent, Error *error)
+{
+    return add_event(journal, "sitting", spent, json_object(), error);
 }
 
 bool journal_add_result(Journal *journal, const char *flags, Error *error)

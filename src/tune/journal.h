@@ -59,4 +59,5 @@ bool journal_add_run(Journal *journal, Spent spent, const char *hash, const doub
                      size_t workloads, double disturbed, Error *error);
 bool journal_add_rejection(Journal *journal, Spent spent, const char *hash, TimingState state,
                            const char *reason, Error *error);
+bool journal_add_sitting(Journal *journal, Spent spent, Error *error);
 bool journal_add_result(Journal *journal, const char *flags, Error *error);

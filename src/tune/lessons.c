@@ -20,7 +20,8 @@ static bool is_wanted(const char *set, unsigned allowed)
 static bool survey_candidate(Tuner *tuner, size_t candidate, Survey *survey, Error *error)
 {
     *survey = (Survey){0};
-    return products_install(&tuner->products, history_contender(&tuner->history, candidate)->hash, error) &&
+    return products_install(&tuner->products, history_contender(&tuner->history, candidate)->hash,
+                            error) &&
            survey_take(tuner->products.paths.items[0], tuner->request->advisor->cpu, survey, error);
 }
 
@@ -87,7 +88,8 @@ bool lessons_save(Tuner *tuner, Lessons *lessons, Error *error)
     for (size_t i = 0; i < lessons->candidates.count; i++)
         fill_in(tuner, lessons->candidates.items[i], &experience->advised.items[i]);
     for (size_t i = 0; i < tuner->history.candidates.count; i++) {
-        LIST_PUSH(tuner->arena, &experience->searched, (TimedSet){tuner->history.candidates.items[i].flags});
+        LIST_PUSH(tuner->arena, &experience->searched,
+                  (TimedSet){tuner->history.candidates.items[i].flags});
         fill_in(tuner, i, &experience->searched.items[i]);
     }
     if (!experience->program)

@@ -4,7 +4,6 @@
 #include "base/hash.h"
 #include "toolchain/command_line.h"
 
-
 #include <fcntl.h>
 #include <fts.h>
 #include <inttypes.h>
@@ -58,10 +57,12 @@ static StringList find_roots(Arena *arena, const TuneRequest *request)
 /* Some file systems keep only whole seconds. */
 static bool is_since(struct timespec time, struct timespec start)
 {
-    return time.tv_sec != start.tv_sec ? time.tv_sec > start.tv_sec : time.tv_nsec >= start.tv_nsec || time.tv_nsec == 0;
+    return time.tv_sec != start.tv_sec ? time.tv_sec > start.tv_sec
+                                       : time.tv_nsec >= start.tv_nsec || time.tv_nsec == 0;
 }
 
-void products_find(Arena *arena, Products *products, const TuneRequest *request, struct timespec start)
+void products_find(Arena *arena, Products *products, const TuneRequest *request,
+                   struct timespec start)
 {
     StringList roots = find_roots(arena, request);
     FTS *tree = fts_open((char *const *)roots.items, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
@@ -70,7 +71,7 @@ void products_find(Arena *arena, Products *products, const TuneRequest *request,
         if (entry->fts_info == FTS_D &&
             (strcmp(entry->fts_name, ".git") == 0 || is_within(entry->fts_path, products->store)))
             fts_set(tree, entry, FTS_SKIP);
-        else if (entry->fts_info == FTS_F && is_since(entry->fts_statp->st_ctim, start) &&
+        else if (entry->fts_info == FTS_F && is_since(entry->fts_statp->st_mtim, start) &&
                  !is_within_any(entry->fts_path, &products->paths) &&
                  identity_read(arena, entry->fts_path, &identity))
             LIST_PUSH(arena, &products->paths, arena_string(arena, entry->fts_path));
@@ -84,7 +85,8 @@ int products_watch(const Products *products)
 {
     int watch = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     for (size_t i = 0; watch >= 0 && i < products->paths.count; i++)
-        if (inotify_add_watch(watch, products->paths.items[i], IN_OPEN | IN_ONESHOT) != (int)i + 1) {
+        if (inotify_add_watch(watch, products->paths.items[i], IN_OPEN | IN_ONESHOT) !=
+            (int)i + 1) {
             close(watch);
             watch = -1;
         }

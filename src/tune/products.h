@@ -15,7 +15,8 @@ typedef struct {
 
 /* Adds those that have changed since `start`, of those that the user named. If they named none, it
  * looks below the current folder and at each path in the commands. */
-void products_find(Arena *arena, Products *products, const TuneRequest *request, struct timespec start);
+void products_find(Arena *arena, Products *products, const TuneRequest *request,
+                   struct timespec start);
 
 /* Keeps only those that are opened between the two calls, unless the system cannot tell. */
 int products_watch(const Products *products);

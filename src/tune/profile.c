@@ -34,12 +34,14 @@ static const char *own_folder(Arena *arena, const Tuner *tuner, const Selection 
 static const char *instrumenting_flags(Arena *arena, const Tuner *tuner, const Selection *selection,
                                        const char *folder)
 {
-    return arena_format(arena, "%s -fprofile-generate=%s", shaping_flags(arena, tuner, selection), folder);
+    return arena_format(arena, "%s -fprofile-generate=%s", shaping_flags(arena, tuner, selection),
+                        folder);
 }
 
 static const char *merging_command(Arena *arena, const Tuner *tuner, const char *folder)
 {
-    return arena_format(arena, "%s merge -o %s/" MERGED " %s/*.profraw", tuner->merger, folder, folder);
+    return arena_format(arena, "%s merge -o %s/" MERGED " %s/*.profraw", tuner->merger, folder,
+                        folder);
 }
 
 /* Threads leave GCC's counts inconsistent, and a file that never ran has none. */
@@ -87,13 +89,17 @@ bool profile_provide(Arena *arena, Tuner *tuner, const Selection *selection, con
         return true;
     Timing timing = {0};
     if (!folder_remove(folder, error) ||
-        !tuner_make(arena, tuner, instrumenting_flags(arena, tuner, selection, folder), failure, error) ||
+        !tuner_make(arena, tuner, instrumenting_flags(arena, tuner, selection, folder), failure,
+                    error) ||
         (!*failure && !runner_train(arena, &tuner->runner, tuner->budget.deadline, &timing, error)))
         return false;
     if (!*failure)
         *failure = timing.reason ? timing.reason : finish(arena, tuner, folder);
     if (*failure)
         *failure = arena_format(arena, "no profile can be made: %s", *failure);
+    if (*failure && !tuner->lacked_profile)
+        TUNER_NOTE(tuner, "For %s, %s", shaping_flags(arena, tuner, selection), *failure);
+    tuner->lacked_profile |= *failure != NULL;
     return *failure || file_write(done, "", 0, error);
 }
 
@@ -103,10 +109,14 @@ StringList profile_steps(Arena *arena, const Tuner *tuner, const Selection *sele
     const char *folder = arena_format(arena, "%s/profile", tuner->journal.folder);
     StringList steps = {0};
     LIST_PUSH(arena, &steps, arena_format(arena, "rm -rf %s", folder));
-    LIST_PUSH(arena, &steps, request_build_command(arena, request, instrumenting_flags(arena, tuner, selection, folder)));
+    LIST_PUSH(arena, &steps,
+              request_build_command(arena, request,
+                                    instrumenting_flags(arena, tuner, selection, folder)));
     strings_append(arena, &steps, &request->runs);
     if (tuner->merger)
         LIST_PUSH(arena, &steps, merging_command(arena, tuner, folder));
-    LIST_PUSH(arena, &steps, request_build_command(arena, request, profile_flags(arena, tuner, selection, folder)));
+    LIST_PUSH(
+        arena, &steps,
+        request_build_command(arena, request, profile_flags(arena, tuner, selection, folder)));
     return steps;
 }

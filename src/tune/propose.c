@@ -1,18 +1,21 @@
 /* Changes are made one at a time, for as long as they raise the expected improvement over the
  * model's draws. That favours flags which are likely to help, and flags of which little is known.
- * Each flag has a price, so those that do nothing fall out again. */
+ * Each flag pays rent, so those that do nothing fall out again. */
 #include "tune/propose.h"
 
 #include <math.h>
 
-enum { MOST_CHANGES = 14, TRIES = 200 };
-static const double flag_price = 1e-4;
-static const double wariness = 4; /* against a flag's share of the blame for a failure */
+enum { MOST_ADDED = 10, TRIES = 200 };
+static const double flag_price = 1e-4,
+                    rent = 1.5e-4; /* to add one; to keep one, for each there is */
+static const double wariness = 4;  /* against a flag's share of the blame for a failure */
 
 typedef struct {
     const FlagSpace *space;
     const Effects *effects;
     Selection selection;
+    double rent;
+    int added;
     bool closed[SPACE_MOST_CHOICES];
     float gains[EFFECT_DRAWS]; /* over the best set, in each draw */
 } Draft;
@@ -66,7 +69,7 @@ static double promise(const Draft *draft, size_t choice, float *gains)
         float sign = draft->selection.has[j] ? -1.0F : j == choice;
         if (space->items[j].option != space->items[choice].option)
             continue;
-        price += sign * flag_price;
+        price += sign > 0 ? flag_price : j == choice ? -draft->rent : 0;
         for (int i = 0; i < effects->draw_count; i++)
             gains[i] += sign * effects->draws[j][i];
     }
@@ -87,7 +90,8 @@ static bool improve(Draft *draft)
     double most = promise(draft, NONE, gains);
     size_t best = NONE;
     for (size_t j = 0; j < draft->space->count; j++) {
-        double own = can_flip(draft, j) ? promise(draft, j, gains) : -INFINITY;
+        bool is_open = can_flip(draft, j) && (draft->selection.has[j] || draft->added < MOST_ADDED);
+        double own = is_open ? promise(draft, j, gains) : -INFINITY;
         if (own > most) {
             most = own;
             best = j;
@@ -97,6 +101,7 @@ static bool improve(Draft *draft)
         return false;
     promise(draft, best, draft->gains);
     draft->selection = flipped(draft->space, draft->selection, best);
+    draft->added += draft->selection.has[best];
     draft->closed[best] = true;
     return true;
 }
@@ -104,7 +109,8 @@ static bool improve(Draft *draft)
 static bool is_new(const FlagSpace *space, const History *history, const Selection *selection)
 {
     Arena scratch = {0};
-    bool fresh = history_find_candidate(history, selection_flags(&scratch, space, selection)) == NONE;
+    bool fresh =
+        history_find_candidate(history, selection_flags(&scratch, space, selection)) == NONE;
     arena_free(&scratch);
     return fresh;
 }
@@ -114,7 +120,8 @@ bool propose_next(const FlagSpace *space, const History *history, const Effects 
 {
     Draft draft = {space, effects, history->candidates.items[history_best(history)].selection};
     close_suspects(&draft, history, random);
-    for (int changes = 0; changes < MOST_CHANGES && improve(&draft); changes++)
+    draft.rent = rent * (double)selection_size(space, &draft.selection);
+    while (improve(&draft))
         continue;
     for (int try = 0; try < TRIES; try++) {
         selection_tidy(space, &draft.selection);

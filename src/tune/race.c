@@ -29,7 +29,8 @@ static bool run(Tuner *tuner, size_t candidate, Error *error)
 
 static bool is_behind(const History *history, size_t candidate, size_t best)
 {
-    const Contender *a = history_contender(history, candidate), *b = history_contender(history, best);
+    const Contender *a = history_contender(history, candidate),
+                    *b = history_contender(history, best);
     double error = hypot(contender_error(history, a), contender_error(history, b));
     return a->score - b->score > clear * error;
 }
@@ -54,7 +55,8 @@ bool race_candidate(Tuner *tuner, const Selection *selection, size_t *candidate,
         return false;
     if (*candidate == NONE || history_contender(history, *candidate)->samples.count > 0)
         return true;
-    double most = fmin(MOST_RUNS, FEWEST_RUNS + 1 + tuner_build_seconds(tuner) / tuner_run_seconds(tuner));
+    double most =
+        fmin(MOST_RUNS, FEWEST_RUNS + 1 + tuner_build_seconds(tuner) / tuner_run_seconds(tuner));
     for (int runs = 0; runs < (int)most && !is_settled(history, *candidate, best); runs++)
         if ((runs % 2 == 1 && !run(tuner, best, error)) || !run(tuner, *candidate, error))
             return false;

@@ -3,8 +3,8 @@
 
 #include "tune/tuner.h"
 
-/* Builds `selection` and runs it, in turn with the best so far, until it is a clear loser or has had
- * its share of runs. A binary that has been seen is not run again. `*candidate` is NONE if the
+/* Builds `selection` and runs it, in turn with the best so far, until it is a clear loser or has
+ * had its share of runs. A binary that has been seen is not run again. `*candidate` is NONE if the
  * budget ran out. */
 bool race_candidate(Tuner *tuner, const Selection *selection, size_t *candidate, Error *error);
 

@@ -19,7 +19,8 @@ bool request_check_build(Arena *arena, const TuneRequest *request, Error *error)
     command_line_split(arena, request_build_command(arena, request, "\1 \2"), &words, &ignored);
     bool falls_apart = false;
     for (size_t i = 0; i < words.count; i++)
-        falls_apart = falls_apart || (strstr(words.items[i], "=\1") && !strchr(words.items[i], '\2'));
+        falls_apart =
+            falls_apart || (strstr(words.items[i], "=\1") && !strchr(words.items[i], '\2'));
     if (!strstr(request->build, FLAGS_MARK))
         error_set(error, "--build has no " FLAGS_MARK " to put the flags in");
     else if (falls_apart)

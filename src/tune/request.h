@@ -6,11 +6,12 @@
 #define FLAGS_MARK "{flags}"
 
 typedef struct {
-    const char *build;        /* with FLAGS_MARK */
-    StringList runs;          /* one for each workload */
-    StringList binaries;      /* the files that the build makes and the runs use; or none, to find them */
-    StringList outputs;       /* files that the runs write */
-    const char *check;        /* a command that judges a run in place of a comparison; or NULL */
+    const char *build; /* with FLAGS_MARK */
+    StringList runs;   /* one for each workload */
+    StringList
+        binaries;       /* the files that the build makes and the runs use; or none, to find them */
+    StringList outputs; /* files that the runs write */
+    const char *check;  /* a command that judges a run in place of a comparison; or NULL */
     const char *ignored;      /* a regular expression for lines that are not compared; or NULL */
     const char *time_pattern; /* another, for a time that the program prints; or NULL */
     double tolerance;

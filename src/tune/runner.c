@@ -13,21 +13,24 @@
 
 enum { CANNOT_RUN = 126 };
 static const double hang_factor = 4, hang_seconds = 2, training_factor = 50;
-static const double least_busy = 0.85, most_busy = 1.1; /* CPU time over wall time, for one thread */
-static const double start_up_seconds = 0.002;           /* that even a busy program seems to wait */
+static const double slice_seconds = 0.012;
+static const double least_busy = 0.85,
+                    most_busy = 1.1;          /* CPU time over wall time, for one thread */
+static const double start_up_seconds = 0.002; /* that even a busy program seems to wait */
 
 bool runner_open(Arena *arena, const TuneRequest *request, const char *folder, Runner *runner,
                  Error *error)
 {
     size_t count = request->runs.count;
-    *runner = (Runner){arena, request, folder, ARENA_NEW(arena, Workload, count), count,
-                       {request->tolerance}};
+    *runner = (Runner){
+        arena, request, folder, ARENA_NEW(arena, Workload, count), count, {request->tolerance}};
     for (size_t i = 0; i < count; i++)
         runner->workloads[i].script = request->runs.items[i];
     if (request->ignored && !leeway_ignore(&runner->leeway, "--ignore", request->ignored, error))
         return false;
     if (request->time_pattern) {
-        runner->time_pattern = leeway_ignore(&runner->leeway, "--time", request->time_pattern, error);
+        runner->time_pattern =
+            leeway_ignore(&runner->leeway, "--time", request->time_pattern, error);
         if (!runner->time_pattern)
             return false;
         if (runner->time_pattern->re_nsub == 0) {
@@ -59,15 +62,17 @@ static const char *expected_file(Arena *arena, const Runner *runner, size_t work
 
 /* ---- One run ---- */
 
-static bool run_once(Arena *arena, Runner *runner, size_t index, bool sliced, double limit, Lap *lap,
-                     Error *error)
+static bool run_once(Arena *arena, Runner *runner, size_t index, bool sliced, double limit,
+                     Lap *lap, Error *error)
 {
     const Workload *workload = &runner->workloads[index];
     for (size_t i = 0; i < workload->outputs.count; i++)
         unlink(workload->outputs.items[i]);
     Command command = shell_command(arena, workload->script, own_file(arena, runner, "stdout"),
                                     own_file(arena, runner, "stderr"), fmax(limit, 1e-3));
-    Stopwatch *stopwatch = sliced ? stopwatch_open(fmax(runner->patience, 0)) : NULL;
+    Stopwatch *stopwatch =
+        sliced ? stopwatch_open(fmax(fmin(runner->patience, workload->seconds), 0), slice_seconds)
+               : NULL;
     double start = clock_seconds();
     *lap = (Lap){0};
     bool ok = sliced ? stopwatch_run(stopwatch, &command, lap, error)
@@ -143,16 +148,17 @@ static bool run_all(Arena *arena, Runner *runner, bool timed, bool checks, doubl
         double limit = workload->seconds * (timed ? hang_factor : training_factor) + hang_seconds;
         double left = deadline - clock_seconds();
         Lap lap;
-        if (!run_once(arena, runner, i, timed && runner->clock == CLOCK_BY_CYCLES, fmin(limit, left),
-                      &lap, error))
+        if (!run_once(arena, runner, i, timed && runner->clock == CLOCK_BY_CYCLES,
+                      fmin(limit, left), &lap, error))
             return false;
         timing->seconds[i] = timed ? read_clock(arena, runner, &lap) : 1;
         timing->time += log(timing->seconds[i]) / (double)runner->count;
         timing->disturbed += lap.disturbed / (double)runner->count;
         if (lap.outcome.timed_out || lap.outcome.status != workload->status) {
             timing->state = TIMING_FAILED;
-            timing->reason = arena_format(
-                arena, "it %s", shell_failure(arena, lap.outcome, own_file(arena, runner, "stderr")));
+            timing->reason =
+                arena_format(arena, "it %s",
+                             shell_failure(arena, lap.outcome, own_file(arena, runner, "stderr")));
         } else if (!isfinite(timing->time)) {
             *timing = (Timing){TIMING_DIFFERS, "it prints no time above zero"};
         } else if (checks && (timing->reason = find_fault(arena, runner, i, deadline))) {
@@ -216,16 +222,19 @@ static bool learn_outputs(Runner *runner, size_t index, double deadline, Lap *la
         return false;
     workload->status = lap->outcome.status;
     if (workload->status != 0)
-        runner->note = arena_format(
-            arena, "At -O2, `%s` %s. That was taken to be right.", workload->script,
-            shell_failure(arena, lap->outcome, own_file(arena, runner, "stderr")));
-    bool ok = file_copy(own_file(arena, runner, "stdout"), expected_file(arena, runner, index, 0), error);
+        runner->note =
+            arena_format(arena, "At -O2, `%s` %s. That was taken to be right.", workload->script,
+                         shell_failure(arena, lap->outcome, own_file(arena, runner, "stderr")));
+    bool ok =
+        file_copy(own_file(arena, runner, "stdout"), expected_file(arena, runner, index, 0), error);
     for (size_t i = 0; ok && i < named->count; i++) {
         struct timespec after = changed_at(named->items[i]);
-        if (!after.tv_sec || (after.tv_sec == before[i].tv_sec && after.tv_nsec == before[i].tv_nsec))
+        if (!after.tv_sec ||
+            (after.tv_sec == before[i].tv_sec && after.tv_nsec == before[i].tv_nsec))
             continue;
         LIST_PUSH(arena, &workload->outputs, named->items[i]);
-        ok = file_copy(named->items[i], expected_file(arena, runner, index, workload->outputs.count), error);
+        ok = file_copy(named->items[i],
+                       expected_file(arena, runner, index, workload->outputs.count), error);
     }
     return ok;
 }
@@ -247,7 +256,8 @@ static bool check_steady(Runner *runner, size_t index, double deadline, Lap *lap
         return true;
     if (runner->request->check)
         return error_set(error, "even at -O2, %s", fault);
-    error_set(error, "the output of `%s` varies between two runs at -O2: %s", workload->script, fault);
+    error_set(error, "the output of `%s` varies between two runs at -O2: %s", workload->script,
+              fault);
     return error_hint(error, "fix its seed, leave out such lines with --ignore REGEX, or judge it "
                              "with --check COMMAND");
 }
@@ -278,6 +288,8 @@ bool runner_learn(Runner *runner, double deadline, Error *error)
     for (size_t i = 0; i < request->outputs.count; i++)
         if (!is_written(runner, request->outputs.items[i]))
             return error_at(error, request->outputs.items[i], 0, "no workload writes this output");
-    runner->clock = runner->time_pattern ? CLOCK_BY_PRINTED : is_busy ? CLOCK_BY_CYCLES : CLOCK_BY_WALL;
+    runner->clock = runner->time_pattern ? CLOCK_BY_PRINTED
+                    : is_busy            ? CLOCK_BY_CYCLES
+                                         : CLOCK_BY_WALL;
     return true;
 }

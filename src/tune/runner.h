@@ -31,8 +31,8 @@ bool runner_open(Arena *arena, const TuneRequest *request, const char *folder, R
                  Error *error);
 void runner_close(Runner *runner);
 
-/* Runs the baseline twice, to learn what is right and to choose a clock. Fails if it crashes, if its
- * output varies, or at `deadline`. */
+/* Runs the baseline twice, to learn what is right and to choose a clock. Fails if it crashes, if
+ * its output varies, or at `deadline`. */
 bool runner_learn(Runner *runner, double deadline, Error *error);
 
 typedef struct {

@@ -13,7 +13,8 @@ static const double trimming_share = 0.25;  /* of the candidates, at most */
 static bool has_room(const Tuner *tuner)
 {
     const History *history = &tuner->history;
-    size_t flags = selection_size(&tuner->space, &history->candidates.items[history_best(history)].selection);
+    size_t flags =
+        selection_size(&tuner->space, &history->candidates.items[history_best(history)].selection);
     int room = tuner_room(tuner);
     return room > fmin((double)flags, floor(trimming_share * (room + tuner->budget.builds)));
 }
@@ -33,8 +34,10 @@ static bool try_guess(Tuner *tuner, const char *set, Error *error)
 {
     const History *history = &tuner->history;
     Selection selection = selection_parse(&tuner->space, set);
-    size_t known = history_find_candidate(history, selection_flags(tuner->arena, &tuner->space, &selection));
-    return !has_room(tuner) || (known != NONE && history_contender(history, known)->samples.count > 0) ||
+    size_t known =
+        history_find_candidate(history, selection_flags(tuner->arena, &tuner->space, &selection));
+    return !has_room(tuner) ||
+           (known != NONE && history_contender(history, known)->samples.count > 0) ||
            try(tuner, &selection, error);
 }
 
@@ -68,13 +71,15 @@ bool search_run(Tuner *tuner, Effects *effects, Error *error)
         double now = clock_seconds();
         int draws = thinking > thinking_share * (now - start) ? FEWEST_DRAWS : EFFECT_DRAWS;
         Selection next;
-        effects_update(effects, &tuner->space, &tuner->history, tuner->domain, draws, &tuner->random);
+        effects_update(effects, &tuner->space, &tuner->history, tuner->domain, draws,
+                       &tuner->random);
         if (!propose_next(&tuner->space, &tuner->history, effects, &tuner->random, &next))
             break;
         thinking += clock_seconds() - now;
         if (!try(tuner, &next, error))
             return false;
     }
-    effects_update(effects, &tuner->space, &tuner->history, tuner->domain, EFFECT_DRAWS, &tuner->random);
+    effects_update(effects, &tuner->space, &tuner->history, tuner->domain, EFFECT_DRAWS,
+                   &tuner->random);
     return race_play_off(tuner, error);
 }

@@ -50,12 +50,14 @@ static bool find_products(Tuner *tuner, Error *error)
         while (j < found->count && !file_is_same(named->items[i], found->items[j]))
             j++;
         if (j == found->count)
-            return error_at(error, named->items[i], 0, "the build makes no executable or shared library there");
+            return error_at(error, named->items[i], 0,
+                            "the build makes no executable or shared library there");
     }
     if (found->count > 0)
         return true;
     error_set(error, "the build makes no new executable or shared library");
-    return error_hint(error, "make it clean first, or name the file with --binary if it is elsewhere");
+    return error_hint(error,
+                      "make it clean first, or name the file with --binary if it is elsewhere");
 }
 
 static bool learn_baseline(Tuner *tuner, Error *error)
@@ -78,7 +80,8 @@ static bool learn_baseline(Tuner *tuner, Error *error)
 static bool made_it(const Compiler *compiler, const char *comments)
 {
     bool by_clang = strstr(comments, "clang version ");
-    return !*comments || (compiler->is_clang == by_clang && strstr(comments, strchr(compiler->name, ' ')));
+    return !*comments ||
+           (compiler->is_clang == by_clang && strstr(comments, strchr(compiler->name, ' ')));
 }
 
 static StringList likely_compilers(Arena *arena, const TuneRequest *request, const char *comments)
@@ -92,7 +95,9 @@ static StringList likely_compilers(Arena *arena, const TuneRequest *request, con
         return names;
     LIST_PUSH(arena, &names, family);
     if (clang)
-        LIST_PUSH(arena, &names, arena_format(arena, "clang-%ld", strtol(clang + strlen("clang version "), NULL, 10)));
+        LIST_PUSH(
+            arena, &names,
+            arena_format(arena, "clang-%ld", strtol(clang + strlen("clang version "), NULL, 10)));
     for (const char *at = comments; !clang && (at = strstr(at, ") ")); at++)
         LIST_PUSH(arena, &names, arena_format(arena, "gcc-%ld", strtol(at + 1, NULL, 10)));
     LIST_PUSH(arena, &names, "cc");
@@ -102,7 +107,8 @@ static StringList likely_compilers(Arena *arena, const TuneRequest *request, con
 static const char *find_merger(Arena *arena, const Compiler *compiler)
 {
     long major = strtol(strchr(compiler->name, ' '), NULL, 10);
-    const char *name = arena_format(arena, "llvm-profdata-%ld", major), *arguments[] = {name, "--help", NULL};
+    const char *name = arena_format(arena, "llvm-profdata-%ld", major),
+               *arguments[] = {name, "--help", NULL};
     Outcome outcome;
     Error ignored;
     return process_run(&(Command){arguments}, &outcome, &ignored) ? name : "llvm-profdata";
@@ -139,13 +145,15 @@ static bool resume(Tuner *tuner, Error *error)
     tuner->runner.hertz = journal->terms.hertz;
     if (!journal_replay(journal, &tuner->space, history, error))
         return false;
-    for (Contender *each = history->contenders.items; each < history->contenders.items + history->contenders.count; each++)
+    for (Contender *each = history->contenders.items;
+         each < history->contenders.items + history->contenders.count; each++)
         each->is_stored = products_are_stored(&tuner->products, each->hash);
     tuner->budget.start -= journal->spent.seconds;
     tuner->budget.builds += journal->spent.builds;
     progress_note("Going on from the journal, which holds %zu sets and %zu runs.",
                   history->candidates.count, history->samples.count);
-    return true;
+    history_start_sitting(history);
+    return journal_add_sitting(journal, tuner_spent(tuner), error);
 }
 
 /* One run tells the clock rate that all later ones are scaled to. */
@@ -155,12 +163,14 @@ static bool begin(Tuner *tuner, const char *baseline, Error *error)
     Runner *runner = &tuner->runner;
     Timing timing;
     if (journal->terms.baseline)
-        progress_note("The program has changed since the journal was written, so this starts afresh.");
+        progress_note(
+            "The program has changed since the journal was written, so this starts afresh.");
     return folder_remove(tuner->products.store, error) &&
            (runner->clock != CLOCK_BY_CYCLES ||
             runner_time(tuner->arena, runner, false, tuner->budget.deadline, &timing, error)) &&
            journal_begin(tuner->arena, journal, tuner->request,
-                         (Terms){baseline, journal->terms.epoch, runner->clock, runner->hertz}, error);
+                         (Terms){baseline, journal->terms.epoch, runner->clock, runner->hertz},
+                         error);
 }
 
 /* ---- The levels ---- */
@@ -168,19 +178,23 @@ static bool begin(Tuner *tuner, const char *baseline, Error *error)
 static bool check_flags_reach(Tuner *tuner, uint64_t digest, Error *error)
 {
     Identity identity;
-    if (!make_level(tuner, "-O0", error) || !products_identify(tuner->arena, &tuner->products, &identity, error))
+    if (!make_level(tuner, "-O0", error) ||
+        !products_identify(tuner->arena, &tuner->products, &identity, error))
         return false;
     if (identity.digest != digest)
         return true;
     error_set(error, "-O0, -O2 and -O3 all give the same program");
-    return error_hint(error, "make the build compile everything again, and put no -O of its own after " FLAGS_MARK);
+    return error_hint(
+        error,
+        "make the build compile everything again, and put no -O of its own after " FLAGS_MARK);
 }
 
 static bool enter_levels(Tuner *tuner, uint64_t digest, Error *error)
 {
     const History *history = &tuner->history;
     size_t *levels = tuner->levels;
-    if (!tuner_enter(tuner, &(Selection){.has[LEVEL_CHOICE] = true}, NULL, &levels[LEVEL_O2], error) ||
+    if (!tuner_enter(tuner, &(Selection){.has[LEVEL_CHOICE] = true}, NULL, &levels[LEVEL_O2],
+                     error) ||
         !tuner_build(tuner, &(Selection){0}, &levels[LEVEL_O3], error))
         return false;
     if (levels[LEVEL_O3] == NONE) {
@@ -188,7 +202,8 @@ static bool enter_levels(Tuner *tuner, uint64_t digest, Error *error)
         return error_hint(error, "raise --budget or --builds");
     }
     tuner->announced = levels[LEVEL_O2];
-    bool same = history_contender(history, levels[LEVEL_O2]) == history_contender(history, levels[LEVEL_O3]);
+    bool same = history_contender(history, levels[LEVEL_O2]) ==
+                history_contender(history, levels[LEVEL_O3]);
     return (!same || history->samples.count > 0 || check_flags_reach(tuner, digest, error)) &&
            race_rounds(tuner, levels, LEVEL_COUNT, FIRST_ROUNDS, error);
 }

@@ -1,4 +1,5 @@
-/* The start of a tuning: it learns what the user's commands make and do, and takes up the journal. */
+/* The start of a tuning: it learns what the user's commands make and do, and takes up the journal.
+ */
 #pragma once
 
 #include "tune/tuner.h"

@@ -31,7 +31,8 @@ static void divide(Trimmer *trimmer, const Effects *effects)
     for (;;) {
         size_t best = NONE;
         for (size_t j = LEVEL_CHOICE + 1; j < trimmer->tuner->space.count; j++)
-            if (left.has[j] && (best == NONE || effects_mean(effects, j) > effects_mean(effects, best)))
+            if (left.has[j] &&
+                (best == NONE || effects_mean(effects, j) > effects_mean(effects, best)))
                 best = j;
         if (best == NONE)
             return;
@@ -75,7 +76,8 @@ static bool try_without(Trimmer *trimmer, size_t index, Error *error)
     for (size_t i = 0; i < portion->choices.count; i++)
         rest.has[portion->choices.items[i]] = false;
     selection_tidy(&tuner->space, &rest);
-    size_t known = history_find_candidate(&tuner->history, selection_flags(tuner->arena, &tuner->space, &rest));
+    size_t known = history_find_candidate(&tuner->history,
+                                          selection_flags(tuner->arena, &tuner->space, &rest));
     bool is_at_hand = known != NONE && history_contender(&tuner->history, known)->is_stored;
     size_t pair[] = {NONE, trimmer->found};
     if (portion->choices.count == 0 || (!is_at_hand && tuner_room(tuner) == 0))
@@ -89,6 +91,7 @@ static bool try_without(Trimmer *trimmer, size_t index, Error *error)
         fabs(loss_of(trimmer, pair[0]) - tolerance) < 3 * contender_error(&tuner->history, own) &&
         !race_rounds(tuner, pair, COUNT_OF(pair), CLOSE_ROUNDS, error))
         return false;
+    portion->with = trimmer->trimmed->winner;
     portion->without = pair[0];
     if (loss_of(trimmer, pair[0]) <= tolerance) {
         trimmer->trimmed->winner = pair[0];
@@ -105,15 +108,16 @@ static bool split_largest(Trimmer *trimmer, bool *split, Error *error)
     Trimmed *trimmed = trimmer->trimmed;
     size_t largest = 0;
     for (size_t i = 0; i < trimmed->portions.count; i++)
-        if (trimmed->portions.items[i].choices.count > trimmed->portions.items[largest].choices.count)
+        if (trimmed->portions.items[i].choices.count >
+            trimmed->portions.items[largest].choices.count)
             largest = i;
     Portion *whole = &trimmed->portions.items[largest];
     *split = whole->choices.count > 1 && tuner_room(trimmer->tuner) >= 2;
     if (!*split)
         return true;
     size_t kept = whole->choices.count / 2;
-    Portion half = {{whole->choices.items + kept, whole->choices.count - kept}, NONE};
-    *whole = (Portion){{whole->choices.items, kept}, NONE};
+    Portion half = {{whole->choices.items + kept, whole->choices.count - kept}, .without = NONE};
+    *whole = (Portion){{whole->choices.items, kept}, .without = NONE};
     LIST_PUSH(trimmer->tuner->arena, &trimmed->portions, half);
     return try_without(trimmer, trimmed->portions.count - 1, error) &&
            try_without(trimmer, largest, error);

@@ -7,7 +7,7 @@
 /* One flag of the winner, or several where the budget did not allow telling them apart. */
 typedef struct {
     LIST(size_t) choices;
-    size_t without; /* the candidate that lacks them; or NONE if that was never built */
+    size_t with, without; /* two candidates that differ in just them; the second may be NONE */
 } Portion;
 
 typedef struct {

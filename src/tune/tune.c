@@ -32,7 +32,8 @@ static bool open_tuner(Tuner *tuner, Error *error)
     }
     tuner->products.store = arena_format(arena, "%s/perfcast-binaries", folder);
     tuner->budget.deadline = tuner->budget.start + request->seconds;
-    return runner_open(arena, request, arena_format(arena, "%s/perfcast-outputs", folder), &tuner->runner, error);
+    return runner_open(arena, request, arena_format(arena, "%s/perfcast-outputs", folder),
+                       &tuner->runner, error);
 }
 
 /* When the verdict must be in, so that the winner can still be built. */
@@ -46,14 +47,17 @@ static bool plan(Tuner *tuner, Error *error)
 {
     double least = verdict_least_seconds(tuner), end = verdict_deadline(tuner);
     if (clock_seconds() + least > end) {
-        error_set(error, "a build takes %.1f s and a run %.1f s, so %.0f s is too short to confirm a result",
-                  tuner_build_seconds(tuner), tuner_run_seconds(tuner), tuner->request->seconds);
+        error_set(
+            error,
+            "a build takes %.1f s and a run %.1f s, so %.0f s is too short to confirm a result",
+            tuner_build_seconds(tuner), tuner_run_seconds(tuner), tuner->request->seconds);
         double enough = tuner_spent(tuner).seconds + 2 * least +
                         20 * (tuner_build_seconds(tuner) + 4 * tuner_run_seconds(tuner));
         return error_hint(error, "try --budget %.0fs, or a shorter workload", enough);
     }
     tuner->budget.deadline = end - tuner->budget.slowest_build -
-                             fmax(1.2 * least, fmin(verdict_full_seconds(tuner), verdict_share * tuner->request->seconds));
+                             fmax(1.2 * least, fmin(verdict_full_seconds(tuner),
+                                                    verdict_share * tuner->request->seconds));
     return true;
 }
 
@@ -76,11 +80,15 @@ static bool build_chosen(Tuner *tuner, size_t chosen, const char *flags, Error *
     if (!tuner_make(tuner->arena, tuner, flags, &failure, error))
         return false;
     if (failure || !products_identify(tuner->arena, &tuner->products, &identity, &missing)) {
-        TUNER_NOTE(tuner, "Rebuild before you go on: the last build, with these flags, did not finish.");
+        TUNER_NOTE(tuner,
+                   "Rebuild before you go on: the last build, with these flags, did not finish.");
         return products_install(&tuner->products, hash, error);
     }
-    if (strcmp(hash, arena_format(tuner->arena, "%016" PRIx64, identity.digest)) != 0 && !*tuner->extra_flags)
-        TUNER_NOTE(tuner, "The build is not repeatable: the same flags gave another program than was timed.");
+    if (strcmp(hash, arena_format(tuner->arena, "%016" PRIx64, identity.digest)) != 0 &&
+        !*tuner->extra_flags)
+        TUNER_NOTE(
+            tuner,
+            "The build is not repeatable: the same flags gave another program than was timed.");
     return true;
 }
 
@@ -91,9 +99,10 @@ static void add_notes(Tuner *tuner, const char *flags)
     if (history_contender(&tuner->history, tuner->levels[LEVEL_O3])->state != TIMING_TIMED)
         TUNER_NOTE(tuner, "Plain -O3 was dropped, so only -O2 stands against the result.");
     if (tuner->first_failure)
-        TUNER_NOTE(tuner, "The first to be dropped: %s", tuner->first_failure);
+        TUNER_NOTE(tuner, "The first was dropped because %s", tuner->first_failure);
     if (tuner_run_seconds(tuner) < brief_seconds * (double)tuner->runner.count)
-        TUNER_NOTE(tuner, "A run is so short that starting it is much of its time; try a larger input.");
+        TUNER_NOTE(tuner,
+                   "A run is so short that starting it is much of its time; try a larger input.");
     if (strstr(flags, "-flto"))
         TUNER_NOTE(tuner, "Link with the same flags.");
     if (set_has(flags, "-march=native"))
@@ -136,7 +145,8 @@ static bool conclude(Tuner *tuner, const Trimmed *trimmed, Tuning *tuning, Error
     if (profile_is_used(&tuner->space, &candidate->selection))
         tuning->steps = profile_steps(tuner->arena, tuner, &candidate->selection);
     else if (strstr(tuning->flags, "-flto"))
-        LIST_PUSH(tuner->arena, &tuning->steps, request_build_command(tuner->arena, tuner->request, tuning->flags));
+        LIST_PUSH(tuner->arena, &tuning->steps,
+                  request_build_command(tuner->arena, tuner->request, tuning->flags));
     add_notes(tuner, candidate->flags);
     return build_chosen(tuner, chosen, tuning->flags, error) &&
            journal_add_result(&tuner->journal, candidate->flags, error);
@@ -145,9 +155,13 @@ static bool conclude(Tuner *tuner, const Trimmed *trimmed, Tuning *tuning, Error
 bool tune_run(Arena *arena, const TuneRequest *request, Tuning *tuning, Error *error)
 {
     double start = clock_seconds();
-    Tuner tuner = {arena, request, {.file = -1, .lock = -1}, .history = {arena},
+    Tuner tuner = {arena,
+                   request,
+                   {.file = -1, .lock = -1},
+                   .history = {arena},
                    .budget = {start, .credited = start},
-                   .extra_flags = request->dataset ? " -g1" : "", /* the advisor tells loops by their lines */
+                   .extra_flags =
+                       request->dataset ? " -g1" : "", /* the advisor tells loops by their lines */
                    .random = {(uint64_t)request->seed}};
     Effects *effects = ARENA_NEW(arena, Effects, 1);
     Lessons lessons = {0};

@@ -13,7 +13,7 @@
 
 enum { RUNS_A_CANDIDATE = 5, CHECKED_RUNS = 2, KEPT_LEADERS = 8 };
 static const double stuck_factor = 10, stuck_seconds = 30; /* a build, against the slowest so far */
-static const double waiting_share = 0.025;                 /* of the time, for a quiet core */
+static const double waiting_share = 0.015;                 /* of the time, for a quiet core */
 static const double news = 0.01;                           /* a gain that is worth a line */
 
 Spent tuner_spent(const Tuner *tuner)
@@ -37,7 +37,8 @@ double tuner_run_seconds(const Tuner *tuner)
 int tuner_room(const Tuner *tuner)
 {
     double each = tuner_build_seconds(tuner) + RUNS_A_CANDIDATE * tuner_run_seconds(tuner);
-    double builds = tuner->request->builds ? tuner->request->builds - 1 - tuner->budget.builds : INT_MAX;
+    double builds =
+        tuner->request->builds ? tuner->request->builds - 1 - tuner->budget.builds : INT_MAX;
     return (int)fmax(0, fmin(builds, (tuner->budget.deadline - clock_seconds()) / each));
 }
 
@@ -48,7 +49,8 @@ bool tuner_make(Arena *arena, Tuner *tuner, const char *flags, const char **fail
 {
     Budget *budget = &tuner->budget;
     const char *log = arena_format(arena, "%s/build.log", tuner->journal.folder);
-    const char *date[] = {arena_format(arena, "SOURCE_DATE_EPOCH=%lld", tuner->journal.terms.epoch), NULL};
+    const char *date[] = {arena_format(arena, "SOURCE_DATE_EPOCH=%lld", tuner->journal.terms.epoch),
+                          NULL};
     double start = clock_seconds(), limit = fmax(budget->deadline - start, 1e-3);
     if (budget->built >= LEVEL_COUNT)
         limit = fmin(limit, stuck_factor * budget->slowest_build + stuck_seconds);
@@ -73,7 +75,7 @@ bool tuner_make(Arena *arena, Tuner *tuner, const char *flags, const char **fail
 static void tell_failure(Tuner *tuner, const char *flags, const char *reason)
 {
     if (!tuner->first_failure)
-        tuner->first_failure = arena_format(tuner->arena, "with %s, %s", flags, reason);
+        tuner->first_failure = arena_string(tuner->arena, reason);
     if (tuner->request->verbose)
         progress_note("dropped %s: %s", flags, reason);
 }
@@ -118,9 +120,10 @@ static bool build_anew(Arena *arena, Tuner *tuner, const Selection *selection, s
 bool tuner_build(Tuner *tuner, const Selection *selection, size_t *candidate, Error *error)
 {
     Arena scratch = {0};
-    *candidate =
-        history_find_candidate(&tuner->history, selection_flags(&scratch, &tuner->space, selection));
-    const Contender *known = *candidate == NONE ? NULL : history_contender(&tuner->history, *candidate);
+    *candidate = history_find_candidate(&tuner->history,
+                                        selection_flags(&scratch, &tuner->space, selection));
+    const Contender *known =
+        *candidate == NONE ? NULL : history_contender(&tuner->history, *candidate);
     bool ok = (known && (known->is_stored || known->state != TIMING_TIMED)) ||
               build_anew(&scratch, tuner, selection, candidate, error);
     arena_free(&scratch);
@@ -144,7 +147,8 @@ bool tuner_time(Arena *arena, Tuner *tuner, size_t contender, Timing *timing, Er
     tuner->runner.patience += waiting_share * (clock_seconds() - budget->credited);
     budget->credited = clock_seconds();
     if (!products_install(&tuner->products, own->hash, error) ||
-        !runner_time(arena, &tuner->runner, own->checks++ < CHECKED_RUNS, budget->deadline, timing, error))
+        !runner_time(arena, &tuner->runner, own->checks++ < CHECKED_RUNS, budget->deadline, timing,
+                     error))
         return false;
     if (timing->is_cut)
         return true;
@@ -155,7 +159,8 @@ bool tuner_time(Arena *arena, Tuner *tuner, size_t contender, Timing *timing, Er
     }
     if (own == history_contender(&tuner->history, tuner->levels[LEVEL_O2])) {
         error_set(error, "the -O2 build no longer does what it did at first: %s", timing->reason);
-        return error_hint(error, "make each run independent of the last, or use --ignore or --check");
+        return error_hint(error,
+                          "make each run independent of the last, or use --ignore or --check");
     }
     own->state = timing->state;
     tell_failure(tuner, flags_of(&tuner->history, contender), timing->reason);
@@ -189,16 +194,18 @@ void tuner_show(Tuner *tuner, const char *stage)
     double speedup = exp(history_contender(history, tuner->levels[LEVEL_O2])->score - score);
     Spent spent = tuner_spent(tuner);
     if (score < history_contender(history, tuner->announced)->score - news) {
-        progress_note("%4.0f s, %3d builds: %.2fx with %s", spent.seconds, spent.builds, speedup, flags);
+        progress_note("%4.0f s, %3d builds: %.2fx with %s", spent.seconds, spent.builds, speedup,
+                      flags);
         tuner->announced = best;
     }
     progress_status("%4.0f s of %.0f, %d builds: %s; so far %.2fx the speed of -O2", spent.seconds,
                     tuner->request->seconds, spent.builds, stage, speedup);
     Buffer farewell = {0};
-    buffer_format(&farewell,
-                  "\nperfcast: stopped. The best so far, not yet confirmed: %s\n"
-                  "The same command goes on from here. Until then, rebuild before you use the program.\n",
-                  flags);
+    buffer_format(
+        &farewell,
+        "\nperfcast: stopped. The best so far, not yet confirmed: %s\n"
+        "The same command goes on from here. Until then, rebuild before you use the program.\n",
+        flags);
     process_set_farewell(buffer_text(&farewell));
     buffer_free(&farewell);
 }

@@ -28,11 +28,12 @@ typedef struct {
     FlagSpace space;
     const char *compiler; /* its name and version */
     const char *merger;   /* Clang's tool for profiles; NULL for GCC */
-    size_t code_size; /* at -O2, in bytes */
+    size_t code_size;     /* at -O2, in bytes */
     Domain domain;
     size_t levels[LEVEL_COUNT]; /* candidates */
     const char *extra_flags;    /* that follow every set, but change no code */
     const char *first_failure;
+    bool lacked_profile;
     size_t announced; /* the last candidate that was told of as the best */
     Random random;
     StringList notes;

@@ -7,10 +7,10 @@
 
 #include <math.h>
 
-enum { USUAL_ROUNDS = 14, MOST_ROUNDS = 60, PART_ROUNDS = 8, TRIES = 3 };
-enum { O2, O3, FINALIST, CONTROL, FIRST_PART };
-static const double least_gain = 1.005; /* that the whole interval must be above */
-static const double wanted_error = 0.002, most_disturbed = 0.1;
+enum { USUAL_ROUNDS = 14, MOST_ROUNDS = 40, PART_ROUNDS = 10, TRIES = 3 };
+enum { O2, O3, FINALIST, CONTROL, FIRST_PART }; /* each part has two: with it and without */
+static const double least_gain = 1.005;         /* that the whole interval must be above */
+static const double wanted_error = 0.003, most_disturbed = 0.1;
 static const Estimate untimed = {NAN, NAN, NAN};
 
 typedef struct {
@@ -62,8 +62,9 @@ static bool run_entrant(Final *final, Entrant *entrant, double owed, Error *erro
     Timing timing;
     int tries = 0;
     do {
-        if (!tuner_time(tuner->arena, tuner, tuner->history.candidates.items[entrant->candidate].contender,
-                        &timing, error))
+        if (!tuner_time(tuner->arena, tuner,
+                        tuner->history.candidates.items[entrant->candidate].contender, &timing,
+                        error))
             return false;
     } while (timing.state == TIMING_TIMED && timing.disturbed > most_disturbed && ++tries < TRIES &&
              fits(tuner, owed + 1));
@@ -86,7 +87,8 @@ static bool run_rounds(Final *final, Error *error)
             history_contender(&tuner->history, final->entrants[i].candidate)->checks = 0;
     int rounds = (int)wanted_rounds(tuner);
     for (int round = 0; round < rounds; round++) {
-        bool has_parts = round < FEWEST_FOR_INTERVAL || (round < PART_ROUNDS && fits(tuner, 4.0 * (double)most));
+        bool has_parts =
+            round < FEWEST_FOR_INTERVAL || (round < PART_ROUNDS && fits(tuner, 4.0 * (double)most));
         size_t count = most = has_parts || most < FIRST_PART ? most : FIRST_PART;
         if (round >= FEWEST_FOR_INTERVAL && !fits(tuner, (double)count))
             break;
@@ -96,7 +98,8 @@ static bool run_rounds(Final *final, Error *error)
         progress_status("timing afresh: round %d of %d", round + 1, rounds);
         double owed = (double)count * fmax(FEWEST_FOR_INTERVAL + 2 - round, 1);
         for (size_t i = 0; i < count; i++)
-            if (is_in(final, order[i]) && !run_entrant(final, &final->entrants[order[i]], owed, error))
+            if (is_in(final, order[i]) &&
+                !run_entrant(final, &final->entrants[order[i]], owed, error))
                 return false;
     }
     return true;
@@ -131,7 +134,9 @@ static void describe_parts(const Final *final, const Trimmed *trimmed, Tuning *t
     double total = 0;
     for (size_t i = 0; i < trimmed->portions.count; i++) {
         const Portion *portion = &trimmed->portions.items[i];
-        TunedFlag part = {"", NULL, speedup(final, FINALIST, FIRST_PART + i, NONE)};
+        size_t with = FIRST_PART + 2 * i;
+        TunedFlag part = {"", NULL,
+                          speedup(final, is_in(final, with) ? with : FINALIST, with + 1, NONE)};
         for (size_t j = 0; j < portion->choices.count; j++)
             part.flags = arena_format(tuner->arena, "%s%s%s", part.flags, j ? " " : "",
                                       tuner->space.items[portion->choices.items[j]].flags);
@@ -145,7 +150,8 @@ static void describe_parts(const Final *final, const Trimmed *trimmed, Tuning *t
     TunedFlag *parts = tuning->parts.items;
     for (size_t i = 0; i < tuning->parts.count; i++) {
         parts[i].share /= total;
-        for (size_t j = i; j > 0 && (isnan(parts[j - 1].share) || parts[j].share > parts[j - 1].share); j--) {
+        for (size_t j = i;
+             j > 0 && (isnan(parts[j - 1].share) || parts[j].share > parts[j - 1].share); j--) {
             TunedFlag moved = parts[j];
             parts[j] = parts[j - 1];
             parts[j - 1] = moved;
@@ -157,16 +163,18 @@ static void describe_workloads(const Final *final, size_t level, Tuning *tuning)
 {
     Tuner *tuner = final->tuner;
     for (size_t i = 0; i < tuner->runner.count; i++) {
-        TunedWorkload workload = {tuner->runner.workloads[i].script, speedup(final, FINALIST, level, i)};
+        TunedWorkload workload = {tuner->runner.workloads[i].script,
+                                  speedup(final, FINALIST, level, i)};
         LIST_PUSH(tuner->arena, &tuning->workloads, workload);
         if (workload.speedup.high < 1 / least_gain)
-            TUNER_NOTE(tuner, "These flags slow `%s`, though they win on the whole.", workload.command);
+            TUNER_NOTE(tuner, "These flags slow `%s`, though they win on the whole.",
+                       workload.command);
     }
 }
 
 static Final enter(Tuner *tuner, const Trimmed *trimmed)
 {
-    size_t count = FIRST_PART + trimmed->portions.count;
+    size_t count = FIRST_PART + 2 * trimmed->portions.count;
     Entrant *entrants = ARENA_NEW(tuner->arena, Entrant, count);
     const History *history = &tuner->history;
     const Contender *winner = history_contender(history, trimmed->winner);
@@ -177,12 +185,17 @@ static Final enter(Tuner *tuner, const Trimmed *trimmed)
     entrants[FINALIST].candidate = is_level ? NONE : trimmed->winner;
     for (size_t i = 0; i < trimmed->portions.count; i++) {
         const Portion *portion = &trimmed->portions.items[i];
-        entrants[FIRST_PART + i].candidate = is_level || !portion->choices.count ? NONE : portion->without;
+        bool runs = !is_level && portion->choices.count > 0 && portion->without != NONE &&
+                    contender_is_timed(history_contender(history, portion->with));
+        entrants[FIRST_PART + 2 * i].candidate =
+            runs && portion->with != trimmed->winner ? portion->with : NONE;
+        entrants[FIRST_PART + 2 * i + 1].candidate = runs ? portion->without : NONE;
     }
     return (Final){tuner, entrants, count};
 }
 
-bool verdict_reach(Tuner *tuner, const Trimmed *trimmed, Tuning *tuning, size_t *chosen, Error *error)
+bool verdict_reach(Tuner *tuner, const Trimmed *trimmed, Tuning *tuning, size_t *chosen,
+                   Error *error)
 {
     Final final = enter(tuner, trimmed);
     if (!run_rounds(&final, error))
@@ -193,14 +206,16 @@ bool verdict_reach(Tuner *tuner, const Trimmed *trimmed, Tuning *tuning, size_t 
         return error_hint(error, "run it again with a larger --budget; it goes on from here");
     }
     const History *history = &tuner->history;
-    bool differ = history_contender(history, tuner->levels[LEVEL_O2]) != history_contender(history, tuner->levels[LEVEL_O3]);
+    bool differ = history_contender(history, tuner->levels[LEVEL_O2]) !=
+                  history_contender(history, tuner->levels[LEVEL_O3]);
     size_t level = differ && speedup(&final, O3, O2, NONE).value > 1 ? O3 : O2;
     tuning->control = speedup(&final, CONTROL, O2, NONE);
     tuning->is_gain = true;
     for (size_t i = O2; i <= O3; i++)
         if (is_in(&final, i)) {
             LIST_PUSH(tuner->arena, &tuning->levels, describe(&final, i));
-            tuning->is_gain = tuning->is_gain && speedup(&final, FINALIST, i, NONE).low > least_gain;
+            tuning->is_gain =
+                tuning->is_gain && speedup(&final, FINALIST, i, NONE).low > least_gain;
         }
     if (is_in(&final, FINALIST))
         tuning->finalist = describe(&final, FINALIST);

@@ -9,4 +9,5 @@ double verdict_least_seconds(const Tuner *tuner);
 double verdict_full_seconds(const Tuner *tuner);
 
 /* Fills in the figures of `tuning`, and sets `*chosen` to the candidate to recommend. */
-bool verdict_reach(Tuner *tuner, const Trimmed *trimmed, Tuning *tuning, size_t *chosen, Error *error);
+bool verdict_reach(Tuner *tuner, const Trimmed *trimmed, Tuning *tuning, size_t *chosen,
+                   Error *error);

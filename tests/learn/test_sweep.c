@@ -186,7 +186,7 @@ static void test_a_run_beside_another_program_is_disturbed(void **state)
     Error error;
     Lap lap;
     assert_ok(process_start(&(Command){spin}, &other, &error), &error);
-    Stopwatch *stopwatch = stopwatch_open(0.05);
+    Stopwatch *stopwatch = stopwatch_open(0.05, 0.004);
     bool ran = stopwatch_run(stopwatch, &(Command){spin, .seconds = 0.1}, &lap, &error);
     stopwatch_close(stopwatch);
     process_finish(other, false);

@@ -1,0 +1,3 @@
+cmake_minimum_required(VERSION 3.13)
+project(blur C)
+add_executable(blur main.c blur.c)

@@ -1,0 +1,2 @@
+project('blur', 'c')
+executable('blur', 'main.c', 'blur.c')
