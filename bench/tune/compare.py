@@ -3,8 +3,8 @@
 
 The manifest is a corpus folder outside this repository, with a recipe named polybench in packages/.
 Each winner is added to the results as it is found, so a stopped run goes on. Then all of a
-program's winners are built again and timed afresh, in interleaved rounds, by a stopwatch that is not
-the tuner's. Run it with nothing else running, and with the packages of requirements.txt.
+program's winners are built again and timed afresh, in interleaved rounds, by a stopwatch that is
+not the tuner's. Run it with nothing else running, and with the packages of requirements.txt.
 """
 
 import argparse

@@ -16,7 +16,7 @@ SIZES = np.array([0.015, 0.05, 0.2])
 MEANS = np.concatenate([SIZES, -SIZES])
 PRECISIONS = 4 / MEANS**2
 SIZE_SHARES = {"kernels": [0.45, 0.35, 0.2], "applications": [0.75, 0.22, 0.03]}
-SLOTS, ROUNDS, SWEEPS, WARM_UP, PULL, DISTANCE_ERROR = 24, 6, 14, 4, 3, 0.15
+SLOTS, ROUNDS, SWEEPS, WARM_UP, PULL, DISTANCE_ERROR = 24, 4, 20, 5, 10, 0.15
 
 
 def count_effects(sets: list[Any], flags: list[str], prior: Any, chance: Any) -> Any:

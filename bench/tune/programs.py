@@ -156,7 +156,7 @@ def read_recipe(path: Path) -> dict[str, str]:
 def fetch(bench: Bench, corpus: Path, name: str, recipe: dict[str, str]) -> Path:
     if "folder" in recipe:
         return corpus / recipe["folder"]
-    command = [bench.perfcast, "collect", "--until", "fetch", "--corpus", corpus, name]
+    command = [str(bench.perfcast), "collect", "--until", "fetch", "--corpus", str(corpus), name]
     command += ["--sweep", "screen"]  # which takes suites too
     subprocess.run([*command, "--work", bench.work], check=True, stdout=subprocess.DEVNULL)
     return bench.work / "sources" / f"{recipe['package']}-{recipe['sha256'][:12]}"

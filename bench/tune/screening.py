@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times random sets of the tuner's options on the development programs, for priors.py to learn from.
+"""Times random sets of the tuner's options on the development programs, for priors.py.
 
 These programs come from the corpus, and none is in the benchmark. Each pass adds a few sets to each
 program, and a stopped run goes on. Run it with nothing else running.

@@ -4,13 +4,7 @@
 #include "tune/options.h"
 
 static const OptionRow rows[] = {
-    {{"-O2"}, .reach = REACH_PROFILE},
-    {{PROFILE_FLAG}, .leave = NEEDS_PROFILE},
-    {{NATIVE_FLAGS}, .leave = NEEDS_NATIVE, .unless = NEEDS_UNSAFE_MATH, .reach = REACH_PROFILE},
-    {{"-march=native"}, .leave = NEEDS_NATIVE | NEEDS_UNSAFE_MATH, .reach = REACH_PROFILE},
-    {{"-mprefer-vector-width=128", "-mprefer-vector-width=512"},
-     .with = "-march=native",
-     .leave = NEEDS_NATIVE},
+    COMMON_OPTIONS,
     {{"-mtune=generic"}, .with = "-march=native", .leave = NEEDS_NATIVE},
     {{"-ffast-math", "-funsafe-math-optimizations", "-fno-math-errno -fno-trapping-math"},
      .leave = NEEDS_UNSAFE_MATH,

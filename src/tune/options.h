@@ -23,7 +23,17 @@ typedef struct {
     Reach reach;
 } OptionRow;
 
-/* The first row is the other level. */
+/* The rows that every table starts with. The first is the other level. */
+// clang-format off
+#define COMMON_OPTIONS                                                                             \
+    {{"-O2"}, .reach = REACH_PROFILE},                                                             \
+    {{PROFILE_FLAG}, .leave = NEEDS_PROFILE},                                                      \
+    {{NATIVE_FLAGS}, .leave = NEEDS_NATIVE, .unless = NEEDS_UNSAFE_MATH, .reach = REACH_PROFILE},  \
+    {{"-march=native"}, .leave = NEEDS_NATIVE | NEEDS_UNSAFE_MATH, .reach = REACH_PROFILE},        \
+    {{"-mprefer-vector-width=128", "-mprefer-vector-width=512"}, .with = "-march=native",          \
+     .leave = NEEDS_NATIVE}
+// clang-format on
+
 typedef struct {
     const OptionRow *rows;
     size_t count;

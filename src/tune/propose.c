@@ -4,11 +4,13 @@
 #include "tune/propose.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { MOST_ADDED = 10, TRIES = 200 };
+enum { MOST_ADDED = 10, TRIES = 200, BLAME_ROUNDS = 3 };
 static const double flag_price = 1e-4,
                     rent = 1.5e-4; /* to add one; to keep one, for each there is */
-static const double wariness = 4;  /* against a flag's share of the blame for a failure */
+static const double wariness = 7;  /* against a flag's share of the blame for a failure */
+static const double bad_luck = 0.01;
 
 typedef struct {
     const FlagSpace *space;
@@ -20,30 +22,38 @@ typedef struct {
     float gains[EFFECT_DRAWS]; /* over the best set, in each draw */
 } Draft;
 
-/* A failure is blamed on those of its choices that no sound build has had. */
-static void close_suspects(Draft *draft, const History *history, Random *random)
+/* Each failure is shared among its choices, in step with their suspicion so far. */
+static void share_blame(const History *history, size_t count, double *suspicion)
 {
-    size_t count = draft->space->count;
-    bool cleared[SPACE_MOST_CHOICES] = {0};
     double blame[SPACE_MOST_CHOICES] = {0};
-    for (size_t i = 0; i < history->candidates.count; i++)
-        for (size_t j = 0; j < count && contender_is_timed(history_contender(history, i)); j++)
-            cleared[j] = cleared[j] || history->candidates.items[i].selection.has[j];
     for (size_t i = 0; i < history->candidates.count; i++) {
         if (history_contender(history, i)->state == TIMING_TIMED)
             continue;
         const bool *has = history->candidates.items[i].selection.has;
-        double suspects = 0, size = 0;
-        for (size_t j = 0; j < count; j++) {
-            suspects += has[j] && !cleared[j];
-            size += has[j];
-        }
+        double total = bad_luck;
         for (size_t j = 0; j < count; j++)
-            blame[j] += !has[j] ? 0 : suspects == 0 ? 0.5 / size : !cleared[j] / suspects;
+            total += has[j] ? suspicion[j] : 0;
+        for (size_t j = 0; j < count; j++)
+            blame[j] += has[j] ? suspicion[j] / total : 0;
     }
+    memcpy(suspicion, blame, sizeof blame);
+}
+
+/* A choice that a sound build has had can be at fault only together with others. */
+static void close_suspects(Draft *draft, const History *history, Random *random)
+{
+    size_t count = draft->space->count;
+    double suspicion[SPACE_MOST_CHOICES] = {0};
     for (size_t j = 0; j < count; j++)
-        draft->closed[j] = !draft->selection.has[j] &&
-                           (blame[j] >= 1 || random_unit(random) > exp(-wariness * blame[j]));
+        suspicion[j] = 1;
+    for (size_t i = 0; i < history->candidates.count; i++)
+        for (size_t j = 0; j < count && contender_is_timed(history_contender(history, i)); j++)
+            suspicion[j] = history->candidates.items[i].selection.has[j] ? bad_luck : suspicion[j];
+    for (int round = 0; round < BLAME_ROUNDS; round++)
+        share_blame(history, count, suspicion);
+    for (size_t j = 0; j < count; j++)
+        draft->closed[j] =
+            !draft->selection.has[j] && random_unit(random) > exp(-wariness * suspicion[j]);
 }
 
 static Selection flipped(const FlagSpace *space, Selection selection, size_t choice)

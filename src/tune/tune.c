@@ -100,7 +100,8 @@ static void add_notes(Tuner *tuner, const char *flags)
         TUNER_NOTE(tuner, "Plain -O3 was dropped, so only -O2 stands against the result.");
     if (tuner->first_failure)
         TUNER_NOTE(tuner, "The first was dropped because %s", tuner->first_failure);
-    if (tuner_run_seconds(tuner) < brief_seconds * (double)tuner->runner.count)
+    if (!tuner->runner.time_pattern &&
+        tuner_run_seconds(tuner) < brief_seconds * (double)tuner->runner.count)
         TUNER_NOTE(tuner,
                    "A run is so short that starting it is much of its time; try a larger input.");
     if (strstr(flags, "-flto"))

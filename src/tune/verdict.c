@@ -128,6 +128,7 @@ static TunedRival describe(const Final *final, size_t entrant)
                         entrant == FINALIST ? untimed : speedup(final, FINALIST, entrant, NONE)};
 }
 
+/* Shares add up to 1, unless some flags were not timed apart: those get what the others leave. */
 static void describe_parts(const Final *final, const Trimmed *trimmed, Tuning *tuning)
 {
     const Tuner *tuner = final->tuner;
@@ -148,6 +149,10 @@ static void describe_parts(const Final *final, const Trimmed *trimmed, Tuning *t
             LIST_PUSH(tuner->arena, &tuning->parts, part);
     }
     TunedFlag *parts = tuning->parts.items;
+    bool is_on_o2 = tuner->history.candidates.items[trimmed->winner].selection.has[LEVEL_CHOICE];
+    for (size_t i = 0; i < tuning->parts.count; i++)
+        if (!parts[i].without)
+            total = fmax(total, log(speedup(final, FINALIST, is_on_o2 ? O2 : O3, NONE).value));
     for (size_t i = 0; i < tuning->parts.count; i++) {
         parts[i].share /= total;
         for (size_t j = i;

@@ -70,6 +70,16 @@ static void test_keeps_just_the_flags_that_matter(void **state)
     assert_string_equal(run_shell("tail -1 'my work/builds' | tr -d '\\n'").out, flags);
 }
 
+static void test_leaves_a_share_for_flags_that_it_could_not_time(void **state)
+{
+    (void)state;
+    const json_t *result = tune_json("", BUILD PRINTED "--run './puppet brief' --builds 7");
+    assert_string_equal(TEXT(result, "flags"), "-O2 -funroll-loops -falign-loops=64");
+    assert_near(NUMBER(result, "parts.0.share"),
+                log(1 / NUMBER(result, "parts.0.speedup.value")) / log(0.72), 1e-3);
+    assert_true(json_is_null(at(result, "parts.1.share")));
+}
+
 static void test_says_so_when_nothing_is_better(void **state)
 {
     (void)state;
@@ -271,6 +281,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_keeps_just_the_flags_that_matter),
+        cmocka_unit_test(test_leaves_a_share_for_flags_that_it_could_not_time),
         cmocka_unit_test(test_says_so_when_nothing_is_better),
         cmocka_unit_test(test_drops_what_fails_and_ends_its_processes),
         cmocka_unit_test(test_compares_named_files_or_asks_the_check),
