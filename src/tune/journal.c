@@ -121,6 +121,13 @@ static bool take_folder(Arena *arena, const char *folder, Journal *journal, Erro
     if (!journal->folder || journal->lock < 0)
         return error_system(error, folder, "open");
     journal->path = arena_format(arena, "%s/journal.jsonl", journal->folder);
+    StringList names = {0};
+    if (!folder_list(arena, folder, &names, error))
+        return false;
+    if (names.count > 0 && !file_exists(journal->path)) {
+        error_at(error, folder, 0, "holds other files, and no journal");
+        return error_hint(error, "give --journal a folder of its own");
+    }
     return flock(journal->lock, LOCK_EX | LOCK_NB) == 0 ||
            error_at(error, folder, 0, "another perfcast is tuning with this journal");
 }

@@ -267,6 +267,7 @@ static void test_refuses_what_cannot_work(void **state)
         {BUILD "--run true", "no workload uses anything that the build makes"},
         {BUILD "--run ./puppet --binary puppet.c", "no executable or shared library there"},
         {BUILD "--run './puppet; sleep 60' --budget 3s", "budget"},
+        {BUILD "--run ./puppet --journal .", "holds other files"},
         {BUILD "--run ./puppet --pgo --journal here", "must be plain"},
         {"--build 'gcc {flags} missing.c' --run ./puppet", "missing.c: No such file"},
         {"--build 'echo {flags}' --run ./puppet", "makes no new executable"},
