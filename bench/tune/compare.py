@@ -78,6 +78,8 @@ def percent(gains: list[float]) -> str:
 
 def print_table(results: Results) -> None:
     timed = {name: result["cycles"] for name, result in results.items() if "cycles" in result}
+    if not timed:
+        return
     columns = [CONTROL, "-O2", *RIVALS, *MODES]
     columns = [column for column in columns if all(column in each for each in timed.values())]
     print("| Over -O3 |", " | ".join(columns), "|\n|---|" + "--:|" * len(columns))
