@@ -55,6 +55,21 @@ static bool fits(const Tuner *tuner, double runs)
     return clock_seconds() + runs * tuner_run_seconds(tuner) < tuner->budget.deadline;
 }
 
+/* What a round of the first `count` entrants takes, in runs at -O2. A printed time does not tell.
+ */
+static double round_cost(const Final *final, size_t count)
+{
+    const Tuner *tuner = final->tuner;
+    double baseline = history_contender(&tuner->history, tuner->levels[LEVEL_O2])->score, runs = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_in(final, i))
+            continue;
+        double score = history_contender(&tuner->history, final->entrants[i].candidate)->score;
+        runs += tuner->runner.time_pattern ? 1 : fmax(exp(score - baseline), 0.25);
+    }
+    return runs;
+}
+
 /* `owed` runs must still fit after this one. */
 static bool run_entrant(Final *final, Entrant *entrant, double owed, Error *error)
 {
@@ -80,23 +95,24 @@ static bool run_rounds(Final *final, Error *error)
 {
     Tuner *tuner = final->tuner;
     size_t *order = ARENA_NEW(tuner->arena, size_t, final->count), most = final->count;
-    if (!fits(tuner, (double)(FEWEST_FOR_INTERVAL * most)))
-        most = fits(tuner, FEWEST_FOR_INTERVAL * FIRST_PART) ? FIRST_PART : CONTROL;
+    if (!fits(tuner, FEWEST_FOR_INTERVAL * round_cost(final, most)))
+        most =
+            fits(tuner, FEWEST_FOR_INTERVAL * round_cost(final, FIRST_PART)) ? FIRST_PART : CONTROL;
     for (size_t i = 0; i < most; i++)
         if (is_in(final, i))
             history_contender(&tuner->history, final->entrants[i].candidate)->checks = 0;
     int rounds = (int)wanted_rounds(tuner);
     for (int round = 0; round < rounds; round++) {
-        bool has_parts =
-            round < FEWEST_FOR_INTERVAL || (round < PART_ROUNDS && fits(tuner, 4.0 * (double)most));
+        bool has_parts = round < FEWEST_FOR_INTERVAL ||
+                         (round < PART_ROUNDS && fits(tuner, 4 * round_cost(final, most)));
         size_t count = most = has_parts || most < FIRST_PART ? most : FIRST_PART;
-        if (round >= FEWEST_FOR_INTERVAL && !fits(tuner, (double)count))
+        if (round >= FEWEST_FOR_INTERVAL && !fits(tuner, round_cost(final, count)))
             break;
         for (size_t i = 0; i < count; i++)
             order[i] = i;
         random_shuffle(&tuner->random, order, count);
         progress_status("timing afresh: round %d of %d", round + 1, rounds);
-        double owed = (double)count * fmax(FEWEST_FOR_INTERVAL + 2 - round, 1);
+        double owed = round_cost(final, count) * fmax(FEWEST_FOR_INTERVAL + 2 - round, 1);
         for (size_t i = 0; i < count; i++)
             if (is_in(final, order[i]) &&
                 !run_entrant(final, &final->entrants[order[i]], owed, error))

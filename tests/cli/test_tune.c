@@ -73,7 +73,8 @@ static void test_keeps_just_the_flags_that_matter(void **state)
 static void test_leaves_a_share_for_flags_that_it_could_not_time(void **state)
 {
     (void)state;
-    const json_t *result = tune_json("", BUILD PRINTED "--run './puppet brief' --builds 7");
+    const json_t *result =
+        tune_json("", BUILD PRINTED "--run './puppet brief' --builds 7 --dataset ../brief.jsonl");
     assert_string_equal(TEXT(result, "flags"), "-O2 -funroll-loops -falign-loops=64");
     assert_near(NUMBER(result, "parts.0.share"),
                 log(1 / NUMBER(result, "parts.0.speedup.value")) / log(0.72), 1e-3);
