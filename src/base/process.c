@@ -26,10 +26,10 @@ enum { MOST_GROUPS = 1024 };
 static atomic_int own_groups[MOST_GROUPS], *groups = own_groups;
 static char farewell[2048];
 
-static void end_groups(void)
+static void end_groups(const void *list)
 {
     for (size_t i = 0; i < MOST_GROUPS; i++) {
-        int group = groups[i];
+        int group = ((const atomic_int *)list)[i];
         if (group > 0)
             kill(-group, SIGKILL);
     }
@@ -37,7 +37,7 @@ static void end_groups(void)
 
 static void pass_on(int signal_number)
 {
-    end_groups();
+    end_groups(groups);
     (void)!write(STDERR_FILENO, farewell, strnlen(farewell, sizeof farewell));
     raise(signal_number);
 }
@@ -84,29 +84,42 @@ static Children list_children(void)
     return children;
 }
 
-/* The guard shares the list of groups, and waits for a pipe that only our end closes. */
-bool process_guard(Error *error)
+bool process_start_janitor(void (*chore)(const void *context), const void *context, pid_t *janitor,
+                           int *lifeline, Error *error)
 {
     int ends[2];
-    void *shared =
-        mmap(NULL, sizeof own_groups, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (shared == MAP_FAILED || pipe2(ends, O_CLOEXEC) != 0)
+    if (pipe2(ends, O_CLOEXEC) != 0)
         return error_system(error, "", "make a pipe");
-    groups = shared;
-    pid_t guard = fork();
-    if (guard == 0) {
+    *janitor = fork();
+    if (*janitor == 0) {
         setsid();
         close(ends[1]);
         char none;
         while (read(ends[0], &none, 1) < 0 && errno == EINTR)
             continue;
-        end_groups();
+        chore(context);
         _exit(0);
     }
+    *lifeline = ends[1];
     close(ends[0]);
+    return *janitor > 0 || error_system(error, "", "start a process");
+}
+
+/* The guard is a janitor that shares the list of groups, and whose lifeline only our end closes. */
+bool process_guard(Error *error)
+{
+    void *shared =
+        mmap(NULL, sizeof own_groups, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED)
+        return error_system(error, "", "share memory");
+    groups = shared;
+    pid_t guard;
+    int lifeline;
+    if (!process_start_janitor(end_groups, groups, &guard, &lifeline, error))
+        return false;
     spared = list_children();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    return guard > 0 || error_system(error, "", "start a process");
+    return true;
 }
 
 static bool is_spared(pid_t child)

@@ -32,6 +32,12 @@ bool process_run(const Command *command, Outcome *outcome, Error *error);
 bool process_start(const Command *command, pid_t *child, Error *error);
 Outcome process_finish(pid_t child, bool timed_out);
 
+/* Starts a process, out of reach of Ctrl-C, that calls `chore` once `*lifeline` is closed. So that
+ * happens however we end. On failure `*janitor` is -1 if the lifeline is open, and else unchanged.
+ */
+bool process_start_janitor(void (*chore)(const void *context), const void *context, pid_t *janitor,
+                           int *lifeline, Error *error);
+
 /* From now on, the running groups are ended even if we are killed outright, and the orphans of our
  * descendants come to us. Call it once, with no other thread at work and no command running. */
 bool process_guard(Error *error);

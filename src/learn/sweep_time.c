@@ -5,13 +5,11 @@
 
 #include "base/progress.h"
 #include "base/random.h"
-#include "binary/image.h"
 #include "measure/outputs.h"
 #include "measure/stopwatch.h"
 
 #include <math.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { TRIES = 4, EXTRA_ROUNDS = 2 };
@@ -57,10 +55,7 @@ static bool enter_baseline(Race *race, const Built *baseline, Error *error)
     enter(race, baseline->path, baseline->hash);
     enter(race, copy, baseline->hash);
     race->entrants.items[BINARY_CONTROL].is_safe = true;
-    Bytes file;
-    return file_read(&race->scratch, baseline->path, LARGEST_EXECUTABLE, &file, error) &&
-           file_write(copy, file.bytes, file.size, error) &&
-           (chmod(copy, 0755) == 0 || error_system(error, copy, "make executable"));
+    return file_copy(baseline->path, copy, error);
 }
 
 static void enter_sets(Race *race, const StringList *sets, const Built *built)

@@ -4,8 +4,6 @@
 #include "base/process.h"
 #include "toolchain/command_line.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -101,23 +99,10 @@ static const char *setting_or(const char *name, const char *usual)
     return value && *value ? value : usual;
 }
 
-static bool start_janitor(Compiler *compiler, Error *error)
+static void remove_folder(const void *folder)
 {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return error_system(error, "", "make a pipe");
-    compiler->janitor = fork();
-    if (compiler->janitor == 0) {
-        setsid(); /* out of reach of Ctrl-C */
-        close(ends[1]);
-        char none;
-        while (read(ends[0], &none, 1) < 0 && errno == EINTR)
-            continue;
-        _exit(!folder_remove(compiler->folder, error));
-    }
-    compiler->lifeline = ends[1];
-    close(ends[0]);
-    return compiler->janitor > 0 || error_system(error, "", "start a process");
+    Error ignored;
+    folder_remove(folder, &ignored);
 }
 
 bool compiler_open(Arena *arena, const char *chosen, Compiler *compiler, Error *error)
@@ -135,7 +120,8 @@ bool compiler_open(Arena *arena, const char *chosen, Compiler *compiler, Error *
     if (!mkdtemp(folder))
         return error_system(error, temporary, "create a folder");
     compiler->folder = folder;
-    return start_janitor(compiler, error) &&
+    return process_start_janitor(remove_folder, folder, &compiler->janitor, &compiler->lifeline,
+                                 error) &&
            file_write(in_folder(arena, compiler, "empty.c"), EMPTY_PROGRAM, strlen(EMPTY_PROGRAM),
                       error) &&
            identify(arena, compiler, error);
