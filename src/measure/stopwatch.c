@@ -17,7 +17,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { FIRST_PROBES = 6000, CALM_PROBES = 3, PROBES_BEFORE_MOVING = 20 };
+enum { FIRST_PROBES = 1500, CALM_PROBES = 3, PROBES_BEFORE_MOVING = 20 };
 static const struct timespec nap = {.tv_nsec = 20000000}, moment = {.tv_nsec = 20000};
 static const double tolerance = 1.04;
 
@@ -34,7 +34,7 @@ struct Stopwatch {
 
 /* How often each ratio has been seen, in bins of equal width in its logarithm. They are a property
  * of the machine, so they outlive a stopwatch. */
-enum { BINS = 256, BAND = 3, USUAL_COUNT = 1000, PROBES_BETWEEN_UPDATES = 100 };
+enum { BINS = 256, BAND = 3, USUAL_COUNT = 250, RAREST = 1000, PROBES_BETWEEN_UPDATES = 100 };
 static const double least_ratio = 0.2, bin_width = 0.015;
 static size_t seen[BINS], probes;
 static double idle_ratio = INFINITY;
@@ -76,7 +76,7 @@ static double lowest_usual_ratio(void)
             count += (double)seen[i];
             places += (double)seen[i] * ((double)i + 0.5);
         }
-        if (count >= fmax(USUAL_COUNT, (double)probes / USUAL_COUNT))
+        if (count >= fmax(USUAL_COUNT, (double)probes / RAREST))
             return least_ratio * exp(places / count * bin_width);
     }
     return INFINITY;

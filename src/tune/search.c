@@ -6,9 +6,8 @@
 
 #include <math.h>
 
-enum { FEWEST_DRAWS = 16 };
-static const double thinking_share = 0.015; /* of the time */
-static const double trimming_share = 0.25;  /* of the candidates, at most */
+enum { FEWEST_DRAWS = 16, HURRIED_STEPS = 4 };
+static const double trimming_share = 0.25; /* of the candidates, at most */
 
 static bool has_room(const Tuner *tuner)
 {
@@ -61,21 +60,19 @@ static bool try_guesses(Tuner *tuner, Error *error)
     return ok;
 }
 
-/* It thinks less where builds and runs are so quick that thinking would show. */
+/* Where builds and runs are so quick that thinking would show, it does so only now and then. */
 bool search_run(Tuner *tuner, Effects *effects, Error *error)
 {
     if (!try_guesses(tuner, error))
         return false;
-    double start = clock_seconds(), thinking = 0;
-    while (has_room(tuner)) {
-        double now = clock_seconds();
-        int draws = thinking > thinking_share * (now - start) ? FEWEST_DRAWS : EFFECT_DRAWS;
+    for (int step = 0; has_room(tuner); step++) {
+        bool has_leisure = tuner_has_leisure(tuner);
         Selection next;
-        effects_update(effects, &tuner->space, &tuner->history, tuner->domain, draws,
-                       &tuner->random);
+        if (has_leisure || step % HURRIED_STEPS == 0)
+            effects_update(effects, &tuner->space, &tuner->history, tuner->domain,
+                           has_leisure ? EFFECT_DRAWS : FEWEST_DRAWS, &tuner->random);
         if (!propose_next(&tuner->space, &tuner->history, effects, &tuner->random, &next))
             break;
-        thinking += clock_seconds() - now;
         if (!try(tuner, &next, error))
             return false;
     }

@@ -112,7 +112,7 @@ static void add_notes(Tuner *tuner, const char *flags)
         TUNER_NOTE(tuner, "Floating-point results may change.");
 }
 
-static void sum_up(Tuner *tuner, double sitting_start, Tuning *tuning)
+static void sum_up(Tuner *tuner, Tuning *tuning)
 {
     const History *history = &tuner->history;
     for (size_t i = 0; i < history->candidates.count; i++)
@@ -128,7 +128,7 @@ static void sum_up(Tuner *tuner, double sitting_start, Tuning *tuning)
     tuning->builds = tuner->budget.builds;
     tuning->runs = history->samples.count;
     tuning->seconds = tuner_spent(tuner).seconds;
-    tuning->sitting = clock_seconds() - sitting_start;
+    tuning->sitting = clock_seconds() - tuner->budget.sitting_start;
     tuning->building = tuner->budget.building;
     tuning->running = tuner->runner.running;
     tuning->peak = (double)usage.ru_maxrss / 1024;
@@ -160,7 +160,7 @@ bool tune_run(Arena *arena, const TuneRequest *request, Tuning *tuning, Error *e
                    request,
                    {.file = -1, .lock = -1},
                    .history = {arena},
-                   .budget = {start, .credited = start},
+                   .budget = {start, start, .credited = start},
                    .extra_flags =
                        request->dataset ? " -g1" : "", /* the advisor tells loops by their lines */
                    .random = {(uint64_t)request->seed}};
@@ -179,7 +179,7 @@ bool tune_run(Arena *arena, const TuneRequest *request, Tuning *tuning, Error *e
     process_set_farewell("");
     if (ok) {
         tuner_prune(&tuner);
-        sum_up(&tuner, start, tuning);
+        sum_up(&tuner, tuning);
     }
     runner_close(&tuner.runner);
     journal_close(&tuner.journal);

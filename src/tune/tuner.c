@@ -14,11 +14,19 @@
 enum { RUNS_A_CANDIDATE = 5, CHECKED_RUNS = 2, KEPT_LEADERS = 8 };
 static const double stuck_factor = 10, stuck_seconds = 30; /* a build, against the slowest so far */
 static const double waiting_share = 0.015;                 /* of the time, for a quiet core */
+static const double own_share = 0.035;                     /* of the budget */
 static const double news = 0.01;                           /* a gain that is worth a line */
 
 Spent tuner_spent(const Tuner *tuner)
 {
     return (Spent){clock_seconds() - tuner->budget.start, tuner->budget.builds};
+}
+
+bool tuner_has_leisure(const Tuner *tuner)
+{
+    double sitting = clock_seconds() - tuner->budget.sitting_start;
+    double own = sitting - tuner->budget.building - tuner->runner.running;
+    return own < own_share * (tuner->request->seconds + sitting) / 2;
 }
 
 double tuner_build_seconds(const Tuner *tuner)
@@ -144,7 +152,10 @@ bool tuner_time(Arena *arena, Tuner *tuner, size_t contender, Timing *timing, Er
 {
     Contender *own = &tuner->history.contenders.items[contender];
     Budget *budget = &tuner->budget;
-    tuner->runner.patience += waiting_share * (clock_seconds() - budget->credited);
+    tuner->runner.patience =
+        tuner_has_leisure(tuner)
+            ? tuner->runner.patience + waiting_share * (clock_seconds() - budget->credited)
+            : 0;
     budget->credited = clock_seconds();
     if (!products_install(&tuner->products, own->hash, error) ||
         !runner_time(arena, &tuner->runner, own->checks++ < CHECKED_RUNS, budget->deadline, timing,

@@ -9,6 +9,7 @@ typedef enum { LEVEL_O2, LEVEL_O3, LEVEL_COUNT } TunedLevel;
 
 typedef struct {
     double start; /* on the clock, as if every sitting had run on end */
+    double sitting_start;
     int builds;
     double building;      /* seconds, in this sitting */
     int built;            /* in this sitting */
@@ -43,6 +44,8 @@ typedef struct {
     LIST_PUSH((tuner)->arena, &(tuner)->notes, arena_format((tuner)->arena, __VA_ARGS__))
 
 Spent tuner_spent(const Tuner *tuner);
+/* Whether our own work has been little enough, so far, to leave time for thinking and waiting. */
+bool tuner_has_leisure(const Tuner *tuner);
 /* What a build usually takes, and one run of every workload. */
 double tuner_build_seconds(const Tuner *tuner);
 double tuner_run_seconds(const Tuner *tuner);
