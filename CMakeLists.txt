@@ -37,11 +37,12 @@ target_compile_options(nn PRIVATE $<$<NOT:$<BOOL:${PERFCAST_SANITIZE}>>:-O3>
   -fno-math-errno -fno-trapping-math)
 perfcast_module(measure binary pipeline records source)
 perfcast_module(whatif binary pipeline)
-perfcast_module(forecast nn records source)
+perfcast_module(forecast nn records source toolchain whatif)
 perfcast_module(flags nn records whatif)
 perfcast_module(learn flags forecast measure)
 perfcast_module(tune flags measure toolchain)
 perfcast_module(report binary records source)
+include(cmake/Page.cmake)
 perfcast_module(project flags forecast toolchain)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)

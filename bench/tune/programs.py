@@ -157,7 +157,7 @@ def fetch(bench: Bench, corpus: Path, name: str, recipe: dict[str, str]) -> Path
     if "folder" in recipe:
         return corpus / recipe["folder"]
     command = [str(bench.perfcast), "collect", "--until", "fetch", "--corpus", str(corpus), name]
-    command += ["--sweep", "screen"]  # which takes suites too
+    command += ["--sweep", "screen"] if "suite" in recipe else []  # only a sweep takes suites
     subprocess.run([*command, "--work", bench.work], check=True, stdout=subprocess.DEVNULL)
     return bench.work / "sources" / f"{recipe['package']}-{recipe['sha256'][:12]}"
 

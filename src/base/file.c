@@ -150,6 +150,12 @@ bool file_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+bool file_is_regular(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && strcmp(path, "/dev/stdin") != 0;
+}
+
 bool file_is_folder(const char *path)
 {
     struct stat status;

@@ -26,6 +26,8 @@ bool file_check_writable(const char *path, Error *error);
 /* `path` made absolute, with its links followed. NULL, with errno set, if it leads nowhere. */
 const char *file_resolve(Arena *arena, const char *path);
 bool file_exists(const char *path);
+/* Not a pipe or a device, nor our standard input, so it can be read again. */
+bool file_is_regular(const char *path);
 bool file_is_folder(const char *path);
 /* Whether both paths exist and lead to one regular file. */
 bool file_is_same(const char *path, const char *other);

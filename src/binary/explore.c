@@ -141,7 +141,7 @@ static bool never_returns(const char *name)
 }
 
 /* The link that a call or jump goes through: by its slot, or by a stub that jumps through that. */
-static const Link *find_link(const Explorer *explorer, const Decoded *instruction)
+static const ImageLink *find_link(const Explorer *explorer, const Decoded *instruction)
 {
     uint64_t address;
     if (!operand_address(instruction, 0, &address))
@@ -171,7 +171,7 @@ static bool direct_target(const Decoded *instruction, uint64_t *target)
 /* Returns whether the callee may return. */
 static bool add_call(Explorer *explorer, Step *step, const Decoded *instruction, bool is_tail)
 {
-    const Link *link = find_link(explorer, instruction);
+    const ImageLink *link = find_link(explorer, instruction);
     uint64_t target = link ? link->address : 0;
     step->has_call = true;
     step->call = (CallEdge){.function = CFG_NONE, .is_tail = is_tail};

@@ -7,14 +7,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* In an object file, each symbol has a slot here, within a 32-bit offset of all code. */
-enum { FIRST_SLOT = 0x70000000, SLOT_SIZE = 8 };
+/* In an object file, each symbol has a slot, and an undefined one has room for a home as well. Both
+ * are within a 32-bit offset of all code. */
+enum { FIRST_HOME = 0x50000000, FIRST_SLOT = 0x70000000, SLOT_SIZE = 8 };
 
 typedef struct {
     Arena *arena;
     Image *image;
     Elf *elf;
-    bool is_object;
+    Bytes file;
+    bool with_debug, is_object;
+    uint64_t home_size;
     size_t section_count;
     Section *sections; /* by their number in the file; zeroed if not loaded */
 } Loader;
@@ -67,12 +70,29 @@ bool image_read(const Image *image, uint64_t address, size_t size, uint64_t *val
     return bytes != NULL;
 }
 
-const Link *image_link(const Image *image, uint64_t address)
+const ImageLink *image_link(const Image *image, uint64_t address)
 {
     size_t index;
     return map_find(&image->link_indexes, &address, sizeof address, &index)
                ? &image->links.items[index]
                : NULL;
+}
+
+/* Code may count from just before an array whose size it does not know. */
+const DataSymbol *image_data_near(const Image *image, uint64_t address)
+{
+    enum { LEEWAY = 64, UNDEFINED_SIZE = FIRST_SLOT - FIRST_HOME };
+    const DataSymbol *found = NULL;
+    for (size_t i = 0; i < image->data.count; i++) {
+        const DataSymbol *symbol = &image->data.items[i];
+        uint64_t offset = address - symbol->address;
+        if (offset < symbol->size)
+            return symbol;
+        if (!symbol->size && offset + LEEWAY < UNDEFINED_SIZE &&
+            (!found || symbol->address > found->address))
+            found = symbol;
+    }
+    return found;
 }
 
 const CodeRange *image_range_before(const Image *image, uint64_t address)
@@ -96,6 +116,23 @@ static int by_address(const void *left, const void *right)
     return (a->address > b->address) - (a->address < b->address);
 }
 
+/* Zeroed sections have addresses, but no bytes. */
+static void place_zeros(Loader *loader, uint64_t next)
+{
+    for (size_t i = 1; i < loader->section_count; i++) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(elf_getscn(loader->elf, i), &header))
+            continue;
+        if (header.sh_type == SHT_SYMTAB)
+            loader->home_size =
+                (FIRST_SLOT - FIRST_HOME) / (header.sh_size / sizeof(Elf64_Sym) + 1) / 64 * 64;
+        if (header.sh_type == SHT_NOBITS && header.sh_flags & SHF_ALLOC) {
+            loader->sections[i].address = next;
+            next += (header.sh_size + 64) / 64 * 64;
+        }
+    }
+}
+
 /* Sections may overlap in a damaged file, so together they get no more room than it has. */
 static bool load_sections(Loader *loader, Bytes file, Error *error)
 {
@@ -117,6 +154,8 @@ static bool load_sections(Loader *loader, Bytes file, Error *error)
             (uint8_t *)arena_copy(loader->arena, file.bytes + header.sh_offset, header.sh_size),
             header.sh_flags & SHF_EXECINSTR,
             name && strncmp(name, ".plt", strlen(".plt")) == 0,
+            !(header.sh_flags & SHF_WRITE) ||
+                (name && strncmp(name, ".data.rel.ro", strlen(".data.rel.ro")) == 0),
             header.sh_type == SHT_NOTE};
         next += (header.sh_size + 64) / 64 * 64;
         loader->sections[i] = section;
@@ -125,7 +164,9 @@ static bool load_sections(Loader *loader, Bytes file, Error *error)
             unwind_add_ranges(loader->arena, &section, loader->image);
     }
     if (loader->image->sections.count == 0)
-        return error_set(error, "holds no code or data");
+        return loader->with_debug || error_set(error, "holds no code or data");
+    if (loader->is_object)
+        place_zeros(loader, next);
     qsort(loader->image->sections.items, loader->image->sections.count, sizeof(Section),
           by_address);
     return true;
@@ -136,7 +177,8 @@ static bool load_sections(Loader *loader, Bytes file, Error *error)
 typedef struct {
     const char *name;
     uint64_t address, size; /* the address is 0 if it is undefined */
-    bool is_function;
+    bool is_function, is_data;
+    uint64_t home, offset; /* the second is within its section */
 } Symbol;
 
 static bool read_symbol(const Loader *loader, size_t table, size_t index, Symbol *symbol)
@@ -151,9 +193,13 @@ static bool read_symbol(const Loader *loader, size_t table, size_t index, Symbol
     int kind = GELF_ST_TYPE(entry.st_info);
     *symbol =
         (Symbol){name ? name : "", 0, entry.st_size, kind == STT_FUNC || kind == STT_GNU_IFUNC};
-    if (entry.st_shndx < loader->section_count && loader->sections[entry.st_shndx].size > 0)
-        symbol->address =
-            entry.st_value + (loader->is_object ? loader->sections[entry.st_shndx].address : 0);
+    const Section *holder =
+        entry.st_shndx < loader->section_count ? &loader->sections[entry.st_shndx] : &(Section){0};
+    if (holder->size > 0 || holder->address)
+        symbol->address = entry.st_value + (loader->is_object ? holder->address : 0);
+    symbol->is_data = kind == STT_OBJECT || entry.st_shndx == SHN_UNDEF;
+    symbol->home = symbol->address ? symbol->address : FIRST_HOME + loader->home_size * index;
+    symbol->offset = entry.st_value;
     return true;
 }
 
@@ -171,6 +217,10 @@ static void load_symbols(Loader *loader, size_t table)
                       (CodeRange){symbol.address, symbol.address + symbol.size,
                                   plain_name(loader->arena, symbol.name),
                                   strstr(symbol.name, ".cold") != NULL});
+        else if (symbol.is_data && loader->is_object)
+            LIST_PUSH(
+                loader->arena, &loader->image->data,
+                (DataSymbol){plain_name(loader->arena, symbol.name), symbol.home, symbol.size});
 }
 
 /* Of those with one start, the named come first, and the shortest name is the one people know. */
@@ -210,8 +260,9 @@ static void add_link(Loader *loader, uint64_t slot, const Symbol *symbol)
     Image *image = loader->image;
     size_t fresh = image->links.count;
     if (*map_slot(loader->arena, &image->link_indexes, &slot, sizeof slot, fresh) == fresh)
-        LIST_PUSH(loader->arena, &image->links,
-                  (Link){plain_name(loader->arena, symbol->name), symbol->address});
+        LIST_PUSH(
+            loader->arena, &image->links,
+            (ImageLink){plain_name(loader->arena, symbol->name), symbol->address, symbol->home});
 }
 
 static void write_number(const Section *section, uint64_t address, size_t size, uint64_t value)
@@ -227,22 +278,38 @@ static void relocate_object(Loader *loader, const Section *section, const GElf_R
     uint64_t type = GELF_R_TYPE(entry->r_info), place = section->address + entry->r_offset;
     bool through_slot =
         type == R_X86_64_GOTPCREL || type == R_X86_64_GOTPCRELX || type == R_X86_64_REX_GOTPCRELX;
-    uint64_t target = symbol->address;
-    if (through_slot || !target) {
-        target = FIRST_SLOT + SLOT_SIZE * GELF_R_SYM(entry->r_info);
+    uint64_t target =
+        through_slot ? FIRST_SLOT + SLOT_SIZE * GELF_R_SYM(entry->r_info) : symbol->home;
+    if (!section->address) /* DWARF, which also refers to places within its own sections */
+        target = symbol->address ? symbol->address : symbol->offset;
+    else if (through_slot || !symbol->address)
         add_link(loader, target, symbol);
-    }
     target += (uint64_t)entry->r_addend;
+    loader->image->has_absolute_addresses |=
+        section->is_code && (type == R_X86_64_32 || type == R_X86_64_32S);
     if (through_slot || type == R_X86_64_PC32 || type == R_X86_64_PLT32)
         write_number(section, place, 4, target - place);
     else if (type == R_X86_64_64 || type == R_X86_64_32 || type == R_X86_64_32S)
         write_number(section, place, type == R_X86_64_64 ? 8 : 4, target);
 }
 
+/* The section of an object that a table of relocations changes; it has no size if there is none. */
+static Section relocated_section(const Loader *loader, size_t number)
+{
+    GElf_Shdr header;
+    Bytes file = loader->file;
+    if (number >= loader->section_count || !gelf_getshdr(elf_getscn(loader->elf, number), &header))
+        return (Section){0};
+    if (!loader->with_debug || header.sh_flags & (SHF_ALLOC | SHF_COMPRESSED) ||
+        header.sh_size > file.size || header.sh_offset > file.size - header.sh_size)
+        return loader->sections[number];
+    return (Section){0, header.sh_size, (uint8_t *)file.bytes + header.sh_offset};
+}
+
 static void relocate(Loader *loader, Elf_Scn *table, const GElf_Shdr *header)
 {
-    if (loader->is_object &&
-        (header->sh_info >= loader->section_count || !loader->sections[header->sh_info].size))
+    Section changed = relocated_section(loader, header->sh_info);
+    if (loader->is_object && !changed.size)
         return;
     Elf_Data *entries = elf_getdata(table, NULL);
     GElf_Rela entry;
@@ -251,7 +318,7 @@ static void relocate(Loader *loader, Elf_Scn *table, const GElf_Shdr *header)
         uint64_t type = GELF_R_TYPE(entry.r_info);
         bool has_symbol = read_symbol(loader, header->sh_link, GELF_R_SYM(entry.r_info), &symbol);
         if (loader->is_object && has_symbol)
-            relocate_object(loader, &loader->sections[header->sh_info], &entry, &symbol);
+            relocate_object(loader, &changed, &entry, &symbol);
         else if (type == R_X86_64_RELATIVE)
             write_number(image_section(loader->image, entry.r_offset), entry.r_offset, 8,
                          (uint64_t)entry.r_addend);
@@ -307,12 +374,22 @@ static bool load(Loader *loader, Bytes file, Error *error)
     return true;
 }
 
-bool image_load(Arena *arena, const char *path, Bytes file, Image *image, Error *error)
+static bool load_file(Loader loader, const char *path, Error *error)
 {
-    *image = (Image){0};
+    *loader.image = (Image){0};
     elf_version(EV_CURRENT);
-    Loader loader = {arena, image, elf_memory(file.bytes, file.size)};
-    bool ok = load(&loader, file, error) || error_place(error, path, 0);
+    loader.elf = elf_memory(loader.file.bytes, loader.file.size);
+    bool ok = load(&loader, loader.file, error) || error_place(error, path, 0);
     elf_end(loader.elf);
     return ok;
+}
+
+bool image_load(Arena *arena, const char *path, Bytes file, Image *image, Error *error)
+{
+    return load_file((Loader){arena, image, .file = file}, path, error);
+}
+
+bool image_load_with_debug(Arena *arena, const char *path, Bytes file, Image *image, Error *error)
+{
+    return load_file((Loader){arena, image, .file = file, .with_debug = true}, path, error);
 }

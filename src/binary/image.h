@@ -12,8 +12,9 @@ typedef struct {
     uint64_t address, size;
     uint8_t *bytes;
     bool is_code;
-    bool is_stubs; /* the jumps to library functions */
-    bool is_note;  /* such as the build's identity, which no code reads */
+    bool is_stubs;    /* the jumps to library functions */
+    bool is_constant; /* once the loader is done with it */
+    bool is_note;     /* such as the build's identity, which no code reads */
 } Section;
 
 /* Code that a symbol or the unwind table describes as one piece. */
@@ -27,19 +28,30 @@ typedef struct {
 typedef struct {
     const char *name;
     uint64_t address; /* if this file defines it, or else 0 */
-} Link;
+    uint64_t home;    /* in an object file, where code finds it: `address`, or a made-up one */
+} ImageLink;
+
+typedef struct {
+    const char *name;
+    uint64_t address, size; /* the size is 0 if the file does not define it */
+} DataSymbol;
 
 typedef struct {
     LIST(Section) sections;
     LIST(CodeRange) ranges; /* by start, each start once */
-    LIST(Link) links;
-    Map link_indexes; /* by the slot's address */
+    LIST(DataSymbol) data;  /* of an object file only; with all undefined symbols */
+    LIST(ImageLink) links;
+    bool has_absolute_addresses; /* in an object's instructions, as without -fPIE */
+    Map link_indexes;            /* by the slot's address */
 } Image;
 
 bool image_is_elf(Bytes file);
 /* Applies the relocations. An object file's sections are laid out from IMAGE_BASE, and there an
- * undefined symbol has the address of its slot. */
+ * undefined symbol gets a made-up address, which is also a slot. */
 bool image_load(Arena *arena, const char *path, Bytes file, Image *image, Error *error);
+/* The same, and changes `file` so that an object's DWARF gives the image's addresses. The file
+ * may be empty of code and data. */
+bool image_load_with_debug(Arena *arena, const char *path, Bytes file, Image *image, Error *error);
 
 enum { IMAGE_BASE = 0x1000, LARGEST_EXECUTABLE = 1 << 30 };
 
@@ -51,6 +63,8 @@ const Section *image_section(const Image *image, uint64_t address);
 /* Reads a little-endian number of up to 8 bytes. */
 bool image_read(const Image *image, uint64_t address, size_t size, uint64_t *value);
 /* The link whose slot is at `address`, or NULL. */
-const Link *image_link(const Image *image, uint64_t address);
+const ImageLink *image_link(const Image *image, uint64_t address);
+/* The symbol of an object's data that `address` lies in, or NULL. */
+const DataSymbol *image_data_near(const Image *image, uint64_t address);
 /* The last range that starts at or before `address`, or NULL. */
 const CodeRange *image_range_before(const Image *image, uint64_t address);

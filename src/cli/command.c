@@ -207,6 +207,16 @@ bool invocation_refuse_operands(Invocation *invocation)
            invocation_misuse(invocation, "unexpected argument '%s'", extra->items[0]);
 }
 
+void invocation_infer_format(Invocation *invocation)
+{
+    const char *dot = invocation->output ? strrchr(invocation->output, '.') : NULL;
+    for (char **word = invocation->arguments; *word && strcmp(*word, "--") != 0; word++)
+        if (strncmp(*word, "--format", strlen("--format")) == 0)
+            return;
+    if (dot && is_choice(invocation->command->formats, dot + 1))
+        invocation->format = dot + 1;
+}
+
 bool invocation_format_is(const Invocation *invocation, const char *format)
 {
     return strcmp(invocation->format, format) == 0;

@@ -33,6 +33,8 @@ typedef struct {
     const char *format; /* from --format; the first of the command's formats by default */
     const char *output; /* from -o, or NULL */
     bool helped;        /* --help was answered, so returning false is no failure */
+    /* Set by the command: */
+    bool gate_failed; /* which is exit status 1 */
 } Invocation;
 
 struct CliCommand {
@@ -53,6 +55,8 @@ bool invocation_misuse(Invocation *invocation, const char *format, ...)
 bool invocation_mentions(const Invocation *invocation, const char *option);
 /* For a command that takes only options. */
 bool invocation_refuse_operands(Invocation *invocation);
+/* Without --format, a file of -o that ends in the name of a format, as in .html, chooses that. */
+void invocation_infer_format(Invocation *invocation);
 bool invocation_format_is(const Invocation *invocation, const char *format);
 
 /* Whether output for `descriptor` should be in colour: only on a terminal, never with NO_COLOR. */
@@ -61,6 +65,8 @@ bool invocation_colours(const Invocation *invocation, int descriptor);
 bool invocation_deliver(Invocation *invocation, int descriptor, Buffer *text);
 
 extern const CliCommand predict_command;
+extern const CliCommand explain_command;
+extern const CliCommand diff_command;
 extern const CliCommand flags_command;
 extern const CliCommand tune_command;
 

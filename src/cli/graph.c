@@ -2,6 +2,7 @@
  */
 #include "binary/image.h"
 #include "cli/command.h"
+#include "forecast/forecast.h"
 #include "project/inputs.h"
 #include "report/cfg_view.h"
 #include "report/graph_view.h"
@@ -87,7 +88,8 @@ static bool refuse_name(Invocation *invocation, const StringList *names, const c
                       nearest_names(invocation->arena, names, name));
 }
 
-static bool print_graph(Invocation *invocation, Source *source, const char *file, const char *name)
+static bool print_graph(Invocation *invocation, Source *source, const char *file, const char *name,
+                        const char *model_path)
 {
     size_t index = 0;
     if (!find_function(source, name, &index)) {
@@ -102,13 +104,17 @@ static bool print_graph(Invocation *invocation, Source *source, const char *file
     if (!graph)
         return error_at(invocation->error, file, function->line, "'%s' is skipped: %s", name,
                         reason.message);
+    const Model *model = model_open(invocation->arena, model_path, invocation->error);
+    if (!model)
+        return false;
+    const float *attention = forecast_readout(invocation->arena, model, graph).attention;
     Buffer out = {0};
     if (invocation_format_is(invocation, "json"))
-        graph_view_json(&out, file, function, graph);
+        graph_view_json(&out, file, function, graph, attention);
     else if (invocation_format_is(invocation, "text"))
         graph_view_text(&out, file, function, graph);
     else
-        graph_view_dot(&out, function, graph);
+        graph_view_dot(&out, function, graph, attention);
     return invocation_deliver(invocation, STDOUT_FILENO, &out);
 }
 
@@ -146,9 +152,10 @@ static bool print_binary(Invocation *invocation, const char *path, const char *n
 
 static bool run(Invocation *invocation)
 {
-    const char *name = NULL;
+    const char *name = NULL, *model = NULL;
     const Option options[] = {
-        {"--function", "NAME", "the function to show; of a binary, all by default", .text = &name}};
+        {"--function", "NAME", "the function to show; of a binary, all by default", .text = &name},
+        {"--model", "FILE", "the model whose attention shades the nodes", .text = &model}};
     if (!invocation_parse(invocation, options, COUNT_OF(options)))
         return false;
     if (invocation->operands.count != 1)
@@ -166,7 +173,7 @@ static bool run(Invocation *invocation)
     Source *source = input_open(path, &macros, invocation->error);
     if (!source)
         return false;
-    bool ok = print_graph(invocation, source, input_name(path), name);
+    bool ok = print_graph(invocation, source, input_name(path), name, model);
     source_close(source);
     return ok;
 }

@@ -5,22 +5,12 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { EXIT_DONE = 0, EXIT_BAD_INPUT = 2 };
+enum { EXIT_DONE = 0, EXIT_GATE_FAILED = 1, EXIT_BAD_INPUT = 2 };
 
 static const CliCommand *const commands[] = {
-    &predict_command,
-    &flags_command,
-    &tune_command,
-    &graph_command,
-    &measure_command,
-    &show_command,
-    &import_command,
-    &collect_command,
-    &label_command,
-    &train_command,
-    &eval_command,
-    &doctor_command,
-    NULL,
+    &predict_command, &explain_command, &diff_command, &flags_command,  &tune_command,
+    &graph_command,   &measure_command, &show_command, &import_command, &collect_command,
+    &label_command,   &train_command,   &eval_command, &doctor_command, NULL,
 };
 
 static void print_usage(FILE *stream)
@@ -41,7 +31,7 @@ static int run(const CliCommand *command, char **arguments)
     if (!ok)
         progress_note("perfcast: %s", error_line(&error).text);
     arena_free(&arena);
-    return ok ? EXIT_DONE : EXIT_BAD_INPUT;
+    return !ok ? EXIT_BAD_INPUT : invocation.gate_failed ? EXIT_GATE_FAILED : EXIT_DONE;
 }
 
 int main(int count, char **arguments)

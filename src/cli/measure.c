@@ -5,6 +5,7 @@
 #include "cli/view_options.h"
 #include "measure/host.h"
 #include "pipeline/cpu_file.h"
+#include "report/report.h"
 
 #include <signal.h>
 #include <string.h>
@@ -37,8 +38,9 @@ static bool show_cpu(Invocation *invocation, const char *choice)
     if (invocation->operands.count > 0 || invocation->rest.count > 0)
         return invocation_misuse(invocation,
                                  "--show-cpu takes no program; --cpu chooses the table");
-    if (invocation_format_is(invocation, "csv"))
-        return invocation_misuse(invocation, "--show-cpu gives text or json, not csv");
+    if (!invocation_format_is(invocation, "text") && !invocation_format_is(invocation, "json"))
+        return invocation_misuse(invocation, "--show-cpu gives text or json, not %s",
+                                 invocation->format);
     Host host = host_detect();
     const Cpu *cpu = host_choose_cpu(invocation->arena, &host, choice, invocation->error);
     if (!cpu)
@@ -107,6 +109,6 @@ const CliCommand measure_command = {
     .name = "measure",
     .usage = "[OPTIONS] -- PROGRAM [ARGUMENTS]",
     .summary = "Run a program and break down each function's slots, by counters or simulation",
-    .formats = "text|json|csv",
+    .formats = REPORT_FORMATS,
     .run = run,
 };

@@ -60,6 +60,7 @@ static bool run(Invocation *invocation)
     };
     if (!invocation_parse(invocation, options, COUNT_OF(options)))
         return false;
+    invocation_infer_format(invocation);
     request.paths = invocation->operands;
     if (request.paths.count == 0)
         return invocation_misuse(invocation, "name a C file, a folder, or - for standard input");

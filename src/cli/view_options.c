@@ -1,6 +1,5 @@
 #include "cli/view_options.h"
 
-#include "base/file.h"
 #include "report/report.h"
 
 #include <string.h>
@@ -15,22 +14,9 @@ static View view_of(const ViewOptions *options)
                                              : 0};
 }
 
-static bool names_format(const Invocation *invocation)
-{
-    for (char **argument = invocation->arguments; *argument && strcmp(*argument, "--") != 0;
-         argument++)
-        if (strncmp(*argument, "--format", strlen("--format")) == 0)
-            return true;
-    return false;
-}
-
 bool view_settle(Invocation *invocation, const ViewOptions *options)
 {
-    const char *output = invocation->output;
-    if (output && !names_format(invocation))
-        invocation->format = file_has_suffix(output, ".json")  ? "json"
-                             : file_has_suffix(output, ".csv") ? "csv"
-                                                               : invocation->format;
+    invocation_infer_format(invocation);
     View view = view_of(options);
     return !(view.by_line && view.inclusive) ||
            invocation_misuse(invocation, "--sort inclusive ranks functions, not lines");

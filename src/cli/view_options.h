@@ -23,7 +23,7 @@ typedef struct {
 // clang-format on
 
 /* Call it after invocation_parse and before any work. It refuses options that contradict each
- * other. Without --format, a file of -o that ends in .json or .csv chooses the format. */
+ * other, and infers the format. */
 bool view_settle(Invocation *invocation, const ViewOptions *options);
 /* Writes `result` to the file of -o, or else to `descriptor`. */
 bool view_deliver(Invocation *invocation, const ViewOptions *options, const Result *result,

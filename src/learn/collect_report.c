@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_SOURCE = 64 << 20 };
+enum { LARGEST_COUNTED = 64 << 20 };
 
 typedef LIST(Label) LabelList;
 
@@ -71,8 +71,8 @@ static Source *open_untouched(const Job *job, Level level, const char *file)
     Bytes original, built;
     const char *path = arena_format(&arena, "%s/%s", job->source, file);
     const char *copy = arena_format(&arena, "%s/%s/%s", job->folder, level_name(level), file);
-    bool untouched = file_read(&arena, path, LARGEST_SOURCE, &original, &ignored) &&
-                     file_read(&arena, copy, LARGEST_SOURCE, &built, &ignored) &&
+    bool untouched = file_read(&arena, path, LARGEST_COUNTED, &original, &ignored) &&
+                     file_read(&arena, copy, LARGEST_COUNTED, &built, &ignored) &&
                      original.size == built.size &&
                      memcmp(original.bytes, built.bytes, built.size) == 0;
     Source *source = untouched ? source_open(path, &(SourceOptions){0}, &ignored) : NULL;

@@ -213,6 +213,18 @@ typedef struct {
     uint64_t value, over;
 } Loaded;
 
+HOT uint64_t access_memory(Core *core, const MicroOp *micro_op, uint64_t address, uint64_t start,
+                           bool is_store)
+{
+    if (core->supplies)
+        return memory_supply(&core->memory, address, core->supplies[micro_op->access], start,
+                             is_store);
+    uint64_t done = memory_access(&core->memory, address, micro_op->size, start, is_store);
+    if (!is_store)
+        memory_watch_load(&core->memory, micro_op->site, address, start);
+    return done;
+}
+
 HOT uint64_t read_memory(Core *core, const MicroOp *micro_op, uint64_t address, const Store *store,
                          uint64_t start)
 {
@@ -222,9 +234,7 @@ HOT uint64_t read_memory(Core *core, const MicroOp *micro_op, uint64_t address, 
                          store->ready + core->table.forward_latency + micro_op->load_delay);
         return later(start, store->ready) + core->table.failed_forward_latency;
     }
-    uint64_t done = memory_access(&core->memory, address, micro_op->size, start, false);
-    memory_watch_load(&core->memory, micro_op->site, address, start);
-    return done + micro_op->load_delay;
+    return access_memory(core, micro_op, address, start, false) + micro_op->load_delay;
 }
 
 HOT Loaded load(Core *core, MicroOp *micro_op, uint64_t address)
@@ -282,8 +292,8 @@ HOT void issue_store(Core *core, const MicroOp *micro_op, Account *account, uint
     if (address) {
         store.address = address;
         store.size = micro_op->size;
-        store.committed = later(store.committed,
-                                memory_access(&core->memory, address, store.size, addressed, true));
+        store.committed =
+            later(store.committed, access_memory(core, micro_op, address, addressed, true));
     }
     store_buffer_add(&core->stores, store);
 }

@@ -15,9 +15,10 @@ typedef struct {
 
 typedef struct {
     CoreTable table;
-    uint64_t cycle;       /* in which the next slot lies */
-    uint32_t slot;        /* how many of that cycle's slots are spent */
-    uint64_t *pass_slots; /* the counters of the pass that is being issued */
+    uint64_t cycle;          /* in which the next slot lies */
+    uint32_t slot;           /* how many of that cycle's slots are spent */
+    uint64_t *pass_slots;    /* the counters of the pass that is being issued */
+    const uint8_t *supplies; /* of that pass, if it is dictated */
     bool stack_moved;
     uint64_t sharer_tops; /* the top bit of each place in `sharers` that this CPU has */
     uint64_t

@@ -207,6 +207,55 @@ uint64_t memory_find_page(Memory *memory, uint64_t page, uint64_t cycle)
     return found;
 }
 
+static uint64_t supply_page(Memory *memory, unsigned supply, uint64_t cycle)
+{
+    const MemoryTable *table = &memory->table;
+    cycle += supply & SUPPLY_TLB_MISS ? table->second_tlb_latency : 0;
+    if (!(supply & SUPPLY_PAGE_WALK))
+        return cycle;
+    uint64_t start = pool_start(&memory->page_walkers, cycle);
+    uint64_t found = start + table->page_walk + table->l2.latency;
+    pool_hold(&memory->page_walkers, start, found);
+    return found;
+}
+
+static uint64_t supply_line(Memory *memory, unsigned supply, uint64_t cycle)
+{
+    const MemoryTable *table = &memory->table;
+    uint64_t start = pool_start(&memory->fill_buffers, cycle), arrival = start + table->l2.latency;
+    if ((supply & SUPPLY_LEVEL) > SUPPLY_L2) {
+        const CacheLevel *level = (supply & SUPPLY_LEVEL) == SUPPLY_L3 ? &table->l3 : &table->dram;
+        uint64_t lead = supply & SUPPLY_PREFETCHED ? earlier(level->latency, start) : 0;
+        uint64_t asked = pool_start(&memory->l2_misses, start - lead);
+        hold_for_line(&memory->l2_misses, level, asked, asked + level->latency);
+        arrival = later(arrival, asked + level->latency);
+    } else if (supply & SUPPLY_PREFETCHED) {
+        arrival = start + table->l1.latency;
+    }
+    hold_for_line(&memory->fill_buffers, &table->l2, start, arrival);
+    return arrival;
+}
+
+/* L1 only remembers which lines are on their way. */
+uint64_t memory_supply(Memory *memory, uint64_t address, unsigned supply, uint64_t cycle,
+                       bool is_store)
+{
+    enum { LONG_AGO = 1 << 24 };
+    static_assert((int)SUPPLY_L2 == (int)SOURCE_L2 && (int)SUPPLY_DRAM == (int)SOURCE_DRAM,
+                  "a level is a source");
+    CacheEntry *entry;
+    if (!cache_touch(&memory->l1, address >> LINE_BITS, &entry))
+        entry->arrival = (uint32_t)(cycle - LONG_AGO);
+    cycle = supply_page(memory, supply, cycle);
+    if (supply & SUPPLY_LEVEL) {
+        entry->arrival = (uint32_t)supply_line(memory, supply, cycle);
+        entry->source = supply & SUPPLY_LEVEL;
+    }
+    if (is_store && entry->source)
+        memory_write_back(memory, entry, cycle);
+    return cache_arrival(entry, cycle + memory->table.l1.latency);
+}
+
 void memory_warm_line(Memory *memory, uint64_t line, uint64_t now)
 {
     uint64_t key = physical_line(line);

@@ -58,8 +58,10 @@ static void run_branch(Simulator *simulator, const BlockRun *run, const Piece *p
         taken ? simulator->taken_ports : simulator->not_taken_ports;
     core_issue(core, run, piece->first_micro_op, piece->end_micro_op);
 
-    Prediction prediction =
-        predictor_resolve(&simulator->predictor, piece->branch, piece->end_address, next);
+    Prediction prediction = run->is_mispredicted ? MISPREDICTED : PREDICTED;
+    if (!run->supplies)
+        prediction =
+            predictor_resolve(&simulator->predictor, piece->branch, piece->end_address, next);
     if (taken && prediction != MISPREDICTED)
         fetch_take_branch(&core->fetch, piece->end_address,
                           piece->branch == BRANCH_RETURN ? table->return_delay : 0);
@@ -137,6 +139,7 @@ void simulator_run(Simulator *simulator, const BlockRun *run)
         return;
     run->block->exits[run->instructions - 1]++;
     core->pass_slots = run->slots ? run->slots : simulator->unwanted_slots;
+    core->supplies = run->supplies;
     uint64_t before = core->micro_op_count;
     run_pieces(simulator, run);
     core->pass_slots[SLOT_RETIRING] += core->micro_op_count - before;
@@ -157,7 +160,7 @@ void simulator_warm(Simulator *simulator, const BlockRun *run)
     }
     for (const Piece *piece = block->pieces;; piece++) {
         fetch_warm_piece(&core->fetch, &core->memory, piece, core->cycle);
-        if (piece->branch && piece->end_instruction <= run->instructions)
+        if (piece->branch && piece->end_instruction <= run->instructions && !run->supplies)
             predictor_resolve(&simulator->predictor, piece->branch, piece->end_address,
                               address_after(run, piece));
         if (piece->end_instruction >= run->instructions)

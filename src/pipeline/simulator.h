@@ -47,6 +47,18 @@ typedef struct {
  * pointer into `shape`. An instruction that has no timings costs one simple micro-op. */
 Block *simulator_add_block(Simulator *simulator, const BlockShape *shape);
 
+/* Where an access finds its data, in a pass that is dictated: a level, and any of the bits. */
+enum {
+    SUPPLY_L1,
+    SUPPLY_L2,
+    SUPPLY_L3,
+    SUPPLY_DRAM,
+    SUPPLY_LEVEL = 3,
+    SUPPLY_PREFETCHED = 1 << 2, /* asked for in good time, so only the bandwidth counts */
+    SUPPLY_TLB_MISS = 1 << 3,
+    SUPPLY_PAGE_WALK = 1 << 4,
+};
+
 /* One pass through a block. */
 typedef struct {
     Block *block;
@@ -57,6 +69,10 @@ typedef struct {
     /* NULL, or SLOT_KIND_COUNT counters that also get what this pass's instructions are charged.
      * They are added to until IN_FLIGHT_PASSES more passes have run. */
     uint64_t *slots;
+    /* NULL, or a supply for each access. The pass is then dictated: the caches and the predictor
+     * are not asked, and need no warming. */
+    const uint8_t *supplies;
+    bool is_mispredicted; /* the branch that ends a dictated pass */
 } BlockRun;
 
 enum { IN_FLIGHT_PASSES = 512 };

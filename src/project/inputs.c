@@ -7,8 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LARGEST_PIPED_FILE = 256 << 20 };
-
 typedef struct {
     Arena *arena;
     InputList *inputs;
@@ -92,16 +90,20 @@ const char *input_name(const char *path)
     return is_standard_input(path) ? "<stdin>" : path;
 }
 
+bool input_read(Arena *arena, const char *path, Bytes *text, Error *error)
+{
+    return is_standard_input(path) ? file_read_descriptor(arena, STDIN_FILENO, input_name(path),
+                                                          LARGEST_SOURCE, text, error)
+                                   : file_read(arena, path, LARGEST_SOURCE, text, error);
+}
+
 Source *input_open(const char *path, const SourceOptions *options, Error *error)
 {
-    if (!is_standard_input(path))
-        return source_open(path, options, error);
     Arena arena = {0};
-    Bytes piped;
-    Source *source = NULL;
-    if (file_read_descriptor(&arena, STDIN_FILENO, input_name(path), LARGEST_PIPED_FILE, &piped,
-                             error))
-        source = source_parse(input_name(path), piped.bytes, piped.size, options, error);
+    Bytes text;
+    Source *source = input_read(&arena, path, &text, error)
+                         ? source_parse(input_name(path), text.bytes, text.size, options, error)
+                         : NULL;
     arena_free(&arena);
     return source;
 }

@@ -1,6 +1,7 @@
 /* The C files that a user's paths stand for. */
 #pragma once
 
+#include "base/file.h"
 #include "records/result.h"
 #include "source/source.h"
 
@@ -18,5 +19,7 @@ bool inputs_find(Arena *arena, const StringList *paths, InputList *inputs, Error
 
 /* What results call the file at `path`. */
 const char *input_name(const char *path);
+/* The contents of a file, or of standard input for "-". */
+bool input_read(Arena *arena, const char *path, Bytes *text, Error *error);
 /* source_open, for a file or for "-". */
 Source *input_open(const char *path, const SourceOptions *options, Error *error);

@@ -107,17 +107,28 @@ static void predict_file(void *context, size_t item, int worker_index)
     const char *file = input_name(input->path);
 
     Error error;
-    Source *source = input->problem ? NULL : input_open(input->path, &part->options, &error);
+    Arena contents = {0};
+    Bytes text;
+    Source *source = input->problem || !input_read(&contents, input->path, &text, &error)
+                         ? NULL
+                         : source_parse(file, text.bytes, text.size, &part->options, &error);
+    const FileSequel *sequel = job->request->sequel;
     if (source) {
         for (size_t i = 0; i < source_function_count(source); i++)
             predict_function(job->request, worker, file, source, i, part);
         source_close(source);
+        if (sequel)
+            sequel->run(sequel->context,
+                        &(PredictedFile){arena, item, input->path, input->named, text,
+                                         &part->command, &part->result},
+                        (char *)sequel->asides + item * sequel->aside_size);
     } else if (input->named) {
         part->failure = (const Error *)arena_copy(arena, &error, sizeof error);
     } else {
         const char *reason = input->problem ? input->problem : arena_string(arena, error.message);
         LIST_PUSH(arena, &part->result.skipped, (Skipped){file, NULL, reason});
     }
+    arena_free(&contents);
     progress_status("forecast %zu of %zu files", ++job->done, job->inputs.count);
 }
 
@@ -220,6 +231,10 @@ bool project_predict(Arena *arena, const PredictRequest *request, Result *result
     job.parts = ARENA_NEW(arena, Part, job.inputs.count);
     if (!plan_files(arena, &job, error))
         return false;
+    if (request->sequel) {
+        request->sequel->count = job.inputs.count;
+        request->sequel->asides = arena_alloc(arena, job.inputs.count, request->sequel->aside_size);
+    }
     job.workers = ARENA_NEW(arena, Worker, (size_t)request->threads);
     parallel_for(job.inputs.count, request->threads, predict_file, &job);
     progress_clear();

@@ -1,8 +1,30 @@
 /* From a user's paths to a forecast of every function in them. */
 #pragma once
 
+#include "base/file.h"
 #include "forecast/model.h"
 #include "project/build.h"
+
+/* A file whose functions have just been forecast. */
+typedef struct {
+    Arena *arena; /* that its result lives in */
+    size_t number;
+    const char *path;
+    bool is_named;
+    Bytes text;
+    const BuildCommand *command;
+    Result *result;
+} PredictedFile;
+
+/* More work on each file, on the thread that forecast it. */
+typedef struct {
+    void (*run)(const void *context, const PredictedFile *file, void *aside);
+    const void *context;
+    size_t aside_size;
+    /* Set by project_predict: what `run` left for each file, which starts as zeros. */
+    void *asides;
+    size_t count;
+} FileSequel;
 
 typedef struct {
     StringList paths; /* as inputs_find takes them */
@@ -10,7 +32,8 @@ typedef struct {
     const Model *model;
     const char *function; /* only functions of this name; NULL for all */
     int threads;
-    bool verbose; /* show each file's command */
+    bool verbose;       /* show each file's command */
+    FileSequel *sequel; /* or NULL */
 } PredictRequest;
 
 /* Functions come in file order. One that cannot be handled is listed as skipped, and so is a file

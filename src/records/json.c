@@ -32,6 +32,12 @@ json_t *json_shares(const Shares *shares)
     return object;
 }
 
+json_t *json_bottleneck(const Shares *shares)
+{
+    Share stall = shares_bottleneck(shares);
+    return stall == SHARE_NONE ? json_null() : json_string(share_key(stall));
+}
+
 bool json_read_shares(const json_t *object, Shares *shares)
 {
     *shares = (Shares){0};

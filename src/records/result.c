@@ -67,9 +67,7 @@ static void set_shares(json_t *object, const Shares *shares)
 static void set_breakdown(json_t *object, const Shares *shares)
 {
     set_shares(object, shares);
-    Share stall = shares_bottleneck(shares);
-    json_object_set_new(object, "bottleneck",
-                        stall == SHARE_NONE ? json_null() : json_string(share_key(stall)));
+    json_object_set_new(object, "bottleneck", json_bottleneck(shares));
 }
 
 static void set_spread(json_t *object, const Spread *spread)
@@ -121,12 +119,15 @@ static json_t *function_to_json(const Result *result, const FunctionResult *func
     json_object_set_new(object, "error", predicted ? json_fraction(function->error) : json_null());
     if (function->level)
         json_object_set_new(object, "level", json_string(function->level));
-    if (!predicted) {
+    set_text_if_any(object, "assumes", function->assumes);
+    set_text_if_any(object, "note", function->note);
+    if (!predicted && !function->assumes)
         json_object_set_new(object, "object", json_text(function->object));
+    if (!predicted) {
         set_count(object, "instructions", function->instructions);
         set_count(object, "cycles", function->cycles);
     }
-    if (function->origin == ORIGIN_SIMULATED)
+    if (function->origin == ORIGIN_SIMULATED && !function->assumes)
         set_count(object, "detailed_instructions", function->detailed_instructions);
     if (function->origin == ORIGIN_COUNTED)
         set_count(object, "samples", function->samples);
@@ -138,15 +139,19 @@ static json_t *function_to_json(const Result *result, const FunctionResult *func
                             result->import->weighted_by ? json_fraction(function->weight)
                                                         : json_null());
     json_object_set_new(object, "lines", lines_to_json(function));
-    json_object_set_new(object, "findings", json_array());
+    json_object_set_new(object, "findings", findings_to_json(&function->findings));
     return object;
 }
 
-static json_t *skipped_to_json(const Skipped *skipped)
+json_t *skipped_to_json(const Skipped *skipped, size_t count)
 {
-    return json_pack("{so so si so}", "file", json_text(skipped->file), "name",
-                     json_text(skipped->name), "line", skipped->line, "reason",
-                     json_text(skipped->reason));
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array,
+                              json_pack("{so so si so}", "file", json_text(skipped[i].file), "name",
+                                        json_text(skipped[i].name), "line", skipped[i].line,
+                                        "reason", json_text(skipped[i].reason)));
+    return array;
 }
 
 static json_t *total_to_json(const RunTotal *total, Origin origin)
@@ -168,7 +173,12 @@ static json_t *total_to_json(const RunTotal *total, Origin origin)
 
 json_t *result_to_json(const Result *result)
 {
-    json_t *root = json_pack("{si so}", "schema", RESULT_SCHEMA, "cpu", json_text(result->cpu));
+    json_t *root = json_pack("{si so}", "schema", RESULT_SCHEMA, "cpu",
+                             json_text(result->what_if_cpu ? result->what_if_cpu : result->cpu));
+    if (result->what_if_cpu) {
+        set_text_if_any(root, "what_if", result->what_if_terms);
+        set_text_if_any(root, "forecast_cpu", result->cpu);
+    }
     set_text_if_any(root, "level", result->level);
     if (result->learned_from == ORIGIN_IMPORTED || result->learned_from == ORIGIN_COUNTED)
         set_text_if_any(root, "label_origin", origin_name(result->learned_from));
@@ -184,12 +194,11 @@ json_t *result_to_json(const Result *result)
         json_object_set_new(root, "import",
                             json_pack("{so so}", "source", json_text(result->import->source),
                                       "weighted_by", json_text(result->import->weighted_by)));
-    json_t *functions = json_array(), *skipped = json_array();
+    json_t *functions = json_array();
     for (size_t i = 0; i < result->functions.count; i++)
         json_array_append_new(functions, function_to_json(result, &result->functions.items[i]));
-    for (size_t i = 0; i < result->skipped.count; i++)
-        json_array_append_new(skipped, skipped_to_json(&result->skipped.items[i]));
     json_object_set_new(root, "functions", functions);
-    json_object_set_new(root, "skipped", skipped);
+    json_object_set_new(root, "skipped",
+                        skipped_to_json(result->skipped.items, result->skipped.count));
     return root;
 }

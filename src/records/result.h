@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "records/shares.h"
+#include "records/finding.h"
 
 #include <jansson.h>
 #include <stdint.h>
@@ -26,6 +26,8 @@ typedef struct {
     Shares shares; /* from a run only */
 } LineResult;
 
+typedef LIST(LineResult) LineResults;
+
 /* A function together with all that it calls. */
 typedef struct {
     Shares shares;
@@ -46,10 +48,14 @@ typedef struct {
     Origin origin;
     Basis basis;
     Shares shares;
-    double error;           /* from a forecast only: the shares' expected mean absolute error */
-    const char *level;      /* from a forecast only, and NULL unless it differs from the result's */
-    LIST(LineResult) lines; /* heaviest first */
-    /* From a run or an import: */
+    double error;      /* from a forecast only: the shares' expected mean absolute error */
+    const char *level; /* from a forecast only, and NULL unless it differs from the result's */
+    LineResults lines; /* heaviest first */
+    /* From an explanation only: */
+    Findings findings;
+    const char *assumes; /* the sizes of a replay, or NULL if there was none */
+    const char *note;    /* why there was none, or whose replay it is a part of; or NULL */
+    /* From a run or an import; the two counts also from a replay, for one call: */
     const char *object; /* the executable or library that holds the code */
     uint64_t instructions, cycles;
     uint64_t detailed_instructions; /* those that went through the timing model */
@@ -90,14 +96,17 @@ typedef struct {
     const char *inside;     /* the one function inside which the run was measured */
     bool partial;           /* the run was interrupted */
     Origin learned_from;    /* from a forecast only: that of its model's labels */
+    /* From an explanation only: the table of its replays, and their terms in words. */
+    const char *what_if_cpu, *what_if_terms;
     LIST(FunctionResult) functions;
     LIST(Skipped) skipped;
     const RunTotal *total;    /* from a run only */
     const ImportNote *import; /* from an import only */
 } Result;
 
-/* That of all its functions. */
+/* That of all its functions, but for those that an explanation has replayed. */
 Origin result_origin(const Result *result);
 
 /* The JSON that docs/formats.md describes. The caller releases it. */
 json_t *result_to_json(const Result *result);
+json_t *skipped_to_json(const Skipped *skipped, size_t count);

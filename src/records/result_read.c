@@ -283,6 +283,12 @@ bool result_read(Arena *arena, const char *name, const char *text, Result *resul
     json_t *root = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
     if (!root)
         return error_at(error, name, problem.line, "not valid JSON: %s", problem.text);
+    if (json_object_get(root, "what_if")) {
+        json_decref(root);
+        error_at(error, name, 0,
+                 "this is from `explain` or `diff`, whose results are not read back");
+        return error_hint(error, "run that again, with the --format that you want");
+    }
     Reader reader = {arena, "", .origin = ORIGIN_PREDICTED};
     int schema = read_int(&reader, root, "schema");
     if (schema == RESULT_SCHEMA)

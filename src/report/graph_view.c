@@ -5,6 +5,8 @@
 #include "records/json.h"
 #include "report/dot.h"
 
+#include <float.h>
+
 enum { GRAPH_SCHEMA = 1 };
 
 /* Only the tree places the nodes; the other edges are drawn over it. */
@@ -22,8 +24,13 @@ static const char *node_label(const GraphNode *node)
     return node->token ? node->token : graph_type_name(node->type);
 }
 
-void graph_view_dot(Buffer *out, const SourceFunction *function, const Graph *graph)
+/* A node is the more orange, the nearer its attention is to the greatest. */
+void graph_view_dot(Buffer *out, const SourceFunction *function, const Graph *graph,
+                    const float *attention)
 {
+    float most = FLT_MIN;
+    for (size_t i = 0; i < graph->nodes.count; i++)
+        most = attention[i] > most ? attention[i] : most;
     buffer_put(out, "digraph ");
     dot_put_string(out, function->name);
     buffer_put(out, " {\n");
@@ -31,8 +38,11 @@ void graph_view_dot(Buffer *out, const SourceFunction *function, const Graph *gr
         const GraphNode *node = &graph->nodes.items[i];
         buffer_format(out, "  n%zu [label=", i);
         dot_put_string(out, node_label(node));
-        buffer_format(out, "%s, tooltip=\"line %d\"];\n", node->token ? ", shape=box" : "",
-                      node->line);
+        buffer_format(out,
+                      "%s, style=filled, fillcolor=\"0.06 %.2f 1\", tooltip=\"line %d, %.1f%% of "
+                      "the attention\"];\n",
+                      node->token ? ", shape=box" : "", 0.8 * attention[i] / most, node->line,
+                      100 * attention[i]);
     }
     for (EdgeKind kind = 0; kind < EDGE_KIND_COUNT; kind++) {
         buffer_format(out, "  subgraph \"%s\" {\n    edge [tooltip=\"%s\", %s];\n",
@@ -45,14 +55,15 @@ void graph_view_dot(Buffer *out, const SourceFunction *function, const Graph *gr
     buffer_put(out, "}\n");
 }
 
-static json_t *json_nodes(const Graph *graph)
+static json_t *json_nodes(const Graph *graph, const float *attention)
 {
     json_t *nodes = json_array();
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const GraphNode *node = &graph->nodes.items[i];
-        json_array_append_new(nodes, json_pack("{s:i, s:s, s:i, s:o}", "id", (int)i, "type",
-                                               graph_type_name(node->type), "line", node->line,
-                                               "token", json_text(node->token)));
+        json_array_append_new(nodes,
+                              json_pack("{s:i, s:s, s:i, s:o, s:f}", "id", (int)i, "type",
+                                        graph_type_name(node->type), "line", node->line, "token",
+                                        json_text(node->token), "attention", attention[i]));
     }
     return nodes;
 }
@@ -71,12 +82,12 @@ static json_t *json_edges(const Graph *graph)
 }
 
 void graph_view_json(Buffer *out, const char *file, const SourceFunction *function,
-                     const Graph *graph)
+                     const Graph *graph, const float *attention)
 {
     json_t *root = json_pack("{s:i, s:o, s:o, s:i, s:i, s:o, s:o}", "schema", GRAPH_SCHEMA, "file",
                              json_text(file), "name", json_text(function->name), "line",
                              function->line, "end_line", function->end_line, "nodes",
-                             json_nodes(graph), "edges", json_edges(graph));
+                             json_nodes(graph, attention), "edges", json_edges(graph));
     json_put(out, root, true);
     json_decref(root);
 }

@@ -5,9 +5,11 @@
 #include "base/buffer.h"
 #include "source/graph.h"
 
-void graph_view_dot(Buffer *out, const SourceFunction *function, const Graph *graph);
+/* `attention` is the network's, for each node. */
+void graph_view_dot(Buffer *out, const SourceFunction *function, const Graph *graph,
+                    const float *attention);
 void graph_view_json(Buffer *out, const char *file, const SourceFunction *function,
-                     const Graph *graph);
+                     const Graph *graph, const float *attention);
 /* An edge a line. */
 void graph_view_text(Buffer *out, const char *file, const SourceFunction *function,
                      const Graph *graph);

@@ -1,16 +1,11 @@
 /* Each note starts a line, and is wrapped to REPORT_WIDTH. */
 #include "report/rows.h"
 
-#include "base/text.h"
-
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
-
-enum { SKIPPED_ROWS = 20 };
 
 typedef struct {
-    Buffer *out;
+    StringList *texts;
     const Listing *listing;
     const Result *result;
 } Notes;
@@ -20,18 +15,9 @@ __attribute__((format(printf, 2, 3))) static void note(const Notes *notes, const
     Arena *arena = notes->listing->arena;
     va_list arguments;
     va_start(arguments, format);
-    const char *text = text_printable(arena, arena_vformat(arena, format, arguments));
+    const char *text = arena_vformat(arena, format, arguments);
     va_end(arguments);
-    size_t indent = strspn(text, " ");
-    for (int hanging = 0; *text; hanging = 2 * (int)indent) {
-        size_t size = text_prefix_size(text, REPORT_WIDTH - hanging);
-        const char *gap = text[size] ? memrchr(text, ' ', size + 1) : NULL;
-        if (text[size])
-            size = gap && gap > text + indent ? (size_t)(gap - text)
-                                              : size + strcspn(text + size, " ");
-        buffer_format(notes->out, "%*s%.*s\n", hanging, "", (int)size, text);
-        text += size + strspn(text + size, " ");
-    }
+    LIST_PUSH(arena, notes->texts, text);
 }
 
 static void describe_forecast(const Notes *notes)
@@ -165,43 +151,27 @@ static void describe_view(const Notes *notes)
              notes->result->total ? " `perfcast show` reads a run from -o FILE.json." : "");
 }
 
-static void list_skipped(const Notes *notes)
+StringList notes_on_origin(const Listing *listing)
 {
-    size_t count = notes->result->skipped.count;
-    if (count > 0)
-        buffer_put(notes->out, "\nSkipped:\n");
-    for (size_t i = 0; i < count && i < SKIPPED_ROWS; i++) {
-        const Skipped *skipped = &notes->result->skipped.items[i];
-        Arena *arena = notes->listing->arena;
-        const char *place = skipped->file;
-        if (skipped->line > 0)
-            place = arena_format(arena, "%s:%d", place, skipped->line);
-        if (skipped->name) {
-            size_t size = text_prefix_size(skipped->name, REPORT_WIDTH / 2);
-            place = arena_format(arena, "%s%s%.*s%s", place, *place ? ": " : "", (int)size,
-                                 skipped->name, skipped->name[size] ? "..." : "");
-        }
-        if (result_origin(notes->result) == ORIGIN_PREDICTED)
-            buffer_format(notes->out, "  %s: %s\n", text_printable(arena, place),
-                          text_printable(arena, skipped->reason));
-        else
-            note(notes, "  %s: %s", place, skipped->reason);
-    }
-    if (count > SKIPPED_ROWS)
-        note(notes, "  and %zu more, which --format csv lists", count - SKIPPED_ROWS);
+    const Result *result = listing->result;
+    StringList texts = {0};
+    Notes notes = {&texts, listing, result};
+    if (result->total || result->import)
+        (result->total ? describe_run : describe_import)(&notes);
+    else if (listing->rows.count > 0)
+        describe_forecast(&notes);
+    return texts;
 }
 
 void report_notes(Buffer *out, const Listing *listing)
 {
     const Result *result = listing->result;
-    Notes notes = {out, listing, result};
-    if (result->total || result->import) {
-        buffer_put_char(out, '\n');
-        (result->total ? describe_run : describe_import)(&notes);
-        describe_view(&notes);
-    } else if (listing->rows.count > 0) {
-        buffer_put_char(out, '\n');
-        describe_forecast(&notes);
-    }
-    list_skipped(&notes);
+    StringList texts = notes_on_origin(listing);
+    if (result->total || result->import)
+        describe_view(&(Notes){&texts, listing, result});
+    buffer_put(out, texts.count > 0 ? "\n" : "");
+    for (size_t i = 0; i < texts.count; i++)
+        prose_put(out, 0, texts.items[i]);
+    prose_put_skipped(out, result->skipped.items, result->skipped.count,
+                      result_origin(result) != ORIGIN_PREDICTED, "--format csv");
 }

@@ -7,12 +7,7 @@
 
 static void report_json(Buffer *out, const Listing *listing)
 {
-    Result shown = *listing->result;
-    shown.functions.items = ARENA_NEW(listing->arena, FunctionResult, listing->rows.count);
-    shown.functions.count = listing->rows.count;
-    for (size_t i = 0; i < listing->rows.count; i++)
-        shown.functions.items[i] = *listing->rows.items[i].function;
-    json_t *root = result_to_json(&shown);
+    json_t *root = listing_to_json(listing);
     json_put(out, root, true);
     json_decref(root);
 }
@@ -20,11 +15,13 @@ static void report_json(Buffer *out, const Listing *listing)
 void report_view(Buffer *out, const Result *result, View view, const char *format, bool colour)
 {
     Arena arena = {0};
-    bool is_json = strcmp(format, "json") == 0;
-    view.by_line &= !is_json;
+    bool is_json = strcmp(format, "json") == 0, is_html = strcmp(format, "html") == 0;
+    view.by_line &= !is_json && !is_html;
     Listing listing = rows_list(&arena, result, view);
     if (is_json)
         report_json(out, &listing);
+    else if (is_html)
+        report_html(out, &listing);
     else if (strcmp(format, "csv") == 0)
         report_csv(out, &listing);
     else

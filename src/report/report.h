@@ -1,4 +1,4 @@
-/* A forecast or a measurement, as a table for people, JSON or CSV. */
+/* A forecast or a measurement, as a table for people, JSON, CSV or a page. */
 #pragma once
 
 #include "base/buffer.h"
@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-#define REPORT_FORMATS "text|json|csv"
+#define REPORT_FORMATS "text|json|csv|html"
 
 /* Which rows of a run or an import to show. Zeroed is the usual view, and the only one that a
  * forecast has. */
@@ -17,8 +17,9 @@ typedef struct {
     size_t rows;    /* at most; 0 for all of them, or in a table for those that matter */
 } View;
 
-/* Appends `result` in one of REPORT_FORMATS. Only text has colour. JSON is always by function,
- * since each holds its lines. A result looks the same after it has been saved and read back. */
+/* Appends `result` in one of REPORT_FORMATS. Only text has colour. JSON and HTML are always by
+ * function, since each holds its lines. They also take an explanation. A result looks the same
+ * after it has been saved and read back. */
 void report_view(Buffer *out, const Result *result, View view, const char *format, bool colour);
 /* The same in the usual view. */
 void report_result(Buffer *out, const Result *result, const char *format, bool colour);

@@ -98,6 +98,16 @@ Listing rows_list(Arena *arena, const Result *result, View view)
     return listing;
 }
 
+json_t *listing_to_json(const Listing *listing)
+{
+    Result shown = *listing->result;
+    shown.functions.items = ARENA_NEW(listing->arena, FunctionResult, listing->rows.count);
+    shown.functions.count = listing->rows.count;
+    for (size_t i = 0; i < listing->rows.count; i++)
+        shown.functions.items[i] = *listing->rows.items[i].function;
+    return result_to_json(&shown);
+}
+
 bool rows_know_half(const Listing *listing, Half half)
 {
     for (size_t i = 0; i < listing->rows.count; i++) {

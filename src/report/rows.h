@@ -1,9 +1,8 @@
 /* What the formats share: the rows that a view picks from a result, in their order. */
 #pragma once
 
+#include "report/prose.h"
 #include "report/report.h"
-
-enum { REPORT_WIDTH = 100 };
 
 /* Its figures are rounded as a saved result's are. */
 typedef struct {
@@ -29,10 +28,15 @@ Listing rows_list(Arena *arena, const Result *result, View view);
 /* A function's own figures; or with `inclusive`, and if they are known, those with its callees. */
 Row row_of_function(const Result *result, const FunctionResult *function, bool inclusive);
 Row row_of_total(const RunTotal *total);
+/* The result with the rows' functions, in their order. The caller releases it. */
+json_t *listing_to_json(const Listing *listing);
 /* Whether some row has this part of level 2. */
 bool rows_know_half(const Listing *listing, Half half);
 
 void report_table(Buffer *out, Listing listing, bool colour);
 /* What stands below the table: where the figures come from, and what limits them. */
 void report_notes(Buffer *out, const Listing *listing);
+/* Only where the figures come from, as sentences in the listing's arena. */
+StringList notes_on_origin(const Listing *listing);
+void report_html(Buffer *out, const Listing *listing);
 void report_csv(Buffer *out, const Listing *listing);

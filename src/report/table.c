@@ -15,10 +15,6 @@ enum { BAR_CELLS = 20, NARROWEST_NAME = 8, WIDEST_NAME = 36, USUAL_ROWS = 30 };
 /* A run's usual table ends above the first row with a smaller part of the cycles. */
 static const double least_weight = 0.001;
 
-#define BOLD "\033[1m"
-#define DIM "\033[2m"
-#define PLAIN "\033[0m"
-
 static const struct {
     const char *heading, *letter, *colour;
 } looks[SHARE_COUNT] = {

@@ -13,7 +13,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-enum { LARGEST_SOURCE = 64 << 20, MOST_TOKENS = 4 << 20, BASE_FUEL = 4 << 20, FUEL_PER_TOKEN = 4 };
+enum { MOST_TOKENS = 4 << 20, BASE_FUEL = 4 << 20, FUEL_PER_TOKEN = 4 };
 
 typedef struct {
     Source *source;

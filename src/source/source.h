@@ -29,6 +29,8 @@ typedef struct {
     uint64_t hash;
 } SourceFunction;
 
+enum { LARGEST_SOURCE = 64 << 20 }; /* in bytes */
+
 typedef struct Source Source;
 
 /* Reads `bytes`, the contents of `path`, which is used for messages and to find headers. Fails if

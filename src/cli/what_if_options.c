@@ -1,0 +1,59 @@
+#include "cli/what_if_options.h"
+
+#include "base/file.h"
+#include "measure/host.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LEAST_SIZE = 4, LARGEST_SIZE = 1 << 30 };
+
+static bool read_fact(Invocation *invocation, char *fact, Premises *premises)
+{
+    char *sign = strchr(fact, '='), *end = NULL;
+    premises->cached |= strcmp(fact, "cached") == 0;
+    premises->predictable |= strcmp(fact, "predictable") == 0;
+    if (strcmp(fact, "cached") == 0 || strcmp(fact, "predictable") == 0)
+        return true;
+    double value = sign ? strtod(sign + 1, &end) : 0;
+    if (!sign || sign == fact || end == sign + 1 || *end ||
+        !(value >= -LARGEST_SIZE && value <= LARGEST_SIZE) || value != (double)(int64_t)value)
+        return invocation_misuse(invocation,
+                                 "--assume takes cached, predictable, or NAME=NUMBER with a whole "
+                                 "number up to %d, not '%s'",
+                                 LARGEST_SIZE, fact);
+    *sign = '\0';
+    if (strcmp(fact, "*") != 0)
+        LIST_PUSH(invocation->arena, &premises->values, (Assumption){fact, (int64_t)value});
+    else if ((premises->size = (int64_t)value) < LEAST_SIZE)
+        return invocation_misuse(invocation, "the size of all else must be at least %d",
+                                 LEAST_SIZE);
+    return true;
+}
+
+bool what_if_settle(Invocation *invocation, const WhatIfOptions *options, Build *build,
+                    Premises *premises)
+{
+    Arena *arena = invocation->arena;
+    Host host = host_detect();
+    *premises = (Premises){host_choose_cpu(arena, &host, options->cpu ? options->cpu : CPU_DEFAULT,
+                                           invocation->error)};
+    if (!premises->cpu)
+        return false;
+    for (size_t i = 0; i < options->assumed.count; i++)
+        for (char *rest = arena_string(arena, options->assumed.items[i]); rest;)
+            if (!read_fact(invocation, strsep(&rest, ","), premises))
+                return false;
+    for (size_t i = 0; i < invocation->rest.count; i++)
+        if (file_has_suffix(invocation->rest.items[i], ".c"))
+            return invocation_misuse(invocation, "name %s before --", invocation->rest.items[i]);
+    if (!build_open(arena, options->database, &invocation->rest, options->level, build,
+                    invocation->error))
+        return false;
+    const char *output = invocation->output;
+    bool overwrites =
+        output && ((build->database && file_is_same(output, database_path(build->database))) ||
+                   (options->cpu && file_is_same(output, options->cpu)));
+    return !overwrites ||
+           invocation_misuse(invocation, "-o would overwrite %s, which is also an input", output);
+}

@@ -1,0 +1,213 @@
+/* Both versions get the same sizes, so their costs are for the same work. A verdict must hold on
+ * both routes through them, and must not rest on what the replay cannot see. */
+#include "forecast/compare.h"
+
+#include "whatif/fingerprint.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { OLD, NEW, SAMPLE = 4000 };
+static const double clear = 1.12;  /* a ratio that the model's own error does not explain */
+static const double trifle = 0.02; /* of the time */
+
+typedef struct {
+    Study studies[2];
+    Terms terms;
+} Pair;
+
+/* The small sizes that were chosen for one version are those of the other too. */
+static bool open_pair(Arena *scratch, const Premises *premises, const Version versions[2],
+                      Pair *pair)
+{
+    Assumptions *shared = ARENA_NEW(scratch, Assumptions, 1);
+    for (size_t i = 0; i < premises->values.count; i++)
+        LIST_PUSH(scratch, shared, premises->values.items[i]);
+    const int order[] = {OLD, NEW, OLD};
+    for (size_t i = 0, known = 0; i < COUNT_OF(order) && (i < 2 || shared->count > known); i++) {
+        Study *study = &pair->studies[order[i]];
+        known = shared->count;
+        if (!study_open(scratch, versions[order[i]].code, premises->cpu,
+                        versions[order[i]].function, shared, study))
+            return false;
+        study_list_fixed(study, shared);
+    }
+    int64_t least = pair->studies[pair->studies[NEW].size < pair->studies[OLD].size].size;
+    pair->terms = (Terms){premises->size ? premises->size : least, SAMPLE};
+    return true;
+}
+
+static void replay_pair(Pair *pair, const Premises *premises, Case cases[2])
+{
+    for (int side = OLD; side <= NEW; side++) {
+        cases[side] = study_hostile(&pair->studies[side], pair->terms);
+        premises_apply(premises, &pair->studies[side], &cases[side]);
+    }
+}
+
+/* ---- Doubts ---- */
+
+static bool is_unseen(const Pass *pass)
+{
+    return pass->is_stepped_over &&
+           (!pass->block->library || pass->block->library->kind == LIBRARY_UNKNOWN);
+}
+
+static const char *callee_of(const Pass *pass)
+{
+    return pass->block->call->name ? pass->block->call->name : "";
+}
+
+static double count_calls(const Trace *trace, const char *name)
+{
+    double count = 0;
+    for (const Pass *pass = trace->passes.items; pass < trace->passes.items + trace->passes.count;
+         pass++)
+        count += is_unseen(pass) && strcmp(callee_of(pass), name) == 0 ? pass->weight : 0;
+    return count;
+}
+
+/* A function of unknown cost that the seeming winner calls more often than the loser, or NULL. */
+static const char *find_unseen_call(const Trace *winner, const Trace *loser)
+{
+    const char *last = NULL;
+    for (const Pass *pass = winner->passes.items;
+         pass < winner->passes.items + winner->passes.count; pass++) {
+        if (!is_unseen(pass) || (last && strcmp(last, callee_of(pass)) == 0))
+            continue;
+        last = callee_of(pass);
+        if (count_calls(winner, last) > 1.25 * count_calls(loser, last))
+            return last;
+    }
+    return NULL;
+}
+
+/* Such a nest goes through more data than a single loop of the same assumed length. */
+static bool multiplies_guesses(const Case *tried)
+{
+    const Trace *trace = &tried->trace;
+    for (uint32_t i = 1; i < trace->nests.count; i++)
+        if (trace->nests.items[i].kind == TRIPS_SHORT && !trace->nests.items[i].starts_far &&
+            slots_total(tried->hostile.nests[i]) > trifle * slots_total(tried->hostile.slots) &&
+            trace->nests.items[trace->nests.items[i].parent].kind == TRIPS_LONG)
+            return true;
+    return false;
+}
+
+static bool has_guesses(const Pair *pair, const Case cases[2])
+{
+    for (int side = OLD; side <= NEW; side++) {
+        const World *world = pair->studies[side].world;
+        for (size_t i = 0; i < world->inputs.count; i++)
+            if (world->inputs.items[i].role > ROLE_SIZE)
+                return true;
+        for (size_t i = 0; i < cases[side].trace.nests.count; i++)
+            if (cases[side].trace.nests.items[i].kind == TRIPS_SHORT)
+                return true;
+    }
+    return cases[OLD].trace.forks || cases[NEW].trace.forks;
+}
+
+static const char *find_doubt(Arena *arena, const Case cases[2], double speedup)
+{
+    if (cases[OLD].trace.is_cut || cases[NEW].trace.is_cut || !(speedup > 0) || isinf(speedup))
+        return "its paths are too many to follow";
+    if (speedup < clear && speedup > 1 / clear)
+        return "the difference is within the model's error";
+    if (cases[OLD].trace.skips_calls || cases[NEW].trace.skips_calls)
+        return "it recurses, or its calls are too many to follow";
+    if (multiplies_guesses(&cases[OLD]) != multiplies_guesses(&cases[NEW]))
+        return "the data decides how much work each version's loops do";
+    const char *unseen = find_unseen_call(&cases[speedup > 1].trace, &cases[speedup < 1].trace);
+    if (unseen)
+        return *unseen ? arena_format(arena,
+                                      "it depends on the cost of `%s`, which is not in this file",
+                                      unseen)
+                       : "it depends on the cost of a function that is called through a pointer";
+    return NULL;
+}
+
+static bool reverses(double speedup, double other)
+{
+    return speedup > 1 ? other < 1 / clear : other > clear;
+}
+
+static void cache(const void *context, const Stream *stream, Stream *eased)
+{
+    (void)context;
+    *eased = (Stream){stream->op};
+}
+
+/* Its branches are still unpredictable. */
+static double cached_cycles(const Pair *pair, const Case cases[2], int side)
+{
+    return study_replay(&pair->studies[side], &cases[side].trace, (ReplayPlan){.relief = {cache}})
+        .cycles;
+}
+
+static void judge(Arena *arena, const Premises *premises, Pair *pair, FunctionDiff *diff)
+{
+    Case cases[2];
+    double friendly[2];
+    replay_pair(pair, premises, cases);
+    DiffSide *sides[] = {&diff->before, &diff->after};
+    for (int side = OLD; side <= NEW; side++) {
+        const Cost *cost = &cases[side].hostile;
+        friendly[side] = study_replay(&pair->studies[side], &cases[side].trace,
+                                      (ReplayPlan){.is_friendly = true})
+                             .cycles;
+        if (!cases[side].trace.is_cut && cost->cycles > 0)
+            *sides[side] = (DiffSide){true, shares_from_slots(cost->slots), cost->cycles};
+    }
+    if (diff->before.is_known && diff->after.is_known) {
+        diff->speedup = diff->before.cycles / diff->after.cycles;
+        diff->friendly_speedup = friendly[OLD] / friendly[NEW];
+    }
+    diff->assumes = describe_sizes(arena, pair->studies[NEW].world, &cases[NEW].trace, 0);
+    diff->reason = find_doubt(arena, cases, diff->speedup);
+    if (!diff->reason && !reverses(diff->speedup, diff->friendly_speedup) &&
+        reverses(diff->speedup, cached_cycles(pair, cases, OLD) / cached_cycles(pair, cases, NEW)))
+        diff->reason =
+            "it goes the other way while its data fits the cache; settle that with --assume";
+    if (has_guesses(pair, cases) && isfinite(diff->speedup)) {
+        pair->terms.other_route = true;
+        replay_pair(pair, premises, cases);
+        double other = cases[OLD].hostile.cycles / cases[NEW].hostile.cycles;
+        bool is_level = diff->speedup < clear && diff->speedup > 1 / clear;
+        if (is_level && cases[NEW].trace.forks && !find_doubt(arena, cases, other)) {
+            diff->reason = arena_format(
+                arena, "on one route it is about the same, and on another %s %s",
+                ratio_text(arena, other > 1 ? other : 1 / other), other > 1 ? "faster" : "slower");
+        } else if (!diff->reason && reverses(diff->speedup, other)) {
+            diff->reason = "it goes the other way on another route, or with shorter runs of data";
+        }
+    }
+}
+
+void compare_versions(Arena *arena, const Premises *premises, Version old, Version new,
+                      FunctionDiff *diff, StringList *used)
+{
+    diff->speedup = diff->friendly_speedup = NAN;
+    diff->verdict = VERDICT_UNCHANGED;
+    if (fingerprint_function(old.code, old.function) ==
+        fingerprint_function(new.code, new.function))
+        return;
+    Arena scratch = {0};
+    Pair pair;
+    diff->reason = "the compiler did not describe its parameters";
+    if (open_pair(&scratch, premises, (Version[]){old, new}, &pair)) {
+        judge(arena, premises, &pair, diff);
+        for (int side = OLD; side <= NEW; side++)
+            premises_list_used(arena, premises, pair.studies[side].world, used);
+    }
+    arena_free(&scratch);
+    diff->verdict = diff->reason        ? VERDICT_UNCLEAR
+                    : diff->speedup > 1 ? VERDICT_FASTER
+                                        : VERDICT_SLOWER;
+    double friendly = diff->friendly_speedup;
+    if (diff->reason ? friendly > clear || friendly < 1 / clear : reverses(diff->speedup, friendly))
+        diff->warning =
+            arena_format(arena, "with its data in cache and its branches predictable it is %s %s",
+                         ratio_text(arena, friendly > 1 ? friendly : 1 / friendly),
+                         friendly > 1 ? "faster" : "slower");
+}

@@ -1,0 +1,18 @@
+/* Whether the new version of a function is faster: by what-if replay, or from two measurements. */
+#pragma once
+
+#include "forecast/explain.h"
+#include "records/diff.h"
+
+typedef struct {
+    Code *code;
+    const CfgFunction *function;
+} Version;
+
+/* Fills in all but the file, name and line, in `arena`. Appends the names of the premises' values
+ * that either version has to `used`. */
+void compare_versions(Arena *arena, const Premises *premises, Version old, Version new,
+                      FunctionDiff *diff, StringList *used);
+
+/* Both are runs or imports. Fails if they are of different CPUs or origins. */
+bool compare_results(Arena *arena, const Result *old, const Result *new, Diff *diff, Error *error);

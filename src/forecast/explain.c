@@ -1,0 +1,139 @@
+#include "forecast/inquiry.h"
+#include "forecast/portions.h"
+
+#include <string.h>
+
+enum { SAMPLE = 1200, MOST_NAMED_SIZES = 6, LEAST_ROUNDS = 200 };
+static const double least_share = 0.3; /* of a call */
+static const double usual = 0.2;       /* of the rounds */
+
+const char *premises_describe(const Premises *premises)
+{
+    static const char *const texts[2][2] = {
+        {"large data and unpredictable branches", "large data and predictable branches"},
+        {"data in cache and unpredictable branches", "data in cache and predictable branches"}};
+    return texts[premises->cached][premises->predictable];
+}
+
+void premises_apply(const Premises *premises, const Study *study, Case *hostile)
+{
+    Trace *trace = &hostile->trace;
+    for (size_t i = 0; premises->cached && i < trace->streams.count; i++) {
+        memset(trace->streams.items[i].misses, 0, sizeof trace->streams.items[i].misses);
+        memset(trace->streams.items[i].page_misses, 0, sizeof trace->streams.items[i].page_misses);
+    }
+    for (size_t i = 0; premises->predictable && i < trace->branches.count; i++)
+        trace->branches.items[i].doubt = 0;
+    for (size_t i = 0; premises->predictable && i < trace->passes.count; i++)
+        trace->passes.items[i].surprises = false;
+    if (premises->cached || premises->predictable)
+        hostile->hostile = study_replay(study, trace, (ReplayPlan){0});
+}
+
+void premises_list_used(Arena *arena, const Premises *premises, const World *world,
+                        StringList *used)
+{
+    for (size_t i = 0; i < premises->values.count; i++)
+        for (size_t j = 0; j < world->inputs.count; j++)
+            if (world->inputs.items[j].is_fixed &&
+                strcmp(world->inputs.items[j].name, premises->values.items[i].name) == 0)
+                LIST_PUSH(arena, used, premises->values.items[i].name);
+}
+
+const char *describe_sizes(Arena *arena, const World *world, const Trace *trace, uint32_t nest)
+{
+    const char *text = "";
+    int named = 0;
+    bool has_kind[TRIPS_TREE + 1] = {0};
+    for (const WorldInput *input = world->inputs.items;
+         input < world->inputs.items + world->inputs.count; input++) {
+        has_kind[TRIPS_SHORT] |= input->role == ROLE_COUNTS || input->role == ROLE_OFFSETS;
+        if ((input->is_fixed || input->role == ROLE_SIZE) && named++ < MOST_NAMED_SIZES)
+            text = arena_format(arena, "%s, %s = %s", text, input->name,
+                                text_count(arena, (double)world_size_of(world, input)));
+    }
+    for (uint32_t i = 1; i < trace->nests.count; i++)
+        has_kind[trace->nests.items[i].kind] |=
+            trace->nests.items[i].iterations > 0 && trace_within(trace, i, nest);
+    if (named > MOST_NAMED_SIZES)
+        text = arena_format(arena, "%s and others", text);
+    if (has_kind[TRIPS_LONG] || has_kind[TRIPS_TREE])
+        text = arena_format(arena, "%s, %s elements", text, text_count(arena, (double)world->size));
+    if (has_kind[TRIPS_SHORT])
+        text = arena_format(arena, "%s, short runs of about %d", text, world->run);
+    return *text ? text + 2 : text;
+}
+
+/* A brief loop matters only where it is much of what the function does. Nothing can be promised
+ * for one that keeps calling a function whose cost is unknown. */
+static bool matters(Inquiry *inquiry, uint32_t number)
+{
+    const Nest *nest = &inquiry->trace->nests.items[number];
+    double share = inquiry_cycles(inquiry, number, false) / inquiry->hostile->hostile.cycles;
+    const Visits *visits = &inquiry->visits[number];
+    for (const Visit *visit = visits->items; visit < visits->items + visits->count; visit++) {
+        const CodeBlock *block = visit->block;
+        bool is_unknown =
+            visit->is_stepped_over &&
+            (block->library ? block->call->name && block->library->kind == LIBRARY_UNKNOWN : true);
+        if (is_unknown && visit->executions > usual * nest->iterations)
+            return false;
+    }
+    return nest->iterations >= LEAST_ROUNDS || (share >= least_share && nest->iterations > 0);
+}
+
+static void inquire(Arena *arena, const Compiled *compiled, const Study *study, const Case *hostile,
+                    Explanation *explanation)
+{
+    const Trace *trace = &hostile->trace;
+    Inquiry inquiry = {
+        arena, compiled, study, study->world, trace, hostile, .findings = explanation->findings};
+    inquiry_open(&inquiry);
+    for (uint32_t nest = 1; nest < trace->nests.count; nest++) {
+        if (trace->nests.items[nest].function != study->function &&
+            trace->nests.items[nest].trips >= LEAST_ROUNDS)
+            LIST_PUSH(arena, &explanation->entered, trace->nests.items[nest].function->cfg);
+        if (!matters(&inquiry, nest))
+            continue;
+        check_memory(&inquiry, nest);
+        check_branches(&inquiry, nest);
+        check_core(&inquiry, nest);
+        check_vectors(&inquiry, nest);
+    }
+    explanation->findings = inquiry.findings;
+}
+
+static bool explain(Arena *arena, const Compiled *compiled, const Premises *premises, Study *study,
+                    Explanation *explanation)
+{
+    Terms terms = {premises->size ? premises->size : study->size, SAMPLE};
+    Case hostile = study_hostile(study, terms);
+    if (hostile.trace.is_cut || !(hostile.hostile.cycles > 0))
+        return false;
+    premises_apply(premises, study, &hostile);
+    *explanation = (Explanation){.instructions = hostile.trace.instructions,
+                                 .assumes = describe_sizes(arena, study->world, &hostile.trace, 0)};
+    portions_find(arena, study, &hostile.hostile, explanation);
+    inquire(arena, compiled, study, &hostile, explanation);
+    terms.other_route = true;
+    if (hostile.trace.forks && !(hostile = study_hostile(study, terms)).trace.is_cut) {
+        premises_apply(premises, study, &hostile);
+        inquire(arena, compiled, study, &hostile, explanation);
+    }
+    premises_list_used(arena, premises, study->world, &explanation->used);
+    return true;
+}
+
+bool explain_function(Arena *arena, const Compiled *compiled, const Premises *premises,
+                      const CfgFunction *function, Explanation *explanation, const char **reason)
+{
+    Arena scratch = {0};
+    Study study;
+    bool is_open =
+        study_open(&scratch, compiled->code, premises->cpu, function, &premises->values, &study);
+    bool ok = is_open && explain(arena, compiled, premises, &study, explanation);
+    *reason = is_open ? "its paths are too many to follow"
+                      : "the compiler did not describe its parameters";
+    arena_free(&scratch);
+    return ok;
+}

@@ -1,0 +1,202 @@
+#include "forecast/inquiry.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Below these, on hostile terms, a finding is not worth a user's time. One that needs the data to
+ * be hostile must promise more than one that holds for any. */
+static double least_gain(Rule rule)
+{
+    switch (rule) {
+    case RULE_LARGE_LOOP:
+        return 1.2;
+    case RULE_STORE_LOAD_CHAIN:
+    case RULE_DIVISION:
+    case RULE_ALIASING:
+        return 1.3;
+    default:
+        return rule_stall(rule) == SHARE_BAD_SPECULATION || rule == RULE_RANDOM_GATHER ? 1.9 : 1.6;
+    }
+}
+
+void inquiry_open(Inquiry *inquiry)
+{
+    const Trace *trace = inquiry->trace;
+    Arena *scratch = inquiry->study->arena;
+    inquiry->visits = ARENA_NEW(scratch, Visits, trace->nests.count);
+    inquiry->chains = ARENA_NEW(scratch, const Chain *, trace->nests.count);
+    Map places = {0};
+    for (const Pass *pass = trace->passes.items; pass < trace->passes.items + trace->passes.count;
+         pass++) {
+        Visits *visits = &inquiry->visits[pass->nest];
+        uint64_t key[] = {pass->block->cfg->address, pass->nest};
+        size_t place = *map_slot(scratch, &places, key, sizeof key, visits->count);
+        if (place == visits->count)
+            LIST_PUSH(scratch, visits, (Visit){pass->block});
+        Visit *visit = &visits->items[place];
+        visit->executions += pass->weight;
+        visit->is_stepped_over |= pass->is_stepped_over;
+        if (pass->is_stepped_over)
+            visit->extra_cycles +=
+                pass->weight * pass_extra_cycles(pass, inquiry->study->cpu, false);
+    }
+}
+
+size_t inquiry_instructions(const Inquiry *inquiry, uint32_t nest)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < inquiry->visits[nest].count; i++)
+        count += inquiry->visits[nest].items[i].block->count;
+    return count;
+}
+
+/* ---- Gains ---- */
+
+static uint32_t scope_of(const Trace *trace, uint32_t nest)
+{
+    const Nest *nests = trace->nests.items;
+    while (nests[nest].parent > 0 && nests[nests[nest].parent].context == nests[nest].context)
+        nest = nests[nest].parent;
+    return nest;
+}
+
+double inquiry_cycles(Inquiry *inquiry, uint32_t nest, bool is_friendly)
+{
+    if (is_friendly && !inquiry->friendly.nests)
+        inquiry->friendly =
+            study_replay(inquiry->study, inquiry->trace, (ReplayPlan){.is_friendly = true});
+    const Cost *cost = is_friendly ? &inquiry->friendly : &inquiry->hostile->hostile;
+    return slots_total(cost->nests[nest]) / cpu_issue_width(inquiry->study->cpu);
+}
+
+static double speedup(Inquiry *inquiry, uint32_t nest, bool is_friendly, double saved)
+{
+    double whole = inquiry_cycles(inquiry, scope_of(inquiry->trace, nest), is_friendly);
+    return saved > 0 ? whole / fmax(whole - saved, whole / 1000) : 1;
+}
+
+Gain inquiry_saving(Inquiry *inquiry, uint32_t nest, double friendly, double hostile)
+{
+    return (Gain){speedup(inquiry, nest, true, friendly), speedup(inquiry, nest, false, hostile),
+                  hostile, scope_of(inquiry->trace, nest)};
+}
+
+double inquiry_saved(Inquiry *inquiry, uint32_t nest, bool is_friendly, Relief relief)
+{
+    return inquiry_cycles(inquiry, nest, is_friendly) -
+           study_replay(inquiry->study, inquiry->trace, (ReplayPlan){nest, is_friendly, relief})
+               .cycles;
+}
+
+Gain inquiry_gain(Inquiry *inquiry, uint32_t nest, Relief relief)
+{
+    double saved = inquiry_saved(inquiry, nest, false, relief);
+    Gain gain = {1, speedup(inquiry, nest, false, saved), saved, scope_of(inquiry->trace, nest)};
+    if (gain.hostile >= least_gain(RULE_LARGE_LOOP) && !relief.eases_stream && !relief.eases_branch)
+        gain.friendly = speedup(inquiry, nest, true, inquiry_saved(inquiry, nest, true, relief));
+    return gain;
+}
+
+const Chain *inquiry_chain(Inquiry *inquiry, uint32_t nest)
+{
+    Arena *scratch = inquiry->study->arena;
+    if (!inquiry->chains[nest]) {
+        Chain *chain = ARENA_NEW(scratch, Chain, 1);
+        if (!inquiry->trace->nests.items[nest].has_children)
+            *chain = chain_find(scratch, inquiry->trace, nest, inquiry->study->cpu);
+        inquiry->chains[nest] = chain;
+    }
+    return inquiry->chains[nest];
+}
+
+/* ---- Words ---- */
+
+/* NULL for any function. An instruction that has no line goes by the next in its block. */
+static CodePlace place_of(const Inquiry *inquiry, const Op *op, const char *function)
+{
+    const Object *object = inquiry->compiled->code->object;
+    while (object->debug && op[1].length > 0 && debug_line(object->debug, op->address).line == 0)
+        op++;
+    CodePlaces places = object_locate(object, op->address);
+    for (int i = 0; i < places.count; i++) {
+        CodePlace place = places.items[i];
+        if (place.line > 0 && strcmp(place.file, inquiry->compiled->path) == 0 &&
+            (!function || strcmp(place.function, function) == 0))
+            return place;
+    }
+    return (CodePlace){0};
+}
+
+int inquiry_line(const Inquiry *inquiry, const Op *op)
+{
+    return place_of(inquiry, op, NULL).line;
+}
+
+int inquiry_line_in(const Inquiry *inquiry, const Op *op, uint32_t nest)
+{
+    const Op *exit = inquiry->trace->nests.items[nest].exit;
+    int line = exit ? place_of(inquiry, op, place_of(inquiry, exit, NULL).function).line : 0;
+    return line ? line : inquiry_line(inquiry, op);
+}
+
+int inquiry_loop_line(const Inquiry *inquiry, uint32_t nest)
+{
+    const Op *exit = inquiry->trace->nests.items[nest].exit;
+    return exit ? inquiry_line(inquiry, exit) : 0;
+}
+
+const char *inquiry_loop(const Inquiry *inquiry, uint32_t nest)
+{
+    int line = inquiry_loop_line(inquiry, nest);
+    return line ? SAY(inquiry, "the loop on line %d", line) : "the loop";
+}
+
+static const char *quote(const Inquiry *inquiry, const char *name)
+{
+    return !*name ? "an array" : strchr(name, ' ') ? name : SAY(inquiry, "`%s`", name);
+}
+
+const char *inquiry_region(const Inquiry *inquiry, uint16_t region)
+{
+    return arena_string(inquiry->arena, quote(inquiry, inquiry->world->regions.items[region].name));
+}
+
+const char *inquiry_data(const Inquiry *inquiry, uint64_t origins)
+{
+    origins &= inquiry->world->arrays & ~ORIGIN_NOISE;
+    const char *name = origins ? inquiry->world->inputs.items[__builtin_ctzll(origins)].name : " ";
+    return strchr(name, ' ') ? "the data" : quote(inquiry, name);
+}
+
+const char *text_count(Arena *arena, double count)
+{
+    if (count < 0)
+        return arena_format(arena, "-%s", text_count(arena, -count));
+    count = round(count);
+    return count < 1000 ? arena_format(arena, "%.0f", count)
+                        : arena_format(arena, "%s,%03.0f", text_count(arena, floor(count / 1000)),
+                                       fmod(count, 1000));
+}
+
+const char *text_bytes(Arena *arena, double bytes)
+{
+    static const char *const units[] = {"bytes", "KB", "MB", "GB", "TB"};
+    size_t unit = 0;
+    for (; bytes >= 1000 && unit + 1 < COUNT_OF(units); unit++)
+        bytes /= 1024;
+    return arena_format(arena, "%.0f %s", bytes, units[unit]);
+}
+
+void inquiry_report(Inquiry *inquiry, Finding finding, Gain gain)
+{
+    if (finding.line == 0 || gain.hostile < least_gain(finding.rule))
+        return;
+    finding.low_gain = fmin(gain.friendly, gain.hostile);
+    finding.high_gain = fmax(gain.friendly, gain.hostile);
+    finding.saved = gain.saved;
+    const char *own = finding.assumes ? finding.assumes : "";
+    const char *sizes = describe_sizes(inquiry->arena, inquiry->world, inquiry->trace, gain.scope);
+    finding.assumes = SAY(inquiry, "%s%s%s", own, *own && *sizes ? "; " : "",
+                          *own || *sizes ? sizes : "only the sizes in the code");
+    LIST_PUSH(inquiry->arena, &inquiry->findings, finding);
+}

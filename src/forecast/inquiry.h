@@ -1,0 +1,78 @@
+/* What the rules share: one replayed function, and ways to ask what a fix would gain there. */
+#pragma once
+
+#include "forecast/explain.h"
+#include "whatif/chain.h"
+
+/* A block that a nest runs, itself or in a function that it calls. */
+typedef struct {
+    const CodeBlock *block;
+    double executions, extra_cycles; /* the second are for all of those, in a library */
+    bool is_stepped_over;
+} Visit;
+
+typedef LIST(Visit) Visits;
+
+typedef struct {
+    Arena *arena; /* for findings */
+    const Compiled *compiled;
+    const Study *study;
+    const World *world;
+    const Trace *trace;
+    const Case *hostile;
+    Visits *visits;       /* for each nest */
+    Cost friendly;        /* has no nests until it is needed */
+    const Chain **chains; /* for each nest, once it is needed */
+    Findings findings;
+} Inquiry;
+
+typedef struct {
+    double friendly, hostile; /* speed-ups of the outermost loop around the nest, in its function */
+    double saved;             /* cycles, on hostile terms */
+    uint32_t scope;           /* that loop */
+} Gain;
+
+void inquiry_open(Inquiry *inquiry);
+
+/* In the blocks that a nest runs, less those of the nests inside it. */
+size_t inquiry_instructions(const Inquiry *inquiry, uint32_t nest);
+/* A fix that rests on a guess about the data is offered only for a body of at most this many. */
+enum { SIMPLE_BODY = 64 };
+
+/* The cycles of a nest for one call. */
+double inquiry_cycles(Inquiry *inquiry, uint32_t nest, bool is_friendly);
+/* The cycles that a replay with `relief` saves. */
+double inquiry_saved(Inquiry *inquiry, uint32_t nest, bool is_friendly, Relief relief);
+/* By a replay with `relief`. That on friendly terms is made only if the other's gain is worth it.
+ */
+Gain inquiry_gain(Inquiry *inquiry, uint32_t nest, Relief relief);
+/* From the cycles that the nest would save. */
+Gain inquiry_saving(Inquiry *inquiry, uint32_t nest, double friendly, double hostile);
+/* It is empty for a nest that holds others. */
+const Chain *inquiry_chain(Inquiry *inquiry, uint32_t nest);
+
+/* The innermost line of the user's file, or 0. */
+int inquiry_line(const Inquiry *inquiry, const Op *op);
+/* The same, but where the nest's own function has a line for it, that: the call of an accessor. */
+int inquiry_line_in(const Inquiry *inquiry, const Op *op, uint32_t nest);
+/* As in "the loop on line 8". */
+const char *inquiry_loop(const Inquiry *inquiry, uint32_t nest);
+int inquiry_loop_line(const Inquiry *inquiry, uint32_t nest);
+
+/* Names in backquotes, or a plain phrase where there is none. */
+const char *inquiry_region(const Inquiry *inquiry, uint16_t region);
+const char *inquiry_data(const Inquiry *inquiry, uint64_t origins);
+/* As in "3,072" and "32 MB". */
+const char *text_count(Arena *arena, double count);
+const char *text_bytes(Arena *arena, double bytes);
+
+/* Adds `finding`, if it has a line and the gain is worth a word. The sizes are added to what it
+ * assumes, which may be NULL. */
+void inquiry_report(Inquiry *inquiry, Finding finding, Gain gain);
+#define SAY(inquiry, ...) arena_format((inquiry)->arena, __VA_ARGS__)
+
+/* The rules. Each looks at one nest. */
+void check_memory(Inquiry *inquiry, uint32_t nest);
+void check_branches(Inquiry *inquiry, uint32_t nest);
+void check_core(Inquiry *inquiry, uint32_t nest);
+void check_vectors(Inquiry *inquiry, uint32_t nest);

@@ -1,0 +1,170 @@
+/* Branches that the data decides. Only real jumps are seen here, so a conditional move is never
+ * blamed. */
+#include "forecast/inquiry.h"
+
+#include <math.h>
+
+enum { LEAST_RUNGS = 3 };
+static const double least_doubt = 0.15;
+
+typedef struct {
+    const Trace *trace;
+    uint32_t nest;
+    bool is_indirect;
+} Suspicion;
+
+/* The parts of a loop that the compiler has split count as one. */
+static uint32_t whole_loop(const Trace *trace, uint32_t nest)
+{
+    while (trace->nests.items[nest].is_split)
+        nest = trace->nests.items[nest].parent;
+    return nest;
+}
+
+static bool is_suspect(const void *context, const Branch *branch)
+{
+    const Suspicion *suspicion = context;
+    return whole_loop(suspicion->trace, branch->nest) == suspicion->nest &&
+           branch->executions > 0 && branch->doubt >= least_doubt &&
+           branch->is_indirect == suspicion->is_indirect;
+}
+
+/* Its comparisons steer where it reads next. */
+static bool is_search(const Inquiry *inquiry, uint32_t nest)
+{
+    const Trace *trace = inquiry->trace;
+    if (trace->nests.items[nest].trips > LONGEST_SEARCH)
+        return false;
+    for (const Stream *stream = trace->streams.items;
+         stream < trace->streams.items + trace->streams.count; stream++)
+        if (whole_loop(trace, stream->nest) == nest &&
+            isinf(stream->strides[stream_depth(trace, stream)]) &&
+            !(stream->origins & inquiry->world->arrays))
+            return true;
+    return trace->nests.items[nest].kind == TRIPS_TREE;
+}
+
+static bool only_compares(const CodeBlock *block)
+{
+    for (const Op *op = block->ops; op < block->ops + block->count; op++)
+        if (op->stores)
+            return false;
+    return block->last->operation == OPERATION_BRANCH && block->count <= 5;
+}
+
+/* The later rungs are met too seldom to be sure of seeing them, so they are counted in the code. */
+static int count_rungs(const Branch *branch, const CodeBlock *block, int depth)
+{
+    const CodeBlock *blocks = branch->function->blocks;
+    int rungs = 1;
+    const uint32_t ways[] = {block->next, block->target};
+    for (size_t i = 0; i < COUNT_OF(ways) && depth < 32; i++) {
+        const CodeBlock *next = ways[i] == CFG_NONE ? block : &blocks[ways[i]];
+        if (next != block && next->cfg->features[FEATURE_PREDECESSORS] == 1 &&
+            only_compares(next) && next->target != CFG_NONE && next->next != CFG_NONE &&
+            next->cfg->loop == block->cfg->loop &&
+            blocks[next->target].cfg->loop == block->cfg->loop &&
+            blocks[next->next].cfg->loop == block->cfg->loop)
+            rungs += count_rungs(branch, next, depth + 1);
+    }
+    return rungs;
+}
+
+/* The store in an arm that only this branch leads to, or NULL. */
+static const Stream *guarded_store(const Inquiry *inquiry, const Branch *branch)
+{
+    const Trace *trace = inquiry->trace;
+    const CodeBlock *blocks = branch->function->blocks;
+    const CodeBlock *arms[] = {&blocks[branch->block->next], &blocks[branch->block->target]};
+    for (size_t i = 0; i < COUNT_OF(arms); i++)
+        for (const Stream *stream = trace->streams.items;
+             stream < trace->streams.items + trace->streams.count; stream++)
+            if (arms[i]->cfg->features[FEATURE_PREDECESSORS] == 1 && stream->op->stores &&
+                !stream->is_single && stream->op >= arms[i]->ops && stream->op <= arms[i]->last &&
+                stream->executions < 0.9 * branch->executions)
+                return stream;
+    return NULL;
+}
+
+static void word(const Inquiry *inquiry, const Branch *branch, uint32_t nest, Finding *finding)
+{
+    const char *data = inquiry_data(inquiry, branch->origins);
+    int rungs = branch->is_indirect ? 0 : count_rungs(branch, branch->block, 0);
+    const Stream *store = branch->is_indirect ? NULL : guarded_store(inquiry, branch);
+    if (branch->is_indirect) {
+        finding->rule = RULE_INDIRECT_CALL;
+        finding->message = SAY(inquiry, "%s decides where this %s goes", data,
+                               branch->block->call ? "call" : "switch");
+        finding->fix = "group the items by kind and give each kind a loop of its own, or put what "
+                       "differs in a table of numbers";
+    } else if (is_search(inquiry, nest)) {
+        finding->rule = RULE_BRANCHY_SEARCH;
+        finding->message = "each step of the search branches on a comparison that goes either way";
+        finding->fix = "choose the next place with a conditional move, as in `base += base[half - "
+                       "1] < key ? half : 0`";
+    } else if (rungs >= LEAST_RUNGS) {
+        finding->rule = RULE_BRANCH_LADDER;
+        finding->message = SAY(inquiry, "%s goes down a ladder of %d tests", data, rungs);
+        finding->fix = "look the result up in a table, or add up the outcomes of the comparisons";
+    } else if (store) {
+        finding->rule = RULE_CONDITIONAL_STORE;
+        finding->message = SAY(inquiry,
+                               "%s decides whether to store to %s, and the compiler may not add a "
+                               "store to avoid the branch",
+                               data, inquiry_region(inquiry, store->region));
+        finding->fix = "always store, and let the condition choose the value or move the index, as "
+                       "in `out[k] = x; k += x > limit`";
+    } else {
+        finding->rule = RULE_UNPREDICTABLE_BRANCH;
+        finding->message = SAY(inquiry, "%s decides this branch", data);
+        finding->fix = "work out both ways and choose with a mask or a table, or sort the data by "
+                       "the condition";
+    }
+}
+
+/* The top bit of a byte is usually a mark of the exception. So is a word that is zero, where that
+ * is only one of several tests. */
+static bool is_often_lopsided(const Branch *branch, int count)
+{
+    unsigned condition = branch->block->last->condition / 2 * 2;
+    return !branch->is_indirect &&
+           (branch->size == 1 ? condition == IF_SIGN : branch->tests_zero && count > 1);
+}
+
+static void check(Inquiry *inquiry, Suspicion suspicion)
+{
+    const Trace *trace = inquiry->trace;
+    const Branch *worst = NULL;
+    double mispredicts = 0;
+    int count = 0;
+    for (const Branch *branch = trace->branches.items;
+         branch < trace->branches.items + trace->branches.count; branch++) {
+        if (!is_suspect(&suspicion, branch))
+            continue;
+        mispredicts += branch->executions * branch->doubt;
+        count++;
+        if (!worst || branch->executions * branch->doubt > 1.1 * worst->executions * worst->doubt)
+            worst = branch;
+    }
+    if (!worst ||
+        inquiry_instructions(inquiry, suspicion.nest) >
+            (worst->is_indirect ? 2 : 1) * (size_t)SIMPLE_BODY ||
+        is_often_lopsided(worst, count))
+        return;
+    Gain gain = inquiry_gain(inquiry, suspicion.nest,
+                             (Relief){.eases_branch = is_suspect, .context = &suspicion});
+    Finding finding = {.line = inquiry_line(inquiry, worst->block->last)};
+    word(inquiry, worst, suspicion.nest, &finding);
+    finding.message =
+        SAY(inquiry, "%s: %.0f mispredicts for each 100 times through, at about %.0f cycles each",
+            finding.message, 100 * mispredicts / worst->executions, gain.saved / mispredicts);
+    finding.assumes =
+        "the data follows no pattern; with sorted or lopsided data the fix may be slower";
+    inquiry_report(inquiry, finding, gain);
+}
+
+void check_branches(Inquiry *inquiry, uint32_t nest)
+{
+    check(inquiry, (Suspicion){inquiry->trace, nest, false});
+    check(inquiry, (Suspicion){inquiry->trace, nest, true});
+}

@@ -1,0 +1,151 @@
+/* Simple loops that the compiler left scalar, and loads that it repeats for fear of a store. No
+ * vector code exists to replay, so the gain is that of the lanes, as far as memory allows. */
+#include "forecast/inquiry.h"
+
+#include <math.h>
+
+enum { VECTOR_BYTES = 16, LEAST_TRIPS = 32, LONGEST_BODY = 40 };
+static const double lane_yield = 0.8, longest_chain = 1.5;
+
+typedef struct {
+    int first_line, last_line;
+    double instructions; /* of a round */
+    unsigned widest;     /* element, in bytes */
+    bool is_packed, has_calls;
+    bool is_regular; /* every access goes from one element to the next, or stays put */
+    bool chooses;
+    int untold; /* accesses that are no stream's, such as those to a nameless table */
+    const Stream *store, *reload; /* one that moves; one that stays, and is loaded in each round */
+    double reloads, memory_cycles;
+} Body;
+
+static void read_code(const Inquiry *inquiry, uint32_t nest, Body *body)
+{
+    const Visits *visits = &inquiry->visits[nest];
+    for (const Visit *visit = visits->items; visit < visits->items + visits->count; visit++) {
+        body->instructions +=
+            visit->block->count * visit->executions / inquiry->trace->nests.items[nest].iterations;
+        body->has_calls |= visit->block->call != NULL;
+        for (const Op *op = visit->block->ops; op < visit->block->ops + visit->block->count; op++) {
+            int line = body->instructions <= LONGEST_BODY ? inquiry_line_in(inquiry, op, nest) : 0;
+            body->first_line =
+                line && (!body->first_line || line < body->first_line) ? line : body->first_line;
+            body->last_line = line > body->last_line ? line : body->last_line;
+            body->is_packed |= op->is_packed;
+            body->untold += (op->loads || op->stores) && op->base != RSP &&
+                            !(op->is_absolute && op->index == NO_REGISTER);
+            body->is_regular &= !op_divides(op) || op->operands[0].number >= XMM0;
+        }
+    }
+}
+
+static void read_streams(const Inquiry *inquiry, uint32_t nest, Body *body)
+{
+    const Trace *trace = inquiry->trace;
+    const MemoryTable *memory = &inquiry->study->cpu->memory;
+    for (const Stream *stream = trace->streams.items;
+         stream < trace->streams.items + trace->streams.count; stream++) {
+        double stride = stream->strides[stream_depth(trace, stream)];
+        if (stream->nest != nest || stream->executions == 0)
+            continue;
+        body->untold -= stream->op->base != RSP &&
+                        !(stream->op->is_absolute && stream->op->index == NO_REGISTER);
+        bool is_constant = inquiry->world->regions.items[stream->region].contents &&
+                           inquiry->world->regions.items[stream->region].contents->is_constant;
+        if (stride == 0 && stream->op->loads && !stream->op->stores && !is_constant &&
+            stream->input >= 0) {
+            body->reload = body->reload ? body->reload : stream;
+            body->reloads += stream->executions / trace->nests.items[nest].iterations;
+        }
+        if (stride == 0)
+            continue;
+        body->is_regular &=
+            stride == stream->op->size && !(stream->origins & inquiry->world->arrays);
+        body->widest = stream->op->size > body->widest ? stream->op->size : body->widest;
+        body->store = stream->op->stores ? stream : body->store;
+        body->memory_cycles +=
+            stream->executions * (stream->misses[0] * 2 * memory->l2.cycles_per_line +
+                                  stream->misses[1] * memory->l3.cycles_per_line +
+                                  stream->misses[2] * memory->dram.cycles_per_line);
+    }
+    for (size_t i = 0; i < trace->branches.count; i++)
+        body->chooses |= trace->branches.items[i].nest == nest &&
+                         !trace->branches.items[i].is_steered &&
+                         trace->branches.items[i].tossed > 0;
+}
+
+static Gain gain_of(Inquiry *inquiry, uint32_t nest, const Body *body, double speedup)
+{
+    double friendly = inquiry_cycles(inquiry, nest, true),
+           hostile = inquiry_cycles(inquiry, nest, false);
+    return inquiry_saving(inquiry, nest, friendly - friendly / speedup,
+                          hostile -
+                              fmax(hostile - friendly + friendly / speedup, body->memory_cycles));
+}
+
+static bool word_obstacle(unsigned obstacles, Finding *finding)
+{
+    static const struct {
+        Obstacle obstacle;
+        const char *reason, *fix;
+    } texts[] = {
+        {OBSTACLE_ERRNO, "the square root may have to set errno", "compile with -fno-math-errno"},
+        {OBSTACLE_ALIASING, "the arrays may overlap",
+         "declare the pointers `restrict` if they never do, or use -O3, which checks at run time"},
+        {OBSTACLE_WRAPPING, "an index may wrap around", "make the index a size_t or an int"},
+        {OBSTACLE_REMAINDER, "at this level it adds no loop for the elements that are left over",
+         "use -O3 or -fvect-cost-model=cheap, or go through the data in blocks of a fixed size"},
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (obstacles >> texts[i].obstacle & 1) {
+            finding->rule =
+                texts[i].obstacle == OBSTACLE_ALIASING ? RULE_ALIASING : RULE_NOT_VECTORIZED;
+            finding->message = texts[i].reason;
+            finding->fix = texts[i].fix;
+            return true;
+        }
+    return false;
+}
+
+void check_vectors(Inquiry *inquiry, uint32_t nest)
+{
+    const Nest *own = &inquiry->trace->nests.items[nest];
+    Body body = {.is_regular = true};
+    if (own->has_children || own->kind != TRIPS_COMPUTED || own->trips < LEAST_TRIPS)
+        return;
+    read_streams(inquiry, nest, &body);
+    if (body.widest == 0 || body.chooses)
+        return;
+    read_code(inquiry, nest, &body);
+    if (body.is_packed || body.has_calls || body.instructions > LONGEST_BODY)
+        return;
+    unsigned obstacles =
+        remarks_between(&inquiry->compiled->remarks, body.first_line, body.last_line);
+    bool could_be_packed = body.is_regular && body.untold <= 0 &&
+                           inquiry_chain(inquiry, nest)->cycles <= longest_chain &&
+                           !(obstacles >> OBSTACLE_DEPENDENCE & 1);
+    unsigned lanes = VECTOR_BYTES / body.widest;
+    double speedup = could_be_packed ? fmax(lane_yield * lanes, 1) : 1;
+    Finding finding;
+    if (body.reload && body.store) {
+        finding = (Finding){
+            RULE_ALIASING, inquiry_line_in(inquiry, body.store->op, nest),
+            SAY(inquiry,
+                "for all that the compiler knows, this store may change `%s`, so each round loads "
+                "that again%s",
+                inquiry->world->inputs.items[body.reload->input].name,
+                could_be_packed ? " and none is vectorized" : ""),
+            "copy it to a local variable before the loop, or declare the pointers `restrict`",
+            "the store never changes it"};
+        speedup = fmax(speedup, body.instructions / fmax(body.instructions - body.reloads, 1));
+    } else if (could_be_packed && word_obstacle(obstacles, (finding = (Finding){0}, &finding))) {
+        finding.line = body.store ? inquiry_line_in(inquiry, body.store->op, nest)
+                                  : inquiry_loop_line(inquiry, nest);
+        finding.message = SAY(
+            inquiry, "%s does one element at a time, where %u would fit a vector; GCC says that %s",
+            inquiry_loop(inquiry, nest), lanes, finding.message);
+    } else {
+        return;
+    }
+    inquiry_report(inquiry, finding, gain_of(inquiry, nest, &body, speedup));
+}

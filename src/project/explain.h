@@ -1,0 +1,21 @@
+/* From a user's paths to an explanation of every function in them. */
+#pragma once
+
+#include "forecast/explain.h"
+#include "project/predict.h"
+#include "toolchain/compiler.h"
+
+typedef struct {
+    PredictRequest files;
+    const Compiler *compiler;
+    Premises premises;
+} ExplainRequest;
+
+/* Each function first gets a forecast. If its file compiles and it has a loop, a what-if replay
+ * then takes that forecast's place. The function with the costliest finding comes first. Fails as
+ * project_predict does, and if no function has one of the premises' names. */
+bool project_explain(Arena *arena, const ExplainRequest *request, Result *result,
+                     StringList *warnings, Error *error);
+
+/* Fails, and says so, unless each of the premises' values is among `used`. */
+bool premises_check_used(const Premises *premises, const StringList *used, Error *error);

@@ -1,0 +1,23 @@
+/* The C files of a git revision, laid out in a folder of our own. Only git's plumbing runs, so no
+ * hook or filter of the repository does, and the repository is not changed. */
+#pragma once
+
+#include "toolchain/arguments.h"
+
+typedef struct {
+    const char *root;    /* of the working tree, with its links followed */
+    const char *copy;    /* the folder that stands for it */
+    StringList sources;  /* its .c files below the current folder, as paths from there */
+    bool headers_differ; /* something that may be included is not as in the working tree */
+} Revision;
+
+/* `folder` is ours to write in. It all lives in `arena`. */
+bool revision_export(Arena *arena, const char *name, const char *folder, Revision *revision,
+                     Error *error);
+
+/* Where `path` lies in the copy, whether or not it exists there; NULL if it is outside the tree. */
+const char *revision_path(Arena *arena, const Revision *revision, const char *path);
+/* Arguments for the copy of the file at `path`. They find the old headers first, and then those
+ * that git does not know, such as generated ones. */
+CompileArguments revision_arguments(Arena *arena, const Revision *revision, const char *path,
+                                    const CompileArguments *arguments);

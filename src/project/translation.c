@@ -1,0 +1,104 @@
+#include "project/translation.h"
+
+#include "base/buffer.h"
+#include "base/progress.h"
+#include "source/lines.h"
+#include "toolchain/command_line.h"
+
+#include <libgen.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { LARGEST_REMARKS = 256 << 20 };
+
+/* A pipe has been read, and compilers do not take UTF-16. */
+static const char *readable_copy(Arena *arena, const TranslationRequest *request, StringList *words,
+                                 Error *error)
+{
+    const char *path = request->path;
+    Bytes text = request->text;
+    if (strcmp(path, "-") != 0 && file_is_regular(path) && !memchr(text.bytes, 0, text.size))
+        return strchr("-@", *path) ? arena_format(arena, "./%s", path) : path;
+    SourceLines lines;
+    Buffer plain = {0};
+    source_lines_read(arena, text.bytes, text.size, &lines);
+    for (size_t i = 0; i < lines.lines.count; i++)
+        buffer_format(&plain, "%s\n", lines.lines.items[i]);
+    const char *copy = arena_format(arena, "%s/%zu.c", request->compiler->folder, request->number);
+    bool ok = file_write(copy, buffer_text(&plain), plain.size, error);
+    buffer_free(&plain);
+    LIST_PUSH(arena, words, "-iquote");
+    LIST_PUSH(arena, words, dirname(arena_string(arena, path)));
+    return ok ? copy : NULL;
+}
+
+static void read_remarks(Arena *arena, const char *file, const char *path, Compiled *compiled)
+{
+    Arena scratch = {0};
+    Bytes text;
+    Error ignored;
+    if (file_read(&scratch, file, LARGEST_REMARKS, &text, &ignored))
+        compiled->remarks = remarks_read(arena, text.bytes, path);
+    unlink(file);
+    arena_free(&scratch);
+}
+
+static const char *own_path(const Object *object, const char *path)
+{
+    const char *last = "";
+    for (size_t i = 0; i < object->cfg.functions.count; i++) {
+        CodePlaces places = object_locate(object, object->cfg.functions.items[i].address);
+        const char *file = places.items[places.count - 1].file;
+        if (file != last && file_is_same(last = file, path))
+            return file;
+    }
+    return path;
+}
+
+bool translation_open(Arena *arena, const TranslationRequest *request, Translation *translation,
+                      Error *error)
+{
+    const Compiler *compiler = request->compiler;
+    *translation = (Translation){0};
+    StringList words = {0}, own = arguments_list(arena, &request->arguments);
+    const char *path = readable_copy(arena, request, &words, error);
+    if (!path)
+        return false;
+    const char *remarks = arena_format(arena, "%s/%zu.remarks", compiler->folder, request->number);
+    strings_append(arena, &words, &own);
+    if (!compiler->is_clang)
+        LIST_PUSH(arena, &words, "-fno-var-tracking");
+    if (!compiler->is_clang && request->wants_remarks && !strchr(remarks, '='))
+        LIST_PUSH(arena, &words, arena_format(arena, REMARKS_OPTION "%s", remarks));
+    const char *rest[] = {"-g", "-gz=none", "-w", "-c", "-x", "c", path};
+    strings_append(arena, &words, &(StringList){rest, COUNT_OF(rest)});
+    if (request->verbose)
+        progress_note("%s %s", command_line_join(arena, &compiler->command),
+                      command_line_join(arena, &words));
+    const char *object =
+        compiler_run(arena, compiler, &words, arena_format(arena, "%zu.o", request->number), error);
+    if (!object)
+        return error_hint(error, "give the -I and -D that it needs after --, or use -p");
+    bool ok = object_open(arena, object, &translation->object, error);
+    unlink(object);
+    if (!ok)
+        return error_place(error, request->path, 0);
+    translation->compiled =
+        (Compiled){code_open(arena, &translation->object), own_path(&translation->object, path)};
+    read_remarks(arena, remarks, path, &translation->compiled);
+    return true;
+}
+
+void translation_close(Translation *translation)
+{
+    object_close(&translation->object);
+}
+
+int translation_line(const Translation *translation, const CfgFunction *function)
+{
+    CodePlaces places = object_locate(&translation->object, function->address);
+    const CodePlace *own = &places.items[places.count - 1];
+    bool is_own = strcmp(own->file, translation->compiled.path) == 0 &&
+                  types_signature(translation->object.types, function->name);
+    return is_own ? own->function_line : 0;
+}

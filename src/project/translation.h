@@ -1,0 +1,28 @@
+/* One C file, compiled with its own arguments and never run. */
+#pragma once
+
+#include "forecast/explain.h"
+#include "project/build.h"
+#include "toolchain/compiler.h"
+
+typedef struct {
+    Object object;
+    Compiled compiled;
+} Translation;
+
+typedef struct {
+    const Compiler *compiler;
+    const char *path; /* "-" for standard input */
+    Bytes text;       /* its contents */
+    CompileArguments arguments;
+    size_t number; /* unlike that of any other that is being compiled */
+    bool wants_remarks, verbose;
+} TranslationRequest;
+
+/* It lives in `arena`, must not move, and needs translation_close whatever this returns. */
+bool translation_open(Arena *arena, const TranslationRequest *request, Translation *translation,
+                      Error *error);
+void translation_close(Translation *translation);
+
+/* Where the function's name stands, if that is in the file itself and it is no clone; or else 0. */
+int translation_line(const Translation *translation, const CfgFunction *function);

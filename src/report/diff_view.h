@@ -1,0 +1,9 @@
+/* The verdicts of `diff`. */
+#pragma once
+
+#include "base/buffer.h"
+#include "records/diff.h"
+
+/* `format` is "text" or "json". Text has the slower functions first, and only counts the unchanged.
+ */
+void report_diff(Buffer *out, const Diff *diff, const char *format, bool colour);

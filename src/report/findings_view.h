@@ -1,0 +1,12 @@
+/* An explanation, for people. */
+#pragma once
+
+#include "base/buffer.h"
+#include "records/result.h"
+
+/* With `lists_all`, functions that have no finding are shown too. */
+void report_findings(Buffer *out, const Result *result, bool lists_all, bool colour);
+/* Where its figures come from, as sentences in `arena`. */
+StringList findings_notes(Arena *arena, const Result *result);
+/* Each rule's name, stall and summary. */
+void report_rules(Buffer *out, const char *format);

@@ -1,0 +1,29 @@
+#include "report/sources.h"
+
+#include "base/file.h"
+#include "source/source.h"
+
+#include <string.h>
+
+const SourceLines *sources_open(Sources *sources, const char *path)
+{
+    size_t place =
+        *map_slot(sources->arena, &sources->places, path, strlen(path), sources->files.count);
+    if (place == sources->files.count) {
+        Arena scratch = {0};
+        SourceLines lines = {0};
+        Bytes text;
+        Error ignored;
+        if (file_is_regular(path) && file_read(&scratch, path, LARGEST_SOURCE, &text, &ignored))
+            source_lines_read(sources->arena, text.bytes, text.size, &lines);
+        LIST_PUSH(sources->arena, &sources->files, lines);
+        arena_free(&scratch);
+    }
+    return &sources->files.items[place];
+}
+
+const char *sources_line(Sources *sources, const char *path, int line)
+{
+    const StringList *lines = &sources_open(sources, path)->lines;
+    return line >= 1 && (size_t)line <= lines->count ? lines->items[line - 1] : NULL;
+}

@@ -1,0 +1,188 @@
+#include "whatif/study.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    PROBE_SAMPLE = 40,
+    MOST_PROBES = 6,
+    MOST_REPAIRS = 6,
+    REAL_TRIPS = 3,
+    SHORTER_RUN = 3,
+    FEW_ARGUMENTS = 3
+};
+/* Each is a power of two, the worst case for a cache's sets, and makes arrays of 4 million or more
+ * elements. Where each element meets every other, there are fewer. */
+enum { FLAT_SIZE = 1 << 22, PAIRED_SIZE = 1 << 18, SQUARE_SIZE = 1 << 11, CUBE_SIZE = 1 << 8 };
+
+/* Walks again for as long as that teaches something of the inputs. */
+static Trace walk(Study *study, Arena *arena, WalkPlan plan)
+{
+    Trace trace;
+    int probes = 0, lessons;
+    do {
+        lessons = study->world->lessons;
+        plan.is_shallow = study->is_shallow;
+        trace = walk_function(arena, study->code, study->function, study->signature, study->world,
+                              plan);
+        study->is_shallow |= trace.is_cut;
+    } while ((lessons != study->world->lessons && ++probes < MOST_PROBES) ||
+             plan.is_shallow != study->is_shallow);
+    return trace;
+}
+
+static Trace probe(Study *study, Arena *scratch)
+{
+    arena_reset(scratch);
+    return walk(study, scratch, (WalkPlan){PROBE_SAMPLE});
+}
+
+static size_t count_real_loops(const Trace *trace)
+{
+    size_t count = 0;
+    for (size_t i = 1; i < trace->nests.count; i++)
+        count +=
+            trace->nests.items[i].trips >= REAL_TRIPS && trace->nests.items[i].kind != TRIPS_LONG;
+    return count;
+}
+
+static bool has_idle_loops(const Study *study, const Trace *trace)
+{
+    size_t own = 0;
+    for (const Nest *nest = trace->nests.items + 1; nest < trace->nests.items + trace->nests.count;
+         nest++) {
+        if (nest->trips < REAL_TRIPS || nest->kind == TRIPS_LONG)
+            return true;
+        own += nest->function == study->function;
+    }
+    return own < study->function->cfg->loops.count;
+}
+
+/* If all sizes are equal, a loop from `start` to `end` has no rounds, and one in steps of `block`
+ * has one. So each in turn is made small, and stays so if more loops then go round. */
+static void repair_sizes(Study *study, Arena *scratch)
+{
+    static const int64_t small[] = {1, 32};
+    Trace trace = probe(study, scratch);
+    size_t most = count_real_loops(&trace), tried = 0;
+    bool is_idle = has_idle_loops(study, &trace);
+    for (size_t i = study->world->inputs.count; i-- > 0 && is_idle && tried < MOST_REPAIRS;) {
+        WorldInput best = study->world->inputs.items[i];
+        if (best.role != ROLE_SIZE || best.is_fixed)
+            continue;
+        tried++;
+        for (size_t j = 0; j < COUNT_OF(small); j++) {
+            study->world->inputs.items[i].is_fixed = true;
+            study->world->inputs.items[i].value = small[j];
+            trace = probe(study, scratch);
+            if (count_real_loops(&trace) > most) {
+                most = count_real_loops(&trace);
+                is_idle = has_idle_loops(study, &trace);
+                best = study->world->inputs.items[i];
+            }
+        }
+        study->world->inputs.items[i].is_fixed = best.is_fixed;
+        study->world->inputs.items[i].value = best.value;
+    }
+}
+
+typedef struct {
+    double bytes, instructions;
+} Scale;
+
+static Scale scale_at(Study *study, Arena *scratch, int64_t size)
+{
+    study->world->size = size;
+    Trace trace = probe(study, scratch);
+    locality_judge(&trace, study->world, study->cpu);
+    Scale scale = {1, fmax(trace.instructions, 1)};
+    for (size_t i = 0; i < trace.streams.count; i++)
+        scale.bytes = fmax(scale.bytes, trace.streams.items[i].bytes);
+    for (size_t i = 0; i < trace.passes.count; i++) {
+        scale.bytes = fmax(scale.bytes, trace.passes.items[i].bytes);
+        scale.instructions += trace.passes.items[i].weight * trace.passes.items[i].bytes;
+    }
+    return scale;
+}
+
+/* By how memory and work grow when the size is made four times as large. */
+static int64_t choose_size(Study *study, Arena *scratch)
+{
+    Scale large = scale_at(study, scratch, SQUARE_SIZE),
+          small = scale_at(study, scratch, SQUARE_SIZE / 4);
+    double dimensions = log2(large.bytes / small.bytes) / 2;
+    double degree = log2(large.instructions / small.instructions) / 2;
+    return dimensions > 2.5   ? CUBE_SIZE
+           : dimensions > 1.5 ? SQUARE_SIZE
+           : degree > 1.7     ? PAIRED_SIZE
+                              : FLAT_SIZE;
+}
+
+bool study_open(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *function,
+                const Assumptions *assumptions, Study *study)
+{
+    const Signature *signature = types_signature(code->object->types, function->name);
+    if (!signature)
+        return false;
+    *study = (Study){arena,     code,
+                     cpu,       code_function(code, function),
+                     signature, world_create(arena, code->object, assumptions)};
+    study->world->size = SQUARE_SIZE;
+    if (strcmp(function->name, "main") == 0 && signature->parameters.count > 0)
+        world_fix(study->world, &signature->parameters.items[0], FEW_ARGUMENTS);
+    Arena scratch = {0};
+    repair_sizes(study, &scratch);
+    study->size = choose_size(study, &scratch);
+    arena_free(&scratch);
+    return true;
+}
+
+void study_list_fixed(const Study *study, Assumptions *assumptions)
+{
+    for (size_t i = 0; i < study->world->inputs.count; i++) {
+        const WorldInput *input = &study->world->inputs.items[i];
+        if (input->is_fixed && !assumptions_find(assumptions, input->name))
+            LIST_PUSH(study->arena, assumptions, (Assumption){input->name, input->value});
+    }
+}
+
+Cost study_replay(const Study *study, const Trace *trace, ReplayPlan plan)
+{
+    return replay_trace(study->arena, trace, &study->code->object->image, study->cpu, plan);
+}
+
+static Case try_case(Study *study, Terms terms, bool collides)
+{
+    study->world->collides = collides;
+    Case tried = {
+        walk(study, study->arena, (WalkPlan){terms.sample, .other_route = terms.other_route}),
+        .collides = collides};
+    locality_judge(&tried.trace, study->world, study->cpu);
+    tried.hostile = study_replay(study, &tried.trace, (ReplayPlan){0});
+    return tried;
+}
+
+static bool updates_by_index(const Trace *trace, const World *world)
+{
+    for (const Stream *stream = trace->streams.items;
+         stream < trace->streams.items + trace->streams.count; stream++)
+        if (stream->op->stores && stream->flags & VALUE_IS_UNSURE &&
+            stream->origins & world->arrays && stream->nest > 0 &&
+            (stream->op->loads || stream_follows(stream)))
+            return true;
+    return false;
+}
+
+Case study_hostile(Study *study, Terms terms)
+{
+    World *world = study->world;
+    world->size = terms.size;
+    world->run = terms.other_route ? SHORTER_RUN : USUAL_RUN;
+    Case worst = try_case(study, terms, false);
+    if (updates_by_index(&worst.trace, world)) {
+        Case colliding = try_case(study, terms, true);
+        worst = colliding.hostile.cycles > worst.hostile.cycles ? colliding : worst;
+    }
+    world->collides = worst.collides;
+    return worst;
+}

@@ -1,0 +1,40 @@
+/* One function under stated assumptions: which of its inputs are sizes, how large those are, and
+ * what it then costs. It lives in an arena, and one thread uses it. */
+#pragma once
+
+#include "whatif/replay.h"
+#include "whatif/walk.h"
+
+typedef struct {
+    Arena *arena;
+    Code *code;
+    const Cpu *cpu;
+    const CodeFunction *function;
+    const Signature *signature;
+    World *world;
+    bool is_shallow; /* it calls too much to be followed */
+    int64_t size;    /* that suits its arrays: the fewer dimensions they have, the larger */
+} Study;
+
+/* Finds the sizes. Returns false if the function's parameters are unknown, as a clone's are. */
+bool study_open(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *function,
+                const Assumptions *assumptions, Study *study);
+/* The sizes that have a value of their own, appended in the study's arena. */
+void study_list_fixed(const Study *study, Assumptions *assumptions);
+
+typedef struct {
+    int64_t size;
+    size_t sample;
+    bool other_route; /* also with shorter runs, where the data decides their length */
+} Terms;
+
+typedef struct {
+    Trace trace;
+    Cost hostile;
+    bool collides; /* the indexes; otherwise they scatter */
+} Case;
+
+/* With indexes that scatter or collide, whichever costs more. The world is left as it was for that.
+ */
+Case study_hostile(Study *study, Terms terms);
+Cost study_replay(const Study *study, const Trace *trace, ReplayPlan plan);

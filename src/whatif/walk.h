@@ -1,0 +1,16 @@
+/* Follows a function's machine code on made-up inputs. Nothing is run. Sizes decide what they can,
+ * and a coin decides what depends on data. Of a long loop only a few rounds are followed. */
+#pragma once
+
+#include "whatif/trace.h"
+#include "whatif/world.h"
+
+typedef struct {
+    size_t sample;    /* instructions to follow in each loop */
+    bool is_shallow;  /* calls to functions that have loops are stepped over */
+    bool other_route; /* where an input chooses between loops, the other one is taken */
+} WalkPlan;
+
+/* The trace lives in `arena`. `world` learns of its inputs, and counts that in its lessons. */
+Trace walk_function(Arena *arena, Code *code, const CodeFunction *function,
+                    const Signature *signature, World *world, WalkPlan plan);

@@ -1,0 +1,185 @@
+/* Which way a branch goes. Where the data decides, the walk keeps away from errors, heads for
+ * loops, stays in a loop for as long as is assumed, and otherwise tosses a coin. */
+#include "whatif/walker.h"
+
+enum { ROUNDS_TO_TELL = 2 };
+
+static Branch *find_branch(Walker *walker, const Activation *activation, const CodeBlock *block,
+                           uint32_t *number)
+{
+    Trace *trace = &walker->trace;
+    *number = walker_site(walker, &walker->branches, block, activation, trace->branches.count);
+    if (*number == trace->branches.count)
+        LIST_PUSH(walker->arena, &trace->branches,
+                  (Branch){activation->function, block, walker->frames[walker->depth].nest});
+    return &trace->branches.items[*number];
+}
+
+uint32_t walk_indirect(Walker *walker, const Activation *activation, const CodeBlock *block,
+                       Value target, uint64_t choice)
+{
+    uint32_t number;
+    Branch *branch = find_branch(walker, activation, block, &number);
+    branch->is_indirect = true;
+    branch->origins |= target.origins;
+    branch->flags |= target.flags & VALUE_INHERITED;
+    branch_observe(branch, choice, choice, true, 0);
+    return number;
+}
+
+/* ---- Exits ---- */
+
+uint64_t walk_assumed_rounds(Walker *walker, const Frame *frame, const Exit *exit)
+{
+    const World *world = walker->world;
+    Nest *nest = &walker->trace.nests.items[frame->nest];
+    uint64_t origins = exit->left_origins | exit->right_origins, links = origins & world->links;
+    uint64_t run = (uint64_t)world->run;
+    bool reads_arrays = origins & world->arrays & ~ORIGIN_NOISE;
+    nest->starts_far = exit->starts_far;
+    if (links & (links - 1))
+        nest->kind = TRIPS_TREE;
+    else if (exit->starts_far || (!links && nest->depth > 1))
+        nest->kind = TRIPS_SHORT;
+    else
+        nest->kind = reads_arrays || nest->has_children || exit->slope ? TRIPS_LONG : TRIPS_SHORT;
+    if (nest->kind == TRIPS_LONG)
+        return (uint64_t)world->size;
+    run = nest->kind == TRIPS_TREE ? (uint64_t)__builtin_ctzll((uint64_t)world->size) : run;
+    return run - run / 3 + value_hash(frame->run, 0) % (run / 3 * 2 + 1);
+}
+
+/* A search is taken to fail, which is its worst case. A run of equal things is taken to be short.
+ */
+static bool data_ends_loop(Walker *walker, const Frame *frame, const Exit *exit)
+{
+    if (!exit || frame->round < ROUNDS_TO_TELL)
+        return false;
+    if (progress_is_bounded(&frame->progress) &&
+        (exit->condition != IF_EQUAL + 1 || walker->depth == 1))
+        return false;
+    return frame->round + 1 >= walk_assumed_rounds(walker, frame, exit);
+}
+
+/* The compiler may give one way through a loop's body a loop of its own. The only way from that to
+ * the rest of the body is then an ordinary branch. */
+static bool only_rejoins(const CfgFunction *cfg, uint32_t loop, uint32_t target)
+{
+    uint32_t parent = cfg->loops.items[loop].parent;
+    size_t within = 0, beyond = 0;
+    if (parent == CFG_NONE || !cfg_loop_holds(cfg, parent, target))
+        return false;
+    for (const FlowEdge *edge = cfg->edges.items; edge < cfg->edges.items + cfg->edges.count;
+         edge++)
+        if (cfg->blocks.items[edge->from].loop == loop && !cfg_loop_holds(cfg, loop, edge->to))
+            *(cfg_loop_holds(cfg, parent, edge->to) ? &within : &beyond) += 1;
+    return within == 1 && beyond > 0;
+}
+
+static bool is_split(Walker *walker, const CfgFunction *cfg, uint32_t target)
+{
+    const Frame *frame = &walker->frames[walker->depth];
+    Nest *nest = &walker->trace.nests.items[frame->nest];
+    if (nest->judged_exit != target + 1 && !nest->is_split) {
+        nest->is_split = only_rejoins(cfg, frame->loop, target);
+        nest->judged_exit = target + 1;
+    }
+    return nest->is_split && nest->judged_exit == target + 1;
+}
+
+/* Every loop that it would leave sees it. */
+static bool leaves(Walker *walker, const Activation *activation, const CodeBlock *block,
+                   uint32_t target, unsigned condition)
+{
+    const Compared *compared = &walker->emulator.state.compared;
+    bool is_unsure = compared_is_unsure(walker->world, compared), ends = false;
+    for (uint32_t depth = walker->depth; depth > activation->outer_frames; depth--) {
+        Frame *frame = &walker->frames[depth];
+        if (cfg_loop_holds(activation->function->cfg, frame->loop, target))
+            break;
+        const Exit *exit = progress_observe(&frame->progress, block, target, condition, compared,
+                                            is_unsure, frame->round);
+        ends = is_unsure &&
+               (!activation->function->blocks[target].is_rare || frame->progress.exit_count == 1) &&
+               data_ends_loop(walker, frame, exit);
+    }
+    return is_unsure ? ends : compared_holds(compared, condition);
+}
+
+/* ---- Choices ---- */
+
+/* 1 for the first, 0 for the second, and -1 if neither is to be preferred. */
+static int prefer(const CodeBlock *a, const CodeBlock *b, uint64_t ahead_a, uint64_t ahead_b)
+{
+    if (a->is_rare != b->is_rare)
+        return b->is_rare;
+    if (a->has_table != b->has_table)
+        return a->has_table;
+    uint64_t only_a = ahead_a & ~ahead_b, only_b = ahead_b & ~ahead_a;
+    return !only_a == !only_b ? -1 : only_a != 0;
+}
+
+/* Going back to the header reaches nothing more in this round. */
+static uint64_t loops_ahead(const CodeFunction *function, const CodeBlock *from, uint32_t to)
+{
+    uint32_t loop = from->cfg->loop;
+    bool goes_back = loop != CFG_NONE && function->cfg->loops.items[loop].header == to;
+    return goes_back ? 0 : function->blocks[to].loops_ahead;
+}
+
+static bool is_taken(Walker *walker, const CodeFunction *function, const CodeBlock *block,
+                     Branch *branch, double *odds)
+{
+    const World *world = walker->world;
+    const Compared *compared = &walker->emulator.state.compared;
+    unsigned condition = block->last->condition;
+    uint64_t origins = compared->left.origins | compared->right.origins;
+    *odds = 0;
+    if (!compared_is_unsure(world, compared) || (branch->has_followed && branch->has_stayed))
+        return compared_holds(compared, condition);
+    uint64_t taken = loops_ahead(function, block, block->target);
+    uint64_t next = loops_ahead(function, block, block->next);
+    bool rejoins = branch->nest > 0 && walker->trace.nests.items[branch->nest].is_split;
+    int preferred = prefer(&function->blocks[block->target], &function->blocks[block->next],
+                           rejoins ? 0 : taken, rejoins ? 0 : next);
+    branch->is_steered = preferred >= 0;
+    if (preferred >= 0)
+        return preferred;
+    bool is_counting = branch->nest > 0 && branch->changed > 0 && !compared->is_float &&
+                       !(origins & world->arrays);
+    if (is_counting)
+        return compared_holds(compared, condition);
+    bool forks = taken != next && !(origins & world->arrays);
+    walker->trace.forks |= forks;
+    return compared_toss(world, compared, condition, odds) != (forks && walker->plan.other_route);
+}
+
+uint32_t walk_branch(Walker *walker, const Activation *activation, const CodeBlock *block,
+                     uint32_t *number)
+{
+    const CfgFunction *cfg = activation->function->cfg;
+    const Compared *compared = &walker->emulator.state.compared;
+    uint32_t loop = block->cfg->loop;
+    bool jump_leaves = loop != CFG_NONE && !cfg_loop_holds(cfg, loop, block->target);
+    bool next_leaves = loop != CFG_NONE && !cfg_loop_holds(cfg, loop, block->next);
+    uint32_t outside = jump_leaves ? block->target : block->next;
+    if (jump_leaves != next_leaves &&
+        !(compared_is_unsure(walker->world, compared) &&
+          (compared->left.origins | compared->right.origins) & walker->world->arrays &&
+          is_split(walker, cfg, outside)))
+        return leaves(walker, activation, block, outside, block->last->condition ^ next_leaves)
+                   ? outside
+               : jump_leaves ? block->next
+                             : block->target;
+    Branch *branch = find_branch(walker, activation, block, number);
+    double odds;
+    bool taken = is_taken(walker, activation->function, block, branch, &odds);
+    branch->origins |= compared->left.origins | compared->right.origins;
+    branch->flags |= (compared->left.flags | compared->right.flags) &
+                     (VALUE_IS_UNSURE | VALUE_IS_BOOLEAN | VALUE_IS_STEERED);
+    branch->size = compared->size;
+    branch->tests_zero = block->last->condition / 2 * 2 == IF_EQUAL && !compared->is_mask &&
+                         !compared->right.bits && !compared->right.origins;
+    branch_observe(branch, compared->left.bits, compared->right.bits, taken, odds);
+    return taken ? block->target : block->next;
+}

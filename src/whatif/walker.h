@@ -1,0 +1,81 @@
+/* What the parts of a walk share. */
+#pragma once
+
+#include "whatif/trips.h"
+#include "whatif/walk.h"
+
+enum { DEEPEST_CALLS = 8, RECENT_LINES = 16, SITE_SLOTS = 256 };
+
+/* A function that has been called and has not returned. */
+typedef struct Activation {
+    const CodeFunction *function;
+    const struct Activation *caller;
+    uint64_t context;
+    int depth;
+    uint32_t outer_frames; /* those of its callers */
+} Activation;
+
+/* A run of a loop. */
+typedef struct {
+    uint32_t nest, loop;
+    uint64_t run, round;
+    Progress progress;
+} Frame;
+
+typedef struct {
+    const void *site;
+    uint64_t context;
+    uint64_t nest;
+} SiteKey;
+
+/* Numbers the nests, streams or branches. The latest are found without hashing. */
+typedef struct {
+    Map numbers;
+    struct {
+        SiteKey key;
+        uint32_t number;
+    } latest[SITE_SLOTS];
+} Sites;
+
+typedef struct {
+    Arena *arena;
+    Code *code;
+    World *world;
+    WalkPlan plan;
+    Trace trace;
+    bool records;
+    size_t recorded, followed; /* instructions */
+    uint64_t runs, leaps;      /* so far; a leap leaves out rounds */
+    uint64_t allocated;
+    uint32_t depth;               /* of the innermost frame */
+    uint64_t lines[RECENT_LINES]; /* that this round has touched */
+    size_t line_count;
+    Sites nests, streams, branches;
+    Frame frames[DEEPEST_NEST];
+    Emulator emulator;
+} Walker;
+
+/* The number of a site in the innermost nest. It is `fresh` if the site is new. */
+uint32_t walker_site(Walker *walker, Sites *sites, const void *site, const Activation *activation,
+                     size_t fresh);
+
+/* Each of these returns the block that comes next, or CFG_NONE once the function has returned. */
+
+/* Follows one block, and whatever it calls. */
+uint32_t walk_block(Walker *walker, const Activation *activation, uint32_t block);
+/* Follows blocks from `block` until they leave `loop` or come back to its header. */
+uint32_t walk_round(Walker *walker, const Activation *activation, uint32_t loop, uint32_t block);
+uint32_t walk_loop(Walker *walker, const Activation *activation, uint32_t loop);
+
+/* Where the conditional jump that ends `block` goes. Sets `*branch` if it is a choice of ways. */
+uint32_t walk_branch(Walker *walker, const Activation *activation, const CodeBlock *block,
+                     uint32_t *branch);
+/* Notes where an indirect jump or call goes, and returns the number of that branch. */
+uint32_t walk_indirect(Walker *walker, const Activation *activation, const CodeBlock *block,
+                       Value target, uint64_t choice);
+/* How many rounds the data allows a loop that it ends. Sets the nest's kind. */
+uint64_t walk_assumed_rounds(Walker *walker, const Frame *frame, const Exit *exit);
+
+/* Does to the registers what a library's function would. Returns the bytes that it works through.
+ */
+double walk_library(Walker *walker, const CodeBlock *block);
