@@ -1,5 +1,5 @@
-/* Both versions get the same sizes, so their costs are for the same work. A verdict must hold on
- * both routes through them, and must not rest on what the replay cannot see. */
+/* Both versions get the same sizes, so their costs are for the same work. A verdict must hold
+ * whichever way the data goes, and must not rest on what the replay cannot see. */
 #include "forecast/compare.h"
 
 #include "whatif/fingerprint.h"
@@ -7,8 +7,10 @@
 #include <math.h>
 #include <string.h>
 
-enum { OLD, NEW, SAMPLE = 4000 };
-static const double clear = 1.12;  /* a ratio that the model's own error does not explain */
+enum { OLD, NEW, SAMPLE = 4000, SEEDS = 6 };
+static const double clear = 1.12; /* a ratio that the model's own error does not explain */
+static const double branch_margin = 0.15, widest_margin = 2;
+static const double like_work = 2; /* a ratio of instructions that a guessed path may have */
 static const double trifle = 0.02; /* of the time */
 
 typedef struct {
@@ -94,30 +96,55 @@ static bool multiplies_guesses(const Case *tried)
     return false;
 }
 
-static bool has_guesses(const Pair *pair, const Case cases[2])
+/* What the walk had to decide for the data. */
+typedef struct {
+    int paths;    /* choices that a few tosses, or none, settled for much of the work */
+    int branches; /* all that were tossed for */
+    bool has_runs;
+} Guesses;
+
+static Guesses count_guesses(const Study *study, const Trace *trace)
 {
-    for (int side = OLD; side <= NEW; side++) {
-        const World *world = pair->studies[side].world;
-        for (size_t i = 0; i < world->inputs.count; i++)
-            if (world->inputs.items[i].role > ROLE_SIZE)
-                return true;
-        for (size_t i = 0; i < cases[side].trace.nests.count; i++)
-            if (cases[side].trace.nests.items[i].kind == TRIPS_SHORT)
-                return true;
+    Guesses guesses = {0};
+    for (const Branch *branch = trace->branches.items;
+         branch < trace->branches.items + trace->branches.count; branch++) {
+        guesses.paths += branch->is_steered ||
+                         (branch->tossed > 0 && trace->nests.items[branch->nest].has_children);
+        guesses.branches += branch->tossed > 0 || branch->doubt > 0;
     }
-    return cases[OLD].trace.forks || cases[NEW].trace.forks;
+    for (size_t i = 0; i < trace->nests.count; i++)
+        guesses.paths += trace->nests.items[i].kind == TRIPS_SHORT;
+    for (size_t i = 0; i < study->world->inputs.count; i++)
+        guesses.has_runs |= study->world->inputs.items[i].role > ROLE_SIZE;
+    return guesses;
 }
 
-static const char *find_doubt(Arena *arena, const Case cases[2], double speedup)
+static double distance(double ratio)
 {
-    if (cases[OLD].trace.is_cut || cases[NEW].trace.is_cut || !(speedup > 0) || isinf(speedup))
+    return fmax(ratio, 1 / ratio);
+}
+
+/* Two builds of one source may phrase a test differently, and then get different tosses. So the
+ * margin grows with the branches that both versions have. */
+static const char *find_doubt(Arena *arena, const Pair *pair, const Case cases[2])
+{
+    const Trace *old = &cases[OLD].trace, *new = &cases[NEW].trace;
+    Guesses before = count_guesses(&pair->studies[OLD], old),
+            after = count_guesses(&pair->studies[NEW], new);
+    double speedup = cases[OLD].hostile.cycles / cases[NEW].hostile.cycles;
+    double margin = fmin(
+        clear + branch_margin * fmin(before.branches + before.paths, after.branches + after.paths),
+        widest_margin);
+    if (old->is_cut || new->is_cut || !(speedup > 0) || isinf(speedup))
         return "its paths are too many to follow";
-    if (speedup < clear && speedup > 1 / clear)
+    if (distance(speedup) < margin)
         return "the difference is within the model's error";
-    if (cases[OLD].trace.skips_calls || cases[NEW].trace.skips_calls)
+    if (old->skips_calls || new->skips_calls)
         return "it recurses, or its calls are too many to follow";
-    if (multiplies_guesses(&cases[OLD]) != multiplies_guesses(&cases[NEW]))
-        return "the data decides how much work each version's loops do";
+    if (multiplies_guesses(&cases[OLD]) != multiplies_guesses(&cases[NEW]) ||
+        (before.paths + after.paths > 0 &&
+         distance(old->instructions / new->instructions) > like_work))
+        return "the data decides how much work each version does";
     const char *unseen = find_unseen_call(&cases[speedup > 1].trace, &cases[speedup < 1].trace);
     if (unseen)
         return *unseen ? arena_format(arena,
@@ -145,6 +172,25 @@ static double cached_cycles(const Pair *pair, const Case cases[2], int side)
         .cycles;
 }
 
+/* With other tosses, the other route and shorter runs. */
+static const char *try_other_data(const Premises *premises, Pair *pair, const Case first[2],
+                                  double speedup)
+{
+    Guesses before = count_guesses(&pair->studies[OLD], &first[OLD].trace),
+            after = count_guesses(&pair->studies[NEW], &first[NEW].trace);
+    int seeds = before.paths + after.paths + before.branches + after.branches > 0 ? SEEDS
+                : before.has_runs || after.has_runs                               ? 2
+                                                                                  : 1;
+    for (pair->terms.seed = 1; pair->terms.seed < seeds; pair->terms.seed++) {
+        Case cases[2];
+        replay_pair(pair, premises, cases);
+        double other = cases[OLD].hostile.cycles / cases[NEW].hostile.cycles;
+        if (!((speedup > 1 ? other : 1 / other) > sqrt(clear)))
+            return "it holds for some of the ways that the data may take, but not for all";
+    }
+    return NULL;
+}
+
 static void judge(Arena *arena, const Premises *premises, Pair *pair, FunctionDiff *diff)
 {
     Case cases[2];
@@ -164,24 +210,13 @@ static void judge(Arena *arena, const Premises *premises, Pair *pair, FunctionDi
         diff->friendly_speedup = friendly[OLD] / friendly[NEW];
     }
     diff->assumes = describe_sizes(arena, pair->studies[NEW].world, &cases[NEW].trace, 0);
-    diff->reason = find_doubt(arena, cases, diff->speedup);
+    diff->reason = find_doubt(arena, pair, cases);
     if (!diff->reason && !reverses(diff->speedup, diff->friendly_speedup) &&
         reverses(diff->speedup, cached_cycles(pair, cases, OLD) / cached_cycles(pair, cases, NEW)))
         diff->reason =
             "it goes the other way while its data fits the cache; settle that with --assume";
-    if (has_guesses(pair, cases) && isfinite(diff->speedup)) {
-        pair->terms.other_route = true;
-        replay_pair(pair, premises, cases);
-        double other = cases[OLD].hostile.cycles / cases[NEW].hostile.cycles;
-        bool is_level = diff->speedup < clear && diff->speedup > 1 / clear;
-        if (is_level && cases[NEW].trace.forks && !find_doubt(arena, cases, other)) {
-            diff->reason = arena_format(
-                arena, "on one route it is about the same, and on another %s %s",
-                ratio_text(arena, other > 1 ? other : 1 / other), other > 1 ? "faster" : "slower");
-        } else if (!diff->reason && reverses(diff->speedup, other)) {
-            diff->reason = "it goes the other way on another route, or with shorter runs of data";
-        }
-    }
+    if (!diff->reason)
+        diff->reason = try_other_data(premises, pair, cases, diff->speedup);
 }
 
 void compare_versions(Arena *arena, const Premises *premises, Version old, Version new,
@@ -205,9 +240,8 @@ void compare_versions(Arena *arena, const Premises *premises, Version old, Versi
                     : diff->speedup > 1 ? VERDICT_FASTER
                                         : VERDICT_SLOWER;
     double friendly = diff->friendly_speedup;
-    if (diff->reason ? friendly > clear || friendly < 1 / clear : reverses(diff->speedup, friendly))
+    if (!diff->reason && reverses(diff->speedup, friendly))
         diff->warning =
             arena_format(arena, "with its data in cache and its branches predictable it is %s %s",
-                         ratio_text(arena, friendly > 1 ? friendly : 1 / friendly),
-                         friendly > 1 ? "faster" : "slower");
+                         ratio_text(arena, distance(friendly)), friendly > 1 ? "faster" : "slower");
 }

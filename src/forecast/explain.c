@@ -115,7 +115,7 @@ static bool explain(Arena *arena, const Compiled *compiled, const Premises *prem
                                  .assumes = describe_sizes(arena, study->world, &hostile.trace, 0)};
     portions_find(arena, study, &hostile.hostile, explanation);
     inquire(arena, compiled, study, &hostile, explanation);
-    terms.other_route = true;
+    terms.seed++;
     if (hostile.trace.forks && !(hostile = study_hostile(study, terms)).trace.is_cut) {
         premises_apply(premises, study, &hostile);
         inquire(arena, compiled, study, &hostile, explanation);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+static const double gain_error = 1.5; /* by which a real gain often differs from the model's */
+
 /* Below these, on hostile terms, a finding is not worth a user's time. One that needs the data to
  * be hostile must promise more than one that holds for any. */
 static double least_gain(Rule rule)
@@ -191,8 +193,8 @@ void inquiry_report(Inquiry *inquiry, Finding finding, Gain gain)
 {
     if (finding.line == 0 || gain.hostile < least_gain(finding.rule))
         return;
-    finding.low_gain = fmin(gain.friendly, gain.hostile);
-    finding.high_gain = fmax(gain.friendly, gain.hostile);
+    finding.low_gain = 1 + (fmin(gain.friendly, gain.hostile) - 1) / gain_error;
+    finding.high_gain = 1 + (fmax(gain.friendly, gain.hostile) - 1) * gain_error;
     finding.saved = gain.saved;
     const char *own = finding.assumes ? finding.assumes : "";
     const char *sizes = describe_sizes(inquiry->arena, inquiry->world, inquiry->trace, gain.scope);

@@ -104,13 +104,6 @@ static const char *division_fix(const Visits *visits, const Op *op)
                       "other side of a comparison";
 }
 
-static bool is_root(const Op *op)
-{
-    return op->operation == OPERATION_ROOT_DOUBLE || op->mnemonic == ZYDIS_MNEMONIC_SQRTSS ||
-           op->mnemonic == ZYDIS_MNEMONIC_SQRTPS || op->mnemonic == ZYDIS_MNEMONIC_VSQRTSS ||
-           op->mnemonic == ZYDIS_MNEMONIC_VSQRTPS;
-}
-
 static void check_division(Inquiry *inquiry, uint32_t nest)
 {
     const Visits *visits = &inquiry->visits[nest];
@@ -132,10 +125,10 @@ static void check_division(Inquiry *inquiry, uint32_t nest)
                   SAY(inquiry,
                       "this %s takes %d cycles, and the divider starts only one every %d; the loop "
                       "has %.2g a round",
-                      is_root(worst) ? "square root" : "division",
+                      op_takes_root(worst) ? "square root" : "division",
                       timings[worst->operation].latency, timings[worst->operation].divider, count),
-                  is_root(worst) ? "compare or add up the squares, and take the root once"
-                                 : division_fix(visits, worst)},
+                  op_takes_root(worst) ? "compare or add up the squares, and take the root once"
+                                       : division_fix(visits, worst)},
         inquiry_gain(inquiry, nest, (Relief){.divisions = true}));
 }
 

@@ -34,7 +34,7 @@ static void read_code(const Inquiry *inquiry, uint32_t nest, Body *body)
             body->is_packed |= op->is_packed;
             body->untold += (op->loads || op->stores) && op->base != RSP &&
                             !(op->is_absolute && op->index == NO_REGISTER);
-            body->is_regular &= !op_divides(op) || op->operands[0].number >= XMM0;
+            body->is_regular &= !op_divides(op) || op_takes_root(op);
         }
     }
 }
@@ -69,9 +69,8 @@ static void read_streams(const Inquiry *inquiry, uint32_t nest, Body *body)
                                   stream->misses[2] * memory->dram.cycles_per_line);
     }
     for (size_t i = 0; i < trace->branches.count; i++)
-        body->chooses |= trace->branches.items[i].nest == nest &&
-                         !trace->branches.items[i].is_steered &&
-                         trace->branches.items[i].tossed > 0;
+        body->chooses |=
+            trace->branches.items[i].nest == nest && trace->branches.items[i].tossed > 0;
 }
 
 static Gain gain_of(Inquiry *inquiry, uint32_t nest, const Body *body, double speedup)

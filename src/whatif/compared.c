@@ -58,6 +58,7 @@ bool compared_toss(const World *world, const Compared *compared, unsigned condit
     uint64_t coin = compared->is_float && !has_data
                         ? value_hash(left.origins | right.origins, world->call)
                         : value_hash(left.bits + right.bits, left.bits ^ right.bits);
+    coin = value_hash(coin, world->seed);
     bool is_with_zero = right.bits == 0 && !value_is_unsure(right);
     *odds = kind != IF_EQUAL || is_with_zero ? 0.5 : 0.25;
     if (kind == IF_EQUAL)

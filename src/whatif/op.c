@@ -146,3 +146,10 @@ bool op_divides(const Op *op)
         return false;
     }
 }
+
+bool op_takes_root(const Op *op)
+{
+    return op->operation == OPERATION_ROOT_DOUBLE || op->mnemonic == ZYDIS_MNEMONIC_SQRTSS ||
+           op->mnemonic == ZYDIS_MNEMONIC_SQRTPS || op->mnemonic == ZYDIS_MNEMONIC_VSQRTSS ||
+           op->mnemonic == ZYDIS_MNEMONIC_VSQRTPS;
+}

@@ -49,4 +49,6 @@ Op op_make(OperationIndex *operations, const Decoded *instruction);
 
 /* Whether it only copies a value, perhaps widening it. */
 bool op_is_copy(const Op *op);
+/* A square root needs the divider too. */
 bool op_divides(const Op *op);
+bool op_takes_root(const Op *op);

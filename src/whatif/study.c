@@ -37,13 +37,33 @@ static Trace probe(Study *study, Arena *scratch)
     return walk(study, scratch, (WalkPlan){PROBE_SAMPLE});
 }
 
-static size_t count_real_loops(const Trace *trace)
+typedef struct {
+    size_t count, depth; /* of the loops that go round for as long as the sizes say */
+    double instructions;
+} Coverage;
+
+static bool is_real(const Nest *nest)
 {
-    size_t count = 0;
-    for (size_t i = 1; i < trace->nests.count; i++)
-        count +=
-            trace->nests.items[i].trips >= REAL_TRIPS && trace->nests.items[i].kind != TRIPS_LONG;
-    return count;
+    return nest->trips >= REAL_TRIPS && nest->kind != TRIPS_LONG;
+}
+
+static Coverage cover(const Trace *trace)
+{
+    Coverage coverage = {.instructions = trace->instructions};
+    for (uint32_t i = 1; i < trace->nests.count; i++) {
+        size_t depth = 0;
+        for (uint32_t nest = i; nest > 0; nest = trace->nests.items[nest].parent)
+            depth += is_real(&trace->nests.items[nest]);
+        coverage.count += is_real(&trace->nests.items[i]);
+        coverage.depth = depth > coverage.depth ? depth : coverage.depth;
+    }
+    return coverage;
+}
+
+/* A loop for the leftovers is not worth the main one. */
+static bool covers_more(Coverage a, Coverage b)
+{
+    return a.depth > b.depth || (a.count > b.count && a.instructions >= b.instructions);
 }
 
 static bool has_idle_loops(const Study *study, const Trace *trace)
@@ -51,7 +71,7 @@ static bool has_idle_loops(const Study *study, const Trace *trace)
     size_t own = 0;
     for (const Nest *nest = trace->nests.items + 1; nest < trace->nests.items + trace->nests.count;
          nest++) {
-        if (nest->trips < REAL_TRIPS || nest->kind == TRIPS_LONG)
+        if (!is_real(nest))
             return true;
         own += nest->function == study->function;
     }
@@ -64,7 +84,8 @@ static void repair_sizes(Study *study, Arena *scratch)
 {
     static const int64_t small[] = {1, 32};
     Trace trace = probe(study, scratch);
-    size_t most = count_real_loops(&trace), tried = 0;
+    Coverage most = cover(&trace);
+    size_t tried = 0;
     bool is_idle = has_idle_loops(study, &trace);
     for (size_t i = study->world->inputs.count; i-- > 0 && is_idle && tried < MOST_REPAIRS;) {
         WorldInput best = study->world->inputs.items[i];
@@ -75,8 +96,8 @@ static void repair_sizes(Study *study, Arena *scratch)
             study->world->inputs.items[i].is_fixed = true;
             study->world->inputs.items[i].value = small[j];
             trace = probe(study, scratch);
-            if (count_real_loops(&trace) > most) {
-                most = count_real_loops(&trace);
+            if (covers_more(cover(&trace), most)) {
+                most = cover(&trace);
                 is_idle = has_idle_loops(study, &trace);
                 best = study->world->inputs.items[i];
             }
@@ -155,7 +176,7 @@ static Case try_case(Study *study, Terms terms, bool collides)
 {
     study->world->collides = collides;
     Case tried = {
-        walk(study, study->arena, (WalkPlan){terms.sample, .other_route = terms.other_route}),
+        walk(study, study->arena, (WalkPlan){terms.sample, .other_route = terms.seed % 2}),
         .collides = collides};
     locality_judge(&tried.trace, study->world, study->cpu);
     tried.hostile = study_replay(study, &tried.trace, (ReplayPlan){0});
@@ -177,7 +198,8 @@ Case study_hostile(Study *study, Terms terms)
 {
     World *world = study->world;
     world->size = terms.size;
-    world->run = terms.other_route ? SHORTER_RUN : USUAL_RUN;
+    world->seed = (uint64_t)terms.seed / 2;
+    world->run = terms.seed % 2 ? SHORTER_RUN : USUAL_RUN;
     Case worst = try_case(study, terms, false);
     if (updates_by_index(&worst.trace, world)) {
         Case colliding = try_case(study, terms, true);

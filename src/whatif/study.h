@@ -25,7 +25,7 @@ void study_list_fixed(const Study *study, Assumptions *assumptions);
 typedef struct {
     int64_t size;
     size_t sample;
-    bool other_route; /* also with shorter runs, where the data decides their length */
+    int seed; /* an odd one also takes the other route, and shorter runs of data */
 } Terms;
 
 typedef struct {

@@ -76,7 +76,7 @@ typedef struct {
     uint8_t size;                  /* of what it compares, in bytes */
     bool tests_zero;               /* whether a whole value is zero */
     bool is_indirect;
-    bool is_steered;          /* always one way, towards loops or away from errors */
+    bool is_steered; /* sent towards a loop or a switch, where the data might say otherwise */
     double executions, doubt; /* the second is the share that is mispredicted */
 } Branch;
 

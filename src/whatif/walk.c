@@ -33,6 +33,17 @@ static bool shares_line(Walker *walker, uint64_t address)
     return false;
 }
 
+/* As when a list's head lies apart from its other nodes, or two buffers are swapped. */
+static void move_stream(Stream *stream, Touched touched)
+{
+    stream->region = touched.place.region;
+    stream->input = touched.place.input;
+    stream->first = touched.address.bits;
+    stream->lowest = stream->highest = touched.place.address;
+    for (size_t depth = 0; depth < DEEPEST_NEST; depth++)
+        stream->motions[depth].run = 0;
+}
+
 /* Steps are those of the address as computed, before it is kept within a variable. */
 static uint32_t follow_stream(Walker *walker, const Activation *activation, const Op *op)
 {
@@ -53,7 +64,7 @@ static uint32_t follow_stream(Walker *walker, const Activation *activation, cons
     stream->seen++;
     stream->shared += shares_line(walker, place.address);
     if (place.region != stream->region)
-        return number;
+        move_stream(stream, touched);
     stream->lowest = place.address < stream->lowest ? place.address : stream->lowest;
     stream->highest = place.address > stream->highest ? place.address : stream->highest;
     for (uint32_t depth = 0; depth <= walker->depth; depth++)

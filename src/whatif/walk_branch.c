@@ -51,10 +51,18 @@ uint64_t walk_assumed_rounds(Walker *walker, const Frame *frame, const Exit *exi
 
 /* A search is taken to fail, which is its worst case. A run of equal things is taken to be short.
  */
-static bool data_ends_loop(Walker *walker, const Frame *frame, const Exit *exit)
+static bool data_ends_loop(Walker *walker, const CodeFunction *function, const Frame *frame,
+                           const Exit *exit)
 {
     if (!exit || frame->round < ROUNDS_TO_TELL)
         return false;
+    /* The compiler may split off a loop for the case that an inner one is empty. */
+    bool is_idle = exit->difference == exit->first_difference && !exit->is_uneven &&
+                   !((exit->left_origins | exit->right_origins) & walker->world->arrays);
+    if (is_idle && function->blocks[exit->target].loops_ahead &&
+        !walker->trace.nests.items[frame->nest].has_children &&
+        function->cfg->loops.items[frame->loop].parent == CFG_NONE)
+        return true;
     if (progress_is_bounded(&frame->progress) &&
         (exit->condition != IF_EQUAL + 1 || walker->depth == 1))
         return false;
@@ -101,7 +109,7 @@ static bool leaves(Walker *walker, const Activation *activation, const CodeBlock
                                             is_unsure, frame->round);
         ends = is_unsure &&
                (!activation->function->blocks[target].is_rare || frame->progress.exit_count == 1) &&
-               data_ends_loop(walker, frame, exit);
+               data_ends_loop(walker, activation->function, frame, exit);
     }
     return is_unsure ? ends : compared_holds(compared, condition);
 }
@@ -142,12 +150,12 @@ static bool is_taken(Walker *walker, const CodeFunction *function, const CodeBlo
     bool rejoins = branch->nest > 0 && walker->trace.nests.items[branch->nest].is_split;
     int preferred = prefer(&function->blocks[block->target], &function->blocks[block->next],
                            rejoins ? 0 : taken, rejoins ? 0 : next);
-    branch->is_steered = preferred >= 0;
+    branch->is_steered = preferred >= 0 && function->blocks[block->target].is_rare ==
+                                               function->blocks[block->next].is_rare;
     if (preferred >= 0)
         return preferred;
-    bool is_counting = branch->nest > 0 && branch->changed > 0 && !compared->is_float &&
-                       !(origins & world->arrays);
-    if (is_counting)
+    bool is_counting = branch->nest > 0 && !compared->is_float && !(origins & world->arrays);
+    if (is_counting && (branch->changed > 0 || (taken == next && !walker->plan.other_route)))
         return compared_holds(compared, condition);
     bool forks = taken != next && !(origins & world->arrays);
     walker->trace.forks |= forks;

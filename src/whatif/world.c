@@ -38,7 +38,7 @@ uint64_t world_origin(size_t input)
 
 Value world_noise(const World *world, uint64_t seed, unsigned size)
 {
-    uint64_t bits = world->collides ? 1 : value_hash(seed, world->call);
+    uint64_t bits = world->collides ? 1 : value_hash(seed, world->call + (world->seed << 32));
     return (Value){size < 4 ? value_cut(bits, size) : bits % (uint64_t)world->size, ORIGIN_NOISE,
                    .flags = VALUE_IS_UNSURE};
 }

@@ -60,6 +60,7 @@ typedef struct {
     int64_t size;  /* of whatever has no known size; a power of two */
     int run;       /* the usual length of a short run */
     bool collides; /* all the data of an array is the same */
+    uint64_t seed;
     uint64_t call; /* counts the calls, each of which gets other data */
 } World;
 
