@@ -26,6 +26,7 @@ lint: configure
 	@scripts/setup --lint
 	@scripts/lint $(BUILD)
 	@scripts/lint-python $(BUILD)
+	@scripts/lint-javascript $(BUILD)
 
 format:
 	@scripts/lint --format

@@ -25,7 +25,9 @@ def cachegrind(pair: Pair, side: str) -> Reading:
     output = program.with_suffix(".cachegrind")
     command = ["valgrind", "--tool=cachegrind", "--cache-sim=yes", "--branch-sim=yes"]
     command += ["--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64"]
-    subprocess.run([*command, f"--cachegrind-out-file={output}", program, "1"], check=True, capture_output=True)
+    subprocess.run(
+        [*command, f"--cachegrind-out-file={output}", program, "1"], check=True, capture_output=True
+    )
     weights = {"Ir": ("retiring", 1), "I1mr": ("front_end", 10), "ILmr": ("front_end", 100)}
     weights |= {event: ("back_end", 10) for event in ("D1mr", "D1mw")}
     weights |= {event: ("back_end", 100) for event in ("DLmr", "DLmw")}
@@ -67,7 +69,9 @@ def innermost_loop(source: Path) -> list[tuple[int, str]]:
             if words[0].startswith("j") and words[1] in labels:
                 loops[labels[words[1]]] = len(code)
     spans = list(loops.items()) or [(0, len(code))]
-    start, end = max(spans, key=lambda own: (sum(a <= own[0] and own[1] <= b for a, b in spans), own[1] - own[0]))
+    start, end = max(
+        spans, key=lambda own: (sum(a <= own[0] and own[1] <= b for a, b in spans), own[1] - own[0])
+    )
     return code[start:end]
 
 
@@ -81,5 +85,9 @@ def llvm_mca(pair: Pair, side: str) -> Reading:
     cycles = re.findall(r"Total Cycles:\s+(\d+)", report)[0]
     pressure = re.search(r"backend pressure increase \[ ([\d.]+)%", report)
     critical = re.search(r"^ \+----> (\d+)\.", report, re.MULTILINE)
-    line = loop[int(critical[1])][0] if critical else Counter(n for n, _ in loop).most_common(1)[0][0]
-    return Reading(line, "back_end" if pressure and float(pressure[1]) > 20 else "retiring", float(cycles))
+    line = (
+        loop[int(critical[1])][0] if critical else Counter(n for n, _ in loop).most_common(1)[0][0]
+    )
+    return Reading(
+        line, "back_end" if pressure and float(pressure[1]) > 20 else "retiring", float(cycles)
+    )

@@ -56,7 +56,10 @@ def verdict(command: list[str], old: Path, new: Path) -> str:
 
 def score_perfcast(command: list[str], pair: Pair, timed: float) -> tuple[Counter[str], str]:
     before, after = (pair.source(side) for side in SIDES)
-    found, left = ([f for each in ask(command, "explain", path) for f in each["findings"]] for path in (before, after))
+    found, left = (
+        [f for each in ask(command, "explain", path) for f in each["findings"]]
+        for path in (before, after)
+    )
     first = found[0] if found else {}
     forward, backward = verdict(command, before, after), verdict(command, after, before)
     marks = {
@@ -68,7 +71,11 @@ def score_perfcast(command: list[str], pair: Pair, timed: float) -> tuple[Counte
         "in range": bool(first) and first["gain"]["low"] <= timed <= first["gain"]["high"],
     }
     gain = "{low}x to {high}x".format(**first["gain"]) if first else ""
-    cells = [first.get("rule", "none") + ("" if marks["named"] or not first else " (wrong)"), gain, forward]
+    cells = [
+        first.get("rule", "none") + ("" if marks["named"] or not first else " (wrong)"),
+        gain,
+        forward,
+    ]
     cells.append(" ".join(each["rule"] for each in left))
     return Counter({key: int(value) for key, value in marks.items()}), " | ".join(cells)
 
@@ -84,15 +91,23 @@ def score_peer(pair: Pair, readings: dict[str, dict[str, Any]]) -> Counter[str]:
 
 def print_scores(command: list[str], pairs: list[Pair], results: dict[str, Any]) -> None:
     totals: dict[tuple[str, str], Counter[str]] = {}
-    print("| Pair | Timed | Control | First finding | Its gain | diff | Left after |\n|---|--:|--:|---|---|---|---|")
+    print(
+        "| Pair | Timed | Control | First finding | Its gain | diff | Left after |\n|---|--:|--:|---|---|---|---|"
+    )
     for pair in pairs:
         result = results[pair.name]
         timed = speedup(result["seconds"])
         marks, cells = score_perfcast(command, pair, timed)
-        print(f"| {pair.name} | {timed:.2f}x | {speedup(result['seconds'], 'control'):.2f}x | {cells} |")
-        scores = {"perfcast": marks} | {peer: score_peer(pair, result[peer]) for peer in PEERS if peer in result}
+        print(
+            f"| {pair.name} | {timed:.2f}x | {speedup(result['seconds'], 'control'):.2f}x | {cells} |"
+        )
+        scores = {"perfcast": marks} | {
+            peer: score_peer(pair, result[peer]) for peer in PEERS if peer in result
+        }
         for tool, score in scores.items() if timed >= LEAST_SPEEDUP else ():
-            totals.setdefault((pair.path.parent.name, tool), Counter()).update(score + Counter(pairs=1))
+            totals.setdefault((pair.path.parent.name, tool), Counter()).update(
+                score + Counter(pairs=1)
+            )
     keys = ["pairs", "named", "right", "backwards", "found", "gone", "in range"]
     print("\n| Set | Tool |", " | ".join(keys), "|\n|---|---|" + "--:|" * len(keys))
     for (group, tool), total in totals.items():
@@ -120,7 +135,9 @@ def main() -> None:
                 result[name] = {side: asdict(peer(pair, side)) for side in SIDES}
         rows = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in sorted(results.items()))
         options.results.write_text("{\n" + ",\n".join(rows) + "\n}\n")
-    print_scores([options.perfcast, *(["--cpu", options.cpu] if options.cpu else [])], pairs, results)
+    print_scores(
+        [options.perfcast, *(["--cpu", options.cpu] if options.cpu else [])], pairs, results
+    )
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@
 /* By the file's last name, so that builds in different folders agree. */
 static uint64_t digest_line(SourceLine place)
 {
-    const char *slash = strrchr(place.file, '/'), *name = slash ? slash + 1 : place.file;
+    const char *name = file_name(place.file);
     return hash_bytes(hash_bytes(HASH_START, name, strlen(name)), &place.line, sizeof place.line);
 }
 

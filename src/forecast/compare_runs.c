@@ -12,8 +12,7 @@ static const double clear_simulated = 1.05, clear_counted = 1.1, least_share = 0
 
 static const char *key_of(Arena *arena, const FunctionResult *function)
 {
-    const char *slash = strrchr(function->file, '/');
-    return arena_format(arena, "%s %s", function->name, slash ? slash + 1 : function->file);
+    return arena_format(arena, "%s %s", function->name, file_name(function->file));
 }
 
 static DiffSide side_of(const Shares *shares, uint64_t cycles)

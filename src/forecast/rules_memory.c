@@ -178,14 +178,28 @@ static const char *loop_at(const Inquiry *inquiry, const Stream *stream, uint32_
     return inquiry_loop(inquiry, trace_ancestor(inquiry->trace, stream->nest, depth));
 }
 
+/* In the source's rounds, of which the compiler may have put several in one. */
+static double source_stride(const Trace *trace, const Stream *stream)
+{
+    double whole = stream->strides[stream_depth(trace, stream)], least = whole;
+    EACH_STREAM(other, trace)
+    {
+        double gap = fabs((double)other->first - (double)stream->first);
+        if (other->nest == stream->nest && other->region == stream->region && gap >= LINE_SIZE &&
+            fmod(whole, gap) == 0)
+            least = fmin(least, gap);
+    }
+    return least;
+}
+
 static void word_stride(const Inquiry *inquiry, const Stream *stream, Finding *finding)
 {
     const Trace *trace = inquiry->trace;
     uint32_t inner = stream_depth(trace, stream), outer = row_depth(trace, stream);
-    finding->message =
-        SAY(inquiry, "each round of %s steps %s bytes through %s, and uses %d of a cache line's %d",
-            loop_at(inquiry, stream, inner), text_count(inquiry->arena, stream->strides[inner]),
-            inquiry_region(inquiry, stream->region), stream->op->size, LINE_SIZE);
+    finding->message = SAY(
+        inquiry, "each round of %s steps %s bytes through %s, and uses %d of a cache line's %d",
+        loop_at(inquiry, stream, inner), text_count(inquiry->arena, source_stride(trace, stream)),
+        inquiry_region(inquiry, stream->region), stream->op->size, LINE_SIZE);
     if (finding->rule == RULE_COLUMN_ORDER) {
         finding->fix = SAY(inquiry, "swap %s with %s, so that the inner one runs along a row",
                            loop_at(inquiry, stream, outer), loop_at(inquiry, stream, inner));
@@ -218,8 +232,10 @@ static void word_reuse(const Inquiry *inquiry, const Stream *stream, Finding *fi
 static void word(Inquiry *inquiry, const Stream *stream, Finding *finding)
 {
     const char *name = inquiry_region(inquiry, stream->region);
+    double stride = stream->strides[stream_depth(inquiry->trace, stream)];
+    double copies = isinf(stride) ? 1 : stride / source_stride(inquiry->trace, stream);
     const char *size =
-        text_bytes(inquiry->arena, stream_range(inquiry->trace, inquiry->world, stream));
+        text_bytes(inquiry->arena, copies * stream_range(inquiry->trace, inquiry->world, stream));
     double cycles = inquiry_cycles(inquiry, stream->nest, false) /
                     inquiry->trace->nests.items[stream->nest].iterations;
     finding->assumes = SAY(inquiry, "%s takes %s", name, size);

@@ -194,7 +194,8 @@ static bool add_part(Arena *arena, Job *job, const Revision *revision, const Inp
         revision_arguments(arena, revision, input->path, &part.sides[NEW].arguments);
     part.may_fail[OLD] = true;
     part.may_fail[NEW] = is_same && !input->named;
-    if (!is_same || revision->headers_differ || input->named)
+    bool includes_source = strstr(now.bytes, ".c\"");
+    if (!is_same || includes_source || revision->headers_differ || input->named)
         LIST_PUSH(arena, &job->parts, part);
     return true;
 }

@@ -61,8 +61,8 @@ static bool list_files(const Git *git, const char *tree, StringList *paths, Buff
     for (const char *entry = listing.bytes; entry < listing.bytes + listing.size;
          entry += strlen(entry) + 1) {
         const char *tab = strchr(entry, '\t'), *object = entry + strlen("100644 blob ");
-        if (!tab || strncmp(entry, "100", 3) != 0 || !text_matches(tab + 1, "*.c " INCLUDED) ||
-            !stays_inside(tab + 1))
+        if (!tab || strncmp(entry, "100", 3) != 0 ||
+            !text_matches(file_name(tab + 1), "*.c " INCLUDED) || !stays_inside(tab + 1))
             continue;
         LIST_PUSH(git->arena, paths, tab + 1);
         buffer_format(objects, "%.*s\n", (int)(tab - object), object);

@@ -2,6 +2,8 @@
  * control flow, and page/page.js draws that. */
 #include "report/rows.h"
 
+#include "base/file.h"
+#include "base/text.h"
 #include "page_template.h"
 #include "records/json.h"
 #include "report/findings_view.h"
@@ -11,6 +13,9 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* A saved result may name any file, but only code is put in the page. */
+#define CODE_FILES "*.[chS] *.cc *.hh *.[ch]pp *.[ch]xx *.inc *.inl"
 
 enum { MOST_FLOW_EDGES = 400, LINES_AFTER = 2 };
 
@@ -78,11 +83,14 @@ static void add_file(const Entry *entries, size_t count)
     for (size_t i = 0; source && i < source_function_count(source); i++)
         map_slot(&scratch, &places, &source_function(source, i)->line, sizeof(int), i);
     for (const Entry *entry = entries; entry < entries + count; entry++) {
-        json_t *text = source_of(&sources, entry->function);
         size_t index;
+        bool is_defined = map_find(&places, &entry->function->line, sizeof(int), &index);
+        json_t *text = is_defined || text_matches(file_name(file), CODE_FILES)
+                           ? source_of(&sources, entry->function)
+                           : NULL;
         if (text)
             json_object_set_new(entry->object, "source", text);
-        if (text && map_find(&places, &entry->function->line, sizeof(int), &index))
+        if (text && is_defined)
             json_object_set_new(entry->object, "flow", flow_of(source, index));
     }
     source_close(source);

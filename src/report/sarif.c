@@ -35,16 +35,16 @@ static json_t *artifact(Arena *arena, const char *root, const char *path)
                      *path == '/' ? NULL : BASE);
 }
 
-/* In a message, square brackets make a link and braces a placeholder. */
+/* In a message, braces make a placeholder and "](" is the middle of a link. */
 static json_t *message(const char *text)
 {
     Buffer plain = {0};
     for (; *text; text++) {
-        if (strchr("[]\\", *text))
-            buffer_put_char(&plain, '\\');
-        else if (strchr("{}", *text))
-            buffer_put_char(&plain, *text);
         buffer_put_char(&plain, *text);
+        if (strchr("{}", *text))
+            buffer_put_char(&plain, *text);
+        else if (text[0] == ']' && text[1] == '(')
+            buffer_put_char(&plain, ' ');
     }
     json_t *object = json_pack("{so}", "text", json_text(buffer_text(&plain)));
     buffer_free(&plain);

@@ -46,6 +46,15 @@ void need_x86_64(void)
 #endif
 }
 
+void need_browser(void)
+{
+    if (run_shell("command -v chromium").status != 0) {
+        print_message(
+            "skipped: this test needs Chromium, which `scripts/setup --browser` installs\n");
+        skip();
+    }
+}
+
 void need_tracer(void)
 {
     Error error;

@@ -32,7 +32,7 @@ function drawing(tag, attributes, ...children) {
 
 const percent = (part, digits = 0) => `${(100 * part).toFixed(digits)}%`;
 const faint = (text) => element("span", { className: "faint" }, text);
-const heat = (weight, most) => `rgb(var(--heat) / ${weight ? 0.08 + (0.42 * weight) / most : 0})`;
+const heat = (weight, most) => `rgb(var(--heat) / ${weight >= 0.005 ? 0.08 + (0.42 * weight) / most : 0})`;
 
 function tinted(node, share) {
   node.style.setProperty("--own", `var(--${share})`);
@@ -197,10 +197,10 @@ function makeGraph(each, costs, most) {
 }
 
 function describeOrigin(each) {
-  if (each.origin === "predicted") return `Predicted, with a mean error of ${Math.round(100 * each.error)} points.`;
-  if (each.assumes !== undefined) return `Simulated by a replay${each.assumes && `, with ${each.assumes}`}.`;
+  if (each.origin === "predicted") return `Predicted, with a mean error of ${Math.round(100 * each.error)} points`;
+  if (each.assumes !== undefined) return `Simulated by a replay${each.assumes && `, with ${each.assumes}`}`;
   const origin = each.origin[0].toUpperCase() + each.origin.slice(1);
-  return each.cycles === null ? `${origin}.` : `${origin}: ${each.cycles.toLocaleString("en")} cycles.`;
+  return each.cycles === null ? origin : `${origin}: ${each.cycles.toLocaleString("en")} cycles`;
 }
 
 function choose(each) {
@@ -213,7 +213,7 @@ function choose(each) {
     element("p", {}, faint(each.line ? `${each.file}:${each.line}` : each.file || (each.object ?? ""))),
     bar(each.shares),
     element("p", {}, `${describeShares(each.shares)}. Bottleneck: ${SHARES[each.bottleneck] ?? "none"}.`),
-    element("p", {}, faint(`${describeOrigin(each)} ${each.note ?? ""}`)),
+    element("p", {}, faint(`${describeOrigin(each)}${each.note ? ` (${each.note})` : ""}.`)),
     element("h3", {}, each.source ? `Each line, shaded by ${shading}` : "Its source is not at hand, or has changed"),
     makeSource(each, costs, most),
     each.flow?.length ? element("h3", {}, "Control flow ", faint("(dashed where there is a choice)")) : null,
