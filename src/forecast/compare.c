@@ -108,8 +108,7 @@ static Guesses count_guesses(const Study *study, const Trace *trace)
     Guesses guesses = {0};
     for (const Branch *branch = trace->branches.items;
          branch < trace->branches.items + trace->branches.count; branch++) {
-        guesses.paths += branch->is_steered ||
-                         (branch->tossed > 0 && trace->nests.items[branch->nest].has_children);
+        guesses.paths += branch->guesses_path;
         guesses.branches += branch->tossed > 0 || branch->doubt > 0;
     }
     for (size_t i = 0; i < trace->nests.count; i++)
@@ -215,6 +214,10 @@ static void judge(Arena *arena, const Premises *premises, Pair *pair, FunctionDi
         reverses(diff->speedup, cached_cycles(pair, cases, OLD) / cached_cycles(pair, cases, NEW)))
         diff->reason =
             "it goes the other way while its data fits the cache; settle that with --assume";
+    if (!diff->reason && !premises->cached && !premises->predictable &&
+        (reverses(diff->speedup, cases[OLD].scattering / cases[NEW].scattering) ||
+         reverses(diff->speedup, cases[OLD].colliding / cases[NEW].colliding)))
+        diff->reason = "it depends on whether its indexes scatter or repeat";
     if (!diff->reason)
         diff->reason = try_other_data(premises, pair, cases, diff->speedup);
 }

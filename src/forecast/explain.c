@@ -4,8 +4,8 @@
 #include <string.h>
 
 enum { SAMPLE = 1200, MOST_NAMED_SIZES = 6, LEAST_ROUNDS = 200 };
-static const double least_share = 0.3; /* of a call */
-static const double usual = 0.2;       /* of the rounds */
+static const double least_share = 0.004, brief_share = 0.3; /* of a call */
+static const double usual = 0.2;                            /* of the rounds */
 
 const char *premises_describe(const Premises *premises)
 {
@@ -79,7 +79,8 @@ static bool matters(Inquiry *inquiry, uint32_t number)
         if (is_unknown && visit->executions > usual * nest->iterations)
             return false;
     }
-    return nest->iterations >= LEAST_ROUNDS || (share >= least_share && nest->iterations > 0);
+    return nest->iterations > 0 &&
+           share >= (nest->iterations >= LEAST_ROUNDS ? least_share : brief_share);
 }
 
 static void inquire(Arena *arena, const Compiled *compiled, const Study *study, const Case *hostile,

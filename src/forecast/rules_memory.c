@@ -10,6 +10,7 @@ enum {
     LEAST_STRUCT = 32,
     SPARSENESS = 4,
     LEAST_REUSE = 16,
+    LARGEST_TILE = 64,
     MOST_UNROLLED = 8
 };
 
@@ -65,6 +66,13 @@ static uint32_t row_depth(const Trace *trace, const Stream *stream)
         if (stream->strides[depth] > 0 && stream->strides[depth] < LINE_SIZE)
             return depth;
     return 0;
+}
+
+static bool is_tiled(const Trace *trace, const Stream *stream)
+{
+    uint32_t outer = trace_ancestor(trace, stream->nest, row_depth(trace, stream));
+    return trace->nests.items[stream->nest].trips <= LARGEST_TILE &&
+           trace->nests.items[outer].trips <= LARGEST_TILE;
 }
 
 /* Whether swapping two loops would only make another access go down the columns. */
@@ -141,6 +149,8 @@ static Rule classify(const Inquiry *inquiry, const Stream *stream)
         return SPARSENESS * bytes_used(inquiry, stream) <= (double)element->size
                    ? RULE_SPARSE_FIELDS
                    : RULE_COUNT;
+    if (row_depth(trace, stream) && is_tiled(trace, stream))
+        return RULE_COUNT;
     if (row_depth(trace, stream))
         return find_opposite(trace, stream) ? RULE_MISSING_TILING : RULE_COLUMN_ORDER;
     if (stream->origins & inquiry->world->arrays) /* the distance between rows is only assumed */
@@ -273,15 +283,19 @@ static void word(Inquiry *inquiry, const Stream *stream, Finding *finding)
     }
 }
 
+static double burden(const Stream *stream)
+{
+    return stream->executions *
+           (stream->misses[0] + 4 * stream->misses[1] + 16 * stream->misses[2]);
+}
+
 void check_memory(Inquiry *inquiry, uint32_t nest)
 {
     const Stream *worst[RULE_COUNT + 1] = {0};
     EACH_STREAM(stream, inquiry->trace)
     {
         Rule rule = stream->nest == nest ? classify(inquiry, stream) : RULE_COUNT;
-        double own = stream->executions * (stream->misses[0] + 4 * stream->misses[1]);
-        const Stream *best = worst[rule];
-        if (!best || own > 1.1 * best->executions * (best->misses[0] + 4 * best->misses[1]))
+        if (!worst[rule] || burden(stream) > 1.1 * burden(worst[rule]))
             worst[rule] = stream;
     }
     for (Rule rule = 0; rule < RULE_COUNT; rule++) {

@@ -92,6 +92,8 @@ static bool word_obstacle(unsigned obstacles, Finding *finding)
         {OBSTACLE_ALIASING, "the arrays may overlap",
          "declare the pointers `restrict` if they never do, or use -O3, which checks at run time"},
         {OBSTACLE_WRAPPING, "an index may wrap around", "make the index a size_t or an int"},
+        {OBSTACLE_CONTROL_FLOW, "it may stop early",
+         "test a block of fixed size at a time, with no exit inside it, or use memchr"},
         {OBSTACLE_REMAINDER, "at this level it adds no loop for the elements that are left over",
          "use -O3 or -fvect-cost-model=cheap, or go through the data in blocks of a fixed size"},
     };
@@ -123,6 +125,8 @@ void check_vectors(Inquiry *inquiry, uint32_t nest)
     bool could_be_packed = body.is_regular && body.untold <= 0 &&
                            inquiry_chain(inquiry, nest)->cycles <= longest_chain &&
                            !(obstacles >> OBSTACLE_DEPENDENCE & 1);
+    if (body.widest > 1 || body.store || own->depth > 1) /* a search that is likely to be brief */
+        obstacles &= ~(1U << OBSTACLE_CONTROL_FLOW);
     unsigned lanes = VECTOR_BYTES / body.widest;
     double speedup = could_be_packed ? fmax(lane_yield * lanes, 1) : 1;
     Finding finding;

@@ -51,9 +51,11 @@ bool compared_toss(const World *world, const Compared *compared, unsigned condit
     unsigned kind = condition / 2 * 2;
     bool has_data = (left.origins | right.origins) & world->arrays;
     bool is_small = !compared->is_float && has_data && left.bits < SMALL && right.bits < SMALL;
+    bool is_same = has_data && left.bits == right.bits && left.origins == right.origins;
     *odds = 0;
-    if (!compared_is_unsure(world, compared) || compared->is_mask || is_small || left.region ||
-        right.region || left.flags & VALUE_IS_BOOLEAN || kind == IF_OVERFLOW || kind == IF_PARITY)
+    if (!compared_is_unsure(world, compared) || compared->is_mask || is_small || is_same ||
+        left.region || right.region || left.flags & VALUE_IS_BOOLEAN || kind == IF_OVERFLOW ||
+        kind == IF_PARITY)
         return compared_holds(compared, condition);
     uint64_t coin = compared->is_float && !has_data
                         ? value_hash(left.origins | right.origins, world->call)

@@ -10,7 +10,8 @@ enum {
     PAGE_SIZE = 1 << PAGE_BITS,
     PREFETCH_REACH = 256,
     LEAST_PREFETCHED_RUN = 1024,
-    NEIGHBOURS = 8
+    NEIGHBOURS = 8,
+    WANDERING = 4 /* times its range, that an access goes to and fro */
 };
 static const double usable = 0.8; /* of a cache */
 
@@ -53,6 +54,10 @@ static double stride_of(const Stream *stream, const Motion *motion, const World 
     double mean = motion->distance / motion->steps;
     bool is_even = motion->steps > 1 ? 2 * motion->repeats >= motion->steps - 1
                                      : !(stream->origins & world->arrays);
+    bool wanders =
+        !is_even && motion->distance > WANDERING * (double)(stream->highest - stream->lowest);
+    if (wanders)
+        return INFINITY;
     if (mean <= LINE_SIZE)
         return mean;
     if (is_even && motion->repeats > 0)

@@ -6,7 +6,8 @@
 
 /* The general registers have their usual numbers, and the vector registers follow. */
 enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, GENERAL_REGISTERS = 16 };
-enum { XMM0 = GENERAL_REGISTERS, X87 = XMM0 + 32, FLAGS, NO_REGISTER, REGISTERS };
+enum { VECTOR_REGISTERS = 32 };
+enum { XMM0 = GENERAL_REGISTERS, X87 = XMM0 + VECTOR_REGISTERS, FLAGS, NO_REGISTER, REGISTERS };
 
 #define REGISTER_BIT(number) (UINT64_C(1) << (number))
 

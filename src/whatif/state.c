@@ -157,6 +157,7 @@ void emulator_enter(Emulator *emulator, const Signature *signature)
     State *state = &emulator->state;
     memset(state->cell_slots, 0, sizeof state->cell_slots);
     memset(emulator->recent, 0, sizeof emulator->recent);
+    memset(emulator->lane_sources, 0, sizeof emulator->lane_sources);
     state->cell_count = 0;
     for (size_t i = 0; i < NO_REGISTER; i++)
         state->registers[i] = (Value){.flags = VALUE_IS_UNSURE};

@@ -39,6 +39,7 @@ typedef struct {
     State state;
     Cell recent[RECENT_STORES]; /* elements of arrays, which may be forgotten */
     Touched touched;
+    Value lane_sources[VECTOR_REGISTERS]; /* see lanes.c */
 } Emulator;
 
 /* Forgets all stores, and passes the arguments that `signature` calls for. */
@@ -57,5 +58,7 @@ bool difference_holds(int64_t difference, unsigned condition);
 bool compared_toss(const World *world, const Compared *compared, unsigned condition, double *odds);
 
 /* For the parts of the emulator: */
+/* Notes where a vector came from, after `op` has run; and gives a lane that it picked its value. */
+void lanes_follow(Emulator *emulator, const Op *op);
 Value state_load(Emulator *emulator, Value address, unsigned size, bool is_slot);
 void state_store(Emulator *emulator, Value address, unsigned size, bool is_slot, Value value);

@@ -459,5 +459,7 @@ Value emulator_step(Emulator *emulator, const Op *op)
         op->operation != OPERATION_PREFETCH && op->operation != OPERATION_STRING_STEP &&
         op->operation != OPERATION_ZERO_UPPER)
         run(&step);
+    if ((op->reads | op->writes) >> XMM0 & UINT32_MAX)
+        lanes_follow(emulator, op);
     return (Value){0};
 }

@@ -201,10 +201,14 @@ Case study_hostile(Study *study, Terms terms)
     world->seed = (uint64_t)terms.seed / 2;
     world->run = terms.seed % 2 ? SHORTER_RUN : USUAL_RUN;
     Case worst = try_case(study, terms, false);
+    double cycles[] = {worst.hostile.cycles, NAN};
     if (updates_by_index(&worst.trace, world)) {
         Case colliding = try_case(study, terms, true);
-        worst = colliding.hostile.cycles > worst.hostile.cycles ? colliding : worst;
+        cycles[true] = colliding.hostile.cycles;
+        worst = cycles[true] > cycles[false] ? colliding : worst;
     }
+    worst.scattering = cycles[false];
+    worst.colliding = cycles[true];
     world->collides = worst.collides;
     return worst;
 }

@@ -32,6 +32,8 @@ typedef struct {
     Trace trace;
     Cost hostile;
     bool collides; /* the indexes; otherwise they scatter */
+    double scattering,
+        colliding; /* the cycles in each case; the second is NAN if no index matters */
 } Case;
 
 /* With indexes that scatter or collide, whichever costs more. The world is left as it was for that.

@@ -27,7 +27,7 @@ typedef struct {
     bool is_split;   /* one loop of the source, which the compiler has made a nest of */
     bool starts_far; /* what ends it is reached through a look-up */
     bool has_children;
-    uint32_t judged_exit;     /* for `is_split`: a block, from 1 */
+    bool is_judged;           /* its edges have been looked at, for `is_split` */
     double trips, iterations; /* each time that it runs; and in all, for one call */
     int runs;
     uint64_t last_trips;
@@ -76,7 +76,7 @@ typedef struct {
     uint8_t size;                  /* of what it compares, in bytes */
     bool tests_zero;               /* whether a whole value is zero */
     bool is_indirect;
-    bool is_steered; /* sent towards a loop or a switch, where the data might say otherwise */
+    bool guesses_path; /* it decides which loops or cases run, and the data might say otherwise */
     double executions, doubt; /* the second is the share that is mispredicted */
 } Branch;
 

@@ -71,12 +71,10 @@ static bool data_ends_loop(Walker *walker, const CodeFunction *function, const F
 
 /* The compiler may give one way through a loop's body a loop of its own. The only way from that to
  * the rest of the body is then an ordinary branch. */
-static bool only_rejoins(const CfgFunction *cfg, uint32_t loop, uint32_t target)
+static bool only_rejoins(const CfgFunction *cfg, uint32_t loop)
 {
     uint32_t parent = cfg->loops.items[loop].parent;
     size_t within = 0, beyond = 0;
-    if (parent == CFG_NONE || !cfg_loop_holds(cfg, parent, target))
-        return false;
     for (const FlowEdge *edge = cfg->edges.items; edge < cfg->edges.items + cfg->edges.count;
          edge++)
         if (cfg->blocks.items[edge->from].loop == loop && !cfg_loop_holds(cfg, loop, edge->to))
@@ -84,15 +82,29 @@ static bool only_rejoins(const CfgFunction *cfg, uint32_t loop, uint32_t target)
     return within == 1 && beyond > 0;
 }
 
+/* Where there are several such ways, it shows once the loop's bound is seen to end its parent too.
+ */
+static bool shares_bound(const CfgFunction *cfg, const Frame *frame)
+{
+    uint32_t parent = cfg->loops.items[frame->loop].parent;
+    size_t within = 0, beyond = 0;
+    for (const Exit *exit = frame->progress.exits;
+         exit < frame->progress.exits + frame->progress.exit_count; exit++)
+        *(cfg_loop_holds(cfg, parent, exit->target) ? &within : &beyond) += !exit->is_unsure;
+    return within == 0 && beyond > 0;
+}
+
 static bool is_split(Walker *walker, const CfgFunction *cfg, uint32_t target)
 {
     const Frame *frame = &walker->frames[walker->depth];
     Nest *nest = &walker->trace.nests.items[frame->nest];
-    if (nest->judged_exit != target + 1 && !nest->is_split) {
-        nest->is_split = only_rejoins(cfg, frame->loop, target);
-        nest->judged_exit = target + 1;
-    }
-    return nest->is_split && nest->judged_exit == target + 1;
+    uint32_t parent = cfg->loops.items[frame->loop].parent;
+    if (parent == CFG_NONE || !cfg_loop_holds(cfg, parent, target))
+        return false;
+    nest->is_split |= (!nest->is_judged && only_rejoins(cfg, frame->loop)) ||
+                      (frame->round > 0 && shares_bound(cfg, frame));
+    nest->is_judged = true;
+    return nest->is_split;
 }
 
 /* Every loop that it would leave sees it. */
@@ -150,13 +162,14 @@ static bool is_taken(Walker *walker, const CodeFunction *function, const CodeBlo
     bool rejoins = branch->nest > 0 && walker->trace.nests.items[branch->nest].is_split;
     int preferred = prefer(&function->blocks[block->target], &function->blocks[block->next],
                            rejoins ? 0 : taken, rejoins ? 0 : next);
-    branch->is_steered = preferred >= 0 && function->blocks[block->target].is_rare ==
-                                               function->blocks[block->next].is_rare;
+    branch->guesses_path = preferred >= 0 && function->blocks[block->target].is_rare ==
+                                                 function->blocks[block->next].is_rare;
     if (preferred >= 0)
         return preferred;
     bool is_counting = branch->nest > 0 && !compared->is_float && !(origins & world->arrays);
     if (is_counting && (branch->changed > 0 || (taken == next && !walker->plan.other_route)))
         return compared_holds(compared, condition);
+    branch->guesses_path = taken != next && !rejoins;
     bool forks = taken != next && !(origins & world->arrays);
     walker->trace.forks |= forks;
     return compared_toss(world, compared, condition, odds) != (forks && walker->plan.other_route);

@@ -207,8 +207,10 @@ static bool is_steered(const Compared *compared)
 static void end_naturally(Run *run)
 {
     Walker *walker = run->walker;
-    const Nest *nest = nest_of(run);
+    Nest *nest = nest_of(run);
     uint64_t rounds = run->frame->round;
+    if (!compared_is_unsure(walker->world, &walker->emulator.state.compared))
+        nest->kind = TRIPS_COMPUTED;
     if (walker->records && walker->trace.passes.count > run->first_pass && nest->runs > 0 &&
         !nest->is_split)
         walker->trace.passes.items[walker->trace.passes.count - 1].surprises |=

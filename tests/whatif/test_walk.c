@@ -59,7 +59,7 @@ static void test_work_is_counted(void **state)
         }
         object_close(&object);
     }
-    assert_int_equal(cases, 18 * COUNT_OF(commands));
+    assert_int_equal(cases, 19 * COUNT_OF(commands));
     assert_int_equal(wrong, 0);
 }
 

@@ -35,6 +35,8 @@ void doubling(const long *a, int n) { for (int i = 1; i < n; i *= 2) step(a[i]);
 void guarded(const long *a, int n, int mode) { if (!a || mode != 7) return; for (int i = 0; i < n; i++) step(a[i]); }
 // 4194304
 void fields(const struct image *image) { for (int y = 0; y < image->height; y++) for (int x = 0; x < image->width; x++) step(image->pixels[y * image->width + x]); }
+// 4194304
+void paired_fields(const struct image *from, struct image *to) { int w = from->width, h = from->height; to->width = h; to->height = w; for (int y = 0; y < h; y++) for (int x = 0; x < w; x += 2) { step(from->pixels[y * w + x]); step(0); } }
 // 2096128
 void triangle(const long *a, int n) { for (int i = 0; i < n; i++) for (int j = 0; j < i; j++) step(a[j]); }
 // 4194304
