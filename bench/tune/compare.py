@@ -26,7 +26,7 @@ from rivals import open_tuner, random_search
 APPLICATIONS = ["wordplay", "ncompress", "fairymax", "pforth", "zopfli", "original-awk"]
 KERNELS = [f"polybench/{name}" for name in ["2mm", "cholesky", "durbin", "gesummv", "lu", "symm"]]
 
-BUILDS, RIVAL_BUILDS, ROUNDS = 50, 200, 12
+BUILDS, RIVAL_BUILDS, ROUNDS = 50, 200, 30
 RIVALS = {"opentuner": open_tuner, "random": random_search}
 MODES = {"safe": [], "both": ["--native", "--pgo"], "native": ["--native"], "pgo": ["--pgo"]}
 CONTROL = "control"  # -O3 again

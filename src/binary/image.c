@@ -291,6 +291,11 @@ static void relocate_object(Loader *loader, const Section *section, const GElf_R
         write_number(section, place, 4, target - place);
     else if (type == R_X86_64_64 || type == R_X86_64_32 || type == R_X86_64_32S)
         write_number(section, place, type == R_X86_64_64 ? 8 : 4, target);
+    else if (type == R_X86_64_TPOFF32) /* only so that a thread's variables differ */
+        write_number(section, place, 4,
+                     (uint64_t)entry->r_addend -
+                         (uint32_t)hash_bytes(HASH_START, symbol->name, strlen(symbol->name)) %
+                             4096 * 64);
 }
 
 /* The section of an object that a table of relocations changes; it has no size if there is none. */

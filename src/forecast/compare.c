@@ -49,10 +49,14 @@ static void replay_pair(Pair *pair, const Premises *premises, Case cases[2])
 
 /* ---- Doubts ---- */
 
+/* `calloc` clears its memory, or leaves that to page faults. */
 static bool is_unseen(const Pass *pass)
 {
+    LibraryKind kind = pass->block->library ? pass->block->library->kind : LIBRARY_UNKNOWN;
+    const char *name = pass->is_stepped_over ? pass->block->call->name : NULL;
     return pass->is_stepped_over &&
-           (!pass->block->library || pass->block->library->kind == LIBRARY_UNKNOWN);
+           (kind == LIBRARY_UNKNOWN || kind == LIBRARY_SEARCHES || kind == LIBRARY_REPORTS ||
+            (name && strcmp(name, "calloc") == 0));
 }
 
 static const char *callee_of(const Pass *pass)
@@ -118,6 +122,36 @@ static Guesses count_guesses(const Study *study, const Trace *trace)
     return guesses;
 }
 
+static const WorldInput *find_input(const World *world, const char *name)
+{
+    for (size_t i = 0; i < world->inputs.count; i++)
+        if (strcmp(world->inputs.items[i].name, name) == 0)
+            return &world->inputs.items[i];
+    return NULL;
+}
+
+/* Whether `own` has a size, fixed or not, that `other` does not know by that name. */
+static bool has_lone_size(const World *own, const World *other, bool is_fixed)
+{
+    for (const WorldInput *input = own->inputs.items; input < own->inputs.items + own->inputs.count;
+         input++)
+        if ((is_fixed ? input->is_fixed : input->role == ROLE_SIZE && !input->is_fixed) &&
+            !find_input(other, input->name))
+            return true;
+    return false;
+}
+
+static bool renames_size(const World *a, const World *b)
+{
+    return (has_lone_size(a, b, true) && has_lone_size(b, a, false)) ||
+           (has_lone_size(b, a, true) && has_lone_size(a, b, false));
+}
+
+static bool misses_its_loops(const Study *study, const Trace *trace)
+{
+    return study->function->has_loops && trace->nests.count == 1;
+}
+
 static double distance(double ratio)
 {
     return fmax(ratio, 1 / ratio);
@@ -138,6 +172,10 @@ static const char *find_doubt(Arena *arena, const Pair *pair, const Case cases[2
         return "its paths are too many to follow";
     if (distance(speedup) < margin)
         return "the difference is within the model's error";
+    if (misses_its_loops(&pair->studies[OLD], old) || misses_its_loops(&pair->studies[NEW], new))
+        return "the assumed inputs do not reach its loops; give others with --assume";
+    if (renames_size(pair->studies[OLD].world, pair->studies[NEW].world))
+        return "the versions name their sizes differently; give both names with --assume";
     if (old->skips_calls || new->skips_calls)
         return "it recurses, or its calls are too many to follow";
     if (multiplies_guesses(&cases[OLD]) != multiplies_guesses(&cases[NEW]) ||
@@ -146,8 +184,7 @@ static const char *find_doubt(Arena *arena, const Pair *pair, const Case cases[2
         return "the data decides how much work each version does";
     const char *unseen = find_unseen_call(&cases[speedup > 1].trace, &cases[speedup < 1].trace);
     if (unseen)
-        return *unseen ? arena_format(arena,
-                                      "it depends on the cost of `%s`, which is not in this file",
+        return *unseen ? arena_format(arena, "it depends on the cost of `%s`, which is not known",
                                       unseen)
                        : "it depends on the cost of a function that is called through a pointer";
     return NULL;

@@ -18,7 +18,8 @@ static Directive read_directive(const char *text)
     Directive directive = {0};
     text = strstr(text, "perfcast:");
     text = text ? text + strlen("perfcast:") + strspn(text + strlen("perfcast:"), BLANKS) : "";
-    directive.is_directive = strncmp(text, "ignore", strlen("ignore")) == 0;
+    directive.is_directive = strncmp(text, "ignore", strlen("ignore")) == 0 &&
+                             strspn(text, NAME_LETTERS) == strlen("ignore");
     for (text += directive.is_directive ? strlen("ignore") : 0; directive.is_directive; text++) {
         char name[sizeof directive.unknown] = {0};
         text += strspn(text, BLANKS);

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/progress.h"
+#include "base/text.h"
 #include "project/explain.h"
 #include "project/inputs.h"
 #include "project/revision.h"
@@ -10,6 +11,9 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* These count for the functions that call them. */
+#define CLONES "*.part.* *.isra.* *.constprop.* *.cold* *.localalias* *.specialized.*"
 
 enum { OLD, NEW };
 
@@ -42,7 +46,8 @@ static void compare_function(const CompareRequest *request, Part *part, const Tr
 {
     int line = translation_line(&sides[side], function);
     const CfgFunction *other = object_function(&sides[!side].object, function->name);
-    if (!line || (request->function && strcmp(function->name, request->function) != 0) ||
+    if (text_matches(function->name, CLONES) || (!line && !other) ||
+        (request->function && strcmp(function->name, request->function) != 0) ||
         (other && side == OLD))
         return;
     if (!other) {
@@ -160,7 +165,7 @@ bool project_compare_files(Arena *arena, const CompareRequest *request, const ch
 }
 
 static bool list_inputs(Arena *arena, const CompareRequest *request, const Revision *revision,
-                        const StringList *paths, InputList *inputs, Error *error)
+                        const StringList *paths, InputList *inputs, Diff *diff, Error *error)
 {
     if (paths->count > 0)
         return inputs_find(arena, paths, inputs, error);
@@ -169,6 +174,9 @@ static bool list_inputs(Arena *arena, const CompareRequest *request, const Revis
     for (size_t i = 0; i < listed.count; i++)
         if (file_exists(listed.items[i]))
             LIST_PUSH(arena, inputs, (Input){listed.items[i]});
+        else
+            LIST_PUSH(arena, &diff->skipped,
+                      (Skipped){listed.items[i], NULL, "it has been deleted or renamed"});
     return true;
 }
 
@@ -209,7 +217,7 @@ bool project_compare_revision(Arena *arena, const CompareRequest *request, const
     *diff = (Diff){cpu_name(request->premises.cpu), ORIGIN_SIMULATED,
                    premises_describe(&request->premises)};
     if (!revision_export(arena, name, request->compiler->folder, &revision, error) ||
-        !list_inputs(arena, request, &revision, paths, &inputs, error))
+        !list_inputs(arena, request, &revision, paths, &inputs, diff, error))
         return false;
     for (size_t i = 0; i < inputs.count; i++)
         if (!add_part(arena, &job, &revision, &inputs.items[i], diff, error))

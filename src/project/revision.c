@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/file.h"
+#include "base/map.h"
 #include "base/process.h"
 #include "base/text.h"
 
@@ -11,7 +12,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define INCLUDED "*.h *.inc *.inl *.def *.ipp *.tbl *.tab *.i"
 static const size_t largest_answer = (size_t)4 << 30;
 
 typedef struct {
@@ -51,65 +51,134 @@ static bool stays_inside(const char *path)
     return *path != '/' && strncmp(path, "../", 3) != 0 && !strstr(path, "/../");
 }
 
-/* Each entry is "MODE TYPE OBJECT\tPATH". Links and submodules are left to the working tree. */
-static bool list_files(const Git *git, const char *tree, StringList *paths, Buffer *objects)
+typedef struct {
+    const char *path, *object;
+    bool is_link, is_put;
+    const char *target; /* of a link that is put */
+} Entry;
+
+typedef struct {
+    const Git *git;
+    Revision *revision;
+    LIST(Entry) entries;
+    Map included; /* the names that #include lines end in */
+} Export;
+
+/* Each entry is "MODE TYPE OBJECT\tPATH". Submodules are left to the working tree. */
+static bool list_files(Export *export, const char *tree)
 {
+    Arena *arena = export->git->arena;
     Bytes listing;
-    if (!ask(git, (const char *[]){"git", "ls-tree", "-r", "-z", "--full-tree", tree, NULL}, NULL,
-             &listing))
+    if (!ask(export->git, (const char *[]){"git", "ls-tree", "-r", "-z", "--full-tree", tree, NULL},
+             NULL, &listing))
         return false;
     for (const char *entry = listing.bytes; entry < listing.bytes + listing.size;
          entry += strlen(entry) + 1) {
         const char *tab = strchr(entry, '\t'), *object = entry + strlen("100644 blob ");
-        if (!tab || strncmp(entry, "100", 3) != 0 ||
-            !text_matches(file_name(tab + 1), "*.c " INCLUDED) || !stays_inside(tab + 1))
-            continue;
-        LIST_PUSH(git->arena, paths, tab + 1);
-        buffer_format(objects, "%.*s\n", (int)(tab - object), object);
+        bool is_link = strncmp(entry, "120", 3) == 0;
+        if (tab && (is_link || strncmp(entry, "100", 3) == 0) && stays_inside(tab + 1))
+            LIST_PUSH(arena, &export->entries,
+                      (Entry){tab + 1, arena_copy(arena, object, (size_t)(tab - object)), is_link});
     }
     return true;
 }
 
-static bool put_file(const Git *git, Revision *revision, const char *path, Bytes contents)
+static bool is_wanted(const Export *export, const Entry *entry)
 {
+    const char *name = file_name(entry->path);
+    return !entry->is_put && (entry->is_link || text_matches(name, "*.c *.h *.inc *.inl *.def") ||
+                              map_find(&export->included, name, strlen(name), NULL));
+}
+
+static void note_includes(Export *export, Bytes text)
+{
+    const char *end = text.bytes + text.size;
+    for (const char *at = text.bytes;
+         (at = memmem(at, (size_t)(end - at), "include", strlen("include")));) {
+        at += strlen("include");
+        at += strspn(at, " \t");
+        if (at >= end || (*at != '"' && *at != '<'))
+            continue;
+        const char *last = at + 1 + strcspn(at + 1, "\">\n"), *name = last;
+        while (name > at + 1 && name[-1] != '/')
+            name--;
+        map_slot(export->git->arena, &export->included, name, (size_t)(last - name), 0);
+    }
+}
+
+static bool put_file(Export *export, Entry *entry, Bytes contents)
+{
+    Revision *revision = export->revision;
+    Error *error = export->git->error, ignored;
     Arena scratch = {0};
     Bytes now;
-    Error ignored;
-    const char *target = arena_format(&scratch, "%s/%s", revision->copy, path);
-    FILE *file = folder_create(dirname(arena_string(&scratch, target)), git->error)
-                     ? fopen(target, "wbx")
-                     : NULL;
-    bool ok = file && fwrite(contents.bytes, 1, contents.size, file) == contents.size;
-    ok = (file && fclose(file) == 0 && ok) || error_system(git->error, target, "write");
-    if (!revision->headers_differ && !file_has_suffix(path, ".c"))
+    const char *target = arena_format(&scratch, "%s/%s", revision->copy, entry->path);
+    bool ok = folder_create(dirname(arena_string(&scratch, target)), error);
+    if (entry->is_link) {
+        entry->target = arena_copy(export->git->arena, contents.bytes, contents.size);
+    } else if (ok) {
+        FILE *file = fopen(target, "wbx");
+        ok = file && fwrite(contents.bytes, 1, contents.size, file) == contents.size;
+        ok = (file && fclose(file) == 0 && ok) || error_system(error, target, "write");
+        note_includes(export, contents);
+    }
+    if (!revision->headers_differ && !entry->is_link && !file_has_suffix(target, ".c"))
         revision->headers_differ =
-            !file_read(&scratch, arena_format(&scratch, "%s/%s", revision->root, path),
+            !file_read(&scratch, arena_format(&scratch, "%s/%s", revision->root, entry->path),
                        largest_answer, &now, &ignored) ||
             now.size != contents.size || memcmp(now.bytes, contents.bytes, now.size) != 0;
     arena_free(&scratch);
     return ok;
 }
 
-/* Each object is "OBJECT TYPE SIZE\n", its bytes and a newline. */
-static bool put_files(const Git *git, Revision *revision, const StringList *paths,
-                      const Buffer *objects)
+/* Puts those that are wanted so far. Each object is "OBJECT TYPE SIZE\n", its bytes and a newline.
+ */
+static bool put_files(Export *export, size_t *count)
 {
-    const char *list = arena_format(git->arena, "%s/git.in", git->folder);
+    const Git *git = export->git;
     Arena scratch = {0};
+    LIST(Entry *) wanted = {0};
+    Buffer objects = {0};
+    for (Entry *entry = export->entries.items;
+         entry < export->entries.items + export->entries.count; entry++)
+        if (is_wanted(export, entry)) {
+            entry->is_put = true;
+            LIST_PUSH(&scratch, &wanted, entry);
+            buffer_format(&objects, "%s\n", entry->object);
+        }
+    const char *list = arena_format(&scratch, "%s/git.in", git->folder);
     Bytes all;
-    bool ok = file_write(list, buffer_text(objects), objects->size, git->error) &&
+    bool ok = file_write(list, buffer_text(&objects), objects.size, git->error) &&
               ask(&(Git){&scratch, git->folder, git->error},
                   (const char *[]){"git", "cat-file", "--batch", NULL}, list, &all);
-    for (size_t i = 0, at = 0; ok && i < paths->count; i++) {
+    for (size_t i = 0, at = 0; ok && i < wanted.count; i++) {
         char *header = all.bytes + at, *start = header + strcspn(header, "\n");
         const char *type = memmem(header, (size_t)(start - header), " blob ", strlen(" blob "));
         size_t size = type ? strtoull(type + strlen(" blob "), NULL, 10) : 0;
         ok = type && size < all.size - (size_t)(start - all.bytes) - 1
-                 ? put_file(git, revision, paths->items[i], (Bytes){start + 1, size})
-                 : error_set(git->error, "git does not have the old %s", paths->items[i]);
+                 ? put_file(export, wanted.items[i], (Bytes){start + 1, size})
+                 : error_set(git->error, "git does not have the old %s", wanted.items[i]->path);
         at = (size_t)(start - all.bytes) + size + 2;
     }
+    *count = wanted.count;
+    buffer_free(&objects);
     arena_free(&scratch);
+    return ok;
+}
+
+/* Links come last, when all folders are real ones, so nothing is written through one. */
+static bool put_tree(Export *export, const char *tree)
+{
+    bool ok = list_files(export, tree);
+    for (size_t count = 1; ok && count > 0;)
+        ok = put_files(export, &count);
+    for (const Entry *entry = export->entries.items;
+         ok && entry < export->entries.items + export->entries.count; entry++) {
+        const char *path =
+            arena_format(export->git->arena, "%s/%s", export->revision->copy, entry->path);
+        ok = !entry->is_link || symlink(entry->target, path) == 0 ||
+             error_system(export->git->error, path, "make a link");
+    }
     return ok;
 }
 
@@ -129,16 +198,13 @@ bool revision_export(Arena *arena, const char *name, const char *folder, Revisio
     if (!tree)
         return error_set(error, "git knows no revision '%s' here", name);
     *revision = (Revision){file_resolve(arena, root), arena_format(arena, "%s/old", folder)};
-    StringList paths = {0};
-    Buffer objects = {0};
-    bool ok = (revision->root || error_system(error, root, "open")) &&
-              list_files(&git, tree, &paths, &objects) &&
-              put_files(&git, revision, &paths, &objects);
-    buffer_free(&objects);
-    for (size_t i = 0; i < paths.count; i++)
-        if (file_has_suffix(paths.items[i], ".c") &&
-            strncmp(paths.items[i], here, strlen(here)) == 0)
-            LIST_PUSH(arena, &revision->sources, paths.items[i] + strlen(here));
+    Export export = {&git, revision};
+    bool ok = (revision->root || error_system(error, root, "open")) && put_tree(&export, tree);
+    for (const Entry *entry = export.entries.items;
+         entry < export.entries.items + export.entries.count; entry++)
+        if (!entry->is_link && file_has_suffix(entry->path, ".c") &&
+            strncmp(entry->path, here, strlen(here)) == 0)
+            LIST_PUSH(arena, &revision->sources, entry->path + strlen(here));
     return ok;
 }
 

@@ -29,6 +29,8 @@ static void put_function(Buffer *out, Arena *arena, const FunctionDiff *function
                   colour ? PLAIN : "");
     if (function->line > 0)
         buffer_format(out, " (%s:%d)", text_printable(arena, function->file), function->line);
+    else if (*function->file)
+        buffer_format(out, " (%s)", text_printable(arena, function->file));
     buffer_format(out, ": %s%s%s", colour ? colours[function->verdict] : "",
                   verdict_name(function->verdict), colour ? PLAIN : "");
     if (function->verdict < VERDICT_UNCLEAR)

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { LARGEST_COPY = 8192 };
+
 typedef struct {
     Arena scratch;
     Code *code;
@@ -11,6 +13,7 @@ typedef struct {
     LIST(const CodeFunction *) queue;
     Map places; /* in the queue */
     uint64_t hash;
+    bool copies; /* the block in hand has a string instruction, which may set up a local table */
 } Printer;
 
 static void add_number(Printer *printer, uint64_t number)
@@ -32,7 +35,22 @@ static void add_function(Printer *printer, const CodeFunction *function)
     add_number(printer, place);
 }
 
-/* A table may hold the addresses of functions. */
+/* Returns false if no string is there. What __FILE__ gives is no part of the code. */
+static bool add_string(Printer *printer, uint64_t address)
+{
+    const Section *section = image_section(printer->image, address);
+    if (!section || section->is_code)
+        return false;
+    const char *text = (const char *)section->bytes + (address - section->address);
+    size_t room = section->size - (address - section->address), length = strnlen(text, room);
+    if (length == room || memchr(text, 0xff, length))
+        return false;
+    if (!file_has_suffix(text, ".c") && !file_has_suffix(text, ".h"))
+        printer->hash = hash_bytes(printer->hash, text, length);
+    return true;
+}
+
+/* A table may hold the addresses of functions and strings. */
 static void add_contents(Printer *printer, uint64_t address, uint64_t size)
 {
     uint64_t word;
@@ -45,10 +63,22 @@ static void add_contents(Printer *printer, uint64_t address, uint64_t size)
                                            : NULL;
         if (function)
             add_function(printer, function);
+        else if (size >= sizeof word && word < INT32_MAX && image_section(printer->image, word) &&
+                 size != LARGEST_COPY)
+            add_string(printer, word);
         else
-            add_number(printer,
-                       size > sizeof word && image_section(printer->image, word) ? 0 : word);
+            add_number(printer, word);
     }
+}
+
+static bool is_jump_table(const Printer *printer, uint64_t address)
+{
+    uint64_t entry;
+    image_read(printer->image, address, 4, &entry);
+    const Section *relative = image_section(printer->image, address + (uint64_t)(int32_t)entry);
+    const Section *absolute = image_section(printer->image, entry);
+    return (relative && relative->is_code) ||
+           (printer->image->has_absolute_addresses && absolute && absolute->is_code);
 }
 
 /* Returns false if nothing is there. What has no name is a constant, a string or a jump table,
@@ -66,10 +96,14 @@ static bool add_address(Printer *printer, uint64_t address, size_t size)
     } else if (symbol) {
         add_name(printer, symbol->name);
         add_number(printer, address - symbol->address);
-        if (section && section->is_constant)
+        if (section && (section->is_constant || symbol->size <= sizeof(uint64_t)))
             add_contents(printer, symbol->address, symbol->size);
     } else if (section && size > 0) {
         add_contents(printer, address, size);
+    } else if (section && printer->copies) {
+        add_contents(printer, address, LARGEST_COPY);
+    } else if (section && !is_jump_table(printer, address)) {
+        add_string(printer, address);
     }
     return function || link || symbol || section;
 }
@@ -77,7 +111,8 @@ static bool add_address(Printer *printer, uint64_t address, size_t size)
 static void add_op(Printer *printer, const Op *op)
 {
     bool is_fixed = printer->image->has_absolute_addresses;
-    const uint64_t parts[] = {op->mnemonic, op->base, op->index, op->scale, op->reads, op->writes};
+    const uint64_t parts[] = {op->mnemonic, op->prefixes, op->base,  op->index,
+                              op->scale,    op->reads,    op->writes};
     printer->hash = hash_bytes(printer->hash, parts, sizeof parts);
     printer->hash = hash_bytes(printer->hash, op->operands, sizeof op->operands);
     bool is_whole = op->loads && op->index == NO_REGISTER;
@@ -96,6 +131,9 @@ static void add_block(Printer *printer, const CodeFunction *function, uint32_t n
     const CallEdge *call = block->call;
     if (call && call->name && strcmp(call->name, "__assert_fail") == 0)
         return;
+    printer->copies = false;
+    for (const Op *op = block->ops; op < block->ops + block->count; op++)
+        printer->copies |= op->operation == OPERATION_STRING_STEP && op->reads & REGISTER_BIT(RSI);
     for (const Op *op = block->ops; op < block->ops + block->count; op++)
         if (op->operation != OPERATION_NOP)
             add_op(printer, op);

@@ -3,6 +3,6 @@
 
 #include "whatif/code.h"
 
-/* Covers the functions in the file that it calls, and the constants that it reads. The line numbers
- * that `assert` reports do not count. */
+/* Covers the functions in the file that it calls, and the constants and initial values that it
+ * reads. The line numbers that `assert` reports do not count. */
 uint64_t fingerprint_function(Code *code, const CfgFunction *function);

@@ -42,7 +42,7 @@ static const LibraryFunction functions[] = {
      "keep a pointer to the end of the string, and copy to there"},
     {"strcmp strncmp strchr strrchr strcpy stpcpy strcasecmp strncasecmp strspn strcspn memchr "
      "memcmp bcmp",
-     LIBRARY_DRAWS, 8, 0, 0.8},
+     LIBRARY_SEARCHES, 8, 0, 0.8},
     {"memcpy memmove memset __mem*_chk", LIBRARY_MOVES, 7, 0.03, 0.7},
     {"malloc calloc strdup aligned_alloc", LIBRARY_ALLOCATES, 17, 0, 0.85,
      "allocate once before the loop, and reuse the memory or hand out parts of it"},
@@ -55,8 +55,8 @@ static const LibraryFunction functions[] = {
      "write the digits in a loop of your own, and copy strings with memcpy"},
     {"fputc putc putchar", LIBRARY_WRITES, 8, 0, 0.7},
     {"fgetc getc getchar", LIBRARY_DRAWS, 8, 0, 0.7},
-    {"fwrite fputs puts", LIBRARY_WRITES, 80, 0, 0.45},
-    {"fread fgets", LIBRARY_DRAWS, 80, 0, 0.45},
+    {"fwrite fread", LIBRARY_TRANSFERS, 80, 0.03, 0.45},
+    {"fputs puts fgets", LIBRARY_SEARCHES, 80, 0, 0.45},
     {"printf fprintf vfprintf __*printf_chk perror syslog fflush realloc", LIBRARY_REPORTS, 214, 0,
      0.8},
 };

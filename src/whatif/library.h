@@ -5,12 +5,14 @@
 #include <stdint.h>
 
 typedef enum {
-    LIBRARY_UNKNOWN,  /* not the library's: its cost is the least that a call can have */
-    LIBRARY_COMPUTES, /* its result follows from its arguments */
-    LIBRARY_DRAWS,    /* a random number, or input */
-    LIBRARY_SCANS,    /* a string, to its end */
-    LIBRARY_MEASURES, /* the same, and gives its length */
-    LIBRARY_MOVES,    /* as many bytes as its third argument says */
+    LIBRARY_UNKNOWN,   /* not the library's: its cost is the least that a call can have */
+    LIBRARY_COMPUTES,  /* its result follows from its arguments */
+    LIBRARY_DRAWS,     /* a random number, or input */
+    LIBRARY_SCANS,     /* a string, to its end */
+    LIBRARY_MEASURES,  /* the same, and gives its length */
+    LIBRARY_MOVES,     /* as many bytes as its third argument says */
+    LIBRARY_TRANSFERS, /* as many as its second and third make */
+    LIBRARY_SEARCHES,  /* as far as the data goes, so its cost is only the least */
     LIBRARY_ALLOCATES,
     LIBRARY_WRITES,
     LIBRARY_REPORTS, /* an error or the like, so it is seldom called */

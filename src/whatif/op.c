@@ -115,6 +115,9 @@ Op op_make(OperationIndex *operations, const Decoded *instruction)
     }
     if (op.operation == OPERATION_STRING_STEP)
         op.size = (uint8_t)(zydis->operand_width / 8);
+    op.prefixes =
+        (uint8_t)((zydis->attributes & ZYDIS_ATTRIB_HAS_LOCK ? 1 : 0) + 2 * op.is_repeated +
+                  (zydis->attributes & ZYDIS_ATTRIB_HAS_SEGMENT ? 4 : 0));
     op.leaves_flags = op.writes & REGISTER_BIT(FLAGS);
     if (!zydis->cpu_flags || !zydis->cpu_flags->tested)
         op.reads &= ~REGISTER_BIT(FLAGS);

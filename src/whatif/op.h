@@ -36,6 +36,7 @@ typedef struct {
     uint64_t reads, writes; /* registers, less those of the address */
     Operand operands[3];
     uint16_t mnemonic;
+    uint8_t prefixes; /* a bit each for `lock`, `rep` and a segment */
     uint8_t category, operation, length, condition, visible_operands;
     uint8_t base, index, scale, size; /* of its one access */
     bool loads, stores;

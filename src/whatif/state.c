@@ -128,6 +128,8 @@ static void pass(Passing *passing, const Member *parameter, const Member *before
     uint64_t size = parameter->type->size;
     bool is_float = type_leaf(NULL, parameter->type, 0).member.type->kind == TYPE_FLOAT;
     int words = size > WORD ? 2 : 1;
+    if (size == 0 && parameter->type->kind == TYPE_STRUCT)
+        return;
     if (size > 2 * WORD || (parameter->type->kind == TYPE_FLOAT && size > WORD) ||
         (is_float ? passing->floats + words > FLOAT_ARGUMENTS
                   : passing->integers + words > INTEGER_ARGUMENTS)) {

@@ -15,6 +15,8 @@ enum {
  * elements. Where each element meets every other, there are fewer. */
 enum { FLAT_SIZE = 1 << 22, PAIRED_SIZE = 1 << 18, SQUARE_SIZE = 1 << 11, CUBE_SIZE = 1 << 8 };
 
+static const double most_bytes = 1e10;
+
 /* Walks again for as long as that teaches something of the inputs. */
 static Trace walk(Study *study, Arena *arena, WalkPlan plan)
 {
@@ -109,6 +111,7 @@ static void repair_sizes(Study *study, Arena *scratch)
 
 typedef struct {
     double bytes, instructions;
+    Coverage coverage;
 } Scale;
 
 static Scale scale_at(Study *study, Arena *scratch, int64_t size)
@@ -116,7 +119,7 @@ static Scale scale_at(Study *study, Arena *scratch, int64_t size)
     study->world->size = size;
     Trace trace = probe(study, scratch);
     locality_judge(&trace, study->world, study->cpu);
-    Scale scale = {1, fmax(trace.instructions, 1)};
+    Scale scale = {1, fmax(trace.instructions, 1), cover(&trace)};
     for (size_t i = 0; i < trace.streams.count; i++)
         scale.bytes = fmax(scale.bytes, trace.streams.items[i].bytes);
     for (size_t i = 0; i < trace.passes.count; i++) {
@@ -126,17 +129,25 @@ static Scale scale_at(Study *study, Arena *scratch, int64_t size)
     return scale;
 }
 
-/* By how memory and work grow when the size is made four times as large. */
+/* By how memory and work grow when the size is made four times as large. It is then cut down if it
+ * is absurd, or if the function turns it away. */
 static int64_t choose_size(Study *study, Arena *scratch)
 {
     Scale large = scale_at(study, scratch, SQUARE_SIZE),
           small = scale_at(study, scratch, SQUARE_SIZE / 4);
     double dimensions = log2(large.bytes / small.bytes) / 2;
     double degree = log2(large.instructions / small.instructions) / 2;
-    return dimensions > 2.5   ? CUBE_SIZE
-           : dimensions > 1.5 ? SQUARE_SIZE
-           : degree > 1.7     ? PAIRED_SIZE
-                              : FLAT_SIZE;
+    int64_t size = dimensions > 2.5   ? CUBE_SIZE
+                   : dimensions > 1.5 ? SQUARE_SIZE
+                   : degree > 1.7     ? PAIRED_SIZE
+                                      : FLAT_SIZE;
+    for (; size > SQUARE_SIZE; size /= 2) {
+        Scale own = scale_at(study, scratch, size);
+        if (own.bytes <= most_bytes &&
+            (own.coverage.depth >= large.coverage.depth || own.instructions >= large.instructions))
+            break;
+    }
+    return size;
 }
 
 bool study_open(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *function,

@@ -38,6 +38,10 @@ double walk_library(Walker *walker, const CodeBlock *block)
         bytes = byte_count(world, registers[RDX]);
         world_learn(world, registers[RDX].origins & ~world->arrays, ROLE_SIZE);
         result = first;
+    } else if (kind == LIBRARY_TRANSFERS) {
+        bytes = byte_count(world, registers[RSI]) * byte_count(world, registers[RDX]) %
+                LARGEST_ALLOCATION;
+        result = registers[RDX];
     } else if (kind == LIBRARY_ALLOCATES) {
         result = world_allocate(world, block->last->address, walker->depth ? walker->allocated : 0);
         walker->allocated +=

@@ -95,18 +95,68 @@ static void test_what_it_cannot_see_is_unclear(void **state)
     assert_string_equal(verdict(run, "g"), "unclear");
 }
 
+static void test_no_change_goes_unseen(void **state)
+{
+    (void)state;
+    need_x86_64();
+    const char *const edits[] = {
+        "void f(int *p) { V(*p += 1, __atomic_fetch_add(p, 1, __ATOMIC_RELAXED)); }",
+        "int count = V(10, 1000); void g(void); void f(void) { for (int i = 0; i < count; i++) "
+        "g(); }",
+        "int g(const char *); int f(void) { return g(V(\"a\", \"abc\")); }",
+        "static const char *const t[] = {\"x\", V(\"a\", \"b\")}; const char *f(int i) { return "
+        "t[i]; }",
+        "__thread int a, b; int f(void) { return V(a, b); }",
+        "#line 10 \"gram.y\"\nint f(int x) { return x * V(3, 77); }",
+    };
+    for (size_t i = 0; i < COUNT_OF(edits); i++) {
+        Run run = compare(arena_format(test_arena(), "#define V(a, b) a\n%s", edits[i]),
+                          arena_format(test_arena(), "#define V(a, b) b\n%s", edits[i]));
+        REQUIRE(strcmp(verdict(run, "f"), "unchanged") != 0, "%s", edits[i]);
+    }
+}
+
+static void test_less_work_is_no_speed_up(void **state)
+{
+    (void)state;
+    need_x86_64();
+    const char *sum =
+        "long f(int *a, int n) { long s = 0; for (int i = 0; i < n; i++) s += a[i]; return s; }";
+    assert_string_equal(
+        verdict(compare(sum, "long f(int *a, int n) { if (n > 1000000) return -1; long s = 0; for "
+                             "(int i = 0; i < n; i++) s += a[i] / n; return s; }"),
+                "f"),
+        "slower");
+    compare(sum, "long f(int *a, int m) { long s = 0; for (int i = 0; i < m; i++) s += 5 * a[i]; "
+                 "return s; }");
+    assert_string_equal(
+        verdict(run_shell("perfcast diff old.c new.c --assume n=100 --format json"), "f"),
+        "unclear");
+    assert_string_equal(
+        verdict(
+            compare(
+                "#include <string.h>\nvoid f(char *d, char *s) { strcpy(d, s); }",
+                "#include <string.h>\nvoid f(char *d, char *s) { memmove(d, s, strlen(s) + 1); }"),
+            "f"),
+        "unclear");
+}
+
 static void test_a_revision_has_its_own_headers(void **state)
 {
     (void)state;
     need_x86_64();
-    scratch_file("repo/include/cell.h", "#define CELL grid[i][j]\n");
+    scratch_file("repo/real.h", "#include \"cell.cfg\"\n");
+    scratch_file("repo/include/cell.cfg", "#define CELL grid[i][j]\n");
     scratch_file("repo/src/a b.c", "#include <cell.h>\n#include \"made.h\"\n" GRID("CELL"));
     assert_int_equal(
-        run_shell("cd repo && git init -q && git add . && " GIT "commit -qm first").status, 0);
+        run_shell("cd repo && ln -s ../real.h include/cell.h && git init -q && git add . && " GIT
+                  "commit -qm first")
+            .status,
+        0);
     scratch_file("repo/src/made.h", "");
     assert_contains(run_shell("cd repo && perfcast diff --git HEAD -- -Iinclude").out,
                     "0 slower, 0 faster, 0 unclear, 0 unchanged");
-    scratch_file("repo/include/cell.h", "#define CELL grid[j][i]\n");
+    scratch_file("repo/include/cell.cfg", "#define CELL grid[j][i]\n");
     scratch_file("repo/src/fresh.c", "int fresh;\n");
     assert_string_equal(
         verdict(run_shell("cd repo/src && perfcast diff --git HEAD --format json -- -I../include"),
@@ -162,6 +212,8 @@ int main(void)
         cmocka_unit_test(test_unrolling_is_the_same_work),
         cmocka_unit_test(test_friendly_data_may_reverse_it),
         cmocka_unit_test(test_what_it_cannot_see_is_unclear),
+        cmocka_unit_test(test_no_change_goes_unseen),
+        cmocka_unit_test(test_less_work_is_no_speed_up),
         cmocka_unit_test(test_a_revision_has_its_own_headers),
         cmocka_unit_test(test_two_measurements),
         cmocka_unit_test(test_refusals),
