@@ -1,5 +1,6 @@
 /* A program is configured once, and that tree is copied for each build. Projects put
- * their own flags after ours, so $CC is a wrapper that has the last word. */
+ * their own flags after ours, so $CC is a wrapper that has the last word. It also notes each call,
+ * for a compilation database. */
 #include "base/file.h"
 #include "base/process.h"
 #include "learn/collect_job.h"
@@ -18,6 +19,9 @@ static const char wrapper[] =
     "    *) set -- \"$@\" \"$argument\" ;;\n"
     "    esac\n"
     "done\n"
+    "[ -z \"$PERFCAST_CALLS\" ] ||\n"
+    "    printf '%s\\0' \"$PWD\" gcc \"$@\" $PERFCAST_FLAGS > \"$(mktemp -p "
+    "\"$PERFCAST_CALLS\")\"\n"
     "exec gcc \"$@\" $PERFCAST_FLAGS\n";
 
 const char *collect_install_compiler(Arena *arena, const char *tools, Error *error)
@@ -78,22 +82,29 @@ bool collect_configure(Job *job, Error *error)
 
 static bool build_in(Job *job, Step step, const char *tree, Error *error)
 {
-    step.script = job->recipe->build;
     return run_in_copy(job, step, *job->recipe->configure ? "configured" : "\"$SOURCE\"", tree,
                        error);
 }
 
 bool collect_build_with(Job *job, const char *flags, const char *tree, Error *error)
 {
-    return build_in(job, (Step){tree, .level = LEVEL_O2, .flags = flags}, tree, error);
+    return build_in(job, (Step){tree, job->recipe->build, .level = LEVEL_O2, .flags = flags}, tree,
+                    error);
 }
 
 bool collect_build(Job *job, Level level, Error *error)
 {
     const char *key = job_key(job, job->build_key, job->compiler), *tree = level_name(level);
-    Step step = {arena_format(job->arena, "build-%s", tree), .level = level};
-    if (job_is_done(job, step.name, key) && file_is_folder(job_path(job, tree)))
+    const char *calls = job_path(job, "calls"), *commands = collect_commands_path(job, level);
+    Step step = {
+        arena_format(job->arena, "build-%s", tree),
+        arena_format(job->arena, "export PERFCAST_CALLS=\"$PWD/../calls\"\n%s", job->recipe->build),
+        .level = level};
+    if (job_is_done(job, step.name, key) && file_is_folder(job_path(job, tree)) &&
+        file_exists(commands))
         return true;
-    return collect_configure(job, error) && build_in(job, step, tree, error) &&
+    return collect_configure(job, error) && folder_remove(calls, error) &&
+           folder_create(calls, error) && build_in(job, step, tree, error) &&
+           collect_write_commands(calls, commands, error) && folder_remove(calls, error) &&
            job_mark_done(job, step.name, key, error);
 }

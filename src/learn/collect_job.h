@@ -65,6 +65,10 @@ bool collect_build(Job *job, Level level, Error *error);
 /* Builds it with `flags` in the folder `tree`, as a step of that name. It must be configured, and
  * may be built in several trees at once. */
 bool collect_build_with(Job *job, const char *flags, const char *tree, Error *error);
+/* The compilation database that collect_build leaves. */
+const char *collect_commands_path(const Job *job, Level level);
+/* Writes one from the folder of the wrapper's notes. */
+bool collect_write_commands(const char *calls, const char *path, Error *error);
 bool collect_configure(Job *job, Error *error);
 /* Writes the compiler wrapper into the folder `tools`, and returns what the compiler is. */
 const char *collect_install_compiler(Arena *arena, const char *tools, Error *error);
