@@ -43,7 +43,7 @@ perfcast_module(learn flags forecast measure)
 perfcast_module(tune flags measure toolchain)
 perfcast_module(report binary records source)
 include(cmake/Page.cmake)
-perfcast_module(project flags forecast toolchain)
+perfcast_module(project learn)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(perfcast ${cli_sources})

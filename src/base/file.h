@@ -31,6 +31,8 @@ bool file_is_regular(const char *path);
 bool file_is_folder(const char *path);
 /* Whether both paths exist and lead to one regular file. */
 bool file_is_same(const char *path, const char *other);
+/* Whether both exist, and `path` was changed later. */
+bool file_is_newer(const char *path, const char *other);
 /* What follows the last slash. */
 const char *file_name(const char *path);
 bool file_has_suffix(const char *path, const char *suffix);

@@ -7,6 +7,12 @@
  * `fraction`. With 0.5 that is the median. */
 double quantile(double *values, size_t count, double fraction);
 
+/* Moves the running mean of `count` values to include the last, `value`. */
+static inline void mean_include(double *mean, double value, size_t count)
+{
+    *mean += (value - *mean) / (double)count;
+}
+
 enum { FEWEST_FOR_INTERVAL = 6 };
 
 typedef struct {

@@ -1,72 +1,126 @@
 #include "cli/adapt.h"
 
-#include "learn/advisor_adapt.h"
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "base/text.h"
+#include "cli/result_file.h"
+#include "flags/experience.h"
+#include "project/adapt.h"
+#include "project/home.h"
 #include "records/json.h"
 
-#include <math.h>
+#include <libgen.h>
+#include <string.h>
 #include <unistd.h>
 
-static json_t *speedup_json(double speedup)
+typedef struct {
+    StringList paths;
+    const char *model, *cpu, *level, *database, *compiler;
+    bool source_only;
+} Choices;
+
+/* A project's .perfcast folder stands for its saved measurement. */
+static bool read_results(Invocation *invocation, const Choices *choices, AdaptRequest *request)
 {
-    return isnan(speedup) ? json_null() : json_fraction(speedup);
+    for (size_t i = 0; i < choices->paths.count; i++) {
+        const char *path = choices->paths.items[i];
+        if (file_is_folder(path))
+            path = arena_format(invocation->arena, "%s/" HOME_MEASUREMENT, path);
+        Result result;
+        if (!result_file_read(invocation, &(StringList){&path, 1}, choices->cpu, &result))
+            return false;
+        if (strcmp(result.cpu, "unknown") == 0)
+            return invocation_misuse(invocation, "name the export's CPU with --cpu");
+        LIST_PUSH(invocation->arena, &request->results, result);
+    }
+    return true;
 }
 
-static void put_json(Buffer *text, const Adaptation *adaptation)
+/* `path` is NULL if no model was written. */
+static void put_gain(Buffer *text, Invocation *invocation, const ForecastGain *gain,
+                     const char *path)
 {
-    json_t *root = json_pack(
-        "{si sI sI so so so}", "schema", 1, "small", (json_int_t)adaptation->small, "large",
-        (json_int_t)adaptation->large, "before", speedup_json(adaptation->before), "after",
-        speedup_json(adaptation->after), "best", speedup_json(adaptation->best));
-    json_put(text, root, true);
-    json_decref(root);
-}
-
-static void put_text(Buffer *text, const Adaptation *adaptation)
-{
-    buffer_format(text, "Adapted to %zu small and %zu large programs.\n", adaptation->small,
-                  adaptation->large);
-    if (isnan(adaptation->after)) {
-        buffer_put(text, "With one program, there is none left to tell whether that helps.\n");
+    if (invocation_format_is(invocation, "json")) {
+        json_t *root = json_pack(
+            "{si sI sI so so so so so}", "schema", 1, "functions", (json_int_t)gain->functions,
+            "compiled", (json_int_t)gain->compiled, "before", json_fraction(gain->before), "after",
+            json_fraction(gain->after), "median", json_fraction(gain->median), "standard_error",
+            json_fraction(gain->standard_error), "model", json_text(path));
+        json_put(text, root, true);
+        json_decref(root);
         return;
     }
-    buffer_format(
-        text,
-        "Measured speed of its safe flags against -O2, each program being left out in turn:\n"
-        "  before  %.3fx\n  after   %.3fx\n  The best set for each would give %.3fx.\n",
-        adaptation->before, adaptation->after, adaptation->best);
-    if (adaptation->after < adaptation->before)
-        buffer_put(text,
-                   "So adapting has not helped yet: keep the old model, or tune more programs.\n");
+    buffer_format(text,
+                  "The error of a share, in points, on %zu functions (%zu compiled), each quarter "
+                  "held aside in turn:\n"
+                  "  before                %4.1f\n"
+                  "  after                 %4.1f  (a gain of %.1f, with a standard error of %.1f)\n"
+                  "  the project's median  %4.1f\n",
+                  gain->functions, gain->compiled, 100 * gain->before, 100 * gain->after,
+                  100 * (gain->before - gain->after), 100 * gain->standard_error,
+                  100 * gain->median);
+    if (path)
+        buffer_format(text, "Wrote %s.\n", text_printable(invocation->arena, path));
+    else
+        buffer_put(text, "That is no clear gain, so the old model stays.\n");
+}
+
+static bool adapt_forecast(Invocation *invocation, const Choices *choices, AdaptRequest *request)
+{
+    Arena *arena = invocation->arena;
+    Error *error = invocation->error;
+    const char *home = home_choose(arena, request->source ? request->source : ".");
+    request->source = request->source ? request->source : dirname(arena_string(arena, home));
+    request->base = model_open(arena, choices->model, error);
+    if (!request->base || !read_results(invocation, choices, request) ||
+        !build_open(arena, choices->database, &invocation->rest, choices->level, &request->build,
+                    error) ||
+        (invocation->output && !file_check_writable(invocation->output, error)))
+        return false;
+    Compiler compiler;
+    Model adapted;
+    ForecastGain gain;
+    bool ok = choices->source_only || compiler_open(arena, choices->compiler, &compiler, error);
+    request->compiler = choices->source_only ? NULL : &compiler;
+    ok = ok && project_adapt(arena, request, &adapted, &gain, error);
+    if (request->compiler)
+        compiler_close(&compiler);
+    progress_clear();
+    const char *path =
+        invocation->output ? invocation->output : arena_format(arena, "%s/" HOME_MODEL, home);
+    if (!ok || (gain.helps && !((invocation->output || folder_create(home, error)) &&
+                                model_save(&adapted, path, error))))
+        return false;
+    Buffer text = {0};
+    put_gain(&text, invocation, &gain, gain.helps ? path : NULL);
+    invocation->output = NULL; /* the scores go to standard output */
+    return invocation_deliver(invocation, STDOUT_FILENO, &text);
 }
 
 bool adapt_run(Invocation *invocation)
 {
-    Arena *arena = invocation->arena;
-    Error *error = invocation->error;
-    StringList paths = {0};
-    const char *model = NULL;
+    Choices choices = {0};
+    AdaptRequest request = {.threads = parallel_cores()};
     const Option options[] = {
-        FROM_OPTION(&paths),
-        {"--model", "FILE", "the advisor to start from, in place of the shipped one",
-         .text = &model},
+        FROM_OPTION(&choices.paths),
+        {"--model", "FILE", "the model to start from, in place of the shipped one",
+         .text = &choices.model},
+        {"--source", "DIR", "the program's source, as it was built (default: this project)",
+         .text = &request.source},
+        {"-O", "0|1|2|3|s|z|g|fast", "the level that it was built at (default: the build's, or 2)",
+         .text = &choices.level},
+        {"-p", "BUILD_DIR", "take each file's arguments from the compile_commands.json there",
+         .text = &choices.database},
+        {"--cc", "COMMAND", "the compiler (default: $CC, or cc)", .text = &choices.compiler},
+        {"--source-only", NULL, "compile nothing", .flag = &choices.source_only},
+        RESULT_CPU_OPTION(&choices.cpu),
+        {"--jobs", "N", "threads", .integer = &request.threads, .least = 1, .most = 1024},
     };
-    if (!invocation_parse(invocation, options, COUNT_OF(options)) ||
-        !invocation_refuse_operands(invocation))
+    if (!invocation_parse(invocation, options, COUNT_OF(options)))
         return false;
-    if (!invocation->output)
-        return invocation_misuse(invocation, "name the model to write with -o");
-    Experiences experiences = {0};
-    for (size_t i = 0; i < paths.count; i++)
-        if (!experiences_read(arena, paths.items[i], &experiences, error))
-            return false;
-    const Advisor *base = advisor_open(arena, model, error);
-    Advisor adapted;
-    Adaptation adaptation;
-    if (!base || !advisor_adapt(arena, base, &experiences, &adapted, &adaptation, error) ||
-        !advisor_save(&adapted, invocation->output, error))
-        return false;
-    Buffer text = {0};
-    (invocation_format_is(invocation, "json") ? put_json : put_text)(&text, &adaptation);
-    invocation->output = NULL; /* the scores go to standard output */
-    return invocation_deliver(invocation, STDOUT_FILENO, &text);
+    if (invocation->operands.count > 0 || choices.paths.count == 0)
+        return invocation_misuse(invocation, "give each file with a --from of its own");
+    return experiences_are_in(choices.paths.items[0])
+               ? adapt_advisor(invocation, &choices.paths, choices.model)
+               : adapt_forecast(invocation, &choices, &request);
 }

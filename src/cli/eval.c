@@ -11,26 +11,27 @@ static bool run(Invocation *invocation)
     if (invocation_mentions(invocation, "--flags"))
         return flag_learning_eval(invocation);
     Arena *arena = invocation->arena;
-    Folders folders = folders_default(arena);
+    EvaluateRequest request = {folders_default(arena), .threads = parallel_cores()};
     const char *path = NULL, *flags = NULL, *chosen = side_name(SIDE_VALIDATION);
-    int threads = parallel_cores();
     const Option options[] = {
         {"--model", "FILE", "a model in place of the shipped one", .text = &path},
         {"--side", SIDE_NAMES, "keep test for a model about to ship", .text = &chosen},
+        {"--source-only", NULL, "score the forecast from source, and build nothing",
+         .flag = &request.source_only},
+        {"--export", "FILE", "also write each function's label, forecast and inputs",
+         .text = &request.export},
         FLAGS_OPTION(&flags),
-        FOLDER_OPTIONS(&folders),
-        {"--jobs", "N", "threads", .integer = &threads, .least = 1, .most = 1024},
+        FOLDER_OPTIONS(&request.folders),
+        {"--jobs", "N", "threads", .integer = &request.threads, .least = 1, .most = 1024},
     };
     if (!invocation_parse(invocation, options, COUNT_OF(options)) ||
         !invocation_refuse_operands(invocation))
         return false;
-    Side side;
-    side_parse(chosen, &side);
+    side_parse(chosen, &request.side);
 
     Scores scores;
     const Model *model = model_open(arena, path, invocation->error);
-    if (!model ||
-        !evaluate_model(arena, model, &folders, side, threads, &scores, invocation->error))
+    if (!model || !evaluate_model(arena, model, &request, &scores, invocation->error))
         return false;
     Buffer text = {0};
     report_scores(&text, &scores, invocation->format, model->record);

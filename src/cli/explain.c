@@ -3,6 +3,7 @@
 
 #include "base/parallel.h"
 #include "base/progress.h"
+#include "cli/view_options.h"
 #include "cli/what_if_options.h"
 #include "report/findings_view.h"
 #include "report/report.h"
@@ -30,11 +31,12 @@ static bool run(Invocation *invocation)
     Compiler compiler;
     ExplainRequest request = {{.threads = parallel_cores()}, &compiler};
     WhatIfOptions what_if = {0};
-    const char *model = NULL;
+    const char *model = NULL, *workload = regime_name(REGIME_ANY);
     bool lists_all = false, lists_rules = false;
     const Option options[] = {
         {"--function", "NAME", "only functions of this name", .text = &request.files.function},
         WHAT_IF_OPTIONS(&what_if),
+        WORKLOAD_OPTION(&workload),
         {"--all", NULL, "also show the functions that have no finding", .flag = &lists_all},
         {"--rules", NULL, "list the rules, and explain nothing", .flag = &lists_rules},
         {"--model", "FILE", "a model in place of the shipped one", .text = &model},
@@ -50,6 +52,7 @@ static bool run(Invocation *invocation)
         report_rules(&text, invocation->format);
         return invocation_deliver(invocation, STDOUT_FILENO, &text);
     }
+    regime_parse(workload, &request.files.regime);
     Arena *arena = invocation->arena;
     Error *error = invocation->error;
     if (!what_if_settle(invocation, &what_if, &request.files.build, &request.premises))
@@ -60,8 +63,8 @@ static bool run(Invocation *invocation)
                               : invocation->operands;
     if (request.files.paths.count == 0)
         return invocation_misuse(invocation, "name a C file, a folder, or - for standard input");
-    request.files.model = model_open(arena, model, error);
-    if (!request.files.model)
+    request.files.model = model ? model_open(arena, model, error) : NULL;
+    if (model && !request.files.model)
         return false;
     Result result;
     StringList warnings = {0};

@@ -3,6 +3,7 @@
 #include "binary/image.h"
 #include "cli/command.h"
 #include "forecast/forecast.h"
+#include "project/home.h"
 #include "project/inputs.h"
 #include "report/cfg_view.h"
 #include "report/graph_view.h"
@@ -104,10 +105,13 @@ static bool print_graph(Invocation *invocation, Source *source, const char *file
     if (!graph)
         return error_at(invocation->error, file, function->line, "'%s' is skipped: %s", name,
                         reason.message);
+    if (!model_path)
+        model_path = home_model(invocation->arena,
+                                home_find(invocation->arena, invocation->operands.items[0]));
     const Model *model = model_open(invocation->arena, model_path, invocation->error);
     if (!model)
         return false;
-    const float *attention = forecast_readout(invocation->arena, model, graph).attention;
+    const float *attention = forecast_attention(invocation->arena, model, graph);
     Buffer out = {0};
     if (invocation_format_is(invocation, "json"))
         graph_view_json(&out, file, function, graph, attention);

@@ -12,15 +12,9 @@
 
 static bool find_sources(Invocation *invocation, const char *folder, OwnProgram *program)
 {
-    Arena *arena = invocation->arena;
-    program->source = file_is_folder(folder) ? file_resolve(arena, folder) : NULL;
-    if (!program->source)
-        return error_at(invocation->error, folder, 0, "no such folder");
-    InputList inputs = {0};
-    if (!inputs_find(arena, &(StringList){&program->source, 1, 1}, &inputs, invocation->error))
+    if (!inputs_below(invocation->arena, folder, &program->source, &program->files,
+                      invocation->error))
         return false;
-    for (size_t i = 0; i < inputs.count; i++)
-        LIST_PUSH(arena, &program->files, inputs.items[i].path);
     program->program = program->program ? program->program : basename(program->source);
     return (*program->program && !strchr(program->program, '/')) ||
            invocation_misuse(invocation, "give the program a --name with no slash");

@@ -5,6 +5,7 @@
 #include "cli/view_options.h"
 #include "measure/host.h"
 #include "pipeline/cpu_file.h"
+#include "project/home.h"
 #include "report/report.h"
 
 #include <signal.h>
@@ -61,10 +62,20 @@ static void finish_interrupted(int interruption)
     raise(interruption);
 }
 
+static bool save(Invocation *invocation, const Result *result)
+{
+    Arena *arena = invocation->arena;
+    const char *path =
+        home_save_measurement(arena, home_choose(arena, "."), result, invocation->error);
+    if (path)
+        progress_note("perfcast: saved %s", path);
+    return path != NULL;
+}
+
 static bool run(Invocation *invocation)
 {
     MeasureRequest request = {.repeat = 1};
-    bool shows_cpu = false;
+    bool shows_cpu = false, saves = false;
     const char *backend = "auto";
     ViewOptions view = VIEW_DEFAULTS;
     const Option options[] = {
@@ -78,6 +89,7 @@ static bool run(Invocation *invocation)
         {"--repeat", "N", "average N runs, less their outliers", .integer = &request.repeat,
          .least = 1, .most = 1000},
         {"--full", NULL, "simulate every instruction, not a sample", .flag = &request.full},
+        {"--save", NULL, "keep the result in the project's .perfcast folder", .flag = &saves},
         VIEW_OPTIONS(&view),
     };
     if (!invocation_parse(invocation, options, COUNT_OF(options)) ||
@@ -102,7 +114,7 @@ static bool run(Invocation *invocation)
         return false;
     if (interruption)
         finish_interrupted(interruption);
-    return true;
+    return !saves || interruption || save(invocation, &result);
 }
 
 const CliCommand measure_command = {

@@ -4,7 +4,8 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/view_options.h"
+#include "project/rank.h"
 #include "report/report.h"
 
 #include <stdio.h>
@@ -12,19 +13,19 @@
 #include <unistd.h>
 
 /* The table and CSV know of one level, so this names the files that are at the other. */
-static void put_other_level(Buffer *out, const Result *result)
+static void put_other_level(Arena *arena, Buffer *out, const Result *result)
 {
-    const char *last = NULL;
+    Map named = {0};
     for (size_t i = 0; i < result->functions.count; i++) {
         const FunctionResult *function = &result->functions.items[i];
-        if (!function->level || (last && strcmp(last, function->file) == 0))
+        if (!function->level ||
+            ++*map_slot(arena, &named, function->file, strlen(function->file), 0) > 1)
             continue;
-        if (!last)
+        if (named.count == 1)
             buffer_format(out, "\nForecast for -%s instead of -%s, as the build compiles them:\n",
                           function->level, result->level);
-        last = function->file;
         buffer_put(out, "  ");
-        text_put_printable(out, last);
+        text_put_printable(out, function->file);
         buffer_put_char(out, '\n');
     }
 }
@@ -34,16 +35,36 @@ static bool deliver(Invocation *invocation, const Result *result)
     Buffer text = {0}, aside = {0};
     report_result(&text, result, invocation->format, invocation_colours(invocation, STDOUT_FILENO));
     if (!invocation_format_is(invocation, "json"))
-        put_other_level(invocation_format_is(invocation, "text") ? &text : &aside, result);
+        put_other_level(invocation->arena,
+                        invocation_format_is(invocation, "text") ? &text : &aside, result);
     fputs(buffer_text(&aside), stderr);
     buffer_free(&aside);
     return invocation_deliver(invocation, STDOUT_FILENO, &text);
 }
 
+/* Having no compiler is an error only if the user named one. */
+static bool predict(Invocation *invocation, PredictRequest request, const char *named,
+                    Result *result, StringList *warnings)
+{
+    Arena *arena = invocation->arena;
+    Error *error = invocation->error;
+    Compiler compiler;
+    if (compiler_open(arena, named, &compiler, error))
+        request.compiler = &compiler;
+    else
+        LIST_PUSH(arena, warnings,
+                  arena_format(arena, "%s; the forecast is from source alone", error->message));
+    bool ok =
+        (request.compiler || !named) && project_predict(arena, &request, result, warnings, error);
+    compiler_close(&compiler);
+    return ok;
+}
+
 static bool run(Invocation *invocation)
 {
     PredictRequest request = {.threads = parallel_cores()};
-    const char *level = NULL, *model = NULL, *database = NULL;
+    const char *level = NULL, *model = NULL, *database = NULL, *compiler = NULL;
+    const char *workload = regime_name(REGIME_ANY), *order = "cost";
     bool source_only = false;
     const Option options[] = {
         {"-O", "0|1|2|3|s|z|g|fast",
@@ -52,8 +73,12 @@ static bool run(Invocation *invocation)
          .text = &database},
         {"--verbose", NULL, "show the arguments chosen for each file", .flag = &request.verbose},
         {"--function", "NAME", "only functions of this name", .text = &request.function},
-        {"--source-only", NULL, "compile nothing, as every forecast does today",
+        {"--source-only", NULL, "compile nothing: quicker, and less accurate",
          .flag = &source_only},
+        {"--cc", "COMMAND", "the compiler (default: $CC, or cc)", .text = &compiler},
+        WORKLOAD_OPTION(&workload),
+        {"--sort", "cost|file", "put the likely hot functions first, or keep their order",
+         .text = &order},
         {"--model", "FILE", "a model in place of the shipped one", .text = &model},
         {"--jobs", "N", "files to work on at once", .integer = &request.threads, .least = 1,
          .most = 1024},
@@ -77,9 +102,14 @@ static bool run(Invocation *invocation)
 
     Result result;
     StringList warnings = {0};
-    request.model = model_open(arena, model, error);
-    if (!request.model || !project_predict(arena, &request, &result, &warnings, error))
+    regime_parse(workload, &request.regime);
+    request.model = model ? model_open(arena, model, error) : NULL;
+    if ((model && !request.model) ||
+        !(source_only ? project_predict(arena, &request, &result, &warnings, error)
+                      : predict(invocation, request, compiler, &result, &warnings)))
         return false;
+    if (strcmp(order, "cost") == 0)
+        rank_by_cost(arena, &result);
     for (size_t i = 0; i < warnings.count; i++)
         progress_note("perfcast: %s", warnings.items[i]);
     for (size_t i = 0; i < arguments->count; i++)
@@ -88,6 +118,6 @@ static bool run(Invocation *invocation)
     return deliver(invocation, &result);
 }
 
-const CliCommand predict_command = {"predict", "PATH... [OPTIONS] [-- COMPILER_ARGS]",
-                                    "Forecast each C function's Top-Down shares from its source",
-                                    REPORT_FORMATS, run};
+const CliCommand predict_command = {
+    "predict", "PATH... [OPTIONS] [-- COMPILER_ARGS]",
+    "Forecast each C function's Top-Down shares, without running it", REPORT_FORMATS, run};

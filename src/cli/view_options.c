@@ -29,8 +29,14 @@ bool view_deliver(Invocation *invocation, const ViewOptions *options, const Resu
     if (result_origin(result) == ORIGIN_PREDICTED &&
         (view.by_line || view.inclusive || view.level_2 || options->top > 0))
         return invocation_misuse(invocation, "a forecast has no costs to rank, and no level 2");
+    Result shown = *result;
+    if (options->workload)
+        regime_parse(options->workload, &shown.regime);
+    if (result_origin(result) == ORIGIN_PREDICTED && shown.regime != result->regime)
+        return invocation_misuse(invocation,
+                                 "a saved forecast keeps its --workload; predict again");
     Buffer text = {0};
-    report_view(&text, result, view, invocation->format,
+    report_view(&text, &shown, view, invocation->format,
                 invocation_colours(invocation, descriptor));
     return invocation_deliver(invocation, descriptor, &text);
 }

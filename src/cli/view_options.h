@@ -6,12 +6,20 @@
 
 typedef struct {
     const char *by, *sort, *level;
-    int top; /* negative if not given */
+    int top;              /* negative if not given */
+    const char *workload; /* or NULL */
 } ViewOptions;
 
 #define VIEW_DEFAULTS ((ViewOptions){"function", "self", "1", -1})
 
-/* Four entries of an Option table, which fill the ViewOptions at `view`. */
+/* An entry of an Option table, which fills the string at `name`. */
+#define WORKLOAD_OPTION(name)                                                                      \
+    {                                                                                              \
+        "--workload", REGIME_NAMES,                                                                \
+            "the kind of program, which sets when a stall is a bottleneck", .text = (name)         \
+    }
+
+/* Five entries of an Option table, which fill the ViewOptions at `view`. */
 // clang-format off
 #define VIEW_OPTIONS(view)                                                                         \
     {"--by", "function|line", "what a row stands for", .text = &(view)->by},                       \
@@ -19,7 +27,8 @@ typedef struct {
      .text = &(view)->sort},                                                                       \
     {"--level", "1|2", "2 splits Front-End and Back-End in the table", .text = &(view)->level},    \
     {"--top", "N", "show only the N costliest rows; 0 for all", .integer = &(view)->top,           \
-     .least = 0, .most = 1e9}
+     .least = 0, .most = 1e9},                                                                     \
+    WORKLOAD_OPTION(&(view)->workload)
 // clang-format on
 
 /* Call it after invocation_parse and before any work. It refuses options that contradict each

@@ -172,3 +172,13 @@ bool experiences_check(const char *path, Error *error)
     arena_free(&scratch);
     return ok;
 }
+
+bool experiences_are_in(const char *path)
+{
+    char start[128];
+    int file = file_is_regular(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    ssize_t size = file < 0 ? 0 : read(file, start, sizeof start);
+    if (file >= 0)
+        close(file);
+    return size > 0 && memmem(start, (size_t)size, FORMAT_NAME, strlen(FORMAT_NAME));
+}

@@ -29,3 +29,5 @@ bool experiences_read(Arena *arena, const char *path, Experiences *experiences, 
 /* Fails unless the file is missing, or a dataset that can be added to. */
 bool experiences_check(const char *path, Error *error);
 bool experiences_add(const char *path, const Experience *experience, Error *error);
+/* Whether the file starts like such a dataset. */
+bool experiences_are_in(const char *path);

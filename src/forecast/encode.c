@@ -3,7 +3,7 @@
 #include "forecast/encode.h"
 
 #include "base/hash.h"
-#include "forecast/hints.h"
+#include "forecast/belief.h"
 #include "records/labels.h"
 
 #include <string.h>
@@ -11,24 +11,35 @@
 /* A long string literal would otherwise drown its neighbours. */
 enum { MOST_SUB_TOKENS = 8, RELATION_COUNT = 2 * EDGE_KIND_COUNT };
 
-static uint32_t first_hint(void)
+size_t encode_firm_symbols(void)
 {
-    return (uint32_t)graph_type_count();
+    return graph_type_count() + HINT_COUNT;
 }
 
-static uint32_t first_sub_token(void)
+GgnnShape encode_common_shape(const Architecture *architecture)
 {
-    return first_hint() + HINT_COUNT;
+    return (GgnnShape){
+        .layers = (size_t)architecture->layers,
+        .steps = (size_t)architecture->steps,
+        .readout = {(size_t)architecture->width, LEVEL_COUNT, SHARE_COUNT, BIN_COUNT}};
 }
 
 GgnnShape encode_shape(const Architecture *architecture, const Vocabulary *vocabulary)
 {
-    return (GgnnShape){.symbols = first_sub_token() + vocabulary_size(vocabulary),
-                       .firm_symbols = first_sub_token(),
-                       .relations = RELATION_COUNT,
-                       .layers = (size_t)architecture->layers,
-                       .steps = (size_t)architecture->steps,
-                       .readout = {(size_t)architecture->width, LEVEL_COUNT, SHARE_COUNT}};
+    GgnnShape shape = encode_common_shape(architecture);
+    shape.firm_symbols = encode_firm_symbols();
+    shape.symbols = shape.firm_symbols + vocabulary_size(vocabulary);
+    shape.relations = RELATION_COUNT;
+    return shape;
+}
+
+size_t encode_node(uint32_t symbols[MOST_FIRM_SYMBOLS], const GraphNode *node, HintSet hints)
+{
+    size_t count = 0;
+    symbols[count++] = node->type;
+    for (; hints; hints &= hints - 1)
+        symbols[count++] = (uint32_t)graph_type_count() + (uint32_t)__builtin_ctz(hints);
+    return count;
 }
 
 typedef LIST(uint32_t) Symbols;
@@ -39,22 +50,45 @@ static void add_sub_tokens(Arena *arena, Symbols *symbols, const Vocabulary *voc
     uint32_t ids[MOST_SUB_TOKENS];
     size_t count = vocabulary_encode(vocabulary, token, ids, MOST_SUB_TOKENS);
     for (size_t i = 0; i < count; i++)
-        LIST_PUSH(arena, symbols, first_sub_token() + ids[i]);
+        LIST_PUSH(arena, symbols, (uint32_t)encode_firm_symbols() + ids[i]);
 }
 
-static Relation encode_edges(Arena *arena, Arena *scratch, const Graph *graph, EdgeKind kind,
-                             bool reversed)
+void encode_links(Arena *arena, Arena *scratch, const Link *links, size_t count, size_t node_count,
+                  Relation both[2])
 {
-    size_t count = graph->edges[kind].count;
-    Link *links = ARENA_NEW(scratch, Link, count);
-    for (size_t i = 0; i < count; i++) {
-        GraphEdge edge = graph->edges[kind].items[i];
-        links[i] = reversed ? (Link){edge.to, edge.from} : (Link){edge.from, edge.to};
-    }
-    return relation_build(arena, scratch, links, count, graph->nodes.count);
+    Link *reversed = ARENA_NEW(scratch, Link, count);
+    for (size_t i = 0; i < count; i++)
+        reversed[i] = (Link){links[i].to, links[i].from};
+    both[0] = relation_build(arena, scratch, links, count, node_count);
+    both[1] = relation_build(arena, scratch, reversed, count, node_count);
 }
 
-GgnnInput encode_graph(Arena *arena, Arena *scratch, const Graph *graph,
+static const Relation *encode_edges(Arena *arena, Arena *scratch, const Graph *graph,
+                                    unsigned left_out)
+{
+    Relation *relations = ARENA_NEW(arena, Relation, RELATION_COUNT);
+    for (size_t kind = 0; kind < EDGE_KIND_COUNT; kind++) {
+        size_t count = left_out >> kind & 1 ? 0 : graph->edges[kind].count;
+        Link *links = ARENA_NEW(scratch, Link, count);
+        for (size_t i = 0; i < count; i++)
+            links[i] = (Link){graph->edges[kind].items[i].from, graph->edges[kind].items[i].to};
+        encode_links(arena, scratch, links, count, graph->nodes.count, relations + 2 * kind);
+    }
+    return relations;
+}
+
+static Groups group_by_line(Arena *arena, const Graph *graph, int line)
+{
+    uint32_t *offsets = ARENA_NEW(arena, uint32_t, graph->nodes.count), last = 0;
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        int own = graph->nodes.items[i].line;
+        offsets[i] = own > line ? (uint32_t)(own - line) : 0;
+        last = offsets[i] > last ? offsets[i] : last;
+    }
+    return (Groups){last + 1, offsets};
+}
+
+GgnnInput encode_graph(Arena *arena, Arena *scratch, const Graph *graph, int line,
                        const Architecture *architecture, const Vocabulary *vocabulary)
 {
     size_t count = graph->nodes.count;
@@ -63,21 +97,18 @@ GgnnInput encode_graph(Arena *arena, Arena *scratch, const Graph *graph,
     Symbols symbols = {0};
     for (size_t i = 0; i < count; i++) {
         const GraphNode *node = &graph->nodes.items[i];
-        if (hints || !node->token)
-            LIST_PUSH(scratch, &symbols, node->type);
-        for (Hint hint = 0; hints && hint < HINT_COUNT; hint++)
-            if (hints[i] >> hint & 1)
-                LIST_PUSH(scratch, &symbols, first_hint() + hint);
+        uint32_t firm[MOST_FIRM_SYMBOLS];
+        size_t own = hints || !node->token ? encode_node(firm, node, hints ? hints[i] : 0) : 0;
+        for (size_t j = 0; j < own; j++)
+            LIST_PUSH(scratch, &symbols, firm[j]);
         if (node->token)
             add_sub_tokens(scratch, &symbols, vocabulary, node->token);
         starts[i + 1] = (uint32_t)symbols.count;
     }
     const void *kept = arena_copy(arena, symbols.items, symbols.count * sizeof *symbols.items);
-
-    Relation *relations = ARENA_NEW(arena, Relation, RELATION_COUNT);
-    for (size_t i = 0; i < RELATION_COUNT; i++)
-        relations[i] = encode_edges(arena, scratch, graph, (EdgeKind)(i / 2), i % 2);
-    return (GgnnInput){count, starts, kept, relations};
+    return (GgnnInput){count, starts, kept,
+                       encode_edges(arena, scratch, graph, architecture->left_out),
+                       group_by_line(arena, graph, line)};
 }
 
 static uint64_t hash_name(uint64_t hash, const char *name)
@@ -99,5 +130,5 @@ uint64_t encode_fingerprint(void)
         hash = hash_name(hash, level_name(level));
     for (Share share = 0; share < SHARE_COUNT; share++)
         hash = hash_name(hash, share_key(share));
-    return hash;
+    return hash_bytes(hash, &(uint8_t){BIN_COUNT}, 1);
 }

@@ -1,3 +1,4 @@
+/* The file's weights are the source networks', and then any compiled ones' and their scaling. */
 #include "forecast/model.h"
 
 #include "base/resource.h"
@@ -11,33 +12,70 @@
 #define MODEL_KIND "forecast model"
 #define SHIPPED_MODEL "forecast.model"
 
+enum { SCALING_SIZE = sizeof(Scaling) / sizeof(float) };
+
+float *ensemble_member(const Ensemble *ensemble, int member)
+{
+    return ensemble->weights + (size_t)member * ggnn_weight_count(&ensemble->shape);
+}
+
+size_t ensemble_size(const Ensemble *ensemble)
+{
+    return ensemble->members ? (size_t)ensemble->members * ggnn_weight_count(&ensemble->shape) : 0;
+}
+
+static size_t model_size(const Model *model)
+{
+    const Ensemble *compiled = &model->bases[BASIS_COMPILED];
+    return ensemble_size(&model->bases[BASIS_SOURCE]) + ensemble_size(compiled) +
+           (compiled->members ? SCALING_SIZE : 0);
+}
+
 typedef struct {
     char hex[17];
 } Fingerprint;
 
-static Fingerprint our_fingerprint(void)
+static Fingerprint our_fingerprint(Basis basis)
 {
     Fingerprint fingerprint;
-    snprintf(fingerprint.hex, sizeof fingerprint.hex, "%016" PRIx64, encode_fingerprint());
+    snprintf(fingerprint.hex, sizeof fingerprint.hex, "%016" PRIx64,
+             basis == BASIS_SOURCE ? encode_fingerprint() : sketch_fingerprint());
     return fingerprint;
+}
+
+/* ---- Writing ---- */
+
+static json_t *describe_ensemble(const Ensemble *ensemble, Basis basis)
+{
+    const Architecture *architecture = &ensemble->architecture;
+    if (ensemble->members == 0)
+        return NULL;
+    json_t *levels = json_object();
+    for (Level level = 0; level < LEVEL_COUNT; level++) {
+        const Calibration *own = &ensemble->levels[level];
+        if (own->error >= 0)
+            json_object_set_new(levels, level_name(level),
+                                json_pack("{sf sf sf sf sf}", "error", own->error, "error_scale",
+                                          own->error_scale, "tail", own->tail, "slope", own->slope,
+                                          "bias", own->bias));
+    }
+    return json_pack("{ss si si si si sb si so}", "fingerprint", our_fingerprint(basis).hex,
+                     "members", ensemble->members, "width", architecture->width, "layers",
+                     architecture->layers, "steps", architecture->steps, "paper_embedding",
+                     architecture->paper_embedding, "left_out", (int)architecture->left_out,
+                     "levels", levels);
 }
 
 static json_t *describe(const Model *model)
 {
-    const Architecture *architecture = &model->architecture;
-    json_t *errors = json_object();
-    for (Level level = 0; level < LEVEL_COUNT; level++)
-        if (model->expected_error[level] >= 0)
-            json_object_set_new(errors, level_name(level), json_real(model->expected_error[level]));
     Buffer vocab = {0}, merges = {0};
     vocabulary_format(model->vocabulary, &vocab, &merges);
     json_t *description =
-        json_pack("{ss ss so s{si si si sb} so so ss ss}", "kind", MODEL_KIND, "fingerprint",
-                  our_fingerprint().hex, "cpu", json_text(model->cpu), "architecture", "width",
-                  architecture->width, "layers", architecture->layers, "steps", architecture->steps,
-                  "paper_embedding", architecture->paper_embedding, "expected_error", errors,
-                  "record", json_loads(model->record, 0, NULL), "vocab.json", buffer_text(&vocab),
-                  "merges.txt", buffer_text(&merges));
+        json_pack("{ss so so so* sf so ss ss}", "kind", MODEL_KIND, "cpu", json_text(model->cpu),
+                  "source", describe_ensemble(&model->bases[BASIS_SOURCE], BASIS_SOURCE),
+                  "compiled", describe_ensemble(&model->bases[BASIS_COMPILED], BASIS_COMPILED),
+                  "source_part", model->source_part, "record", json_loads(model->record, 0, NULL),
+                  "vocab.json", buffer_text(&vocab), "merges.txt", buffer_text(&merges));
     buffer_free(&vocab);
     buffer_free(&merges);
     return description;
@@ -45,61 +83,104 @@ static json_t *describe(const Model *model)
 
 bool model_save(const Model *model, const char *path, Error *error)
 {
-    WeightFile file = {describe(model), model->weights, ggnn_weight_count(&model->shape)};
+    Buffer values = {0};
+    for (Basis basis = 0; basis < BASIS_COUNT && model->bases[basis].members; basis++)
+        buffer_append(&values, model->bases[basis].weights,
+                      ensemble_size(&model->bases[basis]) * sizeof(float));
+    if (model->bases[BASIS_COMPILED].members)
+        buffer_append(&values, &model->scaling, sizeof model->scaling);
+    WeightFile file = {describe(model), (void *)values.bytes, model_size(model)};
     bool ok = weight_file_write(path, &file, error);
     json_decref(file.description);
+    buffer_free(&values);
     return ok;
 }
 
-static bool read_architecture(json_t *object, Architecture *architecture)
+/* ---- Reading ---- */
+
+static bool read_calibration(json_t *object, Calibration *own)
 {
-    int paper_embedding;
-    if (json_unpack(object, "{si si si sb}", "width", &architecture->width, "layers",
-                    &architecture->layers, "steps", &architecture->steps, "paper_embedding",
-                    &paper_embedding) != 0)
-        return false;
+    own->error = -1;
+    return !object || (json_unpack(object, "{sF sF sF sF sF}", "error", &own->error, "error_scale",
+                                   &own->error_scale, "tail", &own->tail, "slope", &own->slope,
+                                   "bias", &own->bias) == 0 &&
+                       own->error_scale >= 0 && own->tail >= 0 && own->tail <= 0.5);
+}
+
+static bool within(int value, int most)
+{
+    return value >= 1 && value <= most;
+}
+
+static bool read_ensemble(json_t *object, Basis basis, Ensemble *ensemble, Error *error)
+{
+    Architecture *architecture = &ensemble->architecture;
+    const char *fingerprint;
+    int paper_embedding, left_out;
+    json_t *levels;
+    json_error_t why;
+    if (json_unpack_ex(object, &why, 0, "{ss si si si si sb si so}", "fingerprint", &fingerprint,
+                       "members", &ensemble->members, "width", &architecture->width, "layers",
+                       &architecture->layers, "steps", &architecture->steps, "paper_embedding",
+                       &paper_embedding, "left_out", &left_out, "levels", &levels) != 0)
+        return error_set(error, "damaged model: %s", why.text);
+    if (strcmp(fingerprint, our_fingerprint(basis).hex) != 0) {
+        error_set(error, "a model for graphs of kind %s, but this perfcast builds kind %s",
+                  fingerprint, our_fingerprint(basis).hex);
+        return error_hint(error, "use the perfcast that trained it, or train it again");
+    }
     architecture->paper_embedding = paper_embedding;
-    return architecture->width >= 1 && architecture->width <= GGNN_MAX_WIDTH &&
-           architecture->layers >= 1 && architecture->layers <= GGNN_MAX_LAYERS &&
-           architecture->steps >= 1 && architecture->steps <= GGNN_MAX_STEPS;
+    architecture->left_out = (unsigned)left_out;
+    if (!within(ensemble->members, MOST_MEMBERS) || !within(architecture->width, GGNN_MAX_WIDTH) ||
+        !within(architecture->layers, GGNN_MAX_LAYERS) ||
+        !within(architecture->steps, GGNN_MAX_STEPS))
+        return error_set(error, "damaged model: its width, layers or steps are out of range");
+    for (Level level = 0; level < LEVEL_COUNT; level++)
+        if (!read_calibration(json_object_get(levels, level_name(level)), &ensemble->levels[level]))
+            return error_set(error, "damaged model: its calibration is out of range");
+    return true;
+}
+
+static bool place_weights(const WeightFile *file, Model *model, Error *error)
+{
+    Ensemble *source = &model->bases[BASIS_SOURCE], *compiled = &model->bases[BASIS_COMPILED];
+    source->shape = encode_shape(&source->architecture, model->vocabulary);
+    compiled->shape = encode_sketch_shape(&compiled->architecture);
+    if (file->count != model_size(model))
+        return error_set(error, "damaged model: it has %zu weights, but its shape needs %zu",
+                         file->count, model_size(model));
+    source->weights = file->values;
+    compiled->weights = source->weights + ensemble_size(source);
+    if (compiled->members)
+        memcpy(&model->scaling, compiled->weights + ensemble_size(compiled), sizeof(Scaling));
+    return true;
 }
 
 static bool read_model(Arena *arena, const WeightFile *file, Model *model, Error *error)
 {
-    const char *fingerprint, *cpu, *vocab, *merges;
-    json_t *architecture, *errors, *record;
+    const char *cpu, *vocab, *merges;
+    json_t *bases[BASIS_COUNT] = {0}, *record;
     json_error_t why;
-    if (json_unpack_ex(file->description, &why, 0, "{ss ss so so so ss ss}", "fingerprint",
-                       &fingerprint, "cpu", &cpu, "architecture", &architecture, "expected_error",
-                       &errors, "record", &record, "vocab.json", &vocab, "merges.txt",
+    if (json_unpack_ex(file->description, &why, 0, "{ss so s?o sF so ss ss}", "cpu", &cpu, "source",
+                       &bases[BASIS_SOURCE], "compiled", &bases[BASIS_COMPILED], "source_part",
+                       &model->source_part, "record", &record, "vocab.json", &vocab, "merges.txt",
                        &merges) != 0)
         return error_set(error, "damaged model: %s", why.text);
-    if (strcmp(fingerprint, our_fingerprint().hex) != 0) {
-        error_set(error, "a model for graphs of kind %s, but this perfcast builds kind %s",
-                  fingerprint, our_fingerprint().hex);
-        return error_hint(error, "use the perfcast that trained it, or train it again");
-    }
-    if (!read_architecture(architecture, &model->architecture))
-        return error_set(error, "damaged model: its width, layers or steps are out of range");
+    if (!(model->source_part >= 0 && model->source_part <= 1))
+        return error_set(error, "damaged model: `source_part` is out of range");
+    for (Basis basis = 0; basis < BASIS_COUNT && bases[basis]; basis++)
+        if (!read_ensemble(bases[basis], basis, &model->bases[basis], error))
+            return false;
     model->vocabulary = vocabulary_parse(arena, vocab, merges, "its vocabulary", error);
-    if (!model->vocabulary)
+    if (!model->vocabulary || !place_weights(file, model, error))
         return false;
-    model->shape = encode_shape(&model->architecture, model->vocabulary);
-    if (file->count != ggnn_weight_count(&model->shape))
-        return error_set(error, "damaged model: it has %zu weights, but its shape needs %zu",
-                         file->count, ggnn_weight_count(&model->shape));
-
     const char *origin =
         json_string_value(json_object_get(json_object_get(record, "data"), "label_origin"));
     if (!origin || !origin_parse(origin, &model->learned_from))
         model->learned_from = ORIGIN_SIMULATED;
-    model->weights = file->values;
+    model->is_adapted = json_object_get(record, "adapted") != NULL;
     model->cpu = arena_string(arena, cpu);
     model->record = json_string_in(arena, record);
-    for (Level level = 0; level < LEVEL_COUNT; level++) {
-        const json_t *expected = json_object_get(errors, level_name(level));
-        model->expected_error[level] = json_is_number(expected) ? json_number_value(expected) : -1;
-    }
     return true;
 }
 
@@ -116,8 +197,13 @@ const Model *model_open(Arena *arena, const char *path, Error *error)
     return ok ? model : NULL;
 }
 
+bool model_knows(const Model *model, Basis basis, Level level)
+{
+    return model->bases[basis].members > 0 && model->bases[basis].levels[level].error >= 0;
+}
+
 bool model_check_level(const Model *model, Level level, Error *error)
 {
-    return model->expected_error[level] >= 0 ||
+    return model_knows(model, BASIS_SOURCE, level) ||
            error_set(error, "the model has learned no labels for -%s", level_name(level));
 }

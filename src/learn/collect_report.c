@@ -3,13 +3,13 @@
  * changed, and library code, have no place there and are dropped. */
 #include "base/file.h"
 #include "learn/collect_job.h"
-#include "records/json.h"
+#include "records/result_read.h"
 #include "source/source.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_COUNTED = 64 << 20 };
+enum { LARGEST_COUNTED = 64 << 20, LARGEST_REPORT = 1 << 30 };
 
 typedef LIST(Label) LabelList;
 
@@ -22,45 +22,29 @@ static const char *path_within(Arena *arena, const char *tree, const char *path)
     return within ? resolved + length + 1 : NULL;
 }
 
-static bool read_function(Arena *arena, const char *tree, json_t *function, const char *workload,
-                          LabelList *found)
+static LabelList list_busy(const Job *job, const Result *result, const char *workload, Level level)
 {
-    Label label = {.workload = workload};
-    const char *file, *name;
-    json_int_t instructions, detailed, cycles;
-    json_t *shares;
-    if (json_unpack(function, "{ss ss si sI sI sI so}", "file", &file, "name", &name, "line",
-                    &label.line, "instructions", &instructions, "detailed_instructions", &detailed,
-                    "cycles", &cycles, "shares", &shares) != 0 ||
-        !json_read_shares(shares, &label.shares))
-        return false;
-    if (instructions < FEWEST_INSTRUCTIONS || detailed < FEWEST_DETAILED || cycles <= 0)
-        return true;
-    label.file = path_within(arena, tree, file);
-    label.function = arena_string(arena, name);
-    label.instructions = (uint64_t)instructions;
-    label.cycles = (uint64_t)cycles;
-    if (label.file)
-        LIST_PUSH(arena, found, label);
-    return true;
-}
-
-static bool read_functions(const Job *job, json_t *root, const char *workload, LabelSet *set,
-                           LabelList *found, Error *error)
-{
-    const char *cpu, *tree = job_path(job, level_name(set->level));
-    int status;
-    json_t *functions;
-    if (json_unpack(root, "{ss s{si} so}", "cpu", &cpu, "total", "exit_status", &status,
-                    "functions", &functions) != 0)
-        return error_set(error, "not the report of a measurement");
-    if (status != 0)
-        return error_set(error, "workload '%s' exited with status %d", workload, status);
-    set->cpu = arena_string(job->arena, cpu);
-    for (size_t i = 0; i < json_array_size(functions); i++)
-        if (!read_function(job->arena, tree, json_array_get(functions, i), workload, found))
-            return error_set(error, "function %zu of the report is incomplete", i + 1);
-    return true;
+    Arena *arena = job->arena;
+    const char *tree = job_path(job, level_name(level));
+    LabelList found = {0};
+    for (size_t i = 0; i < result->functions.count; i++) {
+        const FunctionResult *function = &result->functions.items[i];
+        if (function->instructions < FEWEST_INSTRUCTIONS ||
+            function->detailed_instructions < FEWEST_DETAILED || function->cycles == 0)
+            continue;
+        Label label = {path_within(arena, tree, function->file),
+                       arena_string(arena, function->name),
+                       function->line,
+                       .workload = workload,
+                       function->instructions,
+                       function->cycles,
+                       shares_as_stored(&function->shares),
+                       line_labels(arena, function, function->line)};
+        label.shares.has_level_2 = false;
+        if (label.file)
+            LIST_PUSH(arena, &found, label);
+    }
+    return found;
 }
 
 /* The source of `file`, unless the build made or changed it, or it is not C. */
@@ -128,17 +112,29 @@ static void keep_defined(const Job *job, LabelList *found, LabelSet *set)
         source_close(source);
 }
 
+static bool check_run(const Result *result, const char *workload, Error *error)
+{
+    if (!result->total)
+        return error_set(error, "not the report of a measurement");
+    return result->total->exit_status == 0 ||
+           error_set(error, "workload '%s' exited with status %d", workload,
+                     result->total->exit_status);
+}
+
 bool collect_read_report(const Job *job, const char *report, const char *workload, LabelSet *set,
                          Error *error)
 {
-    json_error_t why;
-    json_t *root = json_load_file(report, 0, &why);
-    if (!root)
-        return error_at(error, report, 0, "not JSON: %s", why.text);
-    LabelList found = {0};
-    bool ok = read_functions(job, root, workload, set, &found, error);
-    json_decref(root);
-    if (ok)
+    Arena scratch = {0};
+    Bytes text;
+    Result result;
+    bool ok = file_read(&scratch, report, LARGEST_REPORT, &text, error) &&
+              result_read(&scratch, report, text.bytes, &result, error) &&
+              (check_run(&result, workload, error) || error_place(error, report, 0));
+    if (ok) {
+        set->cpu = arena_string(job->arena, result.cpu);
+        LabelList found = list_busy(job, &result, workload, set->level);
         keep_defined(job, &found, set);
-    return ok || error_place(error, report, 0);
+    }
+    arena_free(&scratch);
+    return ok;
 }

@@ -1,17 +1,12 @@
 #include "learn/dataset.h"
 
 #include "base/file.h"
-#include "base/map.h"
-#include "base/parallel.h"
-#include "base/progress.h"
-#include "learn/fetch.h"
+#include "nn/kernels.h"
 
 #include <inttypes.h>
-#include <stdatomic.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* ---- Labels ---- */
 
 typedef struct {
     const char *path, *program; /* the second is the start of its name */
@@ -39,11 +34,39 @@ static bool read_label_files(Arena *arena, const char *folder, LabelFiles *files
     return true;
 }
 
-static void add_label(Example *example, Level level, const Label *label)
+static double cycles_of(const Label *label)
 {
-    double cycles = label->cycles ? (double)label->cycles : 1;
-    example->cycles[level] += cycles;
-    shares_blend(&example->shares[level], &label->shares, cycles / example->cycles[level]);
+    return label->cycles ? (double)label->cycles : 1;
+}
+
+static size_t *workload_cycles(Arena *arena, Map *workloads, const Label *label)
+{
+    return map_slot(arena, workloads, label->workload, strlen(label->workload), 0);
+}
+
+void dataset_add(Arena *arena, Dataset *dataset, Map *known, const Recipe *recipe,
+                 const LabelSet *set)
+{
+    Level level = set->level;
+    Map workloads = {0};
+    for (size_t i = 0; i < set->labels.count; i++)
+        *workload_cycles(arena, &workloads, &set->labels.items[i]) +=
+            (size_t)cycles_of(&set->labels.items[i]);
+    for (size_t i = 0; i < set->labels.count; i++) {
+        const Label *label = &set->labels.items[i];
+        const char *key = arena_format(arena, "%" PRIx64 " %s", label->hash, label->file);
+        size_t index = *map_slot(arena, known, key, strlen(key), dataset->examples.count);
+        if (index == dataset->examples.count)
+            LIST_PUSH(arena, &dataset->examples,
+                      (Example){recipe, label->file, label->function, label->hash});
+        Example *example = &dataset->examples.items[index];
+        double cycles = cycles_of(label);
+        example->cycles[level] += cycles;
+        shares_blend(&example->shares[level], &label->shares, cycles / example->cycles[level]);
+        example->parts[level] = fmax(example->parts[level],
+                                     cycles / (double)*workload_cycles(arena, &workloads, label));
+        LIST_PUSH(arena, &example->labels[level], label);
+    }
 }
 
 static bool add_labels(Arena *arena, Dataset *dataset, Map *known, const Recipe *recipe,
@@ -59,15 +82,7 @@ static bool add_labels(Arena *arena, Dataset *dataset, Map *known, const Recipe 
                         origin_name(set.origin), origin_name(dataset->origin));
     dataset->cpu = set.cpu;
     dataset->origin = set.origin;
-    for (size_t i = 0; i < set.labels.count; i++) {
-        const Label *label = &set.labels.items[i];
-        const char *key = arena_format(arena, "%" PRIx64 " %s", label->hash, label->file);
-        size_t index = *map_slot(arena, known, key, strlen(key), dataset->examples.count);
-        if (index == dataset->examples.count)
-            LIST_PUSH(arena, &dataset->examples,
-                      (Example){recipe, label->file, label->function, label->hash});
-        add_label(&dataset->examples.items[index], set.level, label);
-    }
+    dataset_add(arena, dataset, known, recipe, &set);
     return true;
 }
 
@@ -77,6 +92,11 @@ static int by_place(const void *left, const void *right)
     int order = strcmp(a->recipe->name, b->recipe->name);
     order = order ? order : strcmp(a->file, b->file);
     return order ? order : (a->hash > b->hash) - (a->hash < b->hash);
+}
+
+void dataset_sort(Dataset *dataset)
+{
+    qsort(dataset->examples.items, dataset->examples.count, sizeof(Example), by_place);
 }
 
 /* A label file that names its source stands in for a recipe. */
@@ -130,98 +150,25 @@ bool dataset_load(Arena *arena, const Folders *folders, Dataset *dataset, Error 
         return error_hint(error,
                           "run `perfcast collect` or `label`, or name another folder with --data");
     }
-    qsort(dataset->examples.items, dataset->examples.count, sizeof(Example), by_place);
+    dataset_sort(dataset);
     return true;
 }
 
-/* ---- Graphs ---- */
-
-/* The examples of one source file. */
-typedef struct {
-    const char *path;
-    LIST(Example *) examples;
-} SourceFile;
-
-typedef struct {
-    LIST(SourceFile) files;
-    Arena *arenas; /* one a worker */
-    atomic_size_t done, changed, without_graph;
-} GraphJob;
-
-static size_t find_function(const Source *source, const Example *example)
+Belief example_belief(Arena *arena, const Example *example, Level level)
 {
-    size_t index = 0, count = source_function_count(source), found = SIZE_MAX;
-    for (; index < count; index++) {
-        const SourceFunction *function = source_function(source, index);
-        if (function->hash == example->hash && (found == SIZE_MAX || !function->skipped))
-            found = index;
+    if (!example_has_label(example, level))
+        return (Belief){0};
+    Belief belief = belief_of_label(&example->shares[level], example->parts[level]);
+    belief.line_count =
+        example->end_line >= example->line ? (size_t)(example->end_line - example->line) + 1 : 0;
+    belief.lines = arena_alloc(arena, belief.line_count, sizeof *belief.lines);
+    for (size_t i = 0; i < example->labels[level].count; i++) {
+        const Label *label = example->labels[level].items[i];
+        for (const LineLabel *line = label->lines.items;
+             line < label->lines.items + label->lines.count; line++)
+            if ((size_t)line->offset < belief.line_count)
+                add_scaled(belief.lines[line->offset], line->slots,
+                           (float)(cycles_of(label) / example->cycles[level]), SHARE_COUNT);
     }
-    return found;
-}
-
-static void build_file(void *context, size_t item, int worker)
-{
-    GraphJob *job = context;
-    const SourceFile *file = &job->files.items[item];
-    Error error;
-    Source *source = source_open(file->path, &(SourceOptions){0}, &error);
-    if (!source)
-        progress_note("perfcast: %s", error_line(&error).text);
-    for (size_t i = 0; i < file->examples.count; i++) {
-        Example *example = file->examples.items[i];
-        size_t index = source ? find_function(source, example) : SIZE_MAX;
-        if (index != SIZE_MAX)
-            example->graph = graph_build(&job->arenas[worker], source, index, &error);
-        if (!example->graph) {
-            ++*(index == SIZE_MAX ? &job->changed : &job->without_graph);
-            example->side = SIDE_NONE;
-        }
-    }
-    if (source)
-        source_close(source);
-    progress_status("read %zu of %zu source files", ++job->done, job->files.count);
-}
-
-static bool list_files(Arena *arena, const Dataset *dataset, Side side, const char *work_folder,
-                       GraphJob *job, Error *error)
-{
-    const Example *last = NULL;
-    const char *folder = NULL;
-    for (size_t i = 0; i < dataset->examples.count; i++) {
-        Example *example = &dataset->examples.items[i];
-        if (example->side != side)
-            continue;
-        bool new_program = !last || last->recipe != example->recipe;
-        if (new_program) {
-            progress_status("fetching %s", example->recipe->name);
-            folder = fetch_source(arena, example->recipe, work_folder, error);
-            if (!folder)
-                return false;
-        }
-        if (new_program || strcmp(last->file, example->file) != 0)
-            LIST_PUSH(arena, &job->files,
-                      (SourceFile){arena_format(arena, "%s/%s", folder, example->file)});
-        LIST_PUSH(arena, &job->files.items[job->files.count - 1].examples, example);
-        last = example;
-    }
-    return true;
-}
-
-bool dataset_build_graphs(Arena *arena, Dataset *dataset, Side side, const char *work_folder,
-                          int threads, Error *error)
-{
-    GraphJob job = {.arenas = ARENA_NEW(arena, Arena, (size_t)threads)};
-    if (!list_files(arena, dataset, side, work_folder, &job, error))
-        return false;
-    parallel_for(job.files.count, threads, build_file, &job);
-    progress_clear();
-    for (int i = 0; i < threads; i++)
-        arena_adopt(arena, &job.arenas[i]);
-    if (job.changed > 0)
-        progress_note("left out %zu function(s) whose code has changed since it was labelled",
-                      (size_t)job.changed);
-    if (job.without_graph > 0)
-        progress_note("left out %zu function(s) that `perfcast predict` would skip",
-                      (size_t)job.without_graph);
-    return true;
+    return belief;
 }

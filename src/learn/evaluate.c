@@ -1,88 +1,37 @@
 #include "learn/evaluate.h"
 
-#include "base/parallel.h"
 #include "base/progress.h"
-#include "forecast/forecast.h"
+#include "learn/export.h"
 #include "learn/score.h"
+#include "learn/train_record.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
-typedef struct {
-    const Model *model;
-    LIST(Answer) answers;
-    Arena *scratch; /* one a worker */
-    atomic_size_t done;
-} Job;
-
-static void answer_example(void *context, size_t item, int worker)
+Answers evaluate_answers(Arena *arena, const Model *model, const Dataset *dataset, Side side,
+                         int threads)
 {
-    Job *job = context;
-    const Model *model = job->model;
-    Answer *answer = &job->answers.items[item];
-    Arena *scratch = &job->scratch[worker];
-    arena_reset(scratch);
-    Readout readout = forecast_readout(scratch, model, answer->example->graph);
-    for (Level level = 0; level < LEVEL_COUNT; level++)
-        answer->forecast[level] = forecast_shares(&readout, level);
-    size_t done = ++job->done;
-    if (done % 64 == 0)
-        progress_status("scored %zu of %zu functions", done, job->answers.count);
+    Examples all = dataset_side(arena, dataset, side), real = {0};
+    for (size_t i = 0; i < all.count; i++)
+        if (!all.items[i]->recipe->ours)
+            LIST_PUSH(arena, &real, all.items[i]);
+    Answers answers = {0};
+    answers_find(arena, model, &real, threads, &answers);
+    return answers;
 }
 
-Scores evaluate_side(Arena *arena, const Model *model, const Dataset *dataset, Split split,
-                     Side side, int threads)
+/* A side of the random split has only a part of each program, so there is nothing to rank. */
+Scores evaluate_scores(Arena *arena, const Model *model, const Dataset *dataset, Split split,
+                       Side side, const Answers *answers)
 {
-    Job job = {model, .scratch = ARENA_NEW(arena, Arena, (size_t)threads)};
-    for (size_t i = 0; i < dataset->examples.count; i++) {
-        const Example *example = &dataset->examples.items[i];
-        if (example->side == side && !example->recipe->ours)
-            LIST_PUSH(arena, &job.answers, (Answer){example});
-    }
-    parallel_for(job.answers.count, threads, answer_example, &job);
-    progress_clear();
-    for (int i = 0; i < threads; i++)
-        arena_free(&job.scratch[i]);
-
     Scores scores = {split_name(split), side_name(side), dataset->cpu, dataset->origin};
     for (Level level = 0; level < LEVEL_COUNT; level++) {
         Rivals rivals = score_rivals(dataset, level);
-        if (model->expected_error[level] >= 0)
-            scores.levels[level] =
-                score_level(arena, job.answers.items, job.answers.count, level, &rivals);
+        if (model_knows(model, BASIS_SOURCE, level))
+            scores.levels[level] = score_level(arena, model, answers, level, &rivals);
+        if (split == SPLIT_RANDOM)
+            scores.levels[level].ranking = (RankScores){0};
     }
     return scores;
-}
-
-/* Fails if a program on `side` was on a less guarded side when the model was trained. */
-static bool check_unseen(const json_t *data, const Dataset *dataset, Side side, Error *error)
-{
-    for (Side seen = SIDE_TRAIN; seen < side; seen++) {
-        const json_t *programs =
-            json_object_get(json_object_get(data, side_name(seen)), "programs");
-        for (size_t i = 0; i < dataset->examples.count; i++) {
-            const Example *example = &dataset->examples.items[i];
-            if (example->side == side && json_object_get(programs, example->recipe->name))
-                return error_set(error, "%s is on the %s side, but the model had it on its %s side",
-                                 example->recipe->name, side_name(side), side_name(seen));
-        }
-    }
-    return true;
-}
-
-/* Splits the dataset as the model's record says. */
-static bool split_as_trained(const Model *model, Dataset *dataset, Side side, Split *split,
-                             Error *error)
-{
-    json_t *record = json_loads(model->record, 0, NULL);
-    const json_t *data = json_object_get(record, "data");
-    const char *name = json_string_value(json_object_get(data, "split"));
-    bool ok = ((name && split_parse(name, split)) ||
-               error_set(error, "the model does not record how its data was split")) &&
-              split_apply(dataset, *split, error) &&
-              (*split == SPLIT_RANDOM || check_unseen(data, dataset, side, error));
-    json_decref(record);
-    return ok;
 }
 
 /* The rivals learn from the training side. Without one, they get to see the answers. */
@@ -103,24 +52,36 @@ static void stand_in_for_training(Dataset *dataset, Side side)
     }
 }
 
-bool evaluate_model(Arena *arena, const Model *model, const Folders *folders, Side side,
-                    int threads, Scores *scores, Error *error)
+static bool check_cpu(const Model *model, const Dataset *dataset, Error *error)
+{
+    if (strcmp(dataset->cpu, model->cpu) == 0)
+        return true;
+    if (dataset->origin == ORIGIN_SIMULATED)
+        return error_set(error, "the labels are for %s, but the model is for %s", dataset->cpu,
+                         model->cpu);
+    progress_note("the model learned from %s, and is scored on %s", model->cpu, dataset->cpu);
+    return true;
+}
+
+bool evaluate_model(Arena *arena, const Model *model, const EvaluateRequest *request,
+                    Scores *scores, Error *error)
 {
     Dataset dataset;
-    Split split = SPLIT_PROJECT;
-    if (!dataset_load(arena, folders, &dataset, error))
-        return false;
-    bool other_cpu = strcmp(dataset.cpu, model->cpu) != 0;
-    if (other_cpu && dataset.origin == ORIGIN_SIMULATED)
-        return error_set(error, "the labels are for %s, but the model is for %s", dataset.cpu,
-                         model->cpu);
-    if (other_cpu)
-        progress_note("the model learned from %s, and is scored on %s", model->cpu, dataset.cpu);
-    if (!split_as_trained(model, &dataset, side, &split, error) ||
-        !dataset_build_graphs(arena, &dataset, side, folders->work, threads, error) ||
+    Split split;
+    Side side = request->side;
+    if (!dataset_load(arena, &request->folders, &dataset, error) ||
+        !check_cpu(model, &dataset, error) || !record_split(model, &split, error) ||
+        !split_apply(&dataset, split, error) ||
+        (split == SPLIT_PROJECT && !record_check_side(model, &dataset, side, error)) ||
+        !dataset_read_sources(arena, &dataset, side, side, request->folders.work, request->threads,
+                              error) ||
         !split_check_side(&dataset, side, error))
         return false;
+    if (!request->source_only && model->bases[BASIS_COMPILED].members > 0 &&
+        !dataset_sketch(arena, &dataset, &request->folders, request->threads, error))
+        return false;
     stand_in_for_training(&dataset, side);
-    *scores = evaluate_side(arena, model, &dataset, split, side, threads);
-    return true;
+    Answers answers = evaluate_answers(arena, model, &dataset, side, request->threads);
+    *scores = evaluate_scores(arena, model, &dataset, split, side, &answers);
+    return !request->export || export_answers(request->export, model, &answers, error);
 }

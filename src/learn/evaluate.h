@@ -1,15 +1,25 @@
 /* Scoring a model on one side of a split. Our own programs are never scored. */
 #pragma once
 
-#include "forecast/model.h"
+#include "learn/answers.h"
 #include "learn/split.h"
 #include "records/scores.h"
 
-/* Scores `model` on the examples of `side`, whose graphs must have been built. */
-Scores evaluate_side(Arena *arena, const Model *model, const Dataset *dataset, Split split,
-                     Side side, int threads);
+/* Those for the real programs' examples on `side`, which must have been read. */
+Answers evaluate_answers(Arena *arena, const Model *model, const Dataset *dataset, Side side,
+                         int threads);
+Scores evaluate_scores(Arena *arena, const Model *model, const Dataset *dataset, Split split,
+                       Side side, const Answers *answers);
 
-/* Loads the data and scores `side` of the split that the model was trained under. Fails rather than
+typedef struct {
+    Folders folders;
+    Side side;
+    bool source_only;
+    const char *export; /* a file for every function's label, forecast and inputs; or NULL */
+    int threads;
+} EvaluateRequest;
+
+/* Loads the data and scores a side of the split that the model was trained under. Fails rather than
  * score as unseen a program that the model's record says it has seen. */
-bool evaluate_model(Arena *arena, const Model *model, const Folders *folders, Side side,
-                    int threads, Scores *scores, Error *error);
+bool evaluate_model(Arena *arena, const Model *model, const EvaluateRequest *request,
+                    Scores *scores, Error *error);

@@ -63,7 +63,9 @@ static size_t find_definition(const Catalog *catalog, const FunctionResult *func
     for (size_t i = 0; i < definitions->count; i++) {
         const Label *definition = &definitions->items[i];
         int fit = shared_parts(definition->file, function->file);
-        if (fit < best || (function->line > 0 && function->line != definition->line))
+        bool is_other = function->hash ? function->hash != definition->hash
+                                       : function->line > 0 && function->line != definition->line;
+        if (fit < best || is_other)
             continue;
         count = fit > best ? 1 : count + 1;
         best = fit;
@@ -85,9 +87,11 @@ static uint64_t known(uint64_t count)
     return count == COUNT_UNKNOWN ? 0 : count;
 }
 
-static void add_result(Arena *arena, const OwnProgram *program, const Result *result, LabelSet *set,
-                       OwnLabelCounts *counts)
+bool own_labels_join(Arena *arena, const OwnProgram *program, const Result *result, LabelSet *set,
+                     OwnLabelCounts *counts, Error *error)
 {
+    if (result_origin(result) == ORIGIN_PREDICTED)
+        return error_set(error, "a forecast cannot be a label; give a saved run or an export");
     Catalog catalog = {0};
     for (size_t i = 0; i < program->files.count; i++) {
         const char *path = program->files.items[i], *file = path + strlen(program->source);
@@ -107,9 +111,16 @@ static void add_result(Arena *arena, const OwnProgram *program, const Result *re
         label.instructions = known(function->instructions);
         label.cycles = known(function->cycles);
         label.shares = shares_from_amounts(function->shares.of);
+        label.lines = line_labels(arena, function, function->line ? function->line : label.line);
         LIST_PUSH(arena, &set->labels, label);
         counts->labelled++;
     }
+    if (counts->labelled == 0)
+        return error_at(error, program->source, 0,
+                        "no function can be labelled: %zu are not defined here, %zu are defined "
+                        "more than once, and %zu ran too briefly",
+                        counts->not_found, counts->ambiguous, counts->too_brief);
+    return true;
 }
 
 static bool keep_other_workloads(Arena *arena, const char *path, const char *workload,
@@ -138,16 +149,9 @@ bool own_labels_add(Arena *arena, const Folders *folders, const OwnProgram *prog
     LabelSet set = {program->program,      "",          "", program->level,
                     result_origin(result), result->cpu, "", .source = program->source,
                     .side = program->side};
-    if (set.origin == ORIGIN_PREDICTED)
-        return error_set(error, "a forecast cannot be a label; give a saved run or an export");
-    if (file_exists(counts->path) &&
+    if (set.origin != ORIGIN_PREDICTED && file_exists(counts->path) &&
         !keep_other_workloads(arena, counts->path, program->workload, &set, error))
         return false;
-    add_result(arena, program, result, &set, counts);
-    if (counts->labelled == 0)
-        return error_at(error, program->source, 0,
-                        "no function can be labelled: %zu are not defined here, %zu are defined "
-                        "more than once, and %zu ran too briefly",
-                        counts->not_found, counts->ambiguous, counts->too_brief);
-    return folder_create(folder, error) && labels_write(counts->path, &set, error);
+    return own_labels_join(arena, program, result, &set, counts, error) &&
+           folder_create(folder, error) && labels_write(counts->path, &set, error);
 }

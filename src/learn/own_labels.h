@@ -19,6 +19,9 @@ typedef struct {
 } OwnLabelCounts;
 
 /* Joins the result's functions with their definitions, by name and by file where it gives one, and
- * saves them in the program's label file in place of that workload's earlier labels. */
+ * appends them to `set`. Fails if `counts` then has none. */
+bool own_labels_join(Arena *arena, const OwnProgram *program, const Result *result, LabelSet *set,
+                     OwnLabelCounts *counts, Error *error);
+/* Saves them in the program's label file, in place of that workload's earlier labels. */
 bool own_labels_add(Arena *arena, const Folders *folders, const OwnProgram *program,
                     const Result *result, OwnLabelCounts *counts, Error *error);

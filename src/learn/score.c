@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "base/statistics.h"
+#include "learn/score_order.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -29,10 +30,9 @@ Rivals score_rivals(const Dataset *dataset, Level level)
     return rivals;
 }
 
-/* Moves the running mean `*mean` of `count` values to include the last, `value`. */
-static void include(double *mean, double value, size_t count)
+static bool is_stalled(const Shares *label)
 {
-    *mean += (value - *mean) / (double)count;
+    return fmax(label->of[SHARE_BAD_SPECULATION], label->of[SHARE_BACK_END]) > stalled_above;
 }
 
 static void add_to_group(ScoreGroup *group, const Shares *label, const Shares *const *guesses)
@@ -43,61 +43,118 @@ static void add_to_group(ScoreGroup *group, const Shares *label, const Shares *c
         for (Share share = 0; share < SHARE_COUNT; share++) {
             double miss = fabs(guesses[predictor]->of[share] - label->of[share]);
             size_t values = (functions - 1) * SHARE_COUNT + share + 1;
-            include(&metrics->absolute_error, miss, values);
-            include(&metrics->within_5, miss <= 0.05, values);
-            include(&metrics->within_10, miss <= 0.10, values);
-            include(&metrics->error_by_share.of[share], miss, functions);
+            mean_include(&metrics->absolute_error, miss, values);
+            mean_include(&metrics->within_5, miss <= 0.05, values);
+            mean_include(&metrics->within_10, miss <= 0.10, values);
+            mean_include(&metrics->error_by_share.of[share], miss, functions);
         }
     }
 }
 
 /* Functions of one program err together, so the bootstrap draws whole programs. */
-static void find_interval(Arena *arena, LevelScores *scores)
+static Ratio find_ratio(Arena *arena, const LevelScores *scores, Predictor rival)
 {
+    const double least = 1e-9;
     double *ratios = ARENA_NEW(arena, double, RESAMPLES);
     size_t count = scores->programs.count;
     Random random = {1};
     for (size_t i = 0; i < RESAMPLES; i++) {
-        double model = 0, median = 0;
+        double ours = 0, theirs = 0;
         for (size_t draw = 0; draw < count; draw++) {
             const ScoreGroup *program = &scores->programs.items[random_below(&random, count)];
-            model += program->of[PREDICTOR_MODEL].absolute_error * (double)program->functions;
-            median += program->of[PREDICTOR_MEDIAN].absolute_error * (double)program->functions;
+            ours += program->of[PREDICTOR_MODEL].absolute_error * (double)program->functions;
+            theirs += program->of[rival].absolute_error * (double)program->functions;
         }
-        ratios[i] = model / fmax(median, 1e-9);
+        ratios[i] = ours / fmax(theirs, least);
     }
-    scores->ratio_low = quantile(ratios, RESAMPLES, 0.025);
-    scores->ratio_high = quantile(ratios, RESAMPLES, 0.975);
+    return (Ratio){scores->all.of[PREDICTOR_MODEL].absolute_error /
+                       fmax(scores->all.of[rival].absolute_error, least),
+                   quantile(ratios, RESAMPLES, 0.025), quantile(ratios, RESAMPLES, 0.975)};
 }
 
-LevelScores score_level(Arena *arena, const Answer *answers, size_t count, Level level,
+static void add_outlook(LevelScores *scores, const Shares *label, const Outlook *outlook)
+{
+    Share labelled = shares_bottleneck(label, REGIME_ANY), leaning = outlook->leaning;
+    scores->bottlenecks[labelled].labelled++;
+    scores->bottlenecks[leaning].named += outlook->is_sure;
+    scores->bottlenecks[leaning].both += outlook->is_sure && leaning == labelled;
+    scores->unsure += !outlook->is_sure;
+    for (Share share = 0; share < SHARE_COUNT; share++) {
+        size_t count = (scores->all.functions - 1) * SHARE_COUNT + share + 1;
+        double low = outlook->low[share], high = outlook->high[share];
+        mean_include(&scores->coverage, low <= label->of[share] && label->of[share] <= high, count);
+        mean_include(&scores->interval_width, high - low, count);
+    }
+    if (!is_stalled(label))
+        return;
+    bool is_named = outlook->is_sure && leaning != SHARE_NONE;
+    scores->stalls.labelled++;
+    scores->stalls.named += is_named;
+    scores->stalls.both +=
+        is_named && leaning != SHARE_FRONT_END && label->of[leaning] > stalled_above;
+}
+
+/* How far a label is from that of another input, and the forecast from both. */
+static void add_inputs(InputScores *scores, const Example *example, Level level,
+                       const Shares *forecast)
+{
+    const Label *const *labels = example->labels[level].items;
+    size_t count = example->labels[level].count;
+    double between = 0, error = 0;
+    if (count < 2)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        error += shares_distance(forecast, &labels[i]->shares) / (double)count;
+        for (size_t j = 0; j < count; j++)
+            between += shares_distance(&labels[i]->shares, &labels[j]->shares) /
+                       (double)(count * (count - 1));
+    }
+    scores->functions++;
+    mean_include(&scores->between, between, scores->functions);
+    mean_include(&scores->model, error, scores->functions);
+}
+
+static void add_answer(Arena *scratch, LevelScores *scores, const Model *model,
+                       const Answer *answer, Level level, const Rivals *rivals)
+{
+    Basis basis = answer_basis(answer, level);
+    Belief belief = answer_belief(scratch, answer, basis, level, model->source_part);
+    Outlook outlook = belief_outlook(&belief, &model->bases[basis].levels[level], REGIME_ANY);
+    Shares forecast = belief_shares(&belief);
+    const Shares *label = &answer->example->shares[level];
+    const Shares *guesses[] = {[PREDICTOR_MODEL] = &forecast,
+                               [PREDICTOR_MEDIAN] = &rivals->median,
+                               [PREDICTOR_MEAN] = &rivals->mean};
+    add_to_group(&scores->all, label, guesses);
+    add_to_group(&scores->programs.items[scores->programs.count - 1], label, guesses);
+    if (is_stalled(label))
+        add_to_group(&scores->stalled, label, guesses);
+    scores->compiled += basis == BASIS_COMPILED;
+    add_outlook(scores, label, &outlook);
+    add_inputs(&scores->inputs, answer->example, level, &forecast);
+    score_lines(scratch, &scores->lines, answer, &belief, level);
+}
+
+LevelScores score_level(Arena *arena, const Model *model, const Answers *answers, Level level,
                         const Rivals *rivals)
 {
     LevelScores scores = {0};
-    const Recipe *last = NULL;
-    for (const Answer *answer = answers; answer < answers + count; answer++) {
-        const Example *example = answer->example;
-        if (!example_has_label(example, level))
-            continue;
-        if (!last || example->recipe != last)
-            LIST_PUSH(arena, &scores.programs, (ScoreGroup){example->recipe->name});
-        last = example->recipe;
-
-        const Shares *label = &example->shares[level];
-        const Shares *guesses[] = {[PREDICTOR_MODEL] = &answer->forecast[level],
-                                   [PREDICTOR_MEDIAN] = &rivals->median,
-                                   [PREDICTOR_MEAN] = &rivals->mean};
-        add_to_group(&scores.all, label, guesses);
-        add_to_group(&scores.programs.items[scores.programs.count - 1], label, guesses);
-        if (fmax(label->of[SHARE_BAD_SPECULATION], label->of[SHARE_BACK_END]) > stalled_above)
-            add_to_group(&scores.stalled, label, guesses);
-
-        Share labelled = shares_bottleneck(label);
-        Share named = shares_bottleneck(&answer->forecast[level]);
-        scores.bottlenecks[labelled].labelled++;
-        scores.bottlenecks[named].named++;
-        scores.bottlenecks[named].both += named == labelled;
+    Arena scratch = {0};
+    for (size_t first = 0, end = 0; first < answers->count; first = end) {
+        const Recipe *recipe = answers->items[first].example->recipe;
+        LIST_PUSH(arena, &scores.programs, (ScoreGroup){recipe->name});
+        for (; end < answers->count && answers->items[end].example->recipe == recipe; end++)
+            if (example_has_label(answers->items[end].example, level))
+                add_answer(&scratch, &scores, model, &answers->items[end], level, rivals);
+        if (scores.programs.items[scores.programs.count - 1].functions == 0)
+            scores.programs.count--;
+        else
+            score_ranking(&scratch, &scores.ranking, &answers->items[first], end - first, level,
+                          model->source_part);
+        arena_reset(&scratch);
     }
-    find_interval(arena, &scores);
+    scores.to_mean = find_ratio(&scratch, &scores, PREDICTOR_MEAN);
+    scores.to_median = find_ratio(&scratch, &scores, PREDICTOR_MEDIAN);
+    arena_free(&scratch);
     return scores;
 }

@@ -1,14 +1,8 @@
 /* Comparing forecasts with labels. */
 #pragma once
 
-#include "learn/dataset.h"
+#include "learn/answers.h"
 #include "records/scores.h"
-
-/* An example, and what a model said of it. */
-typedef struct {
-    const Example *example;
-    Shares forecast[LEVEL_COUNT];
-} Answer;
 
 /* The rivals' constant answers. The medians need not add up to 1: as they are, no constant has a
  * smaller absolute error on the training side. */
@@ -19,6 +13,6 @@ typedef struct {
 /* From every function of a real program that was dealt to training, whatever a model left out. */
 Rivals score_rivals(const Dataset *dataset, Level level);
 
-/* Scores the answers that have a label at `level`, which must come program by program. */
-LevelScores score_level(Arena *arena, const Answer *answers, size_t count, Level level,
+/* Scores the answers, which must come program by program, as `predict` would give them. */
+LevelScores score_level(Arena *arena, const Model *model, const Answers *answers, Level level,
                         const Rivals *rivals);

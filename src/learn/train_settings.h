@@ -1,34 +1,71 @@
 /* Everything that decides what `perfcast train` makes of its data. */
 #pragma once
 
-#include "forecast/encode.h"
+#include "forecast/model.h"
 #include "nn/fit.h"
 
 /* X(member, integer or real, name, default, least, most, help). The defaults made the
  * shipped model. */
+// clang-format off
 #define TRAIN_SETTINGS(X)                                                                          \
-    X(architecture.width, integer, "width", 64, 1, GGNN_MAX_WIDTH, "of a node's state")            \
-    X(architecture.layers, integer, "layers", 2, 1, GGNN_MAX_LAYERS, "stacked GGNN layers")        \
-    X(architecture.steps, integer, "steps", 2, 1, GGNN_MAX_STEPS, "of message passing in a layer") \
+    X(source.architecture.width, integer, "width", 64, 1, GGNN_MAX_WIDTH, "of a node's state")     \
+    X(source.architecture.layers, integer, "layers", 2, 1, GGNN_MAX_LAYERS, "stacked GGNN layers") \
+    X(source.architecture.steps, integer, "steps", 2, 1, GGNN_MAX_STEPS,                           \
+      "of message passing in a layer")                                                             \
+    X(source.members, integer, "members", 1, 1, MOST_MEMBERS, "source networks to average")        \
+    X(source.noise.dropout, real, "dropout", 0.1, 0, 0.95, "of each layer's input")                \
+    X(source.noise.symbol_dropout, real, "token-dropout", 0.5, 0, 1, "of a function's sub-tokens") \
+    X(source.epochs, integer, "epochs", 12, 1, 1e5, "at most")                                     \
+    X(source.learning_rate, real, "learning-rate", 0.003, 1e-9, 1, "at its peak")                  \
+    X(source.weight_decay, real, "weight-decay", 0.05, 0, 10, "of AdamW")                          \
     X(vocabulary_size, integer, "vocabulary-size", 1000, 256, 1e6, "sub-tokens to learn")          \
-    X(max_nodes, integer, "max-nodes", 3000, 1, GRAPH_MAX_NODES,                                   \
-      "larger functions are scored but not learned from")                                          \
-    X(own_weight, real, "own-weight", 1, 0, 100, "the weight of our own programs' functions")      \
-    X(noise.dropout, real, "dropout", 0.1, 0, 0.95, "of each layer's input")                       \
-    X(noise.symbol_dropout, real, "token-dropout", 0.5, 0, 1, "of a function's sub-tokens")        \
-    X(fit.epochs, integer, "epochs", 12, 1, 1e5, "at most")                                        \
+    X(max_nodes, integer, "max-nodes", 2000, 1, GRAPH_MAX_NODES,                                   \
+      "larger graphs are scored but not learned from")                                             \
+    X(compiled.architecture.width, integer, "compiled-width", 64, 1, GGNN_MAX_WIDTH,               \
+      "this and the next are for the compiled basis")                                              \
+    X(compiled.architecture.layers, integer, "compiled-layers", 1, 1, GGNN_MAX_LAYERS, "")         \
+    X(compiled.architecture.steps, integer, "compiled-steps", 2, 1, GGNN_MAX_STEPS, "")            \
+    X(compiled.members, integer, "compiled-members", 1, 1, MOST_MEMBERS, "")                       \
+    X(compiled.noise.dropout, real, "compiled-dropout", 0.1, 0, 0.95, "")                          \
+    X(compiled.noise.symbol_dropout, real, "compiled-symbol-dropout", 0.2, 0, 1, "")               \
+    X(compiled.noise.number_dropout, real, "compiled-number-dropout", 0.2, 0, 0.95, "")            \
+    X(compiled.epochs, integer, "compiled-epochs", 10, 1, 1e5, "")                                 \
+    X(compiled.learning_rate, real, "compiled-learning-rate", 0.003, 1e-9, 1, "")                  \
+    X(compiled.weight_decay, real, "compiled-weight-decay", 0.05, 0, 10, "")                       \
+    X(emphasis.places, real, "line-weight", 0.3, 0, 100, "of the lines' labels in the loss")       \
+    X(emphasis.bins, real, "interval-weight", 0.1, 0, 100, "of each share's histogram")            \
+    X(emphasis.flag, real, "cost-weight", 0.5, 0, 100, "of the function's cost")                   \
+    X(own_weight, real, "own-weight", 1, 0, 100, "of our own programs' functions")                 \
+    X(idle, real, "idle", 0.4, 0, 1, "the part of the sampled idle functions to learn from")       \
+    X(teacher_weight, real, "teacher-weight", 0.5, 0, 1, "of a teacher's answer, beside a label")  \
     X(fit.batch, integer, "batch", 16, 1, 1e5, "functions in a batch")                             \
     X(fit.accumulation, integer, "accumulation", 2, 1, 1e4, "batches in a step")                   \
-    X(fit.learning_rate, real, "learning-rate", 0.003, 1e-9, 1, "at its peak")                     \
-    X(fit.weight_decay, real, "weight-decay", 0.05, 0, 10, "of AdamW")                             \
     X(fit.averaging, real, "averaging", 0.995, 0, 0.99999, "decay of the weights' running mean")   \
-    X(fit.patience, integer, "patience", 16, 1, 1e6, "validations without a better Acc@5%")        \
+    X(fit.patience, integer, "patience", 16, 1, 1e6, "validations without a lower error")          \
     X(fit.seed, integer, "seed", 1, 0, 2e9, "of every random choice")
+// clang-format on
 
+/* For the networks of one basis. */
 typedef struct {
     Architecture architecture;
-    int vocabulary_size, max_nodes;
-    double own_weight;
+    int members, epochs;
+    double learning_rate, weight_decay;
     GgnnNoise noise;
-    FitSettings fit;
+} BasisSettings;
+
+typedef struct {
+    BasisSettings source, compiled;
+    int vocabulary_size, max_nodes;
+    double own_weight, idle, teacher_weight;
+    Emphasis emphasis;
+    FitSettings fit; /* less what each basis sets */
 } TrainSettings;
+
+static inline TrainSettings train_defaults(void)
+{
+    TrainSettings settings = {0};
+#define X(member, type, name, preset, least, most, help) settings.member = (preset);
+    TRAIN_SETTINGS(X)
+#undef X
+    return settings;
+}

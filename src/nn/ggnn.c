@@ -16,7 +16,8 @@ typedef struct {
 } LayerWeights;
 
 typedef struct {
-    float *embeddings; /* [symbols,H] */
+    float *embeddings;                   /* [symbols,H] */
+    float *from_features, *from_context; /* [features,H], [context,H] */
     LayerWeights layers[GGNN_MAX_LAYERS];
     ReadoutWeights readout;
     size_t count;
@@ -42,11 +43,14 @@ static Weights lay_out(const GgnnShape *shape, const float *block, Random *rando
 {
     assert(shape->layers <= GGNN_MAX_LAYERS);
     Layout layout = {(float *)block, 0, random};
-    size_t width = shape->readout.width, outputs = shape->readout.heads * shape->readout.classes;
+    size_t width = shape->readout.width, context = shape->readout.context;
+    size_t outputs = shape->readout.heads * readout_head_size(shape->readout);
     double bound = 1 / sqrt((double)width);
     Weights weights = {.embeddings = tensor(&layout, shape->firm_symbols * width, 0.5)};
     /* Small, so that a symbol which training seldom saw adds little noise. */
     tensor(&layout, (shape->symbols - shape->firm_symbols) * width, 0.05);
+    weights.from_features = tensor(&layout, shape->features * width, 0.05);
+    weights.from_context = tensor(&layout, context * width, 0.02);
     for (LayerWeights *layer = weights.layers; layer < weights.layers + shape->layers; layer++) {
         layer->messages = tensor(&layout, shape->relations * width * width, bound);
         layer->gru.input = tensor(&layout, width * 3 * width, bound);
@@ -56,9 +60,12 @@ static Weights lay_out(const GgnnShape *shape, const float *block, Random *rando
     }
     weights.readout.gate = tensor(&layout, width, bound);
     weights.readout.hidden = tensor(&layout, width * width, 2 * bound);
+    tensor(&layout, context * width, 0.02);
     weights.readout.hidden_bias = tensor(&layout, width, bound);
     weights.readout.output = tensor(&layout, width * outputs, bound);
     weights.readout.output_bias = tensor(&layout, outputs, 0);
+    weights.readout.places =
+        tensor(&layout, shape->readout.heads * width * shape->readout.classes, bound);
     weights.count = layout.used;
     return weights;
 }
@@ -84,6 +91,7 @@ typedef struct {
     float *scratch;
     double symbol_dropout;
     uint64_t symbol_seed;
+    const float *features, *context; /* the input's, after any dropout */
 } Pass;
 
 /* What one step read and wrote. */
@@ -99,9 +107,15 @@ static Pass start_pass(Arena *arena, const GgnnShape *shape, const float *weight
     size_t width = shape->readout.width;
     size_t for_messages = messages_scratch_size(width), for_gru = gru_scratch_size(width);
     float *scratch = ARENA_NEW(arena, float, for_messages > for_gru ? for_messages : for_gru);
-    return (Pass){
-        arena,  shape, input, lay_out(shape, weights, NULL), width, input->node_count * width,
-        scratch};
+    return (Pass){arena,
+                  shape,
+                  input,
+                  lay_out(shape, weights, NULL),
+                  width,
+                  input->node_count * width,
+                  scratch,
+                  .features = input->features,
+                  .context = input->context};
 }
 
 static bool is_dropped(const Pass *pass, uint32_t symbol)
@@ -112,11 +126,48 @@ static bool is_dropped(const Pass *pass, uint32_t symbol)
     return random_unit(&coin) < pass->symbol_dropout;
 }
 
-/* Returns state[N,H] = the sum of each node's embeddings. */
+static const float *drop_numbers(Arena *arena, const float *numbers, size_t count, double rate,
+                                 Random *random)
+{
+    float *kept = ARENA_NEW(arena, float, count);
+    for (size_t i = 0; i < count; i++)
+        kept[i] = random_unit(random) < rate ? 0 : numbers[i] / (float)(1 - rate);
+    return kept;
+}
+
+/* state[N,H] = what the features and the context give. */
+static void numbers_forward(const Pass *pass, float *state)
+{
+    size_t nodes = pass->input->node_count, width = pass->width;
+    float *shared = ARENA_NEW(pass->arena, float, width);
+    linear_forward(state, pass->features, pass->weights.from_features, nodes, pass->shape->features,
+                   width);
+    linear_forward(shared, pass->context, pass->weights.from_context, 1,
+                   pass->shape->readout.context, width);
+    for (size_t node = 0; node < nodes; node++)
+        add_scaled(state + node * width, shared, 1, width);
+}
+
+/* dweights += their shares of dstate[N,H]. */
+static void numbers_backward(const Pass *pass, const Weights *dweights, const float *dstate)
+{
+    size_t nodes = pass->input->node_count, width = pass->width;
+    float *dshared = ARENA_NEW(pass->arena, float, width);
+    for (size_t node = 0; node < nodes; node++)
+        add_scaled(dshared, dstate + node * width, 1, width);
+    linear_backward(NULL, dweights->from_features, dstate, pass->features, NULL, nodes,
+                    pass->shape->features, width, false);
+    linear_backward(NULL, dweights->from_context, dshared, pass->context, NULL, 1,
+                    pass->shape->readout.context, width, false);
+}
+
+/* Returns the first state[N,H]. */
 static float *embed_forward(const Pass *pass)
 {
     const GgnnInput *input = pass->input;
     float *state = ARENA_NEW(pass->arena, float, pass->size);
+    if (pass->shape->features > 0)
+        numbers_forward(pass, state);
     for (size_t node = 0; node < input->node_count; node++)
         for (uint32_t i = input->symbol_starts[node]; i < input->symbol_starts[node + 1]; i++)
             if (!is_dropped(pass, input->symbols[i]))
@@ -126,14 +177,16 @@ static float *embed_forward(const Pass *pass)
     return state;
 }
 
-/* dembeddings[symbols,H] += their shares of dstate[N,H]. */
-static void embed_backward(const Pass *pass, float *dembeddings, const float *dstate)
+/* dweights += their shares of dstate[N,H]. */
+static void embed_backward(const Pass *pass, const Weights *dweights, const float *dstate)
 {
     const GgnnInput *input = pass->input;
+    if (pass->shape->features > 0)
+        numbers_backward(pass, dweights, dstate);
     for (size_t node = 0; node < input->node_count; node++)
         for (uint32_t i = input->symbol_starts[node]; i < input->symbol_starts[node + 1]; i++)
             if (!is_dropped(pass, input->symbols[i]))
-                add_scaled(dembeddings + input->symbols[i] * pass->width,
+                add_scaled(dweights->embeddings + input->symbols[i] * pass->width,
                            dstate + node * pass->width, 1, pass->width);
 }
 
@@ -171,33 +224,22 @@ Readout ggnn_predict(Arena *arena, const GgnnShape *shape, const float *weights,
         memset(step.received, 0, pass.size * sizeof *step.received);
         step_forward(&pass, &pass.weights.layers[i / shape->steps], &step, step.state);
     }
-    return readout_forward(arena, step.state, input->node_count, &pass.weights.readout,
-                           shape->readout, 0, NULL);
-}
-
-/* Returns the L1 loss. gradient[heads,classes] = `scale` times its slope, from zeros. */
-static float l1_loss(float *gradient, const float *probabilities, const float *const *targets,
-                     ReadoutShape shape, float scale)
-{
-    float loss = 0;
-    for (size_t head = 0; head < shape.heads; head++) {
-        for (size_t i = 0; targets[head] && i < shape.classes; i++) {
-            float difference = probabilities[head * shape.classes + i] - targets[head][i];
-            loss += fabsf(difference);
-            gradient[head * shape.classes + i] = copysignf(scale, difference);
-        }
-    }
-    return loss;
+    return readout_forward(arena, step.state, pass.context, input->node_count,
+                           &pass.weights.readout, shape->readout, 0, NULL);
 }
 
 float ggnn_learn(Arena *arena, const GgnnShape *shape, const float *weights, float *gradients,
-                 const GgnnInput *input, const float *const *targets, float scale, GgnnNoise noise,
+                 const GgnnInput *input, const Objective *objective, GgnnNoise noise,
                  Random *random)
 {
     Pass pass = start_pass(arena, shape, weights, input);
     pass.symbol_dropout = noise.symbol_dropout;
     pass.symbol_seed = random_next(random);
     size_t count = shape->layers * shape->steps, nodes = input->node_count;
+    pass.features =
+        drop_numbers(arena, input->features, nodes * shape->features, noise.number_dropout, random);
+    pass.context =
+        drop_numbers(arena, input->context, shape->readout.context, noise.number_dropout, random);
     Step *steps = ARENA_NEW(arena, Step, count);
 
     float *state = embed_forward(&pass);
@@ -209,21 +251,22 @@ float ggnn_learn(Arena *arena, const GgnnShape *shape, const float *weights, flo
         state = ARENA_NEW(arena, float, pass.size);
         step_forward(&pass, &pass.weights.layers[i / shape->steps], &steps[i], state);
     }
-    Readout readout = readout_forward(arena, state, nodes, &pass.weights.readout, shape->readout,
-                                      noise.dropout, random);
+    Readout readout = readout_forward(arena, state, pass.context, nodes, &pass.weights.readout,
+                                      shape->readout, noise.dropout, random);
 
-    float *dout = ARENA_NEW(arena, float, (shape->readout.heads * shape->readout.classes));
-    float loss = l1_loss(dout, readout.probabilities, targets, shape->readout, scale);
+    Readout dlogits;
+    float loss =
+        objective_loss(arena, &dlogits, &readout, shape->readout, nodes, input->groups, objective);
 
     assert(gradients);
     Weights dweights = lay_out(shape, gradients, NULL);
     float *dstate = ARENA_NEW(arena, float, pass.size);
     float *dreceived = ARENA_NEW(arena, float, pass.size);
-    readout_backward(arena, dstate, &dweights.readout, dout, &readout, state, nodes,
+    readout_backward(arena, dstate, &dweights.readout, &dlogits, &readout, state, nodes,
                      &pass.weights.readout, shape->readout);
     for (size_t i = count; i-- > 0;)
         step_backward(&pass, &pass.weights.layers[i / shape->steps],
                       &dweights.layers[i / shape->steps], &steps[i], dstate, dreceived);
-    embed_backward(&pass, dweights.embeddings, dstate);
+    embed_backward(&pass, &dweights, dstate);
     return loss;
 }

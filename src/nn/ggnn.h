@@ -4,7 +4,7 @@
 #pragma once
 
 #include "nn/messages.h"
-#include "nn/readout.h"
+#include "nn/objective.h"
 
 #include <stdbool.h>
 
@@ -15,17 +15,22 @@ typedef struct {
     size_t firm_symbols; /* those below this are never dropped in training */
     size_t relations, layers, steps;
     ReadoutShape readout; /* its width is the network's */
+    size_t features;      /* numbers that describe a node; 0 just when the context has none */
 } GgnnShape;
 
-/* A graph of at least one node. A node starts as the sum of its symbols' embeddings. */
+/* A graph of at least one node. A node starts as the sum of its symbols' embeddings, and of linear
+ * maps of its features and of the context. */
 typedef struct {
     size_t node_count;
     const uint32_t *symbol_starts; /* [nodes + 1], into `symbols` */
     const uint32_t *symbols;
     const Relation *relations;
+    Groups groups;
+    const float *features, *context; /* [nodes,features], [context] */
 } GgnnInput;
 
 size_t ggnn_weight_count(const GgnnShape *shape);
+/* The table [symbols,H] comes first in a block. */
 void ggnn_initialize(const GgnnShape *shape, float *weights, Random *random);
 
 /* The answer for `input`, in `arena`. Memory does not grow with layers or steps. */
@@ -35,10 +40,11 @@ Readout ggnn_predict(Arena *arena, const GgnnShape *shape, const float *weights,
 typedef struct {
     double dropout;        /* of each layer's input, and of the readout's hidden layer */
     double symbol_dropout; /* of symbols that are not firm, each from the whole graph at once */
+    double number_dropout; /* of features and of the context */
 } GgnnNoise;
 
-/* The L1 loss against targets[heads], each of which is [classes], or NULL for a head that has no
- * label. Adds `scale` times its gradient to `gradients`. Its scratch memory comes from `arena`. */
+/* Returns the loss, and adds its scaled gradient to `gradients`. Its scratch memory comes from
+ * `arena`. */
 float ggnn_learn(Arena *arena, const GgnnShape *shape, const float *weights, float *gradients,
-                 const GgnnInput *input, const float *const *targets, float scale, GgnnNoise noise,
+                 const GgnnInput *input, const Objective *objective, GgnnNoise noise,
                  Random *random);

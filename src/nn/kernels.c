@@ -34,7 +34,8 @@ void linear_backward(float *din, float *dweights, const float *dout, const float
                      bool accumulate)
 {
     multiply(dweights, 1, in, true, dout, false, inputs, outputs, rows);
-    multiply(din, accumulate, dout, false, weights, true, rows, inputs, outputs);
+    if (din)
+        multiply(din, accumulate, dout, false, weights, true, rows, inputs, outputs);
 }
 
 /* e^x as 2^k times a Taylor polynomial of what is left. Unlike expf, it vectorizes. */

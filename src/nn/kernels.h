@@ -16,7 +16,8 @@
 /* out[R,O] = in[R,I] * weights[I,O]. */
 void linear_forward(float *out, const float *in, const float *weights, size_t rows, size_t inputs,
                     size_t outputs);
-/* dweights[I,O] += in' * dout, and din[R,I] = dout * weights', or += with `accumulate`. */
+/* dweights[I,O] += in' * dout, and din[R,I] = dout * weights', or += with `accumulate`.
+ * `din` may be NULL. */
 void linear_backward(float *din, float *dweights, const float *dout, const float *in,
                      const float *weights, size_t rows, size_t inputs, size_t outputs,
                      bool accumulate);

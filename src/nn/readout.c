@@ -5,57 +5,73 @@
 
 #include <string.h>
 
-Readout readout_forward(Arena *arena, const float *state, size_t rows,
+static void finish_head(float *outputs, ReadoutShape shape)
+{
+    softmax_forward(outputs, shape.classes);
+    for (size_t which = 0; which < shape.classes; which++)
+        softmax_forward(outputs + readout_bins_at(shape, which), shape.bins);
+    softmax_forward(outputs + readout_flag_at(shape), 2);
+}
+
+Readout readout_forward(Arena *arena, const float *state, const float *context, size_t rows,
                         const ReadoutWeights *weights, ReadoutShape shape, double dropout,
                         Random *random)
 {
-    size_t width = shape.width, outputs = shape.heads * shape.classes;
+    size_t width = shape.width, outputs = shape.heads * readout_head_size(shape);
+    size_t places = rows * shape.classes;
     Readout out = {.attention = ARENA_NEW(arena, float, rows),
-                   .probabilities = ARENA_NEW(arena, float, outputs),
-                   .pooled = ARENA_NEW(arena, float, width),
+                   .outputs = ARENA_NEW(arena, float, outputs),
+                   .places = ARENA_NEW(arena, float, (shape.heads * places)),
+                   .pooled = ARENA_NEW(arena, float, width + shape.context),
                    .hidden = ARENA_NEW(arena, float, width)};
 
     linear_forward(out.attention, state, weights->gate, rows, width, 1);
     softmax_forward(out.attention, rows);
     linear_forward(out.pooled, out.attention, state, 1, rows, width);
+    add_scaled(out.pooled + width, context, 1, shape.context);
 
-    linear_forward(out.hidden, out.pooled, weights->hidden, 1, width, width);
+    linear_forward(out.hidden, out.pooled, weights->hidden, 1, width + shape.context, width);
     add_scaled(out.hidden, weights->hidden_bias, 1, width);
     for (size_t i = 0; i < width; i++)
         out.hidden[i] = out.hidden[i] < 0 ? 0 : out.hidden[i];
     out.hidden_mask = dropout_forward(arena, out.hidden, width, dropout, random);
 
-    linear_forward(out.probabilities, out.hidden, weights->output, 1, width, outputs);
-    add_scaled(out.probabilities, weights->output_bias, 1, outputs);
-    for (size_t at = 0; at < outputs; at += shape.classes)
-        softmax_forward(out.probabilities + at, shape.classes);
+    linear_forward(out.outputs, out.hidden, weights->output, 1, width, outputs);
+    add_scaled(out.outputs, weights->output_bias, 1, outputs);
+    for (size_t head = 0; head < shape.heads; head++) {
+        finish_head(out.outputs + head * readout_head_size(shape), shape);
+        linear_forward(out.places + head * places, state,
+                       weights->places + head * width * shape.classes, rows, width, shape.classes);
+        softmax_forward(out.places + head * places, places);
+    }
     return out;
 }
 
 void readout_backward(Arena *arena, float *dstate, const ReadoutWeights *dweights,
-                      const float *dprobabilities, const Readout *readout, const float *state,
+                      const Readout *dlogits, const Readout *readout, const float *state,
                       size_t rows, const ReadoutWeights *weights, ReadoutShape shape)
 {
-    size_t width = shape.width, outputs = shape.heads * shape.classes;
-    float *dlogits = ARENA_NEW(arena, float, outputs), *dhidden = ARENA_NEW(arena, float, width);
-    float *dpooled = ARENA_NEW(arena, float, width), *dscores = ARENA_NEW(arena, float, rows);
+    size_t width = shape.width, outputs = shape.heads * readout_head_size(shape);
+    float *dhidden = ARENA_NEW(arena, float, width), *dscores = ARENA_NEW(arena, float, rows);
+    float *dpooled = ARENA_NEW(arena, float, width + shape.context);
 
-    memcpy(dlogits, dprobabilities, outputs * sizeof *dlogits);
-    for (size_t at = 0; at < outputs; at += shape.classes)
-        softmax_backward(dlogits + at, readout->probabilities + at, shape.classes);
-    add_scaled(dweights->output_bias, dlogits, 1, outputs);
-    linear_backward(dhidden, dweights->output, dlogits, readout->hidden, weights->output, 1, width,
-                    outputs, false);
+    add_scaled(dweights->output_bias, dlogits->outputs, 1, outputs);
+    linear_backward(dhidden, dweights->output, dlogits->outputs, readout->hidden, weights->output,
+                    1, width, outputs, false);
 
     dropout_backward(dhidden, readout->hidden_mask, width);
     for (size_t i = 0; i < width; i++)
         dhidden[i] = readout->hidden[i] > 0 ? dhidden[i] : 0;
     add_scaled(dweights->hidden_bias, dhidden, 1, width);
-    linear_backward(dpooled, dweights->hidden, dhidden, readout->pooled, weights->hidden, 1, width,
-                    width, false);
+    linear_backward(dpooled, dweights->hidden, dhidden, readout->pooled, weights->hidden, 1,
+                    width + shape.context, width, false);
 
     memset(dstate, 0, rows * width * sizeof *dstate);
     linear_backward(dscores, dstate, dpooled, readout->attention, state, 1, rows, width, false);
     softmax_backward(dscores, readout->attention, rows);
     linear_backward(dstate, dweights->gate, dscores, state, weights->gate, rows, width, 1, true);
+    for (size_t head = 0, at = 0; head < shape.heads; head++, at += width * shape.classes)
+        linear_backward(dstate, dweights->places + at,
+                        dlogits->places + head * rows * shape.classes, state, weights->places + at,
+                        rows, width, shape.classes, true);
 }

@@ -17,6 +17,11 @@ bool build_open(Arena *arena, const char *database, const StringList *arguments,
     return !database || build->database;
 }
 
+double build_bytes(const Build *build)
+{
+    return build->database ? database_bytes(build->database) : 0;
+}
+
 bool build_command(Arena *arena, const Build *build, const char *path, BuildCommand *command,
                    Error *error)
 {

@@ -14,6 +14,9 @@ typedef struct {
 bool build_open(Arena *arena, const char *database, const StringList *arguments, const char *level,
                 Build *build, Error *error);
 
+/* As database_bytes, or 0 without one. */
+double build_bytes(const Build *build);
+
 typedef struct {
     CompileArguments arguments; /* their level is always set */
     DatabaseChoice choice;      /* zeroed without a database */

@@ -3,10 +3,10 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "forecast/translation.h"
 #include "project/explain.h"
 #include "project/inputs.h"
 #include "project/revision.h"
-#include "project/translation.h"
 
 #include <libgen.h>
 #include <stdlib.h>

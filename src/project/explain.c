@@ -1,11 +1,11 @@
 #include "project/explain.h"
 
 #include "forecast/suppress.h"
+#include "forecast/translation.h"
 #include "project/inputs.h"
-#include "project/translation.h"
+#include "project/rank.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const double largest_count = 1e18;
@@ -171,31 +171,6 @@ static void explain_file(const void *context, const PredictedFile *file, void *a
 
 /* ---- All files ---- */
 
-static double cost_of(const FunctionResult *function)
-{
-    return function->findings.count > 0 ? function->findings.items[0].saved : -1;
-}
-
-static int by_costliest_finding(const void *left, const void *right)
-{
-    const FunctionResult *a = *(FunctionResult *const *)left, *b = *(FunctionResult *const *)right;
-    return cost_of(a) != cost_of(b) ? (cost_of(a) < cost_of(b) ? 1 : -1) : (a > b) - (a < b);
-}
-
-static void rank(Arena *arena, Result *result)
-{
-    size_t count = result->functions.count;
-    FunctionResult **order = ARENA_NEW(arena, FunctionResult *, count),
-                   *ranked = ARENA_NEW(arena, FunctionResult, count);
-    for (size_t i = 0; i < count; i++)
-        order[i] = &result->functions.items[i];
-    qsort(order, count, sizeof *order, by_costliest_finding);
-    for (size_t i = 0; i < count; i++)
-        ranked[i] = *order[i];
-    result->functions.items = ranked;
-    result->functions.capacity = count;
-}
-
 bool premises_check_used(const Premises *premises, const StringList *used, Error *error)
 {
     for (size_t i = 0; i < premises->values.count; i++) {
@@ -228,6 +203,6 @@ bool project_explain(Arena *arena, const ExplainRequest *request, Result *result
     }
     result->what_if_cpu = cpu_name(request->premises.cpu);
     result->what_if_terms = premises_describe(&request->premises);
-    rank(arena, result);
+    rank_by_findings(arena, result);
     return premises_check_used(&request->premises, &used, error);
 }

@@ -85,6 +85,20 @@ bool inputs_find(Arena *arena, const StringList *paths, InputList *inputs, Error
     return true;
 }
 
+bool inputs_below(Arena *arena, const char *folder, const char **absolute, StringList *files,
+                  Error *error)
+{
+    *absolute = file_is_folder(folder) ? file_resolve(arena, folder) : NULL;
+    if (!*absolute)
+        return error_at(error, folder, 0, "no such folder");
+    InputList inputs = {0};
+    if (!inputs_find(arena, &(StringList){absolute, 1, 1}, &inputs, error))
+        return false;
+    for (size_t i = 0; i < inputs.count; i++)
+        LIST_PUSH(arena, files, inputs.items[i].path);
+    return true;
+}
+
 const char *input_name(const char *path)
 {
     return is_standard_input(path) ? "<stdin>" : path;

@@ -17,6 +17,10 @@ typedef LIST(Input) InputList;
  * behind a link to a folder. "-" is standard input. A file that is reached twice is listed once. */
 bool inputs_find(Arena *arena, const StringList *paths, InputList *inputs, Error *error);
 
+/* The absolute paths of `folder` and of the C files below it. */
+bool inputs_below(Arena *arena, const char *folder, const char **absolute, StringList *files,
+                  Error *error);
+
 /* What results call the file at `path`. */
 const char *input_name(const char *path);
 /* The contents of a file, or of standard input for "-". */

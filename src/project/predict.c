@@ -5,8 +5,8 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "base/progress.h"
-#include "forecast/forecast.h"
-#include "project/inputs.h"
+#include "project/home.h"
+#include "project/predict_file.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -16,42 +16,13 @@ typedef struct {
 } Worker;
 
 typedef struct {
-    BuildCommand command;
-    Level level;
-    SourceOptions options;
-    Result result;
-    const Error *failure; /* of a file that the user named */
-} Part;
-
-typedef struct {
     const PredictRequest *request;
     InputList inputs;
     Part *parts;
     Worker *workers;
+    double program_bytes;
     atomic_size_t done;
 } Job;
-
-static void predict_function(const PredictRequest *request, Worker *worker, const char *file,
-                             Source *source, size_t index, Part *part)
-{
-    Result *result = &part->result;
-    const SourceFunction *function = source_function(source, index);
-    if (request->function && strcmp(function->name, request->function) != 0)
-        return;
-    Arena *arena = &worker->results;
-    const char *name = arena_string(arena, function->name);
-    arena_reset(&worker->scratch);
-    Error error;
-    const Graph *graph = graph_build(&worker->scratch, source, index, &error);
-    if (!graph) {
-        LIST_PUSH(arena, &result->skipped,
-                  (Skipped){file, name, arena_string(arena, error.message), function->line});
-        return;
-    }
-    FunctionResult forecast = {file, name, function->line, function->end_line};
-    forecast_function(arena, &worker->scratch, request->model, graph, part->level, &forecast);
-    LIST_PUSH(arena, &result->functions, forecast);
-}
 
 static bool read_options(Arena *arena, const CompileArguments *arguments, SourceOptions *options,
                          Error *error)
@@ -83,52 +54,43 @@ static bool plan_files(Arena *arena, Job *job, Error *error)
     for (size_t i = 0; i < job->inputs.count; i++) {
         Input *input = &job->inputs.items[i];
         Part *part = &job->parts[i];
-        if (input->problem)
+        *part = (Part){input, i};
+        if (input->problem || plan_file(arena, job->request, input->path, part, error))
             continue;
-        if (plan_file(arena, job->request, input->path, part, error)) {
-            if (!model_check_level(job->request->model, part->level, error))
-                return false;
-        } else if (input->named) {
+        if (input->named)
             return false;
-        } else {
-            input->problem = arena_string(arena, error_line(error).text);
-        }
+        input->problem = arena_string(arena, error_line(error).text);
     }
     return true;
+}
+
+static bool check_levels(const Job *job, const Model *model, Error *error)
+{
+    for (const Part *part = job->parts; part < job->parts + job->inputs.count; part++)
+        if (!part->input->problem && !model_check_level(model, part->level, error))
+            return false;
+    return true;
+}
+
+/* A project's own model serves if it can; otherwise the shipped one does, with a warning. */
+static const Model *choose_model(Arena *arena, const Job *job, const char *own_path,
+                                 StringList *warnings, Error *error)
+{
+    const Model *own = own_path ? model_open(arena, own_path, error) : NULL;
+    if (own && (check_levels(job, own, error) || error_place(error, own_path, 0)))
+        return own;
+    if (own_path)
+        LIST_PUSH(arena, warnings,
+                  arena_format(arena, "%s; using the shipped model", error_line(error).text));
+    return model_open(arena, NULL, error);
 }
 
 static void predict_file(void *context, size_t item, int worker_index)
 {
     Job *job = context;
     Worker *worker = &job->workers[worker_index];
-    Arena *arena = &worker->results;
-    const Input *input = &job->inputs.items[item];
-    Part *part = &job->parts[item];
-    const char *file = input_name(input->path);
-
-    Error error;
-    Arena contents = {0};
-    Bytes text;
-    Source *source = input->problem || !input_read(&contents, input->path, &text, &error)
-                         ? NULL
-                         : source_parse(file, text.bytes, text.size, &part->options, &error);
-    const FileSequel *sequel = job->request->sequel;
-    if (source) {
-        for (size_t i = 0; i < source_function_count(source); i++)
-            predict_function(job->request, worker, file, source, i, part);
-        source_close(source);
-        if (sequel)
-            sequel->run(sequel->context,
-                        &(PredictedFile){arena, item, input->path, input->named, text,
-                                         &part->command, &part->result},
-                        (char *)sequel->asides + item * sequel->aside_size);
-    } else if (input->named) {
-        part->failure = (const Error *)arena_copy(arena, &error, sizeof error);
-    } else {
-        const char *reason = input->problem ? input->problem : arena_string(arena, error.message);
-        LIST_PUSH(arena, &part->result.skipped, (Skipped){file, NULL, reason});
-    }
-    arena_free(&contents);
+    predict_part(&worker->results, &worker->scratch, job->request, job->program_bytes,
+                 &job->parts[item]);
     progress_status("forecast %zu of %zu files", ++job->done, job->inputs.count);
 }
 
@@ -147,8 +109,10 @@ static Level main_level(const Job *job)
 static bool join_parts(Arena *arena, const Job *job, Result *result, Error *error)
 {
     Level level = main_level(job);
-    *result = (Result){job->request->model->cpu, level_name(level),
-                       .learned_from = job->request->model->learned_from};
+    *result =
+        (Result){job->request->model->cpu, level_name(level),
+                 .learned_from = job->request->model->learned_from,
+                 .is_adapted = job->request->model->is_adapted, .regime = job->request->regime};
     for (const Part *part = job->parts; part < job->parts + job->inputs.count; part++) {
         if (part->failure) {
             *error = *part->failure;
@@ -190,7 +154,7 @@ static void warn_of_levels(Arena *arena, const Job *job, StringList *warnings)
             continue;
         optimized |= part->level == LEVEL_O2;
         unoptimized |= part->level == LEVEL_O0;
-        if (part->level == LEVEL_O2 && strcmp(level, "2") != 0)
+        if (part->level == LEVEL_O2 && strcmp(level, "2") != 0 && !job->request->sequel)
             warn_once(
                 arena, warnings,
                 arena_format(arena, "there is no model for -O%s; this forecast is for -O2", level));
@@ -222,14 +186,36 @@ static void warn_of_borrowing(Arena *arena, const Job *job, StringList *warnings
                            job->parts[first].command.choice.lender, others));
 }
 
-bool project_predict(Arena *arena, const PredictRequest *request, Result *result,
+static void warn_of_refusals(Arena *arena, const Job *job, StringList *warnings)
+{
+    const Part *first = NULL;
+    size_t count = 0;
+    for (const Part *part = job->parts; part < job->parts + job->inputs.count; part++)
+        if (part->refusal && count++ == 0)
+            first = part;
+    if (first)
+        LIST_PUSH(
+            arena, warnings,
+            arena_format(arena, "%s%s not compile, so the forecast there is from source: %s",
+                         input_name(first->input->path),
+                         count > 1 ? arena_format(arena, " and %zu more do", count - 1) : " does",
+                         first->refusal));
+}
+
+bool project_predict(Arena *arena, const PredictRequest *asked, Result *result,
                      StringList *warnings, Error *error)
 {
-    Job job = {request};
+    PredictRequest settled = *asked, *request = &settled;
+    Job job = {request, .program_bytes = request->compiler ? build_bytes(&request->build) : 0};
     if (!inputs_find(arena, &request->paths, &job.inputs, error))
         return false;
     job.parts = ARENA_NEW(arena, Part, job.inputs.count);
     if (!plan_files(arena, &job, error))
+        return false;
+    const char *home = home_find(arena, request->paths.items[0]);
+    if (!request->model)
+        request->model = choose_model(arena, &job, home_model(arena, home), warnings, error);
+    if (!request->model || !check_levels(&job, request->model, error))
         return false;
     if (request->sequel) {
         request->sequel->count = job.inputs.count;
@@ -251,5 +237,7 @@ bool project_predict(Arena *arena, const PredictRequest *request, Result *result
     }
     warn_of_levels(arena, &job, warnings);
     warn_of_borrowing(arena, &job, warnings);
+    warn_of_refusals(arena, &job, warnings);
+    home_add_measurement(arena, home, result, warnings);
     return true;
 }

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "forecast/model.h"
 #include "project/build.h"
+#include "toolchain/compiler.h"
 
 /* A file whose functions have just been forecast. */
 typedef struct {
@@ -29,14 +30,17 @@ typedef struct {
 typedef struct {
     StringList paths; /* as inputs_find takes them */
     Build build;
-    const Model *model;
+    const Model *model; /* NULL for that of the first path's project, or else the shipped one */
+    const Compiler *compiler; /* NULL to forecast from source alone */
+    Regime regime;
     const char *function; /* only functions of this name; NULL for all */
     int threads;
     bool verbose;       /* show each file's command */
     FileSequel *sequel; /* or NULL */
 } PredictRequest;
 
-/* Functions come in file order. One that cannot be handled is listed as skipped, and so is a file
+/* Functions come in file order, each with any measurement that the first path's project has saved.
+ * One that cannot be handled is listed as skipped, and so is a file
  * that was found in a folder and cannot be read as C. A file that the user named is an error then.
  * The result's level is that of most functions; the others carry their own. `warnings` gets a line
  * for each thing that was assumed on the user's behalf. */

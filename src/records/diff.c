@@ -28,7 +28,8 @@ static json_t *side_to_json(const DiffSide *side)
     if (!side->is_known)
         return json_null();
     return json_pack("{so so so}", "shares", json_shares(&side->shares), "bottleneck",
-                     json_bottleneck(&side->shares), "cycles", figure(side->cycles));
+                     json_stall(shares_bottleneck(&side->shares, REGIME_ANY)), "cycles",
+                     figure(side->cycles));
 }
 
 static json_t *function_to_json(const FunctionDiff *function)

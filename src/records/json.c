@@ -32,9 +32,8 @@ json_t *json_shares(const Shares *shares)
     return object;
 }
 
-json_t *json_bottleneck(const Shares *shares)
+json_t *json_stall(Share stall)
 {
-    Share stall = shares_bottleneck(shares);
     return stall == SHARE_NONE ? json_null() : json_string(share_key(stall));
 }
 

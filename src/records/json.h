@@ -16,8 +16,8 @@ json_t *json_texts(const StringList *list);
 json_t *json_fraction(double value);
 /* An object with a key for each share. The rounded values still add up to 1. */
 json_t *json_shares(const Shares *shares);
-/* The key of their bottleneck, or null. */
-json_t *json_bottleneck(const Shares *shares);
+/* Its key, or null for SHARE_NONE. */
+json_t *json_stall(Share stall);
 /* Reads such an object. Fails unless it has four fractions that add up to 1. */
 bool json_read_shares(const json_t *object, Shares *shares);
 

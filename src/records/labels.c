@@ -6,12 +6,16 @@
 #include "records/json.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define FORMAT_NAME "perfcast-labels"
 enum { FORMAT_VERSION = 1, LARGEST_FILE = 256 << 20, HASH_DIGITS = 16 };
+
+/* Lines are stored in thousandths, and only from this part of their function up. */
+static const double line_parts = 1000, least_line = 0.01;
 
 const char *level_name(Level level)
 {
@@ -29,6 +33,52 @@ bool level_parse(const char *name, Level *level)
 const char *labels_path(Arena *arena, const char *folder, const char *program, Level level)
 {
     return arena_format(arena, "%s/%s.%s.jsonl", folder, program, level_name(level));
+}
+
+LineLabels line_labels(Arena *arena, const FunctionResult *function, int line)
+{
+    LineLabels labels = {0};
+    for (size_t i = 0; i < function->lines.count; i++) {
+        const LineResult *own = &function->lines.items[i];
+        LineLabel label = {own->line - line};
+        for (Share share = 0; share < SHARE_COUNT; share++)
+            label.slots[share] = (float)(own->weight * own->shares.of[share]);
+        if (label.offset >= 0 && own->weight >= least_line)
+            LIST_PUSH(arena, &labels, label);
+    }
+    return labels;
+}
+
+static json_t *lines_to_json(const LineLabels *lines)
+{
+    json_t *rows = lines->count ? json_array() : NULL;
+    for (size_t i = 0; i < lines->count; i++) {
+        json_t *row = json_pack("[i]", lines->items[i].offset);
+        for (Share share = 0; share < SHARE_COUNT; share++)
+            json_array_append_new(row,
+                                  json_integer(lround(line_parts * lines->items[i].slots[share])));
+        json_array_append_new(rows, row);
+    }
+    return rows;
+}
+
+static bool read_lines(Arena *arena, json_t *rows, LineLabels *lines)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        LineLabel line;
+        int parts[SHARE_COUNT];
+        if (json_unpack(json_array_get(rows, i), "[iiiii!]", &line.offset, &parts[0], &parts[1],
+                        &parts[2], &parts[3]) != 0 ||
+            line.offset < 0)
+            return false;
+        for (Share share = 0; share < SHARE_COUNT; share++) {
+            if (parts[share] < 0 || parts[share] > line_parts)
+                return false;
+            line.slots[share] = (float)(parts[share] / line_parts);
+        }
+        LIST_PUSH(arena, lines, line);
+    }
+    return !rows || json_is_array(rows);
 }
 
 static void put_line(Buffer *out, json_t *value)
@@ -52,10 +102,11 @@ static json_t *label_to_json(const Label *label)
 {
     char hash[HASH_DIGITS + 1];
     snprintf(hash, sizeof hash, "%016" PRIx64, label->hash);
-    return json_pack("{so so si ss so sI sI so}", "file", json_text(label->file), "function",
+    return json_pack("{so so si ss so sI sI so so*}", "file", json_text(label->file), "function",
                      json_text(label->function), "line", label->line, "hash", hash, "workload",
                      json_text(label->workload), "instructions", (json_int_t)label->instructions,
-                     "cycles", (json_int_t)label->cycles, "shares", json_shares(&label->shares));
+                     "cycles", (json_int_t)label->cycles, "shares", json_shares(&label->shares),
+                     "lines", lines_to_json(&label->lines));
 }
 
 bool labels_write(const char *path, const LabelSet *set, Error *error)
@@ -106,7 +157,7 @@ static bool read_header(Arena *arena, json_t *header, LabelSet *set, json_int_t 
 
 static bool read_label(Arena *arena, json_t *object, LabelSet *set, Error *error)
 {
-    Label label;
+    Label label = {0};
     const char *hash;
     json_int_t instructions, cycles;
     json_t *shares;
@@ -123,6 +174,8 @@ static bool read_label(Arena *arena, json_t *object, LabelSet *set, Error *error
         return error_set(error, "bad label: instructions and cycles must be positive");
     if (!json_read_shares(shares, &label.shares))
         return error_set(error, "bad label: expected four shares that add up to 1");
+    if (!read_lines(arena, json_object_get(object, "lines"), &label.lines))
+        return error_set(error, "bad label: each line is an offset and four thousandths");
     label.hash = strtoull(hash, NULL, 16);
     label.instructions = (uint64_t)instructions;
     label.cycles = (uint64_t)cycles;

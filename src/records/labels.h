@@ -19,6 +19,16 @@ enum {
 };
 
 typedef struct {
+    int offset;               /* from the line of the function's name */
+    float slots[SHARE_COUNT]; /* parts of all the function's */
+} LineLabel;
+
+typedef LIST(LineLabel) LineLabels;
+
+/* Those of a run's lines that matter to `function`, whose name is on `line`. In `arena`. */
+LineLabels line_labels(Arena *arena, const FunctionResult *function, int line);
+
+typedef struct {
     const char *file; /* relative to the top of the program's source */
     const char *function;
     int line;      /* of its name */
@@ -26,6 +36,7 @@ typedef struct {
     const char *workload;
     uint64_t instructions, cycles; /* its own, without those of its callees; 0 if unknown */
     Shares shares;
+    LineLabels lines; /* none if unknown */
 } Label;
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "records/json.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 const char *origin_name(Origin origin)
@@ -37,6 +38,13 @@ const char *basis_name(Basis basis)
     return basis == BASIS_SOURCE ? "source" : "compiled";
 }
 
+Share result_bottleneck(const Result *result, const FunctionResult *function)
+{
+    if (function->origin != ORIGIN_PREDICTED)
+        return shares_bottleneck(&function->shares, result->regime);
+    return function->outlook.is_sure ? function->outlook.leaning : SHARE_NONE;
+}
+
 static void set_count(json_t *object, const char *key, uint64_t count)
 {
     json_object_set_new(object, key,
@@ -64,10 +72,32 @@ static void set_shares(json_t *object, const Shares *shares)
     json_object_set_new(object, "level_2", halves);
 }
 
-static void set_breakdown(json_t *object, const Shares *shares)
+static void set_breakdown(json_t *object, const Shares *shares, Regime regime)
 {
     set_shares(object, shares);
-    json_object_set_new(object, "bottleneck", json_bottleneck(shares));
+    json_object_set_new(object, "bottleneck", json_stall(shares_bottleneck(shares, regime)));
+}
+
+static void set_outlook(json_t *object, const Outlook *outlook)
+{
+    json_t *interval = json_object();
+    for (Share share = 0; share < SHARE_COUNT; share++)
+        json_object_set_new(interval, share_key(share),
+                            json_pack("[oo]", json_fraction(outlook->low[share]),
+                                      json_fraction(outlook->high[share])));
+    json_object_set_new(object, "interval", interval);
+    json_object_set_new(object, "depends_on_data", json_boolean(!outlook->is_sure));
+    json_object_set_new(object, "leaning", json_stall(outlook->leaning));
+    json_object_set_new(object, "chance", json_fraction(outlook->chance));
+    json_object_set_new(object, "cost", json_fraction(outlook->cost));
+}
+
+static json_t *measured_to_json(const Measured *measured, Regime regime)
+{
+    json_t *object = json_pack("{ss so so}", "origin", origin_name(measured->origin), "cpu",
+                               json_text(measured->cpu), "weight", json_fraction(measured->weight));
+    set_breakdown(object, &measured->shares, regime);
+    return object;
 }
 
 static void set_spread(json_t *object, const Spread *spread)
@@ -82,10 +112,10 @@ static void set_spread(json_t *object, const Spread *spread)
                                   "shares", shares, "cycles", json_fraction(spread->cycles)));
 }
 
-static json_t *inclusive_to_json(const Inclusive *inclusive)
+static json_t *inclusive_to_json(const Inclusive *inclusive, Regime regime)
 {
     json_t *object = json_object();
-    set_breakdown(object, &inclusive->shares);
+    set_breakdown(object, &inclusive->shares, regime);
     set_count(object, "instructions", inclusive->instructions);
     set_count(object, "cycles", inclusive->cycles);
     return object;
@@ -115,8 +145,16 @@ static json_t *function_to_json(const Result *result, const FunctionResult *func
     json_object_set_new(object, "end_line", json_integer(function->end_line));
     json_object_set_new(object, "origin", json_string(origin_name(function->origin)));
     json_object_set_new(object, "basis", json_string(basis_name(function->basis)));
-    set_breakdown(object, &function->shares);
+    set_shares(object, &function->shares);
+    json_object_set_new(object, "bottleneck", json_stall(result_bottleneck(result, function)));
     json_object_set_new(object, "error", predicted ? json_fraction(function->error) : json_null());
+    if (predicted)
+        set_outlook(object, &function->outlook);
+    if (function->measured)
+        json_object_set_new(object, "measurement",
+                            measured_to_json(function->measured, result->regime));
+    if (function->hash && !predicted && !function->assumes)
+        json_object_set_new(object, "hash", json_sprintf("%016" PRIx64, function->hash));
     if (function->level)
         json_object_set_new(object, "level", json_string(function->level));
     set_text_if_any(object, "assumes", function->assumes);
@@ -132,7 +170,8 @@ static json_t *function_to_json(const Result *result, const FunctionResult *func
     if (function->origin == ORIGIN_COUNTED)
         set_count(object, "samples", function->samples);
     if (function->inclusive)
-        json_object_set_new(object, "inclusive", inclusive_to_json(function->inclusive));
+        json_object_set_new(object, "inclusive",
+                            inclusive_to_json(function->inclusive, result->regime));
     set_spread(object, function->spread);
     if (result->import)
         json_object_set_new(object, "weight",
@@ -154,10 +193,10 @@ json_t *skipped_to_json(const Skipped *skipped, size_t count)
     return array;
 }
 
-static json_t *total_to_json(const RunTotal *total, Origin origin)
+static json_t *total_to_json(const RunTotal *total, Origin origin, Regime regime)
 {
     json_t *object = json_pack("{ss}", "origin", origin_name(origin));
-    set_breakdown(object, &total->shares);
+    set_breakdown(object, &total->shares, regime);
     set_count(object, "instructions", total->instructions);
     set_count(object, "cycles", total->cycles);
     if (origin == ORIGIN_COUNTED) {
@@ -180,16 +219,21 @@ json_t *result_to_json(const Result *result)
         set_text_if_any(root, "forecast_cpu", result->cpu);
     }
     set_text_if_any(root, "level", result->level);
+    if (result->regime != REGIME_ANY)
+        set_text_if_any(root, "workload", regime_name(result->regime));
     if (result->learned_from == ORIGIN_IMPORTED || result->learned_from == ORIGIN_COUNTED)
         set_text_if_any(root, "label_origin", origin_name(result->learned_from));
     set_text_if_any(root, "cpu_note", result->cpu_note);
     set_text_if_any(root, "host", result->host);
     set_text_if_any(root, "host_table", result->host_table);
     set_text_if_any(root, "inside", result->inside);
+    if (result->is_adapted)
+        json_object_set_new(root, "adapted", json_true());
     if (result->partial)
         json_object_set_new(root, "partial", json_true());
     if (result->total)
-        json_object_set_new(root, "total", total_to_json(result->total, result_origin(result)));
+        json_object_set_new(root, "total",
+                            total_to_json(result->total, result_origin(result), result->regime));
     if (result->import)
         json_object_set_new(root, "import",
                             json_pack("{so so}", "source", json_text(result->import->source),

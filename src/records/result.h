@@ -14,7 +14,7 @@ enum { RESULT_SCHEMA = 1 };
 #define COUNT_UNKNOWN UINT64_MAX
 
 typedef enum { ORIGIN_PREDICTED, ORIGIN_SIMULATED, ORIGIN_IMPORTED, ORIGIN_COUNTED } Origin;
-typedef enum { BASIS_SOURCE, BASIS_COMPILED } Basis;
+typedef enum { BASIS_SOURCE, BASIS_COMPILED, BASIS_COUNT } Basis;
 
 const char *origin_name(Origin origin);
 bool origin_parse(const char *name, Origin *origin);
@@ -22,7 +22,7 @@ const char *basis_name(Basis basis);
 
 typedef struct {
     int line;
-    double weight; /* a fraction of the function's slots, or of the network's attention */
+    double weight; /* a fraction of the function's slots; in a forecast, of those that it loses */
     Shares shares; /* from a run only */
 } LineResult;
 
@@ -41,6 +41,23 @@ typedef struct {
     double cycles;              /* likewise, as a fraction of their mean */
 } Spread;
 
+/* How sure a forecast is. */
+typedef struct {
+    double low[SHARE_COUNT], high[SHARE_COUNT]; /* each share's 80% interval */
+    Share leaning;                              /* the bottleneck of its shares, or SHARE_NONE */
+    double chance;                              /* that a run would show just that */
+    bool is_sure;                               /* otherwise it depends on the data */
+    double cost; /* from 0 to 1: the more, the likelier that the program spends its time here */
+} Outlook;
+
+/* What a project's saved measurement says of a function that has not changed since. */
+typedef struct {
+    Origin origin;
+    const char *cpu;
+    Shares shares;
+    double weight; /* its part of the run */
+} Measured;
+
 typedef struct {
     const char *file; /* "" if unknown */
     const char *name;
@@ -48,7 +65,10 @@ typedef struct {
     Origin origin;
     Basis basis;
     Shares shares;
-    double error;      /* from a forecast only: the shares' expected mean absolute error */
+    double error;             /* from a forecast only: the shares' expected mean absolute error */
+    Outlook outlook;          /* likewise */
+    const Measured *measured; /* beside a forecast; or NULL */
+    uint64_t hash;            /* SourceFunction.hash, in a forecast and a saved measurement; or 0 */
     const char *level; /* from a forecast only, and NULL unless it differs from the result's */
     LineResults lines; /* heaviest first */
     /* From an explanation only: */
@@ -96,8 +116,10 @@ typedef struct {
     const char *inside;     /* the one function inside which the run was measured */
     bool partial;           /* the run was interrupted */
     Origin learned_from;    /* from a forecast only: that of its model's labels */
+    bool is_adapted;        /* likewise: its model has learned from the project itself */
     /* From an explanation only: the table of its replays, and their terms in words. */
     const char *what_if_cpu, *what_if_terms;
+    Regime regime; /* of its bottlenecks */
     LIST(FunctionResult) functions;
     LIST(Skipped) skipped;
     const RunTotal *total;    /* from a run only */
@@ -106,6 +128,9 @@ typedef struct {
 
 /* That of all its functions, but for those that an explanation has replayed. */
 Origin result_origin(const Result *result);
+
+/* SHARE_NONE also where a forecast is not sure. */
+Share result_bottleneck(const Result *result, const FunctionResult *function);
 
 /* The JSON that docs/formats.md describes. The caller releases it. */
 json_t *result_to_json(const Result *result);

@@ -6,6 +6,7 @@
 
 #include <limits.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -166,6 +167,42 @@ static const Spread *read_spread(Reader *reader, const json_t *object)
     return spread;
 }
 
+static Outlook read_outlook(Reader *reader, const json_t *object)
+{
+    Outlook outlook = {.leaning = SHARE_NONE};
+    for (Share share = 0; share < SHARE_COUNT; share++) {
+        json_t *ends = json_object_get(json_object_get(object, "interval"), share_key(share));
+        double *low = &outlook.low[share], *high = &outlook.high[share];
+        expect(reader,
+               ends && json_unpack(ends, "[FF]", low, high) == 0 && 0 <= *low && *low <= *high &&
+                   *high <= 1,
+               "interval");
+    }
+    const char *leaning = read_nullable(reader, object, "leaning");
+    for (Share stall = SHARE_FRONT_END; leaning && stall < SHARE_COUNT; stall++)
+        outlook.leaning = strcmp(leaning, share_key(stall)) == 0 ? stall : outlook.leaning;
+    expect(reader, !leaning || outlook.leaning != SHARE_NONE, "leaning");
+    outlook.is_sure = json_is_false(json_object_get(object, "depends_on_data"));
+    outlook.chance = read_fraction(reader, object, "chance");
+    outlook.cost = read_fraction(reader, object, "cost");
+    return outlook;
+}
+
+static const Measured *read_measured(Reader *reader, const json_t *object)
+{
+    if (!object)
+        return NULL;
+    const char *outer = enter(reader, "measurement");
+    Measured *measured = ARENA_NEW(reader->arena, Measured, 1);
+    expect(reader, origin_parse(read_string(reader, object, "origin"), &measured->origin),
+           "origin");
+    measured->cpu = read_string(reader, object, "cpu");
+    measured->shares = read_shares(reader, object);
+    measured->weight = read_fraction(reader, object, "weight");
+    reader->part = outer;
+    return measured;
+}
+
 static FunctionResult read_function(Reader *reader, const json_t *object, const Result *result)
 {
     Origin origin = reader->origin;
@@ -182,9 +219,13 @@ static FunctionResult read_function(Reader *reader, const json_t *object, const 
     function.shares = read_shares(reader, object);
     if (origin == ORIGIN_PREDICTED) {
         function.error = read_fraction(reader, object, "error");
+        function.outlook = read_outlook(reader, object);
+        function.measured = read_measured(reader, json_object_get(object, "measurement"));
         if (json_object_get(object, "level"))
             function.level = read_string(reader, object, "level");
     } else {
+        const char *hash = read_optional(reader, object, "hash");
+        function.hash = hash ? strtoull(hash, NULL, 16) : 0;
         function.object = read_nullable(reader, object, "object");
         function.instructions = read_cost(reader, object, "instructions");
         function.cycles = result->import ? read_cost(reader, object, "cycles")
@@ -253,6 +294,9 @@ static void read_root(Reader *reader, const json_t *root, Result *result)
     result->host = read_optional(reader, root, "host");
     result->host_table = read_optional(reader, root, "host_table");
     result->inside = read_optional(reader, root, "inside");
+    const char *regime = read_optional(reader, root, "workload");
+    expect(reader, !regime || regime_parse(regime, &result->regime), "workload");
+    result->is_adapted = json_is_true(json_object_get(root, "adapted"));
     result->partial = json_is_true(json_object_get(root, "partial"));
     if (json_object_get(root, "import")) {
         result->import = read_note(reader, json_object_get(root, "import"));

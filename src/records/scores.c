@@ -2,10 +2,18 @@
 
 #include "records/json.h"
 
+#include <stdio.h>
+
 const char *predictor_name(Predictor predictor)
 {
     static const char *const names[] = {"model", "median", "mean"};
     return names[predictor];
+}
+
+const char *locator_name(Locator locator)
+{
+    static const char *const names[] = {"trained", "attention", "size"};
+    return names[locator];
 }
 
 static json_t *metrics_to_json(const Metrics *metrics)
@@ -28,23 +36,56 @@ static json_t *group_to_json(const ScoreGroup *group)
     return object;
 }
 
+static json_t *counts_to_json(const BottleneckCounts *counts)
+{
+    return json_pack("{sI sI sI}", "labelled", (json_int_t)counts->labelled, "named",
+                     (json_int_t)counts->named, "both", (json_int_t)counts->both);
+}
+
+static void set_ratio(json_t *object, Predictor rival, Ratio ratio)
+{
+    char key[32];
+    snprintf(key, sizeof key, "ratio_to_%s", predictor_name(rival));
+    json_object_set_new(object, key, json_fraction(ratio.value));
+    snprintf(key, sizeof key, "ratio_to_%s_interval", predictor_name(rival));
+    json_object_set_new(object, key,
+                        json_pack("[oo]", json_fraction(ratio.low), json_fraction(ratio.high)));
+}
+
+static json_t *lines_to_json(const LineScores *lines)
+{
+    json_t *object = json_pack("{sI}", "functions", (json_int_t)lines->functions);
+    for (Locator locator = 0; locator < LOCATOR_COUNT; locator++)
+        json_object_set_new(object, locator_name(locator),
+                            json_pack("{so so}", "first", json_fraction(lines->first[locator]),
+                                      "overlap", json_fraction(lines->overlap[locator])));
+    return object;
+}
+
 static json_t *level_to_json(const LevelScores *level)
 {
     json_t *programs = json_object(), *bottlenecks = json_object();
     for (size_t i = 0; i < level->programs.count; i++)
         json_object_set_new(programs, level->programs.items[i].name,
                             group_to_json(&level->programs.items[i]));
-    for (Share stall = SHARE_FRONT_END; stall <= SHARE_NONE; stall++) {
-        const BottleneckCounts *counts = &level->bottlenecks[stall];
+    for (Share stall = SHARE_FRONT_END; stall <= SHARE_NONE; stall++)
         json_object_set_new(bottlenecks, stall == SHARE_NONE ? "none" : share_key(stall),
-                            json_pack("{sI sI sI}", "labelled", (json_int_t)counts->labelled,
-                                      "named", (json_int_t)counts->named, "both",
-                                      (json_int_t)counts->both));
-    }
-    return json_pack("{so s[oo] so so so}", "all", group_to_json(&level->all),
-                     "ratio_to_median_interval", json_fraction(level->ratio_low),
-                     json_fraction(level->ratio_high), "stalled", group_to_json(&level->stalled),
-                     "bottlenecks", bottlenecks, "programs", programs);
+                            counts_to_json(&level->bottlenecks[stall]));
+    json_t *object = json_pack(
+        "{so sI so so sI so s{so so} s{sI so so} so s{sI so so}}", "all",
+        group_to_json(&level->all), "compiled", (json_int_t)level->compiled, "stalled",
+        group_to_json(&level->stalled), "bottlenecks", bottlenecks, "unsure",
+        (json_int_t)level->unsure, "stalls", counts_to_json(&level->stalls), "intervals",
+        "coverage", json_fraction(level->coverage), "width", json_fraction(level->interval_width),
+        "inputs", "functions", (json_int_t)level->inputs.functions, "between",
+        json_fraction(level->inputs.between), "model", json_fraction(level->inputs.model), "lines",
+        lines_to_json(&level->lines), "ranking", "programs", (json_int_t)level->ranking.programs,
+        "by_cost", json_fraction(level->ranking.by_cost), "by_size",
+        json_fraction(level->ranking.by_size));
+    set_ratio(object, PREDICTOR_MEAN, level->to_mean);
+    set_ratio(object, PREDICTOR_MEDIAN, level->to_median);
+    json_object_set_new(object, "programs", programs);
+    return object;
 }
 
 json_t *scores_to_json(const Scores *scores)

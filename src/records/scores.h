@@ -26,13 +26,47 @@ typedef struct {
     size_t labelled, named, both;
 } BottleneckCounts;
 
+/* The model's error over a rival's, with its 95% interval from resampling programs. */
+typedef struct {
+    double value, low, high;
+} Ratio;
+
+/* Over the functions that ran on several inputs: the distance from one input's label. */
+typedef struct {
+    size_t functions;
+    double between, model; /* of another input's, and of the forecast */
+} InputScores;
+
+/* Ways to tell where a function loses its slots. The last goes by each line's nodes. */
+typedef enum { LOCATOR_TRAINED, LOCATOR_ATTENTION, LOCATOR_SIZE, LOCATOR_COUNT } Locator;
+
+const char *locator_name(Locator locator);
+
+typedef struct {
+    size_t functions;
+    double first[LOCATOR_COUNT];   /* how often its first line is the label's */
+    double overlap[LOCATOR_COUNT]; /* the part of the lost slots that it puts on the right lines */
+} LineScores;
+
+/* The part of a program's cost that is in the first tenth of its functions, in each order. */
+typedef struct {
+    size_t programs;
+    double by_cost, by_size;
+} RankScores;
+
 typedef struct {
     ScoreGroup all;
     ScoreGroup stalled; /* functions labelled over 30% Bad Speculation or Back-End */
     LIST(ScoreGroup) programs;
-    /* The 95% interval of the model's error over the median predictor's, resampling programs. */
-    double ratio_low, ratio_high;
+    size_t compiled; /* functions that were forecast on that basis */
+    Ratio to_mean, to_median;
     BottleneckCounts bottlenecks[SHARE_COUNT + 1]; /* the last is for none */
+    size_t unsure;                                 /* forecasts that name neither one nor none */
+    BottleneckCounts stalls; /* stalled functions; those with any stall named; with theirs */
+    double coverage, interval_width;
+    InputScores inputs;
+    LineScores lines;
+    RankScores ranking;
 } LevelScores;
 
 typedef struct {

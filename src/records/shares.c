@@ -2,12 +2,12 @@
 
 #include <assert.h>
 #include <math.h>
+#include <string.h>
 
 static const struct {
     const char *key, *title;
-    double threshold;
 } kinds[] = {
-#define X(constant, key, title, threshold) {key, title, threshold},
+#define X(constant, key, title) {key, title},
     SHARE_KINDS(X)
 #undef X
 };
@@ -21,6 +21,33 @@ static const struct {
 #undef X
 };
 
+/* The first are Intel's thresholds for any program. The others are the tops of the ranges that its
+ * VTune cookbook expects of well-tuned hotspots. */
+static const struct {
+    const char *name;
+    double thresholds[SHARE_COUNT];
+} regimes[REGIME_COUNT] = {
+    [REGIME_ANY] = {"any", {1, 0.15, 0.15, 0.20}},
+    [REGIME_CLIENT] = {"client", {1, 0.10, 0.10, 0.40}},
+    [REGIME_SERVER] = {"server", {1, 0.25, 0.10, 0.60}},
+    [REGIME_HPC] = {"hpc", {1, 0.10, 0.05, 0.40}},
+};
+
+const char *regime_name(Regime regime)
+{
+    return regimes[regime].name;
+}
+
+bool regime_parse(const char *name, Regime *regime)
+{
+    for (Regime each = 0; each < REGIME_COUNT; each++)
+        if (strcmp(name, regime_name(each)) == 0) {
+            *regime = each;
+            return true;
+        }
+    return false;
+}
+
 const char *share_key(Share share)
 {
     return kinds[share].key;
@@ -31,9 +58,9 @@ const char *share_title(Share share)
     return kinds[share].title;
 }
 
-double share_threshold(Share share)
+double share_threshold(Share share, Regime regime)
 {
-    return kinds[share].threshold;
+    return regimes[regime].thresholds[share];
 }
 
 const char *half_key(Half half)
@@ -84,12 +111,20 @@ void shares_blend(Shares *mean, const Shares *next, double part)
     mean->memory += part * (next->memory - mean->memory);
 }
 
-Share shares_bottleneck(const Shares *shares)
+double shares_distance(const Shares *a, const Shares *b)
+{
+    double sum = 0;
+    for (Share share = 0; share < SHARE_COUNT; share++)
+        sum += fabs(a->of[share] - b->of[share]);
+    return sum / SHARE_COUNT;
+}
+
+Share shares_bottleneck(const Shares *shares, Regime regime)
 {
     Share worst = SHARE_NONE;
     double furthest = 0;
     for (Share stall = SHARE_FRONT_END; stall < SHARE_COUNT; stall++) {
-        double excess = shares->of[stall] - share_threshold(stall);
+        double excess = shares->of[stall] - share_threshold(stall, regime);
         if (excess > furthest) {
             furthest = excess;
             worst = stall;

@@ -3,15 +3,15 @@
 
 #include <stdbool.h>
 
-/* X(constant, JSON key, title, Intel's threshold: above it, a stall deserves attention) */
+/* X(constant, JSON key, title) */
 #define SHARE_KINDS(X)                                                                             \
-    X(RETIRING, "retiring", "Retiring", 1.0)                                                       \
-    X(FRONT_END, "front_end", "Front-End", 0.15)                                                   \
-    X(BAD_SPECULATION, "bad_speculation", "Bad Speculation", 0.15)                                 \
-    X(BACK_END, "back_end", "Back-End", 0.20)
+    X(RETIRING, "retiring", "Retiring")                                                            \
+    X(FRONT_END, "front_end", "Front-End")                                                         \
+    X(BAD_SPECULATION, "bad_speculation", "Bad Speculation")                                       \
+    X(BACK_END, "back_end", "Back-End")
 
 typedef enum {
-#define X(constant, key, title, threshold) SHARE_##constant,
+#define X(constant, key, title) SHARE_##constant,
     SHARE_KINDS(X)
 #undef X
         SHARE_COUNT,
@@ -43,6 +43,14 @@ typedef enum {
         HALF_COUNT
 } Half;
 
+/* The kind of program, which sets how much of each stall is usual. */
+typedef enum { REGIME_ANY, REGIME_CLIENT, REGIME_SERVER, REGIME_HPC, REGIME_COUNT } Regime;
+
+#define REGIME_NAMES "any|client|server|hpc"
+
+const char *regime_name(Regime regime);
+bool regime_parse(const char *name, Regime *regime);
+
 /* Stored fractions have four decimals. */
 enum { STORED_PARTS = 10000 };
 
@@ -56,7 +64,8 @@ typedef struct {
 
 const char *share_key(Share share);
 const char *share_title(Share share);
-double share_threshold(Share share);
+/* Above it, a stall deserves attention. */
+double share_threshold(Share share, Regime regime);
 const char *half_key(Half half);
 Share half_share(Half half);
 
@@ -66,8 +75,10 @@ Shares shares_from_amounts(const double amounts[SHARE_COUNT]);
 Shares shares_from_slots(const double slots[SLOT_KIND_COUNT]);
 /* Moves a mean to take in `next`, which is `part` of all that it then stands for. */
 void shares_blend(Shares *mean, const Shares *next, double part);
+/* The mean of their four differences. */
+double shares_distance(const Shares *a, const Shares *b);
 /* The stall that is furthest above its threshold, or SHARE_NONE. */
-Share shares_bottleneck(const Shares *shares);
+Share shares_bottleneck(const Shares *shares, Regime regime);
 /* Rounds to whole parts that add up to `whole`, such as 100, by largest remainder. */
 void shares_round(const Shares *shares, int whole, int parts[SHARE_COUNT]);
 /* Rounds level 2 so that each pair adds up to its share from shares_round. Unknown is -1. */

@@ -67,6 +67,23 @@ static void add_details(Record *record, const FunctionResult *function)
     add_fraction(record, "spread_cycles", spread ? spread->cycles : NAN);
 }
 
+/* What only a forecast has. */
+static void add_outlook(Record *record, const FunctionResult *function)
+{
+    const Outlook *outlook = &function->outlook;
+    add_shares(record, "low_", outlook->low);
+    add_shares(record, "high_", outlook->high);
+    add(record, "depends_on_data", outlook->is_sure ? "false" : "true");
+    add(record, "leaning", outlook->leaning == SHARE_NONE ? "" : share_key(outlook->leaning));
+    add_fraction(record, "chance", outlook->chance);
+    add_fraction(record, "cost", outlook->cost);
+    const Measured *measured = function->measured;
+    Shares shares = measured ? shares_as_stored(&measured->shares) : (Shares){0};
+    add(record, "measurement_origin", measured ? origin_name(measured->origin) : "");
+    add_shares(record, "measurement_", measured ? shares.of : NULL);
+    add_fraction(record, "measurement_weight", measured ? measured->weight : NAN);
+}
+
 static Record describe(Arena *arena, const Listing *listing, Row row)
 {
     const FunctionResult *function = row.function;
@@ -87,8 +104,10 @@ static Record describe(Arena *arena, const Listing *listing, Row row)
     add_count(&record, "cycles", !predicted, row.cycles);
     add(&record, "skipped", "");
     record.fixed = record.count;
-    if (predicted)
+    if (predicted) {
+        add_outlook(&record, function);
         return record;
+    }
     add(&record, "cpu", listing->result->cpu);
     add(&record, "object", function->object);
     add_fraction(&record, "weight", row.weight);

@@ -61,6 +61,10 @@ static void put_function(Page *page, const FunctionResult *function)
     buffer_format(page->out, " (%s:%d)\n  %s: %s\n", text_printable(page->arena, function->file),
                   function->line, origin_name(function->origin),
                   prose_shares(page->arena, &function->shares));
+    if (function->measured)
+        buffer_format(page->out, "  in the saved run (%s), %.1f%% of it: %s\n",
+                      origin_name(function->measured->origin), 100 * function->measured->weight,
+                      prose_shares(page->arena, &function->measured->shares));
     if (function->note)
         buffer_format(page->out, "  %s\n", function->note);
     if (function->findings.count == 0 && function->assumes && *function->assumes)
@@ -73,7 +77,7 @@ static void put_function(Page *page, const FunctionResult *function)
         if (i == 0)
             buffer_format(page->out, "  %s:\n",
                           function->assumes ? "the costliest lines"
-                                            : "the lines with most of the network's attention");
+                                            : "the lines that are likely to lose most");
         buffer_format(page->out, "%7.0f%% %5d | %s\n", 100 * line->weight, line->line,
                       quote(page, function, line->line));
     }

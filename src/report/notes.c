@@ -20,24 +20,45 @@ __attribute__((format(printf, 2, 3))) static void note(const Notes *notes, const
     LIST_PUSH(arena, notes->texts, text);
 }
 
+static void describe_basis(const Notes *notes, size_t compiled)
+{
+    const Result *result = notes->result;
+    size_t others = notes->listing->rows.count - compiled;
+    if (compiled == 0)
+        note(notes, "Predicted from source for -%s on %s; nothing was run.", result->level,
+             result->cpu);
+    else
+        note(notes, "Predicted from source and machine code for -%s on %s; nothing was run.",
+             result->level, result->cpu);
+    if (compiled > 0 && others > 0)
+        note(notes, "* From source alone, since %zu got no machine code.", others);
+    if (result->is_adapted)
+        note(notes, "The model is this project's own, from `perfcast train --from`.");
+}
+
 static void describe_forecast(const Notes *notes)
 {
     const Result *result = notes->result;
     const RowList *rows = &notes->listing->rows;
-    double error = 0;
-    bool names_back_end = false;
+    const Measured *measured = NULL;
+    size_t compiled = 0, unsure = 0;
     for (size_t i = 0; i < rows->count; i++) {
-        error += fraction_as_stored(rows->items[i].function->error) / (double)rows->count;
-        names_back_end |= rows->items[i].bottleneck == SHARE_BACK_END;
+        const FunctionResult *function = rows->items[i].function;
+        compiled += function->basis == BASIS_COMPILED;
+        unsure += !function->outlook.is_sure && !function->measured;
+        measured = measured ? measured : function->measured;
     }
-    note(notes, "Predicted from source for -%s on %s; nothing was compiled or run.", result->level,
-         result->cpu);
+    describe_basis(notes, compiled);
     bool is_known = result->learned_from != ORIGIN_PREDICTED;
-    note(notes, "On average a share is %.0f points from the model's %s labels.", 100 * error,
+    note(notes, "Ranges are 80%% intervals, against %s runs.",
          origin_name(is_known ? result->learned_from : ORIGIN_SIMULATED));
-    if (names_back_end)
+    if (measured)
         note(notes,
-             "Back-End depends on how large the data is, which source does not show: measure it.");
+             "Figures marked %s are no forecast: they are from the saved run, on %s, with the "
+             "function's part of it.",
+             origin_name(measured->origin), measured->cpu);
+    if (unsure > 0)
+        note(notes, "Where the bottleneck depends on the data, `perfcast measure` will tell.");
 }
 
 static void describe_import(const Notes *notes)
@@ -160,6 +181,9 @@ StringList notes_on_origin(const Listing *listing)
         (result->total ? describe_run : describe_import)(&notes);
     else if (listing->rows.count > 0)
         describe_forecast(&notes);
+    if (result->regime != REGIME_ANY)
+        note(&notes, "Bottlenecks are by the thresholds for %s programs.",
+             regime_name(result->regime));
     return texts;
 }
 

@@ -24,6 +24,8 @@ void report_view(Buffer *out, const Result *result, View view, const char *forma
         report_html(out, &listing);
     else if (strcmp(format, "csv") == 0)
         report_csv(out, &listing);
+    else if (result_origin(result) == ORIGIN_PREDICTED)
+        report_forecast_table(out, &listing, colour);
     else
         report_table(out, listing, colour);
     arena_free(&arena);

@@ -20,20 +20,22 @@ typedef struct {
     Arena *arena; /* for the rows, and for whatever a format needs on the way */
     const Result *result;
     View view;
-    RowList rows;   /* costliest first; a forecast's are in file order */
+    RowList rows;   /* costliest first; a forecast's keep their order */
     size_t omitted; /* further rows that the view leaves out */
 } Listing;
 
 Listing rows_list(Arena *arena, const Result *result, View view);
 /* A function's own figures; or with `inclusive`, and if they are known, those with its callees. */
 Row row_of_function(const Result *result, const FunctionResult *function, bool inclusive);
-Row row_of_total(const RunTotal *total);
+Row row_of_total(const Result *result);
 /* The result with the rows' functions, in their order. The caller releases it. */
 json_t *listing_to_json(const Listing *listing);
 /* Whether some row has this part of level 2. */
 bool rows_know_half(const Listing *listing, Half half);
 
+/* For a run or an import. */
 void report_table(Buffer *out, Listing listing, bool colour);
+void report_forecast_table(Buffer *out, const Listing *listing, bool colour);
 /* What stands below the table: where the figures come from, and what limits them. */
 void report_notes(Buffer *out, const Listing *listing);
 /* Only where the figures come from, as sentences in the listing's arena. */

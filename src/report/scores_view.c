@@ -24,6 +24,42 @@ static void put_bottlenecks(Buffer *out, const LevelScores *level)
                       stall == SHARE_NONE ? "none" : share_title(stall), counts->labelled,
                       counts->named, counts->both);
     }
+    buffer_format(out, "    %-20s %8s  %5zu\n", "depends on the data", "", level->unsure);
+    buffer_format(out, "    %-20s %8zu  %5zu  %4zu\n", "of the stalled", level->stalls.labelled,
+                  level->stalls.named, level->stalls.both);
+}
+
+static void put_details(Buffer *out, const LevelScores *level)
+{
+    if (level->lines.functions > 0)
+        buffer_format(out, "  Lines of %-5zu functions   First  Overlap\n", level->lines.functions);
+    for (Locator locator = 0; level->lines.functions > 0 && locator < LOCATOR_COUNT; locator++)
+        buffer_format(out, "    %-22s %6.1f%% %7.1f%%\n", locator_name(locator),
+                      100 * level->lines.first[locator], 100 * level->lines.overlap[locator]);
+    buffer_format(out,
+                  "  The 80%% intervals hold %.1f%% of the shares, and are %.1f points wide.\n",
+                  100 * level->coverage, 100 * level->interval_width);
+    if (level->inputs.functions > 0)
+        buffer_format(out,
+                      "  In %zu functions with several inputs, one's label is %.4f from another's, "
+                      "and %.4f from the forecast.\n",
+                      level->inputs.functions, level->inputs.between, level->inputs.model);
+    if (level->ranking.programs > 0)
+        buffer_format(out,
+                      "  The first tenth of a program's functions has %.0f%% of its cost; the "
+                      "largest tenth has %.0f%%.\n",
+                      100 * level->ranking.by_cost, 100 * level->ranking.by_size);
+}
+
+static void put_ratio(Buffer *out, const LevelScores *level, Predictor rival, Ratio ratio)
+{
+    if (level->all.of[rival].absolute_error == 0)
+        return;
+    buffer_format(out, "  The model's error is %.3f of the %s predictor's", ratio.value,
+                  predictor_name(rival));
+    if (level->programs.count > 1)
+        buffer_format(out, " (95%% interval: %.3f to %.3f)", ratio.low, ratio.high);
+    buffer_put(out, ".\n");
 }
 
 static void put_programs(Buffer *out, const LevelScores *level)
@@ -43,21 +79,18 @@ static void put_programs(Buffer *out, const LevelScores *level)
 static void put_level(Buffer *out, Level level, const LevelScores *scores)
 {
     buffer_format(out,
-                  "\n-%s: %zu functions, %zu of them stalled (over 30%% Bad Speculation or "
+                  "\n-%s: %zu functions, %zu compiled, %zu stalled (over 30%% Bad Speculation or "
                   "Back-End)\n",
-                  level_name(level), scores->all.functions, scores->stalled.functions);
+                  level_name(level), scores->all.functions, scores->compiled,
+                  scores->stalled.functions);
     put_predictors(out, "All", &scores->all);
     if (scores->stalled.functions > 0)
         put_predictors(out, "Stalled", &scores->stalled);
     put_bottlenecks(out, scores);
     put_programs(out, scores);
-    double median = scores->all.of[PREDICTOR_MEDIAN].absolute_error;
-    if (median > 0)
-        buffer_format(out, "  The model's error is %.3f of the median predictor's",
-                      scores->all.of[PREDICTOR_MODEL].absolute_error / median);
-    if (median > 0 && scores->programs.count > 1)
-        buffer_format(out, " (95%% interval: %.3f to %.3f)", scores->ratio_low, scores->ratio_high);
-    buffer_put(out, median > 0 ? ".\n" : "");
+    put_details(out, scores);
+    put_ratio(out, scores, PREDICTOR_MEAN, scores->to_mean);
+    put_ratio(out, scores, PREDICTOR_MEDIAN, scores->to_median);
 }
 
 static void put_table(Buffer *out, const Scores *scores)

@@ -1,6 +1,6 @@
-/* The table for a terminal. A forecast lists functions file by file. A run or an import lists the
- * costliest first, within REPORT_WIDTH: the figures come first, then the names, and the bar takes
- * what is left. Without colour, a bar's parts are told apart by letters. */
+/* The table of a run or an import, for a terminal. It lists the costliest first, within
+ * REPORT_WIDTH: the figures come first, then the names, and the bar takes what is left. */
+#include "report/looks.h"
 #include "report/rows.h"
 
 #include "base/map.h"
@@ -10,19 +10,10 @@
 #include <math.h>
 #include <string.h>
 
-enum { BAR_CELLS = 20, NARROWEST_NAME = 8, WIDEST_NAME = 36, USUAL_ROWS = 30 };
+enum { BAR_CELLS = 20, NARROWEST_NAME = 8, USUAL_ROWS = 30 };
 
 /* A run's usual table ends above the first row with a smaller part of the cycles. */
 static const double least_weight = 0.001;
-
-static const struct {
-    const char *heading, *letter, *colour;
-} looks[SHARE_COUNT] = {
-    [SHARE_RETIRING] = {"Retiring", "=", "\033[32m"},
-    [SHARE_FRONT_END] = {"Front-End", "F", "\033[34m"},
-    [SHARE_BAD_SPECULATION] = {"Bad Spec", "S", "\033[33m"},
-    [SHARE_BACK_END] = {"Back-End", "B", "\033[31m"},
-};
 
 static const struct {
     const char *heading, *title;
@@ -52,7 +43,7 @@ typedef struct {
 struct Table {
     Buffer *out;
     const Listing *listing;
-    bool colour, is_forecast;
+    bool colour;
     StringList names; /* one a row */
     LIST(Cost) costs;
     LIST(Part) parts;
@@ -65,11 +56,6 @@ struct Table {
 static const char *percentage(const Table *table, double weight)
 {
     return isnan(weight) ? "" : arena_format(table->listing->arena, "%.1f%%", 100 * weight);
-}
-
-static const char *line_cell(const Table *table, const Row *row)
-{
-    return arena_format(table->listing->arena, "%d", row->function->line);
 }
 
 static const char *weight_cell(const Table *table, const Row *row)
@@ -140,7 +126,7 @@ static void name_rows(Table *table)
             name = arena_format(arena, "%s:%d %s", basename(function->file), row->line, name);
         else if (listing->view.by_line)
             name = arena_format(arena, "%s (no line)", name);
-        else if (is_shared && *home && !table->is_forecast)
+        else if (is_shared && *home)
             name = arena_format(arena, "%s (%s)", name, basename(home));
         LIST_PUSH(arena, &table->names, text_printable(arena, name));
     }
@@ -160,7 +146,7 @@ static void add_cost(Table *table, const char *heading,
         widest = width > widest ? width : widest;
     }
     if (listing->result->total) {
-        Row total = row_of_total(listing->result->total);
+        Row total = row_of_total(listing->result);
         size_t width = strlen(cell(table, &total));
         widest = width > widest ? width : widest;
     }
@@ -173,10 +159,7 @@ static void choose_columns(Table *table)
 {
     const Listing *listing = table->listing;
     const Result *result = listing->result;
-    if (table->is_forecast)
-        add_cost(table, "Line", line_cell);
-    else
-        add_cost(table, result->total ? "Cycles" : "Weight", weight_cell);
+    add_cost(table, result->total ? "Cycles" : "Weight", weight_cell);
     if (result->total && !listing->view.by_line) {
         add_cost(table, "Incl.", inclusive_cell);
         if (result_origin(result) == ORIGIN_COUNTED)
@@ -191,7 +174,7 @@ static void choose_columns(Table *table)
                           (Part){half_looks[half].heading, share, half});
         if (table->parts.count == before)
             LIST_PUSH(listing->arena, &table->parts,
-                      (Part){looks[share].heading, share, HALF_COUNT});
+                      (Part){share_looks[share].heading, share, HALF_COUNT});
     }
     table->names_bottleneck = table->parts.count == SHARE_COUNT;
 }
@@ -209,12 +192,11 @@ static int find_room(const Table *table)
 
 static void share_out_room(Table *table)
 {
-    int room = table->is_forecast ? WIDEST_NAME + 2 + BAR_CELLS : find_room(table);
-    int widest = table->is_forecast ? WIDEST_NAME : room;
+    int room = find_room(table);
     table->name_width = NARROWEST_NAME;
     for (size_t i = 0; i < table->names.count; i++) {
         int width = text_width(table->names.items[i]);
-        if (width > table->name_width && width <= widest)
+        if (width > table->name_width && width <= room)
             table->name_width = width;
     }
     room -= table->name_width + 2;
@@ -234,7 +216,7 @@ static void put_name(const Table *table, const char *name)
 {
     buffer_put(table->out, "  ");
     size_t size = strlen(name);
-    if (text_width(name) > REPORT_WIDTH - 2 && !table->is_forecast)
+    if (text_width(name) > REPORT_WIDTH - 2)
         size = text_prefix_size(name, REPORT_WIDTH - (int)strlen("  ..."));
     buffer_append(table->out, name, size);
     buffer_put(table->out, name[size] ? "..." : "");
@@ -254,7 +236,7 @@ static void put_headings(const Table *table)
         buffer_format(table->out, " %*s", table->costs.items[i].width,
                       table->costs.items[i].heading);
     for (size_t i = 0; i < table->parts.count; i++) {
-        style(table, looks[table->parts.items[i].share].colour);
+        style(table, share_looks[table->parts.items[i].share].colour);
         buffer_format(table->out, "  %s", table->parts.items[i].heading);
     }
     style(table, PLAIN BOLD);
@@ -280,19 +262,6 @@ static void put_percentages(const Table *table, const Shares *shares)
     }
 }
 
-static void put_bar(const Table *table, const Shares *shares)
-{
-    int cells[SHARE_COUNT];
-    shares_round(shares, table->bar_cells, cells);
-    buffer_put(table->out, "  ");
-    for (Share share = 0; share < SHARE_COUNT; share++) {
-        style(table, looks[share].colour);
-        for (int i = 0; i < cells[share]; i++)
-            buffer_put(table->out, table->colour ? "█" : looks[share].letter);
-    }
-    style(table, PLAIN);
-}
-
 static void put_row(const Table *table, const char *name, const Row *row)
 {
     put_name(table, name);
@@ -302,9 +271,9 @@ static void put_row(const Table *table, const char *name, const Row *row)
     }
     put_percentages(table, &row->shares);
     if (table->bar_cells > 0)
-        put_bar(table, &row->shares);
+        put_bar(table->out, &row->shares, table->bar_cells, table->colour);
     if (table->names_bottleneck) {
-        style(table, row->bottleneck == SHARE_NONE ? DIM : looks[row->bottleneck].colour);
+        style(table, row->bottleneck == SHARE_NONE ? DIM : share_looks[row->bottleneck].colour);
         buffer_format(table->out, "  %s", bottleneck_title(row));
         style(table, PLAIN);
     }
@@ -315,17 +284,12 @@ static void put_rows(const Table *table)
 {
     const Listing *listing = table->listing;
     put_headings(table);
-    for (size_t i = 0; i < listing->rows.count; i++) {
-        const Row *row = &listing->rows.items[i];
-        const char *file = row->function->file;
-        if (table->is_forecast && (i == 0 || strcmp(file, row[-1].function->file) != 0))
-            buffer_format(table->out, "%s\n", text_printable(listing->arena, file));
-        put_row(table, table->names.items[i], row);
-    }
+    for (size_t i = 0; i < listing->rows.count; i++)
+        put_row(table, table->names.items[i], &listing->rows.items[i]);
     if (listing->omitted > 0)
         buffer_format(table->out, "  and %zu more, which --top 0 lists\n", listing->omitted);
     if (listing->result->total) {
-        Row total = row_of_total(listing->result->total);
+        Row total = row_of_total(listing->result);
         put_row(table, "Total", &total);
     }
 }
@@ -342,15 +306,12 @@ static void keep_those_that_matter(Listing *listing)
 
 void report_table(Buffer *out, Listing listing, bool colour)
 {
-    Table table = {out, &listing, colour, result_origin(listing.result) == ORIGIN_PREDICTED};
-    if (!table.is_forecast && listing.view.rows == 0)
+    Table table = {out, &listing, colour};
+    if (listing.view.rows == 0)
         keep_those_that_matter(&listing);
     name_rows(&table);
     choose_columns(&table);
     share_out_room(&table);
-    if (table.is_forecast && listing.rows.count == 0)
-        buffer_put(out, "No functions to forecast.\n");
-    else
-        put_rows(&table);
+    put_rows(&table);
     report_notes(out, &listing);
 }

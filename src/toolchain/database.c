@@ -10,6 +10,7 @@
 
 #include <libgen.h>
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct {
     const char *path;
@@ -172,6 +173,18 @@ static bool read_arguments(Arena *arena, const DatabaseEntry *entry, CompileArgu
     StringList words = entry->arguments;
     return (!entry->command || command_line_split(arena, entry->command, &words, error)) &&
            arguments_read(arena, &words, entry->directory, arguments, error);
+}
+
+double database_bytes(const CompileDatabase *database)
+{
+    Arena scratch = {0};
+    StringList sources = database_sources(&scratch, database);
+    double bytes = 0;
+    struct stat status;
+    for (size_t i = 0; i < sources.count; i++)
+        bytes += stat(sources.items[i], &status) == 0 ? (double)status.st_size : 0;
+    arena_free(&scratch);
+    return bytes;
 }
 
 bool database_find(Arena *arena, const CompileDatabase *database, const char *path, bool optimized,

@@ -76,6 +76,56 @@ static void column_order_is_more_back_end_bound_than_row_order(void **state)
     assert_true(back_end_of_nest(columns, rows, "-O2") > back_end_of_nest(rows, columns, "-O2"));
 }
 
+static const char *basis_of(const char *arguments)
+{
+    return json_string_value(field(forecast(arguments), "functions", 0, "basis"));
+}
+
+static void what_compiles_is_forecast_from_its_machine_code(void **state)
+{
+    (void)state;
+    need_x86_64();
+    scratch_file("sum.c", SUM);
+    scratch_file("broken.c", "#include \"absent.h\"\n" SUM);
+    assert_string_equal(basis_of("sum.c"), "compiled");
+    assert_string_equal(basis_of("sum.c --source-only"), "source");
+    assert_true(json_equal(shares_of("broken.c"), shares_of("sum.c --source-only")));
+    Run run = run_shell("perfcast predict sum.c broken.c");
+    assert_contains(run.err, "broken.c does not compile");
+    assert_contains(run.out, "\nsum* ");
+    assert_contains(run.out, "  broken.c:2\n");
+    run = run_shell("CC=no-such-compiler perfcast predict sum.c");
+    assert_int_equal(run.status, 0);
+    assert_contains(run.err, "from source alone");
+    assert_refused(run_shell("perfcast predict sum.c --cc no-such-compiler"), "no-such-compiler");
+}
+
+static void a_source_forecast_depends_on_its_function_alone(void **state)
+{
+    (void)state;
+    scratch_file("sum.c", SUM);
+    scratch_file("more.c",
+                 "int big[1 << 24];\n" SUM "int main(void) { return sum(big, 1 << 24); }\n");
+    assert_true(json_equal(shares_of("sum.c --source-only"),
+                           shares_of("more.c --source-only --function sum")));
+}
+
+static void the_likely_hot_functions_come_first(void **state)
+{
+    (void)state;
+    scratch_file("two.c",
+                 "int version(void) { return 3; }\n"
+                 "void multiply(int n, double *a, double *b, double *c) {\n"
+                 "  for (int i = 0; i < n; i++) for (int j = 0; j < n; j++)\n"
+                 "    for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j];\n"
+                 "}\n");
+    assert_string_equal(json_string_value(field(forecast("two.c"), "functions", 0, "name")),
+                        "multiply");
+    assert_string_equal(
+        json_string_value(field(forecast("two.c --sort file"), "functions", 0, "name")), "version");
+    assert_contains(run_shell("perfcast predict two.c --workload hpc").out, "thresholds for hpc");
+}
+
 static void the_level_comes_from_the_option_or_the_compiler_arguments(void **state)
 {
     (void)state;
@@ -117,24 +167,24 @@ static void a_folder_goes_on_past_what_it_cannot_read(void **state)
     scratch_file("tree/.hidden/d.c", SUM);
     scratch_file("tree/notes.txt", SUM);
     run_shell("ln -s .. tree/deep/up");
-    const json_t *result = forecast("tree/ tree/a.c");
+    const json_t *result = forecast("tree/ tree/a.c --sort file");
     assert_int_equal(count(result, "functions"), 2);
     assert_string_equal(json_string_value(field(result, "functions", 1, "file")), "tree/deep/c.h");
     assert_int_equal(count(result, "skipped"), 1);
     assert_string_equal(json_string_value(field(result, "skipped", 0, "file")), "tree/b.c");
     assert_refused(run_shell("perfcast predict tree tree/b.c"), "not C");
-    assert_true(json_equal(result, forecast("tree --jobs 1")));
+    assert_true(json_equal(result, forecast("tree --jobs 1 --sort file")));
     assert_int_equal(count(forecast("tree --function one"), "functions"), 1);
 }
 
 static void output_goes_to_a_file_and_has_colour_only_on_a_terminal(void **state)
 {
     (void)state;
-    Run run = run_shell("perfcast predict " DEMO " --format=csv -o out.csv");
+    Run run = run_shell("perfcast predict " DEMO " --source-only --format=csv -o out.csv");
     assert_string_equal(run.out, "");
     assert_contains(read_text(scratch_path("out.csv")), ",predicted,source,");
     run = run_shell("echo kept > log; perfcast predict " DEMO " -o /dev/stdout >> log; cat log");
-    assert_contains(run.out, "kept\n  Function");
+    assert_contains(run.out, "kept\n" PROJECT_ROOT);
     assert_null(strchr(run_shell("perfcast predict " DEMO).out, '\033'));
     const char *terminal = "env TERM=xterm %s script -qec \"perfcast predict " DEMO "\" /dev/null";
     assert_contains(run_shell(terminal, "NO_COLOR=").out, "\033[32m");
@@ -185,6 +235,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_function_gets_shares_that_add_up),
         cmocka_unit_test(column_order_is_more_back_end_bound_than_row_order),
+        cmocka_unit_test(what_compiles_is_forecast_from_its_machine_code),
+        cmocka_unit_test(a_source_forecast_depends_on_its_function_alone),
+        cmocka_unit_test(the_likely_hot_functions_come_first),
         cmocka_unit_test(the_level_comes_from_the_option_or_the_compiler_arguments),
         cmocka_unit_test(how_a_file_is_saved_or_passed_changes_nothing),
         cmocka_unit_test(macros_choose_the_definition),

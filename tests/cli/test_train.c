@@ -11,7 +11,8 @@
 #define TRAIN                                                                                      \
     "perfcast train " FOLDERS                                                                      \
     " --width 8 --layers 1 --steps 2 --epochs 12 --batch 4 --accumulation 1 "                      \
-    "--learning-rate 0.03 --vocabulary-size 300 --jobs 2"
+    "--learning-rate 0.03 --vocabulary-size 300 --jobs 2 --compiled-width 8 --compiled-members 2 " \
+    "--compiled-epochs 6 --compiled-learning-rate 0.03"
 
 enum { FUNCTIONS = 24 };
 
@@ -55,7 +56,7 @@ static void add_package(const char *name, const char *side)
     scratch_file(arena_format(test_arena(), "corpus/packages/%s.recipe", name),
                  arena_format(test_arena(),
                               "format: 1\npackage: %s\nversion: 1\ntarball: %s.tar\nsha256: %.64s\n"
-                              "split: %s\nbuild: true\nworkload w: true\n",
+                              "split: %s\nbuild: $CC -c code.c\nworkload w: true\n",
                               name, name, run.out, side));
 }
 
@@ -91,13 +92,16 @@ static void the_model_learns_what_holds_on_an_unseen_package(void **state)
     assert_int_equal(width, 8);
     assert_near(mean, 0.15, 1e-4);
     assert_near(model, 0, 0.05);
+    assert_contains(run.out, "\"compiled\": 24");
+    assert_contains(run_shell("perfcast eval " FOLDERS " --model toy.model --source-only").out,
+                    "24 functions, 0 compiled");
 }
 
 static void predict_takes_the_model_at_the_levels_it_learned(void **state)
 {
     (void)state;
     Run run = run_shell("perfcast predict --model toy.model gamma --function gamma_3");
-    assert_contains(run.out, "BBBB  Back-End\n");
+    assert_contains(run.out, "BBBB  Back-End ");
     assert_contains(run.out, "on toy;");
     assert_refused(run_shell("perfcast predict --model toy.model -O0 gamma"), "no labels for -O0");
 }
@@ -117,6 +121,32 @@ static void a_paused_run_resumes_to_the_same_model(void **state)
     assert_contains(run.err, "found the checkpoint");
     assert_int_equal(run.status, 0);
     assert_string_equal(run_shell("ls again*").out, "again.model\n");
+}
+
+static void damaged_sketches_are_made_again(void **state)
+{
+    (void)state;
+    const char *command =
+        "perfcast eval " FOLDERS " --model toy.model --export answers && cat answers";
+    const char *before = run_shell("%s", command).out;
+    assert_contains(before, "\"function\":\"beta_3\"");
+    assert_int_equal(run_shell("truncate -s -9 work/programs/beta/sketches/O2*").status, 0);
+    assert_string_equal(run_shell("%s", command).out, before);
+}
+
+static void a_student_follows_its_teacher_against_the_labels(void **state)
+{
+    (void)state;
+    run_shell(
+        "cp -r data swapped && sed -i 's/retiring/x/; s/back_end/retiring/; s/\"x\"/\"back_end\"/' "
+        "swapped/labels/alpha*");
+    const char *student = TRAIN " --data swapped --source-only -o student.model %s >&2 && "
+                                "perfcast predict --model student.model gamma --function gamma_3";
+    assert_contains(run_shell(student, "--teacher toy.model --teacher-weight 1").out,
+                    "BBBB  Back-End ");
+    assert_null(strstr(run_shell(student, "").out, "BBBB  Back-End "));
+    assert_refused(run_shell(TRAIN " -o x --split random --keep-source toy.model"),
+                   "a model of the project split cannot help");
 }
 
 static void a_seen_package_is_never_scored_as_unseen(void **state)
@@ -145,6 +175,7 @@ static void bad_requests_are_refused_before_any_work(void **state)
     assert_refused(run_shell(TRAIN " -o x --width 0"), "--width takes a whole number from 1 to");
     assert_refused(run_shell(TRAIN " -o x --dropout lots"), "not 'lots'");
     assert_refused(run_shell(TRAIN " -o x --data alpha"), "alpha/labels: holds no labels");
+    assert_refused(run_shell(TRAIN " -o x --without luck"), "not 'luck'");
     assert_refused(run_shell("perfcast eval toy.model"), "unexpected argument 'toy.model'");
 }
 
@@ -154,6 +185,8 @@ int main(void)
         cmocka_unit_test(the_model_learns_what_holds_on_an_unseen_package),
         cmocka_unit_test(predict_takes_the_model_at_the_levels_it_learned),
         cmocka_unit_test(a_paused_run_resumes_to_the_same_model),
+        cmocka_unit_test(damaged_sketches_are_made_again),
+        cmocka_unit_test(a_student_follows_its_teacher_against_the_labels),
         cmocka_unit_test(a_seen_package_is_never_scored_as_unseen),
         cmocka_unit_test(changed_code_is_left_out_with_a_note),
         cmocka_unit_test(bad_requests_are_refused_before_any_work),

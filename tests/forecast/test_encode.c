@@ -115,7 +115,7 @@ static void the_papers_embedding_is_a_type_or_sub_tokens(void **state)
     const Vocabulary *bytes = vocabulary_train(test_arena(), NULL, 0, 256);
     Architecture paper = {4, 1, 1, .paper_embedding = true};
     GgnnShape shape = encode_shape(&paper, bytes);
-    GgnnInput input = encode_graph(test_arena(), test_arena(), graph, &paper, bytes);
+    GgnnInput input = encode_graph(test_arena(), test_arena(), graph, 1, &paper, bytes);
     assert_int_equal(input.symbol_starts[1], 1);
     assert_int_equal(input.symbols[0], graph->nodes.items[0].type);
     size_t name = find_token(graph, "abc", 1);
@@ -128,7 +128,7 @@ static void every_edge_has_its_reverse(void **state)
 {
     (void)state;
     const Graph *graph = graph_of("int f(int x) { int y = x; while (y) y--; return y; }");
-    GgnnInput input = encode_graph(test_arena(), test_arena(), graph, &(Architecture){4, 1, 1},
+    GgnnInput input = encode_graph(test_arena(), test_arena(), graph, 1, &(Architecture){4, 1, 1},
                                    vocabulary_train(test_arena(), NULL, 0, 256));
     for (size_t r = 0; r < 2 * (size_t)EDGE_KIND_COUNT; r++) {
         const Relation *relation = &input.relations[r];

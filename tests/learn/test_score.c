@@ -1,4 +1,5 @@
 /* Splits, rivals and metrics, on examples small enough to work out on paper. */
+#include "learn/calibrate.h"
 #include "learn/score.h"
 #include "learn/split.h"
 #include "support/support.h"
@@ -81,6 +82,14 @@ static void rivals_learn_only_from_real_training_functions(void **state)
     assert_near(rivals.median.of[SHARE_RETIRING], 0.8, 1e-9);
 }
 
+static Model toy = {
+    .bases[BASIS_SOURCE] = {.members = 1, .levels[LEVEL_O2] = {.tail = 0.1, .slope = 1}}};
+
+static Answer answer(const Example *example, Shares forecast)
+{
+    return (Answer){example, .beliefs[BASIS_SOURCE][LEVEL_O2] = belief_of_label(&forecast, 1)};
+}
+
 static void metrics_follow_the_papers_formulas(void **state)
 {
     (void)state;
@@ -88,27 +97,83 @@ static void metrics_follow_the_papers_formulas(void **state)
     add(&dataset, B, 1, 0.5);
     add(&dataset, C, 2, 0.1);
     add(&dataset, C, 3, 0.1)->cycles[LEVEL_O2] = 0;
-    Answer answers[3] = {
-        {&dataset.examples.items[0], .forecast[LEVEL_O2] = {{0.42, 0.04, 0.02, 0.52}}},
-        {&dataset.examples.items[1], .forecast[LEVEL_O2] = {{0.70, 0, 0, 0.30}}},
-        {&dataset.examples.items[2]},
-    };
+    Answer answers[] = {answer(&dataset.examples.items[0], (Shares){{0.42, 0.04, 0.02, 0.52}}),
+                        answer(&dataset.examples.items[1], (Shares){{0.70, 0, 0, 0.30}}),
+                        {&dataset.examples.items[2]}};
     Rivals rivals = {.mean = {{0.5, 0, 0, 0.5}}, .median = {{0.7, 0, 0, 0.3}}};
-    LevelScores scores = score_level(test_arena(), answers, 3, LEVEL_O2, &rivals);
+    LevelScores scores = score_level(test_arena(), &toy, &(Answers){answers, 3}, LEVEL_O2, &rivals);
 
     const Metrics *model = &scores.all.of[PREDICTOR_MODEL];
     assert_int_equal(scores.all.functions, 2);
-    assert_near(model->absolute_error, (0.16 + 0.40) / 8, 1e-9);
-    assert_near(model->within_5, 5.0 / 8, 1e-9);
-    assert_near(model->within_10, 6.0 / 8, 1e-9);
-    assert_near(model->error_by_share.of[SHARE_BACK_END], 0.11, 1e-9);
-    assert_near(scores.all.of[PREDICTOR_MEAN].absolute_error, 0.1, 1e-9);
+    assert_near(model->absolute_error, (0.16 + 0.40) / 8, 1e-6);
+    assert_near(model->within_5, 5.0 / 8, 1e-6);
+    assert_near(model->within_10, 6.0 / 8, 1e-6);
+    assert_near(model->error_by_share.of[SHARE_BACK_END], 0.11, 1e-6);
+    assert_near(scores.all.of[PREDICTOR_MEAN].absolute_error, 0.1, 1e-6);
     assert_int_equal(scores.stalled.functions, 1);
     assert_int_equal(scores.programs.count, 2);
-    assert_near(scores.ratio_low, 0.4, 1e-9);
-    assert_near(scores.ratio_high, 1, 1e-9);
+    assert_near(scores.to_median.low, 0.4, 1e-6);
+    assert_near(scores.to_median.high, 1, 1e-6);
     assert_memory_equal(&scores.bottlenecks[SHARE_BACK_END], (&(BottleneckCounts){1, 2, 1}),
                         sizeof(BottleneckCounts));
+    assert_memory_equal(&scores.stalls, (&(BottleneckCounts){1, 1, 1}), sizeof(BottleneckCounts));
+    assert_near(scores.to_mean.value, 0.7, 1e-6);
+}
+
+static void lines_and_inputs_are_scored_against_each_workload(void **state)
+{
+    (void)state;
+    LineLabel lines[] = {{0, {0.4F, 0, 0, 0.1F}}, {1, {0, 0.3F}}, {2, {0, 0, 0.1F}}};
+    Label labels[] = {{"a.c", "f", 1, 7, "small", 1, 100, {{0.8, 0, 0, 0.2}}, {lines, 3}},
+                      {"a.c", "f", 1, 7, "large", 1, 300, {{0.4, 0, 0, 0.6}}, {lines, 3}}};
+    Dataset dataset = {0};
+    dataset_add(test_arena(), &dataset, &(Map){0}, &recipes[B],
+                &(LabelSet){.level = LEVEL_O2, .labels = {labels, 2}});
+    Example *example = dataset.examples.items;
+    example->end_line = 2;
+    assert_near(example->shares[LEVEL_O2].of[SHARE_BACK_END], 0.5, 1e-9);
+    Answer own = answer(example, labels[0].shares);
+    Belief *belief = &own.beliefs[BASIS_SOURCE][LEVEL_O2];
+    belief->line_count = 3;
+    belief->lines = (float[][SHARE_COUNT]){{0.8F}, {0, 0, 0, 0.2F}, {0}};
+    own.attention = (float[]){1, 0, 0};
+    own.nodes = (float[]){0.2F, 0.3F, 0.5F};
+    LevelScores scores =
+        score_level(test_arena(), &toy, &(Answers){&own, 1}, LEVEL_O2, &(Rivals){0});
+    assert_near(scores.inputs.between, 0.2, 1e-6);
+    assert_near(scores.inputs.model, 0.1, 1e-6);
+    assert_near(scores.lines.first[LOCATOR_TRAINED], 1, 0);
+    assert_near(scores.lines.overlap[LOCATOR_TRAINED], 0.6, 1e-6);
+    assert_near(scores.lines.first[LOCATOR_ATTENTION], 0, 0);
+    assert_near(scores.lines.overlap[LOCATOR_SIZE], 0.7, 1e-6);
+}
+
+/* Every belief is far too sure of Back-End, which only a third of the labels have. */
+static void calibration_humbles_an_overconfident_model(void **state)
+{
+    (void)state;
+    enum { COUNT = 600 };
+    static const Graph empty;
+    Dataset dataset = {0};
+    Answers answers = {0};
+    for (size_t i = 0; i < COUNT; i++)
+        add(&dataset, B, i, 0.3 * (double)i / COUNT);
+    Belief vague = answer(NULL, (Shares){{0.9, 0, 0, 0.1}}).beliefs[BASIS_SOURCE][LEVEL_O2];
+    for (size_t i = 0; i < COUNT; i++) {
+        LIST_PUSH(test_arena(), &answers,
+                  answer(&dataset.examples.items[i], (Shares){{0.7, 0, 0, 0.3}}));
+        belief_blend(test_arena(), &answers.items[i].beliefs[BASIS_SOURCE][LEVEL_O2], &vague, 0.05);
+        dataset.examples.items[i].graph = &empty;
+    }
+    Model model = toy;
+    LevelScores before = score_level(test_arena(), &model, &answers, LEVEL_O2, &(Rivals){0});
+    calibrate_levels(&model, &answers);
+    LevelScores after = score_level(test_arena(), &model, &answers, LEVEL_O2, &(Rivals){0});
+    assert_true(before.coverage < 0.7);
+    assert_near(after.coverage, 0.8, 0.02);
+    assert_int_equal(before.unsure, 0);
+    assert_int_equal(after.unsure, COUNT);
+    assert_false(model_knows(&model, BASIS_SOURCE, LEVEL_O0));
 }
 
 int main(void)
@@ -119,6 +184,8 @@ int main(void)
         cmocka_unit_test(the_random_split_is_80_10_10),
         cmocka_unit_test(rivals_learn_only_from_real_training_functions),
         cmocka_unit_test(metrics_follow_the_papers_formulas),
+        cmocka_unit_test(lines_and_inputs_are_scored_against_each_workload),
+        cmocka_unit_test(calibration_humbles_an_overconfident_model),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,17 +5,32 @@
 
 #include <math.h>
 
-static const GgnnShape shape = {
-    .symbols = 9, .firm_symbols = 4, .relations = 3, .layers = 2, .steps = 2, .readout = {5, 2, 4}};
+static const GgnnShape shape = {.symbols = 9,
+                                .firm_symbols = 4,
+                                .relations = 3,
+                                .layers = 2,
+                                .steps = 2,
+                                .readout = {5, 2, 4, .bins = 3, .context = 2},
+                                .features = 3};
+enum { GROUPS = 2 };
 /* Far from any early output, so that no difference crosses the corner of the L1 loss. */
 static const float first_target[] = {1, 0, 0, 0}, second_target[] = {0, 0, 0.99F, 0.01F};
 
 typedef struct {
     GgnnInput input;
     float *weights;
-    const float *targets[2];
+    Target targets[2];
+    Emphasis emphasis;
     GgnnNoise noise;
 } Problem;
+
+static float *random_numbers(Random *random, size_t count)
+{
+    float *numbers = ARENA_NEW(test_arena(), float, count);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = (float)(1.6 * random_unit(random) - 0.8);
+    return numbers;
+}
 
 static Problem make_problem(size_t nodes, GgnnNoise noise)
 {
@@ -35,12 +50,19 @@ static Problem make_problem(size_t nodes, GgnnNoise noise)
             links[i] = (Link){random_below(&random, nodes), random_below(&random, nodes)};
         relations[r] = relation_build(arena, arena, links, count, nodes);
     }
-    size_t count = ggnn_weight_count(&shape);
-    float *weights = ARENA_NEW(arena, float, count);
-    for (size_t i = 0; i < count; i++)
-        weights[i] = (float)(1.6 * random_unit(&random) - 0.8);
-    return (Problem){
-        {nodes, starts, symbols, relations}, weights, {first_target, second_target}, noise};
+    static const float bins[] = {1, 0, 0, 0.2F, 0.8F, 0, 0, 0, 1, 0.5F, 0, 0.5F},
+                       flag[] = {0.3F, 0.7F}, places[] = {0.5F, 0, 0.1F, 0, 0, 0.4F, 0, 0};
+    uint32_t *groups = ARENA_NEW(arena, uint32_t, nodes);
+    for (size_t i = 0; i < nodes; i++)
+        groups[i] = i % GROUPS;
+    Problem problem = {{nodes, starts, symbols, relations, {GROUPS, groups}},
+                       random_numbers(&random, ggnn_weight_count(&shape)),
+                       {{first_target, bins, flag}, {second_target, .places = places}},
+                       {0.1, 0.3, 0.2},
+                       noise};
+    problem.input.features = random_numbers(&random, nodes * shape.features);
+    problem.input.context = random_numbers(&random, shape.readout.context);
+    return problem;
 }
 
 static double loss_of(const Problem *problem, float *gradients)
@@ -49,7 +71,8 @@ static double loss_of(const Problem *problem, float *gradients)
     if (!gradients)
         gradients = ARENA_NEW(&arena, float, ggnn_weight_count(&shape));
     float loss = ggnn_learn(&arena, &shape, problem->weights, gradients, &problem->input,
-                            problem->targets, 1, problem->noise, &(Random){5});
+                            &(Objective){problem->targets, problem->emphasis, 1}, problem->noise,
+                            &(Random){5});
     arena_free(&arena);
     return loss;
 }
@@ -90,8 +113,8 @@ static void gradients_match_across_tiles(void **state)
 static void gradients_match_under_dropout_with_a_missing_label(void **state)
 {
     (void)state;
-    Problem problem = make_problem(7, (GgnnNoise){0.2, 0.5});
-    problem.targets[0] = NULL;
+    Problem problem = make_problem(7, (GgnnNoise){0.2, 0.5, 0.3});
+    problem.targets[0].classes = NULL;
     check_gradients(problem);
 }
 
@@ -102,9 +125,11 @@ static void prediction_is_the_training_pass_without_noise(void **state)
         Problem problem = make_problem(nodes, (GgnnNoise){0});
         Readout readout = ggnn_predict(test_arena(), &shape, problem.weights, &problem.input);
         double loss = 0, shares = 0, attention = 0;
+        problem.emphasis = (Emphasis){0};
         for (size_t i = 0; i < 8; i++) {
-            loss += fabsf(readout.probabilities[i] - problem.targets[i / 4][i % 4]);
-            shares += readout.probabilities[i];
+            float share = readout.outputs[i / 4 * readout_head_size(shape.readout) + i % 4];
+            loss += fabsf(share - problem.targets[i / 4].classes[i % 4]);
+            shares += share;
         }
         for (size_t node = 0; node < nodes; node++)
             attention += readout.attention[node];

@@ -6,9 +6,11 @@
 static Result forecast_of(const char *file)
 {
     Result result = {"toy", "O2"};
-    LIST_PUSH(test_arena(), &result.functions,
-              (FunctionResult){file, "fill", 12, 18, .shares = {{0.18, 0.02, 0.07, 0.73}},
-                               .error = 0.08});
+    LIST_PUSH(
+        test_arena(), &result.functions,
+        (FunctionResult){
+            file, "fill", 12, 18, .shares = {{0.18, 0.02, 0.07, 0.73}}, .error = 0.08,
+            .outlook = {{0.05, 0, 0.01, 0.4}, {0.5, 0.1, 0.2, 1}, SHARE_BACK_END, 0.9, true, 0.5}});
     LIST_PUSH(test_arena(), &result.skipped, (Skipped){file, "old", "inactive, so unread", 30});
     return result;
 }
@@ -26,16 +28,27 @@ static void the_table_has_shares_a_bar_the_bottleneck_and_the_origin(void **stat
 {
     (void)state;
     const char *text = render(forecast_of("grid.c"), "text", false);
-    assert_contains(text, "  Function   Line  Retiring  Front-End  Bad Spec  Back-End");
-    assert_contains(text, "grid.c\n"
-                          "  fill         12       18%         2%        7%       73%"
-                          "  ====SBBBBBBBBBBBBBBB  Back-End\n");
+    assert_contains(text, "grid.c\nFunction  Retiring    Front-End   Bad Spec    Back-End ");
+    assert_contains(text, "\nfill      18% 5-50     2% 0-10     7% 1-20    73% 40-100  ==SBBBBBBB"
+                          "  Back-End         12\n");
     assert_contains(text, "Predicted from source for -O2 on toy");
-    assert_contains(text, "a share is 8 points from");
-    assert_contains(text, "Back-End depends on how large the data is");
+    assert_contains(text, "80% intervals, against simulated runs");
+    assert_null(strstr(text, "measure"));
     assert_contains(text, "grid.c:30: old: inactive, so unread\n");
     assert_null(strchr(text, '\033'));
-    assert_contains(render(forecast_of("grid.c"), "text", true), "\033[32m████\033[34m\033[33m█");
+    assert_contains(render(forecast_of("grid.c"), "text", true), "\033[32m██\033[34m\033[33m█");
+}
+
+static void an_unsure_forecast_names_no_bottleneck(void **state)
+{
+    (void)state;
+    Result result = forecast_of("grid.c");
+    result.functions.items[0].outlook.is_sure = false;
+    const char *text = render(result, "text", false);
+    assert_contains(text, "BBB  depends on data");
+    assert_contains(text, "`perfcast measure` will tell");
+    assert_contains(render(result, "json", false), "\"bottleneck\": null");
+    assert_contains(render(result, "csv", false), "0.7300,,0.0800");
 }
 
 static void a_run_is_called_simulated(void **state)
@@ -59,6 +72,9 @@ static void json_has_the_fields_of_the_contract(void **state)
         " \"name\": \"fill\", \"line\": 12, \"end_line\": 18, \"origin\": \"predicted\","
         " \"basis\": \"source\", \"shares\": {\"retiring\": 0.18, \"front_end\": 0.02,"
         " \"bad_speculation\": 0.07, \"back_end\": 0.73}, \"bottleneck\": \"back_end\","
+        " \"interval\": {\"retiring\": [0.05, 0.5], \"front_end\": [0.0, 0.1],"
+        " \"bad_speculation\": [0.01, 0.2], \"back_end\": [0.4, 1.0]},"
+        " \"depends_on_data\": false, \"leaning\": \"back_end\", \"chance\": 0.9, \"cost\": 0.5,"
         " \"error\": 0.08, \"lines\": [], \"findings\": []}], \"skipped\": [{\"file\": \"é.c\","
         " \"name\": \"old\", \"line\": 30, \"reason\": \"inactive, so unread\"}]}");
     const char *text = render(forecast_of("\xe9.c"), "json", true);
@@ -70,10 +86,13 @@ static void csv_has_a_row_for_every_function(void **state)
     (void)state;
     assert_string_equal(render(forecast_of("grid.c"), "csv", true),
                         "file,name,line,end_line,origin,basis,retiring,front_end,bad_speculation,"
-                        "back_end,bottleneck,error,instructions,cycles,skipped\n"
+                        "back_end,bottleneck,error,instructions,cycles,skipped,low_retiring,low_"
+                        "front_end,low_bad_speculation,low_back_end,high_retiring,high_front_end,"
+                        "high_bad_speculation,high_back_end,depends_on_data,leaning,chance,cost\n"
                         "grid.c,fill,12,18,predicted,source,0.1800,0.0200,0.0700,0.7300,back_end,"
-                        "0.0800,,,\n"
-                        "grid.c,old,30,,,,,,,,,,,,\"inactive, so unread\"\n");
+                        "0.0800,,,,0.0500,0.0000,0.0100,0.4000,0.5000,0.1000,0.2000,1.0000,false,"
+                        "back_end,0.9000,0.5000\n"
+                        "grid.c,old,30,,,,,,,,,,,,\"inactive, so unread\",,,,,,,,,,,,\n");
 }
 
 static void a_file_name_stays_text(void **state)
@@ -88,6 +107,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_table_has_shares_a_bar_the_bottleneck_and_the_origin),
+        cmocka_unit_test(an_unsure_forecast_names_no_bottleneck),
         cmocka_unit_test(a_run_is_called_simulated),
         cmocka_unit_test(json_has_the_fields_of_the_contract),
         cmocka_unit_test(csv_has_a_row_for_every_function),

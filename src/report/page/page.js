@@ -197,23 +197,36 @@ function makeGraph(each, costs, most) {
 }
 
 function describeOrigin(each) {
-  if (each.origin === "predicted") return `Predicted, with a mean error of ${Math.round(100 * each.error)} points`;
+  if (each.origin === "predicted") {
+    const ranges = Object.entries(SHARES).map(([key, title]) => `${title} ${each.interval[key].map((end) => percent(end)).join(" to ")}`);
+    return `Predicted from source${each.basis === "compiled" ? " and machine code" : ""}. 80% intervals: ${ranges.join(", ")}`;
+  }
   if (each.assumes !== undefined) return `Simulated by a replay${each.assumes && `, with ${each.assumes}`}`;
   const origin = each.origin[0].toUpperCase() + each.origin.slice(1);
   return each.cycles === null ? origin : `${origin}: ${each.cycles.toLocaleString("en")} cycles`;
+}
+
+const describeBottleneck = (each) => SHARES[each.bottleneck] ?? (each.depends_on_data ? "depends on the data" : "none");
+
+function makeMeasurement(run) {
+  const origin = `In the saved run (${run.origin}, on ${run.cpu}) it took ${percent(run.weight, 1)}`;
+  return element("div", { className: "measurement" },
+    element("p", {}, `${origin}: ${describeShares(run.shares)}. Bottleneck: ${describeBottleneck(run)}.`),
+    bar(run.shares));
 }
 
 function choose(each) {
   view.chosen = each;
   const costs = new Map(each.lines.map((line) => [line.line, line]));
   const most = each.lines.reduce((high, line) => Math.max(high, line.weight), 1e-9);
-  const shading = each.origin === "predicted" ? "the network's attention" : "its part of the function's time";
+  const shading = each.origin === "predicted" ? "its likely part of the lost slots" : "its part of the function's time";
   byId("detail").replaceChildren(element("div", {},
     element("h2", {}, each.name),
     element("p", {}, faint(each.line ? `${each.file}:${each.line}` : each.file || (each.object ?? ""))),
     bar(each.shares),
-    element("p", {}, `${describeShares(each.shares)}. Bottleneck: ${SHARES[each.bottleneck] ?? "none"}.`),
+    element("p", {}, `${describeShares(each.shares)}. Bottleneck: ${describeBottleneck(each)}.`),
     element("p", {}, faint(`${describeOrigin(each)}${each.note ? ` (${each.note})` : ""}.`)),
+    each.measurement ? makeMeasurement(each.measurement) : null,
     element("h3", {}, each.source ? `Each line, shaded by ${shading}` : "Its source is not at hand, or has changed"),
     makeSource(each, costs, most),
     each.flow?.length ? element("h3", {}, "Control flow ", faint("(dashed where there is a choice)")) : null,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "forecast/explain.h"
-#include "project/build.h"
+#include "toolchain/arguments.h"
 #include "toolchain/compiler.h"
 
 typedef struct {

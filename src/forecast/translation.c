@@ -1,4 +1,4 @@
-#include "project/translation.h"
+#include "forecast/translation.h"
 
 #include "base/buffer.h"
 #include "base/progress.h"

@@ -1,0 +1,128 @@
+#include "learn/calibrate.h"
+
+#include <math.h>
+
+enum { BLEND_STEPS = 10, HALVINGS = 20, NEWTON_STEPS = 20 };
+/* Holds a chance's slope near 1 and its bias near 0, where answers are few. */
+static const double prior = 4;
+
+typedef struct {
+    Belief belief;
+    const Shares *label;
+} Trial;
+
+typedef LIST(Trial) Trials;
+
+static Trials list_trials(Arena *arena, const Answers *answers, Basis basis, Level level,
+                          double source_part)
+{
+    Trials trials = {0};
+    for (size_t i = 0; i < answers->count; i++) {
+        const Answer *answer = &answers->items[i];
+        if (example_has_label(answer->example, level) && answer_basis(answer, level) >= basis)
+            LIST_PUSH(arena, &trials,
+                      (Trial){answer_belief(arena, answer, basis, level, source_part),
+                              &answer->example->shares[level]});
+    }
+    return trials;
+}
+
+static double total_error(const Trials *trials)
+{
+    double error = 0;
+    for (size_t i = 0; i < trials->count; i++) {
+        Shares shares = belief_shares(&trials->items[i].belief);
+        error += shares_distance(&shares, trials->items[i].label);
+    }
+    return error;
+}
+
+void calibrate_blend(Model *model, const Answers *answers)
+{
+    Arena scratch = {0};
+    double least = INFINITY;
+    for (int step = 0; step <= BLEND_STEPS; step++) {
+        double part = (double)step / BLEND_STEPS, error = 0;
+        for (Level level = 0; level < LEVEL_COUNT; level++) {
+            arena_reset(&scratch);
+            Trials trials = list_trials(&scratch, answers, BASIS_COMPILED, level, part);
+            error += total_error(&trials);
+        }
+        model->source_part = error < least ? part : model->source_part;
+        least = fmin(least, error);
+    }
+    arena_free(&scratch);
+}
+
+static double coverage(const Trials *trials, double tail)
+{
+    double held = 0, low, high;
+    for (const Trial *trial = trials->items; trial < trials->items + trials->count; trial++)
+        for (Share share = 0; share < SHARE_COUNT; share++) {
+            belief_interval(&trial->belief, share, tail, &low, &high);
+            held += low <= trial->label->of[share] && trial->label->of[share] <= high;
+        }
+    return held / SHARE_COUNT / (double)trials->count;
+}
+
+static double fit_tail(const Trials *trials)
+{
+    double wide = 0, narrow = 0.5;
+    for (int i = 0; i < HALVINGS; i++) {
+        double tail = (wide + narrow) / 2;
+        *(coverage(trials, tail) >= INTERVAL_COVERAGE ? &wide : &narrow) = tail;
+    }
+    return wide;
+}
+
+/* A logistic regression, whose steps are Newton's with the curvature at its bound. */
+static void fit_chance(Arena *arena, const Trials *trials, Calibration *own)
+{
+    double *logits = ARENA_NEW(arena, double, trials->count);
+    bool *right = ARENA_NEW(arena, bool, trials->count);
+    double xx = prior, x1 = 0, ones = prior + (double)trials->count / 4;
+    for (size_t i = 0; i < trials->count; i++) {
+        Shares shares = belief_shares(&trials->items[i].belief);
+        Share leaning = shares_bottleneck(&shares, REGIME_ANY);
+        logits[i] = belief_logit(&trials->items[i].belief, leaning, REGIME_ANY);
+        right[i] = leaning == shares_bottleneck(trials->items[i].label, REGIME_ANY);
+        xx += logits[i] * logits[i] / 4;
+        x1 += logits[i] / 4;
+    }
+    own->slope = 1;
+    own->bias = 0;
+    for (int step = 0; step < NEWTON_STEPS; step++) {
+        double dslope = prior * (own->slope - 1), dbias = prior * own->bias;
+        for (size_t i = 0; i < trials->count; i++) {
+            double miss = 1 / (1 + exp(-(own->slope * logits[i] + own->bias))) - right[i];
+            dslope += miss * logits[i];
+            dbias += miss;
+        }
+        own->slope -= (ones * dslope - x1 * dbias) / (xx * ones - x1 * x1);
+        own->bias -= (xx * dbias - x1 * dslope) / (xx * ones - x1 * x1);
+    }
+}
+
+static Calibration calibrate(Arena *arena, const Trials *trials)
+{
+    if (trials->count == 0)
+        return (Calibration){-1};
+    double error = total_error(trials), expected = 0;
+    for (size_t i = 0; i < trials->count; i++)
+        expected += belief_error(&trials->items[i].belief);
+    Calibration own = {error / (double)trials->count, error / expected, fit_tail(trials)};
+    fit_chance(arena, trials, &own);
+    return own;
+}
+
+void calibrate_levels(Model *model, const Answers *answers)
+{
+    Arena scratch = {0};
+    for (Basis basis = 0; basis < BASIS_COUNT; basis++)
+        for (Level level = 0; level < LEVEL_COUNT; level++) {
+            Trials trials = list_trials(&scratch, answers, basis, level, model->source_part);
+            if (model_knows(model, basis, level))
+                model->bases[basis].levels[level] = calibrate(&scratch, &trials);
+        }
+    arena_free(&scratch);
+}

@@ -1,0 +1,36 @@
+/* What a readout is trained for: the L1 distance of its classes, and the cross-entropy of the rest.
+ */
+#pragma once
+
+#include "nn/readout.h"
+
+#include <stdint.h>
+
+/* For one head. Each part is NULL if it is unknown. */
+typedef struct {
+    const float *classes; /* [classes] */
+    const float *bins;    /* [classes,bins]; each row adds up to 1 */
+    const float *flag;    /* [2] */
+    const float *places;  /* [groups,classes], adding up to 1 */
+} Target;
+
+/* Places are known only for groups of nodes. */
+typedef struct {
+    size_t count;
+    const uint32_t *of_node; /* [N] */
+} Groups;
+
+/* Of each part in the loss, beside 1 for the classes. */
+typedef struct {
+    double bins, flag, places;
+} Emphasis;
+
+typedef struct {
+    const Target *targets; /* [heads] */
+    Emphasis emphasis;
+    float scale; /* of the gradient */
+} Objective;
+
+/* Returns the loss. The outputs and places of `*dlogits`, in `arena`, = its scaled gradient. */
+float objective_loss(Arena *arena, Readout *dlogits, const Readout *readout, ReadoutShape shape,
+                     size_t rows, Groups groups, const Objective *objective);

@@ -1,0 +1,90 @@
+#include "project/adapt.h"
+
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "forecast/translation.h"
+#include "learn/own_labels.h"
+#include "project/inputs.h"
+
+#include <string.h>
+
+static bool join_results(Arena *arena, const AdaptRequest *request, OwnProgram *program,
+                         LabelSet *set, Error *error)
+{
+    const Result *first = request->results.items;
+    *set = (LabelSet){.origin = result_origin(first), .cpu = first->cpu};
+    OwnLabelCounts counts = {0};
+    for (size_t i = 0; i < request->results.count; i++) {
+        const Result *result = &request->results.items[i];
+        if (strcmp(result->cpu, set->cpu) != 0 || result_origin(result) != set->origin)
+            return error_set(error, "%s figures for %s cannot be mixed with %s ones for %s",
+                             origin_name(result_origin(result)), result->cpu,
+                             origin_name(set->origin), set->cpu);
+        program->workload = arena_format(arena, "%zu", i);
+        if (!own_labels_join(arena, program, result, set, &counts, error))
+            return false;
+    }
+    return true;
+}
+
+typedef struct {
+    const AdaptRequest *request;
+    const Dataset *dataset;
+    Level level;
+    double program_bytes;
+    Arena *arenas; /* one a worker */
+} Job;
+
+/* A file that does not compile teaches only the source networks. */
+static void sketch_file(void *context, size_t item, int worker)
+{
+    const Job *job = context;
+    const SourceFile *file = &job->dataset->files.items[item];
+    Arena scratch = {0};
+    Error error;
+    BuildCommand command;
+    progress_status("compiling %s", file->path);
+    if (file_has_suffix(file->path, ".c") &&
+        build_command(&scratch, &job->request->build, file->path, &command, &error))
+        examples_sketch(&job->arenas[worker], &file->examples, job->level,
+                        (TranslationRequest){job->request->compiler, file->path,
+                                             .arguments = command.arguments, .number = item},
+                        job->program_bytes);
+    arena_free(&scratch);
+}
+
+static void sketch_files(Arena *arena, const AdaptRequest *request, const Dataset *dataset,
+                         Level level)
+{
+    Job job = {request, dataset, level, build_bytes(&request->build),
+               ARENA_NEW(arena, Arena, (size_t)request->threads)};
+    parallel_for(dataset->files.count, request->threads, sketch_file, &job);
+    for (int i = 0; i < request->threads; i++)
+        arena_adopt(arena, &job.arenas[i]);
+}
+
+bool project_adapt(Arena *arena, const AdaptRequest *request, Model *adapted, ForecastGain *gain,
+                   Error *error)
+{
+    OwnProgram program = {0};
+    LabelSet set;
+    BuildCommand command;
+    if (!inputs_below(arena, request->source, &program.source, &program.files, error) ||
+        !join_results(arena, request, &program, &set, error) ||
+        !build_command(arena, &request->build,
+                       arena_format(arena, "%s/%s", program.source, set.labels.items[0].file),
+                       &command, error))
+        return false;
+    set.level = arguments_optimize(&command.arguments) ? LEVEL_O2 : LEVEL_O0;
+    Recipe recipe = {file_name(program.source), .source = program.source};
+    Dataset dataset = {.cpu = set.cpu, .origin = set.origin};
+    dataset_add(arena, &dataset, &(Map){0}, &recipe, &set);
+    dataset_sort(&dataset);
+    forecast_adapt_choose(&dataset, set.level);
+    if (!dataset_read_sources(arena, &dataset, SIDE_TRAIN, SIDE_TRAIN, "", request->threads, error))
+        return false;
+    if (request->compiler)
+        sketch_files(arena, request, &dataset, set.level);
+    return forecast_adapt(arena, request->base, &dataset, set.level, request->threads, adapted,
+                          gain, error);
+}

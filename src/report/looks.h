@@ -1,0 +1,14 @@
+/* How each share looks in a terminal. Without colour, a bar's parts are told apart by letters. */
+#pragma once
+
+#include "base/buffer.h"
+#include "records/shares.h"
+
+typedef struct {
+    const char *heading, *letter, *colour;
+} ShareLook;
+
+extern const ShareLook share_looks[SHARE_COUNT];
+
+/* Appends two spaces and a stacked bar. */
+void put_bar(Buffer *out, const Shares *shares, int cells, bool colour);
