@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Two checks on the files of the projects that projects.py has built.
+"""Two checks on the files of the projects that `perfcast collect` has built.
 
 `speed` times `explain` on each file of about 2,000 lines, beside a plain compile of it. Run that with
 nothing else running. `same-work` has `diff` compare each file with itself, less three optimizations
@@ -19,20 +19,19 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from pairs import ROOT
-from projects import DEVELOPMENT, HELD_OUT
+from projects import Project, add_project_options, list_projects
 
 LINES, RUNS = range(1500, 2501), 3
 PRAGMA = b'#pragma GCC optimize("no-tree-pre,no-thread-jumps,no-reorder-blocks")\n#line 1\n'
 
-Files = Iterator[tuple[Path, Path]]  # each with the folder of its compile_commands.json
+Files = Iterator[tuple[Path, Path]]  # each with its compilation database
 
 
-def list_files(work: Path, projects: list[str]) -> Files:
-    for folder in (work / "programs" / name / "run" for name in projects):
-        entries = json.loads((folder / "compile_commands.json").read_text())
+def list_files(projects: list[Project]) -> Files:
+    for database in (project.commands() for project in projects):
+        entries = json.loads(database.read_text())
         paths = {Path(entry["directory"], entry["file"]).resolve() for entry in entries}
-        yield from ((path, folder) for path in sorted(paths) if path.exists())
+        yield from ((path, database) for path in sorted(paths) if path.exists())
 
 
 def run_timed(command: list[str]) -> tuple[float, float]:
@@ -47,10 +46,10 @@ def run_timed(command: list[str]) -> tuple[float, float]:
 
 def speed(perfcast: str, files: Files) -> None:
     beyond, sizes = [], []
-    for path, folder in files:
+    for path, database in files:
         if path.read_bytes().count(b"\n") not in LINES:
             continue
-        explain = [perfcast, "explain", str(path), "-p", str(folder)]
+        explain = [perfcast, "explain", str(path), "-p", str(database)]
         shown = subprocess.run([*explain, "--verbose"], capture_output=True, text=True).stderr
         for own in re.findall(r"^(.*) -fno-var-tracking ", shown, re.MULTILINE):
             plain = [*shlex.split(own), "-w", "-c", str(path), "-o", os.devnull]
@@ -67,10 +66,10 @@ def speed(perfcast: str, files: Files) -> None:
 
 def same_work(perfcast: str, files: Files) -> None:
     verdicts: Counter[str] = Counter()
-    for path, folder in files:
+    for path, database in files:
         with tempfile.NamedTemporaryFile(suffix=".c") as old:
             Path(old.name).write_bytes(PRAGMA + path.read_bytes())
-            command = [perfcast, "diff", old.name, str(path), "-p", str(folder), "--format", "json"]
+            command = [perfcast, "diff", old.name, str(path), "-p", str(database), "--format", "json"]
             done = subprocess.run(command, capture_output=True, text=True)
         if done.returncode:
             print(f"{path.name}: {done.stderr.strip()}")
@@ -85,12 +84,9 @@ def same_work(perfcast: str, files: Files) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("check", choices=["speed", "same-work"])
-    parser.add_argument("projects", nargs="*", default=DEVELOPMENT)
-    parser.add_argument("--held-out", action="store_true")
-    parser.add_argument("--perfcast", default=str(ROOT / "build/perfcast"))
-    parser.add_argument("--work", type=Path, default=ROOT / "build/explain-bench")
+    add_project_options(parser)
     options = parser.parse_args()
-    files = list_files(options.work, HELD_OUT if options.held_out else options.projects)
+    files = list_files(list_projects(options))
     (speed if options.check == "speed" else same_work)(options.perfcast, files)
 
 
