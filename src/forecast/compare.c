@@ -147,6 +147,17 @@ static bool renames_size(const World *a, const World *b)
            (has_lone_size(b, a, true) && has_lone_size(a, b, false));
 }
 
+/* An array that holds lengths for one version and offsets for the other gives them unlike work. */
+static bool reads_runs_differently(const World *a, const World *b)
+{
+    for (const WorldInput *own = a->inputs.items; own < a->inputs.items + a->inputs.count; own++) {
+        const WorldInput *other = own->role > ROLE_SIZE ? find_input(b, own->name) : NULL;
+        if (other && other->role > ROLE_SIZE && other->role != own->role)
+            return true;
+    }
+    return false;
+}
+
 static bool misses_its_loops(const Study *study, const Trace *trace)
 {
     return study->function->has_loops && trace->nests.count == 1;
@@ -178,7 +189,8 @@ static const char *find_doubt(Arena *arena, const Pair *pair, const Case cases[2
         return "the versions name their sizes differently; give both names with --assume";
     if (old->skips_calls || new->skips_calls)
         return "it recurses, or its calls are too many to follow";
-    if (multiplies_guesses(&cases[OLD]) != multiplies_guesses(&cases[NEW]) ||
+    if (reads_runs_differently(pair->studies[OLD].world, pair->studies[NEW].world) ||
+        multiplies_guesses(&cases[OLD]) != multiplies_guesses(&cases[NEW]) ||
         (before.paths + after.paths > 0 &&
          distance(old->instructions / new->instructions) > like_work))
         return "the data decides how much work each version does";
@@ -208,6 +220,16 @@ static double cached_cycles(const Pair *pair, const Case cases[2], int side)
         .cycles;
 }
 
+/* Where one version updates by index, the other does too, however that is spread over its loops. */
+static double colliding_speedup(Pair *pair, const Case cases[2])
+{
+    double cycles[] = {cases[OLD].colliding, cases[NEW].colliding};
+    for (int side = OLD; side <= NEW; side++)
+        if (isnan(cycles[side]) && !isnan(cases[!side].colliding))
+            cycles[side] = study_colliding(&pair->studies[side], pair->terms);
+    return cycles[OLD] / cycles[NEW];
+}
+
 /* With other tosses, the other route and shorter runs. */
 static const char *try_other_data(const Premises *premises, Pair *pair, const Case first[2],
                                   double speedup)
@@ -225,6 +247,15 @@ static const char *try_other_data(const Premises *premises, Pair *pair, const Ca
             return "it holds for some of the ways that the data may take, but not for all";
     }
     return NULL;
+}
+
+static double long_run_speedup(const Premises *premises, Pair *pair)
+{
+    Case cases[2];
+    pair->terms.has_long_runs = true;
+    replay_pair(pair, premises, cases);
+    pair->terms.has_long_runs = false;
+    return cases[OLD].hostile.cycles / cases[NEW].hostile.cycles;
 }
 
 static void judge(Arena *arena, const Premises *premises, Pair *pair, FunctionDiff *diff)
@@ -253,8 +284,11 @@ static void judge(Arena *arena, const Premises *premises, Pair *pair, FunctionDi
             "it goes the other way while its data fits the cache; settle that with --assume";
     if (!diff->reason && !premises->cached && !premises->predictable &&
         (reverses(diff->speedup, cases[OLD].scattering / cases[NEW].scattering) ||
-         reverses(diff->speedup, cases[OLD].colliding / cases[NEW].colliding)))
+         reverses(diff->speedup, colliding_speedup(pair, cases))))
         diff->reason = "it depends on whether its indexes scatter or repeat";
+    if (!diff->reason && study_has_runs(&pair->studies[OLD], &cases[OLD].trace) &&
+        reverses(diff->speedup, long_run_speedup(premises, pair)))
+        diff->reason = "it goes the other way if the runs in its data are long";
     if (!diff->reason)
         diff->reason = try_other_data(premises, pair, cases, diff->speedup);
 }

@@ -60,7 +60,7 @@ const char *describe_sizes(Arena *arena, const World *world, const Trace *trace,
     if (has_kind[TRIPS_LONG] || has_kind[TRIPS_TREE])
         text = arena_format(arena, "%s, %s elements", text, text_count(arena, (double)world->size));
     if (has_kind[TRIPS_SHORT])
-        text = arena_format(arena, "%s, short runs of about %d", text, world->run);
+        text = arena_format(arena, "%s, %sruns of about %d", text, world->run > USUAL_RUN ? "" : "short ", world->run);
     return *text ? text + 2 : text;
 }
 
@@ -83,7 +83,8 @@ static bool matters(Inquiry *inquiry, uint32_t number)
            share >= (nest->iterations >= LEAST_ROUNDS ? least_share : brief_share);
 }
 
-static void inquire(Arena *arena, const Compiled *compiled, const Study *study, const Case *hostile,
+/* Returns whether some chain is hidden only because runs of its loop overlap. */
+static bool inquire(Arena *arena, const Compiled *compiled, const Study *study, const Case *hostile,
                     Explanation *explanation)
 {
     const Trace *trace = &hostile->trace;
@@ -96,12 +97,26 @@ static void inquire(Arena *arena, const Compiled *compiled, const Study *study, 
             LIST_PUSH(arena, &explanation->entered, trace->nests.items[nest].function->cfg);
         if (!matters(&inquiry, nest))
             continue;
+        check_chains(&inquiry, nest);
+        if (study->world->run > USUAL_RUN)
+            continue;
         check_memory(&inquiry, nest);
         check_branches(&inquiry, nest);
         check_core(&inquiry, nest);
         check_vectors(&inquiry, nest);
     }
     explanation->findings = inquiry.findings;
+    return inquiry.hides_chain;
+}
+
+static void inquire_again(Arena *arena, const Compiled *compiled, const Premises *premises,
+                          Study *study, Terms terms, Explanation *explanation)
+{
+    Case hostile = study_hostile(study, terms);
+    if (hostile.trace.is_cut)
+        return;
+    premises_apply(premises, study, &hostile);
+    inquire(arena, compiled, study, &hostile, explanation);
 }
 
 static bool explain(Arena *arena, const Compiled *compiled, const Premises *premises, Study *study,
@@ -115,12 +130,13 @@ static bool explain(Arena *arena, const Compiled *compiled, const Premises *prem
     *explanation = (Explanation){.instructions = hostile.trace.instructions,
                                  .assumes = describe_sizes(arena, study->world, &hostile.trace, 0)};
     portions_find(arena, study, &hostile.hostile, explanation);
-    inquire(arena, compiled, study, &hostile, explanation);
-    terms.seed++;
-    if (hostile.trace.forks && !(hostile = study_hostile(study, terms)).trace.is_cut) {
-        premises_apply(premises, study, &hostile);
-        inquire(arena, compiled, study, &hostile, explanation);
-    }
+    bool hides_chain = inquire(arena, compiled, study, &hostile, explanation);
+    if (hostile.trace.forks)
+        inquire_again(arena, compiled, premises, study, (Terms){terms.size, SAMPLE, .seed = 1},
+                      explanation);
+    if (hides_chain && explanation->findings.count == 0 && study_has_runs(study, &hostile.trace))
+        inquire_again(arena, compiled, premises, study,
+                      (Terms){terms.size, SAMPLE, .has_long_runs = true}, explanation);
     premises_list_used(arena, premises, study->world, &explanation->used);
     return true;
 }

@@ -10,6 +10,7 @@ typedef struct {
     Code *code;
     const char *path; /* as DWARF gives it */
     Remarks remarks;
+    const char *text; /* or NULL */
 } Compiled;
 
 /* What a user may say in place of the usual assumptions. */

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { LEAST_OUTER_TRIPS = 16, SIMPLE_INNER_BODY = 20 };
+static const double cached_gain = 2.5; /* that is worth a word even if large data would hide it */
 static const double gain_error = 1.5; /* by which a real gain often differs from the model's */
 
 /* Below these, on hostile terms, a finding is not worth a user's time. One that needs the data to
@@ -15,7 +17,10 @@ static double least_gain(Rule rule)
     case RULE_STORE_LOAD_CHAIN:
     case RULE_DIVISION:
     case RULE_ALIASING:
+    case RULE_UNPREDICTABLE_EXIT:
         return 1.3;
+    case RULE_RECURRENCE:
+        return 1.4;
     default:
         return rule_stall(rule) == SHARE_BAD_SPECULATION || rule == RULE_RANDOM_GATHER ? 1.9 : 1.6;
     }
@@ -52,6 +57,24 @@ size_t inquiry_instructions(const Inquiry *inquiry, uint32_t nest)
     return count;
 }
 
+static bool steps_over_calls(const Inquiry *inquiry, uint32_t nest)
+{
+    for (size_t i = 0; i < inquiry->visits[nest].count; i++)
+        if (inquiry->visits[nest].items[i].is_stepped_over)
+            return true;
+    return false;
+}
+
+bool inquiry_is_simple_inner(const Inquiry *inquiry, uint32_t nest)
+{
+    const Nest *own = &inquiry->trace->nests.items[nest];
+    return own->parent > 0 && !own->has_children && !own->is_split &&
+           inquiry->trace->nests.items[own->parent].trips >= LEAST_OUTER_TRIPS &&
+           inquiry_instructions(inquiry, nest) <= SIMPLE_INNER_BODY &&
+           inquiry_instructions(inquiry, own->parent) <= 2 * SIMPLE_INNER_BODY &&
+           !steps_over_calls(inquiry, nest) && !steps_over_calls(inquiry, own->parent);
+}
+
 /* ---- Gains ---- */
 
 static uint32_t scope_of(const Trace *trace, uint32_t nest)
@@ -69,6 +92,12 @@ double inquiry_cycles(Inquiry *inquiry, uint32_t nest, bool is_friendly)
             study_replay(inquiry->study, inquiry->trace, (ReplayPlan){.is_friendly = true});
     const Cost *cost = is_friendly ? &inquiry->friendly : &inquiry->hostile->hostile;
     return slots_total(cost->nests[nest]) / cpu_issue_width(inquiry->study->cpu);
+}
+
+double inquiry_round_cycles(Inquiry *inquiry, uint32_t nest, bool is_friendly)
+{
+    return inquiry_cycles(inquiry, nest, is_friendly) /
+           inquiry->trace->nests.items[nest].iterations;
 }
 
 static double speedup(Inquiry *inquiry, uint32_t nest, bool is_friendly, double saved)
@@ -191,7 +220,7 @@ const char *text_bytes(Arena *arena, double bytes)
 
 void inquiry_report(Inquiry *inquiry, Finding finding, Gain gain)
 {
-    if (finding.line == 0 || gain.hostile < least_gain(finding.rule))
+    if (finding.line == 0 || (gain.hostile < least_gain(finding.rule) && gain.friendly < cached_gain))
         return;
     finding.low_gain = 1 + (fmin(gain.friendly, gain.hostile) - 1) / gain_error;
     finding.high_gain = 1 + (fmax(gain.friendly, gain.hostile) - 1) * gain_error;

@@ -24,6 +24,7 @@ typedef struct {
     Cost friendly;        /* has no nests until it is needed */
     const Chain **chains; /* for each nest, once it is needed */
     Findings findings;
+    bool hides_chain; /* that would hold a loop up if its runs were longer */
 } Inquiry;
 
 typedef struct {
@@ -36,11 +37,15 @@ void inquiry_open(Inquiry *inquiry);
 
 /* In the blocks that a nest runs, less those of the nests inside it. */
 size_t inquiry_instructions(const Inquiry *inquiry, uint32_t nest);
+/* Whether it is a simple loop in a simple one that goes round often, with no call in either. */
+bool inquiry_is_simple_inner(const Inquiry *inquiry, uint32_t nest);
 /* A fix that rests on a guess about the data is offered only for a body of at most this many. */
-enum { SIMPLE_BODY = 64 };
+enum { SIMPLE_BODY = 64, BARE_BODY = 24 /* where the guess is a bold one */ };
 
 /* The cycles of a nest for one call. */
 double inquiry_cycles(Inquiry *inquiry, uint32_t nest, bool is_friendly);
+/* The same for one round. */
+double inquiry_round_cycles(Inquiry *inquiry, uint32_t nest, bool is_friendly);
 /* The cycles that a replay with `relief` saves. */
 double inquiry_saved(Inquiry *inquiry, uint32_t nest, bool is_friendly, Relief relief);
 /* By a replay with `relief`. That on friendly terms is made only if the other's gain is worth it.
@@ -55,6 +60,10 @@ const Chain *inquiry_chain(Inquiry *inquiry, uint32_t nest);
 int inquiry_line(const Inquiry *inquiry, const Op *op);
 /* The same, but where the nest's own function has a line for it, that: the call of an accessor. */
 int inquiry_line_in(const Inquiry *inquiry, const Op *op, uint32_t nest);
+/* A compiler may give an instruction the line that uses its result. These go back from `line` to
+ * the nearest one in the loop whose text shows the access, or a division; or else return `line`. */
+int inquiry_access_line(const Inquiry *inquiry, const Stream *stream, int line);
+int inquiry_division_line(const Inquiry *inquiry, uint32_t nest, int line);
 /* As in "the loop on line 8". */
 const char *inquiry_loop(const Inquiry *inquiry, uint32_t nest);
 int inquiry_loop_line(const Inquiry *inquiry, uint32_t nest);
@@ -74,5 +83,6 @@ void inquiry_report(Inquiry *inquiry, Finding finding, Gain gain);
 /* The rules. Each looks at one nest. */
 void check_memory(Inquiry *inquiry, uint32_t nest);
 void check_branches(Inquiry *inquiry, uint32_t nest);
+void check_chains(Inquiry *inquiry, uint32_t nest);
 void check_core(Inquiry *inquiry, uint32_t nest);
 void check_vectors(Inquiry *inquiry, uint32_t nest);

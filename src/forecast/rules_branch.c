@@ -163,8 +163,30 @@ static void check(Inquiry *inquiry, Suspicion suspicion)
     inquiry_report(inquiry, finding, gain);
 }
 
+static void check_exit(Inquiry *inquiry, uint32_t nest)
+{
+    const Nest *own = &inquiry->trace->nests.items[nest];
+    if (!own->breaks || own->trips > LONGEST_SEARCH || is_search(inquiry, nest) ||
+        !inquiry_is_simple_inner(inquiry, nest))
+        return;
+    Gain gain = inquiry_gain(inquiry, own->parent, (Relief){.foreseen = nest});
+    inquiry_report(
+        inquiry,
+        (Finding){RULE_UNPREDICTABLE_EXIT, inquiry_line(inquiry, own->data_exit),
+                  SAY(inquiry,
+                      "the data decides when this short loop ends, which costs each round of %s a "
+                      "mispredict of about %.0f cycles",
+                      inquiry_loop(inquiry, own->parent),
+                      gain.saved / inquiry->trace->nests.items[own->parent].iterations),
+                  "go round a fixed number of times and add up the outcomes, or get the count from "
+                  "a table or from a built-in such as __builtin_ctz",
+                  "the number of rounds follows no pattern"},
+        gain);
+}
+
 void check_branches(Inquiry *inquiry, uint32_t nest)
 {
     check(inquiry, (Suspicion){inquiry->trace, nest, false});
     check(inquiry, (Suspicion){inquiry->trace, nest, true});
+    check_exit(inquiry, nest);
 }

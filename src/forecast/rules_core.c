@@ -1,83 +1,9 @@
-/* Loops that wait for a chain of results, for the divider, for a library or for the decoders. */
+/* Loops that wait for the divider, for a library or for the decoders. */
 #include "forecast/inquiry.h"
 
 #include <math.h>
 
 static const double usual = 0.2; /* of the rounds, in which an instruction must run to be blamed */
-static const double binding =
-    0.5; /* of a round's time, that a chain must take to be worth a replay */
-
-static double round_cycles(Inquiry *inquiry, uint32_t nest)
-{
-    return inquiry_cycles(inquiry, nest, false) / inquiry->trace->nests.items[nest].iterations;
-}
-
-static bool is_float_step(const Op *op)
-{
-    return op->operation == OPERATION_FLOAT_ADD || op->operation == OPERATION_FLOAT_MULTIPLY ||
-           op->operation == OPERATION_FLOAT_COMPARE || op->operation == OPERATION_MULTIPLY_ADD;
-}
-
-/* Only one kind of operation, whose results nothing else needs, can be put in another order. */
-static void check_reduction(Inquiry *inquiry, uint32_t nest, const Chain *chain)
-{
-    const Op *step = NULL;
-    for (const ChainLink *link = chain->links.items; link < chain->links.items + chain->links.count;
-         link++) {
-        if (link->is_shared || link->is_forwarded || link->is_chased ||
-            !(op_is_copy(link->op) ||
-              (is_float_step(link->op) && (!step || step->operation == link->op->operation))))
-            return;
-        step = step || op_is_copy(link->op) ? step : link->op;
-    }
-    if (!step)
-        return;
-    const char *what = step->operation == OPERATION_FLOAT_MULTIPLY  ? "multiplication"
-                       : step->operation == OPERATION_FLOAT_COMPARE ? "minimum or maximum"
-                                                                    : "addition";
-    inquiry_report(inquiry,
-                   (Finding){RULE_REDUCTION_CHAIN, inquiry_line(inquiry, step),
-                             SAY(inquiry,
-                                 "each floating-point %s waits %d cycles for the one before, and "
-                                 "the compiler may not reorder them",
-                                 what, inquiry->study->cpu->timings[step->operation].latency),
-                             "keep four accumulators and combine them after the loop, or allow "
-                             "that with -ffast-math",
-                             "a slightly different rounding is acceptable"},
-                   inquiry_gain(inquiry, nest, (Relief){.float_latency = true}));
-}
-
-/* What the compiler keeps on the stack is not the programmer's to move. */
-static void check_forwarding(Inquiry *inquiry, uint32_t nest, const Chain *chain)
-{
-    const ChainLink *link = chain->links.items, *end = link + chain->links.count;
-    while (link < end && !(link->is_forwarded && link->stream != TRACE_NONE))
-        link++;
-    if (link == end)
-        return;
-    const Stream *stream = &inquiry->trace->streams.items[link->stream];
-    const char *name = stream->input >= 0 && stream->is_single
-                           ? SAY(inquiry, "`%s`", inquiry->world->inputs.items[stream->input].name)
-                           : inquiry_region(inquiry, stream->region);
-    Finding finding = {
-        RULE_STORE_LOAD_CHAIN, inquiry_line(inquiry, link->op),
-        SAY(inquiry,
-            "each round loads from %s what the last one stored, which makes a chain of %.0f cycles",
-            name, chain->cycles),
-        "carry the value in a local variable, and store it when it is finished"};
-    double most = inquiry->study->cpu->core.forward_latency + 1, saved[2];
-    if (stream->origins & inquiry->world->arrays && !stream->is_single) {
-        most = chain->cycles * 3 / 4;
-        finding.fix = "count into four tables in turn, and add them up after the loop";
-        finding.assumes = SAY(inquiry, "%s often has the same value several times in a row",
-                              inquiry_data(inquiry, stream->origins));
-    }
-    for (int is_friendly = 0; is_friendly < 2; is_friendly++)
-        saved[is_friendly] =
-            fmin(most * inquiry->trace->nests.items[nest].iterations,
-                 inquiry_saved(inquiry, nest, is_friendly, (Relief){.forwarding = true}));
-    inquiry_report(inquiry, finding, inquiry_saving(inquiry, nest, saved[true], saved[false]));
-}
 
 static bool is_written(const Visits *visits, uint8_t number)
 {
@@ -121,7 +47,7 @@ static void check_division(Inquiry *inquiry, uint32_t nest)
         return;
     inquiry_report(
         inquiry,
-        (Finding){RULE_DIVISION, inquiry_line(inquiry, worst),
+        (Finding){RULE_DIVISION, inquiry_division_line(inquiry, nest, inquiry_line(inquiry, worst)),
                   SAY(inquiry,
                       "this %s takes %d cycles, and the divider starts only one every %d; the loop "
                       "has %.2g a round",
@@ -132,6 +58,25 @@ static void check_division(Inquiry *inquiry, uint32_t nest)
         inquiry_gain(inquiry, nest, (Relief){.divisions = true}));
 }
 
+/* A call that compares, moves or transfers is often the very work of its loop. It is blamed only in
+ * a loop that does little else, and is no search of its own; and a transfer only if it is small. */
+static bool is_avoidable(const Inquiry *inquiry, uint32_t nest, const Visit *visit)
+{
+    const LibraryFunction *library = visit->block->library;
+    const Nest *own = &inquiry->trace->nests.items[nest];
+    bool is_bare = inquiry_instructions(inquiry, nest) <= BARE_BODY;
+    switch (library->kind) {
+    case LIBRARY_SEARCHES:
+        return is_bare && (!own->data_exit || own->breaks);
+    case LIBRARY_MOVES:
+        return is_bare;
+    case LIBRARY_TRANSFERS:
+        return is_bare && visit->extra_cycles < 1.02 * library->cycles * visit->executions;
+    default:
+        return true;
+    }
+}
+
 /* Calls that have the same fix count together, and so do `malloc` and `free`. */
 static void check_calls(Inquiry *inquiry, uint32_t nest)
 {
@@ -139,7 +84,7 @@ static void check_calls(Inquiry *inquiry, uint32_t nest)
     const Visit *worst = NULL;
     double total = 0;
     for (const Visit *visit = visits->items; visit < visits->items + visits->count; visit++) {
-        if (!visit->is_stepped_over || !visit->block->library || !visit->block->library->fix)
+        if (!visit->is_stepped_over || !visit->block->library || !visit->block->library->fix || !is_avoidable(inquiry, nest, visit))
             continue;
         total += visit->extra_cycles;
         worst = !worst || visit->extra_cycles > 1.1 * worst->extra_cycles ? visit : worst;
@@ -147,6 +92,7 @@ static void check_calls(Inquiry *inquiry, uint32_t nest)
     if (!worst || worst->executions < usual * inquiry->trace->nests.items[nest].iterations)
         return;
     const LibraryFunction *library = worst->block->library;
+    bool is_string = library->kind == LIBRARY_SCANS || library->kind == LIBRARY_MEASURES;
     double cycles = inquiry_cycles(inquiry, nest, false);
     inquiry_report(
         inquiry,
@@ -157,7 +103,7 @@ static void check_calls(Inquiry *inquiry, uint32_t nest)
                       worst->block->call->name,
                       text_count(inquiry->arena, worst->extra_cycles / worst->executions),
                       100 * total / cycles),
-                  library->fix, library->cycles_per_byte > 0 ? "the string is long" : NULL},
+                  library->fix, is_string ? "the string is long" : NULL},
         inquiry_saving(inquiry, nest, 0, total));
 }
 
@@ -186,11 +132,6 @@ static void check_size(Inquiry *inquiry, uint32_t nest)
 
 void check_core(Inquiry *inquiry, uint32_t nest)
 {
-    const Chain *chain = inquiry_chain(inquiry, nest);
-    if (chain->cycles > binding * round_cycles(inquiry, nest)) {
-        check_reduction(inquiry, nest, chain);
-        check_forwarding(inquiry, nest, chain);
-    }
     check_division(inquiry, nest);
     check_calls(inquiry, nest);
     check_size(inquiry, nest);

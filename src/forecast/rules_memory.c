@@ -111,7 +111,8 @@ static bool is_surely_large(const Inquiry *inquiry, const Stream *stream)
 }
 
 /* Most hash tables fit a cache. So do most tables in which a loop looks up what it branches on, and
- * it then waits for that branch. Short chains, such as a hash table's, are no fault. */
+ * it then waits for that branch. Short chains, such as a hash table's, are a fault only where
+ * a loop does little but follow them. */
 static Rule classify_scatter(const Inquiry *inquiry, const Stream *stream)
 {
     const Trace *trace = inquiry->trace;
@@ -119,18 +120,33 @@ static Rule classify_scatter(const Inquiry *inquiry, const Stream *stream)
     if (stream->executions < nest->iterations / 2)
         return RULE_COUNT;
     if (find_link(inquiry, stream))
-        return nest->kind == TRIPS_SHORT ? RULE_COUNT : RULE_POINTER_CHASING;
+        return nest->kind != TRIPS_SHORT || inquiry_is_simple_inner(inquiry, stream->nest) ? RULE_POINTER_CHASING : RULE_COUNT;
     bool is_known_large = inquiry->world->regions.items[stream->region].size > 0;
     for (const Branch *branch = trace->branches.items;
          branch < trace->branches.items + trace->branches.count && !is_known_large; branch++)
         if (branch->nest == stream->nest && branch->doubt > 0 && stream->input >= 0 &&
             branch->origins & world_origin((size_t)stream->input))
             return RULE_COUNT;
-    bool is_hashed = stream->origins & ORIGIN_NOISE && !is_known_large;
+    bool is_hashed = stream->origins & ORIGIN_NOISE && !is_known_large &&
+                     inquiry_instructions(inquiry, stream->nest) > BARE_BODY;
     return stream->origins & inquiry->world->arrays && !is_hashed &&
                    inquiry_instructions(inquiry, stream->nest) <= SIMPLE_BODY
                ? RULE_RANDOM_GATHER
                : RULE_COUNT;
+}
+
+/* The loop reads a row or a record, which the loop around it picks by an index from data. */
+static bool is_picked_row(const Inquiry *inquiry, const Stream *stream)
+{
+    uint32_t depth = stream_depth(inquiry->trace, stream);
+    return depth > 1 && stream->strides[depth] <= LINE_SIZE && isinf(stream->strides[depth - 1]) &&
+           stream->flags & VALUE_IS_UNSURE && inquiry_is_simple_inner(inquiry, stream->nest);
+}
+
+static uint32_t scattering_nest(const Inquiry *inquiry, const Stream *stream)
+{
+    return is_picked_row(inquiry, stream) ? inquiry->trace->nests.items[stream->nest].parent
+                                          : stream->nest;
 }
 
 /* RULE_COUNT if nothing is wrong with it. */
@@ -142,7 +158,7 @@ static Rule classify(const Inquiry *inquiry, const Stream *stream)
     if (stream->executions == 0 || stream->misses[0] == 0 ||
         stream_moving_depth(trace, stream) < stream_depth(trace, stream))
         return RULE_COUNT;
-    if (isinf(stride))
+    if (isinf(stride) || is_picked_row(inquiry, stream))
         return classify_scatter(inquiry, stream);
     if (element->kind == TYPE_STRUCT && element->size >= LEAST_STRUCT &&
         stride >= (double)element->size && stride <= MOST_UNROLLED * (double)element->size)
@@ -177,6 +193,8 @@ static void ease(const void *context, const Stream *stream, Stream *eased)
     for (size_t i = 0; i < CACHE_LEVELS; i++)
         eased->misses[i] = fmin(stream->misses[i], fmax(step, stream->op->size) / LINE_SIZE);
     if (suspicion->rule == RULE_MISSING_TILING && !row_depth(inquiry->trace, stream))
+        eased->misses[1] = eased->misses[2] = 0;
+    if (is_picked_row(inquiry, stream))
         eased->misses[1] = eased->misses[2] = 0;
     eased->is_prefetched = true;
 }
@@ -243,11 +261,10 @@ static void word(Inquiry *inquiry, const Stream *stream, Finding *finding)
 {
     const char *name = inquiry_region(inquiry, stream->region);
     double stride = stream->strides[stream_depth(inquiry->trace, stream)];
-    double copies = isinf(stride) ? 1 : stride / source_stride(inquiry->trace, stream);
+    double copies = isinf(stride) || stride <= LINE_SIZE ? 1 : stride / source_stride(inquiry->trace, stream);
     const char *size =
         text_bytes(inquiry->arena, copies * stream_range(inquiry->trace, inquiry->world, stream));
-    double cycles = inquiry_cycles(inquiry, stream->nest, false) /
-                    inquiry->trace->nests.items[stream->nest].iterations;
+    double cycles = inquiry_round_cycles(inquiry, scattering_nest(inquiry, stream), false);
     finding->assumes = SAY(inquiry, "%s takes %s", name, size);
     if (finding->rule == RULE_POINTER_CHASING) {
         const Stream *link = find_link(inquiry, stream);
@@ -265,8 +282,8 @@ static void word(Inquiry *inquiry, const Stream *stream, Finding *finding)
                 "%s decides which part of %s is used, and %.0f%% of those accesses miss the second "
                 "cache: %.0f cycles a round",
                 inquiry_data(inquiry, stream->origins), name, 100 * stream->misses[1], cycles);
-        finding->fix = "sort or group the work by address, keep the data in the order of use, or "
-                       "make it smaller";
+        finding->fix = "sort or group the work by address, keep the data in the order of use, make it "
+ "smaller, or prefetch some rounds ahead";
         finding->assumes = SAY(inquiry, "the accesses scatter over %s", size);
     } else if (finding->rule == RULE_SPARSE_FIELDS) {
         finding->message = SAY(
@@ -289,6 +306,23 @@ static double burden(const Stream *stream)
            (stream->misses[0] + 4 * stream->misses[1] + 16 * stream->misses[2]);
 }
 
+/* Of the fields of one struct, the source's first brings the cache line in, in whatever order the
+ * compiler loads them. */
+static int line_of(const Inquiry *inquiry, const Stream *stream)
+{
+    int first = inquiry_access_line(inquiry, stream, inquiry_line_in(inquiry, stream->op, stream->nest));
+    EACH_STREAM(other, inquiry->trace)
+    {
+        if (other->nest != stream->nest || other->region != stream->region ||
+            element_of(inquiry, stream)->kind != TYPE_STRUCT || !stream_follows(other) ||
+            other->origins != stream->origins || other->executions < stream->executions)
+            continue;
+        int line = inquiry_access_line(inquiry, other, inquiry_line_in(inquiry, other->op, other->nest));
+        first = line > 0 && line < first ? line : first;
+    }
+    return first;
+}
+
 void check_memory(Inquiry *inquiry, uint32_t nest)
 {
     const Stream *worst[RULE_COUNT + 1] = {0};
@@ -301,10 +335,11 @@ void check_memory(Inquiry *inquiry, uint32_t nest)
     for (Rule rule = 0; rule < RULE_COUNT; rule++) {
         if (!worst[rule])
             continue;
-        Finding finding = {rule, inquiry_line_in(inquiry, worst[rule]->op, nest)};
+        Finding finding = {rule, line_of(inquiry, worst[rule])};
+        uint32_t replayed = scattering_nest(inquiry, worst[rule]);
         word(inquiry, worst[rule], &finding);
         inquiry_report(inquiry, finding,
-                       inquiry_gain(inquiry, nest,
+                       inquiry_gain(inquiry, replayed,
                                     (Relief){ease, .context = &(Suspicion){inquiry, nest, rule}}));
     }
 }

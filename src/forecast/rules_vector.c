@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum { VECTOR_BYTES = 16, LEAST_TRIPS = 32, LONGEST_BODY = 40 };
-static const double lane_yield = 0.8, longest_chain = 1.5;
+static const double lane_yield = 0.8, longest_chain = 2.5;
 
 typedef struct {
     int first_line, last_line;
@@ -15,7 +15,8 @@ typedef struct {
     bool is_regular; /* every access goes from one element to the next, or stays put */
     bool chooses;
     int untold; /* accesses that are no stream's, such as those to a nameless table */
-    const Stream *store, *reload; /* one that moves; one that stays, and is loaded in each round */
+    const Stream *load, *store; /* that move */
+    const Stream *reload; /* it stays, and is loaded in each round */
     double reloads, memory_cycles;
 } Body;
 
@@ -39,6 +40,14 @@ static void read_code(const Inquiry *inquiry, uint32_t nest, Body *body)
     }
 }
 
+/* It goes round a few bytes, as through a key, and one vector would hold them all. */
+static bool is_pattern(const Inquiry *inquiry, const Stream *stream)
+{
+    return !stream->op->stores && stream->seen > 2 * VECTOR_BYTES &&
+           stream->highest - stream->lowest < VECTOR_BYTES &&
+           !(stream->origins & inquiry->world->arrays);
+}
+
 static void read_streams(const Inquiry *inquiry, uint32_t nest, Body *body)
 {
     const Trace *trace = inquiry->trace;
@@ -57,12 +66,13 @@ static void read_streams(const Inquiry *inquiry, uint32_t nest, Body *body)
             body->reload = body->reload ? body->reload : stream;
             body->reloads += stream->executions / trace->nests.items[nest].iterations;
         }
-        if (stride == 0)
+        if (stride == 0 || is_pattern(inquiry, stream))
             continue;
         body->is_regular &=
             stride == stream->op->size && !(stream->origins & inquiry->world->arrays);
         body->widest = stream->op->size > body->widest ? stream->op->size : body->widest;
         body->store = stream->op->stores ? stream : body->store;
+        body->load = stream->op->loads ? stream : body->load;
         body->memory_cycles +=
             stream->executions * (stream->misses[0] * 2 * memory->l2.cycles_per_line +
                                   stream->misses[1] * memory->l3.cycles_per_line +
@@ -125,7 +135,7 @@ void check_vectors(Inquiry *inquiry, uint32_t nest)
     bool could_be_packed = body.is_regular && body.untold <= 0 &&
                            inquiry_chain(inquiry, nest)->cycles <= longest_chain &&
                            !(obstacles >> OBSTACLE_DEPENDENCE & 1);
-    if (body.widest > 1 || body.store || own->depth > 1) /* a search that is likely to be brief */
+    if (body.store || own->breaks || (body.widest > 1 && own->depth == 1 && body.instructions > 8)) /* a search that is likely to be brief */
         obstacles &= ~(1U << OBSTACLE_CONTROL_FLOW);
     unsigned lanes = VECTOR_BYTES / body.widest;
     double speedup = could_be_packed ? fmax(lane_yield * lanes, 1) : 1;
@@ -143,7 +153,7 @@ void check_vectors(Inquiry *inquiry, uint32_t nest)
         speedup = fmax(speedup, body.instructions / fmax(body.instructions - body.reloads, 1));
     } else if (could_be_packed && word_obstacle(obstacles, (finding = (Finding){0}, &finding))) {
         finding.line = body.store ? inquiry_line_in(inquiry, body.store->op, nest)
-                                  : inquiry_loop_line(inquiry, nest);
+ : inquiry_line_in(inquiry, body.load->op, nest);
         finding.message = SAY(
             inquiry, "%s does one element at a time, where %u would fit a vector; GCC says that %s",
             inquiry_loop(inquiry, nest), lanes, finding.message);

@@ -84,7 +84,8 @@ bool translation_open(Arena *arena, const TranslationRequest *request, Translati
     if (!ok)
         return error_place(error, request->path, 0);
     translation->compiled =
-        (Compiled){code_open(arena, &translation->object), own_path(&translation->object, path)};
+        (Compiled){code_open(arena, &translation->object), own_path(&translation->object, path),
+                   .text = request->text.bytes};
     read_remarks(arena, remarks, path, &translation->compiled);
     return true;
 }

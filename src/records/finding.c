@@ -38,11 +38,16 @@ Rule rule_find(const char *name)
     return rule;
 }
 
+static double likely_saving(const Finding *finding)
+{
+    return finding->saved * (rule_stall(finding->rule) == SHARE_BAD_SPECULATION ? 0.7 : 1);
+}
+
 static int by_falling_cost(const void *left, const void *right)
 {
     const Finding *a = left, *b = right;
-    if (a->saved != b->saved)
-        return a->saved < b->saved ? 1 : -1;
+    if (likely_saving(a) != likely_saving(b))
+        return likely_saving(a) < likely_saving(b) ? 1 : -1;
     return a->line != b->line ? a->line - b->line : (int)a->rule - (int)b->rule;
 }
 

@@ -19,7 +19,9 @@
     X(BRANCH_LADDER, "branch-ladder", BAD_SPECULATION, "One value goes down a ladder of tests")    \
     X(BRANCHY_SEARCH, "branchy-search", BAD_SPECULATION, "A search branches at each step")         \
     X(INDIRECT_CALL, "indirect-call", BAD_SPECULATION, "Data decides where a call or switch goes") \
+    X(UNPREDICTABLE_EXIT, "unpredictable-exit", BAD_SPECULATION, "Data ends a short inner loop")   \
     X(REDUCTION_CHAIN, "reduction-chain", BACK_END, "Every step waits for one accumulator")        \
+    X(RECURRENCE, "recurrence", BACK_END, "Each round waits for the last one's result")            \
     X(STORE_LOAD_CHAIN, "store-load-chain", BACK_END, "A load waits for the last round's store")   \
     X(DIVISION, "division", BACK_END, "A loop waits for the divider")                              \
     X(COSTLY_CALL, "costly-call", RETIRING, "A loop spends its time in a library call")            \
@@ -52,7 +54,7 @@ typedef struct {
 
 typedef LIST(Finding) Findings;
 
-/* The costliest first. */
+/* The costliest first. What is saved only if branches follow no pattern counts for less. */
 void findings_sort(Findings *findings);
 json_t *findings_to_json(const Findings *findings);
 /* As in "1.2x to 3x". */

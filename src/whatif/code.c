@@ -31,6 +31,7 @@ static void decode_block(Code *code, CodeFunction *function, uint32_t number)
          at += instruction.zydis.length) {
         block->last = &ops[block->count];
         ops[block->count++] = op_make(&code->operations, &instruction);
+        block->prefetches |= block->last->operation == OPERATION_PREFETCH;
         block->access_count += block->last->loads + block->last->stores;
     }
     size_t count;

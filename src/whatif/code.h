@@ -13,7 +13,7 @@ typedef struct {
     const CallEdge *call;           /* or NULL */
     const LibraryFunction *library; /* what stands for the callee, if that is not in the file */
     uint64_t loops_ahead; /* a bit for each loop that this round of its own loop may still reach */
-    bool has_table;
+    bool has_table, prefetches;
     bool is_doomed; /* it never returns */
     bool is_rare;   /* the compiler thinks it cold, or it reports something, or it never returns */
 } CodeBlock;

@@ -12,6 +12,7 @@ static const char POWER[] =
     "product or a table";
 static const char ANGLES[] = "keep the results in a table, or step from one angle to the next by a "
                              "rotation";
+static const char BLOCKS[] = "read or write some thousands of bytes at a time, through a buffer";
 
 static const LibraryFunction functions[] = {
     {"pow", LIBRARY_COMPUTES, 46, 0, 0.7, POWER},
@@ -33,17 +34,22 @@ static const LibraryFunction functions[] = {
     {"fmax fmaxf fmin fminf", LIBRARY_COMPUTES, 7, 0, 0.6,
      "write a > b ? a : b, if no value is NaN"},
     {"sqrt sqrtf", LIBRARY_REPORTS, 10, 0, 0.5}, /* called only to set errno */
-    {"toupper tolower __ctype_* __errno_location __popcount*", LIBRARY_COMPUTES, 3, 0, 0.9},
+    {"toupper tolower __ctype_* __errno_location", LIBRARY_COMPUTES, 3, 0, 0.9},
+    {"__popcount*", LIBRARY_COMPUTES, 3, 0, 0.9, "compile with -mpopcnt, or a -march that has it"},
     {"rand random drand48 lrand48", LIBRARY_DRAWS, 60, 0, 0.3,
      "use a small generator that can be inlined and takes no lock, such as xorshift"},
     {"strlen strnlen", LIBRARY_MEASURES, 6, 0.02, 0.9,
      "take the length once, before the loop, and keep it up to date"},
     {"strcat strncat __strcat_chk", LIBRARY_SCANS, 12, 0.02, 0.9,
      "keep a pointer to the end of the string, and copy to there"},
-    {"strcmp strncmp strchr strrchr strcpy stpcpy strcasecmp strncasecmp strspn strcspn memchr "
-     "memcmp bcmp",
-     LIBRARY_SEARCHES, 8, 0, 0.8},
-    {"memcpy memmove memset __mem*_chk", LIBRARY_MOVES, 7, 0.03, 0.7},
+    {"strcmp strncmp strcasecmp strncasecmp memcmp bcmp", LIBRARY_SEARCHES, 8, 0, 0.8,
+     "turn each string into a number once and compare those, or compare a hash first"},
+    {"strchr", LIBRARY_SEARCHES, 8, 0, 0.8,
+     "if it tests for one of a set of characters, look that up in a table of 256 flags"},
+    {"strrchr strcpy stpcpy strspn strcspn memchr", LIBRARY_SEARCHES, 8, 0, 0.8},
+    {"memmove", LIBRARY_MOVES, 7, 0.03, 0.7,
+     "move an index in place of the data, as a ring does, or close all the gaps in one pass"},
+    {"memcpy memset __mem*_chk", LIBRARY_MOVES, 7, 0.03, 0.7},
     {"malloc calloc strdup aligned_alloc", LIBRARY_ALLOCATES, 17, 0, 0.85,
      "allocate once before the loop, and reuse the memory or hand out parts of it"},
     {"free", LIBRARY_WRITES, 17, 0, 0.85},
@@ -53,9 +59,9 @@ static const LibraryFunction functions[] = {
      "read the digits in a loop of your own, if the format is fixed"},
     {"snprintf sprintf __s*printf_chk", LIBRARY_WRITES, 214, 0, 0.8,
      "write the digits in a loop of your own, and copy strings with memcpy"},
-    {"fputc putc putchar", LIBRARY_WRITES, 8, 0, 0.7},
-    {"fgetc getc getchar", LIBRARY_DRAWS, 8, 0, 0.7},
-    {"fwrite fread", LIBRARY_TRANSFERS, 80, 0.03, 0.45},
+    {"fputc putc putchar", LIBRARY_WRITES, 8, 0, 0.7, BLOCKS},
+    {"fgetc getc getchar", LIBRARY_DRAWS, 8, 0, 0.7, BLOCKS},
+    {"fwrite fread", LIBRARY_TRANSFERS, 80, 0.03, 0.45, BLOCKS},
     {"fputs puts fgets", LIBRARY_SEARCHES, 80, 0, 0.45},
     {"printf fprintf vfprintf __*printf_chk perror syslog fflush realloc", LIBRARY_REPORTS, 214, 0,
      0.8},

@@ -260,14 +260,14 @@ static double misses_of(const Judge *judge, size_t index, Geometry geometry, boo
     return depth == 0 ? 0 : misses;
 }
 
-static bool has_prefetch(const Nest *nest)
+/* Of the same region, in the stream's loop or in one around it. */
+static bool has_prefetch(const Trace *trace, const Stream *stream)
 {
-    const CodeFunction *function = nest->function;
-    for (const CodeBlock *block = function->blocks;
-         nest->depth > 0 && block < function->blocks + function->cfg->blocks.count; block++)
-        for (size_t i = 0; block->cfg->loop == nest->loop && i < block->count; i++)
-            if (block->ops[i].operation == OPERATION_PREFETCH)
-                return true;
+    for (const Stream *other = trace->streams.items;
+         other < trace->streams.items + trace->streams.count; other++)
+        if (other->op->operation == OPERATION_PREFETCH && other->region == stream->region &&
+            other->nest > 0 && trace_within(trace, stream->nest, other->nest))
+            return true;
     return false;
 }
 
@@ -282,8 +282,8 @@ static bool is_prefetched(const Judge *judge, const Stream *stream)
         run += stride * (visits(trace, stream, depth) - 1);
     }
     return run >= LEAST_PREFETCHED_RUN ||
-           (stream->misses[1] > 0.5 && !(stream->origins & judge->world->links) &&
-            has_prefetch(&trace->nests.items[stream->nest]));
+           (stream->misses[1] > 0 && !(stream->origins & judge->world->links) &&
+            has_prefetch(trace, stream));
 }
 
 static void judge_stream(const Judge *judge, size_t index, const MemoryTable *table)

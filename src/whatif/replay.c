@@ -163,6 +163,20 @@ static uint8_t deal_supply(const Stream *stream, Debt *debt)
     return (uint8_t)(level | (misses_tlb ? SUPPLY_TLB_MISS : 0) | (walks ? SUPPLY_PAGE_WALK : 0));
 }
 
+/* The model would look a prefetch up in caches that a replay leaves cold. With no address it only
+ * takes its slot, and what it fetches is marked in the streams. */
+static void mask_accesses(Replayer *replayer, const CodeBlock *block)
+{
+    const Op *op = block->ops;
+    for (size_t i = 0; i < block->access_count; op++) {
+        i += op->loads + op->stores;
+        if ((op->loads && op->operation == OPERATION_PREFETCH) ||
+            (op->stores && replayer->plan.relief.forwarding &&
+             (replayer->supplies[i - 1] & SUPPLY_LEVEL) == SUPPLY_L1))
+            replayer->addresses[i - 1] = 0;
+    }
+}
+
 static void deal_accesses(Replayer *replayer, const Pass *pass)
 {
     const Reference *references = replayer->trace->references.items;
@@ -173,12 +187,8 @@ static void deal_accesses(Replayer *replayer, const Pass *pass)
                                                      : deal_supply(&replayer->streams[stream],
                                                                    &replayer->debts[stream]);
     }
-    const Op *op = pass->block->ops;
-    for (size_t i = 0; replayer->plan.relief.forwarding && i < pass->block->access_count; op++) {
-        i += op->loads + op->stores;
-        if (op->stores && (replayer->supplies[i - 1] & SUPPLY_LEVEL) == SUPPLY_L1)
-            replayer->addresses[i - 1] = 0;
-    }
+    if (replayer->plan.relief.forwarding || pass->block->prefetches)
+        mask_accesses(replayer, pass->block);
 }
 
 double pass_extra_cycles(const Pass *pass, const Cpu *cpu, bool is_friendly)
@@ -214,10 +224,12 @@ static void run_pass(Replayer *replayer, const Pass *pass, Cost *cost)
     deal_accesses(replayer, pass);
     bool is_wrong = pass->branch != TRACE_NONE && falls_due(&replayer->branch_debts[pass->branch],
                                                             replayer->doubts[pass->branch], true);
+    bool surprises = pass->surprises && !replayer->plan.is_friendly &&
+                     pass->nest != replayer->plan.relief.foreseen;
     simulator_run(replayer->simulator,
                   &(BlockRun){known->block, pass->block->count, pass->block->access_count,
                               replayer->addresses, pass->next, replayer->slots, replayer->supplies,
-                              is_wrong || (pass->surprises && !replayer->plan.is_friendly)});
+                              is_wrong || surprises});
     known->weight += pass->weight;
     known->count++;
     for (size_t i = 0; i < SLOT_KIND_COUNT; i++)

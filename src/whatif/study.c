@@ -9,6 +9,7 @@ enum {
     MOST_REPAIRS = 6,
     REAL_TRIPS = 3,
     SHORTER_RUN = 3,
+    LONG_RUN = 240,
     FEW_ARGUMENTS = 3
 };
 /* Each is a power of two, the worst case for a cache's sets, and makes arrays of 4 million or more
@@ -205,12 +206,31 @@ static bool updates_by_index(const Trace *trace, const World *world)
     return false;
 }
 
+bool study_has_runs(const Study *study, const Trace *trace)
+{
+    for (size_t i = 0; i < trace->nests.count; i++)
+        if (trace->nests.items[i].kind == TRIPS_SHORT)
+            return true;
+    for (size_t i = 0; i < study->world->inputs.count; i++)
+        if (study->world->inputs.items[i].role > ROLE_SIZE)
+            return true;
+    return false;
+}
+
+double study_colliding(Study *study, Terms terms)
+{
+    bool collides = study->world->collides;
+    double cycles = try_case(study, terms, true).hostile.cycles;
+    study->world->collides = collides;
+    return cycles;
+}
+
 Case study_hostile(Study *study, Terms terms)
 {
     World *world = study->world;
     world->size = terms.size;
     world->seed = (uint64_t)terms.seed / 2;
-    world->run = terms.seed % 2 ? SHORTER_RUN : USUAL_RUN;
+    world->run = terms.has_long_runs ? LONG_RUN : terms.seed % 2 ? SHORTER_RUN : USUAL_RUN;
     Case worst = try_case(study, terms, false);
     double cycles[] = {worst.hostile.cycles, NAN};
     if (updates_by_index(&worst.trace, world)) {

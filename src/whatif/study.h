@@ -26,6 +26,7 @@ typedef struct {
     int64_t size;
     size_t sample;
     int seed; /* an odd one also takes the other route, and shorter runs of data */
+    bool has_long_runs;
 } Terms;
 
 typedef struct {
@@ -39,4 +40,8 @@ typedef struct {
 /* With indexes that scatter or collide, whichever costs more. The world is left as it was for that.
  */
 Case study_hostile(Study *study, Terms terms);
+/* The cycles with indexes that collide, on the terms of the last study_hostile. */
+double study_colliding(Study *study, Terms terms);
+/* Whether the length of some loop is that assumed of a run. */
+bool study_has_runs(const Study *study, const Trace *trace);
 Cost study_replay(const Study *study, const Trace *trace, ReplayPlan plan);

@@ -23,7 +23,9 @@ typedef struct {
     uint32_t loop;
     uint64_t context; /* tells the chain of callers */
     const Op *exit;   /* the branch that usually ends it, or NULL */
+    const Op *data_exit; /* one by which the data may end it, or NULL */
     TripsKind kind;
+    bool breaks;     /* after `data_exit`, the loop around it goes on */
     bool is_split;   /* one loop of the source, which the compiler has made a nest of */
     bool starts_far; /* what ends it is reached through a look-up */
     bool has_children;

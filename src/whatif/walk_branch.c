@@ -147,6 +147,19 @@ static uint64_t loops_ahead(const CodeFunction *function, const CodeBlock *from,
     return goes_back ? 0 : function->blocks[to].loops_ahead;
 }
 
+/* The compiler may give two nested loops one header. The inner one's test is then no exit, and only
+ * its jump back shows that it compares with a size. */
+static bool closes_merged_loop(const Walker *walker, const CodeFunction *function,
+                               const CodeBlock *block)
+{
+    const Compared *compared = &walker->emulator.state.compared;
+    uint32_t loop = block->cfg->loop;
+    return loop != CFG_NONE && &function->blocks[block->target] == block &&
+           function->cfg->loops.items[loop].header == block->target && !compared->is_float &&
+           !compared->is_mask &&
+           !((compared->left.origins | compared->right.origins) & walker->world->arrays);
+}
+
 static bool is_taken(Walker *walker, const CodeFunction *function, const CodeBlock *block,
                      Branch *branch, double *odds)
 {
@@ -155,6 +168,11 @@ static bool is_taken(Walker *walker, const CodeFunction *function, const CodeBlo
     unsigned condition = block->last->condition;
     uint64_t origins = compared->left.origins | compared->right.origins;
     *odds = 0;
+    if (closes_merged_loop(walker, function, block)) {
+        world_learn(walker->world, origins, ROLE_SIZE);
+        branch->guesses_path = true;
+        return compared_holds(compared, condition);
+    }
     if (!compared_is_unsure(world, compared) || (branch->has_followed && branch->has_stayed))
         return compared_holds(compared, condition);
     uint64_t taken = loops_ahead(function, block, block->target);

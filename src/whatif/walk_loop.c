@@ -204,6 +204,24 @@ static bool is_steered(const Compared *compared)
     return (compared->left.flags | compared->right.flags) & VALUE_IS_STEERED;
 }
 
+static void note_data_exit(Run *run)
+{
+    const Progress *progress = &run->frame->progress;
+    const CodeFunction *function = run->activation->function;
+    uint32_t parent = function->cfg->loops.items[run->frame->loop].parent;
+    Nest *nest = nest_of(run);
+    for (const Exit *exit = progress->exits;
+         exit < progress->exits + progress->exit_count && !nest->breaks; exit++) {
+        if (!exit->is_unsure || function->blocks[exit->target].is_rare ||
+            !((exit->left_origins | exit->right_origins) & run->walker->world->arrays))
+            continue;
+        nest->data_exit = exit->block->last;
+        nest->breaks = nest->depth > 1 &&
+                       (parent == CFG_NONE || cfg_loop_holds(function->cfg, parent, exit->target));
+    }
+}
+
+/* A short search is walked to its bound, but its end is as hard to foresee as if it had stopped. */
 static void end_naturally(Run *run)
 {
     Walker *walker = run->walker;
@@ -214,7 +232,8 @@ static void end_naturally(Run *run)
     if (walker->records && walker->trace.passes.count > run->first_pass && nest->runs > 0 &&
         !nest->is_split)
         walker->trace.passes.items[walker->trace.passes.count - 1].surprises |=
-            nest->last_trips != rounds || is_steered(&walker->emulator.state.compared);
+            nest->last_trips != rounds || nest->breaks ||
+            is_steered(&walker->emulator.state.compared);
     weigh(run, rounds);
 }
 
@@ -227,6 +246,7 @@ static uint32_t sample(Run *run)
     run->leaps = walker->leaps;
     for (;;) {
         uint32_t next = go_round(run);
+        note_data_exit(run);
         if (next != run->header) {
             end_naturally(run);
             return next;
