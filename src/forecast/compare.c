@@ -226,7 +226,7 @@ static double colliding_speedup(Pair *pair, const Case cases[2])
     double cycles[] = {cases[OLD].colliding, cases[NEW].colliding};
     for (int side = OLD; side <= NEW; side++)
         if (isnan(cycles[side]) && !isnan(cases[!side].colliding))
-            cycles[side] = study_colliding(&pair->studies[side], pair->terms);
+            cycles[side] = study_colliding(&pair->studies[side], &cases[side].trace, pair->terms);
     return cycles[OLD] / cycles[NEW];
 }
 

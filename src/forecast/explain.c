@@ -97,6 +97,7 @@ static bool inquire(Arena *arena, const Compiled *compiled, const Study *study, 
             LIST_PUSH(arena, &explanation->entered, trace->nests.items[nest].function->cfg);
         if (!matters(&inquiry, nest))
             continue;
+        size_t before = inquiry.findings.count;
         check_chains(&inquiry, nest);
         if (study->world->run > USUAL_RUN)
             continue;
@@ -104,6 +105,8 @@ static bool inquire(Arena *arena, const Compiled *compiled, const Study *study, 
         check_branches(&inquiry, nest);
         check_core(&inquiry, nest);
         check_vectors(&inquiry, nest);
+        if (inquiry.findings.count == before)
+            check_exit(&inquiry, nest);
     }
     explanation->findings = inquiry.findings;
     return inquiry.hides_chain;

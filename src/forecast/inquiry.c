@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum { LEAST_OUTER_TRIPS = 16, SIMPLE_INNER_BODY = 20 };
-static const double cached_gain = 2.5; /* that is worth a word even if large data would hide it */
+static const double least_friendly_gain = 2.5;
 static const double gain_error = 1.5; /* by which a real gain often differs from the model's */
 
 /* Below these, on hostile terms, a finding is not worth a user's time. One that needs the data to
@@ -112,11 +112,17 @@ Gain inquiry_saving(Inquiry *inquiry, uint32_t nest, double friendly, double hos
                   hostile, scope_of(inquiry->trace, nest)};
 }
 
+/* A short inner loop also bears stalls of the code around it, which a replay of it alone leaves out
+ * with or without the relief. */
 double inquiry_saved(Inquiry *inquiry, uint32_t nest, bool is_friendly, Relief relief)
 {
-    return inquiry_cycles(inquiry, nest, is_friendly) -
-           study_replay(inquiry->study, inquiry->trace, (ReplayPlan){nest, is_friendly, relief})
-               .cycles;
+    const Nest *own = &inquiry->trace->nests.items[nest];
+    double before = inquiry_cycles(inquiry, nest, is_friendly);
+    double after =
+        study_replay(inquiry->study, inquiry->trace, (ReplayPlan){nest, is_friendly, relief}).cycles;
+    if (own->trips <= LONGEST_SEARCH && before > least_gain(RULE_LARGE_LOOP) * after)
+        before = fmin(before, study_replay(inquiry->study, inquiry->trace, (ReplayPlan){nest, is_friendly}).cycles);
+    return before - after;
 }
 
 Gain inquiry_gain(Inquiry *inquiry, uint32_t nest, Relief relief)
@@ -220,7 +226,9 @@ const char *text_bytes(Arena *arena, double bytes)
 
 void inquiry_report(Inquiry *inquiry, Finding finding, Gain gain)
 {
-    if (finding.line == 0 || (gain.hostile < least_gain(finding.rule) && gain.friendly < cached_gain))
+    bool is_worth_it = gain.hostile >= least_gain(finding.rule) ||
+                       (gain.counts_friendly && gain.friendly >= least_friendly_gain);
+    if (finding.line == 0 || !is_worth_it)
         return;
     finding.low_gain = 1 + (fmin(gain.friendly, gain.hostile) - 1) / gain_error;
     finding.high_gain = 1 + (fmax(gain.friendly, gain.hostile) - 1) * gain_error;

@@ -31,6 +31,7 @@ typedef struct {
     double friendly, hostile; /* speed-ups of the outermost loop around the nest, in its function */
     double saved;             /* cycles, on hostile terms */
     uint32_t scope;           /* that loop */
+    bool counts_friendly;     /* it is worth a word even if large data would hide it */
 } Gain;
 
 void inquiry_open(Inquiry *inquiry);
@@ -60,8 +61,8 @@ const Chain *inquiry_chain(Inquiry *inquiry, uint32_t nest);
 int inquiry_line(const Inquiry *inquiry, const Op *op);
 /* The same, but where the nest's own function has a line for it, that: the call of an accessor. */
 int inquiry_line_in(const Inquiry *inquiry, const Op *op, uint32_t nest);
-/* A compiler may give an instruction the line that uses its result. These go back from `line` to
- * the nearest one in the loop whose text shows the access, or a division; or else return `line`. */
+/* A compiler may give an instruction the line that uses its result, or that of its loop. These
+ * return the nearest line to `line` whose text shows the access, or a division; or else `line`. */
 int inquiry_access_line(const Inquiry *inquiry, const Stream *stream, int line);
 int inquiry_division_line(const Inquiry *inquiry, uint32_t nest, int line);
 /* As in "the loop on line 8". */
@@ -83,6 +84,7 @@ void inquiry_report(Inquiry *inquiry, Finding finding, Gain gain);
 /* The rules. Each looks at one nest. */
 void check_memory(Inquiry *inquiry, uint32_t nest);
 void check_branches(Inquiry *inquiry, uint32_t nest);
+void check_exit(Inquiry *inquiry, uint32_t nest);
 void check_chains(Inquiry *inquiry, uint32_t nest);
 void check_core(Inquiry *inquiry, uint32_t nest);
 void check_vectors(Inquiry *inquiry, uint32_t nest);

@@ -2,9 +2,10 @@
 #include "forecast/inquiry.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { FARTHEST_BACK = 4, LONGEST_LINE = 256 };
+enum { FARTHEST = 4, LONGEST_LINE = 256 };
 
 typedef bool Shows(const char *line, const char *name);
 
@@ -23,13 +24,15 @@ static void read_line(const char *text, int number, char line[LONGEST_LINE])
     line[length] = '\0';
 }
 
-static int go_back(const Inquiry *inquiry, uint32_t nest, int line, Shows *shows, const char *name)
+/* From the loop's own line it goes on into the body, and from any other back. */
+static int find_line(const Inquiry *inquiry, uint32_t nest, int line, Shows *shows, const char *name)
 {
     int loop = inquiry_loop_line(inquiry, nest);
+    int step = line == loop ? 1 : -1;
     char text[LONGEST_LINE];
-    for (int tried = line; inquiry->compiled->text && tried > 0 && tried >= line - FARTHEST_BACK &&
-                           (tried > loop || loop > line);
-         tried--) {
+    for (int tried = line; inquiry->compiled->text && tried > 0 && abs(tried - line) <= FARTHEST &&
+                           (tried != loop || line == loop);
+         tried += step) {
         read_line(inquiry->compiled->text, tried, text);
         if (shows(text, name))
             return tried;
@@ -80,10 +83,10 @@ int inquiry_access_line(const Inquiry *inquiry, const Stream *stream, int line)
     if (start == end)
         return line;
     const char *name = arena_format(inquiry->study->arena, "%.*s", (int)(end - start), whole + start);
-    return go_back(inquiry, stream->nest, line, is_element ? shows_element : shows_field, name);
+    return find_line(inquiry, stream->nest, line, is_element ? shows_element : shows_field, name);
 }
 
 int inquiry_division_line(const Inquiry *inquiry, uint32_t nest, int line)
 {
-    return go_back(inquiry, nest, line, shows_division, "sqrt");
+    return find_line(inquiry, nest, line, shows_division, "sqrt");
 }

@@ -163,7 +163,7 @@ static void check(Inquiry *inquiry, Suspicion suspicion)
     inquiry_report(inquiry, finding, gain);
 }
 
-static void check_exit(Inquiry *inquiry, uint32_t nest)
+void check_exit(Inquiry *inquiry, uint32_t nest)
 {
     const Nest *own = &inquiry->trace->nests.items[nest];
     if (!own->breaks || own->trips > LONGEST_SEARCH || is_search(inquiry, nest) ||
@@ -188,5 +188,4 @@ void check_branches(Inquiry *inquiry, uint32_t nest)
 {
     check(inquiry, (Suspicion){inquiry->trace, nest, false});
     check(inquiry, (Suspicion){inquiry->trace, nest, true});
-    check_exit(inquiry, nest);
 }

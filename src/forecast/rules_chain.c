@@ -5,7 +5,7 @@
 
 enum { SHORTEST_RECURRENCE = 3, INTERLEAVED = 4, LOCK_PREFIX = 1 };
 static const double binding = 0.5; /* of a round's time, that a chain must take to be blamed */
-static const double overlap = 0.7; /* of a chain: a round that is any faster overlaps other runs */
+static const double overlap = 0.6; /* of a chain: a round that is any faster overlaps other runs */
 
 static bool is_float_step(const Op *op)
 {

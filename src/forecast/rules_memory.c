@@ -14,6 +14,8 @@ enum {
     MOST_UNROLLED = 8
 };
 
+static const double least_misses = 1e-3; /* of an access that comes to a line only once */
+
 typedef struct {
     Inquiry *inquiry;
     uint32_t nest;
@@ -174,7 +176,7 @@ static Rule classify(const Inquiry *inquiry, const Stream *stream)
     if (stride >= LINE_SIZE && SPARSENESS * bytes_used(inquiry, stream) <= LINE_SIZE &&
         stream_share(trace, stream) < 0.25)
         return RULE_STRIDED_ACCESS;
-    return stream->misses[1] > 0 && reuse_depth(trace, stream) && is_surely_large(inquiry, stream)
+    return stream->misses[1] > least_misses && reuse_depth(trace, stream) && is_surely_large(inquiry, stream)
                ? RULE_MISSING_TILING
                : RULE_COUNT;
 }

@@ -68,9 +68,10 @@ static void read_streams(const Inquiry *inquiry, uint32_t nest, Body *body)
         }
         if (stride == 0 || is_pattern(inquiry, stream))
             continue;
-        body->is_regular &=
-            stride == stream->op->size && !(stream->origins & inquiry->world->arrays);
-        body->widest = stream->op->size > body->widest ? stream->op->size : body->widest;
+        bool is_interleaved = stride > stream->op->size && (stride == 2 || stride == 4);
+        unsigned width = is_interleaved ? (unsigned)stride : stream->op->size;
+        body->is_regular &= stride == width && !(stream->origins & inquiry->world->arrays);
+        body->widest = width > body->widest ? width : body->widest;
         body->store = stream->op->stores ? stream : body->store;
         body->load = stream->op->loads ? stream : body->load;
         body->memory_cycles +=
@@ -83,13 +84,35 @@ static void read_streams(const Inquiry *inquiry, uint32_t nest, Body *body)
             trace->branches.items[i].nest == nest && trace->branches.items[i].tossed > 0;
 }
 
+/* The function does nothing but pass once over its arrays, so that they are large is only our
+ * guess. */
+static bool is_kernel(const Trace *trace, uint32_t nest, const Body *body)
+{
+    const Stream *stream = body->store ? body->store : body->load;
+    uint32_t depth = trace->nests.items[nest].depth;
+    for (uint32_t i = 1; i <= depth; i++)
+        if (stream->strides[i] == 0)
+            return false;
+    return trace->nests.count == depth + 1 &&
+           trace->nests.items[0].function->cfg->loops.count <= depth;
+}
+
 static Gain gain_of(Inquiry *inquiry, uint32_t nest, const Body *body, double speedup)
 {
     double friendly = inquiry_cycles(inquiry, nest, true),
            hostile = inquiry_cycles(inquiry, nest, false);
-    return inquiry_saving(inquiry, nest, friendly - friendly / speedup,
+    Gain gain = inquiry_saving(inquiry, nest, friendly - friendly / speedup,
                           hostile -
                               fmax(hostile - friendly + friendly / speedup, body->memory_cycles));
+    gain.counts_friendly = is_kernel(inquiry->trace, nest, body);
+    return gain;
+}
+
+/* One that an outer loop repeats, or that stops at a threshold among wide elements. */
+static bool is_brief_search(const Nest *nest, const Body *body)
+{
+    return nest->breaks || (body->widest > 1 && nest->depth == 1 &&
+                            !(nest->data_exit && nest->data_exit->condition / 2 * 2 == IF_EQUAL));
 }
 
 static bool word_obstacle(unsigned obstacles, Finding *finding)
@@ -135,7 +158,7 @@ void check_vectors(Inquiry *inquiry, uint32_t nest)
     bool could_be_packed = body.is_regular && body.untold <= 0 &&
                            inquiry_chain(inquiry, nest)->cycles <= longest_chain &&
                            !(obstacles >> OBSTACLE_DEPENDENCE & 1);
-    if (body.store || own->breaks || (body.widest > 1 && own->depth == 1 && body.instructions > 8)) /* a search that is likely to be brief */
+    if (body.store || is_brief_search(own, &body))
         obstacles &= ~(1U << OBSTACLE_CONTROL_FLOW);
     unsigned lanes = VECTOR_BYTES / body.widest;
     double speedup = could_be_packed ? fmax(lane_yield * lanes, 1) : 1;

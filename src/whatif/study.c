@@ -195,13 +195,13 @@ static Case try_case(Study *study, Terms terms, bool collides)
     return tried;
 }
 
-static bool updates_by_index(const Trace *trace, const World *world)
+static bool stores_by_index(const Trace *trace, const World *world, bool must_load)
 {
     for (const Stream *stream = trace->streams.items;
          stream < trace->streams.items + trace->streams.count; stream++)
         if (stream->op->stores && stream->flags & VALUE_IS_UNSURE &&
             stream->origins & world->arrays && stream->nest > 0 &&
-            (stream->op->loads || stream_follows(stream)))
+            (!must_load || stream->op->loads || stream_follows(stream)))
             return true;
     return false;
 }
@@ -217,8 +217,10 @@ bool study_has_runs(const Study *study, const Trace *trace)
     return false;
 }
 
-double study_colliding(Study *study, Terms terms)
+double study_colliding(Study *study, const Trace *trace, Terms terms)
 {
+    if (!stores_by_index(trace, study->world, false))
+        return NAN;
     bool collides = study->world->collides;
     double cycles = try_case(study, terms, true).hostile.cycles;
     study->world->collides = collides;
@@ -233,7 +235,7 @@ Case study_hostile(Study *study, Terms terms)
     world->run = terms.has_long_runs ? LONG_RUN : terms.seed % 2 ? SHORTER_RUN : USUAL_RUN;
     Case worst = try_case(study, terms, false);
     double cycles[] = {worst.hostile.cycles, NAN};
-    if (updates_by_index(&worst.trace, world)) {
+    if (stores_by_index(&worst.trace, world, true)) {
         Case colliding = try_case(study, terms, true);
         cycles[true] = colliding.hostile.cycles;
         worst = cycles[true] > cycles[false] ? colliding : worst;

@@ -40,8 +40,9 @@ typedef struct {
 /* With indexes that scatter or collide, whichever costs more. The world is left as it was for that.
  */
 Case study_hostile(Study *study, Terms terms);
-/* The cycles with indexes that collide, on the terms of the last study_hostile. */
-double study_colliding(Study *study, Terms terms);
+/* The cycles of the last study_hostile if its indexes collide, also where it only stores by them;
+ * or NAN. */
+double study_colliding(Study *study, const Trace *trace, Terms terms);
 /* Whether the length of some loop is that assumed of a run. */
 bool study_has_runs(const Study *study, const Trace *trace);
 Cost study_replay(const Study *study, const Trace *trace, ReplayPlan plan);

@@ -33,6 +33,7 @@ typedef struct {
     double trips, iterations; /* each time that it runs; and in all, for one call */
     int runs;
     uint64_t last_trips;
+    uint64_t merged_trips; /* of an inner loop that has the same header, or 0 */
 } Nest;
 
 /* How an address moves from one round of a loop to the next. */

@@ -2,6 +2,8 @@
  * loops, stays in a loop for as long as is assumed, and otherwise tosses a coin. */
 #include "whatif/walker.h"
 
+#include <stdlib.h>
+
 enum { ROUNDS_TO_TELL = 2 };
 
 static Branch *find_branch(Walker *walker, const Activation *activation, const CodeBlock *block,
@@ -37,6 +39,8 @@ uint64_t walk_assumed_rounds(Walker *walker, const Frame *frame, const Exit *exi
     uint64_t run = (uint64_t)world->run;
     bool reads_arrays = origins & world->arrays & ~ORIGIN_NOISE;
     nest->starts_far = exit->starts_far;
+    if (nest->merged_trips > 1 && exit->seen == 0)
+        return nest->merged_trips * (uint64_t)world->size;
     if (links & (links - 1))
         nest->kind = TRIPS_TREE;
     else if (exit->starts_far || (!links && nest->depth > 1))
@@ -170,7 +174,10 @@ static bool is_taken(Walker *walker, const CodeFunction *function, const CodeBlo
     *odds = 0;
     if (closes_merged_loop(walker, function, block)) {
         world_learn(walker->world, origins, ROLE_SIZE);
-        branch->guesses_path = true;
+        Nest *nest = &walker->trace.nests.items[branch->nest];
+        if (!nest->merged_trips)
+            nest->merged_trips = (uint64_t)llabs(compared_difference(compared) % walker->world->size) + 1;
+        branch->guesses_path = origins != 0;
         return compared_holds(compared, condition);
     }
     if (!compared_is_unsure(world, compared) || (branch->has_followed && branch->has_stayed))
