@@ -21,6 +21,9 @@ static double least_gain(Rule rule)
         return 1.3;
     case RULE_RECURRENCE:
         return 1.4;
+    case RULE_COLUMN_ORDER:
+    case RULE_MISSING_TILING:
+        return 1.5;
     default:
         return rule_stall(rule) == SHARE_BAD_SPECULATION || rule == RULE_RANDOM_GATHER ? 1.9 : 1.6;
     }

@@ -24,18 +24,34 @@ static void read_line(const char *text, int number, char line[LONGEST_LINE])
     line[length] = '\0';
 }
 
-/* From the loop's own line it goes on into the body, and from any other back. */
+/* Whether a loop's body starts on the next line. */
+static bool opens_body(const char *line)
+{
+    size_t length = strlen(line);
+    while (length > 0 && isspace((unsigned char)line[length - 1]))
+        length--;
+    return length > 0 && strchr("{)", line[length - 1]);
+}
+
+/* From the loop's own line it goes on into the body, and from any other back towards that. */
 static int find_line(const Inquiry *inquiry, uint32_t nest, int line, Shows *shows, const char *name)
 {
+    const char *source = inquiry->compiled->text;
     int loop = inquiry_loop_line(inquiry, nest);
-    int step = line == loop ? 1 : -1;
     char text[LONGEST_LINE];
-    for (int tried = line; inquiry->compiled->text && tried > 0 && abs(tried - line) <= FARTHEST &&
-                           (tried != loop || line == loop);
+    if (!source || line == 0)
+        return line;
+    read_line(source, line, text);
+    if (shows(text, name) || (line == loop && !opens_body(text)))
+        return line;
+    int step = line == loop ? 1 : -1;
+    for (int tried = line + step; tried > 0 && tried != loop && abs(tried - line) <= FARTHEST;
          tried += step) {
-        read_line(inquiry->compiled->text, tried, text);
+        read_line(source, tried, text);
         if (shows(text, name))
             return tried;
+        if (strchr(text, '}'))
+            break;
     }
     return line;
 }

@@ -77,13 +77,13 @@ static bool check_forwarding(Inquiry *inquiry, uint32_t nest, const Chain *chain
     return true;
 }
 
-/* The cycles of a round that waits for nothing. */
+/* The cycles of a round that waits for nothing. A branch is fused with its comparison. */
 static double issue_cycles(const Inquiry *inquiry, uint32_t nest)
 {
     const Visits *visits = &inquiry->visits[nest];
     double instructions = 0;
     for (const Visit *visit = visits->items; visit < visits->items + visits->count; visit++)
-        instructions += visit->executions * visit->block->count;
+        instructions += visit->executions * (visit->block->count - (visit->block->last->operation == OPERATION_BRANCH));
     return instructions / inquiry->trace->nests.items[nest].iterations /
            cpu_issue_width(inquiry->study->cpu);
 }

@@ -14,6 +14,7 @@ enum {
     MOST_UNROLLED = 8
 };
 
+static const double sparse_share = 0.4;  /* of a struct */
 static const double least_misses = 1e-3; /* of an access that comes to a line only once */
 
 typedef struct {
@@ -164,7 +165,7 @@ static Rule classify(const Inquiry *inquiry, const Stream *stream)
         return classify_scatter(inquiry, stream);
     if (element->kind == TYPE_STRUCT && element->size >= LEAST_STRUCT &&
         stride >= (double)element->size && stride <= MOST_UNROLLED * (double)element->size)
-        return SPARSENESS * bytes_used(inquiry, stream) <= (double)element->size
+        return bytes_used(inquiry, stream) <= sparse_share * (double)element->size
                    ? RULE_SPARSE_FIELDS
                    : RULE_COUNT;
     if (row_depth(trace, stream) && is_tiled(trace, stream))

@@ -184,16 +184,38 @@ static uint32_t joining_depth(const Judge *judge, const Stream *stream, const St
     return TRACE_NONE;
 }
 
+/* Whether it comes to each line in an earlier round of the loop at `depth` than `other` does. */
+static bool is_ahead(const Stream *stream, const Stream *other, uint32_t depth)
+{
+    int64_t gap = (int64_t)(stream->first - other->first), step = stream->motions[depth].step;
+    return stream->nest == other->nest && llabs(gap) >= LINE_SIZE && step != 0 &&
+           (gap > 0) == (step > 0) && stream->executions >= other->executions;
+}
+
+static void find_leader(Judge *judge, size_t index)
+{
+    const Stream *streams = judge->trace->streams.items, *stream = &streams[index];
+    for (size_t j = index; j-- > 0;) {
+        if (streams[j].region != stream->region || streams[j].executions == 0 ||
+            stream_follows(&streams[j]))
+            continue;
+        uint32_t depth = joining_depth(judge, stream, &streams[j]);
+        if (depth == TRACE_NONE)
+            continue;
+        bool leads = judge->joins[j] == TRACE_NONE && is_ahead(stream, &streams[j], depth);
+        judge->joins[leads ? j : index] = depth;
+        return;
+    }
+}
+
 static void find_joins(Judge *judge)
 {
     const Stream *streams = judge->trace->streams.items;
     for (size_t i = 0; i < judge->trace->streams.count; i++) {
         judge->joins[i] =
             stream_follows(&streams[i]) ? stream_depth(judge->trace, &streams[i]) + 1 : TRACE_NONE;
-        for (size_t j = i; j-- > 0 && judge->joins[i] == TRACE_NONE;)
-            if (streams[j].region == streams[i].region && streams[j].executions > 0 &&
-                !stream_follows(&streams[j]))
-                judge->joins[i] = joining_depth(judge, &streams[i], &streams[j]);
+        if (judge->joins[i] == TRACE_NONE)
+            find_leader(judge, i);
     }
 }
 

@@ -111,6 +111,12 @@ static void multiply_wide(Step *step, Value factor, bool is_signed)
             combine(other, factor, value_cut((uint64_t)(product >> 8 * size), size));
 }
 
+static bool has_data(const Step *step, Value value)
+{
+    return value_is_unsure(value) && value.origins & step->world->arrays;
+}
+
+/* Data over a number that is only assumed would be zero. It is a small index instead. */
 static void divide(Step *step, Value divisor, bool is_signed)
 {
     Value dividend = step->registers[RAX];
@@ -118,25 +124,27 @@ static void divide(Step *step, Value divisor, bool is_signed)
     uint64_t a = value_cut(dividend.bits, size), b = divisor.bits ? divisor.bits : 1;
     bool is_negative = is_signed && value_signed(a, size) < 0 && !value_is_unsure(dividend);
     a = is_negative ? value_cut(-a, size) : a;
+    bool is_assumed = value_is_unsure(divisor) && b == (uint64_t)step->world->size;
+    uint64_t quotient = is_assumed && has_data(step, dividend) ? a % UINT8_MAX : a / b;
     step->registers[RAX] =
-        combine(dividend, divisor, value_cut(is_negative ? -(a / b) : a / b, size));
+        combine(dividend, divisor, value_cut(is_negative ? -quotient : quotient, size));
     step->registers[RDX] =
         combine(dividend, divisor, value_cut(is_negative ? -(a % b) : a % b, size));
 }
 
-static bool has_data(const Step *step, Value value)
+/* Data is made small, so that it can serve as an index. Its high bits are made up on demand. */
+static uint64_t with_high_bits(const Step *step, Value value)
 {
-    return value_is_unsure(value) && value.origins & step->world->arrays;
+    return has_data(step, value) && value.bits < 2 * (uint64_t)step->world->size
+               ? value_cut(value_hash(value.bits, 0), step->size)
+               : value.bits;
 }
 
-/* Data is made small, so that it can serve as an index. Its high bits are made up on demand, and
- * its sign is as good as the outcome of a comparison. */
+/* The sign of data is as good as the outcome of a comparison. */
 static Value shift_right(const Step *step, Value value, Value by, bool is_signed)
 {
     unsigned width = 8 * step->size, count = by.bits % (width > 32 ? 64 : 32);
-    uint64_t bits = value.bits;
-    if (has_data(step, value) && count >= 16 && bits < 2 * (uint64_t)step->world->size)
-        bits = value_cut(value_hash(bits, 0), step->size);
+    uint64_t bits = count >= 16 ? with_high_bits(step, value) : value.bits;
     bits = is_signed ? (uint64_t)(value_signed(bits, step->size) >> count) : bits >> count;
     if (has_data(step, value) && count == width - 1)
         return (Value){bits, .flags = VALUE_IS_STEERED | VALUE_IS_BOOLEAN};
@@ -232,6 +240,14 @@ static void test_bits(Step *step, Value bits)
     step->emulator->state.compared.is_mask = true;
 }
 
+/* `value`, as a mask of one high bit sees it. */
+static Value tested(const Step *step, Value value, Value by)
+{
+    if (by.bits > UINT16_MAX && !by.origins && __builtin_popcountll(by.bits) == 1)
+        value.bits = with_high_bits(step, value);
+    return value;
+}
+
 static Value subtract(Value a, Value b)
 {
     Value difference = combine(a, b, a.bits - b.bits);
@@ -253,7 +269,7 @@ static bool run_comparing(Step *step, Value a, Value b)
         if (names_one_register(step->op))
             compare(step, a, (Value){0});
         else
-            test_bits(step, mask(step, a, b));
+            test_bits(step, mask(step, tested(step, a, b), tested(step, b, a)));
         return true;
     case ZYDIS_MNEMONIC_AND:
         write_operand(step, 0, mask(step, a, b));
@@ -261,7 +277,7 @@ static bool run_comparing(Step *step, Value a, Value b)
         return true;
     case ZYDIS_MNEMONIC_BT:
         test_bits(step, (Value){0});
-        step->emulator->state.compared.right = combine(a, b, a.bits >> b.bits % 64 & 1);
+        step->emulator->state.compared.right = combine(a, b, (b.bits % 64 >= 16 ? with_high_bits(step, a) : a.bits) >> b.bits % 64 & 1);
         return true;
     case ZYDIS_MNEMONIC_COMISS:
     case ZYDIS_MNEMONIC_COMISD:

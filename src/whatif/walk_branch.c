@@ -227,5 +227,6 @@ uint32_t walk_branch(Walker *walker, const Activation *activation, const CodeBlo
     branch->tests_zero = block->last->condition / 2 * 2 == IF_EQUAL && !compared->is_mask &&
                          !compared->right.bits && !compared->right.origins;
     branch_observe(branch, compared->left.bits, compared->right.bits, taken, odds);
+    branch->has_followed &= block->last->condition / 2 * 2 != IF_EQUAL; /* that is no maximum */
     return taken ? block->target : block->next;
 }
