@@ -2,6 +2,7 @@
  * whichever way the data goes, and must not rest on what the replay cannot see. */
 #include "forecast/compare.h"
 
+#include "forecast/compare_tricks.h"
 #include "whatif/fingerprint.h"
 
 #include <math.h>
@@ -199,7 +200,8 @@ static const char *find_doubt(Arena *arena, const Pair *pair, const Case cases[2
         return *unseen ? arena_format(arena, "it depends on the cost of `%s`, which is not known",
                                       unseen)
                        : "it depends on the cost of a function that is called through a pointer";
-    return NULL;
+    return find_unseen_benefit(&cases[speedup > 1].trace, &cases[speedup < 1].trace,
+                               distance(speedup));
 }
 
 static bool reverses(double speedup, double other)

@@ -60,7 +60,8 @@ const char *describe_sizes(Arena *arena, const World *world, const Trace *trace,
     if (has_kind[TRIPS_LONG] || has_kind[TRIPS_TREE])
         text = arena_format(arena, "%s, %s elements", text, text_count(arena, (double)world->size));
     if (has_kind[TRIPS_SHORT])
-        text = arena_format(arena, "%s, %sruns of about %d", text, world->run > USUAL_RUN ? "" : "short ", world->run);
+        text = arena_format(arena, "%s, %sruns of about %d", text,
+                            world->run > USUAL_RUN ? "" : "short ", world->run);
     return *text ? text + 2 : text;
 }
 

@@ -122,9 +122,12 @@ double inquiry_saved(Inquiry *inquiry, uint32_t nest, bool is_friendly, Relief r
     const Nest *own = &inquiry->trace->nests.items[nest];
     double before = inquiry_cycles(inquiry, nest, is_friendly);
     double after =
-        study_replay(inquiry->study, inquiry->trace, (ReplayPlan){nest, is_friendly, relief}).cycles;
+        study_replay(inquiry->study, inquiry->trace, (ReplayPlan){nest, is_friendly, relief})
+            .cycles;
     if (own->trips <= LONGEST_SEARCH && before > least_gain(RULE_LARGE_LOOP) * after)
-        before = fmin(before, study_replay(inquiry->study, inquiry->trace, (ReplayPlan){nest, is_friendly}).cycles);
+        before = fmin(
+            before,
+            study_replay(inquiry->study, inquiry->trace, (ReplayPlan){nest, is_friendly}).cycles);
     return before - after;
 }
 

@@ -34,7 +34,8 @@ static bool opens_body(const char *line)
 }
 
 /* From the loop's own line it goes on into the body, and from any other back towards that. */
-static int find_line(const Inquiry *inquiry, uint32_t nest, int line, Shows *shows, const char *name)
+static int find_line(const Inquiry *inquiry, uint32_t nest, int line, Shows *shows,
+                     const char *name)
 {
     const char *source = inquiry->compiled->text;
     int loop = inquiry_loop_line(inquiry, nest);
@@ -98,7 +99,8 @@ int inquiry_access_line(const Inquiry *inquiry, const Stream *stream, int line)
         start--;
     if (start == end)
         return line;
-    const char *name = arena_format(inquiry->study->arena, "%.*s", (int)(end - start), whole + start);
+    const char *name =
+        arena_format(inquiry->study->arena, "%.*s", (int)(end - start), whole + start);
     return find_line(inquiry, stream->nest, line, is_element ? shows_element : shows_field, name);
 }
 

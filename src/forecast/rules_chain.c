@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { SHORTEST_RECURRENCE = 3, INTERLEAVED = 4, LOCK_PREFIX = 1 };
+enum { SHORTEST_RECURRENCE = 3, SHORTEST_GENERATOR = 5, INTERLEAVED = 4, LOCK_PREFIX = 1 };
 static const double binding = 0.5; /* of a round's time, that a chain must take to be blamed */
 static const double overlap = 0.6; /* of a chain: a round that is any faster overlaps other runs */
 
@@ -83,7 +83,8 @@ static double issue_cycles(const Inquiry *inquiry, uint32_t nest)
     const Visits *visits = &inquiry->visits[nest];
     double instructions = 0;
     for (const Visit *visit = visits->items; visit < visits->items + visits->count; visit++)
-        instructions += visit->executions * (visit->block->count - (visit->block->last->operation == OPERATION_BRANCH));
+        instructions += visit->executions *
+                        (visit->block->count - (visit->block->last->operation == OPERATION_BRANCH));
     return instructions / inquiry->trace->nests.items[nest].iterations /
            cpu_issue_width(inquiry->study->cpu);
 }
@@ -91,8 +92,8 @@ static double issue_cycles(const Inquiry *inquiry, uint32_t nest)
 /* If a round took `cycles` with its data in cache. */
 static Gain gain_at(Inquiry *inquiry, uint32_t nest, double cycles)
 {
-    double saved = inquiry_cycles(inquiry, nest, true) -
-                   cycles * inquiry->trace->nests.items[nest].iterations;
+    double saved =
+        inquiry_cycles(inquiry, nest, true) - cycles * inquiry->trace->nests.items[nest].iterations;
     return inquiry_saving(inquiry, nest, saved, saved);
 }
 
@@ -111,10 +112,21 @@ static const ChainLink *slowest_link(const Inquiry *inquiry, const Chain *chain)
     return slowest;
 }
 
+static bool has_streams(const Trace *trace, uint32_t nest)
+{
+    for (size_t i = 0; i < trace->streams.count; i++)
+        if (trace_within(trace, nest, trace->streams.items[i].nest) &&
+            trace->streams.items[i].nest > 0)
+            return true;
+    return false;
+}
+
+/* A short chain that goes through no data is more often a brief calculation than a generator. */
 static void check_recurrence(Inquiry *inquiry, uint32_t nest, const Chain *chain)
 {
     const ChainLink *link = slowest_link(inquiry, chain);
-    if (!link || chain->cycles < SHORTEST_RECURRENCE - 0.1)
+    if (!link || round(chain->cycles) <
+                     (has_streams(inquiry->trace, nest) ? SHORTEST_RECURRENCE : SHORTEST_GENERATOR))
         return;
     double least = fmax(issue_cycles(inquiry, nest), chain->cycles / INTERLEAVED);
     inquiry_report(

@@ -84,7 +84,8 @@ static void check_calls(Inquiry *inquiry, uint32_t nest)
     const Visit *worst = NULL;
     double total = 0;
     for (const Visit *visit = visits->items; visit < visits->items + visits->count; visit++) {
-        if (!visit->is_stepped_over || !visit->block->library || !visit->block->library->fix || !is_avoidable(inquiry, nest, visit))
+        if (!visit->is_stepped_over || !visit->block->library || !visit->block->library->fix ||
+            !is_avoidable(inquiry, nest, visit))
             continue;
         total += visit->extra_cycles;
         worst = !worst || visit->extra_cycles > 1.1 * worst->extra_cycles ? visit : worst;

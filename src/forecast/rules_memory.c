@@ -11,6 +11,7 @@ enum {
     SPARSENESS = 4,
     LEAST_REUSE = 16,
     LARGEST_TILE = 64,
+    LEAST_HASHES = 1 << 16,
     MOST_UNROLLED = 8
 };
 
@@ -113,9 +114,9 @@ static bool is_surely_large(const Inquiry *inquiry, const Stream *stream)
            inquiry->world->assumptions->count > 0;
 }
 
-/* Most hash tables fit a cache. So do most tables in which a loop looks up what it branches on, and
- * it then waits for that branch. Short chains, such as a hash table's, are a fault only where
- * a loop does little but follow them. */
+/* Most hash tables fit a cache, unless a bare loop does many look-ups. So do most tables in which a
+ * loop looks up what it branches on, and it then waits for that branch. Short chains, such as a
+ * hash table's, are a fault only where a loop does little but follow them. */
 static Rule classify_scatter(const Inquiry *inquiry, const Stream *stream)
 {
     const Trace *trace = inquiry->trace;
@@ -123,7 +124,9 @@ static Rule classify_scatter(const Inquiry *inquiry, const Stream *stream)
     if (stream->executions < nest->iterations / 2)
         return RULE_COUNT;
     if (find_link(inquiry, stream))
-        return nest->kind != TRIPS_SHORT || inquiry_is_simple_inner(inquiry, stream->nest) ? RULE_POINTER_CHASING : RULE_COUNT;
+        return nest->kind != TRIPS_SHORT || inquiry_is_simple_inner(inquiry, stream->nest)
+                   ? RULE_POINTER_CHASING
+                   : RULE_COUNT;
     bool is_known_large = inquiry->world->regions.items[stream->region].size > 0;
     for (const Branch *branch = trace->branches.items;
          branch < trace->branches.items + trace->branches.count && !is_known_large; branch++)
@@ -131,7 +134,8 @@ static Rule classify_scatter(const Inquiry *inquiry, const Stream *stream)
             branch->origins & world_origin((size_t)stream->input))
             return RULE_COUNT;
     bool is_hashed = stream->origins & ORIGIN_NOISE && !is_known_large &&
-                     inquiry_instructions(inquiry, stream->nest) > BARE_BODY;
+                     (inquiry_instructions(inquiry, stream->nest) > BARE_BODY ||
+                      nest->iterations < LEAST_HASHES);
     return stream->origins & inquiry->world->arrays && !is_hashed &&
                    inquiry_instructions(inquiry, stream->nest) <= SIMPLE_BODY
                ? RULE_RANDOM_GATHER
@@ -177,7 +181,8 @@ static Rule classify(const Inquiry *inquiry, const Stream *stream)
     if (stride >= LINE_SIZE && SPARSENESS * bytes_used(inquiry, stream) <= LINE_SIZE &&
         stream_share(trace, stream) < 0.25)
         return RULE_STRIDED_ACCESS;
-    return stream->misses[1] > least_misses && reuse_depth(trace, stream) && is_surely_large(inquiry, stream)
+    return stream->misses[1] > least_misses && reuse_depth(trace, stream) &&
+                   is_surely_large(inquiry, stream)
                ? RULE_MISSING_TILING
                : RULE_COUNT;
 }
@@ -264,7 +269,8 @@ static void word(Inquiry *inquiry, const Stream *stream, Finding *finding)
 {
     const char *name = inquiry_region(inquiry, stream->region);
     double stride = stream->strides[stream_depth(inquiry->trace, stream)];
-    double copies = isinf(stride) || stride <= LINE_SIZE ? 1 : stride / source_stride(inquiry->trace, stream);
+    double copies =
+        isinf(stride) || stride <= LINE_SIZE ? 1 : stride / source_stride(inquiry->trace, stream);
     const char *size =
         text_bytes(inquiry->arena, copies * stream_range(inquiry->trace, inquiry->world, stream));
     double cycles = inquiry_round_cycles(inquiry, scattering_nest(inquiry, stream), false);
@@ -285,8 +291,9 @@ static void word(Inquiry *inquiry, const Stream *stream, Finding *finding)
                 "%s decides which part of %s is used, and %.0f%% of those accesses miss the second "
                 "cache: %.0f cycles a round",
                 inquiry_data(inquiry, stream->origins), name, 100 * stream->misses[1], cycles);
-        finding->fix = "sort or group the work by address, keep the data in the order of use, make it "
- "smaller, or prefetch some rounds ahead";
+        finding->fix =
+            "sort or group the work by address, keep the data in the order of use, make it "
+            "smaller, or prefetch some rounds ahead";
         finding->assumes = SAY(inquiry, "the accesses scatter over %s", size);
     } else if (finding->rule == RULE_SPARSE_FIELDS) {
         finding->message = SAY(
@@ -313,14 +320,16 @@ static double burden(const Stream *stream)
  * compiler loads them. */
 static int line_of(const Inquiry *inquiry, const Stream *stream)
 {
-    int first = inquiry_access_line(inquiry, stream, inquiry_line_in(inquiry, stream->op, stream->nest));
+    int first =
+        inquiry_access_line(inquiry, stream, inquiry_line_in(inquiry, stream->op, stream->nest));
     EACH_STREAM(other, inquiry->trace)
     {
         if (other->nest != stream->nest || other->region != stream->region ||
             element_of(inquiry, stream)->kind != TYPE_STRUCT || !stream_follows(other) ||
             other->origins != stream->origins || other->executions < stream->executions)
             continue;
-        int line = inquiry_access_line(inquiry, other, inquiry_line_in(inquiry, other->op, other->nest));
+        int line =
+            inquiry_access_line(inquiry, other, inquiry_line_in(inquiry, other->op, other->nest));
         first = line > 0 && line < first ? line : first;
     }
     return first;

@@ -16,7 +16,7 @@ typedef struct {
     bool chooses;
     int untold; /* accesses that are no stream's, such as those to a nameless table */
     const Stream *load, *store; /* that move */
-    const Stream *reload; /* it stays, and is loaded in each round */
+    const Stream *reload;       /* it stays, and is loaded in each round */
     double reloads, memory_cycles;
 } Body;
 
@@ -101,9 +101,9 @@ static Gain gain_of(Inquiry *inquiry, uint32_t nest, const Body *body, double sp
 {
     double friendly = inquiry_cycles(inquiry, nest, true),
            hostile = inquiry_cycles(inquiry, nest, false);
-    Gain gain = inquiry_saving(inquiry, nest, friendly - friendly / speedup,
-                          hostile -
-                              fmax(hostile - friendly + friendly / speedup, body->memory_cycles));
+    Gain gain = inquiry_saving(
+        inquiry, nest, friendly - friendly / speedup,
+        hostile - fmax(hostile - friendly + friendly / speedup, body->memory_cycles));
     gain.counts_friendly = is_kernel(inquiry->trace, nest, body);
     return gain;
 }
@@ -176,7 +176,7 @@ void check_vectors(Inquiry *inquiry, uint32_t nest)
         speedup = fmax(speedup, body.instructions / fmax(body.instructions - body.reloads, 1));
     } else if (could_be_packed && word_obstacle(obstacles, (finding = (Finding){0}, &finding))) {
         finding.line = body.store ? inquiry_line_in(inquiry, body.store->op, nest)
- : inquiry_line_in(inquiry, body.load->op, nest);
+                                  : inquiry_line_in(inquiry, body.load->op, nest);
         finding.message = SAY(
             inquiry, "%s does one element at a time, where %u would fit a vector; GCC says that %s",
             inquiry_loop(inquiry, nest), lanes, finding.message);

@@ -8,7 +8,7 @@ typedef struct {
     void (*eases_stream)(const void *context, const Stream *stream, Stream *eased);
     bool (*eases_branch)(const void *context, const Branch *branch);
     const void *context;
-    uint32_t foreseen; /* a nest whose end is never a surprise, or 0 */
+    uint32_t foreseen;  /* a nest whose end is never a surprise, or 0 */
     bool divisions;     /* become multiplications */
     bool float_latency; /* shrinks to a cycle */
     bool forwarding;    /* no load waits for a store */

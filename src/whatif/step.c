@@ -111,12 +111,6 @@ static void multiply_wide(Step *step, Value factor, bool is_signed)
             combine(other, factor, value_cut((uint64_t)(product >> 8 * size), size));
 }
 
-static bool has_data(const Step *step, Value value)
-{
-    return value_is_unsure(value) && value.origins & step->world->arrays;
-}
-
-/* Data over a number that is only assumed would be zero. It is a small index instead. */
 static void divide(Step *step, Value divisor, bool is_signed)
 {
     Value dividend = step->registers[RAX];
@@ -124,12 +118,15 @@ static void divide(Step *step, Value divisor, bool is_signed)
     uint64_t a = value_cut(dividend.bits, size), b = divisor.bits ? divisor.bits : 1;
     bool is_negative = is_signed && value_signed(a, size) < 0 && !value_is_unsure(dividend);
     a = is_negative ? value_cut(-a, size) : a;
-    bool is_assumed = value_is_unsure(divisor) && b == (uint64_t)step->world->size;
-    uint64_t quotient = is_assumed && has_data(step, dividend) ? a % UINT8_MAX : a / b;
     step->registers[RAX] =
-        combine(dividend, divisor, value_cut(is_negative ? -quotient : quotient, size));
+        combine(dividend, divisor, value_cut(is_negative ? -(a / b) : a / b, size));
     step->registers[RDX] =
         combine(dividend, divisor, value_cut(is_negative ? -(a % b) : a % b, size));
+}
+
+static bool has_data(const Step *step, Value value)
+{
+    return value_is_unsure(value) && value.origins & step->world->arrays;
 }
 
 /* Data is made small, so that it can serve as an index. Its high bits are made up on demand. */
@@ -277,7 +274,8 @@ static bool run_comparing(Step *step, Value a, Value b)
         return true;
     case ZYDIS_MNEMONIC_BT:
         test_bits(step, (Value){0});
-        step->emulator->state.compared.right = combine(a, b, (b.bits % 64 >= 16 ? with_high_bits(step, a) : a.bits) >> b.bits % 64 & 1);
+        step->emulator->state.compared.right = combine(
+            a, b, (b.bits % 64 >= 16 ? with_high_bits(step, a) : a.bits) >> b.bits % 64 & 1);
         return true;
     case ZYDIS_MNEMONIC_COMISS:
     case ZYDIS_MNEMONIC_COMISD:

@@ -21,8 +21,8 @@ typedef struct {
     uint32_t parent, depth;
     const CodeFunction *function;
     uint32_t loop;
-    uint64_t context; /* tells the chain of callers */
-    const Op *exit;   /* the branch that usually ends it, or NULL */
+    uint64_t context;    /* tells the chain of callers */
+    const Op *exit;      /* the branch that usually ends it, or NULL */
     const Op *data_exit; /* one by which the data may end it, or NULL */
     TripsKind kind;
     bool breaks;     /* after `data_exit`, the loop around it goes on */

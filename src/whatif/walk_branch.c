@@ -176,7 +176,8 @@ static bool is_taken(Walker *walker, const CodeFunction *function, const CodeBlo
         world_learn(walker->world, origins, ROLE_SIZE);
         Nest *nest = &walker->trace.nests.items[branch->nest];
         if (!nest->merged_trips)
-            nest->merged_trips = (uint64_t)llabs(compared_difference(compared) % walker->world->size) + 1;
+            nest->merged_trips =
+                (uint64_t)llabs(compared_difference(compared) % walker->world->size) + 1;
         branch->guesses_path = origins != 0;
         return compared_holds(compared, condition);
     }

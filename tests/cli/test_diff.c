@@ -95,6 +95,18 @@ static void test_what_it_cannot_see_is_unclear(void **state)
     assert_string_equal(verdict(run, "g"), "unclear");
 }
 
+static void test_no_trick_is_called_slower(void **state)
+{
+    (void)state;
+    need_x86_64();
+    const char *cases = read_text(PROJECT_ROOT "/tests/cli/data/tricks.c");
+    Run run = compare(cases, arena_format(test_arena(), "#define AFTER\n%s", cases));
+    assert_string_equal(verdict(run, "prefetched_rows"), "faster");
+    const char *const unclear[] = {"prefetched_batches", "partitioned", "counted", "grouped"};
+    for (size_t i = 0; i < COUNT_OF(unclear); i++)
+        REQUIRE(strcmp(verdict(run, unclear[i]), "unclear") == 0, "%s", unclear[i]);
+}
+
 static void test_no_change_goes_unseen(void **state)
 {
     (void)state;
@@ -212,6 +224,7 @@ int main(void)
         cmocka_unit_test(test_unrolling_is_the_same_work),
         cmocka_unit_test(test_friendly_data_may_reverse_it),
         cmocka_unit_test(test_what_it_cannot_see_is_unclear),
+        cmocka_unit_test(test_no_trick_is_called_slower),
         cmocka_unit_test(test_no_change_goes_unseen),
         cmocka_unit_test(test_less_work_is_no_speed_up),
         cmocka_unit_test(test_a_revision_has_its_own_headers),

@@ -208,7 +208,124 @@ void prefix_sums(float *out, const float *in, int count)
 {
     float sum = 0;
     for (int i = 0; i < count; i++)
-        out[i] = sum += in[i];
+        out[i] = sum += in[i]; // finds recurrence
+}
+
+uint32_t table_crc(const uint32_t table[256], const uint8_t *in, size_t count)
+{
+    uint32_t crc = 0;
+    for (size_t i = 0; i < count; i++)
+        crc = table[(crc ^ in[i]) & 255] ^ crc >> 8; // finds recurrence
+    return crc;
+}
+
+unsigned long ones(int count)
+{
+    unsigned long mask = 0;
+    for (int i = 0; i < count; i++)
+        mask = mask << 1 | 1;
+    return mask;
+}
+
+struct series { const double *terms; int count; };
+void horner(double *out, const struct series *all, int count, double x)
+{
+    for (int i = 0; i < count; i++) {
+        double value = 0;
+        for (int k = 0; k < all[i].count; k++)
+            value = value * x + all[i].terms[k]; // finds recurrence
+        out[i] = value;
+    }
+}
+
+void atomic_total(_Atomic long *total, const int *in, int count)
+{
+    for (int i = 0; i < count; i++)
+        *total += in[i]; // finds store-load-chain
+}
+
+void digit_counts(uint8_t *out, const uint32_t *in, int count)
+{
+    for (int i = 0; i < count; i++) {
+        uint8_t digits = 0;
+        for (uint32_t rest = in[i]; rest; rest >>= 3) // finds unpredictable-exit
+            digits++;
+        out[i] = digits;
+    }
+}
+
+void fixed_inner_loop(uint32_t *out, const uint32_t *in, int count)
+{
+    for (int i = 0; i < count; i++)
+        for (int k = 0; k < 7; k++)
+            out[i] += in[i] >> k;
+}
+
+long roots(const int *parents, const int *starts, int count)
+{
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+        int at = starts[i];
+        while (at)
+            sum += at = parents[at]; // finds pointer-chasing
+    }
+    return sum;
+}
+
+void picked_rows(int *restrict sums, const int (*rows)[16], const int *picks, int count)
+{
+    for (int i = 0; i < count; i++)
+        for (int k = 0; k < 16; k++)
+            sums[k] += rows[picks[i]][k]; // finds random-gather
+}
+
+long used_on_the_next_line(const struct record *records, const int *picks, int count, int rate)
+{
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+        int amount = records[picks[i]].amount; // finds random-gather
+        sum += (long)amount * rate;
+    }
+    return sum;
+}
+
+void running_columns(unsigned *cells, int rows, int columns)
+{
+    for (int j = 0; j < columns; j++)
+        for (int i = 1; i < rows; i++)
+            cells[i * columns + j] += cells[(i - 1) * columns + j]; // finds column-order
+}
+
+size_t set_bits(uint32_t *out, const uint64_t *words, size_t count)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        for (int bit = 0; bit < 64; bit++)
+            if (words[i] >> bit & 1) // finds conditional-store
+                out[found++] = i * 64 + bit;
+    return found;
+}
+
+void scaled_sum(float *out, const float *in, int count)
+{
+    for (int i = 0; i < count; i++)
+        out[i] += 2 * in[i]; // finds aliasing
+}
+
+size_t vowels(const char *text, size_t count)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        found += strchr("aeiou", text[i]) != NULL; // finds costly-call
+    return found;
+}
+
+int find_name(char **names, int count, const char *name)
+{
+    for (int i = 0; i < count; i++)
+        if (strcmp(names[i], name) == 0)
+            return i;
+    return -1;
 }
 
 void histogram(unsigned *counts, const uint8_t *in, int count)
