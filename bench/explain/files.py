@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Two checks on the files of the projects that `perfcast collect` has built.
 
-`speed` times `explain` on each file of about 2,000 lines, beside a plain compile of it. Run that with
-nothing else running. `same-work` has `diff` compare each file with itself, less three optimizations
-that mostly move code about, and lists the verdicts, which should be few.
+`speed` times `explain` on each file of about 2,000 lines, beside a plain compile of it. Run that
+with nothing else running. `same-work` has `diff` compare each file with itself, less three
+optimizations that mostly move code about, and lists the verdicts, which should be few.
 """
 
 import argparse
@@ -59,9 +59,8 @@ def speed(perfcast: str, files: Files) -> None:
             print(
                 f"{path.name}: {beyond[-1]:.2f} s beyond {runs[0][1][0]:.2f} s, {sizes[-1]:.0f} MB"
             )
-    print(
-        f"{len(beyond)} files: median {statistics.median(beyond):.2f} s, most {max(beyond):.2f} s; {max(sizes):.0f} MB"
-    )
+    times = f"median {statistics.median(beyond):.2f} s, most {max(beyond):.2f} s"
+    print(f"{len(beyond)} files: {times}; {max(sizes):.0f} MB")
 
 
 def same_work(perfcast: str, files: Files) -> None:
@@ -69,8 +68,8 @@ def same_work(perfcast: str, files: Files) -> None:
     for path, database in files:
         with tempfile.NamedTemporaryFile(suffix=".c") as old:
             Path(old.name).write_bytes(PRAGMA + path.read_bytes())
-            command = [perfcast, "diff", old.name, str(path), "-p", str(database), "--format", "json"]
-            done = subprocess.run(command, capture_output=True, text=True)
+            command = [perfcast, "diff", old.name, str(path), "-p", str(database)]
+            done = subprocess.run([*command, "--format", "json"], capture_output=True, text=True)
         if done.returncode:
             print(f"{path.name}: {done.stderr.strip()}")
             continue

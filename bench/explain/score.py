@@ -91,16 +91,14 @@ def score_peer(pair: Pair, readings: dict[str, dict[str, Any]]) -> Counter[str]:
 
 def print_scores(command: list[str], pairs: list[Pair], results: dict[str, Any]) -> None:
     totals: dict[tuple[str, str], Counter[str]] = {}
-    print(
-        "| Pair | Timed | Control | First finding | Its gain | diff | Left after |\n|---|--:|--:|---|---|---|---|"
-    )
+    print("| Pair | Timed | Control | First finding | Its gain | diff | Left after |")
+    print("|---|--:|--:|---|---|---|---|")
     for pair in pairs:
         result = results[pair.name]
         timed = speedup(result["seconds"])
         marks, cells = score_perfcast(command, pair, timed)
-        print(
-            f"| {pair.name} | {timed:.2f}x | {speedup(result['seconds'], 'control'):.2f}x | {cells} |"
-        )
+        control = speedup(result["seconds"], "control")
+        print(f"| {pair.name} | {timed:.2f}x | {control:.2f}x | {cells} |")
         scores = {"perfcast": marks} | {
             peer: score_peer(pair, result[peer]) for peer in PEERS if peer in result
         }

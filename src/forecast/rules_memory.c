@@ -25,7 +25,7 @@ typedef struct {
 } Suspicion;
 
 #define EACH_STREAM(stream, trace)                                                                 \
-    for (const Stream *stream = (trace)->streams.items;                                            \
+    for (const Stream *(stream) = (trace)->streams.items;                                          \
          (stream) < (trace)->streams.items + (trace)->streams.count; (stream)++)
 
 static const Type *element_of(const Inquiry *inquiry, const Stream *stream)

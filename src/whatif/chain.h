@@ -20,4 +20,4 @@ typedef struct {
 } Chain;
 
 /* Of a nest with no loops inside. It lives in `arena`, and is empty if too few rounds were seen. */
-Chain chain_find(Arena *arena, const Trace *trace, uint32_t nest, const Cpu *cpu);
+Chain chain_find(Arena *arena, const Trace *trace, uint32_t number, const Cpu *cpu);

@@ -93,8 +93,8 @@ static Shape shape_of(const Trace *trace, const Stream *stream, uint32_t depth)
 {
     Shape shape = {stream->op->size, 1};
     uint32_t own = stream_depth(trace, stream), done = 0;
-    for (uint32_t least = own; depth <= own;) {
-        least = DEEPEST_NEST;
+    while (depth <= own) {
+        uint32_t least = DEEPEST_NEST;
         for (uint32_t i = depth ? depth : 1; i <= own; i++)
             if (!(done >> i & 1) && stream->strides[i] > 0 &&
                 (least == DEEPEST_NEST || stream->strides[i] < stream->strides[least]))

@@ -82,9 +82,11 @@ static void set_result(Step *step, Value value)
 /* What has lost its high bits is a hash or a random number. */
 static Value wrapped(const Step *step, Value value, Wide exact)
 {
+    if (step->size < 4)
+        return value;
     int64_t kept = value_signed(value.bits, step->size);
     int64_t large = INT64_C(1) << (8 * (step->size < 8 ? step->size : 8) - 8);
-    if (step->size >= 4 && kept != exact && (Wide)value_cut(value.bits, step->size) != exact &&
+    if (kept != exact && (Wide)value_cut(value.bits, step->size) != exact &&
         (kept > large || kept < -large))
         value.origins |= ORIGIN_NOISE;
     return value;

@@ -1,6 +1,7 @@
 /* Blocks and calls. */
 #include "whatif/walker.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -159,6 +160,7 @@ static uint32_t follow_table(Walker *walker, const Activation *activation, uint3
     size_t count, chosen = 0;
     const CodeBlock *blocks = activation->function->blocks;
     const FlowEdge *edges = code_edges(activation->function, number, &count);
+    assert(count > 0);
     while (chosen < count && blocks[edges[chosen].to].cfg->address != target.bits)
         chosen++;
     for (uint64_t try = 0; try < 8 && (try == 0 ? chosen == count || value_is_unsure(target)

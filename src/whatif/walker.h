@@ -62,14 +62,14 @@ uint32_t walker_site(Walker *walker, Sites *sites, const void *site, const Activ
 /* Each of these returns the block that comes next, or CFG_NONE once the function has returned. */
 
 /* Follows one block, and whatever it calls. */
-uint32_t walk_block(Walker *walker, const Activation *activation, uint32_t block);
+uint32_t walk_block(Walker *walker, const Activation *activation, uint32_t number);
 /* Follows blocks from `block` until they leave `loop` or come back to its header. */
 uint32_t walk_round(Walker *walker, const Activation *activation, uint32_t loop, uint32_t block);
 uint32_t walk_loop(Walker *walker, const Activation *activation, uint32_t loop);
 
-/* Where the conditional jump that ends `block` goes. Sets `*branch` if it is a choice of ways. */
+/* Where the conditional jump that ends `block` goes. Sets `*number` if it is a choice of ways. */
 uint32_t walk_branch(Walker *walker, const Activation *activation, const CodeBlock *block,
-                     uint32_t *branch);
+                     uint32_t *number);
 /* Notes where an indirect jump or call goes, and returns the number of that branch. */
 uint32_t walk_indirect(Walker *walker, const Activation *activation, const CodeBlock *block,
                        Value target, uint64_t choice);
