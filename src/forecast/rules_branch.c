@@ -131,6 +131,19 @@ static bool is_often_lopsided(const Branch *branch, int count)
            (branch->size == 1 ? condition == IF_SIGN : branch->tests_zero && count > 1);
 }
 
+/* A walk along a list waits for its links, however its branches go. */
+static bool waits_for_memory(const Inquiry *inquiry, uint32_t number)
+{
+    const Trace *trace = inquiry->trace;
+    const Nest *nest = &trace->nests.items[number];
+    for (const Stream *stream = trace->streams.items;
+         stream < trace->streams.items + trace->streams.count && nest->kind != TRIPS_TREE; stream++)
+        if (stream->nest == number && stream->origins & inquiry->world->links &&
+            stream->misses[1] > 0.5)
+            return true;
+    return false;
+}
+
 static void check(Inquiry *inquiry, Suspicion suspicion)
 {
     const Trace *trace = inquiry->trace;
@@ -149,7 +162,7 @@ static void check(Inquiry *inquiry, Suspicion suspicion)
     if (!worst ||
         inquiry_instructions(inquiry, suspicion.nest) >
             (worst->is_indirect ? 2 : 1) * (size_t)SIMPLE_BODY ||
-        is_often_lopsided(worst, count))
+        is_often_lopsided(worst, count) || waits_for_memory(inquiry, suspicion.nest))
         return;
     Gain gain = inquiry_gain(inquiry, suspicion.nest,
                              (Relief){.eases_branch = is_suspect, .context = &suspicion});

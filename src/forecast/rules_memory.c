@@ -16,6 +16,7 @@ enum {
 };
 
 static const double sparse_share = 0.4;  /* of a struct */
+static const double whole_job = 0.8;     /* of a call */
 static const double least_misses = 1e-3; /* of an access that comes to a line only once */
 
 typedef struct {
@@ -114,6 +115,13 @@ static bool is_surely_large(const Inquiry *inquiry, const Stream *stream)
            inquiry->world->assumptions->count > 0;
 }
 
+static bool only_follows_chains(const Inquiry *inquiry, uint32_t nest)
+{
+    const Cost *cost = &inquiry->hostile->hostile;
+    return inquiry_is_simple_inner(inquiry, nest) &&
+           slots_total(cost->nests[nest]) > whole_job * slots_total(cost->slots);
+}
+
 /* Most hash tables fit a cache, unless a bare loop does many look-ups. So do most tables in which a
  * loop looks up what it branches on, and it then waits for that branch. Short chains, such as a
  * hash table's, are a fault only where a loop does little but follow them. */
@@ -124,7 +132,7 @@ static Rule classify_scatter(const Inquiry *inquiry, const Stream *stream)
     if (stream->executions < nest->iterations / 2)
         return RULE_COUNT;
     if (find_link(inquiry, stream))
-        return nest->kind != TRIPS_SHORT || inquiry_is_simple_inner(inquiry, stream->nest)
+        return nest->kind != TRIPS_SHORT || only_follows_chains(inquiry, stream->nest)
                    ? RULE_POINTER_CHASING
                    : RULE_COUNT;
     bool is_known_large = inquiry->world->regions.items[stream->region].size > 0;
