@@ -63,7 +63,7 @@ def forecast(perfcast: str, files: list[Path], arguments: list[str]) -> Forecast
     """Runs `perfcast predict` on one core."""
     core = min(os.sched_getaffinity(0))
     command = ["taskset", "-c", str(core), perfcast, "predict", "-O0", "--format", "json"]
-    command += [*map(str, files), "--", *arguments]
+    command += ["--source-only", *map(str, files), "--", *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         assert process.stdout
         text = process.stdout.read()

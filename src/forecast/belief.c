@@ -7,7 +7,7 @@
 static const double least_chance = 0.55;
 static const double blur = 0.6; /* bins, of a label */
 /* A cost is even in the logarithm of a function's part of the cycles, over this many decades. */
-static const double decades = 5;
+static const double decades = 3;
 
 static double share_at(double place)
 {

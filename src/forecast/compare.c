@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { OLD, NEW, SAMPLE = 4000, SEEDS = 6 };
+enum { OLD, NEW, SAMPLE = 4000, SEEDS = 6, LONG_LOOP = 1000 };
 static const double clear = 1.12; /* a ratio that the model's own error does not explain */
 static const double branch_margin = 0.15, widest_margin = 2;
 static const double like_work = 2; /* a ratio of instructions that a guessed path may have */
@@ -106,6 +106,7 @@ typedef struct {
     int paths;    /* choices that a few tosses, or none, settled for much of the work */
     int branches; /* all that were tossed for */
     bool has_runs;
+    bool has_pace; /* how far each round of some loop gets */
 } Guesses;
 
 static Guesses count_guesses(const Study *study, const Trace *trace)
@@ -116,8 +117,11 @@ static Guesses count_guesses(const Study *study, const Trace *trace)
         guesses.paths += branch->guesses_path;
         guesses.branches += branch->tossed > 0 || branch->doubt > 0;
     }
-    for (size_t i = 0; i < trace->nests.count; i++)
+    for (size_t i = 0; i < trace->nests.count; i++) {
         guesses.paths += trace->nests.items[i].kind == TRIPS_SHORT;
+        guesses.has_pace |=
+            trace->nests.items[i].is_steered && trace->nests.items[i].trips > LONG_LOOP;
+    }
     for (size_t i = 0; i < study->world->inputs.count; i++)
         guesses.has_runs |= study->world->inputs.items[i].role > ROLE_SIZE;
     return guesses;
@@ -192,7 +196,7 @@ static const char *find_doubt(Arena *arena, const Pair *pair, const Case cases[2
         return "it recurses, or its calls are too many to follow";
     if (reads_runs_differently(pair->studies[OLD].world, pair->studies[NEW].world) ||
         multiplies_guesses(&cases[OLD]) != multiplies_guesses(&cases[NEW]) ||
-        (before.paths + after.paths > 0 &&
+        ((before.paths + after.paths > 0 || before.has_pace || after.has_pace) &&
          distance(old->instructions / new->instructions) > like_work))
         return "the data decides how much work each version does";
     const char *unseen = find_unseen_call(&cases[speedup > 1].trace, &cases[speedup < 1].trace);
@@ -260,6 +264,20 @@ static double long_run_speedup(const Premises *premises, Pair *pair)
     return cases[OLD].hostile.cycles / cases[NEW].hostile.cycles;
 }
 
+/* At the larger of the sizes that suit the two versions. NAN if there is no other. */
+static double larger_speedup(const Premises *premises, Pair *pair)
+{
+    Terms terms = pair->terms;
+    int64_t most = pair->studies[pair->studies[NEW].size > pair->studies[OLD].size].size;
+    if (premises->size || most == terms.size)
+        return NAN;
+    Case cases[2];
+    pair->terms.size = most;
+    replay_pair(pair, premises, cases);
+    pair->terms = terms;
+    return cases[OLD].hostile.cycles / cases[NEW].hostile.cycles;
+}
+
 static void judge(Arena *arena, const Premises *premises, Pair *pair, FunctionDiff *diff)
 {
     Case cases[2];
@@ -291,6 +309,8 @@ static void judge(Arena *arena, const Premises *premises, Pair *pair, FunctionDi
     if (!diff->reason && study_has_runs(&pair->studies[OLD], &cases[OLD].trace) &&
         reverses(diff->speedup, long_run_speedup(premises, pair)))
         diff->reason = "it goes the other way if the runs in its data are long";
+    if (!diff->reason && reverses(diff->speedup, larger_speedup(premises, pair)))
+        diff->reason = "it goes the other way with larger sizes; settle them with --assume";
     if (!diff->reason)
         diff->reason = try_other_data(premises, pair, cases, diff->speedup);
 }

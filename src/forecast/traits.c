@@ -9,7 +9,7 @@ enum { SLOTS = 128, DEEPEST = 3, SWEEPS = 2 };
 typedef struct {
     const Op *maker, *load;
     uint8_t depth; /* loads in a row */
-    bool is_element, is_byte, is_float, is_result, is_mixed, is_sum, has_constant;
+    bool is_element, is_pair, is_byte, is_float, is_result, is_mixed, is_sum, has_constant;
 } Lineage;
 
 typedef struct {
@@ -54,14 +54,14 @@ static uint64_t of_branch(const Sweep *sweep, const CodeBlock *block)
     const CodeFunction *function = sweep->function;
     Lineage tested = sweep->registers[FLAGS];
     uint32_t loop = block->cfg->loop, ways[] = {block->next, block->target};
-    uint64_t set = WHEN(true, BRANCH) | WHEN(tested.depth > 0, BRANCH_ON_DATA) |
-                   WHEN(tested.depth > 1, BRANCH_ON_FAR) |
-                   WHEN(tested.is_element, BRANCH_ON_ELEMENT) |
-                   WHEN(tested.is_byte, BRANCH_ON_BYTE) | WHEN(tested.is_float, BRANCH_ON_FLOAT) |
-                   WHEN(tested.is_result, BRANCH_ON_CALL) | WHEN(tested.is_mixed, BRANCH_ON_BITS) |
-                   WHEN(tested.has_constant, BRANCH_ON_CONSTANT) |
-                   WHEN((block->last->condition & ~1) != IF_EQUAL, BRANCH_ON_ORDER) |
-                   WHEN((uint64_t)block->last->number >> 63, BRANCH_BACK);
+    uint64_t set =
+        WHEN(true, BRANCH) | WHEN(tested.depth > 0, BRANCH_ON_DATA) |
+        WHEN(tested.depth > 1, BRANCH_ON_FAR) | WHEN(tested.is_element, BRANCH_ON_ELEMENT) |
+        WHEN(tested.is_pair, BRANCH_ON_PAIR) | WHEN(tested.is_byte, BRANCH_ON_BYTE) |
+        WHEN(tested.is_float, BRANCH_ON_FLOAT) | WHEN(tested.is_result, BRANCH_ON_CALL) |
+        WHEN(tested.is_mixed, BRANCH_ON_BITS) | WHEN(tested.has_constant, BRANCH_ON_CONSTANT) |
+        WHEN((block->last->condition & ~1) != IF_EQUAL, BRANCH_ON_ORDER) |
+        WHEN((uint64_t)block->last->number >> 63, BRANCH_BACK);
     for (size_t i = 0; i < COUNT_OF(ways); i++)
         if (ways[i] != CFG_NONE)
             set |= WHEN(function->blocks[ways[i]].is_rare, BRANCH_TO_RARE) |
@@ -88,6 +88,7 @@ static void absorb(Lineage *value, Lineage input, Traits *traits)
 {
     value->load = input.depth > value->depth ? input.load : value->load;
     value->depth = input.depth > value->depth ? input.depth : value->depth;
+    value->is_pair |= input.is_pair || (value->is_element && input.is_element);
     value->is_element |= input.is_element;
     value->is_byte |= input.is_byte;
     value->is_result |= input.is_result;
@@ -112,11 +113,22 @@ static Lineage follow_access(const Sweep *sweep, const Op *op, Traits *traits)
                    WHEN(op->size == 1, BYTE_ACCESS) | WHEN(op->is_absolute, GLOBAL) |
                    WHEN(address.depth > 0, FAR) | WHEN(address.depth > 1, FARTHER) |
                    WHEN(is_indexed && address.is_element, INDEX_LOADED) |
+                   WHEN(is_indexed && address.is_mixed, INDEX_MIXED) |
                    WHEN(address.load == op, CHASES);
     return (Lineage){.load = op,
                      .depth = (uint8_t)(address.depth + (address.depth < DEEPEST)),
                      .is_element = is_indexed,
                      .is_byte = op->size == 1};
+}
+
+/* A sum of two values, or a pointer that a loop steps. Unoptimized code also adds constants to
+ * reach fields, but only in registers. */
+static bool makes_index(const Sweep *sweep, const Op *op, const Traits *traits)
+{
+    if (op->mnemonic != ZYDIS_MNEMONIC_ADD && op->mnemonic != ZYDIS_MNEMONIC_SUB)
+        return false;
+    return op->operands[1].kind != OPERAND_NUMBER ||
+           (traits->set & WHEN(true, IN_LOOP) && (op->stores || !sweep->has_frame));
 }
 
 static void follow(Sweep *sweep, const Op *op, Traits *traits)
@@ -139,7 +151,7 @@ static void follow(Sweep *sweep, const Op *op, Traits *traits)
     value.is_mixed |= mixes_bits(op) && op->mnemonic != ZYDIS_MNEMONIC_SHL;
     value.has_constant =
         op->operands[1].kind == OPERAND_NUMBER || op->mnemonic == ZYDIS_MNEMONIC_TEST;
-    value.is_sum |= op->mnemonic == ZYDIS_MNEMONIC_ADD && !value.has_constant;
+    value.is_sum |= makes_index(sweep, op, traits);
     if (is_local && !is_implied && op->stores)
         *slot = value;
     for (uint64_t writes = op->writes & ~REGISTER_BIT(NO_REGISTER); writes; writes &= writes - 1)

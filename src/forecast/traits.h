@@ -24,8 +24,10 @@
     X(GLOBAL)                                                                                      \
     X(FAR) /* its address rests on a load */                                                       \
     X(INDEX_LOADED)                                                                                \
-    X(CHASES) /* its address rests on its own last result */                                       \
+    X(INDEX_MIXED) /* by shifts and masks, as a hash is */                                         \
+    X(CHASES)      /* its address rests on its own last result */                                  \
     X(BRANCH_ON_FAR)                                                                               \
+    X(BRANCH_ON_PAIR) /* of elements */                                                            \
     X(BRANCH_ON_BYTE)                                                                              \
     X(BRANCH_ON_FLOAT)                                                                             \
     X(BRANCH_ON_CALL)                                                                              \

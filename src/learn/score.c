@@ -8,7 +8,6 @@
 #include <stdlib.h>
 
 enum { RESAMPLES = 4000 };
-static const double stalled_above = 0.30;
 
 Rivals score_rivals(const Dataset *dataset, Level level)
 {
@@ -28,11 +27,6 @@ Rivals score_rivals(const Dataset *dataset, Level level)
     }
     free(values);
     return rivals;
-}
-
-static bool is_stalled(const Shares *label)
-{
-    return fmax(label->of[SHARE_BAD_SPECULATION], label->of[SHARE_BACK_END]) > stalled_above;
 }
 
 static void add_to_group(ScoreGroup *group, const Shares *label, const Shares *const *guesses)
@@ -85,13 +79,13 @@ static void add_outlook(LevelScores *scores, const Shares *label, const Outlook 
         mean_include(&scores->coverage, low <= label->of[share] && label->of[share] <= high, count);
         mean_include(&scores->interval_width, high - low, count);
     }
-    if (!is_stalled(label))
+    if (!shares_are_stalled(label))
         return;
     bool is_named = outlook->is_sure && leaning != SHARE_NONE;
     scores->stalls.labelled++;
     scores->stalls.named += is_named;
     scores->stalls.both +=
-        is_named && leaning != SHARE_FRONT_END && label->of[leaning] > stalled_above;
+        is_named && leaning != SHARE_FRONT_END && label->of[leaning] > STALLED_ABOVE;
 }
 
 /* How far a label is from that of another input, and the forecast from both. */
@@ -127,7 +121,7 @@ static void add_answer(Arena *scratch, LevelScores *scores, const Model *model,
                                [PREDICTOR_MEAN] = &rivals->mean};
     add_to_group(&scores->all, label, guesses);
     add_to_group(&scores->programs.items[scores->programs.count - 1], label, guesses);
-    if (is_stalled(label))
+    if (shares_are_stalled(label))
         add_to_group(&scores->stalled, label, guesses);
     scores->compiled += basis == BASIS_COMPILED;
     add_outlook(scores, label, &outlook);

@@ -36,6 +36,8 @@
     X(emphasis.bins, real, "interval-weight", 0.1, 0, 100, "of each share's histogram")            \
     X(emphasis.flag, real, "cost-weight", 0.5, 0, 100, "of the function's cost")                   \
     X(own_weight, real, "own-weight", 1, 0, 100, "of our own programs' functions")                 \
+    X(stalled_weight, real, "stalled-weight", 1, 0.01, 100,                                        \
+      "of functions that are over 30% Bad Speculation or Back-End")                                \
     X(idle, real, "idle", 0.4, 0, 1, "the part of the sampled idle functions to learn from")       \
     X(teacher_weight, real, "teacher-weight", 0.5, 0, 1, "of a teacher's answer, beside a label")  \
     X(fit.batch, integer, "batch", 16, 1, 1e5, "functions in a batch")                             \
@@ -56,7 +58,7 @@ typedef struct {
 typedef struct {
     BasisSettings source, compiled;
     int vocabulary_size, max_nodes;
-    double own_weight, idle, teacher_weight;
+    double own_weight, stalled_weight, idle, teacher_weight;
     Emphasis emphasis;
     FitSettings fit; /* less what each basis sets */
 } TrainSettings;

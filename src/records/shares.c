@@ -119,6 +119,11 @@ double shares_distance(const Shares *a, const Shares *b)
     return sum / SHARE_COUNT;
 }
 
+bool shares_are_stalled(const Shares *shares)
+{
+    return fmax(shares->of[SHARE_BAD_SPECULATION], shares->of[SHARE_BACK_END]) > STALLED_ABOVE;
+}
+
 Share shares_bottleneck(const Shares *shares, Regime regime)
 {
     Share worst = SHARE_NONE;

@@ -77,6 +77,9 @@ Shares shares_from_slots(const double slots[SLOT_KIND_COUNT]);
 void shares_blend(Shares *mean, const Shares *next, double part);
 /* The mean of their four differences. */
 double shares_distance(const Shares *a, const Shares *b);
+#define STALLED_ABOVE 0.30
+/* Whether Bad Speculation or Back-End is above that. */
+bool shares_are_stalled(const Shares *shares);
 /* The stall that is furthest above its threshold, or SHARE_NONE. */
 Share shares_bottleneck(const Shares *shares, Regime regime);
 /* Rounds to whole parts that add up to `whole`, such as 100, by largest remainder. */

@@ -29,6 +29,7 @@ typedef struct {
     bool is_split;   /* one loop of the source, which the compiler has made a nest of */
     bool starts_far; /* what ends it is reached through a look-up */
     bool has_children;
+    bool is_steered;          /* the data sets the pace of what its rounds last compare */
     bool is_judged;           /* its edges have been looked at, for `is_split` */
     double trips, iterations; /* each time that it runs; and in all, for one call */
     int runs;

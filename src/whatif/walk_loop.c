@@ -247,6 +247,7 @@ static uint32_t sample(Run *run)
     for (;;) {
         uint32_t next = go_round(run);
         note_data_exit(run);
+        nest_of(run)->is_steered |= is_steered(&walker->emulator.state.compared);
         if (next != run->header) {
             end_naturally(run);
             return next;

@@ -105,6 +105,8 @@ static void test_no_trick_is_called_slower(void **state)
     const char *const unclear[] = {"prefetched_batches", "partitioned", "counted", "grouped"};
     for (size_t i = 0; i < COUNT_OF(unclear); i++)
         REQUIRE(strcmp(verdict(run, unclear[i]), "unclear") == 0, "%s", unclear[i]);
+    assert_string_not_equal(verdict(run, "merged"), "slower");
+    assert_string_not_equal(verdict(run, "packed"), "slower");
 }
 
 static void test_no_change_goes_unseen(void **state)

@@ -22,13 +22,18 @@ static Result result_of(Origin origin)
         {{0.1, 0.2, 0.3, 0.4}, true, 0.05, 0.3}, 900, 800, 700, 6, 139, &spread, 44};
     static const Inclusive inclusive = {{{0.4, 0.3, 0.2, 0.1}, true, NAN, 0.1}, 600, 500};
     static const ImportNote note = {"a table", "time"};
+    static const Measured measured = {ORIGIN_COUNTED, "Big Chip", {{0.4, 0.3, 0.2, 0.1}}, 0.5};
     FunctionResult function = {
         "grid.c",          "fill",     12,  18,  origin, BASIS_COMPILED, shares, 0.08,
         .object = "a.out", 5000000000, 400, 300, 0.25};
     Result result = {"toy"};
     if (origin == ORIGIN_PREDICTED) {
         result.level = "O2";
+        result.regime = REGIME_HPC;
+        result.is_adapted = true;
         function.basis = BASIS_SOURCE;
+        function.outlook = (Outlook){{0.1}, {0.9, 0.5}, SHARE_FRONT_END, 0.6, true, 0.25};
+        function.measured = &measured;
     } else if (origin != ORIGIN_IMPORTED) {
         result = (Result){"toy",
                           .cpu_note = "unvalidated",
@@ -40,6 +45,7 @@ static Result result_of(Origin origin)
         function.inclusive = &inclusive;
         function.spread = &spread;
         function.samples = 33;
+        function.hash = UINT64_MAX - 1;
     } else {
         result.import = &note;
         function.cycles = COUNT_UNKNOWN;

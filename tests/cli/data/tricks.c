@@ -68,3 +68,36 @@ void grouped(double *totals, const int *keys, const double *values, size_t count
         totals[keys[i]] += values[i];
 #endif
 }
+
+size_t merged(const uint32_t *a, size_t a_count, const uint32_t *b, size_t b_count)
+{
+    size_t i = 0, j = 0, both = 0;
+    while (i < a_count && j < b_count) {
+        uint32_t x = a[i], y = b[j];
+#ifdef AFTER
+        both += x == y;
+        i += x <= y;
+        j += y <= x;
+#else
+        if (x < y)
+            i++;
+        else if (y < x)
+            j++;
+        else
+            both++, i++, j++;
+#endif
+    }
+    return both;
+}
+
+uint64_t packed(const uint32_t *flags, const uint64_t *bits, const uint32_t *keys, size_t count)
+{
+    uint64_t hits = 0;
+    for (size_t i = 0; i < count; i++)
+#ifdef AFTER
+        hits += bits[keys[i] / 64] >> (keys[i] % 64) & 1;
+#else
+        hits += flags[keys[i]];
+#endif
+    return hits;
+}
