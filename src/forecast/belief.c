@@ -132,7 +132,8 @@ Outlook belief_outlook(const Belief *belief, const Calibration *calibration, Reg
         belief_interval(belief, share, calibration->tail, &outlook.low[share],
                         &outlook.high[share]);
     double logit = belief_logit(belief, outlook.leaning, regime);
-    outlook.chance = 1 / (1 + exp(-(calibration->slope * logit + calibration->bias)));
+    outlook.chance =
+        1 / (1 + exp(-(calibration->slope * logit + calibration->biases[outlook.leaning])));
     outlook.is_sure = outlook.chance >= least_chance;
     return outlook;
 }

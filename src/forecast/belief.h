@@ -21,7 +21,8 @@ typedef struct {
     double error;       /* the mean absolute error; negative if it lacks the level */
     double error_scale; /* of a belief's own expected error */
     double tail;        /* of each histogram that an 80% interval leaves out at each end */
-    double slope, bias; /* on the logit of a bottleneck's chance */
+    double slope;       /* on the logit of a bottleneck's chance */
+    double biases[SHARE_COUNT + 1]; /* likewise, for each stall and for none */
 } Calibration;
 
 #define INTERVAL_COVERAGE 0.8

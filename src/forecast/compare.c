@@ -264,7 +264,8 @@ static double long_run_speedup(const Premises *premises, Pair *pair)
     return cases[OLD].hostile.cycles / cases[NEW].hostile.cycles;
 }
 
-/* At the larger of the sizes that suit the two versions. NAN if there is no other. */
+/* At the larger of the sizes that suit the two versions. NAN if there is no other, or if a version
+ * turns it away. */
 static double larger_speedup(const Premises *premises, Pair *pair)
 {
     Terms terms = pair->terms;
@@ -275,6 +276,9 @@ static double larger_speedup(const Premises *premises, Pair *pair)
     pair->terms.size = most;
     replay_pair(pair, premises, cases);
     pair->terms = terms;
+    for (int side = OLD; side <= NEW; side++)
+        if (misses_its_loops(&pair->studies[side], &cases[side].trace))
+            return NAN;
     return cases[OLD].hostile.cycles / cases[NEW].hostile.cycles;
 }
 

@@ -54,10 +54,12 @@ static json_t *describe_ensemble(const Ensemble *ensemble, Basis basis)
     for (Level level = 0; level < LEVEL_COUNT; level++) {
         const Calibration *own = &ensemble->levels[level];
         if (own->error >= 0)
-            json_object_set_new(levels, level_name(level),
-                                json_pack("{sf sf sf sf sf}", "error", own->error, "error_scale",
-                                          own->error_scale, "tail", own->tail, "slope", own->slope,
-                                          "bias", own->bias));
+            json_object_set_new(
+                levels, level_name(level),
+                json_pack("{sf sf sf sf s[ffff]}", "error", own->error, "error_scale",
+                          own->error_scale, "tail", own->tail, "slope", own->slope, "biases",
+                          own->biases[SHARE_FRONT_END], own->biases[SHARE_BAD_SPECULATION],
+                          own->biases[SHARE_BACK_END], own->biases[SHARE_NONE]));
     }
     return json_pack("{ss si si si si sb si so}", "fingerprint", our_fingerprint(basis).hex,
                      "members", ensemble->members, "width", architecture->width, "layers",
@@ -101,10 +103,12 @@ bool model_save(const Model *model, const char *path, Error *error)
 static bool read_calibration(json_t *object, Calibration *own)
 {
     own->error = -1;
-    return !object || (json_unpack(object, "{sF sF sF sF sF}", "error", &own->error, "error_scale",
-                                   &own->error_scale, "tail", &own->tail, "slope", &own->slope,
-                                   "bias", &own->bias) == 0 &&
-                       own->error_scale >= 0 && own->tail >= 0 && own->tail <= 0.5);
+    return !object ||
+           (json_unpack(object, "{sF sF sF sF s[FFFF!]}", "error", &own->error, "error_scale",
+                        &own->error_scale, "tail", &own->tail, "slope", &own->slope, "biases",
+                        &own->biases[SHARE_FRONT_END], &own->biases[SHARE_BAD_SPECULATION],
+                        &own->biases[SHARE_BACK_END], &own->biases[SHARE_NONE]) == 0 &&
+            own->error_scale >= 0 && own->tail >= 0 && own->tail <= 0.5);
 }
 
 static bool within(int value, int most)

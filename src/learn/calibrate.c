@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-enum { BLEND_STEPS = 10, HALVINGS = 20, NEWTON_STEPS = 20 };
-/* Holds a chance's slope near 1 and its bias near 0, where answers are few. */
+enum { BLEND_STEPS = 10, HALVINGS = 20, DESCENTS = 200 };
+/* Holds a chance's slope near 1 and its biases near 0, where answers are few. */
 static const double prior = 4;
 
 typedef struct {
@@ -75,32 +75,44 @@ static double fit_tail(const Trials *trials)
     return wide;
 }
 
-/* A logistic regression, whose steps are Newton's with the curvature at its bound. */
+typedef struct {
+    Share leaning;
+    double logit;
+    bool is_right;
+} Verdict;
+
+/* One step of a logistic regression, which is short enough never to overshoot. */
+static void descend(const Verdict *verdicts, size_t count, Calibration *own)
+{
+    double dslope = prior * (own->slope - 1), slope_bend = prior;
+    double dbiases[SHARE_COUNT + 1] = {0}, bends[SHARE_COUNT + 1] = {0};
+    for (const Verdict *each = verdicts; each < verdicts + count; each++) {
+        double logit = own->slope * each->logit + own->biases[each->leaning];
+        double miss = 1 / (1 + exp(-logit)) - each->is_right;
+        dslope += miss * each->logit;
+        slope_bend += each->logit * each->logit / 2;
+        dbiases[each->leaning] += miss;
+        bends[each->leaning] += 0.5;
+    }
+    own->slope -= dslope / slope_bend;
+    for (Share stall = SHARE_FRONT_END; stall <= SHARE_NONE; stall++)
+        own->biases[stall] -=
+            (dbiases[stall] + prior * own->biases[stall]) / (bends[stall] + prior);
+}
+
 static void fit_chance(Arena *arena, const Trials *trials, Calibration *own)
 {
-    double *logits = ARENA_NEW(arena, double, trials->count);
-    bool *right = ARENA_NEW(arena, bool, trials->count);
-    double xx = prior, x1 = 0, ones = prior + (double)trials->count / 4;
+    Verdict *verdicts = ARENA_NEW(arena, Verdict, trials->count);
     for (size_t i = 0; i < trials->count; i++) {
-        Shares shares = belief_shares(&trials->items[i].belief);
+        const Trial *trial = &trials->items[i];
+        Shares shares = belief_shares(&trial->belief);
         Share leaning = shares_bottleneck(&shares, REGIME_ANY);
-        logits[i] = belief_logit(&trials->items[i].belief, leaning, REGIME_ANY);
-        right[i] = leaning == shares_bottleneck(trials->items[i].label, REGIME_ANY);
-        xx += logits[i] * logits[i] / 4;
-        x1 += logits[i] / 4;
+        verdicts[i] = (Verdict){leaning, belief_logit(&trial->belief, leaning, REGIME_ANY),
+                                leaning == shares_bottleneck(trial->label, REGIME_ANY)};
     }
     own->slope = 1;
-    own->bias = 0;
-    for (int step = 0; step < NEWTON_STEPS; step++) {
-        double dslope = prior * (own->slope - 1), dbias = prior * own->bias;
-        for (size_t i = 0; i < trials->count; i++) {
-            double miss = 1 / (1 + exp(-(own->slope * logits[i] + own->bias))) - right[i];
-            dslope += miss * logits[i];
-            dbias += miss;
-        }
-        own->slope -= (ones * dslope - x1 * dbias) / (xx * ones - x1 * x1);
-        own->bias -= (xx * dbias - x1 * dslope) / (xx * ones - x1 * x1);
-    }
+    for (int step = 0; step < DESCENTS; step++)
+        descend(verdicts, trials->count, own);
 }
 
 static Calibration calibrate(Arena *arena, const Trials *trials)

@@ -108,8 +108,7 @@ static double weight_of(const TrainSettings *settings, const Example *example, B
         return 0;
     if (example_is_idle(example) && random_unit(&(Random){example->hash + 1}) >= settings->idle)
         return 0;
-    bool is_stalled = shares_are_stalled(&example->shares[LEVEL_O0]) ||
-                      shares_are_stalled(&example->shares[LEVEL_O2]);
+    bool is_stalled = shares_are_stalled(&example->shares[LEVEL_O2]);
     return (example->recipe->ours ? settings->own_weight : 1) *
            (is_stalled ? settings->stalled_weight : 1);
 }

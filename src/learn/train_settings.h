@@ -9,35 +9,35 @@
 // clang-format off
 #define TRAIN_SETTINGS(X)                                                                          \
     X(source.architecture.width, integer, "width", 64, 1, GGNN_MAX_WIDTH, "of a node's state")     \
-    X(source.architecture.layers, integer, "layers", 2, 1, GGNN_MAX_LAYERS, "stacked GGNN layers") \
-    X(source.architecture.steps, integer, "steps", 2, 1, GGNN_MAX_STEPS,                           \
+    X(source.architecture.layers, integer, "layers", 1, 1, GGNN_MAX_LAYERS, "stacked GGNN layers") \
+    X(source.architecture.steps, integer, "steps", 3, 1, GGNN_MAX_STEPS,                           \
       "of message passing in a layer")                                                             \
     X(source.members, integer, "members", 1, 1, MOST_MEMBERS, "source networks to average")        \
-    X(source.noise.dropout, real, "dropout", 0.1, 0, 0.95, "of each layer's input")                \
-    X(source.noise.symbol_dropout, real, "token-dropout", 0.5, 0, 1, "of a function's sub-tokens") \
+    X(source.noise.dropout, real, "dropout", 0.05, 0, 0.95, "of each layer's input")                \
+    X(source.noise.symbol_dropout, real, "token-dropout", 0.8, 0, 1, "of a function's sub-tokens") \
     X(source.epochs, integer, "epochs", 12, 1, 1e5, "at most")                                     \
-    X(source.learning_rate, real, "learning-rate", 0.003, 1e-9, 1, "at its peak")                  \
-    X(source.weight_decay, real, "weight-decay", 0.05, 0, 10, "of AdamW")                          \
+    X(source.learning_rate, real, "learning-rate", 0.004, 1e-9, 1, "at its peak")                  \
+    X(source.weight_decay, real, "weight-decay", 0.03, 0, 10, "of AdamW")                          \
     X(vocabulary_size, integer, "vocabulary-size", 1000, 256, 1e6, "sub-tokens to learn")          \
     X(max_nodes, integer, "max-nodes", 2000, 1, GRAPH_MAX_NODES,                                   \
       "larger graphs are scored but not learned from")                                             \
-    X(compiled.architecture.width, integer, "compiled-width", 64, 1, GGNN_MAX_WIDTH,               \
+    X(compiled.architecture.width, integer, "compiled-width", 32, 1, GGNN_MAX_WIDTH,               \
       "this and the next are for the compiled basis")                                              \
-    X(compiled.architecture.layers, integer, "compiled-layers", 1, 1, GGNN_MAX_LAYERS, "")         \
-    X(compiled.architecture.steps, integer, "compiled-steps", 2, 1, GGNN_MAX_STEPS, "")            \
-    X(compiled.members, integer, "compiled-members", 1, 1, MOST_MEMBERS, "")                       \
+    X(compiled.architecture.layers, integer, "compiled-layers", 2, 1, GGNN_MAX_LAYERS, "")         \
+    X(compiled.architecture.steps, integer, "compiled-steps", 3, 1, GGNN_MAX_STEPS, "")            \
+    X(compiled.members, integer, "compiled-members", 6, 1, MOST_MEMBERS, "")                       \
     X(compiled.noise.dropout, real, "compiled-dropout", 0.1, 0, 0.95, "")                          \
-    X(compiled.noise.symbol_dropout, real, "compiled-symbol-dropout", 0.2, 0, 1, "")               \
-    X(compiled.noise.number_dropout, real, "compiled-number-dropout", 0.2, 0, 0.95, "")            \
+    X(compiled.noise.symbol_dropout, real, "compiled-symbol-dropout", 0.3, 0, 1, "")               \
+    X(compiled.noise.number_dropout, real, "compiled-number-dropout", 0.3, 0, 0.95, "")            \
     X(compiled.epochs, integer, "compiled-epochs", 10, 1, 1e5, "")                                 \
     X(compiled.learning_rate, real, "compiled-learning-rate", 0.003, 1e-9, 1, "")                  \
-    X(compiled.weight_decay, real, "compiled-weight-decay", 0.05, 0, 10, "")                       \
+    X(compiled.weight_decay, real, "compiled-weight-decay", 0.13, 0, 10, "")                       \
     X(emphasis.places, real, "line-weight", 0.3, 0, 100, "of the lines' labels in the loss")       \
     X(emphasis.bins, real, "interval-weight", 0.1, 0, 100, "of each share's histogram")            \
     X(emphasis.flag, real, "cost-weight", 0.5, 0, 100, "of the function's cost")                   \
     X(own_weight, real, "own-weight", 1, 0, 100, "of our own programs' functions")                 \
-    X(stalled_weight, real, "stalled-weight", 1, 0.01, 100,                                        \
-      "of functions that are over 30% Bad Speculation or Back-End")                                \
+    X(stalled_weight, real, "stalled-weight", 2.5, 0.01, 100,                                        \
+      "of functions over 30% Bad Speculation or Back-End at -O2")                                \
     X(idle, real, "idle", 0.4, 0, 1, "the part of the sampled idle functions to learn from")       \
     X(teacher_weight, real, "teacher-weight", 0.5, 0, 1, "of a teacher's answer, beside a label")  \
     X(fit.batch, integer, "batch", 16, 1, 1e5, "functions in a batch")                             \

@@ -105,7 +105,7 @@ static void test_broken_code_gets_attention(void **state)
     assert_int_equal(run.status, 0);
     assert_contains(run.err, "broken.c does not compile");
     assert_contains(run.err, "missing.h");
-    assert_contains(run.out, "the network's attention:\n    100%     2 | float sum(");
+    assert_contains(run.out, "likely to lose most:\n    100%     2 | float sum(");
     assert_null(strchr(run.out, '\033'));
     assert_contains(run_shell("perfcast graph broken.c --function sum").out,
                     "fillcolor=\"0.06 0.80 1\"");

@@ -39,7 +39,7 @@ static void an_export_scores_the_shipped_model_and_trains_another(void **state)
     assert_contains(succeed(LABEL "beta.csv --source beta --data ours").out, "Labelled 24");
     Run run = succeed("perfcast eval --data ours");
     assert_contains(run.out, "against imported labels for Xeon");
-    assert_contains(run.out, "-O2: 24 functions, 12 of them stalled");
+    assert_contains(run.out, "-O2: 24 functions, 0 compiled, 12 stalled");
     assert_contains(run.out, "median                      0.1500");
     assert_contains(run.err, "learned from skylake-server");
 
@@ -47,7 +47,7 @@ static void an_export_scores_the_shipped_model_and_trains_another(void **state)
     succeed("perfcast train --data ours --width 8 --layers 1 --steps 2 --epochs 12 --batch 4 "
             "--accumulation 1 --learning-rate 0.03 --vocabulary-size 300 -o own.model");
     run = succeed("perfcast predict beta --function beta_1 --model own.model");
-    assert_contains(run.out, "Back-End\n\n");
+    assert_contains(run.out, "BB  Back-End ");
     assert_contains(run.out, "on Xeon");
     assert_contains(run.out, "the model's imported labels");
 }

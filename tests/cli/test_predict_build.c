@@ -30,7 +30,7 @@ static int configure(void **state)
 
 static const json_t *forecast(const char *arguments)
 {
-    Run run = run_shell("perfcast predict --format json %s", arguments);
+    Run run = run_shell("perfcast predict --source-only --sort file --format json %s", arguments);
     REQUIRE(run.status == 0, "%s", run.err);
     return parse_json(run.out);
 }
@@ -87,7 +87,7 @@ static void what_was_assumed_is_said(void **state)
     assert_string_equal(run_shell("perfcast predict app/src/debug.c -p build -O0").err, "");
     assert_contains(run_shell("perfcast predict - -p build < app/src/b.c").err,
                     "<stdin> has no entry in build/compile_commands.json");
-    run = run_shell("perfcast predict app -p build --format json -o saved.json;"
+    run = run_shell("perfcast predict app -p build --sort file --format json -o saved.json;"
                     "perfcast import saved.json --format json");
     assert_string_equal(json_string_value(function(parse_json(run.out), 3, "level")), "O0");
 }

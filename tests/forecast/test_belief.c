@@ -42,7 +42,9 @@ static void a_torn_belief_names_nothing_and_spans_both_cases(void **state)
     assert_near(outlook.chance, 0.4, 0.02);
     assert_false(outlook.is_sure);
     assert_true(outlook.low[SHARE_BACK_END] <= 0.03 && outlook.high[SHARE_BACK_END] >= 0.85);
-    assert_true(belief_outlook(&belief, &(Calibration){.slope = 1, .bias = 2}, REGIME_ANY).is_sure);
+    assert_true(
+        belief_outlook(&belief, &(Calibration){.slope = 1, .biases[SHARE_BACK_END] = 2}, REGIME_ANY)
+            .is_sure);
 }
 
 static void the_chances_of_all_verdicts_add_up(void **state)

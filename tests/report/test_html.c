@@ -69,13 +69,16 @@ static void test_only_the_rows_in_view_exist(void **state)
         &text,
         "{\"schema\": 1, \"cpu\": \"x\", \"level\": \"O2\", \"skipped\": [], \"functions\": [");
     for (int i = 0; i < 20000; i++)
-        buffer_format(&text,
-                      "%s{\"file\": \"secret\", \"name\": \"f%05d\", \"line\": 1, \"end_line\": 1, "
-                      "\"origin\": \"predicted\", "
-                      "\"basis\": \"source\", \"error\": 0.1, \"lines\": [], \"shares\": "
-                      "{\"retiring\": 1, \"front_end\": 0, "
-                      "\"bad_speculation\": 0, \"back_end\": 0}}",
-                      i ? "," : "", i);
+        buffer_format(
+            &text,
+            "%s{\"file\": \"secret\", \"name\": \"f%05d\", \"line\": 1, \"end_line\": 1, "
+            "\"origin\": \"predicted\", "
+            "\"basis\": \"source\", \"error\": 0.1, \"lines\": [], \"shares\": "
+            "{\"retiring\": 1, \"front_end\": 0, "
+            "\"bad_speculation\": 0, \"back_end\": 0}, \"interval\": {\"retiring\": [0, 1], "
+            "\"front_end\": [0, 0], \"bad_speculation\": [0, 0], \"back_end\": [0, 0]}, "
+            "\"leaning\": null, \"chance\": 1, \"cost\": 0}",
+            i ? "," : "", i);
     buffer_put(&text, "]}");
     scratch_file("many.json", buffer_text(&text));
     buffer_free(&text);
