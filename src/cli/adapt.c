@@ -65,6 +65,17 @@ static void put_gain(Buffer *text, Invocation *invocation, const ForecastGain *g
         buffer_put(text, "That is no clear gain, so the old model stays.\n");
 }
 
+static bool adapt_compiled(Invocation *invocation, AdaptRequest request, const char *named,
+                           Model *adapted, ForecastGain *gain)
+{
+    Compiler compiler;
+    request.compiler = &compiler;
+    bool ok = compiler_open(invocation->arena, named, &compiler, invocation->error) &&
+              project_adapt(invocation->arena, &request, adapted, gain, invocation->error);
+    compiler_close(&compiler);
+    return ok;
+}
+
 static bool adapt_forecast(Invocation *invocation, const Choices *choices, AdaptRequest *request)
 {
     Arena *arena = invocation->arena;
@@ -77,19 +88,17 @@ static bool adapt_forecast(Invocation *invocation, const Choices *choices, Adapt
                     error) ||
         (invocation->output && !file_check_writable(invocation->output, error)))
         return false;
-    Compiler compiler;
     Model adapted;
     ForecastGain gain;
-    bool ok = choices->source_only || compiler_open(arena, choices->compiler, &compiler, error);
-    request->compiler = choices->source_only ? NULL : &compiler;
-    ok = ok && project_adapt(arena, request, &adapted, &gain, error);
-    if (request->compiler)
-        compiler_close(&compiler);
+    if (!(choices->source_only
+              ? project_adapt(arena, request, &adapted, &gain, error)
+              : adapt_compiled(invocation, *request, choices->compiler, &adapted, &gain)))
+        return false;
     progress_clear();
     const char *path =
         invocation->output ? invocation->output : arena_format(arena, "%s/" HOME_MODEL, home);
-    if (!ok || (gain.helps && !((invocation->output || folder_create(home, error)) &&
-                                model_save(&adapted, path, error))))
+    if (gain.helps &&
+        !((invocation->output || folder_create(home, error)) && model_save(&adapted, path, error)))
         return false;
     Buffer text = {0};
     put_gain(&text, invocation, &gain, gain.helps ? path : NULL);

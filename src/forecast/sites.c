@@ -108,7 +108,7 @@ static void add_site(Arena *arena, Sites *sites, Map *owners, Site site)
     site.owner = find_owner(arena, sites, owners, places.items);
     site.line = places.items[0].line;
     measure_op(&object->image, &site);
-    if (site.owner != SITE_NONE)
+    if (site.owner < sites->owners.count)
         LIST_PUSH(arena, &sites->owners.items[site.owner].sites, number);
     map_slot(arena, &sites->by_address, &site.op->address, sizeof site.op->address, number);
     mix_add(&sites->hosts[site.host].mix, &site, site.weight);

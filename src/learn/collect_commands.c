@@ -22,7 +22,8 @@ static void add_entries(Arena *arena, Bytes call, StringList *entries)
          word += strlen(word) + 1) {
         if (strcmp(word, "-E") == 0 || strcmp(word, "-M") == 0 || strcmp(word, "-MM") == 0)
             return;
-        LIST_PUSH(arena, file_has_suffix(word, ".c") && *word != '-' ? &files : &words, word);
+        StringList *list = file_has_suffix(word, ".c") && *word != '-' ? &files : &words;
+        LIST_PUSH(arena, list, word);
     }
     for (size_t i = 0; i < files.count; i++) {
         json_t *arguments = json_texts(&words);

@@ -6,6 +6,7 @@
 #include "learn/own_labels.h"
 #include "project/inputs.h"
 
+#include <assert.h>
 #include <string.h>
 
 static bool join_results(Arena *arena, const AdaptRequest *request, OwnProgram *program,
@@ -70,8 +71,10 @@ bool project_adapt(Arena *arena, const AdaptRequest *request, Model *adapted, Fo
     LabelSet set;
     BuildCommand command;
     if (!inputs_below(arena, request->source, &program.source, &program.files, error) ||
-        !join_results(arena, request, &program, &set, error) ||
-        !build_command(arena, &request->build,
+        !join_results(arena, request, &program, &set, error))
+        return false;
+    assert(set.labels.count > 0);
+    if (!build_command(arena, &request->build,
                        arena_format(arena, "%s/%s", program.source, set.labels.items[0].file),
                        &command, error))
         return false;

@@ -1,6 +1,7 @@
 #include "project/home.h"
 
 #include "base/file.h"
+#include "base/progress.h"
 #include "records/json.h"
 #include "records/result_read.h"
 
@@ -72,13 +73,20 @@ const char *home_save_measurement(Arena *arena, const char *home, const Result *
 {
     Result saved = *run;
     Versions versions = {0};
+    const char *edited = NULL;
     saved.functions.items = ARENA_NEW(arena, FunctionResult, run->functions.count);
     for (size_t i = 0; i < run->functions.count; i++) {
         FunctionResult *function = &saved.functions.items[i];
         *function = run->functions.items[i];
-        if (!function->object || !file_is_newer(function->file, function->object))
+        if (function->object && file_is_newer(function->file, function->object))
+            edited = function->file;
+        else
             function->hash = find_version(arena, &versions, function);
     }
+    if (edited)
+        progress_note("perfcast: %s is newer than the program, so its figures will not stand "
+                      "beside forecasts; build and measure again",
+                      edited);
     Buffer text = {0};
     json_t *root = result_to_json(&saved);
     json_put(&text, root, true);
@@ -123,9 +131,11 @@ void home_add_measurement(Arena *arena, const char *home, Result *forecast, Stri
     Bytes text;
     Result run;
     Error error;
-    if (file_read(arena, path, LARGEST_MEASUREMENT, &text, &error) &&
-        result_read(arena, path, text.bytes, &run, &error) &&
-        (run.total || error_at(&error, path, 0, "not a run of `measure`")))
+    bool is_read = file_read(arena, path, LARGEST_MEASUREMENT, &text, &error) &&
+                   result_read(arena, path, text.bytes, &run, &error);
+    if (is_read && !run.total)
+        error_at(&error, path, 0, "not a run of `measure`");
+    if (is_read && run.total)
         put_beside(arena, &run, forecast);
     else
         LIST_PUSH(arena, warnings,
