@@ -16,13 +16,17 @@ class Group(NamedTuple):
 
 SMALL = "--source-only --width 32 --epochs 6 --max-nodes 1000"
 PAPER = "--paper-embedding --line-weight 0 --interval-weight 0 --cost-weight 0 --idle 0"
+PLAIN = (
+    "--layers 2 --steps 2 --token-dropout 0.5 --dropout 0.1 --learning-rate 0.003 "
+    "--weight-decay 0.05 --stalled-weight 1"
+)
 NO_NCS = "--without next-token"
 NO_DFG = "--without next-use --without compute-from"
 NO_CFG = "--without must-execute --without may-execute"
 
 GROUPS = {
     "edges": Group(
-        f"{SMALL} {PAPER} --split random",
+        f"{SMALL} {PAPER} {PLAIN} --split random",
         {
             "full-graph": "",
             "ast": f"{NO_NCS} {NO_DFG} {NO_CFG}",
@@ -62,7 +66,7 @@ GROUPS = {
     # Shows only that the paper's width trains. Validation reads every graph, whatever its size,
     # so this takes the labels of one small program.
     "wide": Group(
-        f"--source-only {PAPER} --split random",
+        f"--source-only {PAPER} {PLAIN} --split random",
         {
             "width-768": "--width 768 --max-nodes 100 --epochs 3 --batch 2 --accumulation 1 "
             "--learning-rate 0.0002"

@@ -14,7 +14,7 @@
 
 enum { NO_FOLD = ADAPT_FOLDS, FEWEST_TO_CALIBRATE = 40 };
 
-/* Chosen on the corpus's validation projects. */
+/* More epochs at a higher rate did no better on four validation projects. */
 static const FitSettings pace = {.epochs = 6,
                                  .batch = 8,
                                  .accumulation = 1,

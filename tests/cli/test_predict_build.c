@@ -84,7 +84,8 @@ static void what_was_assumed_is_said(void **state)
     assert_contains(run_shell("perfcast predict app -p build --format csv").err, other);
     assert_contains(run_shell("perfcast predict app/src/debug.c -p build").err,
                     "does not optimize");
-    assert_string_equal(run_shell("perfcast predict app/src/debug.c -p build -O0").err, "");
+    assert_string_equal(
+        run_shell("perfcast predict app/src/debug.c -p build -O0 --source-only").err, "");
     assert_contains(run_shell("perfcast predict - -p build < app/src/b.c").err,
                     "<stdin> has no entry in build/compile_commands.json");
     run = run_shell("perfcast predict app -p build --sort file --format json -o saved.json;"

@@ -7,7 +7,12 @@
 
 #include <string.h>
 
-#define FOLDERS "--corpus corpus --data data --work work"
+#if defined(__x86_64__)
+#define BASIS ""
+#else
+#define BASIS " --source-only"
+#endif
+#define FOLDERS "--corpus corpus --data data --work work" BASIS
 #define TRAIN                                                                                      \
     "perfcast train " FOLDERS                                                                      \
     " --width 8 --layers 1 --steps 2 --epochs 12 --batch 4 --accumulation 1 "                      \
@@ -92,6 +97,7 @@ static void the_model_learns_what_holds_on_an_unseen_package(void **state)
     assert_int_equal(width, 8);
     assert_near(mean, 0.15, 1e-4);
     assert_near(model, 0, 0.05);
+    need_x86_64();
     assert_contains(run.out, "\"compiled\": 24");
     assert_contains(run_shell("perfcast eval " FOLDERS " --model toy.model --source-only").out,
                     "24 functions, 0 compiled");
@@ -126,6 +132,7 @@ static void a_paused_run_resumes_to_the_same_model(void **state)
 static void damaged_sketches_are_made_again(void **state)
 {
     (void)state;
+    need_x86_64();
     const char *command =
         "perfcast eval " FOLDERS " --model toy.model --export answers && cat answers";
     const char *before = run_shell("%s", command).out;
