@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Adapts the forecast to projects of the corpus, as a user would, and prints the gain for each.
 
-It reads the -O2 builds and measurements that `perfcast collect --force NAME` leaves in its work folder.
+It reads the -O2 builds and runs that `perfcast collect --force NAME` leaves in its work folder.
 """
 
 import argparse
@@ -27,7 +27,8 @@ def adapt(perfcast: str, folder: Path) -> str:
         gain = json.loads(subprocess.check_output([*command, "-o", f"{scratch}/adapted.model"]))
     errors = " | ".join(f"{gain[key]:.3f}" for key in ("before", "after", "median"))
     kept = "yes" if gain["model"] else "no"
-    return f"| {folder.name} | {gain['functions']} | {errors} | {kept} | {time.monotonic() - start:.0f} s |"
+    seconds = time.monotonic() - start
+    return f"| {folder.name} | {gain['functions']} | {errors} | {kept} | {seconds:.0f} s |"
 
 
 def main() -> None:

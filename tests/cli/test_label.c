@@ -49,7 +49,7 @@ static void an_export_scores_the_shipped_model_and_trains_another(void **state)
     run = succeed("perfcast predict beta --function beta_1 --model own.model");
     assert_contains(run.out, "BB  Back-End ");
     assert_contains(run.out, "on Xeon");
-    assert_contains(run.out, "the model's imported labels");
+    assert_contains(run.out, "against imported runs");
 }
 
 static LabelSet read_set(const char *name)
