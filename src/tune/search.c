@@ -17,7 +17,8 @@ static bool has_room(const Tuner *tuner, int spare)
     size_t flags =
         selection_size(&tuner->space, &history->candidates.items[history_best(history)].selection);
     int room = tuner_room(tuner);
-    return room - spare > fmin((double)flags, floor(trimming_share * (room + tuner->budget.builds)));
+    return room - spare >
+           fmin((double)flags, floor(trimming_share * (room + tuner->budget.builds)));
 }
 
 static bool try(Tuner *tuner, const Selection *selection, Error *error)
@@ -97,7 +98,8 @@ static bool try_alignments(Tuner *tuner, Error *error)
 
 bool search_run(Tuner *tuner, Effects *effects, Error *error)
 {
-    int spare = (int)fmin(MOST_ALIGNMENTS, aligning_share * (tuner_room(tuner) + tuner->budget.builds));
+    int spare =
+        (int)fmin(MOST_ALIGNMENTS, aligning_share * (tuner_room(tuner) + tuner->budget.builds));
     if (!try_guesses(tuner, error) || !explore(tuner, effects, spare, error) ||
         !try_alignments(tuner, error) || !explore(tuner, effects, 0, error))
         return false;
