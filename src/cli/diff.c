@@ -84,7 +84,7 @@ static bool run(Invocation *invocation)
         (!revision && !check_operands(invocation)))
         return false;
     invocation_infer_format(invocation);
-    Diff diff;
+    Diff diff = {0};
     if (!(!revision && is_result(invocation->operands.items[0])
               ? compare_runs(invocation, &what_if, request.function, &diff)
               : compare_sources(invocation, &what_if, revision, request, &diff)))

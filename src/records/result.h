@@ -115,8 +115,8 @@ typedef struct {
     const char *host_table; /* the shipped table that models the host */
     const char *inside;     /* the one function inside which the run was measured */
     bool partial;           /* the run was interrupted */
-    Origin learned_from;    /* from a forecast only: that of its model's labels */
-    bool is_adapted;        /* likewise: its model has learned from the project itself */
+    bool is_adapted;        /* from a forecast only: its model has learned from the project */
+    Origin learned_from;    /* likewise: that of its model's labels */
     /* From an explanation only: the table of its replays, and their terms in words. */
     const char *what_if_cpu, *what_if_terms;
     Regime regime; /* of its bottlenecks */
