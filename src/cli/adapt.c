@@ -85,8 +85,7 @@ static bool adapt_forecast(Invocation *invocation, const Choices *choices, Adapt
     request->base = model_open(arena, choices->model, error);
     if (!request->base || !read_results(invocation, choices, request) ||
         !build_open(arena, choices->database, &invocation->rest, choices->level, &request->build,
-                    error) ||
-        (invocation->output && !file_check_writable(invocation->output, error)))
+                    error))
         return false;
     Model adapted;
     ForecastGain gain;

@@ -8,8 +8,7 @@
 
 #include <string.h>
 
-/* A long string literal would otherwise drown its neighbours. */
-enum { MOST_SUB_TOKENS = 8, RELATION_COUNT = 2 * EDGE_KIND_COUNT };
+enum { RELATION_COUNT = 2 * EDGE_KIND_COUNT };
 
 size_t encode_firm_symbols(void)
 {

@@ -5,6 +5,9 @@
 #include "nn/ggnn.h"
 #include "source/vocabulary.h"
 
+/* Of one token. A long string literal would otherwise drown its neighbours. */
+enum { MOST_SUB_TOKENS = 8 };
+
 /* The choices that a network's shape and input follow from. */
 typedef struct {
     int width, layers, steps;

@@ -40,7 +40,6 @@ static LabelList list_busy(const Job *job, const Result *result, const char *wor
                        function->cycles,
                        shares_as_stored(&function->shares),
                        line_labels(arena, function, function->line)};
-        label.shares.has_level_2 = false;
         if (label.file)
             LIST_PUSH(arena, &found, label);
     }

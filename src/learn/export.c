@@ -6,13 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { FORMAT_VERSION = 1, MOST_SUB_TOKENS = 8 };
-
-static void put_line(Buffer *out, json_t *value)
-{
-    json_put(out, value, false);
-    json_decref(value);
-}
+enum { FORMAT_VERSION = 1 };
 
 static json_t *header(Arena *scratch, const Model *model)
 {
@@ -70,11 +64,11 @@ bool export_answers(const char *path, const Model *model, const Answers *answers
 {
     Arena scratch = {0};
     Buffer out = {0};
-    put_line(&out, header(&scratch, model));
+    json_put_line(&out, header(&scratch, model));
     for (size_t i = 0; i < answers->count; i++) {
         arena_reset(&scratch);
         if (!example_is_idle(answers->items[i].example))
-            put_line(&out, answer_to_json(&scratch, model, &answers->items[i]));
+            json_put_line(&out, answer_to_json(&scratch, model, &answers->items[i]));
     }
     bool ok = file_write(path, out.bytes, out.size, error);
     buffer_free(&out);

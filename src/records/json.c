@@ -65,6 +65,12 @@ void json_put(Buffer *out, const json_t *value, bool indented)
     buffer_put_char(out, '\n');
 }
 
+void json_put_line(Buffer *out, json_t *value)
+{
+    json_put(out, value, false);
+    json_decref(value);
+}
+
 const char *json_string_in(Arena *arena, const json_t *value)
 {
     Buffer text = {0};

@@ -32,5 +32,7 @@ bool json_check_format(json_t *object, const char *format, int version, const ch
 
 /* Appends `value` and a newline: indented for people, or on one line. */
 void json_put(Buffer *out, const json_t *value, bool indented);
+/* Appends `value` as one line of JSON Lines, and releases it. */
+void json_put_line(Buffer *out, json_t *value);
 /* `value` on one line, in `arena`. */
 const char *json_string_in(Arena *arena, const json_t *value);

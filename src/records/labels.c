@@ -81,12 +81,6 @@ static bool read_lines(Arena *arena, json_t *rows, LineLabels *lines)
     return !rows || json_is_array(rows);
 }
 
-static void put_line(Buffer *out, json_t *value)
-{
-    json_put(out, value, false);
-    json_decref(value);
-}
-
 static json_t *header_to_json(const LabelSet *set)
 {
     return json_pack("{ss si so so so ss ss so so sI so* ss*}", "format", FORMAT_NAME,
@@ -112,9 +106,9 @@ static json_t *label_to_json(const Label *label)
 bool labels_write(const char *path, const LabelSet *set, Error *error)
 {
     Buffer out = {0};
-    put_line(&out, header_to_json(set));
+    json_put_line(&out, header_to_json(set));
     for (size_t i = 0; i < set->labels.count; i++)
-        put_line(&out, label_to_json(&set->labels.items[i]));
+        json_put_line(&out, label_to_json(&set->labels.items[i]));
     bool ok = file_write(path, out.bytes, out.size, error);
     buffer_free(&out);
     return ok;

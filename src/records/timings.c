@@ -66,19 +66,13 @@ static json_t *sweep_json(const Sweep *sweep, size_t set_count)
                      "binary_of_set", of_set, "binaries", binaries);
 }
 
-static void put_line(Buffer *out, json_t *line)
-{
-    json_put(out, line, false);
-    json_decref(line);
-}
-
 bool timings_write(const char *path, const Timings *timings, Error *error)
 {
     Buffer out = {0};
-    put_line(&out, json_pack("{ss si so}", "format", FORMAT_NAME, "version", FORMAT_VERSION, "sets",
-                             json_texts(&timings->sets)));
+    json_put_line(&out, json_pack("{ss si so}", "format", FORMAT_NAME, "version", FORMAT_VERSION,
+                                  "sets", json_texts(&timings->sets)));
     for (size_t i = 0; i < timings->sweeps.count; i++)
-        put_line(&out, sweep_json(&timings->sweeps.items[i], timings->sets.count));
+        json_put_line(&out, sweep_json(&timings->sweeps.items[i], timings->sets.count));
     bool ok = file_write(path, out.bytes, out.size, error);
     buffer_free(&out);
     return ok;
