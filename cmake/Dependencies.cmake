@@ -17,7 +17,7 @@ set(PERFCAST_GRAMMAR_TARBALL "" CACHE FILEPATH
   "A local tree-sitter-c-${grammar_version}.tgz, for builds without a network")
 
 set(grammar_dir ${PROJECT_BINARY_DIR}/tree-sitter-c-${grammar_version})
-if(NOT EXISTS ${grammar_dir}/package/src/parser.c)
+if(NOT EXISTS ${grammar_dir}/package/src/parser.c OR NOT EXISTS ${grammar_dir}/package/LICENSE)
   file(MAKE_DIRECTORY ${grammar_dir})
   set(tarball ${PERFCAST_GRAMMAR_TARBALL})
   if(NOT tarball)
@@ -33,9 +33,11 @@ if(NOT EXISTS ${grammar_dir}/package/src/parser.c)
   if(NOT found_sha256 STREQUAL grammar_sha256)
     message(FATAL_ERROR "${tarball} has SHA-256 ${found_sha256}, expected ${grammar_sha256}.")
   endif()
-  file(ARCHIVE_EXTRACT INPUT ${tarball} DESTINATION ${grammar_dir} PATTERNS package/src)
+  file(ARCHIVE_EXTRACT INPUT ${tarball} DESTINATION ${grammar_dir}
+    PATTERNS package/src package/LICENSE)
 endif()
 
 add_library(tree_sitter_c STATIC ${grammar_dir}/package/src/parser.c)
+set_target_properties(tree_sitter_c PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(tree_sitter_c PRIVATE ${grammar_dir}/package/src)
 target_link_libraries(tree_sitter_c PUBLIC PkgConfig::TREE_SITTER)

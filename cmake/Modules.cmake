@@ -19,5 +19,7 @@ function(perfcast_module name)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.c)
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC perfcast_settings ${ARGN})
+  # The program and libperfcast share these objects. Hidden symbols keep their calls direct.
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
   set_property(GLOBAL APPEND PROPERTY PERFCAST_MODULES ${name})
 endfunction()
