@@ -20,6 +20,7 @@ demo: configure
 	$(BUILD)/perfcast predict examples/demo.c
 
 test: all
+	@scripts/setup --test
 	@ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --parallel $$(nproc)
 
 lint: configure
