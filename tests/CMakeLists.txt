@@ -21,3 +21,5 @@ foreach(program IN LISTS programs)
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endforeach()
+
+add_subdirectory(fuzz)

@@ -100,8 +100,9 @@ static void add_value(Sorter *sorter, int option, const char *value)
     Arena *arena = sorter->arena;
     const char *name = OPTIONS[option].name;
     ArgumentKind kind = OPTIONS[option].kind;
-    /* GCC's driver passes the value on as a word of its own, where @ would name a response file. */
-    if (!*value || strcmp(value, "-") == 0 || (*value == '@' && !is_folder(kind))) {
+    /* GCC's driver passes the value on as a word of its own, where @ would name a response file.
+     * A wrapper such as ccache might take a dash for an option. */
+    if (!*value || strcmp(value, "-") == 0 || (strchr("@-", *value) && !is_folder(kind))) {
         leave_out(sorter, arena_format(arena, "%s%s", name, value));
         return;
     }

@@ -83,6 +83,7 @@ static void only_listed_arguments_are_kept(void **state)
         {"cc -fplugin=p.so -fplugin-arg-p-x -fpass-plugin=p.so -Xclang -load -Xclang p.so", ""},
         {"cc -B bin -Bbin -wrapper w -specs=s -specs s --config c -fuse-ld=x --sysroot=r", ""},
         {"cc -Wp,-fplugin=p.so -Wp,@more -Wp,-include,@more -D@more -Wa,-a=out -iplugindir=d", ""},
+        {"cc -include -o -imacros-B -D-x", ""},
         /* Files to write. */
         {"cc -MD -MF a.d -MJ a.json -save-temps -fdump-tree-all -fopt-info=out -fstack-usage", ""},
         {"cc -ftime-trace -fprofile-generate -fsave-optimization-record -ftree-x=/out -flto", ""},
