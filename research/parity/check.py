@@ -51,10 +51,9 @@ class Pair(NamedTuple):
 
 
 def build_probe(build: Path, probe: Path) -> None:
-    blas = subprocess.check_output(["pkg-config", "--libs", "openblas"], text=True).split()
     command = [os.environ.get("CC", "cc"), "-std=c17", "-I", str(HERE.parents[1] / "src")]
     command += [str(HERE / "probe.c"), "-o", str(probe), "-L", str(build), "-lnn", "-lbase"]
-    subprocess.run([*command, *blas, "-lm", "-pthread"], check=True)
+    subprocess.run([*command, "-lm", "-pthread"], check=True)
 
 
 def replay(network: Ggnn | Gcn, dump: Dump) -> Iterator[Pair]:

@@ -18,6 +18,8 @@ static bool run(Invocation *invocation)
         {"--side", SIDE_NAMES, "keep test for a model about to ship", .text = &chosen},
         {"--source-only", NULL, "score the forecast from source, and build nothing",
          .flag = &request.source_only},
+        {"--packed", NULL, "run the networks in 8 bits, as predict does",
+         .flag = &request.is_packed},
         {"--export", "FILE", "also write each function's label, forecast and inputs",
          .text = &request.export},
         FLAGS_OPTION(&flags),

@@ -41,30 +41,54 @@ static Belief read_belief(Arena *arena, const Readout *readout, ReadoutShape sha
     return belief;
 }
 
-const float *forecast_beliefs(Arena *arena, const Ensemble *ensemble, const GgnnInput *input,
-                              Belief beliefs[LEVEL_COUNT])
+static const Readout *predict_in_full(Arena *arena, const Ensemble *ensemble, int member,
+                                      const GgnnInput *inputs, size_t count)
 {
-    const float *attention = NULL;
-    memset(beliefs, 0, LEVEL_COUNT * sizeof *beliefs);
-    for (int member = 0; member < ensemble->members; member++) {
-        Readout readout =
-            ggnn_predict(arena, &ensemble->shape, ensemble_member(ensemble, member), input);
-        for (Level level = 0; level < LEVEL_COUNT; level++) {
-            Belief own = read_belief(arena, &readout, ensemble->shape.readout, input, level);
-            belief_blend(arena, &beliefs[level], &own, 1.0 / (member + 1));
-        }
-        attention = attention ? attention : readout.attention;
-    }
-    return attention;
+    Readout *readouts = ARENA_NEW(arena, Readout, count);
+    for (size_t i = 0; i < count; i++)
+        readouts[i] =
+            ggnn_predict(arena, &ensemble->shape, ensemble_member(ensemble, member), &inputs[i]);
+    return readouts;
 }
 
-static Belief believe(Arena *arena, const Model *model, Basis basis, const Subject *subject,
-                      Level level)
+const Opinion *forecast_opinions(Arena *arena, const Ensemble *ensemble, Precision precision,
+                                 const GgnnInput *inputs, size_t count)
 {
-    Belief beliefs[LEVEL_COUNT];
-    GgnnInput input = forecast_input(arena, arena, model, basis, subject);
-    forecast_beliefs(arena, &model->bases[basis], &input, beliefs);
-    return beliefs[level];
+    Opinion *opinions = ARENA_NEW(arena, Opinion, count);
+    const GraphBatch *batch = precision == PRECISION_PACKED && count > 0
+                                  ? packed_batch(arena, inputs, count, ensemble->shape.relations)
+                                  : NULL;
+    for (int member = 0; member < ensemble->members; member++) {
+        const Readout *readouts = batch ? packed_predict(arena, ensemble->packed[member], batch)
+                                        : predict_in_full(arena, ensemble, member, inputs, count);
+        for (size_t i = 0; i < count; i++) {
+            for (Level level = 0; level < LEVEL_COUNT; level++) {
+                Belief own =
+                    read_belief(arena, &readouts[i], ensemble->shape.readout, &inputs[i], level);
+                belief_blend(arena, &opinions[i].at[level], &own, 1.0 / (member + 1));
+            }
+            opinions[i].attention = member == 0 ? readouts[i].attention : opinions[i].attention;
+        }
+    }
+    return opinions;
+}
+
+static Basis best_basis(const Model *model, const Subject *subject, Level level)
+{
+    return subject->sketch && model_knows(model, BASIS_COMPILED, level) ? BASIS_COMPILED
+                                                                        : BASIS_SOURCE;
+}
+
+/* An opinion for each subject that has the basis, in their order. */
+static const Opinion *consult(Arena *arena, const Model *model, Basis basis,
+                              const Subject *subjects, size_t count, Level level)
+{
+    GgnnInput *inputs = ARENA_NEW(arena, GgnnInput, count);
+    size_t used = 0;
+    for (size_t i = 0; i < count; i++)
+        if (basis == BASIS_SOURCE || best_basis(model, &subjects[i], level) == basis)
+            inputs[used++] = forecast_input(arena, arena, model, basis, &subjects[i]);
+    return forecast_opinions(arena, &model->bases[basis], PRECISION_PACKED, inputs, used);
 }
 
 /* Lists the lines that lose the most slots. */
@@ -86,20 +110,28 @@ static void list_lines(Arena *arena, Arena *scratch, const Belief *belief, int f
     }
 }
 
+void forecast_functions(Arena *arena, Arena *scratch, const Model *model, const Subject *subjects,
+                        size_t count, Level level, Regime regime, FunctionResult *results)
+{
+    const Opinion *source = consult(scratch, model, BASIS_SOURCE, subjects, count, level);
+    const Opinion *compiled = consult(scratch, model, BASIS_COMPILED, subjects, count, level);
+    for (size_t i = 0; i < count; i++) {
+        FunctionResult *result = &results[i];
+        result->origin = ORIGIN_PREDICTED;
+        result->basis = best_basis(model, &subjects[i], level);
+        Belief belief = source[i].at[level];
+        if (result->basis == BASIS_COMPILED)
+            belief_blend(scratch, &belief, &compiled++->at[level], 1 - model->source_part);
+        const Calibration *calibration = &model->bases[result->basis].levels[level];
+        result->shares = belief_shares(&belief);
+        result->error = fmin(calibration->error_scale * belief_error(&belief), 1);
+        result->outlook = belief_outlook(&belief, calibration, regime);
+        list_lines(arena, scratch, &belief, subjects[i].line, result);
+    }
+}
+
 void forecast_function(Arena *arena, Arena *scratch, const Model *model, const Subject *subject,
                        Level level, Regime regime, FunctionResult *result)
 {
-    bool is_compiled = subject->sketch && model_knows(model, BASIS_COMPILED, level);
-    Belief belief = believe(scratch, model, BASIS_SOURCE, subject, level);
-    if (is_compiled) {
-        Belief compiled = believe(scratch, model, BASIS_COMPILED, subject, level);
-        belief_blend(scratch, &belief, &compiled, 1 - model->source_part);
-    }
-    result->origin = ORIGIN_PREDICTED;
-    result->basis = is_compiled ? BASIS_COMPILED : BASIS_SOURCE;
-    const Calibration *calibration = &model->bases[result->basis].levels[level];
-    result->shares = belief_shares(&belief);
-    result->error = fmin(calibration->error_scale * belief_error(&belief), 1);
-    result->outlook = belief_outlook(&belief, calibration, regime);
-    list_lines(arena, scratch, &belief, subject->line, result);
+    forecast_functions(arena, scratch, model, subject, 1, level, regime, result);
 }

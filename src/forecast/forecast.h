@@ -13,6 +13,9 @@ typedef struct {
  * is for what is not needed afterwards. */
 void forecast_function(Arena *arena, Arena *scratch, const Model *model, const Subject *subject,
                        Level level, Regime regime, FunctionResult *result);
+/* The same for `count` functions at once, which is quicker for small ones and changes no bit. */
+void forecast_functions(Arena *arena, Arena *scratch, const Model *model, const Subject *subjects,
+                        size_t count, Level level, Regime regime, FunctionResult *results);
 
 /* How much each of the graph's nodes counted for the first source network. In `arena`. */
 const float *forecast_attention(Arena *arena, const Model *model, const Graph *graph);
@@ -20,7 +23,16 @@ const float *forecast_attention(Arena *arena, const Model *model, const Graph *g
 /* The subject as the input of the networks of `basis`. */
 GgnnInput forecast_input(Arena *arena, Arena *scratch, const Model *model, Basis basis,
                          const Subject *subject);
-/* What the ensemble believes of `input` at each level. Returns the first network's attention. All
- * in `arena`. */
-const float *forecast_beliefs(Arena *arena, const Ensemble *ensemble, const GgnnInput *input,
-                              Belief beliefs[LEVEL_COUNT]);
+
+/* Forecasts are packed, which needs a model that was opened. Training is in full precision. */
+typedef enum { PRECISION_FULL, PRECISION_PACKED } Precision;
+
+/* What an ensemble believes of one input. */
+typedef struct {
+    Belief at[LEVEL_COUNT];
+    const float *attention; /* the first network's */
+} Opinion;
+
+/* One for each input, in `arena`. */
+const Opinion *forecast_opinions(Arena *arena, const Ensemble *ensemble, Precision precision,
+                                 const GgnnInput *inputs, size_t count);

@@ -160,6 +160,14 @@ static bool place_weights(const WeightFile *file, Model *model, Error *error)
     return true;
 }
 
+static void pack_ensemble(Arena *arena, Ensemble *ensemble)
+{
+    ensemble->packed = ARENA_NEW(arena, const PackedGgnn *, (size_t)ensemble->members);
+    for (int member = 0; member < ensemble->members; member++)
+        ensemble->packed[member] =
+            packed_make(arena, &ensemble->shape, ensemble_member(ensemble, member));
+}
+
 static bool read_model(Arena *arena, const WeightFile *file, Model *model, Error *error)
 {
     const char *cpu, *vocab, *merges;
@@ -178,6 +186,8 @@ static bool read_model(Arena *arena, const WeightFile *file, Model *model, Error
     model->vocabulary = vocabulary_parse(arena, vocab, merges, "its vocabulary", error);
     if (!model->vocabulary || !place_weights(file, model, error))
         return false;
+    for (Basis basis = 0; basis < BASIS_COUNT; basis++)
+        pack_ensemble(arena, &model->bases[basis]);
     const char *origin =
         json_string_value(json_object_get(json_object_get(record, "data"), "label_origin"));
     if (!origin || !origin_parse(origin, &model->learned_from))

@@ -4,6 +4,7 @@
 
 #include "forecast/belief.h"
 #include "forecast/encode_sketch.h"
+#include "nn/packed.h"
 #include "records/labels.h"
 
 enum { MOST_MEMBERS = 64 };
@@ -14,6 +15,7 @@ typedef struct {
     GgnnShape shape;
     int members; /* 0 if the model lacks this basis */
     float *weights;
+    const PackedGgnn **packed; /* [members], of the weights as they were when it was opened */
     Calibration levels[LEVEL_COUNT];
 } Ensemble;
 

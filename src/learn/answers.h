@@ -13,8 +13,8 @@ typedef struct {
 typedef LIST(Answer) Answers;
 
 /* Appends one for each example, in their order. */
-void answers_find(Arena *arena, const Model *model, const Examples *examples, int threads,
-                  Answers *answers);
+void answers_find(Arena *arena, const Model *model, Precision precision, const Examples *examples,
+                  int threads, Answers *answers);
 
 static inline Basis answer_basis(const Answer *answer, Level level)
 {

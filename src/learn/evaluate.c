@@ -7,15 +7,15 @@
 
 #include <string.h>
 
-Answers evaluate_answers(Arena *arena, const Model *model, const Dataset *dataset, Side side,
-                         int threads)
+Answers evaluate_answers(Arena *arena, const Model *model, Precision precision,
+                         const Dataset *dataset, Side side, int threads)
 {
     Examples all = dataset_side(arena, dataset, side), real = {0};
     for (size_t i = 0; i < all.count; i++)
         if (!all.items[i]->recipe->ours)
             LIST_PUSH(arena, &real, all.items[i]);
     Answers answers = {0};
-    answers_find(arena, model, &real, threads, &answers);
+    answers_find(arena, model, precision, &real, threads, &answers);
     return answers;
 }
 
@@ -81,7 +81,8 @@ bool evaluate_model(Arena *arena, const Model *model, const EvaluateRequest *req
         !dataset_sketch(arena, &dataset, &request->folders, request->threads, error))
         return false;
     stand_in_for_training(&dataset, side);
-    Answers answers = evaluate_answers(arena, model, &dataset, side, request->threads);
+    Precision precision = request->is_packed ? PRECISION_PACKED : PRECISION_FULL;
+    Answers answers = evaluate_answers(arena, model, precision, &dataset, side, request->threads);
     *scores = evaluate_scores(arena, model, &dataset, split, side, &answers);
     return !request->export || export_answers(request->export, model, &answers, error);
 }

@@ -6,8 +6,8 @@
 #include "records/scores.h"
 
 /* Those for the real programs' examples on `side`, which must have been read. */
-Answers evaluate_answers(Arena *arena, const Model *model, const Dataset *dataset, Side side,
-                         int threads);
+Answers evaluate_answers(Arena *arena, const Model *model, Precision precision,
+                         const Dataset *dataset, Side side, int threads);
 Scores evaluate_scores(Arena *arena, const Model *model, const Dataset *dataset, Split split,
                        Side side, const Answers *answers);
 
@@ -15,6 +15,7 @@ typedef struct {
     Folders folders;
     Side side;
     bool source_only;
+    bool is_packed;     /* as `predict` is, in place of full precision */
     const char *export; /* a file for every function's label, forecast and inputs; or NULL */
     int threads;
 } EvaluateRequest;

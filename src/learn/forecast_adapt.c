@@ -155,8 +155,8 @@ static bool cross_validate(Arena *arena, const Adapting *adapting, Answers *befo
             LIST_PUSH(arena, &held, adapting->labelled.items[i]);
         if (!fit_without(arena, adapting, fold, &model, error))
             return false;
-        answers_find(arena, adapting->base, &held, adapting->threads, before);
-        answers_find(arena, &model, &held, adapting->threads, after);
+        answers_find(arena, adapting->base, PRECISION_FULL, &held, adapting->threads, before);
+        answers_find(arena, &model, PRECISION_FULL, &held, adapting->threads, after);
     }
     return true;
 }

@@ -145,8 +145,8 @@ static bool save_model(Training *training, Scores *scores, Error *error)
     const TrainRequest *request = training->request;
     Arena *arena = training->arena;
     Model *model = &training->model;
-    Answers answers =
-        evaluate_answers(arena, model, &training->dataset, SIDE_VALIDATION, request->threads);
+    Answers answers = evaluate_answers(arena, model, PRECISION_FULL, &training->dataset,
+                                       SIDE_VALIDATION, request->threads);
     calibrate_blend(model, &answers);
     calibrate_levels(model, &answers);
     *scores = evaluate_scores(arena, model, &training->dataset, request->split, SIDE_VALIDATION,

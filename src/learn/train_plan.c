@@ -149,7 +149,8 @@ Course plan_course(Arena *arena, const TrainRequest *request, const Dataset *dat
              checked = dataset_side(&scratch, dataset, SIDE_VALIDATION);
     Answers answers = {0};
     if (request->teacher && basis == BASIS_SOURCE)
-        answers_find(&scratch, request->teacher, &taught, request->threads, &answers);
+        answers_find(&scratch, request->teacher, PRECISION_FULL, &taught, request->threads,
+                     &answers);
     for (size_t i = 0; i < taught.count; i++) {
         double weight = weight_of(settings, taught.items[i], basis);
         if (weight > 0 && answers.count > 0)

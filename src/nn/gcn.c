@@ -1,6 +1,6 @@
 /* The network is so narrow that a node's state is one vector of the CPU, which is several times
- * quicker than CBLAS. A matrix is a vector for each input. Lanes past the width are never read, so
- * their weights stay zero. */
+ * quicker than a panel. A matrix is a vector for each input. Lanes past the width are never read,
+ * so their weights stay zero. */
 #include "nn/gcn.h"
 
 #include "nn/kernels.h"

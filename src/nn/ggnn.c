@@ -1,7 +1,7 @@
 #include "nn/ggnn.h"
 
 #include "nn/dropout.h"
-#include "nn/gru.h"
+#include "nn/ggnn_weights.h"
 #include "nn/kernels.h"
 
 #include <assert.h>
@@ -9,19 +9,6 @@
 #include <string.h>
 
 /* ---- The layout of a block. Model files depend on this order. ---- */
-
-typedef struct {
-    float *messages; /* [relations,H,H] */
-    GruWeights gru;
-} LayerWeights;
-
-typedef struct {
-    float *embeddings;                   /* [symbols,H] */
-    float *from_features, *from_context; /* [features,H], [context,H] */
-    LayerWeights layers[GGNN_MAX_LAYERS];
-    ReadoutWeights readout;
-    size_t count;
-} Weights;
 
 typedef struct {
     float *block; /* NULL to count only */
@@ -68,6 +55,11 @@ static Weights lay_out(const GgnnShape *shape, const float *block, Random *rando
         tensor(&layout, shape->readout.heads * width * shape->readout.classes, bound);
     weights.count = layout.used;
     return weights;
+}
+
+Weights ggnn_weights(const GgnnShape *shape, const float *block)
+{
+    return lay_out(shape, block, NULL);
 }
 
 size_t ggnn_weight_count(const GgnnShape *shape)
@@ -136,7 +128,7 @@ static const float *drop_numbers(Arena *arena, const float *numbers, size_t coun
 }
 
 /* state[N,H] = what the features and the context give. */
-static void numbers_forward(const Pass *pass, float *state)
+VECTORIZED static void numbers_forward(const Pass *pass, float *state)
 {
     size_t nodes = pass->input->node_count, width = pass->width;
     float *shared = ARENA_NEW(pass->arena, float, width);
@@ -161,11 +153,10 @@ static void numbers_backward(const Pass *pass, const Weights *dweights, const fl
                     pass->shape->readout.context, width, false);
 }
 
-/* Returns the first state[N,H]. */
-static float *embed_forward(const Pass *pass)
+/* state[N,H] += the first state, and must start as zeros. */
+VECTORIZED static void embed_forward(const Pass *pass, float *state)
 {
     const GgnnInput *input = pass->input;
-    float *state = ARENA_NEW(pass->arena, float, pass->size);
     if (pass->shape->features > 0)
         numbers_forward(pass, state);
     for (size_t node = 0; node < input->node_count; node++)
@@ -174,11 +165,19 @@ static float *embed_forward(const Pass *pass)
                 add_scaled(state + node * pass->width,
                            pass->weights.embeddings + input->symbols[i] * pass->width, 1,
                            pass->width);
-    return state;
+}
+
+void ggnn_embed(Arena *arena, float *state, const GgnnShape *shape, const Weights *weights,
+                const GgnnInput *input)
+{
+    embed_forward(&(Pass){arena, shape, input, *weights, shape->readout.width,
+                          .features = input->features, .context = input->context},
+                  state);
 }
 
 /* dweights += their shares of dstate[N,H]. */
-static void embed_backward(const Pass *pass, const Weights *dweights, const float *dstate)
+VECTORIZED static void embed_backward(const Pass *pass, const Weights *dweights,
+                                      const float *dstate)
 {
     const GgnnInput *input = pass->input;
     if (pass->shape->features > 0)
@@ -219,7 +218,8 @@ Readout ggnn_predict(Arena *arena, const GgnnShape *shape, const float *weights,
                      const GgnnInput *input)
 {
     Pass pass = start_pass(arena, shape, weights, input);
-    Step step = {embed_forward(&pass), ARENA_NEW(arena, float, pass.size)};
+    Step step = {ARENA_NEW(arena, float, pass.size), ARENA_NEW(arena, float, pass.size)};
+    embed_forward(&pass, step.state);
     for (size_t i = 0; i < shape->layers * shape->steps; i++) {
         memset(step.received, 0, pass.size * sizeof *step.received);
         step_forward(&pass, &pass.weights.layers[i / shape->steps], &step, step.state);
@@ -242,7 +242,8 @@ float ggnn_learn(Arena *arena, const GgnnShape *shape, const float *weights, flo
         drop_numbers(arena, input->context, shape->readout.context, noise.number_dropout, random);
     Step *steps = ARENA_NEW(arena, Step, count);
 
-    float *state = embed_forward(&pass);
+    float *state = ARENA_NEW(arena, float, pass.size);
+    embed_forward(&pass, state);
     for (size_t i = 0; i < count; i++) {
         double dropout = i % shape->steps == 0 ? noise.dropout : 0;
         steps[i] = (Step){state, ARENA_NEW(arena, float, pass.size),

@@ -1,41 +1,90 @@
 #include "nn/kernels.h"
 
-#include <cblas.h>
+#include "nn/isa.h"
+
 #include <math.h>
-#include <pthread.h>
-#include <stdint.h>
+#include <stdalign.h>
 #include <string.h>
 
-/* Our products are small, and we give each core a graph of its own. */
-static void keep_to_one_thread(void)
+/* Of a panel, so that it stays in the first-level cache. */
+enum { MOST_DEPTH = 192 };
+
+/* A matrix, or its transpose. */
+typedef struct {
+    const float *values;
+    size_t stride, step; /* from row to row, and from column to column */
+} View;
+
+typedef uint32_t Quad __attribute__((vector_size(4 * sizeof(float)), aligned(4), may_alias));
+#ifdef __clang__
+#define SHUFFLE __builtin_shufflevector
+#else
+#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (Quad){__VA_ARGS__})
+#endif
+
+/* to[4,PANEL] = the transpose of four rows by four columns of `from`. */
+static void turn_square(float *to, const float *from, size_t stride)
 {
-    openblas_set_num_threads(1);
+    Quad a = *(const Quad *)from, b = *(const Quad *)(from + stride);
+    Quad c = *(const Quad *)(from + 2 * stride), d = *(const Quad *)(from + 3 * stride);
+    Quad low_ab = SHUFFLE(a, b, 0, 4, 1, 5), high_ab = SHUFFLE(a, b, 2, 6, 3, 7);
+    Quad low_cd = SHUFFLE(c, d, 0, 4, 1, 5), high_cd = SHUFFLE(c, d, 2, 6, 3, 7);
+    *(Quad *)to = SHUFFLE(low_ab, low_cd, 0, 1, 4, 5);
+    *(Quad *)(to + PANEL) = SHUFFLE(low_ab, low_cd, 2, 3, 6, 7);
+    *(Quad *)(to + 2 * PANEL) = SHUFFLE(high_ab, high_cd, 0, 1, 4, 5);
+    *(Quad *)(to + 3 * PANEL) = SHUFFLE(high_ab, high_cd, 2, 3, 6, 7);
 }
 
-/* c[M,N] = a * b + keep * c, where a is [M,K] and b is [K,N] after any transposing. */
-static void multiply(float *c, float keep, const float *a, bool transpose_a, const float *b,
-                     bool transpose_b, size_t m, size_t n, size_t k)
+/* panel[depth,PANEL] = b[depth,columns], and zeros. */
+static void pack_panel(float *panel, View b, size_t depth, size_t columns)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, keep_to_one_thread);
-    cblas_sgemm(CblasRowMajor, transpose_a ? CblasTrans : CblasNoTrans,
-                transpose_b ? CblasTrans : CblasNoTrans, (int)m, (int)n, (int)k, 1, a,
-                (int)(transpose_a ? m : k), b, (int)(transpose_b ? k : n), keep, c, (int)n);
+    if (columns < PANEL)
+        memset(panel, 0, depth * PANEL * sizeof *panel);
+    size_t turned = b.stride == 1 && columns % 4 == 0 ? depth - depth % 4 : 0;
+    for (size_t i = 0; i < columns; i += 4)
+        for (size_t k = 0; k < turned; k += 4)
+            turn_square(panel + k * PANEL + i, b.values + i * b.step + k, b.step);
+    for (size_t k = turned; k < depth; k++)
+        for (size_t i = 0; i < columns; i++)
+            panel[k * PANEL + i] = b.values[k * b.stride + i * b.step];
+}
+
+/* c[M,N] = a[M,K] * b[K,N], or += with `accumulate`. */
+static void multiply(float *c, View a, View b, size_t m, size_t n, size_t k, bool accumulate)
+{
+    const Isa *isa = isa_chosen();
+    alignas(64) float panel[MOST_DEPTH * PANEL];
+    for (size_t done = 0; done < k; done += MOST_DEPTH)
+        for (size_t column = 0; column < n; column += PANEL) {
+            View part = {b.values + done * b.stride + column * b.step, b.stride, b.step};
+            size_t depth = k - done < MOST_DEPTH ? k - done : MOST_DEPTH;
+            size_t columns = n - column < PANEL ? n - column : PANEL;
+            if (columns < PANEL || b.step != 1) {
+                pack_panel(panel, part, depth, columns);
+                part = (View){panel, PANEL, 1};
+            }
+            isa->multiply(&(PanelProduct){c + column, a.values + done * a.step, part.values, m,
+                                          columns, depth, n, part.stride, a.stride, a.step,
+                                          accumulate || done > 0});
+        }
+    if (k == 0 && !accumulate)
+        memset(c, 0, m * n * sizeof *c);
 }
 
 void linear_forward(float *out, const float *in, const float *weights, size_t rows, size_t inputs,
                     size_t outputs)
 {
-    multiply(out, 0, in, false, weights, false, rows, outputs, inputs);
+    multiply(out, (View){in, inputs, 1}, (View){weights, outputs, 1}, rows, outputs, inputs, false);
 }
 
 void linear_backward(float *din, float *dweights, const float *dout, const float *in,
                      const float *weights, size_t rows, size_t inputs, size_t outputs,
                      bool accumulate)
 {
-    multiply(dweights, 1, in, true, dout, false, inputs, outputs, rows);
+    View gradient = {dout, outputs, 1};
+    multiply(dweights, (View){in, 1, inputs}, gradient, inputs, outputs, rows, true);
     if (din)
-        multiply(din, accumulate, dout, false, weights, true, rows, inputs, outputs);
+        multiply(din, gradient, (View){weights, 1, outputs}, rows, inputs, outputs, accumulate);
 }
 
 /* e^x as 2^k times a Taylor polynomial of what is left. Unlike expf, it vectorizes. */

@@ -2,12 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-
-#include <stdint.h>
-
-typedef struct {
-    uint32_t from, to;
-} Link;
+#include "nn/isa.h"
 
 /* The directed edges of one kind, grouped by receiver. Only nodes that receive something have a
  * row, since most relations touch few of them. */

@@ -1,6 +1,6 @@
-/* The whole network: its gradients against finite differences, and its two forward passes against
+/* The whole network: its gradients against finite differences, and its forward passes against
  * each other. */
-#include "nn/ggnn.h"
+#include "nn/packed.h"
 #include "support/support.h"
 
 #include <math.h>
@@ -91,7 +91,8 @@ static void check_gradients(Problem problem)
         double below = loss_of(&problem, NULL);
         problem.weights[i] = weight;
         double slope = (above - below) / (2 * nudge);
-        assert_near(gradients[i], slope, 1.5e-4 + 0.01 * fabs(slope));
+        /* The last bit of a loss is worth 1.2e-4 of slope. */
+        assert_near(gradients[i], slope, 2.5e-4 + 0.01 * fabs(slope));
         sizeable += fabs(slope) > 1e-3;
     }
     REQUIRE(sizeable > count / 4, "only %zu of %zu slopes are large enough to check", sizeable,
@@ -139,6 +140,73 @@ static void prediction_is_the_training_pass_without_noise(void **state)
     }
 }
 
+enum { GRAPHS = 7 };
+
+/* Some end on the edge of a block of nodes, and some cross it. */
+static void make_inputs(GgnnInput inputs[GRAPHS])
+{
+    const size_t sizes[GRAPHS] = {1, 255, 9, 600, 2, 17, 256};
+    for (size_t i = 0; i < GRAPHS; i++)
+        inputs[i] = make_problem(sizes[i], (GgnnNoise){0}).input;
+}
+
+static const float *make_weights(const GgnnShape *own)
+{
+    float *weights = ARENA_NEW(test_arena(), float, ggnn_weight_count(own));
+    ggnn_initialize(own, weights, &(Random){own->readout.width});
+    return weights;
+}
+
+static const Readout *predict_packed(const GgnnShape *own, const float *weights,
+                                     const GgnnInput *inputs, size_t count)
+{
+    Arena *arena = test_arena();
+    return packed_predict(arena, packed_make(arena, own, weights),
+                          packed_batch(arena, inputs, count, own->relations));
+}
+
+static void check_close(const float *found, const float *expected, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        assert_near(found[i], expected[i], 0.03 * expected[i]);
+}
+
+static void the_packed_network_is_close_to_the_full_one(void **state)
+{
+    (void)state;
+    const size_t widths[] = {1, 7, 17, 32, 33, 64};
+    GgnnInput inputs[GRAPHS];
+    make_inputs(inputs);
+    GgnnShape own = shape;
+    for (size_t w = 0; w < COUNT_OF(widths); w++) {
+        own.readout.width = widths[w];
+        const float *weights = make_weights(&own);
+        const Readout *packed = predict_packed(&own, weights, inputs, GRAPHS);
+        for (size_t i = 0; i < GRAPHS; i++) {
+            Readout full = ggnn_predict(test_arena(), &own, weights, &inputs[i]);
+            check_close(packed[i].outputs, full.outputs, 2 * readout_head_size(own.readout));
+            check_close(packed[i].places, full.places, 8 * inputs[i].node_count);
+            check_close(packed[i].attention, full.attention, inputs[i].node_count);
+        }
+    }
+}
+
+static void a_batch_changes_no_bit_of_an_answer(void **state)
+{
+    (void)state;
+    GgnnInput inputs[GRAPHS];
+    make_inputs(inputs);
+    const float *weights = make_weights(&shape);
+    const Readout *together = predict_packed(&shape, weights, inputs, GRAPHS);
+    for (size_t i = 0; i < GRAPHS; i++) {
+        const Readout *alone = predict_packed(&shape, weights, &inputs[i], 1);
+        assert_memory_equal(together[i].outputs, alone->outputs,
+                            2 * readout_head_size(shape.readout) * sizeof(float));
+        assert_memory_equal(together[i].places, alone->places,
+                            8 * inputs[i].node_count * sizeof(float));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -146,6 +214,8 @@ int main(void)
         cmocka_unit_test(gradients_match_across_tiles),
         cmocka_unit_test(gradients_match_under_dropout_with_a_missing_label),
         cmocka_unit_test(prediction_is_the_training_pass_without_noise),
+        cmocka_unit_test(the_packed_network_is_close_to_the_full_one),
+        cmocka_unit_test(a_batch_changes_no_bit_of_an_answer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

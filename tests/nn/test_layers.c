@@ -32,6 +32,42 @@ static double dot_column(const float *row, const float *matrix, size_t length, s
     return sum;
 }
 
+static void check_products(Random *random, size_t rows, size_t inputs, size_t outputs)
+{
+    const float *in = random_floats(random, rows * inputs);
+    const float *weights = random_floats(random, inputs * outputs);
+    float *out = random_floats(random, rows * outputs), *din = random_floats(random, rows * inputs);
+    float *dweights = ARENA_NEW(test_arena(), float, (inputs * outputs));
+    linear_forward(out, in, weights, rows, inputs, outputs);
+    for (size_t i = 0; i < rows * outputs; i++)
+        assert_near(out[i],
+                    dot_column(in + i / outputs * inputs, weights, inputs, outputs, i % outputs),
+                    1e-4);
+    linear_backward(din, dweights, out, in, weights, rows, inputs, outputs, false);
+    for (size_t i = 0; i < rows * inputs; i++)
+        assert_near(
+            din[i],
+            dot_column(out + i / inputs * outputs, weights + i % inputs * outputs, outputs, 1, 0),
+            1e-3);
+    for (size_t i = 0; i < inputs * outputs; i++) {
+        double sum = 0;
+        for (size_t row = 0; row < rows; row++)
+            sum += (double)in[row * inputs + i / outputs] * out[row * outputs + i % outputs];
+        assert_near(dweights[i], sum, 1e-3);
+    }
+}
+
+static void products_match_their_sums(void **state)
+{
+    (void)state;
+    Random random = {4};
+    const size_t sizes[] = {0, 1, 7, 36, 193};
+    for (size_t rows = 0; rows < COUNT_OF(sizes); rows++)
+        for (size_t inputs = 0; inputs < COUNT_OF(sizes); inputs++)
+            for (size_t outputs = 0; outputs < COUNT_OF(sizes); outputs++)
+                check_products(&random, sizes[rows], sizes[inputs], sizes[outputs]);
+}
+
 static void activations_match_libm(void **state)
 {
     (void)state;
@@ -175,6 +211,7 @@ static void clipping_shortens_only_long_gradients(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(products_match_their_sums),
         cmocka_unit_test(activations_match_libm),
         cmocka_unit_test(softmax_survives_large_inputs),
         cmocka_unit_test(messages_match_a_sum_over_edges),

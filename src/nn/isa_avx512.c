@@ -1,0 +1,72 @@
+/* The kernels for AVX-512 with VNNI, whose dot product wants one side unsigned. */
+#include "nn/isa.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+#define TARGET __attribute__((target("avx512f,avx512vnni")))
+
+enum { LANES = 16, FLOAT_ROWS = 8, BYTE_ROWS = 8, BYTE_OFFSET = 128 };
+typedef __m512 Floats;
+typedef int32_t Ints __attribute__((vector_size(sizeof(Floats))));
+
+TARGET static inline Floats splat(float x)
+{
+    return _mm512_set1_ps(x);
+}
+
+TARGET static inline Ints splat_int(int32_t x)
+{
+    return (Ints)_mm512_set1_epi32(x);
+}
+
+TARGET static inline Floats fused(Floats a, Floats b, Floats c)
+{
+    return _mm512_fmadd_ps(a, b, c);
+}
+
+TARGET static inline Floats larger(Floats a, Floats b)
+{
+    return _mm512_max_ps(a, b);
+}
+
+TARGET static inline Floats smaller(Floats a, Floats b)
+{
+    return _mm512_min_ps(a, b);
+}
+
+TARGET static inline Floats magnitude(Floats x)
+{
+    return _mm512_abs_ps(x);
+}
+
+TARGET static inline float largest_lane(Floats x)
+{
+    return _mm512_reduce_max_ps(x);
+}
+
+TARGET static inline Floats to_floats(Ints x)
+{
+    return _mm512_cvtepi32_ps((__m512i)x);
+}
+
+TARGET static inline void store_bytes(int8_t *to, Floats x)
+{
+    _mm_storeu_si128((void *)to,
+                     _mm512_cvtepi32_epi8((__m512i)((Ints)_mm512_cvtps_epi32(x) + BYTE_OFFSET)));
+}
+
+TARGET static inline Ints add_dots(Ints sums, Ints row, Ints weights)
+{
+    return (Ints)_mm512_dpbusd_epi32((__m512i)sums, (__m512i)row, (__m512i)weights);
+}
+
+#include "nn/isa_vector.h"
+
+static bool is_usable(void)
+{
+    return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vnni");
+}
+
+const Isa isa_avx512 = {"avx512", is_usable, multiply, quantize, send, update};
+#endif
