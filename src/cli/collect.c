@@ -2,17 +2,20 @@
 #include "learn/collect.h"
 #include "base/file.h"
 #include "base/parallel.h"
+#include "cli/collect_view.h"
 #include "cli/folder_options.h"
 #include "learn/sweep.h"
 #include "learn/sweep_build.h"
 #include "records/json.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { DEFAULT_RUNS = 4, MOST_RUNS = 1000, DEFAULT_PATIENCE = 600 };
 enum { DEFAULT_SECONDS = 900, MOST_JOBS = 256, MOST_SECONDS = 1000000 };
+enum { USUAL_ARRAY = 1000 }; /* the largest index that Slurm allows by default */
 
 static const char *const stage_names[] = {"fetch", "build", "label"};
 
@@ -24,8 +27,6 @@ static bool suits(const Recipe *recipe, bool sweeps)
 static bool choose_recipes(Invocation *invocation, const char *corpus, bool sweeps,
                            RecipeList *chosen)
 {
-    if (invocation->rest.count > 0)
-        return invocation_misuse(invocation, "name recipes without --");
     RecipeList all = {0};
     if (!recipes_load(invocation->arena, corpus, &all, invocation->error))
         return false;
@@ -163,42 +164,133 @@ static bool sweep(Invocation *invocation, const RecipeList *recipes,
     return report(invocation, json ? &out : &table, failures, recipes->count);
 }
 
-static bool run_collect(Invocation *invocation)
+typedef struct {
+    CollectSettings settings;
+    SweepSettings sweeps;
+    const char *until, *space, *shard;
+    int shards;
+    bool merges, uses_slurm, only_looks;
+} Request;
+
+static bool merge(Invocation *invocation, const Request *request)
 {
-    const char *until = stage_names[STAGE_LABEL], *space = NULL;
-    CollectSettings settings = {.folders = folders_default(invocation->arena),
-                                .jobs = parallel_cores(),
-                                .seconds = DEFAULT_SECONDS};
-    SweepSettings sweeps = {.runs = DEFAULT_RUNS, .patience = DEFAULT_PATIENCE};
-    const Option options[] = {
-        FOLDER_OPTIONS(&settings.folders),
-        {"--jobs", "N", "programs or builds at a time", .integer = &settings.jobs, .least = 1,
-         .most = MOST_JOBS},
-        {"--until", "fetch|build|label", "the last stage to run", .text = &until},
-        {"--force", NULL, "build and measure again what is up to date", .flag = &settings.force},
-        {"--timeout", "SECONDS", "the time limit of each step", .real = &settings.seconds,
-         .least = 0.1, .most = MOST_SECONDS},
-        {"--sweep", SPACE_NAMES, "time these sets of flags, in place of labelling", .text = &space},
-        {"--kernels", "PATTERNS", "sweep only these kernels of a suite", .text = &sweeps.kernels},
-        {"--runs", "N", "how often a sweep times each binary, at least", .integer = &sweeps.runs,
-         .least = 2, .most = MOST_RUNS},
-        {"--patience", "SECONDS", "how long a timed run may wait for quiet",
-         .real = &sweeps.patience, .most = MOST_SECONDS},
-    };
-    RecipeList recipes = {0};
-    if (!invocation_parse(invocation, options, COUNT_OF(options)) ||
-        !choose_recipes(invocation, settings.folders.corpus, space != NULL, &recipes))
+    if (invocation->operands.count == 0)
+        return invocation_misuse(invocation, "--merge needs the data folders to take from");
+    Merged merged;
+    if (!merge_data(&invocation->operands, request->settings.folders.data, request->settings.force,
+                    &merged, invocation->error))
         return false;
-    while (settings.until < STAGE_LABEL && strcmp(until, stage_names[settings.until]) != 0)
-        settings.until++;
-    settings.perfcast = own_executable(invocation);
-    if (!settings.perfcast)
-        return false;
-    return space && space_parse(space, &sweeps.space)
-               ? sweep(invocation, &recipes, &settings, &sweeps)
-               : label(invocation, &recipes, &settings);
+    Buffer out = {0};
+    view_merged(&out, &merged, invocation_format_is(invocation, "json"));
+    return invocation_deliver(invocation, STDOUT_FILENO, &out);
 }
 
-const CliCommand collect_command = {"collect", "[NAME...]",
+static bool use_slurm(Invocation *invocation, const RecipeList *recipes, const Request *request)
+{
+    CollectSettings settings = request->settings;
+    settings.jobs = invocation_mentions(invocation, "--jobs") ? settings.jobs : 0;
+    int shards = request->shards ? request->shards : (int)fmin((double)recipes->count, USUAL_ARRAY);
+    ClusterRequest cluster = {recipes, &settings,        request->space ? &request->sweeps : NULL,
+                              shards,  invocation->rest, request->only_looks};
+    ClusterStatus status;
+    if (!cluster_run(invocation->arena, &cluster, &status, invocation->error))
+        return false;
+    for (int i = 0; i < shards; i++)
+        invocation->gate_failed |= request->only_looks && status.shards[i].state != SHARD_DONE;
+    Buffer out = {0};
+    view_cluster(invocation->arena, &out, &status, shards,
+                 invocation_format_is(invocation, "json"));
+    return invocation_deliver(invocation, STDOUT_FILENO, &out);
+}
+
+static bool check_combination(Invocation *invocation, const Request *request)
+{
+    static const char *const clashes[][2] = {
+        {"--merge", "--slurm"}, {"--merge", "--shard"}, {"--merge", "--sweep"},
+        {"--merge", "--until"}, {"--slurm", "--shard"}, {"--slurm", "--until"},
+    };
+    for (size_t i = 0; i < COUNT_OF(clashes); i++)
+        if (invocation_mentions(invocation, clashes[i][0]) &&
+            invocation_mentions(invocation, clashes[i][1]))
+            return invocation_misuse(invocation, "%s does not go with %s", clashes[i][0],
+                                     clashes[i][1]);
+    if (request->uses_slurm && request->settings.force) {
+        error_set(invocation->error, "--slurm submits what is missing, so it takes no --force");
+        return error_hint(invocation->error,
+                          "to start again, name empty --data and --work folders");
+    }
+    if (!request->uses_slurm && (request->shards || request->only_looks))
+        return invocation_misuse(invocation, "--shards and --status go with --slurm");
+    return request->uses_slurm || invocation->rest.count == 0 ||
+           invocation_misuse(invocation, "name recipes without --");
+}
+
+static bool parse(Invocation *invocation, Request *request)
+{
+    *request = (Request){
+        {folders_default(invocation->arena), .jobs = parallel_cores(), .seconds = DEFAULT_SECONDS},
+        {.runs = DEFAULT_RUNS, .patience = DEFAULT_PATIENCE},
+        stage_names[STAGE_LABEL]};
+    CollectSettings *settings = &request->settings;
+    SweepSettings *sweeps = &request->sweeps;
+    const Option options[] = {
+        FOLDER_OPTIONS(&settings->folders),
+        {"--jobs", "N", "programs or builds at a time", .integer = &settings->jobs, .least = 1,
+         .most = MOST_JOBS},
+        {"--until", "fetch|build|label", "the last stage to run", .text = &request->until},
+        {"--force", NULL, "build and measure again what is up to date", .flag = &settings->force},
+        {"--timeout", "SECONDS", "the time limit of each step", .real = &settings->seconds,
+         .least = 0.1, .most = MOST_SECONDS},
+        {"--sweep", SPACE_NAMES, "time these sets of flags, in place of labelling",
+         .text = &request->space},
+        {"--kernels", "PATTERNS", "sweep only these kernels of a suite", .text = &sweeps->kernels},
+        {"--runs", "N", "how often a sweep times each binary, at least", .integer = &sweeps->runs,
+         .least = 2, .most = MOST_RUNS},
+        {"--patience", "SECONDS", "how long a timed run may wait for quiet",
+         .real = &sweeps->patience, .most = MOST_SECONDS},
+        {"--shard", "I/N", "do only part I of N, from 1", .text = &request->shard},
+        {"--merge", NULL, "take the NAMEs as data folders, and add them to --data",
+         .flag = &request->merges},
+        {"--slurm", NULL, "submit the missing shards as a job array", .flag = &request->uses_slurm},
+        {"--shards", "N", "how many --slurm makes; by default as many as recipes",
+         .integer = &request->shards, .least = 1, .most = MOST_SHARDS},
+        {"--status", NULL, "with --slurm: tell where they stand, and submit nothing",
+         .flag = &request->only_looks},
+    };
+    if (!invocation_parse(invocation, options, COUNT_OF(options)) ||
+        !check_combination(invocation, request))
+        return false;
+    while (settings->until < STAGE_LABEL &&
+           strcmp(request->until, stage_names[settings->until]) != 0)
+        settings->until++;
+    if (request->space)
+        space_parse(request->space, &sweeps->space);
+    return !request->shard || shard_parse(request->shard, &settings->shard) ||
+           invocation_misuse(invocation, "--shard takes I/N with 1 <= I <= N <= %d, not '%s'",
+                             MOST_SHARDS, request->shard);
+}
+
+static bool run_collect(Invocation *invocation)
+{
+    Request request;
+    if (!parse(invocation, &request))
+        return false;
+    if (request.merges)
+        return merge(invocation, &request);
+    CollectSettings *settings = &request.settings;
+    bool sweeps = request.space != NULL;
+    RecipeList recipes = {0};
+    settings->perfcast = own_executable(invocation);
+    if (!settings->perfcast ||
+        !choose_recipes(invocation, settings->folders.corpus, sweeps, &recipes))
+        return false;
+    if (request.uses_slurm)
+        return use_slurm(invocation, &recipes, &request);
+    recipes = shard_recipes(invocation->arena, settings->shard, &recipes, sweeps);
+    return sweeps ? sweep(invocation, &recipes, settings, &request.sweeps)
+                  : label(invocation, &recipes, settings);
+}
+
+const CliCommand collect_command = {"collect", "[NAME...] [-- SBATCH_OPTIONS]",
                                     "Build and run the corpus's programs, to label or to time them",
                                     "text|json", run_collect};

@@ -118,6 +118,9 @@ bool advisor_score(Arena *arena, const FlagData *data, const Advisor *advisor, i
         error_set(error, "the model has learned from %s", data->programs.items[i].name);
         return error_hint(error, "score it on other programs, or cross-validate without --model");
     }
+    if (strcmp(advisor->host, data->cpu) != 0 || strcmp(advisor->compiler, data->compiler) != 0)
+        progress_note("the model learned from %s with %s, and is scored on %s with %s",
+                      advisor->host, advisor->compiler, data->cpu, data->compiler);
     const Trial *trials = trials_make(arena, data, advisor->cpu, threads, error);
     if (trials)
         add_scores(arena, data, trials, advisor, ARENA_NEW(arena, int, data->programs.count),

@@ -6,13 +6,15 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "learn/collect_job.h"
+#include "learn/provenance.h"
+#include "pipeline/simulator.h"
 
 #include <string.h>
 
 typedef struct {
     const RecipeList *recipes;
     Workshop workshop;
-    const char *labels_folder;
+    Keeper keeper; /* of the labels' folder */
     Collected *results;
 } Collection;
 
@@ -33,19 +35,44 @@ static size_t count_functions(Arena *arena, const LabelSet *set)
     return seen.count;
 }
 
-static bool label_levels(Job *job, const char *labels_folder, Collected *result, Error *error)
+static bool read_current(const Job *job, const char *path, LabelSet *set)
 {
-    const char *key = collect_labels_key(job);
+    Error ignored;
+    return labels_read(job->arena, path, set, &ignored) &&
+           strcmp(set->recipe_hash, collect_labels_key(job)) == 0;
+}
+
+bool collect_is_current(const Folders *folders, const Recipe *recipe)
+{
+    Arena arena = {0};
+    Job job = job_outline(&arena, recipe);
+    const char *folder = folders_labels(&arena, folders);
+    bool current = true;
+    LabelSet set;
+    for (Level level = 0; current && level < LEVEL_COUNT; level++)
+        current = read_current(&job, labels_path(&arena, folder, recipe->name, level), &set);
+    arena_free(&arena);
+    return current;
+}
+
+static bool save_labels(Keeper *keeper, const char *path, const LabelSet *set, Error *error)
+{
+    int lock = keeper_enter(keeper, error);
+    bool ok = lock >= 0 && labels_write(path, set, error);
+    keeper_leave(keeper, lock, ok);
+    return ok;
+}
+
+static bool label_levels(Job *job, Keeper *keeper, Collected *result, Error *error)
+{
     bool built = false;
     for (Level level = 0; level < LEVEL_COUNT; level++) {
-        const char *path = labels_path(job->arena, labels_folder, job->recipe->name, level);
+        const char *path = labels_path(job->arena, keeper->folder, job->recipe->name, level);
         LabelSet set;
-        Error ignored;
-        if (job->settings->force || !labels_read(job->arena, path, &set, &ignored) ||
-            strcmp(set.recipe_hash, key) != 0) {
-            built = built || build_levels(job, error);
+        if (job->settings->force || !read_current(job, path, &set)) {
+            built = built || (keeper_check(keeper, error) && build_levels(job, error));
             if (!built || !collect_label(job, level, &set, error) ||
-                !labels_write(path, &set, error))
+                !save_labels(keeper, path, &set, error))
                 return false;
             job->steps++;
         }
@@ -54,19 +81,19 @@ static bool label_levels(Job *job, const char *labels_folder, Collected *result,
     return true;
 }
 
-static bool follow_recipe(const Collection *collection, Job *job, Collected *result, Error *error)
+static bool follow_recipe(Collection *collection, Job *job, Collected *result, Error *error)
 {
     if (job->settings->until == STAGE_FETCH)
         return true;
     return job->settings->until == STAGE_BUILD
                ? build_levels(job, error)
-               : label_levels(job, collection->labels_folder, result, error);
+               : label_levels(job, &collection->keeper, result, error);
 }
 
 static void collect_one(void *context, size_t item, int worker)
 {
     (void)worker;
-    const Collection *collection = context;
+    Collection *collection = context;
     const Recipe *recipe = &collection->recipes->items[item];
     Collected *result = &collection->results[item];
     *result = (Collected){recipe};
@@ -88,10 +115,13 @@ bool collect_run(const RecipeList *recipes, const CollectSettings *settings, Col
                  Error *error)
 {
     Arena arena = {0};
-    Collection collection = {recipes, .labels_folder = folders_labels(&arena, &settings->folders),
-                             .results = results};
+    const char *folder = folders_labels(&arena, &settings->folders);
+    Collection collection = {recipes, .results = results};
     bool ok = workshop_open(&arena, settings, &collection.workshop, error) &&
-              (settings->until != STAGE_LABEL || folder_create(collection.labels_folder, error));
+              (settings->until != STAGE_LABEL || folder_create(folder, error));
+    collection.keeper = (Keeper){folder,
+                                 {CPU_DEFAULT, .compiler = collection.workshop.compiler},
+                                 settings->force ? recipes : NULL};
     if (ok)
         parallel_for(recipes->count, settings->jobs, collect_one, &collection);
     progress_clear();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "learn/folders.h"
-#include "learn/recipe.h"
+#include "learn/shard.h"
 #include "records/labels.h"
 
 typedef enum { STAGE_FETCH, STAGE_BUILD, STAGE_LABEL } Stage;
@@ -14,6 +14,7 @@ typedef struct {
     int jobs;       /* programs at a time */
     double seconds; /* the time limit of each step */
     bool force;     /* build and measure again, even what is up to date */
+    Shard shard;    /* that the recipes were chosen for */
 } CollectSettings;
 
 typedef struct {
@@ -28,3 +29,6 @@ typedef struct {
  * reported on standard error and stops no other. Returns false only if none could be started. */
 bool collect_run(const RecipeList *recipes, const CollectSettings *settings, Collected *results,
                  Error *error);
+
+/* Whether the data folder has labels at each level that match `recipe`. */
+bool collect_is_current(const Folders *folders, const Recipe *recipe);

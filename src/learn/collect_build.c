@@ -2,13 +2,15 @@
  * their own flags after ours, so $CC is a wrapper that has the last word. It also notes each call,
  * for a compilation database. */
 #include "base/file.h"
-#include "base/process.h"
 #include "learn/collect_job.h"
+#include "learn/lock.h"
+#include "learn/query.h"
 
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-enum { QUERY_SECONDS = 60, LARGEST_ANSWER = 4096 };
+enum { QUERY_SECONDS = 60 };
 
 static const char wrapper[] =
     "#!/bin/sh\n"
@@ -24,21 +26,27 @@ static const char wrapper[] =
     "\"$PERFCAST_CALLS\")\"\n"
     "exec gcc \"$@\" $PERFCAST_FLAGS\n";
 
+/* Others may be running the wrapper from a shared folder, so one that is right is left alone. */
+static bool install_wrapper(Arena *arena, const char *path, Error *error)
+{
+    Bytes old;
+    Error ignored;
+    return ((file_read(arena, path, sizeof wrapper, &old, &ignored) &&
+             strcmp(old.bytes, wrapper) == 0) ||
+            file_write(path, wrapper, strlen(wrapper), error)) &&
+           (access(path, X_OK) == 0 || chmod(path, 0755) == 0 ||
+            error_system(error, path, "make executable"));
+}
+
 const char *collect_install_compiler(Arena *arena, const char *tools, Error *error)
 {
-    const char *path = arena_format(arena, "%s/perfcast-cc", tools);
-    const char *answer = arena_format(arena, "%s.version", path);
+    int lock = lock_folder(tools, error);
+    bool ok =
+        lock >= 0 && install_wrapper(arena, arena_format(arena, "%s/perfcast-cc", tools), error);
+    lock_release(lock);
     const char *arguments[] = {"gcc", "-dumpfullversion", NULL};
-    Command command = {arguments, .output = answer, .seconds = QUERY_SECONDS};
-    Outcome outcome;
-    Bytes version;
-    bool ok = folder_create(tools, error) && file_write(path, wrapper, strlen(wrapper), error) &&
-              (chmod(path, 0755) == 0 || error_system(error, path, "make executable")) &&
-              file_write(answer, "", 0, error) && process_run(&command, &outcome, error) &&
-              (outcome.status == 0 || error_set(error, "gcc does not give its version")) &&
-              file_read(arena, answer, LARGEST_ANSWER, &version, error);
-    return ok ? arena_format(arena, "gcc %.*s", (int)strcspn(version.bytes, "\n"), version.bytes)
-              : NULL;
+    const char *version = ok ? query_tool(arena, arguments, QUERY_SECONDS, error) : NULL;
+    return version ? arena_format(arena, "gcc %.*s", (int)strcspn(version, "\n"), version) : NULL;
 }
 
 static bool check_needs(Job *job, Error *error)

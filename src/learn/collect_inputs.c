@@ -6,12 +6,15 @@
 
 #define GENERATOR_SOURCE "../corpus/inputs/generate.c"
 
-/* Builds the input generator once for all programs, in the folder $tools. */
+/* Builds the input generator once for all programs, in the folder $tools. It is never replaced,
+ * since another machine may be running it. */
 #define GENERATOR_SCRIPT                                                                           \
     "mkdir -p \"$tools\"\n"                                                                        \
     "if ! [ -x \"$tools/generate\" ]; then\n"                                                      \
-    "    $CC -o \"$tools/$$\" " GENERATOR_SOURCE " -lm\n"                                          \
-    "    mv \"$tools/$$\" \"$tools/generate\"\n"                                                   \
+    "    draft=$(mktemp -u -p \"$tools\")\n"                                                       \
+    "    $CC -o \"$draft\" " GENERATOR_SOURCE " -lm\n"                                             \
+    "    ln \"$draft\" \"$tools/generate\" || test -x \"$tools/generate\"\n"                       \
+    "    rm \"$draft\"\n"                                                                          \
     "fi\n"                                                                                         \
     "PATH=$tools:$PATH\n"
 

@@ -33,7 +33,12 @@ bool workshop_open(Arena *arena, const CollectSettings *settings, Workshop *work
 /* Fetches the source of `recipe`, after waiting for any other perfcast that is at work on it. Call
  * job_close whatever this returns. */
 bool job_open(Arena *arena, const Workshop *workshop, const Recipe *recipe, Job *job, Error *error);
+/* The same, with its folder called `name` and not after the recipe. */
+bool job_open_in(Arena *arena, const Workshop *workshop, const Recipe *recipe, const char *name,
+                 Job *job, Error *error);
 void job_close(Job *job);
+/* A job that is good only for its keys. Nothing is fetched, written or waited for. */
+Job job_outline(Arena *arena, const Recipe *recipe);
 
 typedef struct {
     const char *name;     /* such as "build-O2": names its log and its stamp */

@@ -6,6 +6,16 @@
 #include <fnmatch.h>
 #include <string.h>
 
+/* The environment lies above the stack, so its size moves the stack and with it the labels. A
+ * workload gets a fixed list of variables, padded to a fixed size, and so the same addresses in any
+ * work folder, from any shell or batch system. `nice` keeps `env` from reading a path with a '='
+ * as one more variable. */
+static const char even_environment[] =
+    "set -- \"PATH=$PATH\" \"PWD=$PWD\" \"LD_LIBRARY_PATH=${LD_LIBRARY_PATH:-}\" "
+    "\"HOME=${HOME:-/}\" \"TMPDIR=${TMPDIR:-/tmp}\" \"WORKLOAD=$WORKLOAD\" LC_ALL=C\n"
+    "used=$(printf %s \"$@\" | wc -c)\n"
+    "env -i \"$@\" \"PADDING=$(printf \"%$((16384 - used))s\" '')\" nice -n 0 ";
+
 const char *collect_labels_key(const Job *job)
 {
     const char *key = collect_inputs_key(job);
@@ -48,9 +58,9 @@ static bool label_workload(Job *job, Workload workload, bool *prepared, LabelSet
     if (!job_is_done(job, name, key) || !file_exists(report)) {
         const char *script =
             arena_format(arena,
-                         "\"$PERFCAST\" measure --backend simulated --format json "
+                         "%s\"$PERFCAST\" measure --backend simulated --format json "
                          "-o \"../steps/measure-$PERFCAST_LEVEL-$WORKLOAD.json\" -- %s",
-                         workload.command);
+                         even_environment, workload.command);
         *prepared = *prepared || collect_prepare(job, set->level, error);
         if (!*prepared ||
             !job_run(job, &(Step){name, script, "run", set->level, workload.name}, error))

@@ -3,10 +3,9 @@
 #include "base/progress.h"
 #include "learn/collect_job.h"
 #include "learn/fetch.h"
+#include "learn/lock.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 /* Scripts run in other folders, and debug information holds real paths, so the work folder is
@@ -28,17 +27,6 @@ bool workshop_open(Arena *arena, const CollectSettings *settings, Workshop *work
     return workshop->compiler != NULL;
 }
 
-static bool lock_job(Job *job, Error *error)
-{
-    if (!folder_create(job_path(job, "steps"), error))
-        return false;
-    job->lock = open(job->folder, O_RDONLY | O_CLOEXEC);
-    if (job->lock < 0)
-        return error_system(error, job->folder, "open");
-    flock(job->lock, LOCK_EX);
-    return true;
-}
-
 /* Scripts reach the corpus's own files as ../corpus. */
 static bool link_corpus(const Job *job, Error *error)
 {
@@ -47,28 +35,38 @@ static bool link_corpus(const Job *job, Error *error)
     return symlink(job->recipe->corpus, link) == 0 || error_system(error, link, "create the link");
 }
 
-bool job_open(Arena *arena, const Workshop *workshop, const Recipe *recipe, Job *job, Error *error)
+Job job_outline(Arena *arena, const Recipe *recipe)
 {
-    *job = (Job){arena,
-                 recipe,
-                 workshop->settings,
-                 workshop->tools,
-                 workshop->compiler,
-                 arena_format(arena, "%s/programs/%s", workshop->folder, recipe->name),
-                 .lock = -1};
-    if (!lock_job(job, error))
+    Job job = {arena, recipe, .lock = -1};
+    if (recipe->ours)
+        job.source = arena_format(arena, "%s/%s", recipe->corpus, recipe->folder);
+    job.build_key =
+        job_key(&job, job_key(&job, job_source_key(&job), recipe->configure), recipe->build);
+    return job;
+}
+
+bool job_open_in(Arena *arena, const Workshop *workshop, const Recipe *recipe, const char *name,
+                 Job *job, Error *error)
+{
+    *job = job_outline(arena, recipe);
+    job->settings = workshop->settings;
+    job->tools = workshop->tools;
+    job->compiler = workshop->compiler;
+    job->folder = arena_format(arena, "%s/programs/%s", workshop->folder, name);
+    job->lock = lock_folder(job_path(job, "steps"), error);
+    if (job->lock < 0)
         return false;
     progress_status("%s: fetch", recipe->name);
     job->source = fetch_source(arena, recipe, workshop->folder, error);
-    if (!job->source)
-        return false;
-    job->build_key =
-        job_key(job, job_key(job, job_source_key(job), recipe->configure), recipe->build);
-    return link_corpus(job, error);
+    return job->source && link_corpus(job, error);
+}
+
+bool job_open(Arena *arena, const Workshop *workshop, const Recipe *recipe, Job *job, Error *error)
+{
+    return job_open_in(arena, workshop, recipe, recipe->name, job, error);
 }
 
 void job_close(Job *job)
 {
-    if (job->lock >= 0)
-        close(job->lock);
+    lock_release(job->lock);
 }

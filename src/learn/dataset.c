@@ -1,6 +1,7 @@
 #include "learn/dataset.h"
 
 #include "base/file.h"
+#include "base/progress.h"
 #include "nn/kernels.h"
 
 #include <inttypes.h>
@@ -69,6 +70,19 @@ void dataset_add(Arena *arena, Dataset *dataset, Map *known, const Recipe *recip
     }
 }
 
+/* A user may mean to add labels from a newer compiler, so that is said and not refused. */
+static void note_compiler(Dataset *dataset, const LabelFile *file)
+{
+    const char *compiler = file->set.compiler;
+    if (!*compiler || dataset->mixes_compilers)
+        return;
+    dataset->mixes_compilers = dataset->compiler && strcmp(dataset->compiler, compiler) != 0;
+    if (dataset->mixes_compilers)
+        progress_note("%s: labels from %s are mixed with labels from %s", file->path, compiler,
+                      dataset->compiler);
+    dataset->compiler = compiler;
+}
+
 static bool add_labels(Arena *arena, Dataset *dataset, Map *known, const Recipe *recipe,
                        const LabelFile *file, Error *error)
 {
@@ -80,6 +94,7 @@ static bool add_labels(Arena *arena, Dataset *dataset, Map *known, const Recipe 
     if (dataset->cpu && (dataset->origin == ORIGIN_SIMULATED) != (set.origin == ORIGIN_SIMULATED))
         return error_at(error, path, 0, "%s labels cannot be mixed with %s ones",
                         origin_name(set.origin), origin_name(dataset->origin));
+    note_compiler(dataset, file);
     dataset->cpu = set.cpu;
     dataset->origin = set.origin;
     dataset_add(arena, dataset, known, recipe, &set);

@@ -41,6 +41,8 @@ typedef struct {
     LIST(Example) examples; /* program by program, and file by file */
     const char *cpu;
     Origin origin;
+    const char *compiler; /* of the labels; NULL if unknown */
+    bool mixes_compilers;
     LIST(SourceFile) files; /* that have been read, in the same order */
 } Dataset;
 

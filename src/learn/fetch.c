@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/process.h"
+#include "learn/lock.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -18,7 +19,7 @@ enum { LARGEST_TARBALL = 1 << 30, LARGEST_LISTING = 1 << 20, TOOL_SECONDS = 600 
 typedef struct {
     Arena *arena;
     const Recipe *recipe;
-    const char *draft; /* a folder of our own, on the same disk as the results */
+    char *draft; /* a folder of our own, on the same disk as the results */
     const char *log;
 } Fetch;
 
@@ -117,6 +118,19 @@ static bool unpack(const Fetch *fetch, const char *tarball, const char *target, 
            error_system(error, target, "write");
 }
 
+static bool fetch_in_draft(const Fetch *fetch, const char *tarball, const char *target,
+                           Error *error)
+{
+    if (!mkdtemp(fetch->draft))
+        return error_system(error, tarball, "write");
+    Error ignored;
+    bool ok =
+        (check_tarball(fetch->recipe, tarball, &ignored) || download(fetch, tarball, error)) &&
+        unpack(fetch, tarball, target, error);
+    folder_remove(fetch->draft, &ignored);
+    return ok;
+}
+
 static bool fetch_package(Arena *arena, const Recipe *recipe, const char *work_folder,
                           const char *target, Error *error)
 {
@@ -127,12 +141,11 @@ static bool fetch_package(Arena *arena, const Recipe *recipe, const char *work_f
     if (!folder_create(downloads, error) ||
         !folder_create(arena_format(arena, "%s/sources", work_folder), error))
         return false;
-    if (!mkdtemp(draft))
-        return error_system(error, downloads, "write");
-    Error ignored;
-    bool ok = (check_tarball(recipe, tarball, &ignored) || download(&fetch, tarball, error)) &&
-              unpack(&fetch, tarball, target, error);
-    folder_remove(draft, &ignored);
+    /* Every shard of a sweep wants a suite's source, and all but the first find it there. */
+    int lock = lock_take(arena_format(arena, "%s.lock", tarball), error);
+    bool ok =
+        lock >= 0 && (file_is_folder(target) || fetch_in_draft(&fetch, tarball, target, error));
+    lock_release(lock);
     return ok;
 }
 

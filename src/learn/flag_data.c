@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "flags/paper.h"
+#include "learn/provenance.h"
 #include "learn/sweep_build.h"
 
 #include <math.h>
@@ -51,19 +52,6 @@ static bool is_test(const Recipe *recipe, const TimedProgram *program)
         return recipe->split && strcmp(recipe->split, "test") == 0;
     return hash_bytes(HASH_START, program->family, strlen(program->family)) % FAMILIES_PER_TEST ==
            0;
-}
-
-static bool check_origin(FlagData *data, const Sweep *sweep, const char *path, Error *error)
-{
-    if (!data->cpu) {
-        data->cpu = sweep->cpu;
-        data->compiler = sweep->compiler;
-    }
-    if (strcmp(data->cpu, sweep->cpu) == 0 && strcmp(data->compiler, sweep->compiler) == 0)
-        return true;
-    error_at(error, path, 0, "%s was timed on %s with %s, but others on %s with %s", sweep->program,
-             sweep->cpu, sweep->compiler, data->cpu, data->compiler);
-    return error_hint(error, "keep each machine's times in a data folder of its own");
 }
 
 static bool count_blocks(Job *job, Space space, TimedProgram *program, Error *error)
@@ -133,8 +121,7 @@ static bool add_programs(Job *job, const FlagDataRequest *request, const char *p
             describe(job->arena, job->recipe, timings, &timings->sweeps.items[i]);
         if (!request->with_test && is_test(job->recipe, &program))
             continue;
-        if (!check_origin(data, program.sweep, path, error) ||
-            !find_executables(job, request, data, &program, error))
+        if (!find_executables(job, request, data, &program, error))
             return false;
         LIST_PUSH(job->arena, &data->programs, program);
     }
@@ -147,8 +134,13 @@ bool flag_data_load(Arena *arena, const FlagDataRequest *request, FlagData *data
     RecipeList recipes = {0};
     CollectSettings settings = {request->folders, "", STAGE_BUILD, request->threads, BUILD_SECONDS};
     Workshop workshop;
+    Provenance provenance = {0};
+    const char *folder = timings_folder(arena, request->folders.data, space_name(request->space));
     bool ok = recipes_load(arena, request->folders.corpus, &recipes, error) &&
+              provenance_join_folder(arena, &provenance, folder, NULL, error) &&
               workshop_open(arena, &settings, &workshop, error);
+    data->cpu = provenance.cpu ? provenance.cpu : "";
+    data->compiler = provenance.compiler ? provenance.compiler : "";
     for (size_t i = 0; ok && i < recipes.count; i++) {
         const Recipe *recipe = &recipes.items[i];
         const char *path =

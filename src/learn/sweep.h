@@ -24,6 +24,14 @@ typedef struct {
 
 /* Sweeps the programs of each recipe, one at a time, and fills its place in `results`. Times are
  * saved after each program, and those that are up to date are not taken again. A program that fails
- * is reported on standard error and stops no other. Returns false only if none could be started. */
+ * is reported on standard error and stops no other. Returns false only if none could be started,
+ * as when the data folder has times from another CPU or compiler. */
 bool sweep_run(const RecipeList *recipes, const CollectSettings *collect,
                const SweepSettings *settings, Swept *results, Error *error);
+
+typedef LIST(bool) Standings;
+
+/* Appends, for each program of `recipe` that the settings choose, whether its times are up to date.
+ * A suite is fetched and unpacked to find its kernels. Shards may be at work meanwhile. */
+bool sweep_survey(Arena *arena, const Recipe *recipe, const CollectSettings *collect,
+                  const SweepSettings *settings, Standings *standings, Error *error);

@@ -8,6 +8,7 @@
 #include "base/process.h"
 #include "base/progress.h"
 #include "binary/image.h"
+#include "learn/provenance.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -23,6 +24,7 @@ typedef struct {
     const char *program;
     const char *store; /* the folder of its executables */
     const char *extra; /* flags that follow each set */
+    const char *host;
     const StringList *sets;
     StringList libraries; /* of a suite */
     Built *built;
@@ -101,8 +103,11 @@ static const char *file_hash(Arena *arena, const char *path, Error *error)
                : NULL;
 }
 
+/* Unlike machines may share the work folder, and -march=native means something else on each. */
 static const char *set_link(Arena *arena, const Builds *builds, const char *set)
 {
+    if (set_needs(set) & NEEDS_NATIVE)
+        set = arena_format(arena, "%s on %s", set, builds->host);
     return arena_format(arena, "%s/set-%s", builds->store, short_hash(arena, set, strlen(set)));
 }
 
@@ -235,7 +240,9 @@ bool sweep_build(Job *job, const char *program, Space space, const StringList *s
     const char *extra = space == SPACE_ADVISOR ? " -g1 -gno-record-gcc-switches" : "";
     const char *key = job_key(job, job_key(job, code_key(job), job->compiler), extra);
     const char *store = arena_format(job->arena, "%s/sweep/%s/%s", job->folder, key, program);
-    Builds builds = {job, program, store, extra, sets, .built = built};
+    Provenance host = provenance_of_host(job->arena, NULL);
+    Builds builds = {job,  program,       store, extra, provenance_text(job->arena, &host),
+                     sets, .built = built};
     if (job->settings->force && !folder_remove(store, error))
         return false;
     if (find_built(&builds))

@@ -33,10 +33,46 @@ bool timing_state_parse(const char *key, TimingState *state)
     return false;
 }
 
+const char *timings_folder(Arena *arena, const char *data_folder, const char *space)
+{
+    return arena_format(arena, "%s/timings/%s", data_folder, space);
+}
+
 const char *timings_path(Arena *arena, const char *data_folder, const char *space,
                          const char *recipe)
 {
-    return arena_format(arena, "%s/timings/%s/%s.jsonl", data_folder, space, recipe);
+    return arena_format(arena, "%s/%s.jsonl", timings_folder(arena, data_folder, space), recipe);
+}
+
+bool timings_have_sets(const Timings *timings, const StringList *sets)
+{
+    size_t i = 0;
+    while (i < timings->sets.count && i < sets->count &&
+           strcmp(timings->sets.items[i], sets->items[i]) == 0)
+        i++;
+    return i == timings->sets.count && i == sets->count;
+}
+
+const Sweep *timings_find(const Timings *timings, const char *program)
+{
+    for (size_t i = 0; i < timings->sweeps.count; i++)
+        if (strcmp(timings->sweeps.items[i].program, program) == 0)
+            return &timings->sweeps.items[i];
+    return NULL;
+}
+
+void timings_put(Arena *arena, Timings *timings, const Sweep *sweep)
+{
+    const Sweep *old = timings_find(timings, sweep->program);
+    if (old) {
+        timings->sweeps.items[old - timings->sweeps.items] = *sweep;
+        return;
+    }
+    LIST_PUSH(arena, &timings->sweeps, *sweep);
+    Sweep *place = &timings->sweeps.items[timings->sweeps.count - 1];
+    for (; place > timings->sweeps.items && strcmp(place[-1].program, sweep->program) > 0; place--)
+        *place = place[-1];
+    *place = *sweep;
 }
 
 /* ---- Writing ---- */
@@ -60,10 +96,20 @@ static json_t *sweep_json(const Sweep *sweep, size_t set_count)
         json_array_append_new(binaries, binary_json(&sweep->binaries.items[i]));
     for (size_t i = 0; i < set_count; i++)
         json_array_append_new(of_set, json_integer((json_int_t)sweep->binary_of_set[i]));
-    return json_pack("{so ss so so si si so so}", "program", json_text(sweep->program),
-                     "recipe_hash", sweep->recipe_hash, "cpu", json_text(sweep->cpu), "compiler",
+    return json_pack("{so ss so so* so si si so so}", "program", json_text(sweep->program),
+                     "recipe_hash", sweep->recipe_hash, "cpu", json_text(sweep->cpu), "cpu_model",
+                     sweep->cpu_model ? json_text(sweep->cpu_model) : NULL, "compiler",
                      json_text(sweep->compiler), "repeated", sweep->repeated, "noisy", sweep->noisy,
                      "binary_of_set", of_set, "binaries", binaries);
+}
+
+bool sweep_equals(const Sweep *sweep, const Sweep *other, size_t set_count)
+{
+    json_t *a = sweep_json(sweep, set_count), *b = sweep_json(other, set_count);
+    bool equal = json_equal(a, b);
+    json_decref(a);
+    json_decref(b);
+    return equal;
 }
 
 bool timings_write(const char *path, const Timings *timings, Error *error)
@@ -141,6 +187,8 @@ static bool read_sweep(Arena *arena, json_t *line, Timings *timings, Error *erro
     const char **strings[] = {&sweep.program, &sweep.recipe_hash, &sweep.cpu, &sweep.compiler};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         *strings[i] = arena_string(arena, *strings[i]);
+    const char *model = json_string_value(json_object_get(line, "cpu_model"));
+    sweep.cpu_model = model ? arena_string(arena, model) : NULL;
     if (!read_binaries(arena, binaries, &sweep, error))
         return false;
     sweep.binary_of_set = ARENA_NEW(arena, size_t, timings->sets.count);

@@ -40,6 +40,7 @@ typedef struct {
     int noisy;    /* disturbed runs that were kept all the same */
     LIST(TimedBinary) binaries;
     size_t *binary_of_set;
+    const char *cpu_model; /* the very processor, or NULL if unknown */
 } Sweep;
 
 /* The sweeps of one recipe's programs. */
@@ -48,10 +49,20 @@ typedef struct {
     LIST(Sweep) sweeps;
 } Timings;
 
+const char *timings_folder(Arena *arena, const char *data_folder, const char *space);
 const char *timings_path(Arena *arena, const char *data_folder, const char *space,
                          const char *recipe);
 bool timings_read(Arena *arena, const char *path, Timings *timings, Error *error);
 bool timings_write(const char *path, const Timings *timings, Error *error);
+
+bool timings_have_sets(const Timings *timings, const StringList *sets);
+/* The sweep of `program`, or NULL. */
+const Sweep *timings_find(const Timings *timings, const char *program);
+/* Replaces the sweep of the same program, or adds it in the order of their names. So a file is the
+ * same in whatever order its programs were timed. */
+void timings_put(Arena *arena, Timings *timings, const Sweep *sweep);
+/* Whether they would be stored alike. */
+bool sweep_equals(const Sweep *sweep, const Sweep *other, size_t set_count);
 
 const char *timing_state_key(TimingState state);
 bool timing_state_parse(const char *key, TimingState *state);

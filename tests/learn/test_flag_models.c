@@ -113,7 +113,9 @@ static void test_the_advisor_learns_the_rule(void **state)
                    "has learned from");
 
     run_shell("sed -i '3s/\"cpu\":\"/&other /' '%s'", path);
-    assert_refused(perfcast("eval --flags advisor --work work"), "but others on");
+    assert_refused(perfcast("eval --flags advisor --work work"),
+                   "from other cpu with gcc cannot be mixed with figures from cpu with gcc");
+    run_shell("sed -i 's/\"other cpu/\"cpu/' '%s'", path);
     run_shell("sed -i '2s/\"hash\":\"/&0/' '%s'", path);
     assert_refused(perfcast("eval --flags advisor --work work"), "is not the code that was timed");
 }

@@ -1,0 +1,21 @@
+/* Bringing together the data folders of machines that share no disk. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+
+typedef struct {
+    size_t added, replaced;
+    size_t same; /* were there already */
+} MergeCounts;
+
+typedef struct {
+    MergeCounts labels;  /* in files */
+    MergeCounts timings; /* in programs */
+} Merged;
+
+/* Copies into the data folder `target` the labels and timings of `sources` that it lacks, and with
+ * `replaces` those that it has in another version. All is checked before anything is written: it
+ * fails on a damaged file, on two versions of one thing, and on unlike CPUs or compilers. */
+bool merge_data(const StringList *sources, const char *target, bool replaces, Merged *merged,
+                Error *error);
