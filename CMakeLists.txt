@@ -54,8 +54,9 @@ foreach(model IN LISTS models)
   configure_file(${model} ${PERFCAST_RESOURCES} COPYONLY)
 endforeach()
 
-install(TARGETS perfcast DESTINATION bin)
-install(DIRECTORY ${PERFCAST_RESOURCES} DESTINATION lib USE_SOURCE_PERMISSIONS)
+include(cmake/Library.cmake)
+include(cmake/Install.cmake)
+include(cmake/Debian.cmake)
 
 if(PERFCAST_TESTS)
   enable_testing()

@@ -4,13 +4,16 @@ BUILD ?= build
 PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 
-.PHONY: all setup configure demo test lint format install clean
+.PHONY: all setup setup-test configure demo test lint format install deb clean
 
 all: configure
 	@cmake --build $(BUILD)
 
 setup:
 	@scripts/setup
+
+setup-test:
+	@scripts/setup --test
 
 configure: setup
 	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
@@ -19,8 +22,7 @@ demo: configure
 	@cmake --build $(BUILD) --target perfcast
 	$(BUILD)/perfcast predict examples/demo.c
 
-test: all
-	@scripts/setup --test
+test: setup-test all
 	@ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --parallel $$(nproc)
 
 lint: configure
@@ -32,9 +34,15 @@ lint: configure
 format:
 	@scripts/lint --format
 
-install: configure
-	@cmake --build $(BUILD) --target perfcast
+# A build that is there is not configured again, so that `sudo make install` leaves it to its owner.
+install: $(if $(CMAKE_FLAGS),configure,$(if $(wildcard $(BUILD)/build.ninja),,configure))
+	@cmake --build $(BUILD) --target product
 	@cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+deb: configure
+	@scripts/setup --deb
+	@cmake --build $(BUILD) --target product
+	@cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
 
 clean:
 	rm -rf $(BUILD)

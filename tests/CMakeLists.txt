@@ -22,4 +22,10 @@ foreach(program IN LISTS programs)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endforeach()
 
+target_link_libraries(test_library_library PRIVATE library)
+# A program that loads a sanitized library needs the same runtime.
+list(JOIN sanitizers " " example_flags)
+target_compile_definitions(test_install_tree PRIVATE
+  EXAMPLE_CC="${CMAKE_C_COMPILER} ${example_flags}")
+
 add_subdirectory(fuzz)

@@ -5,22 +5,43 @@
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+static char anchor[PATH_MAX]; /* the library's file, or empty */
+
+void resource_anchor(const char *library)
+{
+    if (!realpath(library, anchor))
+        *anchor = '\0';
+}
+
+/* The link is read and not followed, since an upgrade may have replaced the file by now. */
+static const char *program_folder(Arena *arena, Error *error)
+{
+    char *path = arena_alloc(arena, PATH_MAX + 1, 1);
+    if (readlink("/proc/self/exe", path, PATH_MAX) > 0)
+        return dirname(path);
+    error_system(error, "/proc/self/exe", "find the running program");
+    error_hint(error, "mount /proc");
+    return NULL;
+}
 
 const char *resource_find(Arena *arena, const char *name, Error *error)
 {
-    char executable[PATH_MAX];
-    if (!realpath("/proc/self/exe", executable)) {
-        error_system(error, "/proc/self/exe", "find the running program");
+    static const char *const program_homes[] = {"lib/perfcast", "../lib/perfcast", NULL};
+    static const char *const library_homes[] = {"perfcast", NULL};
+    const char *const *homes = *anchor ? library_homes : program_homes;
+    const char *folder =
+        *anchor ? dirname(arena_string(arena, anchor)) : program_folder(arena, error);
+    if (!folder)
         return NULL;
-    }
-    const char *folder = dirname(executable);
-    static const char *const homes[] = {"lib/perfcast", "../lib/perfcast"};
-    for (size_t i = 0; i < COUNT_OF(homes); i++) {
-        const char *path = arena_format(arena, "%s/%s/%s", folder, homes[i], name);
+    for (const char *const *home = homes; *home; home++) {
+        const char *path = arena_format(arena, "%s/%s/%s", folder, *home, name);
         if (file_exists(path))
             return path;
     }
-    error_set(error, "cannot find lib/perfcast/%s in or beside %s", name, folder);
+    error_set(error, "cannot find %s/%s in %s%s", *homes, name, *anchor ? "" : "or beside ",
+              folder);
     error_hint(error, "run `make` or `make install` again");
     return NULL;
 }

@@ -7,3 +7,7 @@
 
 /* The path of the shipped file or folder `name`, or NULL if it is missing. */
 const char *resource_find(Arena *arena, const char *name, Error *error);
+
+/* For the library, whose program may be anywhere: from now on they are in the folder perfcast
+ * beside `library`, wherever its links lead. Call it before any thread can call resource_find. */
+void resource_anchor(const char *library);
