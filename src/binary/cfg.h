@@ -76,7 +76,8 @@ typedef struct {
     const char *name; /* its symbol, or "sub_" and its address in hexadecimal */
     uint64_t address;
     bool returns;
-    LIST(CfgBlock) blocks; /* the entry, and then the rest by address */
+    /* The entry, which is empty if no known instruction is there, and then the rest by address. */
+    LIST(CfgBlock) blocks;
     LIST(FlowEdge) edges;  /* by `from`; no two join the same blocks */
     LIST(CallEdge) calls;
     LIST(CfgLoop) loops;  /* each after the one around it */

@@ -408,6 +408,8 @@ bool explorer_explore(Explorer *explorer, uint32_t index, Error *error)
     function->blocks.count = function->edges.count = function->calls.count = 0;
     if (explorer->steps.count > 0)
         make_blocks(explorer, function);
+    else
+        LIST_PUSH(explorer->arena, &function->blocks, (CfgBlock){explorer->entry});
     return explorer->decodes_left > 0 ||
            error_set(error, "its functions share too much code to be told apart");
 }

@@ -112,8 +112,6 @@ static void find_loop(Arena *arena, const Walk *walk, uint32_t header)
 void loops_find(Arena *arena, Arena *scratch, CfgFunction *function)
 {
     size_t count = function->blocks.count;
-    if (count == 0)
-        return;
     Walk walk = {function, .order = ARENA_NEW(scratch, uint32_t, count),
                  .rank = ARENA_NEW(scratch, uint32_t, count),
                  .stack = ARENA_NEW(scratch, uint32_t, count)};

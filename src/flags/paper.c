@@ -28,7 +28,7 @@ static ArrowList list_arrows(Arena *scratch, const Cfg *cfg, const uint32_t *fir
         }
         for (size_t j = 0; j < function->calls.count; j++) {
             const CallEdge *call = &function->calls.items[j];
-            if (call->function != CFG_NONE && cfg->functions.items[call->function].blocks.count > 0)
+            if (call->function != CFG_NONE)
                 LIST_PUSH(scratch, &arrows,
                           (Arrow){firsts[i] + call->block, firsts[call->function]});
         }
