@@ -1,3 +1,4 @@
+/* Reading and asking. Writing is in file_write.c. */
 #include "base/file.h"
 
 #include "base/buffer.h"
@@ -6,15 +7,19 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <libgen.h>
 #include <limits.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static bool refuse_size(const char *name, size_t limit, Error *error)
+{
+    bool is_round = limit > 0 && limit % (1 << 20) == 0;
+    return error_at(error, name, 0, "larger than the limit of %zu %s",
+                    is_round ? limit >> 20 : limit, is_round ? "MB" : "bytes");
+}
 
 static bool read_all(int descriptor, const char *name, size_t limit, Buffer *buffer, Error *error)
 {
@@ -28,7 +33,7 @@ static bool read_all(int descriptor, const char *name, size_t limit, Buffer *buf
         if (got < 0)
             return error_system(error, name, "read");
         if ((size_t)got > limit - buffer->size)
-            return error_at(error, name, 0, "larger than the limit of %zu bytes", limit);
+            return refuse_size(name, limit, error);
         buffer_append(buffer, block, (size_t)got);
     }
 }
@@ -36,6 +41,10 @@ static bool read_all(int descriptor, const char *name, size_t limit, Buffer *buf
 bool file_read_descriptor(Arena *arena, int descriptor, const char *name, size_t limit,
                           Bytes *contents, Error *error)
 {
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
+        (size_t)status.st_size > limit)
+        return refuse_size(name, limit, error);
     Buffer buffer = {0};
     bool ok = read_all(descriptor, name, limit, &buffer, error);
     if (ok)
@@ -51,91 +60,6 @@ bool file_read(Arena *arena, const char *path, size_t limit, Bytes *contents, Er
         return error_system(error, path, "open");
     bool ok = file_read_descriptor(arena, descriptor, path, limit, contents, error);
     close(descriptor);
-    return ok;
-}
-
-static bool write_all(int descriptor, const char *bytes, size_t size)
-{
-    while (size > 0) {
-        ssize_t put = write(descriptor, bytes, size);
-        if (put < 0 && errno == EINTR)
-            continue;
-        if (put < 0)
-            return false;
-        bytes += put;
-        size -= (size_t)put;
-    }
-    return true;
-}
-
-/* Such a name may lead to a regular file, but one that the shell has opened for us. */
-static bool names_open_stream(const char *path)
-{
-    return strcmp(path, "/dev/stdout") == 0 || strcmp(path, "/dev/stderr") == 0 ||
-           strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0;
-}
-
-static bool write_stream(const char *path, const void *bytes, size_t size, Error *error)
-{
-    int descriptor = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    if (descriptor < 0)
-        return error_system(error, path, "write");
-    bool ok = write_all(descriptor, bytes, size) || error_system(error, path, "write");
-    close(descriptor);
-    return ok;
-}
-
-bool file_write(const char *path, const void *bytes, size_t size, Error *error)
-{
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
-    if (exists && (!S_ISREG(old.st_mode) || names_open_stream(path)))
-        return write_stream(path, bytes, size, error);
-
-    static atomic_uint drafts;
-    char resolved[PATH_MAX], draft[PATH_MAX + 32];
-    const char *target = realpath(path, resolved) ? resolved : path;
-    snprintf(draft, sizeof draft, "%s.%d-%u.tmp", target, (int)getpid(), drafts++);
-    int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor < 0)
-        return error_system(error, path, "write");
-    if (exists)
-        fchmod(descriptor, old.st_mode & 0777);
-    bool ok =
-        write_all(descriptor, bytes, size) && fsync(descriptor) == 0 && rename(draft, target) == 0;
-    if (!ok) {
-        error_system(error, path, "write");
-        unlink(draft);
-    }
-    close(descriptor);
-    return ok;
-}
-
-bool file_check_writable(const char *path, Error *error)
-{
-    if (file_is_folder(path))
-        return error_at(error, path, 0, "cannot write: it is a folder");
-    char copy[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s", path);
-    const char *gate = file_exists(path) ? path : dirname(copy);
-    return access(gate, W_OK) == 0 || error_system(error, path, "write");
-}
-
-bool file_copy(const char *from, const char *to, Error *error)
-{
-    struct stat status;
-    int source = open(from, O_RDONLY | O_CLOEXEC);
-    if (source < 0 || fstat(source, &status) != 0)
-        return error_system(error, from, "read");
-    unlink(to);
-    int target = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, status.st_mode & 0777);
-    ssize_t sent = -1;
-    while (target >= 0 && (sent = sendfile(target, source, NULL, 1 << 30)) > 0)
-        continue;
-    bool ok = sent == 0 || error_system(error, to, "write");
-    close(source);
-    if (target >= 0)
-        close(target);
     return ok;
 }
 

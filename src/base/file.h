@@ -15,13 +15,18 @@ bool file_read(Arena *arena, const char *path, size_t limit, Bytes *contents, Er
 bool file_read_descriptor(Arena *arena, int descriptor, const char *name, size_t limit,
                           Bytes *contents, Error *error);
 
-/* Replaces `path` in one step: a crash or a full disk leaves the old contents. A symbolic link is
+/* Replaces `path` in one step: a kill or a full disk leaves the old contents. A symbolic link is
  * followed, and a device, a pipe or /dev/stdout is simply appended to. */
 bool file_write(const char *path, const void *bytes, size_t size, Error *error);
-/* Makes `to` a new file with the contents and permissions of `from`. */
+/* The same, for its old contents and then `line`, which ends in a newline. The file may be missing.
+ * Processes that add at once take turns. */
+bool file_add_line(const char *path, const char *line, Error *error);
+/* Makes `to` a new file with the contents and permissions of `from`, also in one step. */
 bool file_copy(const char *from, const char *to, Error *error);
 /* Checks that file_write could create `path`, so that a long job fails before it starts. */
 bool file_check_writable(const char *path, Error *error);
+/* Writes all of the bytes, or fails with errno set. */
+bool descriptor_write(int descriptor, const void *bytes, size_t size);
 
 /* `path` made absolute, with its links followed. NULL, with errno set, if it leads nowhere. */
 const char *file_resolve(Arena *arena, const char *path);

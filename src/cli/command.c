@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -237,6 +238,7 @@ bool invocation_deliver(Invocation *invocation, int descriptor, Buffer *text)
     } else {
         FILE *stream = descriptor == STDERR_FILENO ? stderr : stdout;
         ok = fwrite(buffer_text(text), 1, text->size, stream) == text->size && fflush(stream) == 0;
+        invocation->reader_left = !ok && errno == EPIPE;
         if (!ok)
             error_system(invocation->error, "", "write the result");
     }

@@ -35,6 +35,8 @@ typedef struct {
     bool helped;        /* --help was answered, so returning false is no failure */
     /* Set by the command: */
     bool gate_failed; /* which is exit status 1 */
+    /* Set by invocation_deliver: */
+    bool reader_left; /* it failed because a pipe was closed, as by `head` */
 } Invocation;
 
 struct CliCommand {

@@ -1,5 +1,6 @@
 /* perfcast graph: prints the program graph of a C function, or the control-flow graph of a binary.
  */
+#include "base/progress.h"
 #include "binary/image.h"
 #include "cli/command.h"
 #include "forecast/forecast.h"
@@ -89,6 +90,17 @@ static bool refuse_name(Invocation *invocation, const StringList *names, const c
                       nearest_names(invocation->arena, names, name));
 }
 
+/* The project's own, or else the shipped one. */
+static const Model *usual_model(Invocation *invocation)
+{
+    Arena *arena = invocation->arena;
+    const char *path = home_model(arena, home_find(arena, invocation->operands.items[0]));
+    const Model *own = path ? model_open(arena, path, invocation->error) : NULL;
+    if (path && !own)
+        progress_note("perfcast: %s; using the shipped model", error_line(invocation->error).text);
+    return own ? own : model_open(arena, NULL, invocation->error);
+}
+
 static bool print_graph(Invocation *invocation, Source *source, const char *file, const char *name,
                         const char *model_path)
 {
@@ -105,10 +117,8 @@ static bool print_graph(Invocation *invocation, Source *source, const char *file
     if (!graph)
         return error_at(invocation->error, file, function->line, "'%s' is skipped: %s", name,
                         reason.message);
-    if (!model_path)
-        model_path = home_model(invocation->arena,
-                                home_find(invocation->arena, invocation->operands.items[0]));
-    const Model *model = model_open(invocation->arena, model_path, invocation->error);
+    const Model *model = model_path ? model_open(invocation->arena, model_path, invocation->error)
+                                    : usual_model(invocation);
     if (!model)
         return false;
     const float *attention = forecast_attention(invocation->arena, model, graph);

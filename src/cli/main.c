@@ -1,5 +1,6 @@
 /* Picks the command, and turns its outcome into an exit status. */
 #include "base/progress.h"
+#include "base/streams.h"
 #include "cli/command.h"
 
 #include <stdio.h>
@@ -28,6 +29,8 @@ static int run(const CliCommand *command, char **arguments)
     Invocation invocation = {
         .command = command, .arena = &arena, .error = &error, .arguments = arguments};
     bool ok = command->run(&invocation) || invocation.helped;
+    if (invocation.reader_left)
+        streams_end_by_pipe();
     if (!ok)
         progress_note("perfcast: %s", error_line(&error).text);
     arena_free(&arena);
@@ -36,6 +39,7 @@ static int run(const CliCommand *command, char **arguments)
 
 int main(int count, char **arguments)
 {
+    streams_guard();
     if (count < 2) {
         print_usage(stderr);
         return EXIT_BAD_INPUT;

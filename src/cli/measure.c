@@ -110,11 +110,11 @@ static bool run(Invocation *invocation)
     if (!measure_run(invocation->arena, &request, &result, &interruption, invocation->error))
         return false;
     result.partial = interruption != 0;
-    if (!view_deliver(invocation, &view, &result, STDERR_FILENO))
-        return false;
-    if (interruption)
+    /* A run is dear, so it goes to each place that will take it. */
+    bool is_shown = view_deliver(invocation, &view, &result, STDERR_FILENO);
+    if (is_shown && interruption)
         finish_interrupted(interruption);
-    return !saves || interruption || save(invocation, &result);
+    return (!saves || interruption || save(invocation, &result)) && is_shown;
 }
 
 const CliCommand measure_command = {

@@ -44,34 +44,27 @@ static json_t *comparison_json(const Comparison *comparison)
 static json_t *sets_json(const TimedSets *sets)
 {
     json_t *array = json_array();
-    for (const TimedSet *set = sets->items; set < sets->items + sets->count; set++)
+    for (size_t i = 0; i < sets->count; i++) {
+        const TimedSet *set = &sets->items[i];
         json_array_append_new(
             array, json_pack("{ss so si so*}", "flags", set->set, "speedup",
                              isnan(set->gain) ? json_null() : json_fraction(exp(set->gain)), "runs",
                              set->runs, "comparison",
                              set->comparison ? comparison_json(set->comparison) : NULL));
+    }
     return array;
 }
 
 bool experiences_add(const char *path, const Experience *experience, Error *error)
 {
-    int file = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    if (file < 0)
-        return error_system(error, path, "write");
     json_t *line = json_pack(
         "{ss si so so so ss sb so so}", "format", FORMAT_NAME, "version", FORMAT_VERSION, "program",
         json_text(experience->program), "cpu", json_text(experience->cpu), "compiler",
         json_text(experience->compiler), "clock", experience->clock, "large", experience->is_large,
         "advised", sets_json(&experience->advised), "searched", sets_json(&experience->searched));
     Buffer text = {0};
-    char last;
-    if (pread(file, &last, 1, lseek(file, 0, SEEK_END) - 1) == 1 && last != '\n')
-        buffer_put_char(&text, '\n');
-    json_put(&text, line, false);
-    bool ok = write(file, text.bytes, text.size) == (ssize_t)text.size ||
-              error_at(error, path, 0, "cannot write: the disk may be full");
-    close(file);
-    json_decref(line);
+    json_put_line(&text, line);
+    bool ok = file_add_line(path, text.bytes, error);
     buffer_free(&text);
     return ok;
 }
@@ -147,12 +140,14 @@ static bool read_experience(void *context, json_t *line, Error *error)
     if (!read_sets(arena, advised, &own.advised, error) ||
         !read_sets(arena, searched, &own.searched, error))
         return false;
-    for (Experience *old = all->items; old < all->items + all->count; old++)
+    for (size_t i = 0; i < all->count; i++) {
+        Experience *old = &all->items[i];
         if (strcmp(old->program, own.program) == 0 && strcmp(old->cpu, own.cpu) == 0 &&
             strcmp(old->compiler, own.compiler) == 0) {
             *old = own;
             return true;
         }
+    }
     LIST_PUSH(arena, all, own);
     return true;
 }

@@ -14,6 +14,9 @@ enum { FORMAT_VERSION = 1 };
 #define MAGIC "PERFCAST"
 #define LARGEST_FILE ((size_t)8 << 30)
 
+/* Training stays far below this, and larger weights would overflow a network's sums. */
+static const float largest_weight = 1e5F;
+
 typedef struct {
     char magic[8];
     uint32_t version, description_size;
@@ -75,8 +78,8 @@ static bool unpack(Arena *arena, Bytes bytes, const char *kind, WeightFile *file
     file->values = ARENA_NEW(arena, float, file->count);
     memcpy(file->values, description + header.description_size, file->count * sizeof(float));
     for (size_t i = 0; i < file->count; i++)
-        if (!isfinite(file->values[i]))
-            return damaged(error, kind, "a weight is not a finite number");
+        if (!(fabsf(file->values[i]) <= largest_weight))
+            return damaged(error, kind, "a weight is not a finite number, or is far too large");
 
     file->description = json_loadb(description, header.description_size, 0, NULL);
     const char *found = json_string_value(json_object_get(file->description, "kind"));

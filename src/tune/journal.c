@@ -206,39 +206,45 @@ bool journal_replay(const Journal *journal, const FlagSpace *space, History *his
 
 /* ---- Writing ---- */
 
+/* What a full disk let through is taken back. */
 static bool add_line(Journal *journal, json_t *line, Error *error)
 {
     Buffer text = {0};
-    json_put(&text, line, false);
-    json_decref(line);
-    bool ok = write(journal->file, text.bytes, text.size) == (ssize_t)text.size ||
-              error_at(error, journal->path, 0, "cannot write: the disk may be full");
+    json_put_line(&text, line);
+    off_t whole = lseek(journal->file, 0, SEEK_END);
+    bool ok = descriptor_write(journal->file, text.bytes, text.size) ||
+              error_system(error, journal->path, "write");
+    if (!ok)
+        (void)!ftruncate(journal->file, whole);
     buffer_free(&text);
     return ok;
 }
 
+static bool copy_aside(Arena *arena, const Journal *journal, Error *error)
+{
+    const char *aside;
+    int number = 1;
+    while (file_exists(aside = arena_format(arena, "%s/journal-%d.jsonl", journal->folder, number)))
+        number++;
+    return lseek(journal->file, 0, SEEK_END) == 0 || file_copy(journal->path, aside, error);
+}
+
+/* The folder always has a journal, and that never has half of a first line. */
 bool journal_begin(Arena *arena, Journal *journal, const TuneRequest *request, Terms terms,
                    Error *error)
 {
-    if (lseek(journal->file, 0, SEEK_END) > 0) {
-        const char *aside;
-        int number = 1;
-        while (file_exists(aside =
-                               arena_format(arena, "%s/journal-%d.jsonl", journal->folder, number)))
-            number++;
-        if (rename(journal->path, aside) != 0)
-            return error_system(error, journal->path, "move");
-    }
+    json_t *header =
+        json_pack("{ss si so ss sI ss sf}", "format", FORMAT_NAME, "version", FORMAT_VERSION,
+                  "tuning", describe(arena, request), "baseline", terms.baseline, "epoch",
+                  terms.epoch, "clock", clock_keys[terms.clock], "hertz", terms.hertz);
+    const char *text = json_string_in(arena, header);
+    json_decref(header);
+    if (!copy_aside(arena, journal, error) || !file_write(journal->path, text, strlen(text), error))
+        return false;
     close(journal->file);
     journal->terms = terms;
     journal->spent = (Spent){0};
-    return open_file(journal, error) &&
-           add_line(journal,
-                    json_pack("{ss si so ss sI ss sf}", "format", FORMAT_NAME, "version",
-                              FORMAT_VERSION, "tuning", describe(arena, request), "baseline",
-                              terms.baseline, "epoch", terms.epoch, "clock",
-                              clock_keys[terms.clock], "hertz", terms.hertz),
-                    error);
+    return open_file(journal, error);
 }
 
 static bool add_event(Journal *journal, const char *event, Spent spent, json_t *fields,

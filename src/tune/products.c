@@ -150,11 +150,8 @@ static Path copy_path(const Products *products, size_t index, const char *hash)
 bool products_store(const Products *products, const char *hash, Error *error)
 {
     bool ok = folder_create(products->store, error);
-    for (size_t i = 0; ok && i < products->paths.count; i++) {
-        Path draft = copy_path(products, i, "draft"), copy = copy_path(products, i, hash);
-        ok = file_copy(products->paths.items[i], draft.text, error) &&
-             (rename(draft.text, copy.text) == 0 || error_system(error, copy.text, "write"));
-    }
+    for (size_t i = 0; ok && i < products->paths.count; i++)
+        ok = file_copy(products->paths.items[i], copy_path(products, i, hash).text, error);
     return ok;
 }
 

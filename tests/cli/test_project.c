@@ -56,6 +56,10 @@ static void a_damaged_folder_costs_only_a_warning(void **state)
     assert_contains(run.err, "using the shipped model");
     assert_contains(run.err, "`measure --save` replaces it");
     assert_contains(run.out, "\none ");
+    run = run_shell("perfcast graph bent/a.c --function one");
+    assert_int_equal(run.status, 0);
+    assert_contains(run.err, "using the shipped model");
+    assert_contains(run.out, "digraph");
 }
 
 /* On this made-up CPU every function is Front-End Bound. */

@@ -143,10 +143,11 @@ static bool read_tunings(Arena *arena, Bytes input, Error *error)
         return false;
     for (size_t i = 0; i < all.count; i++) {
         const TimedSets *sets = &all.items[i].advised;
-        for (const TimedSet *set = sets->items; sets->count && set < sets->items + sets->count;
-             set++)
-            for (size_t k = 0; set->comparison && k < BUILD_INPUT_COUNT; k++)
-                REQUIRE(isfinite(set->comparison->inputs[k]), "an input is not finite");
+        for (size_t set = 0; set < sets->count; set++) {
+            const Comparison *comparison = sets->items[set].comparison;
+            for (size_t k = 0; comparison && k < BUILD_INPUT_COUNT; k++)
+                REQUIRE(isfinite(comparison->inputs[k]), "an input is not finite");
+        }
     }
     return true;
 }

@@ -189,6 +189,7 @@ static void a_file_reads_back_only_whole(void **state)
     whole.bytes[8] = 2;
     assert_contains(refusal(scratch_bytes("newer", whole.bytes, whole.size), "sample"), "format 2");
     assert_contains(refusal(write_sample(NAN), "sample"), "not a finite number");
+    assert_contains(refusal(write_sample(-1e30F), "sample"), "far too large");
 }
 
 int main(void)

@@ -1,0 +1,35 @@
+#include "base/streams.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stddef.h>
+#include <unistd.h>
+
+/* Unlike SIG_IGN, a handler is not passed on to other programs. */
+static void pass_over(int signal_number)
+{
+    (void)signal_number;
+}
+
+static void replace_handler(int signal_number, void (*old)(int), void (*new)(int))
+{
+    struct sigaction action;
+    if (sigaction(signal_number, NULL, &action) == 0 && action.sa_handler == old)
+        sigaction(signal_number, &(struct sigaction){.sa_handler = new, .sa_flags = SA_RESTART},
+                  NULL);
+}
+
+void streams_guard(void)
+{
+    replace_handler(SIGPIPE, SIG_DFL, pass_over);
+    replace_handler(SIGXFSZ, SIG_DFL, pass_over);
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+void streams_end_by_pipe(void)
+{
+    replace_handler(SIGPIPE, pass_over, SIG_DFL);
+    raise(SIGPIPE);
+}
