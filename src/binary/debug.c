@@ -3,6 +3,7 @@
 #include "binary/debug.h"
 
 #include "base/map.h"
+#include "binary/debug_sections.h"
 #include "binary/ranges.h"
 
 #include <dwarf.h>
@@ -42,7 +43,7 @@ static void add_ranges(Arena *arena, RangeIndex *index, Dwarf_Die *entry, void *
 
 DebugInfo *debug_open(Arena *arena, Elf *elf)
 {
-    Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    Dwarf *dwarf = debug_sections_open(elf);
     if (!dwarf)
         return NULL;
     DebugInfo *debug = ARENA_NEW(arena, DebugInfo, 1);

@@ -1,5 +1,7 @@
 #include "binary/types.h"
 
+#include "binary/debug_sections.h"
+
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <string.h>
@@ -153,7 +155,7 @@ const Types *types_read(Arena *arena, Elf *elf)
 {
     Types *types = ARENA_NEW(arena, Types, 1);
     types->arena = arena;
-    Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    Dwarf *dwarf = debug_sections_open(elf);
     Dwarf_Die unit;
     for (Dwarf_CU *at = NULL;
          dwarf && dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;)

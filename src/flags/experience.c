@@ -71,9 +71,10 @@ bool experiences_add(const char *path, const Experience *experience, Error *erro
 
 /* ---- Reading ---- */
 
+/* Real inputs are logarithms and shares, so they lie far inside these bounds. */
 static float number_in(const json_t *object, const char *key)
 {
-    return (float)json_number_value(json_object_get(object, key));
+    return (float)fmax(-1e3, fmin(json_number_value(json_object_get(object, key)), 1e3));
 }
 
 static void read_inputs(const json_t *owner, const char *const *names, float *values, size_t count)

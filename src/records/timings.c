@@ -154,6 +154,8 @@ static bool read_binary(Arena *arena, json_t *object, TimedBinary *binary, Error
         if (time <= 0)
             return error_set(error, "a time is not a positive number");
         double rate = json_number_value(json_array_get(json_object_get(object, "mhz"), i));
+        if (time < 1 / million || time > million * million || rate > million)
+            return error_set(error, "a time or a clock rate is beyond all reason");
         LIST_PUSH(arena, &binary->runs, (TimedRun){time / million, fmax(rate, 0) * million});
     }
     return binary->state != TIMING_TIMED || binary->runs.count >= FEWEST_RUNS ||

@@ -169,8 +169,10 @@ static bool replay_run(History *history, size_t contender, json_t *line, Error *
     double time = sum / (double)json_array_size(times);
     if (!isfinite(time))
         return error_set(error, "a time is not a positive number");
-    history_add_sample(history, contender, time,
-                       json_number_value(json_object_get(line, "disturbed")));
+    double disturbed = json_number_value(json_object_get(line, "disturbed"));
+    if (disturbed < 0 || disturbed > 1)
+        return error_set(error, "`disturbed` is not a share from 0 to 1");
+    history_add_sample(history, contender, time, disturbed);
     return true;
 }
 
