@@ -115,10 +115,11 @@ const char *workload_executable(Arena *arena, const Workload *workload)
 
 static bool add_timed(Arena *arena, Recipe *recipe, const char *name, Error *error)
 {
-    const Workload *workload = recipe->workloads.items, *end = workload + recipe->workloads.count;
-    while (workload < end && strcmp(workload->name, name) != 0)
-        workload++;
-    if (workload == end)
+    const Workload *workload = NULL;
+    for (size_t i = 0; i < recipe->workloads.count && !workload; i++)
+        if (strcmp(recipe->workloads.items[i].name, name) == 0)
+            workload = &recipe->workloads.items[i];
+    if (!workload)
         return error_set(error, "no workload '%s' stands above this line", name);
     LIST_PUSH(arena, &recipe->timed, *workload);
     const char *executable = workload_executable(arena, workload);
