@@ -142,6 +142,14 @@ void arena_adopt(Arena *arena, Arena *other)
     other->chunks = NULL;
 }
 
+size_t arena_size(const Arena *arena)
+{
+    size_t total = 0;
+    for (const ArenaChunk *chunk = arena->chunks; chunk; chunk = chunk->next)
+        total += chunk->used;
+    return total;
+}
+
 void arena_reset(Arena *arena)
 {
     ArenaChunk *first = arena->chunks;
@@ -152,9 +160,7 @@ void arena_reset(Arena *arena)
         ASAN_POISON_MEMORY_REGION(first->bytes, first->size);
         return;
     }
-    size_t total = 0;
-    for (const ArenaChunk *chunk = first; chunk; chunk = chunk->next)
-        total += chunk->used;
+    size_t total = arena_size(arena);
     arena_free(arena);
     add_chunk(arena, total);
 }

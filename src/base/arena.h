@@ -23,6 +23,8 @@ char *arena_string(Arena *arena, const char *text);
 char *arena_format(Arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
 char *arena_vformat(Arena *arena, const char *format, va_list arguments);
 
+/* The bytes that have been allocated from it. */
+size_t arena_size(const Arena *arena);
 /* Takes over all that `other` holds, and leaves it empty. */
 void arena_adopt(Arena *arena, Arena *other);
 /* Forgets every allocation but keeps the memory, so that a loop settles at no calls to malloc. */

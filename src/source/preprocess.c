@@ -1,18 +1,15 @@
 #include "source/preprocess.h"
 
-#include "base/file.h"
+#include "base/buffer.h"
 #include "source/condition.h"
 #include "source/expand.h"
 #include "source/lexer.h"
 #include "source/macro.h"
 #include "source/predefined.h"
 
-#include <sys/stat.h>
-
 enum {
     DEEPEST_INCLUDE = 64,
     MOST_INCLUDES = 20000,
-    LARGEST_HEADER = 16 << 20,
     HEADER_BYTES = 64 << 20,  /* of all headers together */
     DIRECTIVE_FUEL = 8 << 20, /* tokens, for headers and again for expansions in directives */
 };
@@ -24,7 +21,9 @@ typedef struct {
     const char *path;
     size_t next_folder; /* where #include_next goes on */
     bool is_system, is_loaded, once;
-    TokenList directives;
+    uint64_t stamp;
+    size_t size;
+    TokenSpan directives;
 } Header;
 
 typedef struct {
@@ -34,6 +33,7 @@ typedef struct {
 
 typedef struct {
     Arena *arena, scratch;
+    Source *source;
     Words *words;
     StringList folders;
     size_t user_folders;
@@ -72,22 +72,13 @@ static TokenSpan expand_directive(Preprocessor *state, TokenSpan tokens)
     return TOKEN_SPAN(expanded);
 }
 
-static TokenList lex_directives(Preprocessor *state, Lexer lexer)
-{
-    TokenList tokens = {0};
-    lexer.directives_only = true;
-    for (Token token; tokens.count < DIRECTIVE_FUEL && lexer_next(&lexer, &token);)
-        LIST_PUSH(state->arena, &tokens, token);
-    return tokens;
-}
-
 static void read_builtin(Preprocessor *state, const Buffer *directives, bool is_system)
 {
     Header header = {.path = "", .is_system = is_system};
-    TokenList tokens =
-        lex_directives(state, lexer_start_text(state->words, buffer_text(directives)));
+    TokenSpan tokens =
+        lex_directives(state->arena, lexer_start_text(state->words, buffer_text(directives)));
     state->depth++;
-    read_file(state, &header, TOKEN_SPAN(tokens));
+    read_file(state, &header, tokens);
     state->depth--;
 }
 
@@ -102,8 +93,16 @@ static Header *header_at(Preprocessor *state, const char *path, size_t next_fold
         *map_slot(state->arena, &state->header_places, key, sizeof key, state->headers.count);
     if (place == state->headers.count) {
         Header *header = ARENA_NEW(state->arena, Header, 1);
-        *header = (Header){arena_string(state->arena, path), next_folder, is_system,
-                           .is_loaded = status.st_size == 0 || status.st_size > LARGEST_HEADER};
+        *header = (Header){arena_string(state->arena, path),
+                           next_folder,
+                           is_system,
+                           .is_loaded = status.st_size == 0 || status.st_size > LARGEST_HEADER,
+                           .stamp = file_stamp_of(&status),
+                           (size_t)status.st_size};
+        Source *source = state->source;
+        if (!is_system)
+            LIST_PUSH(&source->arena, &source->headers,
+                      (Stamp){arena_string(&source->arena, path), header->stamp});
         LIST_PUSH(state->arena, &state->headers, header);
     }
     return state->headers.items[place];
@@ -153,18 +152,11 @@ static Include read_include(Preprocessor *state, TokenSpan tokens, bool next)
 
 static void load_header(Preprocessor *state, Header *header)
 {
-    Arena text = {0};
-    Bytes bytes;
-    SourceText decoded;
-    Error ignored;
-    if (state->header_bytes < HEADER_BYTES &&
-        file_read(&text, header->path, LARGEST_HEADER, &bytes, &ignored)) {
-        state->header_bytes += bytes.size;
-        if (decode_source(&text, bytes.bytes, bytes.size, &decoded))
-            header->directives = lex_directives(state, lexer_start(state->words, decoded));
+    if (state->header_bytes < HEADER_BYTES) {
+        state->header_bytes += header->size;
+        header->directives = header_directives(&state->source->cache, header->path, header->stamp);
     }
     header->is_loaded = true;
-    arena_free(&text);
 }
 
 static void include_header(Preprocessor *state, const Header *from, Include include)
@@ -181,7 +173,7 @@ static void include_header(Preprocessor *state, const Header *from, Include incl
     if (!header->is_loaded)
         load_header(state, header);
     state->depth++;
-    read_file(state, header, TOKEN_SPAN(header->directives));
+    read_file(state, header, header->directives);
     state->depth--;
 }
 
@@ -277,7 +269,7 @@ static void run_pragma(Preprocessor *state, Header *header, TokenSpan rest)
     for (size_t i = state->pushed.count; i-- > 0;) {
         PushedMacro *pushed = &state->pushed.items[i];
         if (pushed->name == name.word) {
-            macro_restore(state->words->arena, name.word, pushed->macro, state->line);
+            macro_restore(&state->source->arena, name.word, pushed->macro, state->line);
             memmove(pushed, pushed + 1, (--state->pushed.count - i) * sizeof *pushed);
             return;
         }
@@ -288,9 +280,9 @@ static void run_active_directive(Preprocessor *state, Header *header, const Toke
                                  TokenSpan rest)
 {
     if (token_is(name, "define")) {
-        macro_define(state->words->arena, rest, state->line, header->is_system);
+        macro_define(&state->source->arena, rest, state->line, header->is_system);
     } else if (token_is(name, "undef")) {
-        macro_remove(state->words->arena, rest, state->line);
+        macro_remove(&state->source->arena, rest, state->line);
     } else if (token_is(name, "pragma")) {
         run_pragma(state, header, rest);
     } else if (token_among(name, "include include_next")) {
@@ -353,14 +345,13 @@ static void read_options(Preprocessor *state, const SourceOptions *options)
                        (Include){options->forced_headers.items[i], .quoted = true});
 }
 
-RegionList preprocess(Arena *arena, Words *words, const char *path, TokenSpan tokens,
-                      const SourceOptions *options)
+RegionList preprocess(Arena *arena, Source *source, TokenSpan tokens, const SourceOptions *options)
 {
-    Preprocessor state = {.arena = arena, .words = words, .fuel = DIRECTIVE_FUEL};
+    Preprocessor state = {.arena = arena, .source = source, &source->words, .fuel = DIRECTIVE_FUEL};
     TokenList active = {ARENA_NEW(arena, Token, tokens.count), .capacity = tokens.count};
     LIST_PUSH(arena, &state.regions, (Region){active});
     read_options(&state, options);
-    read_file(&state, &(Header){.path = path}, tokens);
+    read_file(&state, &(Header){.path = source->path}, tokens);
     arena_free(&state.scratch);
     return state.regions;
 }

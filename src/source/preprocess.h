@@ -1,8 +1,7 @@
 /* Carries out a file's directives. Headers are read for their macros alone. */
 #pragma once
 
-#include "source/source.h"
-#include "source/token.h"
+#include "source/reader.h"
 
 /* Code that the compiler sees, or one branch that it does not. */
 typedef struct {
@@ -12,8 +11,7 @@ typedef struct {
 
 typedef LIST(Region) RegionList;
 
-/* Splits the tokens of the file at `path` into regions, which live in `arena`; the first is the
+/* Splits the tokens of the source's file into regions, which live in `arena`; the first is the
  * active code. An inactive region holds the first branch of each conditional inside it, so that
- * its braces pair. The macros are left with the `words`. */
-RegionList preprocess(Arena *arena, Words *words, const char *path, TokenSpan tokens,
-                      const SourceOptions *options);
+ * its braces pair. The macros are left with its words. */
+RegionList preprocess(Arena *arena, Source *source, TokenSpan tokens, const SourceOptions *options);

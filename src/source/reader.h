@@ -2,6 +2,7 @@
 #pragma once
 
 #include "source/definition.h"
+#include "source/header_cache.h"
 #include "source/source.h"
 
 #include <tree_sitter/api.h>
@@ -15,9 +16,15 @@ typedef struct {
 } SourceEntry;
 
 struct Source {
+    /* Of the latest reading: */
     Arena arena;
     const char *path;
-    Words words;
     LIST(SourceEntry) entries;
+    Stamps headers;
+    /* Kept from one reading to the next, until it has grown past `allowance` bytes: */
+    Arena lasting;
+    size_t allowance;
+    Words words;
+    HeaderCache cache;
     TSParser *parser; /* made on first use */
 };

@@ -13,7 +13,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-enum { MOST_TOKENS = 4 << 20, BASE_FUEL = 4 << 20, FUEL_PER_TOKEN = 4 };
+enum { MOST_TOKENS = 4 << 20, BASE_FUEL = 4 << 20, FUEL_PER_TOKEN = 4, SPARE_BYTES = 4 << 20 };
 
 typedef struct {
     Source *source;
@@ -166,25 +166,57 @@ static void settle_entries(Reader *reader)
     source->entries.count = kept;
 }
 
-Source *source_parse(const char *path, const char *bytes, size_t size, const SourceOptions *options,
-                     Error *error)
+Source *source_create(void)
 {
-    Source *source = heap_alloc(1, sizeof *source);
+    return heap_alloc(1, sizeof(Source));
+}
+
+/* Half-typed names and old versions of headers pile up among the words. */
+static void forget_reading(Source *source)
+{
+    arena_reset(&source->arena);
+    memset(&source->entries, 0, sizeof source->entries);
+    source->headers = (Stamps){0};
+    if (arena_size(&source->lasting) >= source->allowance) {
+        arena_free(&source->lasting);
+        words_init(&source->words, &source->lasting);
+        source->cache = (HeaderCache){&source->words};
+        source->allowance = 0;
+    }
+    for (size_t i = 0; i < source->words.all.count; i++) {
+        Word *word = source->words.all.items[i];
+        *word = (Word){word->text, word->standard, word->kind, word->symbol};
+    }
+}
+
+bool source_read(Source *source, const char *path, const char *bytes, size_t size,
+                 const SourceOptions *options, Error *error)
+{
+    forget_reading(source);
     source->path = arena_string(&source->arena, path);
-    words_init(&source->words, &source->arena);
     Reader reader = {.source = source};
     bool ok = lex_file(&reader, bytes, size, error);
     if (ok) {
-        RegionList regions =
-            preprocess(&reader.scratch, &source->words, path, TOKEN_SPAN(reader.written),
-                       options ? options : &(SourceOptions){0});
+        RegionList regions = preprocess(&reader.scratch, source, TOKEN_SPAN(reader.written),
+                                        options ? options : &(SourceOptions){0});
         ok = find_functions(&reader, regions, error);
     }
     if (ok)
         settle_entries(&reader);
+    else
+        source->entries.count = 0;
+    if (!source->allowance)
+        source->allowance = 2 * arena_size(&source->lasting) + SPARE_BYTES;
     free(reader.written.items);
     arena_free(&reader.scratch);
-    if (ok)
+    return ok;
+}
+
+Source *source_parse(const char *path, const char *bytes, size_t size, const SourceOptions *options,
+                     Error *error)
+{
+    Source *source = source_create();
+    if (source_read(source, path, bytes, size, options, error))
         return source;
     source_close(source);
     return NULL;
@@ -208,7 +240,13 @@ void source_close(Source *source)
     if (source->parser)
         ts_parser_delete(source->parser);
     arena_free(&source->arena);
+    arena_free(&source->lasting);
     free(source);
+}
+
+const Stamps *source_headers(const Source *source)
+{
+    return &source->headers;
 }
 
 size_t source_function_count(const Source *source)
@@ -220,4 +258,23 @@ const SourceFunction *source_function(const Source *source, size_t index)
 {
     assert(index < source->entries.count);
     return &source->entries.items[index].function;
+}
+
+/* It takes in all that the rewriter looks at. */
+uint64_t source_digest(const Source *source, size_t index)
+{
+    const SourceFunction *function = source_function(source, index);
+    const Definition *definition = &source->entries.items[index].definition;
+    uint64_t shape[] = {
+        function->hash,   function->skipped != NULL,    definition->name,  definition->parameters,
+        definition->body, definition->old_declarations, definition->closed};
+    uint64_t digest = hash_bytes(HASH_START, shape, sizeof shape);
+    for (size_t i = 0; i < definition->tokens.count; i++) {
+        const Token *token = &definition->tokens.items[i];
+        uint32_t place = (uint32_t)(token->line - function->line) << 3 | token->spaced << 2 |
+                         token->starts_line << 1 | token->word->names_type;
+        digest = hash_bytes(digest, token->word->text, strlen(token->word->text) + 1);
+        digest = hash_bytes(digest, &place, sizeof place);
+    }
+    return digest;
 }

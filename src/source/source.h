@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "base/stamp.h"
 
 #include <stdint.h>
 
@@ -40,8 +41,21 @@ Source *source_parse(const char *path, const char *bytes, size_t size, const Sou
                      Error *error);
 /* The same from a file. */
 Source *source_open(const char *path, const SourceOptions *options, Error *error);
+/* One with no functions yet. */
+Source *source_create(void);
+/* Puts another file, or another version, in its place, just as source_parse would read it. That is
+ * quicker, since headers that have not changed are not read again. A failure leaves no functions.
+ */
+bool source_read(Source *source, const char *path, const char *bytes, size_t size,
+                 const SourceOptions *options, Error *error);
 void source_close(Source *source);
 
-/* Definitions in file order, skipped ones too. They live as long as the source. */
+/* The headers that it read, less the system's. */
+const Stamps *source_headers(const Source *source);
+
+/* Definitions in file order, skipped ones too. They last until the next reading. */
 size_t source_function_count(const Source *source);
 const SourceFunction *source_function(const Source *source, size_t index);
+/* Functions with the same digest have the same graph, but for the line that they start on. It is
+ * not to be stored. */
+uint64_t source_digest(const Source *source, size_t index);

@@ -1,0 +1,24 @@
+/* Noticing that a file has changed, without reading it. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/stat.h>
+
+/* Differs for each file and each version of it. That of a missing file is 0. */
+uint64_t file_stamp(const char *path);
+uint64_t file_stamp_of(const struct stat *status);
+
+typedef struct {
+    const char *path;
+    uint64_t stamp;
+} Stamp;
+
+typedef LIST(Stamp) Stamps;
+
+/* Notes how `path` is now, unless it is among them. */
+void stamps_add(Arena *arena, Stamps *stamps, const char *path);
+/* Whether every file is as it was. */
+bool stamps_hold(const Stamps *stamps);
