@@ -17,7 +17,8 @@ static const char *readable_copy(Arena *arena, const TranslationRequest *request
 {
     const char *path = request->path;
     Bytes text = request->text;
-    if (strcmp(path, "-") != 0 && file_is_regular(path) && !memchr(text.bytes, 0, text.size))
+    if (!request->is_unsaved && strcmp(path, "-") != 0 && file_is_regular(path) &&
+        !memchr(text.bytes, 0, text.size))
         return strchr("-@", *path) ? arena_format(arena, "./%s", path) : path;
     SourceLines lines;
     Buffer plain = {0};

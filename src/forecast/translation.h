@@ -17,6 +17,7 @@ typedef struct {
     CompileArguments arguments;
     size_t number; /* unlike that of any other that is being compiled */
     bool wants_remarks, verbose;
+    bool is_unsaved; /* the file does not hold the text, and only tells where headers are */
 } TranslationRequest;
 
 /* It lives in `arena`, must not move, and needs translation_close whatever this returns. */

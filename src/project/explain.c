@@ -1,7 +1,6 @@
 #include "project/explain.h"
 
 #include "forecast/suppress.h"
-#include "forecast/translation.h"
 #include "project/inputs.h"
 #include "project/rank.h"
 
@@ -11,7 +10,7 @@
 static const double largest_count = 1e18;
 
 typedef struct {
-    const ExplainRequest *request;
+    const Premises *premises;
     Arena *arena; /* for results */
     const Translation *translation;
     Result *result;
@@ -56,8 +55,7 @@ static void replay(Job *job, size_t index)
         !code_function(compiled->code, function)->has_loops)
         return;
     FunctionResult *own = function_named(job->result, function->name);
-    if (!explain_function(job->arena, compiled, &job->request->premises, function, explanation,
-                          &reason)) {
+    if (!explain_function(job->arena, compiled, job->premises, function, explanation, &reason)) {
         if (own)
             own->note = arena_format(job->arena, "not replayed: %s", reason);
         return;
@@ -110,10 +108,13 @@ static void add_finding(Job *job, const Finding *finding)
         LIST_PUSH(job->arena, &function->findings, *finding);
 }
 
-static void explain_object(Job *job, Arena *scratch)
+void explain_translation(Arena *arena, const Premises *premises, const Translation *translation,
+                         Result *result, StringList *used)
 {
-    const Cfg *cfg = &job->translation->object.cfg;
-    job->explanations = ARENA_NEW(scratch, Explanation, cfg->functions.count);
+    Arena scratch = {0};
+    const Cfg *cfg = &translation->object.cfg;
+    Job *job = &(Job){premises, arena, translation,
+                      result,   used,  ARENA_NEW(&scratch, Explanation, cfg->functions.count)};
     for (size_t i = 0; i < cfg->functions.count; i++)
         replay(job, i);
     for (size_t i = 0; i < cfg->functions.count; i++) {
@@ -123,6 +124,7 @@ static void explain_object(Job *job, Arena *scratch)
              j < findings->count && !is_seen_from_callers(job, &cfg->functions.items[i]); j++)
             add_finding(job, &findings->items[j]);
     }
+    arena_free(&scratch);
 }
 
 /* What a file's task leaves beside its result. */
@@ -150,8 +152,8 @@ static void explain_file(const void *context, const PredictedFile *file, void *a
                                   .wants_remarks = true,
                                   .verbose = request->files.verbose};
     if (translation_open(&scratch, &compile, &translation, &error)) {
-        explain_object(&(Job){request, file->arena, &translation, file->result, &aside->used},
-                       &scratch);
+        explain_translation(file->arena, &request->premises, &translation, file->result,
+                            &aside->used);
     } else {
         LIST_PUSH(file->arena, &aside->warnings,
                   arena_format(file->arena, "%s does not compile, so it has only a forecast: %s",

@@ -1,7 +1,7 @@
 /* From a user's paths to an explanation of every function in them. */
 #pragma once
 
-#include "forecast/explain.h"
+#include "forecast/translation.h"
 #include "project/predict.h"
 #include "toolchain/compiler.h"
 
@@ -16,6 +16,11 @@ typedef struct {
  * project_predict does, and if no function has one of the premises' names. */
 bool project_explain(Arena *arena, const ExplainRequest *request, Result *result,
                      StringList *warnings, Error *error);
+
+/* That for one file: replays take the place of the forecasts in `result`, and add their findings,
+ * unsorted and with none suppressed. Appends the names of the premises' values that it met. */
+void explain_translation(Arena *arena, const Premises *premises, const Translation *translation,
+                         Result *result, StringList *used);
 
 /* Fails, and says so, unless each of the premises' values is among `used`. */
 bool premises_check_used(const Premises *premises, const StringList *used, Error *error);

@@ -1,11 +1,11 @@
 #include "project/home.h"
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/progress.h"
 #include "records/json.h"
 #include "records/result_read.h"
 
-#include <inttypes.h>
 #include <libgen.h>
 #include <math.h>
 #include <string.h>
@@ -97,47 +97,65 @@ const char *home_save_measurement(Arena *arena, const char *home, const Result *
     return ok ? path : NULL;
 }
 
+struct SavedRun {
+    Map places; /* by version_key */
+    Measured *functions;
+};
+
 /* The project may have moved, so only a file's own name counts. */
-static const char *version_key(Arena *arena, const FunctionResult *function)
+static uint64_t version_key(const char *file, uint64_t hash)
 {
-    return arena_format(arena, "%" PRIx64 " %s", function->hash, file_name(function->file));
+    return hash_bytes(hash, file_name(file), strlen(file_name(file)));
 }
 
-static void put_beside(Arena *arena, const Result *run, Result *forecast)
+static const SavedRun *index_run(Arena *arena, const Result *run)
 {
-    Map places = {0};
+    SavedRun *saved = ARENA_NEW(arena, SavedRun, 1);
+    saved->functions = ARENA_NEW(arena, Measured, run->functions.count);
+    const char *cpu = arena_string(arena, run->cpu);
     for (size_t i = 0; i < run->functions.count; i++) {
-        const char *key = version_key(arena, &run->functions.items[i]);
-        map_slot(arena, &places, key, strlen(key), i);
+        const FunctionResult *ran = &run->functions.items[i];
+        uint64_t key = version_key(ran->file, ran->hash);
+        map_slot(arena, &saved->places, &key, sizeof key, i);
+        saved->functions[i] =
+            (Measured){ran->origin, cpu, ran->shares,
+                       fmin((double)ran->cycles / fmax((double)run->total->cycles, 1), 1)};
     }
-    for (size_t i = 0, place; i < forecast->functions.count; i++) {
-        FunctionResult *function = &forecast->functions.items[i];
-        const char *key = version_key(arena, function);
-        if (!map_find(&places, key, strlen(key), &place))
-            continue;
-        const FunctionResult *ran = &run->functions.items[place];
-        Measured *measured = ARENA_NEW(arena, Measured, 1);
-        *measured = (Measured){ran->origin, run->cpu, ran->shares,
-                               fmin((double)ran->cycles / fmax((double)run->total->cycles, 1), 1)};
-        function->measured = measured;
-    }
+    return saved;
+}
+
+const SavedRun *home_open_run(Arena *arena, const char *home, StringList *warnings)
+{
+    const char *path = home ? inside(arena, home, HOME_MEASUREMENT) : NULL;
+    if (!path || !file_is_regular(path))
+        return NULL;
+    Arena scratch = {0};
+    Bytes text;
+    Result run;
+    Error error;
+    bool is_read = file_read(&scratch, path, LARGEST_MEASUREMENT, &text, &error) &&
+                   result_read(&scratch, path, text.bytes, &run, &error) &&
+                   (run.total || error_at(&error, path, 0, "not a run of `measure`"));
+    const SavedRun *saved = is_read ? index_run(arena, &run) : NULL;
+    if (!saved)
+        LIST_PUSH(arena, warnings,
+                  arena_format(arena, "%s; `measure --save` replaces it", error_line(&error).text));
+    arena_free(&scratch);
+    return saved;
+}
+
+const Measured *home_measured(const SavedRun *run, const char *file, uint64_t hash)
+{
+    uint64_t key = version_key(file, hash);
+    size_t place;
+    return run && map_find(&run->places, &key, sizeof key, &place) ? &run->functions[place] : NULL;
 }
 
 void home_add_measurement(Arena *arena, const char *home, Result *forecast, StringList *warnings)
 {
-    const char *path = home ? inside(arena, home, HOME_MEASUREMENT) : NULL;
-    if (!path || !file_is_regular(path))
-        return;
-    Bytes text;
-    Result run;
-    Error error;
-    bool is_read = file_read(arena, path, LARGEST_MEASUREMENT, &text, &error) &&
-                   result_read(arena, path, text.bytes, &run, &error);
-    if (is_read && !run.total)
-        error_at(&error, path, 0, "not a run of `measure`");
-    if (is_read && run.total)
-        put_beside(arena, &run, forecast);
-    else
-        LIST_PUSH(arena, warnings,
-                  arena_format(arena, "%s; `measure --save` replaces it", error_line(&error).text));
+    const SavedRun *run = home_open_run(arena, home, warnings);
+    for (size_t i = 0; i < forecast->functions.count; i++) {
+        FunctionResult *function = &forecast->functions.items[i];
+        function->measured = home_measured(run, function->file, function->hash);
+    }
 }

@@ -18,6 +18,11 @@ const char *home_model(Arena *arena, const char *home);
 
 /* Notes which version of each function the run had, and saves it. Returns the file's path. */
 const char *home_save_measurement(Arena *arena, const char *home, const Result *run, Error *error);
-/* Puts the saved measurement beside each forecast whose function has not changed since. What is
- * wrong with it is only a warning. */
+
+/* The saved measurement, in `arena`; or NULL. What is wrong with it is only a warning. */
+typedef struct SavedRun SavedRun;
+const SavedRun *home_open_run(Arena *arena, const char *home, StringList *warnings);
+/* What `run`, which may be NULL, says of the function with this SourceFunction.hash; or NULL. */
+const Measured *home_measured(const SavedRun *run, const char *file, uint64_t hash);
+/* Puts it beside each forecast whose function has not changed since. */
 void home_add_measurement(Arena *arena, const char *home, Result *forecast, StringList *warnings);

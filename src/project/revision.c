@@ -24,7 +24,7 @@ static bool ask(const Git *git, const char *const *arguments, const char *input,
 {
     const char *output = arena_format(git->arena, "%s/git.out", git->folder);
     const char *errors = arena_format(git->arena, "%s/git.err", git->folder);
-    const char *environment[] = {"LC_ALL=C", "GIT_NO_LAZY_FETCH=1", NULL};
+    const char *environment[] = {"LC_ALL=C", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", NULL};
     Outcome outcome;
     unlink(output);
     unlink(errors);
@@ -206,6 +206,15 @@ bool revision_export(Arena *arena, const char *name, const char *folder, Revisio
             strncmp(entry->path, here, strlen(here)) == 0)
             LIST_PUSH(arena, &revision->sources, entry->path + strlen(here));
     return ok;
+}
+
+bool revision_read(Arena *arena, const char *name, const char *path, const char *folder,
+                   Bytes *text, Error *error)
+{
+    const char *object = arena_format(arena, "%s:./%s", name, file_name(path));
+    const char *words[] = {"git",  "-C", dirname(arena_string(arena, path)), "cat-file", "blob",
+                           object, NULL};
+    return ask(&(Git){arena, folder, error}, words, NULL, text);
 }
 
 const char *revision_path(Arena *arena, const Revision *revision, const char *path)

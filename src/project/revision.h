@@ -2,6 +2,7 @@
  * hook or filter of the repository does, and the repository is not changed. */
 #pragma once
 
+#include "base/file.h"
 #include "toolchain/arguments.h"
 
 typedef struct {
@@ -14,6 +15,10 @@ typedef struct {
 /* `folder` is ours to write in. It all lives in `arena`. */
 bool revision_export(Arena *arena, const char *name, const char *folder, Revision *revision,
                      Error *error);
+
+/* Only the file at `path`, as the revision of its own repository has it. */
+bool revision_read(Arena *arena, const char *name, const char *path, const char *folder,
+                   Bytes *text, Error *error);
 
 /* Where `path` lies in the copy, whether or not it exists there; NULL if it is outside the tree. */
 const char *revision_path(Arena *arena, const Revision *revision, const char *path);

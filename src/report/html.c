@@ -70,15 +70,17 @@ static json_t *flow_of(Source *source, size_t index)
     return flow;
 }
 
-static void add_file(const Entry *entries, size_t count)
+static void add_file(const View *view, const Entry *entries, size_t count)
 {
     Arena scratch = {0};
-    Sources sources = {&scratch};
+    Sources sources = {&scratch, view->text};
+    Bytes whole;
     Error ignored;
     Map places = {0};
     const char *file = entries->function->file;
-    Source *source = sources_open(&sources, file)->lines.count > 0
-                         ? source_open(file, &(SourceOptions){.optimizing = true}, &ignored)
+    Source *source = sources_read(&sources, &scratch, file, &whole)
+                         ? source_parse(file, whole.bytes, whole.size,
+                                        &(SourceOptions){.optimizing = true}, &ignored)
                          : NULL;
     for (size_t i = 0; source && i < source_function_count(source); i++)
         map_slot(&scratch, &places, &source_function(source, i)->line, sizeof(int), i);
@@ -114,7 +116,7 @@ static void add_functions(const Listing *listing, json_t *functions)
     qsort(entries, count, sizeof *entries, by_file);
     for (size_t first = 0, end = 1; first < count; end++)
         if (end == count || by_file(&entries[first], &entries[end]) != 0) {
-            add_file(&entries[first], end - first);
+            add_file(&listing->view, &entries[first], end - first);
             first = end;
         }
 }
@@ -127,6 +129,8 @@ static void add_words(const Listing *listing, json_t *root)
     Buffer text = {0};
     for (size_t i = 0; i < notes.count; i++)
         buffer_format(&text, "%s ", notes.items[i]);
+    if (!result->what_if_cpu && result->what_if_terms)
+        buffer_format(&text, "Findings are simulated, with %s.", result->what_if_terms);
     json_object_set_new(root, "notes", json_text(buffer_text(&text)));
     json_object_set_new(root, "title",
                         json_sprintf("perfcast: %s", result->what_if_cpu ? "explanation"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/file.h"
 #include "records/result.h"
 
 #include <stdbool.h>
@@ -12,9 +13,10 @@
  * forecast has. */
 typedef struct {
     bool by_line;
-    bool inclusive; /* rank functions together with all that they call; not with `by_line` */
-    bool level_2;   /* a table has six shares in place of four; other formats always have both */
-    size_t rows;    /* at most; 0 for all of them, or in a table for those that matter */
+    bool inclusive;    /* rank functions together with all that they call; not with `by_line` */
+    bool level_2;      /* a table has six shares in place of four; other formats always have both */
+    size_t rows;       /* at most; 0 for all of them, or in a table for those that matter */
+    const Bytes *text; /* for a page: what a result's one file holds, if not what is saved */
 } View;
 
 /* Appends `result` in one of REPORT_FORMATS. Only text has colour. JSON and HTML are always by

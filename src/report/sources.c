@@ -1,9 +1,16 @@
 #include "report/sources.h"
 
-#include "base/file.h"
 #include "source/source.h"
 
 #include <string.h>
+
+bool sources_read(const Sources *sources, Arena *arena, const char *path, Bytes *text)
+{
+    if (sources->text)
+        *text = *sources->text;
+    return sources->text ||
+           (file_is_regular(path) && file_read(arena, path, LARGEST_SOURCE, text, &(Error){0}));
+}
 
 const SourceLines *sources_open(Sources *sources, const char *path)
 {
@@ -13,8 +20,7 @@ const SourceLines *sources_open(Sources *sources, const char *path)
         Arena scratch = {0};
         SourceLines lines = {0};
         Bytes text;
-        Error ignored;
-        if (file_is_regular(path) && file_read(&scratch, path, LARGEST_SOURCE, &text, &ignored))
+        if (sources_read(sources, &scratch, path, &text))
             source_lines_read(sources->arena, text.bytes, text.size, &lines);
         LIST_PUSH(sources->arena, &sources->files, lines);
         arena_free(&scratch);
