@@ -71,6 +71,7 @@ extern const CliCommand explain_command;
 extern const CliCommand diff_command;
 extern const CliCommand flags_command;
 extern const CliCommand tune_command;
+extern const CliCommand lsp_command;
 
 extern const CliCommand graph_command;
 

@@ -9,9 +9,10 @@
 enum { EXIT_DONE = 0, EXIT_GATE_FAILED = 1, EXIT_BAD_INPUT = 2 };
 
 static const CliCommand *const commands[] = {
-    &predict_command, &explain_command, &diff_command, &flags_command,  &tune_command,
-    &graph_command,   &measure_command, &show_command, &import_command, &collect_command,
-    &label_command,   &train_command,   &eval_command, &doctor_command, NULL,
+    &predict_command, &explain_command, &diff_command,    &flags_command,
+    &tune_command,    &lsp_command,     &graph_command,   &measure_command,
+    &show_command,    &import_command,  &collect_command, &label_command,
+    &train_command,   &eval_command,    &doctor_command,  NULL,
 };
 
 static void print_usage(FILE *stream)

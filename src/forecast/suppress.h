@@ -6,8 +6,22 @@
 #include "records/result.h"
 #include "source/lines.h"
 
+/* False if `text` can hold no such comment. */
+bool suppress_is_used(const char *text);
 /* Drops the findings of `function` that a comment turns off. */
 void suppress_findings(const SourceLines *source, FunctionResult *function);
 /* Appends a warning, in `arena`, for each such comment that names no rule, or an unknown one. */
 void suppress_check(Arena *arena, const SourceLines *source, const char *file,
                     StringList *warnings);
+
+/* Text to insert, so that one finding is turned off. */
+typedef struct {
+    int line;
+    size_t column; /* in bytes */
+    const char *text;
+    bool is_own_line; /* a line end must follow it */
+} Suppression;
+
+/* In `arena`. False if no comment can stand there, as among the lines of a macro. */
+bool suppress_plan(Arena *arena, const SourceLines *source, const Finding *finding,
+                   Suppression *suppression);

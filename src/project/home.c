@@ -10,7 +10,6 @@
 #include <math.h>
 #include <string.h>
 
-#define HOME_NAME ".perfcast"
 enum { LARGEST_MEASUREMENT = 256 << 20 };
 
 static const char *inside(Arena *arena, const char *folder, const char *name)

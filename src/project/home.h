@@ -4,6 +4,7 @@
 
 #include "forecast/model.h"
 
+#define HOME_NAME ".perfcast"
 #define HOME_MODEL "forecast.model"
 #define HOME_MEASUREMENT "measurement.json"
 

@@ -1,0 +1,183 @@
+#include "lsp/analysis.h"
+
+#include "forecast/forecast.h"
+#include "lsp/changes.h"
+#include "measure/host.h"
+#include "project/explain.h"
+#include "project/revision.h"
+#include "records/json.h"
+
+#include <string.h>
+
+enum { BUFFER_NUMBER, SAVED_NUMBER, COMMITTED_NUMBER };
+
+typedef struct {
+    Arena *arena;
+    Document *document;
+    Outlet outlet;
+    Compiler compiler;
+    bool has_compiler;
+    Premises premises;
+    const char *refusal;
+} Analysis;
+
+/* The compiler calls a buffer by the name of its copy. */
+static const char *describe_refusal(const Analysis *analysis, const Error *error)
+{
+    const char *copy =
+        arena_format(analysis->arena, "%s/%d.c:", analysis->compiler.folder, BUFFER_NUMBER);
+    const char *message = error->message, *found = strstr(message, copy);
+    if (found)
+        message = arena_format(analysis->arena, "%.*s%s:%s", (int)(found - message), message,
+                               file_name(document_name(analysis->document)), found + strlen(copy));
+    return arena_format(analysis->arena, "it does not compile: %s", message);
+}
+
+static bool compile(Analysis *analysis, Edition *edition, size_t number, bool is_unsaved)
+{
+    const Document *document = analysis->document;
+    TranslationRequest request = {
+        &analysis->compiler,     document_name(document),
+        edition->text,           document->context.command.arguments,
+        .number = number,        .wants_remarks = number != COMMITTED_NUMBER,
+        .is_unsaved = is_unsaved};
+    Error error;
+    edition->is_compiled =
+        analysis->has_compiler &&
+        translation_open(analysis->arena, &request, &edition->translation, &error);
+    if (!edition->is_compiled && !analysis->refusal)
+        analysis->refusal = describe_refusal(analysis, &error);
+    return edition->is_compiled;
+}
+
+static bool read_edition(const Analysis *analysis, Edition *edition)
+{
+    const Document *document = analysis->document;
+    edition->source = source_parse(document->path, edition->text.bytes, edition->text.size,
+                                   &document->context.options, &(Error){0});
+    return edition->source;
+}
+
+static bool have_same_text(const Edition *a, const Edition *b)
+{
+    return b->text.bytes && a->text.size == b->text.size &&
+           memcmp(a->text.bytes, b->text.bytes, a->text.size) == 0;
+}
+
+static json_t *forecast_all(const Analysis *analysis, Edition *edition)
+{
+    const Context *context = &analysis->document->context;
+    json_t *forecasts = json_object();
+    if (!edition->is_compiled || !model_knows(context->model, BASIS_COMPILED, context->level))
+        return forecasts;
+    Arena own = {0}, scratch = {0};
+    Error ignored;
+    Sketcher *sketcher =
+        sketcher_open(&own, &edition->translation.compiled, build_bytes(&context->build));
+    for (size_t i = 0; i < source_function_count(edition->source); i++) {
+        const SourceFunction *function = source_function(edition->source, i);
+        FunctionResult result = result_for("", function);
+        arena_reset(&scratch);
+        Subject subject = {graph_build(&scratch, edition->source, i, &ignored), function->line};
+        if (!subject.graph ||
+            !(subject.sketch = sketch_function(&scratch, sketcher, function, subject.graph)))
+            continue;
+        forecast_function(&scratch, &scratch, context->model, &subject, context->level,
+                          context->regime, &result);
+        json_object_set_new(forecasts, digest_key(source_digest(edition->source, i)).text,
+                            insight_of_forecast(&result));
+    }
+    arena_free(&own);
+    arena_free(&scratch);
+    return forecasts;
+}
+
+static json_t *explain_all(const Analysis *analysis, const Edition *edition)
+{
+    json_t *findings = json_object();
+    if (!edition->is_compiled)
+        return findings;
+    Arena *arena = analysis->arena;
+    Result result = {0};
+    LIST(uint64_t) digests = {0};
+    for (size_t i = 0; i < source_function_count(edition->source); i++) {
+        if (source_function(edition->source, i)->skipped)
+            continue;
+        LIST_PUSH(arena, &result.functions, result_for("", source_function(edition->source, i)));
+        LIST_PUSH(arena, &digests, source_digest(edition->source, i));
+    }
+    explain_translation(arena, &analysis->premises, &edition->translation, &result,
+                        &(StringList){0});
+    for (size_t i = 0; i < digests.count; i++) {
+        FunctionResult *function = &result.functions.items[i];
+        findings_sort(&function->findings);
+        if (function->findings.count > 0)
+            json_object_set_new(findings, digest_key(digests.items[i]).text,
+                                insight_of_findings(function));
+    }
+    return findings;
+}
+
+/* Half-typed code does not compile. The saved file then speaks for the functions that are still as
+ * it has them, so that the rest of the screen stays as it was. */
+static void study(Analysis *analysis, Edition *buffer)
+{
+    const char *path = analysis->document->path;
+    Edition saved = {0}, *edition = buffer;
+    if (path && file_is_regular(path) &&
+        !file_read(analysis->arena, path, LARGEST_DOCUMENT, &saved.text, &(Error){0}))
+        saved.text = (Bytes){0};
+    bool is_saved = have_same_text(buffer, &saved);
+    if (!compile(analysis, buffer, BUFFER_NUMBER, !is_saved) && !is_saved && saved.text.bytes &&
+        read_edition(analysis, &saved) && compile(analysis, &saved, SAVED_NUMBER, false))
+        edition = &saved;
+    Outlet outlet = analysis->outlet;
+    outlet.send(outlet.context,
+                json_pack("{so so}", INSIGHT_FORECASTS, forecast_all(analysis, edition),
+                          INSIGHT_REFUSAL, json_text(analysis->refusal)));
+    outlet.send(outlet.context,
+                json_pack("{so}", INSIGHT_FINDINGS, explain_all(analysis, edition)));
+    translation_close(&saved.translation);
+    source_close(saved.source);
+}
+
+/* The old text is read and compiled with today's headers. */
+static json_t *compare_with_commit(Analysis *analysis, Edition *buffer)
+{
+    const Document *document = analysis->document;
+    Edition old = {0};
+    if (!document->path || !analysis->compiler.folder ||
+        !revision_read(analysis->arena, "HEAD", document->path, analysis->compiler.folder,
+                       &old.text, &(Error){0}) ||
+        !read_edition(analysis, &old))
+        return json_object();
+    if (buffer->is_compiled && !have_same_text(buffer, &old))
+        compile(analysis, &old, COMMITTED_NUMBER, true);
+    json_t *changes = changes_find(&document->context, &analysis->premises, &old, buffer);
+    translation_close(&old.translation);
+    source_close(old.source);
+    return changes;
+}
+
+void analyze(Document *document, const char *compiler, bool wants_changes, Outlet outlet)
+{
+    Arena arena = {0};
+    Error error;
+    Host host = host_detect();
+    Analysis analysis = {&arena, document, outlet,
+                         .premises = {host_choose_cpu(&arena, &host, CPU_DEFAULT, &error)}};
+    analysis.has_compiler = compiler_open(&arena, compiler, &analysis.compiler, &error);
+    if (!analysis.has_compiler)
+        analysis.refusal = arena_string(&arena, error_line(&error).text);
+    if (file_has_suffix(document_name(document), ".h")) {
+        analysis.has_compiler = false;
+        analysis.refusal = "a header is not compiled by itself";
+    }
+    Edition buffer = {document->text, document->source};
+    study(&analysis, &buffer);
+    json_t *changes = wants_changes ? compare_with_commit(&analysis, &buffer) : json_object();
+    outlet.send(outlet.context, json_pack("{so}", INSIGHT_CHANGES, changes));
+    translation_close(&buffer.translation);
+    compiler_close(&analysis.compiler);
+    arena_free(&arena);
+}

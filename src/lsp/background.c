@@ -1,0 +1,104 @@
+/* When the background work runs. One document is worked on at a time, and the one that was touched
+ * last goes first. */
+#include "lsp/analysis.h"
+#include "lsp/handlers.h"
+
+#include "base/progress.h"
+
+#include <math.h>
+
+static void answer_waiters(Session *session, Document *document)
+{
+    for (size_t i = 0; i < json_array_size(document->waiters); i++)
+        session_answer(session, json_array_get(document->waiters, i), json_null());
+    json_array_clear(document->waiters);
+}
+
+void background_plan(Session *session, Document *document, double seconds)
+{
+    if (session->analyzed == document) {
+        worker_stop(&session->analyst);
+        session->analyzed = NULL;
+    }
+    bool is_allowed = session->workspace.settings.compiles && !session->options.is_source_only;
+    document->due = is_allowed && !document->is_lost ? clock_seconds() + seconds : INFINITY;
+    if (isinf(document->due))
+        answer_waiters(session, document);
+}
+
+bool background_is_pending(const Session *session, const Document *document)
+{
+    return session->analyzed == document || !isinf(document->due);
+}
+
+static void work(void *context, Outlet outlet)
+{
+    const Session *session = context;
+    analyze(session->analyzed, session->options.compiler, session->workspace.settings.shows_changes,
+            outlet);
+}
+
+static void take_insights(void *context, json_t *insights)
+{
+    Session *session = context;
+    Document *document = session->analyzed;
+    json_t *before = json_copy(document->insights);
+    json_object_update_new(document->insights, insights);
+    if (!json_equal(before, document->insights)) {
+        document->is_published = false;
+        session_refresh(session);
+    }
+    json_decref(before);
+}
+
+/* `failure` is NULL if all went well. */
+static void finish(Session *session, const char *failure)
+{
+    Document *document = session->analyzed;
+    session->analyzed = NULL;
+    if (failure) {
+        session_log(session, NOTICE_WARNING, failure);
+        json_object_clear(document->insights);
+        json_object_set_new(document->insights, INSIGHT_REFUSAL, json_string(failure));
+        document->is_published = false;
+    }
+    diagnostics_publish(session, document);
+    session_refresh(session);
+    answer_waiters(session, document);
+}
+
+static void start(Session *session, Document *document)
+{
+    if (session->analyzed)
+        background_plan(session, session->analyzed, 0);
+    document->due = INFINITY;
+    session->analyzed = document;
+    document_read(document);
+    Error error;
+    if (document->count == 0)
+        finish(session, document->problem);
+    else if (!worker_start(&session->analyst, work, session, &error))
+        finish(session, error.message);
+}
+
+double background_tend(Session *session)
+{
+    double now = clock_seconds(), next = INFINITY;
+    Document *first = session->analyzed;
+    for (Document *document = session->documents; document; document = document->next)
+        if (document->due > now)
+            next = fmin(next, document->due);
+        else if (!first || document->touched > first->touched)
+            first = document;
+    if (first == session->analyzed)
+        return next;
+    start(session, first);
+    return session->analyzed ? next : now;
+}
+
+void background_receive(Session *session)
+{
+    WorkerState state = worker_receive(&session->analyst, (Outlet){take_insights, session});
+    if (state != WORKER_BUSY)
+        finish(session, state == WORKER_DONE ? NULL : "the background work ended abnormally");
+}

@@ -1,0 +1,18 @@
+/* How each function differs from its last commit: by a replay of both where they compile, and
+ * otherwise by their forecasts. */
+#pragma once
+
+#include "forecast/translation.h"
+#include "lsp/document.h"
+
+/* One text of a file. It must not move once it is compiled. */
+typedef struct {
+    Bytes text;
+    Source *source;
+    Translation translation;
+    bool is_compiled;
+} Edition;
+
+/* The INSIGHT_CHANGES for the functions of `new`. The caller releases it. */
+json_t *changes_find(const Context *context, const Premises *premises, const Edition *old,
+                     const Edition *new);

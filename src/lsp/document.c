@@ -1,0 +1,200 @@
+#include "lsp/document.h"
+
+#include "forecast/forecast.h"
+#include "forecast/suppress.h"
+#include "lsp/uri.h"
+#include "records/json.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+Document *document_create(const char *uri, bool counts_bytes)
+{
+    Document *document = heap_alloc(1, sizeof *document);
+    document->uri = arena_string(&document->arena, uri);
+    document->path = uri_to_path(&document->arena, uri);
+    document->contents.counts_bytes = counts_bytes;
+    document->source = source_create();
+    document->insights = json_object();
+    document->published = json_array();
+    document->waiters = json_array();
+    document->due = INFINITY;
+    return document;
+}
+
+static void forget_reading(Document *document)
+{
+    for (size_t i = 0; i < document->count; i++)
+        json_decref(document->entries[i].forecast);
+    document->count = 0;
+    arena_free(&document->reading);
+}
+
+void document_free(Document *document)
+{
+    forget_reading(document);
+    source_close(document->source);
+    contents_free(&document->contents);
+    json_decref(document->insights);
+    json_decref(document->published);
+    json_decref(document->waiters);
+    arena_free(&document->context.arena);
+    arena_free(&document->arena);
+    free(document);
+}
+
+void document_touch(Document *document)
+{
+    document->is_read = document->is_published = false;
+}
+
+void document_set_context(Document *document, Context context)
+{
+    bool is_void = context.key != document->context.key;
+    arena_free(&document->context.arena);
+    document->context = context;
+    document_touch(document);
+    if (is_void) {
+        forget_reading(document);
+        json_object_clear(document->insights);
+    }
+}
+
+const char *document_name(const Document *document)
+{
+    return document->path ? document->path : "untitled.c";
+}
+
+static Entry *list_entries(Arena *arena, const Document *document, size_t count)
+{
+    Map earlier = {0};
+    for (size_t i = 0; i < document->count; i++)
+        map_slot(arena, &earlier, &document->entries[i].digest, sizeof(uint64_t), i);
+    Entry *entries = ARENA_NEW(arena, Entry, count);
+    for (size_t i = 0, place; i < count; i++) {
+        Entry *entry = &entries[i];
+        *entry = (Entry){source_function(document->source, i), source_digest(document->source, i)};
+        if (map_find(&earlier, &entry->digest, sizeof(uint64_t), &place)) {
+            entry->forecast = json_incref(document->entries[place].forecast);
+            entry->has_lens = document->entries[place].has_lens;
+        }
+    }
+    return entries;
+}
+
+void document_read(Document *document)
+{
+    if (document->is_read)
+        return;
+    Arena arena = {0};
+    Error error;
+    Bytes text = contents_plain(&arena, &document->contents);
+    bool is_c = source_read(document->source, document_name(document), text.bytes, text.size,
+                            &document->context.options, &error);
+    size_t count = document->context.model ? source_function_count(document->source) : 0;
+    Entry *entries = list_entries(&arena, document, count);
+    forget_reading(document);
+    document->problem = is_c ? NULL : arena_string(&arena, error_line(&error).text);
+    document->reading = arena;
+    document->text = text;
+    document->entries = entries;
+    document->count = count;
+    document->lines = NULL;
+    document->is_read = true;
+}
+
+FunctionResult result_for(const char *file, const SourceFunction *function)
+{
+    return (FunctionResult){file, function->name, function->line, function->end_line,
+                            .hash = function->hash};
+}
+
+bool forecast_source(Arena *arena, const Context *context, Source *source, size_t index,
+                     FunctionResult *function, Error *error)
+{
+    Arena scratch = {0};
+    Subject subject = {graph_build(&scratch, source, index, error), function->line};
+    if (subject.graph)
+        forecast_function(arena, &scratch, context->model, &subject, context->level,
+                          context->regime, function);
+    arena_free(&scratch);
+    return subject.graph;
+}
+
+static json_t *known_forecast(const Document *document, size_t index)
+{
+    const Entry *entry = &document->entries[index];
+    json_t *compiled = insight_find(document->insights, INSIGHT_FORECASTS, entry->digest);
+    return compiled ? compiled : entry->forecast;
+}
+
+bool document_knows(const Document *document, size_t index)
+{
+    return known_forecast(document, index);
+}
+
+const SourceLines *document_lines(Document *document)
+{
+    if (!document->lines) {
+        SourceLines *lines = ARENA_NEW(&document->reading, SourceLines, 1);
+        source_lines_read(&document->reading, document->text.bytes, document->text.size, lines);
+        document->lines = lines;
+    }
+    return document->lines;
+}
+
+Findings document_findings(Arena *arena, Document *document, size_t index)
+{
+    const Entry *entry = &document->entries[index];
+    FunctionResult function = result_for("", entry->source);
+    insight_read_findings(arena, insight_find(document->insights, INSIGHT_FINDINGS, entry->digest),
+                          &function);
+    if (function.findings.count > 0 && (document->lines || suppress_is_used(document->text.bytes)))
+        suppress_findings(document_lines(document), &function);
+    return function.findings;
+}
+
+Picture document_picture(Arena *arena, Document *document, size_t index)
+{
+    Entry *entry = &document->entries[index];
+    Picture picture = {result_for(document_name(document), entry->source), entry->source->skipped};
+    FunctionResult *function = &picture.function, fresh = *function;
+    Error error;
+    if (picture.skipped)
+        return picture;
+    if (!document_knows(document, index))
+        entry->forecast =
+            forecast_source(arena, &document->context, document->source, index, &fresh, &error)
+                ? insight_of_forecast(&fresh)
+                : json_text(error.message);
+    json_t *forecast = known_forecast(document, index);
+    if (!json_is_array(forecast)) {
+        picture.skipped = forecast ? json_string_value(forecast) : "the model gives no number";
+        return picture;
+    }
+    insight_read_forecast(arena, forecast, function);
+    function->measured = home_measured(document->context.run, function->file, function->hash);
+    function->findings = document_findings(arena, document, index);
+    picture.change =
+        insight_read_change(insight_find(document->insights, INSIGHT_CHANGES, entry->digest));
+    return picture;
+}
+
+size_t document_function_at(const Document *document, size_t line)
+{
+    size_t found = document->count;
+    for (size_t i = document->count; i-- > 0;) {
+        const SourceFunction *function = document->entries[i].source;
+        if (line >= (size_t)function->line - 1 && line < (size_t)function->end_line &&
+            (found == document->count || !function->skipped))
+            found = i;
+    }
+    return found;
+}
+
+Span document_name_span(Document *document, size_t index)
+{
+    const SourceFunction *function = document->entries[index].source;
+    return contents_find(&document->contents, (size_t)function->line - 1, function->name);
+}

@@ -1,0 +1,33 @@
+/* What the background work found, as the JSON in which it travels from a worker and is kept. An
+ * object of insights has these parts, and the first three hold an entry for each function's digest.
+ * Lines count from the function's name, so an entry holds wherever the function moves. */
+#pragma once
+
+#include "records/result.h"
+
+#define INSIGHT_FORECASTS "forecasts"
+#define INSIGHT_FINDINGS "findings"
+#define INSIGHT_CHANGES "changes"
+#define INSIGHT_REFUSAL "refusal" /* why the text has no machine code, or null */
+
+typedef struct {
+    char text[17];
+} DigestKey;
+
+DigestKey digest_key(uint64_t digest);
+/* NULL if there is none. */
+json_t *insight_find(const json_t *insights, const char *part, uint64_t digest);
+
+/* The readers fill in a function that has its line, in `arena`, and point into the entry. */
+json_t *insight_of_forecast(const FunctionResult *function);
+void insight_read_forecast(Arena *arena, json_t *entry, FunctionResult *function);
+json_t *insight_of_findings(const FunctionResult *function);
+void insight_read_findings(Arena *arena, json_t *entry, FunctionResult *function);
+
+/* How a function differs from its last commit, in words. Either may be NULL. */
+typedef struct {
+    const char *brief, *text;
+} Change;
+
+json_t *insight_of_change(Change change);
+Change insight_read_change(const json_t *entry);

@@ -1,0 +1,9 @@
+/* Between file: URIs and paths. Results live in `arena`. */
+#pragma once
+
+#include "base/arena.h"
+
+/* NULL unless `uri` names a file of this machine by its absolute path. */
+const char *uri_to_path(Arena *arena, const char *uri);
+/* `path` must be absolute. */
+const char *uri_from_path(Arena *arena, const char *path);

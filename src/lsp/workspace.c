@@ -1,0 +1,236 @@
+#include "lsp/workspace.h"
+
+#include "base/hash.h"
+#include "lsp/uri.h"
+
+#include <libgen.h>
+#include <string.h>
+
+#define DATABASE_NAME "compile_commands.json"
+enum { LARGEST_GIT_LINK = 8 << 10 };
+
+void workspace_free(Workspace *workspace)
+{
+    arena_free(&workspace->arena);
+    *workspace = (Workspace){0};
+}
+
+void workspace_reset(Workspace *workspace, const json_t *settings, const json_t *folders)
+{
+    workspace_free(workspace);
+    Arena *arena = &workspace->arena;
+    workspace->settings = settings_read(arena, settings, &workspace->warnings);
+    for (size_t i = 0; i < json_array_size(folders); i++) {
+        const char *uri = json_string_value(json_object_get(json_array_get(folders, i), "uri"));
+        const char *root = uri ? uri_to_path(arena, uri) : NULL;
+        if (root)
+            LIST_PUSH(arena, &workspace->roots, root);
+    }
+}
+
+static void warn(Workspace *workspace, const Error *error, const char *outcome)
+{
+    LIST_PUSH(&workspace->arena, &workspace->warnings,
+              arena_format(&workspace->arena, "%s; %s", error_line(error).text, outcome));
+}
+
+/* ---- Files that are read once ---- */
+
+typedef const void *Loader(Workspace *workspace, const char *path);
+
+static const void *load_once(Workspace *workspace, Loader *loader, const char *path)
+{
+    Arena *arena = &workspace->arena;
+    uint64_t key = hash_bytes(hash_bytes(HASH_START, (const void *)&loader, sizeof loader), path,
+                              strlen(path));
+    size_t place = *map_slot(arena, &workspace->places, &key, sizeof key, workspace->loaded.count);
+    if (place == workspace->loaded.count) {
+        const void *loaded = loader(workspace, path);
+        LIST_PUSH(arena, &workspace->loaded, loaded);
+    }
+    return workspace->loaded.items[place];
+}
+
+/* A pipe or a device might never end. */
+static bool watch_regular(Workspace *workspace, const char *path, Error *error)
+{
+    stamps_add(&workspace->arena, &workspace->watched, path);
+    return !file_exists(path) || file_is_regular(path) ||
+           error_at(error, path, 0, "not a regular file");
+}
+
+static const void *load_database(Workspace *workspace, const char *path)
+{
+    Error error;
+    Arena *arena = &workspace->arena;
+    const CompileDatabase *database = watch_regular(workspace, path, &error)
+                                          ? database_open(arena, arena_string(arena, path), &error)
+                                          : NULL;
+    if (!database)
+        warn(workspace, &error, "going on without compile commands");
+    return database;
+}
+
+/* An empty path is the shipped one's. */
+static const void *load_model(Workspace *workspace, const char *path)
+{
+    Error error;
+    const Model *model = !*path || watch_regular(workspace, path, &error)
+                             ? model_open(&workspace->arena, *path ? path : NULL, &error)
+                             : NULL;
+    if (!model)
+        warn(workspace, &error, *path ? "using the shipped model" : "there can be no forecast");
+    return model;
+}
+
+static const void *load_run(Workspace *workspace, const char *home)
+{
+    return home_open_run(&workspace->arena, home, &workspace->warnings);
+}
+
+/* ---- The folders above a file ---- */
+
+typedef struct {
+    Workspace *workspace;
+    Context *context;
+    Arena *arena; /* the context's */
+    const char *path, *folder, *root;
+} Search;
+
+static const char *join(const Search *search, const char *folder, const char *name)
+{
+    return *name == '/'
+               ? name
+               : arena_format(search->arena, "%s/%s", strcmp(folder, "/") == 0 ? "" : folder, name);
+}
+
+static const char *watch(const Search *search, const char *folder, const char *name)
+{
+    const char *path = join(search, folder, name);
+    stamps_add(&search->workspace->arena, &search->workspace->watched, path);
+    return path;
+}
+
+/* In a linked working tree or a submodule, .git is a file that names the real folder. */
+static void watch_commits(const Search *search, const char *folder)
+{
+    static const char LINK[] = "gitdir: ";
+    const char *git = join(search, folder, ".git");
+    Bytes link;
+    if (file_is_regular(git) &&
+        file_read(search->arena, git, LARGEST_GIT_LINK, &link, &(Error){0}) &&
+        strncmp(link.bytes, LINK, strlen(LINK)) == 0) {
+        link.bytes[strcspn(link.bytes, "\r\n")] = '\0';
+        git = join(search, folder, link.bytes + strlen(LINK));
+    }
+    watch(search, git, "HEAD");
+    watch(search, git, "logs/HEAD");
+}
+
+/* Watches for all that may appear there. Returns the nearest compile commands, or NULL. */
+static const char *climb(const Search *search)
+{
+    static const char *const PLACES[] = {DATABASE_NAME, "build/" DATABASE_NAME};
+    const char *nearest = NULL;
+    for (const char *folder = search->folder, *last = ""; strcmp(folder, last) != 0;
+         last = folder, folder = dirname(arena_string(search->arena, folder))) {
+        for (size_t i = 0; i < COUNT_OF(PLACES) && !nearest; i++) {
+            const char *path = watch(search, folder, PLACES[i]);
+            nearest = file_exists(path) ? path : NULL;
+        }
+        watch(search, folder, HOME_NAME "/" HOME_MODEL);
+        watch(search, folder, HOME_NAME "/" HOME_MEASUREMENT);
+        watch_commits(search, folder);
+    }
+    return nearest;
+}
+
+/* The innermost of the editor's folders that holds `path`, or else the first, or else NULL. */
+static const char *find_root(const StringList *roots, const char *path)
+{
+    const char *found = roots->count ? roots->items[0] : NULL;
+    for (size_t i = 0, longest = 0; path && i < roots->count; i++) {
+        size_t length = strlen(roots->items[i]) - file_has_suffix(roots->items[i], "/");
+        if (length > longest && strncmp(path, roots->items[i], length) == 0 &&
+            path[length] == '/') {
+            longest = length;
+            found = roots->items[i];
+        }
+    }
+    return found;
+}
+
+/* ---- A file's context ---- */
+
+static bool plan(const Search *search, Error *error)
+{
+    Context *context = search->context;
+    if (!build_command(search->arena, &context->build, search->path, &context->command, error))
+        return false;
+    StringList words = arguments_list(search->arena, &context->command.arguments);
+    context->level = arguments_optimize(&context->command.arguments) ? LEVEL_O2 : LEVEL_O0;
+    context->options = (SourceOptions){0};
+    context->key = HASH_START;
+    for (size_t i = 0; i < words.count; i++)
+        context->key = hash_bytes(context->key, words.items[i], strlen(words.items[i]) + 1);
+    return source_options_parse(search->arena, words.items, words.count, &context->options, error);
+}
+
+static void choose_command(const Search *search, const char *nearest)
+{
+    Workspace *workspace = search->workspace;
+    const Settings *settings = &workspace->settings;
+    Build *build = &search->context->build;
+    Error error;
+    bool is_valid =
+        arguments_read(search->arena, &settings->arguments, search->root, &build->own, &error);
+    build->own.level = settings->level ? settings->level : build->own.level;
+    if (!is_valid || !plan(search, &error)) {
+        warn(workspace, &error, "going on without perfcast.compilerArguments");
+        build->own = (CompileArguments){settings->level};
+    }
+    const char *path =
+        settings->database ? join(search, search->root, settings->database) : nearest;
+    if (path && settings->database && !file_has_suffix(path, ".json"))
+        path = join(search, path, DATABASE_NAME);
+    build->database = path ? load_once(workspace, load_database, path) : NULL;
+    if (plan(search, &error))
+        return;
+    warn(workspace, &error, "going on without compile commands");
+    build->database = NULL;
+    plan(search, &error);
+}
+
+static void choose_model(const Search *search, const char *home)
+{
+    Workspace *workspace = search->workspace;
+    Context *context = search->context;
+    const char *named = workspace->settings.model;
+    const char *path = named ? join(search, search->root, named) : home_model(search->arena, home);
+    const Model *own = path ? load_once(workspace, load_model, path) : NULL;
+    Error error;
+    if (own && !model_check_level(own, context->level, &error)) {
+        error_place(&error, path, 0);
+        warn(workspace, &error, "using the shipped model");
+        own = NULL;
+    }
+    context->model = own ? own : load_once(workspace, load_model, "");
+    uint64_t facts[] = {own ? file_stamp(path) : 0, context->regime, workspace->settings.compiles};
+    context->key = hash_bytes(context->key, facts, sizeof facts);
+}
+
+Context workspace_context(Workspace *workspace, const char *path)
+{
+    Context context = {.regime = workspace->settings.regime};
+    Search search = {workspace, &context, &context.arena};
+    const char *root = find_root(&workspace->roots, path);
+    search.folder = path ? dirname(arena_string(&context.arena, path)) : root ? root : "/";
+    search.root = root ? root : search.folder;
+    search.path = path ? path : join(&search, search.folder, "untitled.c");
+    choose_command(&search, climb(&search));
+    const char *home =
+        file_is_folder(search.folder) ? home_find(&context.arena, search.folder) : NULL;
+    choose_model(&search, home);
+    context.run = home ? load_once(workspace, load_run, home) : NULL;
+    return context;
+}

@@ -1,0 +1,40 @@
+/* What lies around the open files: settings, compile commands, models and saved runs. Each is read
+ * once, and all are dropped together when one of them changes. */
+#pragma once
+
+#include "base/stamp.h"
+#include "lsp/settings.h"
+#include "project/build.h"
+#include "project/home.h"
+
+/* Zeroed needs workspace_reset. */
+typedef struct {
+    Arena arena;
+    Settings settings;
+    StringList roots;    /* the editor's folders */
+    StringList warnings; /* for the user; whoever shows them empties it */
+    Stamps watched;
+    Map places; /* by kind and path */
+    LIST(const void *) loaded;
+} Workspace;
+
+/* How one file is read and forecast. It lasts until the workspace is reset. */
+typedef struct {
+    Arena arena;
+    Build build;
+    BuildCommand command;
+    SourceOptions options;
+    Level level;
+    Regime regime;
+    const Model *model;  /* NULL if there is none */
+    const SavedRun *run; /* or NULL */
+    uint64_t key;        /* forecasts hold for as long as this is the same */
+} Context;
+
+/* Forgets every file. `folders` is an array of WorkspaceFolder. */
+void workspace_reset(Workspace *workspace, const json_t *settings, const json_t *folders);
+void workspace_free(Workspace *workspace);
+
+/* For the file at the absolute `path`, or for NULL a buffer that has none. What goes wrong is a
+ * warning, and the rest serves without it. The caller frees the context's arena. */
+Context workspace_context(Workspace *workspace, const char *path);
