@@ -36,7 +36,13 @@ if(NOT EXISTS ${grammar_dir}/package/src/parser.c OR NOT EXISTS ${grammar_dir}/p
     PATTERNS package/src package/LICENSE)
 endif()
 
-add_library(tree_sitter_c STATIC ${grammar_dir}/package/src/parser.c)
+# The generator turns optimization off for its lexer, which would then be a twentieth of a forecast.
+file(READ ${grammar_dir}/package/src/parser.c parser)
+string(REGEX REPLACE "#pragma (GCC|clang) optimize[^\n]*" "" parser "${parser}")
+file(WRITE ${grammar_dir}/parser.new "${parser}")
+file(COPY_FILE ${grammar_dir}/parser.new ${grammar_dir}/parser.c ONLY_IF_DIFFERENT)
+
+add_library(tree_sitter_c STATIC ${grammar_dir}/parser.c)
 set_target_properties(tree_sitter_c PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(tree_sitter_c PRIVATE ${grammar_dir}/package/src)
 target_link_libraries(tree_sitter_c PUBLIC PkgConfig::TREE_SITTER)

@@ -57,6 +57,7 @@ static bool predict(Invocation *invocation, PredictRequest request, const char *
     bool ok =
         (request.compiler || !named) && project_predict(arena, &request, result, warnings, error);
     compiler_close(&compiler);
+    cache_close(request.cache);
     return ok;
 }
 
@@ -65,7 +66,7 @@ static bool run(Invocation *invocation)
     PredictRequest request = {.threads = parallel_cores()};
     const char *level = NULL, *model = NULL, *database = NULL, *compiler = NULL;
     const char *workload = regime_name(REGIME_ANY), *order = "cost";
-    bool source_only = false;
+    bool source_only = false, no_cache = false;
     const Option options[] = {
         {"-O", "0|1|2|3|s|z|g|fast",
          "the optimization level, as in -O0 (default: the build's, or 2)", .text = &level},
@@ -75,13 +76,13 @@ static bool run(Invocation *invocation)
         {"--function", "NAME", "only functions of this name", .text = &request.function},
         {"--source-only", NULL, "compile nothing: quicker, and less accurate",
          .flag = &source_only},
+        {"--no-cache", NULL, "compile every file, and keep nothing", .flag = &no_cache},
         {"--cc", "COMMAND", "the compiler (default: $CC, or cc)", .text = &compiler},
         WORKLOAD_OPTION(&workload),
         {"--sort", "cost|file", "put the likely hot functions first, or keep their order",
          .text = &order},
         {"--model", "FILE", "a model in place of the shipped one", .text = &model},
-        {"--jobs", "N", "files to work on at once", .integer = &request.threads, .least = 1,
-         .most = 1024},
+        {"--jobs", "N", "threads", .integer = &request.threads, .least = 1, .most = 1024},
     };
     if (!invocation_parse(invocation, options, COUNT_OF(options)))
         return false;
@@ -105,6 +106,7 @@ static bool run(Invocation *invocation)
     regime_parse(workload, &request.regime);
     request.model = model ? model_open(arena, model, error) : NULL;
     if ((model && !request.model) ||
+        (!source_only && !no_cache && !cache_open(arena, &request.cache, error)) ||
         !(source_only ? project_predict(arena, &request, &result, &warnings, error)
                       : predict(invocation, request, compiler, &result, &warnings)))
         return false;

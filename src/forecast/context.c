@@ -132,8 +132,12 @@ static void describe_file(Context *context)
     facts[FACT_FILE_FUNCTIONS] = log((double)object->cfg.functions.count);
     facts[FACT_FILE_LINKS] = log1p((double)object->image.links.count);
     facts[FACT_FILE_DATA] = log1p(data);
-    facts[FACT_PROGRAM_SIZE] =
-        context->setting->program_bytes > 0 ? log(context->setting->program_bytes) : NAN;
+    facts[FACT_PROGRAM_SIZE] = context_program_size(context->setting->program_bytes);
+}
+
+float context_program_size(double program_bytes)
+{
+    return program_bytes > 0 ? (float)log(program_bytes) : NAN;
 }
 
 void context_describe(Arena *scratch, float *out, const Setting *setting)

@@ -62,4 +62,6 @@ typedef struct {
 
 /* Writes CONTEXT_SIZE numbers, which are NAN where unknown. */
 void context_describe(Arena *scratch, float *out, const Setting *setting);
+/* The number at FACT_PROGRAM_SIZE, which is the only one that other files bear on. */
+float context_program_size(double program_bytes);
 const char *context_name(Arena *arena, size_t index);

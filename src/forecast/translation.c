@@ -11,15 +11,21 @@
 
 enum { LARGEST_REMARKS = 256 << 20 };
 
-/* A pipe has been read, and compilers do not take UTF-16. */
+/* NULL if it needs a copy: a pipe has been read, and compilers do not take UTF-16. */
+static const char *readable_path(Arena *arena, const TranslationRequest *request)
+{
+    const char *path = request->path;
+    if (request->is_unsaved || strcmp(path, "-") == 0 || !file_is_regular(path) ||
+        memchr(request->text.bytes, 0, request->text.size))
+        return NULL;
+    return strchr("-@", *path) ? arena_format(arena, "./%s", path) : path;
+}
+
 static const char *readable_copy(Arena *arena, const TranslationRequest *request, StringList *words,
                                  Error *error)
 {
     const char *path = request->path;
     Bytes text = request->text;
-    if (!request->is_unsaved && strcmp(path, "-") != 0 && file_is_regular(path) &&
-        !memchr(text.bytes, 0, text.size))
-        return strchr("-@", *path) ? arena_format(arena, "./%s", path) : path;
     SourceLines lines;
     Buffer plain = {0};
     source_lines_read(arena, text.bytes, text.size, &lines);
@@ -56,26 +62,46 @@ static const char *own_path(const Object *object, const char *path)
     return path;
 }
 
+static void add_arguments(Arena *arena, const TranslationRequest *request, const char *path,
+                          StringList *words)
+{
+    StringList own = arguments_list(arena, &request->arguments);
+    strings_append(arena, words, &own);
+    if (!request->compiler->is_clang)
+        LIST_PUSH(arena, words, "-fno-var-tracking");
+    const char *rest[] = {"-g", "-gz=none", "-w", "-c", "-x", "c", path};
+    strings_append(arena, words, &(StringList){rest, COUNT_OF(rest)});
+}
+
+bool translation_witness(Arena *arena, const TranslationRequest *request, Witness *witness)
+{
+    const char *path = readable_path(arena, request);
+    if (!path)
+        return false;
+    StringList words = {0};
+    add_arguments(arena, request, path, &words);
+    return witness_take(arena, request->compiler, &words, request->number, witness);
+}
+
 bool translation_open(Arena *arena, const TranslationRequest *request, Translation *translation,
                       Error *error)
 {
     const Compiler *compiler = request->compiler;
     *translation = (Translation){0};
-    StringList words = {0}, own = arguments_list(arena, &request->arguments);
-    const char *path = readable_copy(arena, request, &words, error);
+    StringList words = {0};
+    const char *path = readable_path(arena, request);
+    path = path ? path : readable_copy(arena, request, &words, error);
     if (!path)
         return false;
     const char *remarks = arena_format(arena, "%s/%zu.remarks", compiler->folder, request->number);
-    strings_append(arena, &words, &own);
-    if (!compiler->is_clang)
-        LIST_PUSH(arena, &words, "-fno-var-tracking");
+    add_arguments(arena, request, path, &words);
     if (!compiler->is_clang && request->wants_remarks && !strchr(remarks, '='))
         LIST_PUSH(arena, &words, arena_format(arena, REMARKS_OPTION "%s", remarks));
-    const char *rest[] = {"-g", "-gz=none", "-w", "-c", "-x", "c", path};
-    strings_append(arena, &words, &(StringList){rest, COUNT_OF(rest)});
     if (request->verbose)
         progress_note("%s %s", command_line_join(arena, &compiler->command),
                       command_line_join(arena, &words));
+    if (request->witness)
+        witness_attach(arena, request->witness, &words);
     const char *object =
         compiler_run(arena, compiler, &words, arena_format(arena, "%zu.o", request->number), error);
     if (!object)

@@ -3,7 +3,7 @@
 
 #include "forecast/explain.h"
 #include "toolchain/arguments.h"
-#include "toolchain/compiler.h"
+#include "toolchain/witness.h"
 
 typedef struct {
     Object object;
@@ -17,8 +17,13 @@ typedef struct {
     CompileArguments arguments;
     size_t number; /* unlike that of any other that is being compiled */
     bool wants_remarks, verbose;
-    bool is_unsaved; /* the file does not hold the text, and only tells where headers are */
+    bool is_unsaved;        /* the file does not hold the text, and only tells where headers are */
+    const Witness *witness; /* from translation_witness, if witness_holds is to be asked; or NULL */
 } TranslationRequest;
+
+/* As witness_take, for the compile that translation_open would run. False for a text that is not
+ * compiled from its file. */
+bool translation_witness(Arena *arena, const TranslationRequest *request, Witness *witness);
 
 /* It lives in `arena`, must not move, and needs translation_close whatever this returns. */
 bool translation_open(Arena *arena, const TranslationRequest *request, Translation *translation,

@@ -8,20 +8,13 @@
 #include "project/home.h"
 #include "project/predict_file.h"
 
-#include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
-
-typedef struct {
-    Arena results, scratch;
-} Worker;
 
 typedef struct {
     const PredictRequest *request;
     InputList inputs;
     Part *parts;
-    Worker *workers;
-    double program_bytes;
-    atomic_size_t done;
 } Job;
 
 static bool read_options(Arena *arena, const CompileArguments *arguments, SourceOptions *options,
@@ -85,13 +78,53 @@ static const Model *choose_model(Arena *arena, const Job *job, const char *own_p
     return model_open(arena, NULL, error);
 }
 
-static void predict_file(void *context, size_t item, int worker_index)
+typedef struct {
+    Part *part;
+    size_t size;
+} Turn;
+
+typedef struct {
+    PredictJob shared;
+    Turn *turns;
+} Queue;
+
+static int largest_first(const void *left, const void *right)
 {
-    Job *job = context;
-    Worker *worker = &job->workers[worker_index];
-    predict_part(&worker->results, &worker->scratch, job->request, job->program_bytes,
-                 &job->parts[item]);
-    progress_status("forecast %zu of %zu files", ++job->done, job->inputs.count);
+    const Turn *a = left, *b = right;
+    if (a->size != b->size)
+        return a->size < b->size ? 1 : -1;
+    return (a->part > b->part) - (a->part < b->part);
+}
+
+static void predict_file(void *context, size_t item, int worker)
+{
+    Queue *queue = context;
+    predict_part(&queue->shared, &queue->shared.workers[worker], queue->turns[item].part);
+}
+
+/* No other thread can help with a compile, so the long ones start first. */
+static void predict_files(Arena *arena, const Job *job)
+{
+    const PredictRequest *request = job->request;
+    size_t count = job->inputs.count, threads = (size_t)request->threads;
+    Queue queue = {{request, request->compiler ? build_bytes(&request->build) : 0,
+                    ARENA_NEW(arena, PredictWorker, threads), count},
+                   ARENA_NEW(arena, Turn, count)};
+    bool sorts = (request->compiler || request->sequel) && threads > 1 && !request->verbose;
+    for (size_t i = 0; i < count; i++) {
+        struct stat status;
+        bool is_sized = sorts && stat(job->inputs.items[i].path, &status) == 0;
+        queue.turns[i] = (Turn){&job->parts[i], is_sized ? (size_t)status.st_size : 0};
+    }
+    qsort(queue.turns, count, sizeof *queue.turns, largest_first);
+    parallel_for(count, request->threads, predict_file, &queue);
+    progress_clear();
+    for (PredictWorker *worker = queue.shared.workers; threads-- > 0; worker++) {
+        arena_adopt(arena, &worker->results);
+        arena_free(&worker->scratch);
+        source_close(worker->source);
+        graph_parser_close(&worker->parser);
+    }
 }
 
 /* That of most functions, or of most files if there are no functions. */
@@ -206,7 +239,7 @@ bool project_predict(Arena *arena, const PredictRequest *asked, Result *result,
                      StringList *warnings, Error *error)
 {
     PredictRequest settled = *asked, *request = &settled;
-    Job job = {request, .program_bytes = request->compiler ? build_bytes(&request->build) : 0};
+    Job job = {request};
     if (!inputs_find(arena, &request->paths, &job.inputs, error))
         return false;
     job.parts = ARENA_NEW(arena, Part, job.inputs.count);
@@ -221,13 +254,7 @@ bool project_predict(Arena *arena, const PredictRequest *asked, Result *result,
         request->sequel->count = job.inputs.count;
         request->sequel->asides = arena_alloc(arena, job.inputs.count, request->sequel->aside_size);
     }
-    job.workers = ARENA_NEW(arena, Worker, (size_t)request->threads);
-    parallel_for(job.inputs.count, request->threads, predict_file, &job);
-    progress_clear();
-    for (int i = 0; i < request->threads; i++) {
-        arena_adopt(arena, &job.workers[i].results);
-        arena_free(&job.workers[i].scratch);
-    }
+    predict_files(arena, &job);
 
     if (!join_parts(arena, &job, result, error))
         return false;

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "forecast/model.h"
 #include "project/build.h"
+#include "project/cache.h"
 #include "toolchain/compiler.h"
 
 /* A file whose functions have just been forecast. */
@@ -37,6 +38,7 @@ typedef struct {
     int threads;
     bool verbose;       /* show each file's command */
     FileSequel *sequel; /* or NULL */
+    Cache *cache;       /* of what the compiler's work gave; or NULL */
 } PredictRequest;
 
 /* Functions come in file order, each with any measurement that the first path's project has saved.

@@ -4,6 +4,8 @@
 #include "project/inputs.h"
 #include "project/predict.h"
 
+#include <stdatomic.h>
+
 typedef struct {
     /* Set beforehand: */
     const Input *input;
@@ -17,6 +19,21 @@ typedef struct {
     const char *refusal;  /* the compiler's, or NULL */
 } Part;
 
-/* The part's results live in `arena`. */
-void predict_part(Arena *arena, Arena *scratch, const PredictRequest *request, double program_bytes,
-                  Part *part);
+/* What a thread keeps from one file to the next. Zeroed is ready. */
+typedef struct {
+    Arena results, scratch;
+    Source *source;
+    GraphParser parser;
+} PredictWorker;
+
+/* What the files of a run share. */
+typedef struct {
+    const PredictRequest *request;
+    double program_bytes;
+    PredictWorker *workers; /* [threads] */
+    size_t files;
+    atomic_size_t files_done, functions_done;
+} PredictJob;
+
+/* A task of parallel_for, on that `worker`. The part's results live in those of any worker. */
+void predict_part(PredictJob *job, PredictWorker *worker, Part *part);

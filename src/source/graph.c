@@ -1,5 +1,6 @@
 /* Building a program graph: copy the syntax tree, then add each kind of edge in its own pass. */
 #include "source/graph_builder.h"
+#include "source/reader.h"
 #include "source/syntax.h"
 
 #include <assert.h>
@@ -108,4 +109,22 @@ const Graph *graph_build(Arena *arena, Source *source, size_t index, Error *erro
     }
     arena_free(&scratch);
     return ok ? builder.graph : NULL;
+}
+
+/* The parser is all that graph_build changes in a source. */
+const Graph *graph_build_shared(Arena *arena, const Source *source, size_t index, GraphParser *own,
+                                Error *error)
+{
+    Source view = *source;
+    view.parser = own->parser;
+    const Graph *graph = graph_build(arena, &view, index, error);
+    own->parser = view.parser;
+    return graph;
+}
+
+void graph_parser_close(GraphParser *own)
+{
+    if (own->parser)
+        ts_parser_delete(own->parser);
+    own->parser = NULL;
 }

@@ -56,3 +56,13 @@ const char *graph_type_name(uint16_t type);
  * into the source and is read-only, so threads may share it. For a function that is skipped or
  * cannot be handled it returns NULL, and the error's message gives the reason. */
 const Graph *graph_build(Arena *arena, Source *source, size_t index, Error *error);
+
+/* Lets threads build graphs of one source side by side, each with a parser of its own. Zeroed is
+ * ready. Nothing else may use the source meanwhile, but to read it. */
+typedef struct {
+    struct TSParser *parser;
+} GraphParser;
+
+const Graph *graph_build_shared(Arena *arena, const Source *source, size_t index, GraphParser *own,
+                                Error *error);
+void graph_parser_close(GraphParser *own);

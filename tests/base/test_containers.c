@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "support/support.h"
 
+#include <pthread.h>
+
 #include <string.h>
 
 static void arena_memory_is_zeroed_after_a_reset(void **state)
@@ -107,6 +109,47 @@ static void parallel_for_visits_each_item_once(void **state)
         assert_int_equal(visits[i], 1);
 }
 
+static void share_a_row(void *context, size_t item, int worker)
+{
+    (void)worker;
+    int(*visits)[40] = context;
+    parallel_share(item, count_visit, visits[item]);
+}
+
+static void each_shared_piece_runs_once(void **state)
+{
+    (void)state;
+    int visits[40][40] = {0};
+    parallel_for(COUNT_OF(visits), 4, share_a_row, visits);
+    for (size_t item = 0; item < COUNT_OF(visits); item++)
+        for (size_t piece = 0; piece < COUNT_OF(visits); piece++)
+            assert_int_equal(visits[item][piece], piece < item);
+}
+
+static void meet(void *barrier, size_t item, int worker)
+{
+    (void)item;
+    (void)worker;
+    pthread_barrier_wait(barrier);
+}
+
+static void share_a_meeting(void *barrier, size_t item, int worker)
+{
+    (void)item;
+    (void)worker;
+    parallel_share(3, meet, barrier);
+}
+
+/* It would never end otherwise. */
+static void one_item_can_have_all_the_threads(void **state)
+{
+    (void)state;
+    pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, NULL, 3);
+    parallel_for(1, 3, share_a_meeting, &barrier);
+    assert_int_equal(pthread_barrier_destroy(&barrier), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -117,6 +160,8 @@ int main(void)
         cmocka_unit_test(text_is_made_valid_and_harmless),
         cmocka_unit_test(an_error_is_one_line),
         cmocka_unit_test(parallel_for_visits_each_item_once),
+        cmocka_unit_test(each_shared_piece_runs_once),
+        cmocka_unit_test(one_item_can_have_all_the_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

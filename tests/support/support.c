@@ -106,7 +106,7 @@ Run run_shell(const char *format, ...)
     REQUIRE(realpath("/proc/self/exe", self), "cannot find the test program");
     const char *path = arena_format(&arena, "PATH=%s:%s", dirname(self), getenv("PATH"));
     Command command = {.arguments = (const char *[]){"sh", "-c", script, NULL},
-                       .environment = (const char *[]){path, NULL},
+                       .environment = (const char *[]){path, "PERFCAST_CACHE_MB=0", NULL},
                        .folder = scratch_path(""),
                        .output = scratch_file(".stdout", ""),
                        .errors = scratch_file(".stderr", ""),

@@ -27,7 +27,8 @@ typedef struct {
     const char *out, *err;
 } Run;
 
-/* Runs a shell command in the scratch folder, with the perfcast under test first on PATH. */
+/* Runs a shell command in the scratch folder, with the perfcast under test first on PATH and its
+ * compile cache off. */
 Run run_shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* The JSON in `text`, which lasts until the test program ends. */
 const json_t *parse_json(const char *text);

@@ -1,0 +1,18 @@
+/* Things that can always be made again, kept between runs in the user's cache folder. Whatever goes
+ * wrong with it is only a miss. Threads and processes may share one. */
+#pragma once
+
+#include "base/file.h"
+#include "base/hash.h"
+
+typedef struct Cache Cache;
+
+/* It lives in `arena`, and holds $PERFCAST_CACHE_MB megabytes. `*cache` is NULL if that is 0, or if
+ * the user has no such folder. Fails only if that setting is not a number. */
+bool cache_open(Arena *arena, Cache **cache, Error *error);
+/* Deletes what was used longest ago, if it has grown too large. Takes NULL too. */
+void cache_close(Cache *cache);
+
+/* The contents are in `arena`, aligned for any type. */
+bool cache_find(Arena *arena, const Cache *cache, const Sha256 *key, Bytes *contents);
+void cache_keep(Cache *cache, const Sha256 *key, const void *bytes, size_t size);

@@ -1,0 +1,139 @@
+/* An entry of the cache has a sketch, or a mark for none, for each of the file's functions. The
+ * program's size is left out of its key and put in afresh, since any edit changes it. */
+#include "project/predict_sketches.h"
+
+#include "base/progress.h"
+#include "base/stamp.h"
+#include "forecast/sketch_bytes.h"
+#include "forecast/translation.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+struct FileSketches {
+    const PredictJob *job;
+    const Source *source;
+    TranslationRequest compile;
+    pthread_mutex_t lock; /* of the rest */
+    Arena arena;
+    bool is_tried, is_worth_keeping;
+    Witness witness;
+    Translation translation;
+    Sketcher *sketcher;  /* NULL unless it has been compiled */
+    const char *refusal; /* the compiler's, or NULL */
+    const Sketch **all;  /* [functions] */
+};
+
+/* A header seldom compiles alone, and then has hardly any code. */
+FileSketches *sketches_open(const PredictJob *job, const Part *part, Bytes text,
+                            const Source *source)
+{
+    const PredictRequest *request = job->request;
+    if (!request->compiler || file_has_suffix(part->input->path, ".h") ||
+        !model_knows(request->model, BASIS_COMPILED, part->level))
+        return NULL;
+    FileSketches *sketches = heap_alloc(1, sizeof *sketches);
+    *sketches = (FileSketches){job,
+                               source,
+                               {request->compiler, part->input->path, text, part->command.arguments,
+                                .number = part->number, .verbose = request->verbose},
+                               PTHREAD_MUTEX_INITIALIZER};
+    sketches->all = ARENA_NEW(&sketches->arena, const Sketch *, source_function_count(source));
+    return sketches;
+}
+
+/* Of the functions called `only`, or of all for NULL. Another build of perfcast has other keys. */
+static Sha256 entry_key(const FileSketches *sketches, const char *only)
+{
+    Bytes text = sketches->compile.text;
+    uint64_t numbers[] = {sketch_fingerprint(), file_stamp("/proc/self/exe")};
+    Buffer facts = {0};
+    buffer_format(&facts, PERFCAST_VERSION " %s %s %s\n", sketches->witness.digest.hex,
+                  hash_sha256(text.bytes, text.size).hex, only ? only : "");
+    buffer_append(&facts, numbers, sizeof numbers);
+    for (size_t i = 0; i < source_function_count(sketches->source); i++)
+        buffer_append(&facts, &(uint64_t){source_digest(sketches->source, i)}, sizeof(uint64_t));
+    Sha256 key = hash_sha256(facts.bytes, facts.size);
+    buffer_free(&facts);
+    return key;
+}
+
+static bool load(FileSketches *sketches, const char *only)
+{
+    Sha256 key = entry_key(sketches, only);
+    Bytes rest;
+    if (!cache_find(&sketches->arena, sketches->job->request->cache, &key, &rest))
+        return false;
+    size_t count = source_function_count(sketches->source);
+    const Sketch **all = ARENA_NEW(&sketches->arena, const Sketch *, count);
+    for (size_t i = 0; i < count; i++) {
+        Sketch *sketch;
+        if (!sketch_take(&sketches->arena, &rest, &sketch))
+            return false;
+        if (sketch)
+            sketch->context[FACT_PROGRAM_SIZE] = context_program_size(sketches->job->program_bytes);
+        all[i] = sketch;
+    }
+    sketches->all = all;
+    return true;
+}
+
+static void keep(const FileSketches *sketches)
+{
+    const PredictRequest *request = sketches->job->request;
+    Buffer out = {0};
+    for (size_t i = 0; i < source_function_count(sketches->source); i++)
+        sketch_put(&out, sketches->all[i]);
+    Sha256 key = entry_key(sketches, request->function);
+    cache_keep(request->cache, &key, out.bytes, out.size);
+    buffer_free(&out);
+}
+
+static void load_or_compile(FileSketches *sketches)
+{
+    const PredictRequest *request = sketches->job->request;
+    Arena *arena = &sketches->arena;
+    TranslationRequest *compile = &sketches->compile;
+    if (request->cache && translation_witness(arena, compile, &sketches->witness))
+        compile->witness = &sketches->witness;
+    if (compile->witness &&
+        (load(sketches, NULL) || (request->function && load(sketches, request->function)))) {
+        if (request->verbose)
+            progress_note("%s: unchanged since it was last compiled", compile->path);
+        return;
+    }
+    Error error;
+    if (!translation_open(arena, compile, &sketches->translation, &error)) {
+        sketches->refusal = arena_string(arena, error_line(&error).text);
+        return;
+    }
+    sketches->is_worth_keeping = compile->witness && witness_holds(compile->witness);
+    sketches->sketcher =
+        sketcher_open(arena, &sketches->translation.compiled, sketches->job->program_bytes);
+}
+
+const Sketch *sketches_get(FileSketches *sketches, size_t index, const Graph *graph)
+{
+    pthread_mutex_lock(&sketches->lock);
+    if (!sketches->is_tried)
+        load_or_compile(sketches);
+    sketches->is_tried = true;
+    if (sketches->sketcher)
+        sketches->all[index] = sketch_function(&sketches->arena, sketches->sketcher,
+                                               source_function(sketches->source, index), graph);
+    const Sketch *sketch = sketches->all[index];
+    pthread_mutex_unlock(&sketches->lock);
+    return sketch;
+}
+
+const char *sketches_close(Arena *arena, FileSketches *sketches)
+{
+    if (sketches->is_worth_keeping)
+        keep(sketches);
+    const char *refusal = sketches->refusal ? arena_string(arena, sketches->refusal) : NULL;
+    translation_close(&sketches->translation);
+    pthread_mutex_destroy(&sketches->lock);
+    arena_free(&sketches->arena);
+    free(sketches);
+    return refusal;
+}

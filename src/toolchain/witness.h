@@ -1,0 +1,27 @@
+/* Telling, without compiling, whether a compile would give what an earlier one gave.
+ *
+ * The compiler's own preprocessor is asked, so a header that newly shadows another, a changed
+ * $CPATH and __has_include all count. */
+#pragma once
+
+#include "base/hash.h"
+#include "toolchain/compiler.h"
+
+#include <time.h>
+
+typedef struct {
+    Sha256 digest; /* of the compiler, its arguments, and all that it would read */
+    struct timespec started;
+    const char *inputs; /* the files that were read, as a Make rule */
+    const char *rule_file;
+} Witness;
+
+/* For a compile with `arguments`, which name a file. `number` is unlike that of any other compile
+ * that is going on. False if the file does not preprocess, or has its assembler read other files.
+ */
+bool witness_take(Arena *arena, const Compiler *compiler, const StringList *arguments,
+                  size_t number, Witness *witness);
+/* Appends the arguments that the compile needs, for witness_holds. */
+void witness_attach(Arena *arena, const Witness *witness, StringList *arguments);
+/* Whether that compile read the same files, and none has been edited since witness_take began. */
+bool witness_holds(const Witness *witness);
