@@ -16,7 +16,7 @@ static double share_at(double place)
 
 static double place_of(double share)
 {
-    return sqrt(fmin(fmax(share, 0), 1)) * BIN_COUNT;
+    return share >= 1 ? BIN_COUNT : share > 0 ? sqrt(share) * BIN_COUNT : 0;
 }
 
 Belief belief_of_label(const Shares *shares, double part_of_program)
@@ -74,12 +74,25 @@ double belief_error(const Belief *belief)
     return error / SHARE_COUNT;
 }
 
-static double chance_below(const float *bins, double share)
+/* A share's histogram, with the sum of the bins before each. */
+typedef struct {
+    const float *bins;
+    double before[BIN_COUNT];
+} Histogram;
+
+static Histogram histogram_of(const float *bins)
 {
-    double place = place_of(share), chance = 0;
-    for (int bin = 0; bin < place; bin++)
-        chance += bins[bin] * fmin(place - bin, 1);
-    return chance;
+    Histogram histogram = {bins};
+    for (int bin = 1; bin < BIN_COUNT; bin++)
+        histogram.before[bin] = histogram.before[bin - 1] + bins[bin - 1];
+    return histogram;
+}
+
+static double chance_below(const Histogram *histogram, double share)
+{
+    double place = place_of(share);
+    int bin = place < BIN_COUNT ? (int)place : BIN_COUNT - 1;
+    return histogram->before[bin] + histogram->bins[bin] * (place - bin);
 }
 
 static double share_with_chance_below(const float *bins, double chance)
@@ -101,24 +114,28 @@ void belief_interval(const Belief *belief, Share share, double tail, double *low
 
 /* That every stall but `spared` is less than `excess` above its threshold. Calibration makes up for
  * taking them as independent. */
-static double chance_of_less(const Belief *belief, Share spared, double excess, Regime regime)
+static double chance_of_less(const Histogram histograms[SHARE_COUNT], Share spared, double excess,
+                             Regime regime)
 {
     double chance = 1;
     for (Share stall = SHARE_FRONT_END; stall < SHARE_COUNT; stall++)
         if (stall != spared)
-            chance *= chance_below(belief->bins[stall], share_threshold(stall, regime) + excess);
+            chance *= chance_below(&histograms[stall], share_threshold(stall, regime) + excess);
     return chance;
 }
 
 double belief_logit(const Belief *belief, Share stall, Regime regime)
 {
     const double step = 0.02, least = 1e-4;
-    double chance = stall == SHARE_NONE ? chance_of_less(belief, stall, 0, regime) : 0;
+    Histogram histograms[SHARE_COUNT];
+    for (Share share = 0; share < SHARE_COUNT; share++)
+        histograms[share] = histogram_of(belief->bins[share]);
+    double chance = stall == SHARE_NONE ? chance_of_less(histograms, stall, 0, regime) : 0;
     for (int i = 0; stall != SHARE_NONE && i * step < 1; i++) {
         double from = share_threshold(stall, regime) + i * step;
-        chance += (chance_below(belief->bins[stall], from + step) -
-                   chance_below(belief->bins[stall], from)) *
-                  chance_of_less(belief, stall, (i + 0.5) * step, regime);
+        chance += (chance_below(&histograms[stall], from + step) -
+                   chance_below(&histograms[stall], from)) *
+                  chance_of_less(histograms, stall, (i + 0.5) * step, regime);
     }
     chance = fmin(fmax(chance, least), 1 - least);
     return log(chance / (1 - chance));

@@ -36,8 +36,8 @@ size_t encode_node(uint32_t symbols[MOST_FIRM_SYMBOLS], const GraphNode *node, H
 {
     size_t count = 0;
     symbols[count++] = node->type;
-    for (; hints; hints &= hints - 1)
-        symbols[count++] = (uint32_t)graph_type_count() + (uint32_t)__builtin_ctz(hints);
+    for (uint32_t types = (uint32_t)graph_type_count(); hints; hints &= hints - 1)
+        symbols[count++] = types + (uint32_t)__builtin_ctz(hints);
     return count;
 }
 

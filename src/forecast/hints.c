@@ -15,6 +15,7 @@ enum { LOOPS_NOTED = 16, EXPRESSIONS_CLIMBED = 12 };
 enum { LARGEST_SMALL_NUMBER = 32 };
 
 typedef struct {
+    const char *type;
     uint32_t parent, last_child;
     uint32_t loop; /* the nearest loop around it, or itself; 0 for none */
     uint32_t depth;
@@ -37,7 +38,8 @@ typedef struct {
 
 static bool has_type(const Survey *survey, size_t node, const char *type)
 {
-    return strcmp(graph_type_name(survey->graph->nodes.items[node].type), type) == 0;
+    const char *own = survey->places[node].type;
+    return own[0] == type[0] && strcmp(own, type) == 0;
 }
 
 static bool is_name(const Survey *survey, size_t node)
@@ -166,7 +168,7 @@ static HintSet moves_at(const Survey *survey, uint32_t node, bool stepped)
             break;
         } else if (has_type(survey, parent, "field_expression")) {
             loaded = true;
-        } else if (strstr(graph_type_name(nodes[parent].type), "_expression")) {
+        } else if (strstr(survey->places[parent].type, "_expression")) {
             scaled |= is_wide_product(survey, parent);
         } else {
             break;
@@ -198,6 +200,8 @@ const HintSet *hints_find(Arena *arena, const Graph *graph)
 {
     size_t count = graph->nodes.count;
     Survey survey = {arena, graph, ARENA_NEW(arena, Place, count)};
+    for (size_t node = 0; node < count; node++)
+        survey.places[node].type = graph_type_name(graph->nodes.items[node].type);
     find_loops(&survey);
     find_changes(&survey);
 

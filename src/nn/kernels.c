@@ -87,10 +87,12 @@ void linear_backward(float *din, float *dweights, const float *dout, const float
         multiply(din, gradient, (View){weights, 1, outputs}, rows, inputs, outputs, accumulate);
 }
 
+#define EXPONENT_REACH 40.0F
+
 /* e^x as 2^k times a Taylor polynomial of what is left. Unlike expf, it vectorizes. */
 static inline float exponential(float x)
 {
-    const float limit = 40, rounder = 0x1.8p23F, ln2 = (float)M_LN2;
+    const float limit = EXPONENT_REACH, rounder = 0x1.8p23F, ln2 = (float)M_LN2;
     x = x > limit ? limit : x < -limit ? -limit : x;
     float shifted = x * (float)M_LOG2E + rounder; /* k, in the low bits */
     float r = x - (shifted - rounder) * ln2;
@@ -115,16 +117,32 @@ VECTORIZED void tanh_forward(float *values, size_t count)
         values[i] = 2 / (1 + exponential(-2 * values[i])) - 1;
 }
 
-void softmax_forward(float *values, size_t count)
+/* Sums and maxima run in this many lanes, whatever the CPU, so that their order is fixed. */
+enum { STRANDS = 8 };
+
+VECTORIZED void softmax_forward(float *values, size_t count)
 {
-    float largest = -INFINITY;
+    size_t whole = count - count % STRANDS;
+    float peaks[STRANDS], largest = -INFINITY;
+    for (size_t j = 0; j < STRANDS; j++)
+        peaks[j] = whole + j < count ? values[whole + j] : -INFINITY;
+    for (size_t i = 0; i < whole; i += STRANDS)
+        for (size_t j = 0; j < STRANDS; j++)
+            peaks[j] = values[i + j] > peaks[j] ? values[i + j] : peaks[j];
+    for (size_t j = 0; j < STRANDS; j++)
+        largest = peaks[j] > largest ? peaks[j] : largest;
+
     for (size_t i = 0; i < count; i++)
-        largest = fmaxf(largest, values[i]);
-    double total = 0;
+        values[i] = values[i] - largest < -EXPONENT_REACH ? 0 : exponential(values[i] - largest);
+
+    double sums[STRANDS] = {0}, total = 0;
+    for (size_t i = 0; i < whole; i += STRANDS)
+        for (size_t j = 0; j < STRANDS; j++)
+            sums[j] += values[i + j];
+    for (size_t j = 0; j < STRANDS; j++)
+        total += sums[j] + (whole + j < count ? values[whole + j] : 0);
     for (size_t i = 0; i < count; i++)
-        total += values[i] = expf(values[i] - largest);
-    for (size_t i = 0; i < count; i++)
-        values[i] = (float)(values[i] / total);
+        values[i] /= (float)total;
 }
 
 void softmax_backward(float *gradient, const float *out, size_t count)

@@ -13,6 +13,28 @@ static void finish_head(float *outputs, ReadoutShape shape)
     softmax_forward(outputs + readout_flag_at(shape), 2);
 }
 
+/* The logits of each head's places and of the attention, from one product, since all are narrow. */
+static void score_nodes(Arena *arena, const Readout *out, const float *state, size_t rows,
+                        const ReadoutWeights *weights, ReadoutShape shape)
+{
+    size_t width = shape.width, classes = shape.classes, columns = shape.heads * classes + 1;
+    float *joined = ARENA_NEW(arena, float, (width * columns)), *to = joined;
+    for (size_t i = 0; i < width; i++) {
+        for (size_t head = 0; head < shape.heads; head++)
+            for (size_t c = 0; c < classes; c++)
+                *to++ = weights->places[(head * width + i) * classes + c];
+        *to++ = weights->gate[i];
+    }
+    float *scores = ARENA_NEW(arena, float, (rows * columns));
+    linear_forward(scores, state, joined, rows, width, columns);
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t head = 0; head < shape.heads; head++)
+            for (size_t c = 0; c < classes; c++)
+                out->places[(head * rows + row) * classes + c] = *scores++;
+        out->attention[row] = *scores++;
+    }
+}
+
 Readout readout_forward(Arena *arena, const float *state, const float *context, size_t rows,
                         const ReadoutWeights *weights, ReadoutShape shape, double dropout,
                         Random *random)
@@ -25,7 +47,7 @@ Readout readout_forward(Arena *arena, const float *state, const float *context, 
                    .pooled = ARENA_NEW(arena, float, width + shape.context),
                    .hidden = ARENA_NEW(arena, float, width)};
 
-    linear_forward(out.attention, state, weights->gate, rows, width, 1);
+    score_nodes(arena, &out, state, rows, weights, shape);
     softmax_forward(out.attention, rows);
     linear_forward(out.pooled, out.attention, state, 1, rows, width);
     add_scaled(out.pooled + width, context, 1, shape.context);
@@ -40,8 +62,6 @@ Readout readout_forward(Arena *arena, const float *state, const float *context, 
     add_scaled(out.outputs, weights->output_bias, 1, outputs);
     for (size_t head = 0; head < shape.heads; head++) {
         finish_head(out.outputs + head * readout_head_size(shape), shape);
-        linear_forward(out.places + head * places, state,
-                       weights->places + head * width * shape.classes, rows, width, shape.classes);
         softmax_forward(out.places + head * places, places);
     }
     return out;

@@ -99,6 +99,8 @@ static int precedence(const Token *token)
 {
     static const char *const LEVELS[] = {",", "?",     "||",        "&&",    "|",   "^",
                                          "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"};
+    if (token_kind(token) != WORD_PUNCTUATOR || token_symbol(token) == ')')
+        return 0;
     for (size_t i = 0; i < COUNT_OF(LEVELS); i++)
         if (token_among(token, LEVELS[i]))
             return (int)i + 1;

@@ -52,10 +52,25 @@ static void convert_wide(Buffer *utf8, const char *bytes, size_t size, Encoding 
     }
 }
 
+/* Loops over a block of this fixed size become vector code. */
+enum { BLOCK = 32 };
+
+static bool is_ascii_block(const char *bytes)
+{
+    unsigned char all = 0;
+    for (size_t i = 0; i < BLOCK; i++)
+        all |= (unsigned char)bytes[i];
+    return all < 0x80;
+}
+
 static void convert_narrow(Buffer *utf8, const char *bytes, size_t size)
 {
     size_t copied = 0;
     for (size_t at = 0; at < size;) {
+        if (size - at >= BLOCK && is_ascii_block(bytes + at)) {
+            at += BLOCK;
+            continue;
+        }
         uint32_t character;
         size_t length = (unsigned char)bytes[at] < 0x80
                             ? 1
@@ -71,12 +86,21 @@ static void convert_narrow(Buffer *utf8, const char *bytes, size_t size)
         buffer_append(utf8, bytes + copied, size - copied);
 }
 
+static inline unsigned char count_controls(const unsigned char *text, size_t size)
+{
+    unsigned char count = 0;
+    for (size_t i = 0; i < size; i++)
+        count += (text[i] < '\t') | ((text[i] > '\r') & (text[i] < '\x1a'));
+    return count;
+}
+
 /* A stray control character does not make a file binary. */
 static bool is_text(const char *text, size_t size)
 {
-    size_t controls = 0;
-    for (size_t i = 0; i < size; i++)
-        controls += (unsigned char)text[i] < '\t' || (text[i] > '\r' && text[i] < '\x1a');
+    const unsigned char *bytes = (const unsigned char *)text;
+    size_t controls = count_controls(bytes, size % BLOCK);
+    for (size_t at = size % BLOCK; at < size; at += BLOCK)
+        controls += count_controls(bytes + at, BLOCK);
     return controls <= size / 100;
 }
 
@@ -92,6 +116,11 @@ static void join_lines(Arena *arena, const char *from, size_t size, SourceText *
 {
     char *text = arena_alloc(arena, size + 1, 1), *to = text;
     for (const char *end = from + size; from < end;) {
+        size_t plain = strcspn(from, "\\\r");
+        to = mempcpy(to, from, plain);
+        from += plain;
+        if (from == end)
+            break;
         const char *after = *from == '\\' ? from + 1 + strspn(from + 1, " \t") : from;
         size_t length = line_end_length(after);
         if (length == 0) {

@@ -77,7 +77,10 @@ static void fill_tables(void)
 static const Tables *get_tables(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, fill_tables);
+    static _Thread_local bool is_seen; /* spares a call for every node */
+    if (!is_seen)
+        pthread_once(&once, fill_tables);
+    is_seen = true;
     return &tables;
 }
 

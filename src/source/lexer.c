@@ -24,12 +24,11 @@ static size_t wide_space_length(const char *at)
 
 static const char *skip_comment(Lexer *lexer, const char *at)
 {
-    for (at += 2; *at; at++) {
-        if (at[0] == '*' && at[1] == '/')
-            return at + 2;
-        lexer->line += *at == '\n';
-    }
-    return at;
+    const char *end = strstr(at + 2, "*/");
+    end = end ? end + 2 : strchr(at, '\0');
+    for (; (at = memchr(at, '\n', (size_t)(end - at))); at++)
+        lexer->line++;
+    return end;
 }
 
 static void skip_space(Lexer *lexer)

@@ -110,10 +110,13 @@ size_t *span_pair_brackets(Arena *arena, TokenSpan span)
 bool token_among(const Token *token, const char *list)
 {
     const char *text = token->word->standard;
-    size_t size = strlen(text);
-    for (const char *at = list; size && (at = strstr(at, text)); at++)
-        if ((at == list || at[-1] == ' ') && (at[size] == ' ' || !at[size]))
+    for (const char *at = list; *text && (at = strchr(at, *text)); at++) {
+        size_t size = 1;
+        while (text[size] && text[size] == at[size])
+            size++;
+        if (!text[size] && (at == list || at[-1] == ' ') && (at[size] == ' ' || !at[size]))
             return true;
+    }
     return false;
 }
 

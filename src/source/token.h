@@ -89,13 +89,15 @@ static inline char token_symbol(const Token *token)
 
 static inline bool token_is(const Token *token, const char *text)
 {
-    return strcmp(token->word->standard, text) == 0;
+    return token->word->standard[0] == text[0] && strcmp(token->word->standard, text) == 0;
 }
 
 /* Whether it is one of the punctuators in `symbols`. */
 static inline bool token_in(const Token *token, const char *symbols)
 {
-    return token->word->symbol && strchr(symbols, token->word->symbol);
+    while (*symbols && *symbols != token->word->symbol)
+        symbols++;
+    return *symbols;
 }
 
 static inline bool token_is_name(const Token *token)

@@ -22,6 +22,11 @@ enum { UTF8_MAX_BYTES = 4, NEXT_LINE = 0x85 };
 
 static CharacterClass classify(uint32_t code)
 {
+    if (code >= ' ' && code < 0x80)
+        return (code | 0x20) >= 'a' && (code | 0x20) <= 'z' ? CLASS_LETTER
+               : code >= '0' && code <= '9'                 ? CLASS_NUMBER
+               : code == ' '                                ? CLASS_SPACE
+                                                            : CLASS_OTHER;
     if ((code >= '\t' && code <= '\r') || code == NEXT_LINE)
         return CLASS_SPACE;
     switch (utf8proc_category((utf8proc_int32_t)code)) {
@@ -83,11 +88,33 @@ size_t vocabulary_word_length(const char *text)
     return yields ? last : end;
 }
 
+/* That of `pair`, or else the free one that it would take. */
+static size_t find_slot(const RankTable *table, EntryPair pair)
+{
+    uint64_t mixed = ((uint64_t)pair.left << 21 ^ pair.right) * UINT64_C(0x9e3779b97f4a7c15);
+    size_t at = mixed >> 32 & (table->size - 1);
+    while (table->slots[at].after &&
+           (table->slots[at].pair.left != pair.left || table->slots[at].pair.right != pair.right))
+        at = (at + 1) & (table->size - 1);
+    return at;
+}
+
 void vocabulary_add_merge(Arena *arena, Vocabulary *vocabulary, Merge merge)
 {
-    *map_slot(arena, &vocabulary->ranks, &merge.pair, sizeof merge.pair, 0) =
-        vocabulary->merges.count;
+    RankTable *table = &vocabulary->ranks;
+    size_t first = vocabulary->merges.count;
     LIST_PUSH(arena, &vocabulary->merges, merge);
+    if (4 * vocabulary->merges.count > table->size) {
+        table->size = table->size ? 2 * table->size : 1024;
+        table->slots = arena_alloc(arena, table->size, sizeof *table->slots);
+        first = 0;
+    }
+    for (size_t rank = first; rank < vocabulary->merges.count; rank++) {
+        EntryPair pair = vocabulary->merges.items[rank].pair;
+        size_t at = find_slot(table, pair);
+        table->slots[at].pair = pair;
+        table->slots[at].after = (uint32_t)rank + 1;
+    }
 }
 
 size_t vocabulary_size(const Vocabulary *vocabulary)
@@ -98,9 +125,10 @@ size_t vocabulary_size(const Vocabulary *vocabulary)
 /* The rank of the merge of `parts[0]` and `parts[1]`. */
 static size_t rank_at(const Vocabulary *vocabulary, const uint32_t *parts)
 {
-    EntryPair pair = {parts[0], parts[1]};
-    size_t rank;
-    return map_find(&vocabulary->ranks, &pair, sizeof pair, &rank) ? rank : NO_RANK;
+    const RankTable *table = &vocabulary->ranks;
+    size_t after =
+        table->size ? table->slots[find_slot(table, (EntryPair){parts[0], parts[1]})].after : 0;
+    return after ? after - 1 : NO_RANK;
 }
 
 /* Merges the `count` parts of a word in place, and returns how many are left. */

@@ -17,12 +17,21 @@ typedef struct {
     uint32_t joined;
 } Merge;
 
+/* From a pair to its rank: open addressing, at most a quarter full. Encoding lives in it. */
+typedef struct {
+    struct {
+        EntryPair pair;
+        uint32_t after; /* the rank plus 1, or 0 in a free slot */
+    } * slots;
+    size_t size; /* a power of 2, or 0 */
+} RankTable;
+
 struct Vocabulary {
     StringList entries; /* by id, spelled as in vocab.json; NULL for an id that is not used */
     Map ids;            /* spelling to id */
     uint32_t byte_ids[BYTE_VALUES];
     LIST(Merge) merges; /* by rank: the first applies first */
-    Map ranks;          /* EntryPair to rank */
+    RankTable ranks;
 };
 
 /* The printable character that stands for `byte` in the two files, in UTF-8. */
