@@ -177,6 +177,24 @@ static void a_folder_goes_on_past_what_it_cannot_read(void **state)
     assert_int_equal(count(forecast("tree --function one"), "functions"), 1);
 }
 
+static void threads_and_neighbours_change_no_forecast(void **state)
+{
+    (void)state;
+    const char *file = "'" PROJECT_ROOT "/corpus/inputs/generate.c' --sort file";
+    const char *bases[] = {"--source-only", ""};
+    for (size_t i = 0; i < COUNT_OF(bases); i++) {
+        const char *common = arena_format(test_arena(), "%s %s", file, bases[i]);
+        const json_t *all = forecast(arena_format(test_arena(), "%s --jobs 1", common));
+        assert_true(json_equal(all, forecast(arena_format(test_arena(), "%s --jobs 4", common))));
+        size_t middle = count(all, "functions") / 2;
+        const json_t *alone =
+            forecast(arena_format(test_arena(), "%s --function %s", common,
+                                  json_string_value(field(all, "functions", middle, "name"))));
+        assert_true(json_equal(json_array_get(json_object_get(all, "functions"), middle),
+                               json_array_get(json_object_get(alone, "functions"), 0)));
+    }
+}
+
 static void output_goes_to_a_file_and_has_colour_only_on_a_terminal(void **state)
 {
     (void)state;
@@ -242,6 +260,7 @@ int main(void)
         cmocka_unit_test(how_a_file_is_saved_or_passed_changes_nothing),
         cmocka_unit_test(macros_choose_the_definition),
         cmocka_unit_test(a_folder_goes_on_past_what_it_cannot_read),
+        cmocka_unit_test(threads_and_neighbours_change_no_forecast),
         cmocka_unit_test(output_goes_to_a_file_and_has_colour_only_on_a_terminal),
         cmocka_unit_test(bad_input_gives_one_line_and_exit_2),
         cmocka_unit_test(bad_usage_gives_one_line_and_exit_2),
