@@ -24,7 +24,7 @@ target_compile_options(tracer PRIVATE
   -O2 -ffreestanding -fno-pie -fno-stack-protector -fno-strict-aliasing -fno-sanitize=all
   -Wall -Wextra -Wshadow -Wmissing-prototypes $<$<BOOL:${PERFCAST_WERROR}>:-Werror>)
 target_link_options(tracer PRIVATE
-  -static -no-pie -nodefaultlibs -nostartfiles -fno-sanitize=all "SHELL:-u _start"
+  -static -nodefaultlibs -nostartfiles -fno-sanitize=all "SHELL:-u _start"
   LINKER:--build-id=none LINKER:-Ttext-segment=${tracer_address}
   LINKER:--wrap=vgPlain_di_notify_mmap
   LINKER:--wrap=h_generic_calc_MAddF32 LINKER:--wrap=h_generic_calc_MAddF64)
