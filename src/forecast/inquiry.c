@@ -191,7 +191,7 @@ int inquiry_loop_line(const Inquiry *inquiry, uint32_t nest)
 const char *inquiry_loop(const Inquiry *inquiry, uint32_t nest)
 {
     int line = inquiry_loop_line(inquiry, nest);
-    return line ? SAY(inquiry, "the loop on line %d", line) : "the loop";
+    return line ? SAY(inquiry, LOOP_WORDS LINE_WORDS "%d", line) : "the loop";
 }
 
 static const char *quote(const Inquiry *inquiry, const char *name)

@@ -94,9 +94,10 @@ static json_t *forecast_all(const Analysis *analysis, Edition *edition)
 
 static json_t *explain_all(const Analysis *analysis, const Edition *edition)
 {
-    json_t *findings = json_object();
+    json_t *findings = json_object(), *places = json_object();
+    json_t *insights = json_pack("{so so}", INSIGHT_FINDINGS, findings, INSIGHT_PLACES, places);
     if (!edition->is_compiled)
-        return findings;
+        return insights;
     Arena *arena = analysis->arena;
     Result result = {0};
     LIST(uint64_t) digests = {0};
@@ -110,12 +111,14 @@ static json_t *explain_all(const Analysis *analysis, const Edition *edition)
                         &(StringList){0});
     for (size_t i = 0; i < digests.count; i++) {
         FunctionResult *function = &result.functions.items[i];
+        DigestKey key = digest_key(digests.items[i]);
         findings_sort(&function->findings);
+        json_object_set_new(places, key.text,
+                            json_pack("[ii]", function->line, function->end_line));
         if (function->findings.count > 0)
-            json_object_set_new(findings, digest_key(digests.items[i]).text,
-                                insight_of_findings(function));
+            json_object_set_new(findings, key.text, insight_of_findings(function));
     }
-    return findings;
+    return insights;
 }
 
 /* Half-typed code does not compile. The saved file then speaks for the functions that are still as
@@ -135,8 +138,7 @@ static void study(Analysis *analysis, Edition *buffer)
     outlet.send(outlet.context,
                 json_pack("{so so}", INSIGHT_FORECASTS, forecast_all(analysis, edition),
                           INSIGHT_REFUSAL, json_text(analysis->refusal)));
-    outlet.send(outlet.context,
-                json_pack("{so}", INSIGHT_FINDINGS, explain_all(analysis, edition)));
+    outlet.send(outlet.context, explain_all(analysis, edition));
     translation_close(&saved.translation);
     source_close(saved.source);
 }

@@ -39,9 +39,9 @@ static json_t *show_function(const Order *order)
 static json_t *analyze_now(const Order *order)
 {
     Session *session = order->request->session;
+    configuration_look(session);
     json_array_append(order->document->waiters, order->request->id);
     order->document->touched = clock_seconds();
-    configuration_look(session);
     if (session->analyzed != order->document)
         background_plan(session, order->document, 0);
     return NULL;

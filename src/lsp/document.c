@@ -100,6 +100,7 @@ void document_read(Document *document)
     document->text = text;
     document->entries = entries;
     document->count = count;
+    document->may_suppress = suppress_is_used(text.bytes);
     document->lines = NULL;
     document->is_read = true;
 }
@@ -142,17 +143,6 @@ const SourceLines *document_lines(Document *document)
         document->lines = lines;
     }
     return document->lines;
-}
-
-Findings document_findings(Arena *arena, Document *document, size_t index)
-{
-    const Entry *entry = &document->entries[index];
-    FunctionResult function = result_for("", entry->source);
-    insight_read_findings(arena, insight_find(document->insights, INSIGHT_FINDINGS, entry->digest),
-                          &function);
-    if (function.findings.count > 0 && (document->lines || suppress_is_used(document->text.bytes)))
-        suppress_findings(document_lines(document), &function);
-    return function.findings;
 }
 
 Picture document_picture(Arena *arena, Document *document, size_t index)

@@ -37,7 +37,8 @@ typedef struct Document {
     Entry *entries;
     size_t count;
     const char *problem; /* why it is not C, or NULL */
-    const SourceLines *lines;
+    bool may_suppress;
+    const SourceLines *lines; /* NULL until they are needed */
 
     json_t *insights;
     json_t *published; /* the diagnostics that the editor has */

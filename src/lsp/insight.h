@@ -1,5 +1,5 @@
 /* What the background work found, as the JSON in which it travels from a worker and is kept. An
- * object of insights has these parts, and the first three hold an entry for each function's digest.
+ * object of insights has these parts, and the first four hold an entry for each function's digest.
  * Lines count from the function's name, so an entry holds wherever the function moves. */
 #pragma once
 
@@ -7,6 +7,7 @@
 
 #define INSIGHT_FORECASTS "forecasts"
 #define INSIGHT_FINDINGS "findings"
+#define INSIGHT_PLACES "places" /* its first and last line when the findings were worded */
 #define INSIGHT_CHANGES "changes"
 #define INSIGHT_REFUSAL "refusal" /* why the text has no machine code, or null */
 

@@ -42,6 +42,10 @@ Share rule_stall(Rule rule);
 /* RULE_COUNT if there is none of that name. */
 Rule rule_find(const char *name);
 
+/* How a finding's texts name a loop, before the number of its line. No other line is named. */
+#define LOOP_WORDS "the loop"
+#define LINE_WORDS " on line "
+
 /* Its texts are in lower case and have no full stop. Names from the source stand in backquotes. */
 typedef struct {
     Rule rule;

@@ -1,0 +1,49 @@
+/* A function's findings, moved to where the text has them now. */
+#include "lsp/document.h"
+
+#include "forecast/suppress.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Where `line` has gone, or 0 if its function has changed. Function `near` is tried first. */
+static long line_now(const Document *document, size_t near, long line)
+{
+    for (size_t i = 0; i < document->count; i++) {
+        const Entry *entry = &document->entries[(near + i) % document->count];
+        const json_t *place = insight_find(document->insights, INSIGHT_PLACES, entry->digest);
+        long first = (long)json_integer_value(json_array_get(place, 0));
+        if (line >= first && line <= json_integer_value(json_array_get(place, 1)))
+            return line - first + entry->source->line;
+    }
+    return 0;
+}
+
+static const char *renumber(Arena *arena, const Document *document, size_t index, const char *text)
+{
+    const char *found = strstr(text, LOOP_WORDS LINE_WORDS);
+    if (!found)
+        return text;
+    char *rest;
+    long line = line_now(document, index, strtol(found + strlen(LOOP_WORDS LINE_WORDS), &rest, 10));
+    return arena_format(arena, "%.*s" LOOP_WORDS "%s%s", (int)(found - text), text,
+                        line ? arena_format(arena, LINE_WORDS "%ld", line) : "",
+                        renumber(arena, document, index, rest));
+}
+
+Findings document_findings(Arena *arena, Document *document, size_t index)
+{
+    const Entry *entry = &document->entries[index];
+    FunctionResult function = result_for("", entry->source);
+    insight_read_findings(arena, insight_find(document->insights, INSIGHT_FINDINGS, entry->digest),
+                          &function);
+    if (function.findings.count > 0 && document->may_suppress)
+        suppress_findings(document_lines(document), &function);
+    for (size_t i = 0; i < function.findings.count; i++) {
+        Finding *finding = &function.findings.items[i];
+        finding->message = renumber(arena, document, index, finding->message);
+        finding->fix = renumber(arena, document, index, finding->fix);
+        finding->assumes = renumber(arena, document, index, finding->assumes);
+    }
+    return function.findings;
+}
