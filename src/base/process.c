@@ -35,11 +35,22 @@ static void end_groups(const void *list)
     }
 }
 
-static void pass_on(int signal_number)
+/* A signal that comes while a group is starting waits until that group is on the list. */
+static atomic_int starting, ending;
+
+static void end_if_asked(void)
 {
+    if (!ending || starting > 0)
+        return;
     end_groups(groups);
     (void)!write(STDERR_FILENO, farewell, strnlen(farewell, sizeof farewell));
-    raise(signal_number);
+    raise(ending);
+}
+
+static void pass_on(int signal_number)
+{
+    ending = signal_number;
+    end_if_asked();
 }
 
 static void watch_signals(void)
@@ -235,11 +246,14 @@ bool process_start(const Command *command, pid_t *child, Error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_signals);
-    errno = start(command, child);
-    if (errno != 0)
-        return error_system(error, command->arguments[0], "run");
-    replace_group(0, *child);
-    return true;
+    starting++;
+    int failure = ending ? EINTR : start(command, child);
+    if (failure == 0)
+        replace_group(0, *child);
+    starting--;
+    end_if_asked();
+    errno = failure;
+    return failure == 0 || error_system(error, command->arguments[0], "run");
 }
 
 static double seconds_of(struct timeval time)

@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NICENESS = 10, CHUNK = 64 << 10, MOST_LEAVING = 256 };
+enum { NICENESS = 5, CHUNK = 64 << 10, MOST_LEAVING = 256 };
 
 /* Those that are done with, and may still be ending. */
 static pid_t leaving[MOST_LEAVING];
