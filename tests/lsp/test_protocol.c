@@ -121,7 +121,8 @@ static void a_lost_text_has_no_answers_until_it_is_saved(void **state)
             client_edit(&client, (int[]){10, -1, 3}[kind], 5, -2, "x");
         else
             client_frame(&client, "{\"method\": \"textDocument/didChange\", \"params\": {");
-        assert_contains(text_at(client_await(&client, "window/showMessage"), "message"), reasons[kind]);
+        assert_contains(text_at(client_await(&client, "window/showMessage"), "message"),
+                        reasons[kind]);
         assert_string_equal(client_lenses(&client), "");
         client_tell(&client, "textDocument/didSave",
                     "{'textDocument': {'uri': '%s'}, 'text': '%s'}", client.uri,
