@@ -38,9 +38,17 @@ static void count_site(Counts *counts, const Site *site)
     timing_add(&counts->windows, &site->windows);
 }
 
+/* A function's first passes find every cache cold, so a few of them say nothing of the later ones.
+ */
+static const Timing *opening_rate(const Counts *function)
+{
+    static const Timing none = {0};
+    return function->opening.passes >= THIN_SAMPLE ? &function->opening : &none;
+}
+
 static Slots estimate_slots(const Site *site, const Counts *function, const Counts *whole)
 {
-    const Timing *rates[] = {&site->windows, &function->windows, &function->opening,
+    const Timing *rates[] = {&site->windows, &function->windows, opening_rate(function),
                              &whole->windows, &whole->opening};
     const Timing *rate = rates[0];
     for (size_t i = 1; i < COUNT_OF(rates) && rate->passes == 0; i++)
@@ -118,7 +126,8 @@ static void list_function(const Scaling *scaling, size_t index, Result *result)
     *inclusive = include_calls(scaling, index);
     function.inclusive = inclusive;
 
-    bool timed = counts->opening.passes + counts->windows.passes > 0 &&
+    bool timed = (counts->windows.passes > 0 ||
+                  (counts->opening.passes > 0 && !result_is_thin(&function))) &&
                  slots_sum(&scaling->ledger.functions[index].slots) > 0;
     if (timed) {
         LIST_PUSH(arena, &result->functions, function);
@@ -130,7 +139,8 @@ static void list_function(const Scaling *scaling, size_t index, Result *result)
         LIST_PUSH(arena, &result->functions, function);
     } else if (function.instructions >= WORTH_MENTION &&
                function.instructions >= scaling->whole.instructions / WORTH_MENTION_ONE_IN) {
-        const char *reason = arena_format(arena, "none of its %" PRIu64 " instructions was sampled",
+        const char *reason = arena_format(arena, "%s of its %" PRIu64 " instructions was sampled",
+                                          function.detailed_instructions ? "hardly any" : "none",
                                           function.instructions);
         LIST_PUSH(arena, &result->skipped,
                   (Skipped){function.file, function.name, reason, function.line});

@@ -115,7 +115,8 @@ static const SavedRun *index_run(Arena *arena, const Result *run)
     for (size_t i = 0; i < run->functions.count; i++) {
         const FunctionResult *ran = &run->functions.items[i];
         uint64_t key = version_key(ran->file, ran->hash);
-        map_slot(arena, &saved->places, &key, sizeof key, i);
+        if (!result_is_thin(ran))
+            map_slot(arena, &saved->places, &key, sizeof key, i);
         saved->functions[i] =
             (Measured){ran->origin, cpu, ran->shares,
                        fmin((double)ran->cycles / fmax((double)run->total->cycles, 1), 1)};
@@ -133,9 +134,10 @@ const SavedRun *home_open_run(Arena *arena, const char *home, StringList *warnin
     Result run;
     Error error;
     bool is_read = file_read(&scratch, path, LARGEST_MEASUREMENT, &text, &error) &&
-                   result_read(&scratch, path, text.bytes, &run, &error) &&
-                   (run.total || error_at(&error, path, 0, "not a run of `measure`"));
-    const SavedRun *saved = is_read ? index_run(arena, &run) : NULL;
+                   result_read(&scratch, path, text.bytes, &run, &error);
+    if (is_read && !run.total)
+        error_at(&error, path, 0, "not a run of `measure`");
+    const SavedRun *saved = is_read && run.total ? index_run(arena, &run) : NULL;
     if (!saved)
         LIST_PUSH(arena, warnings,
                   arena_format(arena, "%s; `measure --save` replaces it", error_line(&error).text));

@@ -38,6 +38,13 @@ const char *basis_name(Basis basis)
     return basis == BASIS_SOURCE ? "source" : "compiled";
 }
 
+bool result_is_thin(const FunctionResult *function)
+{
+    return function->origin == ORIGIN_SIMULATED && !function->assumes &&
+           function->detailed_instructions < THIN_SAMPLE &&
+           function->detailed_instructions < function->instructions / 2;
+}
+
 Share result_bottleneck(const Result *result, const FunctionResult *function)
 {
     if (function->origin != ORIGIN_PREDICTED)
@@ -167,6 +174,8 @@ static json_t *function_to_json(const Result *result, const FunctionResult *func
     }
     if (function->origin == ORIGIN_SIMULATED && !function->assumes)
         set_count(object, "detailed_instructions", function->detailed_instructions);
+    if (result_is_thin(function))
+        json_object_set_new(object, "thin_sample", json_true());
     if (function->origin == ORIGIN_COUNTED)
         set_count(object, "samples", function->samples);
     if (function->inclusive)

@@ -129,6 +129,10 @@ typedef struct {
 /* That of all its functions, but for those that an explanation has replayed. */
 Origin result_origin(const Result *result);
 
+/* Whether a simulated run timed so few of its instructions that its shares are a guess. */
+enum { THIN_SAMPLE = 1000 };
+bool result_is_thin(const FunctionResult *function);
+
 /* SHARE_NONE also where a forecast is not sure. */
 Share result_bottleneck(const Result *result, const FunctionResult *function);
 

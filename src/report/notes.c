@@ -110,6 +110,19 @@ static void describe_counts(const Notes *notes, bool counted)
          total->unknown_instructions, percent < 0.1 ? "under " : "", fmax(percent, 0.1));
 }
 
+static void describe_thin_rows(const Notes *notes)
+{
+    const RowList *rows = &notes->listing->rows;
+    for (size_t i = 0; i < rows->count; i++)
+        if (result_is_thin(rows->items[i].function)) {
+            note(notes,
+                 "A function marked ? had under %d instructions in the sample, so its figures are "
+                 "rough; `--full` times them all.",
+                 THIN_SAMPLE);
+            return;
+        }
+}
+
 static void describe_spread(const Notes *notes, const Spread *spread)
 {
     if (spread->kept < spread->runs)
@@ -134,6 +147,7 @@ static void describe_run(const Notes *notes)
     if (result->inside)
         note(notes, "Only what ran inside %s is counted.", result->inside);
     describe_counts(notes, counted);
+    describe_thin_rows(notes);
     if (result->total->spread)
         describe_spread(notes, result->total->spread);
     note(notes, "%sThe program's exit status was %d.",

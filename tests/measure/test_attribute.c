@@ -66,11 +66,28 @@ static void an_unseen_function_gets_no_shares(void **state)
     assert_string_equal(result.skipped.items[0].name, "unseen");
 }
 
+static void a_cold_start_is_not_scaled_up(void **state)
+{
+    (void)state;
+    for (int warm = 0; warm <= 1; warm++) {
+        Profile profile = {0};
+        add(&profile, "/none/seen", 1, (Timing){0}, (Timing){1, {[SLOT_RETIRING] = WIDTH}});
+        double passes = THIN_SAMPLE - 1 + warm;
+        add(&profile, "/none/main", 20000,
+            (Timing){passes, {[SLOT_FETCH_LATENCY] = 10 * WIDTH * passes}}, (Timing){0});
+        Result result;
+        RunTotal total = attribute(&profile, &result);
+        assert_int_equal(total.cycles, 1 + (warm ? 200000 : 10 * 999 + 19001));
+        assert_int_equal(result.skipped.count, !warm);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_opening_stands_only_for_itself),
         cmocka_unit_test(an_unseen_instruction_takes_its_functions_rate),
+        cmocka_unit_test(a_cold_start_is_not_scaled_up),
         cmocka_unit_test(an_unseen_function_gets_no_shares),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
