@@ -85,7 +85,7 @@ class Client:
     def answers(self) -> list[Any]:
         """All that it says of the text."""
         shown = [
-            (lens["range"], self.title(lens), self.hover(lens["range"]["start"]))
+            (lens["range"], self.title(lens), self.hover(lens["range"]["end"]))
             for lens in self.lenses()
         ]
         return [shown, self.diagnostics]

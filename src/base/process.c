@@ -253,7 +253,9 @@ bool process_start(const Command *command, pid_t *child, Error *error)
     starting--;
     end_if_asked();
     errno = failure;
-    return failure == 0 || error_system(error, command->arguments[0], "run");
+    if (failure != 0)
+        error_system(error, command->arguments[0], "run");
+    return failure == 0;
 }
 
 static double seconds_of(struct timeval time)

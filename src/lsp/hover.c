@@ -62,13 +62,14 @@ static void put_bars(Card *card, const Shares *shares, const Outlook *outlook)
     shares_round(&stored, 100, percents);
     open_block(card);
     for (Share share = 0; share < SHARE_COUNT; share++) {
-        buffer_format(&card->text, "%-9s ", share_looks[share].heading);
-        for (int cell = 0; cell < BAR_CELLS; cell++)
-            buffer_put(&card->text, cell < lround(stored.of[share] * BAR_CELLS) ? "█" : "░");
-        buffer_format(&card->text, " %3d%%", percents[share]);
-        if (outlook)
-            buffer_format(&card->text, "  %.0f-%.0f", 100 * outlook->low[share],
-                          100 * outlook->high[share]);
+        const char *interval =
+            outlook ? arena_format(card->arena, "%.0f-%.0f", 100 * outlook->low[share],
+                                   100 * outlook->high[share])
+                    : "";
+        buffer_format(&card->text, "%-9s %3d%% %-*s|", share_looks[share].heading, percents[share],
+                      outlook ? (int)sizeof "100-100" : 0, interval);
+        for (long cell = 0; cell < lround(stored.of[share] * BAR_CELLS); cell++)
+            buffer_put(&card->text, "█");
         buffer_put_char(&card->text, '\n');
     }
     close_block(card);
@@ -89,15 +90,21 @@ static void put_run(Card *card, const Measured *measured)
 static void put_forecast(Card *card)
 {
     const FunctionResult *function = &card->picture->function;
-    const Context *context = &card->document->context;
-    const Model *model = context->model;
     const char *verdict =
         wording_bottleneck(card->arena, function->outlook.leaning, function->outlook.is_sure);
     if (function->measured)
         say(card, "The forecast: %s", verdict);
     else
-        say(card, "`%s`: %s", function->name, verdict);
+        say(card, "`%s`: %s (%s)", function->name, verdict,
+            wording_origin(card->arena, card->document, function));
     put_bars(card, &function->shares, &function->outlook);
+}
+
+static void put_origin(Card *card)
+{
+    const FunctionResult *function = &card->picture->function;
+    const Context *context = &card->document->context;
+    const Model *model = context->model;
     say(card,
         "Predicted from %s for -%s on %s%s; nothing was run. Ranges are 80%% intervals, against %s "
         "runs.",
@@ -146,6 +153,7 @@ static void put_findings(Card *card)
     }
 }
 
+/* What is said nowhere else comes first, since an editor may show only the top. */
 static void put_card(Card *card)
 {
     const Picture *picture = card->picture;
@@ -157,10 +165,13 @@ static void put_card(Card *card)
     if (picture->function.measured)
         put_run(card, picture->function.measured);
     put_forecast(card);
-    put_findings(card);
-    if (picture->change.text)
+    if (picture->change.brief)
         say(card, "%s", picture->change.text);
     put_lines(card);
+    put_findings(card);
+    if (picture->change.text && !picture->change.brief)
+        say(card, "%s", picture->change.text);
+    put_origin(card);
     if (refusal && picture->function.basis == BASIS_SOURCE)
         say(card, "There is no machine code for this file: %s", refusal);
     else if (refusal)

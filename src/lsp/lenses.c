@@ -17,6 +17,14 @@ static json_t *command_of(Arena *arena, Document *document, size_t index)
                      picture.function.line - 1);
 }
 
+/* Neovim indents a lens to the start of its range. */
+static json_t *range_of(Document *document, size_t index)
+{
+    Span span = document_name_span(document, index);
+    span.start = contents_code(&document->contents, span.line).start;
+    return contents_range(&document->contents, span);
+}
+
 /* The functions that have just been written come first, since those are in view. */
 json_t *handle_lenses(Request *request)
 {
@@ -30,8 +38,7 @@ json_t *handle_lenses(Request *request)
         Entry *entry = &document->entries[i];
         if (entry->source->skipped)
             continue;
-        json_t *lens = json_pack(
-            "{so}", "range", contents_range(&document->contents, document_name_span(document, i)));
+        json_t *lens = json_pack("{so}", "range", range_of(document, i));
         bool is_eager = !document_knows(document, i) && !entry->has_lens && budget > 0;
         budget -= is_eager ? entry->source->end_line - entry->source->line + 1 : 0;
         if (is_eager || document_knows(document, i))

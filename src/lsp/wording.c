@@ -30,7 +30,7 @@ const char *wording_bottleneck(Arena *arena, Share stall, bool is_sure)
                         stall == SHARE_BAD_SPECULATION ? "" : " Bound");
 }
 
-static const char *origin_of(Arena *arena, const Document *document, const FunctionResult *function)
+const char *wording_origin(Arena *arena, const Document *document, const FunctionResult *function)
 {
     if (function->measured)
         return arena_format(arena, "saved run, %s", origin_name(function->measured->origin));
@@ -47,7 +47,7 @@ const char *wording_line(Arena *arena, const Document *document, const Picture *
     Figures figures = figures_of(document, function);
     Buffer line = {0};
     buffer_format(&line, "%s (%s):", wording_bottleneck(arena, figures.stall, figures.is_sure),
-                  origin_of(arena, document, function));
+                  wording_origin(arena, document, function));
     for (Share share = 0; share < SHARE_COUNT; share++)
         buffer_format(&line, "%s %d%% %s", share ? "," : "", figures.percents[share],
                       share_looks[share].heading);

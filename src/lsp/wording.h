@@ -14,5 +14,7 @@ const char *wording_hint(Arena *arena, const Document *document, const Picture *
 const char *wording_message(Arena *arena, const Document *document, const Picture *picture);
 /* Its cause, fix, gain and assumptions, with `gap` between them. */
 const char *wording_finding(Arena *arena, const Finding *finding, const char *gap);
+/* As in "predicted from source". */
+const char *wording_origin(Arena *arena, const Document *document, const FunctionResult *function);
 /* A stall's name, or what stands for none. */
 const char *wording_bottleneck(Arena *arena, Share stall, bool is_sure);

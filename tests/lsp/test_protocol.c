@@ -81,9 +81,7 @@ static void a_message_may_come_in_pieces_with_other_headers(void **state)
 static void send_padded(Client *client, const char *start, size_t size)
 {
     Arena arena = {0};
-    char *body = memset(arena_alloc(&arena, size + 1, 1), ' ', size);
-    memcpy(body, start, strlen(start));
-    client_frame(client, body);
+    client_frame(client, arena_format(&arena, "%-*s", (int)size, start));
     arena_free(&arena);
 }
 
@@ -96,9 +94,7 @@ static void both_sides_of_the_limits(void **state)
     send_padded(&client, "{\"id\": 78, \"method\": \"other\"}", LARGEST_MESSAGE);
     assert_fault(client_answer(&client, 78), FAULT_METHOD);
 
-    char *text = memset(arena_alloc(test_arena(), LARGEST_DOCUMENT + 1, 1), ' ', LARGEST_DOCUMENT);
-    memcpy(text, GRID, sizeof GRID - 1);
-    client_open(&client, "huge.c", text);
+    client_open(&client, "huge.c", arena_format(test_arena(), "%-*s", LARGEST_DOCUMENT, GRID));
     assert_contains(client_lenses(&client), "7: ");
     client_edit(&client, 0, 0, 0, " ");
     assert_string_equal(client_lenses(&client), "");
