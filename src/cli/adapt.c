@@ -24,8 +24,6 @@ static bool read_results(Invocation *invocation, const Choices *choices, AdaptRe
 {
     for (size_t i = 0; i < choices->paths.count; i++) {
         const char *path = choices->paths.items[i];
-        if (file_is_folder(path))
-            path = arena_format(invocation->arena, "%s/" HOME_MEASUREMENT, path);
         Result result;
         if (!result_file_read(invocation, &(StringList){&path, 1}, choices->cpu, &result))
             return false;

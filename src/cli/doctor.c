@@ -4,6 +4,7 @@
 #include "measure/counter_access.h"
 #include "measure/launch.h"
 #include "records/json.h"
+#include "toolchain/compiler.h"
 
 #include <unistd.h>
 
@@ -28,6 +29,20 @@ static Check check_forecast(Arena *arena)
     bool works = model_open(arena, NULL, &obstacle);
     Check check = {"forecast", "Forecast", works ? "available" : "missing",
                    "the shipped model loads"};
+    return make_check(arena, check, works ? NULL : &obstacle);
+}
+
+static Check check_compiler(Arena *arena)
+{
+    Error obstacle;
+    Compiler compiler;
+    bool works = compiler_open(arena, NULL, &compiler, &obstacle);
+    compiler_close(&compiler);
+    Check check = {"compiler", "Compiler", works ? "available" : "missing",
+                   works
+                       ? arena_format(arena, "%s, for predict, explain, diff, flags and the editor",
+                                      compiler.name)
+                       : ""};
     return make_check(arena, check, works ? NULL : &obstacle);
 }
 
@@ -83,7 +98,7 @@ static bool run(Invocation *invocation)
     Arena *arena = invocation->arena;
     Host host = host_detect();
     bool counts;
-    Check checks[] = {check_forecast(arena), check_simulation(arena, &host),
+    Check checks[] = {check_forecast(arena), check_compiler(arena), check_simulation(arena, &host),
                       check_counters(arena, &host, &counts)};
     Buffer text = {0};
     if (invocation_format_is(invocation, "json"))

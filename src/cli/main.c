@@ -38,6 +38,15 @@ static int run(const CliCommand *command, char **arguments)
     return !ok ? EXIT_BAD_INPUT : invocation.gate_failed ? EXIT_GATE_FAILED : EXIT_DONE;
 }
 
+static int dispatch(const char *name, char **arguments)
+{
+    for (const CliCommand *const *command = commands; *command; command++)
+        if (strcmp(name, (*command)->name) == 0)
+            return run(*command, arguments);
+    progress_note("perfcast: unknown command '%s'; see `perfcast --help`", name);
+    return EXIT_BAD_INPUT;
+}
+
 int main(int count, char **arguments)
 {
     streams_guard();
@@ -46,6 +55,8 @@ int main(int count, char **arguments)
         return EXIT_BAD_INPUT;
     }
     const char *name = arguments[1];
+    if (strcmp(name, "help") == 0 && count == 3)
+        return dispatch(arguments[2], (char *[]){"--help", NULL});
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
         print_usage(stdout);
         return EXIT_DONE;
@@ -54,9 +65,5 @@ int main(int count, char **arguments)
         puts("perfcast " PERFCAST_VERSION);
         return EXIT_DONE;
     }
-    for (const CliCommand *const *command = commands; *command; command++)
-        if (strcmp(name, (*command)->name) == 0)
-            return run(*command, arguments + 2);
-    progress_note("perfcast: unknown command '%s'; see `perfcast --help`", name);
-    return EXIT_BAD_INPUT;
+    return dispatch(name, arguments + 2);
 }

@@ -1,6 +1,7 @@
 #include "cli/result_file.h"
 
 #include "measure/import.h"
+#include "project/home.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -15,6 +16,8 @@ bool result_file_read(Invocation *invocation, const StringList *paths, const cha
     Arena *arena = invocation->arena;
     Error *error = invocation->error;
     const char *path = paths->items[0];
+    if (file_is_folder(path))
+        path = arena_format(arena, "%s/" HOME_MEASUREMENT, path);
     bool piped = strcmp(path, "-") == 0;
     const char *name = piped ? "<stdin>" : path;
     Bytes bytes;

@@ -276,6 +276,8 @@ static void the_backend_is_the_one_that_the_doctor_names(void **state)
         assert_refused(counted, json_string_value(json_object_get(counters, "detail")));
     }
     assert_contains(run_shell("perfcast doctor").out, "Simulation  available");
+    assert_contains(run_shell("perfcast doctor").out, "Compiler    available");
+    assert_contains(run_shell("CC=none perfcast doctor").out, "Compiler    missing: none");
     assert_contains(run_shell("PATH=${PATH%%%%:*} perfcast doctor").out, "needs Valgrind");
 }
 
