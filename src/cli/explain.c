@@ -57,10 +57,7 @@ static bool run(Invocation *invocation)
     Error *error = invocation->error;
     if (!what_if_settle(invocation, &what_if, &request.files.build, &request.premises))
         return false;
-    const CompileDatabase *database = request.files.build.database;
-    request.files.paths = invocation->operands.count == 0 && database
-                              ? database_sources(arena, database)
-                              : invocation->operands;
+    request.files.paths = build_sources(arena, &request.files.build, &invocation->operands);
     if (request.files.paths.count == 0)
         return invocation_misuse(invocation, "name a C file, a folder, or - for standard input");
     request.files.model = model ? model_open(arena, model, error) : NULL;

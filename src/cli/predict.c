@@ -87,8 +87,7 @@ static bool run(Invocation *invocation)
     if (!invocation_parse(invocation, options, COUNT_OF(options)))
         return false;
     invocation_infer_format(invocation);
-    request.paths = invocation->operands;
-    if (request.paths.count == 0)
+    if (invocation->operands.count == 0 && !database)
         return invocation_misuse(invocation, "name a C file, a folder, or - for standard input");
 
     Arena *arena = invocation->arena;
@@ -96,6 +95,7 @@ static bool run(Invocation *invocation)
     const StringList *arguments = &invocation->rest;
     if (!build_open(arena, database, arguments, level, &request.build, error))
         return false;
+    request.paths = build_sources(arena, &request.build, &invocation->operands);
     if (database && invocation->output &&
         file_is_same(invocation->output, database_path(request.build.database)))
         return invocation_misuse(invocation, "-o would overwrite the compilation database %s",

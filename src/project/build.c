@@ -1,8 +1,11 @@
 #include "project/build.h"
 
 #include "base/buffer.h"
+#include "base/file.h"
 #include "base/progress.h"
 #include "toolchain/command_line.h"
+
+#include <string.h>
 
 bool build_open(Arena *arena, const char *database, const StringList *arguments, const char *level,
                 Build *build, Error *error)
@@ -15,6 +18,19 @@ bool build_open(Arena *arena, const char *database, const StringList *arguments,
     if (database)
         build->database = database_open(arena, database, error);
     return !database || build->database;
+}
+
+StringList build_sources(Arena *arena, const Build *build, const StringList *named)
+{
+    if (named->count > 0 || !build->database)
+        return *named;
+    StringList sources = database_sources(arena, build->database);
+    const char *here = file_resolve(arena, ".");
+    size_t length = here ? strlen(here) : 0;
+    for (const char **path = sources.items; here && path < sources.items + sources.count; path++)
+        if (strncmp(*path, here, length) == 0 && (*path)[length] == '/')
+            *path += length + 1;
+    return sources;
 }
 
 double build_bytes(const Build *build)

@@ -14,6 +14,10 @@ typedef struct {
 bool build_open(Arena *arena, const char *database, const StringList *arguments, const char *level,
                 Build *build, Error *error);
 
+/* `named`, or if there are none the database's C files, with those below the current folder as
+ * paths from there. */
+StringList build_sources(Arena *arena, const Build *build, const StringList *named);
+
 /* As database_bytes, or 0 without one. */
 double build_bytes(const Build *build);
 

@@ -169,8 +169,8 @@ static bool list_inputs(Arena *arena, const CompareRequest *request, const Revis
 {
     if (paths->count > 0)
         return inputs_find(arena, paths, inputs, error);
-    StringList listed = request->build.database ? database_sources(arena, request->build.database)
-                                                : revision->sources;
+    StringList listed =
+        request->build.database ? build_sources(arena, &request->build, paths) : revision->sources;
     for (size_t i = 0; i < listed.count; i++)
         if (file_exists(listed.items[i]))
             LIST_PUSH(arena, inputs, (Input){listed.items[i]});

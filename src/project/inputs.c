@@ -46,7 +46,9 @@ static bool add_folder(Search *search, const char *folder, Error *error)
     for (size_t i = 0; i < names.count; i++) {
         if (names.items[i][0] == '.')
             continue;
-        const char *path = arena_format(arena, "%s%s%s", folder, slash, names.items[i]);
+        const char *path = strcmp(folder, ".") == 0 && strcmp(names.items[i], "-") != 0
+                               ? names.items[i]
+                               : arena_format(arena, "%s%s%s", folder, slash, names.items[i]);
         struct stat status;
         if (is_real_folder(path)) {
             if (!add_folder(search, path, error))

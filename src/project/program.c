@@ -28,7 +28,7 @@ static bool add_unit(Arena *arena, const Build *build, const char *path, Program
 bool program_open(Arena *arena, const Build *build, const StringList *paths, Program *program,
                   Error *error)
 {
-    StringList listed = paths->count > 0 ? *paths : database_sources(arena, build->database);
+    StringList listed = build_sources(arena, build, paths);
     InputList inputs = {0};
     if (!inputs_find(arena, &listed, &inputs, error))
         return false;

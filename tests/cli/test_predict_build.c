@@ -54,6 +54,15 @@ static const char *summary(const char *arguments)
     return text;
 }
 
+static void with_no_path_it_takes_the_builds_files(void **state)
+{
+    (void)state;
+    assert_string_equal(summary("-p build"), "a_fast:O2 b_plain:O2 debug_plain:O0");
+    assert_string_equal(json_string_value(function(forecast("-p build"), 0, "file")),
+                        "my app/src/a.c");
+    assert_contains(run_shell("cd app/src; perfcast predict . --source-only").out, "  a.c:");
+}
+
 static void each_file_gets_its_own_macros_folders_and_level(void **state)
 {
     (void)state;
@@ -138,6 +147,7 @@ static void a_bad_entry_stops_only_its_own_file(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(with_no_path_it_takes_the_builds_files),
         cmocka_unit_test(each_file_gets_its_own_macros_folders_and_level),
         cmocka_unit_test(the_command_line_wins),
         cmocka_unit_test(what_was_assumed_is_said),
