@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-const char *chooser_key(Chooser chooser)
+static const char *chooser_key(Chooser chooser)
 {
     static const char *const keys[] = {
 #define X(constant, key) key,
@@ -15,7 +15,7 @@ const char *chooser_key(Chooser chooser)
     return keys[chooser];
 }
 
-const char *classifier_key(ClassifierKind kind)
+static const char *classifier_key(ClassifierKind kind)
 {
     static const char *const keys[] = {
 #define X(constant, key) key,

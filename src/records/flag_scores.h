@@ -21,8 +21,6 @@ typedef enum {
         CHOOSER_COUNT
 } Chooser;
 
-const char *chooser_key(Chooser chooser);
-
 /* Speed-ups are over -O2, as factors, and NAN where there are no times. */
 typedef struct {
     const char *name, *family;
@@ -56,8 +54,6 @@ typedef enum {
 #undef X
         CLASSIFIER_COUNT
 } ClassifierKind;
-
-const char *classifier_key(ClassifierKind kind);
 
 enum { RECALL_STEPS = 10 };
 

@@ -17,7 +17,6 @@ typedef enum {
     OBSTACLE_REMAINDER,
     OBSTACLE_CONTROL_FLOW,
     OBSTACLE_DEPENDENCE,
-    OBSTACLE_COUNT
 } Obstacle;
 
 typedef struct {

@@ -185,7 +185,8 @@ static Pass *begin_pass(Walker *walker, const CodeBlock *block, Pass *spare)
     return &trace->passes.items[trace->passes.count - 1];
 }
 
-uint32_t walk_block(Walker *walker, const Activation *activation, uint32_t number)
+/* Follows one block, and whatever it calls. Returns the next, or CFG_NONE after a return. */
+static uint32_t walk_block(Walker *walker, const Activation *activation, uint32_t number)
 {
     const CodeBlock *blocks = activation->function->blocks, *block = &blocks[number];
     Pass spare, *pass = begin_pass(walker, block, &spare);

@@ -61,8 +61,6 @@ uint32_t walker_site(Walker *walker, Sites *sites, const void *site, const Activ
 
 /* Each of these returns the block that comes next, or CFG_NONE once the function has returned. */
 
-/* Follows one block, and whatever it calls. */
-uint32_t walk_block(Walker *walker, const Activation *activation, uint32_t number);
 /* Follows blocks from `block` until they leave `loop` or come back to its header. */
 uint32_t walk_round(Walker *walker, const Activation *activation, uint32_t loop, uint32_t block);
 uint32_t walk_loop(Walker *walker, const Activation *activation, uint32_t loop);
