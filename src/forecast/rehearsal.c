@@ -78,8 +78,7 @@ Rehearsal rehearse(Arena *arena, const Sites *sites, const Cpu *cpu, uint32_t ho
     Arena scratch = {0};
     Study study;
     Case hostile = {0};
-    if (study_open(&scratch, code, cpu, &code->object->cfg.functions.items[host], &(Assumptions){0},
-                   &study))
+    if (study_open_roughly(&scratch, code, cpu, &code->object->cfg.functions.items[host], &study))
         hostile = study_hostile(&study, (Terms){study.size, SAMPLE});
     if (!hostile.trace.is_cut && hostile.hostile.cycles > 0) {
         Count count = {arena, &scratch, sites, &rehearsal};

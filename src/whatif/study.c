@@ -151,8 +151,21 @@ static int64_t choose_size(Study *study, Arena *scratch)
     return size;
 }
 
-bool study_open(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *function,
-                const Assumptions *assumptions, Study *study)
+/* For the case that an inner loop has no rounds, a compiler may leave an empty copy of the outer
+ * one. A walk that a coin sends there never learns that the inner bound is a size. The other route
+ * does. */
+static void escape_empty_loops(Study *study, Arena *scratch)
+{
+    Trace trace = probe(study, scratch);
+    bool is_empty = trace.forks && trace.nests.count > 1;
+    for (size_t i = 0; i < trace.streams.count; i++)
+        is_empty &= trace.streams.items[i].nest == 0;
+    if (is_empty)
+        walk(study, scratch, (WalkPlan){PROBE_SAMPLE, .other_route = true});
+}
+
+static bool open_study(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *function,
+                       const Assumptions *assumptions, bool is_rough, Study *study)
 {
     const Signature *signature = types_signature(code->object->types, function->name);
     if (!signature)
@@ -164,10 +177,25 @@ bool study_open(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *fun
     if (strcmp(function->name, "main") == 0 && signature->parameters.count > 0)
         world_fix(study->world, &signature->parameters.items[0], FEW_ARGUMENTS);
     Arena scratch = {0};
+    if (!is_rough)
+        escape_empty_loops(study, &scratch);
     repair_sizes(study, &scratch);
     study->size = choose_size(study, &scratch);
     arena_free(&scratch);
     return true;
+}
+
+bool study_open(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *function,
+                const Assumptions *assumptions, Study *study)
+{
+    return open_study(arena, code, cpu, function, assumptions, false, study);
+}
+
+bool study_open_roughly(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *function,
+                        Study *study)
+{
+    static const Assumptions none;
+    return open_study(arena, code, cpu, function, &none, true, study);
 }
 
 void study_list_fixed(const Study *study, Assumptions *assumptions)

@@ -19,6 +19,10 @@ typedef struct {
 /* Finds the sizes. Returns false if the function's parameters are unknown, as a clone's are. */
 bool study_open(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *function,
                 const Assumptions *assumptions, Study *study);
+/* The same, but an empty loop may mislead it. The shipped forecast model learned from such studies.
+ */
+bool study_open_roughly(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *function,
+                        Study *study);
 /* The sizes that have a value of their own, appended in the study's arena. */
 void study_list_fixed(const Study *study, Assumptions *assumptions);
 

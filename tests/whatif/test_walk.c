@@ -128,10 +128,34 @@ static void test_only_its_own_code_changes_a_function(void **state)
     }
 }
 
+/* GCC leaves an empty outer loop for the case of no rows, and a coin that depends on the names may
+ * send the walk there. */
+static void test_a_matrix_gets_square_sides_whatever_their_names(void **state)
+{
+    (void)state;
+    need_x86_64();
+    const char *names[] = {"n", "ni", "rows", "height", "r", "p"}, *text = "";
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        text = arena_format(test_arena(),
+                            "%svoid by_%s(int %s, int m, double a[][m]) { for (int j = 0; j < m; "
+                            "j++) for (int i = 0; i < %s; i++) a[i][j] += %zu; }\n",
+                            text, names[i], names[i], names[i], i + 1);
+    Object object;
+    Code *code = compile("gcc -O2", scratch_file("matrix.c", text), &object);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        Trace trace = walk(code, arena_format(test_arena(), "by_%s", names[i]), 0).trace;
+        assert_int_equal(trace.nests.count, 3);
+        assert_near(trace.nests.items[1].trips, 2048, 1);
+        assert_near(trace.nests.items[2].trips, 2048, 1);
+    }
+    object_close(&object);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_work_is_counted),
+        cmocka_unit_test(test_a_matrix_gets_square_sides_whatever_their_names),
         cmocka_unit_test(test_misses_follow_from_reuse),
         cmocka_unit_test(test_only_its_own_code_changes_a_function),
     };
