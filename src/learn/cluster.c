@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/text.h"
 #include "learn/lock.h"
 #include "learn/provenance.h"
 #include "records/json.h"
@@ -199,7 +200,7 @@ static bool read_summary(Arena *arena, const char *stem, const char **failure)
     return found;
 }
 
-static const char *last_line(Arena *arena, const char *path)
+static const char *read_log(Arena *arena, const char *path)
 {
     Bytes log;
     Error ignored;
@@ -207,24 +208,25 @@ static const char *last_line(Arena *arena, const char *path)
         return NULL;
     while (log.size > 0 && log.bytes[log.size - 1] == '\n')
         log.bytes[--log.size] = '\0';
-    const char *newline = strrchr(log.bytes, '\n');
-    return log.size == 0 ? NULL : newline ? newline + 1 : log.bytes;
+    return log.bytes;
 }
 
-/* NULL if it did all that there was to do at the time. */
-static const char *explain_end(Arena *arena, const char *stem, const char *log,
+/* NULL if it did all that there was to do at the time. Slurm's word comes first, since the steps
+ * that it kills are reported as failures too. */
+static const char *explain_end(Arena *arena, const char *stem, const char *log_path,
                                const SlurmTask *task)
 {
-    const char *failure = NULL;
+    if (task && !text_matches(task->state, "FAILED COMPLETED"))
+        return arena_format(arena, "Slurm ended it as %s", task->state);
+    const char *log = read_log(arena, log_path), *failure = NULL;
+    if (!log)
+        return "it left no log; the nodes must see the work folder";
+    const char *notice = strstr(log, "*** JOB "), *newline = strrchr(log, '\n');
+    if (notice)
+        return arena_copy(arena, notice, strcspn(notice, "\n"));
     if (read_summary(arena, stem, &failure))
         return failure;
-    bool is_ours = !task || strcmp(task->state, "FAILED") == 0;
-    if (!is_ours)
-        return arena_format(arena, "Slurm ended it as %s", task->state);
-    if (!file_exists(log))
-        return "it left no log; the nodes must see the work folder";
-    failure = last_line(arena, log);
-    return failure ? failure : "it ended without a word";
+    return newline ? newline + 1 : *log ? log : "it ended without a word";
 }
 
 static void place_shard(const Cluster *cluster, int index)

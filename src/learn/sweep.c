@@ -170,6 +170,36 @@ static void sweep_one(const Workshop *workshop, Sweeper sweeper)
     arena_free(&arena);
 }
 
+static bool has_work(const RecipeList *recipes, const CollectSettings *collect,
+                     const SweepSettings *settings)
+{
+    Arena arena = {0};
+    Standings standings = {0};
+    Error ignored;
+    bool found = collect->force;
+    for (size_t i = 0; !found && i < recipes->count; i++)
+        found = !sweep_survey(&arena, &recipes->items[i], collect, settings, &standings, &ignored);
+    for (size_t i = 0; i < standings.count; i++)
+        found |= !standings.items[i];
+    arena_free(&arena);
+    return found;
+}
+
+/* Another machine's times may stand, as long as none are to be added. */
+static bool check_folder(Keeper *keeper, const RecipeList *recipes, const CollectSettings *collect,
+                         const SweepSettings *settings, Error *error)
+{
+    if (!folder_create(keeper->folder, error))
+        return false;
+    if (keeper_check(keeper, error))
+        return true;
+    if (has_work(recipes, collect, settings))
+        return false;
+    progress_note("%s has times from another CPU or compiler, and none are missing",
+                  keeper->folder);
+    return true;
+}
+
 bool sweep_run(const RecipeList *recipes, const CollectSettings *collect,
                const SweepSettings *settings, Swept *results, Error *error)
 {
@@ -181,7 +211,7 @@ bool sweep_run(const RecipeList *recipes, const CollectSettings *collect,
                      provenance_of_host(&arena, workshop.compiler),
                      replaces_whole ? recipes : NULL};
     ok = ok && (collect->until != STAGE_LABEL ||
-                (folder_create(keeper.folder, error) && keeper_check(&keeper, error)));
+                check_folder(&keeper, recipes, collect, settings, error));
     for (size_t i = 0; ok && i < recipes->count; i++) {
         results[i] = (Swept){&recipes->items[i]};
         sweep_one(&workshop, (Sweeper){.settings = settings, &keeper, .result = &results[i]});

@@ -174,6 +174,15 @@ static void changed_code_is_left_out_with_a_note(void **state)
     assert_contains(run.out, "-O2: 23 functions");
 }
 
+static void labels_from_two_compilers_get_a_note(void **state)
+{
+    (void)state;
+    Run run = run_shell("cp -r data newer && sed -i '1s/\"none/\"other/' newer/labels/beta* && "
+                        "perfcast eval " FOLDERS " --data newer --model toy.model");
+    assert_int_equal(run.status, 0);
+    assert_contains(run.err, "labels from other are mixed with labels from none");
+}
+
 static void bad_requests_are_refused_before_any_work(void **state)
 {
     (void)state;
@@ -196,6 +205,7 @@ int main(void)
         cmocka_unit_test(a_student_follows_its_teacher_against_the_labels),
         cmocka_unit_test(a_seen_package_is_never_scored_as_unseen),
         cmocka_unit_test(changed_code_is_left_out_with_a_note),
+        cmocka_unit_test(labels_from_two_compilers_get_a_note),
         cmocka_unit_test(bad_requests_are_refused_before_any_work),
     };
     return cmocka_run_group_tests(tests, train_once, NULL);

@@ -112,6 +112,17 @@ static void test_the_advisor_learns_the_rule(void **state)
     assert_refused(perfcast("eval --flags advisor --work work --model own.model"),
                    "has learned from");
 
+    run_shell("cp -r corpus renamed && cd renamed/packages && mv tiny.recipe new.recipe");
+    run_shell("mkdir -p far/timings/advisor && "
+              "sed 's/\"cpu\":\"/&far /' '%s' > far/timings/advisor/new.jsonl && "
+              "ln -s tiny work/programs/new",
+              path);
+    assert_contains(
+        perfcast_ok(
+            "eval --flags advisor --work work --corpus renamed --data far --model own.model")
+            .err,
+        "learned from cpu with gcc, and is scored on far cpu with gcc");
+
     run_shell("sed -i '3s/\"cpu\":\"/&other /' '%s'", path);
     assert_refused(perfcast("eval --flags advisor --work work"),
                    "from other cpu with gcc cannot be mixed with figures from cpu with gcc");

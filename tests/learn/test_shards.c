@@ -94,6 +94,9 @@ static void test_shards_of_a_sweep_share_a_suite(void **state)
     run_shell("sed -i 's/\"cpu\":\"[^\"]*/\"cpu\":\"Other/' times/part/timings/advisor/*");
     assert_refused(collect("times", QUICK_SWEEP " --shard 1/2 --data part --work work"),
                    "figures from Other");
+    assert_contains(
+        succeeded(collect("times", QUICK_SWEEP " suite --kernels k3 --data part --work work")).err,
+        "from another CPU or compiler, and none are missing");
     assert_refused(collect("times", QUICK_SWEEP " --force app --data part --work work"),
                    "figures from Other");
     succeeded(collect("times", QUICK_SWEEP " --until build --data part --work work"));

@@ -138,6 +138,12 @@ static void test_a_running_shard_is_left_alone_until_it_is_ended(void **state)
     wait_for_the_queue();
     assert_string_equal(column(collect("a --slurm --status --format json"), "reason"),
                         "Slurm ended it as CANCELLED");
+    /* Once Slurm has forgotten the job, its log still tells. */
+    succeeded(run_shell("mkdir forgetful && ln -s /bin/true forgetful/squeue"));
+    assert_contains(run_shell("PATH=$PWD/forgetful:$PATH; cd ended && "
+                              "perfcast collect --work work a --slurm --status")
+                        .out,
+                    "CANCELLED AT");
 }
 
 static const char *find_absence(void)
