@@ -33,38 +33,49 @@ bool cfg_loop_holds(const CfgFunction *function, uint32_t loop, uint32_t block)
     return around == loop;
 }
 
+typedef LIST(uint32_t) Indexes;
+
 typedef struct {
-    size_t explored; /* when it last was, in explorations from 1; 0 for never */
-    size_t stopped;  /* when it was found not to return, or 0 */
+    Indexes callers;
+    bool is_stale, has_stopped; /* it waits to be explored again; it was found not to return */
 } History;
 
-static bool is_stale(const CfgFunction *function, const History *histories, size_t index)
+typedef struct {
+    Arena *arena;
+    LIST(History) histories;
+    Indexes stale;
+} Agenda;
+
+static void note_exploration(Agenda *agenda, const Cfg *cfg, uint32_t index)
 {
-    for (size_t i = 0; i < function->calls.count; i++) {
-        uint32_t callee = function->calls.items[i].function;
-        if (callee != CFG_NONE && histories[callee].stopped >= histories[index].explored)
-            return true;
+    while (agenda->histories.count < cfg->functions.count)
+        LIST_PUSH(agenda->arena, &agenda->histories, (History){0});
+    History *histories = agenda->histories.items, *own = &histories[index];
+    const CfgFunction *function = &cfg->functions.items[index];
+    own->is_stale = false;
+    for (size_t i = 0; i < function->calls.count; i++)
+        if (function->calls.items[i].function != CFG_NONE)
+            LIST_PUSH(agenda->arena, &histories[function->calls.items[i].function].callers, index);
+    if (function->returns || own->has_stopped)
+        return;
+    own->has_stopped = true;
+    for (size_t i = 0; i < own->callers.count; i++) {
+        uint32_t caller = own->callers.items[i];
+        if (!histories[caller].is_stale)
+            LIST_PUSH(agenda->arena, &agenda->stale, caller);
+        histories[caller].is_stale = true;
     }
-    return histories[index].explored == 0;
 }
 
 static bool explore_all(Arena *scratch, Explorer *explorer, Cfg *cfg, Error *error)
 {
-    LIST(History) histories = {0};
-    size_t now = 0;
-    for (size_t before = SIZE_MAX; before != now;) {
-        before = now;
-        for (size_t i = 0; i < cfg->functions.count; i++) {
-            while (histories.count < cfg->functions.count)
-                LIST_PUSH(scratch, &histories, (History){0});
-            if (!is_stale(&cfg->functions.items[i], histories.items, i))
-                continue;
-            histories.items[i].explored = ++now;
-            if (!explorer_explore(explorer, (uint32_t)i, error))
-                return false;
-            if (!cfg->functions.items[i].returns && !histories.items[i].stopped)
-                histories.items[i].stopped = now;
-        }
+    Agenda agenda = {scratch};
+    for (uint32_t fresh = 0, again = 0;
+         fresh < cfg->functions.count || again < agenda.stale.count;) {
+        uint32_t index = fresh < cfg->functions.count ? fresh++ : agenda.stale.items[again++];
+        if (!explorer_explore(explorer, index, error))
+            return false;
+        note_exploration(&agenda, cfg, index);
     }
     return true;
 }
@@ -91,7 +102,10 @@ bool cfg_from_image(Arena *arena, const char *path, const Image *image, Cfg *cfg
     bool ok = find_functions(arena, &scratch, image, cfg, error) || error_place(error, path, 0);
     for (size_t i = 0; ok && i < cfg->functions.count; i++) {
         arena_reset(&scratch);
-        loops_find(arena, &scratch, &cfg->functions.items[i]);
+        CfgFunction *function = &cfg->functions.items[i];
+        ok =
+            loops_find(arena, &scratch, function) ||
+            error_at(error, path, 0, "the loops of %s are too deep or too tangled", function->name);
     }
     arena_free(&scratch);
     return ok;

@@ -9,6 +9,8 @@
 #include <string.h>
 
 enum { LARGEST_TABLE = 1 << 12, DECODES_PER_BYTE = 16 };
+/* The entries of tables that may be followed: so many, and one for each byte of the image. */
+enum { BASE_ENTRIES = 4 << 20 };
 
 typedef struct {
     uint64_t address;
@@ -22,7 +24,7 @@ typedef struct {
 
 typedef struct {
     uint64_t address;
-    Values values;
+    const Values *values; /* shared by all that a jump leads to */
 } Path;
 
 struct Explorer {
@@ -32,7 +34,7 @@ struct Explorer {
     Arena own;
     Map function_indexes;
     Map mentioned; /* the addresses that the code takes */
-    uint64_t decodes_left;
+    uint64_t decodes_left, entries_left;
     /* For the function in hand: */
     Arena scratch;
     uint64_t entry;
@@ -61,9 +63,10 @@ static void note_mentions(Explorer *explorer, const Section *code)
 Explorer *explorer_create(Arena *arena, const Image *image, Cfg *cfg)
 {
     Explorer *explorer = heap_alloc(1, sizeof *explorer);
-    *explorer = (Explorer){arena, image, cfg};
+    *explorer = (Explorer){arena, image, cfg, .entries_left = BASE_ENTRIES};
     for (size_t i = 0; i < image->sections.count; i++) {
         explorer->decodes_left += DECODES_PER_BYTE * image->sections.items[i].size;
+        explorer->entries_left += image->sections.items[i].size;
         note_mentions(explorer, &image->sections.items[i]);
     }
     return explorer;
@@ -186,12 +189,18 @@ static bool add_call(Explorer *explorer, Step *step, const Decoded *instruction,
 
 /* ---- Jumps ---- */
 
+static const Values *keep_values(Explorer *explorer, const Values *values)
+{
+    return memcpy(ARENA_NEW(&explorer->scratch, Values, 1), values, sizeof *values);
+}
+
+/* `values` have been kept. */
 static void add_target(Explorer *explorer, Step *step, uint64_t target, const Values *values)
 {
     LIST_PUSH(&explorer->scratch, &explorer->targets, target);
     step->target_count++;
     if (!map_find(&explorer->step_indexes, &target, sizeof target, NULL))
-        LIST_PUSH(&explorer->scratch, &explorer->paths, (Path){target, *values});
+        LIST_PUSH(&explorer->scratch, &explorer->paths, (Path){target, values});
 }
 
 static bool leaves_function(const Explorer *explorer, uint64_t target)
@@ -208,8 +217,11 @@ static bool follow_table(Explorer *explorer, Step *step, Value table, const Valu
     const CodeRange *here = range_holding(explorer, step->address);
     const CodeRange *home = range_holding(explorer, explorer->entry);
     step->kind = FLOW_TABLE;
+    Arena brief = {0};
     Map seen = {0};
-    for (uint64_t i = 0; i < (table.count ? table.count : LARGEST_TABLE); i++) {
+    uint64_t most = table.count ? table.count : LARGEST_TABLE;
+    for (uint64_t i = 0; i < most && explorer->entries_left > 0; i++) {
+        explorer->entries_left--;
         uint64_t place = table.number + i * table.size, entry;
         if (!image_read(explorer->image, place, table.size, &entry) ||
             (i > 0 && map_find(&explorer->mentioned, &place, sizeof place, NULL)))
@@ -220,9 +232,10 @@ static bool follow_table(Explorer *explorer, Step *step, Value table, const Valu
                       (range == here || range == home || (range && range->is_cold));
         if (!inside && !table.count)
             break;
-        if (inside && *map_slot(&explorer->scratch, &seen, &target, sizeof target, i) == i)
+        if (inside && *map_slot(&brief, &seen, &target, sizeof target, i) == i)
             add_target(explorer, step, target, values);
     }
+    arena_free(&brief);
     return step->target_count > 0;
 }
 
@@ -235,8 +248,9 @@ static void follow_jump(Explorer *explorer, Step *step, const Decoded *jump, Val
     if (direct_target(jump, &target) && !leaves_function(explorer, target)) {
         Values taken = *values;
         values_branch(&taken, jump, true);
-        add_target(explorer, step, target, &taken);
-    } else if (value.kind != VALUE_ENTRY || !follow_table(explorer, step, value, values)) {
+        add_target(explorer, step, target, keep_values(explorer, &taken));
+    } else if (value.kind != VALUE_ENTRY ||
+               !follow_table(explorer, step, value, keep_values(explorer, values))) {
         explorer->returns |= add_call(explorer, step, jump, true);
     }
     values_branch(values, jump, false);
@@ -272,6 +286,7 @@ static bool runs_off(const Explorer *explorer, uint64_t address, uint64_t next)
 static void follow_path(Explorer *explorer, Path path)
 {
     Decoded instruction;
+    Values values = *path.values;
     while (explorer->decodes_left > 0 &&
            !map_find(&explorer->step_indexes, &path.address, sizeof path.address, NULL)) {
         if (!instruction_at(explorer->image, path.address, &instruction)) {
@@ -281,7 +296,7 @@ static void follow_path(Explorer *explorer, Path path)
         explorer->decodes_left--;
         map_slot(&explorer->scratch, &explorer->step_indexes, &path.address, sizeof path.address,
                  0);
-        Step step = take_step(explorer, &instruction, &path.values);
+        Step step = take_step(explorer, &instruction, &values);
         path.address += instruction.zydis.length;
         if (step.goes_on && runs_off(explorer, step.address, path.address)) {
             step.goes_on = false;
@@ -395,15 +410,18 @@ static void make_blocks(Explorer *explorer, CfgFunction *function)
 
 bool explorer_explore(Explorer *explorer, uint32_t index, Error *error)
 {
+    static const Values unknown;
     arena_reset(&explorer->scratch);
     size_t start = offsetof(Explorer, entry);
     memset((char *)explorer + start, 0, sizeof *explorer - start);
     explorer->entry = explorer->cfg->functions.items[index].address;
-    LIST_PUSH(&explorer->scratch, &explorer->paths, (Path){explorer->entry});
+    LIST_PUSH(&explorer->scratch, &explorer->paths, (Path){explorer->entry, &unknown});
     while (explorer->paths.count > 0)
         follow_path(explorer, explorer->paths.items[--explorer->paths.count]);
 
     CfgFunction *function = &explorer->cfg->functions.items[index];
+    if (explorer->entries_left == 0)
+        return error_set(error, "%s has too many jumps through tables", function->name);
     function->returns = explorer->returns;
     function->blocks.count = function->edges.count = function->calls.count = 0;
     if (explorer->steps.count > 0)

@@ -3,6 +3,9 @@
  * header. Headers come in that order too, so an inner loop claims its blocks after the outer. */
 #include "binary/loops.h"
 
+/* For each block and edge. A nest of loops takes about a step for each of its levels. */
+enum { STEPS_EACH = 1000 };
+
 typedef struct {
     CfgFunction *function;
     uint32_t *first_out, *first_in,
@@ -10,6 +13,8 @@ typedef struct {
     uint32_t *order, count; /* the blocks in postorder */
     uint32_t *rank;         /* each block's place in it, or CFG_NONE */
     uint32_t *stack;
+    uint64_t search, *passed; /* numbers each search for a dominator; the last to pass each block */
+    int64_t steps_left;
 } Walk;
 
 static void index_edges(Arena *scratch, Walk *walk)
@@ -46,25 +51,32 @@ static void order_blocks(Arena *scratch, Walk *walk)
     }
 }
 
-static uint32_t common_dominator(const Walk *walk, uint32_t a, uint32_t b)
+/* `a` is this search's answer so far, and so dominates every block that the search has passed. */
+static uint32_t common_dominator(Walk *walk, uint32_t a, uint32_t b)
 {
     const CfgBlock *blocks = walk->function->blocks.items;
-    while (a != b) {
-        if (walk->rank[a] < walk->rank[b])
+    for (; a != b && walk->passed[b] != walk->search; walk->steps_left--) {
+        if (walk->rank[a] < walk->rank[b]) {
             a = blocks[a].dominator;
-        else
+        } else {
+            walk->passed[b] = walk->search;
             b = blocks[b].dominator;
+        }
     }
     return a;
 }
 
-static void find_dominators(const Walk *walk)
+static bool find_dominators(Walk *walk)
 {
     CfgBlock *blocks = walk->function->blocks.items;
     for (bool changed = true; changed;) {
         changed = false;
         for (uint32_t i = walk->count - 1; i-- > 0;) {
             uint32_t block = walk->order[i], dominator = CFG_NONE;
+            walk->search++;
+            walk->steps_left -= walk->first_in[block + 1] - walk->first_in[block];
+            if (walk->steps_left < 0)
+                return false;
             for (uint32_t in = walk->first_in[block]; in < walk->first_in[block + 1]; in++) {
                 uint32_t source = walk->sources[in];
                 if (source == 0 || blocks[source].dominator != CFG_NONE)
@@ -75,25 +87,36 @@ static void find_dominators(const Walk *walk)
             blocks[block].dominator = dominator;
         }
     }
+    return true;
 }
 
-static void claim(const Walk *walk, uint32_t block, uint32_t loop, size_t *depth)
+/* Whether `header` dominates `block`, as it does all that its `loop` has claimed. */
+static bool heads(Walk *walk, uint32_t header, uint32_t loop, uint32_t block)
 {
+    const CfgBlock *blocks = walk->function->blocks.items;
+    while (walk->rank[block] < walk->rank[header] && blocks[block].loop != loop &&
+           --walk->steps_left >= 0)
+        block = blocks[block].dominator;
+    return block == header || blocks[block].loop == loop;
+}
+
+static void claim(Walk *walk, uint32_t block, uint32_t loop, size_t *depth)
+{
+    walk->steps_left--;
     CfgBlock *claimed = &walk->function->blocks.items[block];
     if (claimed->loop != loop && walk->rank[block] != CFG_NONE)
         walk->stack[(*depth)++] = block;
     claimed->loop = loop;
 }
 
-static void find_loop(Arena *arena, const Walk *walk, uint32_t header)
+static void find_loop(Arena *arena, Walk *walk, uint32_t header)
 {
     CfgFunction *function = walk->function;
     uint32_t loop = (uint32_t)function->loops.count, parent = function->blocks.items[header].loop;
     size_t depth = 0;
     for (uint32_t in = walk->first_in[header]; in < walk->first_in[header + 1]; in++) {
         uint32_t source = walk->sources[in];
-        if (walk->rank[source] > walk->rank[header] ||
-            common_dominator(walk, source, header) != header)
+        if (!heads(walk, header, loop, source))
             continue;
         function->blocks.items[header].loop = loop;
         claim(walk, source, loop, &depth);
@@ -109,23 +132,28 @@ static void find_loop(Arena *arena, const Walk *walk, uint32_t header)
     }
 }
 
-void loops_find(Arena *arena, Arena *scratch, CfgFunction *function)
+bool loops_find(Arena *arena, Arena *scratch, CfgFunction *function)
 {
     size_t count = function->blocks.count;
-    Walk walk = {function, .order = ARENA_NEW(scratch, uint32_t, count),
+    Walk walk = {function,
+                 .order = ARENA_NEW(scratch, uint32_t, count),
                  .rank = ARENA_NEW(scratch, uint32_t, count),
-                 .stack = ARENA_NEW(scratch, uint32_t, count)};
+                 .stack = ARENA_NEW(scratch, uint32_t, count),
+                 .passed = ARENA_NEW(scratch, uint64_t, count),
+                 .steps_left = STEPS_EACH * (int64_t)(count + function->edges.count)};
     for (size_t i = 0; i < count; i++)
         walk.rank[i] = function->blocks.items[i].dominator = function->blocks.items[i].loop =
             CFG_NONE;
     index_edges(scratch, &walk);
     order_blocks(scratch, &walk);
-    find_dominators(&walk);
-    for (uint32_t i = walk.count; i-- > 0;) {
+    if (!find_dominators(&walk))
+        return false;
+    for (uint32_t i = walk.count; i-- > 0 && walk.steps_left >= 0;) {
         LIST_PUSH(arena, &function->order, walk.order[i]);
         find_loop(arena, &walk, walk.order[i]);
     }
     for (CfgBlock *block = function->blocks.items; block < function->blocks.items + count; block++)
         if (block->loop != CFG_NONE)
             block->features[FEATURE_LOOP_DEPTH] = function->loops.items[block->loop].depth;
+    return walk.steps_left >= 0;
 }

@@ -2,6 +2,7 @@
 #include "flags/experience.h"
 
 #include "base/file.h"
+#include "base/map.h"
 #include "records/json.h"
 
 #include <fcntl.h>
@@ -121,7 +122,16 @@ static bool read_sets(Arena *arena, json_t *array, TimedSets *sets, Error *error
 typedef struct {
     Arena *arena;
     Experiences *experiences;
+    Map places;
 } Reader;
+
+/* That of the first tuning of the same program, CPU and compiler; or else `fresh`. */
+static size_t place_of(Reader *reader, const Experience *own, size_t fresh)
+{
+    const char *key =
+        arena_format(reader->arena, "%s\n%s\n%s", own->program, own->cpu, own->compiler);
+    return *map_slot(reader->arena, &reader->places, key, strlen(key), fresh);
+}
 
 static bool read_experience(void *context, json_t *line, Error *error)
 {
@@ -141,23 +151,21 @@ static bool read_experience(void *context, json_t *line, Error *error)
     if (!read_sets(arena, advised, &own.advised, error) ||
         !read_sets(arena, searched, &own.searched, error))
         return false;
-    for (size_t i = 0; i < all->count; i++) {
-        Experience *old = &all->items[i];
-        if (strcmp(old->program, own.program) == 0 && strcmp(old->cpu, own.cpu) == 0 &&
-            strcmp(old->compiler, own.compiler) == 0) {
-            *old = own;
-            return true;
-        }
-    }
-    LIST_PUSH(arena, all, own);
+    size_t place = place_of(context, &own, all->count);
+    if (place == all->count)
+        LIST_PUSH(arena, all, own);
+    all->items[place] = own;
     return true;
 }
 
 bool experiences_read(Arena *arena, const char *path, Experiences *experiences, Error *error)
 {
+    Reader reader = {arena, experiences};
+    for (size_t i = 0; i < experiences->count; i++)
+        place_of(&reader, &experiences->items[i], i);
     Bytes file;
     return file_read(arena, path, LARGEST_FILE, &file, error) &&
-           json_read_lines(path, file.bytes, read_experience, &(Reader){arena, experiences}, error);
+           json_read_lines(path, file.bytes, read_experience, &reader, error);
 }
 
 bool experiences_check(const char *path, Error *error)

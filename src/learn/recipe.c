@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/map.h"
 
 #include <string.h>
 
@@ -31,24 +32,35 @@ static char *trim(char *text)
     return text;
 }
 
-static bool read_line(Arena *arena, char *line, int number, EntryList *entries, Error *error)
+typedef struct {
+    Arena *arena;
+    EntryList *entries;
+    Map keys;
+    char *end; /* of the last value, which grows over the file's text behind it */
+} Reader;
+
+static bool read_line(Reader *reader, char *line, int number, Error *error)
 {
+    EntryList *entries = reader->entries;
     bool indented = *line == ' ' || *line == '\t';
     line = trim(line);
     if (!*line || *line == '#')
         return true;
     if (indented && entries->count > 0) {
-        Entry *last = &entries->items[entries->count - 1];
-        last->value = arena_format(arena, "%s%s%s", last->value, *last->value ? "\n" : "", line);
+        if (*entries->items[entries->count - 1].value)
+            *reader->end++ = '\n';
+        size_t length = strlen(line);
+        reader->end = (char *)memmove(reader->end, line, length + 1) + length;
         return true;
     }
     const char *key = trim(strsep(&line, ":"));
     if (!line)
         return error_set(error, "expected 'key: value'");
-    for (size_t i = 0; i < entries->count; i++)
-        if (strcmp(entries->items[i].key, key) == 0)
-            return error_set(error, "'%s' is given twice", key);
-    LIST_PUSH(arena, entries, (Entry){key, trim(line), number});
+    if (++*map_slot(reader->arena, &reader->keys, key, strlen(key), 0) > 1)
+        return error_set(error, "'%s' is given twice", key);
+    char *value = trim(line);
+    LIST_PUSH(reader->arena, entries, (Entry){key, value, number});
+    reader->end = value + strlen(value);
     return true;
 }
 
@@ -58,8 +70,9 @@ static bool read_entries(Arena *arena, const char *path, EntryList *entries, Err
     if (!file_read(arena, path, LARGEST_RECIPE, &file, error))
         return false;
     char *rest = file.bytes + (strncmp(file.bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    Reader reader = {arena, entries};
     for (int number = 1; rest; number++)
-        if (!read_line(arena, strsep(&rest, "\n"), number, entries, error))
+        if (!read_line(&reader, strsep(&rest, "\n"), number, error))
             return error_place(error, path, number);
     return true;
 }

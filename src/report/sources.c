@@ -1,5 +1,6 @@
 #include "report/sources.h"
 
+#include "base/text.h"
 #include "source/source.h"
 
 #include <string.h>
@@ -12,6 +13,14 @@ bool sources_read(const Sources *sources, Arena *arena, const char *path, Bytes 
            (file_is_regular(path) && file_read(arena, path, LARGEST_SOURCE, text, &(Error){0}));
 }
 
+/* Generated code may have all of its functions on one line, which each of them would show. */
+static const char *shorten(Arena *arena, const char *line)
+{
+    enum { WIDEST = 2000 };
+    size_t size = text_prefix_size(line, WIDEST);
+    return line[size] ? arena_format(arena, "%.*s ...", (int)size, line) : line;
+}
+
 const SourceLines *sources_open(Sources *sources, const char *path)
 {
     size_t place =
@@ -22,6 +31,8 @@ const SourceLines *sources_open(Sources *sources, const char *path)
         Bytes text;
         if (sources_read(sources, &scratch, path, &text))
             source_lines_read(sources->arena, text.bytes, text.size, &lines);
+        for (size_t i = 0; i < lines.lines.count; i++)
+            lines.lines.items[i] = shorten(sources->arena, lines.lines.items[i]);
         LIST_PUSH(sources->arena, &sources->files, lines);
         arena_free(&scratch);
     }

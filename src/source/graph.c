@@ -96,13 +96,21 @@ static bool run_passes(GraphBuilder *builder, const Syntax *syntax, Error *error
     return true;
 }
 
+/* A forecast has an answer for every line, blank or not. */
+static bool check_length(const SourceFunction *function, Error *error)
+{
+    return function->skipped || function->end_line - function->line < GRAPH_MAX_LINES ||
+           error_set(error, "too large: over %d lines", GRAPH_MAX_LINES);
+}
+
 const Graph *graph_build(Arena *arena, Source *source, size_t index, Error *error)
 {
     Arena scratch = {0};
     GraphBuilder builder = {
         .arena = arena, .scratch = &scratch, .graph = ARENA_NEW(arena, Graph, 1)};
     Syntax syntax;
-    bool ok = syntax_parse(&scratch, source, index, &syntax, error);
+    bool ok = check_length(source_function(source, index), error) &&
+              syntax_parse(&scratch, source, index, &syntax, error);
     if (ok) {
         ok = run_passes(&builder, &syntax, error);
         ts_tree_delete(syntax.tree);

@@ -39,7 +39,8 @@ typedef struct {
 } Graph;
 
 enum {
-    /* A function past either of these is refused. */
+    /* A function past any of these is refused. */
+    GRAPH_MAX_LINES = 1000000,
     GRAPH_MAX_NODES = 200000,
     GRAPH_MAX_JUMPS = 1000000, /* computed gotos, times the labels that they may reach */
     /* These keep data flow in proportion to the function. The nearest edges are kept. */

@@ -44,11 +44,9 @@ static void sow_forecast(Seeds *seeds, bool has_compiled)
     Calibration usual = {0.1, 1, 0.1, 1};
     GgnnShape shapes[] = {encode_shape(&small, model.vocabulary), encode_sketch_shape(&small)};
     for (Basis basis = 0; basis <= has_compiled; basis++)
-        model.bases[basis] = (Ensemble){small,
-                                        shapes[basis],
-                                        1,
+        model.bases[basis] = (Ensemble){small, shapes[basis], 1,
                                         ARENA_NEW(arena, float, ggnn_weight_count(&shapes[basis])),
-                                        {usual, usual}};
+                                        .levels = {usual, usual}};
     Error error;
     const char *path = scratch_path("small.model");
     assert_ok(model_save(&model, path, &error), &error);
