@@ -2,10 +2,13 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "base/progress.h"
+#include "learn/lock.h"
 #include "source/source.h"
 
 #include <assert.h>
 #include <string.h>
+#include <unistd.h>
 
 /* An export's lightest rows rest on a handful of samples. */
 static const double least_weight = 0.001;
@@ -21,6 +24,8 @@ static void catalog_file(Arena *arena, Catalog *catalog, const char *path, const
 {
     Error unreadable;
     Source *source = source_open(path, &(SourceOptions){0}, &unreadable);
+    if (!source && access(path, R_OK) != 0)
+        progress_note("perfcast: %s, so its functions get no labels", error_line(&unreadable).text);
     for (size_t i = 0; source && i < source_function_count(source); i++) {
         const SourceFunction *function = source_function(source, i);
         if (function->skipped)
@@ -141,6 +146,22 @@ static bool keep_other_workloads(Arena *arena, const char *path, const char *wor
     return true;
 }
 
+/* The file's other workloads stay, even those that another run is adding just now. */
+static bool add_to_file(Arena *arena, const char *folder, const char *path, const char *workload,
+                        const LabelSet *own, Error *error)
+{
+    int lock = lock_folder(folder, error);
+    LabelSet set = *own;
+    memset(&set.labels, 0, sizeof set.labels);
+    bool ok = lock >= 0 &&
+              (!file_exists(path) || keep_other_workloads(arena, path, workload, &set, error));
+    for (size_t i = 0; i < own->labels.count; i++)
+        LIST_PUSH(arena, &set.labels, own->labels.items[i]);
+    ok = ok && labels_write(path, &set, error);
+    lock_release(lock);
+    return ok;
+}
+
 bool own_labels_add(Arena *arena, const Folders *folders, const OwnProgram *program,
                     const Result *result, OwnLabelCounts *counts, Error *error)
 {
@@ -149,9 +170,6 @@ bool own_labels_add(Arena *arena, const Folders *folders, const OwnProgram *prog
     LabelSet set = {program->program,      "",          "", program->level,
                     result_origin(result), result->cpu, "", .source = program->source,
                     .side = program->side};
-    if (set.origin != ORIGIN_PREDICTED && file_exists(counts->path) &&
-        !keep_other_workloads(arena, counts->path, program->workload, &set, error))
-        return false;
     return own_labels_join(arena, program, result, &set, counts, error) &&
-           folder_create(folder, error) && labels_write(counts->path, &set, error);
+           add_to_file(arena, folder, counts->path, program->workload, &set, error);
 }

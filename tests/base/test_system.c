@@ -1,9 +1,12 @@
 /* Files and child processes. */
 #include "base/file.h"
+#include "base/parallel.h"
 #include "base/process.h"
 #include "support/support.h"
 
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 
 static void reading_stops_at_the_limit(void **state)
@@ -23,17 +26,18 @@ static void reading_stops_at_the_limit(void **state)
 static void a_failed_write_keeps_the_old_file(void **state)
 {
     (void)state;
-    const char *path = scratch_file("kept/file", "old");
+    const char *path = scratch_file("kept/file", "old"), *other = scratch_file("other", "too long");
     struct rlimit before;
     getrlimit(RLIMIT_FSIZE, &before);
     signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){4, before.rlim_max});
     Error error;
-    bool written = file_write(path, "much too long", 13, &error);
+    bool written = file_write(path, "much too long", 13, &error) ||
+                   file_add_line(path, "more\n", &error) || file_copy(other, path, &error);
     setrlimit(RLIMIT_FSIZE, &before);
     assert_false(written);
     assert_string_equal(read_text(path), "old");
-    assert_string_equal(run_shell("ls kept").out, "file\n");
+    assert_string_equal(run_shell("ls -A kept").out, "file\n");
 }
 
 static void writing_follows_a_link_and_keeps_the_mode(void **state)
@@ -89,6 +93,36 @@ static void a_time_limit_ends_the_command_and_its_children(void **state)
     assert_int_equal(run_shell("flock --wait 60 lock true").status, 0);
 }
 
+static void a_link_to_nowhere_is_followed_and_a_loop_is_refused(void **state)
+{
+    (void)state;
+    run_shell(
+        "mkdir far && ln -s ../far/new far/first && ln -s far/first start && ln -s loop loop");
+    scratch_file("start", "text");
+    assert_string_equal(read_text(scratch_path("far/new")), "text");
+    Error error;
+    assert_false(file_write(scratch_path("loop"), "", 0, &error));
+    assert_contains(error.message, "Too many levels");
+    assert_string_equal(run_shell("readlink start loop").out, "far/first\nloop\n");
+    scratch_file(arena_format(test_arena(), "%0255d", 0), "a name as long as can be");
+}
+
+static void add_line(void *path, size_t item, int worker)
+{
+    (void)worker;
+    char line[32];
+    snprintf(line, sizeof line, "%zu\n", item);
+    file_add_line(path, line, &(Error){0});
+}
+
+static void lines_that_are_added_at_once_all_stay(void **state)
+{
+    (void)state;
+    enum { LINES = 40 };
+    parallel_for(LINES, 8, add_line, (void *)scratch_file("lines", "unended"));
+    assert_int_equal(strtol(run_shell("sort -u lines | wc -l").out, NULL, 10), LINES + 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -98,6 +132,8 @@ int main(void)
         cmocka_unit_test(folders_are_listed_in_order_and_removed_without_following_links),
         cmocka_unit_test(a_command_gives_its_status_and_streams),
         cmocka_unit_test(a_time_limit_ends_the_command_and_its_children),
+        cmocka_unit_test(a_link_to_nowhere_is_followed_and_a_loop_is_refused),
+        cmocka_unit_test(lines_that_are_added_at_once_all_stay),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

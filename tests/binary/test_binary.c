@@ -192,6 +192,18 @@ static void only_another_machines_file_is_foreign(void **state)
     assert_true(is_foreign(file.bytes, file.size));
 }
 
+static void strings_that_never_end_leave_only_the_symbols(void **state)
+{
+    (void)state;
+    build("gcc", "-g -O2");
+    run_shell("objcopy --dump-section .debug_line_str=names sample && printf x >> names && "
+              "objcopy --update-section .debug_line_str=names sample");
+    Bytes file;
+    Error error;
+    assert_ok(file_read(test_arena(), scratch_path("sample"), SIZE_MAX, &file, &error), &error);
+    assert_string_equal(describe(file, IN_CLONE, false), "cloned :0:0");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -205,6 +217,7 @@ int main(void)
         cmocka_unit_test(a_debug_file_without_dwarf_gives_its_symbols),
         cmocka_unit_test(a_cut_file_never_gives_a_wrong_place),
         cmocka_unit_test(only_another_machines_file_is_foreign),
+        cmocka_unit_test(strings_that_never_end_leave_only_the_symbols),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

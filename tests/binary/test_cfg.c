@@ -212,6 +212,16 @@ static void a_damaged_file_gives_a_graph_or_a_message(void **state)
     }
 }
 
+static void a_function_of_unknown_instructions_has_an_empty_block(void **state)
+{
+    (void)state;
+    Cfg cfg = assembled(".byte 0x06");
+    assert_int_equal(get(&cfg, "f")->blocks.count, 1);
+    assert_int_equal(get(&cfg, "f")->blocks.items[0].size, 0);
+    scratch_file("odd.c", "void odd(void) { __asm__ volatile(\".byte 0x06\"); }\n");
+    assert_int_equal(run_shell("perfcast explain odd.c").status, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -221,6 +231,7 @@ int main(void)
         cmocka_unit_test(every_kind_of_build_gives_its_tables_and_calls),
         cmocka_unit_test(a_stripped_file_has_the_same_graph),
         cmocka_unit_test(a_damaged_file_gives_a_graph_or_a_message),
+        cmocka_unit_test(a_function_of_unknown_instructions_has_an_empty_block),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -17,7 +17,7 @@ typedef struct {
     const char *words; /* a dictionary, with | between entries */
 } FuzzTarget;
 
-#define FUZZ_TARGETS(X) X(source) X(binary) X(model) X(dataset) X(import) X(commands)
+#define FUZZ_TARGETS(X) X(source) X(binary) X(model) X(dataset) X(import) X(commands) X(lsp)
 
 #define X(name) extern const FuzzTarget fuzz_##name;
 FUZZ_TARGETS(X)
@@ -34,6 +34,8 @@ void seed_text(Seeds *seeds, const char *text);
 /* Each file that the shell pattern matches. There must be one. */
 void seed_files(Seeds *seeds, const char *pattern);
 
+/* Saves a forecast model that is as small as can be. */
+void fuzz_small_model(const char *path, bool has_compiled);
 /* Writes `input` to a scratch file, without waiting for the disk, and returns its path. */
 const char *fuzz_file(Arena *arena, const char *name, Bytes input);
 /* Returns `ok`, having checked that a refusal gives a reason. `error` must have started zeroed. */

@@ -33,7 +33,7 @@ static void sow_description(Seeds *seeds, const char *path, const char *kind)
     json_decref(file.description);
 }
 
-static void sow_forecast(Seeds *seeds, bool has_compiled)
+void fuzz_small_model(const char *path, bool has_compiled)
 {
     Arena *arena = test_arena();
     Model model = {.vocabulary = vocabulary_train(arena, (const char *[]){"sum", "sum"}, 2, 258),
@@ -48,9 +48,7 @@ static void sow_forecast(Seeds *seeds, bool has_compiled)
                                         ARENA_NEW(arena, float, ggnn_weight_count(&shapes[basis])),
                                         .levels = {usual, usual}};
     Error error;
-    const char *path = scratch_path("small.model");
     assert_ok(model_save(&model, path, &error), &error);
-    sow_description(seeds, path, "forecast model");
 }
 
 static void sow_tensor(Seeds *seeds, const char *type, int columns)
@@ -71,8 +69,10 @@ static void sow(Seeds *seeds)
     Source *source = source_parse("f.c", code, strlen(code), NULL, &error);
     assert_ok(source && (graph = graph_build(test_arena(), source, 0, &error)), &error);
     source_close(source);
-    sow_forecast(seeds, false);
-    sow_forecast(seeds, true);
+    for (int has_compiled = 0; has_compiled <= 1; has_compiled++) {
+        fuzz_small_model(scratch_path("small.model"), has_compiled);
+        sow_description(seeds, scratch_path("small.model"), "forecast model");
+    }
     sow_description(seeds, PROJECT_ROOT "/models/flags.model", "flags advisor");
     sow_description(seeds, PROJECT_ROOT "/models/paper-flags.model", "paper flags model");
     seed_files(seeds, PROJECT_ROOT "/models/flags.model");
