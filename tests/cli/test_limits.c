@@ -102,6 +102,8 @@ static void the_limits_of_c_are_exact(void **state)
     (void)state;
     check_c((Pattern){"int f(){}", ";"}, (4 << 20) - 6, "over 4194304 tokens");
     check_c((Pattern){"int f(){", "{}", .tail = "}"}, (200000 - 6) / 2, "over 200000 tokens");
+    const char *kilobyte = arena_format(test_arena(), "%1024s", "");
+    check_c((Pattern){"int f(){\"", kilobyte, .tail = "\";}"}, (16 << 10) - 1, "or 16 MB");
     check_c((Pattern){"int f(){", "\n", .tail = "}"}, 1000000 - 1, "over 1000000 lines");
     check_c((Pattern){"int f(){", "{", "}", "}"}, 1000 - 1, "nested too deeply");
     check_c((Pattern){"int f(){", "l@: p = &&l@; goto *p;", .tail = "}"}, 1000, "computed gotos");

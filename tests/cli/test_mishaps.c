@@ -68,7 +68,7 @@ static int set_up(void **state)
     write_program("other", "other.csv", "70,10,10");
     scratch_file("corpus/packages/tiny.recipe", "format: 1\nfolder: tiny\nversion: 1\n"
                                                 "build: $CC -o tiny tiny.c\n"
-                                                "workload w: $BUILD/tiny\n");
+                                                "workload w: build/tiny\n");
     scratch_file("corpus/tiny/tiny.c",
                  "int main(void) { for (volatile int i = 0; i < 50000; i++) continue; }\n");
     succeed("cp '" PROJECT_ROOT "/tests/cli/data/tune/puppet.c' . && "
@@ -120,7 +120,7 @@ static void keeps_its_files_whole(void **state)
         succeed("find out -name '.perfcast-*.tmp' -delete");
     assert_string_equal(inventory(), before);
 
-    Run run = run_shell("ln -sf \"$PWD/out/%s\" loop && mv loop out/%s && %s", file, file, command);
+    Run run = run_shell("f=$PWD/out/%s; rm \"$f\" && ln -s \"$f\" \"$f\" && %s", file, command);
     assert_in_range(run.status, 1, 2);
     assert_contains(run.err, "Too many levels of symbolic links");
     succeed(arena_format(test_arena(), "test -L out/%s", file));

@@ -197,4 +197,4 @@ const FuzzTarget fuzz_dataset = {
     "\"partial\":true,|\"workload\":\"hpc\",|\"side\":\"test\",|\"mhz\":[0],|\"level\":\"O0\",|"
     "\"memory.l1.ways\":1,|\"memory.l3.sets\":1,|\"core.window\":16,|\nworkload a*: |\ntimed: a\n|"
     "\nalike a: |\nsplit: test|\nfolder: a|\nsuite: a|\n  "
-    "|$BUILD/|\r\n|\xef\xbb\xbf|\x1b[|</script>"};
+    "|build/|\r\n|\xef\xbb\xbf|\x1b[|</script>"};

@@ -1,6 +1,7 @@
 /* What an editor sends, with a server that starts no compiler. A line of the input that starts with
  * a brace gets its header, and any other is sent as it is. ROOT stands for the scratch folder. */
 #include "base/buffer.h"
+#include "base/resource.h"
 #include "fuzz.h"
 #include "lsp/server.h"
 
@@ -69,6 +70,9 @@ static void sow(Seeds *seeds)
     scratch_file("editor/compile_commands.json",
                  "[{\"directory\": \".\", \"file\": \"a b.c\", \"command\": \"cc -O2\"}]");
     fuzz_small_model(scratch_file("editor/.perfcast/forecast.model", ""), false);
+    /* Loading the shipped model would take most of the time, so a small one stands in. */
+    fuzz_small_model(scratch_file("lib/perfcast/forecast.model", ""), false);
+    resource_anchor(scratch_file("lib/anchor", ""));
     for (size_t i = 0; i < COUNT_OF(capabilities) * COUNT_OF(conversations); i++) {
         char *text = arena_format(arena, frame, capabilities[i % COUNT_OF(capabilities)],
                                   "file://ROOT/a%20b.c", conversations[i / COUNT_OF(capabilities)]);
