@@ -17,7 +17,8 @@ static void survives_mutants(void **state)
     size_t taken = 0;
     for (size_t i = 0; i < seeds.count; i++)
         taken += fuzz_run(target, seeds.items[i].bytes, seeds.items[i].size);
-    REQUIRE(10 * taken >= 8 * seeds.count, "took only %zu of %zu seeds", taken, seeds.count);
+    REQUIRE(seeds.count > 0 && 10 * taken >= 8 * seeds.count, "took only %zu of %zu seeds", taken,
+            seeds.count);
 
     StringList words = fuzz_split(test_arena(), target->words, "|");
     taken = 0;
