@@ -32,8 +32,8 @@ static void *alloc_aligned(Arena *arena, size_t count, size_t size)
 /* ---- Packing ---- */
 
 /* `values` is [size,size], with its rows `stride` apart. */
-static ByteMatrix pack_matrix(Arena *arena, const float *values, size_t stride, size_t size,
-                              size_t width)
+VECTORIZED static ByteMatrix pack_matrix(Arena *arena, const float *values, size_t stride,
+                                         size_t size, size_t width)
 {
     const float rounder = 0x1.8p23F;
     int8_t *bytes = alloc_aligned(arena, width * width, sizeof *bytes);
@@ -46,12 +46,16 @@ static ByteMatrix pack_matrix(Arena *arena, const float *values, size_t stride, 
         }
     for (size_t i = 0; i < size; i++)
         scales[i] = fmaxf(scales[i], LEAST_PEAK) / LARGEST_BYTE;
-    for (size_t row = 0; row < size; row++)
+    for (size_t row = 0; row < size; row++) {
+        int8_t own[GGNN_MAX_WIDTH];
         for (size_t i = 0; i < size; i++) {
             int32_t whole = (int32_t)(values[row * stride + i] / scales[i] + rounder - rounder);
-            bytes[byte_matrix_at(width, row, i)] = (int8_t)whole;
+            own[i] = (int8_t)whole;
             sums[i] += whole;
         }
+        for (size_t i = 0; i < size; i++)
+            bytes[byte_matrix_at(width, row, i)] = own[i];
+    }
     return (ByteMatrix){bytes, scales, sums};
 }
 

@@ -68,20 +68,29 @@ static bool check_envelope(Bytes file, const char *kind, Header *header, Error *
     return true;
 }
 
-static bool unpack(Arena *arena, Bytes bytes, const char *kind, WeightFile *file, Error *error)
+static bool are_sound(const float *values, size_t count)
+{
+    unsigned are_all = 1;
+    for (size_t i = 0; i < count; i++)
+        are_all &= fabsf(values[i]) <= largest_weight;
+    return are_all;
+}
+
+/* The values move to the start of `bytes`, where they are aligned. */
+static bool unpack(Bytes bytes, const char *kind, WeightFile *file, Error *error)
 {
     Header header = {0};
     if (!check_envelope(bytes, kind, &header, error))
         return false;
     const char *description = bytes.bytes + sizeof header;
-    file->count = header.count;
-    file->values = ARENA_NEW(arena, float, file->count);
-    memcpy(file->values, description + header.description_size, file->count * sizeof(float));
-    for (size_t i = 0; i < file->count; i++)
-        if (!(fabsf(file->values[i]) <= largest_weight))
-            return damaged(error, kind, "a weight is not a finite number, or is far too large");
-
     file->description = json_loadb(description, header.description_size, 0, NULL);
+    file->count = header.count;
+    file->values =
+        memmove(bytes.bytes, description + header.description_size, file->count * sizeof(float));
+    if (!are_sound(file->values, file->count)) {
+        json_decref(file->description);
+        return damaged(error, kind, "a weight is not a finite number, or is far too large");
+    }
     const char *found = json_string_value(json_object_get(file->description, "kind"));
     if (found && strcmp(found, kind) == 0)
         return true;
@@ -96,10 +105,7 @@ static bool unpack(Arena *arena, Bytes bytes, const char *kind, WeightFile *file
 bool weight_file_read(Arena *arena, const char *path, const char *kind, WeightFile *file,
                       Error *error)
 {
-    Arena scratch = {0};
     Bytes bytes;
-    bool ok = file_read(&scratch, path, LARGEST_FILE, &bytes, error) &&
-              (unpack(arena, bytes, kind, file, error) || error_place(error, path, 0));
-    arena_free(&scratch);
-    return ok;
+    return file_read(arena, path, LARGEST_FILE, &bytes, error) &&
+           (unpack(bytes, kind, file, error) || error_place(error, path, 0));
 }
