@@ -181,7 +181,9 @@ def products(rig: Rig) -> Figures:
         environment = os.environ | settings | {"OPENBLAS_NUM_THREADS": "1"}
         found = defaultdict(list)
         for _ in range(3):
-            text = subprocess.check_output([rig.probe("products")], env=environment, text=True)
+            text = subprocess.check_output(
+                [rig.probes / "speed_products"], env=environment, text=True
+            )
             for shape, ours, theirs in (line.split("\t") for line in text.splitlines()):
                 found[shape].append(float(theirs) / float(ours))
         for shape, values in found.items():

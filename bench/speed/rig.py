@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,11 +12,8 @@ from typing import TypeVar
 from timing import CORES, Words
 
 T = TypeVar("T")
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 LUA_MACRO = "-DLUA_USE_LINUX"
-MODULES = "learn forecast whatif pipeline binary toolchain source records nn base tree_sitter_c"
-LIBRARIES = "jansson nettle tree-sitter libutf8proc libdw libelf zlib"
 # Packages of the corpus whose C files come to a million lines, with no amalgamation among them.
 MILLION = "bearssl glpk gnugo grep gts libwebp m4 nauty phylip scotch sgt-puzzles"
 
@@ -55,21 +53,16 @@ class Rig:
         files = [path for name in MILLION.split() for path in self.package(name).rglob("*.c")]
         return sorted(files, key=lambda path: (path.stat().st_size, path))
 
-    def probe(self, name: str) -> Path:
-        """Builds the C file of that name against the build's libraries."""
-        program = self.scratch / name
-        if not program.exists():
-            others = subprocess.check_output(
-                ["pkg-config", "--libs", *LIBRARIES.split()], text=True
-            )
-            command: list[str | Path] = ["cc", "-O2", "-I", ROOT / "src", HERE / f"{name}.c"]
-            command += ["-o", program, "-L", self.build, *(f"-l{m}" for m in MODULES.split())]
-            subprocess.run([*command, *others.split(), "-lZydis", "-lm", "-pthread"], check=True)
-        return program
+    @cached_property
+    def probes(self) -> Path:
+        """Their folder, once they are built."""
+        command: Words = ["cmake", "--build", self.build, "-t", "speed_networks", "speed_products"]
+        subprocess.run(command, stdout=sys.stderr, check=True)
+        return self.build
 
     def networks(self, task: str) -> str:
         model = ROOT / "models/forecast.model"
-        command: Words = [self.probe("networks"), task, model, LUA_MACRO, *self.lua]
+        command: Words = [self.probes / "speed_networks", task, model, LUA_MACRO, *self.lua]
         return subprocess.check_output(command, text=True)
 
     @cached_property

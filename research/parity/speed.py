@@ -162,6 +162,7 @@ def check(what: str, theirs: Tensor, ours: Tensor) -> None:
 
 def main() -> None:
     head, *functions = map(json.loads, Path(sys.argv[1]).read_text().splitlines())
+    torch.set_num_threads(1)
     random.Random(1).shuffle(functions)
     size = head["batch"]
     taught = [each for each in functions if len(each["starts"]) <= head["max_nodes"]]

@@ -18,9 +18,10 @@ static const Isa *choose(const char *wanted)
     for (const Isa *const *each = isa_table; wanted && *each; each++)
         if (strcmp((*each)->name, wanted) == 0)
             first = each;
-    while (first[1] && !(*first)->is_usable())
-        first++;
-    return *first;
+    for (; *first; first++)
+        if ((*first)->is_usable())
+            return *first;
+    return &isa_plain;
 }
 
 const Isa *isa_chosen(void)
