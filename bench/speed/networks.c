@@ -5,6 +5,7 @@
  *   full, packed     prints the seconds that the answers take, a function at a time
  *   epoch1, epoch2   prints the seconds of a training epoch on that many threads
  *
+ * Seconds are elapsed, and then CPU.
  * Training starts from the model's weights, and aims at even distributions. */
 #include "base/progress.h"
 #include "forecast/forecast.h"
@@ -14,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 static const float *even(Arena *arena, size_t rows, size_t size)
 {
@@ -118,15 +120,25 @@ static void dump(Arena *arena, const Ensemble *ensemble, const Lessons *lessons)
     buffer_free(&out);
 }
 
+typedef struct {
+    double wall;
+    clock_t cpu;
+} Moment;
+
+static void print_time_since(Moment start)
+{
+    printf("%g %g\n", clock_seconds() - start.wall, (double)(clock() - start.cpu) / CLOCKS_PER_SEC);
+}
+
 static void answer(Arena *arena, const Ensemble *ensemble, const Lessons *lessons,
                    Precision precision)
 {
-    double start = clock_seconds();
+    Moment start = {clock_seconds(), clock()};
     for (size_t i = 0; i < lessons->count; i++) {
         arena_reset(arena);
         forecast_opinions(arena, ensemble, precision, &lessons->items[i].input, 1);
     }
-    printf("%g\n", clock_seconds() - start);
+    print_time_since(start);
 }
 
 static bool train(const Ensemble *ensemble, const Lessons *lessons, int threads, Error *error)
@@ -141,9 +153,9 @@ static bool train(const Ensemble *ensemble, const Lessons *lessons, int threads,
         if (lessons->items[i].input.node_count <= (size_t)usual.max_nodes)
             course.lessons.items[course.lessons.count++] = lessons->items[i];
     FitTask task = course_task(&course);
-    double start = clock_seconds();
+    Moment start = {clock_seconds(), clock()};
     bool ok = fit_run(&task, &usual.fit, ensemble->weights, &(FitStatus){0}, error);
-    printf("%g\n", clock_seconds() - start);
+    print_time_since(start);
     return ok;
 }
 

@@ -53,36 +53,33 @@ def gcc(rig: Rig) -> Figures:
 
 def pytorch(rig: Rig) -> Figures:
     command, functions = rig.predict(rig.lua, "--source-only"), count_functions(rig, rig.lua)
-    tasks: dict[str, Callable[[], float]] = {
+    tasks = {
         f"{mode}{threads}": partial(rig.ask_pytorch, mode, threads)
         for mode in ("eager", "script")
         for threads in (1, 2)
     }
-    tasks["full"] = lambda: float(rig.networks("full"))
-    tasks["packed"] = lambda: float(rig.networks("packed"))
-    tasks["predict1"] = lambda: run(command).wall
-    tasks["predict2"] = lambda: run(command, 2).wall
-    times = rig.in_turns(5, tasks)
-    on_one = list(map(min, times["eager1"], times["script1"]))
-    on_two = list(map(min, on_one, times["eager2"], times["script2"]))
-    rows = {"PyTorch's network": on_one, "Ours in full precision": times["full"]}
-    rows |= {"Ours, packed": times["packed"], "All of `predict`": times["predict1"]}
-    for name, own in rows.items():
-        yield figure(f"{name}, a function", [1000 * each / functions for each in own], " ms")
-    yield figure("PyTorch's network over ours", ratios(on_one, times["packed"]), least=5)
-    for cores, theirs, ours in ("one core", on_one, "predict1"), ("two cores", on_two, "predict2"):
-        name = f"PyTorch's network over all of `predict`, {cores}"
-        yield figure(name, ratios(theirs, times[ours]), least=5)
+    theirs = list(tasks)
+    tasks |= {task: partial(rig.ask_ours, task) for task in ("full", "packed")}
+    tasks |= {"predict1": partial(run, command), "predict2": partial(run, command, 2)}
+    costs = rig.in_turns(5, tasks)
+    on_one = list(map(min, cpu(costs["eager1"]), cpu(costs["script1"])))
+    on_two = [min(each) for each in zip(*(wall(costs[name]) for name in theirs), strict=True)]
+    packed, whole = cpu(costs["packed"]), cpu(costs["predict1"])
+    rows = {"PyTorch's network": on_one, "Ours in full precision": cpu(costs["full"])}
+    for name, own in (rows | {"Ours, packed": packed, "All of `predict`": whole}).items():
+        yield figure(f"{name}, CPU a function", [1000 * each / functions for each in own], " ms")
+    yield figure("PyTorch's network over ours", ratios(on_one, packed), least=5)
+    name = "PyTorch's network over all of `predict`"
+    yield figure(f"{name}, CPU on one core", ratios(on_one, whole), least=5)
+    yield figure(f"{name}, elapsed on two", ratios(on_two, wall(costs["predict2"])), least=5)
 
 
 def training(rig: Rig) -> Figures:
-    tasks: dict[str, Callable[[], float]] = {
-        "ours1": lambda: float(rig.networks("epoch1")),
-        "theirs1": partial(rig.ask_pytorch, "epoch", 1),
-        "ours2": lambda: float(rig.networks("epoch2")),
-        "theirs2": partial(rig.ask_pytorch, "epoch", 2),
-    }
-    times = rig.in_turns(5, tasks)
+    tasks = {}
+    for threads in 1, 2:
+        tasks[f"ours{threads}"] = partial(rig.ask_ours, f"epoch{threads}")
+        tasks[f"theirs{threads}"] = partial(rig.ask_pytorch, "epoch", threads)
+    times = {name: wall(costs) for name, costs in rig.in_turns(5, tasks).items()}
     for threads, name in (1, "one core"), (2, "two cores"):
         ours, theirs = times[f"ours{threads}"], times[f"theirs{threads}"]
         yield figure(f"An epoch, {name}", ours, " s")

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from timing import CORES, Words
+from timing import CORES, Cost, Words
 
 T = TypeVar("T")
 ROOT = Path(__file__).resolve().parents[2]
@@ -65,6 +65,9 @@ class Rig:
         command: Words = [self.probes / "speed_networks", task, model, LUA_MACRO, *self.lua]
         return subprocess.check_output(command, text=True)
 
+    def ask_ours(self, task: str) -> Cost:
+        return Cost(*map(float, self.networks(task).split()))
+
     @cached_property
     def pytorch(self) -> subprocess.Popen[str]:
         dump = self.scratch / "lua.jsonl"
@@ -75,10 +78,10 @@ class Rig:
             raise SystemExit("PyTorch did not start; name a Python that has it with --python")
         return child
 
-    def ask_pytorch(self, task: str, threads: int) -> float:
+    def ask_pytorch(self, task: str, threads: int) -> Cost:
         assert self.pytorch.stdin and self.pytorch.stdout
         print(task, threads, file=self.pytorch.stdin, flush=True)
-        return float(self.pytorch.stdout.readline())
+        return Cost(*map(float, self.pytorch.stdout.readline().split()))
 
     def close(self) -> None:
         if "pytorch" in vars(self):

@@ -4,7 +4,7 @@
 usage: research/parity/speed.py DUMP
 
 It checks that its answers and its loss are ours, and prints "ready". Each line of input is then a
-task and a number of threads, and is answered with the seconds that it took:
+task and a number of threads, and is answered with the elapsed and CPU seconds that it took:
   eager, script   every answer, a function at a time, without and with TorchScript
   epoch           a training epoch, in which the functions of a step are one graph
 
@@ -183,12 +183,12 @@ def main() -> None:
         task, threads = line.split()
         torch.set_num_threads(int(threads))
         network = load(head)
-        start = time.perf_counter()
+        wall, cpu = time.perf_counter(), time.process_time()
         if task == "epoch":
             train(network, head, batches)
         else:
             answer(forecasters[task], graphs)
-        print(time.perf_counter() - start, flush=True)
+        print(time.perf_counter() - wall, time.process_time() - cpu, flush=True)
 
 
 if __name__ == "__main__":
