@@ -101,22 +101,38 @@ struct SavedRun {
     Measured *functions;
 };
 
-/* The project may have moved, so only a file's own name counts. */
 static uint64_t version_key(const char *file, uint64_t hash)
 {
-    return hash_bytes(hash, file_name(file), strlen(file_name(file)));
+    return hash_bytes(hash, file, strlen(file));
 }
 
-static const SavedRun *index_run(Arena *arena, const Result *run)
+/* Where a file of the run is now, or NULL. The project may have moved or been copied, so a path
+ * outside `root` stands for the longest end of it that is there. */
+static const char *find_again(Arena *arena, const char *root, const char *path)
 {
+    const char *whole = file_resolve(arena, path);
+    if (whole && strncmp(whole, inside(arena, root, ""), strlen(inside(arena, root, ""))) == 0)
+        return whole;
+    for (const char *end = path; end; end = strchr(end + 1, '/'))
+        if (file_is_regular(inside(arena, root, end)))
+            return file_resolve(arena, inside(arena, root, end));
+    return whole;
+}
+
+static const SavedRun *index_run(Arena *arena, Arena *scratch, const char *home, const Result *run)
+{
+    const char *root = dirname(arena_string(scratch, home));
     SavedRun *saved = ARENA_NEW(arena, SavedRun, 1);
     saved->functions = ARENA_NEW(arena, Measured, run->functions.count);
     const char *cpu = arena_string(arena, run->cpu);
     for (size_t i = 0; i < run->functions.count; i++) {
         const FunctionResult *ran = &run->functions.items[i];
-        uint64_t key = version_key(ran->file, ran->hash);
-        if (!result_is_thin(ran))
-            map_slot(arena, &saved->places, &key, sizeof key, i);
+        const char *file =
+            ran->hash && !result_is_thin(ran) ? find_again(scratch, root, ran->file) : NULL;
+        if (!file)
+            continue;
+        uint64_t key = version_key(file, ran->hash);
+        map_slot(arena, &saved->places, &key, sizeof key, i);
         saved->functions[i] =
             (Measured){ran->origin, cpu, ran->shares,
                        fmin((double)ran->cycles / fmax((double)run->total->cycles, 1), 1)};
@@ -137,7 +153,7 @@ const SavedRun *home_open_run(Arena *arena, const char *home, StringList *warnin
                    result_read(&scratch, path, text.bytes, &run, &error);
     if (is_read && !run.total)
         error_at(&error, path, 0, "not a run of `measure`");
-    const SavedRun *saved = is_read && run.total ? index_run(arena, &run) : NULL;
+    const SavedRun *saved = is_read && run.total ? index_run(arena, &scratch, home, &run) : NULL;
     if (!saved)
         LIST_PUSH(arena, warnings,
                   arena_format(arena, "%s; `measure --save` replaces it", error_line(&error).text));
@@ -147,7 +163,7 @@ const SavedRun *home_open_run(Arena *arena, const char *home, StringList *warnin
 
 const Measured *home_measured(const SavedRun *run, const char *file, uint64_t hash)
 {
-    uint64_t key = version_key(file, hash);
+    uint64_t key = version_key(file ? file : "", hash);
     size_t place;
     return run && map_find(&run->places, &key, sizeof key, &place) ? &run->functions[place] : NULL;
 }
@@ -155,8 +171,11 @@ const Measured *home_measured(const SavedRun *run, const char *file, uint64_t ha
 void home_add_measurement(Arena *arena, const char *home, Result *forecast, StringList *warnings)
 {
     const SavedRun *run = home_open_run(arena, home, warnings);
-    for (size_t i = 0; i < forecast->functions.count; i++) {
+    const char *file = NULL;
+    for (size_t i = 0; run && i < forecast->functions.count; i++) {
         FunctionResult *function = &forecast->functions.items[i];
-        function->measured = home_measured(run, function->file, function->hash);
+        if (i == 0 || function->file != function[-1].file)
+            file = file_resolve(arena, function->file);
+        function->measured = home_measured(run, file, function->hash);
     }
 }

@@ -23,7 +23,8 @@ const char *home_save_measurement(Arena *arena, const char *home, const Result *
 /* The saved measurement, in `arena`; or NULL. What is wrong with it is only a warning. */
 typedef struct SavedRun SavedRun;
 const SavedRun *home_open_run(Arena *arena, const char *home, StringList *warnings);
-/* What `run`, which may be NULL, says of the function with this SourceFunction.hash; or NULL. */
+/* What `run` says of the function with this SourceFunction.hash; or NULL. `file` is from
+ * file_resolve. Either may be NULL. */
 const Measured *home_measured(const SavedRun *run, const char *file, uint64_t hash);
 /* Puts it beside each forecast whose function has not changed since. */
 void home_add_measurement(Arena *arena, const char *home, Result *forecast, StringList *warnings);
