@@ -5,20 +5,47 @@
 #include "source/lines.h"
 #include "toolchain/command_line.h"
 
+#include <ctype.h>
 #include <libgen.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { LARGEST_REMARKS = 256 << 20 };
 
+/* Whether `line` starts with a #line, or with a preprocessor's mark, that can be left out. */
+static bool renumbers(const char *line)
+{
+    line += strspn(line, " \t");
+    if (*line != '#' || !strchr("\n", line[strcspn(line, "*\\\n")]))
+        return false;
+    line += 1 + strspn(line + 1, " \t");
+    return isdigit((unsigned char)*line) || (strncmp(line, "line", 4) == 0 && isblank(line[4]));
+}
+
+/* A finding must be on the line that its reader sees. */
+static bool must_keep_lines(const TranslationRequest *request)
+{
+    for (const char *line = request->text.bytes; request->wants_remarks && line;
+         line = strchr(line, '\n'))
+        if (renumbers(line += *line == '\n'))
+            return true;
+    return false;
+}
+
 /* NULL if it needs a copy: a pipe has been read, and compilers do not take UTF-16. */
 static const char *readable_path(Arena *arena, const TranslationRequest *request)
 {
     const char *path = request->path;
     if (request->is_unsaved || strcmp(path, "-") == 0 || !file_is_regular(path) ||
-        memchr(request->text.bytes, 0, request->text.size))
+        memchr(request->text.bytes, 0, request->text.size) || must_keep_lines(request))
         return NULL;
     return strchr("-@", *path) ? arena_format(arena, "./%s", path) : path;
+}
+
+/* It lies deep, so that "../config.h" finds nothing beside our folder. */
+const char *translation_copy(Arena *arena, const Compiler *compiler, size_t number)
+{
+    return arena_format(arena, "%s/-/-/-/-/-/-/-/-/%zu.c", compiler->folder, number);
 }
 
 static const char *readable_copy(Arena *arena, const TranslationRequest *request, StringList *words,
@@ -30,9 +57,12 @@ static const char *readable_copy(Arena *arena, const TranslationRequest *request
     Buffer plain = {0};
     source_lines_read(arena, text.bytes, text.size, &lines);
     for (size_t i = 0; i < lines.lines.count; i++)
-        buffer_format(&plain, "%s\n", lines.lines.items[i]);
-    const char *copy = arena_format(arena, "%s/%zu.c", request->compiler->folder, request->number);
-    bool ok = file_write(copy, buffer_text(&plain), plain.size, error);
+        buffer_format(
+            &plain, "%s\n",
+            request->wants_remarks && renumbers(lines.lines.items[i]) ? "" : lines.lines.items[i]);
+    const char *copy = translation_copy(arena, request->compiler, request->number);
+    bool ok = folder_create(dirname(arena_string(arena, copy)), error) &&
+              file_write(copy, buffer_text(&plain), plain.size, error);
     buffer_free(&plain);
     LIST_PUSH(arena, words, "-iquote");
     LIST_PUSH(arena, words, dirname(arena_string(arena, path)));

@@ -21,6 +21,9 @@ typedef struct {
     const Witness *witness; /* from translation_witness, if witness_holds is to be asked; or NULL */
 } TranslationRequest;
 
+/* Where a text that is not compiled from its file is put. */
+const char *translation_copy(Arena *arena, const Compiler *compiler, size_t number);
+
 /* As witness_take, for the compile that translation_open would run. False for a text that is not
  * compiled from its file. */
 bool translation_witness(Arena *arena, const TranslationRequest *request, Witness *witness);

@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "toolchain/command_line.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -105,6 +106,22 @@ static void remove_folder(const void *folder)
     folder_remove(folder, &ignored);
 }
 
+/* No signal may end us between the folder and its janitor, nor end the janitor. */
+static bool make_folder(Arena *arena, Compiler *compiler, Error *error)
+{
+    const char *temporary = setting_or("TMPDIR", "/tmp");
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    compiler->folder = mkdtemp(arena_format(arena, "%s/perfcast-XXXXXX", temporary));
+    bool ok = compiler->folder
+                  ? process_start_janitor(remove_folder, compiler->folder, &compiler->janitor,
+                                          &compiler->lifeline, error)
+                  : error_system(error, temporary, "create a folder");
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return ok;
+}
+
 bool compiler_open(Arena *arena, const char *chosen, Compiler *compiler, Error *error)
 {
     *compiler = (Compiler){0};
@@ -115,13 +132,7 @@ bool compiler_open(Arena *arena, const char *chosen, Compiler *compiler, Error *
         return false;
     if (compiler->command.count == 0)
         return error_set(error, "the compiler's name is empty");
-    const char *temporary = setting_or("TMPDIR", "/tmp");
-    char *folder = arena_format(arena, "%s/perfcast-XXXXXX", temporary);
-    if (!mkdtemp(folder))
-        return error_system(error, temporary, "create a folder");
-    compiler->folder = folder;
-    return process_start_janitor(remove_folder, folder, &compiler->janitor, &compiler->lifeline,
-                                 error) &&
+    return make_folder(arena, compiler, error) &&
            file_write(in_folder(arena, compiler, "empty.c"), EMPTY_PROGRAM, strlen(EMPTY_PROGRAM),
                       error) &&
            identify(arena, compiler, error);
