@@ -25,7 +25,8 @@ typedef struct {
 static const char *describe_refusal(const Analysis *analysis, const Error *error)
 {
     const char *copy =
-        arena_format(analysis->arena, "%s/%d.c:", analysis->compiler.folder, BUFFER_NUMBER);
+        arena_format(analysis->arena,
+                     "%s:", translation_copy(analysis->arena, &analysis->compiler, BUFFER_NUMBER));
     const char *message = error->message, *found = strstr(message, copy);
     if (found)
         message = arena_format(analysis->arena, "%.*s%s:%s", (int)(found - message), message,
@@ -122,7 +123,7 @@ static json_t *explain_all(const Analysis *analysis, const Edition *edition)
 }
 
 /* Half-typed code does not compile. The saved file then speaks for the functions that are still as
- * it has them, so that the rest of the screen stays as it was. */
+ * it has them, so that the rest of the screen stays as it was; unless a type or a macro differs. */
 static void study(Analysis *analysis, Edition *buffer)
 {
     const char *path = analysis->document->path;
@@ -132,7 +133,9 @@ static void study(Analysis *analysis, Edition *buffer)
         saved.text = (Bytes){0};
     bool is_saved = have_same_text(buffer, &saved);
     if (!compile(analysis, buffer, BUFFER_NUMBER, !is_saved) && !is_saved && saved.text.bytes &&
-        read_edition(analysis, &saved) && compile(analysis, &saved, SAVED_NUMBER, false))
+        read_edition(analysis, &saved) &&
+        source_frame(saved.source) == source_frame(buffer->source) &&
+        compile(analysis, &saved, SAVED_NUMBER, false))
         edition = &saved;
     Outlet outlet = analysis->outlet;
     outlet.send(outlet.context,
@@ -148,9 +151,10 @@ static json_t *compare_with_commit(Analysis *analysis, Edition *buffer)
 {
     const Document *document = analysis->document;
     Edition old = {0};
-    if (!document->path || !analysis->compiler.folder ||
-        !revision_read(analysis->arena, "HEAD", document->path, analysis->compiler.folder,
-                       &old.text, &(Error){0}) ||
+    const char *path = document->context.real_path;
+    if (!path || !analysis->compiler.folder ||
+        !revision_read(analysis->arena, "HEAD", path, analysis->compiler.folder, &old.text,
+                       &(Error){0}) ||
         !read_edition(analysis, &old))
         return json_object();
     if (buffer->is_compiled && !have_same_text(buffer, &old))

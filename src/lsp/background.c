@@ -62,7 +62,7 @@ static void finish(Session *session, const char *failure)
         json_object_set_new(document->insights, INSIGHT_REFUSAL, json_string(failure));
         document->is_published = false;
     }
-    diagnostics_publish(session, document);
+    diagnostics_confirm(session, document);
     session_refresh(session);
     answer_waiters(session, document);
 }

@@ -76,10 +76,15 @@ static Change describe(const Comparison *comparison, size_t then, size_t now)
     Arena *arena = comparison->arena;
     Source *old = comparison->old->source, *new = comparison->new->source;
     FunctionDiff diff;
-    if (replay_both(comparison, source_function(new, now)->name, &diff))
-        return describe_verdict(comparison, &diff);
-    if (source_function(old, then)->hash == source_function(new, now)->hash)
-        return (Change){NULL, "Its source is as in the last commit."};
+    bool is_same = source_function(old, then)->hash == source_function(new, now)->hash;
+    if (replay_both(comparison, source_function(new, now)->name, &diff)) {
+        Change change = describe_verdict(comparison, &diff);
+        if (is_same && diff.verdict == VERDICT_UNCLEAR) /* as when only __LINE__ has moved */
+            change.brief = NULL;
+        return change;
+    }
+    if (is_same)
+        return (Change){NULL, "Its own text is as in the last commit."};
     return (Change){
         "changed since commit",
         arena_format(

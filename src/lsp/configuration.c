@@ -40,12 +40,6 @@ static void register_hints(Session *session)
                               HINTS_METHOD));
 }
 
-void configuration_apply(Session *session, Document *document)
-{
-    document_set_context(document, workspace_context(&session->workspace, document->path));
-    show_warnings(session, NULL);
-}
-
 static void reload(Session *session)
 {
     json_t *settings = json_object(), *earlier = session->warned;
@@ -63,6 +57,16 @@ static void reload(Session *session)
         session_refresh(session);
     json_decref(earlier);
     json_decref(settings);
+}
+
+void configuration_apply(Session *session, Document *document)
+{
+    document_set_context(document, workspace_context(&session->workspace, document->path));
+    show_warnings(session, NULL);
+    if (workspace_predates(&session->workspace, &document->context))
+        reload(session);
+    else
+        configuration_look(session);
 }
 
 static void take_settings(Session *session, json_t *settings)

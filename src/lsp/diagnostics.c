@@ -42,16 +42,29 @@ static json_t *list_diagnostics(const Session *session, Document *document)
     return diagnostics;
 }
 
+static void send_diagnostics(Session *session, Document *document)
+{
+    document->published_version = document->version;
+    session_notify(session, "textDocument/publishDiagnostics",
+                   json_pack("{ss sI sO}", "uri", document->uri, "version", document->version,
+                             "diagnostics", document->published));
+}
+
 void diagnostics_publish(Session *session, Document *document)
 {
     if (document->is_published)
         return;
-    json_t *diagnostics = list_diagnostics(session, document);
-    if (!json_equal(diagnostics, document->published))
-        session_notify(session, "textDocument/publishDiagnostics",
-                       json_pack("{ss sI sO}", "uri", document->uri, "version", document->version,
-                                 "diagnostics", diagnostics));
-    json_decref(document->published);
-    document->published = diagnostics;
+    json_t *earlier = document->published;
+    document->published = list_diagnostics(session, document);
     document->is_published = true;
+    if (!json_equal(earlier, document->published))
+        send_diagnostics(session, document);
+    json_decref(earlier);
+}
+
+void diagnostics_confirm(Session *session, Document *document)
+{
+    diagnostics_publish(session, document);
+    if (document->published_version != document->version)
+        send_diagnostics(session, document);
 }

@@ -164,7 +164,8 @@ Picture document_picture(Arena *arena, Document *document, size_t index)
         return picture;
     }
     insight_read_forecast(arena, forecast, function);
-    function->measured = home_measured(document->context.run, function->file, function->hash);
+    function->measured =
+        home_measured(document->context.run, document->context.real_path, function->hash);
     function->findings = document_findings(arena, document, index);
     picture.change =
         insight_read_change(insight_find(document->insights, INSIGHT_CHANGES, entry->digest));

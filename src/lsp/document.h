@@ -42,6 +42,7 @@ typedef struct Document {
 
     json_t *insights;
     json_t *published; /* the diagnostics that the editor has */
+    json_int_t published_version;
     bool is_published; /* they are up to date */
 
     /* For the background work: */

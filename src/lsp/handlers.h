@@ -11,7 +11,7 @@ Handler handle_settings_change, handle_folders_change, handle_files_change;
 /* Takes the client's answer to workspace/configuration. */
 void configuration_answered(Session *session, const json_t *result);
 void configuration_start(Session *session);
-/* Gives a document its context, and shows what went wrong with that. */
+/* Gives a document that has just been opened or saved its context. */
 void configuration_apply(Session *session, Document *document);
 /* Looks whether a file that matters has changed on disk. */
 void configuration_look(Session *session);
@@ -31,6 +31,8 @@ Handler handle_hover;
 json_t *diagnostic_of(Arena *arena, Document *document, const Finding *finding);
 /* Sends them if they have changed. */
 void diagnostics_publish(Session *session, Document *document);
+/* Also if they were sent for an earlier version: an editor may have dropped or moved those. */
+void diagnostics_confirm(Session *session, Document *document);
 
 /* actions.c */
 Handler handle_actions;

@@ -62,7 +62,6 @@ json_t *handle_open(Request *request)
         session->documents = document;
     }
     configuration_apply(session, document);
-    configuration_look(session);
     document->version = json_integer_value(json_at(item, "version"));
     take_text(request, document, text);
     note_edit(session, document, 0);
@@ -105,8 +104,8 @@ json_t *handle_save(Request *request)
         take_text(request, document, text);
         session_refresh(session);
     }
+    configuration_apply(session, document);
     note_edit(session, document, 0);
-    configuration_look(session);
     return NULL;
 }
 

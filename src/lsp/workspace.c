@@ -19,6 +19,7 @@ void workspace_reset(Workspace *workspace, const json_t *settings, const json_t 
 {
     workspace_free(workspace);
     Arena *arena = &workspace->arena;
+    workspace->since = time(NULL);
     workspace->settings = settings_read(arena, settings, &workspace->warnings);
     for (size_t i = 0; i < json_array_size(folders); i++) {
         const char *uri = json_string_value(json_object_get(json_array_get(folders, i), "uri"));
@@ -128,11 +129,11 @@ static void watch_commits(const Search *search, const char *folder)
 }
 
 /* Watches for all that may appear there. Returns the nearest compile commands, or NULL. */
-static const char *climb(const Search *search)
+static const char *climb(const Search *search, const char *start)
 {
     static const char *const PLACES[] = {DATABASE_NAME, "build/" DATABASE_NAME};
     const char *nearest = NULL;
-    for (const char *folder = search->folder, *last = ""; strcmp(folder, last) != 0;
+    for (const char *folder = start, *last = ""; strcmp(folder, last) != 0;
          last = folder, folder = dirname(arena_string(search->arena, folder))) {
         for (size_t i = 0; i < COUNT_OF(PLACES) && !nearest; i++) {
             const char *path = watch(search, folder, PLACES[i]);
@@ -227,10 +228,22 @@ Context workspace_context(Workspace *workspace, const char *path)
     search.folder = path ? dirname(arena_string(&context.arena, path)) : root ? root : "/";
     search.root = root ? root : search.folder;
     search.path = path ? path : join(&search, search.folder, "untitled.c");
-    choose_command(&search, climb(&search));
-    const char *home =
-        file_is_folder(search.folder) ? home_find(&context.arena, search.folder) : NULL;
+    context.real_path = path ? file_resolve(&context.arena, path) : NULL;
+    const char *real_folder = context.real_path
+                                  ? dirname(arena_string(&context.arena, context.real_path))
+                                  : search.folder;
+    const char *nearest = climb(&search, search.folder), *beyond = climb(&search, real_folder);
+    choose_command(&search, nearest ? nearest : beyond);
+    const char *home = file_is_folder(real_folder) ? home_find(&context.arena, real_folder) : NULL;
     choose_model(&search, home);
     context.run = home ? load_once(workspace, load_run, home) : NULL;
     return context;
+}
+
+bool workspace_predates(const Workspace *workspace, const Context *context)
+{
+    struct stat status;
+    return context->command.choice.lender && context->real_path &&
+           file_has_suffix(context->real_path, ".c") && stat(context->real_path, &status) == 0 &&
+           status.st_ctime >= workspace->since;
 }

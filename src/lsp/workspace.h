@@ -7,6 +7,8 @@
 #include "project/build.h"
 #include "project/home.h"
 
+#include <time.h>
+
 /* Zeroed needs workspace_reset. */
 typedef struct {
     Arena arena;
@@ -14,13 +16,15 @@ typedef struct {
     StringList roots;    /* the editor's folders */
     StringList warnings; /* for the user; whoever shows them empties it */
     Stamps watched;
-    Map places; /* by kind and path */
+    time_t since; /* when it was reset */
+    Map places;   /* by kind and path */
     LIST(const void *) loaded;
 } Workspace;
 
 /* How one file is read and forecast. It lasts until the workspace is reset. */
 typedef struct {
     Arena arena;
+    const char *real_path; /* with its links followed; NULL if there is no such file */
     Build build;
     BuildCommand command;
     SourceOptions options;
@@ -34,6 +38,9 @@ typedef struct {
 /* Forgets every file. `folders` is an array of WorkspaceFolder. */
 void workspace_reset(Workspace *workspace, const json_t *settings, const json_t *folders);
 void workspace_free(Workspace *workspace);
+
+/* Whether the file is so new that the compile commands may have passed over its entry. */
+bool workspace_predates(const Workspace *workspace, const Context *context);
 
 /* For the file at the absolute `path`, or for NULL a buffer that has none. What goes wrong is a
  * warning, and the rest serves without it. The caller frees the context's arena. */

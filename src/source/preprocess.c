@@ -10,6 +10,7 @@
 enum {
     DEEPEST_INCLUDE = 64,
     MOST_INCLUDES = 20000,
+    MOST_NOTED = 1000,
     HEADER_BYTES = 64 << 20,  /* of all headers together */
     DIRECTIVE_FUEL = 8 << 20, /* tokens, for headers and again for expansions in directives */
 };
@@ -113,6 +114,24 @@ typedef struct {
     bool quoted, next;
 } Include;
 
+static const char *path_beside(Preprocessor *state, const Header *from, const char *name)
+{
+    const char *slash = strrchr(from->path, '/');
+    int folder = slash ? (int)(slash + 1 - from->path) : 0;
+    return arena_format(&state->scratch, "%.*s%s", folder, from->path, name);
+}
+
+/* The build may yet make it. */
+static void note_missing(Preprocessor *state, const Header *from, Include include)
+{
+    Source *source = state->source;
+    if (include.quoted && source->headers.count < MOST_NOTED)
+        stamps_add(&source->arena, &source->headers, path_beside(state, from, include.name));
+    for (size_t i = 0; i < state->user_folders && source->headers.count < MOST_NOTED; i++)
+        stamps_add(&source->arena, &source->headers,
+                   arena_format(&state->scratch, "%s/%s", state->folders.items[i], include.name));
+}
+
 static Header *find_header(Preprocessor *state, const Header *from, Include include)
 {
     if (++state->includes > MOST_INCLUDES)
@@ -120,13 +139,9 @@ static Header *find_header(Preprocessor *state, const Header *from, Include incl
     if (include.name[0] == '/')
         return header_at(state, include.name, 0, false);
     Header *header = NULL;
-    if (include.quoted && !include.next) {
-        const char *slash = strrchr(from->path, '/');
-        int folder = slash ? (int)(slash + 1 - from->path) : 0;
-        header = header_at(
-            state, arena_format(&state->scratch, "%.*s%s", folder, from->path, include.name),
-            from->next_folder, from->is_system);
-    }
+    if (include.quoted && !include.next)
+        header = header_at(state, path_beside(state, from, include.name), from->next_folder,
+                           from->is_system);
     for (size_t i = include.next ? from->next_folder : 0; !header && i < state->folders.count; i++)
         header = header_at(
             state, arena_format(&state->scratch, "%s/%s", state->folders.items[i], include.name),
@@ -167,6 +182,8 @@ static void include_header(Preprocessor *state, const Header *from, Include incl
     Buffer builtin = {0};
     if ((!header || header->is_system) && predefined_header(&builtin, include.name))
         read_builtin(state, &builtin, true);
+    else if (!header && !from->is_system)
+        note_missing(state, from, include);
     buffer_free(&builtin);
     if (!header || header->once)
         return;

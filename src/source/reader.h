@@ -21,6 +21,7 @@ struct Source {
     const char *path;
     LIST(SourceEntry) entries;
     Stamps headers;
+    uint64_t frame;
     /* Kept from one reading to the next, until it has grown past `allowance` bytes: */
     Arena lasting;
     size_t allowance;

@@ -166,6 +166,23 @@ static void settle_entries(Reader *reader)
     source->entries.count = kept;
 }
 
+static uint64_t hash_frame(const Reader *reader)
+{
+    const SourceEntry *entry = reader->source->entries.items;
+    size_t left = reader->source->entries.count;
+    uint64_t hash = HASH_START;
+    bool in_directive = false;
+    for (size_t i = 0; i < reader->written.count; i++) {
+        const Token *token = &reader->written.items[i];
+        for (; left > 0 && entry->last < i; left--)
+            entry++;
+        in_directive = token->starts_line ? token_symbol(token) == '#' : in_directive;
+        if (in_directive || left == 0 || i < entry->definition.tokens.items[0].index)
+            hash = hash_bytes(hash, token->word->text, strlen(token->word->text) + 1);
+    }
+    return hash;
+}
+
 Source *source_create(void)
 {
     return heap_alloc(1, sizeof(Source));
@@ -205,6 +222,7 @@ bool source_read(Source *source, const char *path, const char *bytes, size_t siz
         settle_entries(&reader);
     else
         source->entries.count = 0;
+    source->frame = hash_frame(&reader);
     if (!source->allowance)
         source->allowance = 2 * arena_size(&source->lasting) + SPARE_BYTES;
     free(reader.written.items);
@@ -242,6 +260,11 @@ void source_close(Source *source)
     arena_free(&source->arena);
     arena_free(&source->lasting);
     free(source);
+}
+
+uint64_t source_frame(const Source *source)
+{
+    return source->frame;
 }
 
 const Stamps *source_headers(const Source *source)

@@ -50,8 +50,11 @@ bool source_read(Source *source, const char *path, const char *bytes, size_t siz
                  const SourceOptions *options, Error *error);
 void source_close(Source *source);
 
-/* The headers that it read, less the system's. */
+/* The headers that it read or missed, less the system's. */
 const Stamps *source_headers(const Source *source);
+
+/* A digest of its directives, and of all that stands outside its functions. */
+uint64_t source_frame(const Source *source);
 
 /* Definitions in file order, skipped ones too. They last until the next reading. */
 size_t source_function_count(const Source *source);

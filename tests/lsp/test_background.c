@@ -30,8 +30,8 @@ static void findings_come_by_themselves_and_follow_the_text(void **state)
 {
     (void)state;
     Client client = start_with("grid.c", GRID);
-    const json_t *finding = json_array_get(
-        json_at(client_await(&client, "textDocument/publishDiagnostics"), "diagnostics"), 0);
+    client_await(&client, "textDocument/publishDiagnostics");
+    const json_t *finding = json_array_get(client_diagnostics(&client), 0);
     assert_string_equal(text_at(finding, "code"), "column-order");
     assert_int_equal(json_integer_value(json_at(finding, "severity")), 3);
     assert_contains(text_at(finding, "message"), "\nFix: swap the loop");
@@ -70,6 +70,34 @@ static void half_typed_code_leaves_the_other_functions_alone(void **state)
     assert_contains(client_hover(&client, 8, 5), "half.c:9:");
     assert_contains(client_hover(&client, 8, 5), "Predicted from source for");
     assert_int_equal(line_of_finding(&client), 6);
+    client_edit(&client, 1, 0, 3, "char");
+    client_settle(&client);
+    assert_contains(client_lenses(&client), "2: Back-End Bound (predicted from source): ");
+    assert_int_equal(line_of_finding(&client), -1);
+    client_stop(&client);
+}
+
+static void a_buffer_is_compiled_as_its_author_sees_it(void **state)
+{
+    (void)state;
+    scratch_file("top/stray.h", "\n");
+    scratch_file("temporary/stray.h", "#error\n");
+    need_x86_64();
+    assert_int_equal(run_shell("mkdir top/src").status, 0);
+    Client client = client_start("export TMPDIR=$PWD/temporary; " SERVER, ABLE, NO_PAUSE);
+    client_open(&client, "top/src/a.c",
+                "#include \"../stray.h\"\n#include \"later.h\"\n#line 90 \"a.y\"\n" GRID);
+    client_settle(&client);
+    assert_contains(client_hover(&client, 4, 6), "later.h: No such file");
+    scratch_file("top/src/later.h", "\n");
+    client_await(&client, "workspace/codeLens/refresh");
+    while (line_of_finding(&client) < 0)
+        client_await(&client, "textDocument/publishDiagnostics");
+    assert_int_equal(line_of_finding(&client), 8);
+    client_edit(&client, 0, 0, 0, " ");
+    client_settle(&client);
+    const json_t *latest = client_latest(&client, "textDocument/publishDiagnostics");
+    assert_int_equal(json_integer_value(json_at(latest, "version")), 2);
     client_stop(&client);
 }
 
@@ -112,6 +140,8 @@ static void changes_since_the_last_commit(void **state)
     Client client = start_with("repository/grid.c", text);
     assert_int_equal(
         run_shell("cd repository && git init -q && git add . && " GIT "commit -qm a").status, 0);
+    assert_int_equal(run_shell("ln -s repository/grid.c link.c").status, 0);
+    client_open(&client, "link.c", text);
     client_settle(&client);
     assert_contains(client_hover(&client, 1, 6), "as in the last commit");
     client_edit(&client, 5, 12, 10, "grid[c][r]");
@@ -149,6 +179,10 @@ static void a_saved_run_replaces_a_forecast_until_the_function_changes(void **st
     assert_contains(client_hover(&client, 0, 5), "These figures are simulated, on skylake-server");
     client_edit(&client, 4, 7, 1, "1");
     assert_contains(client_lenses(&client), "(predicted from source)");
+    const char *text = read_text(scratch_path("measured/run.c"));
+    scratch_file("measured/other/run.c", text);
+    client_open(&client, "measured/other/run.c", text);
+    assert_contains(client_lenses(&client), "(predicted");
     client_stop(&client);
 }
 
@@ -265,6 +299,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(findings_come_by_themselves_and_follow_the_text),
         cmocka_unit_test(half_typed_code_leaves_the_other_functions_alone),
+        cmocka_unit_test(a_buffer_is_compiled_as_its_author_sees_it),
         cmocka_unit_test(an_action_suppresses_a_finding),
         cmocka_unit_test(changes_since_the_last_commit),
         cmocka_unit_test(a_saved_run_replaces_a_forecast_until_the_function_changes),

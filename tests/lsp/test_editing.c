@@ -169,6 +169,25 @@ static void changes_on_disk_are_noticed(void **state)
     client_stop(&client);
 }
 
+static void a_save_finds_response_files_and_new_files(void **state)
+{
+    (void)state;
+    scratch_file("late/compile_commands.json",
+                 "[{\"directory\": \".\", \"file\": \"a.c\", \"command\": \"cc\"},"
+                 "{\"directory\": \".\", \"file\": \"b.c\", \"command\": \"cc @b.rsp\"}]");
+    scratch_file("late/a.c", TWO_WAYS);
+    scratch_file("late/b.rsp", "-DFAST");
+    Client client = client_start(SERVER, "", "");
+    client_open(&client, "late/a.c", TWO_WAYS);
+    scratch_file("late/b.c", TWO_WAYS);
+    client_open(&client, "late/b.c", TWO_WAYS);
+    assert_contains(client_lenses(&client), "1: ");
+    scratch_file("late/b.rsp", "-O2");
+    client_tell(&client, "textDocument/didSave", "{'textDocument': {'uri': '%s'}}", client.uri);
+    assert_contains(client_lenses(&client), "3: ");
+    client_stop(&client);
+}
+
 static void far_lenses_wait_until_they_are_resolved(void **state)
 {
     (void)state;
@@ -282,6 +301,7 @@ int main(void)
         cmocka_unit_test(hints_are_short_and_only_on_request),
         cmocka_unit_test(settings_are_followed_and_checked),
         cmocka_unit_test(changes_on_disk_are_noticed),
+        cmocka_unit_test(a_save_finds_response_files_and_new_files),
         cmocka_unit_test(far_lenses_wait_until_they_are_resolved),
         cmocka_unit_test(random_edits_give_the_answers_of_a_fresh_text),
     };
