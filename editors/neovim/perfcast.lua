@@ -29,6 +29,16 @@ local function request_lenses(buffer)
   end)
 end
 
+-- Neovim 0.12.2 takes the spent timer of an earlier edit for a pending request, and skips the refresh.
+local function on_native_refresh(...)
+  for _, lenses in pairs(vim.tbl_get(vim.lsp, "_capability", "all", "codelens", "active") or {}) do
+    if lenses.timer and not lenses.timer:is_active() then
+      lenses.timer = nil
+    end
+  end
+  return vim.lsp.handlers["workspace/codeLens/refresh"](...)
+end
+
 local function on_refresh(_, _, context)
   for _, buffer in ipairs(vim.lsp.get_buffers_by_client_id(context.client_id)) do
     request_lenses(buffer)
@@ -63,7 +73,7 @@ local function configure(options, root)
     capabilities = capabilities,
     init_options = settings,
     settings = settings,
-    handlers = { ["workspace/codeLens/refresh"] = not native_lenses and on_refresh or nil },
+    handlers = { ["workspace/codeLens/refresh"] = native_lenses and on_native_refresh or on_refresh },
     on_attach = show_lenses,
   }
 end

@@ -5,7 +5,7 @@ import { findProgram, NEUTRAL_FOLDER } from "./program";
 
 const settings = () => vscode.workspace.getConfiguration("perfcast");
 
-const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
 function serverArguments(): string[] {
   if (!vscode.workspace.isTrusted) return ["lsp", "--source-only"];
