@@ -29,7 +29,8 @@ lint: configure
 	@scripts/setup --lint
 	@scripts/lint $(BUILD)
 	@scripts/lint-python $(BUILD)
-	@scripts/lint-javascript $(BUILD)
+	@scripts/lint-javascript
+	@luacheck --quiet --std luajit --globals vim -- editors/neovim tests/editors
 
 format:
 	@scripts/lint --format

@@ -42,7 +42,7 @@ end
 
 function M.start()
   channel = vim.fn.jobstart({ vim.v.progpath, "--clean", "-n", "--embed", "--headless" }, { rpc = true })
-  M.lua("vim.cmd('set columns=160 lines=40 nomore')")
+  M.lua("vim.cmd('set columns=240 lines=40 nomore')")
   M.lua(ANSWER_MENUS)
 end
 

@@ -1,5 +1,5 @@
 -- A session in Neovim with the set-up of editors/neovim; test_neovim.c runs it. Each step starts where
--- the one before ended. With WITH_CLANGD=1, clangd serves the same buffer.
+-- the one before ended. With WITH_CLANGD=1, from Neovim 0.11, clangd serves the same buffer.
 local nvim = dofile(vim.env.ROOT .. "/tests/editors/driver.lua")
 
 local LENS = "%(predicted[^)]*%): %d+%% Retiring[^\n]*"
@@ -107,7 +107,7 @@ step("an edit changes the forecast, and ends its finding", function()
   local before = tonumber(nvim.see(retiring .. "[^\n]* 1 finding"))
   nvim.type([[:8s/\[row\]\[column\]/[column][row]/<CR>]])
   nvim.await("a better forecast", function()
-    local after = tonumber(nvim.screen():match(LENS):match(retiring))
+    local after = tonumber((nvim.screen():match(LENS) or ""):match(retiring))
     return after and after > before and not diagnostic("perfcast", 8)
   end)
 end)
