@@ -31,7 +31,7 @@ find_text 'unsigned mix'
 await shows 'Back-End Bound|Retiring'
 run eldoc-doc-buffer
 await shows 'mix.?: Back-End Bound'
-await shows 'Retiring +(█|░)+ +[0-9]+%'
+await shows 'Back-End +[0-9]+% .*█'
 press C-x 1
 if emacs --batch -l eglot --eval "(kill-emacs (if (fboundp 'eglot-inlay-hints-mode) 0 1))" 2>/dev/null; then
     await shows 'predicted R[0-9]+ F[0-9]+'

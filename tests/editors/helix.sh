@@ -17,7 +17,7 @@ press Space k
 await shows '\[1/2\] clangd'
 press M-n
 await shows 'fill: Back-End Bound'
-await shows 'Retiring +(█|░)+ +[0-9]+%'
+await shows 'Back-End +[0-9]+% .*█'
 press Escape
 await lacks 'Back-End Bound'
 

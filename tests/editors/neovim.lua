@@ -77,7 +77,7 @@ step("a finding's place is right after non-ASCII text", function()
 end)
 
 step("so is that of a hover", function()
-  hover(4, "fill", "fill`?: Back%-End Bound.*Retiring +[█░]+ +%d+%%.*80%% intervals")
+  hover(4, "fill", "fill`?: Back%-End Bound.*\nRetiring +%d+%%.*█.*80%% intervals")
 end)
 
 step("and that of an edit", function()

@@ -146,6 +146,10 @@ const STEPS = {
     const flags = /(-O\d[^,]*), for demo.c/.exec(await message.innerText())[1];
     await message.getByRole("button", { name: "Copy" }).click();
     await code.until("the flags on the clipboard", async () => flags === await code.page.evaluate("navigator.clipboard.readText()"));
+    await act("Source Action...", "recommend compiler flags");
+    await (await code.notification("Predicted speed")).getByRole("button", { name: "Why?" }).click();
+    await code.see(".monaco-dialog-box", "nothing was run");
+    await code.page.keyboard.press("Escape");
   },
 
   async "the report opens from the palette, and from a code action"() {
