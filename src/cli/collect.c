@@ -6,6 +6,7 @@
 #include "cli/folder_options.h"
 #include "learn/sweep.h"
 #include "learn/sweep_build.h"
+#include "measure/host.h"
 #include "records/json.h"
 
 #include <math.h>
@@ -286,6 +287,8 @@ static bool run_collect(Invocation *invocation)
         return false;
     if (request.uses_slurm)
         return use_slurm(invocation, &recipes, &request);
+    if (settings->until == STAGE_LABEL && !host_check_x86_64("collecting", invocation->error))
+        return false;
     recipes = shard_recipes(invocation->arena, settings->shard, &recipes, sweeps);
     return sweeps ? sweep(invocation, &recipes, settings, &request.sweeps)
                   : label(invocation, &recipes, settings);

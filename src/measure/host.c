@@ -76,6 +76,15 @@ Host host_identify(const char *vendor, uint32_t signature)
     return host;
 }
 
+bool host_check_x86_64(const char *work, Error *error)
+{
+    struct utsname system;
+    if (uname(&system) != 0 || strcmp(system.machine, "x86_64") == 0)
+        return true;
+    error_set(error, "%s needs an x86-64 machine, and this one is %s", work, system.machine);
+    return error_hint(error, "`perfcast predict` works on any machine");
+}
+
 Host host_detect(void)
 {
 #ifdef __x86_64__

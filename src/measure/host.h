@@ -23,6 +23,9 @@ typedef struct {
     bool is_virtual;   /* a hypervisor says that it is there */
 } Host;
 
+/* Fails on any other machine, and says that `work`, as in "tuning", needs one. */
+bool host_check_x86_64(const char *work, Error *error);
+
 Host host_detect(void);
 /* From the vendor's string of CPUID leaf 0, and the signature in EAX of leaf 1. */
 Host host_identify(const char *vendor, uint32_t signature);

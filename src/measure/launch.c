@@ -5,13 +5,13 @@
 #include "base/process.h"
 #include "base/resource.h"
 #include "binary/binary.h"
+#include "measure/host.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 static const char *search_path(Arena *arena, const char *name)
@@ -30,12 +30,8 @@ static const char *search_path(Arena *arena, const char *name)
 
 const char *launch_find_tracer(Arena *arena, Error *error)
 {
-    struct utsname system;
-    if (uname(&system) == 0 && strcmp(system.machine, "x86_64") != 0) {
-        error_set(error, "measuring needs an x86-64 machine, and this one is %s", system.machine);
-        error_hint(error, "`perfcast predict` works on any machine");
+    if (!host_check_x86_64("measuring", error))
         return NULL;
-    }
     if (!search_path(arena, "valgrind")) {
         error_set(error, "measuring needs Valgrind, which is not on PATH");
         error_hint(error, "install it, on Debian with `apt-get install valgrind`");

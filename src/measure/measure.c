@@ -34,6 +34,8 @@ static bool choose_method(Arena *arena, Method *method, Error *error)
         error_set(error, "%s applies to simulation, not to counters", option);
         return error_hint(error, "leave it out, or use --backend simulated");
     }
+    if (!host_check_x86_64("measuring", error))
+        return false;
     if (request->backend != BACKEND_SIMULATED && !option) {
         Error obstacle;
         if (counters_check(&method->host, &obstacle) == COUNTERS_WORK) {

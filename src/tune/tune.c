@@ -168,9 +168,9 @@ bool tune_run(Arena *arena, const TuneRequest *request, Tuning *tuning, Error *e
     Lessons lessons = {0};
     Trimmed trimmed;
     *tuning = (Tuning){0};
-    bool ok = request_check_build(arena, request, error) && process_guard(error) &&
-              open_tuner(&tuner, error) && tuner_start(&tuner, error) && plan(&tuner, error) &&
-              fetch_best(&tuner, error) &&
+    bool ok = request_check_build(arena, request, error) && host_check_x86_64("tuning", error) &&
+              process_guard(error) && open_tuner(&tuner, error) && tuner_start(&tuner, error) &&
+              plan(&tuner, error) && fetch_best(&tuner, error) &&
               (!request->dataset || lessons_gather(&tuner, &lessons, error)) &&
               search_run(&tuner, effects, error) && trim_best(&tuner, effects, &trimmed, error) &&
               conclude(&tuner, &trimmed, tuning, error) &&
