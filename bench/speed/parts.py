@@ -1,5 +1,6 @@
 """The parts of the benchmark. Within one, the things compared take turns."""
 
+import functools
 import json
 import os
 import shutil
@@ -38,14 +39,18 @@ def count_functions(rig: Rig, files: list[Path]) -> int:
 
 
 def gcc(rig: Rig) -> Figures:
-    for name, files, rounds in ("Lua", rig.lua, 5), ("sqlite3.c", [rig.sqlite], 2):
+    """GCC takes a minute over sqlite3.c, so one run of that stands for every round."""
+    for name, files in ("Lua", rig.lua), ("sqlite3.c", [rig.sqlite]):
         ours = partial(run, rig.predict(files, "--source-only"))
         theirs = partial(run, ["gcc", "-O2", "-w", "-c", LUA_MACRO, *files])
         functions = count_functions(rig, files)
-        costs = rig.in_turns(rounds, {"ours": ours, "gcc": theirs, "again": ours})
-        times = {who: cpu(own) for who, own in costs.items()}
+        once = len(files) == 1
+        tasks: dict[str, Callable[[], Cost]] = {"ours": ours, "gcc": theirs, "again": ours}
+        if once:
+            tasks["gcc"] = functools.cache(theirs)
+        times = {who: cpu(own) for who, own in rig.in_turns(3 if once else 5, tasks).items()}
         each = [1000 * seconds / functions for seconds in times["ours"]]
-        yield figure(f"{name}: `gcc -O2 -c`, CPU", times["gcc"], " s")
+        yield figure(f"{name}: `gcc -O2 -c`, CPU", times["gcc"][: 1 if once else None], " s")
         yield figure(f"{name}: from source, CPU for each of {functions:,} functions", each, " ms")
         yield figure(f"{name}: that over GCC's", ratios(times["ours"], times["gcc"]), most=0.1)
         yield figure(f"{name}: that over itself", ratios(times["ours"], times["again"]))
