@@ -35,6 +35,11 @@ perfcast_module(pipeline records Zydis::Zydis)
 perfcast_module(nn base PkgConfig::JANSSON)
 target_compile_options(nn PRIVATE $<$<NOT:$<BOOL:${PERFCAST_SANITIZE}>>:-O3>
   -fno-math-errno -fno-trapping-math -ffp-contract=off)
+if(PERFCAST_SANITIZE)
+  # Sanitizers slow these twentyfold. The plain kernels are checked in their place.
+  set_source_files_properties(src/nn/isa_avx2.c src/nn/isa_avx512.c src/nn/isa_neon.c
+    PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all")
+endif()
 perfcast_module(measure binary pipeline records source)
 perfcast_module(whatif binary pipeline)
 perfcast_module(forecast nn records source toolchain whatif)

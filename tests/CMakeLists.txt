@@ -29,3 +29,7 @@ target_compile_definitions(test_install_tree PRIVATE
   EXAMPLE_CC="${CMAKE_C_COMPILER} ${example_flags}")
 
 add_subdirectory(fuzz)
+
+add_test(NAME nn_ggnn_plain COMMAND test_nn_ggnn *packed*)
+add_test(NAME nn_layers_plain COMMAND test_nn_layers)
+set_tests_properties(nn_ggnn_plain nn_layers_plain PROPERTIES ENVIRONMENT PERFCAST_KERNELS=plain)

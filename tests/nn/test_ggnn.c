@@ -207,8 +207,11 @@ static void a_batch_changes_no_bit_of_an_answer(void **state)
     }
 }
 
-int main(void)
+/* An argument is a pattern for the names of the tests to run. */
+int main(int count, char **words)
 {
+    if (count > 1)
+        cmocka_set_test_filter(words[1]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gradients_match_finite_differences),
         cmocka_unit_test(gradients_match_across_tiles),
