@@ -93,7 +93,7 @@ static void what_cannot_be_a_label_is_refused(void **state)
     assert_refused(run_shell(LABEL "gamma.csv --source delta --data bad"), "24 are not defined");
     assert_refused(run_shell(LABEL "gamma.csv --source gamma --data bad --name a/b"), "no slash");
     assert_refused(run_shell("perfcast label gamma.csv --source gamma --data bad"), "--cpu");
-    assert_refused(run_shell("perfcast predict gamma --format json |"
+    assert_refused(run_shell("perfcast predict gamma --source-only --format json |"
                              "perfcast label - --source gamma --data bad"),
                    "a forecast cannot be a label");
     assert_int_not_equal(run_shell("test -e bad").status, 0);

@@ -210,7 +210,7 @@ static void test_refuses_bad_usage(void **state)
     assert_refused(collect("usage", "other"), "no recipe 'other'");
     assert_refused(collect("usage", "--corpus nowhere"), "nowhere/packages");
     assert_refused(collect("usage", "-- tiny"), "without --");
-    assert_refused(collect("usage", "--work a:b"), "cannot have a ':'");
+    assert_refused(collect("usage", "--work a:b --until build"), "cannot have a ':'");
     assert_refused(collect("usage", "--until later"), "fetch|build|label");
 }
 
