@@ -20,16 +20,14 @@ uint64_t file_stamp(const char *path)
 
 void stamps_add(Arena *arena, Stamps *stamps, const char *path)
 {
-    for (size_t i = 0; i < stamps->count; i++)
-        if (strcmp(stamps->items[i].path, path) == 0)
-            return;
-    LIST_PUSH(arena, stamps, (Stamp){arena_string(arena, path), file_stamp(path)});
+    if (++*map_slot(arena, &stamps->paths, path, strlen(path), 0) == 1)
+        LIST_PUSH(arena, &stamps->list, (Stamp){arena_string(arena, path), file_stamp(path)});
 }
 
 bool stamps_hold(const Stamps *stamps)
 {
-    for (size_t i = 0; i < stamps->count; i++)
-        if (file_stamp(stamps->items[i].path) != stamps->items[i].stamp)
+    for (size_t i = 0; i < stamps->list.count; i++)
+        if (file_stamp(stamps->list.items[i].path) != stamps->list.items[i].stamp)
             return false;
     return true;
 }

@@ -1,7 +1,7 @@
 /* Noticing that a file has changed, without reading it. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/map.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -16,7 +16,11 @@ typedef struct {
     uint64_t stamp;
 } Stamp;
 
-typedef LIST(Stamp) Stamps;
+/* Zeroed is empty. */
+typedef struct {
+    LIST(Stamp) list;
+    Map paths;
+} Stamps;
 
 /* Notes how `path` is now, unless it is among them. */
 void stamps_add(Arena *arena, Stamps *stamps, const char *path);

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "base/process.h"
+#include "base/stamp.h"
 #include "support/support.h"
 
 #include <signal.h>
@@ -123,6 +124,18 @@ static void lines_that_are_added_at_once_all_stay(void **state)
     assert_int_equal(strtol(run_shell("sort -u lines | wc -l").out, NULL, 10), LINES + 1);
 }
 
+static void a_watched_file_keeps_its_first_stamp(void **state)
+{
+    (void)state;
+    Stamps stamps = {0};
+    const char *path = scratch_path("watched");
+    stamps_add(test_arena(), &stamps, path);
+    assert_true(stamps_hold(&stamps));
+    stamps_add(test_arena(), &stamps, scratch_file("watched", ""));
+    assert_int_equal(stamps.list.count, 1);
+    assert_false(stamps_hold(&stamps));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +147,7 @@ int main(void)
         cmocka_unit_test(a_time_limit_ends_the_command_and_its_children),
         cmocka_unit_test(a_link_to_nowhere_is_followed_and_a_loop_is_refused),
         cmocka_unit_test(lines_that_are_added_at_once_all_stay),
+        cmocka_unit_test(a_watched_file_keeps_its_first_stamp),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
