@@ -102,7 +102,7 @@ static Header *header_at(Preprocessor *state, const char *path, size_t next_fold
                            (size_t)status.st_size};
         Source *source = state->source;
         if (!is_system)
-            LIST_PUSH(&source->arena, &source->headers,
+            LIST_PUSH(&source->arena, &source->headers.list,
                       (Stamp){arena_string(&source->arena, path), header->stamp});
         LIST_PUSH(state->arena, &state->headers, header);
     }
@@ -125,9 +125,9 @@ static const char *path_beside(Preprocessor *state, const Header *from, const ch
 static void note_missing(Preprocessor *state, const Header *from, Include include)
 {
     Source *source = state->source;
-    if (include.quoted && source->headers.count < MOST_NOTED)
+    if (include.quoted && source->headers.list.count < MOST_NOTED)
         stamps_add(&source->arena, &source->headers, path_beside(state, from, include.name));
-    for (size_t i = 0; i < state->user_folders && source->headers.count < MOST_NOTED; i++)
+    for (size_t i = 0; i < state->user_folders && source->headers.list.count < MOST_NOTED; i++)
         stamps_add(&source->arena, &source->headers,
                    arena_format(&state->scratch, "%s/%s", state->folders.items[i], include.name));
 }
