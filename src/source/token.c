@@ -41,7 +41,7 @@ void words_init(Words *words, Arena *arena)
     }
 }
 
-Word *words_add(Words *words, const char *text, size_t size, WordKind kind)
+static Word *look_up(Words *words, const char *text, size_t size, WordKind kind)
 {
     size_t place = *map_slot(words->arena, &words->places, text, size, words->all.count);
     if (place == words->all.count) {
@@ -55,12 +55,18 @@ Word *words_add(Words *words, const char *text, size_t size, WordKind kind)
     return words->all.items[place];
 }
 
-const Token *span_at(TokenSpan span, size_t index)
+Word *words_add(Words *words, const char *text, size_t size, WordKind kind)
 {
-    static const Word NOTHING = {.text = "", .standard = "", .kind = WORD_END};
-    static const Token END = {.word = (Word *)&NOTHING};
-    return index < span.count ? &span.items[index] : &END;
+    if (size != 1)
+        return look_up(words, text, size, kind);
+    Word **letter = &words->letters[(unsigned char)*text];
+    if (!*letter)
+        *letter = look_up(words, text, size, kind);
+    return *letter;
 }
+
+static const Word no_word = {.text = "", .standard = "", .kind = WORD_END};
+const Token token_past_end = {.word = (Word *)&no_word};
 
 TokenSpan span_slice(TokenSpan span, size_t start, size_t end)
 {
@@ -89,17 +95,17 @@ size_t *span_pair_brackets(Arena *arena, TokenSpan span)
     size_t *partners = ARENA_NEW(arena, size_t, span.count);
     LIST(size_t) open = {0};
     for (size_t i = 0; i < span.count; i++) {
-        const Token *token = &span.items[i];
+        char symbol = token_symbol(&span.items[i]);
         partners[i] = NO_TOKEN;
-        if (token_in(token, "([{")) {
+        if (symbol == '(' || symbol == '[' || symbol == '{') {
             LIST_PUSH(arena, &open, i);
-        } else if (token_in(token, ")]}") && open.count) {
-            size_t place = find_opener(span, open.items, open.count, token_symbol(token));
+        } else if ((symbol == ')' || symbol == ']' || symbol == '}') && open.count) {
+            size_t place = find_opener(span, open.items, open.count, symbol);
             if (place != NO_TOKEN) {
                 partners[i] = open.items[place];
                 partners[open.items[place]] = i;
                 open.count = place;
-            } else if (token_symbol(token) == '}') {
+            } else if (symbol == '}') {
                 open.count = 0;
             }
         }

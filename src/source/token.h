@@ -63,6 +63,7 @@ typedef struct {
     Arena *arena;
     Map places;
     LIST(Word *) all;
+    Word *letters[256]; /* those of one byte, which half of all tokens are */
 } Words;
 
 /* Starts a table that knows the keywords. Its words live in `arena`. */
@@ -71,7 +72,12 @@ void words_init(Words *words, Arena *arena);
 Word *words_add(Words *words, const char *text, size_t size, WordKind kind);
 
 /* The token at `index`, or one of kind WORD_END for any index outside the span. */
-const Token *span_at(TokenSpan span, size_t index);
+static inline const Token *span_at(TokenSpan span, size_t index)
+{
+    extern const Token token_past_end;
+    return index < span.count ? &span.items[index] : &token_past_end;
+}
+
 TokenSpan span_slice(TokenSpan span, size_t start, size_t end);
 /* For each token, the index of the bracket that pairs with it, or NO_TOKEN. Braces pair whatever
  * lies between them, so one unclosed parenthesis upsets nothing else. */
@@ -95,7 +101,10 @@ static inline bool token_is(const Token *token, const char *text)
 /* Whether it is one of the punctuators in `symbols`. */
 static inline bool token_in(const Token *token, const char *symbols)
 {
-    while (*symbols && *symbols != token->word->symbol)
+    char symbol = token->word->symbol;
+    if (!symbol)
+        return false;
+    while (*symbols && *symbols != symbol)
         symbols++;
     return *symbols;
 }
