@@ -36,9 +36,10 @@ format:
 	@scripts/lint --format
 
 # A build that is there is not configured again, so that `sudo make install` leaves it to its owner.
+# zsh and dash do not expand the tilde in PREFIX=~/.local.
 install: $(if $(CMAKE_FLAGS),configure,$(if $(wildcard $(BUILD)/build.ninja),,configure))
 	@cmake --build $(BUILD) --target product
-	@cmake --install $(BUILD) --prefix "$(PREFIX)"
+	@cmake --install $(BUILD) --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
 
 deb: configure
 	@scripts/setup --deb
