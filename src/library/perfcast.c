@@ -8,6 +8,7 @@
 #include <assert.h>
 #include <dlfcn.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,6 +69,18 @@ static bool open_compiler(Arena *arena, Compiler *compiler, Error *error)
     return ok;
 }
 
+/* The janitor is left only for a crash. It was forked beside the program's other threads, so it may
+ * wait for ever in an allocator that one of them had locked. */
+static void close_compiler(const Compiler *compiler)
+{
+    Error ignored;
+    if (compiler->folder)
+        folder_remove(compiler->folder, &ignored);
+    if (compiler->janitor > 0)
+        kill(compiler->janitor, SIGKILL);
+    compiler_close(compiler);
+}
+
 static bool run_method(Arena *arena, PerfcastMethod method, PredictRequest request, Result *result,
                        StringList *warnings, Error *error)
 {
@@ -84,7 +97,7 @@ static bool run_method(Arena *arena, PerfcastMethod method, PredictRequest reque
         request.compiler = &compiler;
         ok = project_predict(arena, &request, result, warnings, error);
     }
-    compiler_close(&compiler);
+    close_compiler(&compiler);
     return ok;
 }
 

@@ -200,6 +200,8 @@ static void threads_share_a_model(void **state)
     (void)state;
     need_x86_64();
     enum { THREADS = 6 };
+    scratch_file("temporary/.keep", "");
+    setenv("TMPDIR", scratch_path("temporary"), 1);
     PerfcastMethod methods[] = {PERFCAST_FORECAST_SOURCE, PERFCAST_FORECAST_COMPILED};
     pthread_t threads[THREADS];
     PerfcastResult *alone[] = {analyze_demo(methods[0]), analyze_demo(methods[1])};
@@ -214,6 +216,7 @@ static void threads_share_a_model(void **state)
     }
     perfcast_result_free(alone[0]);
     perfcast_result_free(alone[1]);
+    assert_string_equal(run_shell("ls temporary").out, "");
 }
 
 int main(void)
