@@ -78,7 +78,7 @@ typedef struct {
     bool returns;
     /* The entry, which is empty if no known instruction is there, and then the rest by address. */
     LIST(CfgBlock) blocks;
-    LIST(FlowEdge) edges;  /* by `from`; no two join the same blocks */
+    LIST(FlowEdge) edges; /* by `from`; no two join the same blocks */
     LIST(CallEdge) calls;
     LIST(CfgLoop) loops;  /* each after the one around it */
     LIST(uint32_t) order; /* the blocks in reverse postorder, so each after its dominator */
