@@ -83,7 +83,7 @@ static Token take(Expander *expander)
     return token;
 }
 
-static void emit(Expander *expander, Token token)
+static inline void emit(Expander *expander, Token token)
 {
     expander->nesting += token_in(&token, "{[") - (token_in(&token, "}]") && expander->nesting);
     LIST_PUSH(expander->arena, expander->out, token);
@@ -385,6 +385,9 @@ void expand_macros(Arena *arena, Words *words, TokenSpan tokens, ExpandMode mode
     Work work = {.words = words, .fuel = fuel};
     Expander expander = {.work = &work, .mode = mode, .input = tokens, .arena = arena, .out = out};
     while (expander.at < tokens.count)
-        expand_use(&expander);
+        if (mode != EXPAND_ALL && tokens.items[expander.at].word->macros.count == 0)
+            emit(&expander, tokens.items[expander.at++]);
+        else
+            expand_use(&expander);
     arena_free(&work.scratch);
 }

@@ -186,6 +186,7 @@ bool lexer_next(Lexer *lexer, Token *token)
         count_joined_lines(lexer);
         *token = (Token){
             .line = lexer->line, .spaced = lexer->at > before, .starts_line = !lexer->in_line};
+        lexer->start = lexer->at;
         Spelling spelling = scan_token(lexer);
         for (size_t i = 1; spelling.kind == WORD_STRING && i < spelling.size; i++)
             lexer->line += spelling.text[i] == '\n';

@@ -7,8 +7,8 @@
 typedef struct {
     Words *words;
     SourceText source;
-    bool directives_only; /* passes over the other lines, as for a header */
-    const char *at;
+    bool directives_only;   /* passes over the other lines, as for a header */
+    const char *at, *start; /* the latter of the last token */
     size_t joins_passed;
     int line;
     bool in_line, in_directive;

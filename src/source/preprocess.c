@@ -38,8 +38,8 @@ typedef struct {
     Words *words;
     StringList folders;
     size_t user_folders;
-    Map header_places;
-    LIST(Header *) headers;
+    Map header_places, path_places;
+    LIST(Header *) headers, found;
     LIST(PushedMacro) pushed;
     RegionList regions;
     int line; /* in the user's file */
@@ -84,7 +84,7 @@ static void read_builtin(Preprocessor *state, const Buffer *directives, bool is_
 }
 
 /* Only a regular file with something in it is ever opened: a pipe or a device might never end. */
-static Header *header_at(Preprocessor *state, const char *path, size_t next_folder, bool is_system)
+static Header *look_at(Preprocessor *state, const char *path, size_t next_folder, bool is_system)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
@@ -107,6 +107,16 @@ static Header *header_at(Preprocessor *state, const char *path, size_t next_fold
         LIST_PUSH(state->arena, &state->headers, header);
     }
     return state->headers.items[place];
+}
+
+/* The system is asked about each path once. */
+static Header *header_at(Preprocessor *state, const char *path, size_t next_folder, bool is_system)
+{
+    size_t place =
+        *map_slot(state->arena, &state->path_places, path, strlen(path), state->found.count);
+    if (place == state->found.count)
+        LIST_PUSH(state->arena, &state->found, look_at(state, path, next_folder, is_system));
+    return state->found.items[place];
 }
 
 typedef struct {
@@ -313,6 +323,8 @@ static void run_directive(Preprocessor *state, Reading *reading, TokenSpan line)
 {
     const Token *name = span_at(line, 1);
     TokenSpan rest = span_slice(line, 2, line.count);
+    if (reading->region != 0 && *name->word->text != 'i' && *name->word->text != 'e')
+        return; /* it is switched off, and no conditional */
     arena_reset(&state->scratch);
     if (token_among(name, "if ifdef ifndef")) {
         LIST_PUSH(state->arena, &reading->open, (Conditional){.outer = reading->region});

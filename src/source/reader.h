@@ -3,6 +3,7 @@
 
 #include "source/definition.h"
 #include "source/header_cache.h"
+#include "source/relex.h"
 #include "source/source.h"
 
 #include <tree_sitter/api.h>
@@ -27,5 +28,6 @@ struct Source {
     size_t allowance;
     Words words;
     HeaderCache cache;
+    Lexed lexed;
     TSParser *parser; /* made on first use */
 };

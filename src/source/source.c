@@ -4,21 +4,21 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/random.h"
 #include "source/expand.h"
 #include "source/language.h"
-#include "source/lexer.h"
 #include "source/preprocess.h"
 #include "source/reader.h"
 
 #include <assert.h>
 #include <stdlib.h>
 
-enum { MOST_TOKENS = 4 << 20, BASE_FUEL = 4 << 20, FUEL_PER_TOKEN = 4, SPARE_BYTES = 4 << 20 };
+enum { BASE_FUEL = 4 << 20, FUEL_PER_TOKEN = 4, SPARE_BYTES = 4 << 20 };
 
 typedef struct {
     Source *source;
     Arena scratch;
-    TokenList written; /* on the heap */
+    TokenList written;
     size_t fuel;
 } Reader;
 
@@ -30,20 +30,11 @@ static bool lex_file(Reader *reader, const char *bytes, size_t size, Error *erro
     SourceText text;
     if (!decode_source(&reader->scratch, bytes, size, &text))
         return error_at(error, path, 0, "not C source: it holds binary data");
-    Lexer lexer = lexer_start(&reader->source->words, text);
-    TokenList *written = &reader->written;
-    for (Token token; lexer_next(&lexer, &token);) {
-        if (written->count == MOST_TOKENS)
-            return error_at(error, path, 0, "too large to read: over %d tokens", MOST_TOKENS);
-        if (written->count == written->capacity) {
-            written->capacity = 2 * written->capacity + 1024;
-            written->items = heap_resize(written->items, written->capacity, sizeof token);
-        }
-        token.index = written->count;
-        written->items[written->count++] = token;
-    }
-    arena_free(&reader->scratch);
-    reader->fuel = BASE_FUEL + FUEL_PER_TOKEN * written->count;
+    Source *source = reader->source;
+    if (!lexed_update(&source->lexed, &source->words, &reader->scratch, text))
+        return error_at(error, path, 0, "too large to read: over %d tokens", MOST_TOKENS);
+    reader->written = source->lexed.tokens;
+    reader->fuel = BASE_FUEL + FUEL_PER_TOKEN * reader->written.count;
     return true;
 }
 
@@ -52,8 +43,8 @@ static uint64_t hash_entry(const Reader *reader, const SourceEntry *entry)
 {
     uint64_t hash = HASH_START;
     for (size_t i = entry->first; i <= entry->last; i++) {
-        const char *text = span_at(TOKEN_SPAN(reader->written), i)->word->text;
-        hash = hash_bytes(hash, text, strlen(text) + 1);
+        const Word *word = span_at(TOKEN_SPAN(reader->written), i)->word;
+        hash = hash_bytes(hash, word->text, word->size + 1);
     }
     /* One use of a macro may make several functions. */
     TokenSpan tokens = entry->definition.tokens;
@@ -166,6 +157,11 @@ static void settle_entries(Reader *reader)
     source->entries.count = kept;
 }
 
+static uint64_t mix(uint64_t digest, uint64_t hash)
+{
+    return random_next(&(Random){digest ^ hash});
+}
+
 static uint64_t hash_frame(const Reader *reader)
 {
     const SourceEntry *entry = reader->source->entries.items;
@@ -178,7 +174,7 @@ static uint64_t hash_frame(const Reader *reader)
             entry++;
         in_directive = token->starts_line ? token_symbol(token) == '#' : in_directive;
         if (in_directive || left == 0 || i < entry->definition.tokens.items[0].index)
-            hash = hash_bytes(hash, token->word->text, strlen(token->word->text) + 1);
+            hash = mix(hash, token->word->hash);
     }
     return hash;
 }
@@ -196,13 +192,15 @@ static void forget_reading(Source *source)
     source->headers = (Stamps){0};
     if (arena_size(&source->lasting) >= source->allowance) {
         arena_free(&source->lasting);
+        lexed_free(&source->lexed);
         words_init(&source->words, &source->lasting);
         source->cache = (HeaderCache){&source->words};
         source->allowance = 0;
     }
     for (size_t i = 0; i < source->words.all.count; i++) {
         Word *word = source->words.all.items[i];
-        *word = (Word){word->text, word->standard, word->kind, word->symbol};
+        *word =
+            (Word){word->text, word->standard, word->hash, word->size, word->kind, word->symbol};
     }
 }
 
@@ -225,7 +223,6 @@ bool source_read(Source *source, const char *path, const char *bytes, size_t siz
     source->frame = hash_frame(&reader);
     if (!source->allowance)
         source->allowance = 2 * arena_size(&source->lasting) + SPARE_BYTES;
-    free(reader.written.items);
     arena_free(&reader.scratch);
     return ok;
 }
@@ -259,6 +256,7 @@ void source_close(Source *source)
         ts_parser_delete(source->parser);
     arena_free(&source->arena);
     arena_free(&source->lasting);
+    lexed_free(&source->lexed);
     free(source);
 }
 
@@ -296,8 +294,7 @@ uint64_t source_digest(const Source *source, size_t index)
         const Token *token = &definition->tokens.items[i];
         uint32_t place = (uint32_t)(token->line - function->line) << 3 | token->spaced << 2 |
                          token->starts_line << 1 | token->word->names_type;
-        digest = hash_bytes(digest, token->word->text, strlen(token->word->text) + 1);
-        digest = hash_bytes(digest, &place, sizeof place);
+        digest = mix(digest + place, token->word->hash);
     }
     return digest;
 }

@@ -44,7 +44,8 @@ Source *source_open(const char *path, const SourceOptions *options, Error *error
 /* One with no functions yet. */
 Source *source_create(void);
 /* Puts another file, or another version, in its place, just as source_parse would read it. That is
- * quicker, since headers that have not changed are not read again. A failure leaves no functions.
+ * quicker, since the lines and headers that have not changed are not lexed again. A failure leaves
+ * no functions.
  */
 bool source_read(Source *source, const char *path, const char *bytes, size_t size,
                  const SourceOptions *options, Error *error);

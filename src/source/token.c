@@ -1,5 +1,7 @@
 #include "source/token.h"
 
+#include "base/hash.h"
+
 /* "A=B" gives keyword A the standard spelling B. */
 static const struct {
     WordKind kind;
@@ -47,6 +49,8 @@ static Word *look_up(Words *words, const char *text, size_t size, WordKind kind)
     if (place == words->all.count) {
         Word *word = ARENA_NEW(words->arena, Word, 1);
         word->standard = word->text = arena_copy(words->arena, text, size);
+        word->hash = hash_bytes(HASH_START, text, size);
+        word->size = size;
         word->kind = kind;
         if (kind == WORD_PUNCTUATOR && size == 1)
             word->symbol = text[0];

@@ -33,6 +33,8 @@ typedef struct Macro Macro;
 typedef struct {
     const char *text;
     const char *standard; /* the spelling that the grammar knows: "const" for "__const__" */
+    uint64_t hash;        /* of its text */
+    size_t size;          /* likewise */
     WordKind kind;
     char symbol;          /* a punctuator of one character, or 0 */
     bool names_type;      /* somewhere in the file */
@@ -101,12 +103,12 @@ static inline bool token_is(const Token *token, const char *text)
 /* Whether it is one of the punctuators in `symbols`. */
 static inline bool token_in(const Token *token, const char *symbols)
 {
-    char symbol = token->word->symbol;
-    if (!symbol)
-        return false;
-    while (*symbols && *symbols != symbol)
-        symbols++;
-    return *symbols;
+    bool found = false;
+    size_t count = strlen(symbols);
+#pragma GCC unroll 16 /* `symbols` is a constant, so this is a few comparisons and no branch */
+    for (size_t i = 0; i < count; i++)
+        found |= token->word->symbol == symbols[i];
+    return found;
 }
 
 static inline bool token_is_name(const Token *token)
