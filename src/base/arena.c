@@ -2,6 +2,7 @@
  * bytes are poisoned and allocations are kept apart, so overruns inside a chunk are caught. */
 #include "base/arena.h"
 
+#include <malloc.h>
 #include <stdalign.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -59,6 +60,14 @@ void *heap_resize(void *memory, size_t count, size_t size)
     if (!resized)
         out_of_memory();
     return resized;
+}
+
+void heap_keep_freed(void)
+{
+#ifdef M_TRIM_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, 2 * LARGEST_STEP);
+    mallopt(M_TRIM_THRESHOLD, 8 * LARGEST_STEP);
+#endif
 }
 
 static void add_chunk(Arena *arena, size_t at_least)

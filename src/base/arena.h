@@ -61,3 +61,6 @@ void strings_append(Arena *arena, StringList *list, const StringList *more);
 /* calloc and realloc that abort when memory runs out, for what no arena's lifetime fits. */
 void *heap_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *heap_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+/* Has malloc keep some tens of megabytes that are freed, for a command that takes and frees as much
+ * again and again. Otherwise the system must clear each page anew. */
+void heap_keep_freed(void);

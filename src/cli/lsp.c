@@ -42,6 +42,7 @@ static bool run(Invocation *invocation)
     if (isatty(STDIN_FILENO))
         progress_note("perfcast: this is for an editor to start; Ctrl-D ends it");
     drop_relative_folders(invocation->arena);
+    heap_keep_freed();
     signal(SIGPIPE, SIG_IGN);
     invocation->gate_failed = !server_run(STDIN_FILENO, STDOUT_FILENO, server);
     return true;

@@ -101,6 +101,7 @@ static bool run(Invocation *invocation)
         return invocation_misuse(invocation, "-o would overwrite the compilation database %s",
                                  invocation->output);
 
+    heap_keep_freed();
     Result result;
     StringList warnings = {0};
     regime_parse(workload, &request.regime);
