@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measures the speed of forecasts and of training, each beside its yardstick.
 
-Run it with nothing else running. It prints a table for each part, as docs/figures.md has them. Parts
-that this build has finished are kept in BUILD/speed.json and not run again. Exits with 1 if a
+Run it with nothing else running. It prints a table for each part, as docs/figures.md has them.
+Parts that this build has finished are kept in BUILD/speed.json and not run again. Exits with 1 if a
 target is missed.
 """
 
