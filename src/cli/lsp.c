@@ -3,7 +3,6 @@
 #include "cli/command.h"
 #include "lsp/server.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -43,7 +42,6 @@ static bool run(Invocation *invocation)
         progress_note("perfcast: this is for an editor to start; Ctrl-D ends it");
     drop_relative_folders(invocation->arena);
     heap_keep_freed();
-    signal(SIGPIPE, SIG_IGN);
     invocation->gate_failed = !server_run(STDIN_FILENO, STDOUT_FILENO, server);
     return true;
 }

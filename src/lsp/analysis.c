@@ -2,7 +2,6 @@
 
 #include "forecast/forecast.h"
 #include "lsp/changes.h"
-#include "measure/host.h"
 #include "project/explain.h"
 #include "project/revision.h"
 #include "records/json.h"
@@ -169,9 +168,8 @@ void analyze(Document *document, const char *compiler, bool wants_changes, Outle
 {
     Arena arena = {0};
     Error error;
-    Host host = host_detect();
     Analysis analysis = {&arena, document, outlet,
-                         .premises = {host_choose_cpu(&arena, &host, CPU_DEFAULT, &error)}};
+                         .premises = {cpu_find(&arena, CPU_DEFAULT, &error)}};
     analysis.has_compiler = compiler_open(&arena, compiler, &analysis.compiler, &error);
     if (!analysis.has_compiler)
         analysis.refusal = arena_string(&arena, error_line(&error).text);

@@ -152,11 +152,10 @@ json_t *contents_range(Contents *contents, Span span)
 bool contents_change(Contents *contents, const json_t *change, Error *error)
 {
     const json_t *range = json_object_get(change, "range"), *text = json_object_get(change, "text");
-    Span start = {0}, end = {.start = contents->size};
+    Span start, end;
     if (!json_is_string(text))
         return error_set(error, "an edit has no text");
-    if (range && !json_is_null(range) &&
-        !(contents_locate(contents, json_object_get(range, "start"), &start) &&
+    if (!(contents_locate(contents, json_object_get(range, "start"), &start) &&
           contents_locate(contents, json_object_get(range, "end"), &end)))
         return error_set(error, "an edit has no valid range");
     if (start.line > 0 && !reach(contents, start.line - 1))

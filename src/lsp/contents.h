@@ -21,7 +21,7 @@ typedef struct {
 } Span;
 
 void contents_set(Contents *contents, const char *bytes, size_t size);
-/* Carries out one of didChange's changes. Fails, and changes nothing, if it does not fit. */
+/* Carries out a change that has a range. Fails, and changes nothing, if it does not fit. */
 bool contents_change(Contents *contents, const json_t *change, Error *error);
 void contents_free(Contents *contents);
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "records/json.h"
 #include "report/looks.h"
+#include "report/prose.h"
 
 #include <math.h>
 #include <string.h>
@@ -124,11 +125,7 @@ static const char *quote(Card *card, int line)
     Contents *contents = &card->document->contents;
     Span span = contents_code(contents, (size_t)line - 1);
     char *code = arena_copy(card->arena, contents->bytes + span.start, span.end - span.start);
-    for (char *tab = code; (tab = strchr(tab, '\t'));)
-        *tab = ' ';
-    size_t size = text_prefix_size(code, QUOTE_WIDTH);
-    return text_printable(
-        card->arena, arena_format(card->arena, "%.*s%s", (int)size, code, code[size] ? "..." : ""));
+    return prose_quote(card->arena, code, QUOTE_WIDTH);
 }
 
 static void put_lines(Card *card)

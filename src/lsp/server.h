@@ -10,6 +10,6 @@ typedef struct {
 } ServerOptions;
 
 /* Serves one client until that says `exit` or goes away, and returns whether it asked for a
- * shutdown first. SIGPIPE must be ignored. Unless it is source-only it forks, so it must be the
- * process's only thread. */
+ * shutdown first. SIGPIPE must not end the process. Unless it is source-only it forks, so it must
+ * be the process's only thread. */
 bool server_run(int input, int output, ServerOptions options);

@@ -169,7 +169,7 @@ static bool plan(const Search *search, Error *error)
     if (!build_command(search->arena, &context->build, search->path, &context->command, error))
         return false;
     StringList words = arguments_list(search->arena, &context->command.arguments);
-    context->level = arguments_optimize(&context->command.arguments) ? LEVEL_O2 : LEVEL_O0;
+    context->level = build_level(&context->command);
     context->options = (SourceOptions){0};
     context->key = HASH_START;
     for (size_t i = 0; i < words.count; i++)

@@ -78,7 +78,7 @@ bool project_adapt(Arena *arena, const AdaptRequest *request, Model *adapted, Fo
                        arena_format(arena, "%s/%s", program.source, set.labels.items[0].file),
                        &command, error))
         return false;
-    set.level = arguments_optimize(&command.arguments) ? LEVEL_O2 : LEVEL_O0;
+    set.level = build_level(&command);
     Recipe recipe = {file_name(program.source), .source = program.source};
     Dataset dataset = {.cpu = set.cpu, .origin = set.origin};
     dataset_add(arena, &dataset, &(Map){0}, &recipe, &set);

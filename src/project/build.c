@@ -53,6 +53,11 @@ bool build_command(Arena *arena, const Build *build, const char *path, BuildComm
     return true;
 }
 
+Level build_level(const BuildCommand *command)
+{
+    return arguments_optimize(&command->arguments) ? LEVEL_O2 : LEVEL_O0;
+}
+
 /* A long command goes on over several lines, since a note is cut at a few thousand bytes. */
 static void show_words(Arena *arena, const char *label, const StringList *words)
 {

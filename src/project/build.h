@@ -1,6 +1,7 @@
 /* How each of a user's files is compiled: what its build says, under what the user said. */
 #pragma once
 
+#include "records/labels.h"
 #include "toolchain/database.h"
 
 /* Read-only once open, so threads may share it. */
@@ -30,6 +31,9 @@ typedef struct {
  * database, since that is what the build then gets, and 2 without one. */
 bool build_command(Arena *arena, const Build *build, const char *path, BuildCommand *command,
                    Error *error);
+
+/* The level whose forecast serves for it. */
+Level build_level(const BuildCommand *command);
 
 /* Says on standard error where the command for `file` comes from, and what of it is used. */
 void build_show(const Build *build, const char *file, const BuildCommand *command);

@@ -33,7 +33,7 @@ static bool plan_file(Arena *arena, const PredictRequest *request, const char *p
         return false;
     if (request->verbose)
         build_show(&request->build, input_name(path), command);
-    part->level = arguments_optimize(&command->arguments) ? LEVEL_O2 : LEVEL_O0;
+    part->level = build_level(command);
     return read_options(arena, &command->arguments, &part->options, error) ||
            error_place(error, database_path(request->build.database), command->choice.line);
 }

@@ -25,12 +25,7 @@ static void put_bold(const Page *page, const char *text)
 static const char *quote(Page *page, const FunctionResult *function, int line)
 {
     const char *text = sources_line(&page->sources, function->file, line);
-    char *copy = arena_string(page->arena, text ? text + strspn(text, " \t") : "");
-    for (char *tab = copy; (tab = strchr(tab, '\t'));)
-        *tab = ' ';
-    size_t size = text_prefix_size(copy, QUOTE_WIDTH);
-    return text_printable(
-        page->arena, arena_format(page->arena, "%.*s%s", (int)size, copy, copy[size] ? "..." : ""));
+    return prose_quote(page->arena, text ? text + strspn(text, " \t") : "", QUOTE_WIDTH);
 }
 
 static void put_field(const Page *page, const char *label, const char *text)

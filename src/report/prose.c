@@ -48,6 +48,16 @@ static const char *skipped_line(Arena *arena, const Skipped *skipped)
     return arena_format(arena, "  %s: %s", place, skipped->reason);
 }
 
+const char *prose_quote(Arena *arena, const char *code, int width)
+{
+    char *copy = arena_string(arena, code);
+    for (char *tab = copy; (tab = strchr(tab, '\t'));)
+        *tab = ' ';
+    size_t size = text_prefix_size(copy, width);
+    return text_printable(arena,
+                          arena_format(arena, "%.*s%s", (int)size, copy, copy[size] ? "..." : ""));
+}
+
 void prose_put_skipped(Buffer *out, const Skipped *skipped, size_t count, bool wraps,
                        const char *rest)
 {
