@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.24)
+cmake_minimum_required(VERSION 3.22)
 project(perfcast VERSION 0.1.0 LANGUAGES C)
 
 option(PERFCAST_TESTS "Build the tests" ON)

@@ -10,9 +10,10 @@ set_target_properties(perfcast PROPERTIES EXPORT_NAME program)
 set_target_properties(library PROPERTIES EXPORT_NAME perfcast)
 install(TARGETS perfcast library EXPORT targets RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(FILES ${models} DESTINATION lib/perfcast)
+install(DIRECTORY ${PERFCAST_RESOURCES}/rules DESTINATION lib/perfcast)
 if(TARGET tracer)
   install(TARGETS tracer DESTINATION lib/perfcast/tracer)
-  install(FILES src/measure/tracer/COPYING DESTINATION lib/perfcast/tracer)
+  install(FILES ${PERFCAST_RESOURCES}/tracer/COPYING DESTINATION lib/perfcast/tracer)
 endif()
 
 install(FILES include/perfcast.h DESTINATION include)
@@ -38,6 +39,10 @@ install(FILES ${packaging}/completion.zsh DESTINATION share/zsh/site-functions R
 
 file(READ ${PROJECT_SOURCE_DIR}/LICENSE licence)
 file(READ ${grammar_dir}/package/LICENSE grammar_licence)
+if(TARGET tracer)
+  file(READ ${packaging}/copyright-tracer.in tracer_notice)
+  string(CONFIGURE "${tracer_notice}" tracer_notice @ONLY)
+endif()
 configure_file(${packaging}/copyright.in ${staged}/copyright @ONLY)
 install(FILES README.md ${staged}/copyright DESTINATION share/doc/perfcast)
 install(DIRECTORY docs examples DESTINATION share/doc/perfcast

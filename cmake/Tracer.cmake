@@ -1,16 +1,89 @@
 # The Valgrind tool behind `perfcast measure`. It is a static executable of its own that holds
 # Valgrind's core, so it has no C library and takes none of our sanitizers.
+#
+# Valgrind promises its tools no stable interface, so the tracer is first built on trial. If that
+# fails, all else is still built, and the program keeps the reason for `doctor` and `measure`.
 
+option(PERFCAST_REQUIRE_TRACER "Stop if the tracer cannot be built" OFF)
+
+file(GLOB tracer_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/measure/tracer/*.c)
+set(tracer_definitions
+  -DVGA_amd64=1 -DVGO_linux=1 -DVGP_amd64_linux=1 -DVGPV_amd64_linux_vanilla=1)
+set(tracer_options
+  -std=gnu17 -O2 -ffreestanding -fno-pie -fno-stack-protector -fno-strict-aliasing -fno-sanitize=all)
+# The routines of Valgrind's that the tracer replaces.
+set(tracer_wraps vgPlain_di_notify_mmap h_generic_calc_MAddF32 h_generic_calc_MAddF64)
+
+# The system's Valgrind may have changed since the last look.
+unset(__pkg_config_checked_VALGRIND CACHE)
 pkg_check_modules(VALGRIND QUIET valgrind)
-if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$" OR NOT VALGRIND_FOUND)
-  message(WARNING "`perfcast measure` will not work: its tracer needs x86-64 and Valgrind.")
+if(VALGRIND_FOUND)
+  pkg_get_variable(tracer_address valgrind valt_load_address)
+  list(TRANSFORM tracer_wraps PREPEND -Wl,--wrap=)
+  set(tracer_link_options -static -nodefaultlibs -nostartfiles -fno-sanitize=all -Wl,-u,_start
+    -Wl,--build-id=none -Wl,-Ttext-segment=${tracer_address} ${tracer_wraps})
+  find_library(gcc_support gcc-sup-amd64-linux PATHS ${VALGRIND_LIBRARY_DIRS}
+    NO_DEFAULT_PATH NO_CACHE)
+  set(tracer_libraries ${VALGRIND_LDFLAGS})
+  if(gcc_support)
+    list(APPEND tracer_libraries ${gcc_support})
+  endif()
+  find_file(tool_header pub_tool_tooliface.h PATHS ${VALGRIND_INCLUDE_DIRS} NO_DEFAULT_PATH NO_CACHE)
+endif()
+
+# Sets `trial_error` to the first error of a trial build. A success is remembered.
+function(try_tracer)
+  set(key "${VALGRIND_VERSION} ${VALGRIND_PREFIX} ${CMAKE_C_FLAGS} ${CMAKE_EXE_LINKER_FLAGS}")
+  if(key STREQUAL PERFCAST_TRACER_TRIED)
+    return()
+  endif()
+  try_compile(PERFCAST_TRACER_BUILDS ${PROJECT_BINARY_DIR}/tracer-trial SOURCES ${tracer_sources}
+    CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${PROJECT_SOURCE_DIR}/src;${VALGRIND_INCLUDE_DIRS}"
+    COMPILE_DEFINITIONS ${tracer_definitions} ${tracer_options} -w -DPERFCAST_VERSION=0
+    LINK_OPTIONS ${tracer_link_options} LINK_LIBRARIES ${tracer_libraries} OUTPUT_VARIABLE log)
+  if(PERFCAST_TRACER_BUILDS)
+    set(PERFCAST_TRACER_TRIED "${key}" CACHE INTERNAL "What the tracer last built with")
+    return()
+  endif()
+  file(WRITE ${PROJECT_BINARY_DIR}/tracer.log "${log}")
+  string(REGEX MATCH "(error: |undefined reference|cannot find )[^\n]*" first "${log}")
+  string(SUBSTRING "${first}" 0 300 first)
+  set(trial_error "it does not build with Valgrind ${VALGRIND_VERSION} (${first})" PARENT_SCOPE)
+endfunction()
+
+set(obstacle "")
+set(remedy "install the packages that scripts/setup names")
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  set(obstacle "it needs x86-64")
+  set(remedy "use an x86-64 machine")
+elseif(NOT VALGRIND_FOUND)
+  set(obstacle "pkg-config found no Valgrind")
+elseif(NOT tool_header)
+  set(obstacle "Valgrind ${VALGRIND_VERSION} was installed without its headers for tools")
+else()
+  try_tracer()
+  if(trial_error)
+    set(obstacle "${trial_error}")
+    set(remedy "see tracer.log in the build folder; or name another Valgrind in PKG_CONFIG_PATH")
+  endif()
+endif()
+
+string(REGEX REPLACE "[\\\"]" "\\\\\\0" quoted_obstacle "${obstacle}")
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/tracer_build.h @ONLY CONTENT [[
+/* Why the build has no tracer, or "" if it has one; and what to do about it. */
+#define TRACER_OBSTACLE "@quoted_obstacle@"
+#define TRACER_REMEDY "@remedy@"
+]])
+target_include_directories(measure PRIVATE ${PROJECT_BINARY_DIR}/generated)
+if(obstacle)
+  if(PERFCAST_REQUIRE_TRACER)
+    message(FATAL_ERROR "The tracer cannot be built: ${obstacle}.")
+  endif()
+  message(WARNING "`perfcast measure` will not simulate, since its tracer cannot be built: "
+    "${obstacle}. To mend that, ${remedy}.")
   return()
 endif()
 
-pkg_get_variable(tracer_address valgrind valt_load_address)
-find_library(VALGRIND_GCC_SUPPORT gcc-sup-amd64-linux HINTS ${VALGRIND_LIBRARY_DIRS})
-
-file(GLOB tracer_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/measure/tracer/*.c)
 add_executable(tracer ${tracer_sources})
 set_target_properties(tracer PROPERTIES
   OUTPUT_NAME tracer-amd64-linux
@@ -18,18 +91,19 @@ set_target_properties(tracer PROPERTIES
   C_EXTENSIONS ON)
 target_include_directories(tracer PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(tracer SYSTEM PRIVATE ${VALGRIND_INCLUDE_DIRS})
-target_compile_definitions(tracer PRIVATE PERFCAST_VERSION="${PROJECT_VERSION}"
-  VGA_amd64=1 VGO_linux=1 VGP_amd64_linux=1 VGPV_amd64_linux_vanilla=1)
-target_compile_options(tracer PRIVATE
-  -O2 -ffreestanding -fno-pie -fno-stack-protector -fno-strict-aliasing -fno-sanitize=all
+target_compile_definitions(tracer PRIVATE PERFCAST_VERSION="${PROJECT_VERSION}" ${tracer_definitions})
+target_compile_options(tracer PRIVATE ${tracer_options}
   -Wall -Wextra -Wshadow -Wmissing-prototypes $<$<BOOL:${PERFCAST_WERROR}>:-Werror>)
-target_link_options(tracer PRIVATE
-  -static -nodefaultlibs -nostartfiles -fno-sanitize=all "SHELL:-u _start"
-  LINKER:--build-id=none LINKER:-Ttext-segment=${tracer_address}
-  LINKER:--wrap=vgPlain_di_notify_mmap
-  LINKER:--wrap=h_generic_calc_MAddF32 LINKER:--wrap=h_generic_calc_MAddF64)
-target_link_libraries(tracer PRIVATE ${VALGRIND_LDFLAGS}
-  $<$<BOOL:${VALGRIND_GCC_SUPPORT}>:${VALGRIND_GCC_SUPPORT}>)
-file(COPY ${PROJECT_SOURCE_DIR}/src/measure/tracer/COPYING DESTINATION ${PERFCAST_RESOURCES}/tracer)
-
+target_link_options(tracer PRIVATE ${tracer_link_options})
+target_link_libraries(tracer PRIVATE ${tracer_libraries})
 add_dependencies(perfcast tracer)
+
+# Our part is GPL-2.0-or-later. The linked tracer takes the licence of Valgrind's core.
+if(VALGRIND_VERSION VERSION_LESS 3.26)
+  set(tracer_gpl_version 2)
+  set(tracer_licence ${PROJECT_SOURCE_DIR}/src/measure/tracer/COPYING)
+else()
+  set(tracer_gpl_version 3)
+  set(tracer_licence ${PROJECT_SOURCE_DIR}/packaging/GPL-3.0)
+endif()
+configure_file(${tracer_licence} ${PERFCAST_RESOURCES}/tracer/COPYING COPYONLY)

@@ -6,6 +6,7 @@
 #include "base/resource.h"
 #include "binary/binary.h"
 #include "measure/host.h"
+#include "tracer_build.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -32,9 +33,14 @@ const char *launch_find_tracer(Arena *arena, Error *error)
 {
     if (!host_check_x86_64("measuring", error))
         return NULL;
+    if (*TRACER_OBSTACLE) {
+        error_set(error, "perfcast was built without its tracer: %s", TRACER_OBSTACLE);
+        error_hint(error, "%s, and build perfcast again", TRACER_REMEDY);
+        return NULL;
+    }
     if (!search_path(arena, "valgrind")) {
         error_set(error, "measuring needs Valgrind, which is not on PATH");
-        error_hint(error, "install it, on Debian with `apt-get install valgrind`");
+        error_hint(error, "install your system's valgrind package");
         return NULL;
     }
     return resource_find(arena, "tracer", error);

@@ -4,9 +4,9 @@
  * every line that they would have seen. */
 #include "measure/tracer/tracer.h"
 
-#include "pub_tool_aspacemgr.h"
 #include "pub_tool_libcassert.h"
 #include "pub_tool_libcbase.h"
+#include "pub_tool_mallocfree.h"
 
 enum { LINE_BITS = 6, FILTER_BITS = 11, COUNTS_PER_MESSAGE = 256, MAX_EXITS = 1 << 22 };
 
@@ -33,8 +33,7 @@ static void empty_log(void)
 
 void record_init(void)
 {
-    record.exits = VG_(am_shadow_alloc)(MAX_EXITS * sizeof(Exit));
-    tl_assert2(record.exits, "no room for the counters");
+    record.exits = VG_(malloc)("tracer.exits", MAX_EXITS * sizeof(Exit));
     empty_log();
 }
 
