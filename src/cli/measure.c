@@ -62,6 +62,16 @@ static void finish_interrupted(int interruption)
     raise(interruption);
 }
 
+/* Every format holds them, but nobody sees one that goes to a file. */
+static void say_warnings(const Result *result)
+{
+    Buffer text = {0};
+    report_warnings(&text, &result->warnings);
+    if (text.size > 0)
+        progress_note("%.*s", (int)text.size - 1, buffer_text(&text));
+    buffer_free(&text);
+}
+
 static bool save(Invocation *invocation, const Result *result)
 {
     Arena *arena = invocation->arena;
@@ -109,9 +119,10 @@ static bool run(Invocation *invocation)
     int interruption;
     if (!measure_run(invocation->arena, &request, &result, &interruption, invocation->error))
         return false;
-    result.partial = interruption != 0;
     /* A run is dear, so it goes to each place that will take it. */
     bool is_shown = view_deliver(invocation, &view, &result, STDERR_FILENO);
+    if (invocation->output)
+        say_warnings(&result);
     if (is_shown && interruption)
         finish_interrupted(interruption);
     return (!saves || interruption || save(invocation, &result)) && is_shown;

@@ -82,6 +82,19 @@ static bool refuse_empty_run(const MeasureRequest *request, const Profile *profi
                     end.interruption ? "interrupted" : "killed");
 }
 
+static void note_ending(Arena *arena, const RunEnd *end, RunTotal *total, Result *result)
+{
+    total->exit_status = end->status;
+    result->partial = end->interruption != 0;
+    warnings_add_ending(arena, &result->warnings, end->status, result->partial);
+    if (end->user_seconds <= 0)
+        return;
+    SystemTime *time = ARENA_NEW(arena, SystemTime, 1);
+    *time = (SystemTime){end->system_seconds,
+                         end->system_seconds / (end->system_seconds + end->user_seconds)};
+    total->system_time = time;
+}
+
 static bool run_once(Arena *arena, const Method *method, Result *result, int *interruption,
                      Error *error)
 {
@@ -89,6 +102,8 @@ static bool run_once(Arena *arena, const Method *method, Result *result, int *in
     Profile profile = {.no_inline = request->no_inline};
     RunTotal *total = ARENA_NEW(arena, RunTotal, 1);
     *result = (Result){.total = total, .inside = request->function};
+    for (const char *const *word = request->arguments; *word; word++)
+        LIST_PUSH(arena, &result->command, arena_string(arena, *word));
     name_cpu(arena, method, result);
     RunEnd end = {0};
     bool ok;
@@ -103,7 +118,7 @@ static bool run_once(Arena *arena, const Method *method, Result *result, int *in
         if (ok)
             *total = attribute_profile(arena, &profile, cpu_issue_width(method->cpu), result);
     }
-    total->exit_status = end.status;
+    note_ending(arena, &end, total, result);
     ok = ok && (total->cycles > 0 || refuse_empty_run(request, &profile, end, error));
     *interruption = end.interruption;
     profile_free(&profile);

@@ -25,6 +25,8 @@ typedef struct {
 typedef struct {
     int status;       /* the program's, or 128 plus the signal that ended it or interrupted us */
     int interruption; /* SIGINT or SIGTERM if one cut the run short, or 0 */
+    double system_seconds; /* of the program and its children */
+    double user_seconds;   /* likewise; 0 if the times are unknown */
 } RunEnd;
 
 /* The program shares our standard streams. The result lists functions by falling cycles, with the

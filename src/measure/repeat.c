@@ -138,7 +138,8 @@ static const RunTotal *average_totals(Arena *arena, const Result *runs, size_t c
                         runs->total->unknown_instructions,
                         runs->total->exit_status,
                         mean.spread,
-                        mean.samples};
+                        mean.samples,
+                        runs->total->system_time};
     return total;
 }
 

@@ -45,10 +45,17 @@ bool result_is_thin(const FunctionResult *function)
            function->detailed_instructions < function->instructions / 2;
 }
 
+Share result_bottleneck_of(const Result *result, const Shares *shares)
+{
+    if (warnings_find(&result->warnings, WARNING_SYSTEM_TIME))
+        return SHARE_NONE;
+    return shares_bottleneck(shares, result->regime);
+}
+
 Share result_bottleneck(const Result *result, const FunctionResult *function)
 {
     if (function->origin != ORIGIN_PREDICTED)
-        return shares_bottleneck(&function->shares, result->regime);
+        return result_bottleneck_of(result, &function->shares);
     return function->outlook.is_sure ? function->outlook.leaning : SHARE_NONE;
 }
 
@@ -79,10 +86,10 @@ static void set_shares(json_t *object, const Shares *shares)
     json_object_set_new(object, "level_2", halves);
 }
 
-static void set_breakdown(json_t *object, const Shares *shares, Regime regime)
+static void set_breakdown(json_t *object, const Shares *shares, Share bottleneck)
 {
     set_shares(object, shares);
-    json_object_set_new(object, "bottleneck", json_stall(shares_bottleneck(shares, regime)));
+    json_object_set_new(object, "bottleneck", json_stall(bottleneck));
 }
 
 static void set_outlook(json_t *object, const Outlook *outlook)
@@ -103,7 +110,7 @@ static json_t *measured_to_json(const Measured *measured, Regime regime)
 {
     json_t *object = json_pack("{ss so so}", "origin", origin_name(measured->origin), "cpu",
                                json_text(measured->cpu), "weight", json_fraction(measured->weight));
-    set_breakdown(object, &measured->shares, regime);
+    set_breakdown(object, &measured->shares, shares_bottleneck(&measured->shares, regime));
     return object;
 }
 
@@ -119,10 +126,10 @@ static void set_spread(json_t *object, const Spread *spread)
                                   "shares", shares, "cycles", json_fraction(spread->cycles)));
 }
 
-static json_t *inclusive_to_json(const Inclusive *inclusive, Regime regime)
+static json_t *inclusive_to_json(const Result *result, const Inclusive *inclusive)
 {
     json_t *object = json_object();
-    set_breakdown(object, &inclusive->shares, regime);
+    set_breakdown(object, &inclusive->shares, result_bottleneck_of(result, &inclusive->shares));
     set_count(object, "instructions", inclusive->instructions);
     set_count(object, "cycles", inclusive->cycles);
     return object;
@@ -179,8 +186,7 @@ static json_t *function_to_json(const Result *result, const FunctionResult *func
     if (function->origin == ORIGIN_COUNTED)
         set_count(object, "samples", function->samples);
     if (function->inclusive)
-        json_object_set_new(object, "inclusive",
-                            inclusive_to_json(function->inclusive, result->regime));
+        json_object_set_new(object, "inclusive", inclusive_to_json(result, function->inclusive));
     set_spread(object, function->spread);
     if (result->import)
         json_object_set_new(object, "weight",
@@ -202,10 +208,12 @@ json_t *skipped_to_json(const Skipped *skipped, size_t count)
     return array;
 }
 
-static json_t *total_to_json(const RunTotal *total, Origin origin, Regime regime)
+static json_t *total_to_json(const Result *result)
 {
+    const RunTotal *total = result->total;
+    Origin origin = result_origin(result);
     json_t *object = json_pack("{ss}", "origin", origin_name(origin));
-    set_breakdown(object, &total->shares, regime);
+    set_breakdown(object, &total->shares, result_bottleneck_of(result, &total->shares));
     set_count(object, "instructions", total->instructions);
     set_count(object, "cycles", total->cycles);
     if (origin == ORIGIN_COUNTED) {
@@ -216,6 +224,11 @@ static json_t *total_to_json(const RunTotal *total, Origin origin, Regime regime
     }
     set_spread(object, total->spread);
     json_object_set_new(object, "exit_status", json_integer(total->exit_status));
+    if (total->system_time)
+        json_object_set_new(object, "system_time",
+                            json_pack("{so so}", "seconds",
+                                      json_fraction(total->system_time->seconds), "weight",
+                                      json_fraction(total->system_time->weight)));
     return object;
 }
 
@@ -241,12 +254,15 @@ json_t *result_to_json(const Result *result)
     if (result->partial)
         json_object_set_new(root, "partial", json_true());
     if (result->total)
-        json_object_set_new(root, "total",
-                            total_to_json(result->total, result_origin(result), result->regime));
+        json_object_set_new(root, "total", total_to_json(result));
     if (result->import)
         json_object_set_new(root, "import",
                             json_pack("{so so}", "source", json_text(result->import->source),
                                       "weighted_by", json_text(result->import->weighted_by)));
+    if (result->command.count > 0)
+        json_object_set_new(root, "command", json_texts(&result->command));
+    if (result->total || result->warnings.count > 0)
+        json_object_set_new(root, "warnings", warnings_to_json(&result->warnings));
     json_t *functions = json_array();
     for (size_t i = 0; i < result->functions.count; i++)
         json_array_append_new(functions, function_to_json(result, &result->functions.items[i]));

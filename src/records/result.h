@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "records/finding.h"
+#include "records/warning.h"
 
 #include <jansson.h>
 #include <stdint.h>
@@ -90,6 +91,12 @@ typedef struct {
     int line;                         /* 0 if unknown */
 } Skipped;
 
+/* What the kernel spent on a run's system calls and page faults. No other figure includes it. */
+typedef struct {
+    double seconds;
+    double weight; /* its part of the run's whole CPU time */
+} SystemTime;
+
 typedef struct {
     Shares shares;
     uint64_t instructions, cycles;
@@ -99,6 +106,7 @@ typedef struct {
     int exit_status;               /* the program's, or 128 plus the signal that ended it */
     const Spread *spread;          /* from repeated runs only */
     uint64_t samples;              /* from counters only */
+    const SystemTime *system_time; /* NULL if unknown */
 } RunTotal;
 
 typedef struct {
@@ -124,6 +132,8 @@ typedef struct {
     LIST(Skipped) skipped;
     const RunTotal *total;    /* from a run only */
     const ImportNote *import; /* from an import only */
+    StringList command;       /* a run's program and arguments; empty if unknown */
+    Warnings warnings;
 } Result;
 
 /* That of all its functions, but for those that an explanation has replayed. */
@@ -133,7 +143,10 @@ Origin result_origin(const Result *result);
 enum { THIN_SAMPLE = 1000 };
 bool result_is_thin(const FunctionResult *function);
 
-/* SHARE_NONE also where a forecast is not sure. */
+/* That of some shares of a run or an import. SHARE_NONE also where most of the run's time was the
+ * kernel's, about which shares say nothing. */
+Share result_bottleneck_of(const Result *result, const Shares *shares);
+/* The same for a function of any result. SHARE_NONE also where a forecast is not sure. */
 Share result_bottleneck(const Result *result, const FunctionResult *function);
 
 /* The JSON that docs/formats.md describes. The caller releases it. */

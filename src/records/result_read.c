@@ -252,6 +252,18 @@ static Skipped read_skipped(Reader *reader, const json_t *object)
     return skipped;
 }
 
+static const SystemTime *read_system_time(Reader *reader, const json_t *object)
+{
+    if (!object)
+        return NULL;
+    const char *outer = enter(reader, "system_time");
+    SystemTime *time = ARENA_NEW(reader->arena, SystemTime, 1);
+    time->seconds = read_up_to(reader, object, "seconds", INT_MAX);
+    time->weight = read_fraction(reader, object, "weight");
+    reader->part = outer;
+    return time;
+}
+
 static const RunTotal *read_total(Reader *reader, const json_t *object)
 {
     reader->part = "total.";
@@ -272,6 +284,7 @@ static const RunTotal *read_total(Reader *reader, const json_t *object)
     }
     total->spread = read_spread(reader, json_object_get(object, "spread"));
     total->exit_status = read_int(reader, object, "exit_status");
+    total->system_time = read_system_time(reader, json_object_get(object, "system_time"));
     return total;
 }
 
@@ -283,6 +296,34 @@ static const ImportNote *read_note(Reader *reader, const json_t *object)
     note->source = read_string(reader, object, "source");
     note->weighted_by = read_nullable(reader, object, "weighted_by");
     return note;
+}
+
+static void read_command(Reader *reader, const json_t *root, Result *result)
+{
+    const json_t *words = json_object_get(root, "command");
+    expect(reader, !words || json_is_array(words), "command");
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        const char *word = json_string_value(json_array_get(words, i));
+        if (expect(reader, word != NULL, "command"))
+            LIST_PUSH(reader->arena, &result->command, arena_string(reader->arena, word));
+    }
+}
+
+/* A run of the first release has no warnings, but it does say how it ended. */
+static void read_warnings(Reader *reader, const json_t *root, Result *result)
+{
+    const json_t *warnings = json_object_get(root, "warnings");
+    if (!warnings && result->total)
+        warnings_add_ending(reader->arena, &result->warnings, result->total->exit_status,
+                            result->partial);
+    expect(reader, !warnings || json_is_array(warnings), "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        const json_t *object = json_array_get(warnings, i);
+        reader->part = arena_format(reader->arena, "warnings[%zu].", i);
+        Warning warning = {warning_parse(read_string(reader, object, "kind"))};
+        warning.message = read_string(reader, object, "message");
+        LIST_PUSH(reader->arena, &result->warnings, warning);
+    }
 }
 
 static void read_root(Reader *reader, const json_t *root, Result *result)
@@ -309,6 +350,9 @@ static void read_root(Reader *reader, const json_t *root, Result *result)
         const char *labels = read_optional(reader, root, "label_origin");
         expect(reader, !labels || origin_parse(labels, &result->learned_from), "label_origin");
     }
+    reader->part = "";
+    read_command(reader, root, result);
+    read_warnings(reader, root, result);
     for (size_t i = 0; i < json_array_size(functions); i++) {
         reader->part = arena_format(reader->arena, "functions[%zu].", i);
         LIST_PUSH(reader->arena, &result->functions,

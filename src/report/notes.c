@@ -150,9 +150,12 @@ static void describe_run(const Notes *notes)
     describe_thin_rows(notes);
     if (result->total->spread)
         describe_spread(notes, result->total->spread);
-    note(notes, "%sThe program's exit status was %d.",
-         result->partial ? "The run was interrupted, so this is a part of it. " : "",
-         result->total->exit_status);
+    const SystemTime *system = result->total->system_time;
+    if (system)
+        note(notes,
+             "System time, which the figures leave out: %.3f s, about %.0f%% of the CPU time.",
+             system->seconds, 100 * system->weight);
+    note(notes, "The program's exit status was %d.", result->total->exit_status);
 }
 
 /* Says what the columns hold, and where the result could not give what the view asked for. */
@@ -201,6 +204,19 @@ StringList notes_on_origin(const Listing *listing)
     return texts;
 }
 
+void report_warnings(Buffer *out, const Warnings *warnings)
+{
+    Arena scratch = {0};
+    for (size_t i = 0; i < warnings->count; i++) {
+        const Warning *warning = &warnings->items[i];
+        prose_put(out, 2,
+                  arena_format(&scratch, "%s: %s",
+                               warning_is_unfit(warning->kind) ? "Warning" : "Note",
+                               warning->message));
+    }
+    arena_free(&scratch);
+}
+
 void report_notes(Buffer *out, const Listing *listing)
 {
     const Result *result = listing->result;
@@ -210,6 +226,8 @@ void report_notes(Buffer *out, const Listing *listing)
     buffer_put(out, texts.count > 0 ? "\n" : "");
     for (size_t i = 0; i < texts.count; i++)
         prose_put(out, 0, texts.items[i]);
+    buffer_put(out, result->warnings.count > 0 ? "\n" : "");
+    report_warnings(out, &result->warnings);
     prose_put_skipped(out, result->skipped.items, result->skipped.count,
                       result_origin(result) != ORIGIN_PREDICTED, "--format csv");
 }

@@ -25,3 +25,5 @@ typedef struct {
 void report_view(Buffer *out, const Result *result, View view, const char *format, bool colour);
 /* The same in the usual view. */
 void report_result(Buffer *out, const Result *result, const char *format, bool colour);
+/* A paragraph for each warning, as they stand below a table. */
+void report_warnings(Buffer *out, const Warnings *warnings);

@@ -6,16 +6,16 @@
 /* A smaller part of a function than this, left over by its lines, is mostly their rounding. */
 static const double least_remainder = 0.01;
 
-static Row make_row(Regime regime, const FunctionResult *function, const Shares *shares,
+static Row make_row(const Result *result, const FunctionResult *function, const Shares *shares,
                     double weight, uint64_t cycles)
 {
-    return (Row){function, 0,     shares_as_stored(shares), shares_bottleneck(shares, regime),
+    return (Row){function, 0,     shares_as_stored(shares), result_bottleneck_of(result, shares),
                  weight,   cycles};
 }
 
 Row row_of_total(const Result *result)
 {
-    return make_row(result->regime, NULL, &result->total->shares, 1, result->total->cycles);
+    return make_row(result, NULL, &result->total->shares, 1, result->total->cycles);
 }
 
 Row row_of_function(const Result *result, const FunctionResult *function, bool inclusive)
@@ -27,24 +27,24 @@ Row row_of_function(const Result *result, const FunctionResult *function, bool i
         weight = (double)cycles / fmax((double)result->total->cycles, 1);
     else if (result->import && result->import->weighted_by)
         weight = fraction_as_stored(function->weight);
-    Row row =
-        make_row(result->regime, function, all ? &all->shares : &function->shares, weight, cycles);
+    Row row = make_row(result, function, all ? &all->shares : &function->shares, weight, cycles);
     row.bottleneck = all ? row.bottleneck : result_bottleneck(result, function);
     return row;
 }
 
-static Row part_of(Regime regime, const Row *whole, int line, double part, const Shares *shares)
+static Row part_of(const Result *result, const Row *whole, int line, double part,
+                   const Shares *shares)
 {
     uint64_t cycles = whole->cycles;
     if (cycles != COUNT_UNKNOWN)
         cycles = (uint64_t)llround(part * (double)cycles);
-    Row row = make_row(regime, whole->function, shares, part * whole->weight, cycles);
+    Row row = make_row(result, whole->function, shares, part * whole->weight, cycles);
     row.line = line;
     return row;
 }
 
 /* Code with no line gets a row too, so that the rows by line still cover the run. */
-static void add_lines(Arena *arena, Regime regime, const Row *whole, RowList *rows)
+static void add_lines(Arena *arena, const Result *result, const Row *whole, RowList *rows)
 {
     const FunctionResult *function = whole->function;
     Shares rest = whole->shares;
@@ -52,7 +52,7 @@ static void add_lines(Arena *arena, Regime regime, const Row *whole, RowList *ro
         const LineResult *line = &function->lines.items[i];
         double part = fraction_as_stored(line->weight);
         Shares shares = shares_as_stored(&line->shares);
-        LIST_PUSH(arena, rows, part_of(regime, whole, line->line, part, &shares));
+        LIST_PUSH(arena, rows, part_of(result, whole, line->line, part, &shares));
         for (Share share = 0; share < SHARE_COUNT; share++)
             rest.of[share] = fmax(rest.of[share] - part * shares.of[share], 0);
         rest.fetch_latency -= part * shares.fetch_latency;
@@ -68,7 +68,7 @@ static void add_lines(Arena *arena, Regime regime, const Row *whole, RowList *ro
             rest.of[share] /= left;
         rest.fetch_latency /= left;
         rest.memory /= left;
-        LIST_PUSH(arena, rows, part_of(regime, whole, 0, left, &rest));
+        LIST_PUSH(arena, rows, part_of(result, whole, 0, left, &rest));
     }
 }
 
@@ -90,7 +90,7 @@ Listing rows_list(Arena *arena, const Result *result, View view)
     for (size_t i = 0; i < result->functions.count; i++) {
         Row row = row_of_function(result, &result->functions.items[i], view.inclusive);
         if (view.by_line)
-            add_lines(arena, result->regime, &row, rows);
+            add_lines(arena, result, &row, rows);
         else
             LIST_PUSH(arena, rows, row);
     }

@@ -18,8 +18,9 @@ static Result result_of(Origin origin)
 {
     static const Shares shares = {{0.69997, 0.15003, 0.05, 0.1}};
     static const Spread spread = {10, 9, {0.01, 0.02, 0.03, 0.04}, 1.5};
+    static const SystemTime system = {1.5, 0.25};
     static const RunTotal total = {
-        {{0.1, 0.2, 0.3, 0.4}, true, 0.05, 0.3}, 900, 800, 700, 6, 139, &spread, 44};
+        {{0.1, 0.2, 0.3, 0.4}, true, 0.05, 0.3}, 900, 800, 700, 6, 139, &spread, 44, &system};
     static const Inclusive inclusive = {{{0.4, 0.3, 0.2, 0.1}, true, NAN, 0.1}, 600, 500};
     static const ImportNote note = {"a table", "time"};
     static const Measured measured = {ORIGIN_COUNTED, "Big Chip", {{0.4, 0.3, 0.2, 0.1}}, 0.5};
@@ -42,6 +43,8 @@ static Result result_of(Origin origin)
                           .inside = "solve",
                           .partial = true,
                           .total = &total};
+        LIST_PUSH(test_arena(), &result.command, "./a.out");
+        warnings_add(test_arena(), &result.warnings, WARNING_THREADS, "Two threads ran.");
         function.inclusive = &inclusive;
         function.spread = &spread;
         function.samples = 33;
@@ -105,6 +108,9 @@ static void damage_is_named(void **state)
         {"\"cycles\":500", "\"cycles\":-1", "`functions[0].inclusive.cycles`"},
         {"\"cycles\":400", "\"cycles\":null", "`functions[0].cycles`"},
         {"\"retiring\":0.1", "\"retiring\":0.9", "`total.shares`"},
+        {"\"./a.out\"", "7", "`command`"},
+        {"\"message\"", "\"other\"", "`warnings[0].message`"},
+        {"\"seconds\":1.5", "\"seconds\":-1", "`total.system_time.seconds`"},
         {"0.75", "7.5", "`functions[0].lines[].weight`"},
         {"\"line\":30", "\"line\":-1", "`skipped[0].line`"},
     };
@@ -121,12 +127,50 @@ static void damage_is_named(void **state)
     }
 }
 
+static Result read_with(const char *old, const char *changed, Result result)
+{
+    const char *text = save(&result), *at = strstr(text, old);
+    REQUIRE(at, "no %s", old);
+    text =
+        arena_format(test_arena(), "%.*s%s%s", (int)(at - text), text, changed, at + strlen(old));
+    Error error;
+    assert_ok(result_read(test_arena(), "saved", text, &result, &error), &error);
+    return result;
+}
+
+static void a_run_saved_without_warnings_is_judged_by_its_ending(void **state)
+{
+    (void)state;
+    Result run = result_of(ORIGIN_SIMULATED);
+    RunTotal total = *run.total;
+    run.total = &total;
+    Result read = read_with("\"warnings\"", "\"unknown\"", run);
+    assert_non_null(warnings_find(&read.warnings, WARNING_INTERRUPTED));
+    run.partial = false;
+    read = read_with("\"warnings\"", "\"unknown\"", run);
+    assert_contains(warnings_unfit(&read.warnings)->message, "SIGSEGV");
+    total.exit_status = 1;
+    read = read_with("\"warnings\"", "\"unknown\"", run);
+    assert_non_null(warnings_find(&read.warnings, WARNING_EXIT_STATUS));
+    total.exit_status = 0;
+    assert_int_equal(read_with("\"warnings\"", "\"unknown\"", run).warnings.count, 0);
+}
+
+static void a_warning_of_a_later_version_makes_a_run_unfit(void **state)
+{
+    (void)state;
+    Result read = read_with("\"threads\"", "\"moon_phase\"", result_of(ORIGIN_SIMULATED));
+    assert_string_equal(warnings_unfit(&read.warnings)->message, "Two threads ran.");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_origin_comes_back_unchanged),
         cmocka_unit_test(all_that_a_run_knows_is_saved),
         cmocka_unit_test(damage_is_named),
+        cmocka_unit_test(a_run_saved_without_warnings_is_judged_by_its_ending),
+        cmocka_unit_test(a_warning_of_a_later_version_makes_a_run_unfit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

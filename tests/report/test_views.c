@@ -119,7 +119,7 @@ static void the_notes_say_what_the_figures_rest_on(void **state)
     result.host_table = "big";
     result.cpu_note = "never checked";
     result.inside = "solve";
-    result.partial = true;
+    warnings_add_ending(test_arena(), &result.warnings, 130, true);
     static const char *const notes[] = {
         "Simulated on a model of toy, not read from hardware counters.\n",
         "Caution about toy: never checked.\n",
@@ -127,7 +127,7 @@ static void the_notes_say_what_the_figures_rest_on(void **state)
         "inside solve",
         "900 instructions in 1000 cycles (IPC 0.90), scaled from a sample of 800.\n",
         "4 of the simulated instructions (0.5%) have no timings.\n",
-        "interrupted"};
+        "\nWarning: The run was interrupted"};
     for (size_t i = 0; i < COUNT_OF(notes); i++)
         assert_contains(table_of(&result, (View){0}), notes[i]);
 }

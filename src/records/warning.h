@@ -1,0 +1,57 @@
+/* The reasons to doubt a run's result. docs/measure.md lists them for users. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <jansson.h>
+#include <stdbool.h>
+
+/* Each kind, its key in JSON, and whether it makes the run unfit. An unfit run gets no confident
+ * verdict, passes no gate, replaces no good saved run and gives no labels. The other kinds only
+ * inform. "other" stands for a kind that a later version wrote. */
+#define WARNING_KINDS(X)                                                                           \
+    X(CRASH, "crash", true)                                                                        \
+    X(EXIT_STATUS, "exit_status", true)                                                            \
+    X(INTERRUPTED, "interrupted", true)                                                            \
+    X(REPEATS_DIFFER, "repeats_differ", true)                                                      \
+    X(CHILD_KILLED, "child_killed", true)                                                          \
+    X(CHILD_RUNNING, "child_running", true)                                                        \
+    X(THREADS, "threads", true)                                                                    \
+    X(SYSTEM_TIME, "system_time", true)                                                            \
+    X(SYSTEM_CALL, "system_call", true)                                                            \
+    X(INSTRUCTION, "instruction", true)                                                            \
+    X(MEMORY, "memory", true)                                                                      \
+    X(FLOATING_POINT, "floating_point", true)                                                      \
+    X(CPU_FEATURES, "cpu_features", false)                                                         \
+    X(OTHER, "other", true)
+
+typedef enum {
+#define X(name, key, is_unfit) WARNING_##name,
+    WARNING_KINDS(X)
+#undef X
+} WarningKind;
+
+typedef struct {
+    WarningKind kind;
+    const char *message; /* whole sentences: what happened, and then what to do */
+} Warning;
+
+typedef LIST(Warning) Warnings;
+
+const char *warning_key(WarningKind kind);
+WarningKind warning_parse(const char *key);
+bool warning_is_unfit(WarningKind kind);
+
+/* Does nothing if the same warning is there already. */
+void warnings_add(Arena *arena, Warnings *warnings, WarningKind kind, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+/* Adds what there is to say of a run that ended with `status`, as RunTotal has it. */
+void warnings_add_ending(Arena *arena, Warnings *warnings, int status, bool was_interrupted);
+/* The first of this kind, or NULL. */
+const Warning *warnings_find(const Warnings *warnings, WarningKind kind);
+/* The first that makes the run unfit, or NULL. */
+const Warning *warnings_unfit(const Warnings *warnings);
+json_t *warnings_to_json(const Warnings *warnings);
+
+/* As in "SIGSEGV (Segmentation fault)". NULL if no signal has this number. */
+const char *warning_name_signal(Arena *arena, int number);
