@@ -5,6 +5,7 @@
 # fails, all else is still built, and the program keeps the reason for `doctor` and `measure`.
 
 option(PERFCAST_REQUIRE_TRACER "Stop if the tracer cannot be built" OFF)
+set(PERFCAST_VALGRIND "" CACHE PATH "The prefix of a Valgrind to use in place of the system's")
 
 file(GLOB tracer_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/measure/tracer/*.c)
 set(tracer_definitions
@@ -16,9 +17,13 @@ set(tracer_wraps vgPlain_di_notify_mmap h_generic_calc_MAddF32 h_generic_calc_MA
 
 # The system's Valgrind may have changed since the last look.
 unset(__pkg_config_checked_VALGRIND CACHE)
-pkg_check_modules(VALGRIND QUIET valgrind)
+set(valgrind_module valgrind)
+if(PERFCAST_VALGRIND)
+  set(valgrind_module ${PERFCAST_VALGRIND}/lib/pkgconfig/valgrind.pc)
+endif()
+pkg_check_modules(VALGRIND QUIET ${valgrind_module})
 if(VALGRIND_FOUND)
-  pkg_get_variable(tracer_address valgrind valt_load_address)
+  pkg_get_variable(tracer_address ${valgrind_module} valt_load_address)
   list(TRANSFORM tracer_wraps PREPEND -Wl,--wrap=)
   set(tracer_link_options -static -nodefaultlibs -nostartfiles -fno-sanitize=all -Wl,-u,_start
     -Wl,--build-id=none -Wl,-Ttext-segment=${tracer_address} ${tracer_wraps})
@@ -64,7 +69,8 @@ else()
   try_tracer()
   if(trial_error)
     set(obstacle "${trial_error}")
-    set(remedy "see tracer.log in the build folder; or name another Valgrind in PKG_CONFIG_PATH")
+    set(remedy
+      "see tracer.log in the build folder, or name another Valgrind with -DPERFCAST_VALGRIND=PREFIX")
   endif()
 endif()
 

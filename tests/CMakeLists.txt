@@ -26,7 +26,7 @@ target_link_libraries(test_library_library PRIVATE library)
 # A program that loads a sanitized library needs the same runtime.
 list(JOIN sanitizers " " example_flags)
 target_compile_definitions(test_install_tree PRIVATE
-  EXAMPLE_CC="${CMAKE_C_COMPILER} ${example_flags}")
+  EXAMPLE_CC="${CMAKE_C_COMPILER} ${example_flags}" VALGRIND_HEADERS="${VALGRIND_INCLUDE_DIRS}")
 
 add_subdirectory(fuzz)
 

@@ -2,6 +2,8 @@
 
 #include "records/json.h"
 
+#include <assert.h>
+#include <stdio.h>
 #include <string.h>
 
 json_t *request_refuse(Request *request, Fault fault, const char *format, ...)
@@ -50,8 +52,11 @@ bool request_range(Request *request, Document *document, Span *first, Span *last
 
 json_t *json_at(const json_t *object, const char *keys)
 {
+    char key[64];
     size_t length = strcspn(keys, ".");
-    json_t *value = json_object_getn(object, keys, length);
+    assert(length < sizeof key);
+    snprintf(key, sizeof key, "%.*s", (int)length, keys);
+    json_t *value = json_object_get(object, key);
     return keys[length] ? json_at(value, keys + length + 1) : value;
 }
 

@@ -31,9 +31,10 @@ static Operation match_mnemonic(ZydisMnemonic mnemonic)
     return OPERATION_UNKNOWN;
 }
 
-static bool is_slow_address(const ZydisDecodedOperandMem *address)
+static bool is_slow_address(const ZydisDecodedInstruction *instruction,
+                            const ZydisDecodedOperandMem *address)
 {
-    return address->base && address->index && address->disp.has_displacement;
+    return address->base && address->index && instruction->raw.disp.size > 0;
 }
 
 static bool counts_by_cl(const ZydisDecodedOperand *count)
@@ -51,7 +52,8 @@ Operation operation_of(OperationIndex *index, const ZydisDecodedInstruction *ins
         *known = match_mnemonic(instruction->mnemonic);
     Operation operation = *known;
 
-    if (instruction->mnemonic == ZYDIS_MNEMONIC_LEA && is_slow_address(&operands[1].mem))
+    if (instruction->mnemonic == ZYDIS_MNEMONIC_LEA &&
+        is_slow_address(instruction, &operands[1].mem))
         return OPERATION_SLOW_LEA;
     if (instruction->mnemonic == ZYDIS_MNEMONIC_BSWAP && instruction->operand_width == 32)
         return OPERATION_LEA;

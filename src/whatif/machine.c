@@ -2,8 +2,6 @@
 
 #include "base/random.h"
 
-_Static_assert(ZYDIS_REGISTER_RAX == ZYDIS_REGISTER_EAX + 16, "see number_of");
-
 enum { STACK_POINTER = 4, STACK_REACH = 1 << 20 };
 
 /* A multiple of a cache line, and far from zero also when it is cut to 32 bits. */
@@ -25,10 +23,12 @@ static int number_of(ZydisRegister name)
 {
     if (name == ZYDIS_REGISTER_NONE || name > ZYDIS_REGISTER_R15)
         return -1;
-    if (name >= ZYDIS_REGISTER_EAX)
-        return (int)(name - ZYDIS_REGISTER_EAX) % 16;
+    if (name >= ZYDIS_REGISTER_RAX)
+        return (int)(name - ZYDIS_REGISTER_RAX);
+    if (name >= ZYDIS_REGISTER_EAX && name <= ZYDIS_REGISTER_R15D)
+        return (int)(name - ZYDIS_REGISTER_EAX);
     ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
-    return (int)(whole - ZYDIS_REGISTER_RAX);
+    return whole <= ZYDIS_REGISTER_R15 ? (int)(whole - ZYDIS_REGISTER_RAX) : -1;
 }
 
 static uint64_t register_value(const Machine *machine, ZydisRegister name)

@@ -19,6 +19,27 @@ static void program_finds_its_tracer(void **state)
     assert_true(json_integer_value(json_object_get(total, "instructions")) > 1000);
 }
 
+static void tracer_has_the_licence_of_its_valgrind(void **state)
+{
+    (void)state;
+    need_tracer();
+    const char *version = must_run("sed -n 's/.*either version \\([0-9]\\) of the$/\\1/p' "
+                                   "'" VALGRIND_HEADERS "/pub_tool_basics.h'");
+    assert_contains(must_run("head -2 \"$prefix/lib/perfcast/tracer/COPYING\""),
+                    arena_format(test_arena(), "Version %c,", *version));
+    assert_contains(must_run("cat \"$prefix/share/doc/perfcast/copyright\""),
+                    arena_format(test_arena(), "License, version %c or", *version));
+}
+
+static void editor_has_a_page_for_each_rule(void **state)
+{
+    (void)state;
+    const char *pages = must_run("ls \"$prefix/lib/perfcast/rules\"");
+    assert_contains(pages, "column-order.md\n");
+    assert_string_equal(pages, must_run("sed -n 's/^### \\([a-z-]*\\)$/\\1.md/p' "
+                                        "\"$prefix/share/doc/perfcast/docs/rules.md\" | sort"));
+}
+
 static void program_looks_nowhere_but_in_its_tree(void **state)
 {
     (void)state;
@@ -95,6 +116,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(program_works_through_a_link),
         cmocka_unit_test(program_finds_its_tracer),
+        cmocka_unit_test(tracer_has_the_licence_of_its_valgrind),
+        cmocka_unit_test(editor_has_a_page_for_each_rule),
         cmocka_unit_test(program_looks_nowhere_but_in_its_tree),
         cmocka_unit_test(library_exports_just_its_header),
         cmocka_unit_test(example_builds_with_pkg_config),
