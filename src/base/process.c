@@ -16,6 +16,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -221,18 +222,30 @@ static int start(const Command *command, pid_t *child)
     return failure;
 }
 
+static bool is_larger(const char *path, off_t size)
+{
+    struct stat status;
+    return path && stat(path, &status) == 0 && status.st_size > size;
+}
+
+bool process_floods(const Command *command)
+{
+    off_t limit = command->output_limit;
+    return limit > 0 && (is_larger(command->output, limit) || is_larger(command->errors, limit));
+}
+
 /* Returns whether `child` ended in time. It is not reaped, so its group's number stays ours.
  * Without `end`, which Linux has offered since 5.3, each pause is waited out. */
-static bool wait_for_end(pid_t child, double seconds)
+static bool wait_for_end(pid_t child, const Command *command)
 {
-    double deadline = clock_seconds() + seconds;
+    double seconds = command->seconds, deadline = clock_seconds() + seconds;
     struct pollfd end = {seconds > 0 ? (int)syscall(SYS_pidfd_open, child, 0) : -1, POLLIN};
     bool ended = false;
     for (double pause = 2e-4; !ended; pause = fmin(pause * 1.25, 0.02)) {
         siginfo_t info = {0};
         int flags = WEXITED | WNOWAIT | (seconds > 0 ? WNOHANG : 0);
         ended = waitid(P_PID, (id_t)child, &info, flags) == 0 ? info.si_pid != 0 : errno != EINTR;
-        if (ended || (seconds > 0 && clock_seconds() > deadline))
+        if (ended || (seconds > 0 && clock_seconds() > deadline) || process_floods(command))
             break;
         ppoll(&end, 1, &(struct timespec){.tv_nsec = (long)((end.fd < 0 ? pause : 0.02) * 1e9)},
               NULL);
@@ -266,6 +279,7 @@ static double seconds_of(struct timeval time)
 Outcome process_finish(pid_t child, bool timed_out)
 {
     kill(-child, SIGKILL);
+    kill(child, SIGKILL); /* which may have joined another group */
     replace_group(child, 0);
     int status = 0;
     struct rusage usage = {0};
@@ -280,6 +294,6 @@ bool process_run(const Command *command, Outcome *outcome, Error *error)
     pid_t child;
     if (!process_start(command, &child, error))
         return false;
-    *outcome = process_finish(child, !wait_for_end(child, command->seconds));
+    *outcome = process_finish(child, !wait_for_end(child, command));
     return true;
 }

@@ -14,6 +14,7 @@ typedef struct {
     const char *output;             /* a file that standard output is appended to; NULL for none */
     const char *errors;             /* the same for standard error */
     double seconds;                 /* the time limit; 0 for none */
+    off_t output_limit; /* in bytes. With a time limit, a larger file counts as passing that. */
 } Command;
 
 typedef struct {
@@ -31,6 +32,8 @@ bool process_run(const Command *command, Outcome *outcome, Error *error);
  * limit. It must leave the reaping of `*child`, which leads the group, to process_finish. */
 bool process_start(const Command *command, pid_t *child, Error *error);
 Outcome process_finish(pid_t child, bool timed_out);
+/* Whether its output or its errors have passed its `output_limit`, unless that is 0. */
+bool process_floods(const Command *command);
 
 /* Starts a process, out of reach of Ctrl-C, that calls `chore` once `*lifeline` is closed. So that
  * happens however we end. On failure `*janitor` is -1 if the lifeline is open, and else unchanged.

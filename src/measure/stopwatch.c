@@ -26,7 +26,7 @@ typedef struct {
 } Reading;
 
 struct Stopwatch {
-    double patience, slice;
+    double patience, slice, deadline;
     cpu_set_t cpus; /* that we had before */
     int load;       /* /proc/loadavg, or -1 */
     double hertz;   /* at the last probe */
@@ -152,12 +152,18 @@ Stopwatch *stopwatch_open(double patience, double slice)
     Stopwatch *stopwatch = heap_alloc(1, sizeof *stopwatch);
     stopwatch->patience = patience;
     stopwatch->slice = slice;
+    stopwatch->deadline = INFINITY;
     stopwatch->load = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
     sched_getaffinity(0, sizeof stopwatch->cpus, &stopwatch->cpus);
     move_to(stopwatch, cpu, 0);
     while (probes < FIRST_PROBES)
         sibling_is_idle(stopwatch);
     return stopwatch;
+}
+
+void stopwatch_set_deadline(Stopwatch *stopwatch, double deadline)
+{
+    stopwatch->deadline = deadline;
 }
 
 void stopwatch_close(Stopwatch *stopwatch)
@@ -168,7 +174,8 @@ void stopwatch_close(Stopwatch *stopwatch)
     free(stopwatch);
 }
 
-/* Returns whether `child` is still there, and so stopped. Without `end`, which Linux has offered
+/* Returns whether `child` is still there. It is not waited for: inside vfork it cannot stop until
+ * its own child goes on, and that has been stopped too. Without `end`, which Linux has offered
  * since 5.3, the last slice is waited out. */
 static bool run_slice(pid_t child, struct pollfd end, double seconds)
 {
@@ -176,13 +183,12 @@ static bool run_slice(pid_t child, struct pollfd end, double seconds)
     ppoll(&end, 1, &(struct timespec){.tv_nsec = (long)(seconds * 1e9)}, NULL);
     kill(-child, SIGSTOP);
     siginfo_t state = {0};
-    return waitid(P_PID, (id_t)child, &state, WSTOPPED | WEXITED | WNOWAIT) != 0 ||
-           state.si_code == CLD_STOPPED;
+    return waitid(P_PID, (id_t)child, &state, WEXITED | WNOWAIT | WNOHANG) == 0 && !state.si_pid;
 }
 
 bool stopwatch_run(Stopwatch *stopwatch, const Command *command, Lap *lap, Error *error)
 {
-    double patience = stopwatch->patience;
+    double patience = fmin(stopwatch->patience, stopwatch->deadline - clock_seconds());
     bool quiet = is_quiet(stopwatch) || wait_for_quiet(stopwatch, 0, &patience), running = true;
     pid_t child;
     double start = clock_seconds(), seconds = 0;
@@ -192,15 +198,17 @@ bool stopwatch_run(Stopwatch *stopwatch, const Command *command, Lap *lap, Error
     double most = command->seconds > 0 ? command->seconds / stopwatch->slice : INFINITY;
     size_t slices = 0, disturbed = 0;
     double hertz = stopwatch->hertz;
-    for (; running && (double)slices < most; slices++) {
+    do {
         running = run_slice(child, end, stopwatch->slice);
         seconds += clock_seconds() - start;
         bool quiet_after = is_quiet(stopwatch);
         hertz += stopwatch->hertz;
         disturbed += !quiet || !quiet_after;
+        patience = fmin(patience, stopwatch->deadline - clock_seconds());
         quiet = quiet_after || (running && wait_for_quiet(stopwatch, child, &patience));
         start = clock_seconds();
-    }
+    } while ((double)++slices < most && running && start < stopwatch->deadline &&
+             !process_floods(command));
     if (end.fd >= 0)
         close(end.fd);
     *lap = (Lap){process_finish(child, running), (double)disturbed / (double)slices, seconds,

@@ -11,6 +11,8 @@ typedef struct Stopwatch Stopwatch;
  * work. A run waits at most `patience` seconds in all for quiet, and then goes on regardless. A
  * shorter `slice`, in seconds below 1, notices more and costs more. */
 Stopwatch *stopwatch_open(double patience, double slice);
+/* A run that is still going at this time of clock_seconds is ended, whatever its own limit. */
+void stopwatch_set_deadline(Stopwatch *stopwatch, double deadline);
 void stopwatch_close(Stopwatch *stopwatch);
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/progress.h"
 #include "tune/shell.h"
 
 #include <inttypes.h>
@@ -69,13 +70,14 @@ static const char *finish(Arena *arena, const Tuner *tuner, const char *folder)
     if (!tuner->merger)
         return NULL;
     const char *log = arena_format(arena, "%s/build.log", tuner->journal.folder);
-    Command command = shell_command(arena, merging_command(arena, tuner, folder), log, log, 0);
+    Command command = shell_command(arena, merging_command(arena, tuner, folder), log, log,
+                                    tuner->budget.deadline - clock_seconds());
     Outcome outcome;
-    if (!process_run(&command, &outcome, &error))
+    if (!shell_run(&command, &outcome, &error))
         return arena_string(arena, error.message);
-    return outcome.status == 0
-               ? NULL
-               : arena_format(arena, "%s %s", tuner->merger, shell_failure(arena, outcome, log));
+    return outcome.status == 0 ? NULL
+                               : arena_format(arena, "%s %s", tuner->merger,
+                                              shell_failure(arena, &command, outcome));
 }
 
 bool profile_provide(Arena *arena, Tuner *tuner, const Selection *selection, const char **failure,

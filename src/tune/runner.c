@@ -6,6 +6,7 @@
 #include "tune/shell.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -63,16 +64,19 @@ static const char *expected_file(Arena *arena, const Runner *runner, size_t work
 /* ---- One run ---- */
 
 static bool run_once(Arena *arena, Runner *runner, size_t index, bool sliced, double limit,
-                     Lap *lap, Error *error)
+                     double deadline, Lap *lap, Error *error)
 {
-    const Workload *workload = &runner->workloads[index];
+    Workload *workload = &runner->workloads[index];
     for (size_t i = 0; i < workload->outputs.count; i++)
         unlink(workload->outputs.items[i]);
-    Command command = shell_command(arena, workload->script, own_file(arena, runner, "stdout"),
-                                    own_file(arena, runner, "stderr"), fmax(limit, 1e-3));
+    Command command =
+        shell_command(arena, workload->script, own_file(arena, runner, "stdout"),
+                      own_file(arena, runner, "stderr"), fmin(limit, deadline - clock_seconds()));
     Stopwatch *stopwatch =
         sliced ? stopwatch_open(fmax(fmin(runner->patience, workload->seconds), 0), slice_seconds)
                : NULL;
+    if (sliced)
+        stopwatch_set_deadline(stopwatch, deadline);
     double start = clock_seconds();
     *lap = (Lap){0};
     bool ok = sliced ? stopwatch_run(stopwatch, &command, lap, error)
@@ -84,6 +88,11 @@ static bool run_once(Arena *arena, Runner *runner, size_t index, bool sliced, do
     runner->patience -= clock_seconds() - start - lap->seconds;
     runner->running += lap->seconds;
     process_end_strays();
+    if (ok && (lap->outcome.timed_out || lap->outcome.status != 0))
+        snprintf(runner->ending, sizeof runner->ending, "%s",
+                 shell_failure(arena, &command, lap->outcome));
+    else
+        strcpy(runner->ending, "exits with status 0");
     return ok;
 }
 
@@ -94,17 +103,17 @@ static const char *run_check(Arena *arena, Runner *runner, size_t index, double 
         arena_format(arena, "PERFCAST_STDOUT=%s", own_file(arena, runner, "stdout")),
         arena_format(arena, "PERFCAST_EXPECTED=%s", expected_file(arena, runner, index, 0)),
         arena_format(arena, "PERFCAST_WORKLOAD=%zu", index + 1), NULL};
-    Command command = shell_command(arena, runner->request->check, log, log, fmax(limit, 1e-3));
+    Command command = shell_command(arena, runner->request->check, log, log, limit);
     command.environment = environment;
     Outcome outcome;
     Error error;
     double start = clock_seconds();
-    bool started = process_run(&command, &outcome, &error);
+    bool started = shell_run(&command, &outcome, &error);
     runner->running += clock_seconds() - start;
     if (started && outcome.status == 0)
         return NULL;
     return arena_format(arena, "the check %s",
-                        started ? shell_failure(arena, outcome, log) : "cannot be run");
+                        started ? shell_failure(arena, &command, outcome) : "cannot be run");
 }
 
 /* How the last run's output is wrong, or NULL. */
@@ -146,26 +155,22 @@ static bool run_all(Arena *arena, Runner *runner, bool timed, bool checks, doubl
     for (size_t i = 0; i < runner->count && timing->state == TIMING_TIMED; i++) {
         const Workload *workload = &runner->workloads[i];
         double limit = workload->seconds * (timed ? hang_factor : training_factor) + hang_seconds;
-        double left = deadline - clock_seconds();
         Lap lap;
-        if (!run_once(arena, runner, i, timed && runner->clock == CLOCK_BY_CYCLES,
-                      fmin(limit, left), &lap, error))
+        if (!run_once(arena, runner, i, timed && runner->clock == CLOCK_BY_CYCLES, limit, deadline,
+                      &lap, error))
             return false;
         timing->seconds[i] = timed ? read_clock(arena, runner, &lap) : 1;
         timing->time += log(timing->seconds[i]) / (double)runner->count;
         timing->disturbed += lap.disturbed / (double)runner->count;
         if (lap.outcome.timed_out || lap.outcome.status != workload->status) {
             timing->state = TIMING_FAILED;
-            timing->reason =
-                arena_format(arena, "it %s",
-                             shell_failure(arena, lap.outcome, own_file(arena, runner, "stderr")));
+            timing->reason = arena_format(arena, "it %s", runner->ending);
         } else if (!isfinite(timing->time)) {
             *timing = (Timing){TIMING_DIFFERS, "it prints no time above zero"};
         } else if (checks && (timing->reason = find_fault(arena, runner, i, deadline))) {
             timing->state = TIMING_DIFFERS;
         }
-        timing->is_cut = timing->state != TIMING_TIMED &&
-                         ((lap.outcome.timed_out && left < limit) || clock_seconds() > deadline);
+        timing->is_cut = timing->state != TIMING_TIMED && clock_seconds() >= deadline;
     }
     return true;
 }
@@ -194,16 +199,15 @@ static bool run_baseline(Runner *runner, size_t index, double deadline, Lap *lap
 {
     Arena *arena = runner->arena;
     Workload *workload = &runner->workloads[index];
-    if (!run_once(arena, runner, index, false, deadline - clock_seconds(), lap, error))
+    if (!run_once(arena, runner, index, false, INFINITY, deadline, lap, error))
         return false;
     workload->seconds = fmax(workload->seconds, lap->seconds);
-    if (lap->outcome.timed_out) {
+    if (lap->outcome.timed_out && clock_seconds() >= deadline) {
         error_set(error, "at -O2, `%s` does not end within the budget", workload->script);
         return error_hint(error, "raise --budget, or choose a shorter workload");
     }
     return lap->outcome.status < CANNOT_RUN ||
-           error_set(error, "at -O2, `%s` %s", workload->script,
-                     shell_failure(arena, lap->outcome, own_file(arena, runner, "stderr")));
+           error_set(error, "at -O2, `%s` %s", workload->script, runner->ending);
 }
 
 /* A named file is deleted before a run only once that workload has been seen to write it. The pause
@@ -222,9 +226,8 @@ static bool learn_outputs(Runner *runner, size_t index, double deadline, Lap *la
         return false;
     workload->status = lap->outcome.status;
     if (workload->status != 0)
-        runner->note =
-            arena_format(arena, "At -O2, `%s` %s. That was taken to be right.", workload->script,
-                         shell_failure(arena, lap->outcome, own_file(arena, runner, "stderr")));
+        runner->note = arena_format(arena, "At -O2, `%s` %s. That was taken to be right.",
+                                    workload->script, runner->ending);
     bool ok =
         file_copy(own_file(arena, runner, "stdout"), expected_file(arena, runner, index, 0), error);
     for (size_t i = 0; ok && i < named->count; i++) {

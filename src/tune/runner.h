@@ -20,9 +20,10 @@ typedef struct {
     Leeway leeway;
     const regex_t *time_pattern;
     Clock clock;
-    double hertz;    /* that CPU times are scaled to, once known */
-    double patience; /* seconds that may still go on waiting for a quiet core */
-    double running;  /* seconds that the user's commands have taken */
+    double hertz;     /* that CPU times are scaled to, once known */
+    double patience;  /* seconds that may still go on waiting for a quiet core */
+    double running;   /* seconds that the user's commands have taken */
+    char ending[400]; /* of the last run, as shell_failure puts it */
     const char *note;
 } Runner;
 

@@ -7,5 +7,8 @@
 Command shell_command(Arena *arena, const char *script, const char *output, const char *errors,
                       double seconds);
 
-/* How it ended, as in "exits with status 2: LINE", with the most telling line of the file `log`. */
-const char *shell_failure(Arena *arena, Outcome outcome, const char *log);
+/* As process_run, and ends the processes that left its group too. */
+bool shell_run(const Command *command, Outcome *outcome, Error *error);
+
+/* How it ended, as in "exits with status 2: LINE", with the most telling line of its errors. */
+const char *shell_failure(Arena *arena, const Command *command, Outcome outcome);

@@ -111,7 +111,8 @@ static const char *find_merger(Arena *arena, const Compiler *compiler)
                *arguments[] = {name, "--help", NULL};
     Outcome outcome;
     Error ignored;
-    return process_run(&(Command){arguments}, &outcome, &ignored) ? name : "llvm-profdata";
+    return process_run(&(Command){arguments, .seconds = 5}, &outcome, &ignored) ? name
+                                                                                : "llvm-profdata";
 }
 
 static bool find_compiler(Tuner *tuner, const char *comments, Error *error)

@@ -59,7 +59,7 @@ bool tuner_make(Arena *arena, Tuner *tuner, const char *flags, const char **fail
     const char *log = arena_format(arena, "%s/build.log", tuner->journal.folder);
     const char *date[] = {arena_format(arena, "SOURCE_DATE_EPOCH=%lld", tuner->journal.terms.epoch),
                           NULL};
-    double start = clock_seconds(), limit = fmax(budget->deadline - start, 1e-3);
+    double start = clock_seconds(), limit = budget->deadline - start;
     if (budget->built >= LEVEL_COUNT)
         limit = fmin(limit, stuck_factor * budget->slowest_build + stuck_seconds);
     Command command =
@@ -67,7 +67,7 @@ bool tuner_make(Arena *arena, Tuner *tuner, const char *flags, const char **fail
     command.environment = getenv("SOURCE_DATE_EPOCH") ? NULL : date;
     products_remove(&tuner->products);
     Outcome outcome;
-    if (!process_run(&command, &outcome, error))
+    if (!shell_run(&command, &outcome, error))
         return false;
     double seconds = clock_seconds() - start;
     budget->builds++;
@@ -76,7 +76,7 @@ bool tuner_make(Arena *arena, Tuner *tuner, const char *flags, const char **fail
     budget->slowest_build = fmax(budget->slowest_build, outcome.timed_out ? 0 : seconds);
     *failure = outcome.status == 0
                    ? NULL
-                   : arena_format(arena, "the build %s", shell_failure(arena, outcome, log));
+                   : arena_format(arena, "the build %s", shell_failure(arena, &command, outcome));
     return true;
 }
 
