@@ -7,8 +7,8 @@
 #include <stdbool.h>
 
 #define BASELINE_SET "-O2"
-/* Fusing a multiply with an add changes results. GCC 12.2 does it to complex products even when
- * told not to contract, so the instruction is taken away too. */
+/* Fusing a multiply with an add changes results. Timings and models name their sets by this text,
+ * so it never changes; set_unfused adds what a compiler needs beyond it. */
 #define NATIVE_FLAGS "-march=native -ffp-contract=off -mno-fma"
 enum { MOST_BUILDS = 6 }; /* of a user's program, for one piece of advice */
 

@@ -87,6 +87,7 @@ static bool identify(Arena *arena, Compiler *compiler, Error *error)
         version[i] = macro_value(arena, text.bytes, names[compiler->is_clang][i]);
     if (version[0] < 0)
         return error_set(error, "%s is neither GCC nor Clang", compiler->command.items[0]);
+    compiler->major = (int)version[0];
     compiler->name = arena_format(arena, "%s %ld.%ld.%ld", compiler->is_clang ? "clang" : "gcc",
                                   version[0], version[1], version[2]);
     return macro_value(arena, text.bytes, "__x86_64__") >= 0 ||

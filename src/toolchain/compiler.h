@@ -10,6 +10,7 @@
 typedef struct {
     StringList command; /* such as "ccache", "gcc" */
     const char *name;   /* such as "gcc 12.2.0" or "clang 14.0.6" */
+    int major;          /* of its version */
     bool is_clang;
     const char *folder; /* of our own, for what it writes */
     pid_t janitor;      /* which deletes that when `lifeline` closes, however we end */
