@@ -26,11 +26,11 @@ include(cmake/Modules.cmake)
 include(cmake/Corpus.cmake)
 
 # The layers, lowest first. scripts/check-layers holds includes to them.
-perfcast_module(base Threads::Threads PkgConfig::NETTLE m)
+perfcast_module(base Threads::Threads PkgConfig::ICU PkgConfig::NETTLE PkgConfig::UTF8PROC m)
 perfcast_module(records base PkgConfig::JANSSON)
 perfcast_module(binary base PkgConfig::LIBDW Zydis::Zydis)
 perfcast_module(toolchain base PkgConfig::JANSSON)
-perfcast_module(source base PkgConfig::JANSSON PkgConfig::UTF8PROC tree_sitter_c)
+perfcast_module(source base PkgConfig::JANSSON tree_sitter_c)
 perfcast_module(pipeline records Zydis::Zydis)
 perfcast_module(nn base PkgConfig::JANSSON)
 target_compile_options(nn PRIVATE $<$<NOT:$<BOOL:${PERFCAST_SANITIZE}>>:-O3>

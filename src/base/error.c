@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -56,11 +58,13 @@ ErrorLine error_line(const Error *error)
     char number[16] = "";
     if (error->line > 0)
         snprintf(number, sizeof number, ":%d", error->line);
+    Buffer whole = {0}, shown = {0};
+    buffer_format(&whole, "%s%s%s%s%s%s", error->place, number, error->place[0] ? ": " : "",
+                  error->message, error->hint[0] ? "; " : "", error->hint);
+    text_put_printable(&shown, buffer_text(&whole));
     ErrorLine line;
-    snprintf(line.text, sizeof line.text, "%s%s%s%s%s%s", error->place, number,
-             error->place[0] ? ": " : "", error->message, error->hint[0] ? "; " : "", error->hint);
-    for (char *c = line.text; *c; c++)
-        if ((unsigned char)*c < ' ' || *c == 0x7f)
-            *c = '?';
+    snprintf(line.text, sizeof line.text, "%s", buffer_text(&shown));
+    buffer_free(&whole);
+    buffer_free(&shown);
     return line;
 }

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -111,6 +112,30 @@ bool file_has_suffix(const char *path, const char *suffix)
 {
     size_t length = strlen(path), tail = strlen(suffix);
     return length >= tail && strcmp(path + length - tail, suffix) == 0;
+}
+
+static bool is_absolute(const char *path)
+{
+    return path && *path == '/';
+}
+
+/* Services and `env -i` set no $HOME. A user with no account has the root folder, as in Docker. */
+static const char *find_home(Arena *arena)
+{
+    const char *home = getenv("HOME");
+    if (is_absolute(home))
+        return home;
+    char strings[4096];
+    struct passwd account, *found = NULL;
+    getpwuid_r(getuid(), &account, strings, sizeof strings, &found);
+    return found && is_absolute(found->pw_dir) ? arena_string(arena, found->pw_dir) : "";
+}
+
+const char *folder_user_cache(Arena *arena)
+{
+    const char *cache = getenv("XDG_CACHE_HOME");
+    return is_absolute(cache) ? arena_format(arena, "%s/perfcast", cache)
+                              : arena_format(arena, "%s/.cache/perfcast", find_home(arena));
 }
 
 bool folder_create(const char *path, Error *error)

@@ -42,6 +42,9 @@ bool file_is_newer(const char *path, const char *other);
 const char *file_name(const char *path);
 bool file_has_suffix(const char *path, const char *suffix);
 
+/* perfcast's folder in the user's cache: under $XDG_CACHE_HOME, or else .cache in their home. It
+ * is absolute, and may not exist yet. */
+const char *folder_user_cache(Arena *arena);
 /* Creates `path` and its missing parents. */
 bool folder_create(const char *path, Error *error);
 /* Appends the names in `path`, less "." and "..", in byte order. */

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "base/text.h"
 #include "records/json.h"
 
 #include <fcntl.h>
@@ -164,7 +165,7 @@ bool experiences_read(Arena *arena, const char *path, Experiences *experiences, 
     for (size_t i = 0; i < experiences->count; i++)
         place_of(&reader, &experiences->items[i], i);
     Bytes file;
-    return file_read(arena, path, LARGEST_FILE, &file, error) &&
+    return text_read(arena, path, LARGEST_FILE, TEXT_UTF8, &file, error) &&
            json_read_lines(path, file.bytes, read_experience, &reader, error);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/progress.h"
+#include "base/text.h"
 #include "source/lines.h"
 #include "toolchain/command_line.h"
 
@@ -37,7 +38,7 @@ static const char *readable_path(Arena *arena, const TranslationRequest *request
 {
     const char *path = request->path;
     if (request->is_unsaved || strcmp(path, "-") == 0 || !file_is_regular(path) ||
-        memchr(request->text.bytes, 0, request->text.size) || must_keep_lines(request))
+        text_needs_conversion(request->text) || must_keep_lines(request))
         return NULL;
     return strchr("-@", *path) ? arena_format(arena, "./%s", path) : path;
 }
@@ -48,11 +49,10 @@ const char *translation_copy(Arena *arena, const Compiler *compiler, size_t numb
     return arena_format(arena, "%s/-/-/-/-/-/-/-/-/%zu.c", compiler->folder, number);
 }
 
-static const char *readable_copy(Arena *arena, const TranslationRequest *request, StringList *words,
-                                 Error *error)
+static const char *readable_copy(Arena *arena, const TranslationRequest *request, Bytes text,
+                                 StringList *words, Error *error)
 {
     const char *path = request->path;
-    Bytes text = request->text;
     SourceLines lines;
     Buffer plain = {0};
     source_lines_read(arena, text.bytes, text.size, &lines);
@@ -118,9 +118,12 @@ bool translation_open(Arena *arena, const TranslationRequest *request, Translati
 {
     const Compiler *compiler = request->compiler;
     *translation = (Translation){0};
+    Bytes text = request->text;
+    if (!text_decode(arena, request->path, TEXT_BYTES, &text, error))
+        return false;
     StringList words = {0};
     const char *path = readable_path(arena, request);
-    path = path ? path : readable_copy(arena, request, &words, error);
+    path = path ? path : readable_copy(arena, request, text, &words, error);
     if (!path)
         return false;
     const char *remarks = arena_format(arena, "%s/%zu.remarks", compiler->folder, request->number);
@@ -140,9 +143,8 @@ bool translation_open(Arena *arena, const TranslationRequest *request, Translati
     unlink(object);
     if (!ok)
         return error_place(error, request->path, 0);
-    translation->compiled =
-        (Compiled){code_open(arena, &translation->object), own_path(&translation->object, path),
-                   .text = request->text.bytes};
+    translation->compiled = (Compiled){code_open(arena, &translation->object),
+                                       own_path(&translation->object, path), .text = text.bytes};
     read_remarks(arena, remarks, path, &translation->compiled);
     return true;
 }

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/map.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -67,9 +68,9 @@ static bool read_line(Reader *reader, char *line, int number, Error *error)
 static bool read_entries(Arena *arena, const char *path, EntryList *entries, Error *error)
 {
     Bytes file;
-    if (!file_read(arena, path, LARGEST_RECIPE, &file, error))
+    if (!text_read(arena, path, LARGEST_RECIPE, TEXT_BYTES, &file, error))
         return false;
-    char *rest = file.bytes + (strncmp(file.bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    char *rest = file.bytes;
     Reader reader = {arena, entries};
     for (int number = 1; rest; number++)
         if (!read_line(&reader, strsep(&rest, "\n"), number, error))

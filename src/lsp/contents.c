@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unicode/utf8.h>
 
 static void replace(Contents *contents, size_t start, size_t end, const char *bytes, size_t size)
 {
@@ -100,8 +101,7 @@ Span contents_find(Contents *contents, size_t line, const char *word)
 
 static size_t character_size(char first)
 {
-    unsigned char byte = (unsigned char)first;
-    return byte < 0xc0 ? 1 : byte < 0xe0 ? 2 : byte < 0xf0 ? 3 : 4;
+    return 1 + U8_COUNT_TRAIL_BYTES_UNSAFE(first);
 }
 
 static size_t character_units(const Contents *contents, char first)

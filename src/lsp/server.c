@@ -91,7 +91,10 @@ static void handle_arrivals(Session *session)
             continue;
         }
         session_refuse(session, NULL, FAULT_PARSE, arrival.error.message);
-        session_log(session, NOTICE_ERROR, arrival.error.message);
+        if (arrival.may_be_opening)
+            session_show(session, NOTICE_WARNING, error_line(&arrival.error).text);
+        else
+            session_log(session, NOTICE_ERROR, error_line(&arrival.error).text);
         for (Document *document = session->documents; document && arrival.may_be_edit;
              document = document->next)
             sync_lose(session, document, "an edit could not be read");

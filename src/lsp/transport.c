@@ -1,11 +1,10 @@
 #include "lsp/transport.h"
 
-#include "base/text.h"
 #include "records/json.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <poll.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -13,7 +12,8 @@
 
 #define LENGTH_FIELD "Content-Length:"
 #define EDIT_METHOD "didChange\""
-enum { CHUNK = 64 << 10, ESCAPE = 6 /* as in \u00e9 */, LONGEST_LENGTH = 18 };
+#define OPEN_METHOD "didOpen\""
+enum { CHUNK = 64 << 10, LONGEST_LENGTH = 18 };
 
 void transport_receive(Transport *transport)
 {
@@ -33,48 +33,18 @@ void transport_receive(Transport *transport)
         transport->is_closed = true;
 }
 
-/* 1 for the escape of a surrogate pair's first half, 2 for that of its second, or else 0. */
-static int surrogate_half(const char *at, const char *end)
-{
-    if (end - at < ESCAPE || at[0] != '\\' || at[1] != 'u' || (at[2] | 0x20) != 'd' ||
-        !isxdigit((unsigned char)at[3]))
-        return 0;
-    return at[3] < '8' ? 0 : (at[3] | 0x20) < 'c' ? 1 : 2;
-}
-
-/* Editors send what a buffer holds: stray bytes, or half of a surrogate pair. Each becomes a
- * character of the same width, so that the message is JSON and later positions still hold. */
-static void mend_text(char *at, char *end)
-{
-    for (size_t length; at < end; at += length) {
-        uint32_t character;
-        int half = surrogate_half(at, end);
-        if (half == 1 && surrogate_half(at + ESCAPE, end) == 2) {
-            length = 2 * (size_t)ESCAPE;
-        } else if (half) {
-            memset(at + 2, 'f', 3);
-            at[5] = 'd';
-            length = ESCAPE;
-        } else if (*at == '\\') {
-            length = 2;
-        } else if (!(length = text_decode_utf8(at, (size_t)(end - at), &character))) {
-            *at = '?';
-            length = 1;
-        }
-    }
-}
-
-static void parse_body(char *body, size_t size, Arrival *arrival)
+static void parse_body(const char *body, size_t size, Arrival *arrival)
 {
     json_error_t problem;
     arrival->message = json_loadb(body, size, JSON_ALLOW_NUL | JSON_DECODE_ANY, &problem);
     if (arrival->message)
         return;
-    mend_text(body, body + size);
-    arrival->message = json_loadb(body, size, JSON_ALLOW_NUL | JSON_DECODE_ANY, &problem);
     arrival->may_be_edit = memmem(body, size, EDIT_METHOD, strlen(EDIT_METHOD));
-    if (!arrival->message)
-        error_set(&arrival->error, "the message is not JSON: %s", problem.text);
+    arrival->may_be_opening = memmem(body, size, OPEN_METHOD, strlen(OPEN_METHOD));
+    error_set(&arrival->error, "%sthe message is not JSON: %s",
+              arrival->may_be_opening ? "a file could not be opened: " : "", problem.text);
+    if (json_error_code(&problem) == json_error_invalid_utf8)
+        error_hint(&arrival->error, "have the editor open the file in its own encoding");
 }
 
 static bool names_length(const char *at, size_t size)

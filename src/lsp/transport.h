@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     json_t *message; /* the caller releases it; NULL if it is malformed */
     Error error;
-    bool may_be_edit; /* if it is malformed */
+    bool may_be_edit, may_be_opening; /* if it is malformed */
 } Arrival;
 
 /* Reads once, and waits if nothing has come. */

@@ -1,24 +1,23 @@
 /* Decodes the file, tells its kind from its contents, and hands it to that kind's reader. */
 #include "measure/import.h"
 
+#include "base/text.h"
 #include "measure/import_rows.h"
 #include "records/result_read.h"
-#include "source/decode.h"
 
 #include <string.h>
 
-/* The decoder joins a line that ends in a backslash to the next, which only C wants. */
-static const char *undo_joins(Arena *arena, const SourceText *decoded)
+/* Makes each line end in \n. A second conversion to DOS leaves \r\r\n, which is one line end. */
+static void unify_line_ends(char *text)
 {
-    char *text = arena_alloc(arena, decoded->size + 2 * decoded->joins.count + 1, 1), *to = text;
-    size_t copied = 0;
-    for (size_t i = 0; i < decoded->joins.count; i++) {
-        to = mempcpy(to, decoded->text + copied, decoded->joins.items[i] - copied);
-        to = stpcpy(to, "\\\n");
-        copied = decoded->joins.items[i];
+    char *to = strchrnul(text, '\r');
+    for (const char *from = to; *from; from++) {
+        if (*from != '\r')
+            *to++ = *from;
+        else if (from[1] != '\n' && (from[1] != '\r' || from[2] != '\n'))
+            *to++ = '\n';
     }
-    memcpy(to, decoded->text + copied, decoded->size - copied);
-    return text;
+    *to = '\0';
 }
 
 static bool is_own_view(const char *text)
@@ -29,19 +28,18 @@ static bool is_own_view(const char *text)
 
 bool import_result(Arena *arena, const char *name, Bytes contents, Result *result, Error *error)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    SourceText decoded;
     if (import_starts_with(contents.bytes, "PERFILE")) {
         error_at(error, name, 0, "this is perf's recording, not its report");
         return error_hint(error, "run `" PERF_REPORT_COMMAND "`");
     }
-    if (!decode_source(arena, contents.bytes, contents.size, &decoded)) {
-        error_at(error, name, 0, "not a text file");
+    if (import_starts_with(contents.bytes, "PK\3\4")) {
+        error_at(error, name, 0, "not a text file, but a workbook or an archive");
         return error_hint(error, "export the table as CSV");
     }
-    const char *text = undo_joins(arena, &decoded);
-    while (import_starts_with(text, byte_order_mark))
-        text += strlen(byte_order_mark);
+    if (!text_decode(arena, name, TEXT_UTF8, &contents, error))
+        return false;
+    unify_line_ends(contents.bytes);
+    const char *text = contents.bytes;
     char first = text[strspn(text, " \t\n")];
     if (!first)
         return error_at(error, name, 0, "the file is empty");

@@ -3,6 +3,7 @@
 #include "pipeline/cpu_file.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "pipeline/cpu_fields.h"
 
 #include <jansson.h>
@@ -118,7 +119,7 @@ static bool check_outline(json_t *root, Error *error)
 static const Cpu *read_file(Arena *arena, const char *path, Error *error)
 {
     Bytes text;
-    if (!file_read(arena, path, FILE_LIMIT, &text, error))
+    if (!text_read(arena, path, FILE_LIMIT, TEXT_UTF8, &text, error))
         return NULL;
     json_error_t problem;
     json_t *root = json_loadb(text.bytes, text.size,

@@ -14,7 +14,7 @@
 
 #define SIZE_SETTING "PERFCAST_CACHE_MB"
 /* The number is the version of the entries' layout. */
-#define FOLDER "perfcast/compiled-1"
+#define FOLDER "compiled-1"
 
 enum { USUAL_MB = 256, MOST_MB = 1 << 20, TRAILER = 2 * SHA256_HEX_LENGTH, DISK_BLOCK = 4096 };
 
@@ -41,12 +41,9 @@ bool cache_open(Arena *arena, Cache **cache, Error *error)
     size_t limit;
     if (!read_limit(&limit, error))
         return false;
-    const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    if (!base || *base != '/')
-        base = home && *home == '/' ? arena_format(arena, "%s/.cache", home) : NULL;
-    if (base && limit > 0) {
+    if (limit > 0) {
         *cache = ARENA_NEW(arena, Cache, 1);
-        **cache = (Cache){arena_format(arena, "%s/" FOLDER, base), limit};
+        **cache = (Cache){arena_format(arena, "%s/" FOLDER, folder_user_cache(arena)), limit};
     }
     return true;
 }

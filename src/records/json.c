@@ -2,8 +2,11 @@
 
 #include "base/text.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
+#include <unicode/utf16.h>
+#include <utf8proc.h>
 
 json_t *json_text(const char *text)
 {
@@ -51,9 +54,32 @@ bool json_read_shares(const json_t *object, Shares *shares)
     return fabs(total - 1) < 0.002;
 }
 
+static void put_escape(Buffer *out, int32_t character)
+{
+    if (U_IS_BMP(character))
+        buffer_format(out, "\\u%04X", (unsigned)character);
+    else
+        buffer_format(out, "\\u%04X\\u%04X", U16_LEAD(character), U16_TRAIL(character));
+}
+
+/* Jansson escapes only the controls below the space. It hands over whole characters. */
 static int append_chunk(const char *bytes, size_t size, void *out)
 {
-    buffer_append(out, bytes, size);
+    const char *end = bytes + size, *copied = bytes;
+    for (const char *at = bytes; at < end;) {
+        int32_t character = (unsigned char)*at;
+        utf8proc_ssize_t length =
+            character < 0x80 ? 1
+                             : utf8proc_iterate((const utf8proc_uint8_t *)at, end - at, &character);
+        assert(length > 0);
+        if (character > '~' && text_is_control(character)) {
+            buffer_append(out, copied, (size_t)(at - copied));
+            put_escape(out, character);
+            copied = at + length;
+        }
+        at += length;
+    }
+    buffer_append(out, copied, (size_t)(end - copied));
     return 0;
 }
 
@@ -88,20 +114,27 @@ json_t *json_texts(const StringList *list)
     return array;
 }
 
+/* A file that was joined on to another brings its byte-order mark to the start of a line. */
+static bool read_line(Bytes text, JsonLineReader *reader, void *context, Error *error)
+{
+    Arena scratch = {0};
+    bool ok = text_decode(&scratch, "", TEXT_BYTES, &text, error);
+    if (ok && text.bytes[strspn(text.bytes, " \t\r")]) {
+        json_error_t problem;
+        json_t *line = json_loads(text.bytes, 0, &problem);
+        ok = line ? reader(context, line, error) : error_set(error, "not JSON: %s", problem.text);
+        json_decref(line);
+    }
+    arena_free(&scratch);
+    return ok;
+}
+
 bool json_read_lines(const char *path, char *text, JsonLineReader *reader, void *context,
                      Error *error)
 {
     for (int number = 1; text; number++) {
-        const char *next = strsep(&text, "\n");
-        next += strncmp(next, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; /* of any file that was joined on */
-        if (!next[strspn(next, " \t\r")])
-            continue;
-        json_error_t problem;
-        json_t *line = json_loads(next, 0, &problem);
-        bool ok =
-            line ? reader(context, line, error) : error_set(error, "not JSON: %s", problem.text);
-        json_decref(line);
-        if (!ok)
+        char *line = strsep(&text, "\n");
+        if (!read_line((Bytes){line, strlen(line)}, reader, context, error))
             return error_place(error, path, number);
     }
     return true;

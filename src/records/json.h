@@ -30,7 +30,8 @@ bool json_read_lines(const char *path, char *text, JsonLineReader *reader, void 
 bool json_check_format(json_t *object, const char *format, int version, const char *what,
                        Error *error);
 
-/* Appends `value` and a newline: indented for people, or on one line. */
+/* Appends `value` and a newline: indented for people, or on one line. Control characters are
+ * escaped. */
 void json_put(Buffer *out, const json_t *value, bool indented);
 /* Appends `value` as one line of JSON Lines, and releases it. */
 void json_put_line(Buffer *out, json_t *value);

@@ -3,6 +3,7 @@
 #include "records/labels.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "records/json.h"
 
 #include <inttypes.h>
@@ -179,37 +180,32 @@ static bool read_label(Arena *arena, json_t *object, LabelSet *set, Error *error
     return true;
 }
 
-/* The first line is the header, which sets `*count`. */
-static bool read_line(Arena *arena, const char *line, LabelSet *set, json_int_t *count,
-                      Error *error)
+typedef struct {
+    Arena *arena;
+    LabelSet *set;
+    json_int_t count; /* as the header has it */
+} LabelReader;
+
+static bool read_line(void *context, json_t *line, Error *error)
 {
-    json_error_t why;
-    json_t *value = json_loads(line, 0, &why);
-    if (!value)
-        return error_set(error, "not JSON: %s", why.text);
-    bool ok = set->program ? read_label(arena, value, set, error)
-                           : read_header(arena, value, set, count, error);
-    json_decref(value);
-    return ok;
+    LabelReader *reader = context;
+    return reader->set->program
+               ? read_label(reader->arena, line, reader->set, error)
+               : read_header(reader->arena, line, reader->set, &reader->count, error);
 }
 
 bool labels_read(Arena *arena, const char *path, LabelSet *set, Error *error)
 {
-    Bytes file;
-    if (!file_read(arena, path, LARGEST_FILE, &file, error))
-        return false;
     *set = (LabelSet){0};
-    json_int_t count = 0;
-    char *rest = file.bytes + (strncmp(file.bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
-    for (int number = 1; rest; number++) {
-        const char *line = strsep(&rest, "\n");
-        if (line[strspn(line, " \t\r")] && !read_line(arena, line, set, &count, error))
-            return error_place(error, path, number);
-    }
+    LabelReader reader = {arena, set};
+    Bytes file;
+    if (!text_read(arena, path, LARGEST_FILE, TEXT_UTF8, &file, error) ||
+        !json_read_lines(path, file.bytes, read_line, &reader, error))
+        return false;
     if (!set->program)
         return error_at(error, path, 0, "not a perfcast label file");
-    if ((json_int_t)set->labels.count != count)
+    if ((json_int_t)set->labels.count != reader.count)
         return error_at(error, path, 0, "has %zu labels, but its header promises %lld",
-                        set->labels.count, count);
+                        set->labels.count, reader.count);
     return true;
 }

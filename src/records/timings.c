@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/statistics.h"
+#include "base/text.h"
 #include "records/json.h"
 
 #include <math.h>
@@ -220,7 +221,7 @@ bool timings_read(Arena *arena, const char *path, Timings *timings, Error *error
 {
     *timings = (Timings){0};
     Bytes file;
-    return file_read(arena, path, LARGEST_FILE, &file, error) &&
+    return text_read(arena, path, LARGEST_FILE, TEXT_UTF8, &file, error) &&
            json_read_lines(path, file.bytes, read_line, &(Reader){arena, timings}, error) &&
            (timings->sets.count > 0 || error_at(error, path, 0, "is empty"));
 }

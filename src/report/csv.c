@@ -121,11 +121,11 @@ static Record describe(Arena *arena, const Listing *listing, Row row)
 static void put_cell(Buffer *out, const char *text)
 {
     Buffer valid = {0};
-    if (*text && strchr("=+-@\t\r\n", *text))
+    if (*text && strchr("=+-@\t\n", *text))
         buffer_put_char(&valid, '\'');
-    text_put_valid(&valid, text);
+    text_put_printable_lines(&valid, text);
     const char *cell = buffer_text(&valid);
-    const char *quote = strpbrk(cell, ",;\"\t\r\n") ? "\"" : "";
+    const char *quote = strpbrk(cell, ",;\"\t\n") ? "\"" : "";
     buffer_put(out, quote);
     for (; *cell; cell++) {
         if (*cell == '"')

@@ -2,20 +2,16 @@
 
 #include "base/text.h"
 
-#include <string.h>
-
-enum { LABEL_MAX_BYTES = 40 };
+enum { WIDEST_LABEL = 40 };
 
 void dot_put_short(Buffer *out, const char *text)
 {
-    char start[LABEL_MAX_BYTES + 1] = {0};
-    size_t length = strnlen(text, LABEL_MAX_BYTES);
-    while (length > 0 && (text[length] & 0xC0) == 0x80) /* inside a UTF-8 character */
-        length--;
-    memcpy(start, text, length);
-    text_put_printable(out, start);
-    if (text[length])
-        buffer_put(out, "...");
+    Buffer start = {0};
+    size_t size = text_prefix_size(text, WIDEST_LABEL);
+    buffer_append(&start, text, size);
+    text_put_printable(out, buffer_text(&start));
+    buffer_put(out, text[size] ? "..." : "");
+    buffer_free(&start);
 }
 
 /* Graphviz reads backslash escapes and HTML entities in a quoted string. */

@@ -53,9 +53,9 @@ const char *prose_quote(Arena *arena, const char *code, int width)
     char *copy = arena_string(arena, code);
     for (char *tab = copy; (tab = strchr(tab, '\t'));)
         *tab = ' ';
-    size_t size = text_prefix_size(copy, width);
-    return text_printable(arena,
-                          arena_format(arena, "%.*s%s", (int)size, copy, copy[size] ? "..." : ""));
+    const char *shown = text_printable(arena, copy);
+    size_t size = text_prefix_size(shown, width);
+    return arena_format(arena, "%.*s%s", (int)size, shown, shown[size] ? "..." : "");
 }
 
 void prose_put_skipped(Buffer *out, const Skipped *skipped, size_t count, bool wraps,

@@ -2,15 +2,14 @@
 #pragma once
 
 #include "base/arena.h"
-
-#include <stdbool.h>
+#include "base/error.h"
 
 typedef struct {
-    const char
-        *text; /* UTF-8 with a NUL after it; lines end in \n, and continued ones are joined */
+    const char *text; /* with a NUL after it; lines end in \n, and continued ones are joined */
     size_t size;
     LIST(size_t) joins; /* the offsets at which a backslash and a line end were taken out */
 } SourceText;
 
-/* Reads UTF-8, UTF-16 or UTF-32, and stray bytes as Latin-1. False if the bytes are no text. */
-bool decode_source(Arena *arena, const char *bytes, size_t size, SourceText *decoded);
+/* Fails as text_decode does. Bytes that are not UTF-8 stay as they are. */
+bool decode_source(Arena *arena, const char *path, const char *bytes, size_t size,
+                   SourceText *decoded, Error *error);

@@ -18,7 +18,7 @@ static TokenSpan load(Words *words, const char *path)
     SourceText text;
     TokenSpan tokens = {0};
     if (file_read(&scratch, path, LARGEST_HEADER, &bytes, &(Error){0}) &&
-        decode_source(&scratch, bytes.bytes, bytes.size, &text))
+        decode_source(&scratch, path, bytes.bytes, bytes.size, &text, &(Error){0}))
         tokens = lex_directives(&scratch, lexer_start(words, text));
     tokens.items = (Token *)arena_copy(words->arena, tokens.items, tokens.count * sizeof(Token));
     arena_free(&scratch);

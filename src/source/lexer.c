@@ -1,5 +1,7 @@
 #include "source/lexer.h"
 
+#include <utf8proc.h>
+
 Lexer lexer_start(Words *words, SourceText source)
 {
     return (Lexer){.words = words, .source = source, .at = source.text, .line = 1};
@@ -10,16 +12,15 @@ Lexer lexer_start_text(Words *words, const char *text)
     return lexer_start(words, (SourceText){.text = text, .size = strlen(text)});
 }
 
-/* Byte-order marks, and the no-break and zero-width spaces that come with pasted code. */
+/* Pasted code comes with no-break and zero-width spaces, and other characters that do not show. */
 static size_t wide_space_length(const char *at)
 {
     if ((unsigned char)at[0] < 0x80)
         return 0;
-    if (at[0] == '\xc2')
-        return at[1] == '\xa0' ? 2 : 0;
-    if (at[0] == '\xe2' && at[1] == '\x80')
-        return (unsigned char)at[2] <= 0x8b || at[2] == '\xaf' ? 3 : 0;
-    return strncmp(at, "\xef\xbb\xbf", 3) == 0 || strncmp(at, "\xe3\x80\x80", 3) == 0 ? 3 : 0;
+    utf8proc_int32_t character;
+    utf8proc_ssize_t size = utf8proc_iterate((const utf8proc_uint8_t *)at, -1, &character);
+    utf8proc_category_t kind = utf8proc_category(character);
+    return kind == UTF8PROC_CATEGORY_ZS || kind == UTF8PROC_CATEGORY_CF ? (size_t)size : 0;
 }
 
 static const char *skip_comment(Lexer *lexer, const char *at)

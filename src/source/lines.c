@@ -69,7 +69,7 @@ bool source_lines_read(Arena *arena, const char *bytes, size_t size, SourceLines
     Arena scratch = {0};
     SourceText text;
     *lines = (SourceLines){0};
-    bool is_text = decode_source(&scratch, bytes, size, &text);
+    bool is_text = decode_source(&scratch, "", bytes, size, &text, &(Error){0});
     if (is_text) {
         split_lines(arena, &text, lines);
         find_comments(arena, &text, lines);

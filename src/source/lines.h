@@ -12,7 +12,7 @@ typedef struct {
 } Comment;
 
 typedef struct {
-    StringList lines; /* in UTF-8, without their ends; the first is line 1 */
+    StringList lines; /* without their ends; the first is line 1 */
     LIST(Comment) comments;
 } SourceLines;
 

@@ -28,8 +28,8 @@ static bool lex_file(Reader *reader, const char *bytes, size_t size, Error *erro
     if (size > LARGEST_SOURCE)
         return error_at(error, path, 0, "too large to read: over %d MB", LARGEST_SOURCE >> 20);
     SourceText text;
-    if (!decode_source(&reader->scratch, bytes, size, &text))
-        return error_at(error, path, 0, "not C source: it holds binary data");
+    if (!decode_source(&reader->scratch, path, bytes, size, &text, error))
+        return false;
     Source *source = reader->source;
     if (!lexed_update(&source->lexed, &source->words, &reader->scratch, text))
         return error_at(error, path, 0, "too large to read: over %d tokens", MOST_TOKENS);

@@ -3,7 +3,6 @@
  * As in GPT-2, text is first split into words: an English contraction, a run of letters, of digits
  * or of other signs (each with at most one space before it), or a run of white space. Each word
  * starts as its bytes, and the neighbours with the best rank merge until none can. */
-#include "base/text.h"
 #include "source/vocabulary_internal.h"
 
 #include <string.h>
@@ -16,7 +15,7 @@ typedef struct {
     size_t length;
 } Character;
 
-enum { UTF8_MAX_BYTES = 4, NEXT_LINE = 0x85 };
+enum { NEXT_LINE = 0x85 };
 
 #define NO_RANK SIZE_MAX
 
@@ -52,11 +51,13 @@ static CharacterClass classify(uint32_t code)
 /* A byte that is not UTF-8 counts as a sign. */
 static Character read_character(const char *text)
 {
-    uint32_t code = (unsigned char)*text;
+    utf8proc_int32_t code = (unsigned char)*text;
     if (code == 0)
         return (Character){CLASS_END, 0};
-    size_t length = code < 0x80 ? 1 : text_decode_utf8(text, strnlen(text, UTF8_MAX_BYTES), &code);
-    return length ? (Character){classify(code), length} : (Character){CLASS_OTHER, 1};
+    utf8proc_ssize_t length =
+        code < 0x80 ? 1 : utf8proc_iterate((const utf8proc_uint8_t *)text, -1, &code);
+    return length > 0 ? (Character){classify((uint32_t)code), (size_t)length}
+                      : (Character){CLASS_OTHER, 1};
 }
 
 static size_t contraction_length(const char *text)

@@ -11,6 +11,7 @@
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
 
 enum { MAX_ID = (1 << 20) - 1, MAX_FILE_BYTES = 64 << 20 };
 
@@ -22,14 +23,12 @@ static bool spells_itself(unsigned byte)
 const char *vocabulary_spell_byte(Arena *arena, unsigned char byte)
 {
     /* The other bytes take the characters from U+0100 on, in order. */
-    uint32_t stand_in = BYTE_VALUES;
+    utf8proc_int32_t stand_in = BYTE_VALUES;
     for (unsigned below = 0; below < byte; below++)
         stand_in += !spells_itself(below);
-    Buffer text = {0};
-    text_put_utf8(&text, spells_itself(byte) ? byte : stand_in);
-    const char *spelling = arena_string(arena, buffer_text(&text));
-    buffer_free(&text);
-    return spelling;
+    utf8proc_uint8_t text[4];
+    utf8proc_ssize_t size = utf8proc_encode_char(spells_itself(byte) ? byte : stand_in, text);
+    return arena_copy(arena, text, (size_t)size);
 }
 
 static bool read_entry(Arena *arena, Vocabulary *vocabulary, const char *spelling,
@@ -136,10 +135,7 @@ static bool read_text_file(Arena *arena, const char *folder, const char *name, B
                            Error *error)
 {
     const char *path = arena_format(arena, "%s/%s", folder, name);
-    if (!file_read(arena, path, MAX_FILE_BYTES, contents, error))
-        return false;
-    return strlen(contents->bytes) == contents->size ||
-           error_at(error, path, 0, "not UTF-8 text: it holds a NUL byte");
+    return text_read(arena, path, MAX_FILE_BYTES, TEXT_UTF8, contents, error);
 }
 
 const Vocabulary *vocabulary_open(Arena *arena, const char *folder, Error *error)

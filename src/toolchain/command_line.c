@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/file.h"
+#include "base/text.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -63,12 +64,8 @@ static bool read_response_file(Arena *arena, const char *path, StringList *words
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return error_set(error, "not a regular file");
     Bytes contents;
-    if (!file_read(arena, path, LARGEST_RESPONSE_FILE, &contents, error))
-        return false;
-    if (strlen(contents.bytes) != contents.size)
-        return error_set(error, "not UTF-8 text");
-    return split(arena, command_line_skip_mark(contents.bytes), QUOTING_RESPONSE_FILE, words,
-                 error);
+    return text_read(arena, path, LARGEST_RESPONSE_FILE, TEXT_BYTES, &contents, error) &&
+           split(arena, contents.bytes, QUOTING_RESPONSE_FILE, words, error);
 }
 
 static bool expand(Arena *arena, const StringList *words, const char *folder, int *files,
@@ -84,8 +81,10 @@ static bool expand(Arena *arena, const StringList *words, const char *folder, in
             return error_set(error, "more than %d response files; does %s name itself?",
                              MOST_RESPONSE_FILES, path);
         StringList inner = {0};
-        if (!read_response_file(arena, path, &inner, error))
-            return error_set(error, "response file %s: %s", path, error->message);
+        if (!read_response_file(arena, path, &inner, error)) {
+            error_place(error, path, error->line);
+            return error_set(error, "response file %s", error_line(error).text);
+        }
         if (!expand(arena, &inner, folder, files, expanded, error))
             return false;
     }
@@ -131,9 +130,4 @@ const char *command_line_path(Arena *arena, const char *folder, const char *path
     if (path[0] == '/')
         return arena_string(arena, path);
     return arena_format(arena, "%s%s%s", folder, file_has_suffix(folder, "/") ? "" : "/", path);
-}
-
-const char *command_line_skip_mark(const char *text)
-{
-    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
 }

@@ -18,6 +18,3 @@ const char *command_line_join(Arena *arena, const StringList *words);
 
 /* What `path` means to a command that runs in `folder`. */
 const char *command_line_path(Arena *arena, const char *folder, const char *path);
-
-/* Steps over the byte-order mark that an editor may have put before `text`. */
-const char *command_line_skip_mark(const char *text);

@@ -2,8 +2,7 @@
  * in memory, and the last may be followed by a comma, as the fragments of `clang -MJ` are. */
 #include "toolchain/entries.h"
 
-#include "base/file.h"
-#include "toolchain/command_line.h"
+#include "base/text.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -107,13 +106,9 @@ bool entries_read(Arena *arena, const char *path, DatabaseEntries *entries, Erro
 {
     Arena scratch = {0};
     Bytes text;
-    bool ok = file_read(&scratch, path, LARGEST_DATABASE, &text, error);
-    if (ok && strlen(text.bytes) != text.size) {
-        ok = error_at(error, path, 0, "not UTF-8 text, which JSON must be");
-    } else if (ok) {
-        const char *start = command_line_skip_mark(text.bytes);
-        ok = read_list(&(Reader){arena, path, start, text.bytes + text.size, 1, error}, entries);
-    }
+    bool ok =
+        text_read(&scratch, path, LARGEST_DATABASE, TEXT_UTF8, &text, error) &&
+        read_list(&(Reader){arena, path, text.bytes, text.bytes + text.size, 1, error}, entries);
     arena_free(&scratch);
     return ok;
 }

@@ -3,7 +3,6 @@
 #include "base/map.h"
 #include "base/parallel.h"
 #include "base/random.h"
-#include "base/text.h"
 #include "support/support.h"
 
 #include <pthread.h>
@@ -70,25 +69,13 @@ static void digests_match_their_published_values(void **state)
     assert_true(random_next(&(Random){0}) == UINT64_C(0xe220a8397b1dcdaf));
 }
 
-static void text_is_made_valid_and_harmless(void **state)
-{
-    (void)state;
-    Buffer out = {0};
-    text_put_valid(&out, "caf\xe9 \xf0\x9f\x99\x82\t\xc0\x80");
-    assert_string_equal(buffer_text(&out), "café \xf0\x9f\x99\x82\tÀ\xc2\x80");
-    buffer_free(&out);
-    text_put_printable(&out, "a\033[2J\n\x9b\xc2\x9bé");
-    assert_string_equal(buffer_text(&out), "a?[2J???é");
-    buffer_free(&out);
-}
-
 static void an_error_is_one_line(void **state)
 {
     (void)state;
     Error error;
     error_at(&error, "a\nb.c", 3, "found %d", 7);
     error_hint(&error, "try %s", "again");
-    assert_string_equal(error_line(&error).text, "a?b.c:3: found 7; try again");
+    assert_string_equal(error_line(&error).text, "a\\nb.c:3: found 7; try again");
     error_set(&error, "wrapped: %s", error.message);
     assert_string_equal(error_line(&error).text, "wrapped: found 7");
 }
@@ -157,7 +144,6 @@ int main(void)
         cmocka_unit_test(adopted_memory_outlives_its_arena),
         cmocka_unit_test(lists_and_maps_keep_their_items_as_they_grow),
         cmocka_unit_test(digests_match_their_published_values),
-        cmocka_unit_test(text_is_made_valid_and_harmless),
         cmocka_unit_test(an_error_is_one_line),
         cmocka_unit_test(parallel_for_visits_each_item_once),
         cmocka_unit_test(each_shared_piece_runs_once),

@@ -69,10 +69,10 @@ static void dot_is_the_default_and_text_lists_edges(void **state)
 static void tokens_stay_text(void **state)
 {
     (void)state;
-    scratch_file("odd.c",
-                 "void f(void) { g(\"\\\"]; &lt; \\N \033[31m\", \"ééééééééééééééééééééé\"); }");
+    scratch_file("odd.c", "void f(void) { g(\"\\\"]; &lt; \\N \033[31m\", "
+                          "\"ééééééééééééééééééééééééééééééééééééééééé\"); }");
     const char *dot = output_of("odd.c --function f");
-    assert_contains(dot, "[label=\"\\\"\\\\\\\"]; &amp;lt; \\\\N ?[31m\\\"\",");
+    assert_contains(dot, "[label=\"\\\"\\\\\\\"]; &amp;lt; \\\\N \\\\x1B[31m\\\"\",");
     assert_contains(dot, "é...\"");
     assert_null(strchr(output_of("odd.c --function f --format text"), '\033'));
 }

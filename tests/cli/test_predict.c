@@ -172,7 +172,7 @@ static void a_folder_goes_on_past_what_it_cannot_read(void **state)
     assert_string_equal(json_string_value(field(result, "functions", 1, "file")), "tree/deep/c.h");
     assert_int_equal(count(result, "skipped"), 1);
     assert_string_equal(json_string_value(field(result, "skipped", 0, "file")), "tree/b.c");
-    assert_refused(run_shell("perfcast predict tree tree/b.c"), "not C");
+    assert_refused(run_shell("perfcast predict tree tree/b.c"), "not a text file");
     assert_true(json_equal(result, forecast("tree --jobs 1 --sort file")));
     assert_int_equal(count(forecast("tree --function one"), "functions"), 1);
 }
@@ -218,7 +218,7 @@ static void bad_input_gives_one_line_and_exit_2(void **state)
               "printf oops | dd of=bent.model bs=1 seek=200000 conv=notrunc");
     assert_refused(run_shell("perfcast predict sum.c absent.c"), "absent.c: cannot open");
     assert_refused(run_shell("perfcast predict tool.py"), "not C");
-    assert_refused(run_shell("perfcast predict /bin/sh"), "not C");
+    assert_refused(run_shell("perfcast predict /bin/sh"), "not a text file");
     assert_refused(run_shell("echo 'for (i = 0; i < n; i++) a[i] = i;' | perfcast predict -"),
                    "need a function around them");
     assert_refused(run_shell("perfcast predict empty"), "holds no .c or .h files");

@@ -131,16 +131,27 @@ static void a_lost_text_has_no_answers_until_it_is_saved(void **state)
 }
 
 /* Each takes the room that the editor counts for it, so the name is where the editor has it. */
-static void stray_bytes_and_halves_of_pairs_are_text(void **state)
+static void pairs_and_nuls_are_text(void **state)
 {
     (void)state;
     Client client = client_start(SERVER, "", "");
     client.uri = "untitled:1";
     client_frame(&client, "{\"method\": \"textDocument/didOpen\", \"params\": {\"textDocument\": {"
-                          "\"uri\": \"untitled:1\", \"text\": \"/* \xe9 \\ud83d \\ud83d\\ude00 "
+                          "\"uri\": \"untitled:1\", \"text\": \"/* \\u00e9 \\ufffd \\ud83d\\ude00 "
                           "\\u0000 \\\\ud800 */ int f(void) { return 1; }\"}}}");
     assert_string_equal(client_hover(&client, 0, 25), "");
     assert_contains(client_hover(&client, 0, 26), "`f`");
+    client_stop(&client);
+}
+
+static void text_that_is_not_utf8_is_refused_aloud(void **state)
+{
+    (void)state;
+    Client client = client_start(SERVER, "", "");
+    client_frame(&client, "{\"method\": \"textDocument/didOpen\", \"params\": {\"textDocument\": {"
+                          "\"uri\": \"untitled:1\", \"text\": \"/* \xe9 */\"}}}");
+    assert_contains(text_at(client_await(&client, "window/showMessage"), "message"),
+                    "open the file in its own encoding");
     client_stop(&client);
 }
 
@@ -182,7 +193,8 @@ int main(void)
         cmocka_unit_test(a_message_may_come_in_pieces_with_other_headers),
         cmocka_unit_test(both_sides_of_the_limits),
         cmocka_unit_test(a_lost_text_has_no_answers_until_it_is_saved),
-        cmocka_unit_test(stray_bytes_and_halves_of_pairs_are_text),
+        cmocka_unit_test(pairs_and_nuls_are_text),
+        cmocka_unit_test(text_that_is_not_utf8_is_refused_aloud),
         cmocka_unit_test(odd_uris_are_served),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

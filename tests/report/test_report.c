@@ -77,7 +77,7 @@ static void json_has_the_fields_of_the_contract(void **state)
         " \"depends_on_data\": false, \"leaning\": \"back_end\", \"chance\": 0.9, \"cost\": 0.5,"
         " \"error\": 0.08, \"lines\": [], \"findings\": []}], \"skipped\": [{\"file\": \"é.c\","
         " \"name\": \"old\", \"line\": 30, \"reason\": \"inactive, so unread\"}]}");
-    const char *text = render(forecast_of("\xe9.c"), "json", true);
+    const char *text = render(forecast_of("é.c"), "json", true);
     REQUIRE(json_equal(parse_json(text), expected), "%s", text);
 }
 
@@ -100,6 +100,7 @@ static void a_file_name_stays_text(void **state)
     (void)state;
     Result result = forecast_of("=SUM(1,\"2\")\033[2J.c");
     assert_contains(render(result, "csv", false), "\n\"'=SUM(1,\"\"2\"\")");
+    assert_contains(render(result, "csv", false), ")\\x1B[2J.c");
     assert_null(strchr(render(result, "text", false), '\033'));
 }
 

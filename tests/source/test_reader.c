@@ -298,11 +298,8 @@ static void the_way_of_saving_changes_nothing(void **state)
         {"CRLF", "", "\r\n"},
         {"CR", "", "\r"},
         {"a byte-order mark", "\xef\xbb\xbf", "\n"},
-        {"Latin-1", "", "\n", 1},
         {"UTF-16LE", "\xff\xfe", "\r\n", 2},
         {"UTF-16BE", "\xfe\xff", "\n", 2, true},
-        {"UTF-16LE without a mark", "", "\n", 2},
-        {"UTF-16BE without a mark", "", "\n", 2, true},
         {"no indentation", "", "\n", .unindented = true},
         {"more indentation", "", " \n\t\f "},
         {"no-break spaces", "", "\n\xa0"},
@@ -318,6 +315,16 @@ static void the_way_of_saving_changes_nothing(void **state)
             REQUIRE(strcmp(describe_saved(code, &SAVINGS[k]), expected) == 0, "%s changes %s",
                     SAVINGS[k].name, names.items[i]);
     }
+}
+
+static void latin_1_stays_bytes(void **state)
+{
+    (void)state;
+    static const char CODE[] = "/* \xa9 Ren\xe9 */ char *last(void) { return \"caf\xe9\"; }\n";
+    const char *plain = CODE + strlen("/* \xa9 Ren\xe9 */");
+    assert_string_equal(describe(CODE, strlen(CODE), "", IN_FULL),
+                        describe(plain, strlen(plain), "", IN_FULL));
+    assert_contains(describe(CODE, strlen(CODE), "", IN_FULL), "\"caf\xe9\"");
 }
 
 static uint64_t hash_of(const char *code)
@@ -457,6 +464,7 @@ int main(void)
         cmocka_unit_test(follows_compiler_flags),
         cmocka_unit_test(reads_headers_for_their_macros),
         cmocka_unit_test(the_way_of_saving_changes_nothing),
+        cmocka_unit_test(latin_1_stays_bytes),
         cmocka_unit_test(the_hash_is_of_the_tokens_as_written),
         cmocka_unit_test(rows_lead_back_to_lines),
         cmocka_unit_test(refuses_missing_and_binary_files),

@@ -8,7 +8,7 @@ static void update(Lexed *lexed, Words *words, const char *bytes)
 {
     Arena arena = {0};
     SourceText text;
-    assert_true(decode_source(&arena, bytes, strlen(bytes), &text));
+    assert_true(decode_source(&arena, "", bytes, strlen(bytes), &text, &(Error){0}));
     assert_true(lexed_update(lexed, words, &arena, text));
 }
 

@@ -124,7 +124,7 @@ static void response_files_are_filtered_and_bounded(void **state)
     scratch_bytes("wide.rsp", "-\0D\0A\0", 6);
     run_shell("mkfifo pipe.rsp");
     assert_contains(failure("cc @loop.rsp"), "name itself");
-    assert_contains(failure("cc @wide.rsp"), "not UTF-8");
+    assert_contains(failure("cc @wide.rsp"), "wide.rsp:1: not a text file");
     assert_contains(failure("cc @pipe.rsp"), "not a regular file");
     assert_contains(failure("cc @gone.rsp"), "gone.rsp: cannot open");
 }

@@ -133,7 +133,7 @@ static void a_bad_database_is_refused_with_its_line(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_contains(failure(cases[i][0], strlen(cases[i][0])), cases[i][1]);
-    assert_contains(failure("\xff\xfe[\0]\0", 6), "not UTF-8");
+    assert_contains(failure("[\0]\0", 4), "without a byte-order mark");
 
     scratch_file("a.c", "");
     const char *whole = "[{\"directory\": \".\", \"file\": \"a.c\", \"command\": \"cc\"} , ]";
