@@ -2,6 +2,7 @@
 #include "base/file.h"
 
 #include "base/buffer.h"
+#include "base/output_guard.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -43,8 +44,10 @@ bool file_read_descriptor(Arena *arena, int descriptor, const char *name, size_t
                           Bytes *contents, Error *error)
 {
     struct stat status;
-    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
-        (size_t)status.st_size > limit)
+    bool is_regular = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+    if (is_regular && !output_guard_allows_reading(&status, error))
+        return false;
+    if (is_regular && (size_t)status.st_size > limit)
         return refuse_size(name, limit, error);
     Buffer buffer = {0};
     bool ok = read_all(descriptor, name, limit, &buffer, error);

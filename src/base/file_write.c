@@ -1,6 +1,7 @@
 /* A file is written as a draft in its own folder, and takes the name only when it is whole. Where
  * the file system has O_TMPFILE, a draft has no name until then, so even a kill leaves nothing. */
 #include "base/file.h"
+#include "base/output_guard.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -160,6 +161,8 @@ static bool write_stream(const char *path, const void *bytes, size_t size, Error
 
 bool file_write(const char *path, const void *bytes, size_t size, Error *error)
 {
+    if (!output_guard_allows_writing(path, error))
+        return false;
     if (is_stream(path))
         return write_stream(path, bytes, size, error);
     Draft draft = {.descriptor = -1};

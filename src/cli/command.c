@@ -2,6 +2,7 @@
 #include "cli/command.h"
 
 #include "base/file.h"
+#include "cli/output_check.h"
 
 #include <errno.h>
 #include <math.h>
@@ -139,37 +140,6 @@ static Options with_shared_options(Invocation *invocation, const Option *own, si
     return options;
 }
 
-static bool is_among(const char *path, const StringList *paths)
-{
-    for (size_t i = 0; i < paths->count; i++)
-        if (file_is_same(path, strcmp(paths->items[i], "-") == 0 ? "/dev/stdin" : paths->items[i]))
-            return true;
-    return false;
-}
-
-static bool is_input(const Invocation *invocation, const Option *options, size_t count,
-                     const char *path)
-{
-    for (const Option *option = options; option < options + count; option++)
-        if (option->value && strcmp(option->value, "FILE") == 0 &&
-            (option->list ? is_among(path, option->list)
-                          : *option->text && file_is_same(path, *option->text)))
-            return true;
-    return is_among(path, &invocation->operands) || is_among(path, &invocation->rest);
-}
-
-static bool check_output(Invocation *invocation, const Option *options, size_t count)
-{
-    const char *output = invocation->output;
-    if (is_input(invocation, options, count, output))
-        return invocation_misuse(invocation, "-o would overwrite %s, which is also an input",
-                                 output);
-    /* As after `-o *.c`, where the shell hands -o the first source. */
-    if (file_exists(output) && (file_has_suffix(output, ".c") || file_has_suffix(output, ".h")))
-        return invocation_misuse(invocation, "-o would overwrite the C file %s", output);
-    return file_check_writable(output, invocation->error);
-}
-
 bool invocation_parse(Invocation *invocation, const Option *options, size_t count)
 {
     Options all = with_shared_options(invocation, options, count);
@@ -188,7 +158,8 @@ bool invocation_parse(Invocation *invocation, const Option *options, size_t coun
     }
     while (*cursor && *++cursor)
         LIST_PUSH(invocation->arena, &invocation->rest, *cursor);
-    return !invocation->output || check_output(invocation, options, count);
+    return !invocation->output ||
+           output_check(invocation, options, count, "-o", invocation->output);
 }
 
 bool invocation_mentions(const Invocation *invocation, const char *option)

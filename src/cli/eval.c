@@ -1,6 +1,7 @@
 #include "base/parallel.h"
 #include "cli/flag_learning.h"
 #include "cli/folder_options.h"
+#include "cli/output_check.h"
 #include "learn/evaluate.h"
 #include "report/scores_view.h"
 
@@ -27,7 +28,9 @@ static bool run(Invocation *invocation)
         {"--jobs", "N", "threads", .integer = &request.threads, .least = 1, .most = 1024},
     };
     if (!invocation_parse(invocation, options, COUNT_OF(options)) ||
-        !invocation_refuse_operands(invocation))
+        !invocation_refuse_operands(invocation) ||
+        (request.export &&
+         !output_check(invocation, options, COUNT_OF(options), "--export", request.export)))
         return false;
     side_parse(chosen, &request.side);
 

@@ -89,10 +89,6 @@ static bool run(Invocation *invocation)
         !build_open(arena, choices.database, &invocation->rest, NULL, &build, error) ||
         !program_open(arena, &build, &invocation->operands, &program, error))
         return false;
-    if (build.database && invocation->output &&
-        file_is_same(invocation->output, database_path(build.database)))
-        return invocation_misuse(invocation, "-o would overwrite the compilation database %s",
-                                 invocation->output);
     Advice advice;
     bool ok = compiler_open(arena, choices.compiler, &compiler, error) &&
               advise(invocation, &choices, &program, &advice);

@@ -96,10 +96,6 @@ static bool run(Invocation *invocation)
     if (!build_open(arena, database, arguments, level, &request.build, error))
         return false;
     request.paths = build_sources(arena, &request.build, &invocation->operands);
-    if (database && invocation->output &&
-        file_is_same(invocation->output, database_path(request.build.database)))
-        return invocation_misuse(invocation, "-o would overwrite the compilation database %s",
-                                 invocation->output);
 
     heap_keep_freed();
     Result result;

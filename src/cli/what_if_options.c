@@ -47,13 +47,6 @@ bool what_if_settle(Invocation *invocation, const WhatIfOptions *options, Build 
     for (size_t i = 0; i < invocation->rest.count; i++)
         if (file_has_suffix(invocation->rest.items[i], ".c"))
             return invocation_misuse(invocation, "name %s before --", invocation->rest.items[i]);
-    if (!build_open(arena, options->database, &invocation->rest, options->level, build,
-                    invocation->error))
-        return false;
-    const char *output = invocation->output;
-    bool overwrites =
-        output && ((build->database && file_is_same(output, database_path(build->database))) ||
-                   (options->cpu && file_is_same(output, options->cpu)));
-    return !overwrites ||
-           invocation_misuse(invocation, "-o would overwrite %s, which is also an input", output);
+    return build_open(arena, options->database, &invocation->rest, options->level, build,
+                      invocation->error);
 }

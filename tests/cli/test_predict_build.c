@@ -141,7 +141,7 @@ static void a_bad_entry_stops_only_its_own_file(void **state)
     assert_refused(run_shell("perfcast predict app -p build -- -D1"), "perfcast: -D needs");
     assert_refused(run_shell("perfcast predict app -p app"), "CMAKE_EXPORT_COMPILE_COMMANDS");
     assert_refused(run_shell("perfcast predict app -p build -o build/compile_commands.json"),
-                   "would overwrite the compilation database");
+                   "which is also an input");
 }
 
 int main(void)
