@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 typedef struct {
-    StringList paths;
+    StringList paths, accepted;
     const char *model, *cpu, *level, *database, *compiler;
     bool source_only;
 } Choices;
@@ -25,7 +25,8 @@ static bool read_results(Invocation *invocation, const Choices *choices, AdaptRe
     for (size_t i = 0; i < choices->paths.count; i++) {
         const char *path = choices->paths.items[i];
         Result result;
-        if (!result_file_read(invocation, &(StringList){&path, 1}, choices->cpu, &result))
+        if (!result_file_read(invocation, &(StringList){&path, 1}, choices->cpu, &result) ||
+            !result_file_check_fit(invocation, &result, &choices->accepted))
             return false;
         if (strcmp(result.cpu, "unknown") == 0)
             return invocation_misuse(invocation, "name the export's CPU with --cpu");
@@ -120,6 +121,7 @@ bool adapt_run(Invocation *invocation)
         {"--cc", "COMMAND", "the compiler (default: $CC, or cc)", .text = &choices.compiler},
         {"--source-only", NULL, "compile nothing", .flag = &choices.source_only},
         RESULT_CPU_OPTION(&choices.cpu),
+        ACCEPT_OPTION(&choices.accepted),
         {"--jobs", "N", "threads", .integer = &request.threads, .least = 1, .most = 1024},
     };
     if (!invocation_parse(invocation, options, COUNT_OF(options)))

@@ -2,10 +2,12 @@
 #include "project/compare.h"
 
 #include "base/parallel.h"
+#include "base/progress.h"
 #include "cli/result_file.h"
 #include "cli/what_if_options.h"
 #include "report/diff_view.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -15,18 +17,19 @@ static bool is_result(const char *path)
 }
 
 static bool compare_runs(Invocation *invocation, const WhatIfOptions *options, const char *function,
-                         Diff *diff)
+                         const StringList *accepted, Diff *diff)
 {
     Result results[2];
     if (options->assumed.count > 0 || options->level || options->database || options->compiler ||
         options->cpu || function || invocation->rest.count > 0)
-        return invocation_misuse(invocation,
-                                 "saved results take no options but --fail-on, --format and -o");
+        return invocation_misuse(
+            invocation, "saved results take no options but --fail-on, --accept, --format and -o");
     for (size_t i = 0; i < COUNT_OF(results); i++)
         if (!result_file_read(invocation, &(StringList){&invocation->operands.items[i], 1}, NULL,
                               &results[i]))
             return false;
-    return compare_results(invocation->arena, &results[0], &results[1], diff, invocation->error);
+    return compare_results(invocation->arena, &results[0], &results[1], accepted, diff,
+                           invocation->error);
 }
 
 static bool compare_sources(Invocation *invocation, const WhatIfOptions *options,
@@ -60,9 +63,15 @@ static bool check_operands(Invocation *invocation)
                              "name two C files, or two saved results, but not one of each");
 }
 
-static bool fails(const Diff *diff, Verdict verdict)
+/* Nobody sees what goes to a file. */
+static void say_doubts(const Diff *diff)
 {
-    return diff_count(diff, verdict) > 0 || (diff->total && diff->total->verdict == verdict);
+    Buffer text = {0};
+    report_diff_warnings(&text, diff);
+    fputs(buffer_text(&text), stderr);
+    if (diff->uncompared > 0)
+        progress_note("perfcast: %zu file(s) could not be compared", diff->uncompared);
+    buffer_free(&text);
 }
 
 static bool run(Invocation *invocation)
@@ -70,10 +79,12 @@ static bool run(Invocation *invocation)
     CompareRequest request = {.threads = parallel_cores()};
     WhatIfOptions what_if = {0};
     const char *revision = NULL, *gate = NULL;
+    StringList accepted = {0};
     const Option options[] = {
         {"--git", "REV", "compare the working tree with this revision", .text = &revision},
         {"--fail-on", "slower|unclear", "exit with 1 on that verdict; unclear takes in slower",
          .text = &gate},
+        ACCEPT_OPTION(&accepted),
         {"--function", "NAME", "only functions of this name", .text = &request.function},
         WHAT_IF_OPTIONS(&what_if),
         {"--verbose", NULL, "show each command", .flag = &request.verbose},
@@ -86,14 +97,16 @@ static bool run(Invocation *invocation)
     invocation_infer_format(invocation);
     Diff diff = {0};
     if (!(!revision && is_result(invocation->operands.items[0])
-              ? compare_runs(invocation, &what_if, request.function, &diff)
+              ? compare_runs(invocation, &what_if, request.function, &accepted, &diff)
               : compare_sources(invocation, &what_if, revision, request, &diff)))
         return false;
     Buffer text = {0};
     report_diff(&text, &diff, invocation->format, invocation_colours(invocation, STDOUT_FILENO));
     invocation->gate_failed =
-        gate && (fails(&diff, VERDICT_SLOWER) ||
-                 (strcmp(gate, "unclear") == 0 && fails(&diff, VERDICT_UNCLEAR)));
+        gate &&
+        !diff_passes(&diff, strcmp(gate, "unclear") == 0 ? VERDICT_UNCLEAR : VERDICT_SLOWER);
+    if (invocation->output || !invocation_format_is(invocation, "text"))
+        say_doubts(&diff);
     return invocation_deliver(invocation, STDOUT_FILENO, &text);
 }
 

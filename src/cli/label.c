@@ -45,6 +45,7 @@ static bool run(Invocation *invocation)
 {
     Folders folders = {0};
     OwnProgram program = {0};
+    StringList accepted = {0};
     const char *source = NULL, *cpu = NULL, *level = level_name(LEVEL_O2);
     const Option options[] = {
         {"--source", "DIR", "the program's source, as it was built", .text = &source},
@@ -54,6 +55,7 @@ static bool run(Invocation *invocation)
         {"--name", "NAME", "of the program; by default its folder's", .text = &program.program},
         {"--workload", "NAME", "of this run; by default the file's", .text = &program.workload},
         RESULT_CPU_OPTION(&cpu),
+        ACCEPT_OPTION(&accepted),
     };
     if (!invocation_parse(invocation, options, COUNT_OF(options)))
         return false;
@@ -61,6 +63,7 @@ static bool run(Invocation *invocation)
         return invocation_misuse(invocation, "name the folders with --source and --data");
     Result result;
     if (!result_file_read(invocation, &invocation->operands, cpu, &result) ||
+        !result_file_check_fit(invocation, &result, &accepted) ||
         !find_sources(invocation, source, &program))
         return false;
     if (strcmp(result.cpu, "unknown") == 0)

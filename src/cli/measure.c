@@ -6,9 +6,11 @@
 #include "measure/host.h"
 #include "pipeline/cpu_file.h"
 #include "project/home.h"
+#include "project/run_inputs.h"
 #include "report/report.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -67,19 +69,14 @@ static void say_warnings(const Result *result)
 {
     Buffer text = {0};
     report_warnings(&text, &result->warnings);
-    if (text.size > 0)
-        progress_note("%.*s", (int)text.size - 1, buffer_text(&text));
+    fputs(buffer_text(&text), stderr);
     buffer_free(&text);
 }
 
 static bool save(Invocation *invocation, const Result *result)
 {
     Arena *arena = invocation->arena;
-    const char *path =
-        home_save_measurement(arena, home_choose(arena, "."), result, invocation->error);
-    if (path)
-        progress_note("perfcast: saved %s", path);
-    return path != NULL;
+    return home_save_measurement(arena, home_choose(arena, "."), result, invocation->error);
 }
 
 static bool run(Invocation *invocation)
@@ -117,15 +114,18 @@ static bool run(Invocation *invocation)
                                                          : BACKEND_SIMULATED;
     Result result;
     int interruption;
+    Stamps before = run_inputs_watch(invocation->arena, request.arguments);
     if (!measure_run(invocation->arena, &request, &result, &interruption, invocation->error))
         return false;
+    run_inputs_note(invocation->arena, &before, &result);
     /* A run is dear, so it goes to each place that will take it. */
     bool is_shown = view_deliver(invocation, &view, &result, STDERR_FILENO);
     if (invocation->output)
         say_warnings(&result);
-    if (is_shown && interruption)
+    bool ok = (!saves || save(invocation, &result)) && is_shown;
+    if (ok && interruption)
         finish_interrupted(interruption);
-    return (!saves || interruption || save(invocation, &result)) && is_shown;
+    return ok;
 }
 
 const CliCommand measure_command = {

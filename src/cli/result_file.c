@@ -30,5 +30,21 @@ bool result_file_read(Invocation *invocation, const StringList *paths, const cha
                                  result->cpu);
     if (cpu)
         result->cpu = cpu;
+    result->read_from = name;
+    return true;
+}
+
+bool result_file_check_fit(Invocation *invocation, const Result *result, const StringList *accepted)
+{
+    for (size_t i = 0; i < result->warnings.count; i++) {
+        const Warning *warning = &result->warnings.items[i];
+        const char *kind = warning_key(warning->kind);
+        if (warning_is_unfit(warning->kind) && !warning_is_accepted(kind, accepted)) {
+            error_at(invocation->error, result->read_from, 0, "unfit to learn from: %.*s",
+                     (int)strlen(warning->message) - file_has_suffix(warning->message, "."),
+                     warning->message);
+            return error_hint(invocation->error, "`--accept %s` takes it all the same", kind);
+        }
+    }
     return true;
 }

@@ -14,5 +14,7 @@ typedef struct {
 void compare_versions(Arena *arena, const Premises *premises, Version old, Version new,
                       FunctionDiff *diff, StringList *used);
 
-/* Both are runs or imports. Fails if they are of different CPUs or origins. */
-bool compare_results(Arena *arena, const Result *old, const Result *new, Diff *diff, Error *error);
+/* Both are runs or imports. Fails if they are of different CPUs or origins. A warning of a kind
+ * that is `accepted` does not withhold the verdicts. */
+bool compare_results(Arena *arena, const Result *old, const Result *new, const StringList *accepted,
+                     Diff *diff, Error *error);

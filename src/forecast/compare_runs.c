@@ -1,52 +1,246 @@
-/* Functions are matched by name, and by the name of their file where several share one. */
+/* Functions are paired only where nothing else could be meant, and judged by their own cycles. If
+ * the runs did not do the same work, or their cycles are not the whole of it, none is judged. */
 #include "forecast/compare.h"
 
+#include "base/file.h"
+#include "base/hash.h"
 #include "base/map.h"
+#include "forecast/compare_work.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 /* A ratio that sampling does not explain; a function's least part of a run; and no change at all.
  */
 static const double clear_simulated = 1.05, clear_counted = 1.1, least_share = 0.01, same = 1.005;
+/* A change in system time that matters: in seconds, and as a part of the longer run. Where the
+ * code is the same, a busy machine is the likelier cause, and it takes three times as much. */
+static const double least_system_seconds = 0.02, least_system_share = 0.1;
 
-static const char *key_of(Arena *arena, const FunctionResult *function)
+enum { OLD, NEW };
+
+/* ---- Pairing ---- */
+
+typedef struct {
+    const Result *run;
+    Map namesakes; /* how many functions have each name */
+    Map lines;     /* for each name, a digest of the lines that its functions start on */
+    const FunctionResult **partners;
+} Side;
+
+/* What two functions of one name may have in common, surest first. */
+typedef enum { BY_TEXT, BY_PATH, BY_FOLDER, BY_FILE, BY_LINE, BY_NAME, PAIRING_COUNT } Pairing;
+
+static size_t look_up(const Map *map, const char *name)
 {
-    return arena_format(arena, "%s %s", function->name, file_name(function->file));
+    size_t value = 0;
+    map_find(map, name, strlen(name), &value);
+    return value;
 }
+
+static Side open_side(Arena *arena, const Result *run)
+{
+    Side side = {run, .partners = ARENA_NEW(arena, const FunctionResult *, run->functions.count)};
+    for (size_t i = 0; i < run->functions.count; i++) {
+        const FunctionResult *function = &run->functions.items[i];
+        size_t size = strlen(function->name);
+        ++*map_slot(arena, &side.namesakes, function->name, size, 0);
+        *map_slot(arena, &side.lines, function->name, size, 0) +=
+            hash_bytes(HASH_START, &function->line, sizeof function->line);
+    }
+    return side;
+}
+
+static const char *last_folder(const char *path)
+{
+    const char *start = file_name(path);
+    start -= start > path;
+    while (start > path && start[-1] != '/')
+        start--;
+    return start;
+}
+
+/* NULL if the function cannot be paired in this way. A line tells only if no namesake has moved. */
+static const char *key_of(Arena *arena, const Side *side, size_t index, Pairing pairing)
+{
+    const FunctionResult *function = &side->run->functions.items[index];
+    const char *name = function->name;
+    const char *path = *function->file || !function->object ? function->file : function->object;
+    if (side->partners[index])
+        return NULL;
+    if (pairing == BY_NAME)
+        return look_up(&side->namesakes, name) == 1 ? name : NULL;
+    if (pairing == BY_TEXT)
+        return function->excerpt.hash ? arena_format(arena, "%s %s %" PRIx64, name, file_name(path),
+                                                     function->excerpt.hash)
+                                      : NULL;
+    if (pairing == BY_LINE)
+        return arena_format(arena, "%s %s %d %zx", name, file_name(path), function->line,
+                            look_up(&side->lines, name));
+    return arena_format(arena, "%s %s", name,
+                        pairing == BY_PATH     ? path
+                        : pairing == BY_FOLDER ? last_folder(path)
+                                               : file_name(path));
+}
+
+/* A key pairs two functions if it is that of no other. */
+static void pair_by(Side sides[2], Pairing pairing)
+{
+    Arena scratch = {0};
+    Map counts[2] = {0}, places = {0};
+    for (int side = OLD; side <= NEW; side++)
+        for (size_t i = 0; i < sides[side].run->functions.count; i++) {
+            const char *key = key_of(&scratch, &sides[side], i, pairing);
+            if (key)
+                ++*map_slot(&scratch, &counts[side], key, strlen(key), 0);
+            if (key && side == OLD)
+                map_slot(&scratch, &places, key, strlen(key), i);
+        }
+    for (size_t i = 0; i < sides[NEW].run->functions.count; i++) {
+        const char *key = key_of(&scratch, &sides[NEW], i, pairing);
+        if (!key || look_up(&counts[OLD], key) != 1 || look_up(&counts[NEW], key) != 1)
+            continue;
+        size_t place = look_up(&places, key);
+        sides[NEW].partners[i] = &sides[OLD].run->functions.items[place];
+        sides[OLD].partners[place] = &sides[NEW].run->functions.items[i];
+    }
+    arena_free(&scratch);
+}
+
+/* ---- Judging ---- */
+
+typedef struct {
+    double clear;      /* the least ratio that gets a verdict */
+    double least;      /* the cycles of the smallest function that does */
+    bool is_same_code; /* so what is within the noise is nothing but noise */
+} Standard;
 
 static DiffSide side_of(const Shares *shares, uint64_t cycles)
 {
     return (DiffSide){true, *shares, cycles == COUNT_UNKNOWN ? NAN : (double)cycles};
 }
 
-static double scatter(const Spread *spread)
+/* The standard deviation of some cycles, as a part of them. */
+static double scatter(const Spread *spread, uint64_t samples)
 {
-    return spread ? spread->cycles : 0;
+    return fmax(spread ? spread->cycles : 0, samples > 0 ? 1 / sqrt((double)samples) : 0);
 }
 
-static void judge(FunctionDiff *diff, Origin origin, double noise, double least_cycles)
+static void judge(FunctionDiff *diff, const Standard *standard, double noise)
 {
-    double clear =
-        fmax(origin == ORIGIN_SIMULATED ? clear_simulated : clear_counted, 1 + 3 * noise);
     diff->friendly_speedup = diff->speedup = NAN;
     if (diff->before.is_known && diff->after.is_known)
         diff->speedup = diff->before.cycles / diff->after.cycles;
     double ratio = fmax(diff->speedup, 1 / diff->speedup);
+    bool is_clear = ratio >= fmax(standard->clear, 1 + 3 * noise);
+    bool is_small = fmax(diff->before.cycles, diff->after.cycles) < standard->least;
     if (!diff->before.is_known || !diff->after.is_known)
         diff->reason =
             diff->after.is_known ? "it is only in the new run" : "it is only in the old run";
     else if (isnan(diff->before.cycles) || isnan(diff->after.cycles))
         diff->reason = "an export has no cycles";
-    else if (ratio < same || diff->before.cycles == diff->after.cycles)
+    else if (ratio < same || diff->before.cycles == diff->after.cycles ||
+             (standard->is_same_code && !is_clear))
         diff->verdict = VERDICT_UNCHANGED;
-    else if (fmax(diff->before.cycles, diff->after.cycles) < least_cycles)
+    else if (is_small)
         diff->reason = "it is too small a part of the run";
-    else if (!(ratio >= clear))
+    else if (!is_clear)
         diff->reason = "the difference is within the noise";
     else
         diff->verdict = diff->speedup > 1 ? VERDICT_FASTER : VERDICT_SLOWER;
     diff->verdict = diff->reason ? VERDICT_UNCLEAR : diff->verdict;
+    diff->is_minor = diff->reason && is_small;
+}
+
+static FunctionDiff judge_function(const Standard *standard, const Side sides[2], int side,
+                                   size_t index)
+{
+    const FunctionResult *own = &sides[side].run->functions.items[index];
+    const FunctionResult *other = sides[side].partners[index];
+    FunctionDiff diff = {own->file, own->name, own->line};
+    *(side == NEW ? &diff.after : &diff.before) = side_of(&own->shares, own->cycles);
+    if (other)
+        diff.before = side_of(&other->shares, other->cycles);
+    judge(&diff, standard,
+          other ? hypot(scatter(own->spread, own->samples), scatter(other->spread, other->samples))
+                : 0);
+    if (!other && look_up(&sides[!side].namesakes, own->name) > 0)
+        diff.reason = "several functions have this name, and its other version is not among those "
+                      "that can be told apart";
+    return diff;
+}
+
+static void judge_functions(Arena *arena, const Standard *standard, const Result *old,
+                            const Result *new, Diff *diff)
+{
+    Side sides[] = {open_side(arena, old), open_side(arena, new)};
+    for (Pairing pairing = 0; pairing < PAIRING_COUNT; pairing++)
+        pair_by(sides, pairing);
+    for (int side = NEW; side >= OLD; side--)
+        for (size_t i = 0; i < sides[side].run->functions.count; i++)
+            if (side == NEW || !sides[OLD].partners[i])
+                LIST_PUSH(arena, &diff->functions, judge_function(standard, sides, side, i));
+}
+
+static const FunctionDiff *judge_total(Arena *arena, Standard standard, const RunTotal *old,
+                                       const RunTotal *new)
+{
+    FunctionDiff *total = ARENA_NEW(arena, FunctionDiff, 1);
+    *total = (FunctionDiff){"", "(the whole run)", 0, side_of(&old->shares, old->cycles),
+                            side_of(&new->shares, new->cycles)};
+    standard.least = 0;
+    judge(total, &standard,
+          hypot(scatter(old->spread, old->samples), scatter(new->spread, new->samples)));
+    return total;
+}
+
+static double whole_seconds(const SystemTime *time)
+{
+    return time->weight > 0 ? time->seconds / time->weight : 0;
+}
+
+/* Cycles are of user mode. Their verdict stands if it would with the kernel's part too. */
+static void weigh_system_time(Arena *arena, const Standard *standard, const SystemTime *old,
+                              const SystemTime *new, Diff *diff)
+{
+    if (!old || !new)
+        return;
+    double least = fmax(least_system_seconds,
+                        least_system_share * fmax(whole_seconds(old), whole_seconds(new)));
+    if (fabs(new->seconds - old->seconds) < (standard->is_same_code ? 3 : 1) * least)
+        return;
+    double speedup = diff->total->speedup * (1 - new->weight) / (1 - old->weight);
+    Verdict verdict = diff->total->verdict;
+    if (!(verdict == VERDICT_FASTER && speedup >= standard->clear) &&
+        !(verdict == VERDICT_SLOWER && 1 / speedup >= standard->clear))
+        diff_warn(arena, diff, warning_key(WARNING_SYSTEM_TIME),
+                  "The system time went from %.3f s to %.3f s, and the cycles leave that out.",
+                  old->seconds, new->seconds);
+}
+
+static FunctionDiff without_verdict(FunctionDiff diff)
+{
+    diff.verdict = VERDICT_UNCLEAR;
+    diff.speedup = NAN;
+    diff.reason = "the runs are not fit to compare";
+    return diff;
+}
+
+static void withhold_if_unfit(Arena *arena, const StringList *accepted, Diff *diff)
+{
+    for (size_t i = 0; i < diff->warnings.count; i++) {
+        DiffWarning *warning = &diff->warnings.items[i];
+        warning->is_unfit &= !warning_is_accepted(warning->kind, accepted);
+        diff->is_withheld |= warning->is_unfit;
+    }
+    for (size_t i = 0; diff->is_withheld && i < diff->functions.count; i++)
+        diff->functions.items[i] = without_verdict(diff->functions.items[i]);
+    if (diff->is_withheld && diff->total) {
+        FunctionDiff *total = ARENA_NEW(arena, FunctionDiff, 1);
+        *total = without_verdict(*diff->total);
+        diff->total = total;
+    }
 }
 
 static double total_cycles(const Result *result)
@@ -56,30 +250,6 @@ static double total_cycles(const Result *result)
         if (result->functions.items[i].cycles != COUNT_UNKNOWN)
             total += (double)result->functions.items[i].cycles;
     return result->total ? (double)result->total->cycles : total;
-}
-
-/* For each new function, the old one that it matches or NULL. Those are marked as taken. */
-static const FunctionResult **match(Arena *arena, const Result *old, const Result *new, bool *taken)
-{
-    const FunctionResult **matches = ARENA_NEW(arena, const FunctionResult *, new->functions.count);
-    for (int by_file = 1; by_file >= 0; by_file--) {
-        Map places = {0};
-        for (size_t i = 0; i < old->functions.count; i++) {
-            const char *key =
-                by_file ? key_of(arena, &old->functions.items[i]) : old->functions.items[i].name;
-            if (!taken[i])
-                map_slot(arena, &places, key, strlen(key), i);
-        }
-        for (size_t i = 0, place; i < new->functions.count; i++) {
-            const char *key =
-                by_file ? key_of(arena, &new->functions.items[i]) : new->functions.items[i].name;
-            if (!matches[i] && map_find(&places, key, strlen(key), &place) && !taken[place]) {
-                matches[i] = &old->functions.items[place];
-                taken[place] = true;
-            }
-        }
-    }
-    return matches;
 }
 
 static bool check_alike(const Result *old, const Result *new, Error *error)
@@ -100,39 +270,21 @@ static bool check_alike(const Result *old, const Result *new, Error *error)
            error_set(error, "the runs were not measured with the same --function");
 }
 
-bool compare_results(Arena *arena, const Result *old, const Result *new, Diff *diff, Error *error)
+bool compare_results(Arena *arena, const Result *old, const Result *new, const StringList *accepted,
+                     Diff *diff, Error *error)
 {
     if (!check_alike(old, new, error))
         return false;
     *diff = (Diff){new->cpu, result_origin(new)};
-    bool *taken = ARENA_NEW(arena, bool, old->functions.count);
-    const FunctionResult **matches = match(arena, old, new, taken);
-    double least = least_share * fmax(total_cycles(old), total_cycles(new));
-    for (size_t i = 0; i < new->functions.count + old->functions.count; i++) {
-        bool is_new = i < new->functions.count;
-        const FunctionResult *own =
-            is_new ? &new->functions.items[i] : &old->functions.items[i - new->functions.count];
-        const FunctionResult *before = is_new ? matches[i] : own;
-        if (!is_new && taken[i - new->functions.count])
-            continue;
-        FunctionDiff function = {own->file, own->name, own->line};
-        function.before = before ? side_of(&before->shares, before->cycles) : function.before;
-        function.after = is_new ? side_of(&own->shares, own->cycles) : function.after;
-        judge(&function, diff->origin,
-              hypot(scatter(own->spread), before ? scatter(before->spread) : 0), least);
-        LIST_PUSH(arena, &diff->functions, function);
-    }
+    compare_work(arena, old, new, diff);
+    Standard standard = {diff->origin == ORIGIN_SIMULATED ? clear_simulated : clear_counted,
+                         least_share * fmax(total_cycles(old), total_cycles(new)),
+                         runs_share_code(old, new)};
+    judge_functions(arena, &standard, old, new, diff);
     if (old->total && new->total) {
-        FunctionDiff *total = ARENA_NEW(arena, FunctionDiff, 1);
-        *total = (FunctionDiff){"", "(the whole run)", 0,
-                                side_of(&old->total->shares, old->total->cycles),
-                                side_of(&new->total->shares, new->total->cycles)};
-        judge(total, diff->origin, hypot(scatter(old->total->spread), scatter(new->total->spread)),
-              0);
-        if (old->total->exit_status != new->total->exit_status)
-            total->warning = "the two runs ended with different exit statuses, so they may not "
-                             "have done the same work";
-        diff->total = total;
+        diff->total = judge_total(arena, standard, old->total, new->total);
+        weigh_system_time(arena, &standard, old->total->system_time, new->total->system_time, diff);
     }
+    withhold_if_unfit(arena, accepted, diff);
     return true;
 }

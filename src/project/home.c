@@ -67,8 +67,28 @@ static uint64_t find_version(Arena *arena, Versions *versions, const FunctionRes
     return *map_slot(arena, &versions->hashes, key, strlen(key), 0);
 }
 
+/* What makes `run` unfit, and not the one that is saved at `path`; or NULL. A program that always
+ * has threads thus replaces its last run, but not with one that crashed. */
+static const Warning *find_new_flaw(const char *path, const Result *run)
+{
+    Arena scratch = {0};
+    Bytes text;
+    Result saved;
+    const Warning *flaw = NULL;
+    bool is_read = warnings_unfit(&run->warnings) && file_is_regular(path) &&
+                   file_read(&scratch, path, LARGEST_MEASUREMENT, &text, &(Error){0}) &&
+                   result_read(&scratch, path, text.bytes, &saved, &(Error){0}) && saved.total;
+    for (size_t i = 0; is_read && !flaw && i < run->warnings.count; i++) {
+        WarningKind kind = run->warnings.items[i].kind;
+        if (warning_is_unfit(kind) && !warnings_find(&saved.warnings, kind))
+            flaw = &run->warnings.items[i];
+    }
+    arena_free(&scratch);
+    return flaw;
+}
+
 /* A source that is newer than the program may no longer be what ran. */
-const char *home_save_measurement(Arena *arena, const char *home, const Result *run, Error *error)
+bool home_save_measurement(Arena *arena, const char *home, const Result *run, Error *error)
 {
     Result saved = *run;
     Versions versions = {0};
@@ -91,9 +111,16 @@ const char *home_save_measurement(Arena *arena, const char *home, const Result *
     json_put(&text, root, true);
     json_decref(root);
     const char *path = inside(arena, home, HOME_MEASUREMENT);
+    const Warning *unfit = find_new_flaw(path, run);
+    path = unfit ? inside(arena, home, HOME_UNFIT) : path;
     bool ok = folder_create(home, error) && file_write(path, text.bytes, text.size, error);
     buffer_free(&text);
-    return ok ? path : NULL;
+    if (ok && unfit)
+        progress_note("perfcast: this run is unfit (%s), so the saved run stays; this one is in %s",
+                      warning_key(unfit->kind), path);
+    else if (ok)
+        progress_note("perfcast: saved %s", path);
+    return ok;
 }
 
 struct SavedRun {

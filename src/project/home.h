@@ -7,6 +7,7 @@
 #define HOME_NAME ".perfcast"
 #define HOME_MODEL "forecast.model"
 #define HOME_MEASUREMENT "measurement.json"
+#define HOME_UNFIT "unfit-measurement.json"
 
 /* The nearest one at or above `path`, up to the top of its git repository; or NULL. "-" stands for
  * the current folder. */
@@ -17,8 +18,9 @@ const char *home_choose(Arena *arena, const char *path);
 /* The path of its model, or NULL if `home` is NULL or has none. */
 const char *home_model(Arena *arena, const char *home);
 
-/* Notes which version of each function the run had, and saves it. Returns the file's path. */
-const char *home_save_measurement(Arena *arena, const char *home, const Result *run, Error *error);
+/* Notes which version of each function the run had, saves it, and says where. An unfit run goes
+ * beside a fit one, and not in its place. */
+bool home_save_measurement(Arena *arena, const char *home, const Result *run, Error *error);
 
 /* The saved measurement, in `arena`; or NULL. What is wrong with it is only a warning. */
 typedef struct SavedRun SavedRun;

@@ -71,6 +71,11 @@ static void set_text_if_any(json_t *object, const char *key, const char *text)
         json_object_set_new(object, key, json_text(text));
 }
 
+static json_t *json_hash(uint64_t hash)
+{
+    return hash ? json_sprintf("%016" PRIx64, hash) : NULL;
+}
+
 static void set_shares(json_t *object, const Shares *shares)
 {
     json_object_set_new(object, "shares", json_shares(shares));
@@ -111,6 +116,7 @@ static json_t *measured_to_json(const Measured *measured, Regime regime)
     json_t *object = json_pack("{ss so so}", "origin", origin_name(measured->origin), "cpu",
                                json_text(measured->cpu), "weight", json_fraction(measured->weight));
     set_breakdown(object, &measured->shares, shares_bottleneck(&measured->shares, regime));
+    json_object_set_new(object, "code_checked", json_boolean(measured->is_checked));
     return object;
 }
 
@@ -168,7 +174,11 @@ static json_t *function_to_json(const Result *result, const FunctionResult *func
         json_object_set_new(object, "measurement",
                             measured_to_json(function->measured, result->regime));
     if (function->hash && !predicted && !function->assumes)
-        json_object_set_new(object, "hash", json_sprintf("%016" PRIx64, function->hash));
+        json_object_set_new(object, "hash", json_hash(function->hash));
+    if (function->excerpt.hash)
+        json_object_set_new(object, "excerpt",
+                            json_pack("{si so}", "lines", function->excerpt.lines, "hash",
+                                      json_hash(function->excerpt.hash)));
     if (function->level)
         json_object_set_new(object, "level", json_string(function->level));
     set_text_if_any(object, "assumes", function->assumes);
@@ -232,6 +242,18 @@ static json_t *total_to_json(const Result *result)
     return object;
 }
 
+static json_t *files_to_json(const RunFiles *files)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < files->count; i++) {
+        const RunFile *file = &files->items[i];
+        json_array_append_new(array,
+                              json_pack("{so ss so*}", "path", json_text(file->path), "role",
+                                        file_role_name(file->role), "hash", json_hash(file->hash)));
+    }
+    return array;
+}
+
 json_t *result_to_json(const Result *result)
 {
     json_t *root = json_pack("{si so}", "schema", RESULT_SCHEMA, "cpu",
@@ -263,6 +285,8 @@ json_t *result_to_json(const Result *result)
         json_object_set_new(root, "command", json_texts(&result->command));
     if (result->total || result->warnings.count > 0)
         json_object_set_new(root, "warnings", warnings_to_json(&result->warnings));
+    if (result->files.count > 0)
+        json_object_set_new(root, "files", files_to_json(&result->files));
     json_t *functions = json_array();
     for (size_t i = 0; i < result->functions.count; i++)
         json_array_append_new(functions, function_to_json(result, &result->functions.items[i]));

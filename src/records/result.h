@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "records/finding.h"
+#include "records/run_file.h"
 #include "records/warning.h"
 
 #include <jansson.h>
@@ -57,7 +58,15 @@ typedef struct {
     const char *cpu;
     Shares shares;
     double weight; /* its part of the run */
+    bool
+        is_checked; /* against its machine code; otherwise only its source is known to be as then */
 } Measured;
+
+/* A function's text when it ran: `lines` from that of its name, and their excerpt_hash. */
+typedef struct {
+    int lines;
+    uint64_t hash; /* 0 if unknown */
+} Excerpt;
 
 typedef struct {
     const char *file; /* "" if unknown */
@@ -84,6 +93,7 @@ typedef struct {
     const Inclusive *inclusive; /* NULL if unknown */
     const Spread *spread;       /* from repeated runs only */
     uint64_t samples;           /* from counters only: how many its figures rest on */
+    Excerpt excerpt;            /* from a run only */
 } FunctionResult;
 
 typedef struct {
@@ -134,6 +144,8 @@ typedef struct {
     const ImportNote *import; /* from an import only */
     StringList command;       /* a run's program and arguments; empty if unknown */
     Warnings warnings;
+    RunFiles files;        /* of a run; empty if unknown */
+    const char *read_from; /* the file that held it; NULL if it has just been made */
 } Result;
 
 /* That of all its functions, but for those that an explanation has replayed. */

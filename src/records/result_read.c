@@ -45,6 +45,12 @@ static const char *read_optional(Reader *reader, const json_t *object, const cha
     return json_object_get(object, key) ? read_nullable(reader, object, key) : NULL;
 }
 
+static uint64_t read_hash(Reader *reader, const json_t *object)
+{
+    const char *hash = read_optional(reader, object, "hash");
+    return hash ? strtoull(hash, NULL, 16) : 0;
+}
+
 static uint64_t read_count(Reader *reader, const json_t *object, const char *key)
 {
     const json_t *value = json_object_get(object, key);
@@ -199,8 +205,20 @@ static const Measured *read_measured(Reader *reader, const json_t *object)
     measured->cpu = read_string(reader, object, "cpu");
     measured->shares = read_shares(reader, object);
     measured->weight = read_fraction(reader, object, "weight");
+    measured->is_checked = json_is_true(json_object_get(object, "code_checked"));
     reader->part = outer;
     return measured;
+}
+
+static Excerpt read_excerpt(Reader *reader, const json_t *object)
+{
+    if (!object)
+        return (Excerpt){0};
+    const char *outer = enter(reader, "excerpt");
+    Excerpt excerpt = {read_int(reader, object, "lines")};
+    excerpt.hash = read_hash(reader, object);
+    reader->part = outer;
+    return excerpt;
 }
 
 static FunctionResult read_function(Reader *reader, const json_t *object, const Result *result)
@@ -224,8 +242,8 @@ static FunctionResult read_function(Reader *reader, const json_t *object, const 
         if (json_object_get(object, "level"))
             function.level = read_string(reader, object, "level");
     } else {
-        const char *hash = read_optional(reader, object, "hash");
-        function.hash = hash ? strtoull(hash, NULL, 16) : 0;
+        function.hash = read_hash(reader, object);
+        function.excerpt = read_excerpt(reader, json_object_get(object, "excerpt"));
         function.object = read_nullable(reader, object, "object");
         function.instructions = read_cost(reader, object, "instructions");
         function.cycles = result->import ? read_cost(reader, object, "cycles")
@@ -309,6 +327,24 @@ static void read_command(Reader *reader, const json_t *root, Result *result)
     }
 }
 
+static void read_files(Reader *reader, const json_t *root, Result *result)
+{
+    const json_t *files = json_object_get(root, "files");
+    expect(reader, !files || json_is_array(files), "files");
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        const json_t *object = json_array_get(files, i);
+        reader->part = arena_format(reader->arena, "files[%zu].", i);
+        RunFile file = {read_string(reader, object, "path")};
+        const char *role = read_string(reader, object, "role");
+        while (file.role < FILE_OUTPUT && strcmp(role, file_role_name(file.role)) != 0)
+            file.role++;
+        expect(reader, strcmp(role, file_role_name(file.role)) == 0, "role");
+        file.hash = read_hash(reader, object);
+        LIST_PUSH(reader->arena, &result->files, file);
+    }
+    reader->part = "";
+}
+
 /* A run of the first release has no warnings, but it does say how it ended. */
 static void read_warnings(Reader *reader, const json_t *root, Result *result)
 {
@@ -352,6 +388,7 @@ static void read_root(Reader *reader, const json_t *root, Result *result)
     }
     reader->part = "";
     read_command(reader, root, result);
+    read_files(reader, root, result);
     read_warnings(reader, root, result);
     for (size_t i = 0; i < json_array_size(functions); i++) {
         reader->part = arena_format(reader->arena, "functions[%zu].", i);

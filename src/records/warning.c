@@ -31,6 +31,14 @@ bool warning_is_unfit(WarningKind kind)
     return kinds[kind].is_unfit;
 }
 
+bool warning_is_accepted(const char *key, const StringList *accepted)
+{
+    for (size_t i = 0; i < accepted->count; i++)
+        if (strcmp(accepted->items[i], key) == 0)
+            return true;
+    return false;
+}
+
 void warnings_add(Arena *arena, Warnings *warnings, WarningKind kind, const char *format, ...)
 {
     va_list arguments;

@@ -41,6 +41,8 @@ typedef LIST(Warning) Warnings;
 const char *warning_key(WarningKind kind);
 WarningKind warning_parse(const char *key);
 bool warning_is_unfit(WarningKind kind);
+/* Whether `key` is among the kinds that the user gave with --accept. */
+bool warning_is_accepted(const char *key, const StringList *accepted);
 
 /* Does nothing if the same warning is there already. */
 void warnings_add(Arena *arena, Warnings *warnings, WarningKind kind, const char *format, ...)

@@ -8,7 +8,6 @@
 #include <string.h>
 
 enum { LABEL_WIDTH = 11 };
-static const double least_shown = 0.01; /* of a run, for a function that has no verdict */
 
 static void put_field(Buffer *out, Arena *arena, const char *label, const char *text)
 {
@@ -36,6 +35,11 @@ static void put_function(Buffer *out, Arena *arena, const FunctionDiff *function
     if (function->verdict < VERDICT_UNCLEAR)
         buffer_format(out, ", by %s", ratio_text(arena, fmax(speedup, 1 / speedup)));
     buffer_put_char(out, '\n');
+    if (function->old_name || function->old_file)
+        put_field(out, arena, "was",
+                  arena_format(arena, "%s (%s)",
+                               function->old_name ? function->old_name : function->name,
+                               function->old_file ? function->old_file : function->file));
     put_field(out, arena, "because", function->reason);
     put_field(out, arena, "before", side_text(arena, &function->before));
     put_field(out, arena, "after", side_text(arena, &function->after));
@@ -44,25 +48,58 @@ static void put_function(Buffer *out, Arena *arena, const FunctionDiff *function
     buffer_put_char(out, '\n');
 }
 
-static bool is_shown(const Diff *diff, const FunctionDiff *function)
+static void put_counts(Buffer *out, const Diff *diff)
 {
-    return function->verdict != VERDICT_UNCLEAR || !diff->total ||
-           fmax(function->before.cycles, function->after.cycles) >=
-               least_shown * diff->total->after.cycles;
+    size_t minor = diff->functions.count;
+    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        buffer_format(out, "%s%zu %s", verdict > 0 ? ", " : "", diff_count(diff, verdict),
+                      verdict_name(verdict));
+        minor -= diff_count(diff, verdict);
+    }
+    if (minor > 0)
+        buffer_format(out, ", %zu too small to judge", minor);
+    if (diff->uncompared > 0)
+        buffer_format(out, "; %zu file(s) could not be compared", diff->uncompared);
+    buffer_put(out, ".\n");
+}
+
+void report_diff_warnings(Buffer *out, const Diff *diff)
+{
+    Arena scratch = {0};
+    StringList kinds = {0};
+    const char *options = "";
+    for (size_t i = 0; i < diff->warnings.count; i++) {
+        const DiffWarning *warning = &diff->warnings.items[i];
+        prose_put(out, 2,
+                  arena_format(&scratch, "%s: %s", warning->is_unfit ? "Warning" : "Note",
+                               warning->message));
+        if (warning->is_unfit && !warning_is_accepted(warning->kind, &kinds)) {
+            LIST_PUSH(&scratch, &kinds, warning->kind);
+            options = arena_format(&scratch, "%s --accept %s", options, warning->kind);
+        }
+    }
+    if (diff->is_withheld)
+        prose_put(out, 0,
+                  arena_format(&scratch,
+                               "So there is no verdict. If the runs did the same work all the "
+                               "same, compare them with%s.",
+                               options));
+    arena_free(&scratch);
 }
 
 static void put_text(Buffer *out, Arena *arena, const Diff *diff, bool colour)
 {
+    report_diff_warnings(out, diff);
+    if (diff->is_withheld)
+        return;
+    buffer_put(out, diff->warnings.count > 0 ? "\n" : "");
     if (diff->total)
         put_function(out, arena, diff->total, colour);
     for (Verdict verdict = 0; verdict < VERDICT_UNCHANGED; verdict++)
         for (size_t i = 0; i < diff->functions.count; i++)
-            if (diff->functions.items[i].verdict == verdict &&
-                is_shown(diff, &diff->functions.items[i]))
+            if (diff->functions.items[i].verdict == verdict && !diff->functions.items[i].is_minor)
                 put_function(out, arena, &diff->functions.items[i], colour);
-    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        buffer_format(out, "%zu %s%s", diff_count(diff, verdict), verdict_name(verdict),
-                      verdict + 1 < VERDICT_COUNT ? ", " : ".\n");
+    put_counts(out, diff);
     if (!diff->terms)
         prose_put(out, 0,
                   arena_format(

@@ -7,3 +7,5 @@
 /* `format` is "text" or "json". Text has the slower functions first, and only counts the unchanged.
  */
 void report_diff(Buffer *out, const Diff *diff, const char *format, bool colour);
+/* Only its warnings, as the text has them. */
+void report_diff_warnings(Buffer *out, const Diff *diff);

@@ -1,0 +1,10 @@
+/* Whether two runs did the same work, in a way that their cycles can speak for. */
+#pragma once
+
+#include "records/diff.h"
+
+/* Adds to the diff each run's own warnings, and one for each way in which they are unlike. */
+void compare_work(Arena *arena, const Result *old, const Result *new, Diff *diff);
+
+/* Whether the same code ran in both, wherever it lay. False if that is not known. */
+bool runs_share_code(const Result *old, const Result *new);

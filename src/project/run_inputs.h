@@ -1,0 +1,13 @@
+/* Notes in a run what it was a run of: its code, its input files and each function's text. */
+#pragma once
+
+#include "base/stamp.h"
+#include "records/result.h"
+
+/* Before the run: how the files that the NULL-ended `command` names are now. */
+Stamps run_inputs_watch(Arena *arena, const char *const *command);
+/* After it: fills in its files, and its functions' excerpts. */
+void run_inputs_note(Arena *arena, const Stamps *before, Result *run);
+
+/* Whether the function's source file is there, and no newer than the program that ran. */
+bool run_has_source(const FunctionResult *function);

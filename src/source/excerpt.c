@@ -1,0 +1,118 @@
+#include "source/excerpt.h"
+
+#include "base/hash.h"
+
+#include <ctype.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_FUNCTION = 50000 /* lines */ };
+
+/* Goes through the words and signs of a function, and leaves out its comments. */
+typedef struct {
+    const StringList *lines;
+    size_t line, end; /* the next one to read, from 0; and the one to stop at */
+    const char *at;
+    int depth;
+    bool in_comment, is_closed;
+} Scanner;
+
+static Scanner scanner_at(const StringList *lines, int first)
+{
+    size_t start = first > 0 ? (size_t)first - 1 : lines->count, end = start + LONGEST_FUNCTION;
+    return (Scanner){lines, start, end < lines->count ? end : lines->count, ""};
+}
+
+static size_t token_size(const char *text)
+{
+    size_t size = 1;
+    if (*text == '"' || *text == '\'') {
+        while (text[size] && text[size] != *text)
+            size += text[size] == '\\' && text[size + 1] ? 2 : 1;
+        return text[size] ? size + 1 : 1;
+    }
+    for (size = 0; isalnum((unsigned char)text[size]) || text[size] == '_';)
+        size++;
+    return size > 0 ? size : 1;
+}
+
+/* Returns NULL after the closing brace, or at the end of the text. */
+static const char *next_token(Scanner *scanner, size_t *size)
+{
+    while (!scanner->is_closed && (*scanner->at || scanner->line < scanner->end)) {
+        const char *at = scanner->at;
+        if (!*at) {
+            scanner->at = scanner->lines->items[scanner->line++];
+        } else if (scanner->in_comment) {
+            const char *end = strstr(at, "*/");
+            scanner->in_comment = !end;
+            scanner->at = end ? end + 2 : "";
+        } else if (at[0] == '/' && (at[1] == '*' || at[1] == '/')) {
+            scanner->in_comment = at[1] == '*';
+            scanner->at = scanner->in_comment ? at + 2 : "";
+        } else if (isspace((unsigned char)*at)) {
+            scanner->at++;
+        } else {
+            scanner->depth += (*at == '{') - (*at == '}');
+            scanner->is_closed = *at == '}' && scanner->depth <= 0;
+            scanner->at += *size = token_size(at);
+            return at;
+        }
+    }
+    return NULL;
+}
+
+int excerpt_length(const StringList *lines, int first)
+{
+    Scanner scanner = scanner_at(lines, first);
+    for (size_t size; next_token(&scanner, &size);)
+        continue;
+    return scanner.is_closed ? (int)scanner.line - first + 1 : 0;
+}
+
+uint64_t excerpt_hash(const StringList *lines, int first, int count)
+{
+    if (first < 1 || count < 1 || (size_t)first - 1 + (size_t)count > lines->count)
+        return 0;
+    uint64_t hash = HASH_START;
+    for (int i = 0; i < count; i++) {
+        for (const char *at = lines->items[first - 1 + i]; *at; at++)
+            hash = isspace((unsigned char)*at) ? hash : hash_bytes(hash, at, 1);
+        hash = hash_bytes(hash, "\n", 1);
+    }
+    return hash | 1;
+}
+
+static int by_value(const void *left, const void *right)
+{
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+WordPairs excerpt_pairs(Arena *arena, const StringList *lines, int first)
+{
+    WordPairs pairs = {0};
+    Scanner scanner = scanner_at(lines, first);
+    uint64_t last = HASH_START;
+    size_t size;
+    for (const char *token; (token = next_token(&scanner, &size));) {
+        LIST_PUSH(arena, &pairs, hash_bytes(last, token, size));
+        last = ~hash_bytes(HASH_START, token, size);
+    }
+    if (pairs.count > 1)
+        qsort(pairs.items, pairs.count, sizeof *pairs.items, by_value);
+    return pairs;
+}
+
+double excerpt_likeness(const WordPairs *a, const WordPairs *b)
+{
+    size_t shared = 0;
+    for (size_t i = 0, k = 0; i < a->count && k < b->count;) {
+        int order = by_value(&a->items[i], &b->items[k]);
+        shared += order == 0;
+        i += order <= 0;
+        k += order >= 0;
+    }
+    return shared > 0 ? 2.0 * (double)shared / (double)(a->count + b->count) : 0;
+}

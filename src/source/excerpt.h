@@ -1,0 +1,20 @@
+/* A function's text, in C or any language with braces, from the line that debug information gives
+ * for its name. Nothing is parsed, so where it ends is a good guess. `lines` are a whole file's. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdint.h>
+
+/* How many lines it has, up to the brace that closes it. 0 if none does. */
+int excerpt_length(const StringList *lines, int first);
+
+/* Of `count` lines, less their white space. It is never 0, unless the file lacks those lines.
+ * Results store it, so its definition never changes. */
+uint64_t excerpt_hash(const StringList *lines, int first, int count);
+
+/* Its pairs of neighbouring words and signs, sorted. */
+typedef LIST(uint64_t) WordPairs;
+WordPairs excerpt_pairs(Arena *arena, const StringList *lines, int first);
+/* From 0 for two that share none, to 1 for two that share all. */
+double excerpt_likeness(const WordPairs *a, const WordPairs *b);
