@@ -1,14 +1,31 @@
+/* It has each field that GitHub's code scanning requires. */
 #include "report/sarif.h"
 
 #include "base/file.h"
+#include "base/hash.h"
+#include "base/map.h"
+#include "base/resource.h"
+#include "base/text.h"
 #include "records/json.h"
+#include "report/line_marks.h"
+#include "source/source.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
 #define SCHEMA                                                                                     \
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 #define BASE "SRCROOT"
+
+enum { LARGEST_RULE_PAGE = 1 << 20 };
+
+typedef struct {
+    Arena *arena;
+    const char *root; /* the current folder, with a slash at its end */
+    Map places;       /* of each file in `marks` */
+    LIST(LineMarks) marks;
+} SarifRun;
 
 static const char *uri_of(Arena *arena, const char *path)
 {
@@ -51,31 +68,75 @@ static json_t *message(const char *text)
     return object;
 }
 
-static json_t *rules(void)
+/* The rule's section of docs/rules.md, if that is installed. */
+static json_t *help_of(Arena *arena, Rule rule, const char *description)
+{
+    Error ignored;
+    Bytes page;
+    const char *path =
+        resource_find(arena, arena_format(arena, "rules/%s.md", rule_name(rule)), &ignored);
+    if (!path || !text_read(arena, path, LARGEST_RULE_PAGE, TEXT_UTF8, &page, &ignored))
+        return json_pack("{ss}", "text", description);
+    return json_pack("{ss ss}", "text", page.bytes, "markdown", page.bytes);
+}
+
+static json_t *rule_of(Arena *arena, Rule rule)
+{
+    const char *description =
+        arena_format(arena, "%s. In a Top-Down analysis, the time that this costs counts as %s.",
+                     rule_summary(rule), share_title(rule_stall(rule)));
+    return json_pack("{ss so so so s{ss} s{s[ss]}}", "id", rule_name(rule), "shortDescription",
+                     message(rule_summary(rule)), "fullDescription", message(description), "help",
+                     help_of(arena, rule, description), "defaultConfiguration", "level", "note",
+                     "properties", "tags", "performance", share_key(rule_stall(rule)));
+}
+
+static json_t *rules(Arena *arena)
 {
     json_t *array = json_array();
     for (Rule rule = 0; rule < RULE_COUNT; rule++)
-        json_array_append_new(
-            array, json_pack("{ss so s{ss} s{s[ss]}}", "id", rule_name(rule), "shortDescription",
-                             message(rule_summary(rule)), "defaultConfiguration", "level", "note",
-                             "properties", "tags", "performance", share_key(rule_stall(rule))));
+        json_array_append_new(array, rule_of(arena, rule));
     return array;
 }
 
-static json_t *result_of(Arena *arena, const char *root, const FunctionResult *function,
-                         const Finding *finding)
+/* A line that cannot be read again, as from a pipe, is known by its function's name. */
+static LineMark mark_of(SarifRun *run, const char *path, int line, const char *function)
 {
+    Arena *arena = run->arena, scratch = {0};
+    size_t place = *map_slot(arena, &run->places, path, strlen(path), run->marks.count);
+    if (place == run->marks.count) {
+        Bytes text;
+        bool is_read = file_is_regular(path) &&
+                       text_read(&scratch, path, LARGEST_SOURCE, TEXT_BYTES, &text, &(Error){0});
+        LIST_PUSH(arena, &run->marks, is_read ? line_marks(arena, text) : (LineMarks){0});
+        arena_free(&scratch);
+    }
+    const LineMarks *marks = &run->marks.items[place];
+    if (line >= 1 && (size_t)line <= marks->count)
+        return marks->items[line - 1];
+    return (LineMark){1, 1, hash_bytes(HASH_START, function, strlen(function)), 1};
+}
+
+static json_t *result_of(SarifRun *run, const FunctionResult *function, const Finding *finding)
+{
+    Arena *arena = run->arena;
+    const char *file = function->file;
     const char *text =
         arena_format(arena, "%s: %s. Fix: %s. Simulated gain for the loop: %s. Assumes: %s.",
                      share_title(rule_stall(finding->rule)), finding->message, finding->fix,
                      finding_gain(arena, finding), finding->assumes);
+    LineMark mark = mark_of(run, file, finding->line, function->name);
+    json_t *region =
+        json_pack("{si si si si}", "startLine", finding->line, "startColumn", mark.start_column,
+                  "endLine", finding->line, "endColumn", mark.end_column);
     json_t *location =
-        json_pack("{s{so s{si}} s[{so ss}]}", "physicalLocation", "artifactLocation",
-                  artifact(arena, root, function->file), "region", "startLine", finding->line,
-                  "logicalLocations", "name", json_text(function->name), "kind", "function");
-    return json_pack("{ss si ss so s[o]}", "ruleId", rule_name(finding->rule), "ruleIndex",
+        json_pack("{s{so so} s[{so ss}]}", "physicalLocation", "artifactLocation",
+                  artifact(arena, run->root, file), "region", region, "logicalLocations", "name",
+                  json_text(function->name), "kind", "function");
+    return json_pack("{ss si ss so s[o] s{ss}}", "ruleId", rule_name(finding->rule), "ruleIndex",
                      (int)finding->rule, "level", "note", "message", message(text), "locations",
-                     location);
+                     location, "partialFingerprints", "primaryLocationLineHash",
+                     arena_format(arena, "%" PRIx64 ":%zu", mark.hash, mark.occurrence));
 }
 
 static json_t *notifications(Arena *arena, const Result *result, const StringList *warnings)
@@ -99,17 +160,18 @@ void report_sarif(Buffer *out, const Result *result, const StringList *warnings)
     Arena arena = {0};
     const char *here = file_resolve(&arena, ".");
     const char *root = here && here[1] ? arena_format(&arena, "%s/", here) : "/";
+    SarifRun own = {&arena, root};
     json_t *results = json_array();
     for (const FunctionResult *function = result->functions.items;
          function < result->functions.items + result->functions.count; function++)
         for (size_t i = 0; i < function->findings.count; i++)
-            json_array_append_new(results,
-                                  result_of(&arena, root, function, &function->findings.items[i]));
-    json_t *run = json_pack("{s{s{ss ss so}} s{s{ss}} s[{sb so}] so}", "tool", "driver", "name",
-                            "perfcast", "version", PERFCAST_VERSION, "rules", rules(),
+            json_array_append_new(results, result_of(&own, function, &function->findings.items[i]));
+    json_t *run = json_pack("{s{s{ss ss so}} s{s{ss}} s[{sb so}] ss so}", "tool", "driver", "name",
+                            "perfcast", "version", PERFCAST_VERSION, "rules", rules(&arena),
                             "originalUriBaseIds", BASE, "uri", uri_of(&arena, root), "invocations",
                             "executionSuccessful", true, "toolExecutionNotifications",
-                            notifications(&arena, result, warnings), "results", results);
+                            notifications(&arena, result, warnings), "columnKind", "utf16CodeUnits",
+                            "results", results);
     json_t *log = json_pack("{ss ss s[o]}", "$schema", SCHEMA, "version", "2.1.0", "runs", run);
     json_put(out, log, true);
     json_decref(log);
