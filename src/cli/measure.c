@@ -1,6 +1,5 @@
 /* perfcast measure: runs a program and reports where its slots went. */
 #include "measure/measure.h"
-#include "base/file.h"
 #include "base/progress.h"
 #include "cli/view_options.h"
 #include "measure/host.h"
@@ -26,14 +25,6 @@ static bool find_program(Invocation *invocation, MeasureRequest *request)
     LIST_PUSH(invocation->arena, words, NULL);
     request->arguments = words->items;
     return true;
-}
-
-/* A shipped table's name never stands for a file. */
-static bool overwrites_table(Invocation *invocation, const char *choice)
-{
-    Error absence;
-    return invocation->output && file_is_same(invocation->output, choice) &&
-           strcmp(choice, "host") != 0 && !cpu_find(invocation->arena, choice, &absence);
 }
 
 static bool show_cpu(Invocation *invocation, const char *choice)
@@ -103,8 +94,6 @@ static bool run(Invocation *invocation)
         !view_settle(invocation, &view))
         return false;
     const char *table = request.cpu ? request.cpu : CPU_DEFAULT;
-    if (overwrites_table(invocation, table))
-        return invocation_misuse(invocation, "-o would overwrite the CPU table %s", table);
     if (shows_cpu)
         return show_cpu(invocation, table);
     if (!find_program(invocation, &request))

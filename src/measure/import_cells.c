@@ -46,8 +46,10 @@ bool cells_read_record(Arena *arena, CellCursor *cursor, CellRecord *record)
             start = close + 1;
         }
         size_t length = strcspn(start, stops);
-        const char *whole = arena_format(arena, "%s%.*s", quoted, (int)length, start);
-        const char *cell = import_trim(arena, whole, strlen(whole));
+        const char *whole =
+            *quoted ? arena_format(arena, "%s%.*s", quoted, (int)length, start) : start;
+        size_t size = strlen(quoted) + length;
+        const char *cell = size > 0 ? import_trim(arena, whole, size) : "";
         LIST_PUSH(arena, &record->cells, cell);
         record->filled = *cell ? record->cells.count : record->filled;
         stop = start[length];

@@ -50,6 +50,19 @@ static const char *after_prefix(Arena *arena, const char *heading, const char *k
     return colon && strcmp(key_of(arena, heading, ":"), key) == 0 ? colon + 1 : NULL;
 }
 
+/* Newer versions of VTune put the shares in a group of columns, and its name before each. */
+static const char *skip_group(Arena *arena, const char *heading)
+{
+    static const char *const groups[] = {"topdownmicroarchitectureanalysistma",
+                                         "topdownmicroarchitectureanalysis"};
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        const char *rest = after_prefix(arena, heading, groups[i]);
+        if (rest)
+            return rest;
+    }
+    return heading;
+}
+
 /* Cuts "(K)" or the like from the end of `heading`, and returns what it stands for. */
 static double take_scale(char *heading)
 {
@@ -80,10 +93,10 @@ static size_t assign_columns(Arena *arena, const char *prefix, Header *header)
     size_t found = 0;
     for (size_t i = header->record.filled; i-- > 0;) {
         const char *whole = header->record.cells.items[i];
-        const char *own = prefix ? after_prefix(arena, whole, prefix) : whole;
+        const char *own = prefix ? after_prefix(arena, skip_group(arena, whole), prefix) : whole;
         if (!own)
             continue;
-        char *heading = arena_string(arena, own);
+        char *heading = arena_string(arena, skip_group(arena, own));
         double scale = take_scale(heading);
         int field = find_field(arena, heading);
         if (field < FIELD_COUNT) {
@@ -148,25 +161,47 @@ static bool refuse(const Import *import, int line, const char *problem)
                       "` or a result saved as JSON");
 }
 
+/* The separator with which the `size` bytes at `at` head a table, or 0. `problem` is set if they
+ * head one that lacks something. */
+static char try_separators(Arena *arena, const char *at, size_t size, const char **problem)
+{
+    Arena scratch = {0};
+    const char *separator = "\t,;|";
+    for (Header header; *separator; separator++) {
+        arena_reset(&scratch);
+        CellCursor line = {arena_copy(&scratch, at, size), .separator = *separator};
+        if (!read_header(&scratch, line, &header))
+            continue;
+        const char *lack = check_header(&scratch, &header);
+        if (!lack)
+            break;
+        *problem = arena_string(arena, lack);
+    }
+    arena_free(&scratch);
+    return *separator;
+}
+
 bool columns_find_header(const Import *import, CellCursor *cursor, Header *header)
 {
-    enum { DEEPEST_HEADER = 1000 };
+    enum { DEEPEST_HEADER = 1000, LONGEST_HEADER = 1 << 20 };
     Arena *arena = import->arena;
     const char *at = import->text, *problem = NULL;
     int problem_line = 0;
     for (int line = 1; *at && line <= DEEPEST_HEADER; line++) {
-        size_t length = strcspn(at, "\n");
-        const char *text = arena_copy(arena, at, length);
-        at += length + (at[length] != '\0');
-        for (const char *separator = "\t,;|"; *separator; separator++) {
-            if (!read_header(arena, (CellCursor){text, line, *separator}, header))
-                continue;
-            problem = check_header(arena, header);
-            problem_line = line;
-            *cursor = (CellCursor){at, line + 1, *separator};
-            if (!problem)
-                return true;
+        size_t size = strcspn(at, "\n");
+        const char *start = at, *lack = NULL;
+        at += size + (at[size] != '\0');
+        if (size > LONGEST_HEADER)
+            continue;
+        char separator = try_separators(arena, start, size, &lack);
+        if (separator) {
+            *cursor = (CellCursor){at, line + 1, separator};
+            read_header(arena, (CellCursor){arena_copy(arena, start, size), line, separator},
+                        header);
+            return !check_header(arena, header);
         }
+        problem = lack ? lack : problem;
+        problem_line = lack ? line : problem_line;
     }
     return refuse(import, problem_line, problem);
 }

@@ -2,6 +2,7 @@
  * its weight. */
 #include "measure/import_rows.h"
 
+#include "base/buffer.h"
 #include "base/map.h"
 
 #include <ctype.h>
@@ -9,8 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Events are sampled at different moments, so a function's shares rarely add up exactly. */
-static const double sum_tolerance = 0.1;
+/* Events are sampled at different moments, so a function's shares rarely add up exactly.
+ * Past the tolerance a function is marked. Past the widest factor the figures are no shares. */
+static const double sum_tolerance = 0.1, widest_factor = 2;
 
 typedef LIST(ImportRow) Rows;
 
@@ -41,7 +43,7 @@ char *import_trim(Arena *arena, const char *text, size_t size)
 
 const char *import_check_sum(Arena *arena, double sum)
 {
-    if (fabs(sum - 1) <= sum_tolerance + 1e-9)
+    if (sum >= 1 / widest_factor && sum <= widest_factor)
         return NULL;
     return arena_format(arena, "its shares add up to %.1f%%", 100 * sum);
 }
@@ -59,7 +61,7 @@ static const char *strip_clone(Arena *arena, const char *name)
             strchr(".( ", mark[strlen(marks[i])]))
             length = (size_t)(mark - name);
     }
-    return arena_copy(arena, name, length);
+    return name[length] ? arena_copy(arena, name, length) : name;
 }
 
 static const char *or_empty(const char *text)
@@ -67,41 +69,67 @@ static const char *or_empty(const char *text)
     return text ? text : "";
 }
 
-/* Without weights nothing can be averaged, and each row stays as it is. */
-static void add_row(Import *import, Rows *functions, Map *indexes, ImportRow row)
+/* The index of the row's function: `fresh`, unless an earlier row was of it. */
+static size_t find_function(Arena *scratch, Map *indexes, const ImportRow *row, size_t fresh)
 {
-    Arena *arena = import->arena;
-    size_t index = functions->count;
-    if (import->note.weighted_by && !row.problem) {
-        row.name = strip_clone(arena, row.name);
-        const char *key = arena_format(arena, "%s\n%s\n%s\n%s", row.name,
-                                       strip_clone(arena, or_empty(row.signature)),
-                                       or_empty(row.file), or_empty(row.object));
-        index = *map_slot(arena, indexes, key, strlen(key), index);
-    }
-    if (index >= functions->count) {
-        LIST_PUSH(arena, functions, row);
-        return;
-    }
-    ImportRow *sum = &functions->items[index];
-    sum->weight += row.weight;
-    sum->cycles += row.cycles;
-    sum->instructions += row.instructions;
+    Buffer key = {0};
+    buffer_format(&key, "%s\n%s\n%s\n%s", row->name, strip_clone(scratch, or_empty(row->signature)),
+                  or_empty(row->file), or_empty(row->object));
+    size_t index = *map_slot(scratch, indexes, key.bytes, key.size, fresh);
+    buffer_free(&key);
+    return index;
+}
+
+static void add_to(ImportRow *sum, const ImportRow *row)
+{
+    sum->weight += row->weight;
+    sum->cycles += row->cycles;
+    sum->instructions += row->instructions;
+    sum->scaled_away += row->scaled_away;
     for (Share share = 0; share < SHARE_COUNT; share++)
-        sum->amounts[share] += row.amounts[share];
+        sum->amounts[share] += row->amounts[share];
+}
+
+/* The functions take the rows' memory. Without weights nothing can be averaged, and each row stays
+ * as it is. */
+static Rows merge_rows(Import *import)
+{
+    Arena scratch = {0};
+    Map indexes = {0};
+    Rows functions = {import->rows.items};
+    for (size_t i = 0; i < import->rows.count; i++) {
+        ImportRow row = import->rows.items[i];
+        size_t index = functions.count;
+        if (import->note.weighted_by && !row.problem) {
+            row.name = strip_clone(import->arena, row.name);
+            index = find_function(&scratch, &indexes, &row, index);
+        }
+        if (index == functions.count)
+            functions.items[functions.count++] = row;
+        else
+            add_to(&functions.items[index], &row);
+    }
+    arena_free(&scratch);
+    return functions;
+}
+
+/* What its shares add up to in the file, ideally 1. */
+static double share_sum(const ImportRow *row)
+{
+    double sum = row->scaled_away;
+    for (Share share = 0; share < SHARE_COUNT; share++)
+        sum += row->amounts[share];
+    return isnan(row->weight) ? sum : sum / row->weight;
 }
 
 /* Raises negative amounts to zero, and says why they give no shares, if so. */
 static const char *settle(Arena *arena, ImportRow *row)
 {
-    double whole = isnan(row->weight) ? 1 : row->weight, sum = 0;
-    if (whole <= 0)
+    if (row->weight <= 0)
         return "it has no samples of cycles";
-    for (Share share = 0; share < SHARE_COUNT; share++) {
+    for (Share share = 0; share < SHARE_COUNT; share++)
         row->amounts[share] = fmax(row->amounts[share], 0);
-        sum += row->amounts[share];
-    }
-    return import_check_sum(arena, sum / whole);
+    return import_check_sum(arena, share_sum(row));
 }
 
 static void set_aside_unusable(const Import *import, Rows *functions, Result *result)
@@ -133,6 +161,7 @@ static uint64_t to_count(double value)
 
 static FunctionResult to_function(const ImportRow *row, double whole)
 {
+    double sum = share_sum(row);
     return (FunctionResult){.file = or_empty(row->file),
                             .name = row->name,
                             .origin = ORIGIN_IMPORTED,
@@ -141,7 +170,8 @@ static FunctionResult to_function(const ImportRow *row, double whole)
                             .object = row->object,
                             .instructions = to_count(row->instructions),
                             .cycles = to_count(row->cycles),
-                            .weight = whole > 0 ? row->weight / whole : 0};
+                            .weight = whole > 0 ? row->weight / whole : 0,
+                            .scaled_from = fabs(sum - 1) > sum_tolerance + 1e-9 ? sum : 0};
 }
 
 static bool refuse_empty(const Import *import, const Result *result)
@@ -156,19 +186,18 @@ static bool refuse_empty(const Import *import, const Result *result)
 bool import_fold(Import *import, Result *result)
 {
     Arena *arena = import->arena;
-    Rows functions = {0};
-    Map indexes = {0};
     double whole = 0;
-    for (size_t i = 0; i < import->rows.count; i++) {
-        add_row(import, &functions, &indexes, import->rows.items[i]);
+    for (size_t i = 0; i < import->rows.count; i++)
         whole += fmax(import->rows.items[i].weight, 0);
-    }
+    Rows functions = merge_rows(import);
     ImportNote *note = ARENA_NEW(arena, ImportNote, 1);
     *note = import->note;
     *result = (Result){.cpu = "unknown", .import = note};
     set_aside_unusable(import, &functions, result);
     if (functions.count > 1)
         qsort(functions.items, functions.count, sizeof(ImportRow), compare_rows);
+    result->functions.items = ARENA_NEW(arena, FunctionResult, functions.count);
+    result->functions.capacity = functions.count;
     for (size_t i = 0; i < functions.count; i++)
         LIST_PUSH(arena, &result->functions, to_function(&functions.items[i], whole));
     return result->functions.count > 0 || refuse_empty(import, result);

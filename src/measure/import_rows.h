@@ -18,6 +18,8 @@ typedef struct {
     /* Slots of each kind, in the unit of `weight`, or as fractions where that is NAN. They add up
      * to the whole, but noise in sampled counts can make one negative. */
     double amounts[SHARE_COUNT];
+    double
+        scaled_away; /* what was taken from the file's amounts to make them add up, in their unit */
 } ImportRow;
 
 typedef struct {
@@ -32,10 +34,11 @@ typedef struct {
 bool import_read_vtune(Import *import);
 bool import_read_perf(Import *import);
 
-/* Adds up each function's rows, and sorts the heaviest first. Fails if no function is left. */
+/* Adds up each function's rows, and sorts the heaviest first. Fails if no function is left. It
+ * uses up the rows. */
 bool import_fold(Import *import, Result *result);
 
-/* Why shares that add up to `sum`, ideally 1, are not to be believed; or NULL. */
+/* Why shares that add up to `sum`, ideally 1, cannot be scaled to that; or NULL. */
 const char *import_check_sum(Arena *arena, double sum);
 bool import_starts_with(const char *text, const char *prefix);
 /* A copy of `size` bytes, less the blanks around them. */

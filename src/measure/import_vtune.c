@@ -1,5 +1,6 @@
 /* The rows of a VTune table. A first pass sees how the file writes numbers, and a second reads
- * them: "1,234" means what the other numbers of its column, or else of the file, say it does. */
+ * them: "1,234" means what the other numbers of its column, or else of the file, say it does.
+ * Each pass holds the cells of one record at a time, as a table may have millions. */
 #include "measure/import_columns.h"
 
 #include <math.h>
@@ -12,7 +13,8 @@ static const double largest_fraction = 2;
 typedef struct {
     Import *import;
     Header header;
-    LIST(CellRecord) records;
+    CellCursor body;
+    size_t row_count, first_indent;
     unsigned *column_marks, file_marks; /* bit sets of the decimal marks that numbers insist on */
     double largest_bare_share;
     int bare_share_line;
@@ -40,29 +42,41 @@ static bool is_bare(const Sheet *sheet, int field, CellNumber number)
     return !*number.unit && !strchr(sheet->header.columns[field].heading, '%');
 }
 
-static bool read_records(Sheet *sheet, CellCursor cursor)
+typedef bool RecordVisitor(Sheet *sheet, const CellRecord *record);
+
+static bool visit_record(Sheet *sheet, Arena *scratch, CellCursor *cursor, RecordVisitor *visit)
 {
     Import *import = sheet->import;
-    const CellRecord *header = &sheet->header.record;
-    while (*cursor.at) {
-        CellRecord record;
-        if (!cells_read_record(import->arena, &cursor, &record))
-            return error_at(import->error, import->name, record.line, "a quote is never closed");
-        if (record.filled > header->filled) {
-            error_at(import->error, import->name, record.line,
-                     "the row has %zu cells and the header has %zu", record.filled, header->filled);
-            return error_hint(import->error,
-                              "quote the cells that hold the separator, or export with tabs");
-        }
-        const char *name = cell_of(sheet, &record, FIELD_NAME);
-        if (record.filled > 0 && strcmp(name, sheet->header.columns[FIELD_NAME].heading) != 0)
-            LIST_PUSH(import->arena, &sheet->records, record);
+    size_t columns = sheet->header.record.filled;
+    CellRecord record;
+    if (!cells_read_record(scratch, cursor, &record))
+        return error_at(import->error, import->name, record.line, "a quote is never closed");
+    if (record.filled > columns) {
+        error_at(import->error, import->name, record.line,
+                 "the row has %zu cells and the header has %zu", record.filled, columns);
+        return error_hint(import->error,
+                          "quote the cells that hold the separator, or export with tabs");
     }
-    return true;
+    const char *name = cell_of(sheet, &record, FIELD_NAME);
+    return record.filled == 0 || strcmp(name, sheet->header.columns[FIELD_NAME].heading) == 0 ||
+           visit(sheet, &record);
 }
 
-static void survey_record(Sheet *sheet, const CellRecord *record)
+/* Passes over empty rows, and over the header where it comes again. */
+static bool visit_records(Sheet *sheet, RecordVisitor *visit)
 {
+    Arena scratch = {0};
+    bool ok = true;
+    for (CellCursor cursor = sheet->body; ok && *cursor.at; arena_reset(&scratch))
+        ok = visit_record(sheet, &scratch, &cursor, visit);
+    arena_free(&scratch);
+    return ok;
+}
+
+static bool survey_record(Sheet *sheet, const CellRecord *record)
+{
+    if (sheet->row_count++ == 0)
+        sheet->first_indent = record->indent;
     for (size_t i = 0; i < record->filled; i++) {
         CellNumber number = cells_read_number(record->cells.items[i]);
         bool point = !isnan(number.as[DECIMAL_POINT]), comma = !isnan(number.as[DECIMAL_COMMA]);
@@ -78,6 +92,7 @@ static void survey_record(Sheet *sheet, const CellRecord *record)
             sheet->bare_share_line = record->line;
         }
     }
+    return true;
 }
 
 /* With all four shares, a wrong guess between fractions and percentages shows in their sum. */
@@ -85,8 +100,8 @@ static bool survey(Sheet *sheet)
 {
     Import *import = sheet->import;
     sheet->column_marks = ARENA_NEW(import->arena, unsigned, sheet->header.record.filled);
-    for (size_t i = 0; i < sheet->records.count; i++)
-        survey_record(sheet, &sheet->records.items[i]);
+    if (!visit_records(sheet, survey_record))
+        return false;
     double largest = sheet->largest_bare_share;
     if (largest == 0 || largest > largest_fraction || has(sheet, FIELD_SHARES + SHARE_BACK_END))
         return true;
@@ -172,8 +187,10 @@ static const char *fill_shares(const Sheet *sheet, const CellRecord *record, dou
     }
     if (has(sheet, weight_field(sheet)) && isnan(row->weight))
         return describe_gap(sheet, record, weight_field(sheet));
+    double whole = isnan(row->weight) ? 1 : row->weight;
     for (int share = 0; share < SHARE_COUNT && sum > 0; share++)
-        row->amounts[share] = shares[share] / sum * (isnan(row->weight) ? 1 : row->weight);
+        row->amounts[share] = shares[share] / sum * whole;
+    row->scaled_away = (sum - 1) * whole;
     return import_check_sum(sheet->import->arena, sum);
 }
 
@@ -189,7 +206,7 @@ static const char *check_record(const Sheet *sheet, const CellRecord *record)
                             record->cells.count, header->record.filled);
     if (!*name)
         return "the row names no function";
-    if (is_tree && record->indent > sheet->records.items[0].indent)
+    if (is_tree && record->indent > sheet->first_indent)
         return "the row is indented, so it is part of one above";
     if (*name != 't' && strcasecmp(name, "Total") == 0)
         return "the row is a total";
@@ -199,12 +216,13 @@ static const char *check_record(const Sheet *sheet, const CellRecord *record)
 static const char *known_text(const Sheet *sheet, const CellRecord *record, int field)
 {
     const char *cell = cell_of(sheet, record, field);
-    return *cell && strcasecmp(cell, "[Unknown]") != 0 ? cell : NULL;
+    return *cell && strcasecmp(cell, "[Unknown]") != 0 ? arena_string(sheet->import->arena, cell)
+                                                       : NULL;
 }
 
 static bool read_row(const Sheet *sheet, const CellRecord *record, ImportRow *row)
 {
-    *row = (ImportRow){cell_of(sheet, record, FIELD_NAME),
+    *row = (ImportRow){arena_string(sheet->import->arena, cell_of(sheet, record, FIELD_NAME)),
                        known_text(sheet, record, FIELD_SIGNATURE),
                        known_text(sheet, record, FIELD_FILE),
                        known_text(sheet, record, FIELD_OBJECT),
@@ -224,6 +242,15 @@ static bool read_row(const Sheet *sheet, const CellRecord *record, ImportRow *ro
     return true;
 }
 
+static bool add_row(Sheet *sheet, const CellRecord *record)
+{
+    ImportRow row;
+    if (!read_row(sheet, record, &row))
+        return false;
+    LIST_PUSH(sheet->import->arena, &sheet->import->rows, row);
+    return true;
+}
+
 static ImportNote describe(const Sheet *sheet)
 {
     Arena *arena = sheet->import->arena;
@@ -240,16 +267,10 @@ static ImportNote describe(const Sheet *sheet)
 bool import_read_vtune(Import *import)
 {
     Sheet sheet = {import};
-    CellCursor cursor = {0};
-    if (!columns_find_header(import, &cursor, &sheet.header) || !read_records(&sheet, cursor) ||
-        !survey(&sheet))
+    if (!columns_find_header(import, &sheet.body, &sheet.header) || !survey(&sheet))
         return false;
     import->note = describe(&sheet);
-    for (size_t i = 0; i < sheet.records.count; i++) {
-        ImportRow row;
-        if (!read_row(&sheet, &sheet.records.items[i], &row))
-            return false;
-        LIST_PUSH(import->arena, &import->rows, row);
-    }
-    return true;
+    import->rows.items = ARENA_NEW(import->arena, ImportRow, sheet.row_count);
+    import->rows.capacity = sheet.row_count;
+    return visit_records(&sheet, add_row);
 }

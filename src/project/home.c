@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/progress.h"
+#include "base/text.h"
 #include "records/json.h"
 #include "records/result_read.h"
 
@@ -76,7 +77,7 @@ static const Warning *find_new_flaw(const char *path, const Result *run)
     Result saved;
     const Warning *flaw = NULL;
     bool is_read = warnings_unfit(&run->warnings) && file_is_regular(path) &&
-                   file_read(&scratch, path, LARGEST_MEASUREMENT, &text, &(Error){0}) &&
+                   text_read(&scratch, path, LARGEST_MEASUREMENT, TEXT_UTF8, &text, &(Error){0}) &&
                    result_read(&scratch, path, text.bytes, &saved, &(Error){0}) && saved.total;
     for (size_t i = 0; is_read && !flaw && i < run->warnings.count; i++) {
         WarningKind kind = run->warnings.items[i].kind;
@@ -176,7 +177,7 @@ const SavedRun *home_open_run(Arena *arena, const char *home, StringList *warnin
     Bytes text;
     Result run;
     Error error;
-    bool is_read = file_read(&scratch, path, LARGEST_MEASUREMENT, &text, &error) &&
+    bool is_read = text_read(&scratch, path, LARGEST_MEASUREMENT, TEXT_UTF8, &text, &error) &&
                    result_read(&scratch, path, text.bytes, &run, &error);
     if (is_read && !run.total)
         error_at(&error, path, 0, "not a run of `measure`");

@@ -202,6 +202,8 @@ static json_t *function_to_json(const Result *result, const FunctionResult *func
         json_object_set_new(object, "weight",
                             result->import->weighted_by ? json_fraction(function->weight)
                                                         : json_null());
+    if (function->scaled_from > 0)
+        json_object_set_new(object, "scaled_from", json_fraction(function->scaled_from));
     json_object_set_new(object, "lines", lines_to_json(function));
     json_object_set_new(object, "findings", findings_to_json(&function->findings));
     return object;

@@ -89,7 +89,8 @@ typedef struct {
     const char *object; /* the executable or library that holds the code */
     uint64_t instructions, cycles;
     uint64_t detailed_instructions; /* those that went through the timing model */
-    double weight; /* from an import only: its part of the whole file, by `weighted_by` */
+    double weight;      /* from an import only: its part of the whole file, by `weighted_by` */
+    double scaled_from; /* likewise: what the file's shares added up to, if far from 1; or 0 */
     const Inclusive *inclusive; /* NULL if unknown */
     const Spread *spread;       /* from repeated runs only */
     uint64_t samples;           /* from counters only: how many its figures rest on */

@@ -257,6 +257,8 @@ static FunctionResult read_function(Reader *reader, const json_t *object, const 
         function.samples = read_count(reader, object, "samples");
     if (result->import && result->import->weighted_by)
         function.weight = read_fraction(reader, object, "weight");
+    if (result->import && json_object_get(object, "scaled_from"))
+        function.scaled_from = read_up_to(reader, object, "scaled_from", SHARE_COUNT);
     read_lines(reader, read_array(reader, object, "lines"), &function);
     return function;
 }

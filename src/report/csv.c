@@ -65,6 +65,7 @@ static void add_details(Record *record, const FunctionResult *function)
     const Spread *spread = function->spread;
     add_shares(record, "spread_", spread ? spread->shares : NULL);
     add_fraction(record, "spread_cycles", spread ? spread->cycles : NAN);
+    add_fraction(record, "scaled_from", function->scaled_from > 0 ? function->scaled_from : NAN);
 }
 
 /* What only a forecast has. */

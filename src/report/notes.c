@@ -61,6 +61,21 @@ static void describe_forecast(const Notes *notes)
         note(notes, "Where the bottleneck depends on the data, `perfcast measure` will tell.");
 }
 
+static void describe_scaling(const Notes *notes)
+{
+    const RowList *rows = &notes->listing->rows;
+    double farthest = 1;
+    for (size_t i = 0; i < rows->count; i++) {
+        double sum = rows->items[i].function->scaled_from;
+        farthest = sum > 0 && fabs(sum - 1) > fabs(farthest - 1) ? sum : farthest;
+    }
+    if (farthest != 1)
+        note(notes,
+             "A function marked ? has shares that do not add up in the export (%.0f%% at worst). "
+             "They are scaled to 100%%, so they are rough; a longer collection may steady them.",
+             100 * farthest);
+}
+
 static void describe_import(const Notes *notes)
 {
     const ImportNote *import = notes->result->import;
@@ -68,6 +83,7 @@ static void describe_import(const Notes *notes)
     if (import->weighted_by)
         note(notes, "Weight is a %s's part of the %s in the export's rows.",
              notes->listing->view.by_line ? "line" : "function", import->weighted_by);
+    describe_scaling(notes);
 }
 
 static void describe_cpu(const Notes *notes, bool counted)

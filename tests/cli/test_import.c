@@ -49,8 +49,7 @@ static void a_gui_export_folds_clones_by_their_cycles(void **state)
     (void)state;
     const char *csv = output_of(import_changed("gui.csv", "cat"));
     assert_contains(csv, "skipped\nblend.c," BLEND "5000000000,4000000000,\n," PICK
-                         "1000000000,2000000000,\n<stdin>,brief,5,");
-    assert_contains(csv, "its shares add up to 135.0%\n");
+                         "1000000000,2000000000,\nbrief.c,brief,0,0,imported,compiled,0.4445,");
 }
 
 static void other_ways_to_save_it_give_the_same_result(void **state)
@@ -75,7 +74,8 @@ static void other_ways_to_save_it_give_the_same_result(void **state)
     const char *titled =
         output_of(import_changed("gui.csv", "printf '%s\\n' '\"Function, by time' 'C:\\'; cat"));
     assert_contains(titled, BLEND);
-    assert_contains(titled, "<stdin>,brief,7,");
+    assert_contains(output_of(import_changed("gui.csv", "printf 'a\\\\\\n\\n'; cat; echo cut")),
+                    "<stdin>,cut,8,");
 }
 
 static void a_report_without_cycles_is_weighted_by_time(void **state)
@@ -208,12 +208,12 @@ static void unusable_rows_are_listed_with_the_reason(void **state)
     (void)state;
     const char *csv = output_of(import_text(
         "Function / Call Stack,Clockticks," SHARES ",Back-End Bound\n"
-        "blend,10,35,15,5,45\n main,10,35,15,5,45\nhigh,1,60,50,0,0\nover,1,60,50,0,0.2\n"
-        "low,1,20,20,20,20\ngap,1,n/a,1,1,1\ncut,1,35\nidle,0,35,15,5,45\nTotal,14,35,15,5,45\n"));
+        "blend,10,35,15,5,45\n main,10,35,15,5,45\nhigh,1,60,50,0,0\nover,1,90,90,20,0.2\n"
+        "low,1,10,10,10,10\ngap,1,n/a,1,1,1\ncut,1,35\nidle,0,35,15,5,45\nTotal,14,35,15,5,45\n"));
     static const char *const parts[] = {"so it is part of one above",
                                         "high,0,0,imported,compiled,0.5455,0.4545,",
-                                        "add up to 110.2%",
-                                        "add up to 80.0%",
+                                        "add up to 200.2%",
+                                        "add up to 40.0%",
                                         "'n/a' is no value for Retiring(%)",
                                         "only 3 of 6 cells",
                                         "no samples",
@@ -221,6 +221,41 @@ static void unusable_rows_are_listed_with_the_reason(void **state)
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         assert_contains(csv, parts[i]);
     assert_contains(csv, BLEND ",10,\n");
+}
+
+static void a_group_before_the_headings_is_passed_over(void **state)
+{
+    (void)state;
+#define TMA "Top-down Microarchitecture Analysis (TMA):"
+    static const char *const prefixes[] = {TMA, "Performance-core (P-core):" TMA,
+                                           TMA "Performance-core (P-core):"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        const char *own = prefixes[i];
+        assert_contains(output_of(import_text(arena_format(
+                            test_arena(),
+                            "Function,%sRetiring(%%),%sRetiring:Light Operations(%%),%sFront-End "
+                            "Bound(%%),%sBad Speculation(%%)\n"
+                            "blend,35,1,15,5\n",
+                            own, own, own, own))),
+                        BLEND);
+    }
+}
+
+static void shares_that_do_not_add_up_are_scaled_and_marked(void **state)
+{
+    (void)state;
+    const char *import = "perfcast import " DATA "/grouped.csv";
+    const char *text = output_of(run_shell("%s", import));
+    assert_contains(text, "[LIB]@tile_product ?");
+    assert_contains(text, "(122% at worst)");
+    assert_null(strstr(text, "pack_rows ?"));
+    assert_null(strstr(text, "Skipped"));
+    const char *csv =
+        output_of(run_shell("%s -o saved.json && perfcast show saved.json --format csv", import));
+    assert_contains(
+        csv,
+        ",scaled_from\n,[LIB]@tile_product,0,0,imported,compiled,0.4178,0.0105,0.0000,0.5717,");
+    assert_contains(csv, ",1.1370\n");
 }
 
 static void an_ambiguous_number_is_never_guessed(void **state)
@@ -280,7 +315,7 @@ static void the_name_of_the_output_chooses_its_format(void **state)
     (void)state;
     const char *import = "perfcast import " DATA "/gui.csv";
     assert_contains(output_of(run_shell("%s -o a.json && perfcast show a.json --top 1", import)),
-                    "and 1 more, which --top 0 lists");
+                    "and 2 more, which --top 0 lists");
     assert_refused(run_shell("%s -o a.csv && perfcast show a.csv", import), "own table or CSV");
     assert_contains(read_text(scratch_path("a.csv")), BLEND);
     assert_refused(run_shell("%s -o a.json --format=text && perfcast show a.json", import),
@@ -303,6 +338,8 @@ int main(void)
         cmocka_unit_test(perf_on_a_hybrid_cpu_gives_its_metrics),
         cmocka_unit_test(perf_on_zen_gives_amds_shares),
         cmocka_unit_test(unusable_rows_are_listed_with_the_reason),
+        cmocka_unit_test(a_group_before_the_headings_is_passed_over),
+        cmocka_unit_test(shares_that_do_not_add_up_are_scaled_and_marked),
         cmocka_unit_test(an_ambiguous_number_is_never_guessed),
         cmocka_unit_test(what_cannot_be_imported_is_refused),
         cmocka_unit_test(a_saved_import_is_shown_again),

@@ -58,8 +58,8 @@ const COLUMNS = [
   {
     title: "Function",
     key: (each) => each.name,
-    cell: (each) => element("span", { title: each.file }, each.name, each.thin_sample ? " ? " : " ",
-      faint(each.file.split("/").pop())),
+    cell: (each) => element("span", { title: each.file }, each.name,
+      each.thin_sample || each.scaled_from ? " ? " : " ", faint(each.file.split("/").pop())),
     rises: true,
   },
   { title: "Origin", key: (each) => each.origin, cell: (each) => faint(each.origin), rises: true },
