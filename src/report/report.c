@@ -5,11 +5,49 @@
 
 #include <string.h>
 
-static void report_json(Buffer *out, const Listing *listing)
+enum { ROWS_AT_ONCE = 1000 };
+
+/* The JSON of a listing with only the rows from `first` on, and no more than ROWS_AT_ONCE. */
+static void put_part(Buffer *out, Listing listing, size_t first)
 {
-    json_t *root = listing_to_json(listing);
+    Arena scratch = {0};
+    size_t left = listing.rows.count - first;
+    listing.arena = &scratch;
+    listing.rows.items = first ? listing.rows.items + first : listing.rows.items;
+    listing.rows.count = left < ROWS_AT_ONCE ? left : ROWS_AT_ONCE;
+    json_t *root = listing_to_json(&listing);
     json_put(out, root, true);
     json_decref(root);
+    arena_free(&scratch);
+}
+
+/* A tree takes many times the room of its text, so a long list of functions is made in parts, and
+ * each is added to the first part's list. No string can hold these marks, as they have newlines. */
+static void report_json(Buffer *out, const Listing *listing)
+{
+    static const char opening[] = "\n  \"functions\": [", closing[] = "\n  ]";
+    if (listing->rows.count <= ROWS_AT_ONCE) {
+        put_part(out, *listing, 0);
+        return;
+    }
+    Buffer whole = {0};
+    put_part(&whole, *listing, 0);
+    const char *end = strstr(strstr(whole.bytes, opening), closing);
+    buffer_append(out, whole.bytes, (size_t)(end - whole.bytes));
+    Result bare = *listing->result;
+    bare.skipped.count = 0;
+    Listing rest = *listing;
+    rest.result = &bare;
+    for (size_t first = ROWS_AT_ONCE; first < listing->rows.count; first += ROWS_AT_ONCE) {
+        Buffer part = {0};
+        put_part(&part, rest, first);
+        const char *items = strstr(part.bytes, opening) + strlen(opening);
+        buffer_put_char(out, ',');
+        buffer_append(out, items, (size_t)(strstr(items, closing) - items));
+        buffer_free(&part);
+    }
+    buffer_put(out, end);
+    buffer_free(&whole);
 }
 
 void report_view(Buffer *out, const Result *result, View view, const char *format, bool colour)

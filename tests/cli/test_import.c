@@ -258,6 +258,22 @@ static void shares_that_do_not_add_up_are_scaled_and_marked(void **state)
     assert_contains(csv, ",1.1370\n");
 }
 
+static void a_long_table_is_saved_whole(void **state)
+{
+    (void)state;
+    const json_t *root = parse_json(output_of(
+        run_shell("(echo 'Function,%s'; seq -f f%%g,35,15,5 2001; echo cut) | perfcast import - "
+                  "--format json",
+                  SHARES)));
+    const json_t *functions = json_object_get(root, "functions");
+    assert_int_equal(json_array_size(functions), 2001);
+    for (size_t i = 0; i < json_array_size(functions); i++)
+        assert_string_equal(
+            json_string_value(json_object_get(json_array_get(functions, i), "name")),
+            arena_format(test_arena(), "f%zu", i + 1));
+    assert_int_equal(json_array_size(json_object_get(root, "skipped")), 1);
+}
+
 static void an_ambiguous_number_is_never_guessed(void **state)
 {
     (void)state;
@@ -340,6 +356,7 @@ int main(void)
         cmocka_unit_test(unusable_rows_are_listed_with_the_reason),
         cmocka_unit_test(a_group_before_the_headings_is_passed_over),
         cmocka_unit_test(shares_that_do_not_add_up_are_scaled_and_marked),
+        cmocka_unit_test(a_long_table_is_saved_whole),
         cmocka_unit_test(an_ambiguous_number_is_never_guessed),
         cmocka_unit_test(what_cannot_be_imported_is_refused),
         cmocka_unit_test(a_saved_import_is_shown_again),
