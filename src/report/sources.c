@@ -13,12 +13,19 @@ bool sources_read(const Sources *sources, Arena *arena, const char *path, Bytes 
            (file_is_regular(path) && file_read(arena, path, LARGEST_SOURCE, text, &(Error){0}));
 }
 
-/* Generated code may have all of its functions on one line, which each of them would show. */
-static const char *shorten(Arena *arena, const char *line)
+/* A control character could reorder the line, in a browser too. Generated code may have all of its
+ * functions on one line, which each of them would show. */
+static const char *prepare_line(Arena *arena, const char *line)
 {
     enum { WIDEST = 2000 };
-    size_t size = text_prefix_size(line, WIDEST);
-    return line[size] ? arena_format(arena, "%.*s ...", (int)size, line) : line;
+    Buffer shown = {0};
+    text_put_printable_lines(&shown, line);
+    const char *text = buffer_text(&shown);
+    size_t size = text_prefix_size(text, WIDEST);
+    if (text[size] || strcmp(text, line) != 0)
+        line = arena_format(arena, "%.*s%s", (int)size, text, text[size] ? " ..." : "");
+    buffer_free(&shown);
+    return line;
 }
 
 const SourceLines *sources_open(Sources *sources, const char *path)
@@ -32,7 +39,7 @@ const SourceLines *sources_open(Sources *sources, const char *path)
         if (sources_read(sources, &scratch, path, &text))
             source_lines_read(sources->arena, text.bytes, text.size, &lines);
         for (size_t i = 0; i < lines.lines.count; i++)
-            lines.lines.items[i] = shorten(sources->arena, lines.lines.items[i]);
+            lines.lines.items[i] = prepare_line(sources->arena, lines.lines.items[i]);
         LIST_PUSH(sources->arena, &sources->files, lines);
         arena_free(&scratch);
     }

@@ -93,6 +93,7 @@ static void control_characters_are_shown_as_text(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         check_harmless(commands[i]);
+    assert_contains(run_shell("perfcast explain odd --format html").out, "/* \\\\x1B[2J\\\\u202E");
 }
 
 static void wide_characters_keep_the_columns(void **state)
