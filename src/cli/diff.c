@@ -69,8 +69,9 @@ static void say_doubts(const Diff *diff)
     Buffer text = {0};
     report_diff_warnings(&text, diff);
     fputs(buffer_text(&text), stderr);
-    if (diff->uncompared > 0)
-        progress_note("perfcast: %zu file(s) could not be compared", diff->uncompared);
+    if (diff->skipped.count > 0)
+        progress_note("perfcast: %zu function(s) or file(s) were skipped, and have no verdict",
+                      diff->skipped.count);
     buffer_free(&text);
 }
 

@@ -1,147 +1,35 @@
+/* A revision is compared in three rounds. First come the files that were asked for. If those have
+ * functions that only one version has, the other files that differ are searched for them. Last,
+ * functions that the compiler has inlined everywhere are compiled once more, with their addresses
+ * taken: those of each header that differs, and those that the other version has a symbol for. */
 #include "project/compare.h"
 
-#include "base/parallel.h"
-#include "base/progress.h"
-#include "base/text.h"
-#include "forecast/translation.h"
-#include "project/explain.h"
+#include "base/buffer.h"
+#include "project/file_pairs.h"
 #include "project/inputs.h"
-#include "project/revision.h"
 
 #include <libgen.h>
-#include <stdlib.h>
 #include <string.h>
 
-/* These count for the functions that call them. */
-#define CLONES "*.part.* *.isra.* *.constprop.* *.cold* *.localalias* *.specialized.*"
-
-enum { OLD, NEW };
-
-/* One file in both versions. Its task has an arena of its own. */
-typedef struct {
-    TranslationRequest sides[2];
-    bool may_fail[2]; /* a side that does not compile is skipped */
-    Arena arena;
-    Diff diff;
-    StringList used;
-    bool failed;
-    Error error;
-} Part;
-
-typedef struct {
-    const CompareRequest *request;
-    LIST(Part) parts;
-} Job;
-
-static void skip(Part *part, const char *name, int line, const char *reason)
+static Diff empty_diff(const CompareRequest *request)
 {
-    LIST_PUSH(&part->arena, &part->diff.skipped,
-              (Skipped){input_name(part->sides[NEW].path),
-                        name ? arena_string(&part->arena, name) : NULL, reason, line});
+    return (Diff){cpu_name(request->premises.cpu), ORIGIN_SIMULATED,
+                  premises_describe(&request->premises)};
 }
 
-/* A static function may have lost its symbol, or gained one, only by being inlined. */
-static void compare_function(const CompareRequest *request, Part *part, const Translation sides[2],
-                             int side, const CfgFunction *function)
+/* Both sides get the arguments that the build has for `path`. One with no file is left out. */
+static bool make_pair(Arena *arena, const CompareRequest *request, const char *path,
+                      const char *const files[2], FilePair *pair, Error *error)
 {
-    int line = translation_line(&sides[side], function);
-    const CfgFunction *other = object_function(&sides[!side].object, function->name);
-    if (text_matches(function->name, CLONES) || (!line && !other) ||
-        (request->function && strcmp(function->name, request->function) != 0) ||
-        (other && side == OLD))
-        return;
-    if (!other) {
-        skip(part, function->name, side == NEW ? line : 0,
-             side == NEW ? "only the new version has it as a function of its own"
-                         : "only the old version has it as a function of its own");
-        return;
-    }
-    FunctionDiff diff = {input_name(part->sides[NEW].path),
-                         arena_string(&part->arena, function->name), line};
-    compare_versions(&part->arena, &request->premises, (Version){sides[OLD].compiled.code, other},
-                     (Version){sides[NEW].compiled.code, function}, &diff, &part->used);
-    LIST_PUSH(&part->arena, &part->diff.functions, diff);
-}
-
-static int by_line(const void *left, const void *right)
-{
-    const FunctionDiff *a = left, *b = right;
-    return a->line != b->line ? a->line - b->line : strcmp(a->name, b->name);
-}
-
-static void compare_part(void *context, size_t item, int worker)
-{
-    (void)worker;
-    const Job *job = context;
-    Part *part = &job->parts.items[item];
-    Arena scratch = {0};
-    Translation sides[2] = {0};
-    int side = NEW;
-    progress_status("comparing file %zu of %zu", item + 1, job->parts.count);
-    while (side >= OLD &&
-           translation_open(&scratch, &part->sides[side], &sides[side], &part->error))
-        side--;
-    if (side >= OLD && part->may_fail[side])
-        skip(part, NULL, 0,
-             arena_format(&part->arena, "%s: %s",
-                          side == OLD ? "the old version does not compile" : "it does not compile",
-                          part->error.message));
-    part->failed = side >= OLD && !part->may_fail[side];
-    for (int own = NEW; side < OLD && own >= OLD; own--)
-        for (size_t i = 0; i < sides[own].object.cfg.functions.count; i++)
-            compare_function(job->request, part, sides, own,
-                             &sides[own].object.cfg.functions.items[i]);
-    if (part->diff.functions.count > 1)
-        qsort(part->diff.functions.items, part->diff.functions.count, sizeof(FunctionDiff),
-              by_line);
-    translation_close(&sides[OLD]);
-    translation_close(&sides[NEW]);
-    arena_free(&scratch);
-}
-
-static bool run_job(Arena *arena, Job *job, Diff *diff, Error *error)
-{
-    const CompareRequest *request = job->request;
-    StringList used = {0};
-    const Part *failed = NULL;
-    parallel_for(job->parts.count, request->threads, compare_part, job);
-    progress_clear();
-    for (Part *part = job->parts.items; part < job->parts.items + job->parts.count; part++) {
-        arena_adopt(arena, &part->arena);
-        failed = !failed && part->failed ? part : failed;
-        strings_append(arena, &used, &part->used);
-        for (size_t i = 0; i < part->diff.functions.count; i++)
-            LIST_PUSH(arena, &diff->functions, part->diff.functions.items[i]);
-        for (size_t i = 0; i < part->diff.skipped.count; i++)
-            LIST_PUSH(arena, &diff->skipped, part->diff.skipped.items[i]);
-    }
-    if (failed) {
-        *error = failed->error;
-        return false;
-    }
-    if (request->function && job->parts.count > 0 &&
-        diff->functions.count + diff->skipped.count == 0) {
-        error_set(error, "no function named '%s' is compiled there", request->function);
-        return error_hint(error, "a static function may be inlined: name its caller");
-    }
-    return diff_count(diff, VERDICT_UNCHANGED) == diff->functions.count ||
-           premises_check_used(&request->premises, &used, error);
-}
-
-static bool make_part(Arena *arena, const Job *job, const char *old, const char *new, Part *part,
-                      Error *error)
-{
-    const CompareRequest *request = job->request;
     BuildCommand command;
-    *part = (Part){0};
-    if (!build_command(arena, &request->build, new, &command, error))
+    *pair = (FilePair){.names = {input_name(path), input_name(path)}, .is_asked = true};
+    if (!build_command(arena, &request->build, path, &command, error))
         return false;
     for (int side = OLD; side <= NEW; side++) {
-        TranslationRequest *own = &part->sides[side];
-        *own = (TranslationRequest){
-            request->compiler, side == OLD ? old : new, .arguments = command.arguments,
-            .number = 2 * job->parts.count + (size_t)side, .verbose = request->verbose};
-        if (!input_read(arena, own->path, &own->text, error))
+        TranslationRequest *own = &pair->sides[side];
+        *own = (TranslationRequest){request->compiler, files[side], .arguments = command.arguments,
+                                    .verbose = request->verbose};
+        if (own->path && !input_read(arena, own->path, &own->text, error))
             return false;
     }
     return true;
@@ -151,76 +39,410 @@ static bool make_part(Arena *arena, const Job *job, const char *old, const char 
 bool project_compare_files(Arena *arena, const CompareRequest *request, const char *old,
                            const char *new, Diff *diff, Error *error)
 {
-    Job job = {request};
-    Part part;
-    *diff = (Diff){cpu_name(request->premises.cpu), ORIGIN_SIMULATED,
-                   premises_describe(&request->premises)};
-    if (!make_part(arena, &job, old, new, &part, error))
+    FilePairs pairs = {request};
+    FilePair pair;
+    *diff = empty_diff(request);
+    if (!make_pair(arena, request, new, (const char *[]){old, new}, &pair, error))
         return false;
     CompileArguments beside = {0};
     LIST_PUSH(arena, &beside.of[ARGUMENT_QUOTE_FOLDER], dirname(arena_string(arena, new)));
-    part.sides[OLD].arguments = arguments_merge(arena, &beside, &part.sides[OLD].arguments);
-    LIST_PUSH(arena, &job.parts, part);
-    return run_job(arena, &job, diff, error);
+    pair.sides[OLD].arguments = arguments_merge(arena, &beside, &pair.sides[OLD].arguments);
+    file_pairs_add(arena, &pairs, &pair);
+    file_pairs_compare(&pairs);
+    return file_pairs_finish(arena, &pairs, diff, error);
 }
 
-static bool list_inputs(Arena *arena, const CompareRequest *request, const Revision *revision,
-                        const StringList *paths, InputList *inputs, Diff *diff, Error *error)
+/* ---- Which files of a revision ---- */
+
+/* What is to be done with one of the changes' files. */
+typedef struct {
+    const char *path; /* as the user or the build has it, or NULL */
+    bool is_named, is_asked;
+    bool is_built;  /* the build compiles it, for all that is known */
+    FilePair *pair; /* or NULL */
+} FilePlan;
+
+typedef struct {
+    Arena *arena;
+    const CompareRequest *request;
+    Revision revision;
+    FileChanges changes;
+    FilePlan *plans;
+    FilePairs pairs;
+    Diff *diff;
+    Error *error;
+} Comparison;
+
+static const char *latest_path(const FileChange *file)
 {
-    if (paths->count > 0)
-        return inputs_find(arena, paths, inputs, error);
-    StringList listed =
-        request->build.database ? build_sources(arena, &request->build, paths) : revision->sources;
-    for (size_t i = 0; i < listed.count; i++)
-        if (file_exists(listed.items[i]))
-            LIST_PUSH(arena, inputs, (Input){listed.items[i]});
-        else
-            LIST_PUSH(arena, &diff->skipped,
-                      (Skipped){listed.items[i], NULL, "it has been deleted or renamed"});
-    return true;
+    return file->now ? file->now : file->then;
 }
 
-static bool add_part(Arena *arena, Job *job, const Revision *revision, const Input *input,
-                     Diff *diff, Error *error)
+static bool is_unit(const FileChange *file)
 {
-    const char *old = revision_path(arena, revision, input->path);
-    Part part;
-    if (!old && input->named)
-        return error_at(error, input_name(input->path), 0, "not in this git repository");
-    if (!old || input->problem || (!input->named && !file_has_suffix(input->path, ".c")))
-        return true;
-    if (!file_exists(old)) {
-        LIST_PUSH(arena, &diff->skipped,
-                  (Skipped){input->path, NULL, "the revision does not have this file"});
-        return true;
+    return file_has_suffix(latest_path(file), ".c");
+}
+
+static FilePlan *plan_of(const Comparison *comparison, const FileChange *file)
+{
+    return &comparison->plans[file - comparison->changes.files.items];
+}
+
+static void skip_file(Comparison *comparison, const char *path, const char *reason)
+{
+    LIST_PUSH(comparison->arena, &comparison->diff->skipped, (Skipped){path, NULL, reason});
+}
+
+static bool ask_for(Comparison *comparison, const Input *input)
+{
+    Arena *arena = comparison->arena;
+    bool is_inside = revision_path(arena, &comparison->revision, input->path);
+    if (!is_inside && input->named)
+        return error_at(comparison->error, input_name(input->path), 0,
+                        "not in this git repository");
+    const FileChange *file = file_changes_at(arena, &comparison->changes, input->path);
+    if (file) {
+        FilePlan *plan = plan_of(comparison, file);
+        *plan = (FilePlan){input->path, input->named, true, plan->is_built};
+    } else if (input->problem) {
+        skip_file(comparison, input->path, input->problem);
+    } else if (is_inside && (input->named || file_has_suffix(input->path, ".c"))) {
+        skip_file(comparison, input->path, "git does not track it here");
     }
-    if (!make_part(arena, job, old, input->path, &part, error))
-        return false;
-    Bytes then = part.sides[OLD].text, now = part.sides[NEW].text;
-    bool is_same = then.size == now.size && memcmp(then.bytes, now.bytes, now.size) == 0;
-    part.sides[OLD].arguments =
-        revision_arguments(arena, revision, input->path, &part.sides[NEW].arguments);
-    part.may_fail[OLD] = true;
-    part.may_fail[NEW] = is_same && !input->named;
-    bool includes_source = strstr(now.bytes, ".c\"");
-    if (!is_same || includes_source || revision->headers_differ || input->named)
-        LIST_PUSH(arena, &job->parts, part);
     return true;
+}
+
+static bool lies_below(const char *path, const char *folder)
+{
+    size_t size = folder && strcmp(folder, "/") != 0 ? strlen(folder) : 0;
+    return path && folder && strncmp(path, folder, size) == 0 && path[size] == '/';
+}
+
+/* What is gone from a folder, or has moved out of it, is among its changes. */
+static void ask_below(Comparison *comparison, const char *folder)
+{
+    const char *whole = file_resolve(comparison->arena, folder);
+    for (size_t i = 0; i < comparison->changes.files.count; i++) {
+        const FileChange *file = &comparison->changes.files.items[i];
+        comparison->plans[i].is_asked |=
+            lies_below(file->now, whole) || lies_below(file->then, whole);
+    }
+}
+
+static void note_build(Comparison *comparison, const StringList *sources)
+{
+    for (size_t i = 0; i < comparison->changes.files.count; i++) {
+        const FileChange *file = &comparison->changes.files.items[i];
+        comparison->plans[i].is_built = is_unit(file) && !comparison->request->build.database;
+    }
+    for (size_t i = 0; i < sources->count; i++) {
+        const FileChange *file =
+            file_changes_at(comparison->arena, &comparison->changes, sources->items[i]);
+        if (file)
+            plan_of(comparison, file)->is_built = true;
+    }
+}
+
+/* A database may be older than a rename. */
+static void ask_beside_build(Comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->changes.files.count; i++) {
+        const FileChange *file = &comparison->changes.files.items[i];
+        FilePlan *plan = &comparison->plans[i];
+        if (plan->is_asked || !file->differs || !file->then)
+            continue;
+        plan->is_asked = file->is_included || file->now != file->then;
+        if (!plan->is_asked && is_unit(file))
+            skip_file(comparison, path_from_here(comparison->arena, file->now),
+                      "it has changed, but the build does not compile it");
+    }
+}
+
+static bool choose_files(Comparison *comparison, const StringList *paths)
+{
+    Arena *arena = comparison->arena;
+    StringList sources = build_sources(arena, &comparison->request->build, &(StringList){0});
+    InputList inputs = {0};
+    note_build(comparison, &sources);
+    if (!inputs_find(arena, paths->count > 0 ? paths : &sources, &inputs, comparison->error))
+        return false;
+    for (size_t i = 0; i < inputs.count; i++) {
+        inputs.items[i].named &= paths->count > 0;
+        if (!ask_for(comparison, &inputs.items[i]))
+            return false;
+    }
+    for (size_t i = 0; i < paths->count; i++)
+        ask_below(comparison, paths->items[i]);
+    if (paths->count == 0 && comparison->request->build.database)
+        ask_beside_build(comparison);
+    else if (paths->count == 0)
+        ask_below(comparison, ".");
+    return true;
+}
+
+/* A header stands for the files that include it. Returns whether any header differs. */
+static bool follow_headers(Comparison *comparison)
+{
+    const FileChanges *changes = &comparison->changes;
+    bool any_differs = false;
+    for (size_t i = 0; i < changes->files.count; i++) {
+        const FileChange *file = &changes->files.items[i];
+        if (is_unit(file) && !file->is_included)
+            continue;
+        any_differs |= file->differs && file->then;
+        if (!file->differs || !comparison->plans[i].is_asked)
+            continue;
+        const bool *includes = file_changes_includers(comparison->arena, changes, file);
+        for (size_t k = 0; k < changes->files.count; k++)
+            comparison->plans[k].is_asked |= includes[k] && comparison->plans[k].is_built;
+    }
+    return any_differs;
+}
+
+/* ---- Their pairs ---- */
+
+/* Where the revision has the headers that have since moved into `folder`. */
+static void add_former_folders(const Comparison *comparison, const char *folder, StringList *former)
+{
+    Arena *arena = comparison->arena;
+    const char *whole = file_resolve(arena, folder);
+    for (size_t i = 0; i < comparison->changes.files.count; i++) {
+        const FileChange *file = &comparison->changes.files.items[i];
+        if (!file->then || file->then == file->now || is_unit(file) ||
+            !lies_below(file->now, whole))
+            continue;
+        const char *rest = file->now + strlen(whole);
+        if (!file_has_suffix(file->then, rest))
+            continue;
+        const char *old =
+            revision_copy_of(arena, &comparison->revision,
+                             arena_copy(arena, file->then, strlen(file->then) - strlen(rest)));
+        if (former->count == 0 || strcmp(former->items[former->count - 1], old) != 0)
+            LIST_PUSH(arena, former, old);
+    }
+}
+
+static CompileArguments old_arguments(const Comparison *comparison, const char *path,
+                                      const CompileArguments *now)
+{
+    CompileArguments moved = {0};
+    for (ArgumentKind kind = ARGUMENT_QUOTE_FOLDER; kind <= ARGUMENT_LATE_FOLDER; kind++)
+        for (size_t i = 0; i < now->of[kind].count; i++)
+            add_former_folders(comparison, now->of[kind].items[i], &moved.of[kind]);
+    CompileArguments old = revision_arguments(comparison->arena, &comparison->revision, path, now);
+    return arguments_merge(comparison->arena, &old, &moved);
+}
+
+static bool pair_file(Comparison *comparison, const FileChange *file, FilePair *pair)
+{
+    Arena *arena = comparison->arena;
+    const FilePlan *plan = plan_of(comparison, file);
+    const char *path = plan->path ? plan->path : path_from_here(arena, latest_path(file));
+    const char *files[] = {file->then ? revision_copy_of(arena, &comparison->revision, file->then)
+                                      : NULL,
+                           file->now ? path : NULL};
+    if (!make_pair(arena, comparison->request, path, files, pair, comparison->error))
+        return false;
+    pair->sides[OLD].arguments = old_arguments(comparison, path, &pair->sides[NEW].arguments);
+    if (file->then && file->then != file->now)
+        pair->names[OLD] = path_from_here(arena, file->then);
+    pair->is_asked = plan->is_asked;
+    pair->may_fail[OLD] = true;
+    pair->may_fail[NEW] = !plan->is_asked || !file->then || file->is_included ||
+                          !(plan->is_named || (file->differs && plan->is_built));
+    return true;
+}
+
+static bool add_file(Comparison *comparison, const FileChange *file)
+{
+    FilePair pair;
+    if (!pair_file(comparison, file, &pair))
+        return false;
+    plan_of(comparison, file)->pair = file_pairs_add(comparison->arena, &comparison->pairs, &pair);
+    return true;
+}
+
+/* A .c file that another includes need not compile by itself. */
+static bool is_compiled_alone(const FileChange *file, const FilePlan *plan)
+{
+    return is_unit(file) && (!file->is_included || (plan->is_built && plan->path));
+}
+
+static bool add_asked_files(Comparison *comparison)
+{
+    bool headers_differ = follow_headers(comparison);
+    for (size_t i = 0; i < comparison->changes.files.count; i++) {
+        const FileChange *file = &comparison->changes.files.items[i];
+        const FilePlan *plan = &comparison->plans[i];
+        if (plan->is_asked && file->then && file->now && is_compiled_alone(file, plan) &&
+            (file->differs || headers_differ || plan->is_named) && !add_file(comparison, file))
+            return false;
+    }
+    return true;
+}
+
+static bool has_lone(const Comparison *comparison, int side, const char *name)
+{
+    for (size_t i = 0; i < comparison->pairs.pairs.count; i++) {
+        const LoneFunctions *lone = &comparison->pairs.pairs.items[i]->lone[side];
+        for (size_t k = 0; k < lone->count; k++)
+            if (!name || strcmp(lone->items[k].name, name) == 0)
+                return true;
+    }
+    return false;
+}
+
+/* New files and those that are gone come now too, since the search is all that they are for. */
+static bool add_other_files(Comparison *comparison)
+{
+    const FileChanges *changes = &comparison->changes;
+    bool is_needed = has_lone(comparison, OLD, NULL) || has_lone(comparison, NEW, NULL);
+    for (size_t i = 0; i < changes->files.count; i++)
+        is_needed |= comparison->plans[i].is_asked && !comparison->plans[i].pair &&
+                     changes->files.items[i].differs;
+    for (size_t i = 0; is_needed && i < changes->files.count; i++) {
+        const FileChange *file = &changes->files.items[i];
+        const FilePlan *plan = &comparison->plans[i];
+        if (file->differs && !plan->pair && is_compiled_alone(file, plan) &&
+            !add_file(comparison, file))
+            return false;
+    }
+    return true;
+}
+
+/* ---- Functions that are inlined everywhere ---- */
+
+/* Those that one version of a file defines. Unless `takes_all`, the other must have them alone. */
+static StringList list_functions(const Comparison *comparison, const FilePair *pair, int side,
+                                 bool takes_all)
+{
+    Arena *arena = comparison->arena;
+    const TranslationRequest *file = &pair->sides[side];
+    StringList words = arguments_list(arena, &file->arguments), names = {0};
+    SourceOptions options = {0};
+    Error ignored;
+    Source *source =
+        file->path && source_options_parse(arena, words.items, words.count, &options, &ignored)
+            ? source_parse(file->path, file->text.bytes, file->text.size, &options, &ignored)
+            : NULL;
+    for (size_t i = 0; source && i < source_function_count(source); i++) {
+        const SourceFunction *function = source_function(source, i);
+        if (!function->skipped && (takes_all || (has_lone(comparison, !side, function->name) &&
+                                                 !has_lone(comparison, side, function->name))))
+            LIST_PUSH(arena, &names, arena_string(arena, function->name));
+    }
+    source_close(source);
+    return names;
+}
+
+/* `host` once more, with the addresses of `names` taken. A side with no names is left out. */
+static FilePair *add_made_up(Comparison *comparison, const FilePair *host,
+                             const StringList names[2], bool is_asked)
+{
+    FilePair pair = {.may_fail = {true, true}, .is_asked = is_asked, .is_made_up = true};
+    for (int side = OLD; side <= NEW; side++) {
+        if (names[side].count == 0)
+            continue;
+        if (!host->sides[side].path)
+            return NULL;
+        Buffer text = {0};
+        buffer_append(&text, host->sides[side].text.bytes, host->sides[side].text.size);
+        buffer_put(&text, "\n\nvoid (*perfcast_kept[])(void) = {");
+        for (size_t i = 0; i < names[side].count; i++)
+            buffer_format(&text, "(void (*)(void))%s, ", names[side].items[i]);
+        buffer_put(&text, "};\n");
+        pair.sides[side] = host->sides[side];
+        pair.sides[side].text =
+            (Bytes){arena_copy(comparison->arena, text.bytes, text.size), text.size};
+        pair.sides[side].is_unsaved = true;
+        pair.names[side] = host->names[side];
+        strings_append(comparison->arena, &pair.only, &names[side]);
+        buffer_free(&text);
+    }
+    return file_pairs_add(comparison->arena, &comparison->pairs, &pair);
+}
+
+/* The first file that includes `header` and has compiled, or NULL. */
+static const FilePair *find_includer(const Comparison *comparison, const FileChange *header)
+{
+    const bool *includes = file_changes_includers(comparison->arena, &comparison->changes, header);
+    for (size_t i = 0; i < comparison->changes.files.count; i++)
+        if (includes[i] && comparison->plans[i].pair && comparison->plans[i].pair->is_compiled)
+            return comparison->plans[i].pair;
+    return NULL;
+}
+
+/* A header may need what its includer says before it. If that fails, it is tried by itself. */
+static bool compare_header(Comparison *comparison, const FileChange *file)
+{
+    const FilePair *includer = find_includer(comparison, file);
+    bool is_asked = plan_of(comparison, file)->is_asked;
+    FilePair alone;
+    StringList names[2];
+    if (!pair_file(comparison, file, &alone))
+        return false;
+    for (int side = OLD; side <= NEW; side++) {
+        if (includer)
+            alone.sides[side].arguments = includer->sides[side].arguments;
+        names[side] = list_functions(comparison, &alone, side, true);
+    }
+    is_asked |= includer && includer->is_asked;
+    const FilePair *hosts[] = {includer, &alone}, *tried = NULL;
+    bool has_functions = names[OLD].count + names[NEW].count > 0;
+    for (size_t i = 0; has_functions && i < COUNT_OF(hosts) && !(tried && tried->is_compiled);
+         i++) {
+        tried = hosts[i] ? add_made_up(comparison, hosts[i], names, is_asked) : NULL;
+        file_pairs_compare(&comparison->pairs);
+    }
+    if (is_asked && !includer && file->then && file->now && !(tried && tried->is_compiled)) {
+        skip_file(comparison, alone.names[NEW],
+                  "it has changed, but no file that was compiled is seen to include it");
+        comparison->diff->uncompared += has_functions;
+    }
+    return true;
+}
+
+static bool compare_inlined(Comparison *comparison)
+{
+    const FileChanges *changes = &comparison->changes;
+    bool has_any = has_lone(comparison, OLD, NULL) || has_lone(comparison, NEW, NULL), ok = true;
+    for (size_t i = 0; ok && i < changes->files.count; i++) {
+        const FileChange *file = &changes->files.items[i];
+        const FilePlan *plan = &comparison->plans[i];
+        if (file->differs && !is_compiled_alone(file, plan) &&
+            (plan->is_asked || has_any || find_includer(comparison, file)))
+            ok = compare_header(comparison, file);
+    }
+    for (size_t i = 0; ok && i < changes->files.count; i++) {
+        const FilePair *pair = comparison->plans[i].pair;
+        if (!pair || !pair->is_compiled || !changes->files.items[i].differs)
+            continue;
+        for (int side = OLD; side <= NEW; side++) {
+            StringList names[2] = {0};
+            if (has_lone(comparison, !side, NULL))
+                names[side] = list_functions(comparison, pair, side, false);
+            if (names[side].count > 0)
+                add_made_up(comparison, pair, names, pair->is_asked);
+        }
+    }
+    return ok;
 }
 
 bool project_compare_revision(Arena *arena, const CompareRequest *request, const char *name,
                               const StringList *paths, Diff *diff, Error *error)
 {
-    Job job = {request};
-    Revision revision;
-    InputList inputs = {0};
-    *diff = (Diff){cpu_name(request->premises.cpu), ORIGIN_SIMULATED,
-                   premises_describe(&request->premises)};
-    if (!revision_export(arena, name, request->compiler->folder, &revision, error) ||
-        !list_inputs(arena, request, &revision, paths, &inputs, diff, error))
+    Comparison comparison = {arena, request, .diff = diff, .error = error};
+    *diff = empty_diff(request);
+    if (!revision_export(arena, name, request->compiler->folder, &comparison.revision, error))
         return false;
-    for (size_t i = 0; i < inputs.count; i++)
-        if (!add_part(arena, &job, &revision, &inputs.items[i], diff, error))
-            return false;
-    return run_job(arena, &job, diff, error);
+    comparison.changes = file_changes_find(arena, &comparison.revision);
+    comparison.plans = ARENA_NEW(arena, FilePlan, comparison.changes.files.count);
+    comparison.pairs = (FilePairs){request, &comparison.revision, &comparison.changes};
+    bool (*const rounds[])(Comparison *) = {add_asked_files, add_other_files, compare_inlined};
+    bool ok = choose_files(&comparison, paths);
+    for (size_t i = 0; ok && i < COUNT_OF(rounds); i++) {
+        ok = rounds[i](&comparison);
+        file_pairs_compare(&comparison.pairs);
+    }
+    return file_pairs_finish(arena, &comparison.pairs, diff, ok ? error : &(Error){0}) && ok;
 }

@@ -19,7 +19,8 @@ bool project_compare_files(Arena *arena, const CompareRequest *request, const ch
                            const char *new, Diff *diff, Error *error);
 
 /* Compares the working tree with a git revision: the C files that `paths` stand for, or with none
- * those of the database, or else those below the current folder. A file that is new, or did not
- * compile then, is skipped. Fails if a changed one does not compile now. */
+ * those of the database, or else those below the current folder. A header stands for the files that
+ * include it. A file that did not compile then is skipped. Fails if a changed one does not compile
+ * now, or none does. */
 bool project_compare_revision(Arena *arena, const CompareRequest *request, const char *revision,
                               const StringList *paths, Diff *diff, Error *error);

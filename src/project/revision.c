@@ -10,7 +10,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#define CODE_FILES "*.c *.h *.inc *.inl *.def"
 
 static const size_t largest_answer = (size_t)4 << 30;
 
@@ -86,12 +89,13 @@ static bool list_files(Export *export, const char *tree)
 static bool is_wanted(const Export *export, const Entry *entry)
 {
     const char *name = file_name(entry->path);
-    return !entry->is_put && (entry->is_link || text_matches(name, "*.c *.h *.inc *.inl *.def") ||
+    return !entry->is_put && (entry->is_link || text_matches(name, CODE_FILES) ||
                               map_find(&export->included, name, strlen(name), NULL));
 }
 
-static void note_includes(Export *export, Bytes text)
+StringList revision_list_includes(Arena *arena, Bytes text)
 {
+    StringList names = {0};
     const char *end = text.bytes + text.size;
     for (const char *at = text.bytes;
          (at = memmem(at, (size_t)(end - at), "include", strlen("include")));) {
@@ -102,16 +106,26 @@ static void note_includes(Export *export, Bytes text)
         const char *last = at + 1 + strcspn(at + 1, "\">\n"), *name = last;
         while (name > at + 1 && name[-1] != '/')
             name--;
-        map_slot(export->git->arena, &export->included, name, (size_t)(last - name), 0);
+        LIST_PUSH(arena, &names, arena_copy(arena, name, (size_t)(last - name)));
     }
+    return names;
+}
+
+static size_t root_length(const Revision *revision)
+{
+    return strcmp(revision->root, "/") == 0 ? 0 : strlen(revision->root);
+}
+
+static const char *in_tree(Arena *arena, const Revision *revision, const char *path)
+{
+    return arena_format(arena, "%.*s/%s", (int)root_length(revision), revision->root, path);
 }
 
 static bool put_file(Export *export, Entry *entry, Bytes contents)
 {
     Revision *revision = export->revision;
-    Error *error = export->git->error, ignored;
+    Error *error = export->git->error;
     Arena scratch = {0};
-    Bytes now;
     const char *target = arena_format(&scratch, "%s/%s", revision->copy, entry->path);
     bool ok = folder_create(dirname(arena_string(&scratch, target)), error);
     if (entry->is_link) {
@@ -120,13 +134,14 @@ static bool put_file(Export *export, Entry *entry, Bytes contents)
         FILE *file = fopen(target, "wbx");
         ok = file && fwrite(contents.bytes, 1, contents.size, file) == contents.size;
         ok = (file && fclose(file) == 0 && ok) || error_system(error, target, "write");
-        note_includes(export, contents);
+        StringList names = revision_list_includes(&scratch, contents);
+        for (size_t i = 0; i < names.count; i++)
+            map_slot(export->git->arena, &export->included, names.items[i], strlen(names.items[i]),
+                     0);
     }
-    if (!revision->headers_differ && !entry->is_link && !file_has_suffix(target, ".c"))
-        revision->headers_differ =
-            !file_read(&scratch, arena_format(&scratch, "%s/%s", revision->root, entry->path),
-                       largest_answer, &now, &ignored) ||
-            now.size != contents.size || memcmp(now.bytes, contents.bytes, now.size) != 0;
+    if (!entry->is_link)
+        LIST_PUSH(export->git->arena, &revision->then,
+                  in_tree(export->git->arena, revision, entry->path));
     arena_free(&scratch);
     return ok;
 }
@@ -182,30 +197,45 @@ static bool put_tree(Export *export, const char *tree)
     return ok;
 }
 
+/* The setting would have git run a program that the repository names. */
+static bool list_working_files(const Git *git, Revision *revision)
+{
+    const char *words[] = {
+        "git",      "-C",       revision->root,       "-c", "core.fsmonitor=", "ls-files", "-z",
+        "--cached", "--others", "--exclude-standard", NULL};
+    Bytes listing;
+    if (!ask(git, words, NULL, &listing))
+        return false;
+    for (const char *entry = listing.bytes; entry < listing.bytes + listing.size;
+         entry += strlen(entry) + 1) {
+        struct stat status;
+        const char *path = text_matches(file_name(entry), CODE_FILES)
+                               ? in_tree(git->arena, revision, entry)
+                               : NULL;
+        if (path && lstat(path, &status) == 0 && S_ISREG(status.st_mode))
+            LIST_PUSH(git->arena, &revision->now, path);
+    }
+    return true;
+}
+
 bool revision_export(Arena *arena, const char *name, const char *folder, Revision *revision,
                      Error *error)
 {
     Git git = {arena, folder, error};
     const char *root =
         ask_line(&git, (const char *[]){"git", "rev-parse", "--show-toplevel", NULL});
-    const char *here =
-        root ? ask_line(&git, (const char *[]){"git", "rev-parse", "--show-prefix", NULL}) : NULL;
-    if (!here)
+    if (!root)
         return false;
     const char *tree =
         ask_line(&git, (const char *[]){"git", "rev-parse", "--verify", "--end-of-options",
                                         arena_format(arena, "%s^{tree}", name), NULL});
     if (!tree)
         return error_set(error, "git knows no revision '%s' here", name);
-    *revision = (Revision){file_resolve(arena, root), arena_format(arena, "%s/old", folder)};
-    Export export = {&git, revision};
-    bool ok = (revision->root || error_system(error, root, "open")) && put_tree(&export, tree);
-    for (const Entry *entry = export.entries.items;
-         entry < export.entries.items + export.entries.count; entry++)
-        if (!entry->is_link && file_has_suffix(entry->path, ".c") &&
-            strncmp(entry->path, here, strlen(here)) == 0)
-            LIST_PUSH(arena, &revision->sources, entry->path + strlen(here));
-    return ok;
+    const char *whole = file_resolve(arena, folder);
+    *revision = (Revision){file_resolve(arena, root),
+                           arena_format(arena, "%s/old", whole ? whole : folder)};
+    return (revision->root || error_system(error, root, "open")) &&
+           put_tree(&(Export){&git, revision}, tree) && list_working_files(&git, revision);
 }
 
 bool revision_read(Arena *arena, const char *name, const char *path, const char *folder,
@@ -217,13 +247,26 @@ bool revision_read(Arena *arena, const char *name, const char *path, const char 
     return ask(&(Git){arena, folder, error}, words, NULL, text);
 }
 
+const char *revision_copy_of(Arena *arena, const Revision *revision, const char *path)
+{
+    return arena_format(arena, "%s%s", revision->copy, path + root_length(revision));
+}
+
+const char *revision_original(Arena *arena, const Revision *revision, const char *path)
+{
+    size_t length = strlen(revision->copy);
+    return strncmp(path, revision->copy, length) == 0 && path[length] == '/'
+               ? in_tree(arena, revision, path + length + 1)
+               : path;
+}
+
 const char *revision_path(Arena *arena, const Revision *revision, const char *path)
 {
     const char *whole = file_resolve(arena, path);
-    size_t length = strcmp(revision->root, "/") == 0 ? 0 : strlen(revision->root);
+    size_t length = root_length(revision);
     bool is_inside = whole && strncmp(whole, revision->root, length) == 0 &&
                      (whole[length] == '/' || !whole[length]);
-    return is_inside ? arena_format(arena, "%s%s", revision->copy, whole + length) : NULL;
+    return is_inside ? revision_copy_of(arena, revision, whole) : NULL;
 }
 
 CompileArguments revision_arguments(Arena *arena, const Revision *revision, const char *path,

@@ -90,9 +90,16 @@ static int by_value(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-WordPairs excerpt_pairs(Arena *arena, const StringList *lines, int first)
+static Snippets sorted(Snippets snippets)
 {
-    WordPairs pairs = {0};
+    if (snippets.count > 1)
+        qsort(snippets.items, snippets.count, sizeof *snippets.items, by_value);
+    return snippets;
+}
+
+Snippets excerpt_pairs(Arena *arena, const StringList *lines, int first)
+{
+    Snippets pairs = {0};
     Scanner scanner = scanner_at(lines, first);
     uint64_t last = HASH_START;
     size_t size;
@@ -100,12 +107,26 @@ WordPairs excerpt_pairs(Arena *arena, const StringList *lines, int first)
         LIST_PUSH(arena, &pairs, hash_bytes(last, token, size));
         last = ~hash_bytes(HASH_START, token, size);
     }
-    if (pairs.count > 1)
-        qsort(pairs.items, pairs.count, sizeof *pairs.items, by_value);
-    return pairs;
+    return sorted(pairs);
 }
 
-double excerpt_likeness(const WordPairs *a, const WordPairs *b)
+Snippets excerpt_lines(Arena *arena, const char *text)
+{
+    Snippets lines = {0};
+    for (; *text; text += *text == '\n') {
+        uint64_t hash = HASH_START;
+        bool has_word = false;
+        for (; *text && *text != '\n'; text++) {
+            hash = isspace((unsigned char)*text) ? hash : hash_bytes(hash, text, 1);
+            has_word |= isalnum((unsigned char)*text) != 0;
+        }
+        if (has_word)
+            LIST_PUSH(arena, &lines, hash);
+    }
+    return sorted(lines);
+}
+
+double excerpt_likeness(const Snippets *a, const Snippets *b)
 {
     size_t shared = 0;
     for (size_t i = 0, k = 0; i < a->count && k < b->count;) {

@@ -13,8 +13,11 @@ int excerpt_length(const StringList *lines, int first);
  * Results store it, so its definition never changes. */
 uint64_t excerpt_hash(const StringList *lines, int first, int count);
 
-/* Its pairs of neighbouring words and signs, sorted. */
-typedef LIST(uint64_t) WordPairs;
-WordPairs excerpt_pairs(Arena *arena, const StringList *lines, int first);
+/* The hashes of a text's small pieces, sorted. */
+typedef LIST(uint64_t) Snippets;
+/* A function's pairs of neighbouring words and signs. */
+Snippets excerpt_pairs(Arena *arena, const StringList *lines, int first);
+/* A whole file's lines that have a word, less their white space. */
+Snippets excerpt_lines(Arena *arena, const char *text);
 /* From 0 for two that share none, to 1 for two that share all. */
-double excerpt_likeness(const WordPairs *a, const WordPairs *b);
+double excerpt_likeness(const Snippets *a, const Snippets *b);

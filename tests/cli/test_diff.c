@@ -171,13 +171,13 @@ static void test_a_revision_has_its_own_headers(void **state)
     assert_contains(run_shell("cd repo && perfcast diff --git HEAD -- -Iinclude").out,
                     "0 slower, 0 faster, 0 unclear, 0 unchanged");
     scratch_file("repo/include/cell.cfg", "#define CELL grid[j][i]\n");
-    scratch_file("repo/src/fresh.c", "int fresh;\n");
+    scratch_file("repo/src/fresh.c", "void fresh(void) {}\n");
     assert_string_equal(
         verdict(run_shell("cd repo/src && perfcast diff --git HEAD --format json -- -I../include"),
                 "fill"),
         "slower");
     assert_contains(run_shell("cd repo && perfcast diff --git HEAD src -- -Iinclude").out,
-                    "src/fresh.c: the revision does not have");
+                    "src/fresh.c:1: fresh: only the new version");
     assert_refused(run_shell("cd repo && perfcast diff --git=--all"), "no revision '--all'");
     assert_refused(run_shell("cd repo && perfcast diff --git HEAD ../slow.c"),
                    "not in this git repository");
