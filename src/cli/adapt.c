@@ -69,7 +69,8 @@ static bool adapt_compiled(Invocation *invocation, AdaptRequest request, const c
 {
     Compiler compiler;
     request.compiler = &compiler;
-    bool ok = compiler_open(invocation->arena, named, &compiler, invocation->error) &&
+    bool ok = build_open_compiler(invocation->arena, &request.build, named, &compiler,
+                                  invocation->error) &&
               project_adapt(invocation->arena, &request, adapted, gain, invocation->error);
     compiler_close(&compiler);
     return ok;
@@ -118,7 +119,8 @@ bool adapt_run(Invocation *invocation)
          .text = &choices.level},
         {"-p", "BUILD_DIR", "take each file's arguments from the compile_commands.json there",
          .text = &choices.database},
-        {"--cc", "COMMAND", "the compiler (default: $CC, or cc)", .text = &choices.compiler},
+        {"--cc", "COMMAND", "the compiler (default: $CC, or the build's kind)",
+         .text = &choices.compiler},
         {"--source-only", NULL, "compile nothing", .flag = &choices.source_only},
         RESULT_CPU_OPTION(&choices.cpu),
         ACCEPT_OPTION(&choices.accepted),

@@ -65,8 +65,9 @@ static bool run(Invocation *invocation)
         return false;
     Result result;
     StringList warnings = {0};
-    bool ok = compiler_open(arena, what_if.compiler, &compiler, error) &&
-              project_explain(arena, &request, &result, &warnings, error);
+    bool ok =
+        build_open_compiler(arena, &request.files.build, what_if.compiler, &compiler, error) &&
+        project_explain(arena, &request, &result, &warnings, error);
     compiler_close(&compiler);
     return ok && deliver(invocation, &result, &warnings, lists_all);
 }

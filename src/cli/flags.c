@@ -73,7 +73,8 @@ static bool run(Invocation *invocation)
         {"-p", "BUILD_DIR",
          "take the files and their arguments from the compile_commands.json there",
          .text = &choices.database},
-        {"--cc", "COMMAND", "the compiler (default: $CC, or cc)", .text = &choices.compiler},
+        {"--cc", "COMMAND", "the compiler (default: $CC, or the build's kind)",
+         .text = &choices.compiler},
         {"--paper", NULL, "use the paper's method and its eight flags", .flag = &choices.paper},
         {"--model", "FILE", "a model in place of the shipped one", .text = &choices.model},
         {"--verbose", NULL, "show each command, and every candidate", .flag = &program.verbose},
@@ -86,11 +87,11 @@ static bool run(Invocation *invocation)
     Build build;
     if (!invocation_parse(invocation, options, COUNT_OF(options)) ||
         !check_usage(invocation, &choices) ||
-        !build_open(arena, choices.database, &invocation->rest, NULL, &build, error) ||
-        !program_open(arena, &build, &invocation->operands, &program, error))
+        !build_open(arena, choices.database, &invocation->rest, NULL, &build, error))
         return false;
     Advice advice;
-    bool ok = compiler_open(arena, choices.compiler, &compiler, error) &&
+    bool ok = build_open_compiler(arena, &build, choices.compiler, &compiler, error) &&
+              program_open(arena, &build, &invocation->operands, &program, error) &&
               advise(invocation, &choices, &program, &advice);
     compiler_close(&compiler);
     return ok && deliver(invocation, &advice, choices.quiet, program.verbose);

@@ -28,7 +28,8 @@ static bool run(Invocation *invocation)
     ServerOptions server = {0};
     bool ignored = false;
     const Option options[] = {
-        {"--cc", "COMMAND", "the compiler (default: $CC, or cc)", .text = &server.compiler},
+        {"--cc", "COMMAND", "the compiler (default: $CC, or the build's kind)",
+         .text = &server.compiler},
         {"--source-only", NULL, "run neither a compiler nor git", .flag = &server.is_source_only},
         {"--stdio", NULL, "changes nothing; some editors pass it", .flag = &ignored},
     };

@@ -49,7 +49,7 @@ static bool predict(Invocation *invocation, PredictRequest request, const char *
     Arena *arena = invocation->arena;
     Error *error = invocation->error;
     Compiler compiler;
-    if (compiler_open(arena, named, &compiler, error))
+    if (build_open_compiler(arena, &request.build, named, &compiler, error))
         request.compiler = &compiler;
     else
         LIST_PUSH(arena, warnings,
@@ -77,7 +77,7 @@ static bool run(Invocation *invocation)
         {"--source-only", NULL, "compile nothing: quicker, and less accurate",
          .flag = &source_only},
         {"--no-cache", NULL, "compile every file, and keep nothing", .flag = &no_cache},
-        {"--cc", "COMMAND", "the compiler (default: $CC, or cc)", .text = &compiler},
+        {"--cc", "COMMAND", "the compiler (default: $CC, or the build's kind)", .text = &compiler},
         WORKLOAD_OPTION(&workload),
         {"--sort", "cost|file", "put the likely hot functions first, or keep their order",
          .text = &order},
@@ -114,6 +114,8 @@ static bool run(Invocation *invocation)
     for (size_t i = 0; i < arguments->count; i++)
         if (file_has_suffix(arguments->items[i], ".c"))
             progress_note("perfcast: %s follows --, so it is not forecast", arguments->items[i]);
+    if (invocation_format_is(invocation, "text") && !invocation->output)
+        result.warnings.count = 0; /* they are on the screen already */
     return deliver(invocation, &result);
 }
 

@@ -19,7 +19,7 @@ typedef struct {
      .text = &(own)->level},                                                                       \
     {"-p", "BUILD_DIR", "take each file's arguments from the compile_commands.json there",         \
      .text = &(own)->database},                                                                    \
-    {"--cc", "COMMAND", "the compiler (default: $CC, or cc)", .text = &(own)->compiler},           \
+    {"--cc", "COMMAND", "the compiler (default: $CC, or the build's kind)", .text = &(own)->compiler},           \
     {"--cpu", "TABLE", "host, a shipped table's name or a JSON file", .text = &(own)->cpu}
 // clang-format on
 

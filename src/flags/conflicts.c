@@ -70,3 +70,13 @@ const char *flag_conflict(const char *flag, const StringList *own)
     const char *last = last_setting(flag, own);
     return last && strcmp(last, flag) != 0 ? last : NULL;
 }
+
+StringList flags_undone_by_level(Arena *arena, const StringList *own)
+{
+    StringList undone = {0};
+    for (size_t i = 0; i < own->count; i++)
+        if (text_matches(own->items[i], NO_VECTORS " " NO_SLP) &&
+            last_setting(own->items[i], own) == own->items[i])
+            LIST_PUSH(arena, &undone, own->items[i]);
+    return undone;
+}

@@ -28,7 +28,7 @@ const char *set_unfused(Arena *arena, const char *set, const Compiler *compiler)
     return arena_format(arena, "%.*s%s%s", (int)(rest - set), set, more, rest);
 }
 
-static bool contracts_freely(const Compiler *compiler, const StringList *own)
+bool fusion_is_unrestricted(const Compiler *compiler, const StringList *own)
 {
     const char *setting = flags_find_last(own, "-ffp-contract=*");
     const char *standard = flags_find_last(own, "-std=* -ansi");
@@ -52,7 +52,7 @@ static bool section_has(const Image *image, const Section *section, const char *
 
 bool fusion_is_optimizers_choice(const char *path, const Compiler *compiler, const StringList *own)
 {
-    bool is_free = contracts_freely(compiler, own), found = false;
+    bool is_free = fusion_is_unrestricted(compiler, own), found = false;
     Arena scratch = {0};
     Bytes file;
     Image image = {0};

@@ -4,7 +4,9 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "source/lines.h"
+#include "source/source.h"
 #include "toolchain/command_line.h"
+#include "toolchain/preprocessed.h"
 
 #include <ctype.h>
 #include <libgen.h>
@@ -103,14 +105,45 @@ static void add_arguments(Arena *arena, const TranslationRequest *request, const
     strings_append(arena, words, &(StringList){rest, COUNT_OF(rest)});
 }
 
-bool translation_witness(Arena *arena, const TranslationRequest *request, Witness *witness)
+static bool check_functions(const TranslationRequest *request, Error *error)
 {
+    if (request->text.size <= MOST_FUNCTION_TOKENS)
+        return true;
+    Arena scratch = {0};
+    SourceOptions options = {0};
+    StringList words = arguments_list(&scratch, &request->arguments);
+    source_options_parse(&scratch, words.items, words.count, &options, &(Error){0});
+    Source *source =
+        source_parse(request->path, request->text.bytes, request->text.size, &options, &(Error){0});
+    bool ok = !source || source_check_sizes(source, error);
+    source_close(source);
+    arena_free(&scratch);
+    return ok;
+}
+
+static bool check_expansion(const TranslationRequest *request, const StringList *words,
+                            Error *error)
+{
+    Arena scratch = {0};
+    Bytes text;
+    bool ok =
+        preprocessed_read(&scratch, request->compiler, words, request->number, &text, error) &&
+        preprocessed_check_size(text, error);
+    arena_free(&scratch);
+    return ok || arguments_hint(&request->arguments, error);
+}
+
+bool translation_witness(Arena *arena, const TranslationRequest *request, Witness *witness,
+                         Error *error)
+{
+    *witness = (Witness){0};
     const char *path = readable_path(arena, request);
     if (!path)
-        return false;
+        return true;
     StringList words = {0};
     add_arguments(arena, request, path, &words);
-    return witness_take(arena, request->compiler, &words, request->number, witness);
+    return witness_take(arena, request->compiler, &words, request->number, witness, error) ||
+           arguments_hint(&request->arguments, error);
 }
 
 bool translation_open(Arena *arena, const TranslationRequest *request, Translation *translation,
@@ -119,7 +152,8 @@ bool translation_open(Arena *arena, const TranslationRequest *request, Translati
     const Compiler *compiler = request->compiler;
     *translation = (Translation){0};
     Bytes text = request->text;
-    if (!text_decode(arena, request->path, TEXT_BYTES, &text, error))
+    if (!arguments_check_target(&request->arguments, error) || !check_functions(request, error) ||
+        !text_decode(arena, request->path, TEXT_BYTES, &text, error))
         return false;
     StringList words = {0};
     const char *path = readable_path(arena, request);
@@ -128,6 +162,8 @@ bool translation_open(Arena *arena, const TranslationRequest *request, Translati
         return false;
     const char *remarks = arena_format(arena, "%s/%zu.remarks", compiler->folder, request->number);
     add_arguments(arena, request, path, &words);
+    if (!request->witness && !check_expansion(request, &words, error))
+        return false;
     if (!compiler->is_clang && request->wants_remarks && !strchr(remarks, '='))
         LIST_PUSH(arena, &words, arena_format(arena, REMARKS_OPTION "%s", remarks));
     if (request->verbose)
@@ -138,7 +174,7 @@ bool translation_open(Arena *arena, const TranslationRequest *request, Translati
     const char *object =
         compiler_run(arena, compiler, &words, arena_format(arena, "%zu.o", request->number), error);
     if (!object)
-        return error_hint(error, "give the -I and -D that it needs after --, or use -p");
+        return arguments_hint(&request->arguments, error);
     bool ok = object_open(arena, object, &translation->object, error);
     unlink(object);
     if (!ok)

@@ -24,11 +24,13 @@ typedef struct {
 /* Where a text that is not compiled from its file is put. */
 const char *translation_copy(Arena *arena, const Compiler *compiler, size_t number);
 
-/* As witness_take, for the compile that translation_open would run. False for a text that is not
- * compiled from its file. */
-bool translation_witness(Arena *arena, const TranslationRequest *request, Witness *witness);
+/* As witness_take, for the compile that translation_open would run, and fails as that would. The
+ * witness proves nothing of a text that is not compiled from its file. */
+bool translation_witness(Arena *arena, const TranslationRequest *request, Witness *witness,
+                         Error *error);
 
-/* It lives in `arena`, must not move, and needs translation_close whatever this returns. */
+/* It lives in `arena`, must not move, and needs translation_close whatever this returns. Code
+ * for another CPU is refused, and so is what is past a limit of the reader or a cap. */
 bool translation_open(Arena *arena, const TranslationRequest *request, Translation *translation,
                       Error *error);
 void translation_close(Translation *translation);

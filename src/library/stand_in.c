@@ -66,6 +66,9 @@ void stand_in_rename(Arena *arena, const StandIn *file, Result *result, StringLi
         result->functions.items[i].file = name;
     for (size_t i = 0; i < result->skipped.count; i++)
         result->skipped.items[i].file = name;
+    for (size_t i = 0; i < result->warnings.count; i++)
+        result->warnings.items[i].message =
+            rename_in(arena, file, result->warnings.items[i].message);
     for (size_t i = 0; i < warnings->count; i++)
         warnings->items[i] = rename_in(arena, file, warnings->items[i]);
 }

@@ -2,6 +2,7 @@
 
 #include "forecast/forecast.h"
 #include "lsp/changes.h"
+#include "project/build_review.h"
 #include "project/explain.h"
 #include "project/revision.h"
 #include "records/json.h"
@@ -16,6 +17,7 @@ typedef struct {
     Outlet outlet;
     Compiler compiler;
     bool has_compiler;
+    BuildCommand command; /* the document's, less what the compiler refuses */
     Premises premises;
     const char *refusal;
 } Analysis;
@@ -38,7 +40,7 @@ static bool compile(Analysis *analysis, Edition *edition, size_t number, bool is
     const Document *document = analysis->document;
     TranslationRequest request = {
         &analysis->compiler,     document_name(document),
-        edition->text,           document->context.command.arguments,
+        edition->text,           analysis->command.arguments,
         .number = number,        .wants_remarks = number != COMMITTED_NUMBER,
         .is_unsaved = is_unsaved};
     Error error;
@@ -164,19 +166,42 @@ static json_t *compare_with_commit(Analysis *analysis, Edition *buffer)
     return changes;
 }
 
+static void review_command(Analysis *analysis)
+{
+    BuildReview review = {&analysis->compiler};
+    Warnings warnings = {0};
+    StringList texts = {0};
+    build_review(analysis->arena, &review, document_name(analysis->document), &analysis->command);
+    build_review_warn(analysis->arena, &review, &warnings);
+    for (size_t i = 0; i < warnings.count; i++)
+        LIST_PUSH(analysis->arena, &texts, warnings.items[i].message);
+    analysis->outlet.send(analysis->outlet.context,
+                          json_pack("{so}", INSIGHT_WARNINGS, json_texts(&texts)));
+}
+
+/* Says why if the document is not to be compiled. */
+static const char *open_compiler(Analysis *analysis, const char *chosen)
+{
+    const CompileArguments *arguments = &analysis->command.arguments;
+    Error error;
+    bool works = compiler_open_like(analysis->arena, chosen, arguments->compiler.family,
+                                    &analysis->compiler, &error);
+    if (file_has_suffix(document_name(analysis->document), ".h"))
+        return "a header is not compiled by itself";
+    if (!arguments_check_target(arguments, &error) || !works)
+        return arena_string(analysis->arena, error_line(&error).text);
+    review_command(analysis);
+    return NULL;
+}
+
 void analyze(Document *document, const char *compiler, bool wants_changes, Outlet outlet)
 {
     Arena arena = {0};
     Error error;
-    Analysis analysis = {&arena, document, outlet,
+    Analysis analysis = {&arena, document, outlet, .command = document->context.command,
                          .premises = {cpu_find(&arena, CPU_DEFAULT, &error)}};
-    analysis.has_compiler = compiler_open(&arena, compiler, &analysis.compiler, &error);
-    if (!analysis.has_compiler)
-        analysis.refusal = arena_string(&arena, error_line(&error).text);
-    if (file_has_suffix(document_name(document), ".h")) {
-        analysis.has_compiler = false;
-        analysis.refusal = "a header is not compiled by itself";
-    }
+    analysis.refusal = open_compiler(&analysis, compiler);
+    analysis.has_compiler = !analysis.refusal;
     Edition buffer = {document->text, document->source};
     study(&analysis, &buffer);
     json_t *changes = wants_changes ? compare_with_commit(&analysis, &buffer) : json_object();

@@ -42,6 +42,10 @@ static void take_insights(void *context, json_t *insights)
 {
     Session *session = context;
     Document *document = session->analyzed;
+    const json_t *warnings = json_object_get(insights, INSIGHT_WARNINGS);
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        configuration_warn_once(session, json_string_value(json_array_get(warnings, i)));
+    json_object_del(insights, INSIGHT_WARNINGS);
     json_t *before = json_copy(document->insights);
     json_object_update_new(document->insights, insights);
     if (!json_equal(before, document->insights)) {

@@ -17,6 +17,24 @@ static void show_warnings(Session *session, const json_t *earlier)
     warnings->count = 0;
 }
 
+/* A null marks it as one that no reload gives. */
+void configuration_warn_once(Session *session, const char *text)
+{
+    if (!json_object_get(session->warned, text))
+        session_show(session, NOTICE_WARNING, text);
+    json_object_set_new_nocheck(session->warned, text, json_null());
+}
+
+static json_t *lasting_warnings(json_t *warned)
+{
+    json_t *lasting = json_object(), *mark;
+    const char *text;
+    json_object_foreach(warned, text, mark)
+        if (json_is_null(mark))
+            json_object_set_nocheck(lasting, text, mark);
+    return lasting;
+}
+
 static void register_method(Session *session, const char *method, json_t *options)
 {
     session_ask(session, "client/registerCapability",
@@ -50,7 +68,7 @@ static void reload(Session *session)
         document_set_context(document, workspace_context(&session->workspace, document->path));
         background_plan(session, document, 0);
     }
-    session->warned = json_object();
+    session->warned = lasting_warnings(earlier);
     show_warnings(session, earlier);
     register_hints(session);
     if (session->documents)

@@ -110,11 +110,12 @@ json_t *errand_flags(Arena *arena, const Session *session, Document *document, E
     Program program = {&compiler, .threads = parallel_cores()};
     Advice advice;
     const Advisor *advisor = advisor_open(arena, NULL, error);
-    if (!advisor ||
-        !program_open(arena, &context->build, &(StringList){&path, !is_listed}, &program, error))
+    if (!advisor)
         return NULL;
-    bool ok = compiler_open(arena, session->options.compiler, &compiler, error) &&
-              project_advise(arena, &program, advisor, 0, &advice, error);
+    bool ok =
+        build_open_compiler(arena, &context->build, session->options.compiler, &compiler, error) &&
+        program_open(arena, &context->build, &(StringList){&path, !is_listed}, &program, error) &&
+        project_advise(arena, &program, advisor, 0, &advice, error);
     compiler_close(&compiler);
     return ok ? describe_advice(arena, &program, &advice) : NULL;
 }

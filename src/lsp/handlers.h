@@ -13,6 +13,8 @@ void configuration_answered(Session *session, const json_t *result);
 void configuration_start(Session *session);
 /* Gives a document that has just been opened or saved its context. */
 void configuration_apply(Session *session, Document *document);
+/* Shows `text` unless this session has shown it before. */
+void configuration_warn_once(Session *session, const char *text);
 /* Looks whether a file that matters has changed on disk. */
 void configuration_look(Session *session);
 

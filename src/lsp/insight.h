@@ -9,7 +9,8 @@
 #define INSIGHT_FINDINGS "findings"
 #define INSIGHT_PLACES "places" /* its first and last line when the findings were worded */
 #define INSIGHT_CHANGES "changes"
-#define INSIGHT_REFUSAL "refusal" /* why the text has no machine code, or null */
+#define INSIGHT_REFUSAL "refusal"   /* why the text has no machine code, or null */
+#define INSIGHT_WARNINGS "warnings" /* how its compile differs from the build's */
 
 typedef struct {
     char text[17];

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "lsp/uri.h"
+#include "project/build_review.h"
 
 #include <libgen.h>
 #include <string.h>
@@ -168,13 +169,15 @@ static bool plan(const Search *search, Error *error)
     Context *context = search->context;
     if (!build_command(search->arena, &context->build, search->path, &context->command, error))
         return false;
-    StringList words = arguments_list(search->arena, &context->command.arguments);
+    const CompileArguments *arguments = &context->command.arguments;
+    StringList words = arguments_list(search->arena, arguments);
     context->level = build_level(&context->command);
-    context->options = (SourceOptions){0};
+    LIST_PUSH(search->arena, &words, arguments->compiler.name ? arguments->compiler.name : "");
+    LIST_PUSH(search->arena, &words, arguments->triple ? arguments->triple : "");
     context->key = HASH_START;
     for (size_t i = 0; i < words.count; i++)
         context->key = hash_bytes(context->key, words.items[i], strlen(words.items[i]) + 1);
-    return source_options_parse(search->arena, words.items, words.count, &context->options, error);
+    return build_source_options(search->arena, arguments, NULL, &context->options, error);
 }
 
 static void choose_command(const Search *search, const char *nearest)
@@ -200,6 +203,19 @@ static void choose_command(const Search *search, const char *nearest)
     warn(workspace, &error, "going on without compile commands");
     build->database = NULL;
     plan(search, &error);
+}
+
+/* What else the build is worth a word for takes a compiler to find out. */
+static void warn_of_target(const Search *search)
+{
+    Workspace *workspace = search->workspace;
+    BuildReview review = {0};
+    Warnings warnings = {0};
+    build_review(search->arena, &review, search->path, &search->context->command);
+    build_review_warn(search->arena, &review, &warnings);
+    for (size_t i = 0; i < warnings.count; i++)
+        LIST_PUSH(&workspace->arena, &workspace->warnings,
+                  arena_string(&workspace->arena, warnings.items[i].message));
 }
 
 static void choose_model(const Search *search, const char *home)
@@ -234,6 +250,7 @@ Context workspace_context(Workspace *workspace, const char *path)
                                   : search.folder;
     const char *nearest = climb(&search, search.folder), *beyond = climb(&search, real_folder);
     choose_command(&search, nearest ? nearest : beyond);
+    warn_of_target(&search);
     const char *home = file_is_folder(real_folder) ? home_find(&context.arena, real_folder) : NULL;
     choose_model(&search, home);
     context.run = home ? load_once(workspace, load_run, home) : NULL;

@@ -1,9 +1,8 @@
 #include "project/advise.h"
 
 #include "base/file.h"
-#include "base/map.h"
 #include "base/progress.h"
-#include "toolchain/command_line.h"
+#include "project/offer.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,8 +15,7 @@ typedef struct {
     Arena *arena;
     Program *program;
     Advice *advice;
-    Map verdicts; /* by flag: whether the compiler accepts it */
-    StringList refused;
+    FlagOffer offer;
     GcnGraph graph;
 } Inquiry;
 
@@ -25,32 +23,29 @@ typedef struct {
     LIST_PUSH((inquiry)->arena, &(inquiry)->advice->notes,                                         \
               arena_format((inquiry)->arena, __VA_ARGS__))
 
-/* ---- The user's compiler ---- */
+/* ---- Both methods ---- */
 
-static const char *accepted_part(Inquiry *inquiry, const char *set)
+static Inquiry begin(Arena *arena, Program *program, unsigned allowed, Advice *advice)
 {
-    const Compiler *compiler = inquiry->program->compiler;
-    StringList flags = set_flags(inquiry->arena, set), kept = {0};
-    bool all = compiler_accepts(compiler, &flags);
-    for (size_t i = 0; i < flags.count; i++) {
-        const char *flag = flags.items[i];
-        size_t *verdict =
-            map_slot(inquiry->arena, &inquiry->verdicts, flag, strlen(flag), SIZE_MAX);
-        if (*verdict == SIZE_MAX) {
-            *verdict = all || compiler_accepts(compiler, &(StringList){&flag, 1});
-            if (!*verdict)
-                LIST_PUSH(inquiry->arena, &inquiry->refused, flag);
-        }
-        if (*verdict)
-            LIST_PUSH(inquiry->arena, &kept, flag);
-    }
-    return command_line_join(inquiry->arena, &kept);
+    *advice = (Advice){.chosen = {BASELINE_SET, {NAN, NAN, NAN}}, .warnings = program->warnings};
+    return (Inquiry){arena, program, advice, offer_open(arena, program, allowed)};
 }
 
 static const char *build_with(Inquiry *inquiry, const char *set, Error *error)
 {
-    StringList flags = set_flags(inquiry->arena, set);
-    return program_build(inquiry->arena, inquiry->program, &flags, error);
+    StringList flags = set_flags(inquiry->arena, offer_complete(&inquiry->offer, set));
+    const char *executable = program_build(inquiry->arena, inquiry->program, &flags, error);
+    if (executable)
+        offer_inspect(&inquiry->offer, executable);
+    return executable;
+}
+
+static void withdraw(Inquiry *inquiry)
+{
+    Advice *advice = inquiry->advice;
+    advice->chosen = (AdvisedSet){offer_own_level(&inquiry->offer), {NAN, NAN, NAN}};
+    advice->candidates.count = advice->loops.count = advice->notes.count = 0;
+    NOTE(inquiry, "%s", inquiry->offer.obstacle);
 }
 
 static void finish(Inquiry *inquiry, const char *method, const char *learned_from)
@@ -60,20 +55,19 @@ static void finish(Inquiry *inquiry, const char *method, const char *learned_fro
     advice->compiler = inquiry->program->compiler->name;
     advice->learned_from = learned_from;
     advice->builds = inquiry->program->builds;
+    if (inquiry->offer.obstacle) {
+        withdraw(inquiry);
+        return;
+    }
     if (strcmp(advice->compiler, learned_from) != 0)
         NOTE(inquiry,
              "The model learned from %s, not from %s, so time these flags before you trust them.",
              learned_from, advice->compiler);
-    if (inquiry->refused.count > 0)
-        NOTE(inquiry, "Left out, since the compiler does not accept them: %s",
-             command_line_join(inquiry->arena, &inquiry->refused));
-    unsigned needs = set_needs(advice->chosen.flags);
-    if (needs & NEEDS_NATIVE)
-        NOTE(inquiry, "The program may not run on another kind of CPU.");
-    if (needs & NEEDS_UNSAFE_MATH)
-        NOTE(inquiry, "Floating-point results may change.");
-    if (set_has(advice->chosen.flags, "-flto"))
-        NOTE(inquiry, "Link with the same flags.");
+    advice->chosen.flags = offer_complete(&inquiry->offer, advice->chosen.flags);
+    for (AdvisedSet *set = advice->candidates.items;
+         set < advice->candidates.items + advice->candidates.count; set++)
+        set->flags = offer_complete(&inquiry->offer, set->flags);
+    offer_describe(&inquiry->offer, advice->chosen.flags, &advice->notes);
 }
 
 /* ---- The advisor ---- */
@@ -148,14 +142,14 @@ static bool survey_build(Inquiry *inquiry, const Advisor *advisor, const char *s
     return ok;
 }
 
-/* Sets that differ only in what the compiler refuses are built once. */
+/* Sets that differ only in what is not on offer are built once. */
 static size_t compare_candidates(Inquiry *inquiry, const Advisor *advisor, Survey *baseline,
-                                 unsigned allowed, Comparison *comparisons)
+                                 Comparison *comparisons)
 {
     size_t count = 0;
     Map tried = {0};
-    for (size_t i = 0; i < CANDIDATES; i++) {
-        const char *set = accepted_part(inquiry, space_candidate(allowed, i));
+    for (size_t i = 0; i < CANDIDATES && !inquiry->offer.obstacle; i++) {
+        const char *set = offer_part(&inquiry->offer, space_candidate(inquiry->offer.allowed, i));
         if (*map_slot(inquiry->arena, &tried, set, strlen(set), i) != i)
             continue;
         Survey candidate;
@@ -172,12 +166,11 @@ static size_t compare_candidates(Inquiry *inquiry, const Advisor *advisor, Surve
     return count;
 }
 
-static void choose_by_loops(Inquiry *inquiry, const Advisor *advisor, Survey *baseline,
-                            unsigned allowed)
+static void choose_by_loops(Inquiry *inquiry, const Advisor *advisor, Survey *baseline)
 {
     Advice *advice = inquiry->advice;
     Comparison comparisons[CANDIDATES];
-    size_t count = compare_candidates(inquiry, advisor, baseline, allowed, comparisons);
+    size_t count = compare_candidates(inquiry, advisor, baseline, comparisons);
     for (size_t i = 0; i < count; i++)
         LIST_PUSH(inquiry->arena, &advice->candidates,
                   (AdvisedSet){comparisons[i].set, advisor_speedup(advisor, &comparisons[i])});
@@ -189,14 +182,14 @@ static void choose_by_loops(Inquiry *inquiry, const Advisor *advisor, Survey *ba
 }
 
 /* The build only shows that the flags work. */
-static void choose_as_usual(Inquiry *inquiry, const Advisor *advisor, unsigned allowed)
+static void choose_as_usual(Inquiry *inquiry, const Advisor *advisor)
 {
     AdvisedSet usual;
     Error error;
-    const char *set = advisor_usual_set(advisor, allowed, &usual.speedup);
+    const char *set = advisor_usual_set(advisor, inquiry->offer.allowed, &usual.speedup);
     if (!set)
         return;
-    usual.flags = accepted_part(inquiry, set);
+    usual.flags = offer_part(&inquiry->offer, set);
     if (strcmp(usual.flags, set) != 0)
         usual.speedup = inquiry->advice->chosen.speedup;
     if (!build_with(inquiry, usual.flags, &error)) {
@@ -213,15 +206,14 @@ static void choose_as_usual(Inquiry *inquiry, const Advisor *advisor, unsigned a
 bool project_advise(Arena *arena, Program *program, const Advisor *advisor, unsigned allowed,
                     Advice *advice, Error *error)
 {
-    *advice = (Advice){.chosen = {BASELINE_SET, {NAN, NAN, NAN}}};
-    Inquiry inquiry = {arena, program, advice};
+    Inquiry inquiry = begin(arena, program, allowed, advice);
     Survey baseline;
     bool ok = survey_build(&inquiry, advisor, BASELINE_SET, &baseline, error);
     advice->blocks = baseline.blocks;
-    if (ok && baseline.blocks >= LARGE_BLOCKS)
-        choose_as_usual(&inquiry, advisor, allowed);
-    else if (ok)
-        choose_by_loops(&inquiry, advisor, &baseline, allowed);
+    if (ok && baseline.blocks < LARGE_BLOCKS)
+        choose_by_loops(&inquiry, advisor, &baseline);
+    else if (ok && !inquiry.offer.obstacle)
+        choose_as_usual(&inquiry, advisor);
     survey_free(&baseline);
     if (!ok)
         return false;
@@ -238,7 +230,7 @@ bool project_advise(Arena *arena, Program *program, const Advisor *advisor, unsi
 static const GcnGraph *build_graph(void *context, unsigned *combination, Error *error)
 {
     Inquiry *inquiry = context;
-    const char *set = accepted_part(inquiry, paper_set(inquiry->arena, *combination));
+    const char *set = offer_part(&inquiry->offer, paper_set(inquiry->arena, *combination));
     const char *path = build_with(inquiry, set, error);
     double start = clock_seconds();
     if (!path || !paper_graph_read(inquiry->arena, path, &inquiry->graph, error))
@@ -252,14 +244,13 @@ static const GcnGraph *build_graph(void *context, unsigned *combination, Error *
 bool project_advise_as_paper(Arena *arena, Program *program, const PaperModel *model,
                              unsigned allowed, Advice *advice, Error *error)
 {
-    *advice = (Advice){.chosen.speedup = {NAN, NAN, NAN}};
-    Inquiry inquiry = {arena, program, advice};
+    Inquiry inquiry = begin(arena, program, allowed, advice);
     unsigned flags = PAPER_SETS - 1, combination;
-    if (!(allowed & NEEDS_UNSAFE_MATH))
+    if (!(inquiry.offer.allowed & NEEDS_UNSAFE_MATH))
         flags &= ~(1U << PAPER_UNSAFE_FLAG);
     if (!paper_choose(model, flags, build_graph, &inquiry, &combination, error))
         return false;
-    advice->chosen.flags = accepted_part(&inquiry, paper_set(arena, combination));
+    advice->chosen.flags = offer_part(&inquiry.offer, paper_set(arena, combination));
     NOTE(&inquiry, "This is the paper's method, which predicts no gain and may lose to -O2.");
     finish(&inquiry, "paper", model->compiler);
     return true;

@@ -20,6 +20,13 @@ bool build_open(Arena *arena, const char *database, const StringList *arguments,
     return !database || build->database;
 }
 
+bool build_open_compiler(Arena *arena, const Build *build, const char *chosen, Compiler *compiler,
+                         Error *error)
+{
+    CompilerFamily family = build->database ? database_family(build->database) : FAMILY_UNKNOWN;
+    return compiler_open_like(arena, chosen, family, compiler, error);
+}
+
 StringList build_sources(Arena *arena, const Build *build, const StringList *named)
 {
     if (named->count > 0 || !build->database)
@@ -51,6 +58,30 @@ bool build_command(Arena *arena, const Build *build, const char *path, BuildComm
     if (!command->arguments.level)
         command->arguments.level = build->database ? "0" : "2";
     return true;
+}
+
+/* The reader knows the macros and the folders of GCC for x86-64 Linux, and is told the rest. */
+bool build_source_options(Arena *arena, const CompileArguments *arguments, const Compiler *compiler,
+                          SourceOptions *options, Error *error)
+{
+    enum { USUAL_CLANG = 14 };
+    ForeignTarget target = arguments_target(arguments);
+    const char *sysroot = arguments_sysroot(arguments);
+    const CommandCompiler *own = &arguments->compiler;
+    int major = compiler ? compiler->major : own->major;
+    StringList words = {0}, rest = arguments_list(arena, arguments);
+    if (target.cpu && !command_line_split(arena, target.macros, &words, error))
+        return false;
+    if (compiler ? compiler->is_clang : own->family == FAMILY_CLANG) {
+        LIST_PUSH(arena, &words, "-D__clang__");
+        LIST_PUSH(arena, &words,
+                  arena_format(arena, "-D__clang_major__=%d", major ? major : USUAL_CLANG));
+    }
+    strings_append(arena, &words, &rest);
+    if (sysroot)
+        LIST_PUSH(arena, &words, arena_format(arena, "-idirafter%s/usr/include", sysroot));
+    *options = (SourceOptions){0};
+    return source_options_parse(arena, words.items, words.count, options, error);
 }
 
 Level build_level(const BuildCommand *command)
@@ -88,5 +119,6 @@ void build_show(const Build *build, const char *file, const BuildCommand *comman
     StringList used = arguments_list(&scratch, &command->arguments);
     show_words(&scratch, "used:", &used);
     show_words(&scratch, "left out:", &command->arguments.left_out);
+    show_words(&scratch, "refused:", &command->arguments.refused);
     arena_free(&scratch);
 }

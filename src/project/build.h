@@ -2,6 +2,8 @@
 #pragma once
 
 #include "records/labels.h"
+#include "source/source.h"
+#include "toolchain/compiler.h"
 #include "toolchain/database.h"
 
 /* Read-only once open, so threads may share it. */
@@ -14,6 +16,11 @@ typedef struct {
  * those after "--". */
 bool build_open(Arena *arena, const char *database, const StringList *arguments, const char *level,
                 Build *build, Error *error);
+
+/* As compiler_open, but unless the user has chosen one, a build by GCC gets the PATH's gcc and a
+ * build by Clang its clang. */
+bool build_open_compiler(Arena *arena, const Build *build, const char *chosen, Compiler *compiler,
+                         Error *error);
 
 /* `named`, or if there are none the database's C files, with those below the current folder as
  * paths from there. */
@@ -31,6 +38,11 @@ typedef struct {
  * database, since that is what the build then gets, and 2 without one. */
 bool build_command(Arena *arena, const Build *build, const char *path, BuildCommand *command,
                    Error *error);
+
+/* How to read a file so that the same code is active as with `arguments`: for their CPU, and for
+ * `compiler`, or if that is NULL for their own. */
+bool build_source_options(Arena *arena, const CompileArguments *arguments, const Compiler *compiler,
+                          SourceOptions *options, Error *error);
 
 /* The level whose forecast serves for it. */
 Level build_level(const BuildCommand *command);

@@ -132,6 +132,12 @@ typedef struct {
     StringList warnings, used;
 } Aside;
 
+static void note_all(Result *result, const char *note)
+{
+    for (size_t i = 0; i < result->functions.count; i++)
+        result->functions.items[i].note = note;
+}
+
 static void explain_file(const void *context, const PredictedFile *file, void *aside_bytes)
 {
     const ExplainRequest *request = context;
@@ -144,6 +150,10 @@ static void explain_file(const void *context, const PredictedFile *file, void *a
     if (file->result->functions.count == 0 ||
         (!file->is_named && file_has_suffix(file->path, ".h")))
         return;
+    if (arguments_target(&file->command->arguments).cpu) {
+        note_all(file->result, "not replayed: it is built for another CPU");
+        return;
+    }
     TranslationRequest compile = {request->compiler,
                                   file->path,
                                   file->text,
@@ -158,8 +168,7 @@ static void explain_file(const void *context, const PredictedFile *file, void *a
         LIST_PUSH(file->arena, &aside->warnings,
                   arena_format(file->arena, "%s does not compile, so it has only a forecast: %s",
                                name, error_line(&error).text));
-        for (size_t i = 0; i < file->result->functions.count; i++)
-            file->result->functions.items[i].note = "not replayed: the file does not compile";
+        note_all(file->result, "not replayed: the file does not compile");
     }
     translation_close(&translation);
     source_lines_read(&scratch, file->text.bytes, file->text.size, &lines);
@@ -193,7 +202,7 @@ bool project_explain(Arena *arena, const ExplainRequest *request, Result *result
                      StringList *warnings, Error *error)
 {
     PredictRequest files = request->files;
-    FileSequel sequel = {explain_file, request, sizeof(Aside)};
+    FileSequel sequel = {explain_file, request, sizeof(Aside), request->compiler};
     StringList used = {0};
     files.sequel = &sequel;
     if (!project_predict(arena, &files, result, warnings, error))

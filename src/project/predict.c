@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "base/progress.h"
+#include "project/build_review.h"
 #include "project/home.h"
 #include "project/predict_file.h"
 
@@ -15,26 +16,22 @@ typedef struct {
     const PredictRequest *request;
     InputList inputs;
     Part *parts;
+    BuildReview review;
 } Job;
 
-static bool read_options(Arena *arena, const CompileArguments *arguments, SourceOptions *options,
-                         Error *error)
-{
-    StringList words = arguments_list(arena, arguments);
-    return source_options_parse(arena, words.items, words.count, options, error);
-}
-
 /* Finds the file's command, and from that its level and the options to read it with. */
-static bool plan_file(Arena *arena, const PredictRequest *request, const char *path, Part *part,
-                      Error *error)
+static bool plan_file(Arena *arena, Job *job, const char *path, Part *part, Error *error)
 {
+    const PredictRequest *request = job->request;
     BuildCommand *command = &part->command;
     if (!build_command(arena, &request->build, path, command, error))
         return false;
+    build_review(arena, &job->review, input_name(path), command);
     if (request->verbose)
         build_show(&request->build, input_name(path), command);
     part->level = build_level(command);
-    return read_options(arena, &command->arguments, &part->options, error) ||
+    return build_source_options(arena, &command->arguments, job->review.compiler, &part->options,
+                                error) ||
            error_place(error, database_path(request->build.database), command->choice.line);
 }
 
@@ -42,13 +39,13 @@ static bool plan_file(Arena *arena, const PredictRequest *request, const char *p
  * so any later fault is the database's. */
 static bool plan_files(Arena *arena, Job *job, Error *error)
 {
-    if (!read_options(arena, &job->request->build.own, &(SourceOptions){0}, error))
+    if (!build_source_options(arena, &job->request->build.own, NULL, &(SourceOptions){0}, error))
         return false;
     for (size_t i = 0; i < job->inputs.count; i++) {
         Input *input = &job->inputs.items[i];
         Part *part = &job->parts[i];
         *part = (Part){input, i};
-        if (input->problem || plan_file(arena, job->request, input->path, part, error))
+        if (input->problem || plan_file(arena, job, input->path, part, error))
             continue;
         if (input->named)
             return false;
@@ -219,27 +216,36 @@ static void warn_of_borrowing(Arena *arena, const Job *job, StringList *warnings
                            job->parts[first].command.choice.lender, others));
 }
 
-static void warn_of_refusals(Arena *arena, const Job *job, StringList *warnings)
+static void warn_of_refusals(Arena *arena, const Job *job, Result *result, StringList *warnings)
 {
     const Part *first = NULL;
     size_t count = 0;
     for (const Part *part = job->parts; part < job->parts + job->inputs.count; part++)
         if (part->refusal && count++ == 0)
             first = part;
-    if (first)
-        LIST_PUSH(
-            arena, warnings,
-            arena_format(arena, "%s%s not compile, so the forecast there is from source: %s",
-                         input_name(first->input->path),
-                         count > 1 ? arena_format(arena, " and %zu more do", count - 1) : " does",
-                         first->refusal));
+    if (!first)
+        return;
+    const char *text = arena_format(
+        arena, "%s%s not compile, so the forecast there is from source: %s",
+        input_name(first->input->path),
+        count > 1 ? arena_format(arena, " and %zu more do", count - 1) : " does", first->refusal);
+    LIST_PUSH(arena, warnings, text);
+    warnings_add(arena, &result->warnings, WARNING_NOT_COMPILED, "%s.", text);
+}
+
+static void warn_of_build(Arena *arena, const Job *job, Result *result, StringList *warnings)
+{
+    build_review_warn(arena, &job->review, &result->warnings);
+    for (size_t i = 0; i < result->warnings.count; i++)
+        LIST_PUSH(arena, warnings, result->warnings.items[i].message);
 }
 
 bool project_predict(Arena *arena, const PredictRequest *asked, Result *result,
                      StringList *warnings, Error *error)
 {
     PredictRequest settled = *asked, *request = &settled;
-    Job job = {request};
+    Job job = {request,
+               .review = {request->sequel ? request->sequel->compiler : request->compiler}};
     if (!inputs_find(arena, &request->paths, &job.inputs, error))
         return false;
     job.parts = ARENA_NEW(arena, Part, job.inputs.count);
@@ -262,9 +268,10 @@ bool project_predict(Arena *arena, const PredictRequest *asked, Result *result,
         error_set(error, "no function named '%s' is defined there", request->function);
         return error_hint(error, "leave out --function to list them all");
     }
+    warn_of_build(arena, &job, result, warnings);
     warn_of_levels(arena, &job, warnings);
     warn_of_borrowing(arena, &job, warnings);
-    warn_of_refusals(arena, &job, warnings);
+    warn_of_refusals(arena, &job, result, warnings);
     home_add_measurement(arena, home, result, warnings);
     return true;
 }

@@ -23,6 +23,7 @@ typedef struct {
     void (*run)(const void *context, const PredictedFile *file, void *aside);
     const void *context;
     size_t aside_size;
+    const Compiler *compiler; /* that `run` uses */
     /* Set by project_predict: what `run` left for each file, which starts as zeros. */
     void *asides;
     size_t count;
@@ -45,6 +46,7 @@ typedef struct {
  * One that cannot be handled is listed as skipped, and so is a file
  * that was found in a folder and cannot be read as C. A file that the user named is an error then.
  * The result's level is that of most functions; the others carry their own. `warnings` gets a line
- * for each thing that was assumed on the user's behalf. */
+ * for each thing that was assumed on the user's behalf. Those that tell how the compiles differ
+ * from the build are the result's own warnings too. */
 bool project_predict(Arena *arena, const PredictRequest *request, Result *result,
                      StringList *warnings, Error *error);

@@ -30,6 +30,7 @@ FileSketches *sketches_open(const PredictJob *job, const Part *part, Bytes text,
 {
     const PredictRequest *request = job->request;
     if (!request->compiler || file_has_suffix(part->input->path, ".h") ||
+        arguments_target(&part->command.arguments).cpu ||
         !model_knows(request->model, BASIS_COMPILED, part->level))
         return NULL;
     FileSketches *sketches = heap_alloc(1, sizeof *sketches);
@@ -94,7 +95,12 @@ static void load_or_compile(FileSketches *sketches)
     const PredictRequest *request = sketches->job->request;
     Arena *arena = &sketches->arena;
     TranslationRequest *compile = &sketches->compile;
-    if (request->cache && translation_witness(arena, compile, &sketches->witness))
+    Error error;
+    if (request->cache && !translation_witness(arena, compile, &sketches->witness, &error)) {
+        sketches->refusal = arena_string(arena, error_line(&error).text);
+        return;
+    }
+    if (sketches->witness.inputs)
         compile->witness = &sketches->witness;
     if (compile->witness &&
         (load(sketches, NULL) || (request->function && load(sketches, request->function)))) {
@@ -102,7 +108,6 @@ static void load_or_compile(FileSketches *sketches)
             progress_note("%s: unchanged since it was last compiled", compile->path);
         return;
     }
-    Error error;
     if (!translation_open(arena, compile, &sketches->translation, &error)) {
         sketches->refusal = arena_string(arena, error_line(&error).text);
         return;

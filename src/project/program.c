@@ -3,26 +3,25 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "base/progress.h"
+#include "base/text.h"
 #include "binary/image.h"
+#include "project/build_review.h"
 #include "project/inputs.h"
 #include "toolchain/command_line.h"
+#include "toolchain/preprocessed.h"
 
 #include <stdatomic.h>
 #include <string.h>
 
-static bool add_unit(Arena *arena, const Build *build, const char *path, Program *program,
-                     Error *error)
+static void add_unit(Arena *arena, const char *path, const CompileArguments *arguments,
+                     Program *program)
 {
-    BuildCommand command;
-    if (!build_command(arena, build, path, &command, error))
-        return false;
-    if (program->verbose)
-        build_show(build, path, &command);
-    command.arguments.level = NULL;
     /* Or the compiler would take the name for an option, or for a response file. */
-    const char *safe = strchr("-@", *path) ? arena_format(arena, "./%s", path) : path;
-    LIST_PUSH(arena, &program->units, (Unit){safe, arguments_list(arena, &command.arguments)});
-    return true;
+    Unit unit = {strchr("-@", *path) ? arena_format(arena, "./%s", path) : path, *arguments};
+    strings_append(arena, &unit.choices, &arguments->of[ARGUMENT_FLAG]);
+    strings_append(arena, &unit.choices, &arguments->refused);
+    strings_append(arena, &unit.choices, &arguments->left_out);
+    LIST_PUSH(arena, &program->units, unit);
 }
 
 bool program_open(Arena *arena, const Build *build, const StringList *paths, Program *program,
@@ -30,6 +29,8 @@ bool program_open(Arena *arena, const Build *build, const StringList *paths, Pro
 {
     StringList listed = build_sources(arena, build, paths);
     InputList inputs = {0};
+    BuildReview review = {program->compiler};
+    BuildCommand command = {0};
     if (!inputs_find(arena, &listed, &inputs, error))
         return false;
     for (const Input *input = inputs.items; input < inputs.items + inputs.count; input++) {
@@ -39,10 +40,17 @@ bool program_open(Arena *arena, const Build *build, const StringList *paths, Pro
             continue;
         if (paths->count > 0 && !file_has_suffix(input->path, ".c"))
             return error_at(error, input_name(input->path), 0, "not a .c file");
-        if (!add_unit(arena, build, input->path, program, error))
+        if (!build_command(arena, build, input->path, &command, error))
             return false;
+        build_review(arena, &review, input->path, &command);
+        if (program->verbose)
+            build_show(build, input->path, &command);
+        if (!arguments_target(&command.arguments).cpu)
+            add_unit(arena, input->path, &command.arguments, program);
     }
-    return program->units.count > 0 || error_set(error, "there are only headers, and no .c file");
+    build_review_warn(arena, &review, &program->warnings);
+    return program->units.count > 0 || (arguments_check_target(&command.arguments, error) &&
+                                        error_set(error, "there are only headers, and no .c file"));
 }
 
 typedef struct {
@@ -71,18 +79,28 @@ static void compile_unit(void *context, size_t item, int worker)
         return;
     progress_status("build %d: file %zu of %zu", program->builds, item + 1, program->units.count);
     Arena arena = {0};
-    StringList words = {0};
-    strings_append(&arena, &words, &unit->arguments);
+    CompileArguments own = unit->arguments;
+    own.level = NULL;
+    StringList words = arguments_list(&arena, &own);
     strings_append(&arena, &words, compilation->flags);
     const char *rest[] = {"-g1", "-w", "-c", "-x", "c", unit->path};
     strings_append(&arena, &words, &(StringList){rest, COUNT_OF(rest)});
     Error error;
-    if (!run(&arena, program, &words, arena_format(&arena, "%zu.o", item), &error) &&
-        !atomic_exchange(&compilation->failed, true)) {
+    bool ok = (program->builds > 1 ||
+               preprocessed_read(&arena, program->compiler, &words, item, &(Bytes){0}, &error)) &&
+              run(&arena, program, &words, arena_format(&arena, "%zu.o", item), &error);
+    if (!ok && !atomic_exchange(&compilation->failed, true)) {
         *compilation->error = error;
-        error_hint(compilation->error, "give the -I and -D that it needs after --, or use -p");
+        if (!strstr(error.message, unit->path))
+            error_place(compilation->error, unit->path, 0);
+        arguments_hint(&own, compilation->error);
     }
     arena_free(&arena);
+}
+
+static const char *object_path(Arena *arena, const Program *program, size_t unit)
+{
+    return arena_format(arena, "%s/%zu.o", program->compiler->folder, unit);
 }
 
 /* Data that no file defines cannot be reached from position-independent code, hence the second try.
@@ -93,7 +111,7 @@ static const char *link_units(Arena *arena, const Program *program, const String
     StringList words = {0};
     strings_append(arena, &words, flags);
     for (size_t i = 0; i < program->units.count; i++)
-        LIST_PUSH(arena, &words, arena_format(arena, "%s/%zu.o", program->compiler->folder, i));
+        LIST_PUSH(arena, &words, object_path(arena, program, i));
     const char *rest[] = {"-g1", "-w", "-lm", "-Wl,--unresolved-symbols=ignore-all",
                           "-Wl,--allow-multiple-definition"};
     strings_append(arena, &words, &(StringList){rest, COUNT_OF(rest)});
@@ -105,7 +123,8 @@ static const char *link_units(Arena *arena, const Program *program, const String
     return executable ? executable : run(arena, program, &words, name, error);
 }
 
-static bool defines_main(const char *path)
+/* Whether the ELF file at `path` defines a function that matches `pattern`. */
+static bool defines(const char *path, const char *pattern)
 {
     Arena scratch = {0};
     Bytes file;
@@ -116,9 +135,19 @@ static bool defines_main(const char *path)
         image_load(&scratch, path, file, &image, &ignored))
         for (const CodeRange *range = image.ranges.items;
              range < image.ranges.items + image.ranges.count; range++)
-            found = found || (range->name && strcmp(range->name, "main") == 0);
+            found = found || (range->name && text_matches(range->name, pattern));
     arena_free(&scratch);
     return found;
+}
+
+static void inspect_objects(Arena *arena, Program *program)
+{
+    program->exports = true;
+    for (size_t i = 0; i < program->units.count && program->exports; i++) {
+        const char *object = object_path(arena, program, i);
+        program->has_code = program->has_code || defines(object, "*");
+        program->exports = !defines(object, "main");
+    }
 }
 
 const char *program_build(Arena *arena, Program *program, const StringList *flags, Error *error)
@@ -126,9 +155,9 @@ const char *program_build(Arena *arena, Program *program, const StringList *flag
     program->builds++;
     Compilation compilation = {program, flags, .error = error};
     parallel_for(program->units.count, program->threads, compile_unit, &compilation);
+    if (program->builds == 1 && !compilation.failed)
+        inspect_objects(arena, program);
     const char *executable = compilation.failed ? NULL : link_units(arena, program, flags, error);
     progress_clear();
-    if (executable && program->builds == 1)
-        program->exports = !defines_main(executable);
     return executable;
 }

@@ -2,27 +2,31 @@
 #pragma once
 
 #include "project/build.h"
-#include "toolchain/compiler.h"
+#include "records/warning.h"
 
 typedef struct {
     const char *path;
-    StringList arguments; /* its own, with no level */
+    CompileArguments arguments;
+    StringList choices; /* every flag that the build gives it, passed on or not */
 } Unit;
 
 typedef struct {
     const Compiler *compiler;
     LIST(Unit) units;
     int threads;
-    bool verbose; /* show each command */
-    int builds;   /* so far */
-    bool exports; /* it has no `main`, so every function is kept, as a library's would be */
+    bool verbose;      /* show each command */
+    int builds;        /* so far */
+    bool exports;      /* it has no `main`, so every function is kept, as a library's would be */
+    bool has_code;     /* some file gave machine code */
+    Warnings warnings; /* of how its builds differ from the user's */
 } Program;
 
-/* Its files are the C files that `paths` stand for, or with no paths those of the database. */
+/* Its files are the C files that `paths` stand for, or with no paths those of the database, less
+ * any that are for another CPU. Its compiler must be open. */
 bool program_open(Arena *arena, const Build *build, const StringList *paths, Program *program,
                   Error *error);
 
-/* Compiles each file with `flags` after its own arguments, and links them whatever is missing or
+/* Compiles each file with `flags` in place of its level, and links them whatever is missing or
  * defined twice. Returns the executable, which has line numbers and lasts as long as the compiler.
  */
 const char *program_build(Arena *arena, Program *program, const StringList *flags, Error *error);

@@ -28,11 +28,12 @@ json_t *advice_to_json(const Advice *advice)
         json_array_append_new(loops, loop_json(&advice->loops.items[i]));
     for (size_t i = 0; i < advice->notes.count; i++)
         json_array_append_new(notes, json_text(advice->notes.items[i]));
-    return json_pack("{si ss ss ss so so so so so si sI so so}", "schema", RESULT_SCHEMA, "flags",
-                     advice->chosen.flags, "origin", "predicted", "method", advice->method,
+    return json_pack("{si ss ss ss so so so so so si sI so so so}", "schema", RESULT_SCHEMA,
+                     "flags", advice->chosen.flags, "origin", "predicted", "method", advice->method,
                      "speedup", estimate_to_json(advice->chosen.speedup), "loops", loops,
                      "candidates", candidates, "compiler", json_text(advice->compiler),
                      "learned_from", json_text(advice->learned_from), "builds", advice->builds,
                      "blocks", (json_int_t)advice->blocks, "analysis_seconds",
-                     json_fraction(advice->analysis_seconds), "notes", notes);
+                     json_fraction(advice->analysis_seconds), "notes", notes, "warnings",
+                     warnings_to_json(&advice->warnings));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "records/flag_scores.h"
+#include "records/warning.h"
 
 typedef struct {
     const char *file, *function;
@@ -27,6 +28,7 @@ typedef struct {
     size_t blocks;           /* of the first build */
     double analysis_seconds; /* outside the compiler */
     StringList notes;
+    Warnings warnings;
 } Advice;
 
 /* The caller releases it. */

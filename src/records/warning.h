@@ -1,4 +1,5 @@
-/* The reasons to doubt a run's result. docs/measure.md lists them for users. */
+/* The reasons to doubt a result. docs/measure.md lists those of a run, and docs/commands.md those
+ * of a compile. */
 #pragma once
 
 #include "base/arena.h"
@@ -23,6 +24,10 @@
     X(MEMORY, "memory", true)                                                                      \
     X(FLOATING_POINT, "floating_point", true)                                                      \
     X(CPU_FEATURES, "cpu_features", false)                                                         \
+    X(OTHER_CPU, "other_cpu", false)                                                               \
+    X(OTHER_COMPILER, "other_compiler", false)                                                     \
+    X(DROPPED_ARGUMENTS, "dropped_arguments", false)                                               \
+    X(NOT_COMPILED, "not_compiled", false)                                                         \
     X(OTHER, "other", true)
 
 typedef enum {

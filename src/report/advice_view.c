@@ -22,6 +22,12 @@ static void put_loop(Buffer *out, const AdvisedLoop *loop)
     buffer_put_char(out, '\n');
 }
 
+static void put_sentences(Buffer *out, const char *text)
+{
+    text_put_printable(out, text);
+    buffer_put_char(out, '\n');
+}
+
 void report_advice(Buffer *out, const Advice *advice, bool verbose)
 {
     if (!isnan(advice->chosen.speedup.value)) {
@@ -36,10 +42,10 @@ void report_advice(Buffer *out, const Advice *advice, bool verbose)
         put_speedup(out, advice->candidates.items[i].speedup);
         buffer_format(out, "  %s\n", advice->candidates.items[i].flags);
     }
-    for (size_t i = 0; i < advice->notes.count; i++) {
-        text_put_printable(out, advice->notes.items[i]);
-        buffer_put_char(out, '\n');
-    }
+    for (size_t i = 0; i < advice->notes.count; i++)
+        put_sentences(out, advice->notes.items[i]);
+    for (size_t i = 0; i < advice->warnings.count; i++)
+        put_sentences(out, advice->warnings.items[i].message);
     buffer_format(out, "Compiled %d time%s with %s; nothing was run.\n", advice->builds,
                   advice->builds == 1 ? "" : "s", advice->compiler);
 }

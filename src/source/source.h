@@ -31,6 +31,7 @@ typedef struct {
 } SourceFunction;
 
 enum { LARGEST_SOURCE = 64 << 20 }; /* in bytes */
+enum { MOST_FUNCTION_TOKENS = 200000 };
 
 typedef struct Source Source;
 
@@ -60,6 +61,8 @@ uint64_t source_frame(const Source *source);
 /* Definitions in file order, skipped ones too. They last until the next reading. */
 size_t source_function_count(const Source *source);
 const SourceFunction *source_function(const Source *source, size_t index);
+/* Fails if one of the active functions has more tokens than a function may have. */
+bool source_check_sizes(const Source *source, Error *error);
 /* Functions with the same digest have the same graph, but for the line that they start on. It is
  * not to be stored. */
 uint64_t source_digest(const Source *source, size_t index);

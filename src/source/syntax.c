@@ -8,7 +8,7 @@
 
 #include <assert.h>
 
-enum { MOST_FUNCTION_TOKENS = 200000, LARGEST_FUNCTION = 16 << 20 };
+enum { LARGEST_FUNCTION = 16 << 20 };
 
 static bool is_too_large(TokenSpan tokens)
 {
@@ -16,6 +16,17 @@ static bool is_too_large(TokenSpan tokens)
     for (size_t i = 0; i < tokens.count && size <= LARGEST_FUNCTION; i++)
         size += strlen(tokens.items[i].word->text);
     return tokens.count > MOST_FUNCTION_TOKENS || size > LARGEST_FUNCTION;
+}
+
+bool source_check_sizes(const Source *source, Error *error)
+{
+    for (size_t i = 0; i < source->entries.count; i++) {
+        const SourceEntry *entry = &source->entries.items[i];
+        if (!entry->inactive && is_too_large(entry->definition.tokens))
+            return error_set(error, "%s is too large to compile: over %d tokens or %d MB",
+                             entry->function.name, MOST_FUNCTION_TOKENS, LARGEST_FUNCTION >> 20);
+    }
+    return true;
 }
 
 static void lay_out(Arena *arena, LexemeList lexemes, Syntax *syntax)

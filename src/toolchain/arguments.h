@@ -1,11 +1,13 @@
 /* The part of a compile command that is safe to hand to a compiler of our own choosing.
  *
- * Only arguments on an allow-list get in. None of them names a program, a plugin, an input or a
- * file to write, so the command's own compiler and its wrappers never get in either. */
+ * Macros, header folders and the options that only change the code get in. None of them names a
+ * program, a plugin, an input or a file to write, so the command's own compiler and its wrappers
+ * never get in either. */
 #pragma once
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "toolchain/target.h"
 
 /* The folders come in the order in which GCC searches them. */
 typedef enum {
@@ -25,6 +27,10 @@ typedef struct {
     const char *level;                  /* what follows the last -O, or NULL */
     StringList of[ARGUMENT_KIND_COUNT]; /* whole flags and macros, and bare paths */
     StringList left_out;                /* the other words, only to be shown */
+    StringList dropped;                 /* the options among those that may change the code */
+    StringList refused;                 /* flags that arguments_fit has taken out */
+    CommandCompiler compiler;
+    const char *triple; /* of its target, from its compiler's name or an option; or NULL */
 } CompileArguments;
 
 /* Sorts the `words` of a command that runs in `folder`, reading its response files. Paths are
@@ -39,6 +45,17 @@ CompileArguments arguments_merge(Arena *arena, const CompileArguments *base,
 
 /* Whether there is an -O other than -O0. */
 bool arguments_optimize(const CompileArguments *arguments);
+
+/* The CPU that they are for, if that is not x86-64. */
+ForeignTarget arguments_target(const CompileArguments *arguments);
+/* Fails, and says so, if it is not. */
+bool arguments_check_target(const CompileArguments *arguments, Error *error);
+
+/* The folder that stands for / in the search for the system's headers, or NULL. */
+const char *arguments_sysroot(const CompileArguments *arguments);
+
+/* Adds to the error of a compile with them, unless it has a hint, what is the likeliest cure. */
+bool arguments_hint(const CompileArguments *arguments, Error *error);
 
 /* The words to put between a compiler's name and the file. */
 StringList arguments_list(Arena *arena, const CompileArguments *arguments);

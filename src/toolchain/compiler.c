@@ -2,15 +2,17 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "toolchain/caps.h"
 #include "toolchain/command_line.h"
 
+#include <fnmatch.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #define EMPTY_PROGRAM "int main(void) { return 0; }\n"
-enum { COMPILE_SECONDS = 1800, LARGEST_ANSWER = 16 << 20 };
+enum { LARGEST_ANSWER = 16 << 20 };
 
 static const char *in_folder(Arena *arena, const Compiler *compiler, const char *name)
 {
@@ -20,26 +22,41 @@ static const char *in_folder(Arena *arena, const Compiler *compiler, const char 
 /* The first line that tells of an error, or else the first line. */
 static const char *first_complaint(Arena *arena, const char *log)
 {
-    Bytes text;
-    Error ignored;
-    if (!file_read(arena, log, LARGEST_ANSWER, &text, &ignored))
-        return "";
-    const char *line = strstr(text.bytes, "error: ");
+    const char *line = strstr(log, "error: ");
     if (!line || strstr(line, "error: ld returned") == line)
-        line = text.bytes;
-    while (line > text.bytes && line[-1] != '\n')
+        line = log;
+    while (line > log && line[-1] != '\n')
         line--;
     return arena_copy(arena, line, strcspn(line, "\n"));
 }
 
-const char *compiler_run(Arena *arena, const Compiler *compiler, const StringList *arguments,
-                         const char *output, Error *error)
+static void explain_failure(Arena *arena, const Compiler *compiler, const Outcome *outcome,
+                            const char *log, Error *error)
+{
+    Bytes text;
+    const char *name = compiler->command.items[0];
+    const char *said = file_read(arena, log, LARGEST_ANSWER, &text, &(Error){0}) ? text.bytes : "";
+    const char *complaint = first_complaint(arena, said);
+    /* After an error in the code, the log quotes source lines, which may say anything. */
+    bool blames_code = fnmatch("*:[0-9]*: *error: *", complaint, 0) == 0;
+    if (caps_were_reached(&compiler->caps, name, outcome, blames_code ? "" : said, error))
+        return;
+    if (*complaint)
+        error_set(error, "%s says: %s", name, complaint);
+    else
+        error_set(error, "%s failed with status %d", name, outcome->status);
+}
+
+/* `words` are those that go before the compiler's own. */
+static const char *run_after(Arena *arena, const Compiler *compiler, StringList words,
+                             const StringList *arguments, const char *output, Error *error)
 {
     const char *path = in_folder(arena, compiler, output),
                *log = arena_format(arena, "%s.log", path);
-    StringList words = {0};
     strings_append(arena, &words, &compiler->command);
     strings_append(arena, &words, arguments);
+    if (compiler->is_clang) /* or it starts over when it reaches a cap, to write a report */
+        LIST_PUSH(arena, &words, "-fno-crash-diagnostics");
     LIST_PUSH(arena, &words, "-o");
     LIST_PUSH(arena, &words, path);
     LIST_PUSH(arena, &words, NULL);
@@ -47,20 +64,20 @@ const char *compiler_run(Arena *arena, const Compiler *compiler, const StringLis
                                  NULL};
     unlink(log);
     Outcome outcome;
-    if (!process_run(
-            &(Command){words.items, environment, .errors = log, .seconds = COMPILE_SECONDS},
-            &outcome, error))
+    if (!process_run(&(Command){words.items, environment, .errors = log,
+                                .seconds = caps_clock_seconds(&compiler->caps)},
+                     &outcome, error))
         return NULL;
-    if (outcome.status == 0)
-        return path;
-    const char *complaint = first_complaint(arena, log);
-    if (outcome.timed_out)
-        error_set(error, "%s took more than %d s", words.items[0], COMPILE_SECONDS);
-    else if (*complaint)
-        error_set(error, "%s says: %s", words.items[0], complaint);
-    else
-        error_set(error, "%s failed with status %d", words.items[0], outcome.status);
-    return NULL;
+    if (outcome.status != 0)
+        explain_failure(arena, compiler, &outcome, log, error);
+    return outcome.status == 0 ? path : NULL;
+}
+
+const char *compiler_run(Arena *arena, const Compiler *compiler, const StringList *arguments,
+                         const char *output, Error *error)
+{
+    return run_after(arena, compiler, caps_prefix(arena, &compiler->caps), arguments, output,
+                     error);
 }
 
 /* The value of a predefined macro, or -1. */
@@ -73,8 +90,8 @@ static long macro_value(Arena *arena, const char *macros, const char *name)
 static bool identify(Arena *arena, Compiler *compiler, Error *error)
 {
     const char *words[] = {"-E", "-dM", in_folder(arena, compiler, "empty.c")};
-    const char *path =
-        compiler_run(arena, compiler, &(StringList){words, COUNT_OF(words)}, "macros", error);
+    const char *path = run_after(arena, compiler, (StringList){0},
+                                 &(StringList){words, COUNT_OF(words)}, "macros", error);
     Bytes text;
     if (!path || !file_read(arena, path, LARGEST_ANSWER, &text, error))
         return error_hint(error, "install gcc, or name a C compiler with --cc or $CC");
@@ -123,20 +140,40 @@ static bool make_folder(Arena *arena, Compiler *compiler, Error *error)
     return ok;
 }
 
+static bool try_command(Arena *arena, const char *command, Compiler *compiler, Error *error)
+{
+    compiler->command = (StringList){0};
+    compiler->is_clang = false;
+    if (strchr(command, '/') && file_exists(command))
+        LIST_PUSH(arena, &compiler->command, command);
+    else if (!command_line_split(arena, command, &compiler->command, error))
+        return false;
+    return compiler->command.count > 0 ? identify(arena, compiler, error)
+                                       : error_set(error, "the compiler's name is empty");
+}
+
+bool compiler_open_like(Arena *arena, const char *chosen, CompilerFamily family, Compiler *compiler,
+                        Error *error)
+{
+    static const char *const usual_names[FAMILY_COUNT] = {
+        [FAMILY_GCC] = "gcc", [FAMILY_CLANG] = "clang"};
+    chosen = chosen ? chosen : setting_or("CC", NULL);
+    *compiler = (Compiler){.is_named = chosen != NULL};
+    if (!caps_read(&compiler->caps, &compiler->preprocessing_caps, error) ||
+        !make_folder(arena, compiler, error) ||
+        !file_write(in_folder(arena, compiler, "empty.c"), EMPTY_PROGRAM, strlen(EMPTY_PROGRAM),
+                    error))
+        return false;
+    const char *alike = chosen ? NULL : usual_names[family];
+    if (alike && try_command(arena, alike, compiler, &(Error){0}))
+        return true;
+    compiler->missing = alike;
+    return try_command(arena, chosen ? chosen : "cc", compiler, error);
+}
+
 bool compiler_open(Arena *arena, const char *chosen, Compiler *compiler, Error *error)
 {
-    *compiler = (Compiler){0};
-    chosen = chosen ? chosen : setting_or("CC", "cc");
-    if (strchr(chosen, '/') && file_exists(chosen))
-        LIST_PUSH(arena, &compiler->command, chosen);
-    else if (!command_line_split(arena, chosen, &compiler->command, error))
-        return false;
-    if (compiler->command.count == 0)
-        return error_set(error, "the compiler's name is empty");
-    return make_folder(arena, compiler, error) &&
-           file_write(in_folder(arena, compiler, "empty.c"), EMPTY_PROGRAM, strlen(EMPTY_PROGRAM),
-                      error) &&
-           identify(arena, compiler, error);
+    return compiler_open_like(arena, chosen, FAMILY_UNKNOWN, compiler, error);
 }
 
 void compiler_close(const Compiler *compiler)
@@ -148,15 +185,25 @@ void compiler_close(const Compiler *compiler)
         process_reap(compiler->janitor, 0, &status);
 }
 
-bool compiler_accepts(const Compiler *compiler, const StringList *flags)
+static bool builds_empty_program(const Compiler *compiler, const StringList *flags,
+                                 const char *mode)
 {
     Arena arena = {0};
     StringList words = {0};
     strings_append(&arena, &words, flags);
-    LIST_PUSH(&arena, &words, "-Werror");
+    LIST_PUSH(&arena, &words, mode);
     LIST_PUSH(&arena, &words, in_folder(&arena, compiler, "empty.c"));
-    Error ignored;
-    bool accepts = compiler_run(&arena, compiler, &words, "empty", &ignored);
+    bool builds = compiler_run(&arena, compiler, &words, "empty", &(Error){0});
     arena_free(&arena);
-    return accepts;
+    return builds;
+}
+
+bool compiler_accepts(const Compiler *compiler, const StringList *flags)
+{
+    return builds_empty_program(compiler, flags, "-Werror");
+}
+
+bool compiler_tolerates(const Compiler *compiler, const StringList *flags)
+{
+    return builds_empty_program(compiler, flags, "-c");
 }

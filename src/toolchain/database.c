@@ -175,6 +175,26 @@ static bool read_arguments(Arena *arena, const DatabaseEntry *entry, CompileArgu
            arguments_read(arena, &words, entry->directory, arguments, error);
 }
 
+/* An entry that cannot be read has no vote, and neither has one for another CPU. */
+CompilerFamily database_family(const CompileDatabase *database)
+{
+    enum { MOST_VOTERS = 200 };
+    size_t votes[FAMILY_COUNT] = {0}, count = database->files.count;
+    Arena scratch = {0};
+    for (size_t i = 0; i < count; i += 1 + count / MOST_VOTERS) {
+        const ListedFile *file = &database->files.items[i];
+        CompileArguments arguments;
+        if (file->is_c && read_arguments(&scratch, file->entries.items[0], &arguments, &(Error){0}))
+            votes[arguments.compiler.family] += !arguments_target(&arguments).cpu;
+        arena_reset(&scratch);
+    }
+    arena_free(&scratch);
+    CompilerFamily best = FAMILY_UNKNOWN;
+    for (CompilerFamily family = 0; family < FAMILY_COUNT; family++)
+        best = votes[family] > votes[best] ? family : best;
+    return best;
+}
+
 double database_bytes(const CompileDatabase *database)
 {
     Arena scratch = {0};

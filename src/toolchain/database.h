@@ -17,6 +17,9 @@ StringList database_sources(Arena *arena, const CompileDatabase *database);
 /* Their size, which tells how large the program is. */
 double database_bytes(const CompileDatabase *database);
 
+/* The family of the compiler that most of them are built with. */
+CompilerFamily database_family(const CompileDatabase *database);
+
 /* Which entry was chosen for a file. */
 typedef struct {
     int line;           /* where it starts in the database */

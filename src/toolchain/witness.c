@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/file.h"
 #include "base/stamp.h"
+#include "toolchain/preprocessed.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,7 +11,7 @@
 #include <unistd.h>
 
 #define RULE_TARGET "inputs"
-enum { LARGEST_OUTPUT = 256 << 20, COARSEST_CLOCK_SECONDS = 2 };
+enum { LARGEST_RULE = 64 << 20, COARSEST_CLOCK_SECONDS = 2 };
 
 /* Those that change the code and not the preprocessor's output. */
 static const char *const settings[] = {"GCC_EXEC_PREFIX", "COMPILER_PATH", "GCC_COMPARE_DEBUG",
@@ -67,9 +68,8 @@ void witness_attach(Arena *arena, const Witness *witness, StringList *arguments)
 
 static bool take_file(Arena *arena, const char *path, Bytes *contents)
 {
-    bool ok = path && file_read(arena, path, LARGEST_OUTPUT, contents, &(Error){0});
-    if (path)
-        unlink(path);
+    bool ok = file_read(arena, path, LARGEST_RULE, contents, &(Error){0});
+    unlink(path);
     return ok;
 }
 
@@ -78,9 +78,10 @@ static bool mentions(Bytes text, const char *word)
     return memmem(text.bytes, text.size, word, strlen(word)) != NULL;
 }
 
-/* -dD keeps the predefined macros, which tell the compiler's build and what -march=native means. */
+/* The text has the predefined macros, which tell the compiler's build and what -march=native means.
+ */
 bool witness_take(Arena *arena, const Compiler *compiler, const StringList *arguments,
-                  size_t number, Witness *witness)
+                  size_t number, Witness *witness, Error *error)
 {
     *witness = (Witness){.rule_file = arena_format(arena, "%s/%zu.d", compiler->folder, number)};
     clock_gettime(CLOCK_REALTIME_COARSE, &witness->started); /* the clock that dates files */
@@ -88,14 +89,11 @@ bool witness_take(Arena *arena, const Compiler *compiler, const StringList *argu
     StringList words = {0};
     strings_append(&scratch, &words, arguments);
     witness_attach(&scratch, witness, &words);
-    LIST_PUSH(&scratch, &words, "-E");
-    LIST_PUSH(&scratch, &words, "-dD");
-    const char *output = compiler_run(&scratch, compiler, &words,
-                                      arena_format(&scratch, "%zu.i", number), &(Error){0});
     Bytes text, rule;
-    bool ok = take_file(&scratch, output, &text) && take_file(arena, witness->rule_file, &rule) &&
-              !mentions(text, ".incbin") && !mentions(text, ".include \\\"");
-    if (ok) {
+    bool ok = preprocessed_read(&scratch, compiler, &words, number, &text, error) &&
+              preprocessed_check_size(text, error);
+    if (ok && take_file(arena, witness->rule_file, &rule) && !mentions(text, ".incbin") &&
+        !mentions(text, ".include \\\"")) {
         witness->digest = digest(&scratch, compiler, arguments, text);
         witness->inputs = rule.bytes;
     }

@@ -12,15 +12,15 @@
 typedef struct {
     Sha256 digest; /* of the compiler, its arguments, and all that it would read */
     struct timespec started;
-    const char *inputs; /* the files that were read, as a Make rule */
+    const char *inputs; /* the files that were read, as a Make rule; NULL if it proves nothing */
     const char *rule_file;
 } Witness;
 
 /* For a compile with `arguments`, which name a file. `number` is unlike that of any other compile
- * that is going on. False if the file does not preprocess, or has its assembler read other files.
- */
+ * that is going on. Fails if the file does not preprocess, or is then too large. It proves nothing
+ * of a file that has its assembler read other files. */
 bool witness_take(Arena *arena, const Compiler *compiler, const StringList *arguments,
-                  size_t number, Witness *witness);
+                  size_t number, Witness *witness, Error *error);
 /* Appends the arguments that the compile needs, for witness_holds. */
 void witness_attach(Arena *arena, const Witness *witness, StringList *arguments);
 /* Whether that compile read the same files, and none has been edited since witness_take began. */

@@ -58,7 +58,7 @@ static void test_names_the_loop_and_prints_only_flags(void **state)
     assert_int_equal(strcspn(run.out, "\n") + 1, strlen(run.out));
     assert_contains(run.err, "my src/scale.c:6 in scale: vectorized");
     assert_contains(run.err, "nothing was run");
-    assert_string_equal(run_shell("grep -c scale.c calls").out, "6\n");
+    assert_string_equal(run_shell("grep -c 'scale.c -o' calls").out, "6\n");
     assert_false(file_exists(scratch_path("was-run")));
     assert_string_equal(run_shell("ls temporary").out, "");
     assert_string_equal(flags_ok("", "--quiet 'my src' -- -DFACTOR=3").out, run.out);
@@ -131,7 +131,7 @@ static void test_the_papers_method(void **state)
     Run run = flags_ok("CC=./noting-cc", "--paper 'my src' -- -DFACTOR=3");
     assert_contains(run.out, "ivopts");
     assert_contains(run.err, "the paper's method");
-    assert_int_equal(run_shell("test $(grep -c scale.c calls) -le 6").status, 0);
+    assert_int_equal(run_shell("test $(grep -c 'scale.c -o' calls) -le 6").status, 0);
 }
 
 static void test_a_kill_leaves_no_files(void **state)

@@ -107,8 +107,8 @@ static void verbose_shows_the_command(void **state)
     (void)state;
     Run run = run_shell("perfcast predict app/include/a.h -p build --verbose -- -DMORE");
     assert_contains(run.err, "app/include/a.h: build/compile_commands.json:2, borrowed from ");
-    assert_contains(run.err, "used:     -DFAST '-DT=\"a b\"' -DMORE -I '/");
-    assert_contains(run.err, "/my app/include' -O2\n  left out: ");
+    assert_contains(run.err, "used:     -O2 -DFAST '-DT=\"a b\"' -DMORE -I '/");
+    assert_contains(run.err, "/my app/include'\n  left out: ");
     assert_contains(run_shell("perfcast predict app/src/a.c --verbose").err,
                     "app/src/a.c: the command line\n  used:     -O2\n");
 }
@@ -122,7 +122,7 @@ static void nothing_that_the_project_names_is_run(void **state)
                  "\"command\": \"./cc -wrapper ./cc -DA=$(./cc) -DB=`./cc` ; ./cc\"}]");
     Run run = run_shell("chmod +x own/cc; cd own; perfcast predict ../app/src/a.c -p . --verbose");
     assert_int_equal(run.status, 0);
-    assert_contains(run.err, "used:     '-DA=$(./cc)' '-DB=`./cc`' -O0\n");
+    assert_contains(run.err, "used:     -O0 '-DA=$(./cc)' '-DB=`./cc`'\n");
     assert_int_not_equal(run_shell("test -e own/ran").status, 0);
 }
 

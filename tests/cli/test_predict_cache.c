@@ -32,9 +32,10 @@ static int start_afresh(void **state)
     scratch_file("b.c", "#if __has_include(<wide.h>)\n#define STEP 512\n#else\n#define STEP 1\n"
                         "#endif\n" LOOP("three", "STEP"));
     write_database("");
-    scratch_file("cc", "#!/bin/sh\ncase \" $* \" in *' -E '*) exec gcc \"$@\";; esac\n"
-                       "for word; do case $word in *.c) basename \"$word\" >>log;; esac; done\n"
-                       "[ ! -f during ] || exec sh during \"$@\"\nexec gcc \"$@\"\n");
+    scratch_file(
+        "cc", "#!/bin/sh\ncase \" $* \" in *' -E '*) exec gcc \"$@\";; esac\n"
+              "for word; do case $word in [ab].c|*/[ab].c) basename \"$word\" >>log;; esac; done\n"
+              "[ ! -f during ] || exec sh during \"$@\"\nexec gcc \"$@\"\n");
     return run_shell("chmod +x cc; sleep 0.05").status;
 }
 

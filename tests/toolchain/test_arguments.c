@@ -60,12 +60,12 @@ static void words_are_split_and_quoted_as_the_shell_does(void **state)
     assert_contains(failure("cc -DA=\"b"), "quote is never closed");
 }
 
-static void only_listed_arguments_are_kept(void **state)
+static void only_safe_arguments_are_kept(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
         {"ccache distcc /opt/cc -c a.c -o a.o -Wall -g -DA", "-DA"},
-        {"env CCACHE_DIR=/x ./cc -D A=1 -U B -O3 -O1", "-DA=1 -UB -O1"},
+        {"env CCACHE_DIR=/x ./cc -D A=1 -U B -O3 -O1", "-O1 -DA=1 -UB"},
         {"cc -O", "-O"},
         {"cc -Ofast -Overflow", "-Ofast"},
         {"cc --std=c99 -std=c++17 -std=gnu++11", "-std=c99"},
@@ -78,10 +78,10 @@ static void only_listed_arguments_are_kept(void **state)
         {"cc -Xclang -include-pch -Xclang p.pch -Xclang -include -Xclang p.h", "-include p.h"},
         {"cc -include-pch p.pch", ""},
         /* The values of other options. */
-        {"cc -Xlinker -O1 -Wl,-O1 -mllvm -O2 -o -DA -MT -Ia -Xassembler -mavx", ""},
+        {"cc -Xlinker -O1 -Wl,-O1 -mllvm -O2 -o -DA -MT -Ia -Xassembler -O3", ""},
         /* Programs, plugins and specs. */
         {"cc -fplugin=p.so -fplugin-arg-p-x -fpass-plugin=p.so -Xclang -load -Xclang p.so", ""},
-        {"cc -B bin -Bbin -wrapper w -specs=s -specs s --config c -fuse-ld=x --sysroot=r", ""},
+        {"cc -B bin -Bbin -wrapper w -specs=s -specs s --config c -fuse-ld=x", ""},
         {"cc -Wp,-fplugin=p.so -Wp,@more -Wp,-include,@more -D@more -Wa,-a=out -iplugindir=d", ""},
         {"cc -include -o -imacros-B -D-x", ""},
         /* Files to write. */
@@ -135,7 +135,7 @@ static void the_winner_has_its_folders_first_and_the_rest_last(void **state)
     CompileArguments base = read_in("/b", "-DA=1 -Ii -O3 -std=c99");
     CompileArguments winner = read_in("/w", "-UA -Ii -O0 -std=c11"), none = {0};
     assert_string_equal(listed(arguments_merge(test_arena(), &base, &winner)),
-                        "-std=c99 -std=c11 -DA=1 -UA -I /w/i -I /b/i -O0");
+                        "-O0 -std=c99 -std=c11 -DA=1 -UA -I /w/i -I /b/i");
     assert_string_equal(listed(arguments_merge(test_arena(), &base, &none)), listed(base));
 }
 
@@ -143,7 +143,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(words_are_split_and_quoted_as_the_shell_does),
-        cmocka_unit_test(only_listed_arguments_are_kept),
+        cmocka_unit_test(only_safe_arguments_are_kept),
         cmocka_unit_test(gcc_sees_the_same_macros),
         cmocka_unit_test(response_files_are_filtered_and_bounded),
         cmocka_unit_test(the_winner_has_its_folders_first_and_the_rest_last),

@@ -60,7 +60,7 @@ static void every_form_of_an_entry_reads_alike(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         DatabaseChoice choice;
-        assert_string_equal(find(open_text(forms[i]), "a.c", true, &choice), "'-DT=a b' -O2");
+        assert_string_equal(find(open_text(forms[i]), "a.c", true, &choice), "-O2 '-DT=a b'");
         assert_int_equal(choice.choices, 1);
         assert_null(choice.lender);
     }

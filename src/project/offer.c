@@ -1,0 +1,167 @@
+#include "project/offer.h"
+
+#include "base/text.h"
+#include "flags/conflicts.h"
+#include "flags/fusion.h"
+#include "flags/space.h"
+#include "toolchain/command_line.h"
+
+#include <string.h>
+
+#define LOOSE_MATH                                                                                 \
+    "-ffast-math -funsafe-math-optimizations -fassociative-math -ffp-model=fast "                  \
+    "-ffp-model=aggressive"
+#define STRICT_MATH "-fno-fast-math -fno-unsafe-math-optimizations -fno-associative-math"
+
+static void add_once(Arena *arena, StringList *list, const char *flag)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i], flag) == 0)
+            return;
+    LIST_PUSH(arena, list, flag);
+}
+
+/* One file's choice is enough, since the advice is for all of them. Clang's link vectorizes
+ * whatever its compiles were told. */
+static bool overrides(FlagOffer *offer, const char *flag)
+{
+    if (strcmp(flag, "-flto") == 0 && offer->repeated.count > 0) {
+        add_once(offer->arena, &offer->respected, offer->repeated.items[0]);
+        return true;
+    }
+    for (size_t i = 0; i < offer->program->units.count; i++) {
+        const char *rival = flag_conflict(flag, &offer->program->units.items[i].choices);
+        if (rival) {
+            add_once(offer->arena, &offer->respected, rival);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Its build has given up exact results already. */
+static bool has_loose_math(const Unit *unit)
+{
+    const char *last = flags_find_last(&unit->choices, LOOSE_MATH " " STRICT_MATH);
+    return last && text_matches(last, LOOSE_MATH);
+}
+
+static bool has_level(const Program *program, const char *levels)
+{
+    for (size_t i = 0; i < program->units.count; i++)
+        if (text_matches(program->units.items[i].arguments.level, levels))
+            return true;
+    return false;
+}
+
+static void study_unit(FlagOffer *offer, const Unit *unit)
+{
+    const Compiler *compiler = offer->program->compiler;
+    StringList undone = flags_undone_by_level(offer->arena, &unit->arguments.of[ARGUMENT_FLAG]);
+    for (size_t i = 0; i < undone.count && compiler->is_clang; i++)
+        add_once(offer->arena, &offer->repeated, undone.items[i]);
+    if (!has_loose_math(unit) &&
+        (!offer->strictest || fusion_is_unrestricted(compiler, &unit->choices)))
+        offer->strictest = unit;
+}
+
+FlagOffer offer_open(Arena *arena, const Program *program, unsigned allowed)
+{
+    FlagOffer offer = {arena, program, allowed};
+    if (allowed & NEEDS_NATIVE && overrides(&offer, "-march=native"))
+        offer.allowed &= ~(unsigned)NEEDS_NATIVE;
+    if (allowed & NEEDS_UNSAFE_MATH && overrides(&offer, "-funsafe-math-optimizations"))
+        offer.allowed &= ~(unsigned)NEEDS_UNSAFE_MATH;
+    for (size_t i = 0; i < program->units.count; i++)
+        study_unit(&offer, &program->units.items[i]);
+    if (!(offer.allowed & NEEDS_UNSAFE_MATH) && has_level(program, "fast"))
+        offer.obstacle = "The build's -Ofast stands, since another level would change its "
+                         "floating-point results. To allow that, pass --unsafe-math.";
+    return offer;
+}
+
+static bool judge(FlagOffer *offer, const char *flag, bool is_accepted)
+{
+    if (overrides(offer, flag))
+        return false;
+    if (is_accepted || compiler_accepts(offer->program->compiler, &(StringList){&flag, 1}))
+        return true;
+    LIST_PUSH(offer->arena, &offer->refused, flag);
+    return false;
+}
+
+const char *offer_part(FlagOffer *offer, const char *set)
+{
+    StringList flags = set_flags(offer->arena, set), kept = {0};
+    bool all = compiler_accepts(offer->program->compiler, &flags);
+    for (size_t i = 0; i < flags.count; i++) {
+        const char *flag = flags.items[i];
+        size_t *verdict = map_slot(offer->arena, &offer->verdicts, flag, strlen(flag), SIZE_MAX);
+        if (*verdict == SIZE_MAX)
+            *verdict = judge(offer, flag, all);
+        if (*verdict)
+            LIST_PUSH(offer->arena, &kept, flag);
+    }
+    return command_line_join(offer->arena, &kept);
+}
+
+const char *offer_complete(const FlagOffer *offer, const char *part)
+{
+    StringList flags =
+        set_flags(offer->arena, set_unfused(offer->arena, part, offer->program->compiler));
+    strings_append(offer->arena, &flags, &offer->repeated);
+    return command_line_join(offer->arena, &flags);
+}
+
+void offer_inspect(FlagOffer *offer, const char *executable)
+{
+    if (!offer->program->has_code)
+        offer->obstacle = "These files hold no code, so there is nothing to advise.";
+    offer->fuses =
+        offer->fuses ||
+        (offer->strictest && fusion_is_optimizers_choice(executable, offer->program->compiler,
+                                                         &offer->strictest->choices));
+    if (offer->fuses && !offer->obstacle && !(offer->allowed & NEEDS_UNSAFE_MATH))
+        offer->obstacle = "The build stays as it is: it lets the compiler fuse multiplies with "
+                          "adds, so other flags could change its floating-point results. To allow "
+                          "that, pass --unsafe-math.";
+}
+
+const char *offer_own_level(const FlagOffer *offer)
+{
+    const Program *program = offer->program;
+    const char *level = program->units.items[0].arguments.level;
+    for (size_t i = 1; i < program->units.count; i++)
+        if (strcmp(program->units.items[i].arguments.level, level) != 0)
+            return "";
+    return arena_format(offer->arena, "-O%s", level);
+}
+
+static void note_flags(Arena *arena, StringList *notes, const char *opening,
+                       const StringList *flags)
+{
+    if (flags->count > 0)
+        LIST_PUSH(arena, notes,
+                  arena_format(arena, "%s: %s", opening, command_line_join(arena, flags)));
+}
+
+void offer_describe(const FlagOffer *offer, const char *set, StringList *notes)
+{
+    Arena *arena = offer->arena;
+    const Program *program = offer->program;
+    note_flags(arena, notes, "Left out, since the compiler does not accept them", &offer->refused);
+    note_flags(arena, notes, "Nothing was tried that would override the build's own",
+               &offer->respected);
+    if (has_level(program, "s z"))
+        LIST_PUSH(arena, notes, "The build asks for small code, which these flags give up.");
+    bool is_loose =
+        set_needs(set) & NEEDS_UNSAFE_MATH || offer->fuses || has_level(program, "fast");
+    for (size_t i = 0; i < program->units.count; i++)
+        is_loose = is_loose || has_loose_math(&program->units.items[i]);
+    if (set_needs(set) & NEEDS_NATIVE)
+        LIST_PUSH(arena, notes, "The program may not run on another kind of CPU.");
+    if (is_loose)
+        LIST_PUSH(arena, notes, "Floating-point results may change.");
+    if (set_has(set, "-flto"))
+        LIST_PUSH(arena, notes, "Link with the same flags.");
+}

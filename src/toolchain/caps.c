@@ -1,0 +1,112 @@
+/* The caps are resource limits, which a compiler's driver hands down to the compiler proper. They
+ * must hold before it starts that, and posix_spawn cannot set them, so a shell does. */
+#include "toolchain/caps.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#define SECONDS_SETTING "PERFCAST_COMPILER_SECONDS"
+#define MEMORY_SETTING "PERFCAST_COMPILER_MB"
+
+enum { USUAL_SECONDS = 300, USUAL_MB = 4096, LARGEST_SETTING = 1 << 20, CLOCK_FACTOR = 4 };
+enum { PREPROCESSED_MB = 64, OBJECT_MB = 1024, MEGABYTE = 1 << 20, SHELL_BLOCK = 512 };
+/* Preprocessing is a small part of the work, and is where most runaways show. */
+enum { PREPROCESSING_TIME_PART = 60, PREPROCESSING_MEMORY_PART = 8 };
+
+/* What GCC, LLVM, the C library and the loader say when memory is refused. */
+static const char *const OUT_OF_MEMORY[] = {"out of memory",          "memory exhausted",
+                                            "Cannot allocate memory", "bad_alloc",
+                                            "Allocation failed",      "failed to map segment"};
+
+static bool read_setting(const char *name, long usual, long *value, Error *error)
+{
+    const char *setting = getenv(name);
+    char *end = NULL;
+    *value = setting && *setting ? strtol(setting, &end, 10) : usual;
+    return ((!end || !*end) && *value >= 1 && *value <= LARGEST_SETTING) ||
+           error_set(error, "$%s is '%s', not a number from 1 to %d", name, setting,
+                     LARGEST_SETTING);
+}
+
+static long part_of(long whole, long parts)
+{
+    return (whole + parts - 1) / parts;
+}
+
+bool caps_read(CompilerCaps *compiling, CompilerCaps *preprocessing, Error *error)
+{
+    long seconds, megabytes;
+    if (!read_setting(SECONDS_SETTING, USUAL_SECONDS, &seconds, error) ||
+        !read_setting(MEMORY_SETTING, USUAL_MB, &megabytes, error))
+        return false;
+    *compiling = (CompilerCaps){seconds, megabytes, OBJECT_MB, "compiling"};
+    *preprocessing = (CompilerCaps){part_of(seconds, PREPROCESSING_TIME_PART),
+                                    part_of(megabytes, PREPROCESSING_MEMORY_PART), PREPROCESSED_MB,
+                                    "preprocessing"};
+    return true;
+}
+
+/* `cap`, or our own limit on `resource` if that is lower. */
+static long within_ours(int resource, long cap)
+{
+    struct rlimit ours;
+    return getrlimit(resource, &ours) == 0 && ours.rlim_cur < (rlim_t)cap ? (long)ours.rlim_cur
+                                                                          : cap;
+}
+
+StringList caps_prefix(Arena *arena, const CompilerCaps *caps)
+{
+    const char *script =
+        arena_format(arena, "ulimit -c 0; ulimit -t %ld; ulimit -d %ld; ulimit -f %ld; exec \"$@\"",
+                     within_ours(RLIMIT_CPU, caps->seconds),
+                     within_ours(RLIMIT_DATA, caps->megabytes * MEGABYTE) / 1024,
+                     within_ours(RLIMIT_FSIZE, caps->file_megabytes * MEGABYTE) / SHELL_BLOCK);
+    const char *words[] = {"/bin/sh", "-c", script, "sh"};
+    StringList prefix = {0};
+    strings_append(arena, &prefix, &(StringList){words, COUNT_OF(words)});
+    return prefix;
+}
+
+double caps_clock_seconds(const CompilerCaps *caps)
+{
+    return (double)(CLOCK_FACTOR * caps->seconds);
+}
+
+static bool tells_of_memory(const char *log)
+{
+    for (size_t i = 0; i < COUNT_OF(OUT_OF_MEMORY); i++)
+        if (strstr(log, OUT_OF_MEMORY[i]))
+            return true;
+    return false;
+}
+
+bool caps_were_reached(const CompilerCaps *caps, const char *name, const Outcome *outcome,
+                       const char *log, Error *error)
+{
+    long seconds = within_ours(RLIMIT_CPU, caps->seconds), cap = caps->megabytes * MEGABYTE;
+    long bytes = within_ours(RLIMIT_AS, within_ours(RLIMIT_DATA, cap));
+    if (outcome->timed_out) {
+        error_set(error, "%s was still %s after %.0f s, which is the limit", name, caps->work,
+                  caps_clock_seconds(caps));
+        error_hint(error, "see that it includes no pipe or device, or raise $" SECONDS_SETTING);
+    } else if (outcome->status == 128 + SIGXFSZ || strstr(log, "File size limit exceeded")) {
+        error_set(error, "%s wrote more than the limit of %ld MB in %s", name,
+                  within_ours(RLIMIT_FSIZE, caps->file_megabytes * MEGABYTE) / MEGABYTE,
+                  caps->work);
+        error_hint(error, "look for a macro or an include that does not end");
+    } else if (tells_of_memory(log)) {
+        error_set(error, "%s ran out of memory in %s, where the limit is %ld MB", name, caps->work,
+                  bytes / MEGABYTE);
+        error_hint(error, "look for a macro or an include that does not end, or raise %s",
+                   bytes < cap ? "your ulimit" : "$" MEMORY_SETTING);
+    } else if (outcome->cpu_seconds >= 0.9 * (double)seconds) {
+        error_set(error, "%s used up the limit of %ld s of CPU time in %s", name, seconds,
+                  caps->work);
+        error_hint(error, "look for a macro that does not end, or raise $" SECONDS_SETTING);
+    } else {
+        return false;
+    }
+    return true;
+}

@@ -1,0 +1,18 @@
+/* What becomes of each option of GCC's and Clang's that is no macro, folder, header or level. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+
+typedef enum {
+    FATE_PASSED,  /* it only changes the code */
+    FATE_IGNORED, /* the code is the same without it */
+    FATE_DROPPED, /* it is unsafe or unknown, and the code may differ without it */
+} OptionFate;
+
+/* Whether the word after this one is its value. */
+bool option_takes_next(const char *word);
+
+/* `value` is the next word where option_takes_next says so, and otherwise NULL. */
+OptionFate option_fate(Arena *scratch, const char *word, const char *value);
