@@ -160,7 +160,7 @@ static void bad_input_is_an_error(void **state)
 
     assert_null(perfcast_analyze_text(model, PERFCAST_FORECAST_SOURCE, "binary.c",
                                       "\177ELF\0\0\0\1\0", 9, NULL, &error));
-    assert_contains(error.message, "binary.c: ");
+    assert_contains(error.message, "binary.c:1: ");
 
     PerfcastResult *empty =
         perfcast_analyze_text(model, PERFCAST_FORECAST_SOURCE, "empty.c", NULL, 0, NULL, &error);
