@@ -143,9 +143,9 @@ static bool is_spared(pid_t child)
 }
 
 /* Each that ends hands its own children to us. */
-void process_end_strays(void)
+static void end_unspared(void)
 {
-    for (bool found = spared.count > 0; found;) {
+    for (bool found = true; found;) {
         Children children = list_children();
         found = false;
         for (size_t i = 0; i < children.count; i++) {
@@ -154,6 +154,18 @@ void process_end_strays(void)
                 found = process_reap(children.items[i], 0, &status);
         }
     }
+}
+
+void process_end_strays(void)
+{
+    if (spared.count > 0)
+        end_unspared();
+}
+
+void process_end_children(void)
+{
+    spared.count = 0;
+    end_unspared();
 }
 
 void process_set_farewell(const char *text)

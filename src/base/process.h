@@ -47,6 +47,8 @@ bool process_guard(Error *error);
 /* After process_guard, ends the processes that left their command's group. No command may be
  * running. */
 void process_end_strays(void);
+/* Kills and reaps every child of this thread, and in a subreaper all that is below them. */
+void process_end_children(void);
 /* What to write to standard error if a signal ends us once a command has run. `text` is copied. */
 void process_set_farewell(const char *text);
 

@@ -57,13 +57,18 @@ static Check check_simulation(Arena *arena, const Host *host)
     return make_check(arena, check, works ? NULL : &obstacle);
 }
 
-static Check check_counters(Arena *arena, const Host *host, bool *works)
+static Check check_counters(Arena *arena, bool *works)
 {
     Error obstacle;
-    CounterState state = counters_check(host, &obstacle);
+    CounterMachine machine = counter_machine_detect();
+    CounterSet set;
+    CounterState state = counters_choose(&machine, &set, &obstacle);
     *works = state == COUNTERS_WORK;
     Check check = {"counters", "Counters", counter_state_name(state),
-                   "the Top-Down events count, so `measure` uses them"};
+                   *works && set.is_blurred
+                       ? "four built-in loops read as they should, but only by PERF_METRICS, so "
+                         "`measure` gives blurred functions"
+                       : "four built-in loops read as they should, so `measure` counts"};
     return make_check(arena, check, *works ? NULL : &obstacle);
 }
 
@@ -99,7 +104,7 @@ static bool run(Invocation *invocation)
     Host host = host_detect();
     bool counts;
     Check checks[] = {check_forecast(arena), check_compiler(arena), check_simulation(arena, &host),
-                      check_counters(arena, &host, &counts)};
+                      check_counters(arena, &counts)};
     Buffer text = {0};
     if (invocation_format_is(invocation, "json"))
         put_json(&text, &host, checks, COUNT_OF(checks), counts);

@@ -30,9 +30,9 @@ static void count_passes(Count *count, const Trace *trace)
     for (const Pass *pass = trace->passes.items; pass < trace->passes.items + trace->passes.count;
          pass++) {
         TripsKind kind = trace->nests.items[pass->nest].kind;
-        Event event = kind == TRIPS_COMPUTED ? EVENT_IN_COUNTED_LOOP
-                      : kind == TRIPS_LONG   ? EVENT_IN_LONG_LOOP
-                                             : EVENT_IN_SHORT_LOOP;
+        RehearsalEvent event = kind == TRIPS_COMPUTED ? EVENT_IN_COUNTED_LOOP
+                               : kind == TRIPS_LONG   ? EVENT_IN_LONG_LOOP
+                                                      : EVENT_IN_SHORT_LOOP;
         for (uint32_t i = 0; i < pass->block->count; i++) {
             Tally *tally = tally_of(count, &pass->block->ops[i]);
             tally->instructions += pass->weight;
@@ -100,7 +100,7 @@ void tally_add(Tally *tally, const Tally *other)
     for (int terms = 0; terms < TERMS_COUNT; terms++)
         for (size_t kind = 0; kind < SLOT_KIND_COUNT; kind++)
             tally->slots[terms][kind] += other->slots[terms][kind];
-    for (size_t event = 0; event < EVENT_COUNT; event++)
+    for (size_t event = 0; event < REHEARSAL_EVENT_COUNT; event++)
         tally->events[event] += other->events[event];
 }
 
@@ -116,7 +116,7 @@ float *tally_describe(float *out, const Tally *tally, const Tally *whole)
         *out++ = (float)log1p(slots / instructions);
     }
     *out++ = (float)sqrt(tally->instructions / whole->instructions);
-    for (size_t event = 0; event < EVENT_COUNT; event++)
+    for (size_t event = 0; event < REHEARSAL_EVENT_COUNT; event++)
         *out++ = (float)sqrt(tally->events[event] / instructions);
     return out;
 }

@@ -22,8 +22,8 @@ typedef enum {
 #define X(name) EVENT_##name,
     EVENT_KINDS(X)
 #undef X
-        EVENT_COUNT
-} Event;
+        REHEARSAL_EVENT_COUNT
+} RehearsalEvent;
 
 enum { HOSTILE, FRIENDLY, TERMS_COUNT };
 
@@ -31,7 +31,7 @@ enum { HOSTILE, FRIENDLY, TERMS_COUNT };
 typedef struct {
     double instructions;
     double slots[TERMS_COUNT][SLOT_KIND_COUNT];
-    double events[EVENT_COUNT];
+    double events[REHEARSAL_EVENT_COUNT];
 } Tally;
 
 typedef struct {
@@ -51,7 +51,7 @@ void tally_add(Tally *tally, const Tally *other);
 
 /* For each of the terms its shares, its part of the whole and its slots an instruction; then its
  * part of the instructions, and its events. */
-enum { TALLY_SIZE = TERMS_COUNT * (SHARE_COUNT + 2) + 1 + EVENT_COUNT };
+enum { TALLY_SIZE = TERMS_COUNT * (SHARE_COUNT + 2) + 1 + REHEARSAL_EVENT_COUNT };
 
 /* Writes TALLY_SIZE numbers, which are NAN where unknown. Returns where they end. */
 float *tally_describe(float *out, const Tally *tally, const Tally *whole);

@@ -13,20 +13,21 @@ static void read_pair(uint64_t word, uint32_t *first, uint32_t *second)
 
 static bool read_sample(const uint64_t *words, size_t count, bool in_program, RingRecord *record)
 {
-    enum { FIXED = 3 };
+    enum { FIXED = 4 };
     if (count < FIXED || (count - FIXED) * sizeof *words > sizeof record->group)
         return false;
     record->address = in_program ? words[0] : 0;
     read_pair(words[1], &record->process, &record->thread);
     record->time = words[2];
+    record->id = words[3];
     memcpy(&record->group, words + FIXED, (count - FIXED) * sizeof *words);
     return true;
 }
 
-/* The path is followed by the thread and the time. */
+/* The path is followed by the thread, the time and the event's id. */
 static bool read_mapping(const uint64_t *words, size_t count, RingRecord *record)
 {
-    enum { BEFORE = 4, AFTER = 2 };
+    enum { BEFORE = 4, AFTER = 3 };
     if (count <= BEFORE + AFTER)
         return false;
     read_pair(words[0], &record->process, &record->thread);
@@ -34,7 +35,7 @@ static bool read_mapping(const uint64_t *words, size_t count, RingRecord *record
     record->size = words[2];
     record->offset = words[3];
     record->path = (const char *)(words + BEFORE);
-    record->time = words[count - 1];
+    record->time = words[count - 2];
     return memchr(record->path, '\0', (count - BEFORE - AFTER) * sizeof *words) != NULL;
 }
 
@@ -63,8 +64,11 @@ static bool read_body(struct perf_event_header header, const uint64_t *words, si
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT:
         return read_task(words, count, record);
+    case PERF_RECORD_LOST:
+        record->lost = count > 1 ? words[1] : 0;
+        return true;
     default:
-        return header.type == PERF_RECORD_LOST || header.type == PERF_RECORD_THROTTLE;
+        return header.type == PERF_RECORD_THROTTLE;
     }
 }
 
@@ -83,9 +87,14 @@ bool ring_read(struct perf_event_mmap_page *page, RecordSpace *space, RingRecord
             space->words[i - 1] = data[(first + i) % capacity];
         __atomic_store_n(&page->data_tail, is_sound ? tail + header.size : head, __ATOMIC_RELEASE);
         if (!is_sound)
-            header.type = PERF_RECORD_LOST;
-        if (read_body(header, space->words, count - 1, record))
+            *record = (RingRecord){PERF_RECORD_LOST, .lost = 1};
+        if (!is_sound || read_body(header, space->words, count - 1, record))
             return true;
     }
     return false;
+}
+
+bool ring_is_empty(const struct perf_event_mmap_page *page)
+{
+    return page->data_tail == __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
 }

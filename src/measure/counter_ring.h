@@ -6,7 +6,7 @@
 #include <linux/perf_event.h>
 
 /* What the events must ask for. Those that do not sample need `sample_id_all` too. */
-#define RING_SAMPLE_TYPE (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
+#define RING_SAMPLE_TYPE (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID)
 #define RING_READ_FORMAT                                                                           \
     (PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
@@ -20,6 +20,8 @@ typedef struct {
     uint32_t type; /* PERF_RECORD_SAMPLE, MMAP, FORK, EXIT, LOST or THROTTLE */
     uint32_t process, thread, parent;
     uint64_t time;
+    uint64_t id;           /* of a sample's event, or of the one that it was inherited from */
+    uint64_t lost;         /* how many records */
     uint64_t address;      /* of a sample, or 0 if that was in the kernel; the start of a mapping */
     uint64_t size, offset; /* of a mapping */
     const char *path;      /* of a mapping; it holds until the next record is read */
@@ -32,3 +34,4 @@ typedef struct {
 
 /* Takes the next record of those types from the ring that `page` heads, or returns false. */
 bool ring_read(struct perf_event_mmap_page *page, RecordSpace *space, RingRecord *record);
+bool ring_is_empty(const struct perf_event_mmap_page *page);

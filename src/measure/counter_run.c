@@ -1,129 +1,146 @@
-/* The child waits at a gate until its counters are open, and only then becomes the program. */
+/* All that can fail is done while the program waits at its gate. */
 #include "measure/counter_run.h"
 
-#include "base/process.h"
 #include "base/progress.h"
+#include "measure/counter_keeper.h"
 #include "measure/counter_watch.h"
 #include "measure/interruption.h"
 #include "measure/launch.h"
 
-#include <errno.h>
-#include <poll.h>
 #include <signal.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-enum { READ_MILLISECONDS = 1 };
 
 typedef struct {
-    pid_t program;
-    bool ended;
-    int status;
+    const CounterMachine *machine;
+    const CounterSet *set;
+    Samples *samples;
+    Keeper keeper;
+    CountedChildren children;
     Watch *watch;
+    CounterTotals totals;
+    KeeperReport report;
+    int interruption;
 } Counting;
 
-/* The gate closes on exec. If that fails, errno goes back through it. */
-static _Noreturn void become_program(const char *const *arguments, int gate)
+static bool set_up(Counting *counting, Error *error)
 {
-    int cause;
-    if (read(gate, &cause, 1) == 1) {
-        execvp(arguments[0], (char *const *)arguments);
-        cause = errno;
-        send(gate, &cause, sizeof cause, MSG_NOSIGNAL);
-    }
-    _exit(127);
+    const CounterMachine *machine = counting->machine;
+    pid_t program = counting->keeper.program;
+    if (counter_machine_needs_pinning(machine) &&
+        machine->calls->set_affinity(program, sizeof(cpu_set_t), &machine->usable) != 0)
+        return error_system(error, "", "keep the program to the performance cores");
+    counting->watch =
+        watch_open(machine, counting->set, program, counting->samples, &counting->children, error);
+    return counting->watch != NULL;
 }
 
-static bool let_through(int gate, const char *name, Error *error)
+/* Returns whether the program had ended before this reading, which then has all its records. */
+static bool read_once(Counting *counting)
 {
-    int cause = 0;
-    send(gate, "", 1, MSG_NOSIGNAL);
-    while (read(gate, &cause, sizeof cause) < 0 && errno == EINTR)
-        continue;
-    errno = cause;
-    return cause == 0 || error_system(error, name, "run");
-}
-
-static void reap(Counting *counting, int flags)
-{
-    counting->ended = counting->ended || process_reap(counting->program, flags, &counting->status);
-}
-
-static void read_once(Counting *counting)
-{
-    poll(NULL, 0, READ_MILLISECONDS);
-    reap(counting, WNOHANG);
+    counting->machine->calls->pause();
+    bool has_ended = keeper_program_has_ended(&counting->keeper);
     watch_read(counting->watch);
+    children_update(&counting->children);
+    return has_ended;
 }
 
 static void let_processes_end(Counting *counting)
 {
     Interruption interruption = interruption_so_far();
-    if (!interruption.from_terminal) {
-        if (!counting->ended)
-            kill(counting->program, interruption.signal);
-        watch_signal_others(counting->watch, interruption.signal);
+    if (!read_once(counting) && !interruption.from_terminal)
+        kill(counting->keeper.program, interruption.signal);
+    if (!interruption.from_terminal)
+        children_signal(&counting->children, interruption.signal);
+    double deadline = clock_seconds() + GRACE_SECONDS;
+    while (!interruption_so_far().urgent && clock_seconds() < deadline)
+        if (read_once(counting) && counting->children.running == 0)
+            return;
+}
+
+static CountingEnd follow(Counting *counting, const char *name, Error *error)
+{
+    if (!set_up(counting, error))
+        return COUNTING_NOT_SET_UP;
+    if (!keeper_release(&counting->keeper)) {
+        error_system(error, name, "run");
+        return COUNTING_FAILED;
     }
-    double deadline = clock_seconds() + GRACE_SECONDS;
-    while ((!counting->ended || watch_signal_others(counting->watch, 0) > 0) &&
-           !interruption_so_far().urgent && clock_seconds() < deadline)
-        read_once(counting);
-}
-
-/* A process may fork just before it is killed. */
-static void stop_processes(Counting *counting)
-{
-    if (!counting->ended)
-        kill(counting->program, SIGKILL);
-    reap(counting, 0);
-    watch_read(counting->watch);
-    double deadline = clock_seconds() + GRACE_SECONDS;
-    while (watch_signal_others(counting->watch, SIGKILL) > 0 && clock_seconds() < deadline)
-        read_once(counting);
-}
-
-static bool follow(Counting *counting, int gate, const char *name, Error *error)
-{
-    bool ok = let_through(gate, name, error);
-    while (!counting->ended && !interruption_so_far().signal)
-        read_once(counting);
+    while (!read_once(counting) && !interruption_so_far().signal)
+        continue;
     if (interruption_so_far().signal)
         let_processes_end(counting);
-    stop_processes(counting);
-    Error second;
-    return watch_close(counting->watch, ok ? error : &second) && ok;
+    return COUNTING_DONE;
 }
 
-bool count_program(const char *const *arguments, const CounterSet *set, Samples *samples,
-                   RunEnd *end, Error *error)
+static CountingEnd run(Counting *counting, const char *const *arguments, Error *error)
 {
-    int gate[2];
-    if (!launch_check_program(arguments[0], error))
-        return false;
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) != 0)
-        return error_system(error, arguments[0], "run");
-    interruption_watch();
-    Counting counting = {fork()};
-    if (counting.program == 0) {
-        close(gate[0]);
-        become_program(arguments, gate[1]);
-    }
-    bool ok = counting.program > 0 || error_system(error, arguments[0], "run");
-    close(gate[1]);
-
+    if (!keeper_start(arguments, &counting->keeper, error))
+        return COUNTING_NOT_SET_UP;
     /* A large machine needs more descriptors than the usual soft limit. */
     struct rlimit files = {0};
     getrlimit(RLIMIT_NOFILE, &files);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    counting.watch = ok ? watch_open(set, counting.program, samples, error) : NULL;
-    ok = counting.watch && follow(&counting, gate[0], arguments[0], error);
+    interruption_watch();
+    CountingEnd outcome = follow(counting, arguments[0], error);
+    counting->report = keeper_finish(&counting->keeper);
+    if (counting->watch) {
+        watch_read(counting->watch);
+        counting->totals = watch_close(counting->watch);
+    }
     setrlimit(RLIMIT_NOFILE, &files);
-    close(gate[0]);
-    if (counting.program > 0)
-        reap(&counting, 0);
-    end->interruption = interruption_release();
-    end->status = end->interruption ? 128 + end->interruption : counting.status;
-    return ok;
+    counting->interruption = interruption_release();
+    return outcome;
+}
+
+static void warn_of_children(Arena *arena, const Counting *counting, Warnings *warnings)
+{
+    int number = counting->children.fatal_signal;
+    const char *name = number ? warning_name_signal(arena, number) : NULL;
+    if (number)
+        warnings_add(arena, warnings, WARNING_CHILD_KILLED,
+                     "A process that the program started was ended by %s, so the figures may lack "
+                     "a part of its work.",
+                     name ? name : "a signal");
+    if (counting->report.left_processes)
+        warnings_add(arena, warnings, WARNING_CHILD_RUNNING,
+                     "Processes that the program started still ran when it ended, and were killed. "
+                     "To count all their work, have the program wait for them.");
+}
+
+static CountingEnd refuse_uncounted(const Counting *counting, const char *name, Error *error)
+{
+    error_at(error, name, 0, "ran, with exit status %d, but nothing was counted",
+             counting->report.status);
+    error_hint(error, "%s; use --backend simulated",
+               counting->totals.efficiency_seconds > 0 ? "it kept to the efficiency cores"
+               : counting->totals.seconds > 0          ? "another profiler may hold the counters"
+                                                       : "Linux takes them from a setuid program");
+    return COUNTING_FAILED;
+}
+
+CountingEnd count_program(Arena *arena, const MeasureRequest *request,
+                          const CounterMachine *machine, const CounterSet *set, Result *result,
+                          RunTotal *total, RunEnd *end, Error *error)
+{
+    const char *name = request->arguments[0];
+    if (!launch_check_program(name, error))
+        return COUNTING_FAILED;
+    Profile profile = {.no_inline = request->no_inline};
+    Counting counting = {machine, set, samples_create(set, &profile)};
+    CountingEnd outcome = run(&counting, request->arguments, error);
+    int interruption = counting.interruption;
+    *end = (RunEnd){interruption ? 128 + interruption : counting.report.status, interruption,
+                    counting.report.system_seconds, counting.report.user_seconds};
+    if (outcome == COUNTING_DONE) {
+        *total = samples_attribute(arena, counting.samples, &counting.totals, result);
+        totals_describe(arena, machine, set, &counting.totals, result);
+        if (!interruption)
+            warn_of_children(arena, &counting, &result->warnings);
+        if (total->cycles == 0 && end->status <= 128)
+            outcome = refuse_uncounted(&counting, name, error);
+    }
+    children_free(&counting.children);
+    samples_destroy(counting.samples);
+    profile_free(&profile);
+    return outcome;
 }

@@ -1,9 +1,19 @@
 /* Runs a program under hardware counters. */
 #pragma once
 
-#include "measure/counter_samples.h"
+#include "measure/counter_machine.h"
+#include "measure/counter_set.h"
 #include "measure/measure.h"
 
-/* As trace_program: adds the run to `samples` as far as it got, and leaves no process behind. */
-bool count_program(const char *const *arguments, const CounterSet *set, Samples *samples,
-                   RunEnd *end, Error *error);
+typedef enum {
+    COUNTING_DONE,
+    COUNTING_NOT_SET_UP, /* so the program has not started, and may be run another way */
+    COUNTING_FAILED,
+} CountingEnd;
+
+/* Adds the functions and the counters' own warnings to `result`, and sets `*total` and `*end`, as
+ * far as the run got. The total has no cycles if a signal came before anything was counted. No
+ * process is left behind, even if we are killed. */
+CountingEnd count_program(Arena *arena, const MeasureRequest *request,
+                          const CounterMachine *machine, const CounterSet *set, Result *result,
+                          RunTotal *total, RunEnd *end, Error *error);

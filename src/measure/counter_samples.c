@@ -1,5 +1,7 @@
 /* Mappings are never removed: a sample belongs to the latest one before it that covers its address,
- * in its process or else in the parent at the time of the fork. */
+ * in its process or else in the parent at the time of the fork.
+ *
+ * Debug information is read only after the run: the rings would overflow in the meantime. */
 #include "measure/counter_samples.h"
 
 #include "measure/ledger.h"
@@ -8,20 +10,20 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* In samples of cycles. With 30, a share has a standard error of about 7 points. */
-enum { LEAST_FOR_FUNCTION = 30, LEAST_FOR_LINE = 10, WORTH_MENTION_ONE_IN = 100 };
+/* In samples of cycles. */
+enum { LEAST_FOR_LINE = 10, WORTH_MENTION_ONE_IN = 100 };
 
 /* A mapping, or the fork that began the process, which covers all addresses. */
 typedef struct {
     uint64_t time, start, size, offset;
-    size_t object;
+    uint64_t object;
     uint32_t parent; /* 0 for a mapping */
 } Change;
 
 typedef LIST(Change) History;
 
 typedef struct {
-    double of[MAX_COUNTERS];
+    double of[EVENT_COUNT];
     uint64_t samples; /* of cycles */
 } Counts;
 
@@ -32,7 +34,11 @@ typedef struct {
 } Waiting;
 
 typedef struct {
-    const Site *site;
+    uint64_t object, offset;
+} CodeSpot;
+
+typedef struct {
+    CodeSpot spot;
     Counts counts;
 } Placed;
 
@@ -45,8 +51,7 @@ struct Samples {
     LIST(Waiting) waiting;
     size_t ripe; /* those of them that came before this round */
     LIST(Placed) placed;
-    Counts total;
-    double coverage[MAX_COUNTERS];
+    uint64_t count; /* of cycles, placed or not */
 };
 
 Samples *samples_create(const CounterSet *set, Profile *profile)
@@ -54,8 +59,6 @@ Samples *samples_create(const CounterSet *set, Profile *profile)
     Samples *samples = heap_alloc(1, sizeof *samples);
     samples->set = set;
     samples->profile = profile;
-    for (int i = 0; i < MAX_COUNTERS; i++)
-        samples->coverage[i] = 1;
     return samples;
 }
 
@@ -90,8 +93,9 @@ void samples_note(Samples *samples, const RingRecord *record)
     LIST_PUSH(&samples->arena, history, change);
 }
 
-/* NULL if no mapping is known. */
-static const Site *find_site(Samples *samples, uint32_t process, uint64_t time, uint64_t address)
+/* Fails if no mapping is known. */
+static bool find_spot(Samples *samples, uint32_t process, uint64_t time, uint64_t address,
+                      CodeSpot *spot)
 {
     const History *history = history_of(samples, process);
     const Change *latest = NULL;
@@ -102,39 +106,39 @@ static const Site *find_site(Samples *samples, uint32_t process, uint64_t time, 
             latest = change;
     }
     if (!latest)
-        return NULL;
+        return false;
     if (latest->parent)
-        return find_site(samples, latest->parent, latest->time, address);
-    return profile_site(samples->profile, latest->object, address - latest->start + latest->offset);
+        return find_spot(samples, latest->parent, latest->time, address, spot);
+    *spot = (CodeSpot){latest->object, address - latest->start + latest->offset};
+    return true;
 }
 
 static void add_counts(Counts *sum, const Counts *part)
 {
-    for (int i = 0; i < MAX_COUNTERS; i++)
+    for (int i = 0; i < EVENT_COUNT; i++)
         sum->of[i] += part->of[i];
     sum->samples += part->samples;
 }
 
-void samples_add(Samples *samples, const RingRecord *record, const double counts[MAX_COUNTERS])
+void samples_add(Samples *samples, const RingRecord *record, const double counts[EVENT_COUNT])
 {
     Waiting sample = {record->process, record->time, record->address};
-    for (int i = 0; i < MAX_COUNTERS; i++)
+    for (int i = 0; i < EVENT_COUNT; i++)
         sample.counts.of[i] = counts[i];
-    sample.counts.samples = counts[samples->set->cycles] > 0;
-    samples->total.samples += sample.counts.samples;
+    sample.counts.samples = counts[EVENT_CYCLES] > 0;
+    samples->count += sample.counts.samples;
     LIST_PUSH(&samples->arena, &samples->waiting, sample);
 }
 
 static void place(Samples *samples, const Waiting *sample)
 {
-    const Site *site = find_site(samples, sample->process, sample->time, sample->address);
-    if (!site)
+    CodeSpot spot;
+    if (!find_spot(samples, sample->process, sample->time, sample->address, &spot))
         return;
-    uintptr_t key = (uintptr_t)site;
     size_t fresh = samples->placed.count;
-    size_t index = *map_slot(&samples->arena, &samples->placed_indexes, &key, sizeof key, fresh);
+    size_t index = *map_slot(&samples->arena, &samples->placed_indexes, &spot, sizeof spot, fresh);
     if (index == fresh)
-        LIST_PUSH(&samples->arena, &samples->placed, (Placed){site});
+        LIST_PUSH(&samples->arena, &samples->placed, (Placed){spot});
     add_counts(&samples->placed.items[index].counts, &sample->counts);
 }
 
@@ -150,73 +154,129 @@ void samples_end_round(Samples *samples)
     samples->ripe = samples->waiting.count -= samples->ripe;
 }
 
-void samples_add_total(Samples *samples, int counter, double count)
-{
-    samples->total.of[counter] += count;
-}
+typedef struct {
+    Arena *arena; /* the result's */
+    const CounterSet *set;
+    const CounterTotals *totals;
+    double own_cycles;
+    Ledger ledger;
+} Attribution;
 
-void samples_set_coverage(Samples *samples, int counter, double part)
+/* The ledger keeps a whole share under its first half. */
+static Slots slots_of(const Attribution *attribution, const double counts[EVENT_COUNT])
 {
-    samples->coverage[counter] = part;
-}
-
-/* Makes up for the time that each counter missed, and returns the slots. */
-static Slots scale_counts(const Samples *samples, Counts *counts)
-{
-    for (int i = 0; i < MAX_COUNTERS; i++)
-        counts->of[i] /= samples->coverage[i];
-    double of[SHARE_COUNT];
-    counter_set_apply(samples->set, counts->of, of);
+    double scaled[EVENT_COUNT], of[SHARE_COUNT];
+    totals_scale(attribution->totals, counts, scaled);
+    counter_set_apply(attribution->set, scaled, attribution->own_cycles, of);
     return (Slots){{[SLOT_RETIRING] = of[SHARE_RETIRING],
                     [SLOT_FETCH_LATENCY] = of[SHARE_FRONT_END],
                     [SLOT_BAD_SPECULATION] = of[SHARE_BAD_SPECULATION],
                     [SLOT_MEMORY] = of[SHARE_BACK_END]}};
 }
 
-static void list_function(Arena *arena, const Samples *samples, const Ledger *ledger, size_t index,
-                          const Counts *counts, Result *result)
+/* The largest standard error of a share, if each event's samples fall independently. It is far
+ * larger for a share that is a difference of two events. */
+static double sampling_error(const Attribution *attribution, const Counts *counts)
 {
+    const CounterSet *set = attribution->set;
+    Slots whole = slots_of(attribution, counts->of), variance = {0};
+    double sum = slots_sum(&whole), largest = 0;
+    for (const Counter *counter = set->counters; counter < set->counters + set->count; counter++) {
+        double one[EVENT_COUNT] = {0}, period = (double)counter->period;
+        one[counter->event] = period;
+        Slots step = slots_of(attribution, one);
+        for (int kind = 0; period > 0 && kind < SLOT_KIND_COUNT; kind++) {
+            double change = (step.of[kind] - whole.of[kind] / sum * slots_sum(&step)) / sum;
+            variance.of[kind] += counts->of[counter->event] / period * change * change;
+            largest = fmax(largest, variance.of[kind]);
+        }
+    }
+    return fmin(sqrt(largest), 1);
+}
+
+/* A run can end before the cycles have had a turn. */
+static void set_counts(const Attribution *attribution, const double counts[EVENT_COUNT],
+                       uint64_t *cycles, uint64_t *instructions)
+{
+    double scaled[EVENT_COUNT];
+    totals_scale(attribution->totals, counts, scaled);
+    Slots slots = slots_of(attribution, counts);
+    if (attribution->totals->running[EVENT_CYCLES] == 0)
+        scaled[EVENT_CYCLES] = slots_sum(&slots) / attribution->set->width;
+    *cycles = (uint64_t)llround(scaled[EVENT_CYCLES]);
+    *instructions = (uint64_t)llround(scaled[EVENT_INSTRUCTIONS]);
+}
+
+static void list_function(const Attribution *attribution, size_t index, const Counts *counts,
+                          Result *result)
+{
+    Arena *arena = attribution->arena;
+    const Ledger *ledger = &attribution->ledger;
     FunctionResult function = ledger_summarize(arena, ledger, index);
-    function.cycles = (uint64_t)llround(counts->of[samples->set->cycles]);
-    function.instructions = (uint64_t)llround(counts->of[samples->set->instructions]);
+    set_counts(attribution, counts->of, &function.cycles, &function.instructions);
     function.samples = counts->samples;
     LineResult *lines = function.lines.items;
     while (function.lines.count > 0 &&
            lines[function.lines.count - 1].weight * (double)counts->samples < LEAST_FOR_LINE)
         function.lines.count--;
-    if (counts->samples >= LEAST_FOR_FUNCTION && slots_sum(&ledger->functions[index].slots) > 0) {
+    if (counts->samples >= LEAST_SAMPLES_FOR_FUNCTION &&
+        slots_sum(&ledger->functions[index].slots) > 0) {
+        function.is_blurred = attribution->set->is_blurred;
+        function.sampling_error = function.is_blurred ? 0 : sampling_error(attribution, counts);
         LIST_PUSH(arena, &result->functions, function);
-    } else if (counts->samples > samples->total.samples / WORTH_MENTION_ONE_IN) {
+    } else if (counts->samples > attribution->totals->samples / WORTH_MENTION_ONE_IN) {
         const char *reason = arena_format(
             arena, "%" PRIu64 " of the %d samples that shares need; run longer, or simulate",
-            counts->samples, LEAST_FOR_FUNCTION);
+            counts->samples, LEAST_SAMPLES_FOR_FUNCTION);
         LIST_PUSH(arena, &result->skipped,
                   (Skipped){function.file, function.name, reason, function.line});
     }
 }
 
-RunTotal samples_attribute(Arena *arena, Samples *samples, Result *result)
+static int compare_objects(const void *left, const void *right)
+{
+    const CodeSpot *a = &((const Placed *)left)->spot, *b = &((const Placed *)right)->spot;
+    return (a->object > b->object) - (a->object < b->object);
+}
+
+/* File by file, since only so many stay open. */
+static const Site **find_sites(Samples *samples)
+{
+    Placed *placed = samples->placed.items;
+    if (samples->placed.count > 1)
+        qsort(placed, samples->placed.count, sizeof *placed, compare_objects);
+    const Site **sites = ARENA_NEW(&samples->arena, const Site *, samples->placed.count);
+    for (size_t i = 0; i < samples->placed.count; i++)
+        sites[i] = profile_site(samples->profile, placed[i].spot.object, placed[i].spot.offset);
+    return sites;
+}
+
+RunTotal samples_attribute(Arena *arena, Samples *samples, CounterTotals *totals, Result *result)
 {
     while (samples->waiting.count > 0)
         samples_end_round(samples);
+    const Site **sites = find_sites(samples);
+    totals->samples = samples->count;
+    Attribution attribution = {arena, samples->set, totals, counter_own_cycles(totals->counts),
+                               ledger_create(&samples->arena, samples->profile, ORIGIN_COUNTED)};
     size_t function_count = samples->profile->functions.count;
-    Ledger ledger = ledger_create(&samples->arena, samples->profile, ORIGIN_COUNTED);
     Counts *functions = ARENA_NEW(&samples->arena, Counts, function_count);
     for (size_t i = 0; i < samples->placed.count; i++) {
-        Placed placed = samples->placed.items[i];
-        Slots slots = scale_counts(samples, &placed.counts);
-        ledger_charge(&ledger, placed.site, &slots);
-        add_counts(&functions[placed.site->nest->functions[0]], &placed.counts);
+        const Counts *counts = &samples->placed.items[i].counts;
+        Slots slots = slots_of(&attribution, counts->of);
+        ledger_charge(&attribution.ledger, sites[i], &slots);
+        add_counts(&functions[sites[i]->nest->functions[0]], counts);
+        totals->placed_cycles += counts->of[EVENT_CYCLES];
     }
     for (size_t i = 0; i < function_count; i++)
-        list_function(arena, samples, &ledger, i, &functions[i], result);
+        list_function(&attribution, i, &functions[i], result);
     order_functions(result);
 
-    Counts total = samples->total;
-    Slots slots = scale_counts(samples, &total);
-    if (slots_sum(&slots) <= 0)
-        return (RunTotal){0};
-    return (RunTotal){ledger_shares(&ledger, &slots),
-                      (uint64_t)llround(total.of[samples->set->instructions]),
-                      (uint64_t)llround(total.of[samples->set->cycles]), .samples = total.samples};
+    Slots slots = slots_of(&attribution, totals->counts);
+    RunTotal total = {.samples = samples->count};
+    if (slots_sum(&slots) > 0) {
+        total.shares = ledger_shares(&attribution.ledger, &slots);
+        set_counts(&attribution, totals->counts, &total.cycles, &total.instructions);
+    }
+    return total;
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "measure/counter_ring.h"
+#include "measure/counter_totals.h"
 #include "measure/profile.h"
-#include "records/result.h"
 
 typedef struct Samples Samples;
 
@@ -14,15 +14,12 @@ void samples_destroy(Samples *samples);
 /* Takes a record of a mapping or a fork. These may come in any order. */
 void samples_note(Samples *samples, const RingRecord *record);
 /* Takes a sample, and the counts that it stands for. */
-void samples_add(Samples *samples, const RingRecord *record, const double counts[MAX_COUNTERS]);
+void samples_add(Samples *samples, const RingRecord *record, const double counts[EVENT_COUNT]);
 /* Call this after each reading of all rings. A sample is placed a round after it came, when the
  * mappings before it have come too, whichever CPU made them. */
 void samples_end_round(Samples *samples);
-/* Adds to a counter's whole count, of which the samples are a part. */
-void samples_add_total(Samples *samples, int counter, double count);
-/* For a counter that had to share the hardware, and ran for this part of the time. */
-void samples_set_coverage(Samples *samples, int counter, double part);
 
 /* Adds the functions to `result`, by falling cycles, and returns the total. One with few samples
- * counts in the total alone, and is listed as skipped if it took a hundredth of the cycles. */
-RunTotal samples_attribute(Arena *arena, Samples *samples, Result *result);
+ * counts in the total alone, and is listed as skipped if it took a hundredth of the cycles.
+ * Completes `totals`. */
+RunTotal samples_attribute(Arena *arena, Samples *samples, CounterTotals *totals, Result *result);

@@ -1,31 +1,45 @@
-/* The hardware events behind Top-Down on each kind of core. Every formula is linear, so an event
- * simply adds slots to some shares and takes them from others. */
+/* The ways to count Top-Down on each kind of core: which events, in which groups, and how often
+ * each takes a sample. */
 #pragma once
 
+#include "measure/counter_formulas.h"
 #include "measure/host.h"
 
-enum { MAX_COUNTERS = 9 };
+enum { MAX_COUNTERS = 9, MAX_COUNTER_SETS = 3 };
 
 typedef struct {
-    const char *name;
+    Event event;
     uint64_t config;
-    double slots[SHARE_COUNT]; /* for each count */
+    bool leads;      /* a group, of itself and the counters up to the next leader */
+    uint64_t period; /* 0 if it takes no samples */
 } Counter;
 
+/* Where events must take turns on the hardware, those of a group do so together. So the ones that a
+ * formula subtracts from each other cover the same stretches of the run. */
 typedef struct {
     uint32_t type; /* of perf_event_attr */
-    uint64_t period;
-    /* If set, the first counter leads a group, which is read whole at each sample of cycles.
-     * Otherwise each counter samples by itself. */
-    bool is_group;
-    int cycles, instructions;           /* their places among the counters */
-    const char *caveat;                 /* or NULL */
-    Counter counters[MAX_COUNTERS + 1]; /* up to one with no name */
+    const EventFormula *formula;
+    int width; /* the core's slots in a cycle */
+    /* If set, only cycles take samples, and each holds all that the one group counted since the
+     * sample before. */
+    bool is_blurred;
+    int count;
+    Counter counters[MAX_COUNTERS];
 } CounterSet;
 
-/* NULL if the core has no Top-Down events that we know. */
-const CounterSet *counter_set_for(HostCore core);
-int counter_set_size(const CounterSet *set);
-/* Sampled counts can make a share a little negative. */
-void counter_set_apply(const CounterSet *set, const double counts[MAX_COUNTERS],
-                       double slots[SHARE_COUNT]);
+/* Fills `sets` with the best first, and returns how many there are. `has_siblings` tells whether
+ * another hardware thread may share the core. */
+int counter_sets_for(HostCore core, bool has_siblings, CounterSet sets[MAX_COUNTER_SETS]);
+/* Sets the periods so that no event takes much more than one sample in `cycles` cycles. */
+void counter_set_pace(CounterSet *set, uint64_t cycles);
+/* NULL if the set lacks the event. */
+const Counter *counter_set_find(const CounterSet *set, Event event);
+int counter_group_size(const CounterSet *set, int leader);
+
+/* Skylake counts a thread's cycles, not its slots. From the whole counts, this gives the part of
+ * those cycles that were the thread's own and not its sibling's: from 0.5 to 1. Other cores get 1.
+ */
+double counter_own_cycles(const double totals[EVENT_COUNT]);
+/* As formula_apply, where `own_cycles` is from the function above. */
+double counter_set_apply(const CounterSet *set, const double counts[EVENT_COUNT], double own_cycles,
+                         double slots[SHARE_COUNT]);

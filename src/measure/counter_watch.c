@@ -1,123 +1,125 @@
-/* Events that children inherit can have a ring only if each is tied to a CPU. So every CPU has one
- * that reports mappings, forks and exits, and one for each counter that samples by itself.
+/* Events that children inherit can have a ring only if each is tied to a CPU. So every online CPU
+ * has a software event that reports mappings, forks and exits, and whose running time is the
+ * program's time there. Its ring also takes the samples of that CPU's counters.
  *
- * Before Linux 6.12 a group that is read at each sample cannot be inherited. So each thread gets
- * its own when its fork is reported, and its first millisecond or so goes uncounted. */
+ * Before Linux 6.12 a group that is read at each sample cannot be inherited. So with a blurred set
+ * each thread gets its own when its fork is reported, and its first millisecond or so is missed. */
 #include "measure/counter_watch.h"
 
-#include "base/progress.h"
-#include "measure/counter_access.h"
+#include "measure/counter_group.h"
 
 #include <errno.h>
-#include <signal.h>
+#include <math.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-/* Seven rings fit in the 516 KB that a user may lock for each CPU. */
-enum { RING_BYTES = 64 << 10 };
-enum { REPORTER = MAX_COUNTERS, GROUP };
 
 typedef struct {
-    int counter; /* or REPORTER or GROUP */
-    int descriptors[MAX_COUNTERS], descriptor_count;
-    struct perf_event_mmap_page *page;
-    pid_t thread;      /* of a group; 0 once it has ended */
-    GroupReading last; /* of a group */
+    struct perf_event_mmap_page *page; /* or NULL */
+    int cpu, reporter;                 /* both -1 in a thread's ring */
+    pid_t thread;                      /* 0 once it has ended */
+    int group_count;
+    CounterGroup groups[MAX_COUNTERS];
+    uint64_t ids[MAX_COUNTERS]; /* of the set's counters that take samples on a CPU */
+    GroupReading last;          /* of a thread */
 } Ring;
-
-/* Forks and exits come in any order, so they are only counted. */
-typedef struct {
-    pid_t id;
-    int threads;
-} Process;
 
 struct Watch {
     Arena arena;
+    const CounterMachine *machine;
+    const PerfCalls *calls;
     const CounterSet *set;
     Samples *samples;
-    pid_t program;
+    CountedChildren *children;
     LIST(Ring) rings;
-    LIST(Process) processes;
-    Map process_indexes;
-    double running[REPORTER + 1]; /* nanoseconds; the reporter's are all that the program ran */
-    size_t missed_threads;
-    bool lost_records;
+    CounterTotals totals;
+    double thread_seconds; /* for which threads had a group */
     RecordSpace space;
 };
 
-static size_t mapped_size(void)
-{
-    return RING_BYTES + (size_t)sysconf(_SC_PAGESIZE);
-}
-
-static void close_ring(const Ring *ring)
+/* Keeps errno. */
+static void close_ring(const Watch *watch, const Ring *ring)
 {
     int cause = errno;
-    if (ring->page != MAP_FAILED)
-        munmap(ring->page, mapped_size());
-    for (int i = 0; i < ring->descriptor_count; i++)
-        close(ring->descriptors[i]);
+    for (int i = 0; i < ring->group_count; i++)
+        counter_group_close(watch->calls, &ring->groups[i]);
+    if (ring->page)
+        watch->calls->unmap(ring->page);
+    if (ring->reporter >= 0)
+        watch->calls->close(ring->reporter);
     errno = cause;
 }
 
-/* These set errno on failure. */
-static bool add_ring(Watch *watch, Ring ring, int sampler)
+/* This and the next three set errno on failure. */
+static bool keep_ring(Watch *watch, const Ring *ring, bool is_whole)
 {
-    ring.page = mmap(NULL, mapped_size(), PROT_READ | PROT_WRITE, MAP_SHARED, sampler, 0);
-    if (ring.page == MAP_FAILED)
-        close_ring(&ring);
+    if (is_whole)
+        LIST_PUSH(&watch->arena, &watch->rings, *ring);
     else
-        LIST_PUSH(&watch->arena, &watch->rings, ring);
-    return ring.page != MAP_FAILED;
+        close_ring(watch, ring);
+    return is_whole;
 }
 
-static bool open_on_cpu(Watch *watch, int counter, int cpu)
+static bool join_ring(const Watch *watch, Ring *ring, int leader, CounterTarget target)
+{
+    const PerfCalls *calls = watch->calls;
+    CounterGroup *group = &ring->groups[ring->group_count++];
+    bool ok = counter_group_open(calls, watch->set, leader, target, group);
+    for (int i = 0; ok && i < group->count; i++)
+        ok = group->counters[i].period == 0 ||
+             (calls->control(group->descriptors[i], PERF_EVENT_IOC_SET_OUTPUT,
+                             (uintptr_t)ring->reporter) == 0 &&
+              calls->control(group->descriptors[i], PERF_EVENT_IOC_ID,
+                             (uintptr_t)&ring->ids[leader + i]) == 0);
+    return ok;
+}
+
+static bool open_on_cpu(Watch *watch, pid_t program, int cpu)
 {
     const CounterSet *set = watch->set;
-    struct perf_event_attr settings = counter_settings(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
-    if (counter == REPORTER) {
-        settings.mmap = settings.task = 1;
-    } else {
-        settings = counter_settings(set->type, set->counters[counter].config);
-        settings.sample_period = set->period;
-    }
-    settings.inherit = settings.disabled = settings.enable_on_exec = 1;
-    int descriptor = counter_open(&settings, watch->program, cpu, -1);
-    if (descriptor < 0)
-        return errno == ENODEV; /* the CPU is offline */
-    return add_ring(watch, (Ring){counter, {descriptor}, 1}, descriptor);
+    CounterTarget target = {program, cpu, .from_exec = true};
+    struct perf_event_attr settings =
+        counter_settings(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, target);
+    settings.mmap = settings.task = 1;
+    Ring ring = {.cpu = cpu, .reporter = watch->calls->open(&settings, program, cpu, -1)};
+    ring.page = ring.reporter >= 0 ? watch->calls->map(ring.reporter) : NULL;
+    bool ok = ring.page != NULL;
+    if (!set->is_blurred && CPU_ISSET(cpu, &watch->machine->counted))
+        for (int leader = 0; ok && leader < set->count; leader += counter_group_size(set, leader))
+            ok = join_ring(watch, &ring, leader, target);
+    return keep_ring(watch, &ring, ok);
 }
 
-static bool open_on_thread(Watch *watch, pid_t thread, bool on_exec)
+static bool open_on_thread(Watch *watch, pid_t thread, bool from_exec)
 {
-    Ring ring = {GROUP, .descriptor_count = counter_set_size(watch->set), .thread = thread};
-    return counter_open_group(watch->set, thread, on_exec, ring.descriptors) &&
-           add_ring(watch, ring, ring.descriptors[watch->set->cycles]) &&
-           (on_exec || ioctl(ring.descriptors[0], PERF_EVENT_IOC_ENABLE, 0) == 0);
+    const PerfCalls *calls = watch->calls;
+    Ring ring = {.cpu = -1, .reporter = -1, .thread = thread, .group_count = 1};
+    CounterGroup *group = ring.groups;
+    if (counter_group_open(calls, watch->set, 0, (CounterTarget){thread, -1, from_exec}, group))
+        ring.page = calls->map(counter_group_descriptor(group, EVENT_CYCLES));
+    return keep_ring(watch, &ring,
+                     ring.page && (from_exec || calls->control(group->descriptors[0],
+                                                               PERF_EVENT_IOC_ENABLE, 0) == 0));
 }
 
 static void free_watch(Watch *watch)
 {
     for (size_t i = 0; i < watch->rings.count; i++)
-        close_ring(&watch->rings.items[i]);
+        close_ring(watch, &watch->rings.items[i]);
     arena_free(&watch->arena);
     free(watch);
 }
 
-Watch *watch_open(const CounterSet *set, pid_t program, Samples *samples, Error *error)
+Watch *watch_open(const CounterMachine *machine, const CounterSet *set, pid_t program,
+                  Samples *samples, CountedChildren *children, Error *error)
 {
     Watch *watch = heap_alloc(1, sizeof *watch);
+    watch->machine = machine;
+    watch->calls = machine->calls;
     watch->set = set;
     watch->samples = samples;
-    watch->program = program;
-    bool ok = !set->is_group || open_on_thread(watch, program, true);
-    for (int cpu = 0; ok && cpu < sysconf(_SC_NPROCESSORS_CONF); cpu++) {
-        ok = open_on_cpu(watch, REPORTER, cpu);
-        for (int i = 0; ok && !set->is_group && set->counters[i].name; i++)
-            ok = open_on_cpu(watch, i, cpu);
-    }
+    watch->children = children;
+    bool ok = !set->is_blurred || open_on_thread(watch, program, true);
+    for (int cpu = 0; ok && cpu < CPU_SETSIZE; cpu++)
+        ok = !CPU_ISSET(cpu, &machine->online) || open_on_cpu(watch, program, cpu);
     if (ok)
         return watch;
     error_system(error, "", "open the counters");
@@ -126,43 +128,38 @@ Watch *watch_open(const CounterSet *set, pid_t program, Samples *samples, Error 
     return NULL;
 }
 
-/* The counts since the last reading, made up for any time that the group had to wait. */
-static void advance_group(Watch *watch, Ring *ring, const GroupReading *now, double *counts)
-{
-    double running = (double)(now->running - ring->last.running);
-    double scale = running > 0 ? (double)(now->enabled - ring->last.enabled) / running : 1;
-    for (int i = 0; i < ring->descriptor_count; i++) {
-        counts[i] = scale * (double)(int64_t)(now->values[i] - ring->last.values[i]);
-        samples_add_total(watch->samples, i, counts[i]);
-    }
-    ring->last = *now;
-}
-
 static void take_sample(Watch *watch, Ring *ring, const RingRecord *record)
 {
-    double counts[MAX_COUNTERS] = {0};
-    if (ring->counter < REPORTER)
-        counts[ring->counter] = (double)watch->set->period;
-    else if (record->group.count == (uint64_t)ring->descriptor_count)
-        advance_group(watch, ring, &record->group, counts);
+    const CounterSet *set = watch->set;
+    bool has_reading = record->group.count == (uint64_t)set->count;
+    double counts[EVENT_COUNT] = {0};
+    for (int i = 0; i < set->count; i++) {
+        const Counter *counter = &set->counters[i];
+        if (has_reading)
+            counts[counter->event] =
+                (double)(int64_t)(record->group.values[i] - ring->last.values[i]);
+        else if (ring->ids[i] == record->id)
+            counts[counter->event] = (double)counter->period;
+    }
+    if (has_reading)
+        ring->last = record->group;
     samples_add(watch->samples, record, counts);
+    watch->totals.records++;
 }
 
+/* A thread that gets no group shows in the time that was not followed. */
 static void follow_task(Watch *watch, const RingRecord *record)
 {
     bool is_new = record->type == PERF_RECORD_FORK;
-    pid_t process = (pid_t)record->process, thread = (pid_t)record->thread;
-    size_t fresh = watch->processes.count;
-    size_t index =
-        *map_slot(&watch->arena, &watch->process_indexes, &process, sizeof process, fresh);
-    if (index == fresh)
-        LIST_PUSH(&watch->arena, &watch->processes, (Process){process});
-    watch->processes.items[index].threads += is_new ? 1 : -1;
+    if (is_new && record->process != record->parent)
+        children_add(watch->children, (pid_t)record->process);
+    if (!watch->set->is_blurred)
+        return;
+    if (is_new)
+        open_on_thread(watch, (pid_t)record->thread, false);
     for (size_t i = 0; !is_new && i < watch->rings.count; i++)
-        if (watch->rings.items[i].thread == thread)
+        if (watch->rings.items[i].thread == (pid_t)record->thread)
             watch->rings.items[i].thread = 0;
-    if (is_new && watch->set->is_group && !open_on_thread(watch, thread, false))
-        watch->missed_threads++;
 }
 
 /* A fork adds a ring, and so may move them all. */
@@ -175,24 +172,29 @@ static void read_ring(Watch *watch, size_t index)
             samples_note(watch->samples, &record);
         if (record.type == PERF_RECORD_FORK || record.type == PERF_RECORD_EXIT)
             follow_task(watch, &record);
-        watch->lost_records |=
-            record.type == PERF_RECORD_LOST || record.type == PERF_RECORD_THROTTLE;
+        watch->totals.lost += record.lost;
+        watch->totals.throttlings += record.type == PERF_RECORD_THROTTLE;
     }
 }
 
-static void add_total(Watch *watch, Ring *ring)
+static void add_totals(Watch *watch, const Ring *ring)
 {
-    GroupReading reading = {0};
-    double rest[MAX_COUNTERS];
-    if (read(ring->descriptors[0], &reading, sizeof reading) <= 0)
-        return;
-    if (ring->counter == GROUP) {
-        advance_group(watch, ring, &reading, rest);
-        return;
+    CounterTotals *totals = &watch->totals;
+    for (const CounterGroup *group = ring->groups; group < ring->groups + ring->group_count;
+         group++) {
+        GroupReading reading = counter_group_read(watch->calls, group);
+        for (int i = 0; i < group->count; i++) {
+            totals->counts[group->counters[i].event] += (double)reading.values[i];
+            totals->running[group->counters[i].event] += (double)reading.running * 1e-9;
+        }
+        watch->thread_seconds += ring->cpu < 0 ? (double)reading.enabled * 1e-9 : 0;
     }
-    watch->running[ring->counter] += (double)reading.running;
-    if (ring->counter != REPORTER)
-        samples_add_total(watch->samples, ring->counter, (double)reading.values[0]);
+    if (ring->cpu < 0)
+        return;
+    CounterGroup reporter = {.descriptors = {ring->reporter}};
+    double seconds = (double)counter_group_read(watch->calls, &reporter).running * 1e-9;
+    totals->seconds += seconds;
+    totals->efficiency_seconds += CPU_ISSET(ring->cpu, &watch->machine->counted) ? 0 : seconds;
 }
 
 void watch_read(Watch *watch)
@@ -201,49 +203,26 @@ void watch_read(Watch *watch)
         read_ring(watch, i);
     for (size_t i = watch->rings.count; i-- > 0;) {
         Ring *ring = &watch->rings.items[i];
-        if (ring->counter != GROUP || ring->thread != 0)
+        if (ring->cpu >= 0 || ring->thread != 0)
             continue;
         read_ring(watch, i);
-        add_total(watch, ring);
-        close_ring(ring);
+        add_totals(watch, ring);
+        close_ring(watch, ring);
         *ring = watch->rings.items[--watch->rings.count];
     }
     samples_end_round(watch->samples);
 }
 
-size_t watch_signal_others(const Watch *watch, int number)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < watch->processes.count; i++) {
-        const Process *process = &watch->processes.items[i];
-        if (process->id > 0 && process->id != watch->program && process->threads > 0)
-            count += kill(process->id, number) == 0;
-    }
-    return count;
-}
-
-bool watch_close(Watch *watch, Error *error)
+/* An event's own enabled time is no guide to the turns that it missed: it also grows on other CPUs
+ * and on efficiency cores. */
+CounterTotals watch_close(Watch *watch)
 {
     for (size_t i = 0; i < watch->rings.count; i++)
-        add_total(watch, &watch->rings.items[i]);
-    const CounterSet *set = watch->set;
-    bool ok = true;
-    for (int i = 0; !set->is_group && watch->running[REPORTER] > 0 && set->counters[i].name; i++) {
-        if (watch->running[i] > 0) {
-            samples_set_coverage(watch->samples, i, watch->running[i] / watch->running[REPORTER]);
-        } else {
-            error_set(error, "the run ended before %s got a counter", set->counters[i].name);
-            ok = error_hint(error, "run the program for longer, or use --backend simulated");
-        }
-    }
-    if (watch->lost_records)
-        progress_note(
-            "perfcast: the kernel dropped some samples, so functions may be undercounted; "
-            "run on a quieter machine");
-    if (watch->missed_threads > 0)
-        progress_note("perfcast: %zu threads or processes were not counted, since they were too "
-                      "brief or too many; --backend simulated sees them all",
-                      watch->missed_threads);
+        add_totals(watch, &watch->rings.items[i]);
+    CounterTotals totals = watch->totals;
+    totals.followed_seconds = totals.seconds - totals.efficiency_seconds;
+    if (watch->set->is_blurred)
+        totals.followed_seconds = fmin(totals.followed_seconds, watch->thread_seconds);
     free_watch(watch);
-    return ok;
+    return totals;
 }

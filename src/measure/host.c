@@ -1,4 +1,5 @@
-/* The model numbers are those of Linux's tools/perf/pmu-events/arch/x86/mapfile.csv. */
+/* The model numbers are those of mapfile.csv in github.com/intel/perfmon, and of Linux's
+ * arch/x86/kernel/cpu/amd.c. */
 #include "measure/host.h"
 
 #include "pipeline/cpu_file.h"
@@ -43,9 +44,15 @@ static const struct {
     {INTEL, {{0xAD, 0xAE}}, "Intel Granite Rapids", HOST_REDWOOD_COVE},
     {INTEL, {{0xBD, 0xBD}}, "Intel Lunar Lake", HOST_LION_COVE},
     {INTEL, {{0xC5, 0xC6}}, "Intel Arrow Lake", HOST_LION_COVE},
+    {INTEL, {{0xCC, 0xCC}, {0xD5, 0xD5}, {0xE5, 0xE5}}, "Intel Panther Lake", HOST_LION_COVE},
+    {"GenuineIntel", 18, {{0x01, 0x01}, {0x03, 0x03}}, "Intel Nova Lake", HOST_COYOTE_COVE},
     {AMD(0x19), {{0x00, 0x0F}, {0x20, 0x5F}}, "AMD Zen 3", HOST_OTHER, "zen3"},
     {AMD(0x19), {{0x10, 0x1F}, {0x60, 0xAF}}, "AMD Zen 4", HOST_ZEN_4, "zen4"},
-    {AMD(0x1A), {{0x00, 0x2F}, {0x40, 0x4F}, {0x60, 0x7F}}, "AMD Zen 5", HOST_ZEN_5, "zen5"},
+    {AMD(0x1A),
+     {{0x00, 0x2F}, {0x40, 0x4F}, {0x60, 0x7F}, {0xD0, 0xD7}},
+     "AMD Zen 5",
+     HOST_ZEN_5,
+     "zen5"},
 };
 
 static bool has_model(size_t row, unsigned model)

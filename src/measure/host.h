@@ -11,7 +11,8 @@ typedef enum {
     HOST_SUNNY_COVE,
     HOST_GOLDEN_COVE,
     HOST_REDWOOD_COVE,
-    HOST_LION_COVE,
+    HOST_LION_COVE, /* and Cougar Cove, whose events are the same */
+    HOST_COYOTE_COVE,
     HOST_ZEN_4,
     HOST_ZEN_5,
 } HostCore;

@@ -1,31 +1,8 @@
-/* Level 1 of Top-Down from counts of hardware events, by Intel's and AMD's formulas. */
+/* Finds the events that an export has counts of, and the formula that suits them. */
 #pragma once
 
+#include "measure/counter_formulas.h"
 #include "measure/import_rows.h"
-
-typedef enum {
-    EVENT_CYCLES,
-    EVENT_INSTRUCTIONS,
-    EVENT_NOT_DELIVERED,
-    EVENT_ISSUED,
-    EVENT_RETIRE_SLOTS,
-    EVENT_RECOVERY,
-    EVENT_CORE_CYCLES,
-    EVENT_CORE_RECOVERY,
-    EVENT_RETIRING,
-    EVENT_FRONT_END,
-    EVENT_BAD_SPECULATION,
-    EVENT_BACK_END,
-    EVENT_DROPPED,
-    EVENT_ZEN_UNFED,
-    EVENT_ZEN_STALLED,
-    EVENT_ZEN_DISPATCHED,
-    EVENT_ZEN_RETIRED,
-    EVENT_COUNT,
-    EVENT_NONE = EVENT_COUNT
-} Event;
-
-typedef struct EventFormula EventFormula;
 
 /* The event that VTune or perf spells as `name`. One that a modifier such as cmask turns into
  * another count, or that was counted on an efficient core, is EVENT_NONE. */

@@ -150,8 +150,9 @@ static void skip_section(Import *import, const Section *section)
 static bool refuse_events(const Import *import, const Section *section)
 {
     error_at(import->error, import->name, section->line, "the events lack %s", section->missing);
-    return error_hint(import->error, "record the Top-Down events as one group, with `perf record "
-                                     "-e '{A,B,...}'`, and run `" PERF_REPORT_COMMAND "`");
+    return error_hint(import->error,
+                      "record each with `perf record -e A,B,...`, for long enough to "
+                      "sample it, and run `" PERF_REPORT_COMMAND "`");
 }
 
 bool import_read_perf(Import *import)

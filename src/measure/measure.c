@@ -10,12 +10,13 @@
 #include <string.h>
 #include <unistd.h>
 
-/* One of the last two is set. */
 typedef struct {
     const MeasureRequest *request;
-    Host host;
-    const Cpu *cpu;
-    const CounterSet *counters;
+    CounterMachine machine;
+    const Cpu *cpu;       /* NULL while counting */
+    CounterSet counters;  /* only while counting */
+    const char *obstacle; /* why counters that the machine has go unused, or NULL */
+    bool has_counted;     /* so the program has run, and the backend is settled */
 } Method;
 
 static const char *simulation_option(const MeasureRequest *request)
@@ -24,6 +25,13 @@ static const char *simulation_option(const MeasureRequest *request)
            : request->function ? "--function"
            : request->full     ? "--full"
                                : NULL;
+}
+
+static bool choose_simulation(Arena *arena, Method *method, Error *error)
+{
+    const char *table = method->request->cpu;
+    method->cpu = host_choose_cpu(arena, &method->machine.host, table ? table : CPU_DEFAULT, error);
+    return method->cpu != NULL;
 }
 
 static bool choose_method(Arena *arena, Method *method, Error *error)
@@ -37,29 +45,40 @@ static bool choose_method(Arena *arena, Method *method, Error *error)
     if (!host_check_x86_64("measuring", error))
         return false;
     if (request->backend != BACKEND_SIMULATED && !option) {
-        Error obstacle;
-        if (counters_check(&method->host, &obstacle) == COUNTERS_WORK) {
-            method->counters = counter_set_for(method->host.core);
-            return true;
-        }
-        if (request->backend == BACKEND_COUNTERS) {
-            *error = obstacle;
-            return false;
-        }
+        CounterState state = counters_choose(&method->machine, &method->counters, error);
+        if (state == COUNTERS_WORK || request->backend == BACKEND_COUNTERS)
+            return state == COUNTERS_WORK;
+        if (state != COUNTERS_MISSING && method->machine.host.core != HOST_OTHER)
+            method->obstacle = arena_string(arena, error->message);
     }
-    method->cpu =
-        host_choose_cpu(arena, &method->host, request->cpu ? request->cpu : CPU_DEFAULT, error);
-    return method->cpu != NULL;
+    return choose_simulation(arena, method, error);
+}
+
+/* Sets the method's table instead, if the counters fail before the program has ever started. */
+static bool count_or_fall_back(Arena *arena, Method *method, Result *result, RunTotal *total,
+                               RunEnd *end, Error *error)
+{
+    CountingEnd outcome = count_program(arena, method->request, &method->machine, &method->counters,
+                                        result, total, end, error);
+    bool may_fall_back = method->request->backend == BACKEND_AUTO && !method->has_counted;
+    method->has_counted = true;
+    if (outcome != COUNTING_NOT_SET_UP || !may_fall_back || end->interruption)
+        return outcome == COUNTING_DONE;
+    method->obstacle = arena_string(arena, error->message);
+    return choose_simulation(arena, method, error);
 }
 
 static void name_cpu(Arena *arena, const Method *method, Result *result)
 {
-    const Host *host = &method->host;
-    if (method->counters) {
+    const Host *host = &method->machine.host;
+    if (!method->cpu) {
         result->cpu = arena_string(arena, host->name);
-        result->cpu_note = method->counters->caveat;
         return;
     }
+    if (method->obstacle)
+        warnings_add(arena, &result->warnings, WARNING_COUNTERS_UNUSED,
+                     "The run was simulated and not counted: %s. `perfcast doctor` tells more.",
+                     method->obstacle);
     result->cpu = cpu_name(method->cpu);
     result->cpu_note = cpu_caveat(method->cpu);
     if (!host->table || strcmp(host->table, result->cpu) != 0) {
@@ -95,8 +114,7 @@ static void note_ending(Arena *arena, const RunEnd *end, RunTotal *total, Result
     total->system_time = time;
 }
 
-static bool run_once(Arena *arena, const Method *method, Result *result, int *interruption,
-                     Error *error)
+static bool run_once(Arena *arena, Method *method, Result *result, int *interruption, Error *error)
 {
     const MeasureRequest *request = method->request;
     Profile profile = {.no_inline = request->no_inline};
@@ -104,16 +122,10 @@ static bool run_once(Arena *arena, const Method *method, Result *result, int *in
     *result = (Result){.total = total, .inside = request->function};
     for (const char *const *word = request->arguments; *word; word++)
         LIST_PUSH(arena, &result->command, arena_string(arena, *word));
-    name_cpu(arena, method, result);
     RunEnd end = {0};
-    bool ok;
-    if (method->counters) {
-        Samples *samples = samples_create(method->counters, &profile);
-        ok = count_program(request->arguments, method->counters, samples, &end, error);
-        if (ok)
-            *total = samples_attribute(arena, samples, result);
-        samples_destroy(samples);
-    } else {
+    bool ok = method->cpu || count_or_fall_back(arena, method, result, total, &end, error);
+    name_cpu(arena, method, result);
+    if (ok && method->cpu) {
         ok = trace_program(request, method->cpu, &profile, &end, error);
         if (ok)
             *total = attribute_profile(arena, &profile, cpu_issue_width(method->cpu), result);
@@ -126,7 +138,7 @@ static bool run_once(Arena *arena, const Method *method, Result *result, int *in
 }
 
 /* Runs that are cut short, or end otherwise than the first, did other work and are left out. */
-static bool run_repeatedly(Arena *arena, const Method *method, Result *result, int *interruption,
+static bool run_repeatedly(Arena *arena, Method *method, Result *result, int *interruption,
                            Error *error)
 {
     int wanted = method->request->repeat, count = 0;
@@ -155,7 +167,7 @@ static bool run_repeatedly(Arena *arena, const Method *method, Result *result, i
 bool measure_run(Arena *arena, const MeasureRequest *request, Result *result, int *interruption,
                  Error *error)
 {
-    Method method = {request, host_detect()};
+    Method method = {request, request->machine ? *request->machine : counter_machine_detect()};
     *interruption = 0;
     return choose_method(arena, &method, error) &&
            (request->repeat > 1 ? run_repeatedly : run_once)(arena, &method, result, interruption,

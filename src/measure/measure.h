@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "measure/counter_machine.h"
 #include "records/result.h"
 
 typedef enum {
@@ -19,6 +20,8 @@ typedef struct {
     const char *cpu;      /* a table's name or file, or "host"; NULL for CPU_DEFAULT */
     const char *function; /* count only what runs inside it; or NULL */
     bool full;            /* simulate every instruction, however long the run */
+    /* For counters only: */
+    const CounterMachine *machine; /* NULL for this one */
 } MeasureRequest;
 
 /* How a run ended. */

@@ -96,6 +96,7 @@ static FunctionResult average(Arena *arena, Series series)
     mean.inclusive = inclusive;
     mean.spread = spread_of(arena, kept, series.count);
     mean.samples = 0;
+    mean.sampling_error /= sqrt((double)kept.count);
     memset(&mean.lines, 0, sizeof mean.lines);
     for (size_t i = 0; i < kept.count; i++) {
         const FunctionResult *run = kept.items[i];

@@ -40,6 +40,8 @@ const char *basis_name(Basis basis)
 
 bool result_is_thin(const FunctionResult *function)
 {
+    if (function->origin == ORIGIN_COUNTED)
+        return fraction_as_stored(function->sampling_error) > THIN_SAMPLE_ERROR;
     return function->origin == ORIGIN_SIMULATED && !function->assumes &&
            function->detailed_instructions < THIN_SAMPLE &&
            function->detailed_instructions < function->instructions / 2;
@@ -54,6 +56,8 @@ Share result_bottleneck_of(const Result *result, const Shares *shares)
 
 Share result_bottleneck(const Result *result, const FunctionResult *function)
 {
+    if (function->is_blurred)
+        return SHARE_NONE;
     if (function->origin != ORIGIN_PREDICTED)
         return result_bottleneck_of(result, &function->shares);
     return function->outlook.is_sure ? function->outlook.leaning : SHARE_NONE;
@@ -195,6 +199,10 @@ static json_t *function_to_json(const Result *result, const FunctionResult *func
         json_object_set_new(object, "thin_sample", json_true());
     if (function->origin == ORIGIN_COUNTED)
         set_count(object, "samples", function->samples);
+    if (function->origin == ORIGIN_COUNTED && fraction_as_stored(function->sampling_error) > 0)
+        json_object_set_new(object, "sampling_error", json_fraction(function->sampling_error));
+    if (function->is_blurred)
+        json_object_set_new(object, "blurred", json_true());
     if (function->inclusive)
         json_object_set_new(object, "inclusive", inclusive_to_json(result, function->inclusive));
     set_spread(object, function->spread);

@@ -94,7 +94,9 @@ typedef struct {
     const Inclusive *inclusive; /* NULL if unknown */
     const Spread *spread;       /* from repeated runs only */
     uint64_t samples;           /* from counters only: how many its figures rest on */
-    Excerpt excerpt;            /* from a run only */
+    double sampling_error;      /* likewise: the largest standard error of a share; 0 if unknown */
+    bool is_blurred; /* likewise: its shares, and its lines', are mixed with nearby code's */
+    Excerpt excerpt; /* from a run only */
 } FunctionResult;
 
 typedef struct {
@@ -154,12 +156,15 @@ Origin result_origin(const Result *result);
 
 /* Whether a simulated run timed so few of its instructions that its shares are a guess. */
 enum { THIN_SAMPLE = 1000 };
+/* Or a counted one took so few samples. Twice this error makes a bottleneck out of nothing. */
+#define THIN_SAMPLE_ERROR 0.075
 bool result_is_thin(const FunctionResult *function);
 
 /* That of some shares of a run or an import. SHARE_NONE also where most of the run's time was the
  * kernel's, about which shares say nothing. */
 Share result_bottleneck_of(const Result *result, const Shares *shares);
-/* The same for a function of any result. SHARE_NONE also where a forecast is not sure. */
+/* The same for a function of any result. SHARE_NONE also where a forecast is not sure, or
+ * a function is blurred. */
 Share result_bottleneck(const Result *result, const FunctionResult *function);
 
 /* The JSON that docs/formats.md describes. The caller releases it. */

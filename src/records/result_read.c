@@ -255,6 +255,9 @@ static FunctionResult read_function(Reader *reader, const json_t *object, const 
         function.detailed_instructions = read_count(reader, object, "detailed_instructions");
     if (origin == ORIGIN_COUNTED)
         function.samples = read_count(reader, object, "samples");
+    if (json_object_get(object, "sampling_error"))
+        function.sampling_error = read_fraction(reader, object, "sampling_error");
+    function.is_blurred = json_is_true(json_object_get(object, "blurred"));
     if (result->import && result->import->weighted_by)
         function.weight = read_fraction(reader, object, "weight");
     if (result->import && json_object_get(object, "scaled_from"))

@@ -19,6 +19,14 @@
     X(CHILD_RUNNING, "child_running", true)                                                        \
     X(THREADS, "threads", true)                                                                    \
     X(SYSTEM_TIME, "system_time", true)                                                            \
+    X(FEW_SAMPLES, "few_samples", true)                                                            \
+    X(MULTIPLEXING, "multiplexing", true)                                                          \
+    X(THROTTLED, "throttled", true)                                                                \
+    X(LOST_SAMPLES, "lost_samples", true)                                                          \
+    X(EFFICIENCY_CORES, "efficiency_cores", true)                                                  \
+    X(BUSY_SIBLING, "busy_sibling", true)                                                          \
+    X(BLURRED, "blurred", false)                                                                   \
+    X(COUNTERS_UNUSED, "counters_unused", false)                                                   \
     X(SYSTEM_CALL, "system_call", true)                                                            \
     X(INSTRUCTION, "instruction", true)                                                            \
     X(MEMORY, "memory", true)                                                                      \

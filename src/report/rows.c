@@ -40,6 +40,7 @@ static Row part_of(const Result *result, const Row *whole, int line, double part
         cycles = (uint64_t)llround(part * (double)cycles);
     Row row = make_row(result, whole->function, shares, part * whole->weight, cycles);
     row.line = line;
+    row.bottleneck = whole->function->is_blurred ? SHARE_NONE : row.bottleneck;
     return row;
 }
 

@@ -130,6 +130,8 @@ static void name_rows(Table *table)
             name = arena_format(arena, "%s (%s)", name, basename(home));
         if (result_is_thin(function) || function->scaled_from > 0)
             name = arena_format(arena, "%s ?", name);
+        if (function->is_blurred)
+            name = arena_format(arena, "%s ~", name);
         LIST_PUSH(arena, &table->names, text_printable(arena, name));
     }
 }

@@ -2,30 +2,37 @@
 #include "measure/runs.h"
 
 #include "base/file.h"
-#include "measure/counter_access.h"
+#include "base/process.h"
+#include "measure/counter_group.h"
 #include "measure/counter_run.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A cycle is a nanosecond, and has one slot that retires and three that stall. */
-static CounterSet clocks(bool is_group)
+static CounterSet clocks(bool is_blurred)
 {
-    CounterSet set = {PERF_TYPE_SOFTWARE,
-                      250000,
-                      is_group,
-                      .cycles = 1,
-                      .instructions = 0,
-                      .counters = {{"task-clock", PERF_COUNT_SW_TASK_CLOCK, {[SHARE_RETIRING] = 1}},
-                                   {"cpu-clock", PERF_COUNT_SW_CPU_CLOCK, {[SHARE_BACK_END] = 3}}}};
+    static const EventFormula formula = {.slots = {[EVENT_INSTRUCTIONS] = {[SHARE_RETIRING] = 1},
+                                                   [EVENT_CYCLES] = {[SHARE_BACK_END] = 3}}};
+    CounterSet set = {
+        PERF_TYPE_SOFTWARE,
+        &formula,
+        4,
+        is_blurred,
+        2,
+        {{EVENT_INSTRUCTIONS, PERF_COUNT_SW_TASK_CLOCK, true, is_blurred ? 0 : 310000},
+         {EVENT_CYCLES, PERF_COUNT_SW_CPU_CLOCK, false, 250000}}};
     need_x86_64();
-    int refusal = counters_try(&set);
-    if (refusal == EACCES || refusal == EPERM || refusal == ENOSYS) {
-        print_message("skipped: perf_event_open is refused here: %s\n", strerror(refusal));
+    CounterGroup group;
+    bool opens = counter_group_open(&linux_perf_calls, &set, 0, (CounterTarget){0, -1}, &group);
+    if (!opens && (errno == EACCES || errno == EPERM || errno == ENOSYS)) {
+        print_message("skipped: perf_event_open is refused here: %s\n", strerror(errno));
         skip();
     }
-    assert_int_equal(refusal, 0);
+    assert_true(opens);
+    counter_group_close(&linux_perf_calls, &group);
     return set;
 }
 
@@ -40,12 +47,10 @@ typedef struct {
 static Counted count(const CounterSet *set, const char *const *arguments)
 {
     Counted counted = {0};
-    Profile profile = {0};
-    Samples *samples = samples_create(set, &profile);
-    counted.ok = count_program(arguments, set, samples, &counted.end, &counted.error);
-    counted.total = samples_attribute(test_arena(), samples, &counted.result);
-    samples_destroy(samples);
-    profile_free(&profile);
+    CounterMachine machine = counter_machine_detect();
+    counted.ok =
+        count_program(test_arena(), &(MeasureRequest){arguments}, &machine, set, &counted.result,
+                      &counted.total, &counted.end, &counted.error) == COUNTING_DONE;
     return counted;
 }
 
@@ -58,12 +63,15 @@ static Counted count_shell(const CounterSet *set, const char *line)
 }
 
 /* The bounds are wide, since a busy host steals time from a virtual machine. */
-static void check_busy_program(bool is_group)
+static void check_busy_program(bool is_blurred)
 {
-    CounterSet set = clocks(is_group);
+    CounterSet set = clocks(is_blurred);
     compile("-O2 -g -pthread", "busy.c", "busy");
     Counted counted = count_shell(&set, "./busy; exit $?");
     assert_int_equal(counted.end.status, 3);
+    assert_true(counted.end.user_seconds + counted.end.system_seconds > 0.35);
+    assert_null(warnings_find(&counted.result.warnings, WARNING_CHILD_KILLED));
+    assert_null(warnings_find(&counted.result.warnings, WARNING_CHILD_RUNNING));
     assert_in_range(counted.total.cycles, 3e8, 4e9);
     assert_near(counted.total.shares.of[SHARE_RETIRING], 0.25, 0.1);
     static const char *const names[] = {"in_main", "in_thread", "in_child"};
@@ -75,6 +83,7 @@ static void check_busy_program(bool is_group)
         assert_in_range(function->cycles, i == 0 ? 8e7 : 2e7, counted.total.cycles);
         assert_near(function->shares.of[SHARE_RETIRING], 0.25, 0.1);
         assert_false(function->shares.has_level_2);
+        assert_int_equal(function->is_blurred, is_blurred);
     }
 }
 
@@ -102,11 +111,64 @@ static void no_process_outlives_the_program_or_an_interruption(void **state)
                                endings[i]));
         assert_int_equal(counted.end.status, i ? 128 + SIGINT : 5);
         assert_true(counted.total.cycles > 0);
-        assert_int_equal(run_shell("timeout 60 sh -c 'while grep -qa sleep /proc/$(cat sleeper)"
-                                   "/cmdline; do :; done'")
+        assert_int_equal(warnings_find(&counted.result.warnings, WARNING_CHILD_RUNNING) != NULL,
+                         !i);
+        assert_int_not_equal(run_shell("kill -0 $(cat sleeper)").status, 0);
+    }
+}
+
+/* The daemon has left our process group, and its parent has ended. */
+static void no_process_outlives_a_kill(void **state)
+{
+    (void)state;
+    CounterSet set = clocks(false);
+    for (int whole_group = 0; whole_group < 2; whole_group++) {
+        pid_t measurer = fork();
+        if (measurer == 0) {
+            setpgid(0, 0);
+            const char *line = arena_format(
+                test_arena(),
+                "cd '%s'; echo $$ >left; (setsid sleep 500 & echo $! >>left); sleep 500 & "
+                "echo $! >>left; kill -9 %d; wait",
+                scratch_path(""), whole_group ? 0 : getpid());
+            count(&set, (const char *[]){"sh", "-c", line, NULL});
+            _exit(0);
+        }
+        int status;
+        process_reap(measurer, 0, &status);
+        assert_int_equal(status, 128 + SIGKILL);
+        assert_int_equal(run_shell("timeout 60 sh -c 'for p in $(cat left); do "
+                                   "while kill -0 $p; do sleep 0.01; done; done'")
                              .status,
                          0);
     }
+}
+
+static void a_crash_and_the_kernels_time_are_reported(void **state)
+{
+    (void)state;
+    CounterSet set = clocks(false);
+    Counted counted = count_shell(
+        &set,
+        "ulimit -c 0; dd if=/dev/zero of=/dev/null bs=1M count=2000 status=none; kill -SEGV $$");
+    assert_int_equal(counted.end.status, 128 + SIGSEGV);
+    assert_true(counted.end.system_seconds > counted.end.user_seconds);
+}
+
+static void a_killed_child_is_reported_and_a_closed_pipe_is_not(void **state)
+{
+    (void)state;
+    CounterSet set = clocks(false);
+    if (run_shell("printf '6.15\\n%%s\\n' $(uname -r) | sort -CV").status != 0) {
+        print_message("skipped: Linux tells how a grandchild ended only since 6.15\n");
+        skip();
+    }
+    Counted counted = count_shell(&set, "sleep 500 & sleep 0.5; kill -9 $!; wait");
+    const Warning *warning = warnings_find(&counted.result.warnings, WARNING_CHILD_KILLED);
+    REQUIRE(warning, "no warning");
+    assert_contains(warning->message, "SIGKILL");
+    counted = count_shell(&set, "env --default-signal yes | sleep 0.1");
+    assert_null(warnings_find(&counted.result.warnings, WARNING_CHILD_KILLED));
 }
 
 static void a_program_that_cannot_start_is_named(void **state)
@@ -118,7 +180,6 @@ static void a_program_that_cannot_start_is_named(void **state)
     assert_contains(error_line(&counted.error).text, "/none/program: cannot run");
 
     set.counters[1].config = 9999;
-    assert_int_not_equal(counters_try(&set), 0);
     const char *touch[] = {"touch", scratch_path("ran"), NULL};
     counted = count(&set, touch);
     assert_false(counted.ok || file_exists(touch[1]));
@@ -131,6 +192,9 @@ int main(void)
         cmocka_unit_test(counters_that_sample_follow_threads_and_children),
         cmocka_unit_test(a_group_follows_threads_and_children),
         cmocka_unit_test(no_process_outlives_the_program_or_an_interruption),
+        cmocka_unit_test(no_process_outlives_a_kill),
+        cmocka_unit_test(a_crash_and_the_kernels_time_are_reported),
+        cmocka_unit_test(a_killed_child_is_reported_and_a_closed_pipe_is_not),
         cmocka_unit_test(a_program_that_cannot_start_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

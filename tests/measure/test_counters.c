@@ -6,9 +6,9 @@
 
 #include <errno.h>
 
-/* Counts from real CPUs, in the order of each set, with the percentages that `perf stat` printed
- * for them. They are from Linux's perf documentation and mailing lists, and from a profile of the
- * Abundance project's RISC-V interpreter. */
+/* Counts from real CPUs, in the order of each core's last set, with the percentages that `perf
+ * stat` printed for them. They are from Linux's perf documentation and mailing lists, and from a
+ * profile of the Abundance project's RISC-V interpreter. */
 static void the_formulas_give_what_perf_printed(void **state)
 {
     (void)state;
@@ -18,43 +18,60 @@ static void the_formulas_give_what_perf_printed(void **state)
     } cases[] = {
         /* perf takes half of the recovery cycles of both threads. */
         {HOST_SKYLAKE,
-         {9553472893, 0, 10735205084, 24180375299, 22893372651, 228406003 / 2.0},
+         {0, 9553472893, 10735205084, 24180375299, 22893372651, 228406003 / 2.0},
          {59.9, 28.1, 4.6, 7.2}},
         {HOST_SUNNY_COVE,
-         {72813380, 18560273, 4568682, 17703645, 31980778, 0, 0, 43171, 55052},
+         {72813380, 18560273, 4568682, 17703645, 31980778, 43171, 55052},
          {25.5, 24.3, 6.0, 44.3}},
         {HOST_GOLDEN_COVE,
-         {751979445222, 286047083084, 5897878000, 14744695003, 445289789131, 0, 0, 138674397},
+         {751979445222, 286047083084, 5897878000, 14744695003, 445289789131, 138674397},
          {38.0, 1.9, 0.8, 59.2}},
         {HOST_ZEN_4,
-         {4895089444, 0, 5460578458, 3602363546, 18657737631, 20284275971},
+         {18657737631, 20284275971, 5460578458, 3602363546, 4895089444},
          {63.5, 18.6, 5.5, 12.3}},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        double slots[SHARE_COUNT];
-        counter_set_apply(counter_set_for(cases[i].core), cases[i].counts, slots);
+        CounterSet sets[MAX_COUNTER_SETS];
+        const CounterSet *set = &sets[counter_sets_for(cases[i].core, false, sets) - 1];
+        double counts[EVENT_COUNT] = {0}, slots[SHARE_COUNT];
+        for (int at = 0; at < set->count; at++)
+            counts[set->counters[at].event] = cases[i].counts[at];
+        formula_apply(set->formula, counts, slots);
         Shares shares = shares_from_amounts(slots);
         for (Share share = 0; share < SHARE_COUNT; share++)
             assert_near(100 * shares.of[share], cases[i].percents[share],
                         cases[i].core == HOST_SKYLAKE ? 0.25 : 0.1);
     }
-    assert_null(counter_set_for(HOST_OTHER));
 }
 
-/* What Linux wrote while process 17886 mapped a file, forked and was sampled. */
+/* What Linux wrote while process 29955 mapped a file, forked and was sampled. */
 static const uint64_t recorded[] = {
-    0x48000200000001, 0x45de000045de,
-    0x7f730946e000,   0x1000,
-    0x2000,           0x6e69622f7273752f,
-    0x657572742f,     0x45de000045de,
-    0x3bec1cb3d9c,    0x30000000000007,
-    0x45de000045df,   0x45de000045df,
-    0x3bec1ccf054,    0x45de000045de,
-    0x3bec1ccef14,    0x40000200000009,
-    0x55b6b42bd4d6,   0x45de000045de,
-    0x3bec1cf2c4d,    0x1,
-    0x4ae2f,          0x4ae2f,
-    0x4a3d0,
+    0x50000200000001,
+    0x750300007503,
+    0x7f561fd87000,
+    0x1000,
+    0x2000,
+    0x6e69622f7273752f,
+    0x657572742f,
+    0x750300007503,
+    0x139cf8194e2,
+    0x42,
+    0x38000000000007,
+    0x750300007504,
+    0x750300007504,
+    0x139cf839a07,
+    0x750300007503,
+    0x139cf83990c,
+    0x42,
+    0x48000200000009,
+    0x55cebbeb4321,
+    0x750300007503,
+    0x139d062a7ba,
+    0x42,
+    0x1,
+    0x2e6701,
+    0x2e6701,
+    0x2ddd8f,
 };
 
 enum { RING_WORDS = 32 };
@@ -85,14 +102,15 @@ static void records_are_read_wherever_the_ring_wraps(void **state)
         RingRecord record;
         assert_true(ring_read(&ring.page, &space, &record));
         assert_string_equal(record.path, "/usr/bin/true");
-        assert_true(record.address == 0x7f730946e000 && record.size == 4096 &&
-                    record.offset == 8192 && record.time == 0x3bec1cb3d9c);
+        assert_true(record.address == 0x7f561fd87000 && record.size == 4096 &&
+                    record.offset == 8192 && record.time == 0x139cf8194e2);
         assert_true(ring_read(&ring.page, &space, &record));
-        assert_true(record.type == PERF_RECORD_FORK && record.process == 17887 &&
-                    record.thread == 17887 && record.parent == 17886);
+        assert_true(record.type == PERF_RECORD_FORK && record.process == 29956 &&
+                    record.thread == 29956 && record.parent == 29955);
         assert_true(ring_read(&ring.page, &space, &record));
-        assert_true(record.address == 0x55b6b42bd4d6 && record.process == 17886 &&
-                    record.group.count == 1 && record.group.values[0] == 0x4a3d0);
+        assert_true(record.address == 0x55cebbeb4321 && record.process == 29955 &&
+                    record.id == 0x42 && record.group.count == 1 &&
+                    record.group.values[0] == 0x2ddd8f);
         assert_false(ring_read(&ring.page, &space, &record));
         assert_int_equal(ring.page.data_tail, ring.page.data_head);
     }
@@ -106,7 +124,7 @@ static void a_damaged_record_counts_as_a_loss(void **state)
     for (size_t i = 0; i < COUNT_OF(rings); i++) {
         RingRecord record;
         assert_true(ring_read(&rings[i].page, &space, &record));
-        assert_int_equal(record.type, PERF_RECORD_LOST);
+        assert_true(record.type == PERF_RECORD_LOST && record.lost == 1);
         assert_false(ring_read(&rings[i].page, &space, &record));
     }
 }
@@ -115,7 +133,7 @@ static void add_samples(Samples *samples, int count, uint32_t process, uint64_t 
 {
     for (int i = 0; i < count; i++)
         samples_add(samples, &(RingRecord){.process = process, .time = time, .address = 0x1100},
-                    (double[MAX_COUNTERS]){100, 0, 0, 100, 100});
+                    (double[EVENT_COUNT]){100, [EVENT_ISSUED] = 100, [EVENT_RETIRE_SLOTS] = 100});
 }
 
 static void map_file(Samples *samples, uint64_t time, const char *path)
@@ -129,7 +147,9 @@ static void a_sample_finds_the_mapping_of_its_time(void **state)
 {
     (void)state;
     Profile profile = {0};
-    Samples *samples = samples_create(counter_set_for(HOST_SKYLAKE), &profile);
+    CounterSet sets[MAX_COUNTER_SETS];
+    counter_sets_for(HOST_SKYLAKE, false, sets);
+    Samples *samples = samples_create(sets, &profile);
     add_samples(samples, 40, 1, 15);
     add_samples(samples, 50, 2, 35);
     add_samples(samples, 30, 1, 35);
@@ -139,9 +159,10 @@ static void a_sample_finds_the_mapping_of_its_time(void **state)
     map_file(samples, 10, "/none/first");
     map_file(samples, 40, "/none/third");
     samples_note(samples, &(RingRecord){PERF_RECORD_FORK, 2, 2, .parent = 1, .time = 20});
-    samples_set_coverage(samples, 0, 0.5);
+    CounterTotals totals = {.running = {0.5, [EVENT_ISSUED] = 1, [EVENT_RETIRE_SLOTS] = 1},
+                            .followed_seconds = 1};
     Result result = {0};
-    samples_attribute(test_arena(), samples, &result);
+    samples_attribute(test_arena(), samples, &totals, &result);
     samples_destroy(samples);
     profile_free(&profile);
 
@@ -153,28 +174,28 @@ static void a_sample_finds_the_mapping_of_its_time(void **state)
     assert_string_equal(result.skipped.items[0].name, "third");
 }
 
+static int open_in_sandbox(struct perf_event_attr *settings, pid_t task, int cpu, int leader)
+{
+    (void)settings, (void)task, (void)cpu, (void)leader;
+    errno = EPERM;
+    return -1;
+}
+
 static void missing_counters_are_told_from_missing_permission(void **state)
 {
     (void)state;
-    static const struct {
-        HostCore core;
-        CounterEvidence evidence;
-        CounterState verdict;
-        const char *words;
-    } cases[] = {
-        {HOST_SKYLAKE, {true, 2, 0, 0}, COUNTERS_WORK, ""},
-        {HOST_SKYLAKE, {false, 4, EACCES}, COUNTERS_MISSING, "whatever the permissions"},
-        {HOST_SKYLAKE, {true, 3, EACCES, EACCES}, COUNTERS_FORBIDDEN, "paranoid=2`; it is 3"},
-        {HOST_SKYLAKE, {true, 2, EPERM, EPERM}, COUNTERS_FORBIDDEN, "PERFMON"},
-        {HOST_ZEN_4, {true, 2, 0, ENODATA}, COUNTERS_UNSUITED, "count nothing"},
-        {HOST_SUNNY_COVE, {true, 2, 0, EINVAL}, COUNTERS_UNSUITED, "refused: Invalid argument"},
-        {HOST_OTHER, {true, 3, EACCES}, COUNTERS_UNSUITED, "knows no Top-Down events"},
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Error obstacle = {0};
-        Host host = {"Some CPU", cases[i].core};
-        assert_int_equal(counters_judge(&host, cases[i].evidence, &obstacle), cases[i].verdict);
-        assert_contains(error_line(&obstacle).text, cases[i].words);
+    PerfCalls calls = linux_perf_calls;
+    calls.open = open_in_sandbox;
+    for (int has_unit = 0; has_unit < 2; has_unit++) {
+        if (has_unit)
+            scratch_file("root/sys/bus/event_source/devices/cpu/type", "4\n");
+        CounterMachine machine =
+            counter_machine_read(&calls, (Host){"Some CPU", HOST_SKYLAKE}, scratch_path("root"));
+        Error obstacle;
+        assert_int_equal(counters_choose(&machine, &(CounterSet){0}, &obstacle),
+                         has_unit ? COUNTERS_FORBIDDEN : COUNTERS_MISSING);
+        assert_contains(error_line(&obstacle).text,
+                        has_unit ? "PERFMON" : "whatever the permissions");
     }
 }
 
