@@ -86,6 +86,7 @@ static CountingEnd run(Counting *counting, const char *const *arguments, Error *
     if (counting->watch) {
         watch_read(counting->watch);
         counting->totals = watch_close(counting->watch);
+        counting->totals.user_seconds = counting->report.user_seconds;
     }
     setrlimit(RLIMIT_NOFILE, &files);
     counting->interruption = interruption_release();
@@ -111,10 +112,13 @@ static CountingEnd refuse_uncounted(const Counting *counting, const char *name, 
 {
     error_at(error, name, 0, "ran, with exit status %d, but nothing was counted",
              counting->report.status);
-    error_hint(error, "%s; use --backend simulated",
-               counting->totals.efficiency_seconds > 0 ? "it kept to the efficiency cores"
-               : counting->totals.seconds > 0          ? "another profiler may hold the counters"
-                                                       : "Linux takes them from a setuid program");
+    const CounterTotals *totals = &counting->totals;
+    if (totals->efficiency_seconds > 0)
+        error_hint(error, "it kept to the efficiency cores; use --backend simulated");
+    else if (totals->seconds > 0 && totals->running[EVENT_CYCLES] == 0)
+        error_hint(error, "another profiler may hold the counters; use --backend simulated");
+    else
+        error_hint(error, "Linux takes the counters from a set-user-ID program; measure a copy");
     return COUNTING_FAILED;
 }
 

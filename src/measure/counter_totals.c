@@ -112,6 +112,11 @@ static void doubt_missed_time(const Doubts *doubts)
              "The figures leave out %.0f%% of the time, in threads or processes that were too "
              "brief or too many to follow. --backend simulated sees them all.",
              100 * missed);
+    if (totals->user_seconds > 1.1 * totals->seconds + 0.05)
+        WARN(doubts, LOST_SAMPLES,
+             "The figures leave out %.2f of %.2f s, in processes that could not be counted. Linux "
+             "takes the counters from a set-user-ID program.",
+             totals->user_seconds - totals->seconds, totals->user_seconds);
 }
 
 /* A thread's slots are only those that its sibling did not take. */

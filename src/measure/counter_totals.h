@@ -17,6 +17,7 @@ typedef struct {
     double followed_seconds;   /* those in which the events were ready to count */
     uint64_t records, lost;    /* samples of all events that came, and records that did not */
     uint64_t throttlings;
+    double user_seconds; /* as Linux accounts them, whether there were events or not */
     /* From samples_attribute: */
     uint64_t samples;     /* of cycles */
     double placed_cycles; /* those that the samples placed in some code, as they were read */

@@ -180,6 +180,7 @@ static Result saved(const Result *result)
     Result read;
     Error error;
     assert_ok(result_read(test_arena(), "saved", text, &read, &error), &error);
+    scratch_file("saved.json", text);
     free(text);
     json_decref(json);
     return read;
@@ -194,6 +195,8 @@ static void metrics_alone_give_marked_functions(void **state)
     const FunctionResult *busy = get(&result, "busy");
     assert_true(busy->is_blurred && busy->shares.of[SHARE_BACK_END] > 0.25);
     assert_int_equal(result_bottleneck(&result, busy), SHARE_NONE);
+    assert_contains(run_shell("perfcast show saved.json").out, "busy ~");
+    assert_contains(run_shell("perfcast show saved.json --by line").out, "busy (no line) ~");
 }
 
 static void a_difference_of_few_samples_is_marked_as_rough(void **state)
@@ -201,6 +204,7 @@ static void a_difference_of_few_samples_is_marked_as_rough(void **state)
     (void)state;
     Result run = count_on((FakePmu){HOST_SUNNY_COVE, .milliseconds = 80}), result = saved(&run);
     assert_true(result_is_thin(get(&result, "busy")));
+    assert_contains(run_shell("perfcast show saved.json").out, "marked ? has a share");
     result = count_on((FakePmu){HOST_GOLDEN_COVE, .milliseconds = 80});
     assert_false(result_is_thin(get(&result, "busy")));
 }
@@ -328,6 +332,22 @@ static void a_program_that_ran_uncounted_is_not_run_again(void **state)
     assert_string_equal(read_text(scratch_path("escaped")), "ran\n");
 }
 
+/* The real program takes 400 ms, of which the made-up one is only 100. */
+static void time_that_no_event_saw_is_told(void **state)
+{
+    (void)state;
+    need_x86_64();
+    compile("-O2 -pthread", "busy.c", "busy");
+    CounterMachine machine = fake_pmu_start((FakePmu){HOST_ZEN_4, .milliseconds = 100});
+    MeasureRequest request = {(const char *[]){scratch_path("busy"), NULL}, BACKEND_AUTO,
+                              .machine = &machine};
+    Result result;
+    Error error;
+    assert_ok(measure_run(test_arena(), &request, &result, &(int){0}, &error), &error);
+    assert_string_equal(kinds_of(&result), "lost_samples exit_status");
+    assert_non_null(result.total->system_time);
+}
+
 static void the_built_in_loops_have_their_stalls_on_every_table(void **state)
 {
     (void)state;
@@ -371,6 +391,7 @@ int main(int count, char **arguments)
         cmocka_unit_test(no_failure_in_setting_up_lets_the_program_start),
         cmocka_unit_test(auto_simulates_once_and_says_why),
         cmocka_unit_test(a_program_that_ran_uncounted_is_not_run_again),
+        cmocka_unit_test(time_that_no_event_saw_is_told),
         cmocka_unit_test(the_built_in_loops_have_their_stalls_on_every_table),
     };
     if (count > 1)

@@ -44,6 +44,33 @@ static void the_formulas_give_what_perf_printed(void **state)
     }
 }
 
+/* The same slots, as each set of events would count them. */
+static void imports_use_the_counters_formulas(void **state)
+{
+    (void)state;
+    static const char *const reports[][2] = {
+        {"topdown.slots_p, uops_retired.slots, idq_uops_not_delivered.core, "
+         "topdown.backend_bound_slots, int_misc.uop_dropping, int_misc.clears_count",
+         "100 35 17 40 2 1"},
+        {"cpu_core/uops_retired.slots/, cpu_core/idq_bubbles.core/, "
+         "cpu_core/topdown.backend_bound_slots/, cpu_core/topdown.bad_spec_slots/",
+         "35 15 45 5"},
+        {"topdown-retiring, topdown-fe-bound, topdown-bad-spec, topdown-be-bound, "
+         "int_misc.clears_count",
+         "35 15 10 40 1"},
+    };
+    for (size_t i = 0; i < COUNT_OF(reports); i++) {
+        scratch_file("report.txt", arena_format(test_arena(),
+                                                "# Samples: 9 of events '%s'\n"
+                                                "#           Period  Symbol\n"
+                                                "# ................  ......\n"
+                                                "%18s  [.] blend\n",
+                                                reports[i][0], reports[i][1]));
+        assert_contains(run_shell("perfcast import --format csv report.txt").out,
+                        ",0.3500,0.1500,0.0500,0.4500,");
+    }
+}
+
 /* What Linux wrote while process 29955 mapped a file, forked and was sampled. */
 static const uint64_t recorded[] = {
     0x50000200000001,
@@ -203,6 +230,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_formulas_give_what_perf_printed),
+        cmocka_unit_test(imports_use_the_counters_formulas),
         cmocka_unit_test(records_are_read_wherever_the_ring_wraps),
         cmocka_unit_test(a_damaged_record_counts_as_a_loss),
         cmocka_unit_test(a_sample_finds_the_mapping_of_its_time),

@@ -1,5 +1,6 @@
 /* Keeps three functions busy for 100 ms of CPU time each: in the main thread, in another thread and
- * in a child process. The first runs twice. */
+ * in a child process. The first runs twice. The others wait before they start, so that even a
+ * loaded machine has had time to follow them. */
 #include <pthread.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -12,18 +13,19 @@ static double thread_seconds(void)
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
-#define BUSY(name)                                                                                 \
+#define BUSY(name, microseconds)                                                                   \
     __attribute__((noipa)) static void *name(void *unused)                                         \
     {                                                                                              \
+        usleep(microseconds);                                                                      \
         for (double end = thread_seconds() + 0.1; thread_seconds() < end;)                         \
             for (int i = 0; i < 1000000; i++)                                                      \
                 __asm__ volatile("");                                                              \
         return unused;                                                                             \
     }
 
-BUSY(in_main)
-BUSY(in_thread)
-BUSY(in_child)
+BUSY(in_main, 0)
+BUSY(in_thread, 500000)
+BUSY(in_child, 500000)
 
 int main(void)
 {
