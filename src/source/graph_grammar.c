@@ -64,9 +64,13 @@ static void fill_tables(void)
     uint32_t symbol_count = ts_language_symbol_count(language);
     assert(symbol_count < MAX_SYMBOLS);
     add_type("ERROR");
-    for (uint32_t symbol = 0; symbol < symbol_count; symbol++)
-        if (ts_language_symbol_type(language, symbol) != TSSymbolTypeAuxiliary)
+    for (uint32_t symbol = 0; symbol < symbol_count; symbol++) {
+        /* Only these two appear in trees. Versions of tree-sitter divide up the rest differently.
+         */
+        TSSymbolType type = ts_language_symbol_type(language, symbol);
+        if (type == TSSymbolTypeRegular || type == TSSymbolTypeAnonymous)
             tables.symbols[symbol].type = add_type(ts_language_symbol_name(language, symbol));
+    }
     for (Role role = ROLE_OTHER + 1; role < COUNT_OF(role_names); role++)
         for (const char *const *name = role_names[role]; *name; name++)
             assign_role(role, *name);
