@@ -84,6 +84,20 @@ static bool matters(Inquiry *inquiry, uint32_t number)
            share >= (nest->iterations >= LEAST_ROUNDS ? least_share : brief_share);
 }
 
+static void check_nest(Inquiry *inquiry, uint32_t nest)
+{
+    size_t before = inquiry->findings.count;
+    check_chains(inquiry, nest);
+    if (inquiry->world->run > USUAL_RUN)
+        return;
+    check_memory(inquiry, nest);
+    check_branches(inquiry, nest);
+    check_core(inquiry, nest);
+    check_vectors(inquiry, nest);
+    if (inquiry->findings.count == before)
+        check_exit(inquiry, nest);
+}
+
 /* Returns whether some chain is hidden only because runs of its loop overlap. */
 static bool inquire(Arena *arena, const Compiled *compiled, const Study *study, const Case *hostile,
                     Explanation *explanation)
@@ -99,15 +113,14 @@ static bool inquire(Arena *arena, const Compiled *compiled, const Study *study, 
         if (!matters(&inquiry, nest))
             continue;
         size_t before = inquiry.findings.count;
-        check_chains(&inquiry, nest);
-        if (study->world->run > USUAL_RUN)
-            continue;
-        check_memory(&inquiry, nest);
-        check_branches(&inquiry, nest);
-        check_core(&inquiry, nest);
-        check_vectors(&inquiry, nest);
-        if (inquiry.findings.count == before)
-            check_exit(&inquiry, nest);
+        inquiry_turn_to(&inquiry, nest);
+        check_nest(&inquiry, nest);
+        /* A header's loop may wait for a function that the file hands to it. */
+        if (inquiry.lacks_line && inquiry.findings.count == before &&
+            inquiry.place.file != compiled->files.items) {
+            inquiry.place = (PlacedFinding){.file = compiled->files.items};
+            check_nest(&inquiry, nest);
+        }
     }
     explanation->findings = inquiry.findings;
     return inquiry.hides_chain;

@@ -5,12 +5,18 @@
 #include "toolchain/remarks.h"
 #include "whatif/study.h"
 
+/* A file that findings may be in. */
+typedef struct {
+    const char *path; /* as DWARF gives it */
+    const char *name; /* as results do */
+    const char *text;
+    Remarks remarks;
+} CompiledFile;
+
 /* A C file and what it compiled to. One thread uses it at a time. */
 typedef struct {
     Code *code;
-    const char *path; /* as DWARF gives it */
-    Remarks remarks;
-    const char *text; /* or NULL */
+    LIST(CompiledFile) files; /* itself, and then some that it includes */
 } Compiled;
 
 /* What a user may say in place of the usual assumptions. */
@@ -30,11 +36,20 @@ typedef struct {
 } Portion;
 
 typedef struct {
+    Finding finding;
+    const CompiledFile *file; /* that holds its line */
+    const char *function;     /* that holds its loop, or NULL */
+    int call_line;            /* where the compiled file itself has that loop inlined, or 0 */
+} PlacedFinding;
+
+typedef LIST(PlacedFinding) PlacedFindings;
+
+typedef struct {
     Portion own;
     double instructions;
     LIST(Portion) inlined;
     const char *assumes;
-    Findings findings;                 /* also in what it calls */
+    PlacedFindings findings;           /* also in what it calls */
     LIST(const CfgFunction *) entered; /* the other functions whose loops it went through */
     StringList used;                   /* the names of the premises' values that it has */
 } Explanation;

@@ -1,5 +1,7 @@
 #include "forecast/inquiry.h"
 
+#include "base/file.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -154,20 +156,49 @@ const Chain *inquiry_chain(Inquiry *inquiry, uint32_t nest)
 
 /* ---- Words ---- */
 
-/* NULL for any function. An instruction that has no line goes by the next in its block. */
-static CodePlace place_of(const Inquiry *inquiry, const Op *op, const char *function)
+/* An instruction that has no line goes by the next in its block. */
+static CodePlaces places_of(const Inquiry *inquiry, const Op *op)
 {
     const Object *object = inquiry->compiled->code->object;
     while (object->debug && op[1].length > 0 && debug_line(object->debug, op->address).line == 0)
         op++;
-    CodePlaces places = object_locate(object, op->address);
-    for (int i = 0; i < places.count; i++) {
-        CodePlace place = places.items[i];
-        if (place.line > 0 && strcmp(place.file, inquiry->compiled->path) == 0 &&
-            (!function || strcmp(place.function, function) == 0))
-            return place;
-    }
+    return object_locate(object, op->address);
+}
+
+/* NULL for any function. */
+static CodePlace place_in(const CodePlaces *places, const CompiledFile *file, const char *function)
+{
+    for (const CodePlace *place = places->items; place < places->items + places->count; place++)
+        if (place->line > 0 && strcmp(place->file, file->path) == 0 &&
+            (!function || strcmp(place->function, function) == 0))
+            return *place;
     return (CodePlace){0};
+}
+
+static CodePlace place_of(const Inquiry *inquiry, const Op *op, const char *function)
+{
+    CodePlaces places = places_of(inquiry, op);
+    return place_in(&places, inquiry->place.file, function);
+}
+
+static PlacedFinding place_nest(const Inquiry *inquiry, uint32_t nest)
+{
+    const CompiledFile *files = inquiry->compiled->files.items;
+    const Op *exit = inquiry->trace->nests.items[nest].exit;
+    CodePlaces places = exit ? places_of(inquiry, exit) : (CodePlaces){0};
+    for (const CodePlace *place = places.items; place < places.items + places.count; place++)
+        for (size_t i = 0; i < inquiry->compiled->files.count; i++)
+            if (place->line > 0 && strcmp(place->file, files[i].path) == 0)
+                return (PlacedFinding){.file = &files[i],
+                                       place->function,
+                                       i > 0 ? place_in(&places, files, NULL).line : 0};
+    return (PlacedFinding){.file = files};
+}
+
+void inquiry_turn_to(Inquiry *inquiry, uint32_t nest)
+{
+    inquiry->place = place_nest(inquiry, nest);
+    inquiry->lacks_line = false;
 }
 
 int inquiry_line(const Inquiry *inquiry, const Op *op)
@@ -190,8 +221,12 @@ int inquiry_loop_line(const Inquiry *inquiry, uint32_t nest)
 
 const char *inquiry_loop(const Inquiry *inquiry, uint32_t nest)
 {
-    int line = inquiry_loop_line(inquiry, nest);
-    return line ? SAY(inquiry, LOOP_WORDS LINE_WORDS "%d", line) : "the loop";
+    Inquiry there = *inquiry;
+    inquiry_turn_to(&there, nest);
+    int line = inquiry_loop_line(&there, nest);
+    if (line == 0 || there.place.file == inquiry->place.file)
+        return line ? SAY(inquiry, LOOP_WORDS LINE_WORDS "%d", line) : LOOP_WORDS;
+    return SAY(inquiry, LOOP_WORDS " at %s:%d", file_name(there.place.file->name), line);
 }
 
 static const char *quote(const Inquiry *inquiry, const char *name)
@@ -234,6 +269,7 @@ void inquiry_report(Inquiry *inquiry, Finding finding, Gain gain)
 {
     bool is_worth_it = gain.hostile >= least_gain(finding.rule) ||
                        (gain.counts_friendly && gain.friendly >= least_friendly_gain);
+    inquiry->lacks_line |= finding.line == 0 && is_worth_it;
     if (finding.line == 0 || !is_worth_it)
         return;
     finding.low_gain = 1 + (fmin(gain.friendly, gain.hostile) - 1) / gain_error;
@@ -243,5 +279,6 @@ void inquiry_report(Inquiry *inquiry, Finding finding, Gain gain)
     const char *sizes = describe_sizes(inquiry->arena, inquiry->world, inquiry->trace, gain.scope);
     finding.assumes = SAY(inquiry, "%s%s%s", own, *own && *sizes ? "; " : "",
                           *own || *sizes ? sizes : "only the sizes in the code");
-    LIST_PUSH(inquiry->arena, &inquiry->findings, finding);
+    inquiry->place.finding = finding;
+    LIST_PUSH(inquiry->arena, &inquiry->findings, inquiry->place);
 }

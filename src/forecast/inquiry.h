@@ -23,8 +23,10 @@ typedef struct {
     Visits *visits;       /* for each nest */
     Cost friendly;        /* has no nests until it is needed */
     const Chain **chains; /* for each nest, once it is needed */
-    Findings findings;
-    bool hides_chain; /* that would hold a loop up if its runs were longer */
+    PlacedFindings findings;
+    PlacedFinding place; /* of the nest at hand; lines are those of its file */
+    bool lacks_line;     /* a finding was left out, for want of a line there */
+    bool hides_chain;    /* that would hold a loop up if its runs were longer */
 } Inquiry;
 
 typedef struct {
@@ -35,6 +37,8 @@ typedef struct {
 } Gain;
 
 void inquiry_open(Inquiry *inquiry);
+/* Makes the file in which `nest` was written the one at hand. */
+void inquiry_turn_to(Inquiry *inquiry, uint32_t nest);
 
 /* In the blocks that a nest runs, less those of the nests inside it. */
 size_t inquiry_instructions(const Inquiry *inquiry, uint32_t nest);
@@ -57,7 +61,7 @@ Gain inquiry_saving(Inquiry *inquiry, uint32_t nest, double friendly, double hos
 /* It is empty for a nest that holds others. */
 const Chain *inquiry_chain(Inquiry *inquiry, uint32_t nest);
 
-/* The innermost line of the user's file, or 0. */
+/* The innermost line of the file at hand, or 0. */
 int inquiry_line(const Inquiry *inquiry, const Op *op);
 /* The same, but where the nest's own function has a line for it, that: the call of an accessor. */
 int inquiry_line_in(const Inquiry *inquiry, const Op *op, uint32_t nest);
@@ -65,7 +69,7 @@ int inquiry_line_in(const Inquiry *inquiry, const Op *op, uint32_t nest);
  * return the nearest line to `line` whose text shows the access, or a division; or else `line`. */
 int inquiry_access_line(const Inquiry *inquiry, const Stream *stream, int line);
 int inquiry_division_line(const Inquiry *inquiry, uint32_t nest, int line);
-/* As in "the loop on line 8". */
+/* As in "the loop on line 8", or for another file "the loop at main.c:8". */
 const char *inquiry_loop(const Inquiry *inquiry, uint32_t nest);
 int inquiry_loop_line(const Inquiry *inquiry, uint32_t nest);
 

@@ -37,10 +37,10 @@ static bool opens_body(const char *line)
 static int find_line(const Inquiry *inquiry, uint32_t nest, int line, Shows *shows,
                      const char *name)
 {
-    const char *source = inquiry->compiled->text;
+    const char *source = inquiry->place.file->text;
     int loop = inquiry_loop_line(inquiry, nest);
     char text[LONGEST_LINE];
-    if (!source || line == 0)
+    if (line == 0)
         return line;
     read_line(source, line, text);
     if (shows(text, name) || (line == loop && !opens_body(text)))

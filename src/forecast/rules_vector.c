@@ -154,7 +154,7 @@ void check_vectors(Inquiry *inquiry, uint32_t nest)
     if (body.is_packed || body.has_calls || body.instructions > LONGEST_BODY)
         return;
     unsigned obstacles =
-        remarks_between(&inquiry->compiled->remarks, body.first_line, body.last_line);
+        remarks_between(&inquiry->place.file->remarks, body.first_line, body.last_line);
     bool could_be_packed = body.is_regular && body.untold <= 0 &&
                            inquiry_chain(inquiry, nest)->cycles <= longest_chain &&
                            !(obstacles >> OBSTACLE_DEPENDENCE & 1);

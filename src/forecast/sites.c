@@ -1,5 +1,7 @@
 #include "forecast/sites.h"
 
+#include "base/file.h"
+#include "base/hash.h"
 #include "whatif/frequency.h"
 
 #include <math.h>
@@ -47,12 +49,14 @@ const char *mix_name(size_t index)
 
 static uint32_t find_owner(Arena *arena, Sites *sites, Map *known, const CodePlace *place)
 {
-    if (!place->function || strcmp(place->file, sites->compiled->path) != 0)
+    if (!place->function)
         return SITE_NONE;
-    size_t index =
-        *map_slot(arena, known, place->function, strlen(place->function), sites->owners.count);
+    uint64_t key[] = {hash_bytes(HASH_START, place->file, strlen(place->file)),
+                      hash_bytes(HASH_START, place->function, strlen(place->function))};
+    size_t index = *map_slot(arena, known, key, sizeof key, sites->owners.count);
     if (index == sites->owners.count)
-        LIST_PUSH(arena, &sites->owners, (Owner){place->function, place->function_line});
+        LIST_PUSH(arena, &sites->owners,
+                  (Owner){place->function, place->function_line, place->file});
     return (uint32_t)index;
 }
 
@@ -154,13 +158,15 @@ Sites sites_list(Arena *arena, const Compiled *compiled)
 }
 
 /* A macro may have given the function another name. */
-const Owner *sites_owner(const Sites *sites, const char *name, int line)
+const Owner *sites_owner(const Sites *sites, const char *file, const char *name, int line)
 {
     const Owner *found = NULL;
     size_t on_line = 0;
     for (const Owner *owner = sites->owners.items;
          owner < sites->owners.items + sites->owners.count; owner++) {
-        if (owner->line != line)
+        if (owner->line != line ||
+            !(file ? file_is_same(owner->file, file)
+                   : strcmp(owner->file, sites->compiled->files.items->path) == 0))
             continue;
         if (strcmp(owner->name, name) == 0)
             return owner;

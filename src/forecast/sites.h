@@ -37,7 +37,7 @@ typedef struct {
 typedef struct {
     const Op *op;
     uint32_t host, block; /* the function of the object that holds it, and the block there */
-    uint32_t owner;       /* the function of this file that it was written in, or SITE_NONE */
+    uint32_t owner;       /* the function that it was written in, or SITE_NONE */
     int line;
     double runs;   /* estimated, in one run of the program */
     double weight; /* the same, tempered, since such estimates are too steep */
@@ -48,6 +48,7 @@ typedef struct {
 typedef struct {
     const char *name;
     int line;
+    const char *file;
     LIST(uint32_t) sites;
 } Owner;
 
@@ -66,8 +67,9 @@ typedef struct {
 } Sites;
 
 Sites sites_list(Arena *arena, const Compiled *compiled);
-/* NULL if no code came from a function whose name stands on `line`. */
-const Owner *sites_owner(const Sites *sites, const char *name, int line);
+/* NULL if no code came from a function whose name stands on `line` of `file`, which is NULL for
+ * the compiled file itself. */
+const Owner *sites_owner(const Sites *sites, const char *file, const char *name, int line);
 /* NULL if no instruction starts there. */
 const Site *sites_at(const Sites *sites, uint64_t address);
 

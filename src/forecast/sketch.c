@@ -196,7 +196,8 @@ static const Rehearsal *rehearsal_of(Sketcher *sketcher, uint32_t host)
 const Sketch *sketch_function(Arena *arena, Sketcher *sketcher, const SourceFunction *function,
                               const Graph *graph)
 {
-    const Owner *owner = sites_owner(&sketcher->sites, function->name, function->line);
+    const Owner *owner =
+        sites_owner(&sketcher->sites, function->file, function->name, function->line);
     if (!owner || function->end_line < function->line)
         return NULL;
     Sketch *sketch = ARENA_NEW(arena, Sketch, 1);

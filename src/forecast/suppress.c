@@ -60,8 +60,8 @@ bool suppress_is_used(const char *text)
     return strstr(text, MARK);
 }
 
-static bool is_suppressed(const SourceLines *source, const FunctionResult *function,
-                          const Finding *finding)
+bool suppress_holds(const SourceLines *source, const FunctionResult *function,
+                    const Finding *finding)
 {
     for (size_t i = 0; i < source->comments.count; i++) {
         const Comment *comment = &source->comments.items[i];
@@ -79,7 +79,7 @@ void suppress_findings(const SourceLines *source, FunctionResult *function)
     Findings *findings = &function->findings;
     size_t kept = 0;
     for (size_t i = 0; i < findings->count; i++)
-        if (!is_suppressed(source, function, &findings->items[i]))
+        if (!suppress_holds(source, function, &findings->items[i]))
             findings->items[kept++] = findings->items[i];
     findings->count = kept;
 }

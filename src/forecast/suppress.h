@@ -8,6 +8,9 @@
 
 /* False if `text` can hold no such comment. */
 bool suppress_is_used(const char *text);
+/* Whether a comment turns off `finding`, on a line of `function`. */
+bool suppress_holds(const SourceLines *source, const FunctionResult *function,
+                    const Finding *finding);
 /* Drops the findings of `function` that a comment turns off. */
 void suppress_findings(const SourceLines *source, FunctionResult *function);
 /* Appends a warning, in `arena`, for each such comment that names no rule, or an unknown one. */

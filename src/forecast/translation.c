@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "source/folders.h"
 #include "source/lines.h"
 #include "source/source.h"
 #include "toolchain/command_line.h"
@@ -71,15 +72,48 @@ static const char *readable_copy(Arena *arena, const TranslationRequest *request
     return ok ? copy : NULL;
 }
 
-static void read_remarks(Arena *arena, const char *file, const char *path, Compiled *compiled)
+/* A remark starts with its file's name. */
+static void read_remark(Arena *arena, Arena *scratch, Translation *translation, const char *line)
 {
-    Arena scratch = {0};
+    const char *colon = strchr(line, ':');
+    while (colon && !isdigit((unsigned char)colon[1]))
+        colon = strchr(colon + 1, ':');
+    if (!colon)
+        return;
+    arena_reset(scratch);
+    const char *path = arena_copy(scratch, line, (size_t)(colon - line));
+    Remarks found = remarks_read(scratch, line, path);
+    size_t file = 0;
+    while (file < translation->remarked.count &&
+           strcmp(translation->remarked.items[file].path, path) != 0)
+        file++;
+    if (found.count > 0 && file == translation->remarked.count)
+        LIST_PUSH(arena, &translation->remarked, (CompiledFile){arena_string(arena, path)});
+    for (size_t i = 0; i < found.count; i++)
+        LIST_PUSH(arena, &translation->remarked.items[file].remarks, found.items[i]);
+}
+
+static void read_remarks(Arena *arena, const char *file, Translation *translation)
+{
+    Arena whole = {0}, scratch = {0};
     Bytes text;
-    Error ignored;
-    if (file_read(&scratch, file, LARGEST_REMARKS, &text, &ignored))
-        compiled->remarks = remarks_read(arena, text.bytes, path);
+    if (file_read(&whole, file, LARGEST_REMARKS, &text, &(Error){0}))
+        for (const char *line; (line = strsep(&text.bytes, "\n"));)
+            read_remark(arena, &scratch, translation, line);
     unlink(file);
+    arena_free(&whole);
     arena_free(&scratch);
+}
+
+static void add_file(Arena *arena, Translation *translation, CompiledFile file)
+{
+    for (size_t i = 0; i < translation->remarked.count; i++) {
+        const CompiledFile *other = &translation->remarked.items[i];
+        bool is_same = file_is_same(other->path, file.path);
+        for (size_t j = 0; is_same && j < other->remarks.count; j++)
+            LIST_PUSH(arena, &file.remarks, other->remarks.items[j]);
+    }
+    LIST_PUSH(arena, &translation->compiled.files, file);
 }
 
 static const char *own_path(const Object *object, const char *path)
@@ -179,9 +213,15 @@ bool translation_open(Arena *arena, const TranslationRequest *request, Translati
     unlink(object);
     if (!ok)
         return error_place(error, request->path, 0);
-    translation->compiled = (Compiled){code_open(arena, &translation->object),
-                                       own_path(&translation->object, path), .text = text.bytes};
-    read_remarks(arena, remarks, path, &translation->compiled);
+    translation->compiled.code = code_open(arena, &translation->object);
+    translation->path = request->path;
+    strings_append(arena, &translation->system_folders,
+                   &request->arguments.of[ARGUMENT_SYSTEM_FOLDER]);
+    strings_append(arena, &translation->system_folders,
+                   &request->arguments.of[ARGUMENT_LATE_FOLDER]);
+    read_remarks(arena, remarks, translation);
+    add_file(arena, translation,
+             (CompiledFile){own_path(&translation->object, path), request->path, text.bytes});
     return true;
 }
 
@@ -190,11 +230,84 @@ void translation_close(Translation *translation)
     object_close(&translation->object);
 }
 
-int translation_line(const Translation *translation, const CfgFunction *function)
+static bool is_own_file(const Translation *translation, const char *file)
+{
+    return strcmp(file, translation->compiled.files.items->path) == 0;
+}
+
+static bool is_in_project(const Translation *translation, const char *file)
+{
+    return is_own_file(translation, file) ||
+           header_is_own(file, translation->path, &translation->system_folders);
+}
+
+CodePlace translation_place(const Translation *translation, const CfgFunction *function)
 {
     CodePlaces places = object_locate(&translation->object, function->address);
-    const CodePlace *own = &places.items[places.count - 1];
-    bool is_own = strcmp(own->file, translation->compiled.path) == 0 &&
-                  types_signature(translation->object.types, function->name);
-    return is_own ? own->function_line : 0;
+    CodePlace place = places.items[places.count - 1];
+    if (!types_signature(translation->object.types, function->name) ||
+        !is_in_project(translation, place.file))
+        place.function_line = 0;
+    return place;
+}
+
+int translation_line(const Translation *translation, const CfgFunction *function)
+{
+    CodePlace place = translation_place(translation, function);
+    return is_own_file(translation, place.file) ? place.function_line : 0;
+}
+
+typedef struct {
+    Arena *arena, scratch;
+    Map names, files;
+    EmittedFunctions found;
+} Census;
+
+/* The parts of a function that the compiler has outlined have a dot in their names. */
+static void count_place(Census *census, const Translation *translation, const CodePlace *place)
+{
+    enum { UNKNOWN = 2 };
+    const char *name = place->function;
+    if (!name || place->function_line == 0 || strchr(name, '.') ||
+        ++*map_slot(&census->scratch, &census->names, name, strlen(name), 0) > 1)
+        return;
+    size_t *is_wanted =
+        map_slot(&census->scratch, &census->files, place->file, strlen(place->file), UNKNOWN);
+    *is_wanted = *is_wanted == UNKNOWN ? is_in_project(translation, place->file) : *is_wanted;
+    if (*is_wanted)
+        LIST_PUSH(census->arena, &census->found, *place);
+}
+
+static void count_block(Census *census, const Translation *translation, const CodeBlock *block)
+{
+    for (uint32_t i = 0; i < block->count; i++) {
+        CodePlaces places = object_locate(&translation->object, block->ops[i].address);
+        for (int j = 0; j < places.count; j++)
+            count_place(census, translation, &places.items[j]);
+    }
+}
+
+EmittedFunctions translation_functions(Arena *arena, const Translation *translation)
+{
+    Census census = {arena};
+    const Cfg *cfg = &translation->object.cfg;
+    for (size_t i = 0; i < cfg->functions.count; i++) {
+        const CodeFunction *function =
+            code_function(translation->compiled.code, &cfg->functions.items[i]);
+        for (size_t j = 0; j < function->cfg->blocks.count; j++)
+            count_block(&census, translation, &function->blocks[j]);
+    }
+    arena_free(&census.scratch);
+    return census.found;
+}
+
+void translation_add_file(Arena *arena, Translation *translation, const EmittedFunctions *emitted,
+                          const char *name, const char *text)
+{
+    const char *last = "";
+    for (size_t i = 0; i < emitted->count; i++)
+        if (emitted->items[i].file != last && file_is_same(last = emitted->items[i].file, name)) {
+            add_file(arena, translation, (CompiledFile){last, name, text});
+            return;
+        }
 }

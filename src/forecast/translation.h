@@ -8,6 +8,9 @@
 typedef struct {
     Object object;
     Compiled compiled;
+    const char *path; /* the request's */
+    StringList system_folders;
+    LIST(CompiledFile) remarked; /* each file with remarks, as the compiler spells it */
 } Translation;
 
 typedef struct {
@@ -37,3 +40,15 @@ void translation_close(Translation *translation);
 
 /* Where the function's name stands, if that is in the file itself and it is no clone; or else 0. */
 int translation_line(const Translation *translation, const CfgFunction *function);
+/* The same for a function of any of the project's files: its `function_line` is 0 for a clone, and
+ * for one from the system's headers or from -isystem. */
+CodePlace translation_place(const Translation *translation, const CfgFunction *function);
+
+/* A place in each of the project's functions that has code, of its own or inlined. In `arena`. */
+typedef LIST(CodePlace) EmittedFunctions;
+EmittedFunctions translation_functions(Arena *arena, const Translation *translation);
+
+/* Lets findings be in the included file `name`, which holds the decoded `text`; both must outlast
+ * it. `emitted` is from translation_functions. */
+void translation_add_file(Arena *arena, Translation *translation, const EmittedFunctions *emitted,
+                          const char *name, const char *text);

@@ -63,9 +63,11 @@ void stand_in_rename(Arena *arena, const StandIn *file, Result *result, StringLi
 {
     const char *name = arena_string(arena, file->name);
     for (size_t i = 0; i < result->functions.count; i++)
-        result->functions.items[i].file = name;
+        if (strcmp(result->functions.items[i].file, file->path) == 0)
+            result->functions.items[i].file = name;
     for (size_t i = 0; i < result->skipped.count; i++)
-        result->skipped.items[i].file = name;
+        if (strcmp(result->skipped.items[i].file, file->path) == 0)
+            result->skipped.items[i].file = name;
     for (size_t i = 0; i < result->warnings.count; i++)
         result->warnings.items[i].message =
             rename_in(arena, file, result->warnings.items[i].message);

@@ -4,6 +4,7 @@
 #include "lsp/changes.h"
 #include "project/build_review.h"
 #include "project/explain.h"
+#include "project/inputs.h"
 #include "project/revision.h"
 #include "records/json.h"
 
@@ -35,6 +36,26 @@ static const char *describe_refusal(const Analysis *analysis, const Error *error
     return arena_format(analysis->arena, "it does not compile: %s", message);
 }
 
+/* The compiler reads the header from its file, so only the saved text can be compiled. */
+static bool compile_includer(Analysis *analysis, Edition *edition, TranslationRequest request,
+                             Error *error)
+{
+    Arena *arena = analysis->arena;
+    const char *header = request.path;
+    request.path = analysis->document->context.options.includer;
+    if (request.is_unsaved) {
+        analysis->refusal =
+            analysis->refusal ? analysis->refusal : "a header is compiled once it is saved";
+        return false;
+    }
+    if (!input_read(arena, request.path, &request.text, error) ||
+        !translation_open(arena, &request, &edition->translation, error))
+        return false;
+    EmittedFunctions emitted = translation_functions(arena, &edition->translation);
+    translation_add_file(arena, &edition->translation, &emitted, header, edition->text.bytes);
+    return true;
+}
+
 static bool compile(Analysis *analysis, Edition *edition, size_t number, bool is_unsaved)
 {
     const Document *document = analysis->document;
@@ -46,7 +67,9 @@ static bool compile(Analysis *analysis, Edition *edition, size_t number, bool is
     Error error;
     edition->is_compiled =
         analysis->has_compiler &&
-        translation_open(analysis->arena, &request, &edition->translation, &error);
+        (document->context.options.includer
+             ? compile_includer(analysis, edition, request, &error)
+             : translation_open(analysis->arena, &request, &edition->translation, &error));
     if (!edition->is_compiled && !analysis->refusal)
         analysis->refusal = describe_refusal(analysis, &error);
     return edition->is_compiled;
@@ -79,10 +102,12 @@ static json_t *forecast_all(const Analysis *analysis, Edition *edition)
     for (size_t i = 0; i < source_function_count(edition->source); i++) {
         const SourceFunction *function = source_function(edition->source, i);
         FunctionResult result = result_for("", function);
+        SourceFunction placed = *function;
+        placed.file = context->options.includer ? analysis->document->path : NULL;
         arena_reset(&scratch);
         Subject subject = {graph_build(&scratch, edition->source, i, &ignored), function->line};
         if (!subject.graph ||
-            !(subject.sketch = sketch_function(&scratch, sketcher, function, subject.graph)))
+            !(subject.sketch = sketch_function(&scratch, sketcher, &placed, subject.graph)))
             continue;
         forecast_function(&scratch, &scratch, context->model, &subject, context->level,
                           context->regime, &result);
@@ -106,10 +131,12 @@ static json_t *explain_all(const Analysis *analysis, const Edition *edition)
     for (size_t i = 0; i < source_function_count(edition->source); i++) {
         if (source_function(edition->source, i)->skipped)
             continue;
-        LIST_PUSH(arena, &result.functions, result_for("", source_function(edition->source, i)));
+        LIST_PUSH(
+            arena, &result.functions,
+            result_for(document_name(analysis->document), source_function(edition->source, i)));
         LIST_PUSH(arena, &digests, source_digest(edition->source, i));
     }
-    explain_translation(arena, &analysis->premises, &edition->translation, &result,
+    explain_translation(arena, &analysis->premises, &edition->translation, NULL, &result,
                         &(StringList){0});
     for (size_t i = 0; i < digests.count; i++) {
         FunctionResult *function = &result.functions.items[i];
@@ -186,8 +213,9 @@ static const char *open_compiler(Analysis *analysis, const char *chosen)
     Error error;
     bool works = compiler_open_like(analysis->arena, chosen, arguments->compiler.family,
                                     &analysis->compiler, &error);
-    if (file_has_suffix(document_name(analysis->document), ".h"))
-        return "a header is not compiled by itself";
+    if (file_has_suffix(document_name(analysis->document), ".h") &&
+        !analysis->document->context.options.includer)
+        return "no file is known that compiles this header's functions";
     if (!arguments_check_target(arguments, &error) || !works)
         return arena_string(analysis->arena, error_line(&error).text);
     review_command(analysis);

@@ -3,12 +3,13 @@
 #include "base/hash.h"
 #include "lsp/uri.h"
 #include "project/build_review.h"
+#include "project/includers.h"
 
 #include <libgen.h>
 #include <string.h>
 
 #define DATABASE_NAME "compile_commands.json"
-enum { LARGEST_GIT_LINK = 8 << 10 };
+enum { LARGEST_GIT_LINK = 8 << 10, MOST_INCLUDERS_TRIED = 12 };
 
 void workspace_free(Workspace *workspace)
 {
@@ -218,6 +219,41 @@ static void warn_of_target(const Search *search)
                   arena_string(&workspace->arena, warnings.items[i].message));
 }
 
+static StringList list_neighbours(const Search *search)
+{
+    StringList names = {0}, sources = {0};
+    folder_list(search->arena, search->folder, &names, &(Error){0});
+    for (size_t i = 0; i < names.count; i++)
+        if (file_has_suffix(names.items[i], ".c"))
+            LIST_PUSH(search->arena, &sources, join(search, search->folder, names.items[i]));
+    return sources;
+}
+
+/* A file that is only included takes the command of the one that compiles most of its functions. */
+static void choose_includer(Search search)
+{
+    Context *context = search.context;
+    const CompileDatabase *database = context->build.database;
+    const char *path = search.path;
+    if (!context->real_path ||
+        (database ? !context->command.choice.lender : file_has_suffix(path, ".c")))
+        return;
+    StringList sources =
+        database ? database_sources(search.arena, database) : list_neighbours(&search);
+    IncluderList found = includers_find(search.arena, &context->build, &(StringList){&path, 1},
+                                        &sources, MOST_INCLUDERS_TRIED, &(StringList){0});
+    const Includer *best = NULL;
+    for (size_t i = 0; i < found.count; i++)
+        best = !best || found.items[i].functions > best->functions ? &found.items[i] : best;
+    if (!best)
+        return;
+    search.path = best->path;
+    plan(&search, &(Error){0});
+    context->options.includer = watch(&search, "/", best->path);
+    context->options.earlier_inclusions = best->earlier_inclusions;
+    context->key = hash_bytes(context->key, best->path, strlen(best->path));
+}
+
 static void choose_model(const Search *search, const char *home)
 {
     Workspace *workspace = search->workspace;
@@ -250,6 +286,7 @@ Context workspace_context(Workspace *workspace, const char *path)
                                   : search.folder;
     const char *nearest = climb(&search, search.folder), *beyond = climb(&search, real_folder);
     choose_command(&search, nearest ? nearest : beyond);
+    choose_includer(search);
     warn_of_target(&search);
     const char *home = file_is_folder(real_folder) ? home_find(&context.arena, real_folder) : NULL;
     choose_model(&search, home);

@@ -27,7 +27,7 @@ typedef struct {
     const char *real_path; /* with its links followed; NULL if there is no such file */
     Build build;
     BuildCommand command;
-    SourceOptions options;
+    SourceOptions options; /* a header has an includer here, if one is known */
     Level level;
     Regime regime;
     const Model *model;  /* NULL if there is none */

@@ -1,6 +1,8 @@
 #include "project/explain.h"
 
+#include "base/text.h"
 #include "forecast/suppress.h"
+#include "project/included.h"
 #include "project/inputs.h"
 #include "project/rank.h"
 
@@ -13,17 +15,24 @@ typedef struct {
     const Premises *premises;
     Arena *arena; /* for results */
     const Translation *translation;
+    const SourceLines *lines;
     Result *result;
     StringList *used;
     Explanation *explanations; /* for each function of the object */
 } Job;
 
-static FunctionResult *function_at(const Result *result, int line)
+/* One line may hold several: a macro's, or those of a header that is included again and again. */
+static FunctionResult *function_at(const Result *result, const CompiledFile *file, int line,
+                                   const char *likely)
 {
-    for (size_t i = 0; i < result->functions.count; i++)
-        if (line >= result->functions.items[i].line && line <= result->functions.items[i].end_line)
-            return &result->functions.items[i];
-    return NULL;
+    FunctionResult *found = NULL;
+    for (FunctionResult *function = result->functions.items;
+         function < result->functions.items + result->functions.count; function++)
+        if (line >= function->line && line <= function->end_line &&
+            strcmp(function->file, input_name(file->name)) == 0 &&
+            (!found || (likely && strcmp(function->name, likely) == 0)))
+            found = function;
+    return found;
 }
 
 static FunctionResult *function_named(const Result *result, const char *name)
@@ -51,8 +60,10 @@ static void replay(Job *job, size_t index)
     const CfgFunction *function = &job->translation->object.cfg.functions.items[index];
     Explanation *explanation = &job->explanations[index];
     const char *reason;
-    if (!translation_line(job->translation, function) ||
-        !code_function(compiled->code, function)->has_loops)
+    int line = compiled->files.count > 1
+                   ? translation_place(job->translation, function).function_line
+                   : translation_line(job->translation, function);
+    if (line == 0 || !code_function(compiled->code, function)->has_loops)
         return;
     FunctionResult *own = function_named(job->result, function->name);
     if (!explain_function(job->arena, compiled, job->premises, function, explanation, &reason)) {
@@ -93,32 +104,48 @@ static bool is_seen_from_callers(const Job *job, const CfgFunction *function)
     return false;
 }
 
-/* A finding belongs to the function that holds its line, wherever that was inlined or called. */
-static void add_finding(Job *job, const Finding *finding)
+static bool is_suppressed_at_call(const Job *job, const PlacedFinding *placed)
 {
-    FunctionResult *function = function_at(job->result, finding->line);
-    for (size_t i = 0; function && i < function->findings.count; i++) {
+    const FunctionResult *caller =
+        function_at(job->result, job->translation->compiled.files.items, placed->call_line, NULL);
+    return job->lines && caller &&
+           suppress_holds(job->lines, caller, &(Finding){placed->finding.rule, placed->call_line});
+}
+
+/* A finding belongs to the function that holds its line, wherever that was inlined or called. */
+static void add_finding(Job *job, const PlacedFinding *placed)
+{
+    const Finding *finding = &placed->finding;
+    FunctionResult *function =
+        function_at(job->result, placed->file, finding->line, placed->function);
+    if (!function || is_suppressed_at_call(job, placed))
+        return;
+    for (size_t i = 0; i < function->findings.count; i++) {
         Finding *other = &function->findings.items[i];
         if (other->line == finding->line && other->rule == finding->rule) {
             *other = finding->saved > other->saved ? *finding : *other;
             return;
         }
     }
-    if (function)
-        LIST_PUSH(job->arena, &function->findings, *finding);
+    LIST_PUSH(job->arena, &function->findings, *finding);
 }
 
 void explain_translation(Arena *arena, const Premises *premises, const Translation *translation,
-                         Result *result, StringList *used)
+                         const SourceLines *lines, Result *result, StringList *used)
 {
     Arena scratch = {0};
     const Cfg *cfg = &translation->object.cfg;
-    Job *job = &(Job){premises, arena, translation,
-                      result,   used,  ARENA_NEW(&scratch, Explanation, cfg->functions.count)};
+    Job *job = &(Job){premises,
+                      arena,
+                      translation,
+                      lines,
+                      result,
+                      used,
+                      ARENA_NEW(&scratch, Explanation, cfg->functions.count)};
     for (size_t i = 0; i < cfg->functions.count; i++)
         replay(job, i);
     for (size_t i = 0; i < cfg->functions.count; i++) {
-        const Findings *findings = &job->explanations[i].findings;
+        const PlacedFindings *findings = &job->explanations[i].findings;
         share_with_inlined(job, &job->explanations[i]);
         for (size_t j = 0;
              j < findings->count && !is_seen_from_callers(job, &cfg->functions.items[i]); j++)
@@ -138,22 +165,47 @@ static void note_all(Result *result, const char *note)
         result->functions.items[i].note = note;
 }
 
-static void explain_file(const void *context, const PredictedFile *file, void *aside_bytes)
+/* The explained file, or one that it includes. */
+typedef struct {
+    const char *name;
+    Bytes text;
+    SourceLines lines;
+} FileText;
+
+typedef LIST(FileText) FileTexts;
+
+static const FileText *find_text(const FileTexts *texts, const char *name)
 {
-    const ExplainRequest *request = context;
-    Aside *aside = aside_bytes;
+    for (size_t i = 0; i < texts->count; i++)
+        if (strcmp(texts->items[i].name, name) == 0)
+            return &texts->items[i];
+    return NULL;
+}
+
+/* The file's own comes first. */
+static FileTexts read_texts(Arena *arena, const PredictedFile *file)
+{
+    FileTexts texts = {0};
+    LIST_PUSH(arena, &texts, (FileText){input_name(file->path), file->text});
+    for (size_t i = 0; i < file->result->functions.count; i++) {
+        FileText text = {file->result->functions.items[i].file};
+        if (find_text(&texts, text.name))
+            continue;
+        if (!input_read(arena, text.name, &text.text, &(Error){0}) ||
+            !text_decode(arena, text.name, TEXT_BYTES, &text.text, &(Error){0}))
+            text.text = (Bytes){""};
+        LIST_PUSH(arena, &texts, text);
+    }
+    for (FileText *text = texts.items; text < texts.items + texts.count; text++)
+        source_lines_read(arena, text->text.bytes, text->text.size, &text->lines);
+    return texts;
+}
+
+static bool compile_and_replay(const ExplainRequest *request, const PredictedFile *file,
+                               const FileTexts *texts, StringList *used, Error *error)
+{
     Arena scratch = {0};
     Translation translation;
-    Error error;
-    SourceLines lines;
-    const char *name = input_name(file->path);
-    if (file->result->functions.count == 0 ||
-        (!file->is_named && file_has_suffix(file->path, ".h")))
-        return;
-    if (arguments_target(&file->command->arguments).cpu) {
-        note_all(file->result, "not replayed: it is built for another CPU");
-        return;
-    }
     TranslationRequest compile = {request->compiler,
                                   file->path,
                                   file->text,
@@ -161,21 +213,49 @@ static void explain_file(const void *context, const PredictedFile *file, void *a
                                   .number = file->number,
                                   .wants_remarks = true,
                                   .verbose = request->files.verbose};
-    if (translation_open(&scratch, &compile, &translation, &error)) {
-        explain_translation(file->arena, &request->premises, &translation, file->result,
-                            &aside->used);
-    } else {
-        LIST_PUSH(file->arena, &aside->warnings,
-                  arena_format(file->arena, "%s does not compile, so it has only a forecast: %s",
-                               name, error_line(&error).text));
-        note_all(file->result, "not replayed: the file does not compile");
+    bool ok = translation_open(&scratch, &compile, &translation, error);
+    if (ok) {
+        EmittedFunctions emitted = translation_functions(&scratch, &translation);
+        for (const FileText *text = texts->items + 1; text < texts->items + texts->count; text++)
+            translation_add_file(&scratch, &translation, &emitted, text->name, text->text.bytes);
+        explain_translation(file->arena, &request->premises, &translation, &texts->items->lines,
+                            file->result, used);
+        SkippedList missed = included_missed(&scratch, &translation, &emitted, file->source);
+        if (!file_has_suffix(file->path, ".h"))
+            included_skip(file->arena, &missed, texts->items->name, request->files.function,
+                          file->result);
     }
     translation_close(&translation);
-    source_lines_read(&scratch, file->text.bytes, file->text.size, &lines);
-    suppress_check(file->arena, &lines, name, &aside->warnings);
-    for (size_t i = 0; i < file->result->functions.count; i++) {
-        suppress_findings(&lines, &file->result->functions.items[i]);
-        findings_sort(&file->result->functions.items[i].findings);
+    arena_free(&scratch);
+    return ok;
+}
+
+static void explain_file(const void *context, const PredictedFile *file, void *aside_bytes)
+{
+    const ExplainRequest *request = context;
+    Aside *aside = aside_bytes;
+    FunctionResult *functions = file->result->functions.items;
+    size_t count = file->result->functions.count;
+    if (!file->is_compiled_alone || (count == 0 && request->files.function))
+        return;
+    if (arguments_target(&file->command->arguments).cpu) {
+        note_all(file->result, "not replayed: it is built for another CPU");
+        return;
+    }
+    Arena scratch = {0};
+    Error error;
+    FileTexts texts = read_texts(&scratch, file);
+    if (!compile_and_replay(request, file, &texts, &aside->used, &error) && count > 0) {
+        LIST_PUSH(file->arena, &aside->warnings,
+                  arena_format(file->arena, "%s does not compile, so it has only a forecast: %s",
+                               texts.items->name, error_line(&error).text));
+        note_all(file->result, "not replayed: the file does not compile");
+    }
+    for (const FileText *text = texts.items; text < texts.items + texts.count; text++)
+        suppress_check(file->arena, &text->lines, text->name, &aside->warnings);
+    for (size_t i = 0; i < count; i++) {
+        suppress_findings(&find_text(&texts, functions[i].file)->lines, &functions[i]);
+        findings_sort(&functions[i].findings);
     }
     arena_free(&scratch);
 }
@@ -209,7 +289,8 @@ bool project_explain(Arena *arena, const ExplainRequest *request, Result *result
         return false;
     for (size_t i = 0; i < sequel.count; i++) {
         const Aside *aside = (const Aside *)sequel.asides + i;
-        strings_append(arena, warnings, &aside->warnings);
+        for (size_t j = 0; j < aside->warnings.count; j++)
+            warn_once(arena, warnings, aside->warnings.items[j]);
         strings_append(arena, &used, &aside->used);
     }
     result->what_if_cpu = cpu_name(request->premises.cpu);

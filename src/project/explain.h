@@ -3,6 +3,7 @@
 
 #include "forecast/translation.h"
 #include "project/predict.h"
+#include "source/lines.h"
 #include "toolchain/compiler.h"
 
 typedef struct {
@@ -18,9 +19,10 @@ bool project_explain(Arena *arena, const ExplainRequest *request, Result *result
                      StringList *warnings, Error *error);
 
 /* That for one file: replays take the place of the forecasts in `result`, and add their findings,
- * unsorted and with none suppressed. Appends the names of the premises' values that it met. */
+ * unsorted and with none suppressed; but with the file's own `lines`, a comment at a call holds for
+ * a header's loop that is inlined there. Appends the names of the premises' values that it met. */
 void explain_translation(Arena *arena, const Premises *premises, const Translation *translation,
-                         Result *result, StringList *used);
+                         const SourceLines *lines, Result *result, StringList *used);
 
 /* Fails, and says so, unless each of the premises' values is among `used`. */
 bool premises_check_used(const Premises *premises, const StringList *used, Error *error);

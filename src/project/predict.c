@@ -7,17 +7,63 @@
 #include "base/progress.h"
 #include "project/build_review.h"
 #include "project/home.h"
-#include "project/predict_file.h"
+#include "project/includers.h"
+#include "project/predict_join.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_INCLUDERS_TRIED = 256 };
+
 typedef struct {
     const PredictRequest *request;
     InputList inputs;
+    size_t own_inputs;  /* the user's; the others only include some of those */
+    StringList headers; /* among them, that have such includers */
     Part *parts;
     BuildReview review;
 } Job;
+
+static bool is_among(const InputList *inputs, const char *path)
+{
+    for (size_t i = 0; i < inputs->count; i++)
+        if (file_is_same(inputs->items[i].path, path))
+            return true;
+    return false;
+}
+
+/* The named files that have no entry, and the headers of folders that hold nothing else. */
+static StringList list_unbuilt(Arena *arena, const Job *job)
+{
+    const Input *inputs = job->inputs.items, *end = inputs + job->inputs.count;
+    bool has_sources = false;
+    for (const Input *input = inputs; input < end; input++)
+        has_sources |= !input->named && !file_has_suffix(input->path, ".h");
+    StringList unbuilt = {0};
+    BuildCommand command;
+    for (const Input *input = inputs; input < end; input++)
+        if ((input->named || !has_sources) &&
+            build_command(arena, &job->request->build, input->path, &command, &(Error){0}) &&
+            command.choice.lender)
+            LIST_PUSH(arena, &unbuilt, input->path);
+    return unbuilt;
+}
+
+/* A file that the build only includes is forecast through the files that do. */
+static void add_includers(Arena *arena, Job *job)
+{
+    const Build *build = &job->request->build;
+    job->own_inputs = job->inputs.count;
+    StringList unbuilt = build->database ? list_unbuilt(arena, job) : (StringList){0};
+    if (unbuilt.count == 0)
+        return;
+    StringList sources = build_sources(arena, build, &(StringList){0});
+    IncluderList includers =
+        includers_find(arena, build, &unbuilt, &sources, MOST_INCLUDERS_TRIED, &job->headers);
+    for (size_t i = 0; i < includers.count; i++)
+        if (!is_among(&job->inputs, includers.items[i].path))
+            LIST_PUSH(arena, &job->inputs, (Input){includers.items[i].path});
+}
 
 /* Finds the file's command, and from that its level and the options to read it with. */
 static bool plan_file(Arena *arena, Job *job, const char *path, Part *part, Error *error)
@@ -44,7 +90,9 @@ static bool plan_files(Arena *arena, Job *job, Error *error)
     for (size_t i = 0; i < job->inputs.count; i++) {
         Input *input = &job->inputs.items[i];
         Part *part = &job->parts[i];
-        *part = (Part){input, i};
+        *part = (Part){input, i, .stands_for = i < job->own_inputs ? NULL : &job->headers};
+        for (size_t j = 0; j < job->headers.count; j++)
+            part->has_includers |= job->headers.items[j] == input->path;
         if (input->problem || plan_file(arena, job, input->path, part, error))
             continue;
         if (input->named)
@@ -105,7 +153,8 @@ static void predict_files(Arena *arena, const Job *job)
     const PredictRequest *request = job->request;
     size_t count = job->inputs.count, threads = (size_t)request->threads;
     Queue queue = {{request, request->compiler ? build_bytes(&request->build) : 0,
-                    ARENA_NEW(arena, PredictWorker, threads), count},
+                    ARENA_NEW(arena, PredictWorker, threads), count,
+                    .copies_lock = PTHREAD_MUTEX_INITIALIZER},
                    ARENA_NEW(arena, Turn, count)};
     bool sorts = (request->compiler || request->sequel) && threads > 1 && !request->verbose;
     for (size_t i = 0; i < count; i++) {
@@ -116,6 +165,7 @@ static void predict_files(Arena *arena, const Job *job)
     qsort(queue.turns, count, sizeof *queue.turns, largest_first);
     parallel_for(count, request->threads, predict_file, &queue);
     progress_clear();
+    arena_free(&queue.shared.copies_arena);
     for (PredictWorker *worker = queue.shared.workers; threads-- > 0; worker++) {
         arena_adopt(arena, &worker->results);
         arena_free(&worker->scratch);
@@ -138,6 +188,7 @@ static Level main_level(const Job *job)
 
 static bool join_parts(Arena *arena, const Job *job, Result *result, Error *error)
 {
+    join_choose_copies(job->parts, job->inputs.count);
     Level level = main_level(job);
     *result =
         (Result){job->request->model->cpu, level_name(level),
@@ -167,7 +218,7 @@ static bool names_a_function(const Result *result)
     return result->functions.count > 0;
 }
 
-static void warn_once(Arena *arena, StringList *warnings, const char *warning)
+void warn_once(Arena *arena, StringList *warnings, const char *warning)
 {
     for (size_t i = 0; i < warnings->count; i++)
         if (strcmp(warnings->items[i], warning) == 0)
@@ -201,7 +252,7 @@ static void warn_of_borrowing(Arena *arena, const Job *job, StringList *warnings
     size_t count = 0, first = 0;
     for (size_t i = 0; i < job->inputs.count; i++) {
         const Input *input = &job->inputs.items[i];
-        if (job->parts[i].command.choice.lender &&
+        if (job->parts[i].command.choice.lender && !job->parts[i].has_includers &&
             (input->named || !file_has_suffix(input->path, ".h")) && count++ == 0)
             first = i;
     }
@@ -221,7 +272,7 @@ static void warn_of_refusals(Arena *arena, const Job *job, Result *result, Strin
     const Part *first = NULL;
     size_t count = 0;
     for (const Part *part = job->parts; part < job->parts + job->inputs.count; part++)
-        if (part->refusal && count++ == 0)
+        if (part->refusal && part->result.functions.count > 0 && count++ == 0)
             first = part;
     if (!first)
         return;
@@ -248,6 +299,7 @@ bool project_predict(Arena *arena, const PredictRequest *asked, Result *result,
                .review = {request->sequel ? request->sequel->compiler : request->compiler}};
     if (!inputs_find(arena, &request->paths, &job.inputs, error))
         return false;
+    add_includers(arena, &job);
     job.parts = ARENA_NEW(arena, Part, job.inputs.count);
     if (!plan_files(arena, &job, error))
         return false;

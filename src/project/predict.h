@@ -5,6 +5,7 @@
 #include "forecast/model.h"
 #include "project/build.h"
 #include "project/cache.h"
+#include "source/source.h"
 #include "toolchain/compiler.h"
 
 /* A file whose functions have just been forecast. */
@@ -12,8 +13,9 @@ typedef struct {
     Arena *arena; /* that its result lives in */
     size_t number;
     const char *path;
-    bool is_named;
+    bool is_compiled_alone; /* it is no header, or the user named it and nothing includes it */
     Bytes text;
+    const Source *source;
     const BuildCommand *command;
     Result *result;
 } PredictedFile;
@@ -43,6 +45,7 @@ typedef struct {
 } PredictRequest;
 
 /* Functions come in file order, each with any measurement that the first path's project has saved.
+ * After a file's own come those that it compiles from the project's headers, each only once.
  * One that cannot be handled is listed as skipped, and so is a file
  * that was found in a folder and cannot be read as C. A file that the user named is an error then.
  * The result's level is that of most functions; the others carry their own. `warnings` gets a line
@@ -50,3 +53,6 @@ typedef struct {
  * from the build are the result's own warnings too. */
 bool project_predict(Arena *arena, const PredictRequest *request, Result *result,
                      StringList *warnings, Error *error);
+
+/* Appends `warning`, unless it is there already. */
+void warn_once(Arena *arena, StringList *warnings, const char *warning);

@@ -4,6 +4,7 @@
 #include "project/inputs.h"
 #include "project/predict.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 typedef struct {
@@ -13,11 +14,16 @@ typedef struct {
     BuildCommand command;
     Level level;
     SourceOptions options;
+    bool has_includers;           /* other parts stand for it, so it is not compiled */
+    const StringList *stands_for; /* the only files whose functions are wanted of it; or NULL */
     /* Set by predict_part: */
     Result result;
     const Error *failure; /* of a file that the user named */
     const char *refusal;  /* the compiler's, or NULL */
 } Part;
+
+/* Whether it is meant to be included, rather than compiled. */
+bool part_is_header(const Part *part);
 
 /* What a thread keeps from one file to the next. Zeroed is ready. */
 typedef struct {
@@ -33,6 +39,10 @@ typedef struct {
     PredictWorker *workers; /* [threads] */
     size_t files;
     atomic_size_t files_done, functions_done;
+    /* For join_may_keep: */
+    pthread_mutex_t copies_lock;
+    Arena copies_arena;
+    Map best_copies;
 } PredictJob;
 
 /* A task of parallel_for, on that `worker`. The part's results live in those of any worker. */

@@ -1,5 +1,6 @@
-/* An entry of the cache has a sketch, or a mark for none, for each of the file's functions. The
- * program's size is left out of its key and put in afresh, since any edit changes it. */
+/* An entry of the cache has a sketch, or a mark for none, for each of the file's functions, and
+ * then the texts of those that the reader missed. The program's size is left out of its key and put
+ * in afresh, since any edit changes it. */
 #include "project/predict_sketches.h"
 
 #include "base/progress.h"
@@ -9,6 +10,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct FileSketches {
     const PredictJob *job;
@@ -22,6 +24,7 @@ struct FileSketches {
     Sketcher *sketcher;  /* NULL unless it has been compiled */
     const char *refusal; /* the compiler's, or NULL */
     const Sketch **all;  /* [functions] */
+    SkippedList missed;
 };
 
 /* A header seldom compiles alone, and then has hardly any code. */
@@ -29,7 +32,7 @@ FileSketches *sketches_open(const PredictJob *job, const Part *part, Bytes text,
                             const Source *source)
 {
     const PredictRequest *request = job->request;
-    if (!request->compiler || file_has_suffix(part->input->path, ".h") ||
+    if (!request->compiler || part_is_header(part) ||
         arguments_target(&part->command.arguments).cpu ||
         !model_knows(request->model, BASIS_COMPILED, part->level))
         return NULL;
@@ -59,6 +62,28 @@ static Sha256 entry_key(const FileSketches *sketches, const char *only)
     return key;
 }
 
+static void put_missed(Buffer *out, const SkippedList *missed)
+{
+    for (const Skipped *each = missed->items; each < missed->items + missed->count; each++)
+        buffer_format(out, "%s%c%s%c%s%c%d%c", each->file ? each->file : "", 0, each->name, 0,
+                      each->reason, 0, each->line, 0);
+}
+
+static SkippedList take_missed(Arena *arena, Bytes rest)
+{
+    SkippedList missed = {0};
+    const char *texts[4];
+    size_t count = 0;
+    for (size_t at = 0; at < rest.size; at += strlen(rest.bytes + at) + 1) {
+        texts[count++ % COUNT_OF(texts)] = rest.bytes + at;
+        if (count % COUNT_OF(texts) == 0)
+            LIST_PUSH(arena, &missed,
+                      (Skipped){*texts[0] ? texts[0] : NULL, texts[1], texts[2],
+                                (int)strtol(texts[3], NULL, 10)});
+    }
+    return missed;
+}
+
 static bool load(FileSketches *sketches, const char *only)
 {
     Sha256 key = entry_key(sketches, only);
@@ -76,6 +101,7 @@ static bool load(FileSketches *sketches, const char *only)
         all[i] = sketch;
     }
     sketches->all = all;
+    sketches->missed = take_missed(&sketches->arena, rest);
     return true;
 }
 
@@ -85,6 +111,7 @@ static void keep(const FileSketches *sketches)
     Buffer out = {0};
     for (size_t i = 0; i < source_function_count(sketches->source); i++)
         sketch_put(&out, sketches->all[i]);
+    put_missed(&out, &sketches->missed);
     Sha256 key = entry_key(sketches, request->function);
     cache_keep(request->cache, &key, out.bytes, out.size);
     buffer_free(&out);
@@ -113,6 +140,8 @@ static void load_or_compile(FileSketches *sketches)
         return;
     }
     sketches->is_worth_keeping = compile->witness && witness_holds(compile->witness);
+    EmittedFunctions emitted = translation_functions(arena, &sketches->translation);
+    sketches->missed = included_missed(arena, &sketches->translation, &emitted, sketches->source);
     sketches->sketcher =
         sketcher_open(arena, &sketches->translation.compiled, sketches->job->program_bytes);
 }
@@ -131,14 +160,18 @@ const Sketch *sketches_get(FileSketches *sketches, size_t index, const Graph *gr
     return sketch;
 }
 
-const char *sketches_close(Arena *arena, FileSketches *sketches)
+/* A file in which no function was found may still compile to some. */
+void sketches_close(Arena *arena, FileSketches *sketches, Part *part)
 {
-    if (sketches->is_worth_keeping)
+    const char *only = sketches->job->request->function;
+    if (!sketches->is_tried && !only)
+        load_or_compile(sketches);
+    if (sketches->is_worth_keeping && !part->stands_for)
         keep(sketches);
-    const char *refusal = sketches->refusal ? arena_string(arena, sketches->refusal) : NULL;
+    part->refusal = sketches->refusal ? arena_string(arena, sketches->refusal) : NULL;
+    included_skip(arena, &sketches->missed, input_name(part->input->path), only, &part->result);
     translation_close(&sketches->translation);
     pthread_mutex_destroy(&sketches->lock);
     arena_free(&sketches->arena);
     free(sketches);
-    return refusal;
 }

@@ -2,6 +2,7 @@
  * the first is asked for. Threads may ask side by side, and take turns. */
 #pragma once
 
+#include "project/included.h"
 #include "project/predict_file.h"
 
 typedef struct FileSketches FileSketches;
@@ -11,5 +12,6 @@ FileSketches *sketches_open(const PredictJob *job, const Part *part, Bytes text,
                             const Source *source);
 /* That of the source's function `index`, or NULL. It lasts until sketches_close. */
 const Sketch *sketches_get(FileSketches *sketches, size_t index, const Graph *graph);
-/* Puts them in the cache. Returns the compiler's refusal, in `arena`, or NULL. */
-const char *sketches_close(Arena *arena, FileSketches *sketches);
+/* Puts them in the cache. Gives `part` the compiler's refusal, or as skipped the functions that
+ * were compiled and not read; in `arena`. */
+void sketches_close(Arena *arena, FileSketches *sketches, Part *part);

@@ -98,6 +98,22 @@ static void find_name(const Finder *finder, Head *head)
     }
 }
 
+/* After a type's name, whether the parentheses at `open` are those of `type (*name(...))` or of
+ * `type (name(...))`, and so hold no parameters. */
+static bool groups_declarator(const Finder *finder, size_t open)
+{
+    size_t first = open + 1;
+    while (token_symbol(finder_at(finder, first)) == '(' && first - open < DEEPEST_DECLARATOR)
+        first++;
+    const Token *name = finder_at(finder, first), *before = finder_at(finder, open - 2);
+    bool lacks_type = !may_end_type(before) || token_kind(before) == WORD_STORAGE ||
+                      token_kind(before) == WORD_TAG;
+    return token_symbol(name) == '*' ||
+           (lacks_type && token_is_name(name) && !token_looks_like_macro(name) &&
+            finder_partner(finder, first + 1, '(') == finder->partners[open] - 1 &&
+            classify_list(finder, first + 1) == LIST_PROTOTYPE);
+}
+
 /* Reads the declarator whose last suffix closes at `close`, going inward through such forms as
  * `(*name(...))(...)`, `(*name(...))[4]` and `(name(...))`. */
 static Head read_declarator(const Finder *finder, size_t close)
@@ -112,8 +128,9 @@ static Head read_declarator(const Finder *finder, size_t close)
             break;
         bool suffixed = inner != NO_TOKEN && token_in(finder_at(finder, open - 2), ")]") &&
                         enclosed_name(finder, open - 1) == NO_TOKEN;
-        bool enclosed = inner == NO_TOKEN && !token_is_name(finder_at(finder, open - 1)) &&
-                        token_in(finder_at(finder, close - 1), ")]");
+        bool enclosed = token_in(finder_at(finder, close - 1), ")]") &&
+                        (groups_declarator(finder, open) ||
+                         (inner == NO_TOKEN && !token_is_name(finder_at(finder, open - 1))));
         if (suffixed || enclosed) {
             if (outermost == NO_TOKEN)
                 outermost = suffixed ? inner : open;
@@ -210,7 +227,7 @@ static Head find_old_head(const Finder *finder, size_t body)
         if (token_kind(token) == WORD_END || token_kind(token) == WORD_STATEMENT ||
             token_in(token, "{}=") || declarations > MOST_OLD_DECLARATIONS)
             break;
-        if (token_symbol(token) != ')' || !(token_is_name(next) || token_is_specifier(next)))
+        if (!token_in(token, ")]") || !(token_is_name(next) || token_is_specifier(next)))
             continue;
         Head head = read_declarator(finder, i);
         if (head.score && head.list == LIST_NAMES && body - head.start < LONGEST_OLD_HEAD &&

@@ -30,6 +30,8 @@ static bool add_value(Arena *arena, const char *option, const char *value, Sourc
         LIST_PUSH(arena, &options->forced_headers, arena_string(arena, value));
     } else {
         LIST_PUSH(arena, &options->include_folders, arena_string(arena, value));
+        if (strcmp(option, "-isystem") == 0 || strcmp(option, "-idirafter") == 0)
+            LIST_PUSH(arena, &options->system_folders, arena_string(arena, value));
     }
     return true;
 }

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "source/condition.h"
 #include "source/expand.h"
+#include "source/folders.h"
 #include "source/lexer.h"
 #include "source/macro.h"
 #include "source/predefined.h"
@@ -13,10 +14,8 @@ enum {
     MOST_NOTED = 1000,
     HEADER_BYTES = 64 << 20,  /* of all headers together */
     DIRECTIVE_FUEL = 8 << 20, /* tokens, for headers and again for expansions in directives */
+    MOST_JOINED_LINES = 1 << 30,
 };
-
-static const char *const SYSTEM_FOLDERS[] = {"/usr/local/include", "/usr/include/x86_64-linux-gnu",
-                                             "/usr/include"};
 
 typedef struct {
     const char *path;
@@ -25,6 +24,8 @@ typedef struct {
     uint64_t stamp;
     size_t size;
     TokenSpan directives;
+    TokenSpan written; /* all its tokens, if its code is to be joined */
+    int readings;
 } Header;
 
 typedef struct {
@@ -45,6 +46,12 @@ typedef struct {
     int line; /* in the user's file */
     int depth;
     size_t includes, header_bytes, header_tokens, fuel;
+    const SourceOptions *options;
+    JoinedCode *joined; /* or NULL. With it, `line` is a joined line */
+    /* For a header that is read through a file that includes it: */
+    Header *awaited;
+    TokenSpan awaited_tokens;
+    bool is_done;
 } Preprocessor;
 
 typedef struct {
@@ -57,6 +64,7 @@ typedef struct {
     Header *header;
     LIST(Conditional) open;
     size_t region;
+    JoinCursor cursor; /* it has no inclusion unless the code is joined */
 } Reading;
 
 static void read_file(Preprocessor *state, Header *header, TokenSpan tokens);
@@ -94,12 +102,8 @@ static Header *look_at(Preprocessor *state, const char *path, size_t next_folder
         *map_slot(state->arena, &state->header_places, key, sizeof key, state->headers.count);
     if (place == state->headers.count) {
         Header *header = ARENA_NEW(state->arena, Header, 1);
-        *header = (Header){arena_string(state->arena, path),
-                           next_folder,
-                           is_system,
-                           .is_loaded = status.st_size == 0 || status.st_size > LARGEST_HEADER,
-                           .stamp = file_stamp_of(&status),
-                           (size_t)status.st_size};
+        *header = (Header){arena_string(state->arena, path), next_folder, is_system,
+                           .stamp = file_stamp_of(&status), (size_t)status.st_size};
         Source *source = state->source;
         if (!is_system)
             LIST_PUSH(&source->arena, &source->headers.list,
@@ -177,11 +181,29 @@ static Include read_include(Preprocessor *state, TokenSpan tokens, bool next)
 
 static void load_header(Preprocessor *state, Header *header)
 {
-    if (state->header_bytes < HEADER_BYTES) {
+    bool is_joined =
+        state->joined && !header->is_system &&
+        header_is_own(header->path, state->source->path, &state->options->system_folders);
+    HeaderText text = {0};
+    if (state->header_bytes < HEADER_BYTES && header->size > 0 && header->size <= LARGEST_HEADER) {
         state->header_bytes += header->size;
-        header->directives = header_directives(&state->source->cache, header->path, header->stamp);
+        text = header_text(&state->source->cache, header->path, header->stamp, is_joined);
     }
+    if (is_joined && header->size > 0 && !text.is_read)
+        LIST_PUSH(state->arena, &state->joined->unread, header->path);
+    header->directives = text.directives;
+    header->written = text.written;
     header->is_loaded = true;
+}
+
+/* What the including file does afterwards has no bearing on it. */
+static void read_awaited(Preprocessor *state)
+{
+    int depth = state->depth;
+    state->depth = 0;
+    read_file(state, state->awaited, state->awaited_tokens);
+    state->depth = depth;
+    state->is_done = true;
 }
 
 static void include_header(Preprocessor *state, const Header *from, Include include)
@@ -197,6 +219,10 @@ static void include_header(Preprocessor *state, const Header *from, Include incl
     buffer_free(&builtin);
     if (!header || header->once)
         return;
+    if (header == state->awaited && header->readings == state->options->earlier_inclusions) {
+        read_awaited(state);
+        return;
+    }
     if (!header->is_loaded)
         load_header(state, header);
     state->depth++;
@@ -338,11 +364,48 @@ static void run_directive(Preprocessor *state, Reading *reading, TokenSpan line)
     }
 }
 
+static void start_joining(Preprocessor *state, Reading *reading)
+{
+    const Header *header = reading->header;
+    if (state->joined->tokens.count > MOST_TOKENS || state->line > MOST_JOINED_LINES) {
+        LIST_PUSH(state->arena, &state->joined->unread, header->path);
+        return;
+    }
+    Inclusion *inclusion = ARENA_NEW(state->arena, Inclusion, 1);
+    *inclusion = (Inclusion){header->path == state->source->path ? NULL : header->path,
+                             header->written, header->readings};
+    reading->cursor.stretch.inclusion = inclusion;
+    joined_resume(state->arena, state->joined, &reading->cursor, 0, state->line);
+}
+
+/* Takes the code before the file's token `end`, which is on `line`. */
+static void join_code(Preprocessor *state, const Reading *reading, size_t end, int line)
+{
+    if (reading->region == 0)
+        joined_take(state->arena, state->joined, &reading->cursor, end);
+    state->line = line + reading->cursor.stretch.shift;
+}
+
+static void run_joined_directive(Preprocessor *state, Reading *reading, TokenSpan directive)
+{
+    const Token *last = &directive.items[directive.count - 1];
+    size_t stretches = state->joined->stretches.count;
+    join_code(state, reading, directive.items->index, last->line);
+    reading->cursor.next = (size_t)last->index + 1;
+    run_directive(state, reading, directive);
+    if (state->joined->stretches.count > stretches)
+        joined_resume(state->arena, state->joined, &reading->cursor, last->line, state->line);
+}
+
 static void read_file(Preprocessor *state, Header *header, TokenSpan tokens)
 {
     Reading reading = {.header = header};
+    TokenSpan written = header->written;
+    if (written.count > 0)
+        start_joining(state, &reading);
+    header->readings++;
     state->header_tokens += state->depth ? tokens.count : 0;
-    for (size_t i = 0; i < tokens.count;) {
+    for (size_t i = 0; i < tokens.count && !state->is_done;) {
         const Token *token = &tokens.items[i];
         size_t start = i++;
         if (token->starts_line && token_symbol(token) == '#') {
@@ -350,11 +413,16 @@ static void read_file(Preprocessor *state, Header *header, TokenSpan tokens)
                 i++;
             if (state->depth == 0)
                 state->line = token->line;
-            run_directive(state, &reading, span_slice(tokens, start, i));
+            if (reading.cursor.stretch.inclusion)
+                run_joined_directive(state, &reading, span_slice(tokens, start, i));
+            else
+                run_directive(state, &reading, span_slice(tokens, start, i));
         } else if (state->depth == 0) {
             LIST_PUSH(state->arena, &state->regions.items[reading.region].tokens, *token);
         }
     }
+    if (reading.cursor.stretch.inclusion)
+        join_code(state, &reading, written.count, written.items[written.count - 1].line);
 }
 
 static void read_options(Preprocessor *state, const SourceOptions *options)
@@ -362,8 +430,7 @@ static void read_options(Preprocessor *state, const SourceOptions *options)
     for (size_t i = 0; i < options->include_folders.count; i++)
         LIST_PUSH(state->arena, &state->folders, options->include_folders.items[i]);
     state->user_folders = state->folders.count;
-    for (size_t i = 0; i < COUNT_OF(SYSTEM_FOLDERS); i++)
-        LIST_PUSH(state->arena, &state->folders, SYSTEM_FOLDERS[i]);
+    strings_append(state->arena, &state->folders, &standard_folders);
 
     Buffer directives = {0};
     predefined_macros(&directives, options);
@@ -374,13 +441,50 @@ static void read_options(Preprocessor *state, const SourceOptions *options)
                        (Include){options->forced_headers.items[i], .quoted = true});
 }
 
+/* False if the includer never comes to the file, as after an edit. */
+static bool read_through_includer(Preprocessor *state, TokenSpan tokens)
+{
+    Header *includer = header_at(state, state->options->includer, 0, false);
+    state->awaited = header_at(state, state->source->path, 0, false);
+    state->awaited_tokens = tokens;
+    if (includer && state->awaited) {
+        load_header(state, includer);
+        state->depth++;
+        read_file(state, includer, includer->directives);
+        state->depth--;
+    }
+    state->awaited = NULL;
+    return state->is_done;
+}
+
+static Preprocessor start(Arena *arena, Source *source, const SourceOptions *options)
+{
+    return (Preprocessor){arena, .source = source, &source->words, .fuel = DIRECTIVE_FUEL, options};
+}
+
 RegionList preprocess(Arena *arena, Source *source, TokenSpan tokens, const SourceOptions *options)
 {
-    Preprocessor state = {.arena = arena, .source = source, &source->words, .fuel = DIRECTIVE_FUEL};
+    Preprocessor state = start(arena, source, options);
     TokenList active = {ARENA_NEW(arena, Token, tokens.count), .capacity = tokens.count};
     LIST_PUSH(arena, &state.regions, (Region){active});
     read_options(&state, options);
-    read_file(&state, &(Header){.path = source->path}, tokens);
+    if (!options->includer || !read_through_includer(&state, tokens))
+        read_file(&state, &(Header){.path = source->path}, tokens);
     arena_free(&state.scratch);
     return state.regions;
+}
+
+/* The file is read as its headers are, so that no branch is kept that the compiler leaves out. */
+JoinedCode preprocess_joined(Arena *arena, Source *source, TokenSpan tokens,
+                             const SourceOptions *options)
+{
+    JoinedCode joined = {0};
+    Preprocessor state = start(arena, source, options);
+    state.joined = &joined;
+    state.depth = 1;
+    read_options(&state, options);
+    read_file(&state, &(Header){.path = source->path, .written = tokens},
+              directives_among(arena, tokens));
+    arena_free(&state.scratch);
+    return joined;
 }

@@ -30,4 +30,7 @@ struct Source {
     HeaderCache cache;
     Lexed lexed;
     TSParser *parser; /* made on first use */
+    /* Reads the file with its headers' code. It has words of its own, so that what it learns of
+     * types and macros changes no graph of the file's own functions. */
+    Source *joining;
 };

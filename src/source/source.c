@@ -9,6 +9,7 @@
 #include "source/language.h"
 #include "source/preprocess.h"
 #include "source/reader.h"
+#include "source/usage.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -39,11 +40,11 @@ static bool lex_file(Reader *reader, const char *bytes, size_t size, Error *erro
 }
 
 /* Label files store this: FNV-1a over each token's spelling and a NUL. */
-static uint64_t hash_entry(const Reader *reader, const SourceEntry *entry)
+static uint64_t hash_entry(TokenSpan written, const SourceEntry *entry)
 {
     uint64_t hash = HASH_START;
     for (size_t i = entry->first; i <= entry->last; i++) {
-        const Word *word = span_at(TOKEN_SPAN(reader->written), i)->word;
+        const Word *word = span_at(written, i)->word;
         hash = hash_bytes(hash, word->text, word->size + 1);
     }
     /* One use of a macro may make several functions. */
@@ -74,7 +75,7 @@ static const char *macro_use_text(Arena *arena, const Definition *definition)
     return text;
 }
 
-static void add_entry(Source *source, const Definition *definition, const Region *region)
+static SourceEntry *add_entry(Source *source, const Definition *definition, const Region *region)
 {
     const Token *name = &definition->tokens.items[definition->name];
     const Token *last = &definition->tokens.items[definition->tokens.count - 1];
@@ -97,9 +98,10 @@ static void add_entry(Source *source, const Definition *definition, const Region
         entry.function.skipped = arena_format(
             &source->arena, "in an inactive branch (the directive on line %d)", region->line);
     LIST_PUSH(&source->arena, &source->entries, entry);
+    return &source->entries.items[source->entries.count - 1];
 }
 
-static TokenSpan prepare_code(Reader *reader, const Region *region, Arena *scratch)
+static TokenList prepare_code(Reader *reader, const Region *region, Arena *scratch)
 {
     Source *source = reader->source;
     size_t room = region->tokens.count + region->tokens.count / 4;
@@ -109,7 +111,7 @@ static TokenSpan prepare_code(Reader *reader, const Region *region, Arena *scrat
     definitions_drop_noise(scratch, &code);
     definitions_mark_types(TOKEN_SPAN(code));
     arena_reset(scratch);
-    return TOKEN_SPAN(code);
+    return code;
 }
 
 static bool find_functions(Reader *reader, RegionList regions, Error *error)
@@ -117,7 +119,8 @@ static bool find_functions(Reader *reader, RegionList regions, Error *error)
     Arena scratch = {0};
     const char *other = NULL;
     for (size_t i = 0; i < regions.count && !other; i++) {
-        TokenSpan code = prepare_code(reader, &regions.items[i], &scratch);
+        TokenList prepared = prepare_code(reader, &regions.items[i], &scratch);
+        TokenSpan code = TOKEN_SPAN(prepared);
         DefinitionList found = definitions_find(&scratch, code);
         if (i == 0)
             other = language_other_than_c(TOKEN_SPAN(reader->written), code, found);
@@ -151,7 +154,7 @@ static void settle_entries(Reader *reader)
         if (entry.inactive && entry.last < covered)
             continue;
         covered = entry.last > covered ? entry.last : covered;
-        entry.function.hash = hash_entry(reader, &entry);
+        entry.function.hash = hash_entry(TOKEN_SPAN(reader->written), &entry);
         source->entries.items[kept++] = entry;
     }
     source->entries.count = kept;
@@ -204,6 +207,14 @@ static void forget_reading(Source *source)
     }
 }
 
+static void end_reading(Reader *reader)
+{
+    Source *source = reader->source;
+    if (!source->allowance)
+        source->allowance = 2 * arena_size(&source->lasting) + SPARE_BYTES;
+    arena_free(&reader->scratch);
+}
+
 bool source_read(Source *source, const char *path, const char *bytes, size_t size,
                  const SourceOptions *options, Error *error)
 {
@@ -221,10 +232,49 @@ bool source_read(Source *source, const char *path, const char *bytes, size_t siz
     else
         source->entries.count = 0;
     source->frame = hash_frame(&reader);
-    if (!source->allowance)
-        source->allowance = 2 * arena_size(&source->lasting) + SPARE_BYTES;
-    arena_free(&reader.scratch);
+    end_reading(&reader);
     return ok;
+}
+
+static void add_used(Source *source, Reader *reader, const JoinedCode *joined, bool optimizing)
+{
+    Arena scratch = {0};
+    reader->fuel += FUEL_PER_TOKEN * joined->tokens.count;
+    TokenList code = prepare_code(reader, &(Region){joined->tokens}, &scratch);
+    DefinitionList found = definitions_find(&scratch, TOKEN_SPAN(code));
+    const bool *used =
+        usage_find(&scratch, &reader->source->words, joined, TOKEN_SPAN(code), found, optimizing);
+    for (const Definition *own = found.items; own < found.items + found.count; own++) {
+        const Inclusion *inclusion =
+            joined_stretch(joined, own->tokens.items[own->name].line)->inclusion;
+        if (!inclusion->path || !used[own - found.items])
+            continue;
+        joined_renumber(joined, inclusion, code.items + (own->tokens.items - code.items),
+                        own->tokens.count, own->name);
+        SourceEntry *entry = add_entry(source, own, &(Region){0});
+        entry->function.hash = hash_entry(inclusion->written, entry);
+        entry->function.file = inclusion->path;
+        entry->function.earlier_inclusions = inclusion->earlier;
+    }
+    arena_free(&scratch);
+}
+
+StringList source_add_included(Source *source, const char *bytes, size_t size,
+                               const SourceOptions *options)
+{
+    if (source->headers.list.count == 0)
+        return (StringList){0};
+    Source *joining = source->joining = source->joining ? source->joining : source_create();
+    forget_reading(joining);
+    joining->path = source->path;
+    Reader reader = {.source = joining};
+    JoinedCode joined = {0};
+    if (lex_file(&reader, bytes, size, &(Error){0}))
+        joined = preprocess_joined(&joining->arena, joining, TOKEN_SPAN(reader.written), options);
+    if (joined.stretches.count > 1)
+        add_used(source, &reader, &joined, options->optimizing);
+    end_reading(&reader);
+    return joined.unread;
 }
 
 Source *source_parse(const char *path, const char *bytes, size_t size, const SourceOptions *options,
@@ -252,6 +302,7 @@ void source_close(Source *source)
 {
     if (!source)
         return;
+    source_close(source->joining);
     if (source->parser)
         ts_parser_delete(source->parser);
     arena_free(&source->arena);

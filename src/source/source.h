@@ -15,6 +15,10 @@ typedef struct {
     StringList forced_headers;  /* from -include and -imacros */
     const char *standard;       /* what follows -std=, or NULL */
     StringList flags;           /* others that may define macros, such as -mavx2 and -fopenmp */
+    StringList system_folders;  /* those of the folders that -isystem and -idirafter name */
+    /* To read a header as the file `includer` sees it, after so many earlier #includes of it: */
+    const char *includer;
+    int earlier_inclusions;
 } SourceOptions;
 
 /* Adds what matters here from a compiler's arguments to `options`, and passes over the rest. */
@@ -28,6 +32,8 @@ typedef struct {
     /* Of its tokens as written, from its name to its end. Comments, layout, encoding and options
      * do not change it. Label files store it, so its definition never changes. */
     uint64_t hash;
+    const char *file;       /* the included file that holds it, or NULL for the source's own */
+    int earlier_inclusions; /* of that file */
 } SourceFunction;
 
 enum { LARGEST_SOURCE = 64 << 20 }; /* in bytes */
@@ -50,6 +56,11 @@ Source *source_create(void);
  */
 bool source_read(Source *source, const char *path, const char *bytes, size_t size,
                  const SourceOptions *options, Error *error);
+/* After a reading of these same bytes, adds the functions that the file compiles from the project's
+ * files that it includes. An unused static or inline function is not among them. Returns the paths
+ * of those files that could not be read, which last as the functions do. */
+StringList source_add_included(Source *source, const char *bytes, size_t size,
+                               const SourceOptions *options);
 void source_close(Source *source);
 
 /* The headers that it read or missed, less the system's. */
