@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "binary/debug_sections.h"
+#include "binary/qualified_names.h"
 #include "binary/ranges.h"
 
 #include <dwarf.h>
@@ -16,6 +17,7 @@ enum { MAX_DEPTH = 512 };
 typedef struct Scope {
     Dwarf_Die entry;
     struct Scope *caller; /* NULL unless it is inlined */
+    const char *name;     /* NULL until it is needed */
 } Scope;
 
 typedef struct {
@@ -30,6 +32,7 @@ struct DebugInfo {
     RangeIndex units;
     Map path_indexes; /* by the address of the name that libdw gives */
     StringList paths;
+    QualifiedNames names;
 };
 
 /* The linker leaves the code that it discarded at address 0. */
@@ -79,7 +82,7 @@ static void index_scopes(Arena *arena, Unit *unit, Dwarf_Die *parent, Scope *aro
             *scope = (Scope){entry, tag == DW_TAG_inlined_subroutine ? around : NULL};
             add_ranges(arena, &unit->scopes, &entry, scope);
             index_scopes(arena, unit, &entry, scope, depth + 1);
-        } else if (tag == DW_TAG_lexical_block || tag == DW_TAG_namespace) {
+        } else if (tag == DW_TAG_lexical_block || qualified_is_scope(tag)) {
             index_scopes(arena, unit, &entry, around, depth + 1);
         }
     } while (dwarf_siblingof(&entry, &entry) == 0);
@@ -164,7 +167,9 @@ static Scope *find_scope(DebugInfo *debug, Unit *unit, uint64_t address)
 
 static CodePlace place_in(DebugInfo *debug, Scope *scope, const char *file, int line)
 {
-    CodePlace place = {.function = dwarf_diename(&scope->entry),
+    if (!scope->name)
+        scope->name = qualified_name(debug->arena, &debug->names, &scope->entry);
+    CodePlace place = {.function = scope->name,
                        .file = file_attribute(debug, &scope->entry, DW_AT_decl_file),
                        .function_line = line_attribute(&scope->entry, DW_AT_decl_line)};
     if (strcmp(file, place.file) == 0 && line >= place.function_line)

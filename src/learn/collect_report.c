@@ -115,9 +115,12 @@ static bool check_run(const Result *result, const char *workload, Error *error)
 {
     if (!result->total)
         return error_set(error, "not the report of a measurement");
-    return result->total->exit_status == 0 ||
-           error_set(error, "workload '%s' exited with status %d", workload,
-                     result->total->exit_status);
+    if (result->total->exit_status != 0)
+        return error_set(error, "workload '%s' exited with status %d", workload,
+                         result->total->exit_status);
+    const Warning *unfit = warnings_unfit(&result->warnings);
+    return !unfit ||
+           error_set(error, "workload '%s' gives no labels. %s", workload, unfit->message);
 }
 
 bool collect_read_report(const Job *job, const char *report, const char *workload, LabelSet *set,

@@ -28,6 +28,7 @@ typedef struct {
     Counts *functions, whole;
     double opening_instructions, window_instructions;
     int issue_width;
+    bool knows_calls;
 } Scaling;
 
 static void count_site(Counts *counts, const Site *site)
@@ -124,14 +125,14 @@ static void list_function(const Scaling *scaling, size_t index, Result *result)
     function.cycles = cycles_of(scaling, &scaling->ledger.functions[index].slots);
     Inclusive *inclusive = ARENA_NEW(arena, Inclusive, 1);
     *inclusive = include_calls(scaling, index);
-    function.inclusive = inclusive;
+    function.inclusive = scaling->knows_calls ? inclusive : NULL;
 
     bool timed = (counts->windows.passes > 0 ||
                   (counts->opening.passes > 0 && !result_is_thin(&function))) &&
                  slots_sum(&scaling->ledger.functions[index].slots) > 0;
     if (timed) {
         LIST_PUSH(arena, &result->functions, function);
-    } else if (inclusive->cycles > function.cycles &&
+    } else if (scaling->knows_calls && inclusive->cycles > function.cycles &&
                (counts->has_timed_part ||
                 source->called_opening.passes + source->called_windows.passes > 0)) {
         function.shares = inclusive->shares;
@@ -167,7 +168,7 @@ RunTotal attribute_profile(Arena *arena, const Profile *profile, int issue_width
     Arena scratch = {0};
     Scaling scaling = {arena, ledger_create(&scratch, profile, ORIGIN_SIMULATED),
                        ARENA_NEW(&scratch, Counts, profile->functions.count),
-                       .issue_width = issue_width};
+                       .issue_width = issue_width, .knows_calls = profile_knows_calls(profile)};
     for (size_t i = 0; i < profile->sites.count; i++) {
         const Site *site = profile->sites.items[i];
         count_site(&scaling.functions[site->nest->functions[0]], site);
@@ -179,6 +180,11 @@ RunTotal attribute_profile(Arena *arena, const Profile *profile, int issue_width
     for (size_t i = 0; i < profile->functions.count; i++)
         list_function(&scaling, i, result);
     order_functions(result);
+    if (!scaling.knows_calls && result->inside)
+        warnings_add(arena, &result->warnings, WARNING_CALLS_LOST,
+                     "The program moves its stacks, so perfcast lost track of what ran inside "
+                     "`%s`. Measure without --function.",
+                     result->inside);
     RunTotal total = sum_up(&scaling);
     arena_free(&scratch);
     return total;

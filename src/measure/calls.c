@@ -16,13 +16,6 @@ enum { INSTRUCTIONS = SLOT_KIND_COUNT, COST_PARTS, QUEUE_SIZE = 2 * IN_FLIGHT_PA
 #define NO_FUNCTION UINT32_MAX
 
 typedef struct {
-    uint64_t cost[COST_PARTS];
-    const CallBlock *block;
-    uint64_t slot;
-    bool counts;
-} Pass;
-
-typedef struct {
     uint64_t slot;
     const Nest *caller;
     uint32_t callee;
@@ -34,6 +27,19 @@ typedef struct {
     uint64_t slot;
     const CallBlock *caller, *callee;
 } SentFrame;
+
+typedef struct {
+    size_t depth;
+    SentFrame frames[];
+} SentStack;
+
+typedef struct {
+    uint64_t cost[COST_PARTS];
+    const CallBlock *block;
+    uint64_t slot;
+    bool counts;
+    SentStack *stack; /* on the heap: it takes over before this pass; or NULL */
+} Pass;
 
 typedef struct {
     uint64_t open_calls;
@@ -50,10 +56,7 @@ struct Calls {
     size_t depth;
     Pass queue[QUEUE_SIZE];
     Frame frames[MAX_FRAMES];
-    /* The stack that takes over before pass `sent_at`: */
-    uint64_t sent_at;
-    size_t sent_depth;
-    SentFrame sent[MAX_FRAMES];
+    SentStack *next_stack; /* for the next pass, or NULL */
 };
 
 CallBlock calls_describe(Arena *arena, Site *const *sites, size_t count, BlockEnding ending)
@@ -86,6 +89,9 @@ Calls *calls_create(Profile *profile)
 
 void calls_destroy(Calls *calls)
 {
+    for (; calls->settled < calls->queued; calls->settled++)
+        free(calls->queue[calls->settled % QUEUE_SIZE].stack);
+    free(calls->next_stack);
     free(calls->balances);
     free(calls);
 }
@@ -168,15 +174,16 @@ static void count_pass(Calls *calls, const Pass *pass)
     }
 }
 
-static void take_sent_frames(Calls *calls)
+static void take_stack(Calls *calls, SentStack *stack)
 {
     pop_frames(calls, UINT64_MAX);
-    for (const SentFrame *sent = calls->sent; sent < calls->sent + calls->sent_depth; sent++) {
+    for (const SentFrame *sent = stack->frames; sent < stack->frames + stack->depth; sent++) {
         reach_block(calls, sent->caller);
         push_frame(calls, sent->slot, sent->caller->last);
         if (sent->callee)
             reach_block(calls, sent->callee);
     }
+    free(stack);
 }
 
 static void settle(Calls *calls, uint64_t end)
@@ -184,8 +191,8 @@ static void settle(Calls *calls, uint64_t end)
     make_room(calls);
     for (; calls->settled < end; calls->settled++) {
         const Pass *pass = &calls->queue[calls->settled % QUEUE_SIZE];
-        if (calls->settled == calls->sent_at)
-            take_sent_frames(calls);
+        if (pass->stack)
+            take_stack(calls, pass->stack);
         reach_block(calls, pass->block);
         if (pass->counts)
             count_pass(calls, pass);
@@ -213,24 +220,23 @@ uint64_t *calls_pass(Calls *calls, const CallBlock *block, uint32_t instructions
     if (calls->queued - calls->settled == IN_FLIGHT_PASSES + BATCH)
         settle(calls, calls->settled + BATCH);
     Pass *pass = &calls->queue[calls->queued++ % QUEUE_SIZE];
-    *pass = (Pass){{[INSTRUCTIONS] = instructions}, block, slot, counts};
+    *pass = (Pass){{[INSTRUCTIONS] = instructions}, block, slot, counts, calls->next_stack};
+    calls->next_stack = NULL;
     calls->open_pass = slot ? NULL : pass;
     return pass->cost;
 }
 
-void calls_unwind(Calls *calls)
+void calls_unwind(Calls *calls, size_t depth)
 {
-    if (calls->sent_at < calls->queued)
-        settle(calls, calls->sent_at + 1);
-    calls->sent_at = calls->queued;
-    calls->sent_depth = 0;
+    free(calls->next_stack);
+    calls->next_stack = heap_alloc(1, sizeof(SentStack) + depth * sizeof(SentFrame));
     calls->open_pass = NULL;
 }
 
 void calls_open(Calls *calls, uint64_t slot, const CallBlock *caller, const CallBlock *callee)
 {
-    if (calls->sent_depth < MAX_FRAMES)
-        calls->sent[calls->sent_depth++] = (SentFrame){slot, caller, callee};
+    SentStack *stack = calls->next_stack;
+    stack->frames[stack->depth++] = (SentFrame){slot, caller, callee};
 }
 
 void calls_harvest(Calls *calls, uint32_t weight)

@@ -28,8 +28,9 @@ void calls_destroy(Calls *calls);
  * `slot` is the return address's place, and else 0. Returns the counters for BlockRun.slots. */
 uint64_t *calls_pass(Calls *calls, const CallBlock *block, uint32_t instructions, uint64_t slot,
                      bool counts);
-/* Empties the stack, which calls_open then builds again from the outermost frame in. */
-void calls_unwind(Calls *calls);
+/* Empties the stack. `depth` calls to calls_open then build it again, from the outermost frame in.
+ */
+void calls_unwind(Calls *calls, size_t depth);
 /* `callee` is the block that the call went to, or NULL. */
 void calls_open(Calls *calls, uint64_t slot, const CallBlock *caller, const CallBlock *callee);
 /* Moves the sums so far into the profile: as windows of this `weight`, or with 0 as an opening. */

@@ -13,6 +13,8 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 static const char *search_path(Arena *arena, const char *name)
@@ -86,11 +88,24 @@ bool launch_check_program(const char *name, Error *error)
     return ok;
 }
 
+static bool check_privileges(Arena *arena, const char *name, Error *error)
+{
+    const char *path = strchr(name, '/') ? name : search_path(arena, name);
+    struct stat status;
+    if (!path || stat(path, &status) != 0 ||
+        (!(status.st_mode & (S_ISUID | S_ISGID)) &&
+         getxattr(path, "security.capability", NULL, 0) < 0))
+        return true;
+    error_at(error, path, 0, "is set-user-ID or has other privileges, so Valgrind cannot run it");
+    return error_hint(error, "measure a copy of the file, which has none");
+}
+
 bool launch_traced(Arena *arena, const MeasureRequest *request, const char *socket, int log,
                    pid_t *child, Error *error)
 {
     const char *tracer = launch_find_tracer(arena, error);
-    if (!tracer || !launch_check_program(request->arguments[0], error))
+    if (!tracer || !launch_check_program(request->arguments[0], error) ||
+        !check_privileges(arena, request->arguments[0], error))
         return false;
     const char *options[] = {
         "valgrind",
@@ -100,9 +115,12 @@ bool launch_traced(Arena *arena, const MeasureRequest *request, const char *sock
         "--vgdb=no",
         "--trace-children=yes",
         "--fair-sched=try",
-        "--num-transtab-sectors=6", /* bounds the memory that discarded translations hold */
+        "--max-threads=5000",           /* near the most that Valgrind has room to map */
+        "--main-stacksize=17179869184", /* only set aside: the tracer keeps the program's limit */
+        "--num-transtab-sectors=6",     /* bounds the memory that discarded translations hold */
         arena_format(arena, "--log-file=/proc/%d/fd/%d", getpid(), log),
         arena_format(arena, "--socket=%s", socket),
+        "--lifeline=-1",
         request->function ? "--focus=yes" : "--focus=no",
         request->full ? "--full=yes" : "--full=no",
         "--",

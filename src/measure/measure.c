@@ -1,14 +1,14 @@
 #include "measure/measure.h"
 
-#include "base/progress.h"
 #include "measure/attribute.h"
 #include "measure/counter_access.h"
 #include "measure/counter_run.h"
 #include "measure/repeat.h"
+#include "measure/repeat_input.h"
+#include "measure/system_time.h"
 #include "measure/trace.h"
 
 #include <string.h>
-#include <unistd.h>
 
 typedef struct {
     const MeasureRequest *request;
@@ -106,12 +106,7 @@ static void note_ending(Arena *arena, const RunEnd *end, RunTotal *total, Result
     total->exit_status = end->status;
     result->partial = end->interruption != 0;
     warnings_add_ending(arena, &result->warnings, end->status, result->partial);
-    if (end->user_seconds <= 0)
-        return;
-    SystemTime *time = ARENA_NEW(arena, SystemTime, 1);
-    *time = (SystemTime){end->system_seconds,
-                         end->system_seconds / (end->system_seconds + end->user_seconds)};
-    total->system_time = time;
+    total->system_time = system_time_create(arena, end->system_seconds, end->user_seconds);
 }
 
 static bool run_once(Arena *arena, Method *method, Result *result, int *interruption, Error *error)
@@ -126,9 +121,10 @@ static bool run_once(Arena *arena, Method *method, Result *result, int *interrup
     bool ok = method->cpu || count_or_fall_back(arena, method, result, total, &end, error);
     name_cpu(arena, method, result);
     if (ok && method->cpu) {
-        ok = trace_program(request, method->cpu, &profile, &end, error);
+        ok = trace_program(arena, request, method->cpu, &profile, &end, &result->warnings, error);
         if (ok)
             *total = attribute_profile(arena, &profile, cpu_issue_width(method->cpu), result);
+        end.user_seconds = (double)total->cycles / NOMINAL_HERTZ;
     }
     note_ending(arena, &end, total, result);
     ok = ok && (total->cycles > 0 || refuse_empty_run(request, &profile, end, error));
@@ -137,30 +133,45 @@ static bool run_once(Arena *arena, Method *method, Result *result, int *interrup
     return ok;
 }
 
+static bool run_with_input(Arena *arena, Method *method, RepeatedInput *input, Result *result,
+                           int *interruption, Error *error)
+{
+    if (!repeat_input_begin(input, error))
+        return false;
+    bool ok = run_once(arena, method, result, interruption, error);
+    return repeat_input_end(input, error) && ok;
+}
+
 /* Runs that are cut short, or end otherwise than the first, did other work and are left out. */
 static bool run_repeatedly(Arena *arena, Method *method, Result *result, int *interruption,
                            Error *error)
 {
-    int wanted = method->request->repeat, count = 0;
+    int wanted = method->request->repeat, count = 0, status = 0;
     Result *runs = ARENA_NEW(arena, Result, wanted);
-    off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    RepeatedInput input;
+    if (!repeat_input_open(&input, error))
+        return false;
+    bool ok = true;
     for (; count < wanted && !*interruption; count++) {
-        if (input_start >= 0)
-            lseek(STDIN_FILENO, input_start, SEEK_SET);
-        bool ok = run_once(arena, method, &runs[count], interruption, error);
-        if (count > 0 && *interruption)
+        ok = run_with_input(arena, method, &input, &runs[count], interruption, error);
+        if (!ok || (count > 0 && *interruption))
             break;
-        if (!ok)
-            return false;
-        int status = runs[count].total->exit_status, first = runs[0].total->exit_status;
-        if (status != first) {
-            progress_note("perfcast: run %d ended with status %d, and the first with %d; only the "
-                          "runs before it are averaged",
-                          count + 1, status, first);
+        status = runs[count].total->exit_status;
+        if (status != runs[0].total->exit_status)
             break;
-        }
     }
+    repeat_input_close(&input);
+    if (!ok && !(count > 0 && *interruption))
+        return false;
     *result = repeat_average(arena, runs, (size_t)count);
+    result->partial = *interruption != 0;
+    if (result->partial)
+        warnings_add_ending(arena, &result->warnings, status, true);
+    else if (count < wanted)
+        warnings_add(arena, &result->warnings, WARNING_REPEATS_DIFFER,
+                     "The runs end differently: run %d ended with status %d, and the first with "
+                     "%d. Only the runs before it are averaged.",
+                     count + 1, status, runs[0].total->exit_status);
     return true;
 }
 
@@ -169,7 +180,9 @@ bool measure_run(Arena *arena, const MeasureRequest *request, Result *result, in
 {
     Method method = {request, request->machine ? *request->machine : counter_machine_detect()};
     *interruption = 0;
-    return choose_method(arena, &method, error) &&
-           (request->repeat > 1 ? run_repeatedly : run_once)(arena, &method, result, interruption,
-                                                             error);
+    if (!choose_method(arena, &method, error) || !(request->repeat > 1 ? run_repeatedly : run_once)(
+                                                     arena, &method, result, interruption, error))
+        return false;
+    system_time_review(arena, result);
+    return true;
 }

@@ -4,9 +4,9 @@
 #include "measure/player.h"
 
 #include "measure/calls.h"
+#include "measure/emulation.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Which of a pass's instructions count. The first two go by the low bit of its mark. */
 typedef enum { COUNT_FOCUS, COUNT_ALL, COUNT_NONE, COUNT_KINDS } Counting;
@@ -57,8 +57,8 @@ static bool counts(const Player *player, const Site *site, Counting counting)
 static int focus_roles(const Player *player, const TracedBlock *block)
 {
     size_t count = block->shape.instruction_count;
-    const char *holder = player->profile->functions.items[nest_holder(block->sites[0]->nest)].name;
-    int roles = strcmp(holder, player->focus) == 0 ? FOCUS_WHOLE : 0;
+    uint32_t holder = nest_holder(block->sites[0]->nest);
+    int roles = profile_function_is(player->profile, holder, player->focus) ? FOCUS_WHOLE : 0;
     for (size_t i = 0; i < count; i++)
         if (counts(player, block->sites[i], COUNT_FOCUS))
             roles |= FOCUS_IN_PART | (i + 1 == count ? FOCUS_AT_END : 0);
@@ -82,8 +82,11 @@ int player_add_block(Player *player, const SentBlock *sent)
     block->shape = *shape;
     block->sites = ARENA_NEW(arena, Site *, shape->instruction_count);
     uint64_t offset = sent->offset;
-    for (size_t i = 0; i < shape->instruction_count; offset += shape->lengths[i++])
+    for (size_t i = 0; i < shape->instruction_count; offset += shape->lengths[i++]) {
         block->sites[i] = profile_site(player->profile, sent->object, offset);
+        block->sites[i]->kind =
+            emulation_classify(shape->code + (offset - sent->offset), shape->lengths[i]);
+    }
     block->calls = calls_describe(arena, block->sites, shape->instruction_count, sent->ending);
     for (size_t i = 0; i < sent->exit_count; i++) {
         bool moves_stack =
@@ -181,7 +184,7 @@ void player_count(Player *player, const StreamCount *count)
 
 void player_set_frames(Player *player, const StreamFrame *frames, size_t count)
 {
-    calls_unwind(player->calls);
+    calls_unwind(player->calls, count);
     for (const StreamFrame *frame = frames; frame < frames + count; frame++) {
         size_t callee;
         bool known =

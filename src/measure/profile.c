@@ -106,12 +106,31 @@ Site *profile_site(Profile *profile, size_t object, uint64_t offset)
     return profile->sites.items[*number - 1];
 }
 
+bool profile_function_is(const Profile *profile, uint32_t function, const char *name)
+{
+    const char *whole = profile->functions.items[function].name;
+    size_t length = strlen(whole), wanted = strlen(name);
+    if (length < wanted + 2)
+        return strcmp(whole, name) == 0;
+    const char *end = whole + length - wanted;
+    return strcmp(end, name) == 0 && end[-1] == ':' && end[-2] == ':';
+}
+
 bool profile_site_is_in(const Profile *profile, const Site *site, const char *name)
 {
     for (uint32_t i = 0; i < site->nest->count; i++)
-        if (strcmp(profile->functions.items[site->nest->functions[i]].name, name) == 0)
+        if (profile_function_is(profile, site->nest->functions[i], name))
             return true;
     return false;
+}
+
+/* Go moves a stack that has to grow, and the tracer takes the copy for a new one. */
+bool profile_knows_calls(const Profile *profile)
+{
+    for (size_t i = 0; i < profile->functions.count; i++)
+        if (strcmp(profile->functions.items[i].name, "runtime.copystack") == 0)
+            return false;
+    return !profile->calls_lost;
 }
 
 void profile_free(Profile *profile)

@@ -19,11 +19,20 @@ typedef struct {
     uint32_t functions[];
 } Nest;
 
+/* The instructions that tell where Valgrind differs from the real CPU. */
+typedef enum {
+    INSTRUCTION_OTHER,
+    INSTRUCTION_X87, /* arithmetic only */
+    INSTRUCTION_CPUID,
+    INSTRUCTION_VEX
+} InstructionKind;
+
 /* An instruction makes one pass each time it runs, or one for each repetition under `rep`. */
 typedef struct {
     const Nest *nest;
     int line;     /* in the first of those functions; 0 if unknown */
     bool unknown; /* the model has no timings for it */
+    uint8_t kind; /* an InstructionKind */
     uint64_t passes, executions;
     uint64_t detailed_executions;
     Timing opening; /* from the start of each process, where every pass is timed */
@@ -47,7 +56,8 @@ enum { OPEN_BINARIES = 32, SHELF_BYTES = 128 };
 /* Zeroed is empty. The owner calls profile_free. */
 typedef struct {
     Arena arena;
-    bool no_inline; /* inlined code counts for the symbol that holds it */
+    bool no_inline;  /* inlined code counts for the symbol that holds it */
+    bool calls_lost; /* the tracer has met a stack whose callers it does not know */
     LIST(ProfileObject) objects;
     LIST(ProfileFunction) functions;
     LIST(Site *) sites;
@@ -62,8 +72,13 @@ typedef struct {
 size_t profile_object(Profile *profile, const char *path);
 /* Finds or adds a site, which lives as long as the profile. */
 Site *profile_site(Profile *profile, size_t object, uint64_t offset);
+/* Whether the function has this name, which may leave out its outer scopes, as `run` for `A::run`.
+ */
+bool profile_function_is(const Profile *profile, uint32_t function, const char *name);
 /* Whether the site lies in a function of this name. */
 bool profile_site_is_in(const Profile *profile, const Site *site, const char *name);
+/* Whether every open call was followed, so that inclusive costs are known. */
+bool profile_knows_calls(const Profile *profile);
 void profile_free(Profile *profile);
 
 void timing_add(Timing *sum, const Timing *part);

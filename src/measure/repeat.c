@@ -4,6 +4,7 @@
 #include "measure/ledger.h"
 
 #include <assert.h>
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -90,6 +91,8 @@ static FunctionResult average(Arena *arena, Series series)
 {
     Series kept = drop_outliers(arena, series);
     FunctionResult mean = *kept.items[0];
+    for (size_t i = 0; i < kept.count; i++)
+        mean.inclusive = kept.items[i]->inclusive ? mean.inclusive : NULL;
     Inclusive *inclusive = mean.inclusive ? ARENA_NEW(arena, Inclusive, 1) : NULL;
     if (inclusive)
         *inclusive = *mean.inclusive;
@@ -117,6 +120,22 @@ static FunctionResult average(Arena *arena, Series series)
     return mean;
 }
 
+static const SystemTime *median_system_time(Arena *arena, const Result *runs, size_t count)
+{
+    double *seconds = ARENA_NEW(arena, double, count), *weights = ARENA_NEW(arena, double, count);
+    for (size_t i = 0; i < count; i++) {
+        const SystemTime *time = runs[i].total->system_time;
+        if (!time)
+            return NULL;
+        seconds[i] = time->seconds;
+        weights[i] = time->weight;
+    }
+    SystemTime *median = ARENA_NEW(arena, SystemTime, 1);
+    *median = (SystemTime){fraction_as_stored(quantile(seconds, count, 0.5)),
+                           fraction_as_stored(quantile(weights, count, 0.5))};
+    return median;
+}
+
 static const RunTotal *average_totals(Arena *arena, const Result *runs, size_t count)
 {
     Series series = {0};
@@ -140,7 +159,7 @@ static const RunTotal *average_totals(Arena *arena, const Result *runs, size_t c
                         runs->total->exit_status,
                         mean.spread,
                         mean.samples,
-                        runs->total->system_time};
+                        median_system_time(arena, runs, count)};
     return total;
 }
 
@@ -155,6 +174,25 @@ static bool is_listed(const Result *result, const Skipped *skipped)
             strcmp(result->skipped.items[i].file, skipped->file) == 0)
             return true;
     return false;
+}
+
+/* A later run adds only the kinds of warning that are new. One that did half or twice the work of
+ * the first is no outlier in the usual sense: it found other input. */
+static void gather_warnings(Arena *arena, const Result *runs, size_t count, Warnings *warnings)
+{
+    uint64_t first = runs->total->instructions;
+    for (size_t i = 1; i < count; i++) {
+        for (size_t j = 0; j < runs[i].warnings.count; j++)
+            if (!warnings_find(warnings, runs[i].warnings.items[j].kind))
+                LIST_PUSH(arena, warnings, runs[i].warnings.items[j]);
+        uint64_t own = runs[i].total->instructions;
+        if ((own / 2 > first || first / 2 > own) &&
+            !warnings_find(warnings, WARNING_REPEATS_DIFFER))
+            warnings_add(arena, warnings, WARNING_REPEATS_DIFFER,
+                         "The runs do different work: run %zu took %" PRIu64 " instructions, and "
+                         "the first %" PRIu64 ". Have each start from the same files and input.",
+                         i + 1, own, first);
+    }
 }
 
 Result repeat_average(Arena *arena, const Result *runs, size_t count)
@@ -193,5 +231,6 @@ Result repeat_average(Arena *arena, const Result *runs, size_t count)
             LIST_PUSH(arena, &result.skipped, runs->skipped.items[i]);
     order_functions(&result);
     result.total = average_totals(arena, runs, count);
+    gather_warnings(arena, runs, count, &result.warnings);
     return result;
 }

@@ -46,9 +46,21 @@ Replay *replay_create(const Cpu *cpu, const char *focus, Profile *profile)
     return replay;
 }
 
+static bool is_text(Body body)
+{
+    return body.size > 0 && body.bytes[body.size - 1] == '\0';
+}
+
+static bool read_program(Replay *replay, Body body)
+{
+    if (is_text(body))
+        replay->end.program = arena_string(&replay->profile->arena, body.bytes);
+    return is_text(body);
+}
+
 static bool read_object(Replay *replay, Body body)
 {
-    if (body.size == 0 || body.bytes[body.size - 1] != '\0')
+    if (!is_text(body))
         return false;
     LIST_PUSH(&replay->arena, &replay->objects, profile_object(replay->profile, body.bytes));
     return true;
@@ -168,18 +180,54 @@ static bool read_frames(Replay *replay, Body body)
     return body.size == 0;
 }
 
+/* ud0, ud1 and ud2 raise SIGILL on any CPU. Clang's checks put a prefix before ud1. */
+static bool is_trap(const uint8_t *code)
+{
+    code += code[0] == 0x67;
+    return code[0] == 0x0f && (code[1] == 0xff || code[1] == 0xb9 || code[1] == 0x0b);
+}
+
 static bool read_undecodable(Replay *replay, Body body)
 {
     enum { EVEX_PREFIX = 0x62 };
-    static const uint8_t trap[] = {0x0f, 0x0b}; /* ud2, which raises SIGILL on any CPU */
     const uint8_t *code = TAKE(&body, uint8_t, UNDECODABLE_BYTES);
-    if (code && memcmp(code, trap, sizeof trap) != 0)
+    if (code && !is_trap(code))
         replay->end.unsupported =
             code[0] == EVEX_PREFIX
                 ? "an AVX-512 instruction"
                 : arena_format(&replay->profile->arena, "the instruction %02x %02x %02x %02x...",
                                code[0], code[1], code[2], code[3]);
     return code != NULL;
+}
+
+static bool read_incident(Replay *replay, Body body)
+{
+    const StreamIncident *incident = TAKE(&body, StreamIncident, 1);
+    if (!incident || incident->kind >= INCIDENT_KIND_COUNT)
+        return false;
+    if (incident->kind == INCIDENT_FATAL_SIGNAL)
+        replay->end.signal = (int)incident->number;
+    else if (incident->kind == INCIDENT_CALLS_LOST)
+        replay->profile->calls_lost = true;
+    else
+        LIST_PUSH(&replay->profile->arena, &replay->end.incidents, *incident);
+    return true;
+}
+
+void usage_add(StreamUsage *sum, const StreamUsage *part)
+{
+    sum->call_nanoseconds += part->call_nanoseconds;
+    sum->page_faults += part->page_faults;
+    sum->blocks += part->blocks;
+    sum->parallel_blocks += part->parallel_blocks;
+}
+
+static bool read_usage(Replay *replay, Body body)
+{
+    const StreamUsage *usage = TAKE(&body, StreamUsage, 1);
+    if (usage)
+        usage_add(&replay->end.usage, usage);
+    return usage != NULL;
 }
 
 static bool read_message(Replay *replay, MessageKind kind, Body body)
@@ -209,6 +257,12 @@ static bool read_message(Replay *replay, MessageKind kind, Body body)
     case MESSAGE_END:
         replay->end.complete = true;
         return true;
+    case MESSAGE_PROGRAM:
+        return read_program(replay, body);
+    case MESSAGE_INCIDENT:
+        return read_incident(replay, body);
+    case MESSAGE_USAGE:
+        return read_usage(replay, body);
     }
     return false;
 }

@@ -1,12 +1,15 @@
 /* What the tracer sends to perfcast. Each traced process has a stream of its own: a run of
  * messages, each a MessageHead and then its body. Both ends are built together for one machine,
- * so numbers are in its byte order. This file includes nothing that needs a C library. */
+ * so numbers are in its byte order. This file includes nothing that needs a C library.
+ *
+ * Before its first stream, a process connects once more, for its lifeline. All that it ever sends
+ * there is the path, and a NUL, of each program that goes on untraced. */
 #pragma once
 
 #include <stdint.h>
 
 enum {
-    STREAM_VERSION = 2,
+    STREAM_VERSION = 3,
     MESSAGE_ALIGNMENT = 8,      /* a body is padded to a multiple of this */
     MESSAGE_MAX_SIZE = 1 << 23, /* of a body */
     UNDECODABLE_BYTES = 4,
@@ -26,6 +29,9 @@ typedef enum {
     MESSAGE_QUESTION,    /* nothing: the tracer waits for a byte with the last block's FocusRoles */
     MESSAGE_UNDECODABLE, /* the first UNDECODABLE_BYTES of an instruction that raises SIGILL */
     MESSAGE_END,         /* nothing: the process is ending, and all of its run has been sent */
+    MESSAGE_PROGRAM,     /* the path that the process executes, and a NUL */
+    MESSAGE_INCIDENT,    /* a StreamIncident */
+    MESSAGE_USAGE,       /* a StreamUsage */
 } MessageKind;
 
 typedef struct {
@@ -91,3 +97,28 @@ typedef struct {
     uint32_t exit;   /* that made it */
     uint32_t inside; /* 1 if the measured function has this frame or an outer one */
 } StreamFrame;
+
+/* What went otherwise than natively, or than it should. */
+typedef enum {
+    INCIDENT_FATAL_SIGNAL, /* with its number */
+    INCIDENT_CALL_REFUSED, /* with the system call's number */
+    INCIDENT_DESCRIPTOR_LIMIT,
+    INCIDENT_MAPPING_REFUSED,
+    INCIDENT_HEAP_FULL,
+    INCIDENT_STACK_FULL,
+    INCIDENT_ROUNDING_IGNORED,
+    INCIDENT_DENORMALS_KEPT,
+    INCIDENT_TRAP_IGNORED,
+    INCIDENT_CALLS_LOST, /* the open calls of a switched stack are unknown */
+    INCIDENT_KIND_COUNT
+} IncidentKind;
+
+typedef struct {
+    uint32_t kind, number;
+} StreamIncident;
+
+/* What the process has used since the last such message. */
+typedef struct {
+    uint64_t call_nanoseconds, page_faults;
+    uint64_t blocks, parallel_blocks; /* the second ran beside a busier thread */
+} StreamUsage;

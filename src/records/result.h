@@ -110,6 +110,9 @@ typedef struct {
     double weight; /* its part of the run's whole CPU time */
 } SystemTime;
 
+/* In seconds. Any brief program spends much of its time on being loaded, so less says nothing. */
+#define SYSTEM_TIME_FLOOR 0.02
+
 typedef struct {
     Shares shares;
     uint64_t instructions, cycles;

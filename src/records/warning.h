@@ -31,6 +31,10 @@
     X(INSTRUCTION, "instruction", true)                                                            \
     X(MEMORY, "memory", true)                                                                      \
     X(FLOATING_POINT, "floating_point", true)                                                      \
+    X(SANITIZER, "sanitizer", true)                                                                \
+    X(UNTRACED, "untraced", true)                                                                  \
+    X(CALLS_LOST, "calls_lost", true)                                                              \
+    X(LONG_DOUBLE, "long_double", false)                                                           \
     X(CPU_FEATURES, "cpu_features", false)                                                         \
     X(OTHER_CPU, "other_cpu", false)                                                               \
     X(OTHER_COMPILER, "other_compiler", false)                                                     \

@@ -85,6 +85,17 @@ static void add_outlook(Record *record, const FunctionResult *function)
     add_fraction(record, "measurement_weight", measured ? measured->weight : NAN);
 }
 
+/* A row may be copied out alone, so each has the kinds of the run's warnings. */
+static void add_warnings(Record *record, const Warnings *warnings)
+{
+    const char *kinds = "";
+    for (size_t i = 0; i < warnings->count; i++)
+        if (warnings_find(warnings, warnings->items[i].kind) == &warnings->items[i])
+            kinds = arena_format(record->arena, "%s%s%s", kinds, *kinds ? " " : "",
+                                 warning_key(warnings->items[i].kind));
+    add(record, "warnings", kinds);
+}
+
 static Record describe(Arena *arena, const Listing *listing, Row row)
 {
     const FunctionResult *function = row.function;
@@ -115,6 +126,7 @@ static Record describe(Arena *arena, const Listing *listing, Row row)
     add_level_2(&record, &row.shares);
     if (!by_line)
         add_details(&record, function);
+    add_warnings(&record, &listing->result->warnings);
     return record;
 }
 

@@ -172,10 +172,12 @@ static void describe_run(const Notes *notes)
     if (result->total->spread)
         describe_spread(notes, result->total->spread);
     const SystemTime *system = result->total->system_time;
-    if (system)
+    if (system && system->seconds < SYSTEM_TIME_FLOOR)
+        note(notes, "System time, which the shares leave out: %.3f s.", system->seconds);
+    else if (system)
         note(notes,
-             "System time, which the figures leave out: %.3f s, about %.0f%% of the CPU time.",
-             system->seconds, 100 * system->weight);
+             "System time, which the shares leave out: %.3f s, about %.0f%% of the CPU time.",
+             system->seconds, fmin(100 * system->weight, 99));
     note(notes, "The program's exit status was %d.", result->total->exit_status);
 }
 

@@ -49,18 +49,23 @@ struct Table {
     LIST(Part) parts;
     bool names_bottleneck; /* level 2 needs the room */
     int name_width, bar_cells;
+    double kernel_weight; /* its part of the time if that is most of it, and otherwise 0 */
+    bool is_unfit;
 };
 
 /* ---- What the cells say ---- */
 
 static const char *percentage(const Table *table, double weight)
 {
+    weight *= 1 - table->kernel_weight;
     return isnan(weight) ? "" : arena_format(table->listing->arena, "%.1f%%", 100 * weight);
 }
 
 static const char *weight_cell(const Table *table, const Row *row)
 {
-    if (row->function && table->listing->view.inclusive)
+    if (!row->function)
+        return "100.0%";
+    if (table->listing->view.inclusive)
         return percentage(table,
                           row_of_function(table->listing->result, row->function, false).weight);
     return percentage(table, row->weight);
@@ -106,7 +111,22 @@ static const char *bottleneck_title(const Row *row)
     return share_title(row->bottleneck);
 }
 
-/* Functions that share a name are told apart by their file or their library. */
+static const char *verdict(const Table *table, const Row *row)
+{
+    if (table->kernel_weight > 0)
+        return "?";
+    bool is_unsure = table->is_unfit && row->bottleneck != SHARE_NONE;
+    return arena_format(table->listing->arena, "%s%s", bottleneck_title(row), is_unsure ? "?" : "");
+}
+
+static size_t *uses_in_file(Arena *arena, Map *uses, const FunctionResult *function)
+{
+    const char *key = arena_format(arena, "%s\n%s", function->name, function->file);
+    return map_slot(arena, uses, key, strlen(key), 0);
+}
+
+/* Functions that share a name are told apart by their file or library, and overloads by their line.
+ */
 static void name_rows(Table *table)
 {
     const Listing *listing = table->listing;
@@ -115,6 +135,7 @@ static void name_rows(Table *table)
     for (size_t i = 0; i < listing->rows.count; i++) {
         const char *name = listing->rows.items[i].function->name;
         ++*map_slot(arena, &uses, name, strlen(name), 0);
+        ++*uses_in_file(arena, &uses, listing->rows.items[i].function);
     }
     for (size_t i = 0; i < listing->rows.count; i++) {
         const Row *row = &listing->rows.items[i];
@@ -126,6 +147,8 @@ static void name_rows(Table *table)
             name = arena_format(arena, "%s:%d %s", basename(function->file), row->line, name);
         else if (listing->view.by_line)
             name = arena_format(arena, "%s (no line)", name);
+        else if (function->line > 0 && *uses_in_file(arena, &uses, function) > 1)
+            name = arena_format(arena, "%s (%s:%d)", name, basename(home), function->line);
         else if (is_shared && *home)
             name = arena_format(arena, "%s (%s)", name, basename(home));
         if (result_is_thin(function) || function->scaled_from > 0)
@@ -163,7 +186,11 @@ static void choose_columns(Table *table)
 {
     const Listing *listing = table->listing;
     const Result *result = listing->result;
-    add_cost(table, result->total ? "Cycles" : "Weight", weight_cell);
+    add_cost(table,
+             table->kernel_weight > 0 ? "Time"
+             : result->total          ? "Cycles"
+                                      : "Weight",
+             weight_cell);
     if (result->total && !listing->view.by_line) {
         add_cost(table, "Incl.", inclusive_cell);
         if (result_origin(result) == ORIGIN_COUNTED)
@@ -186,7 +213,9 @@ static void choose_columns(Table *table)
 /* The columns that the name and the bar may share. */
 static int find_room(const Table *table)
 {
-    int room = REPORT_WIDTH - 2 - (table->names_bottleneck ? (int)strlen("  Bad Speculation") : 0);
+    int room = REPORT_WIDTH - 2;
+    if (table->names_bottleneck)
+        room -= (int)strlen("  Bad Speculation") + table->is_unfit;
     for (size_t i = 0; i < table->costs.count; i++)
         room -= 1 + table->costs.items[i].width;
     for (size_t i = 0; i < table->parts.count; i++)
@@ -278,7 +307,7 @@ static void put_row(const Table *table, const char *name, const Row *row)
         put_bar(table->out, &row->shares, table->bar_cells, table->colour);
     if (table->names_bottleneck) {
         style(table, row->bottleneck == SHARE_NONE ? DIM : share_looks[row->bottleneck].colour);
-        buffer_format(table->out, "  %s", bottleneck_title(row));
+        buffer_format(table->out, "  %s", verdict(table, row));
         style(table, PLAIN);
     }
     buffer_put_char(table->out, '\n');
@@ -288,6 +317,11 @@ static void put_rows(const Table *table)
 {
     const Listing *listing = table->listing;
     put_headings(table);
+    if (table->kernel_weight > 0) {
+        put_name(table, "[kernel]");
+        buffer_format(table->out, " %*.1f%%\n", table->costs.items[0].width - 1,
+                      100 * table->kernel_weight);
+    }
     for (size_t i = 0; i < listing->rows.count; i++)
         put_row(table, table->names.items[i], &listing->rows.items[i]);
     if (listing->omitted > 0)
@@ -310,7 +344,11 @@ static void keep_those_that_matter(Listing *listing)
 
 void report_table(Buffer *out, Listing listing, bool colour)
 {
-    Table table = {out, &listing, colour};
+    const Result *result = listing.result;
+    Table table = {out, &listing, colour, .is_unfit = warnings_unfit(&result->warnings) != NULL};
+    if (warnings_find(&result->warnings, WARNING_SYSTEM_TIME) && result->total &&
+        result->total->system_time)
+        table.kernel_weight = result->total->system_time->weight;
     if (listing.view.rows == 0)
         keep_those_that_matter(&listing);
     name_rows(&table);

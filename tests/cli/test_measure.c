@@ -29,7 +29,7 @@ static void the_program_keeps_its_streams_and_arguments(void **state)
                         "-- ./script '-o $x'");
     assert_int_equal(run.status, 0);
     assert_string_equal(run.out, "input\n-o $x|\n");
-    assert_string_equal(run.err, "warning\n");
+    assert_contains(run.err, "warning\nWarning: The program ended with exit status 3,");
     assert_contains(read_text(scratch_path("out")), "Simulated");
 }
 
@@ -251,13 +251,28 @@ static void one_function_can_be_measured_and_runs_repeated(void **state)
     assert_contains(run.err, "Only what ran inside main");
     assert_contains(run.err, "The mean of 3 runs");
     assert_contains(run.err, "exit status was 5");
-    run = run_shell("cat input | perfcast measure --full --repeat 3 ./program");
+    run = run_shell(
+        "perfcast measure --full --repeat 3 -- sh -c 'test -e ran && exit 4; >ran; exit 5'");
     assert_contains(run.err, "run 2 ended with status 4, and the first with 5");
     assert_contains(run.err, "The mean of 1 run,");
     assert_refused(run_shell("perfcast measure --function mane ./program"),
                    "no function called 'mane' ran");
     assert_refused(run_shell("perfcast measure --backend counters --function main ./program"),
                    "--function applies to simulation");
+}
+
+static void every_run_gets_piped_input(void **state)
+{
+    (void)state;
+    need_tracer();
+    static const char repeat[] = "perfcast measure --backend simulated --repeat 2 -o out --";
+    const char *once = run_shell("seq 50000 | cksum").out;
+    assert_string_equal(run_shell("seq 50000 | %s cksum", repeat).out,
+                        arena_format(test_arena(), "%s%s", once, once));
+    assert_string_equal(run_shell("yes | %s head -n 1", repeat).out, "y\ny\n");
+    /* What no run reads is left for the next command. */
+    assert_string_equal(run_shell("seq 3 | { %s sh -c 'read a; echo $a'; cat; }", repeat).out,
+                        "1\n1\n2\n3\n");
 }
 
 static void the_backend_is_the_one_that_the_doctor_names(void **state)
@@ -309,6 +324,7 @@ int main(void)
         cmocka_unit_test(a_second_interruption_or_a_hang_up_gives_no_result),
         cmocka_unit_test(it_works_from_any_folder),
         cmocka_unit_test(one_function_can_be_measured_and_runs_repeated),
+        cmocka_unit_test(every_run_gets_piped_input),
         cmocka_unit_test(the_backend_is_the_one_that_the_doctor_names),
         cmocka_unit_test(an_unvalidated_table_says_so),
     };

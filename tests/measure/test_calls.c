@@ -75,6 +75,50 @@ static void a_function_is_followed_through_untraced_stretches(void **state)
     assert_null(find(&result, "spin"));
 }
 
+static void each_coroutine_has_its_own_calls(void **state)
+{
+    (void)state;
+    need_tracer();
+    compile("-O2 -g -Wl,-z,now", "coroutines.c", "coroutines");
+    Result result = measure((MeasureRequest){0}, "./coroutines");
+    assert_int_equal(result.warnings.count, 0);
+    static const char *const pairs[][2] = {{"consumer", "light"},
+                                           {"producer", "heavy"},
+                                           {"filter", "brief"},
+                                           {"survivor", "after_jump"}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        uint64_t callee = get(&result, pairs[i][1])->instructions;
+        assert_in_range(called(&result, pairs[i][0]), callee, callee + 300 * 100);
+    }
+    assert_true(called(&result, "main") >
+                called(&result, "consumer") + called(&result, "survivor"));
+
+    Result inside = measure((MeasureRequest){.function = "consumer"}, "./coroutines");
+    assert_int_equal(get(&inside, "light")->instructions, get(&result, "light")->instructions);
+    assert_null(find(&inside, "heavy"));
+    assert_null(find(&inside, "brief"));
+}
+
+static void a_function_is_named_with_its_scopes(void **state)
+{
+    (void)state;
+    need_tracer();
+    if (run_shell("g++ --version").status != 0) {
+        print_message("skipped: g++ is not installed\n");
+        skip();
+    }
+    assert_int_equal(run_shell("g++ -O1 -g '%s/same_names.cpp' -o same_names", DATA).status, 0);
+    Result result = measure((MeasureRequest){.function = "run"}, "./same_names");
+    assert_int_equal(result.functions.count, 3);
+    assert_near((double)get(&result, "Box::run")->instructions,
+                (double)(get(&result, "A::run")->instructions +
+                         get(&result, "outer::B::run")->instructions),
+                2500);
+    result = measure((MeasureRequest){.function = "main"}, "./same_names");
+    assert_non_null(find(&result, "main::operator()"));
+    assert_non_null(find(&result, "rerun"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -82,6 +126,8 @@ int main(void)
         cmocka_unit_test(only_what_runs_inside_the_function_counts),
         cmocka_unit_test(a_long_run_is_counted_exactly_and_shared_out_by_its_samples),
         cmocka_unit_test(a_function_is_followed_through_untraced_stretches),
+        cmocka_unit_test(each_coroutine_has_its_own_calls),
+        cmocka_unit_test(a_function_is_named_with_its_scopes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -64,12 +64,25 @@ static void runs_that_all_but_agree_are_kept(void **state)
     assert_int_equal(repeat_average(test_arena(), runs, 1).total->spread->kept, 1);
 }
 
+static void the_warnings_of_every_run_are_kept(void **state)
+{
+    (void)state;
+    assert_int_equal(average_with(0.5, 1900).warnings.count, 0);
+    Result unequal = average_with(0.5, 2100);
+    assert_non_null(warnings_find(&unequal.warnings, WARNING_REPEATS_DIFFER));
+    Result runs[] = {run_with(0.5, 1000, false), run_with(0.5, 1000, false)};
+    warnings_add(test_arena(), &runs[1].warnings, WARNING_CHILD_KILLED, "A child died.");
+    Result mean = repeat_average(test_arena(), runs, COUNT_OF(runs));
+    assert_non_null(warnings_find(&mean.warnings, WARNING_CHILD_KILLED));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_is_dropped_just_past_the_limit),
         cmocka_unit_test(the_rest_give_the_mean_and_the_spread),
         cmocka_unit_test(runs_that_all_but_agree_are_kept),
+        cmocka_unit_test(the_warnings_of_every_run_are_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,57 +1,55 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Buffers messages and writes them to perfcast's socket. Writing blocks while perfcast is busy,
  * which bounds the memory of both. */
+#include "measure/tracer/kernel.h"
 #include "measure/tracer/tracer.h"
 
 #include "pub_tool_libcassert.h"
 #include "pub_tool_libcbase.h"
 #include "pub_tool_libcfile.h"
-#include "pub_tool_vki.h"
-#include "pub_tool_vkiscnums.h"
 
-/* From Valgrind's core, which has no header for tools: moves a descriptor to where the program
- * can neither see nor close it, and marks it close-on-exec. */
-extern Int VG_(safe_fd)(Int descriptor);
-
-enum { NO_SIGPIPE = 0x4000 /* MSG_NOSIGNAL */, EXIT_ABANDONED = 125 };
+enum { EXIT_ABANDONED = 125, REMEMBERED_INCIDENTS = 32 };
 
 static struct {
     Int socket;
-    SizeT size, padding;
+    SizeT size, padding, incident_count;
+    StreamIncident incidents[REMEMBERED_INCIDENTS];
     UChar bytes[1 << 16];
 } channel = {.socket = -1};
 
-/* Tools have no C library, and Valgrind offers them no sockets. Returns -errno on failure. */
-static Word system_call(Word number, Word first, Word second, Word third, Word fourth)
+Int channel_connect(const HChar *name)
 {
-    register Word r10 __asm__("r10") = fourth, r8 __asm__("r8") = 0, r9 __asm__("r9") = 0;
-    __asm__ volatile("syscall"
-                     : "+a"(number)
-                     : "D"(first), "S"(second), "d"(third), "r"(r10), "r"(r8), "r"(r9)
-                     : "rcx", "r11", "memory");
-    return number;
-}
-
-void channel_open(const HChar *name)
-{
-    if (channel.socket >= 0)
-        VG_(close)(channel.socket);
     struct vki_sockaddr_un address = {.sun_family = VKI_AF_UNIX};
     VG_(strncpy)(address.sun_path + 1, name, sizeof address.sun_path - 2);
     Word size = sizeof address.sun_family + 1 + VG_(strlen)(address.sun_path + 1);
-    Word socket = system_call(__NR_socket, VKI_AF_UNIX, VKI_SOCK_STREAM, 0, 0);
-    if (socket < 0 || system_call(__NR_connect, socket, (Word)&address, size, 0) < 0)
+    Word socket = KERNEL_CALL(__NR_socket, VKI_AF_UNIX, VKI_SOCK_STREAM);
+    if (socket < 0 || KERNEL_CALL(__NR_connect, socket, (Word)&address, size) < 0)
         VG_(exit)(EXIT_ABANDONED);
-    channel.socket = VG_(safe_fd)(socket);
-    channel.size = 0;
+    return socket;
+}
+
+void channel_close(void)
+{
+    if (channel.socket >= 0)
+        VG_(close)(channel.socket);
+    channel.socket = -1;
+    channel.size = channel.incident_count = 0;
+}
+
+void channel_open(const HChar *name, const HChar *program)
+{
+    channel_close();
+    channel.socket = VG_(safe_fd)(channel_connect(name));
     UInt version = STREAM_VERSION;
     channel_send(MESSAGE_HELLO, &version, sizeof version);
+    channel_send(MESSAGE_PROGRAM, program, VG_(strlen)(program) + 1);
+    channel_flush();
 }
 
 void channel_flush(void)
 {
-    for (SizeT done = 0; done < channel.size;) {
-        Word sent = system_call(__NR_sendto, channel.socket, (Word)(channel.bytes + done),
+    for (SizeT done = 0; channel.socket >= 0 && done < channel.size;) {
+        Word sent = KERNEL_CALL(__NR_sendto, channel.socket, (Word)(channel.bytes + done),
                                 channel.size - done, NO_SIGPIPE);
         if (sent >= 0)
             done += sent;
@@ -63,12 +61,14 @@ void channel_flush(void)
 
 UChar channel_ask(void)
 {
+    if (channel.socket < 0)
+        return 0;
     channel_send(MESSAGE_QUESTION, NULL, 0);
     channel_flush();
     UChar answer = 0;
     Word received;
     do
-        received = system_call(__NR_read, channel.socket, (Word)&answer, 1, 0);
+        received = KERNEL_CALL(__NR_read, channel.socket, (Word)&answer, 1);
     while (received == -VKI_EINTR);
     if (received != 1)
         VG_(exit)(EXIT_ABANDONED);
@@ -108,4 +108,16 @@ void channel_send(MessageKind kind, const void *body, SizeT size)
     channel_begin(kind, size);
     channel_put(body, size);
     channel_end();
+}
+
+void channel_report(IncidentKind kind, UInt number)
+{
+    for (SizeT i = 0; i < channel.incident_count; i++)
+        if (channel.incidents[i].kind == kind && channel.incidents[i].number == number)
+            return;
+    StreamIncident incident = {kind, number};
+    if (channel.incident_count < REMEMBERED_INCIDENTS)
+        channel.incidents[channel.incident_count++] = incident;
+    channel_send(MESSAGE_INCIDENT, &incident, sizeof incident);
+    channel_flush();
 }

@@ -18,6 +18,8 @@ typedef struct {
     Bool logs, focus;
     IRExpr *mark_slot, *address_slots; /* the cursors as the block found them */
     IRExpr *inside;                    /* 1 or 0, in 32 bits */
+    const IRExpr *stack_base;          /* for stack_is_loaded */
+    IRExpr *switched;                  /* whether the stack is another one; NULL if it cannot be */
     /* These get their values once the block is known: */
     IRConst *marks[BLOCK_MAX_EXITS], *counters[BLOCK_MAX_EXITS], *is_focus;
 } Rewrite;
@@ -257,14 +259,67 @@ static void report_undecodable(Addr address)
     channel_send(MESSAGE_UNDECODABLE, (const void *)address, UNDECODABLE_BYTES);
 }
 
+static IRExpr *stack_pointer(Rewrite *rewrite)
+{
+    return bind(rewrite, Ity_I64, IRExpr_Get(offsetof(VexGuestAMD64State, guest_RSP), Ity_I64));
+}
+
 static void follow_calls(Rewrite *rewrite, const IRSB *block, UWord mark)
 {
-    IRExpr *stack =
-        bind(rewrite, Ity_I64, IRExpr_Get(offsetof(VexGuestAMD64State, guest_RSP), Ity_I64));
+    IRExpr *stack = stack_pointer(rewrite);
     if (block->jumpkind == Ijk_Call)
         CALL(rewrite, frames_call, mkIRExprVec_3(stack, block->next, word(mark)));
     else if (block->jumpkind == Ijk_Ret)
         CALL(rewrite, frames_return, mkIRExprVec_1(plus(rewrite, stack, -sizeof(Addr))));
+}
+
+/* The program may have loaded MXCSR, which VEX hands to a helper of its own. */
+static void follow_float_mode(Rewrite *rewrite, const IRStmt *statement)
+{
+    const IRExpr *value = statement->tag == Ist_WrTmp ? statement->Ist.WrTmp.data : NULL;
+    if (value && value->tag == Iex_CCall &&
+        VG_(strcmp)(value->Iex.CCall.cee->name, "amd64g_check_ldmxcsr") == 0)
+        CALL(rewrite, float_modes_set, mkIRExprVec_1(value->Iex.CCall.args[0]));
+}
+
+static void follow_stack(Rewrite *rewrite, const IRSB *block, Int index)
+{
+    if (!stack_is_loaded(block, index, &rewrite->stack_base))
+        return;
+    Bool jumps = block->jumpkind == Ijk_Boring && block->next->tag != Iex_Const;
+    IRDirty *move =
+        CALL(rewrite, frames_move,
+             mkIRExprVec_3(stack_pointer(rewrite), block->stmts[index]->Ist.Put.data, word(jumps)));
+    move->tmp = newIRTemp(rewrite->out->tyenv, Ity_I64);
+    IRExpr *switched = IRExpr_RdTmp(move->tmp);
+    rewrite->switched =
+        rewrite->switched
+            ? bind(rewrite, Ity_I64, IRExpr_Binop(Iop_Or64, rewrite->switched, switched))
+            : switched;
+}
+
+static void change_stack(Addr next)
+{
+    sampler_drain(next);
+    sampler_change_stack();
+}
+
+/* This empties the log, so it must come after the last of the block's logging. */
+static void send_switched_stack(Rewrite *rewrite, IRExpr *next)
+{
+    if (!rewrite->switched)
+        return;
+    IRExpr *guard = bind(rewrite, Ity_I1, IRExpr_Binop(Iop_CmpNE64, rewrite->switched, word(0)));
+    CALL(rewrite, change_stack, mkIRExprVec_1(next))->guard = guard;
+    rewrite->switched = NULL;
+}
+
+/* Whether statement `index` is the conditional branch that ends the block. */
+static Bool is_last_branch(const IRSB *block, Int index)
+{
+    const IRStmt *statement = block->stmts[index];
+    return statement->tag == Ist_Exit && statement->Ist.Exit.jk == Ijk_Boring &&
+           index + 1 == block->stmts_used;
 }
 
 static void close_pass(Rewrite *rewrite, const IRSB *block, const IRConst *target)
@@ -282,6 +337,7 @@ static void close_pass(Rewrite *rewrite, const IRSB *block, const IRConst *targe
     rewrite->is_focus->Ico.U32 = (identity.roles & FOCUS_WHOLE) != 0;
     UWord last_exit = identity.first_exit + head->exit_count - 1;
     follow_calls(rewrite, block, 2 * last_exit + ((identity.roles & FOCUS_AT_END) != 0));
+    send_switched_stack(rewrite, block->next);
 }
 
 IRSB *instrument_block(const IRSB *block, Bool logs, Bool focus)
@@ -291,6 +347,7 @@ IRSB *instrument_block(const IRSB *block, Bool logs, Bool focus)
     rewrite.draft.head = (StreamBlock){0};
     rewrite.logs = logs;
     rewrite.focus = focus;
+    rewrite.stack_base = rewrite.switched = NULL;
     rewrite.is_focus = IRConst_U32(0);
     for (Int i = 0; i < block->stmts_used; i++) {
         IRStmt *statement = block->stmts[i];
@@ -300,6 +357,10 @@ IRSB *instrument_block(const IRSB *block, Bool logs, Bool focus)
             log_prefetch(&rewrite, statement->Ist.IMark.len);
         } else if (rewrite.draft.head.instruction_count > 0) {
             log_statement(&rewrite, statement);
+            follow_float_mode(&rewrite, statement);
+            follow_stack(&rewrite, block, i);
+            if (is_last_branch(block, i))
+                send_switched_stack(&rewrite, word(0));
         }
         addStmtToIRSB(rewrite.out, statement);
     }

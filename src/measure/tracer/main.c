@@ -12,15 +12,16 @@
 
 static struct {
     const HChar *socket;
+    Int lifeline;
     Plan plan;
-} options;
+} options = {.lifeline = -1};
 
 static ThreadId running;
 
-/* The linker puts this in place of the function that reads a mapped file's debug information.
- * We need none here; reading it is slow, and some versions abort on Clang's DWARF 5. */
-ULong ignore_debug_information(Addr address, Bool allow_own_files,
-                               Int descriptor) __asm__("__wrap_vgPlain_di_notify_mmap");
+/* We need no debug information here. Reading it is slow, and some versions of Valgrind abort on
+ * Clang's DWARF 5. */
+ULong ignore_debug_information(Addr address, Bool allow_own_files, Int descriptor)
+    WRAPS(vgPlain_di_notify_mmap);
 ULong ignore_debug_information(Addr address, Bool allow_own_files, Int descriptor)
 {
     (void)address, (void)allow_own_files, (void)descriptor;
@@ -44,6 +45,7 @@ static void remove_preload(void)
 static Bool read_option(const HChar *argument)
 {
     return VG_STR_CLO(argument, "--socket", options.socket) ||
+           VG_INT_CLO(argument, "--lifeline", options.lifeline) ||
            VG_BOOL_CLO(argument, "--full", options.plan.full) ||
            VG_BOOL_CLO(argument, "--focus", options.plan.focus);
 }
@@ -51,6 +53,7 @@ static Bool read_option(const HChar *argument)
 static void print_usage(void)
 {
     VG_(printf)("    --socket=NAME    the abstract socket that `perfcast measure` listens on\n");
+    VG_(printf)("    --lifeline=FD    the connection to it that an exec has kept, or -1\n");
     VG_(printf)("    --full=no|yes    send every instruction, however long the run [no]\n");
     VG_(printf)("    --focus=no|yes   ask which blocks belong to the measured function [no]\n");
 }
@@ -65,7 +68,9 @@ static void start(void)
     /* This keeps the loads whose results go unused. The sampler sets it for code from files. */
     VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtEachInsn;
     remove_preload();
-    channel_open(options.socket);
+    process_start(options.socket, options.lifeline);
+    call_times_start(options.plan.focus);
+    usage_start(options.plan.focus);
     record_init();
     sampler_start(options.plan);
 }
@@ -80,21 +85,27 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
     return instrumented;
 }
 
-static void start_slice(ThreadId thread, ULong blocks)
+static void change_thread(ThreadId thread)
 {
-    (void)blocks;
-    if (thread == running)
-        return;
     if (running != VG_INVALID_THREADID)
         sampler_drain(VG_(get_IP)(running));
     running = thread;
     frames_switch(thread);
-    sampler_change_thread();
+    sampler_change_stack();
+}
+
+static void start_slice(ThreadId thread, ULong blocks)
+{
+    if (thread != running)
+        change_thread(thread);
+    float_modes_resume(thread);
+    usage_begin_slice(blocks);
 }
 
 static void end_slice(ThreadId thread, ULong blocks)
 {
-    (void)thread;
+    float_modes_check();
+    usage_end_slice(thread, blocks);
     sampler_pause(blocks);
 }
 
@@ -104,39 +115,44 @@ static void create_thread(ThreadId parent, ThreadId child)
     frames_clear(child);
 }
 
-static void before_fork(ThreadId thread)
+static void send_all(ThreadId thread)
 {
     (void)thread;
+    usage_send();
     sampler_flush();
 }
 
 static void start_child(ThreadId thread)
 {
     (void)thread;
-    channel_open(options.socket);
+    process_start_child(options.socket);
     catalog_resend();
     sampler_start(options.plan);
-    sampler_change_thread();
+    sampler_change_stack();
 }
 
 /* An exec that succeeds closes the stream without a word. */
 static void before_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count)
 {
-    (void)thread, (void)arguments, (void)count;
+    (void)arguments, (void)count;
     if (number == __NR_execve || number == __NR_execveat)
-        sampler_flush();
+        send_all(thread);
+    call_times_begin(number);
 }
 
 static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count,
                               SysRes result)
 {
-    (void)thread, (void)number, (void)arguments, (void)count, (void)result;
+    (void)thread, (void)count;
+    call_times_end();
+    system_calls_check(number, arguments, result);
 }
 
 static void finish(Int status)
 {
     (void)status;
-    sampler_flush();
+    system_calls_finish();
+    send_all(running);
     channel_send(MESSAGE_END, NULL, 0);
     channel_flush();
 }
@@ -155,7 +171,7 @@ static void describe_tool(void)
     VG_(track_start_client_code)(start_slice);
     VG_(track_stop_client_code)(end_slice);
     VG_(track_pre_thread_ll_create)(create_thread);
-    VG_(atfork)(before_fork, NULL, start_child);
+    VG_(atfork)(send_all, NULL, start_child);
 }
 
 VG_DETERMINE_INTERFACE_VERSION(describe_tool)

@@ -145,7 +145,7 @@ static void keep_frames_known(void)
     sampler.frames_known = timed;
 }
 
-void sampler_change_thread(void)
+void sampler_change_stack(void)
 {
     sampler.frames_known = False;
     keep_frames_known();
@@ -154,6 +154,7 @@ void sampler_change_thread(void)
 /* What lies outside the measured function only warms the large caches, and uses up no stage. */
 void sampler_drain(Addr next)
 {
+    float_modes_check();
     if (sampler.stage == STAGE_UNTRACED || (sampler.plan.focus && !record_meets_focus())) {
         record_skip();
         sampler.frames_known = False;

@@ -8,10 +8,25 @@
 #include "pub_tool_basics.h"
 #include "pub_tool_tooliface.h"
 
+/* The linker puts a function that WRAPS one of Valgrind's in its place, and a WRAPPED one is the
+ * original. cmake/Tracer.cmake lists them. */
+#define WRAPS(symbol) __asm__("__wrap_" #symbol)
+#define WRAPPED(symbol) __asm__("__real_" #symbol)
+
+/* From Valgrind's core, which has no header for tools: moves a descriptor to where the program
+ * can neither see nor close it, and marks it close-on-exec. */
+extern Int VG_(safe_fd)(Int descriptor);
+
 /* channel.c: the socket to perfcast. If perfcast is gone, each of these ends the process. */
 
-/* Connects to the abstract socket `name`, dropping any earlier connection and its unsent bytes. */
-void channel_open(const HChar *name);
+enum { NO_SIGPIPE = 0x4000 /* MSG_NOSIGNAL */ };
+
+/* Returns a new connection to the abstract socket `name`. */
+Int channel_connect(const HChar *name);
+/* Begins the stream of `program`, dropping any earlier one and its unsent bytes. */
+void channel_open(const HChar *name, const HChar *program);
+/* From here on, messages go nowhere. */
+void channel_close(void);
 /* A message is channel_begin, `size` bytes in any number of channel_put, and channel_end. */
 void channel_begin(MessageKind kind, SizeT size);
 void channel_put(const void *bytes, SizeT size);
@@ -20,6 +35,51 @@ void channel_send(MessageKind kind, const void *body, SizeT size);
 void channel_flush(void);
 /* Sends MESSAGE_QUESTION, and waits for the answer. */
 UChar channel_ask(void);
+/* Sends an incident at once, unless this stream has had it. */
+void channel_report(IncidentKind kind, UInt number);
+
+/* processes.c: each process's tie to perfcast, and the programs that it executes. */
+
+/* `lifeline` is the one that an exec has kept, or -1. */
+void process_start(const HChar *socket, Int lifeline);
+void process_start_child(const HChar *socket);
+
+/* address_space.c: the stack and the mappings that the program has natively. */
+
+/* Gives the kernel the program's limit on its stack, for what it is about to execute. */
+void address_space_pass_on_limit(void);
+
+/* system_calls.c: those that Valgrind refuses. */
+
+/* Notes that the heap could not grow, which malloc makes up for with mmap. */
+void system_calls_expect_mapping(void);
+void system_calls_check(UInt number, const UWord *arguments, SysRes result);
+/* Reports the refusals that the program has not worked around. */
+void system_calls_finish(void);
+
+/* call_times.c: the time that the program's system calls take. */
+
+void call_times_start(Bool focus);
+void call_times_begin(UInt number);
+void call_times_end(void);
+/* Returns the nanoseconds since the last time. */
+ULong call_times_take(void);
+
+/* usage.c: system time and threads. `blocks` counts all that the process has run. */
+
+void usage_start(Bool focus);
+void usage_begin_slice(ULong blocks);
+void usage_end_slice(ThreadId thread, ULong blocks);
+/* Sends what has been used since the last time. */
+void usage_send(void);
+
+/* float_modes.c: the modes of floating-point arithmetic that Valgrind ignores. */
+
+/* `mode` is what the program loads into MXCSR. */
+void float_modes_set(UWord mode);
+void float_modes_resume(ThreadId thread);
+/* Call this from translated code, or straight after it. */
+void float_modes_check(void);
 
 /* catalog.c: the blocks that have been translated, and the files that hold them. */
 
@@ -88,14 +148,14 @@ void sampler_start(Plan plan);
 void sampler_drain(Addr next);
 /* Call this between slices of translated code, with the blocks that have run so far. */
 void sampler_pause(ULong blocks);
-/* Call this when the log is empty and another thread's frames have taken over. */
-void sampler_change_thread(void);
+/* Call this when the log is empty and another stack's frames have taken over. */
+void sampler_change_stack(void);
 /* Notes a translation, and tells whether it is to log its passes or only count them. */
 Bool sampler_translate(void);
 /* Sends all that is known so far. The run may go on. */
 void sampler_flush(void);
 
-/* frames.c: each thread's open calls. */
+/* frames.c: the open calls of each thread and coroutine. */
 
 /* Where the running thread's innermost frame is kept. */
 StreamFrame *const *frames_top(void);
@@ -104,7 +164,16 @@ void frames_switch(ThreadId thread);
 /* The low bit of `mark` says that the call itself lies in the measured function. */
 void frames_call(Addr slot, Addr target, UWord mark);
 void frames_return(Addr slot);
+/* The stack pointer is being loaded, in a block that `jumps` to a computed address or does not.
+ * Returns whether another stack's frames have taken over. */
+UWord frames_move(Addr before, Addr after, UWord jumps);
 void frames_send(void);
+
+/* stack_loads.c */
+
+/* Whether statement `index` gives the stack pointer a value from elsewhere. `*last_base` starts as
+ * NULL in each block. */
+Bool stack_is_loaded(const IRSB *block, Int index, const IRExpr **last_base);
 
 /* prefetch.c */
 

@@ -1,0 +1,14 @@
+/* The kernel's part of a run, which neither backend breaks down. */
+#pragma once
+
+#include "records/result.h"
+
+/* What a traced run's cycles are taken to last. No CPU table has a clock. */
+#define NOMINAL_HERTZ 3e9
+
+/* The CPU time that so many first touches of a page take on this machine. */
+double system_time_of_faults(uint64_t count);
+/* In `arena`; NULL if `user_seconds` is 0. */
+const SystemTime *system_time_create(Arena *arena, double system_seconds, double user_seconds);
+/* Adds a warning, in `arena`, if the kernel's part of the run is the larger one. */
+void system_time_review(Arena *arena, Result *result);
