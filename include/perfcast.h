@@ -50,9 +50,9 @@ typedef enum {
 typedef struct PerfcastResult PerfcastResult;
 
 /* Analyzes each function in the C file at `path`, or in the files below that folder. `arguments`
- * are a compiler's, such as -I, -D and -O0, and end with NULL; or NULL for none. Only those on an
- * allow-list are used. `model` and `path` must not be NULL. The caller frees the result, which
- * keeps no pointer to anything that it was given. */
+ * are a compiler's, such as -I, -D and -O0, and end with NULL; or NULL for none. None that would
+ * run a program or write a file is used. `model` and `path` must not be NULL. The caller frees the
+ * result, which keeps no pointer to anything that it was given. */
 PerfcastResult *perfcast_analyze_file(const PerfcastModel *model, PerfcastMethod method,
                                       const char *path, const char *const *arguments,
                                       PerfcastError *error);

@@ -5,7 +5,7 @@
 #
 # The advice is sought during the build, when generated headers exist and compile_commands.json has
 # each file's real arguments. It reaches the compiler as a response file. It is sought again when
-# one of the sources changes, unless ONCE is given.
+# one of the sources changes, unless ONCE is given, and when the target's own flags change.
 
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.13...3.25)
@@ -54,16 +54,26 @@ function(perfcast_apply_flags target)
   if(wants_UNSAFE_MATH)
     list(APPEND arguments --unsafe-math)
   endif()
+  # The compile commands do not show these two ways to turn link-time optimization off.
+  get_target_property(whole ${target} INTERPROCEDURAL_OPTIMIZATION)
+  get_target_property(link_options ${target} LINK_OPTIONS)
+  if((NOT whole AND NOT whole MATCHES "NOTFOUND$")
+      OR "${link_options} ${CMAKE_EXE_LINKER_FLAGS} ${CMAKE_SHARED_LINKER_FLAGS}" MATCHES "-fno-lto")
+    list(APPEND arguments -- -fno-lto)
+  endif()
+  get_target_property(choices ${target} COMPILE_OPTIONS)
+  list(APPEND choices "${CMAKE_C_FLAGS}" "${CMAKE_C_FLAGS_${type}}")
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.perfcast")
   set(flags "${folder}/recommended.rsp")
-  # These two are rewritten only when they change.
+  # These are rewritten only when they change.
   file(CONFIGURE OUTPUT "${folder}/arguments" CONTENT "@arguments@" @ONLY)
+  file(CONFIGURE OUTPUT "${folder}/choices" CONTENT "@choices@" @ONLY)
   file(CONFIGURE OUTPUT "${folder}/none.rsp" CONTENT "")
   if(NOT EXISTS "${flags}")
     file(TOUCH "${flags}")
   endif()
 
-  set(triggers "${folder}/arguments")
+  set(triggers "${folder}/arguments" "${folder}/choices")
   if(NOT wants_ONCE)
     list(APPEND triggers ${sources})
   endif()

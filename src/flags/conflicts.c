@@ -39,14 +39,6 @@ static const char *option_of(Arena *arena, const char *flag)
     return arena_copy(arena, flag, start + strcspn(flag + start, "="));
 }
 
-const char *flags_find_last(const StringList *own, const char *patterns)
-{
-    for (size_t i = own->count; i-- > 0;)
-        if (text_matches(own->items[i], patterns))
-            return own->items[i];
-    return NULL;
-}
-
 /* The last of `own` that sets the same option as `flag`, or NULL. */
 static const char *last_setting(const char *flag, const StringList *own)
 {

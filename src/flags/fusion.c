@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "binary/block_features.h"
-#include "flags/conflicts.h"
 #include "flags/space.h"
+#include "toolchain/option_rules.h"
 
 #include <string.h>
 

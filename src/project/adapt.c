@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "forecast/translation.h"
 #include "learn/own_labels.h"
+#include "project/build_review.h"
 #include "project/inputs.h"
 
 #include <assert.h>
@@ -33,7 +34,8 @@ typedef struct {
     const Dataset *dataset;
     Level level;
     double program_bytes;
-    Arena *arenas; /* one a worker */
+    Arena *arenas;          /* one a worker */
+    BuildCommand *commands; /* one a file; with no level if it has none */
 } Job;
 
 /* A file that does not compile teaches only the source networks. */
@@ -41,24 +43,35 @@ static void sketch_file(void *context, size_t item, int worker)
 {
     const Job *job = context;
     const SourceFile *file = &job->dataset->files.items[item];
-    Arena scratch = {0};
-    Error error;
-    BuildCommand command;
+    const CompileArguments *arguments = &job->commands[item].arguments;
     progress_status("compiling %s", file->path);
-    if (file_has_suffix(file->path, ".c") &&
-        build_command(&scratch, &job->request->build, file->path, &command, &error))
+    if (arguments->level)
         examples_sketch(&job->arenas[worker], &file->examples, job->level,
                         (TranslationRequest){job->request->compiler, file->path,
-                                             .arguments = command.arguments, .number = item},
+                                             .arguments = *arguments, .number = item},
                         job->program_bytes);
-    arena_free(&scratch);
 }
 
 static void sketch_files(Arena *arena, const AdaptRequest *request, const Dataset *dataset,
                          Level level)
 {
-    Job job = {request, dataset, level, build_bytes(&request->build),
-               ARENA_NEW(arena, Arena, (size_t)request->threads)};
+    Job job = {request,
+               dataset,
+               level,
+               build_bytes(&request->build),
+               ARENA_NEW(arena, Arena, (size_t)request->threads),
+               ARENA_NEW(arena, BuildCommand, dataset->files.count)};
+    BuildReview review = {request->compiler};
+    Warnings warnings = {0};
+    for (size_t i = 0; i < dataset->files.count; i++) {
+        const char *path = dataset->files.items[i].path;
+        if (file_has_suffix(path, ".c") &&
+            build_command(arena, &request->build, path, &job.commands[i], &(Error){0}))
+            build_review(arena, &review, path, &job.commands[i]);
+    }
+    build_review_warn(arena, &review, &warnings);
+    for (size_t i = 0; i < warnings.count; i++)
+        progress_note("perfcast: %s", warnings.items[i].message);
     parallel_for(dataset->files.count, request->threads, sketch_file, &job);
     for (int i = 0; i < request->threads; i++)
         arena_adopt(arena, &job.arenas[i]);

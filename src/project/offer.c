@@ -5,6 +5,7 @@
 #include "flags/fusion.h"
 #include "flags/space.h"
 #include "toolchain/command_line.h"
+#include "toolchain/option_rules.h"
 
 #include <string.h>
 

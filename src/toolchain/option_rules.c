@@ -24,17 +24,16 @@ static const char WITH_NEXT[] =
 
 /* Outputs, messages, debug information and linking. A slash is written % here. */
 static const char IGNORED[] =
-    "-[cSEwvsrHPC] -CC -o* -g* -M* -L* -l* -T* -u -z -d[A-Z]* -dump* -aux-info -wrapper -pipe -- - "
-    "-W* -R* "
-    "-Q* -Xlinker -Xanalyzer -*pedantic* -*save-temps* -*serialize-diagnostics -dependency-file "
-    "-shared* -static* -pie -no-pie -rdynamic -nostdlib -nostartfiles -nodefaultlibs -*rtlib=* "
-    "-stdlib=* -*canonical-prefixes -*integrated-as --gcc-toolchain=* --gcc-install-dir=* "
-    "--*-unused-arguments -emit-pch -include-pch -xc -xnone "
-    "-f*diagnos* -f*debug* -f*dwarf* -f*dump* -f*report* -f*-prefix-map=* -f*-dir=* -fopt-info* "
+    "-[cSEwvsrHPC] -CC -o* -g* -M* -L* -l* -T* -u -z -d[A-Z]* -dump* -aux-info -wrapper -pipe -- "
+    "- -W* -R* -Q* -Xlinker -Xanalyzer -*pedantic* -*save-temps* -*serialize-diagnostics "
+    "-dependency-file -shared* -static* -pie -no-pie -rdynamic -nostdlib -nostartfiles "
+    "-nodefaultlibs -*rtlib=* -stdlib=* -*canonical-prefixes -*integrated-as --gcc-toolchain=* "
+    "--gcc-install-dir=* --*-unused-arguments -emit-pch -include-pch -xc -xnone -f*diagnos* "
+    "-f*debug* -f*dwarf* -f*dump* -f*report* -f*-prefix-map=* -f*-dir=* -fopt-info* "
     "-f*optimization-record* -ftime-trace* -fstack-usage -fcallgraph-info* -fanalyzer* -fdeps* "
     "-fvar-tracking* -frecord-*-switches -frecord-command-line -frandom-seed* -fident -faddrsig "
-    "-fverbose-asm -fmessage-length=* -fmax-errors=* -ferror-limit=* -f*backtrace-limit=* -fshow-* "
-    "-fansi-escape-codes -fspell-checking* -ftabstop=* -ftrack-macro-expansion* -fpch-* "
+    "-fverbose-asm -fmessage-length=* -fmax-errors=* -ferror-limit=* -f*backtrace-limit=* "
+    "-fshow-* -fansi-escape-codes -fspell-checking* -ftabstop=* -ftrack-macro-expansion* -fpch-* "
     "-fcanonical-* -fworking-directory -fsyntax-only -fdriver-only -fpreprocessed "
     "-fdirectives-only -frewrite-* -fhelp* -ftarget-help -fversion -ftemp-file -fintegrated-* "
     "-fuse-ld=* -fuse-linker-plugin -flto-* -f*-lto-* -ffunction-sections -fdata-sections "
@@ -49,10 +48,9 @@ static const char IGNORED_BY_ASSEMBLER[] = "--noexecstack --*warn* -W -g* --gdwa
  * sanitizers are safe, but the rules would blame their checks on the user's code. */
 static const char UNSAFE_FAMILIES[] =
     "-f*plugin* -fprofile* -fauto-profile* -fcs-profile* -fmemory-profile* -fcreate-profile "
-    "-f*coverage -fcoverage* -fbranch-probabilities "
-    "-forder-file* -fcodegen-data* -f*module* -fapinotes* -f*offload* -fsycl* -fcuda* -fhip* "
-    "-fgpu* -fembed* -flto -f*-lto -fthin* -fltrans* -fwpa* -fself-test* -fgo-* -mllvm* -module* "
-    "-migrate -mzos-* -fsanitize*";
+    "-f*coverage -fcoverage* -fbranch-probabilities -forder-file* -fcodegen-data* -f*module* "
+    "-fapinotes* -f*offload* -fsycl* -fcuda* -fhip* -fgpu* -fembed* -flto -f*-lto -fthin* "
+    "-fltrans* -fwpa* -fself-test* -fgo-* -mllvm* -module* -migrate -mzos-* -fsanitize*";
 
 static const char PASSED[] =
     "-std=c[0-9]* -std=gnu[0-9]* -std=iso9899:* -ansi -pthread -nostdinc -nostdlibinc "
@@ -72,8 +70,8 @@ static const char PASSED_WITH_VALUE[] =
 /* LLVM's own options can load code and start programs, so only its optimizers' knobs pass. */
 static const char LLVM_KNOBS[] =
     "-inline* -unroll* -force-vector* -force-target* -vectoriz* -slp-* -loop-* -licm-* -gvn-* "
-    "-align-* -x86-* -tail-dup* -jump-* -enable-* -disable-* -allow-* -polly "
-    "-polly-vectorizer=* -polly-parallel -polly-tiling";
+    "-align-* -x86-* -tail-dup* -jump-* -enable-* -disable-* -allow-* -polly -polly-vectorizer=* "
+    "-polly-parallel -polly-tiling";
 static const char LLVM_OUTPUTS[] = "*dump* *print* *view* *dot* *file* *path* *output* *debug* "
                                    "*stats* *channel* *replay* *log* *remark*";
 
@@ -156,4 +154,12 @@ OptionFate option_fate(Arena *scratch, const char *word, const char *value)
     if (text_matches(word, "-f?*"))
         return f_option_fate(scratch, word);
     return text_matches(word, PASSED) ? FATE_PASSED : FATE_DROPPED;
+}
+
+const char *flags_find_last(const StringList *options, const char *patterns)
+{
+    for (size_t i = options->count; i-- > 0;)
+        if (text_matches(options->items[i], patterns))
+            return options->items[i];
+    return NULL;
 }

@@ -16,3 +16,6 @@ bool option_takes_next(const char *word);
 
 /* `value` is the next word where option_takes_next says so, and otherwise NULL. */
 OptionFate option_fate(Arena *scratch, const char *word, const char *value);
+
+/* The last of `options` that matches one of `patterns`, as text_matches takes them; or NULL. */
+const char *flags_find_last(const StringList *options, const char *patterns);

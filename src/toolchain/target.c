@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "toolchain/option_rules.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -114,18 +115,10 @@ static ForeignTarget foreign(const CpuSigns *cpu, const char *sign)
     return (ForeignTarget){cpu->name, sign, cpu->macros};
 }
 
-static const char *last_of(const StringList *options, const char *patterns)
-{
-    for (size_t i = options->count; i-- > 0;)
-        if (text_matches(options->items[i], patterns))
-            return options->items[i];
-    return NULL;
-}
-
 /* An x86 compiler makes code of any width, and the last choice counts. */
 static ForeignTarget identify_x86(const char *triple, const StringList *options)
 {
-    const char *width = last_of(options, "-m16 -m32 -mx32 -m64");
+    const char *width = flags_find_last(options, "-m16 -m32 -mx32 -m64");
     const CpuSigns *const narrow[] = {&X86_32, &X32};
     for (size_t i = 0; i < COUNT_OF(narrow); i++)
         if (width ? text_matches(width, narrow[i]->options)
@@ -139,11 +132,11 @@ ForeignTarget target_identify(const char *triple, const StringList *options)
     if (triple && (text_matches(triple, X86_64) || text_matches(triple, X86_32.triples)))
         return identify_x86(triple, options);
     for (const CpuSigns *cpu = OTHERS; cpu < OTHERS + COUNT_OF(OTHERS); cpu++) {
-        const char *sign = triple ? triple : last_of(options, cpu->options);
+        const char *sign = triple ? triple : flags_find_last(options, cpu->options);
         if (triple ? text_matches(triple, cpu->triples) : sign != NULL)
             return foreign(cpu, sign);
     }
-    const char *sign = triple ? triple : last_of(options, UNLISTED.options);
+    const char *sign = triple ? triple : flags_find_last(options, UNLISTED.options);
     return sign ? foreign(&UNLISTED, sign) : identify_x86(NULL, options);
 }
 

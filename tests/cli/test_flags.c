@@ -68,6 +68,12 @@ static void test_keeps_the_baseline_without_a_reason(void **state)
 {
     (void)state;
     assert_string_equal(flags_ok("", "empty.c").out, "-O2\n");
+    scratch_file("plain.c", "int same(int x) { return x; }\n");
+    assert_string_equal(flags_ok("", "plain.c").out, "-O2\n");
+    scratch_file("data.c", "int table[] = {1, 2};\n");
+    Run run = flags_ok("", "data.c");
+    assert_string_equal(run.out, "-O2\n");
+    assert_contains(run.err, "nothing to advise");
 }
 
 static void test_changes_results_and_targets_only_with_leave(void **state)
@@ -88,6 +94,36 @@ static void test_changes_results_and_targets_only_with_leave(void **state)
     flags_ok("CC=./noting-cc", "--native sum.c");
     assert_int_equal(run_shell("grep -q -e -march=native calls").status, 0);
     assert_int_equal(run_shell("grep -e -march calls | grep -v 'contract=off -mno-fma'").status, 1);
+}
+
+static void test_a_build_that_fuses_stays_as_it_is(void **state)
+{
+    (void)state;
+    const char *files = PROJECT_ROOT "/tests/cli/data/builds/m[12].c";
+    Run run = flags_ok("", arena_format(test_arena(), "%s -- -O1 -march=x86-64-v3", files));
+    assert_string_equal(run.out, "-O1\n");
+    assert_contains(run.err, "fuse multiplies with adds");
+    const char *fused = "'my src/scale.c' -- -DFACTOR=3 -march=x86-64-v3";
+    assert_string_equal(flags_ok("", arena_format(test_arena(), "--paper %s", fused)).out, "-O2\n");
+    assert_contains(flags_ok("", arena_format(test_arena(), "%s -ffp-contract=off", fused)).err,
+                    "Predicted speed");
+    assert_string_equal(flags_ok("", "'my src/scale.c' -- -DFACTOR=3 -Ofast").out, "-Ofast\n");
+}
+
+static void test_the_builds_choices_stand(void **state)
+{
+    (void)state;
+    const char *modes[] = {"--paper", "--native"};
+    for (size_t i = 0; i < COUNT_OF(modes); i++) {
+        Run run =
+            flags_ok("CC=./noting-cc", arena_format(test_arena(),
+                                                    "%s 'my src/scale.c' -- -DFACTOR=3 -fno-lto "
+                                                    "-fno-unroll-loops -march=x86-64-v2",
+                                                    modes[i]));
+        assert_null(strstr(run.out, "unroll"));
+        assert_string_equal(
+            run_shell("grep scale.c calls | grep -c -e -flto -e -funroll -e =native").out, "0\n");
+    }
 }
 
 static void test_passes_only_what_the_compiler_accepts(void **state)
@@ -175,6 +211,8 @@ int main(void)
         cmocka_unit_test(test_names_the_loop_and_prints_only_flags),
         cmocka_unit_test(test_keeps_the_baseline_without_a_reason),
         cmocka_unit_test(test_changes_results_and_targets_only_with_leave),
+        cmocka_unit_test(test_a_build_that_fuses_stays_as_it_is),
+        cmocka_unit_test(test_the_builds_choices_stand),
         cmocka_unit_test(test_passes_only_what_the_compiler_accepts),
         cmocka_unit_test(test_a_database_gives_files_and_arguments_but_no_compiler),
         cmocka_unit_test(test_the_papers_method),

@@ -60,6 +60,11 @@ static void advice_follows_the_sources(void **state)
                              "  touch 'my app/main.c'\ndone\nmake -C app; app/app"),
                     "part.c.o");
 
+    /* The old advice might override a new choice. */
+    assert_contains(must_run("cmake -DCMAKE_C_FLAGS=-fno-unroll-loops app; make -C app"), ASKS);
+    must_run("cmake -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=OFF app; make -C app");
+    assert_contains(read_text(scratch_path("asked")), " --native -- -fno-lto\n");
+
     Run failed = run_installed("rm answer app/app.perfcast/advice; make -C app");
     assert_int_not_equal(failed.status, 0);
     assert_contains(failed.err, "/answer");
