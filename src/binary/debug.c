@@ -213,3 +213,18 @@ bool debug_locate(DebugInfo *debug, uint64_t address, CodePlaces *places)
     *places = found;
     return true;
 }
+
+CompileUnit debug_unit(DebugInfo *debug, uint64_t address)
+{
+    Unit *unit = ranges_find(&debug->units, address);
+    if (!unit)
+        return (CompileUnit){"", ""};
+    uint8_t type = 0;
+    Dwarf_Die split = {0};
+    dwarf_cu_info(unit->entry.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
+    Dwarf_Die *entry = type == DW_UT_skeleton && split.cu ? &split : &unit->entry;
+    Dwarf_Attribute attribute;
+    const char *producer = dwarf_formstring(dwarf_attr(entry, DW_AT_producer, &attribute));
+    return (CompileUnit){full_path(debug, &unit->entry, dwarf_diename(entry)),
+                         producer ? producer : ""};
+}

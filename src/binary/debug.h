@@ -17,3 +17,12 @@ void debug_close(DebugInfo *debug);
 SourceLine debug_line(DebugInfo *debug, uint64_t address);
 /* Fills `places` as binary_locate describes, or returns false if no function covers `address`. */
 bool debug_locate(DebugInfo *debug, uint64_t address, CodePlaces *places);
+
+/* Both are "" if unknown. */
+typedef struct {
+    const char *file;     /* that the compiler was given */
+    const char *producer; /* the compiler, and perhaps its options */
+} CompileUnit;
+
+/* The one that `address` was compiled in. */
+CompileUnit debug_unit(DebugInfo *debug, uint64_t address);

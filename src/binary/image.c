@@ -285,6 +285,8 @@ static void relocate_object(Loader *loader, const Section *section, const GElf_R
     else if (through_slot || !symbol->address)
         add_link(loader, target, symbol);
     target += (uint64_t)entry->r_addend;
+    if (section->address)
+        map_slot(loader->arena, &loader->image->relocations, &place, sizeof place, 0);
     loader->image->has_absolute_addresses |=
         section->is_code && (type == R_X86_64_32 || type == R_X86_64_32S);
     if (through_slot || type == R_X86_64_PC32 || type == R_X86_64_PLT32)

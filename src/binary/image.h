@@ -43,6 +43,7 @@ typedef struct {
     LIST(ImageLink) links;
     bool has_absolute_addresses; /* in an object's instructions, as without -fPIE */
     Map link_indexes;            /* by the slot's address */
+    Map relocations;             /* the addresses of an object's code and data that have one */
 } Image;
 
 bool image_is_elf(Bytes file);

@@ -6,6 +6,7 @@
 #include "pipeline/cpu_file.h"
 #include "project/home.h"
 #include "project/run_inputs.h"
+#include "project/saved_run.h"
 #include "report/report.h"
 
 #include <signal.h>
@@ -67,7 +68,7 @@ static void say_warnings(const Result *result)
 static bool save(Invocation *invocation, const Result *result)
 {
     Arena *arena = invocation->arena;
-    return home_save_measurement(arena, home_choose(arena, "."), result, invocation->error);
+    return saved_run_write(arena, home_choose(arena, "."), result, invocation->error);
 }
 
 static bool run(Invocation *invocation)

@@ -119,6 +119,25 @@ static json_t *forecast_all(const Analysis *analysis, Edition *edition)
     return forecasts;
 }
 
+static json_t *check_saved_run(const Analysis *analysis, const Edition *edition)
+{
+    const Context *context = &analysis->document->context;
+    json_t *found = json_object();
+    if (!edition->is_compiled || !saved_run_has_unit(context->run, context->real_path))
+        return found;
+    Bytes checks = saved_run_check_code(analysis->arena, context->run, context->real_path,
+                                        &edition->translation.object);
+    for (size_t i = 0; i < source_function_count(edition->source); i++) {
+        const SavedFunction *saved =
+            saved_run_find(context->run, context->real_path, source_function(edition->source, i)->hash);
+        uint64_t key = document_saved_key(analysis->document, source_digest(edition->source, i));
+        if (saved)
+            json_object_set_new(found, digest_key(key).text,
+                                json_integer(checks.bytes[saved_function_number(saved)]));
+    }
+    return found;
+}
+
 static json_t *explain_all(const Analysis *analysis, const Edition *edition)
 {
     json_t *findings = json_object(), *places = json_object();
@@ -167,7 +186,8 @@ static void study(Analysis *analysis, Edition *buffer)
         edition = &saved;
     Outlet outlet = analysis->outlet;
     outlet.send(outlet.context,
-                json_pack("{so so}", INSIGHT_FORECASTS, forecast_all(analysis, edition),
+                json_pack("{so so so}", INSIGHT_FORECASTS, forecast_all(analysis, edition),
+                          INSIGHT_SAVED_CODE, check_saved_run(analysis, edition),
                           INSIGHT_REFUSAL, json_text(analysis->refusal)));
     outlet.send(outlet.context, explain_all(analysis, edition));
     translation_close(&saved.translation);

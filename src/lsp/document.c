@@ -102,6 +102,9 @@ void document_read(Document *document)
     document->count = count;
     document->may_suppress = suppress_is_used(text.bytes);
     document->lines = NULL;
+    const Context *context = &document->context;
+    if (saved_run_has_file(context->run, context->real_path))
+        document->state = source_state_read(document->source, text, &context->command.arguments);
     document->is_read = true;
 }
 
@@ -145,6 +148,22 @@ const SourceLines *document_lines(Document *document)
     return document->lines;
 }
 
+uint64_t document_saved_key(const Document *document, uint64_t digest)
+{
+    return digest ^ document->state.digest ^ saved_run_digest(document->context.run);
+}
+
+static const Measured *find_measured(const Document *document, const Entry *entry)
+{
+    const Context *context = &document->context;
+    const SavedFunction *saved = saved_run_find(context->run, context->real_path, entry->source->hash);
+    if (!saved)
+        return NULL;
+    const json_t *check = insight_find(document->insights, INSIGHT_SAVED_CODE,
+                                       document_saved_key(document, entry->digest));
+    return saved_function_figures(saved, (CodeCheck)json_integer_value(check), &document->state);
+}
+
 Picture document_picture(Arena *arena, Document *document, size_t index)
 {
     Entry *entry = &document->entries[index];
@@ -164,8 +183,7 @@ Picture document_picture(Arena *arena, Document *document, size_t index)
         return picture;
     }
     insight_read_forecast(arena, forecast, function);
-    function->measured =
-        home_measured(document->context.run, document->context.real_path, function->hash);
+    function->measured = find_measured(document, entry);
     function->findings = document_findings(arena, document, index);
     picture.change =
         insight_read_change(insight_find(document->insights, INSIGHT_CHANGES, entry->digest));

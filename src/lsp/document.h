@@ -39,6 +39,7 @@ typedef struct Document {
     const char *problem; /* why it is not C, or NULL */
     bool may_suppress;
     const SourceLines *lines; /* NULL until they are needed */
+    SourceState state;        /* only if the saved run has functions of this file */
 
     json_t *insights;
     json_t *published; /* the diagnostics that the editor has */
@@ -73,6 +74,8 @@ typedef struct {
 /* Whether its picture needs no more work. */
 bool document_knows(const Document *document, size_t index);
 Picture document_picture(Arena *arena, Document *document, size_t index);
+/* A function's digest, with all else that its machine code was checked under. */
+uint64_t document_saved_key(const Document *document, uint64_t digest);
 /* Only the findings, less those that a comment turns off. */
 Findings document_findings(Arena *arena, Document *document, size_t index);
 /* The function that holds `line`, from 0; or the count of functions. */

@@ -84,9 +84,10 @@ static void put_run(Card *card, const Measured *measured)
     put_bars(card, &measured->shares, NULL);
     say(card,
         "These figures are %s, on %s, and no forecast. The function took %.1f%% of that run, and "
-        "its own text has not changed since; a change in a macro, a callee or the flags is not "
-        "noticed.",
-        origin_name(measured->origin), measured->cpu, 100 * fraction_as_stored(measured->weight));
+        "%s.",
+        origin_name(measured->origin), measured->cpu, 100 * fraction_as_stored(measured->weight),
+        measured->is_checked ? "its machine code is still that which ran"
+                             : "its source is as it was then; its machine code has not been checked");
 }
 
 static void put_forecast(Card *card)

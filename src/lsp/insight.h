@@ -9,6 +9,7 @@
 #define INSIGHT_FINDINGS "findings"
 #define INSIGHT_PLACES "places" /* its first and last line when the findings were worded */
 #define INSIGHT_CHANGES "changes"
+#define INSIGHT_SAVED_CODE "savedCode" /* a CodeCheck, by document_saved_key */
 #define INSIGHT_REFUSAL "refusal"   /* why the text has no machine code, or null */
 #define INSIGHT_WARNINGS "warnings" /* how its compile differs from the build's */
 

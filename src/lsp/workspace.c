@@ -88,7 +88,7 @@ static const void *load_model(Workspace *workspace, const char *path)
 
 static const void *load_run(Workspace *workspace, const char *home)
 {
-    return home_open_run(&workspace->arena, home, &workspace->warnings);
+    return saved_run_open(&workspace->arena, home, &workspace->warnings);
 }
 
 /* ---- The folders above a file ---- */

@@ -6,6 +6,7 @@
 #include "lsp/settings.h"
 #include "project/build.h"
 #include "project/home.h"
+#include "project/saved_run.h"
 
 #include <time.h>
 

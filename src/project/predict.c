@@ -9,6 +9,7 @@
 #include "project/home.h"
 #include "project/includers.h"
 #include "project/predict_join.h"
+#include "project/predict_saved.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -324,6 +325,6 @@ bool project_predict(Arena *arena, const PredictRequest *asked, Result *result,
     warn_of_levels(arena, &job, warnings);
     warn_of_borrowing(arena, &job, warnings);
     warn_of_refusals(arena, &job, result, warnings);
-    home_add_measurement(arena, home, result, warnings);
+    predict_add_saved_run(arena, request, job.parts, job.inputs.count, home, result, warnings);
     return true;
 }

@@ -7,7 +7,9 @@
 #include "page_template.h"
 #include "records/json.h"
 #include "report/findings_view.h"
+#include "report/quoting.h"
 #include "report/sources.h"
+#include "toolchain/command_line.h"
 #include "source/graph.h"
 
 #include <math.h>
@@ -17,7 +19,7 @@
 /* A saved result may name any file, but only code is put in the page. */
 #define CODE_FILES "*.[chS] *.cc *.hh *.[ch]pp *.[ch]xx *.inc *.inl"
 
-enum { MOST_FLOW_EDGES = 400, LINES_AFTER = 2 };
+enum { MOST_FLOW_EDGES = 400 };
 
 typedef struct {
     const FunctionResult *function;
@@ -29,27 +31,19 @@ static int by_file(const void *left, const void *right)
     return strcmp(((const Entry *)left)->function->file, ((const Entry *)right)->function->file);
 }
 
-/* A saved run may be older than the file. A function that a macro names is not on its line. */
-static json_t *source_of(Sources *sources, const FunctionResult *function)
+/* The page keeps the result's own line numbers, as the other views do. */
+static json_t *source_of(Sources *sources, const FunctionResult *function, Quote quote)
 {
-    const char *head = sources_line(sources, function->file, function->line), *text;
-    bool is_fresh = function->origin == ORIGIN_PREDICTED || function->assumes;
-    if (!head || (!strstr(head, function->name) && !(is_fresh && strchr(head, '('))))
-        return NULL;
-    int last = function->end_line;
-    for (size_t i = 0; !function->end_line && i < function->lines.count; i++)
-        last = function->lines.items[i].line > last - LINES_AFTER
-                   ? function->lines.items[i].line + LINES_AFTER
-                   : last;
     json_t *lines = json_array();
-    for (int line = function->line;
-         line <= last && (text = sources_line(sources, function->file, line)); line++)
+    const char *text;
+    for (int i = 0;
+         i < quote.count && (text = sources_line(sources, function->file, quote.first + i)); i++)
         json_array_append_new(lines, json_text(text));
-    return json_pack("{si so}", "first", function->line, "lines", lines);
+    return json_pack("{si si so}", "first", function->line, "now", quote.first, "lines", lines);
 }
 
-/* The program graph's control-flow edges, from line to line. */
-static json_t *flow_of(Source *source, size_t index)
+/* The program graph's control-flow edges, from line to line, each less `shift`. */
+static json_t *flow_of(Source *source, size_t index, int shift)
 {
     Arena scratch = {0};
     Error ignored;
@@ -62,7 +56,7 @@ static json_t *flow_of(Source *source, size_t index)
             int ends[] = {graph->nodes.items[edge.from].line, graph->nodes.items[edge.to].line};
             if (ends[0] != ends[1] && ++*map_slot(&scratch, &seen, ends, sizeof ends, 0) == 1)
                 json_array_append_new(
-                    flow, json_pack("[iii]", ends[0], ends[1], kind == EDGE_MAY_EXECUTE));
+                    flow, json_pack("[iii]", ends[0] - shift, ends[1] - shift, kind == EDGE_MAY_EXECUTE));
         }
     if (seen.count > MOST_FLOW_EDGES)
         json_array_clear(flow);
@@ -70,33 +64,51 @@ static json_t *flow_of(Source *source, size_t index)
     return flow;
 }
 
-static void add_file(const View *view, const Entry *entries, size_t count)
+static void add_file(const Listing *listing, const Entry *entries, size_t count)
 {
     Arena scratch = {0};
-    Sources sources = {&scratch, view->text};
+    Sources sources = {&scratch, listing->view.text};
     Bytes whole;
     Error ignored;
     Map places = {0};
+    SourceLines lines = {0};
+    Source *source = NULL;
     const char *file = entries->function->file;
-    Source *source = sources_read(&sources, &scratch, file, &whole)
-                         ? source_parse(file, whole.bytes, whole.size,
-                                        &(SourceOptions){.optimizing = true}, &ignored)
-                         : NULL;
+    if (sources_read(&sources, &scratch, file, &whole)) {
+        source_lines_read(&scratch, whole.bytes, whole.size, &lines);
+        source = source_parse(file, whole.bytes, whole.size, &(SourceOptions){.optimizing = true},
+                              &ignored);
+    }
     for (size_t i = 0; source && i < source_function_count(source); i++)
         map_slot(&scratch, &places, &source_function(source, i)->line, sizeof(int), i);
     for (const Entry *entry = entries; entry < entries + count; entry++) {
+        const FunctionResult *function = entry->function;
+        Quote quote = quote_find(listing->result, function, &lines.lines);
         size_t index;
-        bool is_defined = map_find(&places, &entry->function->line, sizeof(int), &index);
-        json_t *text = is_defined || text_matches(file_name(file), CODE_FILES)
-                           ? source_of(&sources, entry->function)
-                           : NULL;
-        if (text)
-            json_object_set_new(entry->object, "source", text);
-        if (text && is_defined)
-            json_object_set_new(entry->object, "flow", flow_of(source, index));
+        bool is_defined = map_find(&places, &quote.first, sizeof(int), &index);
+        if (!quote.refusal && !is_defined && !text_matches(file_name(file), CODE_FILES))
+            quote.refusal = "Its file is not C, C++ or assembly, so it is not quoted.";
+        if (quote.refusal)
+            json_object_set_new(entry->object, "no_source", json_string(quote.refusal));
+        else
+            json_object_set_new(entry->object, "source", source_of(&sources, function, quote));
+        if (!quote.refusal && is_defined)
+            json_object_set_new(entry->object, "flow",
+                                flow_of(source, index, quote.first - function->line));
     }
     source_close(source);
     arena_free(&scratch);
+}
+
+/* The page's table then has the row's shares, as the terminal's does. */
+static void make_inclusive(const Listing *listing, const Row *row, json_t *object)
+{
+    Row own = row_of_function(listing->result, row->function, false);
+    json_object_set_new(object, "own",
+                        json_pack("{sO so}", "shares", json_object_get(object, "shares"), "part",
+                                  json_fraction(own.weight)));
+    json_object_set_new(object, "shares", json_shares(&row->shares));
+    json_object_set_new(object, "bottleneck", json_stall(row->bottleneck));
 }
 
 static void add_functions(const Listing *listing, json_t *functions)
@@ -108,6 +120,8 @@ static void add_functions(const Listing *listing, json_t *functions)
         entries[i] = (Entry){row->function, json_array_get(functions, i)};
         if (!isnan(row->weight))
             json_object_set_new(entries[i].object, "part", json_fraction(row->weight));
+        if (listing->view.inclusive && row->function->inclusive && listing->result->total)
+            make_inclusive(listing, row, entries[i].object);
         for (size_t j = 0; j < row->function->findings.count; j++)
             json_object_set_new(
                 json_array_get(json_object_get(entries[i].object, "findings"), j), "gain_text",
@@ -116,7 +130,7 @@ static void add_functions(const Listing *listing, json_t *functions)
     qsort(entries, count, sizeof *entries, by_file);
     for (size_t first = 0, end = 1; first < count; end++)
         if (end == count || by_file(&entries[first], &entries[end]) != 0) {
-            add_file(&listing->view, &entries[first], end - first);
+            add_file(listing, &entries[first], end - first);
             first = end;
         }
 }
@@ -132,6 +146,10 @@ static void add_words(const Listing *listing, json_t *root)
     if (!result->what_if_cpu && result->what_if_terms)
         buffer_format(&text, "Findings are simulated, with %s.", result->what_if_terms);
     json_object_set_new(root, "notes", json_text(buffer_text(&text)));
+    if (result->command.count > 0)
+        json_object_set_new(root, "command_line",
+                            json_text(text_printable(
+                                listing->arena, command_line_join(listing->arena, &result->command))));
     json_object_set_new(root, "title",
                         json_sprintf("perfcast: %s", result->what_if_cpu ? "explanation"
                                                      : result->total     ? "run"

@@ -41,11 +41,12 @@ static void describe_forecast(const Notes *notes)
     const Result *result = notes->result;
     const RowList *rows = &notes->listing->rows;
     const Measured *measured = NULL;
-    size_t compiled = 0, unsure = 0;
+    size_t compiled = 0, unsure = 0, unchecked = 0;
     for (size_t i = 0; i < rows->count; i++) {
         const FunctionResult *function = rows->items[i].function;
         compiled += function->basis == BASIS_COMPILED;
         unsure += !function->outlook.is_sure && !function->measured;
+        unchecked += function->measured && !function->measured->is_checked;
         measured = measured ? measured : function->measured;
     }
     describe_basis(notes, compiled);
@@ -57,6 +58,11 @@ static void describe_forecast(const Notes *notes)
              "Figures marked %s are no forecast: they are from the saved run, on %s, with the "
              "function's part of it.",
              origin_name(measured->origin), measured->cpu);
+    if (unchecked > 0)
+        note(notes,
+             "For %zu of those only the source is known to be as it was in that run: there was no "
+             "machine code to check.",
+             unchecked);
     if (unsure > 0)
         note(notes, "Where the bottleneck depends on the data, `perfcast measure` will tell.");
 }

@@ -54,6 +54,7 @@ function bar(shares) {
 // ---- The table ----
 
 const hasParts = functions.some((each) => each.part !== undefined);
+const isInclusive = functions.some((each) => each.own);
 const COLUMNS = [
   {
     title: "Function",
@@ -63,7 +64,9 @@ const COLUMNS = [
       faint(each.file.split("/").pop())),
     rises: true,
   },
-  { title: "Origin", key: (each) => each.origin, cell: (each) => faint(each.origin), rises: true },
+  isInclusive
+    ? { title: "Own", key: (each) => (each.own ?? each).part, cell: (each) => percent((each.own ?? each).part, 1) }
+    : { title: "Origin", key: (each) => each.origin, cell: (each) => faint(each.origin), rises: true },
   ...Object.entries(SHARES).map(([share, title]) => ({
     title,
     share,
@@ -72,7 +75,7 @@ const COLUMNS = [
   })),
   { title: "Bottleneck", key: (each) => each.bottleneck ?? "~", cell: (each) => bar(each.shares), rises: true },
   hasParts
-    ? { title: "Of the run", key: (each) => each.part, cell: (each) => percent(each.part, 1) }
+    ? { title: isInclusive ? "Inclusive" : "Of the run", key: (each) => each.part, cell: (each) => percent(each.part, 1) }
     : data.what_if
       ? { title: "Findings", key: (each) => each.findings.length, cell: (each) => `${each.findings.length || ""}` }
       : { title: "Line", key: (each) => each.line, cell: (each) => `${each.line}`, rises: true },
@@ -205,7 +208,7 @@ function describeOrigin(each) {
   }
   if (each.assumes !== undefined) return `Simulated by a replay${each.assumes && `, with ${each.assumes}`}`;
   const origin = each.origin[0].toUpperCase() + each.origin.slice(1);
-  return each.cycles === null ? origin : `${origin}: ${each.cycles.toLocaleString("en")} cycles`;
+  return each.cycles === null ? origin : `${origin}: ${each.cycles.toLocaleString("en")} cycles${each.own ? " of its own" : ""}`;
 }
 
 const describeBottleneck = (each) => SHARES[each.bottleneck] ?? (each.depends_on_data ? "depends on the data" : "none");
@@ -217,19 +220,27 @@ function makeMeasurement(run) {
     bar(run.shares));
 }
 
+function describeSource(each) {
+  const shading = each.origin === "predicted" ? "its likely part of the lost slots" : "its part of the function's own time";
+  if (!each.source) return [each.no_source];
+  const moved = each.source.now === each.source.first ? null : faint(` (it has since moved to line ${each.source.now})`);
+  return [`Each line, shaded by ${shading}`, moved];
+}
+
 function choose(each) {
   view.chosen = each;
   const costs = new Map(each.lines.map((line) => [line.line, line]));
   const most = each.lines.reduce((high, line) => Math.max(high, line.weight), 1e-9);
-  const shading = each.origin === "predicted" ? "its likely part of the lost slots" : "its part of the function's time";
   byId("detail").replaceChildren(element("div", {},
     element("h2", {}, each.name),
     element("p", {}, faint(each.line ? `${each.file}:${each.line}` : each.file || (each.object ?? ""))),
     bar(each.shares),
-    element("p", {}, `${describeShares(each.shares)}. Bottleneck: ${describeBottleneck(each)}.`),
+    element("p", {}, each.own ? "With all that it calls: " : null,
+      `${describeShares(each.shares)}. Bottleneck: ${describeBottleneck(each)}.`),
+    each.own ? element("p", {}, `Its own code: ${describeShares(each.own.shares)}.`) : null,
     element("p", {}, faint(`${describeOrigin(each)}${each.note ? ` (${each.note})` : ""}.`)),
     each.measurement ? makeMeasurement(each.measurement) : null,
-    element("h3", {}, each.source ? `Each line, shaded by ${shading}` : "Its source is not at hand, or has changed"),
+    element("h3", {}, ...describeSource(each)),
     makeSource(each, costs, most),
     each.flow?.length ? element("h3", {}, "Control flow ", faint("(dashed where there is a choice)")) : null,
     each.flow?.length ? makeGraph(each, costs, most) : null));
@@ -247,6 +258,14 @@ function listSkipped() {
     box.lastChild.append(element("li", {}, [each.file, each.name, each.reason].filter(Boolean).join(": ")));
 }
 
+function describeRun() {
+  byId("command").hidden = !data.command_line;
+  byId("command").firstChild.textContent = `$ ${data.command_line ?? ""}`;
+  for (const each of data.warnings ?? [])
+    byId("warnings").append(element("p", { className: each.unfit ? "unfit" : "" },
+      element("b", {}, each.unfit ? "Warning: " : "Note: "), ...prose(each.message)));
+}
+
 document.title = byId("title").textContent = data.title;
 byId("notes").append(...prose(data.notes));
 byId("head").append(...COLUMNS.map(makeHeading));
@@ -254,6 +273,7 @@ byId("stall").append(...Object.entries(SHARES).slice(1).map(([value, title]) => 
 byId("filter").oninput = byId("stall").onchange = refresh;
 byId("table").onscroll = window.onresize = drawRows;
 byId("table").onkeydown = step;
+describeRun();
 listSkipped();
 refresh();
 if (functions.length > 0) choose(functions[0]);

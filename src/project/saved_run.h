@@ -1,0 +1,58 @@
+/* The run that `measure --save` keeps in a project's .perfcast folder, and whether it still speaks
+ * for a function. It does while the function's tokens and its machine code are those that ran. */
+#pragma once
+
+#include "binary/object.h"
+#include "records/result.h"
+#include "source/source.h"
+#include "toolchain/arguments.h"
+
+/* Saves it in the folder `home`, and says where. An unfit run goes beside a fit one, and not in its
+ * place. */
+bool saved_run_write(Arena *arena, const char *home, const Result *run, Error *error);
+
+/* It is read-only, so threads may share it. */
+typedef struct SavedRun SavedRun;
+typedef struct SavedFunction SavedFunction;
+
+/* In `arena`; or NULL, as for a `home` of NULL. What is wrong with it is only a warning. */
+const SavedRun *saved_run_open(Arena *arena, const char *home, StringList *warnings);
+
+/* Paths are from file_resolve. Either may be NULL, and so may `run`. */
+
+/* The function of `file` that had this SourceFunction.hash; or NULL. */
+const SavedFunction *saved_run_find(const SavedRun *run, const char *file, uint64_t hash);
+/* Whether some of its functions were written in `file`. */
+bool saved_run_has_file(const SavedRun *run, const char *file);
+/* Whether some of them were compiled from `file`. */
+bool saved_run_has_unit(const SavedRun *run, const char *file);
+
+/* Of several files' findings on one function, the later in this list prevails. */
+typedef enum { CODE_UNKNOWN, CODE_SAME, CODE_DIFFERS } CodeCheck;
+
+/* A CodeCheck for each of its functions, by saved_function_number, in `arena`. `object` is what
+ * `unit` compiles to now. */
+Bytes saved_run_check_code(Arena *arena, const SavedRun *run, const char *unit,
+                           const Object *object);
+size_t saved_function_number(const SavedFunction *function);
+/* Differs for each saved run. */
+uint64_t saved_run_digest(const SavedRun *run);
+
+/* What can be told of a file without compiling it. It borrows both. */
+typedef struct {
+    const Source *source;
+    const CompileArguments *arguments;
+    uint64_t newest_header; /* its time_of_change */
+    bool uses_given_macro;  /* one from -D or -U, of which a program keeps no record */
+    uint64_t digest;        /* of all that lies around its functions */
+} SourceState;
+
+/* `source` has been read from `text`, with `arguments`. */
+SourceState source_state_read(const Source *source, Bytes text, const CompileArguments *arguments);
+
+/* Its figures, or NULL if they may be of other code. `state` is its file's, and is needed only for
+ * CODE_UNKNOWN. */
+const Measured *saved_function_figures(const SavedFunction *function, CodeCheck check,
+                                       const SourceState *state);
+/* The compiler and the options that it was built with, or "". */
+const char *saved_function_producer(const SavedFunction *function);

@@ -1,0 +1,59 @@
+/* A run has a hash of each function's text, which finds it wherever it has moved in its file. Any
+ * other saved result has only the files' dates to go by. */
+#include "report/quoting.h"
+
+#include "base/file.h"
+#include "source/excerpt.h"
+
+#include <string.h>
+
+static const Quote changed = {
+    .refusal = "Its source has changed since the run, so the lines would not fit."};
+
+static Quote find_excerpt(const FunctionResult *function, const StringList *lines)
+{
+    Excerpt excerpt = function->excerpt;
+    if (excerpt_hash(lines, function->line, excerpt.lines) == excerpt.hash)
+        return (Quote){function->line, excerpt.lines};
+    for (int line = 1; (size_t)line <= lines->count; line++)
+        if (strstr(lines->items[line - 1], function->name) &&
+            excerpt_hash(lines, line, excerpt.lines) == excerpt.hash)
+            return (Quote){line, excerpt.lines};
+    return changed;
+}
+
+static bool is_no_newer(const char *path, const char *other)
+{
+    return other && file_exists(other) && !file_is_newer(path, other);
+}
+
+/* NULL if the dates say that the file is as it was. */
+static const char *doubt_dates(const Result *result, const FunctionResult *function)
+{
+    const char *file = function->file, *program = function->object;
+    if (result->total && !(is_no_newer(file, program) &&
+                           (!result->read_from || is_no_newer(program, result->read_from))))
+        return "Its source is not known to be that of the program that ran. Build and measure "
+               "again.";
+    if (result->read_from && !is_no_newer(file, result->read_from))
+        return "Its source may have changed since this result was saved.";
+    return NULL;
+}
+
+/* A function that a macro names is not on its line. */
+Quote quote_find(const Result *result, const FunctionResult *function, const StringList *lines)
+{
+    if (lines->count == 0 || function->line < 1)
+        return (Quote){.refusal = "Its source is not at hand."};
+    if (function->excerpt.hash)
+        return find_excerpt(function, lines);
+    const char *doubt = doubt_dates(result, function);
+    if (doubt)
+        return (Quote){.refusal = doubt};
+    const char *head = (size_t)function->line <= lines->count ? lines->items[function->line - 1] : "";
+    if (!strstr(head, function->name) && !(function->end_line && strchr(head, '(')))
+        return (Quote){.refusal = "Its source is not where this result says."};
+    int count = function->end_line ? function->end_line - function->line + 1
+                                   : excerpt_length(lines, function->line);
+    return (Quote){function->line, count};
+}
