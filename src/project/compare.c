@@ -18,13 +18,15 @@ static Diff empty_diff(const CompareRequest *request)
 }
 
 /* Both sides get the arguments that the build has for `path`. One with no file is left out. */
-static bool make_pair(Arena *arena, const CompareRequest *request, const char *path,
+static bool make_pair(Arena *arena, FilePairs *pairs, const char *path,
                       const char *const files[2], FilePair *pair, Error *error)
 {
+    const CompareRequest *request = pairs->request;
     BuildCommand command;
     *pair = (FilePair){.names = {input_name(path), input_name(path)}, .is_asked = true};
     if (!build_command(arena, &request->build, path, &command, error))
         return false;
+    build_review(arena, &pairs->review, input_name(path), &command);
     for (int side = OLD; side <= NEW; side++) {
         TranslationRequest *own = &pair->sides[side];
         *own = (TranslationRequest){request->compiler, files[side], .arguments = command.arguments,
@@ -39,10 +41,10 @@ static bool make_pair(Arena *arena, const CompareRequest *request, const char *p
 bool project_compare_files(Arena *arena, const CompareRequest *request, const char *old,
                            const char *new, Diff *diff, Error *error)
 {
-    FilePairs pairs = {request};
+    FilePairs pairs = {request, .review = {request->compiler}};
     FilePair pair;
     *diff = empty_diff(request);
-    if (!make_pair(arena, request, new, (const char *[]){old, new}, &pair, error))
+    if (!make_pair(arena, &pairs, new, (const char *[]){old, new}, &pair, error))
         return false;
     CompileArguments beside = {0};
     LIST_PUSH(arena, &beside.of[ARGUMENT_QUOTE_FOLDER], dirname(arena_string(arena, new)));
@@ -241,14 +243,14 @@ static bool pair_file(Comparison *comparison, const FileChange *file, FilePair *
     const char *files[] = {file->then ? revision_copy_of(arena, &comparison->revision, file->then)
                                       : NULL,
                            file->now ? path : NULL};
-    if (!make_pair(arena, comparison->request, path, files, pair, comparison->error))
+    if (!make_pair(arena, &comparison->pairs, path, files, pair, comparison->error))
         return false;
     pair->sides[OLD].arguments = old_arguments(comparison, path, &pair->sides[NEW].arguments);
     if (file->then && file->then != file->now)
         pair->names[OLD] = path_from_here(arena, file->then);
     pair->is_asked = plan->is_asked;
     pair->may_fail[OLD] = true;
-    pair->may_fail[NEW] = !plan->is_asked || !file->then || file->is_included ||
+    pair->may_fail[NEW] = arguments_target(&pair->sides[NEW].arguments).cpu || !plan->is_asked || !file->then || file->is_included ||
                           !(plan->is_named || (file->differs && plan->is_built));
     return true;
 }
@@ -318,11 +320,11 @@ static StringList list_functions(const Comparison *comparison, const FilePair *p
 {
     Arena *arena = comparison->arena;
     const TranslationRequest *file = &pair->sides[side];
-    StringList words = arguments_list(arena, &file->arguments), names = {0};
+    StringList names = {0};
     SourceOptions options = {0};
     Error ignored;
     Source *source =
-        file->path && source_options_parse(arena, words.items, words.count, &options, &ignored)
+        file->path && build_source_options(arena, &file->arguments, comparison->request->compiler, &options, &ignored)
             ? source_parse(file->path, file->text.bytes, file->text.size, &options, &ignored)
             : NULL;
     for (size_t i = 0; source && i < source_function_count(source); i++) {
@@ -437,7 +439,7 @@ bool project_compare_revision(Arena *arena, const CompareRequest *request, const
         return false;
     comparison.changes = file_changes_find(arena, &comparison.revision);
     comparison.plans = ARENA_NEW(arena, FilePlan, comparison.changes.files.count);
-    comparison.pairs = (FilePairs){request, &comparison.revision, &comparison.changes};
+    comparison.pairs = (FilePairs){request, &comparison.revision, &comparison.changes, {request->compiler}};
     bool (*const rounds[])(Comparison *) = {add_asked_files, add_other_files, compare_inlined};
     bool ok = choose_files(&comparison, paths);
     for (size_t i = 0; ok && i < COUNT_OF(rounds); i++) {

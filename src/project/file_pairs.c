@@ -323,6 +323,11 @@ bool file_pairs_finish(Arena *arena, FilePairs *pairs, Diff *diff, Error *error)
     for (int side = NEW; side >= OLD; side--)
         for (size_t i = 0; i < joining.lone[side].count; i++)
             report_lone(&joining, side, &joining.lone[side].items[i]);
+    Warnings warnings = {0};
+    build_review_warn(arena, &pairs->review, &warnings);
+    for (size_t i = 0; i < warnings.count; i++)
+        LIST_PUSH(arena, &diff->warnings,
+                  (DiffWarning){warning_key(warnings.items[i].kind), warnings.items[i].message});
     bool ok = check_outcome(&joining, pairs, error);
     for (size_t i = 0; i < pairs->pairs.count; i++) {
         free_code(pairs->pairs.items[i]);

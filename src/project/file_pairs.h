@@ -2,6 +2,7 @@
 #pragma once
 
 #include "forecast/translation.h"
+#include "project/build_review.h"
 #include "project/compare.h"
 #include "project/counterparts.h"
 #include "project/file_changes.h"
@@ -31,11 +32,12 @@ typedef struct {
     Error error;
 } FilePair;
 
-/* Zeroed is empty, once it has a request. Once compared, it needs file_pairs_finish. */
+/* Zeroed is empty, once it and its review have a request and its compiler. Once compared, it needs file_pairs_finish. */
 typedef struct {
     const CompareRequest *request;
     const Revision *revision; /* these two are NULL unless the old side is a revision */
     const FileChanges *changes;
+    BuildReview review;
     LIST(FilePair *) pairs;
     size_t done;
 } FilePairs;

@@ -186,6 +186,28 @@ static void a_saved_run_replaces_a_forecast_until_the_function_changes(void **st
     client_stop(&client);
 }
 
+static void a_saved_run_goes_when_a_header_changes_its_code(void **state)
+{
+    (void)state;
+    need_tracer();
+    scratch_file("headed/cfg.h", "#define STEP 1\n");
+    Client client = start_with("headed/run.c", "#include \"cfg.h\"\nint main(void) {\n"
+                                               "for (volatile int i = 0; i < 200000; i += STEP) {}}\n");
+    assert_int_equal(run_shell("cd headed && cc -O2 -g run.c && perfcast measure --backend "
+                               "simulated --save -- ./a.out && echo '/* a note */' >> cfg.h")
+                         .status,
+                     0);
+    client_edit(&client, 1, 0, 0, "\n");
+    client_settle(&client);
+    assert_contains(client_hover(&client, 2, 5), "its machine code is still that which ran");
+    scratch_file("headed/cfg.h", "#define STEP 2\n");
+    client_edit(&client, 1, 0, 0, "\n");
+    assert_contains(client_lenses(&client), "(predicted");
+    client_settle(&client);
+    assert_contains(client_lenses(&client), "(predicted");
+    client_stop(&client);
+}
+
 static void the_report_is_of_the_buffer_and_flags_of_the_file(void **state)
 {
     (void)state;
@@ -303,6 +325,7 @@ int main(void)
         cmocka_unit_test(an_action_suppresses_a_finding),
         cmocka_unit_test(changes_since_the_last_commit),
         cmocka_unit_test(a_saved_run_replaces_a_forecast_until_the_function_changes),
+        cmocka_unit_test(a_saved_run_goes_when_a_header_changes_its_code),
         cmocka_unit_test(the_report_is_of_the_buffer_and_flags_of_the_file),
         cmocka_unit_test(slow_work_holds_up_nothing_and_can_be_cancelled),
         cmocka_unit_test(a_missing_compiler_is_named_in_the_hover),

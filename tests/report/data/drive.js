@@ -9,6 +9,10 @@
   const seen = { first: names()[0], rows: names().length, count: one("#count").textContent };
   seen.findings = texts(".finding").join("\n");
   seen.source = texts(".line").join("\n");
+  seen.command = one("#command").textContent;
+  seen.warnings = texts("#warnings p").join("\n");
+  seen.headings = texts("#head button").join("|");
+  seen.table = [...document.querySelectorAll("#rows .row")].map((row) => [...row.children].map((cell) => cell.textContent).join("|"));
   seen.edges = document.querySelectorAll("svg > path").length;
   seen.paper = getComputedStyle(document.body).backgroundColor;
   sortBy("Function");
