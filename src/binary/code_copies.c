@@ -41,10 +41,15 @@ static bool is_relocated(const Image *image, uint64_t address)
     return map_find(&image->relocations, &address, sizeof address, NULL);
 }
 
+static bool may_be_address(uint64_t value)
+{
+    return value >= LOWEST_ADDRESS && value <= INT32_MAX;
+}
+
 static void add_field(CodeStep *step, const Image *image, uint8_t offset, uint64_t value)
 {
     bool is_open = offset > 0 && is_relocated(image, step->address + offset);
-    if (is_open || (value >= LOWEST_ADDRESS && value <= INT32_MAX))
+    if (is_open || may_be_address(value))
         step->numbers[step->number_count++] = is_open ? ANY_NUMBER : value;
     else
         add_number(step, value);
@@ -108,16 +113,34 @@ static bool is_by_rip(const ZydisDecodedOperand *operand)
     return operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.base == ZYDIS_REGISTER_RIP;
 }
 
+/* The linker may turn a load of an address into a `lea`, or into a `mov` of a number. Returns false
+ * if the instruction is none of the three. */
+static bool describe_address_load(CodeStep *step, const Image *image, const Decoded *instruction)
+{
+    const ZydisDecodedInstruction *zydis = &instruction->zydis;
+    const ZydisDecodedOperand *to = &instruction->operands[0], *from = &instruction->operands[1];
+    if ((zydis->mnemonic != ZYDIS_MNEMONIC_LEA && zydis->mnemonic != ZYDIS_MNEMONIC_MOV) ||
+        to->type != ZYDIS_OPERAND_TYPE_REGISTER)
+        return false;
+    bool is_number = from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
+    if ((is_by_rip(from) && to->size == 64) ||
+        (is_number && is_relocated(image, step->address + zydis->raw.imm[0].offset)))
+        step->numbers[step->number_count++] = ANY_NUMBER;
+    else if (is_number && may_be_address(from->imm.value.u))
+        step->numbers[step->number_count++] = from->imm.value.u;
+    else
+        return false;
+    add_name(step, ZydisRegisterGetString(
+                       ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, to->reg.value)));
+    return true;
+}
+
 static void describe(CodeStep *step, const Image *image, const Decoded *instruction)
 {
     const ZydisDecodedInstruction *zydis = &instruction->zydis;
     const ZydisDecodedOperand *operands = instruction->operands;
-    if (zydis->operand_count_visible == 2 && is_by_rip(&operands[1]) &&
-        (zydis->mnemonic == ZYDIS_MNEMONIC_LEA ||
-         (zydis->mnemonic == ZYDIS_MNEMONIC_MOV && operands[0].size == 64))) {
-        add_name(step, ZydisRegisterGetString(operands[0].reg.value));
+    if (describe_address_load(step, image, instruction))
         return;
-    }
     add_name(step, ZydisMnemonicGetString(zydis->mnemonic));
     add_number(step, !!(zydis->attributes & ZYDIS_ATTRIB_HAS_LOCK));
     for (int i = 0; i < zydis->operand_count_visible; i++) {

@@ -104,7 +104,7 @@ void document_read(Document *document)
     document->lines = NULL;
     const Context *context = &document->context;
     if (saved_run_has_file(context->run, context->real_path))
-        document->state = source_state_read(document->source, text, &context->command.arguments);
+        document->state = source_state_read(document->source, text, &context->build, &context->command);
     document->is_read = true;
 }
 

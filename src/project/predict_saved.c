@@ -116,7 +116,7 @@ static bool read_file(ReadFile *file, const Build *build, const char *path)
         input_read(arena, path, &text, &ignored))
         file->source = source_parse(path, text.bytes, text.size, &options, &ignored);
     if (file->source)
-        file->state = source_state_read(file->source, text, &file->command.arguments);
+        file->state = source_state_read(file->source, text, build, &file->command);
     return file->source;
 }
 

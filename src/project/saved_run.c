@@ -1,6 +1,6 @@
 /* Where a file has been compiled, its machine code decides. Elsewhere the run is trusted only if
  * nothing that can be seen has changed: the function, those that it inlined, all around them in the
- * file, the headers' dates, and the options that the program's debug information names. */
+ * file, the dates of the headers and of the build's commands, and the options that the program's debug information names. */
 #include "project/saved_run.h"
 
 #include "base/hash.h"
@@ -23,13 +23,14 @@ struct SavedFunction {
     const char *file;
     FunctionCode code; /* with its units as they are found now, or "" */
     Measured by_source, by_code;
+    uint64_t saved; /* the run's time_of_change */
 };
 
 struct SavedRun {
     LIST(SavedFunction) functions;
     Map places; /* by version_key */
     Map files, units;
-    uint64_t digest;
+    uint64_t digest, saved;
 };
 
 static bool read_run(Arena *arena, const char *path, Bytes *text, Result *run, Error *error)
@@ -121,7 +122,7 @@ static void add_function(Arena *arena, SavedRun *saved, const char *root, const 
     }
     Measured figures = {ran->origin, arena_string(arena, run->cpu), ran->shares,
                         fmin((double)ran->cycles / fmax((double)run->total->cycles, 1), 1)};
-    SavedFunction function = {saved->functions.count, file, code, figures, figures};
+    SavedFunction function = {saved->functions.count, file, code, figures, figures, saved->saved};
     function.by_code.is_checked = true;
     uint64_t key = version_key(file, ran->hash);
     map_slot(arena, &saved->places, &key, sizeof key, function.number);
@@ -129,15 +130,16 @@ static void add_function(Arena *arena, SavedRun *saved, const char *root, const 
     LIST_PUSH(arena, &saved->functions, function);
 }
 
-static const SavedRun *index_run(Arena *arena, const char *home, Bytes text, const Result *run)
+static const SavedRun *index_run(Arena *arena, const char *path, Bytes text, const Result *run)
 {
     json_t *json = json_loadb(text.bytes, text.size, 0, NULL);
     const FunctionCode *code = run_code_read(arena, json_object_get(json, "code"), run);
     json_decref(json);
     if (!code)
         return NULL;
-    const char *root = dirname(arena_string(arena, home));
+    const char *root = dirname(dirname(arena_string(arena, path)));
     SavedRun *saved = ARENA_NEW(arena, SavedRun, 1);
+    saved->saved = time_of_change(path);
     saved->digest = hash_bytes(HASH_START, text.bytes, text.size);
     for (size_t i = 0; i < run->functions.count; i++)
         add_function(arena, saved, root, run, &run->functions.items[i], code[i]);
@@ -154,7 +156,7 @@ const SavedRun *saved_run_open(Arena *arena, const char *home, StringList *warni
     Result run;
     Error error;
     bool is_read = read_run(&scratch, path, &text, &run, &error);
-    const SavedRun *saved = is_read ? index_run(arena, home, text, &run) : NULL;
+    const SavedRun *saved = is_read ? index_run(arena, path, text, &run) : NULL;
     const Warning *flaw = saved ? warnings_unfit(&run.warnings) : NULL;
     if (is_read && !saved)
         error_at(&error, path, 0,
@@ -244,11 +246,12 @@ static bool names_a_macro(Bytes text, const StringList *macros)
     return false;
 }
 
-SourceState source_state_read(const Source *source, Bytes text, const CompileArguments *arguments)
+SourceState source_state_read(const Source *source, Bytes text, const Build *build, const BuildCommand *command)
 {
-    const StringList *macros = &arguments->of[ARGUMENT_MACRO];
+    const StringList *macros = &build->own.of[ARGUMENT_MACRO];
     const Stamps *headers = source_headers(source);
-    SourceState state = {source, arguments, 0, names_a_macro(text, macros), source_frame(source)};
+    SourceState state = {source, &command->arguments, .uses_given_macro = names_a_macro(text, macros), .digest = source_frame(source)};
+    state.database = build->database ? time_of_change(database_path(build->database)) : 0;
     Arena scratch = {0};
     for (size_t i = 0; i < headers->list.count; i++) {
         const char *path = headers->list.items[i].path;
@@ -304,12 +307,13 @@ static bool has_function(const Source *source, uint64_t hash)
     return false;
 }
 
-/* A header's function also depends on the file that compiled it. */
+/* Some tools write a build's commands after its program, so those need only be older than the run.
+ * A header's function also depends on the file that compiled it. */
 static bool source_is_as_built(const SavedFunction *function, const SourceState *state)
 {
     const FunctionCode *code = &function->code;
     bool holds = code->copies.count > 0 && code->frame == source_frame(state->source) &&
-                 state->newest_header <= code->built && !state->uses_given_macro;
+                 state->newest_header <= code->built && state->database <= function->saved && !state->uses_given_macro;
     for (size_t i = 0; holds && i < code->inlined.count; i++)
         holds = has_function(state->source, code->inlined.items[i]);
     for (size_t i = 0; holds && i < code->copies.count; i++) {

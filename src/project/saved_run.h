@@ -3,9 +3,8 @@
 #pragma once
 
 #include "binary/object.h"
+#include "project/build.h"
 #include "records/result.h"
-#include "source/source.h"
-#include "toolchain/arguments.h"
 
 /* Saves it in the folder `home`, and says where. An unfit run goes beside a fit one, and not in its
  * place. */
@@ -42,13 +41,13 @@ uint64_t saved_run_digest(const SavedRun *run);
 typedef struct {
     const Source *source;
     const CompileArguments *arguments;
-    uint64_t newest_header; /* its time_of_change */
-    bool uses_given_macro;  /* one from -D or -U, of which a program keeps no record */
+    uint64_t newest_header, database; /* their time_of_change, or 0 */
+    bool uses_given_macro;  /* one from the user's -D or -U, of which a program keeps no record */
     uint64_t digest;        /* of all that lies around its functions */
 } SourceState;
 
-/* `source` has been read from `text`, with `arguments`. */
-SourceState source_state_read(const Source *source, Bytes text, const CompileArguments *arguments);
+/* `source` has been read from `text`, with `command`, which is from `build`. */
+SourceState source_state_read(const Source *source, Bytes text, const Build *build, const BuildCommand *command);
 
 /* Its figures, or NULL if they may be of other code. `state` is its file's, and is needed only for
  * CODE_UNKNOWN. */

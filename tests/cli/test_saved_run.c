@@ -54,7 +54,7 @@ static const char *state_of_sum(const char *arguments)
 static void it_is_current_while_the_machine_code_is(void **state)
 {
     (void)state;
-    const char *const builds[] = {"-fPIE -pie", "-fno-pie -no-pie", "-fPIC -fno-plt -pie"};
+    const char *const builds[] = {"-fPIE -pie", "-fno-pie -no-pie", "-fPIC -fno-plt -no-pie"};
     const char *const arguments[] = {"-- -fPIE", "-- -fno-pie", "-- -fPIC -fno-plt"};
     const char *const edits[] = {"s/m\\[i\\]\\[j\\]/m[j][i]/", "s/0.25/0.75/", "s/2000000/3000000/"};
     for (size_t i = 0; i < COUNT_OF(builds); i++) {
