@@ -130,8 +130,8 @@ static bool describe_address_load(CodeStep *step, const Image *image, const Deco
         step->numbers[step->number_count++] = from->imm.value.u;
     else
         return false;
-    add_name(step, ZydisRegisterGetString(
-                       ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, to->reg.value)));
+    add_name(step, ZydisRegisterGetString(ZydisRegisterGetLargestEnclosing(
+                       ZYDIS_MACHINE_MODE_LONG_64, to->reg.value)));
     return true;
 }
 
@@ -266,8 +266,8 @@ static void add_symbol(Arena *arena, const Image *image, DebugInfo *debug, const
     arena_free(&scratch);
 }
 
-static CodeCopies list_some(Arena *arena, const Image *image, DebugInfo *debug, SymbolFilter *filter,
-                            const void *context)
+static CodeCopies list_some(Arena *arena, const Image *image, DebugInfo *debug,
+                            SymbolFilter *filter, const void *context)
 {
     CodeCopies copies = {0};
     CodePlaces places;
@@ -313,8 +313,8 @@ static bool links_to(const CodeCopy *own, const CodeCopy *linked)
 {
     bool is_same = own->hash == linked->hash && own->numbers.count == linked->numbers.count;
     for (size_t i = 0; is_same && i < own->numbers.count; i++)
-        is_same =
-            own->numbers.items[i] == ANY_NUMBER || own->numbers.items[i] == linked->numbers.items[i];
+        is_same = own->numbers.items[i] == ANY_NUMBER ||
+                  own->numbers.items[i] == linked->numbers.items[i];
     return is_same;
 }
 

@@ -41,7 +41,8 @@ static bool compare_sources(Invocation *invocation, const WhatIfOptions *options
     request.compiler = &compiler;
     if (!what_if_settle(invocation, options, &request.build, &request.premises))
         return false;
-    bool ok = build_open_compiler(arena, &request.build, options->compiler, &compiler, invocation->error) &&
+    bool ok = build_open_compiler(arena, &request.build, options->compiler, &compiler,
+                                  invocation->error) &&
               (revision ? project_compare_revision(arena, &request, revision, paths, diff,
                                                    invocation->error)
                         : project_compare_files(arena, &request, paths->items[0], paths->items[1],

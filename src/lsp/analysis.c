@@ -128,8 +128,8 @@ static json_t *check_saved_run(const Analysis *analysis, const Edition *edition)
     Bytes checks = saved_run_check_code(analysis->arena, context->run, context->real_path,
                                         &edition->translation.object);
     for (size_t i = 0; i < source_function_count(edition->source); i++) {
-        const SavedFunction *saved =
-            saved_run_find(context->run, context->real_path, source_function(edition->source, i)->hash);
+        const SavedFunction *saved = saved_run_find(context->run, context->real_path,
+                                                    source_function(edition->source, i)->hash);
         uint64_t key = document_saved_key(analysis->document, source_digest(edition->source, i));
         if (saved)
             json_object_set_new(found, digest_key(key).text,
@@ -187,8 +187,8 @@ static void study(Analysis *analysis, Edition *buffer)
     Outlet outlet = analysis->outlet;
     outlet.send(outlet.context,
                 json_pack("{so so so}", INSIGHT_FORECASTS, forecast_all(analysis, edition),
-                          INSIGHT_SAVED_CODE, check_saved_run(analysis, edition),
-                          INSIGHT_REFUSAL, json_text(analysis->refusal)));
+                          INSIGHT_SAVED_CODE, check_saved_run(analysis, edition), INSIGHT_REFUSAL,
+                          json_text(analysis->refusal)));
     outlet.send(outlet.context, explain_all(analysis, edition));
     translation_close(&saved.translation);
     source_close(saved.source);

@@ -104,7 +104,8 @@ void document_read(Document *document)
     document->lines = NULL;
     const Context *context = &document->context;
     if (saved_run_has_file(context->run, context->real_path))
-        document->state = source_state_read(document->source, text, &context->build, &context->command);
+        document->state =
+            source_state_read(document->source, text, &context->build, &context->command);
     document->is_read = true;
 }
 
@@ -156,7 +157,8 @@ uint64_t document_saved_key(const Document *document, uint64_t digest)
 static const Measured *find_measured(const Document *document, const Entry *entry)
 {
     const Context *context = &document->context;
-    const SavedFunction *saved = saved_run_find(context->run, context->real_path, entry->source->hash);
+    const SavedFunction *saved =
+        saved_run_find(context->run, context->real_path, entry->source->hash);
     if (!saved)
         return NULL;
     const json_t *check = insight_find(document->insights, INSIGHT_SAVED_CODE,

@@ -86,8 +86,9 @@ static void put_run(Card *card, const Measured *measured)
         "These figures are %s, on %s, and no forecast. The function took %.1f%% of that run, and "
         "%s.",
         origin_name(measured->origin), measured->cpu, 100 * fraction_as_stored(measured->weight),
-        measured->is_checked ? "its machine code is still that which ran"
-                             : "its source is as it was then; its machine code has not been checked");
+        measured->is_checked
+            ? "its machine code is still that which ran"
+            : "its source is as it was then; its machine code has not been checked");
 }
 
 static void put_forecast(Card *card)

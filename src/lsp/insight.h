@@ -10,8 +10,8 @@
 #define INSIGHT_PLACES "places" /* its first and last line when the findings were worded */
 #define INSIGHT_CHANGES "changes"
 #define INSIGHT_SAVED_CODE "savedCode" /* a CodeCheck, by document_saved_key */
-#define INSIGHT_REFUSAL "refusal"   /* why the text has no machine code, or null */
-#define INSIGHT_WARNINGS "warnings" /* how its compile differs from the build's */
+#define INSIGHT_REFUSAL "refusal"      /* why the text has no machine code, or null */
+#define INSIGHT_WARNINGS "warnings"    /* how its compile differs from the build's */
 
 typedef struct {
     char text[17];

@@ -18,8 +18,8 @@ static Diff empty_diff(const CompareRequest *request)
 }
 
 /* Both sides get the arguments that the build has for `path`. One with no file is left out. */
-static bool make_pair(Arena *arena, FilePairs *pairs, const char *path,
-                      const char *const files[2], FilePair *pair, Error *error)
+static bool make_pair(Arena *arena, FilePairs *pairs, const char *path, const char *const files[2],
+                      FilePair *pair, Error *error)
 {
     const CompareRequest *request = pairs->request;
     BuildCommand command;
@@ -250,7 +250,8 @@ static bool pair_file(Comparison *comparison, const FileChange *file, FilePair *
         pair->names[OLD] = path_from_here(arena, file->then);
     pair->is_asked = plan->is_asked;
     pair->may_fail[OLD] = true;
-    pair->may_fail[NEW] = arguments_target(&pair->sides[NEW].arguments).cpu || !plan->is_asked || !file->then || file->is_included ||
+    pair->may_fail[NEW] = arguments_target(&pair->sides[NEW].arguments).cpu || !plan->is_asked ||
+                          !file->then || file->is_included ||
                           !(plan->is_named || (file->differs && plan->is_built));
     return true;
 }
@@ -324,7 +325,8 @@ static StringList list_functions(const Comparison *comparison, const FilePair *p
     SourceOptions options = {0};
     Error ignored;
     Source *source =
-        file->path && build_source_options(arena, &file->arguments, comparison->request->compiler, &options, &ignored)
+        file->path && build_source_options(arena, &file->arguments, comparison->request->compiler,
+                                           &options, &ignored)
             ? source_parse(file->path, file->text.bytes, file->text.size, &options, &ignored)
             : NULL;
     for (size_t i = 0; source && i < source_function_count(source); i++) {
@@ -439,7 +441,8 @@ bool project_compare_revision(Arena *arena, const CompareRequest *request, const
         return false;
     comparison.changes = file_changes_find(arena, &comparison.revision);
     comparison.plans = ARENA_NEW(arena, FilePlan, comparison.changes.files.count);
-    comparison.pairs = (FilePairs){request, &comparison.revision, &comparison.changes, {request->compiler}};
+    comparison.pairs =
+        (FilePairs){request, &comparison.revision, &comparison.changes, {request->compiler}};
     bool (*const rounds[])(Comparison *) = {add_asked_files, add_other_files, compare_inlined};
     bool ok = choose_files(&comparison, paths);
     for (size_t i = 0; ok && i < COUNT_OF(rounds); i++) {

@@ -32,7 +32,8 @@ typedef struct {
     Error error;
 } FilePair;
 
-/* Zeroed is empty, once it and its review have a request and its compiler. Once compared, it needs file_pairs_finish. */
+/* Zeroed is empty, once it and its review have a request and its compiler. Once compared, it needs
+ * file_pairs_finish. */
 typedef struct {
     const CompareRequest *request;
     const Revision *revision; /* these two are NULL unless the old side is a revision */

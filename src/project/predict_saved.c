@@ -27,9 +27,9 @@ typedef struct {
 /* Another build of perfcast has other keys. */
 static Sha256 entry_key(Arena *arena, const RunCheck *check, const Witness *witness)
 {
-    const char *facts = arena_format(arena, "saved run " PERFCAST_VERSION " %s %" PRIx64 " %" PRIx64,
-                                     witness->digest.hex, saved_run_digest(check->run),
-                                     file_stamp("/proc/self/exe"));
+    const char *facts = arena_format(
+        arena, "saved run " PERFCAST_VERSION " %s %" PRIx64 " %" PRIx64, witness->digest.hex,
+        saved_run_digest(check->run), file_stamp("/proc/self/exe"));
     return hash_sha256(facts, strlen(facts));
 }
 
@@ -49,7 +49,8 @@ static void check_unit(void *context, size_t item, int worker)
                                   .number = unit->part->number};
     progress_status("checking the saved run against %s", compile.path);
     bool is_needed = input_read(&scratch, compile.path, &compile.text, &ignored);
-    if (is_needed && request->cache && translation_witness(&scratch, &compile, &witness, &ignored) && witness.inputs) {
+    if (is_needed && request->cache &&
+        translation_witness(&scratch, &compile, &witness, &ignored) && witness.inputs) {
         compile.witness = &witness;
         key = entry_key(&scratch, check, &witness);
         is_needed = !cache_find(&unit->arena, request->cache, &key, &unit->checks);
@@ -109,7 +110,7 @@ static bool read_file(ReadFile *file, const Build *build, const char *path)
     Arena *arena = &file->arena;
     Error ignored;
     SourceOptions options = {0};
-    Bytes text;
+    Bytes text = {0};
     if (!build_command(arena, build, path, &file->command, &ignored))
         return false;
     if (build_source_options(arena, &file->command.arguments, NULL, &options, &ignored) &&
@@ -131,7 +132,8 @@ static void warn(Arena *arena, const LeftOut *left, const char *reason, StringLi
 {
     if (left->count == 0)
         return;
-    const char *others = left->count > 1 ? arena_format(arena, " and %zu more", left->count - 1) : "";
+    const char *others =
+        left->count > 1 ? arena_format(arena, " and %zu more", left->count - 1) : "";
     LIST_PUSH(arena, warnings,
               arena_format(arena, "the saved run is not shown for %s%s: %s (it was built by %s)",
                            left->name, others, reason, saved_function_producer(left->first)));
@@ -140,7 +142,8 @@ static void warn(Arena *arena, const LeftOut *left, const char *reason, StringLi
 void predict_add_saved_run(Arena *arena, const PredictRequest *request, const Part *parts,
                            size_t count, const char *home, Result *forecast, StringList *warnings)
 {
-    RunCheck check = {request, request->sequel ? request->sequel->compiler : request->compiler, saved_run_open(arena, home, warnings)};
+    RunCheck check = {request, request->sequel ? request->sequel->compiler : request->compiler,
+                      saved_run_open(arena, home, warnings)};
     if (!check.run)
         return;
     check_units(arena, &check, parts, count);

@@ -67,7 +67,9 @@ static void note_sources(Noting *noting, Result *run)
         const char *key =
             definition_key(noting->arena, function->file, function->name, function->line);
         map_slot(noting->arena, &noting->functions, key, strlen(key), i);
-        if (function->object && file_is_newer(function->file, function->object))
+        if (!function->object)
+            continue;
+        if (file_is_newer(function->file, function->object))
             edited = function->file;
         if (!run_has_source(function))
             continue;
@@ -132,9 +134,10 @@ static json_t *code_to_json(const FunctionCode *code, json_t *units)
         const CodeCopy *copy = &code->copies.items[i];
         json_t *unit = json_text(copy->unit.file);
         json_object_set_new(units, json_string_value(unit), json_text(copy->unit.producer));
-        json_array_append_new(
-            copies, json_pack("{so so so}", "unit", unit, "hash", numbers_to_json(&copy->hash, 1),
-                              "numbers", numbers_to_json(copy->numbers.items, copy->numbers.count)));
+        json_array_append_new(copies,
+                              json_pack("{so so so}", "unit", unit, "hash",
+                                        numbers_to_json(&copy->hash, 1), "numbers",
+                                        numbers_to_json(copy->numbers.items, copy->numbers.count)));
     }
     return json_pack("{so so so so}", "built", numbers_to_json(&code->built, 1), "frame",
                      numbers_to_json(&code->frame, 1), "inlined",

@@ -1,6 +1,7 @@
 /* Where a file has been compiled, its machine code decides. Elsewhere the run is trusted only if
  * nothing that can be seen has changed: the function, those that it inlined, all around them in the
- * file, the dates of the headers and of the build's commands, and the options that the program's debug information names. */
+ * file, the dates of the headers and of the build's commands, and the options that the program's
+ * debug information names. */
 #include "project/saved_run.h"
 
 #include "base/hash.h"
@@ -111,7 +112,8 @@ static const char *find_again(Arena *arena, const char *root, const char *path)
 static void add_function(Arena *arena, SavedRun *saved, const char *root, const Result *run,
                          const FunctionResult *ran, FunctionCode code)
 {
-    const char *file = ran->hash && !result_is_thin(ran) ? find_again(arena, root, ran->file) : NULL;
+    const char *file =
+        ran->hash && !result_is_thin(ran) ? find_again(arena, root, ran->file) : NULL;
     if (!file)
         return;
     for (size_t i = 0; i < code.copies.count; i++) {
@@ -246,11 +248,14 @@ static bool names_a_macro(Bytes text, const StringList *macros)
     return false;
 }
 
-SourceState source_state_read(const Source *source, Bytes text, const Build *build, const BuildCommand *command)
+SourceState source_state_read(const Source *source, Bytes text, const Build *build,
+                              const BuildCommand *command)
 {
     const StringList *macros = &build->own.of[ARGUMENT_MACRO];
     const Stamps *headers = source_headers(source);
-    SourceState state = {source, &command->arguments, .uses_given_macro = names_a_macro(text, macros), .digest = source_frame(source)};
+    SourceState state = {source, &command->arguments,
+                         .uses_given_macro = names_a_macro(text, macros),
+                         .digest = source_frame(source)};
     state.database = build->database ? time_of_change(database_path(build->database)) : 0;
     Arena scratch = {0};
     for (size_t i = 0; i < headers->list.count; i++) {
@@ -313,13 +318,15 @@ static bool source_is_as_built(const SavedFunction *function, const SourceState 
 {
     const FunctionCode *code = &function->code;
     bool holds = code->copies.count > 0 && code->frame == source_frame(state->source) &&
-                 state->newest_header <= code->built && state->database <= function->saved && !state->uses_given_macro;
+                 state->newest_header <= code->built && state->database <= function->saved &&
+                 !state->uses_given_macro;
     for (size_t i = 0; holds && i < code->inlined.count; i++)
         holds = has_function(state->source, code->inlined.items[i]);
     for (size_t i = 0; holds && i < code->copies.count; i++) {
         const CompileUnit *unit = &code->copies.items[i].unit;
-        holds = has_options(unit->producer, state->arguments) &&
-                (strcmp(unit->file, function->file) == 0 || time_of_change(unit->file) <= code->built);
+        holds =
+            has_options(unit->producer, state->arguments) &&
+            (strcmp(unit->file, function->file) == 0 || time_of_change(unit->file) <= code->built);
     }
     return holds;
 }

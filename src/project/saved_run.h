@@ -42,12 +42,13 @@ typedef struct {
     const Source *source;
     const CompileArguments *arguments;
     uint64_t newest_header, database; /* their time_of_change, or 0 */
-    bool uses_given_macro;  /* one from the user's -D or -U, of which a program keeps no record */
-    uint64_t digest;        /* of all that lies around its functions */
+    bool uses_given_macro; /* one from the user's -D or -U, of which a program keeps no record */
+    uint64_t digest;       /* of all that lies around its functions */
 } SourceState;
 
 /* `source` has been read from `text`, with `command`, which is from `build`. */
-SourceState source_state_read(const Source *source, Bytes text, const Build *build, const BuildCommand *command);
+SourceState source_state_read(const Source *source, Bytes text, const Build *build,
+                              const BuildCommand *command);
 
 /* Its figures, or NULL if they may be of other code. `state` is its file's, and is needed only for
  * CODE_UNKNOWN. */

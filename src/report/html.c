@@ -9,8 +9,8 @@
 #include "report/findings_view.h"
 #include "report/quoting.h"
 #include "report/sources.h"
-#include "toolchain/command_line.h"
 #include "source/graph.h"
+#include "toolchain/command_line.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -55,8 +55,8 @@ static json_t *flow_of(Source *source, size_t index, int shift)
             GraphEdge edge = graph->edges[kind].items[i];
             int ends[] = {graph->nodes.items[edge.from].line, graph->nodes.items[edge.to].line};
             if (ends[0] != ends[1] && ++*map_slot(&scratch, &seen, ends, sizeof ends, 0) == 1)
-                json_array_append_new(
-                    flow, json_pack("[iii]", ends[0] - shift, ends[1] - shift, kind == EDGE_MAY_EXECUTE));
+                json_array_append_new(flow, json_pack("[iii]", ends[0] - shift, ends[1] - shift,
+                                                      kind == EDGE_MAY_EXECUTE));
         }
     if (seen.count > MOST_FLOW_EDGES)
         json_array_clear(flow);
@@ -147,9 +147,10 @@ static void add_words(const Listing *listing, json_t *root)
         buffer_format(&text, "Findings are simulated, with %s.", result->what_if_terms);
     json_object_set_new(root, "notes", json_text(buffer_text(&text)));
     if (result->command.count > 0)
-        json_object_set_new(root, "command_line",
-                            json_text(text_printable(
-                                listing->arena, command_line_join(listing->arena, &result->command))));
+        json_object_set_new(
+            root, "command_line",
+            json_text(text_printable(listing->arena,
+                                     command_line_join(listing->arena, &result->command))));
     json_object_set_new(root, "title",
                         json_sprintf("perfcast: %s", result->what_if_cpu ? "explanation"
                                                      : result->total     ? "run"

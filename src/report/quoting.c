@@ -50,7 +50,8 @@ Quote quote_find(const Result *result, const FunctionResult *function, const Str
     const char *doubt = doubt_dates(result, function);
     if (doubt)
         return (Quote){.refusal = doubt};
-    const char *head = (size_t)function->line <= lines->count ? lines->items[function->line - 1] : "";
+    const char *head =
+        (size_t)function->line <= lines->count ? lines->items[function->line - 1] : "";
     if (!strstr(head, function->name) && !(function->end_line && strchr(head, '(')))
         return (Quote){.refusal = "Its source is not where this result says."};
     int count = function->end_line ? function->end_line - function->line + 1

@@ -26,10 +26,9 @@ static void build_and_save(const char *flags)
     need_tracer();
     scratch_file("app/cfg.h", ROWS);
     scratch_file("app/a.c", PROGRAM);
-    succeed(arena_format(test_arena(),
-                         "cc -O2 -g %s a.c -o a && cp a.c a.kept && " MEASURE
-                         "--save -o run.json -- ./a",
-                         flags));
+    succeed(arena_format(
+        test_arena(),
+        "cc -O2 -g %s a.c -o a && cp a.c a.kept && " MEASURE "--save -o run.json -- ./a", flags));
 }
 
 static const json_t *find(const json_t *result, const char *name)
@@ -56,7 +55,8 @@ static void it_is_current_while_the_machine_code_is(void **state)
     (void)state;
     const char *const builds[] = {"-fPIE -pie", "-fno-pie -no-pie", "-fPIC -fno-plt -no-pie"};
     const char *const arguments[] = {"-- -fPIE", "-- -fno-pie", "-- -fPIC -fno-plt"};
-    const char *const edits[] = {"s/m\\[i\\]\\[j\\]/m[j][i]/", "s/0.25/0.75/", "s/2000000/3000000/"};
+    const char *const edits[] = {"s/m\\[i\\]\\[j\\]/m[j][i]/", "s/0.25/0.75/",
+                                 "s/2000000/3000000/"};
     for (size_t i = 0; i < COUNT_OF(builds); i++) {
         build_and_save(builds[i]);
         succeed("sed -i '1i /* one */\\nint early(int x) { return x * 77; }' a.c && "
@@ -102,6 +102,20 @@ static void with_nothing_compiled_all_that_can_be_seen_counts(void **state)
     assert_string_equal(state_of_sum("--source-only"), "stale");
 }
 
+static void a_function_of_a_header_goes_by_the_file_that_compiled_it(void **state)
+{
+    (void)state;
+    need_tracer();
+    scratch_file("app/sum.h", "static inline void sum(void)\n"
+                              "{ for (volatile int i = 0; i < 90000; i += STEP) {} }\n");
+    scratch_file("app/a.c", "#define STEP 1\n#include \"sum.h\"\nint main(void) { sum(); }\n");
+    succeed("cc -O2 -g a.c -o a && " MEASURE "--save -- ./a");
+    assert_string_equal(state_of_sum(""), "code");
+    succeed("sed -i 's/STEP 1/STEP 2/' a.c");
+    assert_string_equal(state_of_sum(""), "stale");
+    assert_null(strstr(succeed("perfcast predict sum.h --source-only"), "simulated, "));
+}
+
 static void a_run_that_names_no_code_is_only_shown(void **state)
 {
     (void)state;
@@ -115,7 +129,8 @@ static void a_run_that_names_no_code_is_only_shown(void **state)
 
 static const json_t *on_page(const char *arguments, const char *name)
 {
-    const char *page = succeed(arena_format(test_arena(), "perfcast show %s --format html", arguments));
+    const char *page =
+        succeed(arena_format(test_arena(), "perfcast show %s --format html", arguments));
     const char *data = strchr(strstr(page, "<script id=\"data\""), '>') + 1;
     return find(parse_json(arena_copy(test_arena(), data, strcspn(data, "<"))), name);
 }
@@ -152,6 +167,7 @@ int main(void)
         cmocka_unit_test(it_is_current_while_the_machine_code_is),
         cmocka_unit_test(other_flags_and_inlined_callees_count),
         cmocka_unit_test(with_nothing_compiled_all_that_can_be_seen_counts),
+        cmocka_unit_test(a_function_of_a_header_goes_by_the_file_that_compiled_it),
         cmocka_unit_test(a_run_that_names_no_code_is_only_shown),
         cmocka_unit_test(a_page_quotes_only_the_lines_that_ran),
     };

@@ -191,8 +191,9 @@ static void a_saved_run_goes_when_a_header_changes_its_code(void **state)
     (void)state;
     need_tracer();
     scratch_file("headed/cfg.h", "#define STEP 1\n");
-    Client client = start_with("headed/run.c", "#include \"cfg.h\"\nint main(void) {\n"
-                                               "for (volatile int i = 0; i < 200000; i += STEP) {}}\n");
+    Client client =
+        start_with("headed/run.c", "#include \"cfg.h\"\nint main(void) {\n"
+                                   "for (volatile int i = 0; i < 200000; i += STEP) {}}\n");
     assert_int_equal(run_shell("cd headed && cc -O2 -g run.c && perfcast measure --backend "
                                "simulated --save -- ./a.out && echo '/* a note */' >> cfg.h")
                          .status,

@@ -94,7 +94,7 @@ static void test_only_the_rows_in_view_exist(void **state)
 }
 
 #define SHARES(retiring, back_end)                                                                 \
-    "\"shares\": {\"retiring\": " #retiring ", \"front_end\": 0, \"bad_speculation\": 0, "          \
+    "\"shares\": {\"retiring\": " #retiring ", \"front_end\": 0, \"bad_speculation\": 0, "         \
     "\"back_end\": " #back_end "}, \"instructions\": 9999"
 
 static void test_a_run_shows_its_command_its_warnings_and_the_chosen_view(void **state)
@@ -103,14 +103,19 @@ static void test_a_run_shows_its_command_its_warnings_and_the_chosen_view(void *
     need_browser();
     scratch_file(
         "run.json",
-        "{\"schema\": 1, \"cpu\": \"x\", \"skipped\": [], \"command\": [\"./app\", \"<img src=x>\"],"
+        "{\"schema\": 1, \"cpu\": \"x\", \"skipped\": [], \"command\": [\"./app\", \"<img "
+        "src=x>\"],"
         "\"warnings\": [{\"kind\": \"crash\", \"message\": \"It crashed <img src=x>.\"}],"
-        "\"total\": {\"origin\": \"simulated\", " SHARES(0.3, 0.7) ", \"cycles\": 1000,"
-        "\"detailed_instructions\": 9999, \"unknown_instructions\": 0, \"exit_status\": 139},"
-        "\"functions\": [{\"file\": \"a.c\", \"name\": \"main\", \"line\": 1, \"end_line\": 0,"
-        "\"origin\": \"simulated\", \"basis\": \"compiled\", \"object\": \"app\", \"lines\": [],"
-        SHARES(1, 0) ", \"cycles\": 100, \"detailed_instructions\": 9999,"
-        "\"inclusive\": {" SHARES(0.3, 0.7) ", \"cycles\": 900}}]}");
+        "\"total\": {\"origin\": \"simulated\", " SHARES(
+            0.3, 0.7) ", \"cycles\": 1000,"
+                      "\"detailed_instructions\": 9999, \"unknown_instructions\": 0, "
+                      "\"exit_status\": 139},"
+                      "\"functions\": [{\"file\": \"a.c\", \"name\": \"main\", \"line\": 1, "
+                      "\"end_line\": 0,"
+                      "\"origin\": \"simulated\", \"basis\": \"compiled\", \"object\": \"app\", "
+                      "\"lines\": []," SHARES(
+                          1, 0) ", \"cycles\": 100, \"detailed_instructions\": 9999,"
+                                "\"inclusive\": {" SHARES(0.3, 0.7) ", \"cycles\": 900}}]}");
     assert_int_equal(run_shell("perfcast show run.json --sort inclusive -o page.html").status, 0);
     const json_t *seen = drive("", "");
     assert_string_equal(text_of(seen, "command"), "$ ./app '<img src=x>'");
