@@ -9,11 +9,11 @@ page=$2
 shift 2
 
 # Help shows the defaults of the machine that runs it, and the page must suit any machine.
-export HOME=@HOME@ XDG_CACHE_HOME=
+export HOME=/@HOME@ XDG_CACHE_HOME=
 
 # shellcheck disable=SC2016
 to_roff() {
-    sed -e '/^  --jobs /s/ (default: [0-9]*)$//' -e 's/@HOME@/~/g' -e 's/\\/\\e/g' \
+    sed -e '/^  --jobs /s/ (default: [0-9]*)$//' -e 's|/@HOME@|~|g' -e 's/\\/\\e/g' \
         -e 's/~/\\(ti/g' -e "s/'/\\\\(aq/g" -e 's/`\([^`]*\)`/\\fB\1\\fR/g' |
         awk -v title="$1" '
         function literal(text) { gsub(/-/, "\\-", text); return text }

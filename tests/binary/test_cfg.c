@@ -155,7 +155,12 @@ static void every_kind_of_build_gives_its_tables_and_calls(void **state)
             graph_of(build(arena_format(test_arena(), "gcc %s '%s' -o built", builds[i], FLOWS)));
         uint32_t cases = widest_table(get(&cfg, "chooses"));
         uint32_t steps = widest_table(get(&cfg, "interprets"));
-        REQUIRE(cases == 7 && steps == 3, "%s gives tables of %u and %u", builds[i], cases, steps);
+        /* From GCC 15 on, a switch is a chain of comparisons at -O0. */
+        bool has_table = i > 0 || run_shell("objdump --disassemble=chooses built | "
+                                            "grep -q 'jmp  *[*]'")
+                                          .status == 0;
+        REQUIRE(cases == (has_table ? 7 : 0) && steps == 3, "%s gives tables of %u and %u",
+                builds[i], cases, steps);
         assert_false(get(&cfg, "passes_on")->returns);
         assert_string_equal(get(&cfg, "gives_up")->calls.items[0].name, "exit");
         assert_true(get(&cfg, "main")->returns);

@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-/* At -O2, GCC 12 leaves this loop scalar. */
+/* At -O2, GCC leaves this loop scalar, since the arrays may overlap. */
 static const char scaling[] = "#ifndef FACTOR\n#error no factor\n#endif\n"
-                              "void scale(float *restrict to, const float *from, int count)\n"
+                              "void scale(float *to, const float *from, int count)\n"
                               "{\n"
                               "    for (int i = 0; i < count; i++)\n"
                               "        to[i] = from[i] * FACTOR + 1;\n"

@@ -21,6 +21,16 @@ static const char *explain(const char *options)
     return found;
 }
 
+/* From GCC 15 on, -O2 vectorizes loops of any length, and then there is nothing to find. */
+static bool is_vectorized_after_all(const char *mark, int line)
+{
+    return strcmp(mark, "// finds not-vectorized") == 0 &&
+           run_shell("gcc -O2 -fopt-info-vec -S -o /dev/null '" CASES "' 2>&1 | "
+                     "grep -q ':%d:.*loop vectorized'",
+                     line - 1)
+                   .status == 0;
+}
+
 static void test_each_marked_line_and_no_other(void **state)
 {
     (void)state;
@@ -39,7 +49,7 @@ static void test_each_marked_line_and_no_other(void **state)
         rules |= 1U << rule_find(mark + strlen("// finds "));
         if (place)
             memset(place, ' ', strlen(wanted));
-        else if (++missing)
+        else if (!is_vectorized_after_all(mark, line) && ++missing)
             print_error("missing:%s\n", wanted);
     }
     REQUIRE(strspn(found, " ") == strlen(found), "unwanted: %s", found + strspn(found, " "));

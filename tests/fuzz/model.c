@@ -159,7 +159,8 @@ static bool use_wrapped(Arena *arena, Bytes input, uint32_t described, uint64_t 
         char magic[8];
         uint32_t version, described;
         uint64_t count;
-    } header = {MAGIC, 1, described, count};
+    } header = {"", 1, described, count};
+    memcpy(header.magic, MAGIC, sizeof header.magic);
     Bytes body = {.size = sizeof header + described + size};
     body.bytes = arena_alloc(arena, body.size, 1);
     char *weights = mempcpy(mempcpy(body.bytes, &header, sizeof header), input.bytes, described);
