@@ -120,5 +120,5 @@ typedef struct {
 /* What the process has used since the last such message. */
 typedef struct {
     uint64_t call_nanoseconds, page_faults;
-    uint64_t blocks, parallel_blocks; /* the second ran beside a busier thread */
+    uint64_t blocks, parallel_blocks; /* the second would natively run beside others */
 } StreamUsage;

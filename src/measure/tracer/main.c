@@ -17,6 +17,7 @@ static struct {
 } options = {.lifeline = -1};
 
 static ThreadId running;
+static ULong blocks_before_slice;
 
 /* We need no debug information here. Reading it is slow, and some versions of Valgrind abort on
  * Clang's DWARF 5. */
@@ -70,7 +71,6 @@ static void start(void)
     remove_preload();
     process_start(options.socket, options.lifeline);
     call_times_start(options.plan.focus);
-    usage_start(options.plan.focus);
     record_init();
     sampler_start(options.plan);
 }
@@ -99,26 +99,31 @@ static void start_slice(ThreadId thread, ULong blocks)
     if (thread != running)
         change_thread(thread);
     float_modes_resume(thread);
-    usage_begin_slice(blocks);
+    blocks_before_slice = blocks;
+    page_faults_begin_slice();
 }
 
 static void end_slice(ThreadId thread, ULong blocks)
 {
     float_modes_check();
-    usage_end_slice(thread, blocks);
+    if (!options.plan.focus || (*frames_top())->inside)
+        page_faults_end_slice();
+    threads_note_work(thread, blocks - blocks_before_slice);
     sampler_pause(blocks);
 }
 
 static void create_thread(ThreadId parent, ThreadId child)
 {
-    (void)parent;
+    threads_add(parent, child);
     frames_clear(child);
 }
 
 static void send_all(ThreadId thread)
 {
     (void)thread;
-    usage_send();
+    StreamUsage usage = {call_times_take(), page_faults_take(), 0, 0};
+    threads_take(&usage);
+    channel_send(MESSAGE_USAGE, &usage, sizeof usage);
     sampler_flush();
 }
 
@@ -134,17 +139,19 @@ static void start_child(ThreadId thread)
 /* An exec that succeeds closes the stream without a word. */
 static void before_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count)
 {
-    (void)arguments, (void)count;
+    (void)count;
     if (number == __NR_execve || number == __NR_execveat)
         send_all(thread);
+    threads_begin_call(thread, number, arguments);
     call_times_begin(number);
 }
 
 static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count,
                               SysRes result)
 {
-    (void)thread, (void)count;
+    (void)count;
     call_times_end();
+    threads_end_call(thread, number, arguments);
     system_calls_check(number, arguments, result);
 }
 

@@ -65,13 +65,22 @@ void call_times_end(void);
 /* Returns the nanoseconds since the last time. */
 ULong call_times_take(void);
 
-/* usage.c: system time and threads. `blocks` counts all that the process has run. */
+/* page_faults.c: the program's page faults. */
 
-void usage_start(Bool focus);
-void usage_begin_slice(ULong blocks);
-void usage_end_slice(ThreadId thread, ULong blocks);
-/* Sends what has been used since the last time. */
-void usage_send(void);
+void page_faults_begin_slice(void);
+/* A slice that is not ended does not count. */
+void page_faults_end_slice(void);
+/* Returns how many have come since the last time. */
+ULong page_faults_take(void);
+
+/* threads.c: how much of the work natively runs side by side. */
+
+void threads_add(ThreadId parent, ThreadId child);
+void threads_note_work(ThreadId thread, ULong blocks);
+void threads_begin_call(ThreadId thread, UInt number, const UWord *arguments);
+void threads_end_call(ThreadId thread, UInt number, const UWord *arguments);
+/* Fills in the blocks since the last time. */
+void threads_take(StreamUsage *usage);
 
 /* float_modes.c: the modes of floating-point arithmetic that Valgrind ignores. */
 
