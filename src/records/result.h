@@ -111,7 +111,7 @@ typedef struct {
 } SystemTime;
 
 /* In seconds. Any brief program spends much of its time on being loaded, so less says nothing. */
-#define SYSTEM_TIME_FLOOR 0.02
+#define SYSTEM_TIME_FLOOR 0.05
 
 typedef struct {
     Shares shares;

@@ -18,8 +18,8 @@ static Bool has_instruction(void)
     typedef Type Number##bits;                                                                     \
     typedef void Routine##bits(Number##bits *sum, const Number##bits *x, const Number##bits *y,    \
                                const Number##bits *z);                                             \
-    Routine##bits in_software_##bits WRAPPED(h_generic_calc_MAddF##bits);                 \
-    Routine##bits multiply_add_##bits WRAPS(h_generic_calc_MAddF##bits);                \
+    Routine##bits in_software_##bits WRAPPED(h_generic_calc_MAddF##bits);                          \
+    Routine##bits multiply_add_##bits WRAPS(h_generic_calc_MAddF##bits);                           \
     void multiply_add_##bits(Number##bits *sum, const Number##bits *x, const Number##bits *y,      \
                              const Number##bits *z)                                                \
     {                                                                                              \

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Many of a traced process's page faults are Valgrind's. The program's own are those that come while
- * its code runs. Those in its system calls are a part of the calls' time. */
+/* Many of a traced process's page faults are Valgrind's. The program's own are those that come
+ * while its code runs. Those in its system calls are a part of the calls' time. */
 #include "measure/tracer/kernel.h"
 #include "measure/tracer/tracer.h"
 

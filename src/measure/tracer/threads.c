@@ -63,7 +63,8 @@ void threads_note_work(ThreadId thread, ULong blocks)
 static Bool is_futex_wait(UInt number, const UWord *arguments)
 {
     UWord operation = arguments[1] & ~(VKI_FUTEX_PRIVATE_FLAG | VKI_FUTEX_CLOCK_REALTIME);
-    return number == __NR_futex && (operation == VKI_FUTEX_WAIT || operation == VKI_FUTEX_WAIT_BITSET);
+    return number == __NR_futex &&
+           (operation == VKI_FUTEX_WAIT || operation == VKI_FUTEX_WAIT_BITSET);
 }
 
 void threads_begin_call(ThreadId thread, UInt number, const UWord *arguments)
@@ -87,6 +88,7 @@ void threads_take(StreamUsage *usage)
 {
     end_round();
     usage->blocks = threads.blocks;
-    usage->parallel_blocks = VG_MIN(threads.beside_busiest, threads.blocks - threads.on_longest_path);
+    usage->parallel_blocks =
+        VG_MIN(threads.beside_busiest, threads.blocks - threads.on_longest_path);
     threads.blocks = threads.beside_busiest = threads.on_longest_path = 0;
 }
