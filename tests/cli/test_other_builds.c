@@ -70,8 +70,8 @@ static void flags_reach_the_compiler_and_the_cache(void **state)
 static void what_is_dropped_is_named_once(void **state)
 {
     (void)state;
-    static const char *const commands[] = {"predict m1.c ind.c", "explain m1.c ind.c",
-                                           "flags m1.c"};
+    static const char *const commands[] = {"predict m1.c ind.c", "explain m1.c ind.c", "flags m1.c",
+                                           "diff m1.c m1.c"};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         const char *line = "perfcast %s %s -- -flto -fno-such-pass 2>%s";
         Run run = succeed(arena_format(test_arena(), line, commands[i], JSON, "/dev/null"));
