@@ -27,6 +27,12 @@ enum { MOST_GROUPS = 1024 };
 static atomic_int own_groups[MOST_GROUPS], *groups = own_groups;
 static char farewell[2048];
 
+static struct {
+    pid_t process;
+    int lifeline;
+    void (*chore)(const void *context);
+} guard;
+
 static void end_groups(const void *list)
 {
     for (size_t i = 0; i < MOST_GROUPS; i++) {
@@ -44,6 +50,8 @@ static void end_if_asked(void)
     if (!ending || starting > 0)
         return;
     end_groups(groups);
+    if (guard.process > 0 && write(guard.lifeline, "", 1) == 1)
+        waitpid(guard.process, NULL, 0);
     (void)!write(STDERR_FILENO, farewell, strnlen(farewell, sizeof farewell));
     raise(ending);
 }
@@ -117,17 +125,23 @@ bool process_start_janitor(void (*chore)(const void *context), const void *conte
     return *janitor > 0 || error_system(error, "", "start a process");
 }
 
-/* The guard is a janitor that shares the list of groups, and whose lifeline only our end closes. */
-bool process_guard(Error *error)
+static void end_groups_first(const void *context)
+{
+    end_groups(groups);
+    guard.chore(context);
+}
+
+/* The guard is a janitor that shares the list of groups. Our end closes its lifeline, or a signal
+ * sends a byte down it. */
+bool process_guard(void (*chore)(const void *context), const void *context, Error *error)
 {
     void *shared =
         mmap(NULL, sizeof own_groups, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED)
         return error_system(error, "", "share memory");
     groups = shared;
-    pid_t guard;
-    int lifeline;
-    if (!process_start_janitor(end_groups, groups, &guard, &lifeline, error))
+    guard.chore = chore;
+    if (!process_start_janitor(end_groups_first, context, &guard.process, &guard.lifeline, error))
         return false;
     spared = list_children();
     prctl(PR_SET_CHILD_SUBREAPER, 1);

@@ -42,8 +42,9 @@ bool process_start_janitor(void (*chore)(const void *context), const void *conte
                            int *lifeline, Error *error);
 
 /* From now on, the running groups are ended even if we are killed outright, and the orphans of our
- * descendants come to us. Call it once, with no other thread at work and no command running. */
-bool process_guard(Error *error);
+ * descendants come to us. After those groups, a janitor does `chore`; SIGINT, SIGTERM and SIGHUP
+ * wait for that. Call it once, with no other thread at work and no command running. */
+bool process_guard(void (*chore)(const void *context), const void *context, Error *error);
 /* After process_guard, ends the processes that left their command's group. No command may be
  * running. */
 void process_end_strays(void);

@@ -7,6 +7,7 @@
 #include "records/json.h"
 #include "report/tuning_view.h"
 #include "tune/flag_space.h"
+#include "tune/watcher.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -103,6 +104,8 @@ static bool check_usage(Invocation *invocation, const TuneRequest *request)
 
 static bool run(Invocation *invocation)
 {
+    if (*invocation->arguments && strcmp(*invocation->arguments, WATCHER_OPTION) == 0)
+        watcher_main(invocation->arguments + 1);
     TuneRequest request = {.tolerance = usual_tolerance,
                            .cache = folders_default(invocation->arena).work};
     const char *budget = "2m", *model = NULL;
@@ -119,13 +122,15 @@ static bool run(Invocation *invocation)
          "also try flags that change decimal fractions, by this share", .flag = &unsafe_math,
          .real = &request.tolerance, .most = 1},
         {"--pgo", NULL, "also try profile-guided builds", .flag = &pgo},
-        {"--output", "FILE", "a file that a workload writes, to compare; may be repeated",
+        {"--output", "FILE", "a file that a workload must write alike every time; may be repeated",
          .list = &request.outputs},
         {"--ignore", "REGEX", "lines of output not to compare", .text = &request.ignored},
         {"--check", "COMMAND", "judges a run in place of the comparison", .text = &request.check},
         {"--time", "REGEX", "take the time that the program prints, in the first group",
          .text = &request.time_pattern},
         {"--wall-clock", NULL, "never time by CPU time", .flag = &request.by_wall_clock},
+        {"--unwatched", NULL, "do not trace the commands; only files of --output are protected",
+         .flag = &request.is_unwatched},
         {"--binary", "FILE", "what the build makes, if that is not found; may be repeated",
          .list = &request.binaries},
         {"--cc", "COMMAND", "the compiler that the build uses, if that is not found",

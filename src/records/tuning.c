@@ -4,6 +4,32 @@
 
 #include <math.h>
 
+static const char *const warning_keys[] = {
+#define X(constant, key) key,
+    TUNING_WARNINGS(X)
+#undef X
+};
+
+void tuning_warn(Arena *arena, Tuning *tuning, TuningWarningKind kind, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    TuningWarning warning = {kind, arena_vformat(arena, format, arguments)};
+    va_end(arguments);
+    LIST_PUSH(arena, &tuning->warnings, warning);
+}
+
+static json_t *warnings_json(const Tuning *tuning)
+{
+    json_t *warnings = json_array();
+    for (size_t i = 0; i < tuning->warnings.count; i++) {
+        const TuningWarning *warning = &tuning->warnings.items[i];
+        json_array_append_new(warnings, json_pack("{ss so}", "kind", warning_keys[warning->kind],
+                                                  "message", json_text(warning->message)));
+    }
+    return warnings;
+}
+
 static json_t *json_number(double value)
 {
     return isfinite(value) ? json_real(value) : json_null();
@@ -47,7 +73,7 @@ json_t *tuning_to_json(const Tuning *tuning)
                   "running", json_fraction(tuning->running), "own",
                   json_fraction(tuning->sitting - tuning->building - tuning->running));
     return json_pack(
-        "{si ss so sb so so so si so so so ss so so so si sI sI so so so so}", "schema", 1,
+        "{si ss so sb so so so si so so so ss so so so si sI sI so so so so so so so}", "schema", 1,
         "origin", "measured", "flags", json_text(tuning->flags), "is_gain", tuning->is_gain,
         "finalist", tuning->finalist.flags ? rival_json(&tuning->finalist) : json_null(), "levels",
         levels, "control", estimate_to_json(tuning->control), "rounds", tuning->rounds, "parts",
@@ -56,5 +82,6 @@ json_t *tuning_to_json(const Tuning *tuning)
         "journal", json_text(tuning->journal), "builds", tuning->builds, "binaries",
         (json_int_t)tuning->binaries, "runs", (json_int_t)tuning->runs, "dropped", dropped,
         "seconds", seconds, "peak_mb", json_fraction(tuning->peak), "notes",
-        json_texts(&tuning->notes));
+        json_texts(&tuning->notes), "kept_flags", json_text(tuning->kept_flags), "compared",
+        json_texts(&tuning->compared), "warnings", warnings_json(tuning));
 }

@@ -23,12 +23,34 @@ typedef struct {
     Estimate speedup; /* over the faster of -O2 and -O3 */
 } TunedWorkload;
 
+#define TUNING_WARNINGS(X)                                                                         \
+    X(CONTROL_FAILED, "control_failed")                                                            \
+    X(NO_CONTROL, "no_control")                                                                    \
+    X(LITTLE_SEARCH, "little_search")                                                              \
+    X(LEVER_UNTRIED, "lever_untried")                                                              \
+    X(NOT_COMPARED, "not_compared")                                                                \
+    X(FLAGS_UNCHECKED, "flags_unchecked")                                                          \
+    X(NOT_BUILT, "not_built")
+
+typedef enum {
+#define X(constant, key) TUNING_##constant,
+    TUNING_WARNINGS(X)
+#undef X
+} TuningWarningKind;
+
+typedef struct {
+    TuningWarningKind kind;
+    const char *message;
+} TuningWarning;
+
 typedef struct {
     const char *flags;
+    const char *kept_flags; /* the project's own, with which those end */
     bool is_gain;        /* the finalist is clearly faster than both levels, so `flags` are its */
     TunedRival finalist; /* its flags are NULL if it is one of the levels */
     LIST(TunedRival) levels;
     Estimate control; /* -O2 over itself */
+    bool control_failed;
     int rounds;
     LIST(TunedFlag) parts;
     LIST(TunedWorkload) workloads;
@@ -38,8 +60,13 @@ typedef struct {
     size_t binaries, runs, dropped[TIMING_STATE_COUNT];
     double seconds;                          /* of the budget */
     double sitting, building, running, peak; /* seconds since the last start; and megabytes */
+    StringList compared;                     /* the files that the workloads write */
+    LIST(TuningWarning) warnings;
     StringList notes;
 } Tuning;
+
+void tuning_warn(Arena *arena, Tuning *tuning, TuningWarningKind kind, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
 
 /* The caller releases it. */
 json_t *tuning_to_json(const Tuning *tuning);

@@ -84,7 +84,9 @@ static void put_details(Buffer *out, const Tuning *tuning)
 void report_tuning(Buffer *out, const Tuning *tuning)
 {
     if (!tuning->is_gain)
-        buffer_format(out, "Nothing was clearly faster than both -O2 and -O3, so keep %s.\n",
+        buffer_format(out, "%s, so keep %s.\n",
+                      tuning->control_failed ? "These times cannot be trusted"
+                                             : "Nothing was clearly faster than both -O2 and -O3",
                       tuning->flags);
     put_times(out, tuning);
     put_details(out, tuning);
@@ -102,4 +104,8 @@ void report_tuning(Buffer *out, const Tuning *tuning)
     }
     for (size_t i = 0; i < tuning->notes.count; i++)
         put_line(out, tuning->notes.items[i]);
+    for (size_t i = 0; i < tuning->warnings.count; i++) {
+        buffer_put(out, "warning: ");
+        put_line(out, tuning->warnings.items[i].message);
+    }
 }

@@ -1,5 +1,7 @@
 /* Clang's counterparts of gcc_options.c. Most of its knobs are LLVM's own, which come and go
- * between releases; those that a compiler refuses are left out at the start. */
+ * between releases; those that a compiler refuses are left out at the start. None turns on a pass
+ * that LLVM keeps off, such as loop interchange or GVN hoisting: those are known to make wrong
+ * code. */
 #include "tune/options.h"
 
 static const OptionRow rows[] = {
@@ -13,23 +15,13 @@ static const OptionRow rows[] = {
     {{"-falign-functions=64", "-falign-functions=32"}},
     {{"-fno-vectorize"}},
     {{"-fno-slp-vectorize"}},
-    {{"-fno-plt"}},
     {{"-fno-jump-tables"}},
-    {{"-fno-optimize-sibling-calls"}},
-    {{"-fno-inline-functions"}, .reach = REACH_EARLY},
     {{"-mbranches-within-32B-boundaries"}},
-    {{"-mllvm -inline-threshold=600", "-mllvm -inline-threshold=1500",
-      "-mllvm -inline-threshold=75"},
-     .reach = REACH_EARLY},
+    {{"-mllvm -inline-threshold=600", "-mllvm -inline-threshold=1500"}, .reach = REACH_EARLY},
     {{"-mllvm -unroll-threshold=1000", "-mllvm -unroll-threshold=50"}},
     {{"-mllvm -unroll-max-count=2", "-mllvm -unroll-max-count=4"}},
-    {{"-mllvm -unroll-runtime-multi-exit"}},
     {{"-mllvm -force-vector-interleave=1", "-mllvm -force-vector-interleave=4"}},
     {{"-mllvm -vectorizer-maximize-bandwidth"}},
-    {{"-mllvm -enable-loop-distribute"}},
-    {{"-mllvm -enable-loopinterchange"}},
-    {{"-mllvm -enable-unroll-and-jam -mllvm -allow-unroll-and-jam"}},
-    {{"-mllvm -enable-gvn-hoist"}},
     {{"-mllvm -enable-misched=false"}},
     {{"-mllvm -x86-cmov-converter=false"}},
     {{"-mllvm -tail-dup-placement-threshold=8"}},

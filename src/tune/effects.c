@@ -42,7 +42,7 @@ static void observe(Arena *arena, Sampler *sampler, const History *history, doub
     size_t count = history->candidates.count;
     for (size_t i = count > RECENT ? count - RECENT : 0; i < count; i++) {
         const Contender *contender = history_contender(history, i);
-        if (!contender_is_timed(contender))
+        if (!contender_is_timed(contender) || history->candidates.items[i].is_barred)
             continue;
         double gain = best - contender->score, error = contender_error(history, contender);
         LIST_PUSH(
@@ -82,7 +82,7 @@ static void set_priors(Sampler *sampler, const FlagSpace *space, Domain domain)
 {
     double filled = 0;
     for (size_t j = 0; j < sampler->count; j++) {
-        Odds odds = choice_odds(space->items[j].flags, domain);
+        Odds odds = choice_odds(space->items[j].name, domain);
         filled += (odds.helps + odds.harms) / EFFECT_SLOTS;
         for (size_t k = 0; k < PARTS; k++) {
             double size = sizes[k % SIZES], precision = 4 / (size * size);

@@ -1,6 +1,8 @@
 #include "tune/flag_space.h"
 
 #include "base/buffer.h"
+#include "flags/conflicts.h"
+#include "flags/fusion.h"
 
 #include <assert.h>
 #include <string.h>
@@ -38,7 +40,9 @@ FlagSpace flag_space_open(Arena *arena, const Compiler *compiler, unsigned allow
                 accepted[all.count] = true;
             else
                 LIST_PUSH(arena, &asked[i], all.count);
-            LIST_PUSH(arena, &all, (Choice){row->choices[i], row});
+            LIST_PUSH(
+                arena, &all,
+                (Choice){set_unfused(arena, row->choices[i], compiler), row, row->choices[i]});
         }
     }
     for (size_t i = 0; i < MOST_CHOICES && asked[i].count > 0; i++)
@@ -47,6 +51,31 @@ FlagSpace flag_space_open(Arena *arena, const Compiler *compiler, unsigned allow
         if (accepted[i])
             LIST_PUSH(arena, &space, all.items[i]);
     return space;
+}
+
+/* LLVM's options are told by what follows -mllvm. */
+static bool is_settled(Arena *arena, const char *set, const StringList *own)
+{
+    StringList flags = set_flags(arena, set);
+    for (size_t i = 0; i < flags.count; i++) {
+        const char *flag = flags.items[i];
+        if (strcmp(flag, "-mllvm") == 0 && i + 1 < flags.count)
+            flag = arena_format(arena, "-mllvm %s", flags.items[++i]);
+        if (flag_conflict(flag, own) || (flags.count == 1 && flags_find_last(own, flag)))
+            return true;
+    }
+    return false;
+}
+
+void flag_space_yield(FlagSpace *space, const StringList *own)
+{
+    Arena scratch = {0};
+    size_t count = LEVEL_CHOICE + 1;
+    for (size_t i = count; i < space->count; i++)
+        if (!is_settled(&scratch, space->items[i].flags, own))
+            space->items[count++] = space->items[i];
+    space->count = count;
+    arena_free(&scratch);
 }
 
 void selection_set(const FlagSpace *space, Selection *selection, size_t choice)
@@ -104,7 +133,7 @@ Selection selection_parse(const FlagSpace *space, const char *set)
 {
     Selection selection = {0};
     for (size_t i = space->count; i-- > 0;)
-        if (set_has(set, space->items[i].flags))
+        if (set_has(set, space->items[i].name))
             selection_set(space, &selection, i);
     selection_tidy(space, &selection);
     return selection;

@@ -11,6 +11,7 @@ enum { LEVEL_CHOICE, SPACE_MOST_CHOICES = 256 };
 typedef struct {
     const char *flags;
     const OptionRow *option;
+    const char *name; /* as the table has it, where a compiler needs more flags than that */
 } Choice;
 
 /* In the order of the table, so the choices of an option stand together. */
@@ -23,6 +24,9 @@ typedef struct {
 
 /* What `compiler` accepts, of what the NEEDS_ bits of `allowed` give leave for. */
 FlagSpace flag_space_open(Arena *arena, const Compiler *compiler, unsigned allowed);
+
+/* Takes out the choices that would repeat or override one of the project's flags `own`. */
+void flag_space_yield(FlagSpace *space, const StringList *own);
 
 /* Adds `choice` in place of its option's other one. */
 void selection_set(const FlagSpace *space, Selection *selection, size_t choice);

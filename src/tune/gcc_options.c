@@ -1,6 +1,12 @@
 /* GCC's optimization flags and parameters that keep a correct program's meaning and hardening. Left
  * out are those that do nothing for C on x86-64, and the basic passes that no program is better
- * without. */
+ * without. So are those that can do harm which no timed run shows:
+ * - Less inlining, or less following of pointers and constants (-fno-ipa-cp, -fno-tree-fre), hides
+ * a buffer's size from _FORTIFY_SOURCE, which then drops its check.
+ * - -fno-optimize-sibling-calls and -fno-ira-share-spill-slots take more stack in a deep recursion.
+ * - -fno-plt binds every symbol at the start, so a plugin with one that it never calls fails to
+ * load.
+ * - Graphite, superblock scheduling and selective scheduling are experimental or little tried. */
 #include "tune/options.h"
 
 static const OptionRow rows[] = {
@@ -15,17 +21,15 @@ static const OptionRow rows[] = {
     {{"-falign-functions=64", "-falign-functions=32", "-falign-functions=1"}},
     {{"-falign-jumps=32", "-falign-jumps=1"}},
     {{"-falign-labels=16"}},
-    {{"-finline-limit=300", "-finline-limit=1000", "-finline-limit=20"}, .reach = REACH_EARLY},
+    {{"-finline-limit=300", "-finline-limit=1000"}, .reach = REACH_EARLY},
     {{"-fvect-cost-model=unlimited", "-fvect-cost-model=cheap", "-fvect-cost-model=very-cheap",
       "-fno-tree-vectorize", "-fno-tree-loop-vectorize", "-fno-tree-slp-vectorize"}},
     {{"-fschedule-insns -fsched-pressure", "-fschedule-insns"}},
-    {{"-fno-schedule-insns2", "-fsched2-use-superblocks", "-fselective-scheduling2"}},
+    {{"-fno-schedule-insns2"}},
     {{"-ftracer"}},
     {{"-fprefetch-loop-arrays"}},
     {{"-fgcse-las"}},
     {{"-fgcse-sm"}},
-    {{"-fgraphite-identity"}},
-    {{"-floop-nest-optimize"}},
     {{"-fipa-pta"}},
     {{"-fira-loop-pressure"}},
     {{"-flive-range-shrinkage"}},
@@ -34,7 +38,6 @@ static const OptionRow rows[] = {
     {{"-ftree-lrs"}},
     {{"-fsplit-wide-types-early"}},
     {{"-ftree-loop-if-convert"}},
-    {{"-fconserve-stack"}, .reach = REACH_EARLY},
     {{"-fira-algorithm=priority"}},
     {{"-fira-region=all", "-fira-region=one"}},
     {{"-freorder-blocks-algorithm=simple"}},
@@ -50,7 +53,6 @@ static const OptionRow rows[] = {
     {{"-fno-tree-partial-pre"}, .with = "-O3"},
     {{"-fno-unswitch-loops"}, .with = "-O3"},
     {{"-fno-version-loops-for-strides"}, .with = "-O3"},
-    {{"-fno-plt"}},
     {{"-fno-caller-saves"}},
     {{"-fno-code-hoisting"}},
     {{"-fno-compare-elim"}},
@@ -63,15 +65,11 @@ static const OptionRow rows[] = {
     {{"-fno-hoist-adjacent-loads"}},
     {{"-fno-if-conversion"}},
     {{"-fno-if-conversion2"}},
-    {{"-fno-inline-functions-called-once"}, .reach = REACH_EARLY},
-    {{"-fno-ipa-cp"}},
     {{"-fno-ipa-ra"}},
-    {{"-fno-ira-share-spill-slots"}},
     {{"-fno-ivopts"}},
     {{"-fno-jump-tables"}, .reach = REACH_EARLY},
     {{"-fno-lra-remat"}},
     {{"-fno-move-loop-invariants"}},
-    {{"-fno-optimize-sibling-calls"}, .reach = REACH_EARLY},
     {{"-fno-peephole2"}},
     {{"-fno-ree"}},
     {{"-fno-reorder-blocks-and-partition"}},
@@ -94,17 +92,9 @@ static const OptionRow rows[] = {
     {{"-fno-tree-slsr"}},
     {{"-fno-tree-tail-merge"}},
     {{"-fno-tree-ter"}},
-    {{"-fno-early-inlining"}, .reach = REACH_EARLY},
-    {{"-fno-guess-branch-probability"}, .reach = REACH_EARLY},
-    {{"-fno-inline-functions"}, .reach = REACH_EARLY},
-    {{"-fno-ipa-sra"}, .reach = REACH_EARLY},
-    {{"-fno-partial-inlining"}, .reach = REACH_EARLY},
     {{"-fno-ssa-phiopt"}, .reach = REACH_EARLY},
     {{"-fno-thread-jumps"}, .reach = REACH_EARLY},
     {{"-fno-tree-bit-ccp"}, .reach = REACH_EARLY},
-    {{"-fno-tree-forwprop"}, .reach = REACH_EARLY},
-    {{"-fno-tree-fre"}, .reach = REACH_EARLY},
-    {{"-fno-tree-sra"}, .reach = REACH_EARLY},
     {{"-fno-tree-switch-conversion"}, .reach = REACH_EARLY},
     {{"-fno-tree-vrp"}, .reach = REACH_EARLY},
     {{"-fno-bit-tests"}, .reach = REACH_EARLY},
@@ -117,7 +107,7 @@ static const OptionRow rows[] = {
     {{"--param=max-completely-peel-times=4", "--param=max-completely-peel-times=64"}},
     {{"--param=max-completely-peeled-insns=50", "--param=max-completely-peeled-insns=1000"}},
     {{"--param=max-inline-insns-auto=100", "--param=max-inline-insns-auto=300"}},
-    {{"--param=inline-unit-growth=200", "--param=inline-unit-growth=10"}},
+    {{"--param=inline-unit-growth=200"}},
     {{"--param=early-inlining-insns=50"}, .reach = REACH_EARLY},
     {{"--param=inline-min-speedup=3"}},
     {{"--param=large-function-growth=500"}},

@@ -189,7 +189,7 @@ size_t history_leaders(const History *history, size_t *leaders, size_t most)
         leaders[count] = NONE;
         for (size_t i = 0; i < history->candidates.count; i++) {
             const Contender *contender = history_contender(history, i);
-            bool is_open = contender_is_timed(contender);
+            bool is_open = contender_is_timed(contender) && !history->candidates.items[i].is_barred;
             for (size_t j = 0; is_open && j < count; j++)
                 is_open = history_contender(history, leaders[j]) != contender;
             if (is_open && (leaders[count] == NONE || is_ahead(history, i, leaders[count])))

@@ -15,13 +15,15 @@ typedef struct {
     double score;  /* the logarithm of its time, with the machine's drift taken out */
     double weight; /* as a number of quiet runs */
     bool is_stored;
-    int checks; /* runs whose output was looked at, in this sitting */
+    bool is_vetted; /* by a watched run, in this sitting */
+    int checks;     /* runs whose output was looked at, in this sitting */
 } Contender;
 
 typedef struct {
     const char *flags;
     Selection selection;
     size_t contender;
+    bool is_barred; /* it has a flag that may not be offered, so `selection` is only a part */
 } Candidate;
 
 /* One run of every workload. */
@@ -61,7 +63,8 @@ bool contender_is_timed(const Contender *contender);
 /* The standard error of its score. */
 double contender_error(const History *history, const Contender *contender);
 
-/* The best `most` candidates with distinct binaries, and how many there are. A score counts as
- * worse by its error, and of the sets that give a binary the shortest stands for it. */
+/* The best `most` candidates that are not barred, with distinct binaries, and how many there are. A
+ * score counts as worse by its error, and of the sets that give a binary the shortest stands for
+ * it. */
 size_t history_leaders(const History *history, size_t *leaders, size_t most);
 size_t history_best(const History *history);

@@ -124,7 +124,8 @@ static bool take_folder(Arena *arena, const char *folder, Journal *journal, Erro
     StringList names = {0};
     if (!folder_list(arena, folder, &names, error))
         return false;
-    if (names.count > 0 && !file_exists(journal->path)) {
+    if (names.count > file_exists(arena_format(arena, "%s/" JOURNAL_UNDO, folder)) &&
+        !file_exists(journal->path)) {
         error_at(error, folder, 0, "holds other files, and no journal");
         return error_hint(error, "give --journal a folder of its own");
     }
@@ -176,7 +177,7 @@ static bool replay_run(History *history, size_t contender, json_t *line, Error *
     return true;
 }
 
-/* A set with a flag that is no longer in the space is passed over, and so are its runs. */
+/* A set with a flag that the space lacks is kept with its runs, but barred. */
 static bool replay_line(void *context, json_t *line, int number, Error *error)
 {
     (void)number;
@@ -188,8 +189,9 @@ static bool replay_line(void *context, json_t *line, int number, Error *error)
     size_t contender = history_find_contender(history, hash);
     if (strcmp(event, "build") == 0) {
         Selection selection = selection_parse(replay->space, flags);
-        if (strcmp(flags, selection_flags(history->arena, replay->space, &selection)) == 0)
-            history_add_build(history, flags, &selection, hash);
+        size_t candidate = history_add_build(history, flags, &selection, hash);
+        history->candidates.items[candidate].is_barred =
+            strcmp(flags, selection_flags(history->arena, replay->space, &selection)) != 0;
     } else if (strcmp(event, "sitting") == 0) {
         history_start_sitting(history);
     } else if (strcmp(event, "run") == 0 && contender != NONE) {

@@ -7,6 +7,8 @@
 
 #include <jansson.h>
 
+#define JOURNAL_UNDO "perfcast-undo" /* in its folder, where there is no cache */
+
 #define CLOCKS(X)                                                                                  \
     X(CYCLES, "cycles") /* CPU time on a quiet core, at a fixed clock rate */                      \
     X(WALL, "wall")                                                                                \

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONG_LINE = 1 << 20, PIECE = 64 << 10, QUOTED = 50 };
+enum { LONG_LINE = 1 << 20, PIECE = 64 << 10, QUOTED = 50, MOST_VARYING = 1000 };
 
 const regex_t *leeway_ignore(Leeway *leeway, const char *option, const char *pattern, Error *error)
 {
@@ -100,20 +100,38 @@ static const char *quote(Arena *arena, Bytes line)
 }
 
 const char *lines_differ(Arena *arena, const char *expected, const char *found,
-                         const Leeway *leeway)
+                         const Leeway *leeway, const Map *varying)
 {
     Reader a = reader_open(expected), b = reader_open(found);
     const char *difference = a.stream && b.stream ? NULL : "it is missing";
     for (bool more = !difference && !same_bytes(&a, &b); more && !difference;) {
         more = read_counted_line(&a, leeway);
-        read_counted_line(&b, leeway);
-        if (!contents_agree(a.line, b.line, leeway->tolerance))
+        bool has_pair = read_counted_line(&b, leeway) && more;
+        if (!(has_pair && map_find(varying, &a.number, sizeof a.number, NULL)) &&
+            !contents_agree(a.line, b.line, leeway->tolerance))
             difference = arena_format(arena, "line %zu has %s in place of %s", b.number,
                                       quote(arena, b.line), quote(arena, a.line));
     }
     reader_close(&a);
     reader_close(&b);
     return difference;
+}
+
+bool lines_find_varying(Arena *arena, const char *expected, const char *found, const Leeway *leeway,
+                        Map *varying)
+{
+    Reader a = reader_open(expected), b = reader_open(found);
+    size_t count = 0;
+    bool are_paired = true;
+    for (bool more = true; more && are_paired && varying->count <= MOST_VARYING; count += more) {
+        more = read_counted_line(&a, leeway);
+        are_paired = read_counted_line(&b, leeway) == more;
+        if (!contents_agree(a.line, b.line, leeway->tolerance))
+            map_slot(arena, varying, &a.number, sizeof a.number, 0);
+    }
+    reader_close(&a);
+    reader_close(&b);
+    return are_paired && varying->count <= MOST_VARYING && varying->count < count;
 }
 
 double lines_sum(const char *path, const regex_t *pattern)

@@ -1,8 +1,8 @@
 /* Looking through what a run wrote, a line at a time, so that it may be of any size. */
 #pragma once
 
-#include "base/arena.h"
 #include "base/error.h"
+#include "base/map.h"
 
 #include <regex.h>
 
@@ -17,9 +17,14 @@ typedef struct {
 const regex_t *leeway_ignore(Leeway *leeway, const char *option, const char *pattern, Error *error);
 void leeway_free(Leeway *leeway);
 
-/* NULL if the files agree. Otherwise, where and how they first differ. */
+/* NULL if the files agree. Otherwise, where and how they first differ. The lines of `expected`
+ * whose numbers are keys of `varying` may be anything. */
 const char *lines_differ(Arena *arena, const char *expected, const char *found,
-                         const Leeway *leeway);
+                         const Leeway *leeway, const Map *varying);
+/* Adds the lines that differ to `varying`. Returns false if the files cannot be compared around
+ * those: they differ in their number of lines, or in too many. */
+bool lines_find_varying(Arena *arena, const char *expected, const char *found, const Leeway *leeway,
+                        Map *varying);
 
 /* The sum of the numbers that the first group of `pattern` matches in the file: 0 for none, and NAN
  * if it matches anything but a number. */

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
-#include "toolchain/command_line.h"
+#include "tune/paths.h"
 
 #include <fcntl.h>
 #include <fts.h>
@@ -17,37 +17,12 @@
 
 /* ---- Finding them ---- */
 
-static bool is_within(const char *path, const char *folder)
-{
-    size_t length = strlen(folder);
-    return strncmp(path, folder, length) == 0 && (path[length] == '/' || !path[length]);
-}
-
-static bool is_within_any(const char *path, const StringList *folders)
-{
-    for (size_t i = 0; i < folders->count; i++)
-        if (is_within(path, folders->items[i]))
-            return true;
-    return false;
-}
-
-/* A word may end in a path, as -o/tmp/app and PREFIX=../out do. */
 static StringList find_roots(Arena *arena, const TuneRequest *request)
 {
-    StringList roots = {0}, words = request->binaries;
-    Error ignored;
-    if (words.count == 0) {
-        LIST_PUSH(arena, &words, ".");
-        command_line_split(arena, request->build, &words, &ignored);
-        for (size_t i = 0; i < request->runs.count; i++)
-            command_line_split(arena, request->runs.items[i], &words, &ignored);
-    }
-    for (size_t i = 0; i < words.count; i++) {
-        const char *word = arena_copy(arena, words.items[i], strcspn(words.items[i], ";&|"));
-        const char *path = file_resolve(arena, word);
-        if (!path)
-            path = file_resolve(arena, word + strcspn(word, "./"));
-        if (path && path[1] && !is_within_any(path, &roots))
+    StringList roots = request->binaries.count ? (StringList){0} : paths_of_request(arena, request);
+    for (size_t i = 0; i < request->binaries.count; i++) {
+        const char *path = file_resolve(arena, request->binaries.items[i]);
+        if (path)
             LIST_PUSH(arena, &roots, path);
     }
     LIST_PUSH(arena, &roots, NULL);
@@ -68,11 +43,11 @@ void products_find(Arena *arena, Products *products, const TuneRequest *request,
     FTS *tree = fts_open((char *const *)roots.items, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
     for (FTSENT *entry; tree && (entry = fts_read(tree));) {
         Identity identity;
-        if (entry->fts_info == FTS_D &&
-            (strcmp(entry->fts_name, ".git") == 0 || is_within(entry->fts_path, products->store)))
+        if (entry->fts_info == FTS_D && (strcmp(entry->fts_name, ".git") == 0 ||
+                                         path_is_within(entry->fts_path, products->store)))
             fts_set(tree, entry, FTS_SKIP);
         else if (entry->fts_info == FTS_F && is_since(entry->fts_statp->st_mtim, start) &&
-                 !is_within_any(entry->fts_path, &products->paths) &&
+                 !path_is_within_any(entry->fts_path, &products->paths) &&
                  identity_read(arena, entry->fts_path, &identity))
             LIST_PUSH(arena, &products->paths, arena_string(arena, entry->fts_path));
     }
@@ -111,7 +86,33 @@ void products_keep_opened(Products *products, int watch)
     close(watch);
 }
 
-bool products_identify(Arena *arena, const Products *products, Identity *identity, Error *error)
+/* ---- Telling them ---- */
+
+static uint64_t digest_of(const char *path)
+{
+    Arena scratch = {0};
+    Identity identity;
+    bool is_read = identity_read(&scratch, path, &identity);
+    arena_free(&scratch);
+    return is_read ? identity.digest : 0;
+}
+
+bool products_adopt(Arena *arena, Products *products, UndoLog *log, Error *error)
+{
+    products->first_digests = ARENA_NEW(arena, uint64_t, products->paths.count);
+    products->is_made = ARENA_NEW(arena, bool, products->paths.count);
+    for (size_t i = 0; i < products->paths.count; i++) {
+        const char *path = products->paths.items[i];
+        const SavedFile *before = undo_find(log, path);
+        products->first_digests[i] = digest_of(path);
+        products->is_made[i] = before && !before->status.st_mode;
+        if (!undo_save(log, path, error))
+            return false;
+    }
+    return true;
+}
+
+bool products_identify(Arena *arena, Products *products, Identity *identity, Error *error)
 {
     *identity = (Identity){.comments = ""};
     for (size_t i = 0; i < products->paths.count; i++) {
@@ -119,6 +120,7 @@ bool products_identify(Arena *arena, const Products *products, Identity *identit
         if (!identity_read(arena, products->paths.items[i], &own))
             return error_set(error, "the build left no executable or shared library at %s",
                              products->paths.items[i]);
+        products->is_made[i] |= own.digest != products->first_digests[i];
         identity->digest += own.digest; /* so that their order does not matter */
         identity->code_size += own.code_size;
         identity->comments = arena_format(arena, "%s%s", identity->comments, own.comments);
@@ -128,8 +130,9 @@ bool products_identify(Arena *arena, const Products *products, Identity *identit
 
 void products_remove(const Products *products)
 {
-    for (size_t i = 0; i < products->paths.count; i++)
-        unlink(products->paths.items[i]);
+    for (size_t i = 0; products->is_made && i < products->paths.count; i++)
+        if (products->is_made[i])
+            unlink(products->paths.items[i]);
 }
 
 /* ---- Their copies ---- */
@@ -168,6 +171,9 @@ bool products_install(const Products *products, const char *hash, Error *error)
 {
     for (size_t i = 0; i < products->paths.count; i++) {
         const char *path = products->paths.items[i];
+        if (!products->is_made[i] &&
+            digest_of(path) == digest_of(copy_path(products, i, hash).text))
+            continue;
         Path folder;
         snprintf(folder.text, sizeof folder.text, "%.*s/", (int)(strrchr(path, '/') - path), path);
         if (!(file_is_folder(folder.text) || folder_create(folder.text, error)) ||
@@ -181,4 +187,25 @@ void products_discard(const Products *products, const char *hash)
 {
     for (size_t i = 0; i < products->paths.count; i++)
         unlink(copy_path(products, i, hash).text);
+}
+
+/* ---- At the end ---- */
+
+static bool is_made(const Products *products, const char *path)
+{
+    for (size_t i = 0; i < products->paths.count; i++)
+        if (strcmp(products->paths.items[i], path) == 0)
+            return products->is_made[i];
+    return false;
+}
+
+bool products_exclude(const Products *products, const UndoLog *log, const SavedFile *file)
+{
+    if (!undo_stamp(file->path))
+        return true;
+    Arena scratch = {0};
+    uint64_t before =
+        S_ISREG(file->status.st_mode) ? digest_of(undo_copy_path(&scratch, log, file->path)) : 0;
+    arena_free(&scratch);
+    return before && before == digest_of(file->path) && !is_made(products, file->path);
 }

@@ -93,7 +93,8 @@ bool profile_provide(Arena *arena, Tuner *tuner, const Selection *selection, con
     if (!folder_remove(folder, error) ||
         !tuner_make(arena, tuner, instrumenting_flags(arena, tuner, selection, folder), failure,
                     error) ||
-        (!*failure && !runner_train(arena, &tuner->runner, tuner->budget.deadline, &timing, error)))
+        (!*failure && !runner_round(arena, &tuner->runner, ROUND_TRAINING, tuner->budget.deadline,
+                                    &timing, error)))
         return false;
     if (!*failure)
         *failure = timing.reason ? timing.reason : finish(arena, tuner, folder);
@@ -107,18 +108,16 @@ bool profile_provide(Arena *arena, Tuner *tuner, const Selection *selection, con
 
 StringList profile_steps(Arena *arena, const Tuner *tuner, const Selection *selection)
 {
-    const TuneRequest *request = tuner->request;
     const char *folder = arena_format(arena, "%s/profile", tuner->journal.folder);
     StringList steps = {0};
     LIST_PUSH(arena, &steps, arena_format(arena, "rm -rf %s", folder));
-    LIST_PUSH(arena, &steps,
-              request_build_command(arena, request,
-                                    instrumenting_flags(arena, tuner, selection, folder)));
-    strings_append(arena, &steps, &request->runs);
-    if (tuner->merger)
-        LIST_PUSH(arena, &steps, merging_command(arena, tuner, folder));
     LIST_PUSH(
         arena, &steps,
-        request_build_command(arena, request, profile_flags(arena, tuner, selection, folder)));
+        tuner_build_command(arena, tuner, instrumenting_flags(arena, tuner, selection, folder)));
+    strings_append(arena, &steps, &tuner->request->runs);
+    if (tuner->merger)
+        LIST_PUSH(arena, &steps, merging_command(arena, tuner, folder));
+    LIST_PUSH(arena, &steps,
+              tuner_build_command(arena, tuner, profile_flags(arena, tuner, selection, folder)));
     return steps;
 }

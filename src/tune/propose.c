@@ -27,7 +27,8 @@ static void share_blame(const History *history, size_t count, double *suspicion)
 {
     double blame[SPACE_MOST_CHOICES] = {0};
     for (size_t i = 0; i < history->candidates.count; i++) {
-        if (history_contender(history, i)->state == TIMING_TIMED)
+        if (history_contender(history, i)->state == TIMING_TIMED ||
+            history->candidates.items[i].is_barred)
             continue;
         const bool *has = history->candidates.items[i].selection.has;
         double total = bad_luck;

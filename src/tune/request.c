@@ -4,12 +4,56 @@
 
 #include <string.h>
 
+#define SEPARATORS " \t\n;&|()<>"
+
 const char *request_build_command(Arena *arena, const TuneRequest *request, const char *flags)
 {
     const char *script = "", *rest = request->build;
     for (const char *mark; (mark = strstr(rest, FLAGS_MARK)); rest = mark + strlen(FLAGS_MARK))
         script = arena_format(arena, "%s%.*s%s", script, (int)(mark - rest), rest, flags);
     return arena_format(arena, "%s%s", script, rest);
+}
+
+/* Of the shell word at the start of `text`. */
+static size_t word_length(const char *text)
+{
+    size_t length = 0;
+    for (char quote = 0; text[length] && (quote || !strchr(SEPARATORS, text[length])); length++) {
+        char c = text[length];
+        if (c == '\\' && quote != '\'' && text[length + 1])
+            length++;
+        else if (c == quote || (!quote && (c == '"' || c == '\'')))
+            quote = quote ? '\0' : c;
+    }
+    return length;
+}
+
+static bool is_setting(const char *word)
+{
+    const char *name = word + strspn(word, "\"'");
+    name += strncmp(name, "-D", 2) == 0 ? 2 + strspn(name + 2, " ") : 0;
+    return *name != '-' && name[strspn(name, PLAIN_CHARACTERS ":")] == '=' &&
+           strstr(word, FLAGS_MARK);
+}
+
+const char *request_plain_build(Arena *arena, const TuneRequest *request)
+{
+    TuneRequest plain = {.build = ""};
+    for (const char *rest = request->build; *rest;) {
+        size_t length =
+            strncmp(rest, "-D ", 3) == 0 ? 3 + word_length(rest + 3) : word_length(rest);
+        const char *word = arena_copy(arena, rest, length ? length : 1);
+        rest += strlen(word);
+        /* A command that only sets a variable must stay a command, and $() gives no word. */
+        bool ends_command = strchr(";&|)", rest[strspn(rest, " \t")]);
+        plain.build = arena_format(arena, "%s%s", plain.build,
+                                   !is_setting(word) ? word
+                                   : ends_command    ? "$()"
+                                                     : "");
+    }
+    return strcmp(plain.build, request->build) == 0
+               ? NULL
+               : request_build_command(arena, &plain, BASELINE_SET);
 }
 
 bool request_check_build(Arena *arena, const TuneRequest *request, Error *error)

@@ -4,6 +4,8 @@
 #include "flags/advisor.h"
 
 #define FLAGS_MARK "{flags}"
+/* What may stand in its place, however it is quoted. */
+#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-"
 
 typedef struct {
     const char *build; /* with FLAGS_MARK */
@@ -16,7 +18,8 @@ typedef struct {
     const char *time_pattern; /* another, for a time that the program prints; or NULL */
     double tolerance;
     bool by_wall_clock;
-    unsigned allowed; /* NEEDS_ bits */
+    bool is_unwatched; /* the commands are not traced */
+    unsigned allowed;  /* NEEDS_ bits */
     double seconds;
     int builds; /* at most; or 0 */
     int seed;
@@ -31,5 +34,8 @@ typedef struct {
 
 /* The build command with `flags` in place of each mark. */
 const char *request_build_command(Arena *arena, const TuneRequest *request, const char *flags);
+/* That command without its settings that hold a mark, such as CFLAGS="{flags}" or
+ * -Dc_args="{flags}"; or NULL if it has none. */
+const char *request_plain_build(Arena *arena, const TuneRequest *request);
 /* Fails if that command has no mark, or one that would fall apart into several words. */
 bool request_check_build(Arena *arena, const TuneRequest *request, Error *error);

@@ -1,30 +1,36 @@
+/* Watching a run disturbs its time. So each binary is watched once, and is timed only if it changes
+ * the same files as the baseline, which can then be put back without watching. */
 #include "tune/runner.h"
 
 #include "base/file.h"
 #include "base/progress.h"
 #include "measure/stopwatch.h"
+#include "tune/activity.h"
+#include "tune/paths.h"
 #include "tune/shell.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 enum { CANNOT_RUN = 126 };
 static const double hang_factor = 4, hang_seconds = 2, training_factor = 50;
 static const double slice_seconds = 0.012;
-static const double least_busy = 0.85,
-                    most_busy = 1.1;          /* CPU time over wall time, for one thread */
-static const double start_up_seconds = 0.002; /* that even a busy program seems to wait */
+static const struct timespec file_clock_tick = {.tv_nsec = 20000000};
 
-bool runner_open(Arena *arena, const TuneRequest *request, const char *folder, Runner *runner,
-                 Error *error)
+bool runner_open(Arena *arena, const TuneRequest *request, Workspace *workspace, const char *folder,
+                 Runner *runner, Error *error)
 {
     size_t count = request->runs.count;
-    *runner = (Runner){
-        arena, request, folder, ARENA_NEW(arena, Workload, count), count, {request->tolerance}};
+    *runner = (Runner){arena,
+                       request,
+                       workspace,
+                       folder,
+                       ARENA_NEW(arena, Workload, count),
+                       count,
+                       {request->tolerance}};
     for (size_t i = 0; i < count; i++)
         runner->workloads[i].script = request->runs.items[i];
     if (request->ignored && !leeway_ignore(&runner->leeway, "--ignore", request->ignored, error))
@@ -55,81 +61,162 @@ static const char *own_file(Arena *arena, const Runner *runner, const char *name
     return arena_format(arena, "%s/%s", runner->folder, name);
 }
 
-/* Output 0 is standard output. */
-static const char *expected_file(Arena *arena, const Runner *runner, size_t workload, size_t output)
+static const char *expected_output(Arena *arena, const Runner *runner, size_t workload)
 {
-    return arena_format(arena, "%s/expected-%zu-%zu", runner->folder, workload, output);
+    return arena_format(arena, "%s/expected-%zu", runner->folder, workload);
+}
+
+static UndoLog *run_log(const Runner *runner)
+{
+    return &runner->workspace->runs.log;
 }
 
 /* ---- One run ---- */
 
-static bool run_once(Arena *arena, Runner *runner, size_t index, bool sliced, double limit,
-                     double deadline, Lap *lap, Error *error)
+typedef enum { RUN_PLAIN, RUN_WATCHED, RUN_SLICED, RUN_SAMPLED } RunManner;
+
+typedef struct {
+    size_t index; /* of the workload */
+    RunManner manner;
+    double limit, deadline;
+    Lap lap;
+    bool is_busy; /* if it is sampled */
+} WorkloadRun;
+
+static bool run_sliced(const Runner *runner, const Command *command, WorkloadRun *run, Error *error)
 {
-    Workload *workload = &runner->workloads[index];
-    for (size_t i = 0; i < workload->outputs.count; i++)
-        unlink(workload->outputs.items[i]);
-    Command command =
-        shell_command(arena, workload->script, own_file(arena, runner, "stdout"),
-                      own_file(arena, runner, "stderr"), fmin(limit, deadline - clock_seconds()));
-    Stopwatch *stopwatch =
-        sliced ? stopwatch_open(fmax(fmin(runner->patience, workload->seconds), 0), slice_seconds)
-               : NULL;
-    if (sliced)
-        stopwatch_set_deadline(stopwatch, deadline);
-    double start = clock_seconds();
-    *lap = (Lap){0};
-    bool ok = sliced ? stopwatch_run(stopwatch, &command, lap, error)
-                     : process_run(&command, &lap->outcome, error);
-    if (sliced)
-        stopwatch_close(stopwatch);
-    else
-        lap->seconds = clock_seconds() - start;
-    runner->patience -= clock_seconds() - start - lap->seconds;
-    runner->running += lap->seconds;
+    double patience = fmin(runner->patience, runner->workloads[run->index].seconds);
+    Stopwatch *stopwatch = stopwatch_open(fmax(patience, 0), slice_seconds);
+    stopwatch_set_deadline(stopwatch, run->deadline);
+    bool ok = stopwatch_run(stopwatch, command, &run->lap, error);
+    stopwatch_close(stopwatch);
     process_end_strays();
-    if (ok && (lap->outcome.timed_out || lap->outcome.status != 0))
-        snprintf(runner->ending, sizeof runner->ending, "%s",
-                 shell_failure(arena, &command, lap->outcome));
-    else
-        strcpy(runner->ending, "exits with status 0");
     return ok;
 }
 
-static const char *run_check(Arena *arena, Runner *runner, size_t index, double limit)
+static bool run_command(Arena *arena, const Runner *runner, const Command *command,
+                        RunManner manner, Outcome *outcome, Error *error)
+{
+    Watch *watch = manner == RUN_WATCHED || runner->stray ? &runner->workspace->runs : NULL;
+    return workspace_run(arena, runner->workspace, watch, command, outcome, error);
+}
+
+static bool run_sampled(Arena *arena, const Runner *runner, Command command, WorkloadRun *run,
+                        Error *error)
+{
+    Workspace *workspace = runner->workspace;
+    bool watches = runner->stray && workspace->watches;
+    if (watches)
+        watch_wrap(arena, &workspace->runs, &command);
+    bool ok = activity_run(&command, &run->lap.outcome, &run->is_busy, error);
+    process_end_strays();
+    return ok && (!watches || watch_collect(&workspace->runs, error));
+}
+
+static bool run_once(Arena *arena, Runner *runner, WorkloadRun *run, Error *error)
+{
+    Command command = shell_command(
+        arena, runner->workloads[run->index].script, own_file(arena, runner, "stdout"),
+        own_file(arena, runner, "stderr"), fmin(run->limit, run->deadline - clock_seconds()));
+    Lap *lap = &run->lap;
+    double start = clock_seconds();
+    bool ok = run->manner == RUN_SLICED ? run_sliced(runner, &command, run, error)
+              : run->manner == RUN_SAMPLED
+                  ? run_sampled(arena, runner, command, run, error)
+                  : run_command(arena, runner, &command, run->manner, &lap->outcome, error);
+    if (run->manner != RUN_SLICED)
+        lap->seconds = clock_seconds() - start;
+    runner->patience -= clock_seconds() - start - lap->seconds;
+    runner->running += lap->seconds;
+    snprintf(runner->ending, sizeof runner->ending, "%s",
+             shell_failure(arena, &command, lap->outcome));
+    return ok;
+}
+
+/* ---- Judging it ---- */
+
+static bool run_check(Arena *arena, Runner *runner, const WorkloadRun *run, Timing *timing,
+                      Error *error)
 {
     const char *log = own_file(arena, runner, "check");
     const char *environment[] = {
         arena_format(arena, "PERFCAST_STDOUT=%s", own_file(arena, runner, "stdout")),
-        arena_format(arena, "PERFCAST_EXPECTED=%s", expected_file(arena, runner, index, 0)),
-        arena_format(arena, "PERFCAST_WORKLOAD=%zu", index + 1), NULL};
-    Command command = shell_command(arena, runner->request->check, log, log, limit);
+        arena_format(arena, "PERFCAST_EXPECTED=%s", expected_output(arena, runner, run->index)),
+        arena_format(arena, "PERFCAST_WORKLOAD=%zu", run->index + 1), NULL};
+    double start = clock_seconds();
+    Command command = shell_command(arena, runner->request->check, log, log, run->deadline - start);
     command.environment = environment;
     Outcome outcome;
-    Error error;
-    double start = clock_seconds();
-    bool started = shell_run(&command, &outcome, &error);
+    if (!run_command(arena, runner, &command, run->manner, &outcome, error))
+        return false;
     runner->running += clock_seconds() - start;
-    if (started && outcome.status == 0)
-        return NULL;
-    return arena_format(arena, "the check %s",
-                        started ? shell_failure(arena, &command, outcome) : "cannot be run");
+    if (outcome.status != 0)
+        timing->reason =
+            arena_format(arena, "the check %s", shell_failure(arena, &command, outcome));
+    return true;
 }
 
-/* How the last run's output is wrong, or NULL. */
-static const char *find_fault(Arena *arena, Runner *runner, size_t index, double deadline)
+static void note_stray(Runner *runner, const char *path)
 {
-    if (runner->request->check)
-        return run_check(arena, runner, index, deadline - clock_seconds());
-    const StringList *outputs = &runner->workloads[index].outputs;
-    for (size_t i = 0; i <= outputs->count; i++) {
-        const char *path = i ? outputs->items[i - 1] : own_file(arena, runner, "stdout");
-        const char *difference =
-            lines_differ(arena, expected_file(arena, runner, index, i), path, &runner->leeway);
-        if (difference)
-            return arena_format(arena, "%s differs: %s", i ? path : "standard output", difference);
+    runner->stray = runner->stray ? runner->stray : arena_string(runner->arena, path);
+    runner->relaxations++;
+}
+
+static void compare_files(Arena *arena, Runner *runner, size_t index, unsigned kind, Timing *timing)
+{
+    const UndoLog *log = run_log(runner);
+    const WrittenFiles *files = &runner->workloads[index].files;
+    for (size_t i = 0; i < files->count && !timing->reason; i++) {
+        WrittenFile *file = &files->items[i];
+        const char *fault = written_fault(arena, log, file, &runner->leeway);
+        if (fault && kind & ROUND_BASELINE && !file->is_named) {
+            written_relax(log, file, &runner->leeway);
+            runner->relaxations++;
+            if (!written_is_changed(undo_find(log, file->path)))
+                note_stray(runner, file->path);
+        } else if (fault) {
+            timing->reason =
+                arena_format(arena, "%s differs: %s", path_shown(arena, file->path), fault);
+            timing->blames_file = !file->is_named;
+        }
     }
-    return NULL;
+}
+
+/* Only a watched run adds to the log. */
+static void find_stray(Arena *arena, Runner *runner, unsigned kind, Timing *timing)
+{
+    const UndoLog *log = run_log(runner);
+    for (size_t i = runner->known_files; i < log->files.count && !runner->stray; i++) {
+        const char *path = log->files.items[i].path;
+        if (timing->reason || !written_is_changed(&log->files.items[i]))
+            continue;
+        if (kind & ROUND_BASELINE) {
+            note_stray(runner, path);
+        } else {
+            timing->reason =
+                arena_format(arena, "it changes %s, which -O2 does not", path_shown(arena, path));
+            timing->blames_file = true;
+        }
+    }
+}
+
+/* Sets the reason of `timing` if the output of `run` is wrong. */
+static bool judge(Arena *arena, Runner *runner, const WorkloadRun *run, unsigned kind,
+                  Timing *timing, Error *error)
+{
+    if (runner->request->check) {
+        if (!run_check(arena, runner, run, timing, error))
+            return false;
+    } else {
+        const char *difference =
+            lines_differ(arena, expected_output(arena, runner, run->index),
+                         own_file(arena, runner, "stdout"), &runner->leeway, &(Map){0});
+        if (difference)
+            timing->reason = arena_format(arena, "standard output differs: %s", difference);
+        compare_files(arena, runner, run->index, kind, timing);
+    }
+    find_stray(arena, runner, kind, timing);
+    return true;
 }
 
 static double printed_time(Arena *arena, const Runner *runner)
@@ -148,149 +235,184 @@ static double read_clock(Arena *arena, Runner *runner, const Lap *lap)
     return fmax(lap->outcome.cpu_seconds, 1e-6) * (lap->hertz > 0 ? lap->hertz / runner->hertz : 1);
 }
 
-static bool run_all(Arena *arena, Runner *runner, bool timed, bool checks, double deadline,
-                    Timing *timing, Error *error)
+/* ---- A round. A workload may read what an earlier one wrote. ---- */
+
+static bool end_round(Runner *runner, Error *error)
 {
-    *timing = (Timing){.seconds = ARENA_NEW(arena, double, runner->count)};
-    for (size_t i = 0; i < runner->count && timing->state == TIMING_TIMED; i++) {
-        const Workload *workload = &runner->workloads[i];
-        double limit = workload->seconds * (timed ? hang_factor : training_factor) + hang_seconds;
-        Lap lap;
-        if (!run_once(arena, runner, i, timed && runner->clock == CLOCK_BY_CYCLES, limit, deadline,
-                      &lap, error))
-            return false;
-        timing->seconds[i] = timed ? read_clock(arena, runner, &lap) : 1;
-        timing->time += log(timing->seconds[i]) / (double)runner->count;
-        timing->disturbed += lap.disturbed / (double)runner->count;
-        if (lap.outcome.timed_out || lap.outcome.status != workload->status) {
-            timing->state = TIMING_FAILED;
-            timing->reason = arena_format(arena, "it %s", runner->ending);
-        } else if (!isfinite(timing->time)) {
-            *timing = (Timing){TIMING_DIFFERS, "it prints no time above zero"};
-        } else if (checks && (timing->reason = find_fault(arena, runner, i, deadline))) {
-            timing->state = TIMING_DIFFERS;
-        }
-        timing->is_cut = timing->state != TIMING_TIMED && clock_seconds() >= deadline;
-    }
+    UndoLog *log = run_log(runner);
+    double start = clock_seconds();
+    if (!undo_restore(log, NULL, NULL, error))
+        return false;
+    undo_end(log);
+    undo_forget(log, runner->known_files);
+    runner->running += clock_seconds() - start;
     return true;
 }
 
-bool runner_time(Arena *arena, Runner *runner, bool checks, double deadline, Timing *timing,
-                 Error *error)
+static WorkloadRun plan_run(const Runner *runner, size_t index, unsigned kind, double deadline)
 {
-    return run_all(arena, runner, true, checks, deadline, timing, error);
+    const Workload *workload = &runner->workloads[index];
+    RunManner manner = !(kind & ROUND_TIMED) || runner->stray ? RUN_WATCHED
+                       : runner->clock == CLOCK_BY_CYCLES     ? RUN_SLICED
+                                                              : RUN_PLAIN;
+    double usual = fmax(workload->seconds, manner == RUN_WATCHED ? workload->watched_seconds : 0);
+    double factor = kind & ROUND_TRAINING ? training_factor : hang_factor;
+    return (WorkloadRun){index, manner, usual * factor + hang_seconds, deadline};
 }
 
-bool runner_train(Arena *arena, Runner *runner, double deadline, Timing *timing, Error *error)
+bool runner_round(Arena *arena, Runner *runner, unsigned kind, double deadline, Timing *timing,
+                  Error *error)
 {
-    return run_all(arena, runner, false, false, deadline, timing, error);
+    *timing = (Timing){.seconds = ARENA_NEW(arena, double, runner->count)};
+    if (!undo_begin(run_log(runner), error))
+        return false;
+    for (size_t i = 0; i < runner->count && !timing->reason; i++) {
+        WorkloadRun run = plan_run(runner, i, kind, deadline);
+        if (!run_once(arena, runner, &run, error))
+            return false;
+        timing->seconds[i] = kind & ROUND_TIMED ? read_clock(arena, runner, &run.lap) : 1;
+        timing->time += log(timing->seconds[i]) / (double)runner->count;
+        timing->disturbed += run.lap.disturbed / (double)runner->count;
+        Outcome outcome = run.lap.outcome;
+        bool fails = outcome.timed_out || outcome.status != runner->workloads[i].status;
+        if (fails)
+            timing->reason = arena_format(arena, "it %s", runner->ending);
+        else if (!isfinite(timing->time))
+            timing->reason = "it prints no time above zero";
+        else if (kind & ROUND_CHECKED && !judge(arena, runner, &run, kind, timing, error))
+            return false;
+        timing->state = fails ? TIMING_FAILED : timing->reason ? TIMING_DIFFERS : TIMING_TIMED;
+    }
+    timing->is_cut = timing->reason && clock_seconds() >= deadline;
+    return end_round(runner, error);
 }
 
 /* ---- The baseline ---- */
 
-static struct timespec changed_at(const char *path)
+static bool run_baseline(Runner *runner, WorkloadRun *run, Error *error)
 {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? status.st_ctim
-                                                               : (struct timespec){0};
-}
-
-static bool run_baseline(Runner *runner, size_t index, double deadline, Lap *lap, Error *error)
-{
-    Arena *arena = runner->arena;
-    Workload *workload = &runner->workloads[index];
-    if (!run_once(arena, runner, index, false, INFINITY, deadline, lap, error))
+    Workload *workload = &runner->workloads[run->index];
+    if (!run_once(runner->arena, runner, run, error))
         return false;
-    workload->seconds = fmax(workload->seconds, lap->seconds);
-    if (lap->outcome.timed_out && clock_seconds() >= deadline) {
+    double *seconds = run->manner == RUN_WATCHED ? &workload->watched_seconds : &workload->seconds;
+    *seconds = fmax(*seconds, run->lap.seconds);
+    if (run->lap.outcome.timed_out && clock_seconds() >= run->deadline) {
         error_set(error, "at -O2, `%s` does not end within the budget", workload->script);
         return error_hint(error, "raise --budget, or choose a shorter workload");
     }
-    return lap->outcome.status < CANNOT_RUN ||
+    return run->lap.outcome.status < CANNOT_RUN ||
            error_set(error, "at -O2, `%s` %s", workload->script, runner->ending);
 }
 
-/* A named file is deleted before a run only once that workload has been seen to write it. The pause
- * lets the file system's clock tick. */
-static bool learn_outputs(Runner *runner, size_t index, double deadline, Lap *lap, Error *error)
+static bool learn_workload(Runner *runner, size_t index, double deadline, Error *error)
 {
     Arena *arena = runner->arena;
     Workload *workload = &runner->workloads[index];
-    const StringList *named = &runner->request->outputs;
-    struct timespec *before = ARENA_NEW(arena, struct timespec, named->count);
-    for (size_t i = 0; i < named->count; i++)
-        before[i] = changed_at(named->items[i]);
-    if (named->count > 0)
-        nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
-    if (!run_baseline(runner, index, deadline, lap, error))
+    const UndoLog *log = run_log(runner);
+    const uint64_t *stamps = written_stamps(arena, log);
+    size_t count = log->files.count;
+    if (count > 0)
+        nanosleep(&file_clock_tick, NULL);
+    WorkloadRun run = {index, RUN_WATCHED, INFINITY, deadline};
+    if (!run_baseline(runner, &run, error))
         return false;
-    workload->status = lap->outcome.status;
+    workload->status = run.lap.outcome.status;
     if (workload->status != 0)
         runner->note = arena_format(arena, "At -O2, `%s` %s. That was taken to be right.",
                                     workload->script, runner->ending);
-    bool ok =
-        file_copy(own_file(arena, runner, "stdout"), expected_file(arena, runner, index, 0), error);
-    for (size_t i = 0; ok && i < named->count; i++) {
-        struct timespec after = changed_at(named->items[i]);
-        if (!after.tv_sec ||
-            (after.tv_sec == before[i].tv_sec && after.tv_nsec == before[i].tv_nsec))
-            continue;
-        LIST_PUSH(arena, &workload->outputs, named->items[i]);
-        ok = file_copy(named->items[i],
-                       expected_file(arena, runner, index, workload->outputs.count), error);
-    }
-    return ok;
+    const char *expected = expected_output(arena, runner, index);
+    Timing checked = {0}; /* only to see the files that the check writes */
+    return file_copy(own_file(arena, runner, "stdout"), expected, error) &&
+           written_learn(log, stamps, count, expected, &runner->request->outputs, &workload->files,
+                         error) &&
+           (!runner->request->check || run_check(arena, runner, &run, &checked, error));
 }
 
-static bool check_steady(Runner *runner, size_t index, double deadline, Lap *lap, Error *error)
+/* The named files are saved beforehand, in case no watcher sees them written. */
+static bool learn_round(Runner *runner, double deadline, Error *error)
 {
-    const Workload *workload = &runner->workloads[index];
-    if (!run_baseline(runner, index, deadline, lap, error))
+    Arena *arena = runner->arena;
+    UndoLog *log = run_log(runner);
+    const StringList *named = &runner->request->outputs;
+    bool ok = undo_begin(log, error);
+    for (size_t i = 0; ok && i < named->count; i++) {
+        const char *path = path_locate(arena, named->items[i], true);
+        ok = !path || undo_save(log, path, error);
+    }
+    for (size_t i = 0; ok && i < runner->count; i++)
+        ok = learn_workload(runner, i, deadline, error);
+    for (size_t i = 0; ok && i < named->count; i++) {
+        const char *path = file_resolve(arena, named->items[i]);
+        const SavedFile *saved = path ? undo_find(log, path) : NULL;
+        ok = (saved && written_is_changed(saved)) ||
+             error_at(error, named->items[i], 0, "no workload writes this output");
+    }
+    runner->known_files = log->files.count;
+    return ok && end_round(runner, error);
+}
+
+static bool check_steady(Runner *runner, WorkloadRun *run, Error *error)
+{
+    const Workload *workload = &runner->workloads[run->index];
+    if (!run_baseline(runner, run, error))
         return false;
-    if (lap->outcome.status != workload->status)
-        return error_set(error, "at -O2, `%s` exits with status %d and then with %d",
-                         workload->script, workload->status, lap->outcome.status);
+    if (run->lap.outcome.status != workload->status) {
+        error_set(error, "at -O2, `%s` exits with status %d and then with %d", workload->script,
+                  workload->status, run->lap.outcome.status);
+        return run->manner != RUN_WATCHED &&
+               error_hint(error, "only the first runs were traced; if it cannot be, as with sudo "
+                                 "or a sanitizer, try --unwatched");
+    }
     if (runner->time_pattern && !(printed_time(runner->arena, runner) > 0)) {
         error_set(error, "`%s` prints no time above zero that --time matches", workload->script);
         return error_hint(error, "its first group must match just a number, on either stream");
     }
-    const char *fault = find_fault(runner->arena, runner, index, deadline);
-    if (!fault)
+    Timing timing = {0};
+    if (!judge(runner->arena, runner, run, ROUND_BASELINE, &timing, error))
+        return false;
+    if (!timing.reason)
         return true;
     if (runner->request->check)
-        return error_set(error, "even at -O2, %s", fault);
+        return error_set(error, "even at -O2, %s", timing.reason);
     error_set(error, "the output of `%s` varies between two runs at -O2: %s", workload->script,
-              fault);
+              timing.reason);
     return error_hint(error, "fix its seed, leave out such lines with --ignore REGEX, or judge it "
                              "with --check COMMAND");
 }
 
-static bool is_written(const Runner *runner, const char *path)
+static bool steady_round(Runner *runner, RunManner manner, double deadline, bool *is_busy,
+                         Error *error)
 {
-    for (const Workload *each = runner->workloads; each < runner->workloads + runner->count; each++)
-        for (size_t i = 0; i < each->outputs.count; i++)
-            if (each->outputs.items[i] == path)
-                return true;
-    return false;
+    bool ok = undo_begin(run_log(runner), error);
+    for (size_t i = 0; ok && i < runner->count; i++) {
+        WorkloadRun run = {i, manner, INFINITY, deadline};
+        ok = check_steady(runner, &run, error);
+        *is_busy = *is_busy && (manner != RUN_SAMPLED || run.is_busy);
+    }
+    return ok && end_round(runner, error);
 }
 
-/* CPU time stands for a program's time only if it neither waits nor works on several threads. */
+/* So that a time of day in a file, or in its name, shows in the second run. */
+static void wait_for_next_second(const Runner *runner, double deadline)
+{
+    bool writes = false;
+    for (size_t i = 0; i < runner->count; i++)
+        writes = writes || runner->workloads[i].files.count > 0;
+    for (time_t first = time(NULL); writes && time(NULL) == first && clock_seconds() < deadline;)
+        nanosleep(&file_clock_tick, NULL);
+}
+
+/* CPU time stands for a program's time only if it neither waits nor works on several threads. A
+ * program that must always be watched is sampled with its watcher. */
 bool runner_learn(Runner *runner, double deadline, Error *error)
 {
-    const TuneRequest *request = runner->request;
-    bool is_busy = !request->by_wall_clock;
-    for (size_t i = 0; i < runner->count; i++) {
-        Lap laps[2];
-        if (!learn_outputs(runner, i, deadline, &laps[0], error) ||
-            !check_steady(runner, i, deadline, &laps[1], error))
-            return false;
-        const Lap *lap = &laps[laps[1].seconds < laps[0].seconds];
-        is_busy = is_busy && lap->outcome.cpu_seconds < most_busy * lap->seconds &&
-                  lap->outcome.cpu_seconds > least_busy * (lap->seconds - start_up_seconds);
-    }
-    for (size_t i = 0; i < request->outputs.count; i++)
-        if (!is_written(runner, request->outputs.items[i]))
-            return error_at(error, request->outputs.items[i], 0, "no workload writes this output");
+    bool is_busy = !runner->request->by_wall_clock;
+    if (!learn_round(runner, deadline, error))
+        return false;
+    wait_for_next_second(runner, deadline);
+    if (!steady_round(runner, RUN_WATCHED, deadline, &is_busy, error) ||
+        !steady_round(runner, RUN_SAMPLED, deadline, &is_busy, error))
+        return false;
     runner->clock = runner->time_pattern ? CLOCK_BY_PRINTED
                     : is_busy            ? CLOCK_BY_CYCLES
                                          : CLOCK_BY_WALL;

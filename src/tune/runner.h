@@ -1,39 +1,45 @@
-/* Running the user's workloads: how long they take, and whether they do what the baseline did. */
+/* Running the user's workloads: how long they take, and whether they do what the baseline did.
+ * Every round of them starts from the user's files, and leaves those as they were. */
 #pragma once
 
 #include "tune/journal.h"
-#include "tune/lines.h"
+#include "tune/workspace.h"
+#include "tune/written.h"
 
 typedef struct {
     const char *script;
-    int status;         /* of the baseline */
-    StringList outputs; /* those of the named files that it writes */
-    double seconds;     /* of the baseline's slowest run, by the clock on the wall */
+    int status; /* of the baseline */
+    WrittenFiles files;
+    double seconds, watched_seconds; /* of the baseline, by the clock on the wall */
 } Workload;
 
 typedef struct {
     Arena *arena;
     const TuneRequest *request;
+    Workspace *workspace;
     const char *folder; /* of our own, for outputs */
     Workload *workloads;
     size_t count;
     Leeway leeway;
     const regex_t *time_pattern;
     Clock clock;
-    double hertz;     /* that CPU times are scaled to, once known */
-    double patience;  /* seconds that may still go on waiting for a quiet core */
-    double running;   /* seconds that the user's commands have taken */
-    char ending[400]; /* of the last run, as shell_failure puts it */
+    double hertz;       /* that CPU times are scaled to, once known */
+    double patience;    /* seconds that may still go on waiting for a quiet core */
+    double running;     /* seconds that the user's commands have taken */
+    size_t known_files; /* those of the log that the baseline changes */
+    const char *stray;  /* a file that only some of its runs change; then every run is watched */
+    int relaxations;    /* of the comparison, so far */
+    char ending[400];   /* of the last run, as shell_failure puts it */
     const char *note;
 } Runner;
 
 /* Call runner_close whatever this returns. */
-bool runner_open(Arena *arena, const TuneRequest *request, const char *folder, Runner *runner,
-                 Error *error);
+bool runner_open(Arena *arena, const TuneRequest *request, Workspace *workspace, const char *folder,
+                 Runner *runner, Error *error);
 void runner_close(Runner *runner);
 
-/* Runs the baseline twice, to learn what is right and to choose a clock. Fails if it crashes, if
- * its output varies, or at `deadline`. */
+/* Runs the baseline, to learn what is right and to choose a clock. Fails if it crashes, if its
+ * standard output or a named file varies, or at `deadline`. */
 bool runner_learn(Runner *runner, double deadline, Error *error);
 
 typedef struct {
@@ -43,10 +49,17 @@ typedef struct {
     double *seconds;    /* for each workload */
     double time;        /* their mean logarithm */
     double disturbed;
+    bool blames_file; /* one that was not named, and that may vary with the baseline too */
 } Timing;
 
-/* Runs each workload once. Its exit status is always looked at, and its output if `checks`. */
-bool runner_time(Arena *arena, Runner *runner, bool checks, double deadline, Timing *timing,
-                 Error *error);
-/* The same for an instrumented build, which may be much slower and is not timed. */
-bool runner_train(Arena *arena, Runner *runner, double deadline, Timing *timing, Error *error);
+/* What a round is like. A round that is not timed is watched, so it is safe for any binary. */
+enum {
+    ROUND_TIMED = 1,
+    ROUND_CHECKED = 2,  /* its output is looked at, and not only its exit status */
+    ROUND_BASELINE = 4, /* so what differs in a file that was not named is left out from now on */
+    ROUND_TRAINING = 8, /* of an instrumented build, which may be much slower */
+};
+
+/* Runs each workload once. `kind` has ROUND_ bits. */
+bool runner_round(Arena *arena, Runner *runner, unsigned kind, double deadline, Timing *timing,
+                  Error *error);

@@ -49,6 +49,8 @@ const char *shell_failure(Arena *arena, const Command *command, Outcome outcome)
         return arena_format(arena, "prints more than %d GB", MOST_GIGABYTES);
     if (outcome.timed_out)
         return "does not end in time";
+    if (outcome.status == 0)
+        return "exits with status 0";
     int signal_number = outcome.status - SIGNALLED;
     if (signal_number > 0 && signal_number < SIGRTMIN)
         return arena_format(arena, "is ended by a signal (%s)", strsignal(signal_number));

@@ -3,6 +3,10 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/progress.h"
+#include "flags/conflicts.h"
+#include "flags/fusion.h"
+#include "tune/first_build.h"
+#include "tune/paths.h"
 #include "tune/race.h"
 
 #include <inttypes.h>
@@ -11,54 +15,7 @@
 
 enum { SMALL_CODE = 20 * LARGE_BLOCKS, FIRST_ROUNDS = 3 }; /* a block is about 20 bytes */
 
-static bool make_level(Tuner *tuner, const char *level, Error *error)
-{
-    const char *failure, *flags = arena_format(tuner->arena, "%s%s", level, tuner->extra_flags);
-    progress_status("building with %s", level);
-    if (!tuner_make(tuner->arena, tuner, flags, &failure, error))
-        return false;
-    if (!failure)
-        return true;
-    error_set(error, "with %s, %s", level, failure);
-    return clock_seconds() >= tuner->budget.deadline
-               ? error_hint(error, "raise --budget")
-               : error_hint(error, "see %s/build.log", tuner->journal.folder);
-}
-
 /* ---- The products ---- */
-
-static bool make_and_find(Tuner *tuner, Error *error)
-{
-    struct timespec start;
-    clock_gettime(CLOCK_REALTIME_COARSE, &start);
-    if (!make_level(tuner, "-O2", error))
-        return false;
-    products_find(tuner->arena, &tuner->products, tuner->request, start);
-    return true;
-}
-
-/* A build that follows its flags, as CMake's does, has nothing to do if they were -O2 before. */
-static bool find_products(Tuner *tuner, Error *error)
-{
-    const StringList *named = &tuner->request->binaries, *found = &tuner->products.paths;
-    if (!make_and_find(tuner, error))
-        return false;
-    if (found->count == 0 && !(make_level(tuner, "-O3", error) && make_and_find(tuner, error)))
-        return false;
-    for (size_t i = 0; i < named->count; i++) {
-        size_t j = 0;
-        while (j < found->count && !file_is_same(named->items[i], found->items[j]))
-            j++;
-        if (j == found->count)
-            return error_at(error, named->items[i], 0,
-                            "the build makes no executable or shared library there");
-    }
-    if (found->count > 0)
-        return true;
-    error_set(error, "the build makes no new executable or shared library");
-    return error_hint(error,
-                      "make it clean first, or name the file with --binary if it is elsewhere");
-}
 
 static bool learn_baseline(Tuner *tuner, Error *error)
 {
@@ -68,8 +25,10 @@ static bool learn_baseline(Tuner *tuner, Error *error)
     progress_status("running at -O2");
     bool ok = runner_learn(&tuner->runner, tuner->budget.deadline, error);
     products_keep_opened(products, watch);
+    for (size_t i = 0; ok && i < products->paths.count; i++)
+        ok = workspace_claim(&tuner->workspace, products->paths.items[i], error);
     if (!ok || products->paths.count > 0)
-        return ok;
+        return ok && products_adopt(tuner->arena, products, &tuner->workspace.builds.log, error);
     error_set(error, "no workload uses anything that the build makes, such as %s", first);
     return error_hint(error, "check the path in --run, or name the file with --binary");
 }
@@ -115,23 +74,47 @@ static const char *find_merger(Arena *arena, const Compiler *compiler)
                                                                                 : "llvm-profdata";
 }
 
+/* Equal output on the timed input says nothing of how other inputs would round. */
+static bool check_rounding(const Tuner *tuner, const Compiler *compiler, Error *error)
+{
+    const char *target =
+        flags_find_last(&tuner->own_flags, "-march=* -mfma* -mavx512* -mavx10* -mxop");
+    const StringList *paths = &tuner->products.paths;
+    if (!target || tuner->request->allowed & NEEDS_UNSAFE_MATH ||
+        flags_find_last(&tuner->own_flags, "-ffast-math"))
+        return true;
+    for (size_t i = 0; i < paths->count; i++)
+        if (fusion_is_optimizers_choice(paths->items[i], compiler, &tuner->own_flags)) {
+            error_at(error, path_shown(tuner->arena, paths->items[i]), 0,
+                     "under %s the optimizer fuses multiplies with adds, so any other flags may "
+                     "change floating-point results",
+                     target);
+            return error_hint(error,
+                              "build with -ffp-contract=off, or allow it with --unsafe-math");
+        }
+    return true;
+}
+
 static bool find_compiler(Tuner *tuner, const char *comments, Error *error)
 {
     const TuneRequest *request = tuner->request;
     StringList names = likely_compilers(tuner->arena, request, comments);
+    bool ok = true;
     for (size_t i = 0; i < names.count && !tuner->compiler; i++) {
         Compiler compiler;
         if (compiler_open(tuner->arena, names.items[i], &compiler, error) &&
             (request->compiler || made_it(&compiler, comments))) {
             tuner->compiler = compiler.name;
             tuner->space = flag_space_open(tuner->arena, &compiler, request->allowed);
+            flag_space_yield(&tuner->space, &tuner->own_flags);
+            ok = check_rounding(tuner, &compiler, error);
             if (compiler.is_clang && request->allowed & NEEDS_PROFILE)
                 tuner->merger = find_merger(tuner->arena, &compiler);
         }
         compiler_close(&compiler);
     }
     if (tuner->compiler || request->compiler)
-        return tuner->compiler;
+        return tuner->compiler && ok;
     error_set(error, "cannot tell which GCC or Clang for x86-64 the build uses");
     return error_hint(error, "name it with --cc");
 }
@@ -168,7 +151,8 @@ static bool begin(Tuner *tuner, const char *baseline, Error *error)
             "The program has changed since the journal was written, so this starts afresh.");
     return folder_remove(tuner->products.store, error) &&
            (runner->clock != CLOCK_BY_CYCLES ||
-            runner_time(tuner->arena, runner, false, tuner->budget.deadline, &timing, error)) &&
+            runner_round(tuner->arena, runner, ROUND_TIMED | ROUND_BASELINE, tuner->budget.deadline,
+                         &timing, error)) &&
            journal_begin(tuner->arena, journal, tuner->request,
                          (Terms){baseline, journal->terms.epoch, runner->clock, runner->hertz},
                          error);
@@ -179,7 +163,7 @@ static bool begin(Tuner *tuner, const char *baseline, Error *error)
 static bool check_flags_reach(Tuner *tuner, uint64_t digest, Error *error)
 {
     Identity identity;
-    if (!make_level(tuner, "-O0", error) ||
+    if (!first_build_level(tuner, "-O0", error) ||
         !products_identify(tuner->arena, &tuner->products, &identity, error))
         return false;
     if (identity.digest != digest)
@@ -203,6 +187,7 @@ static bool enter_levels(Tuner *tuner, uint64_t digest, Error *error)
         return error_hint(error, "raise --budget or --builds");
     }
     tuner->announced = levels[LEVEL_O2];
+    history_contender(history, levels[LEVEL_O2])->is_vetted = true;
     bool same = history_contender(history, levels[LEVEL_O2]) ==
                 history_contender(history, levels[LEVEL_O3]);
     return (!same || history->samples.count > 0 || check_flags_reach(tuner, digest, error)) &&
@@ -214,7 +199,7 @@ bool tuner_start(Tuner *tuner, Error *error)
     Terms *terms = &tuner->journal.terms;
     terms->epoch = terms->baseline ? terms->epoch : (long long)time(NULL);
     Identity identity;
-    if (!find_products(tuner, error) || !learn_baseline(tuner, error) ||
+    if (!first_build_make(tuner, error) || !learn_baseline(tuner, error) ||
         !products_identify(tuner->arena, &tuner->products, &identity, error) ||
         !find_compiler(tuner, identity.comments, error))
         return false;

@@ -4,8 +4,11 @@
 #include "base/process.h"
 #include "base/progress.h"
 #include "measure/host.h"
+#include "tune/caveats.h"
+#include "tune/first_build.h"
 #include "tune/lessons.h"
 #include "tune/profile.h"
+#include "tune/race.h"
 #include "tune/search.h"
 #include "tune/start.h"
 #include "tune/verdict.h"
@@ -15,25 +18,26 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-"
 static const double verdict_share = 0.2; /* of the budget, at most, unless it needs more */
-static const double last_build_margin = 1.3, brief_seconds = 0.005;
+static const double last_build_margin = 1.3;
 
 static bool open_tuner(Tuner *tuner, Error *error)
 {
     Arena *arena = tuner->arena;
     const TuneRequest *request = tuner->request;
-    if (!journal_open(arena, request, &tuner->journal, error))
+    if (!workspace_open(arena, request, &tuner->workspace, error) ||
+        !journal_open(arena, request, &tuner->journal, error))
         return false;
     const char *folder = tuner->journal.folder;
     if (request->allowed & NEEDS_PROFILE && folder[strspn(folder, PLAIN_CHARACTERS)]) {
         error_at(error, folder, 0, "a profile's path goes into the flags, so it must be plain");
         return error_hint(error, "name a folder without spaces or signs with --journal");
     }
+    workspace_exclude(&tuner->workspace, folder);
     tuner->products.store = arena_format(arena, "%s/perfcast-binaries", folder);
     tuner->budget.deadline = tuner->budget.start + request->seconds;
-    return runner_open(arena, request, arena_format(arena, "%s/perfcast-outputs", folder),
-                       &tuner->runner, error);
+    return runner_open(arena, request, &tuner->workspace,
+                       arena_format(arena, "%s/perfcast-outputs", folder), &tuner->runner, error);
 }
 
 /* When the verdict must be in, so that the winner can still be built. */
@@ -61,16 +65,30 @@ static bool plan(Tuner *tuner, Error *error)
     return true;
 }
 
-/* The best of an earlier sitting may have lost its copy. */
+/* The best of an earlier sitting may have lost its copy, or may not pass today's checks. */
 static bool fetch_best(Tuner *tuner, Error *error)
 {
-    size_t candidate;
-    Selection best = tuner->history.candidates.items[history_best(&tuner->history)].selection;
-    return tuner_build(tuner, &best, &candidate, error);
+    const History *history = &tuner->history;
+    for (size_t best = NONE, candidate; best != history_best(history);) {
+        best = history_best(history);
+        Selection selection = history->candidates.items[best].selection;
+        if (!tuner_build(tuner, &selection, &candidate, error) ||
+            (!history_contender(history, best)->is_vetted &&
+             !race_rounds(tuner, &best, 1, 1, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool is_users(const SavedFile *file, const void *context)
+{
+    const Tuner *tuner = context;
+    return products_exclude(&tuner->products, &tuner->workspace.builds.log, file);
 }
 
 /* Otherwise the objects of some loser would be left, for the next `make` to link. */
-static bool build_chosen(Tuner *tuner, size_t chosen, const char *flags, Error *error)
+static bool build_chosen(Tuner *tuner, size_t chosen, const char *flags, Tuning *tuning,
+                         Error *error)
 {
     const char *failure, *hash = history_contender(&tuner->history, chosen)->hash;
     Identity identity;
@@ -80,36 +98,17 @@ static bool build_chosen(Tuner *tuner, size_t chosen, const char *flags, Error *
     if (!tuner_make(tuner->arena, tuner, flags, &failure, error))
         return false;
     if (failure || !products_identify(tuner->arena, &tuner->products, &identity, &missing)) {
-        TUNER_NOTE(tuner,
-                   "Rebuild before you go on: the last build, with these flags, did not finish.");
-        return products_install(&tuner->products, hash, error);
+        tuning_warn(tuner->arena, tuning, TUNING_NOT_BUILT,
+                    "The last build, with these flags, did not finish. Rebuild to use them.");
+        return true;
     }
     if (strcmp(hash, arena_format(tuner->arena, "%016" PRIx64, identity.digest)) != 0 &&
         !*tuner->extra_flags)
         TUNER_NOTE(
             tuner,
             "The build is not repeatable: the same flags gave another program than was timed.");
-    return true;
-}
-
-static void add_notes(Tuner *tuner, const char *flags)
-{
-    if (tuner->runner.note)
-        TUNER_NOTE(tuner, "%s", tuner->runner.note);
-    if (history_contender(&tuner->history, tuner->levels[LEVEL_O3])->state != TIMING_TIMED)
-        TUNER_NOTE(tuner, "Plain -O3 was dropped, so only -O2 stands against the result.");
-    if (tuner->first_failure)
-        TUNER_NOTE(tuner, "The first was dropped because %s", tuner->first_failure);
-    if (!tuner->runner.time_pattern &&
-        tuner_run_seconds(tuner) < brief_seconds * (double)tuner->runner.count)
-        TUNER_NOTE(tuner,
-                   "A run is so short that starting it is much of its time; try a larger input.");
-    if (strstr(flags, "-flto"))
-        TUNER_NOTE(tuner, "Link with the same flags.");
-    if (set_has(flags, "-march=native"))
-        TUNER_NOTE(tuner, "The program may not run on another kind of CPU.");
-    if (strstr(flags, "math") || (set_has(flags, "-march=native") && !strstr(flags, NATIVE_FLAGS)))
-        TUNER_NOTE(tuner, "Floating-point results may change.");
+    first_build_remember(tuner, flags);
+    return workspace_keep_builds(&tuner->workspace, is_users, tuner, error);
 }
 
 static void sum_up(Tuner *tuner, Tuning *tuning)
@@ -142,14 +141,15 @@ static bool conclude(Tuner *tuner, const Trimmed *trimmed, Tuning *tuning, Error
     if (!verdict_reach(tuner, trimmed, tuning, &chosen, error))
         return false;
     const Candidate *candidate = &tuner->history.candidates.items[chosen];
-    tuning->flags = profile_flags(tuner->arena, tuner, &candidate->selection, NULL);
+    const char *flags = profile_flags(tuner->arena, tuner, &candidate->selection, NULL);
+    tuning->flags = arena_format(tuner->arena, "%s%s", flags, tuner->kept_flags);
+    tuning->kept_flags = tuner->kept_flags + (*tuner->kept_flags == ' ');
     if (profile_is_used(&tuner->space, &candidate->selection))
         tuning->steps = profile_steps(tuner->arena, tuner, &candidate->selection);
-    else if (strstr(tuning->flags, "-flto"))
-        LIST_PUSH(tuner->arena, &tuning->steps,
-                  request_build_command(tuner->arena, tuner->request, tuning->flags));
-    add_notes(tuner, candidate->flags);
-    return build_chosen(tuner, chosen, tuning->flags, error) &&
+    else if (strstr(flags, "-flto"))
+        LIST_PUSH(tuner->arena, &tuning->steps, tuner_build_command(tuner->arena, tuner, flags));
+    caveats_add(tuner, candidate->flags, tuning);
+    return build_chosen(tuner, chosen, flags, tuning, error) &&
            journal_add_result(&tuner->journal, candidate->flags, error);
 }
 
@@ -163,14 +163,15 @@ bool tune_run(Arena *arena, const TuneRequest *request, Tuning *tuning, Error *e
                    .budget = {start, start, .credited = start},
                    .extra_flags =
                        request->dataset ? " -g1" : "", /* the advisor tells loops by their lines */
+                   .kept_flags = "",
                    .random = {(uint64_t)request->seed}};
     Effects *effects = ARENA_NEW(arena, Effects, 1);
     Lessons lessons = {0};
     Trimmed trimmed;
     *tuning = (Tuning){0};
     bool ok = request_check_build(arena, request, error) && host_check_x86_64("tuning", error) &&
-              process_guard(error) && open_tuner(&tuner, error) && tuner_start(&tuner, error) &&
-              plan(&tuner, error) && fetch_best(&tuner, error) &&
+              open_tuner(&tuner, error) && tuner_start(&tuner, error) && plan(&tuner, error) &&
+              fetch_best(&tuner, error) &&
               (!request->dataset || lessons_gather(&tuner, &lessons, error)) &&
               search_run(&tuner, effects, error) && trim_best(&tuner, effects, &trimmed, error) &&
               conclude(&tuner, &trimmed, tuning, error) &&
@@ -183,5 +184,6 @@ bool tune_run(Arena *arena, const TuneRequest *request, Tuning *tuning, Error *e
     }
     runner_close(&tuner.runner);
     journal_close(&tuner.journal);
+    workspace_close(&tuner.workspace);
     return ok;
 }

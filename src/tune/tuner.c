@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RUNS_A_CANDIDATE = 5, CHECKED_RUNS = 2, KEPT_LEADERS = 8 };
+enum { RUNS_A_CANDIDATE = 6, CHECKED_RUNS = 2, KEPT_LEADERS = 8 };
 static const double stuck_factor = 10, stuck_seconds = 30; /* a build, against the slowest so far */
 static const double waiting_share = 0.015;                 /* of the time, for a quiet core */
 static const double own_share = 0.035;                     /* of the budget */
@@ -39,7 +39,7 @@ double tuner_run_seconds(const Tuner *tuner)
     double seconds = 0;
     for (size_t i = 0; i < tuner->runner.count; i++)
         seconds += 1.1 * tuner->runner.workloads[i].seconds + 0.002;
-    return seconds;
+    return fmax(seconds, tuner->budget.round_seconds);
 }
 
 int tuner_room(const Tuner *tuner)
@@ -52,25 +52,30 @@ int tuner_room(const Tuner *tuner)
 
 /* ---- Building ---- */
 
+const char *tuner_build_command(Arena *arena, const Tuner *tuner, const char *flags)
+{
+    return request_build_command(arena, tuner->request,
+                                 arena_format(arena, "%s%s", flags, tuner->kept_flags));
+}
+
 /* One date for all builds, or __TIME__ would make each differ. */
-bool tuner_make(Arena *arena, Tuner *tuner, const char *flags, const char **failure, Error *error)
+bool tuner_run_build(Arena *arena, Tuner *tuner, const char *script, const char **failure,
+                     Error *error)
 {
     Budget *budget = &tuner->budget;
     const char *log = arena_format(arena, "%s/build.log", tuner->journal.folder);
     const char *date[] = {arena_format(arena, "SOURCE_DATE_EPOCH=%lld", tuner->journal.terms.epoch),
                           NULL};
     double start = clock_seconds(), limit = budget->deadline - start;
-    if (budget->built >= LEVEL_COUNT)
+    if (tuner->history.candidates.count >= LEVEL_COUNT)
         limit = fmin(limit, stuck_factor * budget->slowest_build + stuck_seconds);
-    Command command =
-        shell_command(arena, request_build_command(arena, tuner->request, flags), log, log, limit);
+    Command command = shell_command(arena, script, log, log, limit);
     command.environment = getenv("SOURCE_DATE_EPOCH") ? NULL : date;
-    products_remove(&tuner->products);
     Outcome outcome;
-    if (!shell_run(&command, &outcome, error))
+    if (!workspace_run(arena, &tuner->workspace, &tuner->workspace.builds, &command, &outcome,
+                       error))
         return false;
     double seconds = clock_seconds() - start;
-    budget->builds++;
     budget->built++;
     budget->building += seconds;
     budget->slowest_build = fmax(budget->slowest_build, outcome.timed_out ? 0 : seconds);
@@ -78,6 +83,13 @@ bool tuner_make(Arena *arena, Tuner *tuner, const char *flags, const char **fail
                    ? NULL
                    : arena_format(arena, "the build %s", shell_failure(arena, &command, outcome));
     return true;
+}
+
+bool tuner_make(Arena *arena, Tuner *tuner, const char *flags, const char **failure, Error *error)
+{
+    products_remove(&tuner->products);
+    tuner->budget.builds++;
+    return tuner_run_build(arena, tuner, tuner_build_command(arena, tuner, flags), failure, error);
 }
 
 static void tell_failure(Tuner *tuner, const char *flags, const char *reason)
@@ -148,6 +160,52 @@ static const char *flags_of(const History *history, size_t contender)
     return candidate->flags;
 }
 
+static bool run_round(Arena *arena, Tuner *tuner, const Contender *own, unsigned kind,
+                      Timing *timing, Error *error)
+{
+    Budget *budget = &tuner->budget;
+    bool is_baseline = own == history_contender(&tuner->history, tuner->levels[LEVEL_O2]);
+    double start = clock_seconds(), patience = tuner->runner.patience;
+    if (!products_install(&tuner->products, own->hash, error) ||
+        !runner_round(arena, &tuner->runner, kind | (is_baseline ? ROUND_BASELINE : 0),
+                      budget->deadline, timing, error))
+        return false;
+    double seconds = clock_seconds() - start - fmax(patience - fmax(tuner->runner.patience, 0), 0);
+    if (is_baseline && kind & ROUND_TIMED)
+        budget->round_seconds += (seconds - budget->round_seconds) / 2;
+    return true;
+}
+
+static bool vet_and_time(Arena *arena, Tuner *tuner, Contender *own, Timing *timing, Error *error)
+{
+    if (!own->is_vetted && tuner->workspace.watches) {
+        if (!run_round(arena, tuner, own, ROUND_CHECKED, timing, error))
+            return false;
+        if (timing->state != TIMING_TIMED)
+            return true;
+    }
+    own->is_vetted = true;
+    unsigned kind = ROUND_TIMED | (own->checks < CHECKED_RUNS ? ROUND_CHECKED : 0);
+    return run_round(arena, tuner, own, kind, timing, error);
+}
+
+/* A file may hold the hour, say, which the first runs at -O2 did not show. */
+static bool time_fairly(Arena *arena, Tuner *tuner, Contender *own, Timing *timing, Error *error)
+{
+    int relaxations = tuner->runner.relaxations;
+    Timing baseline;
+    if (!vet_and_time(arena, tuner, own, timing, error))
+        return false;
+    if (!timing->blames_file || timing->is_cut)
+        return true;
+    if (!run_round(arena, tuner, history_contender(&tuner->history, tuner->levels[LEVEL_O2]),
+                   ROUND_CHECKED, &baseline, error))
+        return false;
+    timing->is_cut = baseline.is_cut;
+    return tuner->runner.relaxations == relaxations ||
+           vet_and_time(arena, tuner, own, timing, error);
+}
+
 bool tuner_time(Arena *arena, Tuner *tuner, size_t contender, Timing *timing, Error *error)
 {
     Contender *own = &tuner->history.contenders.items[contender];
@@ -157,10 +215,9 @@ bool tuner_time(Arena *arena, Tuner *tuner, size_t contender, Timing *timing, Er
             ? tuner->runner.patience + waiting_share * (clock_seconds() - budget->credited)
             : 0;
     budget->credited = clock_seconds();
-    if (!products_install(&tuner->products, own->hash, error) ||
-        !runner_time(arena, &tuner->runner, own->checks++ < CHECKED_RUNS, budget->deadline, timing,
-                     error))
+    if (!time_fairly(arena, tuner, own, timing, error))
         return false;
+    own->checks++;
     if (timing->is_cut)
         return true;
     if (timing->state == TIMING_TIMED) {
@@ -212,11 +269,11 @@ void tuner_show(Tuner *tuner, const char *stage)
     progress_status("%4.0f s of %.0f, %d builds: %s; so far %.2fx the speed of -O2", spent.seconds,
                     tuner->request->seconds, spent.builds, stage, speedup);
     Buffer farewell = {0};
-    buffer_format(
-        &farewell,
-        "\nperfcast: stopped. The best so far, not yet confirmed: %s\n"
-        "The same command goes on from here. Until then, rebuild before you use the program.\n",
-        flags);
+    buffer_format(&farewell,
+                  "\nperfcast: stopped. The best so far, not yet confirmed: %s%s\n"
+                  "The same command goes on from here.%s\n",
+                  flags, tuner->kept_flags,
+                  tuner->workspace.watches ? "" : " Rebuild before you use the program.");
     process_set_farewell(buffer_text(&farewell));
     buffer_free(&farewell);
 }

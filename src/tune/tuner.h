@@ -14,6 +14,7 @@ typedef struct {
     double building;      /* seconds, in this sitting */
     int built;            /* in this sitting */
     double slowest_build; /* seconds */
+    double round_seconds; /* that a timed round at -O2 has lately taken, all told */
     double deadline;      /* on the clock, for whatever runs now */
     double credited;      /* when the runner was last given more patience */
 } Budget;
@@ -22,6 +23,7 @@ typedef struct {
     Arena *arena;
     const TuneRequest *request;
     Journal journal;
+    Workspace workspace;
     Runner runner;
     Products products;
     History history;
@@ -33,6 +35,9 @@ typedef struct {
     Domain domain;
     size_t levels[LEVEL_COUNT]; /* candidates */
     const char *extra_flags;    /* that follow every set, but change no code */
+    const char *kept_flags;     /* that follow those: the project's, which its build would lose */
+    StringList own_flags;       /* all of the project's */
+    bool flags_are_unchecked;
     const char *first_failure;
     bool lacked_profile;
     size_t announced; /* the last candidate that was told of as the best */
@@ -53,7 +58,12 @@ double tuner_run_seconds(const Tuner *tuner);
  * allows is kept for the winner. */
 int tuner_room(const Tuner *tuner);
 
-/* Runs the user's build with exactly `flags`. Sets `*failure` to how it failed, or to NULL. */
+/* The user's build command, with `flags` and the kept ones. */
+const char *tuner_build_command(Arena *arena, const Tuner *tuner, const char *flags);
+/* Runs `script` as a build. Sets `*failure` to how it failed, or to NULL. */
+bool tuner_run_build(Arena *arena, Tuner *tuner, const char *script, const char **failure,
+                     Error *error);
+/* The same for the user's command with `flags`, which counts against --builds. */
 bool tuner_make(Arena *arena, Tuner *tuner, const char *flags, const char **failure, Error *error);
 /* Takes what was just made, or failed to be, as the build of `selection`. */
 bool tuner_enter(Tuner *tuner, const Selection *selection, const char *failure, size_t *candidate,

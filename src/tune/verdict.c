@@ -215,6 +215,26 @@ static Final enter(Tuner *tuner, const Trimmed *trimmed)
     return (Final){tuner, entrants, count};
 }
 
+/* The control fails by the rule by which a finalist wins. */
+void verdict_decide(Arena *arena, Tuning *tuning)
+{
+    const char *finalist = tuning->finalist.flags;
+    Estimate control = tuning->control;
+    tuning->control_failed = control.low > least_gain || control.high < 1 / least_gain;
+    tuning->is_gain = !tuning->control_failed;
+    for (size_t i = 0; i < tuning->levels.count; i++)
+        tuning->is_gain = tuning->is_gain && tuning->levels.items[i].speedup.low > least_gain;
+    if (tuning->control_failed)
+        tuning_warn(arena, tuning, TUNING_CONTROL_FAILED,
+                    "The control failed: -O2 differed from itself, so no gain is claimed%s%s. Run "
+                    "the same command again on a quieter machine.",
+                    finalist ? " for " : "", finalist ? finalist : "");
+    if (isnan(control.value))
+        tuning_warn(
+            arena, tuning, TUNING_NO_CONTROL,
+            "There was no time for the control, -O2 against itself. Give it a larger budget.");
+}
+
 bool verdict_reach(Tuner *tuner, const Trimmed *trimmed, Tuning *tuning, size_t *chosen,
                    Error *error)
 {
@@ -231,15 +251,12 @@ bool verdict_reach(Tuner *tuner, const Trimmed *trimmed, Tuning *tuning, size_t 
                   history_contender(history, tuner->levels[LEVEL_O3]);
     size_t level = differ && speedup(&final, O3, O2, NONE).value > 1 ? O3 : O2;
     tuning->control = speedup(&final, CONTROL, O2, NONE);
-    tuning->is_gain = true;
     for (size_t i = O2; i <= O3; i++)
-        if (is_in(&final, i)) {
+        if (is_in(&final, i))
             LIST_PUSH(tuner->arena, &tuning->levels, describe(&final, i));
-            tuning->is_gain =
-                tuning->is_gain && speedup(&final, FINALIST, i, NONE).low > least_gain;
-        }
     if (is_in(&final, FINALIST))
         tuning->finalist = describe(&final, FINALIST);
+    verdict_decide(tuner->arena, tuning);
     if (tuning->is_gain) {
         describe_parts(&final, trimmed, tuning);
         describe_workloads(&final, level, tuning);

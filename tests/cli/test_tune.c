@@ -1,54 +1,35 @@
 /* `perfcast tune` as a user runs it. The puppet's times are made up, so nothing here is timed. */
 #include "base/file.h"
-#include "support/support.h"
+#include "tunings.h"
 
 #include <math.h>
 #include <string.h>
 
 #define BUILD "--build 'sh build.sh \"{flags}\"' "
-#define PRINTED "--time 'took ([0-9.]+) ms' "
 
 static int set_up(void **state)
 {
     (void)state;
     scratch_file("my work/puppet.c", read_text(PROJECT_ROOT "/tests/cli/data/tune/puppet.c"));
     scratch_file("my work/build.sh",
-                 "echo \"$1\" >> builds\n"
+                 "echo \"$1\" >> ../builds\n"
                  "[ \"$1\" != \"$UNBUILT\" ] || { echo 'x.c:1: error: no luck' >&2; exit 1; }\n"
-                 "[ \"$1\" != \"$FATAL\" ] || { kill -s $SIGNAL $(cat pid); sleep 60; }\n"
+                 "[ \"$1\" != \"$FATAL\" ] || { kill -s $SIGNAL $(cat ../pid); sleep 60; }\n"
                  "${COMPILER:-gcc} $1 \"-DFLAGS=\\\"$1\\\"\" puppet.c -o puppet\n");
     return 0;
 }
 
 static Run tune(const char *settings, const char *arguments)
 {
-    need_x86_64();
-    return run_shell("export XDG_CACHE_HOME=$PWD/cache; cd 'my work'; rm -f builds; "
-                     "%s sh -c 'echo $$ > pid; exec perfcast tune \"$@\"' - --budget 5m %s",
-                     settings, arguments);
+    run_shell("rm -f builds");
+    return tune_in("my work", settings, arguments);
 }
 
 static const json_t *tune_json(const char *settings, const char *arguments)
 {
-    Run run = tune(settings, arena_format(test_arena(), "--format json %s", arguments));
-    REQUIRE(run.status == 0, "%s", run.err);
-    return parse_json(run.out);
+    run_shell("rm -f builds");
+    return tune_json_in("my work", settings, arguments);
 }
-
-/* `path` is keys and indexes with a dot between them. */
-static const json_t *at(const json_t *value, const char *path)
-{
-    for (char *rest = arena_string(test_arena(), path); rest;) {
-        const char *key = strsep(&rest, ".");
-        value = json_is_array(value) ? json_array_get(value, (size_t)(*key - '0'))
-                                     : json_object_get(value, key);
-        REQUIRE(value, "the result has no %s", path);
-    }
-    return value;
-}
-
-#define TEXT(value, path) json_string_value(at(value, path))
-#define NUMBER(value, path) json_number_value(at(value, path))
 
 static void test_keeps_just_the_flags_that_matter(void **state)
 {
@@ -65,9 +46,10 @@ static void test_keeps_just_the_flags_that_matter(void **state)
     assert_string_equal(TEXT(result, "parts.0.flags"), "-falign-loops=64");
     assert_near(NUMBER(result, "parts.0.share"), log(0.8) / log(0.72), 1e-3);
     assert_true(NUMBER(result, "builds") <= 20);
-    assert_string_equal(run_shell("wc -l < 'my work/builds'").out,
+    assert_int_equal(json_array_size(json_at(result, "warnings")), 0);
+    assert_string_equal(run_shell("wc -l < builds").out,
                         arena_format(test_arena(), "%.0f\n", NUMBER(result, "builds")));
-    assert_string_equal(run_shell("tail -1 'my work/builds' | tr -d '\\n'").out, flags);
+    assert_string_equal(run_shell("tail -1 builds | tr -d '\\n'").out, flags);
 }
 
 static void test_leaves_a_share_for_flags_that_it_could_not_time(void **state)
@@ -78,20 +60,23 @@ static void test_leaves_a_share_for_flags_that_it_could_not_time(void **state)
     assert_string_equal(TEXT(result, "flags"), "-O2 -funroll-loops -falign-loops=64");
     assert_near(NUMBER(result, "parts.0.share"),
                 log(1 / NUMBER(result, "parts.0.speedup.value")) / log(0.72), 1e-3);
-    assert_true(json_is_null(at(result, "parts.1.share")));
+    assert_true(json_is_null(json_at(result, "parts.1.share")));
 }
 
 static void test_says_so_when_nothing_is_better(void **state)
 {
     (void)state;
-    Run run = tune("", BUILD PRINTED "--run './puppet flat' --builds 7");
+    Run run = tune("", BUILD PRINTED "--run './puppet flat' --builds 7 --pgo");
     assert_string_equal(run.out, "-O3\n");
     assert_contains(run.err, "Nothing was clearly faster");
+    assert_contains(run.err, "warning: It has hardly searched");
+    assert_contains(run.err, "warning: --pgo was left out: the budget");
 }
 
 static void test_drops_what_fails_and_ends_its_processes(void **state)
 {
     (void)state;
+    run_shell("ln -s ../faults/stray 'my work/stray'"); /* where nothing is undone */
     const json_t *result = tune_json("UNBUILT='-O3 -falign-loops=64'", BUILD PRINTED
                                      "--run './puppet faulty' --builds 9 --journal ../faults");
     assert_string_equal(TEXT(result, "flags"), "-O3 -funroll-loops");
@@ -105,12 +90,14 @@ static void test_drops_what_fails_and_ends_its_processes(void **state)
         run_shell("test -s 'my work/stray' && ! kill -0 $(cat 'my work/stray')").status, 0);
 }
 
-static void test_compares_named_files_or_asks_the_check(void **state)
+static void test_compares_written_files_or_asks_the_check(void **state)
 {
     (void)state;
 #define WRITING BUILD PRINTED "--run './puppet file' --builds 6 "
-    assert_contains(TEXT(tune_json("", WRITING), "flags"), "-flto");
-    const json_t *result = tune_json("", WRITING "--output result");
+    const json_t *result = tune_json("", WRITING);
+    assert_null(strstr(TEXT(result, "flags"), "-flto"));
+    assert_string_equal(TEXT(result, "compared.0"), "result");
+    result = tune_json("", WRITING "--output result --unwatched");
     assert_null(strstr(TEXT(result, "flags"), "-flto"));
     assert_true(NUMBER(result, "dropped.differs") >= 1);
     result = tune_json("", WRITING "--check 'grep -q 0 result && grep -q 42 \"$PERFCAST_STDOUT\"'");
@@ -147,16 +134,16 @@ static void check_resumes_after(const char *signal_name)
         tune(arena_format(test_arena(), "FATAL='-O3 -falign-loops=64' SIGNAL=%s", signal_name),
              arguments);
     assert_string_equal(run.out, "");
-    assert_contains(read_text(scratch_path("my work/builds")), "-flto");
+    assert_contains(read_text(scratch_path("builds")), "-flto");
     if (strcmp(signal_name, "KILL") != 0)
         assert_contains(run.err, "The best so far");
     run_shell("printf '{\"event\":\"ru' >> %s/journal.jsonl", signal_name);
     run = tune("", arguments);
     assert_contains(run.err, "Going on from the journal");
     assert_contains(run.out, "-falign-loops=64");
-    const char *builds = read_text(scratch_path("my work/builds"));
+    const char *builds = read_text(scratch_path("builds"));
     assert_null(strstr(builds, "-O3 -funroll-loops -flto -falign-loops=64 -finline-limit=300\n"));
-    assert_int_equal(run_shell("test $(wc -l < 'my work/builds') -le 7").status, 0);
+    assert_int_equal(run_shell("test $(wc -l < builds) -le 7").status, 0);
 }
 
 static void test_resumes_with_nothing_lost(void **state)
@@ -176,7 +163,7 @@ static void check_profile_steps(const char *settings)
     const json_t *result =
         tune_json(settings, BUILD PRINTED "--run ./puppet --pgo --fresh --builds 15");
     assert_contains(TEXT(result, "flags"), "-fprofile-use=/");
-    const json_t *steps = at(result, "steps");
+    const json_t *steps = json_at(result, "steps");
     assert_contains(TEXT(steps, "1"), "-fprofile-generate=");
     for (size_t i = 0; i < json_array_size(steps); i++) {
         Run run = run_shell("cd 'my work'; export %s; %s", settings,
@@ -214,7 +201,7 @@ static void test_the_examples_work(void **state)
         assert_true(NUMBER(result, "binaries") >= 2);
         assert_int_equal(NUMBER(result, "dropped.unbuilt"), 0);
     }
-    assert_int_equal(count, 4);
+    assert_int_equal(count, 5);
 }
 
 static void test_spares_the_children_that_it_was_born_with(void **state)
@@ -222,6 +209,7 @@ static void test_spares_the_children_that_it_was_born_with(void **state)
     (void)state;
     need_x86_64();
     Run run = run_shell(
+        "export XDG_CACHE_HOME=$PWD/cache; "
         "cd 'my work'; sh -c 'sleep 60 > /dev/null 2>&1 & echo $! > elder; exec \"$@\"' - "
         "perfcast tune " BUILD PRINTED "--run ./puppet --builds 4 --journal ../elder && "
         "grep -q '(sleep) S' /proc/$(cat elder)/stat && kill $(cat elder)");
@@ -245,7 +233,7 @@ static void test_adds_to_a_dataset_that_train_reads(void **state)
     const json_t *first = parse_json(run_shell("head -1 team.jsonl").out);
     assert_string_equal(TEXT(first, "advised.0.flags"), "-O2 -falign-loops=64");
     assert_near(NUMBER(first, "advised.0.speedup"), 1.25, 1e-3);
-    at(first, "advised.0.comparison.loops");
+    json_at(first, "advised.0.comparison.loops");
     assert_contains(run_shell("perfcast train --from team.jsonl -o team.model").out,
                     "2 small and 0 large");
     assert_int_equal(run_shell("perfcast flags --model team.model 'my work/puppet.c'").status, 0);
@@ -268,6 +256,7 @@ static void test_refuses_what_cannot_work(void **state)
         {BUILD "--run true", "no workload uses anything that the build makes"},
         {BUILD "--run ./puppet --binary puppet.c", "no executable or shared library there"},
         {BUILD "--run './puppet; sleep 60' --budget 3s", "budget"},
+        {BUILD "--run './puppet; truncate -s 3G /dev/stdout; sleep 60'", "prints more than 2 GB"},
         {BUILD "--run ./puppet --journal .", "holds other files"},
         {BUILD "--run ./puppet --pgo --journal here", "must be plain"},
         {"--build 'gcc {flags} missing.c' --run ./puppet", "missing.c: No such file"},
@@ -279,14 +268,14 @@ static void test_refuses_what_cannot_work(void **state)
         assert_refused(tune("", cases[i][0]), cases[i][1]);
 }
 
-int main(void)
+int main(int count, char **arguments)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_keeps_just_the_flags_that_matter),
         cmocka_unit_test(test_leaves_a_share_for_flags_that_it_could_not_time),
         cmocka_unit_test(test_says_so_when_nothing_is_better),
         cmocka_unit_test(test_drops_what_fails_and_ends_its_processes),
-        cmocka_unit_test(test_compares_named_files_or_asks_the_check),
+        cmocka_unit_test(test_compares_written_files_or_asks_the_check),
         cmocka_unit_test(test_notices_output_that_varies),
         cmocka_unit_test(test_unsafe_math_keeps_to_its_tolerance),
         cmocka_unit_test(test_resumes_with_nothing_lost),
@@ -297,5 +286,7 @@ int main(void)
         cmocka_unit_test(test_adds_to_a_dataset_that_train_reads),
         cmocka_unit_test(test_refuses_what_cannot_work),
     };
+    if (count > 1)
+        cmocka_set_test_filter(arguments[1]);
     return cmocka_run_group_tests(tests, set_up, NULL);
 }

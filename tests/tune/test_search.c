@@ -11,7 +11,7 @@ static FlagSpace safe_space(void)
     FlagSpace space = {0};
     for (const OptionRow *row = gcc_options.rows; row < gcc_options.rows + gcc_options.count; row++)
         for (size_t i = 0; !row->leave && i < MOST_CHOICES && row->choices[i]; i++)
-            LIST_PUSH(test_arena(), &space, (Choice){row->choices[i], row});
+            LIST_PUSH(test_arena(), &space, (Choice){row->choices[i], row, row->choices[i]});
     REQUIRE(space.count > 0, "the table is empty");
     return space;
 }

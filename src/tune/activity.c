@@ -1,0 +1,79 @@
+/* CPU time over wall time falls under load, both for a program that never waits and for one with
+ * several threads. But a thread that waits for a CPU still counts as running in /proc, so the
+ * program's threads are looked at now and then. */
+#include "tune/activity.h"
+
+#include "base/file.h"
+#include "base/progress.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+
+enum { LARGEST_TEXT = 1 << 20 };
+static const double least_busy = 0.85, most_busy = 1.1; /* CPU time over wall time */
+static const double most_threads = 1.5;                 /* that can run, on average */
+static const double start_up_seconds = 0.002;           /* that even a busy program seems to wait */
+static const double least_pause = 0.0005, most_pause = 0.01, pause_share = 0.02;
+
+static char *read_task(Arena *arena, const char *tasks, const char *task, const char *name)
+{
+    Bytes text = {arena_string(arena, "")};
+    file_read(arena, arena_format(arena, "%s/%s/%s", tasks, task, name), LARGEST_TEXT, &text,
+              &(Error){0});
+    return text.bytes;
+}
+
+/* Among the threads of `process` and of its descendants. */
+static int count_running(Arena *arena, long process)
+{
+    const char *tasks = arena_format(arena, "/proc/%ld/task", process);
+    StringList names = {0};
+    folder_list(arena, tasks, &names, &(Error){0});
+    int count = 0;
+    for (size_t i = 0; i < names.count; i++) {
+        const char *state = strrchr(read_task(arena, tasks, names.items[i], "stat"), ')');
+        count += state && strncmp(state, ") R", 3) == 0;
+        char *rest = read_task(arena, tasks, names.items[i], "children");
+        for (long child; (child = strtol(rest, &rest, 10)) > 0;)
+            count += count_running(arena, child);
+    }
+    return count;
+}
+
+static bool has_ended(pid_t child)
+{
+    siginfo_t state = {0};
+    return waitid(P_PID, (id_t)child, &state, WEXITED | WNOWAIT | WNOHANG) != 0 || state.si_pid;
+}
+
+/* A look may fall between a child's end and its parent's waking, so it takes two to see no one. */
+bool activity_run(const Command *command, Outcome *outcome, bool *is_busy, Error *error)
+{
+    double start = clock_seconds(), now = start, asleep = 0, threads = 0;
+    pid_t child;
+    if (!process_start(command, &child, error))
+        return false;
+    Arena scratch = {0};
+    bool ended = false;
+    while (!ended && now - start < command->seconds && !process_floods(command)) {
+        double pause = fmin(fmax(pause_share * (now - start), least_pause), most_pause);
+        nanosleep(&(struct timespec){.tv_nsec = (long)(pause * 1e9)}, NULL);
+        arena_reset(&scratch);
+        int running = count_running(&scratch, child);
+        running = running ? running : count_running(&scratch, child);
+        ended = has_ended(child);
+        double interval = clock_seconds() - now;
+        asleep += running == 0 && !ended ? interval : 0;
+        threads += running * interval;
+        now += interval;
+    }
+    arena_free(&scratch);
+    *outcome = process_finish(child, !ended);
+    double wall = now - start, cpu = outcome->cpu_seconds;
+    *is_busy = cpu < most_busy * wall && threads < most_threads * (wall - asleep) &&
+               cpu > least_busy * (cpu + asleep - start_up_seconds);
+    return true;
+}

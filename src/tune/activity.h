@@ -1,0 +1,8 @@
+/* Whether a program works on one thread without waiting, told so that other programs' load does not
+ * change the answer. */
+#pragma once
+
+#include "base/process.h"
+
+/* As process_run, and `*is_busy` tells whether CPU time stands for its time. */
+bool activity_run(const Command *command, Outcome *outcome, bool *is_busy, Error *error);

@@ -1,0 +1,188 @@
+#include "tune/compilations.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "flags/conflicts.h"
+#include "flags/space.h"
+#include "toolchain/command_line.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+#define COMPILERS "cc *-cc gcc* *-gcc* clang* *-clang* c++ *-c++ g++* *-g++* c89* c99*"
+#define SOURCES "*.c *.cc *.cpp *.cxx *.C *.S"
+#define TRIALS "*:CMakeFiles:* *:meson-private:* *:conftest.*"
+#define WITH_VALUE                                                                                 \
+    "-[DUILlxzuBo] -M[FTQJ] -include -imacros -isystem -iquote -idirafter -isysroot --sysroot "    \
+    "-target --param -mllvm -Xlinker -Xclang -Xassembler -Xpreprocessor"
+#define HARMLESS                                                                                   \
+    "-O* -g* -M* -o* -[cESsvw] -pipe -pedantic* -W -W[!alp]* -W[alp][!,]* -Wp,-M* "                \
+    "-f*diagnostics* "                                                                             \
+    "-fmessage-length* -fmax-errors* -ferror-limit* -f*-prefix-map* -fpch-preprocess "             \
+    "-frandom-seed*"
+
+/* As text_matches, but a star also matches the slashes of a path, which count as colons. */
+static bool matches(const char *word, const char *patterns)
+{
+    char flat[PATH_MAX];
+    snprintf(flat, sizeof flat, "%s", word);
+    for (char *slash = flat; (slash = strchr(slash, '/'));)
+        *slash = ':';
+    return text_matches(flat, patterns);
+}
+
+static bool has(const StringList *list, const char *text)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i], text) == 0)
+            return true;
+    return false;
+}
+
+static void add(Arena *arena, StringList *list, const char *text)
+{
+    if (!has(list, text))
+        LIST_PUSH(arena, list, text);
+}
+
+/* What follows the compiler's name, which may follow that of a launcher such as ccache. */
+static StringList compiler_arguments(Arena *arena, const StartedProgram *program)
+{
+    const StringList *words = &program->words;
+    size_t first = words->count > 1 && matches(file_name(words->items[0]), "*ccache distcc");
+    StringList expanded = {0};
+    if (words->count < first + 2 || !matches(file_name(words->items[first]), COMPILERS) ||
+        matches(words->items[first + 1], "-cc1*"))
+        return expanded;
+    StringList given = {words->items + first + 1, words->count - first - 1};
+    return command_line_expand(arena, &given, program->folder, &expanded, &(Error){0}) ? expanded
+                                                                                       : given;
+}
+
+static const char *join_value(Arena *arena, const char *flag, const char *value)
+{
+    const char *between = matches(flag, "-[DUILlBo]") ? "" : flag[1] == '-' ? "=" : " ";
+    return arena_format(arena, "%s%s%s", flag, between, value);
+}
+
+/* A level takes back the fast math of an earlier -Ofast, and Clang's turns its vectorizers on
+ * again.
+ */
+static void add_flags(Arena *arena, CompilerCall *call, const StringList *flags, bool is_clang)
+{
+    size_t level = 0;
+    for (size_t i = 0; i < flags->count; i++)
+        level = matches(flags->items[i], "-O*") ? i : level;
+    for (size_t i = 0; i < flags->count; i++) {
+        bool is_fast = strcmp(flags->items[i], "-Ofast") == 0;
+        const char *flag = is_fast ? "-ffast-math" : flags->items[i];
+        bool is_frail = is_fast || matches(flag, "-fno-vectorize -fno-slp-vectorize") ||
+                        (is_clang && matches(flag, "-fno-tree-*vectorize"));
+        if (!matches(flag, HARMLESS))
+            add(arena, is_frail && i < level ? &call->undone : &call->flags, flag);
+    }
+}
+
+static void add_call(Arena *arena, CompilerCalls *calls, const StartedProgram *program)
+{
+    StringList words = compiler_arguments(arena, program), flags = {0};
+    const char *source = NULL, *output = NULL;
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (matches(word, WITH_VALUE) && i + 1 < words.count)
+            word = join_value(arena, word, words.items[++i]);
+        if (*word == '-')
+            LIST_PUSH(arena, &flags, word);
+        else if (!source && matches(word, SOURCES))
+            source = word;
+        output = matches(word, "-o?*") ? word + strlen("-o") : output;
+    }
+    const char *file = source ? source : output;
+    file = file ? file_resolve(arena, command_line_path(arena, program->folder, file)) : NULL;
+    if (!file || !file_is_regular(file) || matches(file, TRIALS))
+        return;
+    size_t index = *map_slot(arena, &calls->by_file, file, strlen(file), calls->list.count);
+    if (index == calls->list.count)
+        LIST_PUSH(arena, &calls->list, (CompilerCall){file});
+    add_flags(arena, &calls->list.items[index], &flags,
+              strstr(file_name(program->words.items[0]), "clang"));
+}
+
+CompilerCalls compilations_find(Arena *arena, const StartedPrograms *programs)
+{
+    CompilerCalls calls = {0};
+    for (size_t i = 0; i < programs->count; i++)
+        add_call(arena, &calls, &programs->items[i]);
+    return calls;
+}
+
+/* Only options of code generation can meet ours. */
+StringList compilations_flags(Arena *arena, const CompilerCalls *calls)
+{
+    StringList all = {0};
+    for (size_t i = 0; i < calls->list.count; i++) {
+        const StringList *flags = &calls->list.items[i].flags;
+        for (size_t j = 0; j < flags->count; j++)
+            if (!matches(flags->items[j], "-[DUILl]*"))
+                add(arena, &all, flags->items[j]);
+    }
+    return all;
+}
+
+static const CompilerCall *find_call(const CompilerCalls *calls, const char *file)
+{
+    size_t index;
+    return map_find(&calls->by_file, file, strlen(file), &index) ? &calls->list.items[index] : NULL;
+}
+
+size_t compilations_paired(const CompilerCalls *ours, const CompilerCalls *theirs)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < ours->list.count; i++)
+        count += find_call(theirs, ours->list.items[i].file) != NULL;
+    return count;
+}
+
+/* As a user's -std=c11 replaces a Makefile's -std=c99, and -UDEBUG its -DDEBUG. */
+static bool is_replaced(Arena *arena, const char *flag, const StringList *ours,
+                        const StringList *theirs)
+{
+    const char *rival = flag_conflict(flag, ours);
+    return (rival && !has(theirs, rival)) ||
+           (matches(flag, "-D*") &&
+            has(ours, arena_format(arena, "-U%.*s", (int)strcspn(flag + 2, "="), flag + 2)));
+}
+
+MissingFlags compilations_missing(Arena *arena, const CompilerCalls *ours,
+                                  const CompilerCalls *theirs, const char *excused)
+{
+    MissingFlags missing = {0};
+    for (size_t i = 0; i < ours->list.count; i++) {
+        const CompilerCall *own = &ours->list.items[i], *other = find_call(theirs, own->file);
+        StringList wanted = other ? other->flags : own->undone;
+        for (size_t j = 0; j < wanted.count; j++) {
+            const char *flag = wanted.items[j];
+            if (has(&own->flags, flag) || set_has(excused, flag) ||
+                is_replaced(arena, flag, &own->flags, &wanted))
+                continue;
+            add(arena, &missing.flags, flag);
+            missing.file = missing.file ? missing.file : own->file;
+        }
+    }
+    return missing;
+}
+
+/* The linker's flags do nothing to a compilation, nor most others to a link. */
+bool compilations_spread(const CompilerCalls *ours, const CompilerCalls *theirs,
+                         const StringList *flags)
+{
+    for (size_t i = 0; i < ours->list.count; i++) {
+        const CompilerCall *own = &ours->list.items[i], *other = find_call(theirs, own->file);
+        for (size_t j = 0; other && matches(own->file, SOURCES) && j < flags->count; j++)
+            if (has(&own->flags, flags->items[j]) && !has(&other->flags, flags->items[j]) &&
+                !matches(flags->items[j], "-Wl,* -[Ll]* -pie -rdynamic"))
+                return true;
+    }
+    return false;
+}

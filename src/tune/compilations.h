@@ -1,0 +1,39 @@
+/* The commands that a build gave to its compiler, and which of their flags another build lacks. */
+#pragma once
+
+#include "tune/watcher.h"
+
+/* Only flags that may change the program: no level, warning, debugging information or output. A
+ * flag and its value are one string. */
+typedef struct {
+    const char *file; /* its first source, or else what it links */
+    StringList flags;
+    StringList undone; /* those that a later level takes back */
+} CompilerCall;
+
+/* One for each file. */
+typedef struct {
+    LIST(CompilerCall) list;
+    Map by_file;
+} CompilerCalls;
+
+/* Call it right after the build: the trial programs of `configure` are told by being gone. */
+CompilerCalls compilations_find(Arena *arena, const StartedPrograms *programs);
+/* Every flag of every call, in the form that flag_conflict takes. */
+StringList compilations_flags(Arena *arena, const CompilerCalls *calls);
+
+/* How many files of `ours` are in `theirs` too. */
+size_t compilations_paired(const CompilerCalls *ours, const CompilerCalls *theirs);
+
+typedef struct {
+    StringList flags;
+    const char *file; /* the first that lacks one; or NULL */
+} MissingFlags;
+
+/* What `theirs` gives a file, or else `ours` has undone, and `ours` neither gives nor replaces. The
+ * flags of the set `excused` do not count. */
+MissingFlags compilations_missing(Arena *arena, const CompilerCalls *ours,
+                                  const CompilerCalls *theirs, const char *excused);
+/* Whether `ours` compiles some file with one of `flags` that `theirs` does not give it. */
+bool compilations_spread(const CompilerCalls *ours, const CompilerCalls *theirs,
+                         const StringList *flags);
