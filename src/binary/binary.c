@@ -86,8 +86,9 @@ CodePlaces binary_locate(Binary *binary, uint64_t offset)
         !binary->detached.from_system)
         return places;
     CodePlace holder = places.items[places.count - 1];
-    const char *symbol = symbols_find(&binary->symbols, address);
-    holder.function = symbol ? symbol : holder.function;
+    const FunctionSymbol *symbol = symbols_find(&binary->symbols, address);
+    holder.function = symbol ? symbol->name : holder.function;
+    holder.file = symbol && !*holder.file ? symbol->file : holder.file;
     return (CodePlaces){{holder}, 1};
 }
 

@@ -10,7 +10,9 @@
 typedef struct {
     Arena *arena;
     RangeIndex index;
-    Map positions; /* in the index, by address */
+    Map positions;    /* in the index, by address */
+    Map namesakes;    /* how many functions have each name, less their clones */
+    const char *file; /* whose local symbols are being read */
 } Reader;
 
 static void add_symbol(Reader *reader, const GElf_Sym *symbol, const char *name)
@@ -20,11 +22,15 @@ static void add_symbol(Reader *reader, const GElf_Sym *symbol, const char *name)
         return;
     size_t length = 1 + strcspn(name + 1, ".@"), fresh = reader->index.count;
     size_t position = *map_slot(reader->arena, &reader->positions, &start, sizeof start, fresh);
-    if (position == fresh)
-        ranges_add(reader->arena, &reader->index, start, end,
-                   arena_copy(reader->arena, name, length));
-    else if (length < strlen(reader->index.items[position].value))
-        reader->index.items[position].value = arena_copy(reader->arena, name, length);
+    if (position == fresh) {
+        FunctionSymbol *added = ARENA_NEW(reader->arena, FunctionSymbol, 1);
+        added->file = GELF_ST_BIND(symbol->st_info) == STB_LOCAL ? reader->file : "";
+        ranges_add(reader->arena, &reader->index, start, end, added);
+        *map_slot(reader->arena, &reader->namesakes, name, length, 0) += !name[length];
+    }
+    FunctionSymbol *own = reader->index.items[position].value;
+    if (!own->name || length < strlen(own->name))
+        own->name = arena_copy(reader->arena, name, length);
 }
 
 /* Returns whether there is a table of this type. */
@@ -41,6 +47,10 @@ static bool read_table(Reader *reader, Elf *elf, GElf_Word type)
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(table, i, &symbol); i++) {
         int kind = GELF_ST_TYPE(symbol.st_info);
+        if (kind == STT_FILE) {
+            const char *file = elf_strptr(elf, header.sh_link, symbol.st_name);
+            reader->file = arena_string(reader->arena, file ? file : "");
+        }
         if ((kind == STT_FUNC || kind == STT_GNU_IFUNC) && symbol.st_shndx != SHN_UNDEF)
             add_symbol(reader, &symbol, elf_strptr(elf, header.sh_link, symbol.st_name));
     }
@@ -49,16 +59,21 @@ static bool read_table(Reader *reader, Elf *elf, GElf_Word type)
 
 RangeIndex symbols_read(Arena *arena, Elf *elf, Elf *detached)
 {
-    Reader reader = {.arena = arena};
+    Reader reader = {.arena = arena, .file = ""};
     if (!read_table(&reader, elf, SHT_SYMTAB)) {
         read_table(&reader, elf, SHT_DYNSYM);
         read_table(&reader, detached, SHT_SYMTAB);
+    }
+    for (size_t i = 0; i < reader.index.count; i++) {
+        FunctionSymbol *symbol = reader.index.items[i].value;
+        if (*map_slot(arena, &reader.namesakes, symbol->name, strlen(symbol->name), 0) < 2)
+            symbol->file = "";
     }
     ranges_sort(&reader.index);
     return reader.index;
 }
 
-const char *symbols_find(const RangeIndex *symbols, uint64_t address)
+const FunctionSymbol *symbols_find(const RangeIndex *symbols, uint64_t address)
 {
     return ranges_find(symbols, address);
 }

@@ -10,7 +10,6 @@
 #include "report/report.h"
 
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -54,15 +53,6 @@ static void finish_interrupted(int interruption)
     progress_note("perfcast: this result is partial: %s interrupted the run",
                   interruption == SIGINT ? "SIGINT" : "SIGTERM");
     raise(interruption);
-}
-
-/* Every format holds them, but nobody sees one that goes to a file. */
-static void say_warnings(const Result *result)
-{
-    Buffer text = {0};
-    report_warnings(&text, &result->warnings);
-    fputs(buffer_text(&text), stderr);
-    buffer_free(&text);
 }
 
 static bool save(Invocation *invocation, const Result *result)
@@ -110,8 +100,6 @@ static bool run(Invocation *invocation)
     run_inputs_note(invocation->arena, &before, &result);
     /* A run is dear, so it goes to each place that will take it. */
     bool is_shown = view_deliver(invocation, &view, &result, STDERR_FILENO);
-    if (invocation->output)
-        say_warnings(&result);
     bool ok = (!saves || save(invocation, &result)) && is_shown;
     if (ok && interruption)
         finish_interrupted(interruption);

@@ -2,6 +2,7 @@
 
 #include "report/report.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static View view_of(const ViewOptions *options)
@@ -22,6 +23,15 @@ bool view_settle(Invocation *invocation, const ViewOptions *options)
            invocation_misuse(invocation, "--sort inclusive ranks functions, not lines");
 }
 
+/* Nobody sees those that go to a file. */
+static void say_warnings(const Result *result)
+{
+    Buffer text = {0};
+    report_warnings(&text, &result->warnings);
+    fputs(buffer_text(&text), stderr);
+    buffer_free(&text);
+}
+
 bool view_deliver(Invocation *invocation, const ViewOptions *options, const Result *result,
                   int descriptor)
 {
@@ -38,5 +48,7 @@ bool view_deliver(Invocation *invocation, const ViewOptions *options, const Resu
     Buffer text = {0};
     report_view(&text, &shown, view, invocation->format,
                 invocation_colours(invocation, descriptor));
+    if (invocation->output)
+        say_warnings(result);
     return invocation_deliver(invocation, descriptor, &text);
 }

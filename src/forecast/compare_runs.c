@@ -14,9 +14,9 @@
 /* A ratio that sampling does not explain; a function's least part of a run; and no change at all.
  */
 static const double clear_simulated = 1.05, clear_counted = 1.1, least_share = 0.01, same = 1.005;
-/* A change in system time that matters: in seconds, and as a part of the longer run. Where the
+/* A change in system time that matters: as a part of the longer run. Where the
  * code is the same, a busy machine is the likelier cause, and it takes three times as much. */
-static const double least_system_seconds = 0.02, least_system_share = 0.1;
+static const double least_system_share = 0.1;
 
 enum { OLD, NEW };
 
@@ -206,8 +206,8 @@ static void weigh_system_time(Arena *arena, const Standard *standard, const Syst
 {
     if (!old || !new)
         return;
-    double least = fmax(least_system_seconds,
-                        least_system_share * fmax(whole_seconds(old), whole_seconds(new)));
+    double least =
+        fmax(SYSTEM_TIME_FLOOR, least_system_share * fmax(whole_seconds(old), whole_seconds(new)));
     if (fabs(new->seconds - old->seconds) < (standard->is_same_code ? 3 : 1) * least)
         return;
     double speedup = diff->total->speedup * (1 - new->weight) / (1 - old->weight);

@@ -84,6 +84,7 @@ static bool is_brief(const Result *result, const FunctionResult *function)
     if (function->origin == ORIGIN_SIMULATED && function->detailed_instructions < FEWEST_DETAILED)
         return true;
     return function->instructions < FEWEST_INSTRUCTIONS || function->scaled_from > 0 ||
+           function->is_blurred ||
            (result->import && result->import->weighted_by && function->weight < least_weight);
 }
 

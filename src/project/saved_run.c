@@ -112,8 +112,9 @@ static const char *find_again(Arena *arena, const char *root, const char *path)
 static void add_function(Arena *arena, SavedRun *saved, const char *root, const Result *run,
                          const FunctionResult *ran, FunctionCode code)
 {
-    const char *file =
-        ran->hash && !result_is_thin(ran) ? find_again(arena, root, ran->file) : NULL;
+    const char *file = ran->hash && !result_is_thin(ran) && !ran->is_blurred
+                           ? find_again(arena, root, ran->file)
+                           : NULL;
     if (!file)
         return;
     for (size_t i = 0; i < code.copies.count; i++) {

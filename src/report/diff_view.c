@@ -81,8 +81,7 @@ void report_diff_warnings(Buffer *out, const Diff *diff)
     if (diff->is_withheld)
         prose_put(out, 0,
                   arena_format(&scratch,
-                               "So there is no verdict. If the runs did the same work all the "
-                               "same, compare them with%s.",
+                               "So there is no verdict. To compare them all the same, add%s.",
                                options));
     arena_free(&scratch);
 }

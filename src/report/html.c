@@ -106,7 +106,7 @@ static void make_inclusive(const Listing *listing, const Row *row, json_t *objec
     Row own = row_of_function(listing->result, row->function, false);
     json_object_set_new(object, "own",
                         json_pack("{sO so}", "shares", json_object_get(object, "shares"), "part",
-                                  json_fraction(own.weight)));
+                                  json_real(own.weight)));
     json_object_set_new(object, "shares", json_shares(&row->shares));
     json_object_set_new(object, "bottleneck", json_stall(row->bottleneck));
 }
@@ -119,7 +119,7 @@ static void add_functions(const Listing *listing, json_t *functions)
         const Row *row = &listing->rows.items[i];
         entries[i] = (Entry){row->function, json_array_get(functions, i)};
         if (!isnan(row->weight))
-            json_object_set_new(entries[i].object, "part", json_fraction(row->weight));
+            json_object_set_new(entries[i].object, "part", json_real(row->weight));
         if (listing->view.inclusive && row->function->inclusive && listing->result->total)
             make_inclusive(listing, row, entries[i].object);
         for (size_t j = 0; j < row->function->findings.count; j++)

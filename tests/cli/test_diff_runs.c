@@ -190,6 +190,27 @@ static void namesakes_are_not_mixed_up(void **state)
     }
 }
 
+static void static_namesakes_need_no_debug_information(void **state)
+{
+    (void)state;
+    need_tracer();
+    const char *const files[] = {"A", "B"};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        scratch_file(arena_format(test_arena(), "bare/%s.c", files[i]),
+                     arena_format(test_arena(),
+                                  "static void step(void) { for (int i = 0; i < %s; i++) {} }\n"
+                                  "void run_%s(void) { step(); }\n",
+                                  files[i], files[i]));
+    scratch_file("bare/main.c",
+                 "void run_A(void), run_B(void); int main(void) { run_A(); run_B(); }");
+    Run run =
+        run_shell("cd bare && cc -DA=90000 -DB=30000 *.c -o old && cc -DA=30000 -DB=90000 *.c "
+                  "-o new && for v in old new; do " MEASURE "-o $v.json -- ./$v; done && "
+                  "perfcast diff old.json new.json");
+    assert_contains(run.out, "step (B.c): slower");
+    assert_contains(run.out, "step (A.c): faster");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -198,6 +219,7 @@ int main(void)
         cmocka_unit_test(a_verdict_must_hold_with_the_system_time),
         cmocka_unit_test(noise_fails_no_gate_where_the_code_is_the_same),
         cmocka_unit_test(namesakes_are_not_mixed_up),
+        cmocka_unit_test(static_namesakes_need_no_debug_information),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -39,8 +39,18 @@ function tinted(node, share) {
   return node;
 }
 
+// As in the terminal they add up to 100: what is left over goes to the largest remainders.
+function wholePercents(shares) {
+  const keys = Object.keys(SHARES);
+  const parts = Object.fromEntries(keys.map((key) => [key, Math.floor(100 * shares[key])]));
+  const rest = (key) => 100 * shares[key] - parts[key];
+  const left = keys.reduce((sum, key) => sum - parts[key], 100);
+  keys.sort((a, b) => rest(b) - rest(a)).slice(0, left).forEach((key) => parts[key]++);
+  return parts;
+}
+
 const describeShares = (shares) =>
-  Object.entries(SHARES).map(([key, title]) => `${percent(shares[key])} ${title}`).join(", ");
+  Object.entries(wholePercents(shares)).map(([key, part]) => `${part}% ${SHARES[key]}`).join(", ");
 
 function bar(shares) {
   const parts = Object.keys(SHARES).filter((key) => shares[key] >= 0.005).map((key) => {
@@ -71,7 +81,7 @@ const COLUMNS = [
     title,
     share,
     key: (each) => each.shares[share],
-    cell: (each) => percent(each.shares[share]),
+    cell: (each) => `${wholePercents(each.shares)[share]}%`,
   })),
   { title: "Bottleneck", key: (each) => each.bottleneck ?? "~", cell: (each) => bar(each.shares), rises: true },
   hasParts
