@@ -52,9 +52,14 @@ const char *describe_sizes(Arena *arena, const World *world, const Trace *trace,
             text = arena_format(arena, "%s, %s = %s", text, input->name,
                                 text_count(arena, (double)world_size_of(world, input)));
     }
-    for (uint32_t i = 1; i < trace->nests.count; i++)
-        has_kind[trace->nests.items[i].kind] |=
-            trace->nests.items[i].iterations > 0 && trace_within(trace, i, nest);
+    uint64_t limit = 0;
+    for (uint32_t i = 1; i < trace->nests.count; i++) {
+        const Nest *own = &trace->nests.items[i];
+        if (own->iterations > 0 && trace_within(trace, i, nest)) {
+            has_kind[own->kind] |= own->limit == 0;
+            limit = own->limit > limit ? own->limit : limit;
+        }
+    }
     if (named > MOST_NAMED_SIZES)
         text = arena_format(arena, "%s and others", text);
     if (has_kind[TRIPS_LONG] || has_kind[TRIPS_TREE])
@@ -62,6 +67,9 @@ const char *describe_sizes(Arena *arena, const World *world, const Trace *trace,
     if (has_kind[TRIPS_SHORT])
         text = arena_format(arena, "%s, %sruns of about %d", text,
                             world->run > USUAL_RUN ? "" : "short ", world->run);
+    if (limit > 0)
+        text = arena_format(arena, "%s, the %s rounds that the code allows", text,
+                            text_count(arena, (double)limit));
     return *text ? text + 2 : text;
 }
 
@@ -129,7 +137,7 @@ static bool inquire(Arena *arena, const Compiled *compiled, const Study *study, 
 static void inquire_again(Arena *arena, const Compiled *compiled, const Premises *premises,
                           Study *study, Terms terms, Explanation *explanation)
 {
-    Case hostile = study_hostile(study, terms);
+    Case hostile = study_hostile_in_bounds(study, terms);
     if (hostile.trace.is_cut)
         return;
     premises_apply(premises, study, &hostile);
@@ -140,7 +148,7 @@ static bool explain(Arena *arena, const Compiled *compiled, const Premises *prem
                     Explanation *explanation)
 {
     Terms terms = {premises->size ? premises->size : study->size, SAMPLE};
-    Case hostile = study_hostile(study, terms);
+    Case hostile = study_hostile_in_bounds(study, terms);
     if (hostile.trace.is_cut || !(hostile.hostile.cycles > 0))
         return false;
     premises_apply(premises, study, &hostile);

@@ -86,6 +86,19 @@ static const Stream *guarded_store(const Inquiry *inquiry, const Branch *branch)
     return NULL;
 }
 
+/* Text, bytecode and all that steers its own reading must be taken in the order in which it comes.
+ */
+static bool may_be_reordered(const Inquiry *inquiry, const Branch *branch, uint32_t number)
+{
+    const Nest *nest = &inquiry->trace->nests.items[number];
+    const World *world = inquiry->world;
+    for (size_t i = 0; i < world->inputs.count; i++)
+        if (branch->origins & world->arrays & world_origin(i) && !world->inputs.items[i].offset &&
+            world->regions.items[world->inputs.items[i].region].element->size <= 1)
+            return false;
+    return nest->kind == TRIPS_COMPUTED && !nest->data_exit && !nest->is_steered;
+}
+
 static void word(const Inquiry *inquiry, const Branch *branch, uint32_t nest, Finding *finding)
 {
     const char *data = inquiry_data(inquiry, branch->origins);
@@ -95,8 +108,11 @@ static void word(const Inquiry *inquiry, const Branch *branch, uint32_t nest, Fi
         finding->rule = RULE_INDIRECT_CALL;
         finding->message = SAY(inquiry, "%s decides where this %s goes", data,
                                branch->block->call ? "call" : "switch");
-        finding->fix = "group the items by kind and give each kind a loop of its own, or put what "
-                       "differs in a table of numbers";
+        finding->fix = may_be_reordered(inquiry, branch, nest)
+                           ? "put what differs in a table of numbers; or, if the order does not "
+                             "matter, group the items by kind and give each kind a loop of its own"
+                           : "put what differs in a table of numbers, or handle common runs of "
+                             "cases in one step";
     } else if (is_search(inquiry, nest)) {
         finding->rule = RULE_BRANCHY_SEARCH;
         finding->message = "each step of the search branches on a comparison that goes either way";
@@ -117,8 +133,11 @@ static void word(const Inquiry *inquiry, const Branch *branch, uint32_t nest, Fi
     } else {
         finding->rule = RULE_UNPREDICTABLE_BRANCH;
         finding->message = SAY(inquiry, "%s decides this branch", data);
-        finding->fix = "work out both ways and choose with a mask or a table, or sort the data by "
-                       "the condition";
+        finding->fix =
+            SAY(inquiry, "work out both ways and choose with a mask or a table%s",
+                may_be_reordered(inquiry, branch, nest)
+                    ? "; or, if the order does not matter, sort the data by the condition"
+                    : "");
     }
 }
 
@@ -144,6 +163,21 @@ static bool waits_for_memory(const Inquiry *inquiry, uint32_t number)
     return false;
 }
 
+/* As in `while (*s == ' ' || *s == '\t')`: either way the loop does the same, and for how long is
+ * only our guess. */
+static bool only_decides_exit(const Inquiry *inquiry, const Branch *branch, uint32_t nest)
+{
+    const CodeBlock *blocks = branch->function->blocks, *block = branch->block;
+    const uint32_t ways[] = {block->next, block->target};
+    for (size_t i = 0; i < COUNT_OF(ways) && !branch->is_indirect; i++) {
+        const CodeBlock *test = &blocks[ways[i]];
+        if (test->last == inquiry->trace->nests.items[nest].data_exit && only_compares(test) &&
+            (test->next == ways[!i] || test->target == ways[!i]))
+            return true;
+    }
+    return false;
+}
+
 static void check(Inquiry *inquiry, Suspicion suspicion)
 {
     const Trace *trace = inquiry->trace;
@@ -162,15 +196,17 @@ static void check(Inquiry *inquiry, Suspicion suspicion)
     if (!worst ||
         inquiry_instructions(inquiry, suspicion.nest) >
             (worst->is_indirect ? 2 : 1) * (size_t)SIMPLE_BODY ||
-        is_often_lopsided(worst, count) || waits_for_memory(inquiry, suspicion.nest))
+        is_often_lopsided(worst, count) || waits_for_memory(inquiry, suspicion.nest) ||
+        (count == 1 && only_decides_exit(inquiry, worst, suspicion.nest)))
         return;
     Gain gain = inquiry_gain(inquiry, suspicion.nest,
                              (Relief){.eases_branch = is_suspect, .context = &suspicion});
     Finding finding = {.line = inquiry_line(inquiry, worst->block->last)};
     word(inquiry, worst, suspicion.nest, &finding);
-    finding.message =
-        SAY(inquiry, "%s: %.0f mispredicts for each 100 times through, at about %.0f cycles each",
-            finding.message, 100 * mispredicts / worst->executions, gain.saved / mispredicts);
+    finding.message = SAY(
+        inquiry, "%s: %.0f mispredicts for each 100 times through, at about %.0f cycles each%s",
+        finding.message, 100 * worst->doubt, gain.saved / mispredicts,
+        count > 1 ? SAY(inquiry, "; it is the worst of %d such branches in the loop", count) : "");
     finding.assumes =
         "the data follows no pattern; with sorted or lopsided data the fix may be slower";
     inquiry_report(inquiry, finding, gain);

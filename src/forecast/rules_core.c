@@ -103,7 +103,7 @@ static void check_calls(Inquiry *inquiry, uint32_t nest)
                       "loop's time",
                       worst->block->call->name,
                       text_count(inquiry->arena, worst->extra_cycles / worst->executions),
-                      100 * total / cycles),
+                      100 * fmin(total / cycles, 1)),
                   library->fix, is_string ? "the string is long" : NULL},
         inquiry_saving(inquiry, nest, 0, total));
 }

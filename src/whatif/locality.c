@@ -3,6 +3,8 @@
  * outermost such loop. */
 #include "whatif/locality.h"
 
+#include "whatif/bounds.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -110,7 +112,10 @@ static Shape shape_of(const Trace *trace, const Stream *stream, uint32_t depth)
 static double range_of(const World *world, const Stream *stream)
 {
     double size = (double)world->regions.items[stream->region].size;
-    return size > 0 ? size : (double)(stream->highest - stream->lowest) + stream->op->size;
+    double seen = (double)(stream->highest - stream->lowest) + stream->op->size;
+    if (size > 0)
+        return size;
+    return world->keeps_bounds ? fmin(seen, bounds_of_scatter(world, stream)) : seen;
 }
 
 static double units_of(const World *world, const Stream *stream, Shape shape, double unit)

@@ -1,5 +1,7 @@
 #include "whatif/study.h"
 
+#include "whatif/bounds.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -7,6 +9,7 @@ enum {
     PROBE_SAMPLE = 40,
     MOST_PROBES = 6,
     MOST_REPAIRS = 6,
+    MOST_LIMITS = 6,
     REAL_TRIPS = 3,
     SHORTER_RUN = 3,
     LONG_RUN = 240,
@@ -271,5 +274,14 @@ Case study_hostile(Study *study, Terms terms)
     worst.scattering = cycles[false];
     worst.colliding = cycles[true];
     world->collides = worst.collides;
+    return worst;
+}
+
+Case study_hostile_in_bounds(Study *study, Terms terms)
+{
+    study->world->keeps_bounds = true;
+    Case worst = study_hostile(study, terms);
+    for (int i = 0; i < MOST_LIMITS && bounds_learn(&worst.trace, study->world); i++)
+        worst = study_hostile(study, terms);
     return worst;
 }

@@ -44,6 +44,8 @@ typedef struct {
 /* With indexes that scatter or collide, whichever costs more. The world is left as it was for that.
  */
 Case study_hostile(Study *study, Terms terms);
+/* The same, with sizes that are no larger than the code allows. They stay so for later cases. */
+Case study_hostile_in_bounds(Study *study, Terms terms);
 /* The cycles of the last study_hostile if its indexes collide, also where it only stores by them;
  * or NAN. */
 double study_colliding(Study *study, const Trace *trace, Terms terms);

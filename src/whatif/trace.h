@@ -34,6 +34,8 @@ typedef struct {
     double trips, iterations; /* each time that it runs; and in all, for one call */
     int runs;
     uint64_t last_trips;
+    uint64_t bound_origins, shift_origins; /* of what ends it, and of shifts that go too far */
+    uint64_t limit;        /* on its rounds, where that is less than would be assumed; or 0 */
     uint64_t merged_trips; /* of an inner loop that has the same header, or 0 */
 } Nest;
 
@@ -56,6 +58,7 @@ typedef struct {
     bool is_single;
     uint64_t first, lowest, highest;
     uint32_t seen, shared; /* the second are in a line that the same round has already touched */
+    double stack_bytes;    /* in use, for a local array */
     Motion motions[DEEPEST_NEST];
     double executions;
     /* Set by locality_judge: */
@@ -109,6 +112,9 @@ typedef struct {
     bool is_cut;         /* the walk gave up */
     bool skips_calls;    /* to functions of the file, as it does where they recurse */
     bool forks;          /* some input chose between loops, so another route would see others */
+    /* The origins of counts that shift too far; and of numbers that are divided by the bits of a
+     * word, as a place in an array of bits is, so that only their low bits count. */
+    uint64_t exponents, bit_places;
 } Trace;
 
 /* Whether `nest` is `outer`, or lies inside it. */

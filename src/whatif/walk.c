@@ -1,4 +1,5 @@
 /* Blocks and calls. */
+#include "whatif/bounds.h"
 #include "whatif/walker.h"
 
 #include <assert.h>
@@ -6,6 +7,7 @@
 #include <string.h>
 
 enum { LINE_BITS = 6, MOST_CALLS = 64, FUEL_FOR_EACH = 60, LEAST_FUEL = 30000 };
+enum { RED_ZONE = 128 }; /* below the stack pointer, which a function may use too */
 
 static const uint8_t kept_by_calls[] = {RBX, RSP, RBP, 12, 13, 14, 15};
 
@@ -63,6 +65,9 @@ static uint32_t follow_stream(Walker *walker, const Activation *activation, cons
     stream->flags |= touched.address.flags;
     stream->is_single &= place.is_single;
     stream->seen++;
+    if (place.region == STACK_REGION)
+        stream->stack_bytes =
+            (double)(int64_t)(STACK_TOP + RED_ZONE - walker->emulator.state.registers[RSP].bits);
     stream->shared += shares_line(walker, place.address);
     if (place.region != stream->region)
         move_stream(stream, touched);
@@ -192,6 +197,8 @@ static uint32_t walk_block(Walker *walker, const Activation *activation, uint32_
     Pass spare, *pass = begin_pass(walker, block, &spare);
     Value target = {0};
     for (const Op *op = block->ops; op < block->ops + block->count; op++) {
+        if (walker->world->keeps_bounds)
+            bounds_observe(&walker->trace, pass->nest, op, walker->emulator.state.registers);
         target = emulator_step(&walker->emulator, op);
         if (op->loads || op->stores)
             note_accesses(walker, activation, op);

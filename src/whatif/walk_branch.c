@@ -31,7 +31,7 @@ uint32_t walk_indirect(Walker *walker, const Activation *activation, const CodeB
 
 /* ---- Exits ---- */
 
-uint64_t walk_assumed_rounds(Walker *walker, const Frame *frame, const Exit *exit)
+static uint64_t usual_rounds(Walker *walker, const Frame *frame, const Exit *exit)
 {
     const World *world = walker->world;
     Nest *nest = &walker->trace.nests.items[frame->nest];
@@ -51,6 +51,18 @@ uint64_t walk_assumed_rounds(Walker *walker, const Frame *frame, const Exit *exi
         return (uint64_t)world->size;
     run = nest->kind == TRIPS_TREE ? (uint64_t)__builtin_ctzll((uint64_t)world->size) : run;
     return run - run / 3 + value_hash(frame->run, 0) % (run / 3 * 2 + 1);
+}
+
+uint64_t walk_assumed_rounds(Walker *walker, const Frame *frame, const Exit *exit)
+{
+    Nest *nest = &walker->trace.nests.items[frame->nest];
+    uint64_t rounds = usual_rounds(walker, frame, exit);
+    if (!walker->world->keeps_bounds)
+        return rounds;
+    uint64_t limit =
+        *world_loop_limit(walker->world, &nest->function->cfg->loops.items[nest->loop]);
+    nest->limit = limit < rounds ? limit : nest->limit;
+    return limit < rounds ? limit : rounds;
 }
 
 /* A search is taken to fail, which is its worst case. A run of equal things is taken to be short.

@@ -299,6 +299,9 @@ uint32_t walk_loop(Walker *walker, const Activation *activation, uint32_t loop)
                                 : NULL;
     if (exit && (!nest_of(&run)->exit || run.ending.exit))
         nest_of(&run)->exit = exit->last;
+    for (const Exit *each = progress->exits; each < progress->exits + progress->exit_count; each++)
+        if (each->block == exit)
+            nest_of(&run)->bound_origins |= each->left_origins | each->right_origins;
     progress_teach(progress, walker->world);
     walker->depth--;
     return next;

@@ -94,7 +94,13 @@ int64_t world_size_of(const World *world, const WorldInput *input)
         image_read(&world->object->image, region->base + input->offset, size, &first) && first)
         return value_signed(first, (unsigned)size);
     int64_t most = size < 4 ? INT64_C(1) << (8 * size - 2) : INT64_MAX;
+    most = input->most ? input->most : most;
     return world->size < most ? world->size : most;
+}
+
+size_t *world_loop_limit(World *world, const void *loop)
+{
+    return map_slot(world->arena, &world->loop_limits, (const void *)&loop, sizeof loop, SIZE_MAX);
 }
 
 static Value read_integer(const World *world, size_t index, uint64_t element, unsigned size)
@@ -235,7 +241,7 @@ static bool has_open_end(const Type *type)
     return last->kind == TYPE_ARRAY && last->size <= last->target->size;
 }
 
-static uint64_t element_size(const Region *region)
+uint64_t world_element_size(const Region *region)
 {
     return has_open_end(region->element) ? 0 : region->element->size;
 }
@@ -277,7 +283,7 @@ Place world_place(World *world, Value address)
     const Region *region = &world->regions.items[address.region];
     if (address.region <= STACK_REGION)
         return place;
-    uint64_t offset = address.bits - region->base, size = element_size(region);
+    uint64_t offset = address.bits - region->base, size = world_element_size(region);
     if (region->size)
         offset %= region->size;
     place.address = region->base + offset;
@@ -320,7 +326,7 @@ Value world_read(World *world, Value address, Place place, unsigned size)
         return value;
     }
     const Region *region = &world->regions.items[place.region];
-    uint64_t step = element_size(region), offset = place.address - region->base;
+    uint64_t step = world_element_size(region), offset = place.address - region->base;
     if (place.input < 0) {
         value = world_noise(world, place.address, size);
     } else {

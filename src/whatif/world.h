@@ -34,6 +34,7 @@ typedef struct {
     bool was_read;
     bool is_fixed; /* to `value` */
     int64_t value;
+    int64_t most; /* that the code allows a size to be, or 0 */
 } WorldInput;
 
 typedef struct {
@@ -56,10 +57,12 @@ typedef struct {
     Map fields, places, variables;
     uint64_t arrays, links; /* origins; the first has ORIGIN_NOISE too */
     int lessons;            /* goes up whenever an input turns out to be of another kind */
+    Map loop_limits;
     /* These may change between walks: */
-    int64_t size;  /* of whatever has no known size; a power of two */
-    int run;       /* the usual length of a short run */
-    bool collides; /* all the data of an array is the same */
+    bool keeps_bounds; /* made-up indexes stay within their structs and stack frames */
+    int64_t size;      /* of whatever has no known size; a power of two */
+    int run;           /* the usual length of a short run */
+    bool collides;     /* all the data of an array is the same */
     uint64_t seed;
     uint64_t call; /* counts the calls, each of which gets other data */
 } World;
@@ -92,6 +95,11 @@ Value world_read(World *world, Value address, Place place, unsigned size);
 
 /* Of an input that is a size, or is fixed. A variable keeps the value that it is defined with. */
 int64_t world_size_of(const World *world, const WorldInput *input);
+/* The most rounds that the code allows a loop which the data ends. It starts as SIZE_MAX, and the
+ * pointer holds until the next call. */
+size_t *world_loop_limit(World *world, const void *loop);
+/* 0 if it is unknown, as for a struct that ends in an array of any length. */
+uint64_t world_element_size(const Region *region);
 uint64_t world_origin(size_t input);
 /* Gives `role` to the integers among `origins` that can have it. */
 void world_learn(World *world, uint64_t origins, Role role);

@@ -1,0 +1,324 @@
+#include "whatif/bounds.h"
+
+#include "whatif/locality.h"
+
+#include <math.h>
+
+enum { DEEPEST_MEMBER = 16, WORD_BITS = 64, USUAL_WORD_BITS = 32, SHORTEST_ROW = 8 };
+static const double nearly_all = 0.95;
+
+/* ---- A loop's instructions ---- */
+
+typedef LIST(const Op *) LoopOps;
+
+static LoopOps list_ops(Arena *arena, const Nest *nest)
+{
+    LoopOps ops = {0};
+    const CfgFunction *cfg = nest->function->cfg;
+    for (uint32_t i = 0; i < cfg->blocks.count; i++) {
+        const CodeBlock *block = &nest->function->blocks[i];
+        for (uint32_t j = 0; j < block->count && cfg_loop_holds(cfg, nest->loop, i); j++)
+            LIST_PUSH(arena, &ops, &block->ops[j]);
+    }
+    return ops;
+}
+
+static bool runs_each_round(const Trace *trace, uint32_t nest, const Op *op)
+{
+    double executions = 0;
+    for (const Pass *pass = trace->passes.items; pass < trace->passes.items + trace->passes.count;
+         pass++)
+        if (pass->nest == nest && pass->block->ops->address <= op->address &&
+            op->address <= pass->block->last->address)
+            executions += pass->weight;
+    return executions >= nearly_all * trace->nests.items[nest].iterations;
+}
+
+static uint64_t address_registers(const Op *op)
+{
+    return (REGISTER_BIT(op->base) | REGISTER_BIT(op->index)) & ~REGISTER_BIT(NO_REGISTER);
+}
+
+static bool is_shift(const Op *op)
+{
+    switch (op->mnemonic) {
+    case ZYDIS_MNEMONIC_SHL:
+    case ZYDIS_MNEMONIC_SHR:
+    case ZYDIS_MNEMONIC_SAR:
+    case ZYDIS_MNEMONIC_SHLX:
+    case ZYDIS_MNEMONIC_SHRX:
+    case ZYDIS_MNEMONIC_SARX:
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* ---- Arrays ---- */
+
+/* The array among the members of `type` that holds `offset`, and in which a step of `stride` stays.
+ * One element at the end of a struct stands for any number. */
+static double member_bytes(const Type *type, uint64_t offset, double stride)
+{
+    for (int depth = 0; depth < DEEPEST_MEMBER && type->size > 0; depth++) {
+        const Member *found = NULL;
+        offset %= type->size;
+        for (const Member *member = type->members.items;
+             member < type->members.items + type->members.count; member++)
+            if (offset - member->offset < member->type->size &&
+                (!found || member->type->size > found->type->size))
+                found = member;
+        if (!found)
+            break;
+        type = found->type;
+        offset -= found->offset;
+        if (type->kind == TYPE_ARRAY && type->size > type->target->size)
+            return stride < (double)type->size ? (double)type->size : INFINITY;
+    }
+    return INFINITY;
+}
+
+/* Of a local array only the frame that holds it is known. */
+static double array_bytes(const World *world, const Stream *stream, double stride)
+{
+    const Region *region = &world->regions.items[stream->region];
+    if (stream->region == STACK_REGION)
+        return stream->stack_bytes > 0 ? exp2(floor(log2(stream->stack_bytes))) : INFINITY;
+    double member = member_bytes(region->element, stream->first - region->base, stride);
+    return region->size > 0 ? fmin(member, (double)region->size) : member;
+}
+
+/* The loop at `depth` stays within the row by which a loop around it moves on. */
+static double row_bytes(const World *world, const Stream *stream, uint32_t depth)
+{
+    double stride = stream->strides[depth], bytes = array_bytes(world, stream, stride);
+    for (uint32_t outer = 1; outer < depth && isfinite(bytes); outer++)
+        if (stream->strides[outer] >= SHORTEST_ROW * stride)
+            bytes = fmin(bytes, stream->strides[outer]);
+    return bytes;
+}
+
+/* Accesses to an array of structs are a whole number of structs apart. */
+double bounds_of_scatter(const World *world, const Stream *stream)
+{
+    const Region *region = &world->regions.items[stream->region];
+    uint64_t size = world_element_size(region);
+    if (stream->region == STACK_REGION)
+        return stream->stack_bytes > 0 ? stream->stack_bytes : INFINITY;
+    bool stays_inside = region->element->kind == TYPE_STRUCT && !region->is_array && size > 0 &&
+                        (stream->highest - stream->lowest) % size != 0;
+    return stays_inside ? (double)size : INFINITY;
+}
+
+static bool only_counts(const Op *op)
+{
+    switch (op->mnemonic) {
+    case ZYDIS_MNEMONIC_ADD:
+    case ZYDIS_MNEMONIC_SUB:
+    case ZYDIS_MNEMONIC_INC:
+    case ZYDIS_MNEMONIC_DEC:
+    case ZYDIS_MNEMONIC_LEA:
+    case ZYDIS_MNEMONIC_SHL:
+    case ZYDIS_MNEMONIC_IMUL:
+        return true;
+    default:
+        return op_is_copy(op) && op->mnemonic != ZYDIS_MNEMONIC_MOVZX;
+    }
+}
+
+/* A sample is too short to see a ring wrap around, so the code is asked: the address comes only
+ * from counting, and nothing sets it back in just some of the rounds. */
+static bool never_wraps(const Trace *trace, uint32_t nest, const LoopOps *ops, const Op *access)
+{
+    uint64_t written = 0, sources = address_registers(access), known = 0;
+    bool is_inside = false;
+    for (size_t i = 0; i < ops->count; i++) {
+        written |= ops->items[i]->writes;
+        is_inside |= ops->items[i] == access;
+    }
+    while (sources != known) {
+        known = sources;
+        for (size_t i = 0; i < ops->count; i++) {
+            const Op *op = ops->items[i];
+            if (!(op->writes & known & ~REGISTER_BIT(RSP)))
+                continue;
+            uint64_t reads = op->reads | address_registers(op);
+            bool restarts = op->clears || (op_is_copy(op) && !(reads & written));
+            if (op->loads || (restarts ? !runs_each_round(trace, nest, op) : !only_counts(op)))
+                return false;
+            sources |= reads;
+        }
+    }
+    return is_inside;
+}
+
+static double rounds_in_arrays(const Trace *trace, const World *world, uint32_t number,
+                               const LoopOps *ops)
+{
+    const Nest *nest = &trace->nests.items[number];
+    double most = INFINITY;
+    for (const Stream *stream = trace->streams.items;
+         stream < trace->streams.items + trace->streams.count; stream++) {
+        double stride = stream->strides[nest->depth];
+        if (!trace_within(trace, stream->nest, number) || stride < 1 || isinf(stride) ||
+            stream->op->operation == OPERATION_PREFETCH || stream->flags & VALUE_IS_UNSURE)
+            continue;
+        double rounds = ceil(row_bytes(world, stream, nest->depth) / stride);
+        if (rounds < fmin(most, nest->trips) && never_wraps(trace, number, ops, stream->op))
+            most = rounds;
+    }
+    return most;
+}
+
+/* ---- Shifts ---- */
+
+static bool is_same_place(const Op *a, const Op *b)
+{
+    return a->base == b->base && a->index == NO_REGISTER && b->index == NO_REGISTER &&
+           a->displacement == b->displacement;
+}
+
+/* The nearest instruction before the one at `at`, going round the loop, that writes `bit`. */
+static size_t writer_before(const LoopOps *ops, size_t at, uint64_t bit)
+{
+    do
+        at = (at ? at : ops->count) - 1;
+    while (!(ops->items[at]->writes & bit));
+    return at;
+}
+
+/* Whether the one store to the variable that `load` reads is of what the shift at `at` gives. */
+static bool is_stored_back(const LoopOps *ops, const Op *load, size_t at)
+{
+    const Op *shift = ops->items[at];
+    int stores = 0;
+    for (size_t i = 0; i < ops->count; i++) {
+        const Op *op = ops->items[i];
+        if (op->writes & address_registers(load) || op->mnemonic == ZYDIS_MNEMONIC_CALL)
+            return false;
+        if (!op->stores || !is_same_place(op, load))
+            continue;
+        uint64_t bit = shift->stores ? 0 : op->reads & REGISTER_BIT(shift->operands[0].number);
+        if (op != shift && !(op_is_copy(op) && bit && writer_before(ops, i, bit) == at))
+            return false;
+        stores++;
+    }
+    return stores == 1;
+}
+
+/* Each round shifts the same variable, and nothing puts new bits into it. */
+static bool drains(const LoopOps *ops, size_t at)
+{
+    const Op *shift = ops->items[at];
+    if (shift->stores)
+        return is_stored_back(ops, shift, at);
+    uint64_t bit = REGISTER_BIT(shift->operands[0].number);
+    size_t writers = 0;
+    for (size_t i = 0; i < ops->count; i++)
+        writers += (ops->items[i]->writes & bit) != 0;
+    const Op *before = ops->items[writer_before(ops, at, bit)];
+    return writers == 1 || (before->loads && op_is_copy(before) && is_stored_back(ops, before, at));
+}
+
+static double rounds_in_words(const Trace *trace, uint32_t nest, const LoopOps *ops)
+{
+    double most = INFINITY;
+    for (size_t i = 0; i < ops->count; i++) {
+        const Op *op = ops->items[i];
+        if (is_shift(op) && op->operands[1].kind == OPERAND_NUMBER && op->number > 0 &&
+            drains(ops, i) && runs_each_round(trace, nest, op))
+            most = fmin(most, ceil(8.0 * op->operands[0].size / (double)op->number));
+    }
+    return most;
+}
+
+void bounds_observe(Trace *trace, uint32_t nest, const Op *op, const Value *registers)
+{
+    const Operand *count = &op->operands[op->visible_operands == 3 ? 2 : 1];
+    if (!is_shift(op))
+        return;
+    if (count->kind == OPERAND_REGISTER && (uint32_t)registers[count->number].bits >= WORD_BITS) {
+        uint64_t origins = registers[count->number].origins;
+        trace->nests.items[nest].shift_origins |= origins;
+        trace->exponents |= origins & (origins - 1) ? 0 : origins;
+    } else if (count->kind == OPERAND_NUMBER && op->operands[0].kind == OPERAND_REGISTER &&
+               op->mnemonic != ZYDIS_MNEMONIC_SHL && (op->number == 5 || op->number == 6)) {
+        trace->bit_places |= registers[op->operands[0].number].origins;
+    }
+}
+
+/* ---- Limits ---- */
+
+static bool is_free_size(const World *world, uint64_t origins, size_t index)
+{
+    const WorldInput *input = &world->inputs.items[index];
+    return origins & world_origin(index) & ~ORIGIN_NOISE && input->role == ROLE_SIZE &&
+           !input->is_fixed;
+}
+
+/* Makes the product of the sizes among `origins` that much smaller, and each at most `most`. */
+static bool shrink(World *world, uint64_t origins, double factor, double most)
+{
+    double count = 0;
+    for (size_t i = 0; i < world->inputs.count; i++)
+        count += is_free_size(world, origins, i);
+    bool has_shrunk = false;
+    for (size_t i = 0; i < world->inputs.count; i++) {
+        if (!is_free_size(world, origins, i))
+            continue;
+        WorldInput *input = &world->inputs.items[i];
+        double old = (double)world_size_of(world, input);
+        double new = fmax(fmin(round(old * pow(factor, 1 / count)), most), 1);
+        input->most = new < old ? (int64_t) new : input->most;
+        has_shrunk |= new < old;
+    }
+    return has_shrunk;
+}
+
+/* The compiler may end a loop by a pointer that holds an inner loop's size too. */
+static uint64_t own_bounds(const Trace *trace, uint32_t number)
+{
+    uint64_t all = trace->nests.items[number].bound_origins, own = all;
+    for (uint32_t i = number + 1; i < trace->nests.count; i++)
+        if (trace_within(trace, i, number))
+            own &= ~trace->nests.items[i].bound_origins;
+    return own ? own : all;
+}
+
+static bool limit_nest(const Trace *trace, World *world, uint32_t number, Arena *scratch)
+{
+    const Nest *nest = &trace->nests.items[number];
+    if (shrink(world, nest->bound_origins & nest->shift_origins & ~trace->bit_places, 1,
+               USUAL_WORD_BITS))
+        return true;
+    LoopOps ops = list_ops(scratch, nest);
+    double most =
+        fmin(rounds_in_arrays(trace, world, number, &ops), rounds_in_words(trace, number, &ops));
+    if (nest->trips <= most + 1) /* the last test may count as a round */
+        return false;
+    if (nest->kind == TRIPS_COMPUTED)
+        return shrink(world, own_bounds(trace, number), most / nest->trips, INFINITY);
+    size_t *limit = world_loop_limit(world, &nest->function->cfg->loops.items[nest->loop]);
+    bool is_lower = most < (double)*limit;
+    *limit = is_lower ? (size_t)most : *limit;
+    return is_lower;
+}
+
+/* Loops often share a size, so one that has been made smaller in this walk is left alone. */
+bool bounds_learn(const Trace *trace, World *world)
+{
+    Arena scratch = {0};
+    uint64_t shrunk = 0;
+    bool has_learned = false;
+    for (uint32_t i = (uint32_t)trace->nests.count; i-- > 1;) {
+        uint64_t origins = trace->nests.items[i].bound_origins;
+        arena_reset(&scratch);
+        if (!(origins & shrunk) && limit_nest(trace, world, i, &scratch)) {
+            shrunk |= origins;
+            has_learned = true;
+        }
+    }
+    arena_free(&scratch);
+    return has_learned ||
+           shrink(world, trace->exponents & ~trace->bit_places, 1, log2((double)world->size));
+}
