@@ -4,8 +4,8 @@
 usage: bench/coverage.py [--perfcast PROGRAM] [--cc GCC] PATH... [-- COMPILER_ARGS]
 
 A PATH is a C file or a folder of them. A function counts as found if its name and line both agree
-with GCC's. Files that GCC rejects are named and left out. Exits with 1 if a function is invented or
-too few are found, and with 2 if nothing could be compared.
+with GCC's. Functions in headers are left out, and so are files that GCC rejects, which are named.
+Exits with 1 if a function is invented or too few are found, and with 2 if nothing was compared.
 """
 
 import argparse
@@ -75,6 +75,7 @@ def forecast(perfcast: str, files: list[Path], arguments: list[str]) -> Forecast
         Function(Path(entry["file"]).resolve(), entry["line"], entry["name"])
         for entry in json.loads(text)["functions"]
     }
+    functions = {function for function in functions if function.file in files}
     return Forecast(functions, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
