@@ -111,6 +111,7 @@ static void keep_defined(const Job *job, LabelList *found, LabelSet *set)
         source_close(source);
 }
 
+/* System time varies with the machine, and has no part in a function's simulated shares. */
 static bool check_run(const Result *result, const char *workload, Error *error)
 {
     if (!result->total)
@@ -118,9 +119,13 @@ static bool check_run(const Result *result, const char *workload, Error *error)
     if (result->total->exit_status != 0)
         return error_set(error, "workload '%s' exited with status %d", workload,
                          result->total->exit_status);
-    const Warning *unfit = warnings_unfit(&result->warnings);
-    return !unfit ||
-           error_set(error, "workload '%s' gives no labels. %s", workload, unfit->message);
+    for (size_t i = 0; i < result->warnings.count; i++) {
+        const Warning *warning = &result->warnings.items[i];
+        if (warning_is_unfit(warning->kind) && warning->kind != WARNING_SYSTEM_TIME)
+            return error_set(error, "workload '%s' gives no labels. %s", workload,
+                             warning->message);
+    }
+    return true;
 }
 
 bool collect_read_report(const Job *job, const char *report, const char *workload, LabelSet *set,

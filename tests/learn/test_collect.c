@@ -123,6 +123,9 @@ static void test_a_failing_workload_gives_no_labels(void **state)
     assert_false(file_exists(scratch_path("exits/data/labels/tiny.O0.jsonl")));
     put_recipe("exits", "tiny", LOCAL BUILD "workload wrong: true && false\n");
     assert_contains(collect("exits", "").err, "failed with status 1");
+    put_recipe("exits", "tiny",
+               LOCAL BUILD "workload wrong: sh -c '(exec sleep 50) & kill $!; wait'\n");
+    assert_contains(collect("exits", "").err, "gives no labels");
 }
 
 static void test_goes_on_past_failures(void **state)
