@@ -128,6 +128,7 @@ static bool run_once(Arena *arena, Runner *runner, WorkloadRun *run, Error *erro
         lap->seconds = clock_seconds() - start;
     runner->patience -= clock_seconds() - start - lap->seconds;
     runner->running += lap->seconds;
+    undo_date_changes(run_log(runner));
     snprintf(runner->ending, sizeof runner->ending, "%s",
              shell_failure(arena, &command, lap->outcome));
     return ok;

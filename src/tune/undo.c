@@ -6,15 +6,18 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/stamp.h"
+#include "tune/lines.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sendfile.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #define HEADER "perfcast-undo 1"
@@ -106,14 +109,15 @@ static bool write_log(const UndoLog *log, int how, Buffer *text, Error *error)
 /* A last record without its NUL was torn. */
 static bool read_records(UndoLog *log, Bytes text, Error *error)
 {
-    for (char *at = text.bytes; at + strlen(at) < text.bytes + text.size; at += strlen(at) + 1) {
-        SavedFile file = read_record(at);
-        if (at == text.bytes ? strcmp(at, HEADER) != 0 : *file.path != '/')
-            return error_at(error, log_path(log).text, 0, "damaged, or of a later perfcast");
-        if (at > text.bytes && !undo_find(log, file.path))
-            remember(log, file);
-        if (at + strlen(at) + 1 == text.bytes + text.size)
+    for (size_t start = 0, end; start < text.size; start = end + 1) {
+        char *at = text.bytes + start;
+        if ((end = start + strlen(at)) == text.size)
             break;
+        SavedFile file = read_record(at);
+        if (start == 0 ? strcmp(at, HEADER) != 0 : *file.path != '/')
+            return error_at(error, log_path(log).text, 0, "damaged, or of a later perfcast");
+        if (start > 0 && !undo_find(log, file.path))
+            remember(log, file);
     }
     return true;
 }
@@ -163,12 +167,27 @@ static bool take_copy(const UndoLog *log, SavedFile *file, Error *error)
            error_hint(error, "a copy of %s is needed before a command may change it", file->path);
 }
 
+/* A file may have been changed already, under another of its names. */
+static bool share_copy(const UndoLog *log, SavedFile *file, Error *error)
+{
+    const struct stat *own = &file->status;
+    for (size_t i = 0; S_ISREG(own->st_mode) && own->st_nlink > 1 && i < log->files.count; i++) {
+        const SavedFile *other = &log->files.items[i];
+        if (other->status.st_ino != own->st_ino || !file_is_same(other->path, file->path))
+            continue;
+        *file = (SavedFile){file->path, other->status, other->stamp};
+        return file_copy(undo_copy_path(log->arena, log, other->path),
+                         undo_copy_path(log->arena, log, file->path), error);
+    }
+    return true;
+}
+
 bool undo_save(UndoLog *log, const char *path, Error *error)
 {
     SavedFile file = {path};
     if (undo_find(log, path))
         return true;
-    if (!take_copy(log, &file, error))
+    if (!take_copy(log, &file, error) || !share_copy(log, &file, error))
         return false;
     mode_t mode = file.status.st_mode;
     if (S_ISCHR(mode) || S_ISBLK(mode) || S_ISSOCK(mode))
@@ -183,9 +202,11 @@ bool undo_begin(UndoLog *log, Error *error)
 {
     if (!folder_create(log->folder, error))
         return false;
-    for (SavedFile *file = log->files.items; file < log->files.items + log->files.count; file++)
+    for (size_t i = 0; i < log->files.count; i++) {
+        SavedFile *file = &log->files.items[i];
         if (undo_stamp(file->path) != file->stamp && !take_copy(log, file, error))
             return false;
+    }
     Buffer text = {0};
     buffer_append(&text, HEADER, sizeof HEADER);
     for (size_t i = 0; i < log->files.count; i++)
@@ -194,6 +215,21 @@ bool undo_begin(UndoLog *log, Error *error)
 }
 
 /* ---- Putting back ---- */
+
+void undo_date_changes(const UndoLog *log)
+{
+    Arena scratch = {0};
+    for (size_t i = 0; i < log->files.count; i++) {
+        const SavedFile *file = &log->files.items[i];
+        struct statfs system;
+        if (S_ISREG(file->status.st_mode) && statfs(file->path, &system) == 0 &&
+            system.f_type == TMPFS_MAGIC && undo_stamp(file->path) == file->stamp &&
+            lines_differ(&scratch, undo_copy_path(&scratch, log, file->path), file->path,
+                         &(Leeway){0}, &(Map){0}))
+            utimensat(AT_FDCWD, file->path, NULL, 0);
+    }
+    arena_free(&scratch);
+}
 
 /* Not if a link has taken the place of a folder above it. */
 static bool is_where_it_was(Arena *arena, const char *path)
@@ -275,7 +311,9 @@ bool undo_restore(UndoLog *log, UndoFilter *filter, const void *context, Error *
     SavedFile **changed = ARENA_NEW(&scratch, SavedFile *, log->files.count);
     size_t count = 0;
     bool ok = true;
-    for (SavedFile *file = log->files.items; file < log->files.items + log->files.count; file++) {
+    undo_date_changes(log);
+    for (size_t i = 0; i < log->files.count; i++) {
+        SavedFile *file = &log->files.items[i];
         if (undo_stamp(file->path) == file->stamp || (filter && !filter(file, context)))
             continue;
         if (check_copy(&scratch, log, file, error))

@@ -40,6 +40,10 @@ const char *undo_copy_path(Arena *arena, const UndoLog *log, const char *path);
 /* As file_stamp, but of a link itself. */
 uint64_t undo_stamp(const char *path);
 
+/* In tmpfs, a write through mmap need not change a file's stamp. This gives such files a new one.
+ */
+void undo_date_changes(const UndoLog *log);
+
 typedef bool UndoFilter(const SavedFile *file, const void *context);
 
 /* Puts back the files that have changed and pass `filter`, if there is one. It goes on after a

@@ -12,6 +12,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -66,7 +67,8 @@ bool workspace_claim(Workspace *workspace, const char *path, Error *error)
     stat("/", &root); /* containers may share these names, and not their files */
     const char *key = arena_format(workspace->arena, "%ju %ju %s", (uintmax_t)root.st_dev,
                                    (uintmax_t)root.st_ino, path);
-    strcpy(stpcpy(address.sun_path + 1, "perfcast-tune-"), hash_sha256(key, strlen(key)).hex);
+    snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "perfcast-tune-%s",
+             hash_sha256(key, strlen(key)).hex);
     int claim = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (claim < 0)
         return true;

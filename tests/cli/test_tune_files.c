@@ -40,14 +40,14 @@ static const char *inventory(const char *built)
 static void test_every_run_starts_from_the_users_files(void **state)
 {
     (void)state;
-    scratch_file("work.sh",
-                 "set -e\n"
-                 "cat link log gone data/deep/kept ../outside\n"
-                 "test -p pipe; test ! -e made\n"
-                 "echo new > link; echo more >> log; rm -f gone pipe; echo 4 >> ../outside\n"
-                 "mv data moved; echo new > moved/deep/kept; ln -s moved data\n"
-                 "mkdir -p made/deep; ./puppet | grep answer > made/deep/answer\n"
-                 "sed -i s/new/newer/ input; chmod 700 input; rm link\n");
+    scratch_file("work.sh", "set -e\n"
+                            "cat link log gone data/deep/kept ../outside\n"
+                            "test -p pipe; test ! -e made\n"
+                            "echo new > link; echo more | tee -a log >> second-name; rm -f gone "
+                            "pipe; echo 4 >> ../outside\n"
+                            "mv data moved; echo new > moved/deep/kept; ln -s moved data\n"
+                            "mkdir -p made/deep; ./puppet | grep answer > made/deep/answer\n"
+                            "sed -i s/new/newer/ input; chmod 700 input; rm link\n");
     const char *before = inventory(BUILT);
     const json_t *result = tune_json_in(
         "tree", "",
@@ -175,6 +175,7 @@ static void test_a_second_tuning_is_refused(void **state)
     scratch_file(
         "others.sh",
         "unset AFTER PERFCAST_TUNING; mkdir -p ../elsewhere\n"
+        "export ASAN_OPTIONS=detect_leaks=0 # which cannot be done under a tracer\n"
         "other() { (cd $1; perfcast tune --unwatched --build \"$2\" --run \"$3\") 2> ../$4; }\n"
         "other . 'true {flags}' true same & other data 'true {flags}' true below &\n"
         "other ../elsewhere 'gcc {flags} ../tree/puppet.c -o ../tree/puppet' ../tree/puppet apart\n"

@@ -1,5 +1,6 @@
 /* The tuner's judgements: which flags it offers, which clock it takes, and when it claims a gain.
  */
+#include "base/file.h"
 #include "measure/stopwatch.h"
 #include "report/tuning_view.h"
 #include "support/support.h"
@@ -10,6 +11,8 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static FlagSpace open_space(const char *name, unsigned allowed)
 {
@@ -149,6 +152,29 @@ static void test_the_plain_build_has_no_setting(void **state)
     }
 }
 
+/* /dev/shm is a tmpfs. A page that is first read is then written with no further fault. */
+static void test_a_write_through_mmap_is_undone(void **state)
+{
+    (void)state;
+    char path[] = "/dev/shm/perfcast-test-XXXXXX";
+    int file = mkstemp(path);
+    if (file < 0)
+        skip();
+    UndoLog log = {test_arena(), scratch_path("undo")};
+    Error error;
+    bool ok = write(file, "a", 1) == 1 && undo_begin(&log, &error) &&
+              undo_save(&log, file_resolve(test_arena(), path), &error);
+    volatile char *bytes = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    bytes[0] = (char)(bytes[0] + 1);
+    munmap((void *)bytes, 1);
+    close(file);
+    ok = ok && undo_restore(&log, NULL, NULL, &error);
+    const char *text = read_text(path);
+    unlink(path);
+    assert_ok(ok, &error);
+    assert_string_equal(text, "a");
+}
+
 #define SPIN "i=0; while [ $i -lt 60000 ]; do i=$((i + 1)); done"
 
 /* All on one CPU, beside two others that never rest. */
@@ -213,6 +239,7 @@ int main(void)
         cmocka_unit_test(test_an_old_set_with_a_withdrawn_flag_is_kept_but_never_leads),
         cmocka_unit_test(test_only_flags_that_matter_count_as_lost),
         cmocka_unit_test(test_the_plain_build_has_no_setting),
+        cmocka_unit_test(test_a_write_through_mmap_is_undone),
         cmocka_unit_test(test_load_does_not_change_the_clock),
         cmocka_unit_test(test_a_failed_control_claims_no_gain),
     };
