@@ -157,6 +157,7 @@ void explain_translation(Arena *arena, const Premises *premises, const Translati
 /* What a file's task leaves beside its result. */
 typedef struct {
     StringList warnings, used;
+    const char *refusal, *note; /* the warning if it does not compile, and its functions' note */
 } Aside;
 
 static void note_all(Result *result, const char *note)
@@ -230,26 +231,27 @@ static bool compile_and_replay(const ExplainRequest *request, const PredictedFil
     return ok;
 }
 
-static void explain_file(const void *context, const PredictedFile *file, void *aside_bytes)
+static bool explain_file(const void *context, const PredictedFile *file, void *aside_bytes)
 {
     const ExplainRequest *request = context;
     Aside *aside = aside_bytes;
     FunctionResult *functions = file->result->functions.items;
     size_t count = file->result->functions.count;
     if (!file->is_compiled_alone || (count == 0 && request->files.function))
-        return;
+        return true;
     if (arguments_target(&file->command->arguments).cpu) {
         note_all(file->result, "not replayed: it is built for another CPU");
-        return;
+        return true;
     }
     Arena scratch = {0};
     Error error;
     FileTexts texts = read_texts(&scratch, file);
-    if (!compile_and_replay(request, file, &texts, &aside->used, &error) && count > 0) {
-        LIST_PUSH(file->arena, &aside->warnings,
-                  arena_format(file->arena, "%s does not compile, so it has only a forecast: %s",
-                               texts.items->name, error_line(&error).text));
-        note_all(file->result, "not replayed: the file does not compile");
+    if (!compile_and_replay(request, file, &texts, &aside->used, &error)) {
+        aside->refusal =
+            arena_format(file->arena, "%s does not compile, so it has only a forecast: %s",
+                         texts.items->name, error_line(&error).text);
+        aside->note = arena_string(file->arena, "not replayed: the file does not compile");
+        note_all(file->result, aside->note);
     }
     for (const FileText *text = texts.items; text < texts.items + texts.count; text++)
         suppress_check(file->arena, &text->lines, text->name, &aside->warnings);
@@ -258,6 +260,16 @@ static void explain_file(const void *context, const PredictedFile *file, void *a
         findings_sort(&functions[i].findings);
     }
     arena_free(&scratch);
+    return !aside->refusal;
+}
+
+/* Another file may have compiled all its functions, by including it. */
+static bool has_refused_functions(const Result *result, const Aside *aside)
+{
+    for (size_t i = 0; aside->note && i < result->functions.count; i++)
+        if (result->functions.items[i].note == aside->note)
+            return true;
+    return false;
 }
 
 /* ---- All files ---- */
@@ -289,6 +301,8 @@ bool project_explain(Arena *arena, const ExplainRequest *request, Result *result
         return false;
     for (size_t i = 0; i < sequel.count; i++) {
         const Aside *aside = (const Aside *)sequel.asides + i;
+        if (has_refused_functions(result, aside))
+            LIST_PUSH(arena, warnings, aside->refusal);
         for (size_t j = 0; j < aside->warnings.count; j++)
             warn_once(arena, warnings, aside->warnings.items[j]);
         strings_append(arena, &used, &aside->used);

@@ -22,7 +22,8 @@ typedef struct {
 
 /* More work on each file, on the thread that forecast it. */
 typedef struct {
-    void (*run)(const void *context, const PredictedFile *file, void *aside);
+    /* False if the file does not compile. */
+    bool (*run)(const void *context, const PredictedFile *file, void *aside);
     const void *context;
     size_t aside_size;
     const Compiler *compiler; /* that `run` uses */

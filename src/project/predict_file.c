@@ -46,7 +46,8 @@ static bool is_wanted(const Part *part, const char *file)
 static const char *name_file(Arena *arena, const Part *part, const char *included)
 {
     const char *own = input_name(part->input->path);
-    const char *name = included ? included_name(arena, included, own) : own;
+    const char *name =
+        included && !file_is_same(included, own) ? included_name(arena, included, own) : own;
     return is_wanted(part, name) ? name : NULL;
 }
 
@@ -190,7 +191,7 @@ void predict_part(PredictJob *job, PredictWorker *worker, Part *part)
             add_included(worker, part, text);
         predict_functions(job, worker, part, text);
         if (sequel)
-            sequel->run(
+            part->is_refused = !sequel->run(
                 sequel->context,
                 &(PredictedFile){arena, part->number, input->path,
                                  !part_is_header(part) || (input->named && !part->has_includers),

@@ -20,6 +20,7 @@ typedef struct {
     Result result;
     const Error *failure; /* of a file that the user named */
     const char *refusal;  /* the compiler's, or NULL */
+    bool is_refused;      /* by the sequel's compiler */
 } Part;
 
 /* Whether it is meant to be included, rather than compiled. */

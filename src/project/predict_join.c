@@ -1,6 +1,6 @@
 /* A compiled copy beats one from source, a C file's own beats an included one, and a header that is
  * read alone, without its includer's macros, comes last. Among equals the costliest replay is kept,
- * and then the first file's. */
+ * and then the first file's. A C file that does not compile counts as a header. */
 #include "project/predict_join.h"
 
 #include <assert.h>
@@ -92,7 +92,8 @@ static Rank rank_of(const Part *part, const FunctionResult *function, bool is_in
 {
     if (function->basis == BASIS_COMPILED)
         return is_included ? RANK_INCLUDED_COMPILED : RANK_OWN_COMPILED;
-    return is_included ? RANK_INCLUDED : part_is_header(part) ? RANK_HEADER_ALONE : RANK_OWN;
+    bool needs_includer = part_is_header(part) || part->refusal || part->is_refused;
+    return is_included ? RANK_INCLUDED : needs_includer ? RANK_HEADER_ALONE : RANK_OWN;
 }
 
 static void add_part(Join *join, Part *part)
@@ -129,7 +130,8 @@ static bool is_kept(const Join *join, const Copy *copy)
         map_find(&join->included_lines, copy->line_key, strlen(copy->line_key), NULL))
         return false;
     const Copy *winner = &join->copies.items[best];
-    return winner == copy || (!copy->is_included && winner->part == copy->part);
+    return winner == copy ||
+           (!copy->is_included && winner->part == copy->part && winner->rank == copy->rank);
 }
 
 void join_choose_copies(Part *parts, size_t count)

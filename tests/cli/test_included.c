@@ -107,6 +107,20 @@ static void a_template_has_the_macros_of_each_inclusion(void **state)
                         "~more@t/more.c:1");
 }
 
+static void a_c_file_that_compiles_only_when_included_is_no_fault(void **state)
+{
+    (void)state;
+    need_x86_64();
+    scratch_file("u/part.c", COLUMNS("part") "word small(void) { return 1; }\n");
+    scratch_file("u/whole.c", "typedef int word;\n#include \"part.c\"\n");
+    assert_string_equal(rows("perfcast predict u --sort file"), "part@u/part.c:1 small@u/part.c:9");
+    assert_string_equal(rows("perfcast explain u"),
+                        "part@u/part.c:1[column-order:6] ~small@u/part.c:9");
+    scratch_file("self.c", "#ifndef AGAIN\n#define AGAIN\n#include \"self.c\"\n#else\n" COLUMNS(
+                               "self") "#endif\n");
+    assert_string_equal(rows("perfcast explain ./self.c"), "self@./self.c:5[column-order:10]");
+}
+
 static void a_finding_is_in_the_header_that_holds_its_loop(void **state)
 {
     (void)state;
@@ -189,6 +203,7 @@ int main(void)
         cmocka_unit_test(each_compiled_function_comes_once),
         cmocka_unit_test(a_named_header_goes_through_its_includers),
         cmocka_unit_test(a_template_has_the_macros_of_each_inclusion),
+        cmocka_unit_test(a_c_file_that_compiles_only_when_included_is_no_fault),
         cmocka_unit_test(a_finding_is_in_the_header_that_holds_its_loop),
         cmocka_unit_test(a_loop_in_another_file_is_named_with_it),
         cmocka_unit_test(what_only_the_compiler_sees_is_skipped),

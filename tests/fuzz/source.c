@@ -54,6 +54,7 @@ static bool run(Arena *arena, Bytes input)
     Source *source = source_parse(path, input.bytes, input.size, &options, &error);
     if (!fuzz_outcome(source, &error))
         return false;
+    source_add_included(source, input.bytes, input.size, &options);
     for (size_t i = 0; i < source_function_count(source); i++) {
         const SourceFunction *function = source_function(source, i);
         REQUIRE(0 < function->line && function->line <= function->end_line, "lines out of order");
