@@ -35,6 +35,9 @@ static Value address_of(const Step *step)
     if (!address.region && ((op->is_absolute && op->index == NO_REGISTER) ||
                             step->world->object->image.has_absolute_addresses))
         address.region = world_constant(step->world, offset).region;
+    /* Code may count back from the end of an array, which is an address in no variable. */
+    if (!address.region && step->world->keeps_bounds && op->displacement < 0 && !address.origins)
+        address.region = world_constant(step->world, address.bits).region;
     return address;
 }
 

@@ -59,7 +59,7 @@ typedef struct {
     int lessons;            /* goes up whenever an input turns out to be of another kind */
     Map loop_limits;
     /* These may change between walks: */
-    bool keeps_bounds; /* made-up indexes stay within their structs and stack frames */
+    bool keeps_bounds; /* it heeds where arrays, structs and stack frames end */
     int64_t size;      /* of whatever has no known size; a power of two */
     int run;           /* the usual length of a short run */
     bool collides;     /* all the data of an array is the same */

@@ -71,6 +71,16 @@ static void what_the_code_does_not_bound_stays_large(void **state)
         assert_contains(assumed(names[i]), "n = 4,194,304");
 }
 
+static void an_array_is_known_by_its_end(void **state)
+{
+    (void)state;
+    need_x86_64();
+    scratch_file("end.c", "int grid[2048][2048];\nvoid fill(void) { for (int c = 0; c < 2048; c++) "
+                          "for (int r = 0; r < 2048; r++) grid[r][c] = r + c; }\n");
+    assert_contains(run_shell("perfcast explain end.c --cc gcc -- -mno-sse -fno-PIE").out,
+                    "column-order");
+}
+
 static void text_is_not_to_be_sorted(void **state)
 {
     (void)state;
@@ -95,6 +105,7 @@ int main(void)
         cmocka_unit_test(a_loop_stays_in_its_array),
         cmocka_unit_test(an_index_stays_in_its_struct_or_frame),
         cmocka_unit_test(what_the_code_does_not_bound_stays_large),
+        cmocka_unit_test(an_array_is_known_by_its_end),
         cmocka_unit_test(text_is_not_to_be_sorted),
         cmocka_unit_test(a_rate_is_that_of_one_branch),
     };
