@@ -1,4 +1,5 @@
 /* libperfcast, through its header and its shared object. */
+#include "base/file.h"
 #include "support/support.h"
 
 #include <perfcast.h>
@@ -110,6 +111,17 @@ static PerfcastResult *analyze_text(PerfcastMethod method, const char *name, con
     "#include \"size.h\"\n#if defined WANTED && SIZE == 2048\n"                                    \
     "void fill(double (*a)[SIZE])\n{\n  for (int i = 0; i < SIZE; i++)\n"                          \
     "    for (int j = 0; j < SIZE; j++)\n      a[j][i] += 1;\n}\n#endif"
+
+static void an_included_function_keeps_its_own_file(void **state)
+{
+    (void)state;
+    const char *header = scratch_file("inner.h", "int inner(int x) { return x + 1; }\n");
+    PerfcastResult *result =
+        analyze_text(PERFCAST_FORECAST_SOURCE, scratch_path("outer.c"), "#include \"inner.h\"\n");
+    assert_string_equal(perfcast_result_functions(result)[0]->name, "inner");
+    assert_true(file_is_same(perfcast_result_functions(result)[0]->file, header));
+    perfcast_result_free(result);
+}
 
 static void text_stands_for_its_file(void **state)
 {
@@ -225,6 +237,7 @@ int main(void)
         cmocka_unit_test(source_forecast_is_the_commands),
         cmocka_unit_test(compiled_answers_are_the_commands),
         cmocka_unit_test(text_stands_for_its_file),
+        cmocka_unit_test(an_included_function_keeps_its_own_file),
         cmocka_unit_test(bad_input_is_an_error),
         cmocka_unit_test(nothing_is_printed_on_a_terminal),
         cmocka_unit_test(threads_share_a_model),
