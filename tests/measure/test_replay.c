@@ -27,6 +27,7 @@ typedef struct {
     RunsMessage runs;
     StreamCount count;
     StreamFrame frame;
+    StreamIncident incident;
 } Script;
 
 static const Script sound = {
@@ -54,6 +55,7 @@ static Buffer write_stream(Script script)
     put(&stream, MESSAGE_RUNS, &script.runs, sizeof script.runs);
     put(&stream, MESSAGE_COUNTS, &script.count, sizeof script.count);
     put(&stream, MESSAGE_FRAMES, &script.frame, sizeof script.frame);
+    put(&stream, MESSAGE_INCIDENT, &script.incident, sizeof script.incident);
     for (Phase phase = PHASE_WARM; phase <= PHASE_WINDOW; phase++) {
         script.runs.head.phase = phase;
         put(&stream, MESSAGE_RUNS, &script.runs, sizeof script.runs);
@@ -143,6 +145,7 @@ static void numbers_out_of_range_are_refused(void **state)
     assert_rejects(runs.head.run_count, 3);
     assert_rejects(runs.marks[1], 2);
     assert_rejects(count.mark, 2);
+    assert_rejects(incident.kind, INCIDENT_KIND_COUNT);
 }
 
 int main(void)

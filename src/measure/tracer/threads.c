@@ -67,9 +67,10 @@ static Bool is_futex_wait(UInt number, const UWord *arguments)
            (operation == VKI_FUTEX_WAIT || operation == VKI_FUTEX_WAIT_BITSET);
 }
 
+/* A thread's end wakes the one that joins it. */
 void threads_begin_call(ThreadId thread, UInt number, const UWord *arguments)
 {
-    if (number == __NR_futex && !is_futex_wait(number, arguments))
+    if (number == __NR_exit || (number == __NR_futex && !is_futex_wait(number, arguments)))
         threads.waker_path = threads.items[thread].path;
 }
 

@@ -91,8 +91,10 @@ static int two_threads(void)
 static int ordinary(void)
 {
     pthread_t helper;
-    pthread_create(&helper, NULL, work, (void *)100);
-    pthread_join(helper, NULL);
+    for (int i = 0; i < 2; i++) { /* one after the other */
+        pthread_create(&helper, NULL, work, (void *)1000000);
+        pthread_join(helper, NULL);
+    }
     for (int i = 0; i < 200; i++)
         sink = malloc(100000) != NULL; /* past the room for brk */
     fesetround(FE_UPWARD);
