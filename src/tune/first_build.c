@@ -198,9 +198,9 @@ static bool make_both(Tuner *tuner, SeenBuild *ours, SeenBuild *theirs, Error *e
     if (paired < ours->calls.list.count && !theirs->failure &&
         !(make_plain(tuner, plain, theirs, error) && make_baseline(tuner, ours, error)))
         return false;
+    paired = compilations_paired(&ours->calls, &theirs->calls);
     tuner->flags_are_unchecked =
-        theirs->failure &&
-        compilations_paired(&ours->calls, &theirs->calls) < ours->calls.list.count;
+        paired == 0 || (theirs->failure && paired < ours->calls.list.count);
     return true;
 }
 
