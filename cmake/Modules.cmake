@@ -10,6 +10,10 @@ target_compile_options(perfcast_settings INTERFACE
   $<$<BOOL:${PERFCAST_WERROR}>:-Werror>)
 if(PERFCAST_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  if(CMAKE_C_COMPILER_ID STREQUAL Clang)
+    # It also stops at NULL + 0, the end of an empty list, which GCC and Clang both define.
+    list(APPEND sanitizers -fno-sanitize=pointer-overflow)
+  endif()
   target_compile_options(perfcast_settings INTERFACE -g -O1 ${sanitizers})
   target_link_options(perfcast_settings INTERFACE ${sanitizers})
 endif()

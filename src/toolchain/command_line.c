@@ -1,5 +1,5 @@
 /* A shell and a response file quote alike, but for the backslash: in a response file it escapes any
- * character, between any quotes. */
+ * character, between any quotes. That is Clang's rule, and GCC's before version 15. */
 #include "toolchain/command_line.h"
 
 #include "base/buffer.h"

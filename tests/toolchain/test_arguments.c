@@ -105,7 +105,7 @@ static void gcc_sees_the_same_macros(void **state)
     scratch_file("p/my inc/pick.h", "#define PICKED own\n");
     scratch_file("p/my inc/forced.h", "#define FORCED project\n");
     scratch_file("forced.h", "#define FORCED stranger\n");
-    scratch_file("p/sub/outer.rsp", "-DA='x\\'y' \"-DB=a\\-b c\"\r\n@sub/inner.rsp\r\n");
+    scratch_file("p/sub/outer.rsp", "\"-DA=x\\\"y\\\"\" -DB=a\\-b\\ c\r\n@sub/inner.rsp\r\n");
     scratch_file("p/sub/inner.rsp", "-isystem system -Imy\\ inc");
     const char *command = "-Wp,-UC,-DC=2 -DC=1 -O3 @sub/outer.rsp -include forced.h -Os -std=c99 "
                           "-ffast-math -Wall";
@@ -120,6 +120,9 @@ static void response_files_are_filtered_and_bounded(void **state)
     (void)state;
     scratch_file("marked.rsp", "\xef\xbb\xbf-DA -fplugin=p.so");
     assert_string_equal(listed(read_in(scratch_path(""), "cc @marked.rsp -DB")), "-DA -DB");
+    scratch_file("quoted.rsp", "-DA='x\\'y' \"-DB=a\\-b\"");
+    assert_string_equal(listed(read_in(scratch_path(""), "cc @quoted.rsp")),
+                        "'-DA=x'\\''y' -DB=a-b");
     scratch_file("loop.rsp", "@loop.rsp @loop.rsp");
     scratch_bytes("wide.rsp", "-\0D\0A\0", 6);
     run_shell("mkfifo pipe.rsp");
