@@ -32,7 +32,8 @@ static void sow_journal(Seeds *seeds)
 {
     for (size_t i = 0; i < 8; i++)
         LIST_PUSH(test_arena(), &space,
-                  (Choice){gcc_options.rows[i].choices[0], &gcc_options.rows[i]});
+                  (Choice){gcc_options.rows[i].choices[0], &gcc_options.rows[i],
+                           gcc_options.rows[i].choices[0]});
     request.journal = scratch_path("tuning");
     Journal journal;
     Error error;
