@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np  # type: ignore[import-not-found]
 
+OPTIONS = Path(__file__).resolve().parents[2] / "src/tune/gcc_options.c"
 SIZES = np.array([0.015, 0.05, 0.2])
 MEANS = np.concatenate([SIZES, -SIZES])
 PRECISIONS = 4 / MEANS**2
@@ -71,7 +72,10 @@ def main() -> None:
     large = [sets for name, sets in programs.items() if "/" not in name]
     applications = fit(large, flags, "applications", kernels)
     print("/* Made by bench/tune/priors.py. The odds for kernels, and then for applications. */")
+    offered = OPTIONS.read_text() + '"-O2"'
     for flag, *both in zip(flags, kernels, applications, strict=True):
+        if f'"{flag}"' not in offered:
+            continue
         cells = ", ".join(f"{{{helps:.3f}F, {harms:.3f}F}}" for helps, harms in both)
         print(f'{{"{flag}", {{{cells}}}}},')
 
