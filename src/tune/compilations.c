@@ -67,8 +67,7 @@ static const char *join_value(Arena *arena, const char *flag, const char *value)
 }
 
 /* A level takes back the fast math of an earlier -Ofast, and Clang's turns its vectorizers on
- * again.
- */
+ * again. */
 static void add_flags(Arena *arena, CompilerCall *call, const StringList *flags, bool is_clang)
 {
     size_t level = 0;
@@ -104,9 +103,14 @@ static void add_call(Arena *arena, CompilerCalls *calls, const StartedProgram *p
         return;
     size_t index = *map_slot(arena, &calls->by_file, file, strlen(file), calls->list.count);
     if (index == calls->list.count)
-        LIST_PUSH(arena, &calls->list, (CompilerCall){file});
+        LIST_PUSH(arena, &calls->list, (CompilerCall){file, program->folder});
     add_flags(arena, &calls->list.items[index], &flags,
               strstr(file_name(program->words.items[0]), "clang"));
+}
+
+bool compilation_has_source(const CompilerCall *call)
+{
+    return matches(call->file, SOURCES);
 }
 
 CompilerCalls compilations_find(Arena *arena, const StartedPrograms *programs)
@@ -179,7 +183,7 @@ bool compilations_spread(const CompilerCalls *ours, const CompilerCalls *theirs,
 {
     for (size_t i = 0; i < ours->list.count; i++) {
         const CompilerCall *own = &ours->list.items[i], *other = find_call(theirs, own->file);
-        for (size_t j = 0; other && matches(own->file, SOURCES) && j < flags->count; j++)
+        for (size_t j = 0; other && compilation_has_source(own) && j < flags->count; j++)
             if (has(&own->flags, flags->items[j]) && !has(&other->flags, flags->items[j]) &&
                 !matches(flags->items[j], "-Wl,* -[Ll]* -pie -rdynamic"))
                 return true;

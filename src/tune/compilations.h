@@ -6,10 +6,14 @@
 /* Only flags that may change the program: no level, warning, debugging information or output. A
  * flag and its value are one string. */
 typedef struct {
-    const char *file; /* its first source, or else what it links */
+    const char *file;   /* its first source, or else what it links */
+    const char *folder; /* where it ran */
     StringList flags;
     StringList undone; /* those that a later level takes back */
 } CompilerCall;
+
+/* Otherwise it only links. */
+bool compilation_has_source(const CompilerCall *call);
 
 /* One for each file. */
 typedef struct {

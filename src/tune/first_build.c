@@ -100,12 +100,29 @@ static bool sets_level(const char *word)
     return *word != '-' && value && strstr(value, BASELINE_SET);
 }
 
+static bool is_make(const StringList *words)
+{
+    return words->count > 0 && text_matches(file_name(words->items[0]), "make gmake");
+}
+
+/* As a script's `make CFLAGS="$F"` does, once F is not set. That hides the Makefile's flags too. */
+static bool empties_flags(const StartedPrograms *programs)
+{
+    for (size_t i = 0; i < programs->count; i++) {
+        const StringList *words = &programs->items[i].words;
+        for (size_t j = 1; is_make(words) && j < words->count; j++)
+            if (text_matches(words->items[j], "CFLAGS= CXXFLAGS="))
+                return true;
+    }
+    return false;
+}
+
 /* Where a script has the setting: the first make that it gives one, run without that. Or NULL. */
 static const char *plain_make(Arena *arena, const StartedPrograms *programs)
 {
     for (size_t i = 0; i < programs->count; i++) {
         const StringList *words = &programs->items[i].words;
-        if (words->count == 0 || !text_matches(file_name(words->items[0]), "make gmake"))
+        if (!is_make(words))
             continue;
         StringList plain = {0}, move = {0};
         for (size_t j = 0; j < words->count; j++)
@@ -191,7 +208,11 @@ static bool make_both(Tuner *tuner, SeenBuild *ours, SeenBuild *theirs, Error *e
         tuner->workspace.watches ? request_plain_build(tuner->arena, tuner->request) : NULL;
     if ((plain && !make_plain(tuner, plain, theirs, error)) || !make_baseline(tuner, ours, error))
         return false;
-    plain = plain ? plain : plain_make(tuner->arena, &ours->programs);
+    const char *by_make = plain_make(tuner->arena, &ours->programs);
+    if (by_make && (!plain || empties_flags(&theirs->programs))) {
+        plain = by_make;
+        *theirs = (SeenBuild){0};
+    }
     if (!plain || ours->calls.list.count == 0)
         return true;
     size_t paired = compilations_paired(&ours->calls, &theirs->calls);
@@ -207,11 +228,13 @@ static bool make_both(Tuner *tuner, SeenBuild *ours, SeenBuild *theirs, Error *e
 bool first_build_make(Tuner *tuner, Error *error)
 {
     SeenBuild ours = {0}, theirs = {0};
+    time_t start = time(NULL);
     if (!make_both(tuner, &ours, &theirs, error) || !keep_lost(tuner, &ours, &theirs, error))
         return false;
     if (ours.failure)
         return refuse_failure(tuner, BASELINE_SET, ours.failure, error);
     tuner->own_flags = compilations_flags(tuner->arena, &ours.calls);
+    tuner->sources = sources_note(tuner->arena, &ours.calls, &tuner->workspace.builds, start);
     tuner->flags_are_unchecked |= ours.calls.list.count == 0;
     return check_products(tuner, error);
 }

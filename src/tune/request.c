@@ -2,6 +2,7 @@
 
 #include "toolchain/command_line.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define SEPARATORS " \t\n;&|()<>"
@@ -28,12 +29,30 @@ static size_t word_length(const char *text)
     return length;
 }
 
-static bool is_setting(const char *word)
+/* Whether `script` expands the variable that `setting` sets. */
+static bool is_expanded(const char *script, const char *setting)
 {
+    size_t length = strcspn(setting, "=");
+    for (const char *at = script; (at = strchr(at, '$'));) {
+        at += 1 + (at[1] == '{');
+        if (strncmp(at, setting, length) == 0 && !isalnum((unsigned char)at[length]) &&
+            at[length] != '_')
+            return true;
+    }
+    return false;
+}
+
+/* A setting that may name a folder must stay. Without it, `rm -r "$OUT"/build` is another command.
+ */
+static bool is_setting(const char *word, const char *rest)
+{
+    const char *mark = strstr(word, FLAGS_MARK);
+    if (!mark || mark == word || !strchr("= \"'", mark[-1]) ||
+        !strchr(" \"'", mark[strlen(FLAGS_MARK)]) || is_expanded(rest, word))
+        return false;
     const char *name = word + strspn(word, "\"'");
     name += strncmp(name, "-D", 2) == 0 ? 2 + strspn(name + 2, " ") : 0;
-    return *name != '-' && name[strspn(name, PLAIN_CHARACTERS ":")] == '=' &&
-           strstr(word, FLAGS_MARK);
+    return *name != '-' && name[strspn(name, PLAIN_CHARACTERS ":")] == '=';
 }
 
 const char *request_plain_build(Arena *arena, const TuneRequest *request)
@@ -47,9 +66,9 @@ const char *request_plain_build(Arena *arena, const TuneRequest *request)
         /* A command that only sets a variable must stay a command, and $() gives no word. */
         bool ends_command = strchr(";&|)", rest[strspn(rest, " \t")]);
         plain.build = arena_format(arena, "%s%s", plain.build,
-                                   !is_setting(word) ? word
-                                   : ends_command    ? "$()"
-                                                     : "");
+                                   !is_setting(word, rest) ? word
+                                   : ends_command          ? "$()"
+                                                           : "");
     }
     return strcmp(plain.build, request->build) == 0
                ? NULL

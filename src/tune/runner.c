@@ -361,8 +361,8 @@ static bool check_steady(Runner *runner, WorkloadRun *run, Error *error)
         error_set(error, "at -O2, `%s` exits with status %d and then with %d", workload->script,
                   workload->status, run->lap.outcome.status);
         return run->manner != RUN_WATCHED &&
-               error_hint(error, "only the first runs were traced; if it cannot be, as with sudo "
-                                 "or a sanitizer, try --unwatched");
+               error_hint(error, "only the first runs were traced; if it cannot be, as with sudo, "
+                                 "try --unwatched");
     }
     if (runner->time_pattern && !(printed_time(runner->arena, runner) > 0)) {
         error_set(error, "`%s` prints no time above zero that --time matches", workload->script);

@@ -131,7 +131,8 @@ static bool build_anew(Arena *arena, Tuner *tuner, const Selection *selection, s
         return true;
     const char *flags = arena_format(arena, "%s%s", profile_flags(arena, tuner, selection, NULL),
                                      tuner->extra_flags);
-    if (!failure && !tuner_make(arena, tuner, flags, &failure, error))
+    if ((!failure && !tuner_make(arena, tuner, flags, &failure, error)) ||
+        !sources_check(&tuner->sources, &tuner->workspace.builds, error))
         return false;
     return (failure && clock_seconds() >= tuner->budget.deadline) ||
            tuner_enter(tuner, selection, failure, candidate, error);

@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "tune/products.h"
 #include "tune/runner.h"
+#include "tune/source_edits.h"
 
 typedef enum { LEVEL_O2, LEVEL_O3, LEVEL_COUNT } TunedLevel;
 
@@ -26,6 +27,7 @@ typedef struct {
     Workspace workspace;
     Runner runner;
     Products products;
+    SourceVersions sources; /* as the baseline was built from them */
     History history;
     Budget budget;
     FlagSpace space;

@@ -137,6 +137,12 @@ bool undo_is_pending(const UndoLog *log)
     return file_exists(log_path(log).text);
 }
 
+time_t undo_last_used(const UndoLog *log)
+{
+    struct stat status;
+    return stat(log_path(log).text, &status) == 0 ? status.st_mtime : 0;
+}
+
 void undo_end(const UndoLog *log)
 {
     unlink(log_path(log).text);
@@ -185,8 +191,10 @@ static bool share_copy(const UndoLog *log, SavedFile *file, Error *error)
 bool undo_save(UndoLog *log, const char *path, Error *error)
 {
     SavedFile file = {path};
-    if (undo_find(log, path))
+    if (undo_find(log, path)) {
+        utimensat(AT_FDCWD, log_path(log).text, NULL, 0);
         return true;
+    }
     if (!take_copy(log, &file, error) || !share_copy(log, &file, error))
         return false;
     mode_t mode = file.status.st_mode;

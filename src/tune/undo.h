@@ -26,6 +26,8 @@ bool undo_begin(UndoLog *log, Error *error);
 void undo_end(const UndoLog *log);
 /* Whether some process has begun it and not ended it. */
 bool undo_is_pending(const UndoLog *log);
+/* When it was begun, or a file was last about to change; 0 if it is not pending. */
+time_t undo_last_used(const UndoLog *log);
 /* Takes in what other processes have added. */
 bool undo_load(UndoLog *log, Error *error);
 

@@ -1,8 +1,7 @@
 /* A seccomp filter stops the command's processes at just the system calls that change a file by its
  * name, and ptrace tells us of them. So the cost goes with what is written, whatever the size of
  * the tree, and other calls run at full speed. When the watcher ends, the kernel ends all that it
- * traces.
- */
+ * traces. */
 #include "tune/watcher.h"
 
 #include "base/file.h"
@@ -295,6 +294,13 @@ static void note_program(Watcher *watcher, pid_t task)
 
 /* ---- Following the command ---- */
 
+/* LeakSanitizer traces its own program at the end, and aborts it if that is traced already. */
+static void turn_off_leak_checks(Arena *arena)
+{
+    const char *options = getenv("LSAN_OPTIONS");
+    setenv("LSAN_OPTIONS", arena_format(arena, "%s:detect_leaks=0", options ? options : ""), true);
+}
+
 /* The shell leads a group, as it does when it is not watched. It waits until it is traced. */
 static pid_t start(Watcher *watcher, const char *script)
 {
@@ -350,6 +356,7 @@ void watcher_main(char **arguments)
             list = &watcher.watch.except;
     if (!undo_load(&watcher.watch.log, &watcher.error))
         give_up(&watcher);
+    turn_off_leak_checks(&arena);
     pid_t shell = start(&watcher, arguments[2]);
     for (;;) {
         int status;

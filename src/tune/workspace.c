@@ -7,6 +7,7 @@
 #include "base/progress.h"
 #include "tune/journal.h"
 #include "tune/paths.h"
+#include "tune/rollback.h"
 #include "tune/shell.h"
 
 #include <errno.h>
@@ -109,42 +110,30 @@ static void end_marked(const char *mark)
     }
 }
 
-static bool copy_changed(const UndoLog *log, const char *aside, Error *error)
-{
-    for (size_t i = 0; i < log->files.count; i++) {
-        const char *path = log->files.items[i].path;
-        const char *copy = arena_format(log->arena, "%s%s", aside, path);
-        const char *folder = arena_copy(log->arena, copy, (size_t)(file_name(copy) - copy));
-        if (undo_stamp(path) != log->files.items[i].stamp && file_is_regular(path) &&
-            !(folder_create(folder, error) && file_copy(path, copy, error)))
-            return false;
-    }
-    return true;
-}
-
 static bool is_pending(const Workspace *workspace)
 {
     return undo_is_pending(&workspace->runs.log) || undo_is_pending(&workspace->builds.log);
 }
 
-/* By what is on disk. Files that are replaced or deleted are first copied below `aside`, if any. */
-static bool undo_all(const Workspace *workspace, const char *aside, Error *error)
+/* By what is on disk. A round of runs is too brief for the user to have worked on its files, unless
+ * the undoing `is_late`. */
+static bool undo_all(const Workspace *workspace, bool is_late, Error *error)
 {
     Arena scratch = {0};
-    UndoLog logs[] = {{&scratch, workspace->runs.log.folder},
-                      {&scratch, workspace->builds.log.folder}};
-    bool ok = true;
-    for (UndoLog *log = logs; ok && log < logs + COUNT_OF(logs); log++) {
-        ok = !undo_is_pending(log) ||
-             (undo_load(log, error) &&
-              (!aside ||
-               copy_changed(log, arena_format(&scratch, "%s/%s", aside, file_name(log->folder)),
-                            error)) &&
-              undo_restore(log, NULL, NULL, error));
-        if (ok)
-            undo_end(log);
-        ok = ok && folder_remove(log->folder, error);
-    }
+    UndoLog runs = {&scratch, workspace->runs.log.folder},
+            builds = {&scratch, workspace->builds.log.folder};
+    time_t last_run = undo_last_used(&runs), last_build = undo_last_used(&builds);
+    Rollback rollback = {
+        arena_format(&scratch, "%s/replaced-%lld", workspace->folder, (long long)time(NULL)),
+        !is_late                ? 0
+        : last_run > last_build ? last_run
+                                : last_build};
+    bool ok = rollback_log(&rollback, &runs, is_late ? KEEP_ALL : KEEP_NONE, error) &&
+              rollback_log(&rollback, &builds, is_late ? KEEP_ALL : KEEP_EDITED_TEXT, error);
+    if (file_exists(rollback.aside))
+        progress_note("Files were put back as they were before the tuning. If you edited one "
+                      "meanwhile, see %s",
+                      rollback.aside);
     arena_free(&scratch);
     return ok || error_hint(error, "the next tuning here tries again; delete %s to give that up",
                             workspace->folder);
@@ -153,7 +142,7 @@ static bool undo_all(const Workspace *workspace, const char *aside, Error *error
 static void undo_or_tell(const Workspace *workspace)
 {
     Error error;
-    if (!undo_all(workspace, NULL, &error))
+    if (!undo_all(workspace, false, &error))
         progress_note("perfcast: %s", error_line(&error).text);
     rmdir(workspace->folder);
 }
@@ -167,20 +156,13 @@ static void clean_up_after_us(const void *context)
     undo_or_tell(workspace);
 }
 
-/* The user may have worked on those files since. */
 static bool recover(const Workspace *workspace, Error *error)
 {
-    if (!is_pending(workspace))
-        return undo_all(workspace, NULL, error);
-    const char *aside = arena_format(workspace->arena, "%s/replaced-%lld", workspace->folder,
-                                     (long long)time(NULL));
-    end_marked(workspace->mark);
-    if (!undo_all(workspace, aside, error))
-        return false;
-    progress_note("The last tuning here was cut off, so the files that it changed were put back.");
-    if (file_exists(aside))
-        progress_note("What was in their place is in %s", aside);
-    return true;
+    if (is_pending(workspace)) {
+        progress_note("The last tuning here was cut off, so what it changed is undone first.");
+        end_marked(workspace->mark);
+    }
+    return undo_all(workspace, true, error);
 }
 
 /* ---- Its life ---- */

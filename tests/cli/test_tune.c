@@ -137,6 +137,7 @@ static void check_resumes_after(const char *signal_name)
     assert_contains(read_text(scratch_path("builds")), "-flto");
     if (strcmp(signal_name, "KILL") != 0)
         assert_contains(run.err, "The best so far");
+    run_shell("flock 'my work' true"); /* which the janitor holds */
     run_shell("printf '{\"event\":\"ru' >> %s/journal.jsonl", signal_name);
     run = tune("", arguments);
     assert_contains(run.err, "Going on from the journal");
@@ -182,7 +183,7 @@ static void test_writes_the_steps_of_a_profile(void **state)
     check_profile_steps("COMPILER=clang");
 }
 
-/* The commands are those of the manual. */
+/* The commands are those of the manual, with a shorter run. */
 static void test_the_examples_work(void **state)
 {
     (void)state;
@@ -190,7 +191,8 @@ static void test_the_examples_work(void **state)
     Run listed =
         run_shell("cp -r '" PROJECT_ROOT "/examples/tune' example; "
                   "sed -n '/^## Build systems/,/^## [^B]/p' '" PROJECT_ROOT "/docs/tune.md' | "
-                  "sed -e :a -e '/\\\\$/{N;s/\\\\\\n//;ba}' | grep 'perfcast tune'");
+                  "sed -e :a -e '/\\\\$/{N;s/\\\\\\n//;ba}' | grep 'perfcast tune' | "
+                  "sed 's/blur 20/blur 1/'");
     int count = 0;
     for (char *rest = arena_string(test_arena(), listed.out); *rest; count++) {
         Run run = run_shell("export XDG_CACHE_HOME=$PWD/cache; cd example; rm -rf blur out; "
@@ -210,17 +212,19 @@ static void test_spares_the_children_that_it_was_born_with(void **state)
     need_x86_64();
     Run run = run_shell(
         "export XDG_CACHE_HOME=$PWD/cache; "
-        "cd 'my work'; sh -c 'sleep 60 > /dev/null 2>&1 & echo $! > elder; exec \"$@\"' - "
-        "perfcast tune " BUILD PRINTED "--run ./puppet --builds 4 --journal ../elder && "
-        "grep -q '(sleep) S' /proc/$(cat elder)/stat && kill $(cat elder)");
+        "cd 'my work'; sh -c 'sleep 600 > /dev/null 2>&1 & echo $! > elder; exec \"$@\"' - "
+        "perfcast tune " BUILD PRINTED "--run ./puppet --builds 4 --budget 5m --journal ../elder; "
+        "s=$?; grep -q '(sleep) S' /proc/$(cat elder)/stat && kill $(cat elder) && exit $s");
     REQUIRE(run.status == 0, "%s", run.err);
 }
 
+/* The first runs choose the clock, and wait long enough to be seen on a loaded machine. */
 static void test_a_waiting_program_is_timed_by_the_wall_clock(void **state)
 {
     (void)state;
     const json_t *result =
-        tune_json("", BUILD "--run './puppet; sleep 0.01' --ignore took --builds 4");
+        tune_json("", BUILD "--ignore took --builds 4 --journal ../waits --run "
+                            "'./puppet; sleep 0.01; test -s ../waits/journal.jsonl || sleep 0.3'");
     assert_string_equal(TEXT(result, "clock"), "wall");
     assert_true(NUMBER(result, "levels.0.seconds") >= 0.01);
 }

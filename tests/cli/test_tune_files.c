@@ -144,28 +144,65 @@ static void test_the_tree_is_as_it_was_after_a_signal(void **state)
 static void test_the_next_tuning_mends_what_no_janitor_did(void **state)
 {
     (void)state;
-    const char *before = inventory(ALL);
+    const char *before = inventory("gone");
     tune_until_signal("KILL", "$(cut -d' ' -f1 /proc/$pid/task/$pid/children)");
-    scratch_file("tree/made", "work since");
-    assert_string_not_equal(inventory(ALL), before);
+    run_shell("cd tree; echo soon after > made; echo a day later > gone; touch -d tomorrow gone");
+    assert_string_not_equal(inventory("gone"), before);
     Run run = tune_in("tree", "", "--build 'false {flags}' --run true");
-    assert_contains(run.err, "the files that it changed were put back");
-    assert_string_equal(inventory(ALL), before);
-    assert_string_equal(run_shell("find cache -name made -exec cat {} +").out, "work since");
+    assert_contains(run.err, "gone has changed since then, so it stays");
+    assert_string_equal(inventory("gone"), before);
+    assert_string_equal(read_text(scratch_path("tree/gone")), "a day later\n");
+    assert_string_equal(run_shell("cat $(find cache -name made) $(find cache -name gone)").out,
+                        "soon after\n1\n2\n3\n");
 }
 
-static void test_a_failed_tuning_keeps_edits_to_sources_that_the_build_touches(void **state)
+/* The user does `edit` while a build is in WAIT. */
+#define WAIT ": > ../ready; read line < ../done"
+static Run tune_during_edit(const char *settings, const char *edit)
+{
+    need_x86_64();
+    return run_shell("export XDG_CACHE_HOME=$PWD/cache; rm -f ready done; mkfifo ready done; "
+                     "cd tree; { cat ../ready; %s; echo > ../done; } & "
+                     "%s perfcast tune " BRIEFLY "--fresh --budget 5m --run ./puppet",
+                     edit, settings);
+}
+
+static void test_a_failed_tuning_keeps_edits_to_files_that_the_build_touches(void **state)
 {
     (void)state;
-    const char *before = inventory("puppet.c");
-    need_x86_64();
-    Run run = run_shell("export XDG_CACHE_HOME=$PWD/cache; mkfifo ready done; cd tree; "
-                        "{ cat ../ready; echo '/* edited */' >> puppet.c; echo > ../done; } & "
-                        "BEFORE='touch puppet.c' AFTER=': > ../ready; read line < ../done; false' "
-                        "perfcast tune " BRIEFLY "--run ./puppet");
-    assert_refused(run, "with -O2, the build exits with status 1");
-    assert_string_equal(inventory("puppet.c"), before);
+    const char *before = inventory("puppet.c|notes");
+    Run run = tune_during_edit("BEFORE='touch puppet.c; sed -i s/1/one/ input' "
+                               "AFTER='" WAIT "; false'",
+                               "echo '/* edited */' | tee -a puppet.c input > notes");
+    assert_contains(run.err, "with -O2, the build exits with status 1");
+    assert_contains(run.err, "If you edited one meanwhile, see /");
+    assert_string_equal(inventory("puppet.c|notes"), before);
     assert_contains(read_text(scratch_path("tree/puppet.c")), "edited");
+    assert_contains(read_text(scratch_path("tree/notes")), "edited");
+    assert_string_equal(run_shell("cat $(find cache -path '*/replaced-*' -type f)").out,
+                        "one\n2\n3\n/* edited */\n");
+}
+
+static void test_an_edit_is_not_taken_for_the_work_of_flags(void **state)
+{
+    (void)state;
+#define SETTINGS                                                                                   \
+    "BEFORE='touch *.[ch]; echo \"// $1\" > config.h; [ \"$1\" != -O3 ] || { " WAIT "; }'"
+    scratch_file("tree/sizes.h", "#define SIZE 1\n");
+    assert_refused(tune_during_edit(SETTINGS, "sed -i 's/? 90/? 45/' puppet.c"),
+                   "puppet.c: it was edited during the tuning");
+    assert_contains(read_text(scratch_path("tree/puppet.c")), "? 45");
+    assert_refused(tune_during_edit(SETTINGS, "sed -i s/1/2/ sizes.h"), "sizes.h: it was edited");
+    assert_int_equal(tune_during_edit(SETTINGS, "sed -i s/1/2/ sizes.h; echo > notes").status, 0);
+}
+
+static void test_a_build_may_run_a_program_that_checks_for_leaks(void **state)
+{
+    (void)state;
+    if (run_shell("echo 'int main(void) {}' | gcc -fsanitize=leak -xc - -o tidy && ./tidy").status)
+        skip();
+    assert_refused(tune_in("tree", "", "--build ': {flags}; ../tidy && exit 7' --run true"),
+                   "the build exits with status 7");
 }
 
 /* The first tuning's build starts the others. */
@@ -175,7 +212,6 @@ static void test_a_second_tuning_is_refused(void **state)
     scratch_file(
         "others.sh",
         "unset AFTER PERFCAST_TUNING; mkdir -p ../elsewhere\n"
-        "export ASAN_OPTIONS=detect_leaks=0 # which cannot be done under a tracer\n"
         "other() { (cd $1; perfcast tune --unwatched --build \"$2\" --run \"$3\") 2> ../$4; }\n"
         "other . 'true {flags}' true same & other data 'true {flags}' true below &\n"
         "other ../elsewhere 'gcc {flags} ../tree/puppet.c -o ../tree/puppet' ../tree/puppet apart\n"
@@ -209,8 +245,10 @@ int main(int count, char **arguments)
         cmocka_unit_test_setup(test_what_the_build_does_not_make_stays, set_up),
         cmocka_unit_test_setup(test_the_tree_is_as_it_was_after_a_signal, set_up),
         cmocka_unit_test_setup(test_the_next_tuning_mends_what_no_janitor_did, set_up),
-        cmocka_unit_test_setup(test_a_failed_tuning_keeps_edits_to_sources_that_the_build_touches,
+        cmocka_unit_test_setup(test_a_failed_tuning_keeps_edits_to_files_that_the_build_touches,
                                set_up),
+        cmocka_unit_test_setup(test_an_edit_is_not_taken_for_the_work_of_flags, set_up),
+        cmocka_unit_test_setup(test_a_build_may_run_a_program_that_checks_for_leaks, set_up),
         cmocka_unit_test_setup(test_a_second_tuning_is_refused, set_up),
         cmocka_unit_test_setup(test_it_ends_whatever_its_commands_do, set_up),
     };

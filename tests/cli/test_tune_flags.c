@@ -43,6 +43,9 @@ static void test_a_makefiles_flags_are_kept(void **state)
     scratch_file("tree/build.sh", "make clean; make CFLAGS=\"$1\"\n");
     check_keeps("--build 'sh build.sh \"{flags}\"' " BRIEFLY "--run ./app", "-Iinclude -fwrapv",
                 "app");
+    scratch_file("tree/build.sh", "make clean; make CFLAGS=\"$LEVEL\"\n");
+    check_keeps("--build 'LEVEL=\"{flags}\" sh build.sh' " BRIEFLY "--run ./app",
+                "-Iinclude -fwrapv", "app");
 }
 
 static void test_a_flag_of_one_file_stops_it_or_is_added_to(void **state)

@@ -2,11 +2,12 @@
 
 #include <string.h>
 
+/* The search thinks less once its own time passes a share of the budget, which load must not do. */
 Run tune_in(const char *folder, const char *settings, const char *arguments)
 {
     need_x86_64();
     return run_shell("export XDG_CACHE_HOME=$PWD/cache; cd '%s' && "
-                     "%s sh -c 'echo $$ > ../pid; exec perfcast tune \"$@\"' - --budget 5m %s",
+                     "%s sh -c 'echo $$ > ../pid; exec perfcast tune \"$@\"' - --budget 2h %s",
                      folder, settings, arguments);
 }
 

@@ -141,7 +141,10 @@ static void test_the_plain_build_has_no_setting(void **state)
     static const char *const cases[][2] = {
         {"make CFLAGS=\"-g {flags}\" all", "make  all"},
         {"CFLAGS='{flags}' CC=cc ./configure&&make", " CC=cc ./configure&&make"},
-        {"F=\"{flags}\"; cc $F {flags} a.c", "$(); cc $F -O2 a.c"},
+        {"export F=\"{flags}\"; cc $FX {flags} a.c", "export $(); cc $FX -O2 a.c"},
+        {"D=\"{flags}\"; mkdir ./\"$D\"; make -C ./\"${D}\" clean", "none"},
+        {"OUT=\"out{flags}\" ./build.sh", "none"},
+        {"OUT=\"{flags}.d\" ./build.sh", "none"},
         {"meson configure o \"-Dc_args={flags}\" -Db=c", "meson configure o  -Db=c"},
         {"make --eval=\"%: private CFLAGS += {flags}\" A=b", "none"},
         {"cc -DA=1 {flags} a.c", "none"},
