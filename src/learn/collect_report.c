@@ -111,7 +111,8 @@ static void keep_defined(const Job *job, LabelList *found, LabelSet *set)
         source_close(source);
 }
 
-/* System time varies with the machine, and has no part in a function's simulated shares. */
+/* A label is the shares of a function's own instructions on one simulated core. Threads, system
+ * time and Valgrind's arithmetic spoil a comparison of whole runs, but leave it a fair sample. */
 static bool check_run(const Result *result, const char *workload, Error *error)
 {
     if (!result->total)
@@ -119,13 +120,8 @@ static bool check_run(const Result *result, const char *workload, Error *error)
     if (result->total->exit_status != 0)
         return error_set(error, "workload '%s' exited with status %d", workload,
                          result->total->exit_status);
-    for (size_t i = 0; i < result->warnings.count; i++) {
-        const Warning *warning = &result->warnings.items[i];
-        if (warning_is_unfit(warning->kind) && warning->kind != WARNING_SYSTEM_TIME)
-            return error_set(error, "workload '%s' gives no labels. %s", workload,
-                             warning->message);
-    }
-    return true;
+    const Warning *cut = warnings_cut_short(&result->warnings);
+    return !cut || error_set(error, "workload '%s' gives no labels. %s", workload, cut->message);
 }
 
 bool collect_read_report(const Job *job, const char *report, const char *workload, LabelSet *set,

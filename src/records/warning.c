@@ -71,8 +71,9 @@ void warnings_add_ending(Arena *arena, Warnings *warnings, int status, bool was_
                      status, signal);
     else if (status != 0)
         warnings_add(arena, warnings, WARNING_EXIT_STATUS,
-                     "The program ended with exit status %d, so it may not have done its work.",
-                     status);
+                     "The program ended with exit status %d, so it may not have done its work. "
+                     "If that is how it should end, measure with --normal-status %d.",
+                     status, status);
 }
 
 const Warning *warnings_find(const Warnings *warnings, WarningKind kind)
@@ -89,6 +90,16 @@ const Warning *warnings_unfit(const Warnings *warnings)
         if (warning_is_unfit(warnings->items[i].kind))
             return &warnings->items[i];
     return NULL;
+}
+
+const Warning *warnings_cut_short(const Warnings *warnings)
+{
+    static const WarningKind endings[] = {WARNING_CRASH, WARNING_INTERRUPTED, WARNING_CHILD_KILLED,
+                                          WARNING_CHILD_RUNNING};
+    const Warning *found = NULL;
+    for (size_t i = 0; !found && i < COUNT_OF(endings); i++)
+        found = warnings_find(warnings, endings[i]);
+    return found;
 }
 
 json_t *warnings_to_json(const Warnings *warnings)

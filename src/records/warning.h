@@ -8,8 +8,8 @@
 #include <stdbool.h>
 
 /* Each kind, its key in JSON, and whether it makes the run unfit. An unfit run gets no confident
- * verdict, passes no gate, replaces no good saved run and gives no labels. The other kinds only
- * inform. "other" stands for a kind that a later version wrote. */
+ * verdict, passes no gate and replaces no good saved run. The other kinds only inform.
+ * "other" stands for a kind that a later version wrote. */
 #define WARNING_KINDS(X)                                                                           \
     X(CRASH, "crash", true)                                                                        \
     X(EXIT_STATUS, "exit_status", true)                                                            \
@@ -70,6 +70,8 @@ void warnings_add_ending(Arena *arena, Warnings *warnings, int status, bool was_
 const Warning *warnings_find(const Warnings *warnings, WarningKind kind);
 /* The first that makes the run unfit, or NULL. */
 const Warning *warnings_unfit(const Warnings *warnings);
+/* One that says that a process did not get to its end, or NULL. */
+const Warning *warnings_cut_short(const Warnings *warnings);
 json_t *warnings_to_json(const Warnings *warnings);
 
 /* As in "SIGSEGV (Segmentation fault)". NULL if no signal has this number. */

@@ -128,6 +128,24 @@ static void test_a_failing_workload_gives_no_labels(void **state)
     assert_contains(collect("exits", "").err, "gives no labels");
 }
 
+static void test_threads_and_long_double_still_give_labels(void **state)
+{
+    (void)state;
+    need_tracer();
+    put_recipe("doubts", "tiny",
+               LOCAL "build: $CC -o tiny tiny.c made.c -pthread\nworkload w: build/tiny 50000\n");
+    put_file("doubts", "corpus/tiny/made.c",
+             "#include <pthread.h>\n"
+             "static void *thirds(void *n)\n"
+             "{ for (volatile long double x = 0; x < 99999; x++); return n; }\n"
+             "int made(int n) { pthread_t t; pthread_create(&t, 0, thirds, 0); thirds(0);\n"
+             "return pthread_join(t, 0); }\n");
+    collect_ok("doubts", "");
+    assert_contains(text_at("doubts", "data/labels/tiny.O0.jsonl"), "\"thirds\"");
+    assert_contains(run_shell("find doubts/work -name 'measure-O0*.json' | xargs cat").out,
+                    "\"floating_point\"");
+}
+
 static void test_goes_on_past_failures(void **state)
 {
     (void)state;
@@ -223,6 +241,7 @@ int main(void)
         cmocka_unit_test(test_labels_hot_functions_of_the_source_and_resumes),
         cmocka_unit_test(test_a_pattern_gives_a_workload_for_each_file),
         cmocka_unit_test(test_a_failing_workload_gives_no_labels),
+        cmocka_unit_test(test_threads_and_long_double_still_give_labels),
         cmocka_unit_test(test_goes_on_past_failures),
         cmocka_unit_test(test_builds_again_only_what_changed),
         cmocka_unit_test(test_downloads_only_the_pinned_tarball),
