@@ -78,6 +78,8 @@ static bool run(Invocation *invocation)
         {"--repeat", "N", "average N runs, less their outliers", .integer = &request.repeat,
          .least = 1, .most = 1000},
         {"--full", NULL, "simulate every instruction, not a sample", .flag = &request.full},
+        {"--normal-status", "N", "an exit status that is no failure, besides 0",
+         .integer = &request.normal_status, .least = 0, .most = 255},
         {"--save", NULL, "keep the result in the project's .perfcast folder", .flag = &saves},
         VIEW_OPTIONS(&view),
     };

@@ -121,6 +121,13 @@ static DiffSide side_of(const Shares *shares, uint64_t cycles)
     return (DiffSide){true, *shares, cycles == COUNT_UNKNOWN ? NAN : (double)cycles};
 }
 
+static DiffSide side_of_function(const FunctionResult *function)
+{
+    DiffSide side = side_of(&function->shares, function->cycles);
+    side.is_in_doubt = function->is_blurred;
+    return side;
+}
+
 /* The standard deviation of some cycles, as a part of them. */
 static double scatter(const Spread *spread, uint64_t samples)
 {
@@ -159,9 +166,9 @@ static FunctionDiff judge_function(const Standard *standard, const Side sides[2]
     const FunctionResult *own = &sides[side].run->functions.items[index];
     const FunctionResult *other = sides[side].partners[index];
     FunctionDiff diff = {own->file, own->name, own->line};
-    *(side == NEW ? &diff.after : &diff.before) = side_of(&own->shares, own->cycles);
+    *(side == NEW ? &diff.after : &diff.before) = side_of_function(own);
     if (other)
-        diff.before = side_of(&other->shares, other->cycles);
+        diff.before = side_of_function(other);
     judge(&diff, standard,
           other ? hypot(scatter(own->spread, own->samples), scatter(other->spread, other->samples))
                 : 0);
@@ -214,7 +221,7 @@ static void weigh_system_time(Arena *arena, const Standard *standard, const Syst
     Verdict verdict = diff->total->verdict;
     if (!(verdict == VERDICT_FASTER && speedup >= standard->clear) &&
         !(verdict == VERDICT_SLOWER && 1 / speedup >= standard->clear))
-        diff_warn(arena, diff, warning_key(WARNING_SYSTEM_TIME),
+        diff_warn(arena, diff, "different_system_time",
                   "The system time went from %.3f s to %.3f s, and the cycles leave that out.",
                   old->seconds, new->seconds);
 }
@@ -223,6 +230,7 @@ static FunctionDiff without_verdict(FunctionDiff diff)
 {
     diff.verdict = VERDICT_UNCLEAR;
     diff.speedup = NAN;
+    diff.before.is_in_doubt = diff.after.is_in_doubt = true;
     diff.reason = "the runs are not fit to compare";
     return diff;
 }

@@ -1,10 +1,21 @@
-/* Two builds at different paths are the usual thing to compare, so the program may differ. Its
- * arguments may differ only where they name code that ran, an output, or the same input. */
+/* Two builds at different paths are the usual thing to compare, so the program may differ, as long
+ * as the two have code in common. Its arguments may differ only where they name code that ran, an
+ * output, or the same input. */
 #include "forecast/compare_work.h"
 
+#include "base/file.h"
+#include "base/map.h"
 #include "toolchain/command_line.h"
 
 #include <string.h>
+
+static bool has_code(const Result *run, uint64_t hash)
+{
+    for (size_t i = 0; i < run->files.count; i++)
+        if (run->files.items[i].role == FILE_CODE && run->files.items[i].hash == hash)
+            return true;
+    return false;
+}
 
 static bool is_same_word(const Result *old, const char *then, const Result *new, const char *now)
 {
@@ -25,10 +36,53 @@ static bool is_same_argument(Arena *arena, const Result *old, const Result *new,
     return is_same;
 }
 
+/* A function that says which program this is. Libraries that both runs have do not, nor do an idle
+ * `main` and the start-up code, which has no lines. */
+static bool is_telling(const Result *run, const FunctionResult *function, const Result *other)
+{
+    const RunFile *file = function->object ? run_files_find(&run->files, function->object) : NULL;
+    return file && !has_code(other, file->hash) &&
+           (function->cycles >= run->total->cycles / 100 ||
+            (function->line > 0 && strcmp(function->name, "main") != 0));
+}
+
+/* Whether `run` has telling functions, and `other` none of their names. */
+static bool is_foreign(const Result *run, const Result *other)
+{
+    Arena scratch = {0};
+    Map names = {0};
+    for (size_t i = 0; i < other->functions.count; i++) {
+        const char *name = other->functions.items[i].name;
+        map_slot(&scratch, &names, name, strlen(name), 0);
+    }
+    size_t telling = 0, shared = 0;
+    for (size_t i = 0; i < run->functions.count; i++) {
+        const FunctionResult *function = &run->functions.items[i];
+        if (is_telling(run, function, other)) {
+            telling++;
+            shared += map_find(&names, function->name, strlen(function->name), NULL);
+        }
+    }
+    arena_free(&scratch);
+    return telling > 0 && shared == 0;
+}
+
+static void compare_programs(Arena *arena, const Result *old, const Result *new, Diff *diff)
+{
+    const char *then = old->command.items[0], *now = new->command.items[0];
+    if (strcmp(file_name(then), file_name(now)) != 0 && is_foreign(old, new) &&
+        is_foreign(new, old))
+        diff_warn(
+            arena, diff, "different_program",
+            "`%s` and `%s` seem to be different programs: no function of theirs has the same name.",
+            then, now);
+}
+
 static void compare_commands(Arena *arena, const Result *old, const Result *new, Diff *diff)
 {
-    if (old->command.count == 0 || new->command.count == 0)
+    if (!old->total || !new->total || old->command.count == 0 || new->command.count == 0)
         return;
+    compare_programs(arena, old, new, diff);
     bool is_same = old->command.count == new->command.count;
     for (size_t i = 1; is_same && i < old->command.count; i++)
         is_same = is_same_argument(arena, old, new, i);
@@ -69,14 +123,6 @@ void compare_work(Arena *arena, const Result *old, const Result *new, Diff *diff
                   old->total->exit_status, new->total->exit_status);
     compare_commands(arena, old, new, diff);
     compare_inputs(arena, old, new, diff);
-}
-
-static bool has_code(const Result *run, uint64_t hash)
-{
-    for (size_t i = 0; i < run->files.count; i++)
-        if (run->files.items[i].role == FILE_CODE && run->files.items[i].hash == hash)
-            return true;
-    return false;
 }
 
 static bool has_all_code_of(const Result *run, const Result *other)

@@ -79,8 +79,8 @@ static void put_bars(Card *card, const Shares *shares, const Outlook *outlook)
 static void put_run(Card *card, const Measured *measured)
 {
     Share stall = shares_bottleneck(&measured->shares, card->document->context.regime);
-    say(card, "`%s`: %s, in the saved run", card->picture->function.name,
-        wording_bottleneck(card->arena, stall, true));
+    say(card, "`%s`: %s, in the saved run%s", card->picture->function.name,
+        wording_bottleneck(card->arena, stall, true), measured->is_unfit ? ", which is unfit" : "");
     put_bars(card, &measured->shares, NULL);
     say(card,
         "These figures are %s, on %s, and no forecast. The function took %.1f%% of that run, and "

@@ -33,7 +33,8 @@ const char *wording_bottleneck(Arena *arena, Share stall, bool is_sure)
 const char *wording_origin(Arena *arena, const Document *document, const FunctionResult *function)
 {
     if (function->measured)
-        return arena_format(arena, "saved run, %s", origin_name(function->measured->origin));
+        return arena_format(arena, "%ssaved run, %s", function->measured->is_unfit ? "unfit " : "",
+                            origin_name(function->measured->origin));
     return arena_format(arena, "predicted%s%s",
                         function->basis == BASIS_SOURCE ? " from source" : "",
                         document->context.level == LEVEL_O0 ? ", -O0" : "");

@@ -101,11 +101,13 @@ static bool refuse_empty_run(const MeasureRequest *request, const Profile *profi
                     end.interruption ? "interrupted" : "killed");
 }
 
-static void note_ending(Arena *arena, const RunEnd *end, RunTotal *total, Result *result)
+static void note_ending(Arena *arena, const MeasureRequest *request, const RunEnd *end,
+                        RunTotal *total, Result *result)
 {
     total->exit_status = end->status;
     result->partial = end->interruption != 0;
-    warnings_add_ending(arena, &result->warnings, end->status, result->partial);
+    if (result->partial || end->status != request->normal_status)
+        warnings_add_ending(arena, &result->warnings, end->status, result->partial);
     total->system_time = system_time_create(arena, end->system_seconds, end->user_seconds);
 }
 
@@ -126,7 +128,7 @@ static bool run_once(Arena *arena, Method *method, Result *result, int *interrup
             *total = attribute_profile(arena, &profile, cpu_issue_width(method->cpu), result);
         end.user_seconds = (double)total->cycles / NOMINAL_HERTZ;
     }
-    note_ending(arena, &end, total, result);
+    note_ending(arena, request, &end, total, result);
     ok = ok && (total->cycles > 0 || refuse_empty_run(request, &profile, end, error));
     *interruption = end.interruption;
     profile_free(&profile);

@@ -14,8 +14,9 @@ typedef enum {
 typedef struct {
     const char *const *arguments; /* the program and its arguments, ending with NULL */
     Backend backend;
-    bool no_inline; /* keep inlined code with the symbol that holds it */
-    int repeat;     /* how many runs to average, if more than 1 */
+    bool no_inline;    /* keep inlined code with the symbol that holds it */
+    int repeat;        /* how many runs to average, if more than 1 */
+    int normal_status; /* an exit status that gets no warning, besides 0 */
     /* For simulation only: */
     const char *cpu;      /* a table's name or file, or "host"; NULL for CPU_DEFAULT */
     const char *function; /* count only what runs inside it; or NULL */

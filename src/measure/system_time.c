@@ -31,7 +31,7 @@ double system_time_of_faults(uint64_t count)
 
 const SystemTime *system_time_create(Arena *arena, double system_seconds, double user_seconds)
 {
-    if (user_seconds <= 0)
+    if (system_seconds + user_seconds <= 0)
         return NULL;
     SystemTime *time = ARENA_NEW(arena, SystemTime, 1);
     *time = (SystemTime){fraction_as_stored(system_seconds),

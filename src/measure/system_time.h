@@ -8,7 +8,7 @@
 
 /* The CPU time that so many first touches of a page take on this machine. */
 double system_time_of_faults(uint64_t count);
-/* In `arena`; NULL if `user_seconds` is 0. */
+/* In `arena`; NULL if both are 0. */
 const SystemTime *system_time_create(Arena *arena, double system_seconds, double user_seconds);
 /* Adds a warning, in `arena`, if the kernel's part of the run is the larger one. */
 void system_time_review(Arena *arena, Result *result);

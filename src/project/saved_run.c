@@ -43,21 +43,29 @@ static bool read_run(Arena *arena, const char *path, Bytes *text, Result *run, E
 
 /* ---- Writing ---- */
 
-/* What makes `run` unfit, and not the one that is saved at `path`; or NULL. A program that always
- * has threads thus replaces its last run, but not with one that crashed. */
-static const Warning *find_new_flaw(const char *path, const Result *run)
+/* What makes `run` unfit, and not `saved`; or NULL. A program that always has threads, or always
+ * exits with 1, thus replaces its last run, but not with one that crashed or exited with 2. */
+static const Warning *find_new_flaw(const Result *saved, const Result *run)
+{
+    if (warnings_cut_short(&saved->warnings) && !warnings_cut_short(&run->warnings))
+        return NULL;
+    for (size_t i = 0; i < run->warnings.count; i++) {
+        WarningKind kind = run->warnings.items[i].kind;
+        if ((warning_is_unfit(kind) && !warnings_find(&saved->warnings, kind)) ||
+            (kind == WARNING_EXIT_STATUS && run->total->exit_status != saved->total->exit_status))
+            return &run->warnings.items[i];
+    }
+    return NULL;
+}
+
+static const Warning *find_reason_to_keep(const char *path, const Result *run)
 {
     Arena scratch = {0};
     Bytes text;
     Result saved;
-    const Warning *flaw = NULL;
     bool is_read = warnings_unfit(&run->warnings) && file_is_regular(path) &&
                    read_run(&scratch, path, &text, &saved, &(Error){0});
-    for (size_t i = 0; is_read && !flaw && i < run->warnings.count; i++) {
-        WarningKind kind = run->warnings.items[i].kind;
-        if (warning_is_unfit(kind) && !warnings_find(&saved.warnings, kind))
-            flaw = &run->warnings.items[i];
-    }
+    const Warning *flaw = is_read ? find_new_flaw(&saved, run) : NULL;
     arena_free(&scratch);
     return flaw;
 }
@@ -74,7 +82,7 @@ bool saved_run_write(Arena *arena, const char *home, const Result *run, Error *e
     json_put(&text, root, true);
     json_decref(root);
     const char *path = arena_format(arena, "%s/" HOME_MEASUREMENT, home);
-    const Warning *flaw = find_new_flaw(path, run);
+    const Warning *flaw = find_reason_to_keep(path, run);
     path = flaw ? arena_format(arena, "%s/" HOME_UNFIT, home) : path;
     bool ok = folder_create(home, error) && file_write(path, text.bytes, text.size, error);
     buffer_free(&text);
@@ -123,8 +131,10 @@ static void add_function(Arena *arena, SavedRun *saved, const char *root, const 
         if (unit)
             map_slot(arena, &saved->units, unit, strlen(unit), 0);
     }
+    double part = fmin((double)ran->cycles / fmax((double)run->total->cycles, 1), 1);
     Measured figures = {ran->origin, arena_string(arena, run->cpu), ran->shares,
-                        fmin((double)ran->cycles / fmax((double)run->total->cycles, 1), 1)};
+                        part * (1 - result_kernel_weight(run)),
+                        warnings_unfit(&run->warnings) != NULL};
     SavedFunction function = {saved->functions.count, file, code, figures, figures, saved->saved};
     function.by_code.is_checked = true;
     uint64_t key = version_key(file, ran->hash);

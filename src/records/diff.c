@@ -48,9 +48,9 @@ static json_t *side_to_json(const DiffSide *side)
 {
     if (!side->is_known)
         return json_null();
+    Share stall = side->is_in_doubt ? SHARE_NONE : shares_bottleneck(&side->shares, REGIME_ANY);
     return json_pack("{so so so}", "shares", json_shares(&side->shares), "bottleneck",
-                     json_stall(shares_bottleneck(&side->shares, REGIME_ANY)), "cycles",
-                     figure(side->cycles));
+                     json_stall(stall), "cycles", figure(side->cycles));
 }
 
 static json_t *function_to_json(const FunctionDiff *function)

@@ -49,9 +49,19 @@ bool result_is_thin(const FunctionResult *function)
 
 Share result_bottleneck_of(const Result *result, const Shares *shares)
 {
-    if (warnings_find(&result->warnings, WARNING_SYSTEM_TIME))
-        return SHARE_NONE;
-    return shares_bottleneck(shares, result->regime);
+    return warnings_unfit(&result->warnings) ? SHARE_NONE
+                                             : shares_bottleneck(shares, result->regime);
+}
+
+Share measured_bottleneck(const Measured *measured, Regime regime)
+{
+    return measured->is_unfit ? SHARE_NONE : shares_bottleneck(&measured->shares, regime);
+}
+
+double result_kernel_weight(const Result *result)
+{
+    const SystemTime *time = result->total ? result->total->system_time : NULL;
+    return time && warnings_find(&result->warnings, WARNING_SYSTEM_TIME) ? time->weight : 0;
 }
 
 Share result_bottleneck(const Result *result, const FunctionResult *function)
@@ -119,8 +129,10 @@ static json_t *measured_to_json(const Measured *measured, Regime regime)
 {
     json_t *object = json_pack("{ss so so}", "origin", origin_name(measured->origin), "cpu",
                                json_text(measured->cpu), "weight", json_fraction(measured->weight));
-    set_breakdown(object, &measured->shares, shares_bottleneck(&measured->shares, regime));
+    set_breakdown(object, &measured->shares, measured_bottleneck(measured, regime));
     json_object_set_new(object, "code_checked", json_boolean(measured->is_checked));
+    if (measured->is_unfit)
+        json_object_set_new(object, "unfit", json_true());
     return object;
 }
 

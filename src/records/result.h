@@ -57,9 +57,9 @@ typedef struct {
     Origin origin;
     const char *cpu;
     Shares shares;
-    double weight; /* its part of the run */
-    bool
-        is_checked; /* against its machine code; otherwise only its source is known to be as then */
+    double weight;   /* its part of the run */
+    bool is_unfit;   /* the run is */
+    bool is_checked; /* against its machine code, and not only its source */
 } Measured;
 
 /* A function's text when it ran: `lines` from that of its name, and their excerpt_hash. */
@@ -163,12 +163,15 @@ enum { THIN_SAMPLE = 1000 };
 #define THIN_SAMPLE_ERROR 0.075
 bool result_is_thin(const FunctionResult *function);
 
-/* That of some shares of a run or an import. SHARE_NONE also where most of the run's time was the
- * kernel's, about which shares say nothing. */
+/* That of some shares of a run or an import. SHARE_NONE also where the run is unfit. */
 Share result_bottleneck_of(const Result *result, const Shares *shares);
 /* The same for a function of any result. SHARE_NONE also where a forecast is not sure, or
  * a function is blurred. */
 Share result_bottleneck(const Result *result, const FunctionResult *function);
+Share measured_bottleneck(const Measured *measured, Regime regime);
+/* The kernel's part of a run's time if that is most of it, and otherwise 0. Functions are then
+ * weighed against the whole time. */
+double result_kernel_weight(const Result *result);
 
 /* The JSON that docs/formats.md describes. The caller releases it. */
 json_t *result_to_json(const Result *result);

@@ -57,7 +57,8 @@ static void put_function(Page *page, const FunctionResult *function)
                   function->line, origin_name(function->origin),
                   prose_shares(page->arena, &function->shares));
     if (function->measured)
-        buffer_format(page->out, "  in the saved run (%s), %.1f%% of it: %s\n",
+        buffer_format(page->out, "  in the %ssaved run (%s), %.1f%% of it: %s\n",
+                      function->measured->is_unfit ? "unfit " : "",
                       origin_name(function->measured->origin), 100 * function->measured->weight,
                       prose_shares(page->arena, &function->measured->shares));
     if (function->note)

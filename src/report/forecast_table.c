@@ -83,8 +83,8 @@ static void put_row(const Table *table, const Row *row)
         return;
     put_name(table, name_of_run(table, measured));
     put_shares(table, &measured->shares, NULL);
-    put_verdict(table, shares_bottleneck(&measured->shares, table->listing->result->regime), "none",
-                0);
+    put_verdict(table, measured_bottleneck(measured, table->listing->result->regime),
+                measured->is_unfit ? "unfit run" : "none", 0);
     buffer_put_char(table->out, '\n');
 }
 

@@ -24,7 +24,8 @@ Row row_of_function(const Result *result, const FunctionResult *function, bool i
     uint64_t cycles = all ? all->cycles : function->cycles;
     double weight = NAN;
     if (result->total)
-        weight = (double)cycles / fmax((double)result->total->cycles, 1);
+        weight = (1 - result_kernel_weight(result)) * (double)cycles /
+                 fmax((double)result->total->cycles, 1);
     else if (result->import && result->import->weighted_by)
         weight = fraction_as_stored(function->weight);
     Row row = make_row(result, function, all ? &all->shares : &function->shares, weight, cycles);

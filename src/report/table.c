@@ -49,7 +49,7 @@ struct Table {
     LIST(Part) parts;
     bool names_bottleneck; /* level 2 needs the room */
     int name_width, bar_cells;
-    double kernel_weight; /* its part of the time if that is most of it, and otherwise 0 */
+    double kernel_weight;
     bool is_unfit;
 };
 
@@ -57,15 +57,12 @@ struct Table {
 
 static const char *percentage(const Table *table, double weight)
 {
-    weight *= 1 - table->kernel_weight;
     return isnan(weight) ? "" : arena_format(table->listing->arena, "%.1f%%", 100 * weight);
 }
 
 static const char *weight_cell(const Table *table, const Row *row)
 {
-    if (!row->function)
-        return "100.0%";
-    if (table->listing->view.inclusive)
+    if (row->function && table->listing->view.inclusive)
         return percentage(table,
                           row_of_function(table->listing->result, row->function, false).weight);
     return percentage(table, row->weight);
@@ -111,12 +108,17 @@ static const char *bottleneck_title(const Row *row)
     return share_title(row->bottleneck);
 }
 
+/* An unfit run has no bottleneck, but its shares may still give a hint. */
 static const char *verdict(const Table *table, const Row *row)
 {
-    if (table->kernel_weight > 0)
+    if (table->kernel_weight > 0 || (row->function && row->function->is_blurred))
         return "?";
-    bool is_unsure = table->is_unfit && row->bottleneck != SHARE_NONE;
-    return arena_format(table->listing->arena, "%s%s", bottleneck_title(row), is_unsure ? "?" : "");
+    if (!table->is_unfit)
+        return bottleneck_title(row);
+    Row hint = *row;
+    hint.bottleneck = shares_bottleneck(&row->shares, table->listing->result->regime);
+    return arena_format(table->listing->arena, "%s?",
+                        hint.bottleneck == SHARE_NONE ? "" : bottleneck_title(&hint));
 }
 
 static size_t *uses_in_file(Arena *arena, Map *uses, const FunctionResult *function)
@@ -334,9 +336,10 @@ static void put_rows(const Table *table)
 
 static void keep_those_that_matter(Listing *listing)
 {
+    double least = least_weight * (1 - result_kernel_weight(listing->result));
     size_t rows = 0;
     while (rows < listing->rows.count && rows < USUAL_ROWS &&
-           (!listing->result->total || listing->rows.items[rows].weight >= least_weight))
+           (!listing->result->total || listing->rows.items[rows].weight >= least))
         rows++;
     listing->omitted = listing->rows.count - rows;
     listing->rows.count = rows;
@@ -345,10 +348,8 @@ static void keep_those_that_matter(Listing *listing)
 void report_table(Buffer *out, Listing listing, bool colour)
 {
     const Result *result = listing.result;
-    Table table = {out, &listing, colour, .is_unfit = warnings_unfit(&result->warnings) != NULL};
-    if (warnings_find(&result->warnings, WARNING_SYSTEM_TIME) && result->total &&
-        result->total->system_time)
-        table.kernel_weight = result->total->system_time->weight;
+    Table table = {out, &listing, colour, .is_unfit = warnings_unfit(&result->warnings) != NULL,
+                   .kernel_weight = result_kernel_weight(result)};
     if (listing.view.rows == 0)
         keep_those_that_matter(&listing);
     name_rows(&table);

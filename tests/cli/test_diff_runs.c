@@ -142,6 +142,61 @@ static void a_verdict_must_hold_with_the_system_time(void **state)
     }
 }
 
+static void accepting_much_system_time_does_not_accept_more(void **state)
+{
+    (void)state;
+    const char *const warned =
+        "\"warnings\": [{\"kind\": \"system_time\", \"message\": \"Much.\"}]";
+    const Row rows[] = {{"f", "a.c", 1, 1000}, {0}};
+    write_run("old.json", warned, 0.6, rows);
+    write_run("new.json", warned, 0.6, rows);
+    assert_int_equal(compare("--fail-on slower --accept system_time").status, 0);
+    write_run("new.json", warned, 0.95, rows);
+    Run run = compare("--fail-on slower --accept system_time");
+    assert_int_equal(run.status, 1);
+    assert_contains(run.out, "different_system_time");
+}
+
+static void programs_with_nothing_in_common_get_no_verdict(void **state)
+{
+    (void)state;
+    const struct {
+        const char *program;
+        Row rows[3];
+        bool is_other;
+    } cases[] = {
+        {"b", {{"g", "b.c", 1, 1000}, {"main", "b.c", 9, 1}}, true},
+        {"b", {{"g", "b.c", 1, 1000}, {"parse", "b.c", 5, 1}}, false},
+        {"b", {{"f", "", 0, 1000}}, false},
+        {"new/a", {{"g", "b.c", 1, 1000}}, false},
+    };
+    write_run("old.json", "\"command\": [\"a\"], \"files\": [" CODE("app", "1") "]", 0,
+              (Row[]){{"f", "a.c", 1, 2000}, {"parse", "a.c", 5, 1}, {"main", "a.c", 9, 1}, {0}});
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        write_run("new.json",
+                  arena_format(test_arena(),
+                               "\"command\": [\"%s\"], \"files\": [" CODE("app", "2") "]",
+                               cases[i].program),
+                  0, cases[i].rows);
+        assert_contains(compare("").out, cases[i].is_other ? "different_program" : "run): faster");
+    }
+}
+
+static void blurred_or_unfit_shares_name_no_bottleneck(void **state)
+{
+    (void)state;
+    const Row rows[] = {{"f", "a.c", 1, 1000}, {0}};
+    write_run("old.json", NULL, 0, rows);
+    const char *const count = "--format json | grep -c '\"bottleneck\": \"'";
+    run_shell("sed -i 's/\"retiring\": 1/\"retiring\": 0/g; s/\"back_end\": 0/\"back_end\": 1/g' "
+              "old.json; cp old.json new.json");
+    assert_string_equal(compare(count).out, "4\n");
+    run_shell("sed 's/\"object\"/\"blurred\": true, &/' old.json > new.json");
+    assert_string_equal(compare(count).out, "3\n");
+    run_shell("sed 's/\"exit_status\": 0/\"exit_status\": 1/' old.json > new.json");
+    assert_string_equal(compare(count).out, "0\n");
+}
+
 static void noise_fails_no_gate_where_the_code_is_the_same(void **state)
 {
     (void)state;
@@ -217,6 +272,9 @@ int main(void)
         cmocka_unit_test(a_crash_gets_no_verdict_and_spoils_nothing),
         cmocka_unit_test(only_the_program_may_differ),
         cmocka_unit_test(a_verdict_must_hold_with_the_system_time),
+        cmocka_unit_test(accepting_much_system_time_does_not_accept_more),
+        cmocka_unit_test(programs_with_nothing_in_common_get_no_verdict),
+        cmocka_unit_test(blurred_or_unfit_shares_name_no_bottleneck),
         cmocka_unit_test(noise_fails_no_gate_where_the_code_is_the_same),
         cmocka_unit_test(namesakes_are_not_mixed_up),
         cmocka_unit_test(static_namesakes_need_no_debug_information),

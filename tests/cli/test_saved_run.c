@@ -127,6 +127,18 @@ static void a_run_that_names_no_code_is_only_shown(void **state)
     assert_contains(succeed("perfcast show .perfcast"), "sum");
 }
 
+static void the_better_of_two_unfit_runs_is_kept_and_marked(void **state)
+{
+    (void)state;
+    build_and_save("");
+    succeed("rm -r .perfcast && ulimit -c 0 && " MEASURE "--save -- sh -c 'kill -SEGV $$'");
+    succeed(MEASURE "--save -- sh -c './a; exit 1' && " MEASURE "--save -- sh -c 'exit 2'");
+    assert_contains(succeed("cat .perfcast/measurement.json"), "\"exit_status\": 1");
+    const json_t *sum = find(parse_json(succeed("perfcast predict a.c --format json")), "sum");
+    assert_true(json_is_true(json_object_get(json_object_get(sum, "measurement"), "unfit")));
+    assert_contains(succeed("perfcast predict a.c"), "unfit run");
+}
+
 static const json_t *on_page(const char *arguments, const char *name)
 {
     const char *page =
@@ -169,6 +181,7 @@ int main(void)
         cmocka_unit_test(with_nothing_compiled_all_that_can_be_seen_counts),
         cmocka_unit_test(a_function_of_a_header_goes_by_the_file_that_compiled_it),
         cmocka_unit_test(a_run_that_names_no_code_is_only_shown),
+        cmocka_unit_test(the_better_of_two_unfit_runs_is_kept_and_marked),
         cmocka_unit_test(a_page_quotes_only_the_lines_that_ran),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

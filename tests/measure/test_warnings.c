@@ -1,6 +1,7 @@
 /* A traced program runs as it does natively, or the result says how it did not. */
 #include "base/file.h"
 #include "measure/runs.h"
+#include "measure/system_time.h"
 #include "records/result_read.h"
 
 #include <string.h>
@@ -63,6 +64,10 @@ static void the_stack_is_as_large_as_its_limit(void **state)
     assert_clean("deep_after_exec");
     assert_warned("too_deep", WARNING_CRASH, "SIGSEGV");
     assert_contains(run_shell("perfcast show run.json").out, "?\n\nSimulated");
+    assert_null(strstr(read_text(scratch_path("run.json")), "\"bottleneck\": \""));
+    assert_string_equal(
+        run_shell("perfcast show run.json --format csv | cut -d, -f11 | sort -u").out,
+        "\nbottleneck\n");
 }
 
 static void large_mappings_new_calls_and_many_threads_work(void **state)
@@ -86,9 +91,41 @@ static void arithmetic_that_differs_is_named(void **state)
     (void)state;
     assert_warned("rounding", WARNING_FLOATING_POINT, "rounding mode");
     assert_warned("flushing", WARNING_FLOATING_POINT, "flush-to-zero");
+    assert_warned("trapping", WARNING_FLOATING_POINT, "SIGFPE");
     assert_warned("long_double", WARNING_FLOATING_POINT, "computes in `long double`");
     Result little = assert_warned("one_long_double", WARNING_LONG_DOUBLE, "a little");
     assert_null(warnings_unfit(&little.warnings));
+}
+
+static void hidden_features_are_noted_where_code_asks(void **state)
+{
+    (void)state;
+    if (run_shell("grep -qwE 'adx|sha_ni|avx512f' /proc/cpuinfo").status != 0) {
+        print_message("skipped: this CPU has nothing that Valgrind hides\n");
+        skip();
+    }
+    Result result = assert_warned("choosing", WARNING_CPU_FEATURES, "`changed` asks");
+    assert_null(warnings_unfit(&result.warnings));
+}
+
+static void a_stack_that_moves_loses_its_calls(void **state)
+{
+    (void)state;
+    Result result = assert_clean("moving");
+    assert_null(get(&result, "work")->inclusive);
+    result = measure_command("--function work", "./changed moving");
+    assert_non_null(warnings_find(&result.warnings, WARNING_CALLS_LOST));
+}
+
+static void a_normal_status_may_be_other_than_0(void **state)
+{
+    (void)state;
+    assert_warned("no_match", WARNING_EXIT_STATUS, "--normal-status 1");
+    Result result = measure_command("--normal-status 1", "./changed no_match");
+    assert_int_equal(result.warnings.count, 0);
+    assert_int_equal(result.total->exit_status, 1);
+    assert_int_equal(run_shell("perfcast diff run.json run.json --fail-on unclear").status, 0);
+    assert_int_equal(measure_command("--normal-status 1", "./changed").warnings.count, 1);
 }
 
 static void threads_that_work_side_by_side_are_named(void **state)
@@ -145,7 +182,20 @@ static void time_in_the_kernel_withholds_the_verdict(void **state)
     assert_null(strstr(read_text(scratch_path("run.json")), "\"bottleneck\": \""));
     assert_contains(run_shell("perfcast show run.json | sed -n 2p").out, "[kernel]");
     assert_contains(run_shell("perfcast show run.json --format csv").out, ",system_time\n");
+    assert_string_equal(run_shell("perfcast show run.json --format csv | "
+                                  "awk -F, 'NR == 2 { print ($18 > 0 && $18 < 0.1) }'")
+                            .out,
+                        "1\n");
     assert_int_equal(measure_command("--function work", "./changed calls").warnings.count, 0);
+}
+
+/* The kernel splits a counted run's time by its ticks, and none may fall in the program. */
+static void a_run_may_have_no_user_time_at_all(void **state)
+{
+    (void)state;
+    Result result = {.total = &(RunTotal){.system_time = system_time_create(test_arena(), 0.3, 0)}};
+    system_time_review(test_arena(), &result);
+    assert_non_null(warnings_find(&result.warnings, WARNING_SYSTEM_TIME));
 }
 
 /* `cat` ends only when every process that holds the pipe has. */
@@ -167,12 +217,16 @@ int main(void)
         cmocka_unit_test(large_mappings_new_calls_and_many_threads_work),
         cmocka_unit_test(what_valgrind_refuses_is_named),
         cmocka_unit_test(arithmetic_that_differs_is_named),
+        cmocka_unit_test(hidden_features_are_noted_where_code_asks),
+        cmocka_unit_test(a_stack_that_moves_loses_its_calls),
+        cmocka_unit_test(a_normal_status_may_be_other_than_0),
         cmocka_unit_test(threads_that_work_side_by_side_are_named),
         cmocka_unit_test(a_child_that_dies_is_named),
         cmocka_unit_test(a_daemon_finishes_its_work_or_is_named),
         cmocka_unit_test(a_privileged_program_runs_untraced),
         cmocka_unit_test(a_sanitizer_is_named),
         cmocka_unit_test(time_in_the_kernel_withholds_the_verdict),
+        cmocka_unit_test(a_run_may_have_no_user_time_at_all),
         cmocka_unit_test(nothing_outlives_a_killed_measure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -221,7 +221,9 @@ function describeOrigin(each) {
   return each.cycles === null ? origin : `${origin}: ${each.cycles.toLocaleString("en")} cycles${each.own ? " of its own" : ""}`;
 }
 
-const describeBottleneck = (each) => SHARES[each.bottleneck] ?? (each.depends_on_data ? "depends on the data" : "none");
+const isUnfit = data.warnings?.some((each) => each.unfit);
+const describeBottleneck = (each) => SHARES[each.bottleneck] ??
+  (each.depends_on_data ? "depends on the data" : isUnfit || each.unfit || each.blurred ? "not known" : "none");
 
 function makeMeasurement(run) {
   const origin = `In the saved run (${run.origin}, on ${run.cpu}) it took ${percent(run.weight, 1)}`;

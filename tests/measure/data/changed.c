@@ -1,4 +1,4 @@
-/* Programs that Valgrind would change. The first argument names one. Each returns 0 natively. */
+/* Programs that Valgrind would change. The first argument names one. Most return 0 natively. */
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <fenv.h>
@@ -111,6 +111,39 @@ static int ordinary(void)
 static int rounding(void) { return fesetround(FE_UPWARD), sink = 1 / three, 0; }
 static int flushing(void) { return _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON), sink = tiny / three, 0; }
 
+static int trapping(void) { return feenableexcept(FE_DIVBYZERO), sink = 1 / (three - three), 0; }
+
+/* As a library does that picks its code. */
+static int choosing(void)
+{
+    unsigned leaf = 0;
+    __asm__ volatile("cpuid" : "+a"(leaf) : : "rbx", "rcx", "rdx");
+    for (int i = 0; i < 100000; i++)
+        __asm__ volatile("vpxor %xmm1, %xmm0, %xmm0");
+    return 0;
+}
+
+/* Goes on in a copy of its stack, as a goroutine does when that has to grow. */
+__attribute__((noipa)) static int move_stack(int depth)
+{
+    static char room[1 << 16] __attribute__((aligned(16)));
+    static char *volatile copy = room + sizeof room / 2;
+    if (depth == 0) {
+        char *top;
+        __asm__ volatile("mov %%rsp, %0" : "=r"(top));
+        memcpy(copy, top, 512);
+        __asm__ volatile("mov %0, %%rsp" : : "m"(copy));
+        return 0;
+    }
+    volatile int result = move_stack(depth - 1);
+    if (depth == 5)
+        _exit(result);
+    return result;
+}
+
+static int moving(void) { return work((void *)1000), move_stack(5); }
+static int no_match(void) { return 1; }
+
 static int thirds(int count)
 {
     for (volatile long double x = 1; count-- > 0;)
@@ -192,5 +225,6 @@ int main(int count, char **arguments)
     OFFER(rounding) OFFER(flushing) OFFER(long_double) OFFER(one_long_double) OFFER(child_crashes)
     OFFER(child_is_killed) OFFER(daemon_works) OFFER(leave_mark) OFFER(daemon_sleeps)
     OFFER(privileged) OFFER(caught_avx_512) OFFER(calls) OFFER(faults)
+    OFFER(trapping) OFFER(choosing) OFFER(moving) OFFER(no_match)
     return 2;
 }
