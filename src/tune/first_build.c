@@ -63,15 +63,35 @@ static bool make_and_find(Tuner *tuner, SeenBuild *seen, Error *error)
     return true;
 }
 
+/* The builds so far neither count against --builds, nor tell what a later one will take. */
+static void restart_count(Budget *budget)
+{
+    budget->builds = budget->built = 0;
+    budget->slowest_build = 0;
+    budget->probing = budget->building;
+}
+
 /* From the user's tree as it was. A build that follows its flags, as CMake's does, has nothing to
  * do if they were -O2 before. */
 static bool make_baseline(Tuner *tuner, SeenBuild *seen, Error *error)
 {
     tuner->products.paths = (StringList){0};
-    tuner->budget.builds = 0;
+    restart_count(&tuner->budget);
     return workspace_undo_builds(&tuner->workspace, error) && make_and_find(tuner, seen, error) &&
            (seen->failure || tuner->products.paths.count > 0 ||
             (first_build_level(tuner, "-O3", error) && make_and_find(tuner, seen, error)));
+}
+
+/* With the kept flags. It spares a new build folder its configuring, if it compiles all again. */
+static bool remake_baseline(Tuner *tuner, SeenBuild *seen, Error *error)
+{
+    size_t count = seen->calls.list.count;
+    if (seen->failure)
+        return make_baseline(tuner, seen, error);
+    restart_count(&tuner->budget);
+    return make_and_find(tuner, seen, error) &&
+           ((!seen->failure && seen->calls.list.count >= count) ||
+            make_baseline(tuner, seen, error));
 }
 
 static bool check_products(const Tuner *tuner, Error *error)
@@ -193,7 +213,7 @@ static bool keep_lost(Tuner *tuner, SeenBuild *ours, const SeenBuild *theirs, Er
     if (kept[strspn(kept, PLAIN_CHARACTERS " =,:")])
         return refuse_loss(tuner, &lost, error);
     tuner->kept_flags = kept;
-    if (!make_baseline(tuner, ours, error))
+    if (!remake_baseline(tuner, ours, error))
         return false;
     MissingFlags still = find_lost(tuner, ours, theirs);
     if (still.flags.count > 0 || compilations_spread(&ours->calls, &theirs->calls, &lost.flags))

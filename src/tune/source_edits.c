@@ -44,7 +44,7 @@ static void add_file(SourceSearch *search, const char *path)
 {
     struct stat status;
     if ((path = resolve_once(search, path)) && stat(path, &status) == 0 &&
-        (status.st_mtime < search->start || path_is_within_any(path, &search->builds->within)))
+        (status.st_ctime < search->start || path_is_within_any(path, &search->builds->within)))
         LIST_PUSH(search->arena, &search->sources,
                   (SourceVersion){path, file_stamp_of(&status), digest_of(path)});
 }

@@ -31,7 +31,7 @@ bool tuner_has_leisure(const Tuner *tuner)
 
 double tuner_build_seconds(const Tuner *tuner)
 {
-    return tuner->budget.building / fmax(tuner->budget.built, 1);
+    return (tuner->budget.building - tuner->budget.probing) / fmax(tuner->budget.built, 1);
 }
 
 double tuner_run_seconds(const Tuner *tuner)

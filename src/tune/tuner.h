@@ -13,7 +13,8 @@ typedef struct {
     double sitting_start;
     int builds;
     double building;      /* seconds, in this sitting */
-    int built;            /* in this sitting */
+    double probing;       /* of those, to find the project's flags */
+    int built;            /* in this sitting, since then */
     double slowest_build; /* seconds */
     double round_seconds; /* that a timed round at -O2 has lately taken, all told */
     double deadline;      /* on the clock, for whatever runs now */

@@ -48,6 +48,14 @@ static void test_a_makefiles_flags_are_kept(void **state)
                 "-Iinclude -fwrapv", "app");
 }
 
+/* Only the deleting of the program makes it compile again. */
+static void test_flags_are_kept_by_a_build_that_does_not_clean(void **state)
+{
+    (void)state;
+    scratch_file("tree/Makefile", "CFLAGS = -fwrapv\napp: app.c\n");
+    check_keeps("--build 'make CFLAGS=\"{flags}\"' " BRIEFLY "--run ./app", "-fwrapv", "app");
+}
+
 static void test_a_flag_of_one_file_stops_it_or_is_added_to(void **state)
 {
     (void)state;
@@ -70,6 +78,17 @@ static void test_what_cmake_has_cached_is_kept(void **state)
     check_keeps("--build 'cmake -B out -D CMAKE_C_FLAGS=\"{flags}\" && ninja -C out' " BRIEFLY
                 "--run out/app",
                 "-fwrapv", "out/app");
+}
+
+/* Its first build sets a folder up, which takes long in a real project. */
+static void test_keeping_flags_does_not_set_the_build_up_again(void **state)
+{
+    (void)state;
+    scratch_file("tree/Makefile",
+                 "CFLAGS = -fwrapv\n" RULES "out:\n\tmkdir out; echo >> ../set-ups\n");
+    check_keeps("--build 'make out clean all CFLAGS=\"{flags}\"' " BRIEFLY "--run ./app", "-fwrapv",
+                "app");
+    assert_string_equal(read_text(scratch_path("set-ups")), "\n\n");
 }
 
 static void test_no_choice_of_the_projects_is_overridden(void **state)
@@ -102,8 +121,10 @@ int main(int count, char **arguments)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(test_a_makefiles_flags_are_kept, set_up),
+        cmocka_unit_test_setup(test_flags_are_kept_by_a_build_that_does_not_clean, set_up),
         cmocka_unit_test_setup(test_a_flag_of_one_file_stops_it_or_is_added_to, set_up),
         cmocka_unit_test_setup(test_what_cmake_has_cached_is_kept, set_up),
+        cmocka_unit_test_setup(test_keeping_flags_does_not_set_the_build_up_again, set_up),
         cmocka_unit_test_setup(test_no_choice_of_the_projects_is_overridden, set_up),
         cmocka_unit_test_setup(test_it_stops_where_other_flags_would_round_otherwise, set_up),
     };
