@@ -47,6 +47,14 @@ static void explain_failure(Arena *arena, const Compiler *compiler, const Outcom
         error_set(error, "%s failed with status %d", name, outcome->status);
 }
 
+/* A precompiled header is a dump of the compiler's memory. It may be stale, or made to run code.
+ * Only the first header of a compile can be one, so an empty one goes first. */
+static void shut_out_precompiled_headers(Arena *arena, const Compiler *compiler, StringList *words)
+{
+    LIST_PUSH(arena, words, compiler->is_clang ? "-include" : "-imacros");
+    LIST_PUSH(arena, words, "/dev/null");
+}
+
 /* `words` are those that go before the compiler's own. */
 static const char *run_after(Arena *arena, const Compiler *compiler, StringList words,
                              const StringList *arguments, const char *output, Error *error)
@@ -54,6 +62,7 @@ static const char *run_after(Arena *arena, const Compiler *compiler, StringList 
     const char *path = in_folder(arena, compiler, output),
                *log = arena_format(arena, "%s.log", path);
     strings_append(arena, &words, &compiler->command);
+    shut_out_precompiled_headers(arena, compiler, &words);
     strings_append(arena, &words, arguments);
     if (compiler->is_clang) /* or it starts over when it reaches a cap, to write a report */
         LIST_PUSH(arena, &words, "-fno-crash-diagnostics");

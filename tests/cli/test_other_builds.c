@@ -172,6 +172,18 @@ static void a_function_past_the_readers_limit_is_not_compiled(void **state)
     check_stopped("perfcast predict large.c", "large is too large to compile");
 }
 
+static void no_precompiled_header_is_loaded(void **state)
+{
+    (void)state;
+    scratch_file("pre.h", "#define BODY oops\n");
+    scratch_file("pre.c", "#include \"pre.h\"\nint f(int x) { return BODY; }\n");
+    succeed("cc -O2 -g -x c-header pre.h -o pre.h.gch && echo '#define BODY x' > pre.h");
+    assert_string_equal(basis(succeed("perfcast predict pre.c" JSON)), "compiled");
+    assert_string_equal(basis(succeed("perfcast predict pre.c" JSON " -- -include pre.h")),
+                        "compiled");
+    succeed("perfcast flags pre.c");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -182,6 +194,7 @@ int main(void)
         cmocka_unit_test(a_cross_build_gets_no_advice),
         cmocka_unit_test(a_runaway_compiler_is_stopped),
         cmocka_unit_test(a_function_past_the_readers_limit_is_not_compiled),
+        cmocka_unit_test(no_precompiled_header_is_loaded),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);
 }
