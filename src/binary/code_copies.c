@@ -36,11 +36,6 @@ static void add_name(CodeStep *step, const char *name)
     step->hash = hash_bytes(step->hash, name ? name : "", name ? strlen(name) + 1 : 1);
 }
 
-static bool is_relocated(const Image *image, uint64_t address)
-{
-    return map_find(&image->relocations, &address, sizeof address, NULL);
-}
-
 static bool may_be_address(uint64_t value)
 {
     return value >= LOWEST_ADDRESS && value <= INT32_MAX;
@@ -48,7 +43,7 @@ static bool may_be_address(uint64_t value)
 
 static void add_field(CodeStep *step, const Image *image, uint8_t offset, uint64_t value)
 {
-    bool is_open = offset > 0 && is_relocated(image, step->address + offset);
+    bool is_open = offset > 0 && image_is_relocated(image, step->address + offset);
     if (is_open || may_be_address(value))
         step->numbers[step->number_count++] = is_open ? ANY_NUMBER : value;
     else
@@ -62,7 +57,7 @@ static uint64_t hash_constant(const Image *image, uint64_t address, size_t size)
     if (!section || !section->is_constant || size > section->size - (address - section->address))
         return ANY_NUMBER;
     for (size_t at = 0; at < size; at += sizeof(uint64_t))
-        if (is_relocated(image, address + at))
+        if (image_is_relocated(image, address + at))
             return ANY_NUMBER;
     return hash_bytes(HASH_START, section->bytes + (address - section->address), size) >> 32;
 }
@@ -102,7 +97,8 @@ static void add_immediate(CodeStep *step, const Image *image, const Decoded *ins
     uint8_t offset = instruction->zydis.raw.imm[0].offset;
     int line = step->places.items[0].line;
     if ((mnemonic == ZYDIS_MNEMONIC_MOV || mnemonic == ZYDIS_MNEMONIC_PUSH) && line > 0 &&
-        value - (uint64_t)line < STATEMENT_LINES && !is_relocated(image, step->address + offset))
+        value - (uint64_t)line < STATEMENT_LINES &&
+        !image_is_relocated(image, step->address + offset))
         add_name(step, "__LINE__");
     else
         add_field(step, image, offset, value);
@@ -124,7 +120,7 @@ static bool describe_address_load(CodeStep *step, const Image *image, const Deco
         return false;
     bool is_number = from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
     if ((is_by_rip(from) && to->size == 64) ||
-        (is_number && is_relocated(image, step->address + zydis->raw.imm[0].offset)))
+        (is_number && image_is_relocated(image, step->address + zydis->raw.imm[0].offset)))
         step->numbers[step->number_count++] = ANY_NUMBER;
     else if (is_number && may_be_address(from->imm.value.u))
         step->numbers[step->number_count++] = from->imm.value.u;

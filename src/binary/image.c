@@ -79,6 +79,11 @@ const ImageLink *image_link(const Image *image, uint64_t address)
 }
 
 /* Code may count from just before an array whose size it does not know. */
+bool image_is_relocated(const Image *image, uint64_t address)
+{
+    return map_find(&image->relocations, &address, sizeof address, NULL);
+}
+
 const DataSymbol *image_data_near(const Image *image, uint64_t address)
 {
     enum { LEEWAY = 64, UNDEFINED_SIZE = FIRST_SLOT - FIRST_HOME };

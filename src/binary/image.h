@@ -63,6 +63,7 @@ uint64_t image_digest(const Image *image);
 const Section *image_section(const Image *image, uint64_t address);
 /* Reads a little-endian number of up to 8 bytes. */
 bool image_read(const Image *image, uint64_t address, size_t size, uint64_t *value);
+bool image_is_relocated(const Image *image, uint64_t address);
 /* The link whose slot is at `address`, or NULL. */
 const ImageLink *image_link(const Image *image, uint64_t address);
 /* The symbol of an object's data that `address` lies in, or NULL. */

@@ -40,10 +40,36 @@ static bool open_pair(Arena *scratch, const Premises *premises, const Version ve
     return true;
 }
 
+static WorldInput *find_input(const World *world, const char *name)
+{
+    for (size_t i = 0; i < world->inputs.count; i++)
+        if (strcmp(world->inputs.items[i].name, name) == 0)
+            return &world->inputs.items[i];
+    return NULL;
+}
+
+/* A size that the code of `other` limits is as limited in `own`. Returns whether that is news. */
+static bool adopt_limits(World *own, const World *other)
+{
+    bool has_changed = false;
+    for (const WorldInput *input = other->inputs.items;
+         input < other->inputs.items + other->inputs.count; input++) {
+        WorldInput *same = input->most ? find_input(own, input->name) : NULL;
+        if (same && (!same->most || same->most > input->most)) {
+            same->most = input->most;
+            has_changed = true;
+        }
+    }
+    return has_changed;
+}
+
 static void replay_pair(Pair *pair, const Premises *premises, Case cases[2])
 {
+    for (int side = OLD; side <= NEW; side++)
+        cases[side] = study_hostile_in_bounds(&pair->studies[side], pair->terms);
     for (int side = OLD; side <= NEW; side++) {
-        cases[side] = study_hostile(&pair->studies[side], pair->terms);
+        if (adopt_limits(pair->studies[side].world, pair->studies[!side].world))
+            cases[side] = study_hostile(&pair->studies[side], pair->terms);
         premises_apply(premises, &pair->studies[side], &cases[side]);
     }
 }
@@ -106,7 +132,8 @@ typedef struct {
     int paths;    /* choices that a few tosses, or none, settled for much of the work */
     int branches; /* all that were tossed for */
     bool has_runs;
-    bool has_pace; /* how far each round of some loop gets */
+    bool has_pace;  /* how far each round of some loop gets */
+    bool has_limit; /* a loop that the data ends was taken to the end of an array or a word */
 } Guesses;
 
 static Guesses count_guesses(const Study *study, const Trace *trace)
@@ -119,6 +146,7 @@ static Guesses count_guesses(const Study *study, const Trace *trace)
     }
     for (size_t i = 0; i < trace->nests.count; i++) {
         guesses.paths += trace->nests.items[i].kind == TRIPS_SHORT;
+        guesses.has_limit |= trace->nests.items[i].limit > 0;
         guesses.has_pace |=
             trace->nests.items[i].is_steered && trace->nests.items[i].trips > LONG_LOOP;
     }
@@ -127,20 +155,17 @@ static Guesses count_guesses(const Study *study, const Trace *trace)
     return guesses;
 }
 
-static const WorldInput *find_input(const World *world, const char *name)
+static bool is_settled(const WorldInput *input)
 {
-    for (size_t i = 0; i < world->inputs.count; i++)
-        if (strcmp(world->inputs.items[i].name, name) == 0)
-            return &world->inputs.items[i];
-    return NULL;
+    return input->is_fixed || input->most;
 }
 
-/* Whether `own` has a size, fixed or not, that `other` does not know by that name. */
-static bool has_lone_size(const World *own, const World *other, bool is_fixed)
+/* Whether `own` has a size, settled or not, that `other` does not know by that name. */
+static bool has_lone_size(const World *own, const World *other, bool settled)
 {
     for (const WorldInput *input = own->inputs.items; input < own->inputs.items + own->inputs.count;
          input++)
-        if ((is_fixed ? input->is_fixed : input->role == ROLE_SIZE && !input->is_fixed) &&
+        if ((settled ? is_settled(input) : input->role == ROLE_SIZE && !is_settled(input)) &&
             !find_input(other, input->name))
             return true;
     return false;
@@ -184,6 +209,8 @@ static const char *find_doubt(Arena *arena, const Pair *pair, const Case cases[2
     double margin = fmin(
         clear + branch_margin * fmin(before.branches + before.paths, after.branches + after.paths),
         widest_margin);
+    bool has_limit =
+        (before.has_limit && new->nests.count > 1) || (after.has_limit && old->nests.count > 1);
     if (old->is_cut || new->is_cut || !(speedup > 0) || isinf(speedup))
         return "its paths are too many to follow";
     if (distance(speedup) < margin)
@@ -196,7 +223,7 @@ static const char *find_doubt(Arena *arena, const Pair *pair, const Case cases[2
         return "it recurses, or its calls are too many to follow";
     if (reads_runs_differently(pair->studies[OLD].world, pair->studies[NEW].world) ||
         multiplies_guesses(&cases[OLD]) != multiplies_guesses(&cases[NEW]) ||
-        ((before.paths + after.paths > 0 || before.has_pace || after.has_pace) &&
+        ((before.paths + after.paths > 0 || before.has_pace || after.has_pace || has_limit) &&
          distance(old->instructions / new->instructions) > like_work))
         return "the data decides how much work each version does";
     const char *unseen = find_unseen_call(&cases[speedup > 1].trace, &cases[speedup < 1].trace);

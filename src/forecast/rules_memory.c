@@ -245,8 +245,10 @@ static void word_stride(const Inquiry *inquiry, const Stream *stream, Finding *f
         loop_at(inquiry, stream, inner), text_count(inquiry->arena, source_stride(trace, stream)),
         inquiry_region(inquiry, stream->region), stream->op->size, LINE_SIZE);
     if (finding->rule == RULE_COLUMN_ORDER) {
+        const char *around = loop_at(inquiry, stream, outer),
+                   *own = loop_at(inquiry, stream, inner);
         finding->fix = SAY(inquiry, "swap %s with %s, so that the inner one runs along a row",
-                           loop_at(inquiry, stream, outer), loop_at(inquiry, stream, inner));
+                           around, strcmp(around, own) == 0 ? "the one inside it" : own);
     } else if (finding->rule == RULE_MISSING_TILING) {
         finding->message =
             SAY(inquiry, "%s; swapping the loops would do the same to %s", finding->message,

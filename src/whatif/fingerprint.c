@@ -50,7 +50,7 @@ static bool add_string(Printer *printer, uint64_t address)
     return true;
 }
 
-/* A table may hold the addresses of functions and strings. */
+/* A table may hold the addresses of functions and strings, and numbers that look like them. */
 static void add_contents(Printer *printer, uint64_t address, uint64_t size)
 {
     uint64_t word;
@@ -58,13 +58,13 @@ static void add_contents(Printer *printer, uint64_t address, uint64_t size)
         if (!image_read(printer->image, address + at,
                         size - at < sizeof word ? size - at : sizeof word, &word))
             return;
-        const CodeFunction *function = printer->image->ranges.count > 0 && word < INT32_MAX
+        bool is_address = word < INT32_MAX && image_is_relocated(printer->image, address + at);
+        const CodeFunction *function = is_address && printer->image->ranges.count > 0
                                            ? code_function_at(printer->code, word)
                                            : NULL;
         if (function)
             add_function(printer, function);
-        else if (size >= sizeof word && word < INT32_MAX && image_section(printer->image, word) &&
-                 size != LARGEST_COPY)
+        else if (is_address && image_section(printer->image, word))
             add_string(printer, word);
         else
             add_number(printer, word);

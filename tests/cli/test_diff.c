@@ -120,6 +120,7 @@ static void test_no_change_goes_unseen(void **state)
         "int g(const char *); int f(void) { return g(V(\"a\", \"abc\")); }",
         "static const char *const t[] = {\"x\", V(\"a\", \"b\")}; const char *f(int i) { return "
         "t[i]; }",
+        "static const long t[] = {1, V(4099, 4100), 7}; long f(int i) { return t[i]; }",
         "__thread int a, b; int f(void) { return V(a, b); }",
         "#line 10 \"gram.y\"\nint f(int x) { return x * V(3, 77); }",
     };
@@ -219,6 +220,21 @@ static void test_refusals(void **state)
     assert_refused(compare("int f(void) { return 0; }", "int f(void) { return oops; }"), "oops");
 }
 
+static void test_sizes_stay_within_the_code(void **state)
+{
+    (void)state;
+    need_x86_64();
+    Run run = compare("int t[64]; int f(int n) { int s = 1; for (int i = 0; i < n; i++) "
+                      "s = t[i] / (s | 1); return s; }",
+                      "int f(int n) { int s = 1; for (int i = 0; i < n; i++) s = s * 5 ^ i; "
+                      "return s; }");
+    assert_string_equal(verdict(run, "f"), "faster");
+    assert_string_equal(json_string_value(json_object_get(find(run, "f"), "assumes")), "n = 64");
+    run = compare("char t[16]; int f(void) { int i = 0; while (t[i]) i += 2; return i; }",
+                  "char t[4096]; int f(void) { int i = 0; while (t[i]) i += 3; return i; }");
+    assert_string_equal(verdict(run, "f"), "unclear");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -232,6 +248,7 @@ int main(void)
         cmocka_unit_test(test_a_revision_has_its_own_headers),
         cmocka_unit_test(test_two_measurements),
         cmocka_unit_test(test_refusals),
+        cmocka_unit_test(test_sizes_stay_within_the_code),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);
 }
