@@ -108,8 +108,10 @@ static bool ask_for(Comparison *comparison, const Input *input)
         *plan = (FilePlan){input->path, input->named, true, plan->is_built};
     } else if (input->problem) {
         skip_file(comparison, input->path, input->problem);
+        comparison->diff->uncompared++;
     } else if (is_inside && (input->named || file_has_suffix(input->path, ".c"))) {
         skip_file(comparison, input->path, "git does not track it here");
+        comparison->diff->uncompared += input->named;
     }
     return true;
 }
@@ -253,6 +255,7 @@ static bool pair_file(Comparison *comparison, const FileChange *file, FilePair *
     pair->may_fail[NEW] = arguments_target(&pair->sides[NEW].arguments).cpu || !plan->is_asked ||
                           !file->then || file->is_included ||
                           !(plan->is_named || (file->differs && plan->is_built));
+    pair->must_not_break = plan->is_asked && plan->is_built && file->then && !file->is_included;
     return true;
 }
 

@@ -137,7 +137,10 @@ static bool compile(FilePair *pair, int side)
     if (!pair->sides[side].path ||
         translation_open(&pair->code, &pair->sides[side], &pair->translations[side], &pair->error))
         return true;
-    pair->has_failed = !pair->may_fail[side];
+    pair->has_failed =
+        !pair->may_fail[side] ||
+        (side == NEW && pair->must_not_break &&
+         translation_open(&pair->code, &pair->sides[OLD], &pair->translations[OLD], &(Error){0}));
     if (!pair->is_asked || pair->is_made_up)
         return false;
     const char *reason = arena_format(&pair->arena, "%s does not compile: %s",

@@ -15,6 +15,7 @@ typedef struct {
     TranslationRequest sides[2]; /* with no path for a version that lacks the file */
     const char *names[2];        /* what results call it */
     bool may_fail[2];            /* a side that does not compile is skipped */
+    bool must_not_break;         /* the new side may fail only if the old one does too */
     bool is_asked;               /* otherwise it is only searched for functions that have moved */
     /* For a pair that is made up to give inlined functions code of their own. It has only these,
      * and nothing is said if it does not compile. */

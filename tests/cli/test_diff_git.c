@@ -160,6 +160,23 @@ static void the_repository_runs_nothing(void **state)
           "ran");
 }
 
+static void a_header_that_breaks_a_file_passes_no_gate(void **state)
+{
+    (void)state;
+    put("cell.h", "#define CELL m[i][j]\n");
+    put("a.c", "#include \"cell.h\"\n" LOOP("sum", "CELL"));
+    put("b.c", "#include \"cell.h\"\n" OTHER);
+    put("never.c", "#include \"cell.h\"\n#include <missing.h>\n");
+    put(".gitignore", "made.c\n");
+    put("made.c", OTHER);
+    commit();
+    assert_int_equal(compare("made.c --fail-on unclear").status, 1);
+    put("cell.h", "#define CELL (m[i][j])\n");
+    assert_int_equal(compare("").status, 0);
+    put("cell.h", "#define CELL m[j][oops]\n");
+    assert_refused(compare(""), "oops");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -170,6 +187,7 @@ int main(void)
         cmocka_unit_test_teardown(a_function_of_a_header_has_one_verdict, tear_down),
         cmocka_unit_test_teardown(what_has_no_counterpart_is_said, tear_down),
         cmocka_unit_test_teardown(the_repository_runs_nothing, tear_down),
+        cmocka_unit_test_teardown(a_header_that_breaks_a_file_passes_no_gate, tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
