@@ -101,6 +101,19 @@ bool text_needs_conversion(Bytes contents)
     return encoding && strcmp(encoding, UTF8) != 0;
 }
 
+/* A second conversion to DOS leaves \r\r\n, which is one line end. */
+void text_unify_line_ends(char *text)
+{
+    char *to = strchrnul(text, '\r');
+    for (const char *from = to; *from; from++) {
+        if (*from != '\r')
+            *to++ = *from;
+        else if (from[1] != '\n' && (from[1] != '\r' || from[2] != '\n'))
+            *to++ = '\n';
+    }
+    *to = '\0';
+}
+
 /* The size of the character at `text`. A stray byte has size 1, and is the character -1. */
 static size_t read_character(const char *text, int32_t *character)
 {

@@ -22,6 +22,8 @@ bool text_read(Arena *arena, const char *path, size_t limit, TextKind kind, Byte
                Error *error);
 /* Whether text_decode would have to convert these contents, as it does UTF-16. */
 bool text_needs_conversion(Bytes contents);
+/* Makes each line end in \n, in place. */
+void text_unify_line_ends(char *text);
 
 /* Appends `text` as valid UTF-8, with an escape such as \xE9 for each byte that is not. */
 void text_put_valid(Buffer *buffer, const char *text);

@@ -7,19 +7,6 @@
 
 #include <string.h>
 
-/* Makes each line end in \n. A second conversion to DOS leaves \r\r\n, which is one line end. */
-static void unify_line_ends(char *text)
-{
-    char *to = strchrnul(text, '\r');
-    for (const char *from = to; *from; from++) {
-        if (*from != '\r')
-            *to++ = *from;
-        else if (from[1] != '\n' && (from[1] != '\r' || from[2] != '\n'))
-            *to++ = '\n';
-    }
-    *to = '\0';
-}
-
 static bool is_own_view(const char *text)
 {
     return strstr(text, "  Bad Spec  ") ||
@@ -38,7 +25,7 @@ bool import_result(Arena *arena, const char *name, Bytes contents, Result *resul
     }
     if (!text_decode(arena, name, TEXT_UTF8, &contents, error))
         return false;
-    unify_line_ends(contents.bytes);
+    text_unify_line_ends(contents.bytes);
     const char *text = contents.bytes;
     char first = text[strspn(text, " \t\n")];
     if (!first)
@@ -53,5 +40,7 @@ bool import_result(Arena *arena, const char *name, Bytes contents, Result *resul
     Import import = {.arena = arena, .error = error, .name = name, .text = text};
     bool read =
         strstr(text, PERF_SECTION_MARK) ? import_read_perf(&import) : import_read_vtune(&import);
-    return read && import_fold(&import, result);
+    bool ok = read && import_fold(&import, result);
+    arena_free(&import.scratch);
+    return ok;
 }

@@ -135,7 +135,7 @@ static bool read_row(Import *import, const Section *section, const char *line, i
     const char *object = cut(arena, line, shifted(section, section->object, shift));
     row.object = *object && strcmp(object, "[unknown]") != 0 ? object : NULL;
     event_fill_row(arena, section->formula, counts, &row);
-    LIST_PUSH(arena, &import->rows, row);
+    LIST_PUSH(&import->scratch, &import->rows, row);
     return true;
 }
 
@@ -144,7 +144,8 @@ static void skip_section(Import *import, const Section *section)
     const char *problem =
         arena_format(import->arena, "the section of %s %s", section->title,
                      section->formula ? "repeats the Top-Down events" : "gives no Top-Down shares");
-    LIST_PUSH(import->arena, &import->rows, (ImportRow){.line = section->line, .problem = problem});
+    LIST_PUSH(&import->scratch, &import->rows,
+              (ImportRow){.line = section->line, .problem = problem});
 }
 
 static bool refuse_events(const Import *import, const Section *section)

@@ -1,5 +1,5 @@
 /* What the readers of exports share. Each turns its file into rows, which are then folded into
- * functions. All of it lives in the import's arena. */
+ * functions. Their texts live in the import's arena. */
 #pragma once
 
 #include "base/error.h"
@@ -27,6 +27,7 @@ typedef struct {
     Error *error;
     const char *name, *text; /* of the file; UTF-8 with lines that end in \n */
     ImportNote note;
+    Arena scratch; /* holds only the list of rows, which is not needed once they are folded */
     LIST(ImportRow) rows;
 } Import;
 

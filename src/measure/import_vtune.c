@@ -102,6 +102,8 @@ static bool survey(Sheet *sheet)
     sheet->column_marks = ARENA_NEW(import->arena, unsigned, sheet->header.record.filled);
     if (!visit_records(sheet, survey_record))
         return false;
+    import->rows.items = ARENA_NEW(&import->scratch, ImportRow, sheet->row_count);
+    import->rows.capacity = sheet->row_count;
     double largest = sheet->largest_bare_share;
     if (largest == 0 || largest > largest_fraction || has(sheet, FIELD_SHARES + SHARE_BACK_END))
         return true;
@@ -247,7 +249,7 @@ static bool add_row(Sheet *sheet, const CellRecord *record)
     ImportRow row;
     if (!read_row(sheet, record, &row))
         return false;
-    LIST_PUSH(sheet->import->arena, &sheet->import->rows, row);
+    LIST_PUSH(&sheet->import->scratch, &sheet->import->rows, row);
     return true;
 }
 

@@ -89,6 +89,8 @@ Listing rows_list(Arena *arena, const Result *result, View view)
 {
     Listing listing = {arena, result, view};
     RowList *rows = &listing.rows;
+    rows->capacity = result->functions.count;
+    rows->items = ARENA_NEW(arena, Row, rows->capacity);
     for (size_t i = 0; i < result->functions.count; i++) {
         Row row = row_of_function(result, &result->functions.items[i], view.inclusive);
         if (view.by_line)
