@@ -28,7 +28,7 @@ static char *trim(char *text)
 {
     text += strspn(text, " \t");
     size_t length = strlen(text);
-    while (length > 0 && strchr(" \t\r", text[length - 1]))
+    while (length > 0 && strchr(" \t", text[length - 1]))
         text[--length] = '\0';
     return text;
 }
@@ -71,6 +71,7 @@ static bool read_entries(Arena *arena, const char *path, EntryList *entries, Err
     if (!text_read(arena, path, LARGEST_RECIPE, TEXT_BYTES, &file, error))
         return false;
     char *rest = file.bytes;
+    text_unify_line_ends(rest);
     Reader reader = {arena, entries};
     for (int number = 1; rest; number++)
         if (!read_line(&reader, strsep(&rest, "\n"), number, error))

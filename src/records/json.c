@@ -119,7 +119,7 @@ static bool read_line(Bytes text, JsonLineReader *reader, void *context, Error *
 {
     Arena scratch = {0};
     bool ok = text_decode(&scratch, "", TEXT_BYTES, &text, error);
-    if (ok && text.bytes[strspn(text.bytes, " \t\r")]) {
+    if (ok && text.bytes[strspn(text.bytes, " \t")]) {
         json_error_t problem;
         json_t *line = json_loads(text.bytes, 0, &problem);
         ok = line ? reader(context, line, error) : error_set(error, "not JSON: %s", problem.text);
@@ -132,6 +132,7 @@ static bool read_line(Bytes text, JsonLineReader *reader, void *context, Error *
 bool json_read_lines(const char *path, char *text, JsonLineReader *reader, void *context,
                      Error *error)
 {
+    text_unify_line_ends(text);
     for (int number = 1; text; number++) {
         char *line = strsep(&text, "\n");
         if (!read_line((Bytes){line, strlen(line)}, reader, context, error))

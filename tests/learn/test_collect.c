@@ -87,6 +87,7 @@ static void test_labels_hot_functions_of_the_source_and_resumes(void **state)
     assert_true(slow.labels.items->instructions > label->instructions); /* -O3 was overruled */
 
     put_recipe(place, "tiny", LOCAL "split: test\n" BUILD "workload short: build/tiny 50000\n");
+    run_shell("sed -zi 's/\\n/\\r/g' '%s'/corpus/packages/tiny.recipe", place);
     assert_contains(collect_ok(place, "").out, "up to date");
 
     run_shell("rm '%s'/work/programs/tiny/steps/*.log", place);

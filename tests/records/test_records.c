@@ -42,7 +42,8 @@ static void rounded_shares_keep_their_sum(void **state)
 static void format_1_reads_and_is_written_back_the_same(void **state)
 {
     (void)state;
-    const char *saved[] = {HEADER "\n" LABEL "\n", "\xef\xbb\xbf" HEADER "\r\n\r\n" LABEL};
+    const char *saved[] = {HEADER "\n" LABEL "\n", "\xef\xbb\xbf" HEADER "\r\n\r\n" LABEL,
+                           HEADER "\r" LABEL "\r"};
     for (size_t i = 0; i < COUNT_OF(saved); i++) {
         LabelSet set;
         Error error;
