@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "source/decode.h"
 #include "source/folders.h"
 #include "source/lines.h"
 #include "source/source.h"
@@ -187,7 +188,7 @@ bool translation_open(Arena *arena, const TranslationRequest *request, Translati
     *translation = (Translation){0};
     Bytes text = request->text;
     if (!arguments_check_target(&request->arguments, error) || !check_functions(request, error) ||
-        !text_decode(arena, request->path, TEXT_BYTES, &text, error))
+        !decode_c(arena, request->path, &text, error))
         return false;
     StringList words = {0};
     const char *path = readable_path(arena, request);

@@ -241,7 +241,8 @@ static void choose_includer(Search search)
     StringList sources =
         database ? database_sources(search.arena, database) : list_neighbours(&search);
     IncluderList found = includers_find(search.arena, &context->build, &(StringList){&path, 1},
-                                        &sources, MOST_INCLUDERS_TRIED, &(StringList){0});
+                                        &sources, MOST_INCLUDERS_TRIED)
+                             .includers;
     const Includer *best = NULL;
     for (size_t i = 0; i < found.count; i++)
         best = !best || found.items[i].functions > best->functions ? &found.items[i] : best;

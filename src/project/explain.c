@@ -1,10 +1,10 @@
 #include "project/explain.h"
 
-#include "base/text.h"
 #include "forecast/suppress.h"
 #include "project/included.h"
 #include "project/inputs.h"
 #include "project/rank.h"
+#include "source/decode.h"
 
 #include <math.h>
 #include <string.h>
@@ -193,7 +193,7 @@ static FileTexts read_texts(Arena *arena, const PredictedFile *file)
         if (find_text(&texts, text.name))
             continue;
         if (!input_read(arena, text.name, &text.text, &(Error){0}) ||
-            !text_decode(arena, text.name, TEXT_BYTES, &text.text, &(Error){0}))
+            !decode_c(arena, text.name, &text.text, &(Error){0}))
             text.text = (Bytes){""};
         LIST_PUSH(arena, &texts, text);
     }
@@ -216,6 +216,7 @@ static bool compile_and_replay(const ExplainRequest *request, const PredictedFil
                                   .verbose = request->files.verbose};
     bool ok = translation_open(&scratch, &compile, &translation, error);
     if (ok) {
+        saved_check_fill(file->arena, file->saved, &translation);
         EmittedFunctions emitted = translation_functions(&scratch, &translation);
         for (const FileText *text = texts->items + 1; text < texts->items + texts->count; text++)
             translation_add_file(&scratch, &translation, &emitted, text->name, text->text.bytes);

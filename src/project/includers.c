@@ -6,6 +6,10 @@
 #include <string.h>
 
 typedef struct {
+    size_t header, line;
+} Start;
+
+typedef struct {
     Arena *arena, lasting, scratch; /* the last for one file */
     const Build *build;
     StringList headers;
@@ -13,7 +17,9 @@ typedef struct {
     Source *source;
     Bytes text;
     SourceOptions options;
-    Map covered;
+    Map covered;        /* by header, line and name */
+    Map covered_lines;  /* by Start */
+    LIST(Start) starts; /* of the functions that the headers show when read alone */
     IncluderList found;
 } Search;
 
@@ -73,35 +79,66 @@ static void try_loaded(Search *search, const char *path)
         const char *key =
             arena_format(&search->scratch, "%zu %d %s", header, function->line, function->name);
         map_slot(&search->lasting, &search->covered, key, strlen(key), 0);
+        map_slot(&search->lasting, &search->covered_lines, &(Start){header, (size_t)function->line},
+                 sizeof(Start), 0);
     }
     if (search->covered.count > known)
         LIST_PUSH(search->arena, &search->found, includer);
 }
 
-IncluderList includers_find(Arena *arena, const Build *build, const StringList *headers,
-                            const StringList *candidates, size_t most, StringList *included)
+static void add_header(Search *search, const char *path)
+{
+    if (!load(search, path) || !read_loaded(search, path) ||
+        source_function_count(search->source) == 0)
+        return;
+    for (size_t i = 0; i < source_function_count(search->source); i++)
+        LIST_PUSH(&search->lasting, &search->starts,
+                  (Start){search->headers.count, (size_t)source_function(search->source, i)->line});
+    LIST_PUSH(&search->lasting, &search->headers, path);
+}
+
+/* Returns false if it had to stop at `most`. Only a header is included through other files. */
+static bool try_candidates(Search *search, const StringList *candidates, size_t most)
+{
+    bool may_be_indirect = false;
+    for (size_t i = 0; i < search->headers.count; i++)
+        may_be_indirect |= !file_has_suffix(search->headers.items[i], ".c");
+    for (int is_indirect = 0; search->headers.count && is_indirect <= may_be_indirect;
+         is_indirect++)
+        for (size_t i = 0; i < candidates->count; i++) {
+            if (!load(search, candidates->items[i]) || names_a_header(search) == is_indirect)
+                continue;
+            if (most-- == 0)
+                return false;
+            try_loaded(search, candidates->items[i]);
+        }
+    return true;
+}
+
+static const char *find_unfinished(const Search *search)
+{
+    for (const Start *start = search->starts.items;
+         start < search->starts.items + search->starts.count; start++)
+        if (!map_find(&search->covered_lines, start, sizeof *start, NULL))
+            return search->headers.items[start->header];
+    return NULL;
+}
+
+IncluderSearch includers_find(Arena *arena, const Build *build, const StringList *headers,
+                              const StringList *candidates, size_t most)
 {
     Search search = {arena, .build = build, .source = source_create()};
-    bool may_be_indirect = false;
-    for (const char **path = headers->items; path < headers->items + headers->count; path++)
-        if (load(&search, *path) && read_loaded(&search, *path) &&
-            source_function_count(search.source) > 0) {
-            LIST_PUSH(&search.lasting, &search.headers, *path);
-            may_be_indirect |= !file_has_suffix(*path, ".c");
-        }
+    for (size_t i = 0; i < headers->count; i++)
+        add_header(&search, headers->items[i]);
     search.is_included = ARENA_NEW(&search.lasting, bool, search.headers.count);
-    size_t tried = 0;
-    for (int is_indirect = 0; search.headers.count && is_indirect <= may_be_indirect; is_indirect++)
-        for (size_t i = 0; i < candidates->count && tried < most; i++)
-            if (load(&search, candidates->items[i]) && names_a_header(&search) != is_indirect) {
-                try_loaded(&search, candidates->items[i]);
-                tried++;
-            }
+    bool is_whole = try_candidates(&search, candidates, most);
+    IncluderSearch result = {search.found,
+                             .unfinished = is_whole ? NULL : find_unfinished(&search)};
     for (size_t i = 0; i < search.headers.count; i++)
         if (search.is_included[i])
-            LIST_PUSH(arena, included, search.headers.items[i]);
+            LIST_PUSH(arena, &result.included, search.headers.items[i]);
     source_close(search.source);
     arena_free(&search.lasting);
     arena_free(&search.scratch);
-    return search.found;
+    return result;
 }

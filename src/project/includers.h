@@ -11,8 +11,14 @@ typedef struct {
 
 typedef LIST(Includer) IncluderList;
 
-/* Those of the `candidates` that each compile some function of the `headers` that no earlier one
- * does. It reads at most `most` of them, starting with those that name a header. Appends the
- * headers that they compile some of to `included`. In `arena`. */
-IncluderList includers_find(Arena *arena, const Build *build, const StringList *headers,
-                            const StringList *candidates, size_t most, StringList *included);
+/* It lives in an arena. */
+typedef struct {
+    IncluderList includers; /* each compiles some function that no earlier one does */
+    StringList included;    /* the headers that they compile some of */
+    /* A header with a function that none of them compiles, if candidates were left unread. */
+    const char *unfinished;
+} IncluderSearch;
+
+/* Reads at most `most` of the `candidates`, starting with those that name a header. */
+IncluderSearch includers_find(Arena *arena, const Build *build, const StringList *headers,
+                              const StringList *candidates, size_t most);

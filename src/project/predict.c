@@ -19,8 +19,9 @@ enum { MOST_INCLUDERS_TRIED = 256 };
 typedef struct {
     const PredictRequest *request;
     InputList inputs;
-    size_t own_inputs;  /* the user's; the others only include some of those */
-    StringList headers; /* among them, that have such includers */
+    size_t own_inputs;      /* the user's; the others only include some of those */
+    StringList headers;     /* among them, that have such includers */
+    const char *unfinished; /* one whose includers may be among the files that were not read */
     Part *parts;
     BuildReview review;
 } Job;
@@ -59,8 +60,10 @@ static void add_includers(Arena *arena, Job *job)
     if (unbuilt.count == 0)
         return;
     StringList sources = build_sources(arena, build, &(StringList){0});
-    IncluderList includers =
-        includers_find(arena, build, &unbuilt, &sources, MOST_INCLUDERS_TRIED, &job->headers);
+    IncluderSearch search = includers_find(arena, build, &unbuilt, &sources, MOST_INCLUDERS_TRIED);
+    IncluderList includers = search.includers;
+    job->headers = search.included;
+    job->unfinished = search.unfinished;
     for (size_t i = 0; i < includers.count; i++)
         if (!is_among(&job->inputs, includers.items[i].path))
             LIST_PUSH(arena, &job->inputs, (Input){includers.items[i].path});
@@ -288,6 +291,11 @@ static void warn_of_refusals(Arena *arena, const Job *job, Result *result, Strin
 static void warn_of_build(Arena *arena, const Job *job, Result *result, StringList *warnings)
 {
     build_review_warn(arena, &job->review, &result->warnings);
+    if (job->unfinished)
+        warnings_add(arena, &result->warnings, WARNING_NOT_COMPILED,
+                     "Only %d of the build's files were searched, and none of them compiles some "
+                     "functions of %s. Name the C file that does.",
+                     MOST_INCLUDERS_TRIED, job->unfinished);
     for (size_t i = 0; i < result->warnings.count; i++)
         LIST_PUSH(arena, warnings, result->warnings.items[i].message);
 }
@@ -313,6 +321,8 @@ bool project_predict(Arena *arena, const PredictRequest *asked, Result *result,
         request->sequel->count = job.inputs.count;
         request->sequel->asides = arena_alloc(arena, job.inputs.count, request->sequel->aside_size);
     }
+    const SavedRun *run =
+        predict_open_saved_run(arena, home, job.parts, job.inputs.count, warnings);
     predict_files(arena, &job);
 
     if (!join_parts(arena, &job, result, error))
@@ -325,6 +335,7 @@ bool project_predict(Arena *arena, const PredictRequest *asked, Result *result,
     warn_of_levels(arena, &job, warnings);
     warn_of_borrowing(arena, &job, warnings);
     warn_of_refusals(arena, &job, result, warnings);
-    predict_add_saved_run(arena, request, job.parts, job.inputs.count, home, result, warnings);
+    predict_add_saved_run(arena, run, &request->build, job.parts, job.inputs.count, result,
+                          warnings);
     return true;
 }

@@ -5,6 +5,7 @@
 #include "forecast/model.h"
 #include "project/build.h"
 #include "project/cache.h"
+#include "project/saved_check.h"
 #include "source/source.h"
 #include "toolchain/compiler.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     const Source *source;
     const BuildCommand *command;
     Result *result;
+    SavedCheck *saved; /* for a sequel that compiles the file */
 } PredictedFile;
 
 /* More work on each file, on the thread that forecast it. */

@@ -195,7 +195,7 @@ void predict_part(PredictJob *job, PredictWorker *worker, Part *part)
                 sequel->context,
                 &(PredictedFile){arena, part->number, input->path,
                                  !part_is_header(part) || (input->named && !part->has_includers),
-                                 text, worker->source, &part->command, &part->result},
+                                 text, worker->source, &part->command, &part->result, &part->saved},
                 (char *)sequel->asides + part->number * sequel->aside_size);
         drop_unwanted(part);
     } else if (input->named) {

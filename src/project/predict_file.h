@@ -16,6 +16,7 @@ typedef struct {
     SourceOptions options;
     bool has_includers;           /* other parts stand for it, so it is not compiled */
     const StringList *stands_for; /* the only files whose functions are wanted of it; or NULL */
+    SavedCheck saved;             /* whoever compiles the file fills in its checks */
     /* Set by predict_part: */
     Result result;
     const Error *failure; /* of a file that the user named */

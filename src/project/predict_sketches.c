@@ -8,6 +8,7 @@
 #include "forecast/sketch_bytes.h"
 #include "forecast/translation.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,7 @@ struct FileSketches {
     const char *refusal; /* the compiler's, or NULL */
     const Sketch **all;  /* [functions] */
     SkippedList missed;
+    SavedCheck saved;
 };
 
 /* A header seldom compiles alone, and then has hardly any code. */
@@ -43,6 +45,7 @@ FileSketches *sketches_open(const PredictJob *job, const Part *part, Bytes text,
                                 .number = part->number, .verbose = request->verbose},
                                PTHREAD_MUTEX_INITIALIZER};
     sketches->all = ARENA_NEW(&sketches->arena, const Sketch *, source_function_count(source));
+    sketches->saved = part->saved;
     return sketches;
 }
 
@@ -117,6 +120,30 @@ static void keep(const FileSketches *sketches)
     buffer_free(&out);
 }
 
+/* What the file showed of the saved run has an entry of its own, so a new run costs no sketches. */
+static Sha256 checks_key(FileSketches *sketches)
+{
+    const char *facts =
+        arena_format(&sketches->arena, "saved run " PERFCAST_VERSION " %s %" PRIx64 " %" PRIx64,
+                     sketches->witness.digest.hex, saved_run_digest(sketches->saved.run),
+                     file_stamp("/proc/self/exe"));
+    return hash_sha256(facts, strlen(facts));
+}
+
+static bool load_checks(FileSketches *sketches)
+{
+    Sha256 key = checks_key(sketches);
+    return cache_find(&sketches->arena, sketches->job->request->cache, &key,
+                      &sketches->saved.checks);
+}
+
+static void keep_checks(FileSketches *sketches)
+{
+    Sha256 key = checks_key(sketches);
+    Bytes checks = sketches->saved.checks;
+    cache_keep(sketches->job->request->cache, &key, checks.bytes, checks.size);
+}
+
 static void load_or_compile(FileSketches *sketches)
 {
     const PredictRequest *request = sketches->job->request;
@@ -129,8 +156,9 @@ static void load_or_compile(FileSketches *sketches)
     }
     if (sketches->witness.inputs)
         compile->witness = &sketches->witness;
-    if (compile->witness &&
-        (load(sketches, NULL) || (request->function && load(sketches, request->function)))) {
+    bool is_loaded = compile->witness && (load(sketches, NULL) ||
+                                          (request->function && load(sketches, request->function)));
+    if (is_loaded && (!sketches->saved.run || load_checks(sketches))) {
         if (request->verbose)
             progress_note("%s: unchanged since it was last compiled", compile->path);
         return;
@@ -139,7 +167,13 @@ static void load_or_compile(FileSketches *sketches)
         sketches->refusal = arena_string(arena, error_line(&error).text);
         return;
     }
-    sketches->is_worth_keeping = compile->witness && witness_holds(compile->witness);
+    bool holds = compile->witness && witness_holds(compile->witness);
+    saved_check_fill(arena, &sketches->saved, &sketches->translation);
+    if (holds && sketches->saved.checks.size > 0)
+        keep_checks(sketches);
+    if (is_loaded)
+        return;
+    sketches->is_worth_keeping = holds;
     EmittedFunctions emitted = translation_functions(arena, &sketches->translation);
     sketches->missed = included_missed(arena, &sketches->translation, &emitted, sketches->source);
     sketches->sketcher =
@@ -168,6 +202,8 @@ void sketches_close(Arena *arena, FileSketches *sketches, Part *part)
         load_or_compile(sketches);
     if (sketches->is_worth_keeping && !part->stands_for)
         keep(sketches);
+    Bytes checks = sketches->saved.checks;
+    part->saved.checks = (Bytes){arena_copy(arena, checks.bytes, checks.size), checks.size};
     part->refusal = sketches->refusal ? arena_string(arena, sketches->refusal) : NULL;
     included_skip(arena, &sketches->missed, input_name(part->input->path), only, &part->result);
     translation_close(&sketches->translation);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "records/json.h"
 #include "report/line_marks.h"
+#include "source/decode.h"
 #include "source/source.h"
 
 #include <ctype.h>
@@ -107,7 +108,8 @@ static LineMark mark_of(SarifRun *run, const char *path, int line, const char *f
     if (place == run->marks.count) {
         Bytes text;
         bool is_read = file_is_regular(path) &&
-                       text_read(&scratch, path, LARGEST_SOURCE, TEXT_BYTES, &text, &(Error){0});
+                       file_read(&scratch, path, LARGEST_SOURCE, &text, &(Error){0}) &&
+                       decode_c(&scratch, path, &text, &(Error){0});
         LIST_PUSH(arena, &run->marks, is_read ? line_marks(arena, text) : (LineMarks){0});
         arena_free(&scratch);
     }

@@ -41,12 +41,50 @@ static void join_lines(Arena *arena, char *text, SourceText *decoded)
     decoded->size = (size_t)(to - text);
 }
 
+/* Where the comment or the literal that starts at `at` ends; or else the next character. */
+static char *skip_piece(char *at, char *end)
+{
+    if (*at == '/' && at + 1 < end && (at[1] == '*' || at[1] == '/')) {
+        const char *closer = at[1] == '*' ? "*/" : "\n";
+        char *close = memmem(at + 2, (size_t)(end - at - 2), closer, strlen(closer));
+        return close ? close + strlen(closer) : end;
+    }
+    const char *first = at++;
+    if (*first != '"' && *first != '\'')
+        return at;
+    while (at < end && *at != *first && *at != '\n')
+        at += *at == '\\' && at + 1 < end ? 2 : 1;
+    return at + (at < end);
+}
+
+/* It stops at the first NUL that is elsewhere, since the file is then refused. */
+static void blank_harmless_nuls(Bytes text)
+{
+    char *end = text.bytes + text.size;
+    while (end > text.bytes + 1 && !end[-1])
+        *--end = ' ';
+    for (char *at = text.bytes; at < end && *at;) {
+        bool is_comment = *at == '/';
+        for (const char *next = skip_piece(at, end); at < next; at++)
+            *at = is_comment && !*at ? ' ' : *at;
+    }
+}
+
+bool decode_c(Arena *arena, const char *path, Bytes *text, Error *error)
+{
+    if (text->size && memchr(text->bytes, '\0', text->size) && !text_needs_conversion(*text)) {
+        text->bytes = arena_copy(arena, text->bytes, text->size);
+        blank_harmless_nuls(*text);
+    }
+    return text_decode(arena, path, TEXT_BYTES, text, error);
+}
+
 bool decode_source(Arena *arena, const char *path, const char *bytes, size_t size,
                    SourceText *decoded, Error *error)
 {
     *decoded = (SourceText){0};
     Bytes text = {arena_copy(arena, bytes, size), size};
-    if (!text_decode(arena, path, TEXT_BYTES, &text, error))
+    if (!decode_c(arena, path, &text, error))
         return false;
     join_lines(arena, text.bytes, decoded);
     return true;

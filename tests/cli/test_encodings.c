@@ -62,11 +62,26 @@ static void what_cannot_be_decoded_names_its_line(void **state)
         "bare.c:1: not a text file: it holds binary data, or UTF-16 without a byte-order mark");
 }
 
+static void c_may_have_a_nul_where_it_means_nothing(void **state)
+{
+    (void)state;
+    static const char code[] = "/* \0 */ // \0\nint f(int x) { return x + '\"'; } /* \0 */\n\0\0";
+    static const char stray[] = "char *s = \"/*\";\nint \0x; /* */\n";
+    scratch_bytes("nul.c", code, sizeof code - 1);
+    scratch_file("clean.c", "\nint f(int x) { return x + '\"'; }\n");
+    Run run = run_shell("perfcast predict nul.c | sed s/nul.c/clean.c/");
+    assert_string_equal(run.err, "");
+    assert_string_equal(run.out, run_shell("perfcast predict clean.c").out);
+    scratch_bytes("stray.c", stray, sizeof stray - 1);
+    assert_refused(run_shell("perfcast predict stray.c"), "stray.c:2: not a text file");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_marked_file_reads_as_a_plain_one),
         cmocka_unit_test(what_cannot_be_decoded_names_its_line),
+        cmocka_unit_test(c_may_have_a_nul_where_it_means_nothing),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);
 }

@@ -197,6 +197,22 @@ static void a_name_may_stand_in_parentheses_after_a_typedef(void **state)
                         "~twice@rows.c:7");
 }
 
+static void a_search_that_is_cut_short_says_so(void **state)
+{
+    (void)state;
+    scratch_file("many/h.h", "static inline int near(int x) { return x + 1; }\n");
+    Run run = run_shell(
+        "cd many && for i in $(seq 100 356); do echo '#include \"h.h\"' > $i.c; "
+        "echo '{\"directory\": \".\", \"file\": \"'$i'.c\", \"command\": \"cc -O2\"}'; done | "
+        "paste -sd, | sed 's/.*/[&]/' > compile_commands.json && "
+        "perfcast predict -p . h.h --source-only --format json");
+    assert_contains(run.err, "Only 256 of the build's files were searched");
+    assert_contains(run.out, "none of them compiles some functions of h.h");
+    run = run_shell("cd many && echo 'int f(int x) { return near(x); }' >> 200.c && "
+                    "perfcast predict -p . h.h --source-only");
+    assert_string_equal(run.err, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -209,6 +225,7 @@ int main(void)
         cmocka_unit_test(what_only_the_compiler_sees_is_skipped),
         cmocka_unit_test(the_cache_holds_included_functions),
         cmocka_unit_test(a_name_may_stand_in_parentheses_after_a_typedef),
+        cmocka_unit_test(a_search_that_is_cut_short_says_so),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);
 }

@@ -173,6 +173,23 @@ static void a_page_quotes_only_the_lines_that_ran(void **state)
     assert_contains(text_at_line(on_page("run.json", "main"), 17), "int main");
 }
 
+static void the_check_costs_no_second_compile(void **state)
+{
+    (void)state;
+    build_and_save("");
+    scratch_file("app/counting", "#!/bin/sh\necho \"$*\" >>calls\nexec cc \"$@\"\n");
+    const char *const commands[] = {"predict", "explain"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        const char *out = succeed(arena_format(
+            test_arena(),
+            "chmod +x counting; rm -f calls; perfcast %s a.c --cc ./counting --format json",
+            commands[i]));
+        const json_t *run = json_object_get(find(parse_json(out), "sum"), "measurement");
+        assert_true(json_is_true(json_object_get(run, "code_checked")));
+        assert_string_equal(succeed("grep -v -e ' -E ' calls | grep -c ' a.c '"), "1\n");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -183,6 +200,7 @@ int main(void)
         cmocka_unit_test(a_run_that_names_no_code_is_only_shown),
         cmocka_unit_test(the_better_of_two_unfit_runs_is_kept_and_marked),
         cmocka_unit_test(a_page_quotes_only_the_lines_that_ran),
+        cmocka_unit_test(the_check_costs_no_second_compile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
