@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { FEWEST_SETS = 10, MOST_NAMED = 5 };
+enum { FEWEST_SETS = 10 };
 static const double brief_seconds = 0.005;
 
 /* Those that were timed, of the sets that hold `part`. `*built` counts the others too. */
@@ -50,17 +50,6 @@ static void warn_of_lever(Tuner *tuner, unsigned lever, const char *option, cons
                              : "the project's own flags settle that, or the compiler refuses it");
 }
 
-/* As in "a, b and 3 more". */
-static const char *name_some(Arena *arena, const StringList *names)
-{
-    const char *text = names->items[0];
-    for (size_t i = 1; i < names->count && i < MOST_NAMED; i++)
-        text = arena_format(arena, "%s, %s", text, names->items[i]);
-    return names->count <= MOST_NAMED
-               ? text
-               : arena_format(arena, "%s and %zu more", text, names->count - MOST_NAMED);
-}
-
 static void add_once(Arena *arena, Map *seen, StringList *names, const char *name)
 {
     if (++*map_slot(arena, seen, name, strlen(name), 0) == 1)
@@ -88,13 +77,13 @@ static void tell_of_files(Tuner *tuner, Tuning *tuning)
         LIST_PUSH(arena, &left, "files whose names vary");
     if (tuning->compared.count > 0)
         TUNER_NOTE(tuner, "Beside standard output it compared %s.",
-                   name_some(arena, &tuning->compared));
+                   paths_name_some(arena, &tuning->compared));
     if (left.count > 0)
         tuning_warn(
             arena, tuning, TUNING_NOT_COMPARED,
             "Not compared, because runs at -O2 differ there: %s. If that holds results, judge "
             "them with --check.",
-            name_some(arena, &left));
+            paths_name_some(arena, &left));
 }
 
 static void warn_of_unseen(Tuner *tuner, Tuning *tuning)

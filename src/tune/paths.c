@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40 };
+enum { MOST_LINKS = 40, MOST_NAMED = 5 };
 
 static const char *locate_name(Arena *arena, const char *path)
 {
@@ -54,6 +54,16 @@ const char *path_shown(Arena *arena, const char *path)
     const char *here = file_resolve(arena, ".");
     bool is_below = here && here[1] && path_is_within(path, here) && path[strlen(here)];
     return is_below ? path + strlen(here) + 1 : path;
+}
+
+const char *paths_name_some(Arena *arena, const StringList *names)
+{
+    const char *text = names->items[0];
+    for (size_t i = 1; i < names->count && i < MOST_NAMED; i++)
+        text = arena_format(arena, "%s, %s", text, names->items[i]);
+    return names->count <= MOST_NAMED
+               ? text
+               : arena_format(arena, "%s and %zu more", text, names->count - MOST_NAMED);
 }
 
 /* A word may end in a path, as -o/tmp/app and PREFIX=../out do. */

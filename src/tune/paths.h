@@ -12,6 +12,8 @@ bool path_is_within_any(const char *path, const StringList *folders);
 
 /* For messages: from the current folder, if it is below that. */
 const char *path_shown(Arena *arena, const char *path);
+/* As in "a, b and 3 more". There must be one. */
+const char *paths_name_some(Arena *arena, const StringList *names);
 
 /* The current folder, and each path that the request names outside it. */
 StringList paths_of_request(Arena *arena, const TuneRequest *request);

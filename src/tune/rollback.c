@@ -43,11 +43,20 @@ static bool set_aside(const Rollback *rollback, const UndoLog *log, const SavedF
               : keeps == KEEP_ALL || (keeps == KEEP_EDITED_TEXT && is_edited_text(copy, path));
     if (!is_kept)
         return true;
-    if (stays)
-        progress_note("%s has changed since then, so it stays. What it held before is in %s",
-                      path_shown(arena, path), aside);
     return folder_create(arena_copy(arena, aside, (size_t)(file_name(aside) - aside)), error) &&
            file_copy(stays ? copy : path, aside, error);
+}
+
+static void tell_of_newer(const Rollback *rollback, const UndoLog *log)
+{
+    StringList newer = {0};
+    for (size_t i = 0; i < log->files.count; i++) {
+        const SavedFile *file = &log->files.items[i];
+        if (undo_stamp(file->path) != file->stamp && !is_from_tuning(file, rollback))
+            LIST_PUSH(log->arena, &newer, path_shown(log->arena, file->path));
+    }
+    if (newer.count > 0)
+        progress_note("Left as written since then: %s.", paths_name_some(log->arena, &newer));
 }
 
 static bool put_back_all(const Rollback *rollback, UndoLog *log, RollbackKeeps keeps, Error *error)
@@ -58,6 +67,7 @@ static bool put_back_all(const Rollback *rollback, UndoLog *log, RollbackKeeps k
             !set_aside(rollback, log, file, keeps, error))
             return false;
     }
+    tell_of_newer(rollback, log);
     return undo_restore(log, is_from_tuning, rollback, error);
 }
 

@@ -131,8 +131,8 @@ static bool undo_all(const Workspace *workspace, bool is_late, Error *error)
     bool ok = rollback_log(&rollback, &runs, is_late ? KEEP_ALL : KEEP_NONE, error) &&
               rollback_log(&rollback, &builds, is_late ? KEEP_ALL : KEEP_EDITED_TEXT, error);
     if (file_exists(rollback.aside))
-        progress_note("Files were put back as they were before the tuning. If you edited one "
-                      "meanwhile, see %s",
+        progress_note("Files were put back as they were before the tuning. In case you edited "
+                      "one meanwhile, the other versions are in %s",
                       rollback.aside);
     arena_free(&scratch);
     return ok || error_hint(error, "the next tuning here tries again; delete %s to give that up",

@@ -149,7 +149,7 @@ static void test_the_next_tuning_mends_what_no_janitor_did(void **state)
     run_shell("cd tree; echo soon after > made; echo a day later > gone; touch -d tomorrow gone");
     assert_string_not_equal(inventory("gone"), before);
     Run run = tune_in("tree", "", "--build 'false {flags}' --run true");
-    assert_contains(run.err, "gone has changed since then, so it stays");
+    assert_contains(run.err, "Left as written since then: gone.");
     assert_string_equal(inventory("gone"), before);
     assert_string_equal(read_text(scratch_path("tree/gone")), "a day later\n");
     assert_string_equal(run_shell("cat $(find cache -name made) $(find cache -name gone)").out,
@@ -175,7 +175,7 @@ static void test_a_failed_tuning_keeps_edits_to_files_that_the_build_touches(voi
                                "AFTER='" WAIT "; false'",
                                "echo '/* edited */' | tee -a puppet.c input > notes");
     assert_contains(run.err, "with -O2, the build exits with status 1");
-    assert_contains(run.err, "If you edited one meanwhile, see /");
+    assert_contains(run.err, "the other versions are in /");
     assert_string_equal(inventory("puppet.c|notes"), before);
     assert_contains(read_text(scratch_path("tree/puppet.c")), "edited");
     assert_contains(read_text(scratch_path("tree/notes")), "edited");
