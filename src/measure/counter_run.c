@@ -6,6 +6,7 @@
 #include "measure/counter_watch.h"
 #include "measure/interruption.h"
 #include "measure/launch.h"
+#include "measure/linger.h"
 
 #include <signal.h>
 #include <sys/resource.h>
@@ -67,6 +68,10 @@ static CountingEnd follow(Counting *counting, const char *name, Error *error)
     }
     while (!read_once(counting) && !interruption_so_far().signal)
         continue;
+    Linger linger = linger_start();
+    while (counting->children.running > 0 &&
+           linger_goes_on(&linger, watch_samples(counting->watch)))
+        read_once(counting);
     if (interruption_so_far().signal)
         let_processes_end(counting);
     return COUNTING_DONE;

@@ -213,6 +213,11 @@ void watch_read(Watch *watch)
     samples_end_round(watch->samples);
 }
 
+uint64_t watch_samples(const Watch *watch)
+{
+    return watch->totals.records;
+}
+
 /* An event's own enabled time is no guide to the turns that it missed: it also grows on other CPUs
  * and on efficiency cores. */
 CounterTotals watch_close(Watch *watch)

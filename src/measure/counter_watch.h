@@ -13,5 +13,7 @@ Watch *watch_open(const CounterMachine *machine, const CounterSet *set, pid_t pr
                   Samples *samples, CountedChildren *children, Error *error);
 /* Passes what the rings hold to the samples and the children. Call it every few milliseconds. */
 void watch_read(Watch *watch);
+/* How many it has read so far. */
+uint64_t watch_samples(const Watch *watch);
 /* Frees the watch. */
 CounterTotals watch_close(Watch *watch);

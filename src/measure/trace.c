@@ -9,6 +9,7 @@
 #include "measure/incidents.h"
 #include "measure/interruption.h"
 #include "measure/launch.h"
+#include "measure/linger.h"
 #include "measure/system_time.h"
 
 #include <errno.h>
@@ -25,9 +26,6 @@
 #include <unistd.h>
 
 enum { POLL_MILLISECONDS = 10, READ_SIZE = 1 << 17 };
-
-/* Once the program has ended, its other processes get so long to finish, or to wake up. */
-enum { LINGER_SECONDS = 10, IDLE_SECONDS = 1 };
 
 typedef struct {
     int socket;
@@ -238,21 +236,13 @@ static uint64_t sum_cpu_time(const Trace *trace)
     return sum;
 }
 
-/* Natively a daemon, or a job in the background, goes on with its work. */
 static bool let_others_finish(Trace *trace)
 {
-    double start = clock_seconds(), last_work = start;
-    for (uint64_t seen = 0; !interruption_so_far().signal;) {
+    Linger linger = linger_start();
+    do {
         if (!serve_once(trace))
             return false;
-        uint64_t used = sum_cpu_time(trace);
-        double now = clock_seconds();
-        last_work = used != seen ? now : last_work;
-        seen = used;
-        if (trace->living.count == 0 || now > start + LINGER_SECONDS ||
-            now > last_work + IDLE_SECONDS)
-            break;
-    }
+    } while (trace->living.count > 0 && linger_goes_on(&linger, sum_cpu_time(trace)));
     return true;
 }
 

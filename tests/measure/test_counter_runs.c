@@ -117,6 +117,16 @@ static void no_process_outlives_the_program_or_an_interruption(void **state)
     }
 }
 
+static void a_job_in_the_background_finishes_its_work(void **state)
+{
+    (void)state;
+    CounterSet set = clocks(false);
+    Counted counted =
+        count_shell(&set, "(i=0; while [ $i -lt 20000 ]; do i=$((i+1)); done; : >finished) &");
+    assert_true(file_exists(scratch_path("finished")));
+    assert_null(warnings_find(&counted.result.warnings, WARNING_CHILD_RUNNING));
+}
+
 /* The daemon has left our process group, and its parent has ended. */
 static void no_process_outlives_a_kill(void **state)
 {
@@ -192,6 +202,7 @@ int main(void)
         cmocka_unit_test(counters_that_sample_follow_threads_and_children),
         cmocka_unit_test(a_group_follows_threads_and_children),
         cmocka_unit_test(no_process_outlives_the_program_or_an_interruption),
+        cmocka_unit_test(a_job_in_the_background_finishes_its_work),
         cmocka_unit_test(no_process_outlives_a_kill),
         cmocka_unit_test(a_crash_and_the_kernels_time_are_reported),
         cmocka_unit_test(a_killed_child_is_reported_and_a_closed_pipe_is_not),
