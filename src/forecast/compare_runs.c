@@ -18,6 +18,9 @@ static const double clear_simulated = 1.05, clear_counted = 1.1, least_share = 0
  * code is the same, a busy machine is the likelier cause, and it takes three times as much. */
 static const double least_system_share = 0.1;
 
+/* So many timed instructions count as one independent sample of a function's speed. */
+enum { TIMED_PER_SAMPLE = 500 };
+
 enum { OLD, NEW };
 
 /* ---- Pairing ---- */
@@ -128,10 +131,27 @@ static DiffSide side_of_function(const FunctionResult *function)
     return side;
 }
 
-/* The standard deviation of some cycles, as a part of them. */
-static double scatter(const Spread *spread, uint64_t samples)
+/* The standard deviation of some cycles, as a part of them. Any change to a simulated program, even
+ * to its environment, moves its windows, and the part of it that they did not time follows them. */
+static double scatter(const Spread *spread, uint64_t samples, uint64_t timed, uint64_t instructions)
 {
-    return fmax(spread ? spread->cycles : 0, samples > 0 ? 1 / sqrt((double)samples) : 0);
+    double sampling = samples > 0 ? 1 / sqrt((double)samples) : 0;
+    if (timed > 0 && timed < instructions)
+        sampling =
+            (1 - (double)timed / (double)instructions) * sqrt(TIMED_PER_SAMPLE / (double)timed);
+    return fmax(spread ? spread->cycles : 0, sampling);
+}
+
+static double function_scatter(const FunctionResult *function)
+{
+    return scatter(function->spread, function->samples, function->detailed_instructions,
+                   function->instructions);
+}
+
+static double total_scatter(const RunTotal *total)
+{
+    return scatter(total->spread, total->samples, total->detailed_instructions,
+                   total->instructions);
 }
 
 static void judge(FunctionDiff *diff, const Standard *standard, double noise)
@@ -142,13 +162,15 @@ static void judge(FunctionDiff *diff, const Standard *standard, double noise)
     double ratio = fmax(diff->speedup, 1 / diff->speedup);
     bool is_clear = ratio >= fmax(standard->clear, 1 + 3 * noise);
     bool is_small = fmax(diff->before.cycles, diff->after.cycles) < standard->least;
+    /* Where its data lies can move a small function's cycles too. */
+    bool is_slight = !is_small && fabs(diff->after.cycles - diff->before.cycles) < standard->least;
     if (!diff->before.is_known || !diff->after.is_known)
         diff->reason =
             diff->after.is_known ? "it is only in the new run" : "it is only in the old run";
     else if (isnan(diff->before.cycles) || isnan(diff->after.cycles))
         diff->reason = "an export has no cycles";
     else if (ratio < same || diff->before.cycles == diff->after.cycles ||
-             (standard->is_same_code && !is_clear))
+             (standard->is_same_code && (!is_clear || is_slight)))
         diff->verdict = VERDICT_UNCHANGED;
     else if (is_small)
         diff->reason = "it is too small a part of the run";
@@ -169,9 +191,7 @@ static FunctionDiff judge_function(const Standard *standard, const Side sides[2]
     *(side == NEW ? &diff.after : &diff.before) = side_of_function(own);
     if (other)
         diff.before = side_of_function(other);
-    judge(&diff, standard,
-          other ? hypot(scatter(own->spread, own->samples), scatter(other->spread, other->samples))
-                : 0);
+    judge(&diff, standard, other ? hypot(function_scatter(own), function_scatter(other)) : 0);
     if (!other && look_up(&sides[!side].namesakes, own->name) > 0)
         diff.reason = "several functions have this name, and its other version is not among those "
                       "that can be told apart";
@@ -197,8 +217,7 @@ static const FunctionDiff *judge_total(Arena *arena, Standard standard, const Ru
     *total = (FunctionDiff){"", "(the whole run)", 0, side_of(&old->shares, old->cycles),
                             side_of(&new->shares, new->cycles)};
     standard.least = 0;
-    judge(total, &standard,
-          hypot(scatter(old->spread, old->samples), scatter(new->spread, new->samples)));
+    judge(total, &standard, hypot(total_scatter(old), total_scatter(new)));
     return total;
 }
 

@@ -212,6 +212,24 @@ static void noise_fails_no_gate_where_the_code_is_the_same(void **state)
     assert_int_equal(compare("--fail-on unclear").status, 1);
 }
 
+static void what_sampling_explains_is_no_verdict(void **state)
+{
+    (void)state;
+    const Row before[] = {{"f", "a.c", 1, 10000}, {"small", "a.c", 5, 200}, {0}};
+    const Row after[] = {{"f", "a.c", 1, 10000}, {"small", "a.c", 5, 230}, {0}};
+    write_run("old.json", "\"files\": [" CODE("a", "1") "]", 0, before);
+    write_run("new.json", "\"files\": [" CODE("a", "1") "]", 0, after);
+    assert_int_equal(compare("--fail-on unclear").status, 0);
+    write_run("new.json", "\"files\": [" CODE("a", "2") "]", 0, after);
+    assert_contains(compare("").out, "small (a.c:5): slower");
+    const char *const sample = "sed -i 's/\"instructions\": [0-9]*/&000/g; "
+                               "s/detailed_instructions\": [0-9]*/&0/g' old.json new.json";
+    assert_int_equal(run_shell("%s", sample).status, 0);
+    assert_contains(compare("").out, "small (a.c:5): unclear");
+    assert_int_equal(run_shell("%s", sample).status, 0);
+    assert_contains(compare("").out, "small (a.c:5): slower");
+}
+
 static void namesakes_are_not_mixed_up(void **state)
 {
     (void)state;
@@ -276,6 +294,7 @@ int main(void)
         cmocka_unit_test(programs_with_nothing_in_common_get_no_verdict),
         cmocka_unit_test(blurred_or_unfit_shares_name_no_bottleneck),
         cmocka_unit_test(noise_fails_no_gate_where_the_code_is_the_same),
+        cmocka_unit_test(what_sampling_explains_is_no_verdict),
         cmocka_unit_test(namesakes_are_not_mixed_up),
         cmocka_unit_test(static_namesakes_need_no_debug_information),
     };
