@@ -240,9 +240,16 @@ static void choose_includer(Search search)
         return;
     StringList sources =
         database ? database_sources(search.arena, database) : list_neighbours(&search);
-    IncluderList found = includers_find(search.arena, &context->build, &(StringList){&path, 1},
-                                        &sources, MOST_INCLUDERS_TRIED)
-                             .includers;
+    IncluderSearch outcome = includers_find(search.arena, &context->build, &(StringList){&path, 1},
+                                            &sources, MOST_INCLUDERS_TRIED);
+    IncluderList found = outcome.includers;
+    Workspace *workspace = search.workspace;
+    if (found.count == 0 && outcome.unfinished)
+        LIST_PUSH(&workspace->arena, &workspace->warnings,
+                  arena_format(&workspace->arena,
+                               "%s is read alone, since none of the first %d C files compiles its "
+                               "functions. `perfcast explain -p` searches more.",
+                               file_name(path), MOST_INCLUDERS_TRIED));
     const Includer *best = NULL;
     for (size_t i = 0; i < found.count; i++)
         best = !best || found.items[i].functions > best->functions ? &found.items[i] : best;

@@ -5,7 +5,7 @@
 #include "project/compare.h"
 
 #include "base/buffer.h"
-#include "project/file_pairs.h"
+#include "project/compare_choice.h"
 #include "project/inputs.h"
 
 #include <libgen.h>
@@ -54,156 +54,7 @@ bool project_compare_files(Arena *arena, const CompareRequest *request, const ch
     return file_pairs_finish(arena, &pairs, diff, error);
 }
 
-/* ---- Which files of a revision ---- */
-
-/* What is to be done with one of the changes' files. */
-typedef struct {
-    const char *path; /* as the user or the build has it, or NULL */
-    bool is_named, is_asked;
-    bool is_built;  /* the build compiles it, for all that is known */
-    FilePair *pair; /* or NULL */
-} FilePlan;
-
-typedef struct {
-    Arena *arena;
-    const CompareRequest *request;
-    Revision revision;
-    FileChanges changes;
-    FilePlan *plans;
-    FilePairs pairs;
-    Diff *diff;
-    Error *error;
-} Comparison;
-
-static const char *latest_path(const FileChange *file)
-{
-    return file->now ? file->now : file->then;
-}
-
-static bool is_unit(const FileChange *file)
-{
-    return file_has_suffix(latest_path(file), ".c");
-}
-
-static FilePlan *plan_of(const Comparison *comparison, const FileChange *file)
-{
-    return &comparison->plans[file - comparison->changes.files.items];
-}
-
-static void skip_file(Comparison *comparison, const char *path, const char *reason)
-{
-    LIST_PUSH(comparison->arena, &comparison->diff->skipped, (Skipped){path, NULL, reason});
-}
-
-static bool ask_for(Comparison *comparison, const Input *input)
-{
-    Arena *arena = comparison->arena;
-    bool is_inside = revision_path(arena, &comparison->revision, input->path);
-    if (!is_inside && input->named)
-        return error_at(comparison->error, input_name(input->path), 0,
-                        "not in this git repository");
-    const FileChange *file = file_changes_at(arena, &comparison->changes, input->path);
-    if (file) {
-        FilePlan *plan = plan_of(comparison, file);
-        *plan = (FilePlan){input->path, input->named, true, plan->is_built};
-    } else if (input->problem) {
-        skip_file(comparison, input->path, input->problem);
-        comparison->diff->uncompared++;
-    } else if (is_inside && (input->named || file_has_suffix(input->path, ".c"))) {
-        skip_file(comparison, input->path, "git does not track it here");
-        comparison->diff->uncompared += input->named;
-    }
-    return true;
-}
-
-static bool lies_below(const char *path, const char *folder)
-{
-    size_t size = folder && strcmp(folder, "/") != 0 ? strlen(folder) : 0;
-    return path && folder && strncmp(path, folder, size) == 0 && path[size] == '/';
-}
-
-/* What is gone from a folder, or has moved out of it, is among its changes. */
-static void ask_below(Comparison *comparison, const char *folder)
-{
-    const char *whole = file_resolve(comparison->arena, folder);
-    for (size_t i = 0; i < comparison->changes.files.count; i++) {
-        const FileChange *file = &comparison->changes.files.items[i];
-        comparison->plans[i].is_asked |=
-            lies_below(file->now, whole) || lies_below(file->then, whole);
-    }
-}
-
-static void note_build(Comparison *comparison, const StringList *sources)
-{
-    for (size_t i = 0; i < comparison->changes.files.count; i++) {
-        const FileChange *file = &comparison->changes.files.items[i];
-        comparison->plans[i].is_built = is_unit(file) && !comparison->request->build.database;
-    }
-    for (size_t i = 0; i < sources->count; i++) {
-        const FileChange *file =
-            file_changes_at(comparison->arena, &comparison->changes, sources->items[i]);
-        if (file)
-            plan_of(comparison, file)->is_built = true;
-    }
-}
-
-/* A database may be older than a rename. */
-static void ask_beside_build(Comparison *comparison)
-{
-    for (size_t i = 0; i < comparison->changes.files.count; i++) {
-        const FileChange *file = &comparison->changes.files.items[i];
-        FilePlan *plan = &comparison->plans[i];
-        if (plan->is_asked || !file->differs || !file->then)
-            continue;
-        plan->is_asked = file->is_included || file->now != file->then;
-        if (!plan->is_asked && is_unit(file))
-            skip_file(comparison, path_from_here(comparison->arena, file->now),
-                      "it has changed, but the build does not compile it");
-    }
-}
-
-static bool choose_files(Comparison *comparison, const StringList *paths)
-{
-    Arena *arena = comparison->arena;
-    StringList sources = build_sources(arena, &comparison->request->build, &(StringList){0});
-    InputList inputs = {0};
-    note_build(comparison, &sources);
-    if (!inputs_find(arena, paths->count > 0 ? paths : &sources, &inputs, comparison->error))
-        return false;
-    for (size_t i = 0; i < inputs.count; i++) {
-        inputs.items[i].named &= paths->count > 0;
-        if (!ask_for(comparison, &inputs.items[i]))
-            return false;
-    }
-    for (size_t i = 0; i < paths->count; i++)
-        ask_below(comparison, paths->items[i]);
-    if (paths->count == 0 && comparison->request->build.database)
-        ask_beside_build(comparison);
-    else if (paths->count == 0)
-        ask_below(comparison, ".");
-    return true;
-}
-
-/* A header stands for the files that include it. Returns whether any header differs. */
-static bool follow_headers(Comparison *comparison)
-{
-    const FileChanges *changes = &comparison->changes;
-    bool any_differs = false;
-    for (size_t i = 0; i < changes->files.count; i++) {
-        const FileChange *file = &changes->files.items[i];
-        if (is_unit(file) && !file->is_included)
-            continue;
-        any_differs |= file->differs && file->then;
-        if (!file->differs || !comparison->plans[i].is_asked)
-            continue;
-        const bool *includes = file_changes_includers(comparison->arena, changes, file);
-        for (size_t k = 0; k < changes->files.count; k++)
-            comparison->plans[k].is_asked |= includes[k] && comparison->plans[k].is_built;
-    }
-    return any_differs;
-}
-
-/* ---- Their pairs ---- */
+/* ---- The pairs of a revision ---- */
 
 /* Where the revision has the headers that have since moved into `folder`. */
 static void add_former_folders(const Comparison *comparison, const char *folder, StringList *former)
@@ -212,8 +63,8 @@ static void add_former_folders(const Comparison *comparison, const char *folder,
     const char *whole = file_resolve(arena, folder);
     for (size_t i = 0; i < comparison->changes.files.count; i++) {
         const FileChange *file = &comparison->changes.files.items[i];
-        if (!file->then || file->then == file->now || is_unit(file) ||
-            !lies_below(file->now, whole))
+        if (!file->then || file->then == file->now || change_is_unit(file) ||
+            !path_lies_below(file->now, whole))
             continue;
         const char *rest = file->now + strlen(whole);
         if (!file_has_suffix(file->then, rest))
@@ -240,8 +91,8 @@ static CompileArguments old_arguments(const Comparison *comparison, const char *
 static bool pair_file(Comparison *comparison, const FileChange *file, FilePair *pair)
 {
     Arena *arena = comparison->arena;
-    const FilePlan *plan = plan_of(comparison, file);
-    const char *path = plan->path ? plan->path : path_from_here(arena, latest_path(file));
+    const FilePlan *plan = comparison_plan(comparison, file);
+    const char *path = plan->path ? plan->path : path_from_here(arena, change_latest_path(file));
     const char *files[] = {file->then ? revision_copy_of(arena, &comparison->revision, file->then)
                                       : NULL,
                            file->now ? path : NULL};
@@ -255,7 +106,7 @@ static bool pair_file(Comparison *comparison, const FileChange *file, FilePair *
     pair->may_fail[NEW] = arguments_target(&pair->sides[NEW].arguments).cpu || !plan->is_asked ||
                           !file->then || file->is_included ||
                           !(plan->is_named || (file->differs && plan->is_built));
-    pair->must_not_break = plan->is_asked && plan->is_built && file->then && !file->is_included;
+    pair->must_not_break = plan->is_asked && plan->is_built && file->then;
     return true;
 }
 
@@ -264,19 +115,20 @@ static bool add_file(Comparison *comparison, const FileChange *file)
     FilePair pair;
     if (!pair_file(comparison, file, &pair))
         return false;
-    plan_of(comparison, file)->pair = file_pairs_add(comparison->arena, &comparison->pairs, &pair);
+    comparison_plan(comparison, file)->pair =
+        file_pairs_add(comparison->arena, &comparison->pairs, &pair);
     return true;
 }
 
 /* A .c file that another includes need not compile by itself. */
 static bool is_compiled_alone(const FileChange *file, const FilePlan *plan)
 {
-    return is_unit(file) && (!file->is_included || (plan->is_built && plan->path));
+    return change_is_unit(file) && (!file->is_included || (plan->is_built && plan->path));
 }
 
 static bool add_asked_files(Comparison *comparison)
 {
-    bool headers_differ = follow_headers(comparison);
+    bool headers_differ = comparison_follow_headers(comparison);
     for (size_t i = 0; i < comparison->changes.files.count; i++) {
         const FileChange *file = &comparison->changes.files.items[i];
         const FilePlan *plan = &comparison->plans[i];
@@ -379,11 +231,12 @@ static const FilePair *find_includer(const Comparison *comparison, const FileCha
     return NULL;
 }
 
-/* A header may need what its includer says before it. If that fails, it is tried by itself. */
+/* A header may need what its includer says before it. If that fails, it is tried by itself.
+ * An included .c file may be built by itself too, with code that its includer leaves out. */
 static bool compare_header(Comparison *comparison, const FileChange *file)
 {
     const FilePair *includer = find_includer(comparison, file);
-    bool is_asked = plan_of(comparison, file)->is_asked;
+    bool is_asked = comparison_plan(comparison, file)->is_asked;
     FilePair alone;
     StringList names[2];
     if (!pair_file(comparison, file, &alone))
@@ -402,9 +255,13 @@ static bool compare_header(Comparison *comparison, const FileChange *file)
         file_pairs_compare(&comparison->pairs);
     }
     if (is_asked && !includer && file->then && file->now && !(tried && tried->is_compiled)) {
-        skip_file(comparison, alone.names[NEW],
-                  "it has changed, but no file that was compiled is seen to include it");
+        comparison_skip(comparison, alone.names[NEW],
+                        "it has changed, but no file that was compiled is seen to include it");
         comparison->diff->uncompared += has_functions;
+    }
+    if (includer && tried && !tried->is_compiled && alone.must_not_break && file->now) {
+        alone.is_covered = true;
+        file_pairs_add(comparison->arena, &comparison->pairs, &alone);
     }
     return true;
 }
@@ -447,7 +304,7 @@ bool project_compare_revision(Arena *arena, const CompareRequest *request, const
     comparison.pairs =
         (FilePairs){request, &comparison.revision, &comparison.changes, {request->compiler}};
     bool (*const rounds[])(Comparison *) = {add_asked_files, add_other_files, compare_inlined};
-    bool ok = choose_files(&comparison, paths);
+    bool ok = comparison_choose_files(&comparison, paths);
     for (size_t i = 0; ok && i < COUNT_OF(rounds); i++) {
         ok = rounds[i](&comparison);
         file_pairs_compare(&comparison.pairs);

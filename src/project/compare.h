@@ -21,6 +21,6 @@ bool project_compare_files(Arena *arena, const CompareRequest *request, const ch
 /* Compares the working tree with a git revision: the C files that `paths` stand for, or with none
  * those of the database, or else those below the current folder. A header stands for the files that
  * include it. A file that did not compile then is skipped. Fails if a changed one does not compile
- * now, or none does. */
+ * now, if the changes have broken another, or if none compiles. */
 bool project_compare_revision(Arena *arena, const CompareRequest *request, const char *revision,
                               const StringList *paths, Diff *diff, Error *error);

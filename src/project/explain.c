@@ -302,8 +302,10 @@ bool project_explain(Arena *arena, const ExplainRequest *request, Result *result
         return false;
     for (size_t i = 0; i < sequel.count; i++) {
         const Aside *aside = (const Aside *)sequel.asides + i;
-        if (has_refused_functions(result, aside))
+        if (has_refused_functions(result, aside)) {
             LIST_PUSH(arena, warnings, aside->refusal);
+            warnings_add(arena, &result->warnings, WARNING_NOT_COMPILED, "%s.", aside->refusal);
+        }
         for (size_t j = 0; j < aside->warnings.count; j++)
             warn_once(arena, warnings, aside->warnings.items[j]);
         strings_append(arena, &used, &aside->used);

@@ -141,7 +141,7 @@ static bool compile(FilePair *pair, int side)
         !pair->may_fail[side] ||
         (side == NEW && pair->must_not_break &&
          translation_open(&pair->code, &pair->sides[OLD], &pair->translations[OLD], &(Error){0}));
-    if (!pair->is_asked || pair->is_made_up)
+    if (!pair->is_asked || pair->is_made_up || pair->is_covered)
         return false;
     const char *reason = arena_format(&pair->arena, "%s does not compile: %s",
                                       side == OLD ? "the old version" : "it", pair->error.message);

@@ -17,6 +17,7 @@ typedef struct {
     bool may_fail[2];            /* a side that does not compile is skipped */
     bool must_not_break;         /* the new side may fail only if the old one does too */
     bool is_asked;               /* otherwise it is only searched for functions that have moved */
+    bool is_covered;             /* by its includer, so it is not listed if it is skipped */
     /* For a pair that is made up to give inlined functions code of their own. It has only these,
      * and nothing is said if it does not compile. */
     bool is_made_up;

@@ -175,6 +175,10 @@ static void a_header_that_breaks_a_file_passes_no_gate(void **state)
     assert_int_equal(compare("").status, 0);
     put("cell.h", "#define CELL m[j][oops]\n");
     assert_refused(compare(""), "oops");
+    put("cell.h", "#define CELL m[i][j]\n");
+    put("b.c", "#include \"cell.h\"\n#if 0\n#include \"a.c\"\n#endif\n" OTHER);
+    put("a.c", LOOP("sum", "oops"));
+    assert_refused(compare(""), "oops");
 }
 
 int main(void)

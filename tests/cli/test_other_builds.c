@@ -160,6 +160,7 @@ static void a_runaway_compiler_is_stopped(void **state)
     check_stopped("mkfifo pipe; CC=gcc PERFCAST_COMPILER_SECONDS=60 perfcast predict pipe.c",
                   "still preprocessing after 4 s");
     check_stopped("ulimit -f 4096; CC=gcc perfcast predict wide.c", "more than the limit of 2 MB");
+    check_stopped("CC=gcc perfcast explain zero.c", "out of memory in preprocessing");
     assert_refused(run_shell("CC=gcc perfcast flags zero.c"), "zero.c: gcc ran out of memory");
     assert_refused(run_shell("PERFCAST_COMPILER_MB=x perfcast explain m1.c"), "not a number");
 }

@@ -38,11 +38,24 @@ static void a_header_that_nothing_includes_is_read_alone(void **state)
     client_stop(&client);
 }
 
+static void a_search_that_is_cut_short_says_so(void **state)
+{
+    (void)state;
+    scratch_file("many/far.h", GRID);
+    run_shell("cd many && for i in $(seq 13); do echo 'int x;' > $i.c; done");
+    Client client = client_start("exec perfcast lsp", ABLE, "'delay': 0");
+    client_open(&client, "many/far.h", GRID);
+    assert_contains(text_at(client_await(&client, "window/showMessage"), "message"),
+                    "far.h is read alone, since none of the first 12");
+    client_stop(&client);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_header_has_its_includers_macros_and_machine_code),
         cmocka_unit_test(a_header_that_nothing_includes_is_read_alone),
+        cmocka_unit_test(a_search_that_is_cut_short_says_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
