@@ -47,7 +47,8 @@ static bool read_run(Arena *arena, const char *path, Bytes *text, Result *run, E
  * exits with 1, thus replaces its last run, but not with one that crashed or exited with 2. */
 static const Warning *find_new_flaw(const Result *saved, const Result *run)
 {
-    if (warnings_cut_short(&saved->warnings) && !warnings_cut_short(&run->warnings))
+    if ((saved->partial || warnings_find(&saved->warnings, WARNING_CRASH)) &&
+        !warnings_cut_short(&run->warnings))
         return NULL;
     for (size_t i = 0; i < run->warnings.count; i++) {
         WarningKind kind = run->warnings.items[i].kind;

@@ -137,6 +137,10 @@ static void the_better_of_two_unfit_runs_is_kept_and_marked(void **state)
     const json_t *sum = find(parse_json(succeed("perfcast predict a.c --format json")), "sum");
     assert_true(json_is_true(json_object_get(json_object_get(sum, "measurement"), "unfit")));
     assert_contains(succeed("perfcast predict a.c"), "unfit run");
+    succeed("rm -r .perfcast && " MEASURE
+            "--save -- sh -c '(exec sh -c \"kill \\$\\$\"); true' && " MEASURE
+            "--save -- sh -c 'exit 2'");
+    assert_contains(succeed("cat .perfcast/measurement.json"), "child_killed");
 }
 
 static const json_t *on_page(const char *arguments, const char *name)
