@@ -87,6 +87,8 @@ bool caps_were_reached(const CompilerCaps *caps, const char *name, const Outcome
 {
     long seconds = within_ours(RLIMIT_CPU, caps->seconds), cap = caps->megabytes * MEGABYTE;
     long bytes = within_ours(RLIMIT_AS, within_ours(RLIMIT_DATA, cap));
+    bool was_killed = outcome->status == 128 + SIGKILL || strstr(log, "Killed signal") ||
+                      strstr(log, "command: Killed");
     if (outcome->timed_out) {
         error_set(error, "%s was still %s after %.0f s, which is the limit", name, caps->work,
                   caps_clock_seconds(caps));
@@ -101,10 +103,14 @@ bool caps_were_reached(const CompilerCaps *caps, const char *name, const Outcome
                   bytes / MEGABYTE);
         error_hint(error, "look for a macro or an include that does not end, or raise %s",
                    bytes < cap ? "your ulimit" : "$" MEMORY_SETTING);
-    } else if (outcome->cpu_seconds >= 0.9 * (double)seconds) {
+    } else if (was_killed && outcome->cpu_seconds >= 0.5 * (double)seconds) {
+        /* The kernel enforces the limit by ticks, which on a busy machine overstate the time. */
         error_set(error, "%s used up the limit of %ld s of CPU time in %s", name, seconds,
                   caps->work);
         error_hint(error, "look for a macro that does not end, or raise $" SECONDS_SETTING);
+    } else if (was_killed) {
+        error_set(error, "%s was killed in %s", name, caps->work);
+        error_hint(error, "see whether the machine or the container ran out of memory");
     } else {
         return false;
     }
