@@ -10,8 +10,9 @@ target_compile_options(perfcast_settings INTERFACE
   $<$<BOOL:${PERFCAST_WERROR}>:-Werror>)
 if(PERFCAST_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  if(CMAKE_C_COMPILER_ID STREQUAL Clang)
-    # It also stops at NULL + 0, the end of an empty list, which GCC and Clang both define.
+  if(CMAKE_C_COMPILER_ID STREQUAL Clang AND NOT CMAKE_C_FLAGS MATCHES fuzzer)
+    # Clang's check also stops at NULL + 0, the end of an empty list, which it and GCC both define.
+    # The readers, which the fuzzer reaches, are held to it all the same.
     list(APPEND sanitizers -fno-sanitize=pointer-overflow)
   endif()
   target_compile_options(perfcast_settings INTERFACE -g -O1 ${sanitizers})
