@@ -83,13 +83,18 @@ static void all_that_a_run_knows_is_saved(void **state)
                     "\"inside\":\"solve\",\"partial\":true,\"total\":{\"origin\":\"counted\"");
     assert_contains(text, "\"level_2\":{\"fetch_latency\":0.05,\"fetch_bandwidth\":0.15,"
                           "\"memory\":0.3,\"core\":0.1}");
-    assert_contains(
-        text, "{\"fetch_latency\":null,\"fetch_bandwidth\":null,\"memory\":0.1,"
-              "\"core\":0.0},\"bottleneck\":\"front_end\",\"instructions\":600,\"cycles\":500}");
+    assert_contains(text, "{\"fetch_latency\":null,\"fetch_bandwidth\":null,\"memory\":0.1,"
+                          "\"core\":0.0},\"bottleneck\":null,\"instructions\":600,\"cycles\":500}");
     assert_contains(
         text, "\"samples\":44,\"spread\":{\"runs\":10,\"kept\":9,\"shares\":{\"retiring\":0.01,");
     assert_contains(text, "\"samples\":33,\"inclusive\"");
     assert_null(strstr(text, "detailed_instructions"));
+
+    RunTotal ended_well = {.shares = result.total->shares};
+    result.total = &ended_well;
+    result.partial = false;
+    result.warnings.count = 0;
+    assert_contains(save(&result), "\"bottleneck\":\"front_end\",\"instructions\":600");
 }
 
 static void damage_is_named(void **state)
