@@ -126,30 +126,59 @@ static bool only_counts(const Op *op)
     }
 }
 
+/* Follows the registers that an access's address is made from, backwards through a loop. */
+typedef struct {
+    const Trace *trace;
+    uint32_t nest;
+    const Op *access;
+    uint64_t written; /* anywhere in the loop */
+    bool is_inside, may_wrap;
+} AddressSlice;
+
+/* The registers that the address needs before `block`, if it needs these after it. */
+static uint64_t slice_block(AddressSlice *slice, const CodeBlock *block, uint64_t needed)
+{
+    for (uint32_t i = block->count; i-- > 0;) {
+        const Op *op = &block->ops[i];
+        if (op->writes & needed & ~REGISTER_BIT(RSP)) {
+            uint64_t reads = op->reads | address_registers(op);
+            bool restarts = op->clears || (op_is_copy(op) && !(reads & slice->written));
+            slice->may_wrap |=
+                op->loads ||
+                (restarts ? !runs_each_round(slice->trace, slice->nest, op) : !only_counts(op));
+            needed = (needed & ~op->writes) | reads;
+        }
+        slice->is_inside |= op == slice->access;
+        needed |= op == slice->access ? address_registers(op) : 0;
+    }
+    return needed;
+}
+
 /* A sample is too short to see a ring wrap around, so the code is asked: the address comes only
  * from counting, and nothing sets it back in just some of the rounds. */
-static bool never_wraps(const Trace *trace, uint32_t nest, const LoopOps *ops, const Op *access)
+static bool never_wraps(const Trace *trace, uint32_t number, const LoopOps *ops, const Op *access)
 {
-    uint64_t written = 0, sources = address_registers(access), known = 0;
-    bool is_inside = false;
-    for (size_t i = 0; i < ops->count; i++) {
-        written |= ops->items[i]->writes;
-        is_inside |= ops->items[i] == access;
-    }
-    while (sources != known) {
-        known = sources;
-        for (size_t i = 0; i < ops->count; i++) {
-            const Op *op = ops->items[i];
-            if (!(op->writes & known & ~REGISTER_BIT(RSP)))
-                continue;
-            uint64_t reads = op->reads | address_registers(op);
-            bool restarts = op->clears || (op_is_copy(op) && !(reads & written));
-            if (op->loads || (restarts ? !runs_each_round(trace, nest, op) : !only_counts(op)))
-                return false;
-            sources |= reads;
+    const Nest *nest = &trace->nests.items[number];
+    const CfgFunction *cfg = nest->function->cfg;
+    AddressSlice slice = {trace, number, access};
+    for (size_t i = 0; i < ops->count; i++)
+        slice.written |= ops->items[i]->writes;
+    Arena scratch = {0};
+    uint64_t *before = ARENA_NEW(&scratch, uint64_t, cfg->blocks.count);
+    uint64_t *after = ARENA_NEW(&scratch, uint64_t, cfg->blocks.count);
+    for (bool has_grown = true; has_grown && !slice.may_wrap;) {
+        has_grown = false;
+        for (uint32_t i = 0; i < cfg->blocks.count; i++)
+            if (cfg_loop_holds(cfg, nest->loop, i))
+                before[i] = slice_block(&slice, &nest->function->blocks[i], after[i]);
+        for (size_t i = 0; i < cfg->edges.count; i++) {
+            FlowEdge edge = cfg->edges.items[i];
+            has_grown |= (before[edge.to] & ~after[edge.from]) != 0;
+            after[edge.from] |= before[edge.to];
         }
     }
-    return is_inside;
+    arena_free(&scratch);
+    return slice.is_inside && !slice.may_wrap;
 }
 
 static double rounds_in_arrays(const Trace *trace, const World *world, uint32_t number,

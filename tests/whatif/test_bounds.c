@@ -56,6 +56,15 @@ static void a_loop_stays_in_its_array(void **state)
     assert_string_equal(findings("total", "rule"), "reduction-chain\n");
 }
 
+static void vectorized_loops_stay_in_their_array(void **state)
+{
+    (void)state;
+    need_x86_64();
+    Run run = run_shell("perfcast explain '" PROJECT_ROOT "/tests/whatif/data/bounds.c' --cc gcc "
+                        "--function corner --format json -- -fvect-cost-model=dynamic");
+    assert_contains(run.out, "rows = 100, columns = 200");
+}
+
 static void an_index_stays_in_its_struct_or_frame(void **state)
 {
     (void)state;
@@ -103,6 +112,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_count_of_bits_fits_its_word),
         cmocka_unit_test(a_loop_stays_in_its_array),
+        cmocka_unit_test(vectorized_loops_stay_in_their_array),
         cmocka_unit_test(an_index_stays_in_its_struct_or_frame),
         cmocka_unit_test(what_the_code_does_not_bound_stays_large),
         cmocka_unit_test(an_array_is_known_by_its_end),
