@@ -132,7 +132,7 @@ typedef struct {
     uint32_t nest;
     const Op *access;
     uint64_t written; /* anywhere in the loop */
-    bool is_inside, may_wrap;
+    bool may_wrap;
 } AddressSlice;
 
 /* The registers that the address needs before `block`, if it needs these after it. */
@@ -148,21 +148,20 @@ static uint64_t slice_block(AddressSlice *slice, const CodeBlock *block, uint64_
                 (restarts ? !runs_each_round(slice->trace, slice->nest, op) : !only_counts(op));
             needed = (needed & ~op->writes) | reads;
         }
-        slice->is_inside |= op == slice->access;
         needed |= op == slice->access ? address_registers(op) : 0;
     }
     return needed;
 }
 
 /* A sample is too short to see a ring wrap around, so the code is asked: the address comes only
- * from counting, and nothing sets it back in just some of the rounds. */
+ * from counting that goes on from round to round, and nothing sets it back in just some of them. */
 static bool never_wraps(const Trace *trace, uint32_t number, const LoopOps *ops, const Op *access)
 {
     const Nest *nest = &trace->nests.items[number];
     const CfgFunction *cfg = nest->function->cfg;
     AddressSlice slice = {trace, number, access};
     for (size_t i = 0; i < ops->count; i++)
-        slice.written |= ops->items[i]->writes;
+        slice.written |= ops->items[i]->writes & ~REGISTER_BIT(RSP);
     Arena scratch = {0};
     uint64_t *before = ARENA_NEW(&scratch, uint64_t, cfg->blocks.count);
     uint64_t *after = ARENA_NEW(&scratch, uint64_t, cfg->blocks.count);
@@ -177,8 +176,9 @@ static bool never_wraps(const Trace *trace, uint32_t number, const LoopOps *ops,
             after[edge.from] |= before[edge.to];
         }
     }
+    bool moves_on = before[cfg->loops.items[nest->loop].header] & slice.written;
     arena_free(&scratch);
-    return slice.is_inside && !slice.may_wrap;
+    return moves_on && !slice.may_wrap;
 }
 
 static double rounds_in_arrays(const Trace *trace, const World *world, uint32_t number,

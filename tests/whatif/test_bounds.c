@@ -75,7 +75,8 @@ static void an_index_stays_in_its_struct_or_frame(void **state)
 static void what_the_code_does_not_bound_stays_large(void **state)
 {
     (void)state;
-    const char *names[] = {"delay", "delay2", "bitset", "open_end", "fade", "buffered"};
+    const char *names[] = {"delay", "delay2",   "bitset",   "open_end",
+                           "fade",  "buffered", "print_all"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         assert_contains(assumed(names[i]), "n = 4,194,304");
 }

@@ -193,3 +193,19 @@ void buffered(struct Out *o, const char *in, int n)
         o->bytes[o->used++] = in[i];
     }
 }
+long print_all(const unsigned *values, long n, char *text)
+{
+    long used = 0;
+    for (long i = 0; i < n; i++) {
+        char digits[12];
+        int length = 0;
+        unsigned value = values[i];
+        do {
+            digits[length++] = (char)('0' + value % 10);
+            value /= 10;
+        } while (value);
+        while (length)
+            text[used++] = digits[--length];
+    }
+    return used;
+}
