@@ -11,7 +11,7 @@ set_target_properties(library PROPERTIES
   LINK_DEPENDS ${exports})
 target_include_directories(library PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
-target_link_libraries(library PRIVATE project report)
+target_link_libraries(library PRIVATE module_project module_report)
 # It is never unloaded, since running a compiler leaves signal handlers that point into it.
 target_link_options(library PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete
   LINKER:--as-needed $<$<NOT:$<BOOL:${PERFCAST_SANITIZE}>>:LINKER:-z,defs>)

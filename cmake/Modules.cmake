@@ -19,12 +19,27 @@ if(PERFCAST_SANITIZE)
   target_link_options(perfcast_settings INTERFACE ${sanitizers})
 endif()
 
-# perfcast_module(NAME LIBRARY...) builds src/NAME/*.c as a library that uses each LIBRARY.
-function(perfcast_module name)
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.c)
-  add_library(${name} STATIC ${sources})
-  target_link_libraries(${name} PUBLIC perfcast_settings ${ARGN})
-  # The program and libperfcast share these objects. Hidden symbols keep their calls direct.
-  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-  set_property(GLOBAL APPEND PROPERTY PERFCAST_MODULES ${name})
+# Builds each folder in src/layers.txt as the library module_FOLDER, which uses the rows before its
+# own. The last row is the program and libperfcast.
+function(perfcast_add_modules)
+  set(layers ${PROJECT_SOURCE_DIR}/src/layers.txt)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${layers})
+  file(STRINGS ${layers} rows REGEX "^[a-z]")
+  list(POP_BACK rows)
+  set(below perfcast_settings)
+  foreach(row IN LISTS rows)
+    string(REPLACE " " ";" folders ${row})
+    set(modules "")
+    foreach(folder IN LISTS folders)
+      set(module module_${folder})
+      file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.c)
+      add_library(${module} STATIC ${sources})
+      target_link_libraries(${module} PUBLIC ${below})
+      # The program and libperfcast share these objects. Hidden symbols keep their calls direct.
+      set_target_properties(${module} PROPERTIES
+        POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+      list(APPEND modules ${module})
+    endforeach()
+    set(below ${modules})
+  endforeach()
 endfunction()

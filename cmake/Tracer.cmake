@@ -7,7 +7,7 @@
 option(PERFCAST_REQUIRE_TRACER "Stop if the tracer cannot be built" OFF)
 set(PERFCAST_VALGRIND "" CACHE PATH "The prefix of a Valgrind to use in place of the system's")
 
-file(GLOB tracer_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/measure/tracer/*.c)
+file(GLOB tracer_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/tracer/*.c)
 set(tracer_definitions
   -DVGA_amd64=1 -DVGO_linux=1 -DVGP_amd64_linux=1 -DVGPV_amd64_linux_vanilla=1)
 set(tracer_options
@@ -83,7 +83,7 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/tracer_build.h @ONLY CONTE
 #define TRACER_OBSTACLE "@quoted_obstacle@"
 #define TRACER_REMEDY "@remedy@"
 ]])
-target_include_directories(measure PRIVATE ${PROJECT_BINARY_DIR}/generated)
+target_include_directories(module_simulate PRIVATE ${PROJECT_BINARY_DIR}/generated)
 if(obstacle)
   if(PERFCAST_REQUIRE_TRACER)
     message(FATAL_ERROR "The tracer cannot be built: ${obstacle}.")
@@ -110,7 +110,7 @@ add_dependencies(perfcast tracer)
 # Our part is GPL-2.0-or-later. The linked tracer takes the licence of Valgrind's core.
 if(VALGRIND_VERSION VERSION_LESS 3.26)
   set(tracer_gpl_version 2)
-  set(tracer_licence ${PROJECT_SOURCE_DIR}/src/measure/tracer/COPYING)
+  set(tracer_licence ${PROJECT_SOURCE_DIR}/src/tracer/COPYING)
 else()
   set(tracer_gpl_version 3)
   set(tracer_licence ${PROJECT_SOURCE_DIR}/packaging/GPL-3.0)

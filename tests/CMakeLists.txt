@@ -2,14 +2,13 @@
 # folder, and those in support/, are helpers that its programs share.
 
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-get_property(modules GLOBAL PROPERTY PERFCAST_MODULES)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC PROJECT_ROOT="${PROJECT_SOURCE_DIR}"
   CMOCKA_DISABLE_DEPRECATION_WARNINGS) # what cmocka 2 offers in their place is not in cmocka 1
-target_link_libraries(test_support PUBLIC ${modules} PkgConfig::CMOCKA)
+target_link_libraries(test_support PUBLIC module_lsp PkgConfig::CMOCKA)
 
 file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
 foreach(program IN LISTS programs)

@@ -1,5 +1,5 @@
-/* Calls each function of src/whatif/library.c in a loop of its own. Build it with -fno-builtin, run
- * `perfcast measure --full --sort inclusive` on it, and divide the cycles by CALLS. */
+/* Calls each function of src/code/libc_costs.c in a loop of its own. Build it with -fno-builtin,
+ * run `perfcast measure --full --sort inclusive` on it, and divide the cycles by CALLS. */
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>

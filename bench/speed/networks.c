@@ -9,8 +9,8 @@
  * Training starts from the model's weights, and aims at even distributions. */
 #include "base/progress.h"
 #include "forecast/forecast.h"
-#include "learn/lessons.h"
 #include "records/json.h"
+#include "train/forecast/samples.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,7 +37,7 @@ static Target even_target(Arena *arena, const GgnnInput *input)
 }
 
 static bool add_file(Arena *arena, const Model *model, const char *path, const char *macro,
-                     Lessons *lessons, Error *error)
+                     TrainingSamples *lessons, Error *error)
 {
     Source *source = source_open(path, &(SourceOptions){{&macro, 1}, .optimizing = true}, error);
     for (size_t i = 0; source && i < source_function_count(source); i++) {
@@ -46,7 +46,7 @@ static bool add_file(Arena *arena, const Model *model, const char *path, const c
             continue;
         GgnnInput input = forecast_input(arena, arena, model, BASIS_SOURCE, &subject);
         Target target = even_target(arena, &input);
-        LIST_PUSH(arena, lessons, (Lesson){input, {target, target}, 1});
+        LIST_PUSH(arena, lessons, (TrainingSample){input, {target, target}, 1});
     }
     source_close(source);
     return source != NULL;
@@ -83,7 +83,7 @@ static json_t *links(const GgnnInput *input, size_t relations)
     return all;
 }
 
-static void dump(Arena *arena, const Ensemble *ensemble, const Lessons *lessons)
+static void dump(Arena *arena, const Ensemble *ensemble, const TrainingSamples *lessons)
 {
     const GgnnShape *shape = &ensemble->shape;
     const ReadoutShape *readout = &shape->readout;
@@ -130,7 +130,7 @@ static void print_time_since(Moment start)
     printf("%g %g\n", clock_seconds() - start.wall, (double)(clock() - start.cpu) / CLOCKS_PER_SEC);
 }
 
-static void answer(Arena *arena, const Ensemble *ensemble, const Lessons *lessons,
+static void answer(Arena *arena, const Ensemble *ensemble, const TrainingSamples *lessons,
                    Precision precision)
 {
     Moment start = {clock_seconds(), clock()};
@@ -141,7 +141,8 @@ static void answer(Arena *arena, const Ensemble *ensemble, const Lessons *lesson
     print_time_since(start);
 }
 
-static bool train(const Ensemble *ensemble, const Lessons *lessons, int threads, Error *error)
+static bool train(const Ensemble *ensemble, const TrainingSamples *lessons, int threads,
+                  Error *error)
 {
     TrainSettings usual = train_defaults();
     usual.fit.epochs = 1;
@@ -166,7 +167,7 @@ static bool run(Arena *arena, Arena *scratch, int count, char **words, Error *er
     const Model *model = model_open(arena, words[2], error);
     if (!model)
         return false;
-    Lessons lessons = {0};
+    TrainingSamples lessons = {0};
     for (int i = 4; i < count; i++)
         if (!add_file(arena, model, words[i], words[3], &lessons, error))
             return false;

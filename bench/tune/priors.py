@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Prints src/tune/odds.inc: how likely each flag is to help and to harm, from screening.py's times.
+"""Prints src/tune/space/priors.inc: how likely each flag is to help and to harm, from screening.py's times.
 
-A program's gain under a set is taken to be a sum of a few effects, as in src/tune/effects.c. Gibbs
+A program's gain under a set is taken to be a sum of a few effects, as in src/tune/search/effects.c. Gibbs
 sampling says which flags had one, and those counts, pulled towards their mean, are the next odds.
 """
 
@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np  # type: ignore[import-not-found]
 
-OPTIONS = Path(__file__).resolve().parents[2] / "src/tune/gcc_options.c"
+OPTIONS = Path(__file__).resolve().parents[2] / "src/tune/space/gcc_options.c"
 SIZES = np.array([0.015, 0.05, 0.2])
 MEANS = np.concatenate([SIZES, -SIZES])
 PRECISIONS = 4 / MEANS**2

@@ -1,5 +1,6 @@
 #include "base/process.h"
 
+#include "base/file.h"
 #include "base/progress.h"
 
 #include <errno.h>
@@ -322,4 +323,18 @@ bool process_run(const Command *command, Outcome *outcome, Error *error)
         return false;
     *outcome = process_finish(child, !wait_for_end(child, command));
     return true;
+}
+
+const char *process_find(Arena *arena, const char *name)
+{
+    const char *folders = getenv("PATH");
+    while (folders) {
+        int length = (int)strcspn(folders, ":");
+        const char *path =
+            arena_format(arena, "%.*s%s/%s", length, folders, length ? "" : ".", name);
+        if (access(path, X_OK) == 0 && !file_is_folder(path))
+            return path;
+        folders = folders[length] ? folders + length + 1 : NULL;
+    }
+    return NULL;
 }

@@ -58,3 +58,6 @@ char **process_environment(Arena *arena, const char *const *settings);
 /* Calls waitpid with `flags`, and tells whether `child` has ended. If so, sets `*status` as in an
  * Outcome. */
 bool process_reap(pid_t child, int flags, int *status);
+
+/* The first executable file of that name on PATH, or NULL. */
+const char *process_find(Arena *arena, const char *name);

@@ -2,14 +2,7 @@
 #pragma once
 
 #include "binary/cfg.h"
-
-#include <Zydis/Zydis.h>
-
-typedef struct {
-    uint64_t address;
-    ZydisDecodedInstruction zydis;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-} Decoded;
+#include "isa/x86/decoded.h"
 
 /* Fails unless an instruction starts at `address`, in code. */
 bool instruction_at(const Image *image, uint64_t address, Decoded *instruction);

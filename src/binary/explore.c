@@ -212,7 +212,7 @@ static bool leaves_function(const Explorer *explorer, uint64_t target)
 
 /* A table ends at its bound or where other data begins. With no bound, it also ends at an entry
  * that leads elsewhere. */
-static bool follow_table(Explorer *explorer, Step *step, Value table, const Values *values)
+static bool follow_table(Explorer *explorer, Step *step, KnownValue table, const Values *values)
 {
     const CodeRange *here = range_holding(explorer, step->address);
     const CodeRange *home = range_holding(explorer, explorer->entry);
@@ -244,7 +244,7 @@ static void follow_jump(Explorer *explorer, Step *step, const Decoded *jump, Val
     uint64_t target;
     step->goes_on = jump->zydis.meta.category == ZYDIS_CATEGORY_COND_BR;
     step->kind = FLOW_JUMP;
-    Value value = values_read(values, jump, 0);
+    KnownValue value = values_read(values, jump, 0);
     if (direct_target(jump, &target) && !leaves_function(explorer, target)) {
         Values taken = *values;
         values_branch(&taken, jump, true);

@@ -11,15 +11,16 @@ static int number_of(ZydisRegister name)
                : -1;
 }
 
-static Value in_register(const Values *values, ZydisRegister name)
+static KnownValue in_register(const Values *values, ZydisRegister name)
 {
     int number = number_of(name);
-    return number < 0 ? (Value){0} : values->registers[number];
+    return number < 0 ? (KnownValue){0} : values->registers[number];
 }
 
-static Value index_below(uint64_t count)
+static KnownValue index_below(uint64_t count)
 {
-    return count <= LARGEST_COUNT ? (Value){VALUE_INDEX, .count = (uint32_t)count} : (Value){0};
+    return count <= LARGEST_COUNT ? (KnownValue){VALUE_INDEX, .count = (uint32_t)count}
+                                  : (KnownValue){0};
 }
 
 bool operand_address(const Decoded *instruction, int operand, uint64_t *address)
@@ -48,57 +49,58 @@ static bool is_same_memory(const ZydisDecodedOperand *a, const ZydisDecodedOpera
 }
 
 /* Either register of the address may hold the table, or the displacement may. */
-static Value in_memory(const Values *values, const ZydisDecodedOperand *place)
+static KnownValue in_memory(const Values *values, const ZydisDecodedOperand *place)
 {
     if (is_same_memory(place, &values->bounded))
         return index_below(values->bounded_count);
     const ZydisDecodedOperandMem *address = &place->mem;
-    Value table = address->base ? in_register(values, address->base) : (Value){VALUE_CONSTANT};
-    Value index = in_register(values, address->index);
+    KnownValue table =
+        address->base ? in_register(values, address->base) : (KnownValue){VALUE_CONSTANT};
+    KnownValue index = in_register(values, address->index);
     if (address->index && table.kind != VALUE_CONSTANT && address->scale <= 1) {
-        Value other = table;
+        KnownValue other = table;
         table = index;
         index = other;
     }
     uint8_t size = (uint8_t)(place->size / 8);
     if (address->index && table.kind == VALUE_CONSTANT && (size == 4 || size == 8))
-        return (Value){VALUE_ENTRY, size, index.kind == VALUE_INDEX ? index.count : 0,
-                       table.number + (uint64_t)address->disp.value};
-    return (Value){0};
+        return (KnownValue){VALUE_ENTRY, size, index.kind == VALUE_INDEX ? index.count : 0,
+                            table.number + (uint64_t)address->disp.value};
+    return (KnownValue){0};
 }
 
-Value values_read(const Values *values, const Decoded *instruction, int operand)
+KnownValue values_read(const Values *values, const Decoded *instruction, int operand)
 {
     ZydisDecodedOperand place = place_of(instruction, operand);
     if (place.type == ZYDIS_OPERAND_TYPE_REGISTER)
         return in_register(values, place.reg.value);
     if (place.type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-        return (Value){VALUE_CONSTANT, .number = place.imm.value.u};
-    return place.type == ZYDIS_OPERAND_TYPE_MEMORY ? in_memory(values, &place) : (Value){0};
+        return (KnownValue){VALUE_CONSTANT, .number = place.imm.value.u};
+    return place.type == ZYDIS_OPERAND_TYPE_MEMORY ? in_memory(values, &place) : (KnownValue){0};
 }
 
-static Value add(Value a, Value b)
+static KnownValue add(KnownValue a, KnownValue b)
 {
-    Value entry = a.kind == VALUE_ENTRY ? a : b, constant = a.kind == VALUE_ENTRY ? b : a;
+    KnownValue entry = a.kind == VALUE_ENTRY ? a : b, constant = a.kind == VALUE_ENTRY ? b : a;
     entry.base += constant.number;
-    return entry.kind == VALUE_ENTRY && constant.kind == VALUE_CONSTANT ? entry : (Value){0};
+    return entry.kind == VALUE_ENTRY && constant.kind == VALUE_CONSTANT ? entry : (KnownValue){0};
 }
 
-static Value load_address(const Values *values, const Decoded *instruction)
+static KnownValue load_address(const Values *values, const Decoded *instruction)
 {
     const ZydisDecodedOperandMem *address = &instruction->operands[1].mem;
-    Value value = {VALUE_CONSTANT}, index = in_register(values, address->index);
+    KnownValue value = {VALUE_CONSTANT}, index = in_register(values, address->index);
     if (operand_address(instruction, 1, &value.number))
         return value;
     if (!address->base && !address->disp.value && index.kind == VALUE_INDEX)
         return index;
     return address->scale <= 1 && !address->disp.value
                ? add(in_register(values, address->base), index)
-               : (Value){0};
+               : (KnownValue){0};
 }
 
 /* What the instruction leaves in its first operand. */
-static Value result_of(const Values *values, const Decoded *instruction)
+static KnownValue result_of(const Values *values, const Decoded *instruction)
 {
     switch (instruction->zydis.mnemonic) {
     case ZYDIS_MNEMONIC_MOV:
@@ -114,9 +116,9 @@ static Value result_of(const Values *values, const Decoded *instruction)
     case ZYDIS_MNEMONIC_AND:
         return instruction->operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE
                    ? index_below(instruction->operands[1].imm.value.u + 1)
-                   : (Value){0};
+                   : (KnownValue){0};
     default:
-        return (Value){0};
+        return (KnownValue){0};
     }
 }
 
@@ -125,21 +127,21 @@ static void forget_after_call(Values *values)
     enum { KEPT = 1 << 3 | 1 << 4 | 1 << 5 | 0xf000 }; /* rbx, rsp, rbp and r12 to r15 */
     for (int i = 0; i < 16; i++)
         if (!(KEPT >> i & 1))
-            values->registers[i] = (Value){0};
+            values->registers[i] = (KnownValue){0};
     values->bounded.type = ZYDIS_OPERAND_TYPE_UNUSED;
 }
 
 void values_step(Values *values, const Decoded *instruction)
 {
     const ZydisDecodedOperand *operands = instruction->operands;
-    Value result = result_of(values, instruction);
+    KnownValue result = result_of(values, instruction);
     for (int i = instruction->zydis.operand_count; i-- > 0;) {
         int number = operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER &&
                              operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE
                          ? number_of(operands[i].reg.value)
                          : -1;
         if (number >= 0)
-            values->registers[number] = i == 0 ? result : (Value){0};
+            values->registers[number] = i == 0 ? result : (KnownValue){0};
     }
     const ZydisAccessedFlags *flags = instruction->zydis.cpu_flags;
     if (flags && (flags->modified | flags->set_0 | flags->undefined))

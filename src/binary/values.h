@@ -16,11 +16,11 @@ typedef struct {
     uint8_t size;   /* of an entry, in bytes */
     uint32_t count; /* 0 if unknown */
     uint64_t number, base;
-} Value;
+} KnownValue;
 
 /* Zeroed knows nothing. */
 typedef struct {
-    Value registers[16];
+    KnownValue registers[16];
     /* The last comparison with a number, and the place in memory that such a one has bounded: */
     ZydisDecodedOperand compared, bounded;
     uint32_t limit, bounded_count;
@@ -30,6 +30,6 @@ void values_step(Values *values, const Decoded *instruction);
 /* Adds what a conditional jump shows on one of its two ways. */
 void values_branch(Values *values, const Decoded *jump, bool taken);
 /* That of an instruction's operand. */
-Value values_read(const Values *values, const Decoded *instruction, int operand);
+KnownValue values_read(const Values *values, const Decoded *instruction, int operand);
 /* Whether the operand is in memory at a fixed address, or is a relative target. */
 bool operand_address(const Decoded *instruction, int operand, uint64_t *address);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "learn/folders.h"
+#include "corpus/folders.h"
 
 /* Three entries of an Option table, which fill the Folders at `folders`. */
 // clang-format off

@@ -1,7 +1,7 @@
 #include "cli/result_file.h"
 
-#include "measure/import.h"
-#include "project/home.h"
+#include "import/import.h"
+#include "project/project_dir.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,18 +1,18 @@
 #include "cli/what_if_options.h"
 
 #include "base/file.h"
-#include "measure/host.h"
+#include "pipeline/host_cpu.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { LEAST_SIZE = 4, LARGEST_SIZE = 1 << 30 };
 
-static bool read_fact(Invocation *invocation, char *fact, Premises *premises)
+static bool read_fact(Invocation *invocation, char *fact, Assumptions *assumptions)
 {
     char *sign = strchr(fact, '='), *end = NULL;
-    premises->cached |= strcmp(fact, "cached") == 0;
-    premises->predictable |= strcmp(fact, "predictable") == 0;
+    assumptions->cached |= strcmp(fact, "cached") == 0;
+    assumptions->predictable |= strcmp(fact, "predictable") == 0;
     if (strcmp(fact, "cached") == 0 || strcmp(fact, "predictable") == 0)
         return true;
     double value = sign ? strtod(sign + 1, &end) : 0;
@@ -24,25 +24,25 @@ static bool read_fact(Invocation *invocation, char *fact, Premises *premises)
                                  LARGEST_SIZE, fact);
     *sign = '\0';
     if (strcmp(fact, "*") != 0)
-        LIST_PUSH(invocation->arena, &premises->values, (Assumption){fact, (int64_t)value});
-    else if ((premises->size = (int64_t)value) < LEAST_SIZE)
+        LIST_PUSH(invocation->arena, &assumptions->values, (AssumedValue){fact, (int64_t)value});
+    else if ((assumptions->size = (int64_t)value) < LEAST_SIZE)
         return invocation_misuse(invocation, "the size of all else must be at least %d",
                                  LEAST_SIZE);
     return true;
 }
 
 bool what_if_settle(Invocation *invocation, const WhatIfOptions *options, Build *build,
-                    Premises *premises)
+                    Assumptions *assumptions)
 {
     Arena *arena = invocation->arena;
     Host host = host_detect();
-    *premises = (Premises){host_choose_cpu(arena, &host, options->cpu ? options->cpu : CPU_DEFAULT,
-                                           invocation->error)};
-    if (!premises->cpu)
+    *assumptions = (Assumptions){host_choose_cpu(
+        arena, &host, options->cpu ? options->cpu : CPU_DEFAULT, invocation->error)};
+    if (!assumptions->cpu)
         return false;
     for (size_t i = 0; i < options->assumed.count; i++)
         for (char *rest = arena_string(arena, options->assumed.items[i]); rest;)
-            if (!read_fact(invocation, strsep(&rest, ","), premises))
+            if (!read_fact(invocation, strsep(&rest, ","), assumptions))
                 return false;
     for (size_t i = 0; i < invocation->rest.count; i++)
         if (file_has_suffix(invocation->rest.items[i], ".c"))

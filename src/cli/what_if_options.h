@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "forecast/explain.h"
+#include "explain/explain.h"
 #include "project/build.h"
 
 typedef struct {
@@ -25,4 +25,4 @@ typedef struct {
 
 /* Call it after invocation_parse. */
 bool what_if_settle(Invocation *invocation, const WhatIfOptions *options, Build *build,
-                    Premises *premises);
+                    Assumptions *assumptions);

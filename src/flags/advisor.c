@@ -18,7 +18,7 @@ bool advisor_has_seen(const Advisor *advisor, const char *family)
     return false;
 }
 
-double advisor_gain(const Advisor *advisor, const Comparison *comparison)
+double advisor_gain(const Advisor *advisor, const BuildFeatures *comparison)
 {
     double sum = 0;
     for (int i = 0; i < ADVISOR_NETWORKS; i++)
@@ -26,7 +26,7 @@ double advisor_gain(const Advisor *advisor, const Comparison *comparison)
     return sum / ADVISOR_NETWORKS;
 }
 
-double advisor_loop_gain(const Advisor *advisor, const Comparison *comparison,
+double advisor_loop_gain(const Advisor *advisor, const BuildFeatures *comparison,
                          const LoopChange *loop)
 {
     double sum = 0;
@@ -45,7 +45,7 @@ typedef struct {
     float gains[ERROR_QUANTILES];
 } Prospects;
 
-static Prospects prospects_of(const Advisor *advisor, const Comparison *comparison)
+static Prospects prospects_of(const Advisor *advisor, const BuildFeatures *comparison)
 {
     Prospects prospects = {0};
     double gain = advisor_gain(advisor, comparison);
@@ -68,7 +68,7 @@ static double worth(const float *gains)
     return sum / ERROR_QUANTILES;
 }
 
-Estimate advisor_speedup(const Advisor *advisor, const Comparison *comparison)
+Estimate advisor_speedup(const Advisor *advisor, const BuildFeatures *comparison)
 {
     Prospects prospects = prospects_of(advisor, comparison);
     return speedup_of(prospects.gains);
@@ -83,9 +83,10 @@ const char *advisor_usual_set(const Advisor *advisor, unsigned mode, Estimate *s
     return advisor->fixed_sets[mode][DOMAIN_APPLICATIONS];
 }
 
-const Comparison *advisor_choose(const Advisor *advisor, const Comparison *candidates, size_t count)
+const BuildFeatures *advisor_choose(const Advisor *advisor, const BuildFeatures *candidates,
+                                    size_t count)
 {
-    const Comparison *best = NULL;
+    const BuildFeatures *best = NULL;
     double most = 0;
     for (size_t i = 0; i < count; i++) {
         Prospects prospects = prospects_of(advisor, &candidates[i]);

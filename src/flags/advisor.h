@@ -36,18 +36,18 @@ bool advisor_save(const Advisor *advisor, const char *path, Error *error);
 bool advisor_has_seen(const Advisor *advisor, const char *family);
 
 /* The logarithm of the expected speed-up. */
-double advisor_gain(const Advisor *advisor, const Comparison *comparison);
-double advisor_loop_gain(const Advisor *advisor, const Comparison *comparison,
+double advisor_gain(const Advisor *advisor, const BuildFeatures *comparison);
+double advisor_loop_gain(const Advisor *advisor, const BuildFeatures *comparison,
                          const LoopChange *loop);
 /* Errors grow with the gain, in step with this. */
 double advisor_spread(double gain);
 /* As a factor, with the interval that holds 9 programs in 10. */
-Estimate advisor_speedup(const Advisor *advisor, const Comparison *comparison);
+Estimate advisor_speedup(const Advisor *advisor, const BuildFeatures *comparison);
 
 /* For a large program: that set, with its speed-up; or NULL to keep -O2. */
 const char *advisor_usual_set(const Advisor *advisor, unsigned mode, Estimate *speedup);
 
 /* The candidate with the best expected gain, where a loss counts more than a gain; or NULL to keep
  * -O2. Of two that are nearly equal it takes the earlier. */
-const Comparison *advisor_choose(const Advisor *advisor, const Comparison *candidates,
-                                 size_t count);
+const BuildFeatures *advisor_choose(const Advisor *advisor, const BuildFeatures *candidates,
+                                    size_t count);

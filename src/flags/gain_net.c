@@ -26,7 +26,7 @@ typedef struct {
     double gain;
 } LoopPass;
 
-static LoopPass loop_forward(const GainWeights *weights, const Comparison *comparison,
+static LoopPass loop_forward(const GainWeights *weights, const BuildFeatures *comparison,
                              const LoopChange *loop)
 {
     LoopPass pass;
@@ -54,19 +54,19 @@ static void loop_backward(GainWeights *gradients, const GainWeights *weights, co
         add_scaled(gradients->hidden[i], dhidden, pass->inputs[i], GAIN_WIDTH);
 }
 
-double gain_of_loop(const GainWeights *weights, const Comparison *comparison,
+double gain_of_loop(const GainWeights *weights, const BuildFeatures *comparison,
                     const LoopChange *loop)
 {
     return loop_forward(weights, comparison, loop).gain;
 }
 
 /* The time that is left outside the loops, where the baseline takes 1 in all. */
-static double rest_time(const GainWeights *weights, const Comparison *comparison)
+static double rest_time(const GainWeights *weights, const BuildFeatures *comparison)
 {
     return comparison->rest * exp(-dot(comparison->inputs, weights->rest, BUILD_INPUT_COUNT));
 }
 
-double gain_forward(const GainWeights *weights, const Comparison *comparison)
+double gain_forward(const GainWeights *weights, const BuildFeatures *comparison)
 {
     if (comparison->is_same)
         return 0;
@@ -78,8 +78,8 @@ double gain_forward(const GainWeights *weights, const Comparison *comparison)
     return -log(time);
 }
 
-void gain_backward(GainWeights *gradients, const GainWeights *weights, const Comparison *comparison,
-                   double gain, double dgain)
+void gain_backward(GainWeights *gradients, const GainWeights *weights,
+                   const BuildFeatures *comparison, double gain, double dgain)
 {
     if (comparison->is_same)
         return;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "flags/compare.h"
+#include "flags/build_features.h"
 
 enum { GAIN_INPUTS = LOOP_INPUT_COUNT + BUILD_INPUT_COUNT, GAIN_WIDTH = 12 };
 
@@ -20,9 +20,9 @@ enum { GAIN_WEIGHT_COUNT = sizeof(GainWeights) / sizeof(float) };
 /* It starts by half believing the replay. */
 void gain_initialize(GainWeights *weights, Random *random);
 
-double gain_of_loop(const GainWeights *weights, const Comparison *comparison,
+double gain_of_loop(const GainWeights *weights, const BuildFeatures *comparison,
                     const LoopChange *loop);
-double gain_forward(const GainWeights *weights, const Comparison *comparison);
+double gain_forward(const GainWeights *weights, const BuildFeatures *comparison);
 /* gradients += `dgain` times the slope of gain_forward, which gave `gain`. */
-void gain_backward(GainWeights *gradients, const GainWeights *weights, const Comparison *comparison,
-                   double gain, double dgain);
+void gain_backward(GainWeights *gradients, const GainWeights *weights,
+                   const BuildFeatures *comparison, double gain, double dgain);

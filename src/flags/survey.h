@@ -3,8 +3,8 @@
 #pragma once
 
 #include "binary/binary.h"
-#include "whatif/frequency.h"
-#include "whatif/loop_cost.h"
+#include "code/block_frequency.h"
+#include "flags/loop_cost.h"
 
 typedef struct {
     uint32_t function, loop;

@@ -2,8 +2,8 @@
  * share it. */
 #pragma once
 
-#include "forecast/belief.h"
-#include "forecast/encode_sketch.h"
+#include "features/encode_line_graph.h"
+#include "forecast/prediction.h"
 #include "nn/packed.h"
 #include "records/labels.h"
 

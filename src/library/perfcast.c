@@ -2,7 +2,7 @@
  * thread. */
 #include "base/resource.h"
 #include "library/answer.h"
-#include "library/stand_in.h"
+#include "library/memory_file.h"
 #include "project/explain.h"
 
 #include <assert.h>

@@ -3,9 +3,9 @@
 #include "forecast/forecast.h"
 #include "lsp/changes.h"
 #include "project/build_review.h"
+#include "project/diff/revision.h"
 #include "project/explain.h"
 #include "project/inputs.h"
-#include "project/revision.h"
 #include "records/json.h"
 
 #include <string.h>
@@ -19,16 +19,16 @@ typedef struct {
     Compiler compiler;
     bool has_compiler;
     BuildCommand command; /* the document's, less what the compiler refuses */
-    Premises premises;
+    Assumptions assumptions;
     const char *refusal;
 } Analysis;
 
 /* The compiler calls a buffer by the name of its copy. */
 static const char *describe_refusal(const Analysis *analysis, const Error *error)
 {
-    const char *copy =
-        arena_format(analysis->arena,
-                     "%s:", translation_copy(analysis->arena, &analysis->compiler, BUFFER_NUMBER));
+    const char *copy = arena_format(
+        analysis->arena,
+        "%s:", compiled_unit_copy(analysis->arena, &analysis->compiler, BUFFER_NUMBER));
     const char *message = error->message, *found = strstr(message, copy);
     if (found)
         message = arena_format(analysis->arena, "%.*s%s:%s", (int)(found - message), message,
@@ -37,7 +37,7 @@ static const char *describe_refusal(const Analysis *analysis, const Error *error
 }
 
 /* The compiler reads the header from its file, so only the saved text can be compiled. */
-static bool compile_includer(Analysis *analysis, Edition *edition, TranslationRequest request,
+static bool compile_includer(Analysis *analysis, Edition *edition, CompileRequest request,
                              Error *error)
 {
     Arena *arena = analysis->arena;
@@ -49,27 +49,26 @@ static bool compile_includer(Analysis *analysis, Edition *edition, TranslationRe
         return false;
     }
     if (!input_read(arena, request.path, &request.text, error) ||
-        !translation_open(arena, &request, &edition->translation, error))
+        !compiled_unit_open(arena, &request, &edition->translation, error))
         return false;
-    EmittedFunctions emitted = translation_functions(arena, &edition->translation);
-    translation_add_file(arena, &edition->translation, &emitted, header, edition->text.bytes);
+    EmittedFunctions emitted = compiled_unit_functions(arena, &edition->translation);
+    compiled_unit_add_file(arena, &edition->translation, &emitted, header, edition->text.bytes);
     return true;
 }
 
 static bool compile(Analysis *analysis, Edition *edition, size_t number, bool is_unsaved)
 {
     const Document *document = analysis->document;
-    TranslationRequest request = {
-        &analysis->compiler,     document_name(document),
-        edition->text,           analysis->command.arguments,
-        .number = number,        .wants_remarks = number != COMMITTED_NUMBER,
-        .is_unsaved = is_unsaved};
+    CompileRequest request = {&analysis->compiler,     document_name(document),
+                              edition->text,           analysis->command.arguments,
+                              .number = number,        .wants_remarks = number != COMMITTED_NUMBER,
+                              .is_unsaved = is_unsaved};
     Error error;
     edition->is_compiled =
         analysis->has_compiler &&
         (document->context.options.includer
              ? compile_includer(analysis, edition, request, &error)
-             : translation_open(analysis->arena, &request, &edition->translation, &error));
+             : compiled_unit_open(analysis->arena, &request, &edition->translation, &error));
     if (!edition->is_compiled && !analysis->refusal)
         analysis->refusal = describe_refusal(analysis, &error);
     return edition->is_compiled;
@@ -155,7 +154,7 @@ static json_t *explain_all(const Analysis *analysis, const Edition *edition)
             result_for(document_name(analysis->document), source_function(edition->source, i)));
         LIST_PUSH(arena, &digests, source_digest(edition->source, i));
     }
-    explain_translation(arena, &analysis->premises, &edition->translation, NULL, &result,
+    explain_translation(arena, &analysis->assumptions, &edition->translation, NULL, &result,
                         &(StringList){0});
     for (size_t i = 0; i < digests.count; i++) {
         FunctionResult *function = &result.functions.items[i];
@@ -190,7 +189,7 @@ static void study(Analysis *analysis, Edition *buffer)
                           INSIGHT_SAVED_CODE, check_saved_run(analysis, edition), INSIGHT_REFUSAL,
                           json_text(analysis->refusal)));
     outlet.send(outlet.context, explain_all(analysis, edition));
-    translation_close(&saved.translation);
+    compiled_unit_close(&saved.translation);
     source_close(saved.source);
 }
 
@@ -207,8 +206,8 @@ static json_t *compare_with_commit(Analysis *analysis, Edition *buffer)
         return json_object();
     if (buffer->is_compiled && !have_same_text(buffer, &old))
         compile(analysis, &old, COMMITTED_NUMBER, true);
-    json_t *changes = changes_find(&document->context, &analysis->premises, &old, buffer);
-    translation_close(&old.translation);
+    json_t *changes = changes_find(&document->context, &analysis->assumptions, &old, buffer);
+    compiled_unit_close(&old.translation);
     source_close(old.source);
     return changes;
 }
@@ -247,14 +246,14 @@ void analyze(Document *document, const char *compiler, bool wants_changes, Outle
     Arena arena = {0};
     Error error;
     Analysis analysis = {&arena, document, outlet, .command = document->context.command,
-                         .premises = {cpu_find(&arena, CPU_DEFAULT, &error)}};
+                         .assumptions = {cpu_find(&arena, CPU_DEFAULT, &error)}};
     analysis.refusal = open_compiler(&analysis, compiler);
     analysis.has_compiler = !analysis.refusal;
     Edition buffer = {document->text, document->source};
     study(&analysis, &buffer);
     json_t *changes = wants_changes ? compare_with_commit(&analysis, &buffer) : json_object();
     outlet.send(outlet.context, json_pack("{so}", INSIGHT_CHANGES, changes));
-    translation_close(&buffer.translation);
+    compiled_unit_close(&buffer.translation);
     compiler_close(&analysis.compiler);
     arena_free(&arena);
 }

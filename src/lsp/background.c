@@ -1,7 +1,7 @@
 /* When the background work runs. One document is worked on at a time, and the one that was touched
  * last goes first. */
 #include "lsp/analysis.h"
-#include "lsp/handlers.h"
+#include "lsp/handlers/handlers.h"
 
 #include "base/progress.h"
 

@@ -1,6 +1,6 @@
 #include "lsp/changes.h"
 
-#include "forecast/compare.h"
+#include "diff/static_diff.h"
 #include "report/prose.h"
 
 #include <math.h>
@@ -9,7 +9,7 @@
 typedef struct {
     Arena *arena;
     const Context *context;
-    const Premises *premises;
+    const Assumptions *assumptions;
     const Edition *old, *new;
 } Comparison;
 
@@ -19,14 +19,14 @@ static bool replay_both(const Comparison *comparison, const char *name, Function
     const Edition *editions[] = {comparison->old, comparison->new};
     Version versions[2];
     for (size_t i = 0; i < COUNT_OF(versions); i++) {
-        const Translation *translation = &editions[i]->translation;
+        const CompiledUnit *translation = &editions[i]->translation;
         versions[i] = (Version){translation->compiled.code};
         if (!editions[i]->is_compiled ||
             !(versions[i].function = object_function(&translation->object, name)))
             return false;
     }
     *diff = (FunctionDiff){"", name};
-    compare_versions(comparison->arena, comparison->premises, versions[0], versions[1], diff,
+    compare_versions(comparison->arena, comparison->assumptions, versions[0], versions[1], diff,
                      &(StringList){0});
     return true;
 }
@@ -54,7 +54,7 @@ static Change describe_verdict(const Comparison *comparison, const FunctionDiff 
         brief,
         arena_format(
             arena, "%s, in a simulated replay with %s.%s%s%s%s%s", head,
-            premises_describe(comparison->premises), clause(arena, "Why:", diff->reason),
+            assumptions_describe(comparison->assumptions), clause(arena, "Why:", diff->reason),
             clause(arena, "Before:",
                    diff->before.is_known ? prose_shares(arena, &diff->before.shares) : ""),
             clause(arena,
@@ -95,11 +95,11 @@ static Change describe(const Comparison *comparison, size_t then, size_t now)
             clause(arena, "After:", predicted_shares(comparison, new, now)))};
 }
 
-json_t *changes_find(const Context *context, const Premises *premises, const Edition *old,
+json_t *changes_find(const Context *context, const Assumptions *assumptions, const Edition *old,
                      const Edition *new)
 {
     Arena arena = {0}, scratch = {0};
-    Comparison comparison = {&scratch, context, premises, old, new};
+    Comparison comparison = {&scratch, context, assumptions, old, new};
     Map places = {0};
     for (size_t i = 0; i < source_function_count(old->source); i++) {
         const SourceFunction *function = source_function(old->source, i);

@@ -2,17 +2,18 @@
  * otherwise by their forecasts. */
 #pragma once
 
-#include "forecast/translation.h"
+#include "code/compiled_unit.h"
+#include "explain/explain.h"
 #include "lsp/document.h"
 
 /* One text of a file. It must not move once it is compiled. */
 typedef struct {
     Bytes text;
     Source *source;
-    Translation translation;
+    CompiledUnit translation;
     bool is_compiled;
 } Edition;
 
 /* The INSIGHT_CHANGES for the functions of `new`. The caller releases it. */
-json_t *changes_find(const Context *context, const Premises *premises, const Edition *old,
+json_t *changes_find(const Context *context, const Assumptions *assumptions, const Edition *old,
                      const Edition *new);

@@ -1,8 +1,8 @@
 #include "lsp/document.h"
 
+#include "explain/suppress.h"
 #include "forecast/forecast.h"
-#include "forecast/suppress.h"
-#include "lsp/uri.h"
+#include "lsp/protocol/uri.h"
 #include "records/json.h"
 
 #include <math.h>
@@ -204,7 +204,7 @@ size_t document_function_at(const Document *document, size_t line)
     return found;
 }
 
-Span document_name_span(Document *document, size_t index)
+TextRange document_name_span(Document *document, size_t index)
 {
     const SourceFunction *function = document->entries[index].source;
     return contents_find(&document->contents, (size_t)function->line - 1, function->name);

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "lsp/contents.h"
-#include "lsp/insight.h"
+#include "lsp/analysis_json.h"
+#include "lsp/protocol/contents.h"
 #include "lsp/workspace.h"
 #include "source/lines.h"
 
@@ -80,7 +80,7 @@ uint64_t document_saved_key(const Document *document, uint64_t digest);
 Findings document_findings(Arena *arena, Document *document, size_t index);
 /* The function that holds `line`, from 0; or the count of functions. */
 size_t document_function_at(const Document *document, size_t line);
-Span document_name_span(Document *document, size_t index);
+TextRange document_name_span(Document *document, size_t index);
 const SourceLines *document_lines(Document *document);
 
 /* A function's place, with no figures yet. */

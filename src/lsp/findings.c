@@ -1,7 +1,7 @@
 /* A function's findings, moved to where the text has them now. */
 #include "lsp/document.h"
 
-#include "forecast/suppress.h"
+#include "explain/suppress.h"
 
 #include <stdlib.h>
 #include <string.h>

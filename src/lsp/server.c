@@ -1,5 +1,5 @@
 /* The loop: answer what has come, then do what can wait, then sleep until there is more. */
-#include "lsp/handlers.h"
+#include "lsp/handlers/handlers.h"
 
 #include "base/progress.h"
 

@@ -41,7 +41,7 @@ Document *request_document(Request *request)
     return request_document_named(request, json_at(request->params, "textDocument.uri"));
 }
 
-bool request_range(Request *request, Document *document, Span *first, Span *last)
+bool request_range(Request *request, Document *document, TextRange *first, TextRange *last)
 {
     if (contents_locate(&document->contents, json_at(request->params, "range.start"), first) &&
         contents_locate(&document->contents, json_at(request->params, "range.end"), last))

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "lsp/document.h"
+#include "lsp/protocol/transport.h"
 #include "lsp/server.h"
-#include "lsp/transport.h"
 #include "lsp/worker.h"
 
 #define COMMAND_SHOW "perfcast.show"
@@ -46,7 +46,7 @@ typedef struct {
     bool counts_bytes, has_hints;    /* the latter: they are registered */
     json_t *warned;                  /* the warnings that have been shown */
 
-    Workspace workspace;
+    EditorWorkspace workspace;
     double next_look; /* at the files that it watches */
     Document *documents;
 
@@ -76,7 +76,7 @@ Document *request_document_named(Request *request, const json_t *uri);
 /* That of its textDocument. */
 Document *request_document(Request *request);
 /* Reads its range, or refuses it. */
-bool request_range(Request *request, Document *document, Span *first, Span *last);
+bool request_range(Request *request, Document *document, TextRange *first, TextRange *last);
 
 /* Goes down keys that have dots between them. NULL if one is missing. */
 json_t *json_at(const json_t *object, const char *keys);

@@ -1,7 +1,7 @@
 #include "lsp/wording.h"
 
 #include "base/text.h"
-#include "report/looks.h"
+#include "report/share_style.h"
 
 /* A saved run's figures, or else the forecast's. */
 typedef struct {

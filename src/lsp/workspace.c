@@ -1,7 +1,7 @@
 #include "lsp/workspace.h"
 
 #include "base/hash.h"
-#include "lsp/uri.h"
+#include "lsp/protocol/uri.h"
 #include "project/build_review.h"
 #include "project/includers.h"
 
@@ -11,13 +11,13 @@
 #define DATABASE_NAME "compile_commands.json"
 enum { LARGEST_GIT_LINK = 8 << 10, MOST_INCLUDERS_TRIED = 12 };
 
-void workspace_free(Workspace *workspace)
+void workspace_free(EditorWorkspace *workspace)
 {
     arena_free(&workspace->arena);
-    *workspace = (Workspace){0};
+    *workspace = (EditorWorkspace){0};
 }
 
-void workspace_reset(Workspace *workspace, const json_t *settings, const json_t *folders)
+void workspace_reset(EditorWorkspace *workspace, const json_t *settings, const json_t *folders)
 {
     workspace_free(workspace);
     Arena *arena = &workspace->arena;
@@ -31,7 +31,7 @@ void workspace_reset(Workspace *workspace, const json_t *settings, const json_t 
     }
 }
 
-static void warn(Workspace *workspace, const Error *error, const char *outcome)
+static void warn(EditorWorkspace *workspace, const Error *error, const char *outcome)
 {
     LIST_PUSH(&workspace->arena, &workspace->warnings,
               arena_format(&workspace->arena, "%s; %s", error_line(error).text, outcome));
@@ -39,9 +39,9 @@ static void warn(Workspace *workspace, const Error *error, const char *outcome)
 
 /* ---- Files that are read once ---- */
 
-typedef const void *Loader(Workspace *workspace, const char *path);
+typedef const void *Loader(EditorWorkspace *workspace, const char *path);
 
-static const void *load_once(Workspace *workspace, Loader *loader, const char *path)
+static const void *load_once(EditorWorkspace *workspace, Loader *loader, const char *path)
 {
     Arena *arena = &workspace->arena;
     uint64_t key = hash_bytes(hash_bytes(HASH_START, (const void *)&loader, sizeof loader), path,
@@ -55,14 +55,14 @@ static const void *load_once(Workspace *workspace, Loader *loader, const char *p
 }
 
 /* A pipe or a device might never end. */
-static bool watch_regular(Workspace *workspace, const char *path, Error *error)
+static bool watch_regular(EditorWorkspace *workspace, const char *path, Error *error)
 {
     stamps_add(&workspace->arena, &workspace->watched, path);
     return !file_exists(path) || file_is_regular(path) ||
            error_at(error, path, 0, "not a regular file");
 }
 
-static const void *load_database(Workspace *workspace, const char *path)
+static const void *load_database(EditorWorkspace *workspace, const char *path)
 {
     Error error;
     Arena *arena = &workspace->arena;
@@ -75,7 +75,7 @@ static const void *load_database(Workspace *workspace, const char *path)
 }
 
 /* An empty path is the shipped one's. */
-static const void *load_model(Workspace *workspace, const char *path)
+static const void *load_model(EditorWorkspace *workspace, const char *path)
 {
     Error error;
     const Model *model = !*path || watch_regular(workspace, path, &error)
@@ -86,7 +86,7 @@ static const void *load_model(Workspace *workspace, const char *path)
     return model;
 }
 
-static const void *load_run(Workspace *workspace, const char *home)
+static const void *load_run(EditorWorkspace *workspace, const char *home)
 {
     return saved_run_open(&workspace->arena, home, &workspace->warnings);
 }
@@ -94,7 +94,7 @@ static const void *load_run(Workspace *workspace, const char *home)
 /* ---- The folders above a file ---- */
 
 typedef struct {
-    Workspace *workspace;
+    EditorWorkspace *workspace;
     Context *context;
     Arena *arena; /* the context's */
     const char *path, *folder, *root;
@@ -183,7 +183,7 @@ static bool plan(const Search *search, Error *error)
 
 static void choose_command(const Search *search, const char *nearest)
 {
-    Workspace *workspace = search->workspace;
+    EditorWorkspace *workspace = search->workspace;
     const Settings *settings = &workspace->settings;
     Build *build = &search->context->build;
     Error error;
@@ -209,7 +209,7 @@ static void choose_command(const Search *search, const char *nearest)
 /* What else the build is worth a word for takes a compiler to find out. */
 static void warn_of_target(const Search *search)
 {
-    Workspace *workspace = search->workspace;
+    EditorWorkspace *workspace = search->workspace;
     BuildReview review = {0};
     Warnings warnings = {0};
     build_review(search->arena, &review, search->path, &search->context->command);
@@ -243,7 +243,7 @@ static void choose_includer(Search search)
     IncluderSearch outcome = includers_find(search.arena, &context->build, &(StringList){&path, 1},
                                             &sources, MOST_INCLUDERS_TRIED);
     IncluderList found = outcome.includers;
-    Workspace *workspace = search.workspace;
+    EditorWorkspace *workspace = search.workspace;
     if (found.count == 0 && outcome.unfinished)
         LIST_PUSH(&workspace->arena, &workspace->warnings,
                   arena_format(&workspace->arena,
@@ -264,7 +264,7 @@ static void choose_includer(Search search)
 
 static void choose_model(const Search *search, const char *home)
 {
-    Workspace *workspace = search->workspace;
+    EditorWorkspace *workspace = search->workspace;
     Context *context = search->context;
     const char *named = workspace->settings.model;
     const char *path = named ? join(search, search->root, named) : home_model(search->arena, home);
@@ -280,7 +280,7 @@ static void choose_model(const Search *search, const char *home)
     context->key = hash_bytes(context->key, facts, sizeof facts);
 }
 
-Context workspace_context(Workspace *workspace, const char *path)
+Context workspace_context(EditorWorkspace *workspace, const char *path)
 {
     Context context = {.regime = workspace->settings.regime};
     Search search = {workspace, &context, &context.arena};
@@ -302,7 +302,7 @@ Context workspace_context(Workspace *workspace, const char *path)
     return context;
 }
 
-bool workspace_predates(const Workspace *workspace, const Context *context)
+bool workspace_predates(const EditorWorkspace *workspace, const Context *context)
 {
     struct stat status;
     return context->command.choice.lender && context->real_path &&

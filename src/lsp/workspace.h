@@ -5,8 +5,8 @@
 #include "base/stamp.h"
 #include "lsp/settings.h"
 #include "project/build.h"
-#include "project/home.h"
-#include "project/saved_run.h"
+#include "project/project_dir.h"
+#include "project/saved_run/saved_run.h"
 
 #include <time.h>
 
@@ -20,7 +20,7 @@ typedef struct {
     time_t since; /* when it was reset */
     Map places;   /* by kind and path */
     LIST(const void *) loaded;
-} Workspace;
+} EditorWorkspace;
 
 /* How one file is read and forecast. It lasts until the workspace is reset. */
 typedef struct {
@@ -37,12 +37,12 @@ typedef struct {
 } Context;
 
 /* Forgets every file. `folders` is an array of WorkspaceFolder. */
-void workspace_reset(Workspace *workspace, const json_t *settings, const json_t *folders);
-void workspace_free(Workspace *workspace);
+void workspace_reset(EditorWorkspace *workspace, const json_t *settings, const json_t *folders);
+void workspace_free(EditorWorkspace *workspace);
 
 /* Whether the file is so new that the compile commands may have passed over its entry. */
-bool workspace_predates(const Workspace *workspace, const Context *context);
+bool workspace_predates(const EditorWorkspace *workspace, const Context *context);
 
 /* For the file at the absolute `path`, or for NULL a buffer that has none. What goes wrong is a
  * warning, and the rest serves without it. The caller frees the context's arena. */
-Context workspace_context(Workspace *workspace, const char *path);
+Context workspace_context(EditorWorkspace *workspace, const char *path);

@@ -1,12 +1,12 @@
 #include "measure/measure.h"
 
-#include "measure/attribute.h"
-#include "measure/counter_access.h"
-#include "measure/counter_run.h"
+#include "counters/access.h"
+#include "counters/run.h"
 #include "measure/repeat.h"
 #include "measure/repeat_input.h"
-#include "measure/system_time.h"
-#include "measure/trace.h"
+#include "profile/system_time.h"
+#include "simulate/extrapolate.h"
+#include "simulate/trace_server.h"
 
 #include <string.h>
 

@@ -2,36 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "measure/counter_machine.h"
+#include "profile/request.h"
 #include "records/result.h"
-
-typedef enum {
-    BACKEND_SIMULATED,
-    BACKEND_COUNTERS,
-    BACKEND_AUTO, /* counters, if they work here and nothing below asks for simulation */
-} Backend;
-
-typedef struct {
-    const char *const *arguments; /* the program and its arguments, ending with NULL */
-    Backend backend;
-    bool no_inline;    /* keep inlined code with the symbol that holds it */
-    int repeat;        /* how many runs to average, if more than 1 */
-    int normal_status; /* an exit status that gets no warning, besides 0 */
-    /* For simulation only: */
-    const char *cpu;      /* a table's name or file, or "host"; NULL for CPU_DEFAULT */
-    const char *function; /* count only what runs inside it; or NULL */
-    bool full;            /* simulate every instruction, however long the run */
-    /* For counters only: */
-    const CounterMachine *machine; /* NULL for this one */
-} MeasureRequest;
-
-/* How a run ended. */
-typedef struct {
-    int status;       /* the program's, or 128 plus the signal that ended it or interrupted us */
-    int interruption; /* SIGINT or SIGTERM if one cut the run short, or 0 */
-    double system_seconds; /* of the program and its children */
-    double user_seconds;   /* likewise; 0 if the times are unknown */
-} RunEnd;
 
 /* The program shares our standard streams. The result lists functions by falling cycles, with the
  * absolute paths that their debug information gives. A program that fails still gives a result,

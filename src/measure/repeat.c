@@ -1,7 +1,7 @@
 #include "measure/repeat.h"
 
 #include "base/statistics.h"
-#include "measure/ledger.h"
+#include "profile/totals.h"
 
 #include <assert.h>
 #include <inttypes.h>

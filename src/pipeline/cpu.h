@@ -2,7 +2,7 @@
  * unless a field says otherwise. */
 #pragma once
 
-#include "pipeline/operation.h"
+#include "isa/x86/operation.h"
 #include "pipeline/simulator.h"
 
 /* What the model has room for. */
@@ -32,7 +32,7 @@ typedef struct {
     uint8_t micro_ops, latency;
     PortMask ports, other_ports;
     uint8_t divider; /* cycles for which it holds the divider, for up to 128 bits */
-} Timing;
+} OpTiming;
 
 /* `sets` is a power of two. */
 typedef struct {
@@ -112,7 +112,7 @@ struct Cpu {
     FetchTable fetch;
     BranchTable branch;
     MemoryTable memory;
-    Timing timings[OPERATION_COUNT];
+    OpTiming timings[OPERATION_COUNT];
 };
 
 extern const Cpu cpu_skylake_server, cpu_golden_cove, cpu_zen4, cpu_zen5;

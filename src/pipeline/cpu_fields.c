@@ -159,7 +159,7 @@ static void add_timing(Arena *arena, CpuFields *fields, Operation operation, siz
         for (char *letter = name; *letter; letter++)
             *letter = (char)tolower((unsigned char)*letter);
         field.name = name;
-        field.offset += operation * sizeof(Timing);
+        field.offset += operation * sizeof(OpTiming);
         LIST_PUSH(arena, fields, field);
     }
 }

@@ -75,18 +75,18 @@ static bool same_page(uint64_t line, uint64_t other)
 }
 
 /* The stream that `line` continues. If there is none, it starts one and returns NULL. */
-static Stream *find_stream(Memory *memory, uint64_t line)
+static PrefetchStream *find_stream(Memory *memory, uint64_t line)
 {
     uint64_t oldest = UINT64_MAX;
     for (uint32_t i = 0; i < memory->table.streams; i++) {
-        Stream *stream = &memory->streams[i];
+        PrefetchStream *stream = &memory->streams[i];
         if (line - stream->line + STREAM_REACH <= 2 * STREAM_REACH) {
             stream->last_use = ++memory->stream_uses;
             return stream;
         }
         oldest = earlier(oldest, stream->last_use * MAX_STREAMS + i);
     }
-    memory->streams[oldest % MAX_STREAMS] = (Stream){line, ++memory->stream_uses};
+    memory->streams[oldest % MAX_STREAMS] = (PrefetchStream){line, ++memory->stream_uses};
     return NULL;
 }
 
@@ -94,14 +94,14 @@ static Stream *find_stream(Memory *memory, uint64_t line)
  * page's end stops them, the next page is at least looked up early. */
 static void follow_stream(Memory *memory, uint64_t line, uint64_t cycle)
 {
-    Stream *stream = find_stream(memory, line);
+    PrefetchStream *stream = find_stream(memory, line);
     if (!stream || stream->line == line)
         return;
     int32_t step = (int32_t)(line - stream->line);
     int32_t direction = step > 0 ? 1 : -1;
     if (direction != stream->direction) {
         if (!stream->ahead)
-            *stream = (Stream){line, stream->last_use, direction};
+            *stream = (PrefetchStream){line, stream->last_use, direction};
         return;
     }
     stream->line = line;

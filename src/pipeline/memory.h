@@ -11,7 +11,7 @@ typedef struct {
     uint64_t line, last_use;
     int32_t direction; /* 1, -1, or 0 while unknown */
     int32_t ahead;     /* how many lines past `line` have been requested */
-} Stream;
+} PrefetchStream;
 
 /* What one load instruction did last. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
     MemoryTable table;
     Cache l1, l2, l3, tlb, second_tlb;
     Pool fill_buffers, l2_misses, page_walkers;
-    Stream streams[MAX_STREAMS];
+    PrefetchStream streams[MAX_STREAMS];
     uint64_t stream_uses;
     Stride strides[UINT8_MAX + 1];
 } Memory;

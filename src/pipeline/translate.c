@@ -100,7 +100,7 @@ static MicroOp *emit_store(const Translation *translation)
     return store;
 }
 
-static void set_timing(MicroOp *micro_op, const Timing *timing, bool is_wide)
+static void set_timing(MicroOp *micro_op, const OpTiming *timing, bool is_wide)
 {
     micro_op->ports = port_choices(timing->ports);
     micro_op->latency = timing->latency;
@@ -108,7 +108,7 @@ static void set_timing(MicroOp *micro_op, const Timing *timing, bool is_wide)
 }
 
 /* The micro-ops of an operation beyond its first. */
-static void emit_others(const Translation *translation, const Timing *timing)
+static void emit_others(const Translation *translation, const OpTiming *timing)
 {
     for (int i = 1; i < timing->micro_ops; i++) {
         MicroOp *other =
@@ -121,7 +121,7 @@ static void emit_others(const Translation *translation, const Timing *timing)
 /* A whole operation that has no registers to read or write. */
 static void emit_plain(const Translation *translation, Operation operation, MicroOpKind kind)
 {
-    const Timing *timing = &translation->cpu->timings[operation];
+    const OpTiming *timing = &translation->cpu->timings[operation];
     set_timing(emit(translation, kind), timing, false);
     emit_others(translation, timing);
 }
@@ -245,7 +245,7 @@ static void emit_separate_loads(const Translation *translation)
 static void translate_computation(const Translation *translation)
 {
     const Instruction *instruction = translation->instruction;
-    const Timing *timing = &translation->cpu->timings[instruction->operation];
+    const OpTiming *timing = &translation->cpu->timings[instruction->operation];
     bool is_call = instruction->branch != BRANCH_NONE && instruction->store.present;
     if (is_call)
         emit_store(translation);

@@ -2,8 +2,8 @@
 
 #include "base/parallel.h"
 #include "base/progress.h"
-#include "forecast/translation.h"
-#include "learn/own_labels.h"
+#include "code/compiled_unit.h"
+#include "corpus/import_labels.h"
 #include "project/build_review.h"
 #include "project/inputs.h"
 
@@ -47,8 +47,8 @@ static void sketch_file(void *context, size_t item, int worker)
     progress_status("compiling %s", file->path);
     if (arguments->level)
         examples_sketch(&job->arenas[worker], &file->examples, job->level,
-                        (TranslationRequest){job->request->compiler, file->path,
-                                             .arguments = *arguments, .number = item},
+                        (CompileRequest){job->request->compiler, file->path,
+                                         .arguments = *arguments, .number = item},
                         job->program_bytes);
 }
 

@@ -1,9 +1,9 @@
 /* From a project's measurements and its source to a model of its own. */
 #pragma once
 
-#include "learn/forecast_adapt.h"
 #include "project/build.h"
 #include "toolchain/compiler.h"
+#include "train/forecast/fine_tune.h"
 
 typedef struct {
     const Model *base;

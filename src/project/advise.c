@@ -112,7 +112,7 @@ static bool is_named(const Advice *advice, const LoopChange *loop)
 }
 
 /* A loop is named only if the replay does not contradict the network. */
-static void name_loops(Inquiry *inquiry, const Advisor *advisor, const Comparison *chosen)
+static void name_loops(Inquiry *inquiry, const Advisor *advisor, const BuildFeatures *chosen)
 {
     Advice *advice = inquiry->advice;
     for (size_t i = 0; i < chosen->loops.count; i++) {
@@ -144,7 +144,7 @@ static bool survey_build(Inquiry *inquiry, const Advisor *advisor, const char *s
 
 /* Sets that differ only in what is not on offer are built once. */
 static size_t compare_candidates(Inquiry *inquiry, const Advisor *advisor, Survey *baseline,
-                                 Comparison *comparisons)
+                                 BuildFeatures *comparisons)
 {
     size_t count = 0;
     Map tried = {0};
@@ -169,12 +169,12 @@ static size_t compare_candidates(Inquiry *inquiry, const Advisor *advisor, Surve
 static void choose_by_loops(Inquiry *inquiry, const Advisor *advisor, Survey *baseline)
 {
     Advice *advice = inquiry->advice;
-    Comparison comparisons[CANDIDATES];
+    BuildFeatures comparisons[CANDIDATES];
     size_t count = compare_candidates(inquiry, advisor, baseline, comparisons);
     for (size_t i = 0; i < count; i++)
         LIST_PUSH(inquiry->arena, &advice->candidates,
                   (AdvisedSet){comparisons[i].set, advisor_speedup(advisor, &comparisons[i])});
-    const Comparison *chosen = advisor_choose(advisor, comparisons, count);
+    const BuildFeatures *chosen = advisor_choose(advisor, comparisons, count);
     if (chosen) {
         advice->chosen = (AdvisedSet){chosen->set, advisor_speedup(advisor, chosen)};
         name_loops(inquiry, advisor, chosen);

@@ -1,9 +1,9 @@
 #include "project/explain.h"
 
-#include "forecast/suppress.h"
+#include "explain/suppress.h"
 #include "project/included.h"
 #include "project/inputs.h"
-#include "project/rank.h"
+#include "project/predict/rank.h"
 #include "source/decode.h"
 
 #include <math.h>
@@ -12,9 +12,9 @@
 static const double largest_count = 1e18;
 
 typedef struct {
-    const Premises *premises;
+    const Assumptions *assumptions;
     Arena *arena; /* for results */
-    const Translation *translation;
+    const CompiledUnit *translation;
     const SourceLines *lines;
     Result *result;
     StringList *used;
@@ -43,7 +43,7 @@ static FunctionResult *function_named(const Result *result, const char *name)
     return NULL;
 }
 
-static void take_portion(FunctionResult *function, const Portion *portion, const char *assumes)
+static void take_portion(FunctionResult *function, const FunctionCost *portion, const char *assumes)
 {
     function->origin = ORIGIN_SIMULATED;
     function->basis = BASIS_COMPILED;
@@ -56,17 +56,17 @@ static void take_portion(FunctionResult *function, const Portion *portion, const
 
 static void replay(Job *job, size_t index)
 {
-    const Compiled *compiled = &job->translation->compiled;
+    const CompiledCode *compiled = &job->translation->compiled;
     const CfgFunction *function = &job->translation->object.cfg.functions.items[index];
     Explanation *explanation = &job->explanations[index];
     const char *reason;
     int line = compiled->files.count > 1
-                   ? translation_place(job->translation, function).function_line
-                   : translation_line(job->translation, function);
+                   ? compiled_unit_place(job->translation, function).function_line
+                   : compiled_unit_line(job->translation, function);
     if (line == 0 || !code_function(compiled->code, function)->has_loops)
         return;
     FunctionResult *own = function_named(job->result, function->name);
-    if (!explain_function(job->arena, compiled, job->premises, function, explanation, &reason)) {
+    if (!explain_function(job->arena, compiled, job->assumptions, function, explanation, &reason)) {
         if (own)
             own->note = arena_format(job->arena, "not replayed: %s", reason);
         return;
@@ -81,7 +81,7 @@ static void replay(Job *job, size_t index)
 /* A function with no code of its own gets its part of the costliest replay that it is in. */
 static void share_with_inlined(Job *job, const Explanation *explanation)
 {
-    for (const Portion *portion = explanation->inlined.items;
+    for (const FunctionCost *portion = explanation->inlined.items;
          portion < explanation->inlined.items + explanation->inlined.count; portion++) {
         FunctionResult *own = function_named(job->result, portion->name);
         if (!own || object_function(&job->translation->object, portion->name) ||
@@ -130,12 +130,13 @@ static void add_finding(Job *job, const PlacedFinding *placed)
     LIST_PUSH(job->arena, &function->findings, *finding);
 }
 
-void explain_translation(Arena *arena, const Premises *premises, const Translation *translation,
-                         const SourceLines *lines, Result *result, StringList *used)
+void explain_translation(Arena *arena, const Assumptions *assumptions,
+                         const CompiledUnit *translation, const SourceLines *lines, Result *result,
+                         StringList *used)
 {
     Arena scratch = {0};
     const Cfg *cfg = &translation->object.cfg;
-    Job *job = &(Job){premises,
+    Job *job = &(Job){assumptions,
                       arena,
                       translation,
                       lines,
@@ -206,28 +207,28 @@ static bool compile_and_replay(const ExplainRequest *request, const PredictedFil
                                const FileTexts *texts, StringList *used, Error *error)
 {
     Arena scratch = {0};
-    Translation translation;
-    TranslationRequest compile = {request->compiler,
-                                  file->path,
-                                  file->text,
-                                  file->command->arguments,
-                                  .number = file->number,
-                                  .wants_remarks = true,
-                                  .verbose = request->files.verbose};
-    bool ok = translation_open(&scratch, &compile, &translation, error);
+    CompiledUnit translation;
+    CompileRequest compile = {request->compiler,
+                              file->path,
+                              file->text,
+                              file->command->arguments,
+                              .number = file->number,
+                              .wants_remarks = true,
+                              .verbose = request->files.verbose};
+    bool ok = compiled_unit_open(&scratch, &compile, &translation, error);
     if (ok) {
         saved_check_fill(file->arena, file->saved, &translation);
-        EmittedFunctions emitted = translation_functions(&scratch, &translation);
+        EmittedFunctions emitted = compiled_unit_functions(&scratch, &translation);
         for (const FileText *text = texts->items + 1; text < texts->items + texts->count; text++)
-            translation_add_file(&scratch, &translation, &emitted, text->name, text->text.bytes);
-        explain_translation(file->arena, &request->premises, &translation, &texts->items->lines,
+            compiled_unit_add_file(&scratch, &translation, &emitted, text->name, text->text.bytes);
+        explain_translation(file->arena, &request->assumptions, &translation, &texts->items->lines,
                             file->result, used);
         SkippedList missed = included_missed(&scratch, &translation, &emitted, file->source);
         if (!file_has_suffix(file->path, ".h"))
             included_skip(file->arena, &missed, texts->items->name, request->files.function,
                           file->result);
     }
-    translation_close(&translation);
+    compiled_unit_close(&translation);
     arena_free(&scratch);
     return ok;
 }
@@ -275,10 +276,10 @@ static bool has_refused_functions(const Result *result, const Aside *aside)
 
 /* ---- All files ---- */
 
-bool premises_check_used(const Premises *premises, const StringList *used, Error *error)
+bool assumptions_check_used(const Assumptions *assumptions, const StringList *used, Error *error)
 {
-    for (size_t i = 0; i < premises->values.count; i++) {
-        const char *name = premises->values.items[i].name;
+    for (size_t i = 0; i < assumptions->values.count; i++) {
+        const char *name = assumptions->values.items[i].name;
         size_t j = 0;
         while (j < used->count && strcmp(used->items[j], name) != 0)
             j++;
@@ -310,8 +311,8 @@ bool project_explain(Arena *arena, const ExplainRequest *request, Result *result
             warn_once(arena, warnings, aside->warnings.items[j]);
         strings_append(arena, &used, &aside->used);
     }
-    result->what_if_cpu = cpu_name(request->premises.cpu);
-    result->what_if_terms = premises_describe(&request->premises);
+    result->what_if_cpu = cpu_name(request->assumptions.cpu);
+    result->what_if_terms = assumptions_describe(&request->assumptions);
     rank_by_findings(arena, result);
-    return premises_check_used(&request->premises, &used, error);
+    return assumptions_check_used(&request->assumptions, &used, error);
 }

@@ -1,15 +1,16 @@
 /* From a user's paths to an explanation of every function in them. */
 #pragma once
 
-#include "forecast/translation.h"
-#include "project/predict.h"
+#include "code/compiled_unit.h"
+#include "explain/explain.h"
+#include "project/predict/predict.h"
 #include "source/lines.h"
 #include "toolchain/compiler.h"
 
 typedef struct {
     PredictRequest files;
     const Compiler *compiler;
-    Premises premises;
+    Assumptions assumptions;
 } ExplainRequest;
 
 /* Each function first gets a forecast. If its file compiles and it has a loop, a what-if replay
@@ -21,8 +22,9 @@ bool project_explain(Arena *arena, const ExplainRequest *request, Result *result
 /* That for one file: replays take the place of the forecasts in `result`, and add their findings,
  * unsorted and with none suppressed; but with the file's own `lines`, a comment at a call holds for
  * a header's loop that is inlined there. Appends the names of the premises' values that it met. */
-void explain_translation(Arena *arena, const Premises *premises, const Translation *translation,
-                         const SourceLines *lines, Result *result, StringList *used);
+void explain_translation(Arena *arena, const Assumptions *assumptions,
+                         const CompiledUnit *translation, const SourceLines *lines, Result *result,
+                         StringList *used);
 
 /* Fails, and says so, unless each of the premises' values is among `used`. */
-bool premises_check_used(const Premises *premises, const StringList *used, Error *error);
+bool assumptions_check_used(const Assumptions *assumptions, const StringList *used, Error *error);

@@ -32,7 +32,7 @@ static bool is_renamed(const SourceFunction *function, const CodePlace *place)
            (function->skipped || strstr(place->function, function->name));
 }
 
-SkippedList included_missed(Arena *arena, const Translation *translation,
+SkippedList included_missed(Arena *arena, const CompiledUnit *translation,
                             const EmittedFunctions *emitted, const Source *source)
 {
     Arena scratch = {0};

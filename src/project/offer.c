@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "flags/conflicts.h"
-#include "flags/fusion.h"
+#include "flags/fma.h"
 #include "flags/space.h"
 #include "toolchain/command_line.h"
 #include "toolchain/option_rules.h"

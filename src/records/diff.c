@@ -60,7 +60,7 @@ static json_t *function_to_json(const FunctionDiff *function)
         json_text(function->name), "line", function->line, "before",
         side_to_json(&function->before), "after", side_to_json(&function->after), "verdict",
         verdict_name(function->verdict), "speedup", figure(function->speedup), "friendly_speedup",
-        figure(function->friendly_speedup), "reason", json_text(function->reason), "warning",
+        figure(function->best_case_speedup), "reason", json_text(function->reason), "warning",
         json_text(function->warning), "assumes", json_text(function->assumes));
     if (function->old_file)
         json_object_set_new(object, "old_file", json_text(function->old_file));

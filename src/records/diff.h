@@ -25,12 +25,12 @@ typedef struct {
     int line; /* in the new version, or else in the old one; 0 if unknown */
     DiffSide before, after;
     Verdict verdict;
-    double speedup, friendly_speedup; /* NAN if unknown */
-    const char *reason;               /* why it is unclear, or NULL */
-    const char *warning;              /* or NULL */
-    const char *assumes;              /* or NULL */
-    const char *old_file, *old_name;  /* each NULL unless the old version has another */
-    bool is_minor;                    /* unclear, but too small a part of its runs to matter */
+    double speedup, best_case_speedup; /* NAN if unknown */
+    const char *reason;                /* why it is unclear, or NULL */
+    const char *warning;               /* or NULL */
+    const char *assumes;               /* or NULL */
+    const char *old_file, *old_name;   /* each NULL unless the old version has another */
+    bool is_minor;                     /* unclear, but too small a part of its runs to matter */
 } FunctionDiff;
 
 typedef struct {

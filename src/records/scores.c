@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-const char *predictor_name(Predictor predictor)
+const char *predictor_name(ScoredPredictor predictor)
 {
     static const char *const names[] = {"model", "median", "mean"};
     return names[predictor];
@@ -30,7 +30,8 @@ static json_t *metrics_to_json(const Metrics *metrics)
 static json_t *group_to_json(const ScoreGroup *group)
 {
     json_t *object = json_pack("{sI}", "functions", (json_int_t)group->functions);
-    for (Predictor predictor = 0; group->functions > 0 && predictor < PREDICTOR_COUNT; predictor++)
+    for (ScoredPredictor predictor = 0; group->functions > 0 && predictor < PREDICTOR_COUNT;
+         predictor++)
         json_object_set_new(object, predictor_name(predictor),
                             metrics_to_json(&group->of[predictor]));
     return object;
@@ -42,7 +43,7 @@ static json_t *counts_to_json(const BottleneckCounts *counts)
                      (json_int_t)counts->named, "both", (json_int_t)counts->both);
 }
 
-static void set_ratio(json_t *object, Predictor rival, Ratio ratio)
+static void set_ratio(json_t *object, ScoredPredictor rival, Ratio ratio)
 {
     char key[32];
     snprintf(key, sizeof key, "ratio_to_%s", predictor_name(rival));

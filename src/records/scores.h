@@ -4,9 +4,9 @@
 #include "records/labels.h"
 
 /* The rivals answer every function with the mean, or each share's median, of the training side. */
-typedef enum { PREDICTOR_MODEL, PREDICTOR_MEDIAN, PREDICTOR_MEAN, PREDICTOR_COUNT } Predictor;
+typedef enum { PREDICTOR_MODEL, PREDICTOR_MEDIAN, PREDICTOR_MEAN, PREDICTOR_COUNT } ScoredPredictor;
 
-const char *predictor_name(Predictor predictor);
+const char *predictor_name(ScoredPredictor predictor);
 
 /* The paper's measures, each a mean over functions and shares. */
 typedef struct {

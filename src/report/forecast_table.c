@@ -1,8 +1,8 @@
 /* A forecast's table for a terminal. Each share has its interval beside it, and a saved measurement
  * has a row of its own below the forecast's. */
 #include "base/text.h"
-#include "report/looks.h"
 #include "report/rows.h"
+#include "report/share_style.h"
 
 #include <string.h>
 

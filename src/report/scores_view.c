@@ -8,7 +8,7 @@
 static void put_predictors(Buffer *out, const char *title, const ScoreGroup *group)
 {
     buffer_format(out, "  %-22s AbsoluteError  Acc@5%%  Acc@10%%\n", title);
-    for (Predictor predictor = 0; predictor < PREDICTOR_COUNT; predictor++) {
+    for (ScoredPredictor predictor = 0; predictor < PREDICTOR_COUNT; predictor++) {
         const Metrics *metrics = &group->of[predictor];
         buffer_format(out, "    %-20s %13.4f  %5.1f%%  %6.1f%%\n", predictor_name(predictor),
                       metrics->absolute_error, 100 * metrics->within_5, 100 * metrics->within_10);
@@ -51,7 +51,7 @@ static void put_details(Buffer *out, const LevelScores *level)
                       100 * level->ranking.by_cost, 100 * level->ranking.by_size);
 }
 
-static void put_ratio(Buffer *out, const LevelScores *level, Predictor rival, Ratio ratio)
+static void put_ratio(Buffer *out, const LevelScores *level, ScoredPredictor rival, Ratio ratio)
 {
     if (level->all.of[rival].absolute_error == 0)
         return;
@@ -68,7 +68,7 @@ static void put_programs(Buffer *out, const LevelScores *level)
     for (size_t i = 0; i < level->programs.count; i++) {
         const ScoreGroup *program = &level->programs.items[i];
         buffer_format(out, "  %9zu", program->functions);
-        for (Predictor predictor = 0; predictor < PREDICTOR_COUNT; predictor++)
+        for (ScoredPredictor predictor = 0; predictor < PREDICTOR_COUNT; predictor++)
             buffer_format(out, "  %.4f", program->of[predictor].absolute_error);
         buffer_put(out, "  ");
         text_put_printable(out, program->name);

@@ -1,7 +1,7 @@
 /* The table of a run or an import, for a terminal. It lists the costliest first, within
  * REPORT_WIDTH: the figures come first, then the names, and the bar takes what is left. */
-#include "report/looks.h"
 #include "report/rows.h"
+#include "report/share_style.h"
 
 #include "base/map.h"
 #include "base/text.h"

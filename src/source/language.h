@@ -1,7 +1,7 @@
 /* Tells C, however broken, from other text. */
 #pragma once
 
-#include "source/definition.h"
+#include "source/repair/definition.h"
 
 /* Returns what the file seems to be instead, such as "C++", or NULL if it may be C. `written` is
  * all its tokens, `code` the active ones, and `definitions` those found in `code`. */

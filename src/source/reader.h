@@ -1,9 +1,9 @@
 /* The inside of a Source, which source.c fills and syntax.c uses. */
 #pragma once
 
-#include "source/definition.h"
-#include "source/header_cache.h"
-#include "source/relex.h"
+#include "source/cpp/header_cache.h"
+#include "source/cpp/relex.h"
+#include "source/repair/definition.h"
 #include "source/source.h"
 
 #include <tree_sitter/api.h>

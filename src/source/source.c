@@ -5,9 +5,9 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/random.h"
-#include "source/expand.h"
+#include "source/cpp/expand.h"
+#include "source/cpp/preprocess.h"
 #include "source/language.h"
-#include "source/preprocess.h"
 #include "source/reader.h"
 #include "source/usage.h"
 
@@ -75,7 +75,8 @@ static const char *macro_use_text(Arena *arena, const Definition *definition)
     return text;
 }
 
-static SourceEntry *add_entry(Source *source, const Definition *definition, const Region *region)
+static SourceEntry *add_entry(Source *source, const Definition *definition,
+                              const ActiveRegion *region)
 {
     const Token *name = &definition->tokens.items[definition->name];
     const Token *last = &definition->tokens.items[definition->tokens.count - 1];
@@ -101,7 +102,7 @@ static SourceEntry *add_entry(Source *source, const Definition *definition, cons
     return &source->entries.items[source->entries.count - 1];
 }
 
-static TokenList prepare_code(Reader *reader, const Region *region, Arena *scratch)
+static TokenList prepare_code(Reader *reader, const ActiveRegion *region, Arena *scratch)
 {
     Source *source = reader->source;
     size_t room = region->tokens.count + region->tokens.count / 4;
@@ -240,7 +241,7 @@ static void add_used(Source *source, Reader *reader, const JoinedCode *joined, b
 {
     Arena scratch = {0};
     reader->fuel += FUEL_PER_TOKEN * joined->tokens.count;
-    TokenList code = prepare_code(reader, &(Region){joined->tokens}, &scratch);
+    TokenList code = prepare_code(reader, &(ActiveRegion){joined->tokens}, &scratch);
     DefinitionList found = definitions_find(&scratch, TOKEN_SPAN(code));
     const bool *used =
         usage_find(&scratch, &reader->source->words, joined, TOKEN_SPAN(code), found, optimizing);
@@ -251,7 +252,7 @@ static void add_used(Source *source, Reader *reader, const JoinedCode *joined, b
             continue;
         joined_renumber(joined, inclusion, code.items + (own->tokens.items - code.items),
                         own->tokens.count, own->name);
-        SourceEntry *entry = add_entry(source, own, &(Region){0});
+        SourceEntry *entry = add_entry(source, own, &(ActiveRegion){0});
         entry->function.hash = hash_entry(inclusion->written, entry);
         entry->function.file = inclusion->path;
         entry->function.earlier_inclusions = inclusion->earlier;

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "source/reader.h"
-#include "source/rewrite.h"
+#include "source/repair/rewrite.h"
 
 #include <assert.h>
 

@@ -2,7 +2,7 @@
  * hide a call or paste its name together. */
 #include "source/usage.h"
 
-#include "source/expand.h"
+#include "source/cpp/expand.h"
 
 enum { FUEL = 16 << 20 };
 

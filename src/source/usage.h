@@ -1,8 +1,8 @@
 /* Which of a header's functions the compiler has reason to emit. */
 #pragma once
 
-#include "source/definition.h"
-#include "source/joined.h"
+#include "source/cpp/joined.h"
+#include "source/repair/definition.h"
 
 /* For each of the `definitions` in `code`, the expansion of `joined`: whether it is in the
  * including file, is exported, or is named by one that is used or by a variable's initial value.

@@ -1,6 +1,6 @@
 #include "tune/caveats.h"
 
-#include "tune/paths.h"
+#include "tune/workspace/paths.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The commands that a build gave to its compiler, and which of their flags another build lacks. */
 #pragma once
 
-#include "tune/watcher.h"
+#include "tune/workspace/watcher.h"
 
 /* Only flags that may change the program: no level, warning, debugging information or output. A
  * flag and its value are one string. */

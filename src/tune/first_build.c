@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "toolchain/command_line.h"
 #include "tune/compilations.h"
-#include "tune/paths.h"
+#include "tune/workspace/paths.h"
 
 #include <string.h>
 #include <unistd.h>

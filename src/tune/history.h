@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 #include "records/timings.h"
-#include "tune/flag_space.h"
+#include "tune/space/flag_space.h"
 
 #define NONE SIZE_MAX
 

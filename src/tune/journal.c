@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
-#include "measure/host.h"
+#include "pipeline/host_cpu.h"
 #include "records/json.h"
 
 #include <fcntl.h>
@@ -81,7 +81,7 @@ typedef struct {
 
 static bool read_header(Opening *opening, json_t *line, Error *error)
 {
-    Terms *terms = &opening->journal->terms;
+    JournalHead *terms = &opening->journal->terms;
     const char *clock, *baseline;
     json_t *tuning;
     if (!json_check_format(line, FORMAT_NAME, FORMAT_VERSION, "a journal of tuning", error))
@@ -234,7 +234,7 @@ static bool copy_aside(Arena *arena, const Journal *journal, Error *error)
 }
 
 /* The folder always has a journal, and that never has half of a first line. */
-bool journal_begin(Arena *arena, Journal *journal, const TuneRequest *request, Terms terms,
+bool journal_begin(Arena *arena, Journal *journal, const TuneRequest *request, JournalHead terms,
                    Error *error)
 {
     json_t *header =

@@ -29,7 +29,7 @@ typedef struct {
     long long epoch;      /* the date that builds are given */
     Clock clock;
     double hertz; /* that CPU times are scaled to; or 0 */
-} Terms;
+} JournalHead;
 
 /* Since the last result. */
 typedef struct {
@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     const char *folder, *path;
     int file, lock;
-    Terms terms;
+    JournalHead terms;
     Spent spent; /* when it was opened */
 } Journal;
 
@@ -50,7 +50,7 @@ bool journal_open(Arena *arena, const TuneRequest *request, Journal *journal, Er
 void journal_close(Journal *journal);
 
 /* Moves the file aside, and starts an empty one with `terms`. */
-bool journal_begin(Arena *arena, Journal *journal, const TuneRequest *request, Terms terms,
+bool journal_begin(Arena *arena, Journal *journal, const TuneRequest *request, JournalHead terms,
                    Error *error);
 bool journal_replay(const Journal *journal, const FlagSpace *space, History *history, Error *error);
 

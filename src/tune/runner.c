@@ -4,10 +4,10 @@
 
 #include "base/file.h"
 #include "base/progress.h"
-#include "measure/stopwatch.h"
+#include "timing/stopwatch.h"
 #include "tune/activity.h"
-#include "tune/paths.h"
 #include "tune/shell.h"
+#include "tune/workspace/paths.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -28,7 +28,7 @@ bool runner_open(Arena *arena, const TuneRequest *request, Workspace *workspace,
                        request,
                        workspace,
                        folder,
-                       ARENA_NEW(arena, Workload, count),
+                       ARENA_NEW(arena, RunnerWorkload, count),
                        count,
                        {request->tolerance}};
     for (size_t i = 0; i < count; i++)
@@ -97,7 +97,8 @@ static bool run_sliced(const Runner *runner, const Command *command, WorkloadRun
 static bool run_command(Arena *arena, const Runner *runner, const Command *command,
                         RunManner manner, Outcome *outcome, Error *error)
 {
-    Watch *watch = manner == RUN_WATCHED || runner->stray ? &runner->workspace->runs : NULL;
+    WatchedCommand *watch =
+        manner == RUN_WATCHED || runner->stray ? &runner->workspace->runs : NULL;
     return workspace_run(arena, runner->workspace, watch, command, outcome, error);
 }
 
@@ -136,7 +137,7 @@ static bool run_once(Arena *arena, Runner *runner, WorkloadRun *run, Error *erro
 
 /* ---- Judging it ---- */
 
-static bool run_check(Arena *arena, Runner *runner, const WorkloadRun *run, Timing *timing,
+static bool run_check(Arena *arena, Runner *runner, const WorkloadRun *run, RunTimes *timing,
                       Error *error)
 {
     const char *log = own_file(arena, runner, "check");
@@ -163,7 +164,8 @@ static void note_stray(Runner *runner, const char *path)
     runner->relaxations++;
 }
 
-static void compare_files(Arena *arena, Runner *runner, size_t index, unsigned kind, Timing *timing)
+static void compare_files(Arena *arena, Runner *runner, size_t index, unsigned kind,
+                          RunTimes *timing)
 {
     const UndoLog *log = run_log(runner);
     const WrittenFiles *files = &runner->workloads[index].files;
@@ -184,7 +186,7 @@ static void compare_files(Arena *arena, Runner *runner, size_t index, unsigned k
 }
 
 /* Only a watched run adds to the log. */
-static void find_stray(Arena *arena, Runner *runner, unsigned kind, Timing *timing)
+static void find_stray(Arena *arena, Runner *runner, unsigned kind, RunTimes *timing)
 {
     const UndoLog *log = run_log(runner);
     for (size_t i = runner->known_files; i < log->files.count && !runner->stray; i++) {
@@ -203,7 +205,7 @@ static void find_stray(Arena *arena, Runner *runner, unsigned kind, Timing *timi
 
 /* Sets the reason of `timing` if the output of `run` is wrong. */
 static bool judge(Arena *arena, Runner *runner, const WorkloadRun *run, unsigned kind,
-                  Timing *timing, Error *error)
+                  RunTimes *timing, Error *error)
 {
     if (runner->request->check) {
         if (!run_check(arena, runner, run, timing, error))
@@ -252,7 +254,7 @@ static bool end_round(Runner *runner, Error *error)
 
 static WorkloadRun plan_run(const Runner *runner, size_t index, unsigned kind, double deadline)
 {
-    const Workload *workload = &runner->workloads[index];
+    const RunnerWorkload *workload = &runner->workloads[index];
     RunManner manner = !(kind & ROUND_TIMED) || runner->stray ? RUN_WATCHED
                        : runner->clock == CLOCK_BY_CYCLES     ? RUN_SLICED
                                                               : RUN_PLAIN;
@@ -261,10 +263,10 @@ static WorkloadRun plan_run(const Runner *runner, size_t index, unsigned kind, d
     return (WorkloadRun){index, manner, usual * factor + hang_seconds, deadline};
 }
 
-bool runner_round(Arena *arena, Runner *runner, unsigned kind, double deadline, Timing *timing,
+bool runner_round(Arena *arena, Runner *runner, unsigned kind, double deadline, RunTimes *timing,
                   Error *error)
 {
-    *timing = (Timing){.seconds = ARENA_NEW(arena, double, runner->count)};
+    *timing = (RunTimes){.seconds = ARENA_NEW(arena, double, runner->count)};
     if (!undo_begin(run_log(runner), error))
         return false;
     for (size_t i = 0; i < runner->count && !timing->reason; i++) {
@@ -292,7 +294,7 @@ bool runner_round(Arena *arena, Runner *runner, unsigned kind, double deadline, 
 
 static bool run_baseline(Runner *runner, WorkloadRun *run, Error *error)
 {
-    Workload *workload = &runner->workloads[run->index];
+    RunnerWorkload *workload = &runner->workloads[run->index];
     if (!run_once(runner->arena, runner, run, error))
         return false;
     double *seconds = run->manner == RUN_WATCHED ? &workload->watched_seconds : &workload->seconds;
@@ -308,7 +310,7 @@ static bool run_baseline(Runner *runner, WorkloadRun *run, Error *error)
 static bool learn_workload(Runner *runner, size_t index, double deadline, Error *error)
 {
     Arena *arena = runner->arena;
-    Workload *workload = &runner->workloads[index];
+    RunnerWorkload *workload = &runner->workloads[index];
     const UndoLog *log = run_log(runner);
     const uint64_t *stamps = written_stamps(arena, log);
     size_t count = log->files.count;
@@ -322,7 +324,7 @@ static bool learn_workload(Runner *runner, size_t index, double deadline, Error 
         runner->note = arena_format(arena, "At -O2, `%s` %s. That was taken to be right.",
                                     workload->script, runner->ending);
     const char *expected = expected_output(arena, runner, index);
-    Timing checked = {0}; /* only to see the files that the check writes */
+    RunTimes checked = {0}; /* only to see the files that the check writes */
     return file_copy(own_file(arena, runner, "stdout"), expected, error) &&
            written_learn(log, stamps, count, expected, &runner->request->outputs, &workload->files,
                          error) &&
@@ -354,7 +356,7 @@ static bool learn_round(Runner *runner, double deadline, Error *error)
 
 static bool check_steady(Runner *runner, WorkloadRun *run, Error *error)
 {
-    const Workload *workload = &runner->workloads[run->index];
+    const RunnerWorkload *workload = &runner->workloads[run->index];
     if (!run_baseline(runner, run, error))
         return false;
     if (run->lap.outcome.status != workload->status) {
@@ -368,7 +370,7 @@ static bool check_steady(Runner *runner, WorkloadRun *run, Error *error)
         error_set(error, "`%s` prints no time above zero that --time matches", workload->script);
         return error_hint(error, "its first group must match just a number, on either stream");
     }
-    Timing timing = {0};
+    RunTimes timing = {0};
     if (!judge(runner->arena, runner, run, ROUND_BASELINE, &timing, error))
         return false;
     if (!timing.reason)

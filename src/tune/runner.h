@@ -3,22 +3,22 @@
 #pragma once
 
 #include "tune/journal.h"
-#include "tune/workspace.h"
-#include "tune/written.h"
+#include "tune/workspace/workspace.h"
+#include "tune/workspace/written.h"
 
 typedef struct {
     const char *script;
     int status; /* of the baseline */
     WrittenFiles files;
     double seconds, watched_seconds; /* of the baseline, by the clock on the wall */
-} Workload;
+} RunnerWorkload;
 
 typedef struct {
     Arena *arena;
     const TuneRequest *request;
     Workspace *workspace;
     const char *folder; /* of our own, for outputs */
-    Workload *workloads;
+    RunnerWorkload *workloads;
     size_t count;
     Leeway leeway;
     const regex_t *time_pattern;
@@ -50,7 +50,7 @@ typedef struct {
     double time;        /* their mean logarithm */
     double disturbed;
     bool blames_file; /* one that was not named, and that may vary with the baseline too */
-} Timing;
+} RunTimes;
 
 /* What a round is like. A round that is not timed is watched, so it is safe for any binary. */
 enum {
@@ -61,5 +61,5 @@ enum {
 };
 
 /* Runs each workload once. `kind` has ROUND_ bits. */
-bool runner_round(Arena *arena, Runner *runner, unsigned kind, double deadline, Timing *timing,
+bool runner_round(Arena *arena, Runner *runner, unsigned kind, double deadline, RunTimes *timing,
                   Error *error);

@@ -4,10 +4,10 @@
 #include "base/process.h"
 #include "base/progress.h"
 #include "flags/conflicts.h"
-#include "flags/fusion.h"
+#include "flags/fma.h"
 #include "tune/first_build.h"
-#include "tune/paths.h"
-#include "tune/race.h"
+#include "tune/search/race.h"
+#include "tune/workspace/paths.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -145,7 +145,7 @@ static bool begin(Tuner *tuner, const char *baseline, Error *error)
 {
     Journal *journal = &tuner->journal;
     Runner *runner = &tuner->runner;
-    Timing timing;
+    RunTimes timing;
     if (journal->terms.baseline)
         progress_note(
             "The program has changed since the journal was written, so this starts afresh.");
@@ -153,9 +153,9 @@ static bool begin(Tuner *tuner, const char *baseline, Error *error)
            (runner->clock != CLOCK_BY_CYCLES ||
             runner_round(tuner->arena, runner, ROUND_TIMED | ROUND_BASELINE, tuner->budget.deadline,
                          &timing, error)) &&
-           journal_begin(tuner->arena, journal, tuner->request,
-                         (Terms){baseline, journal->terms.epoch, runner->clock, runner->hertz},
-                         error);
+           journal_begin(
+               tuner->arena, journal, tuner->request,
+               (JournalHead){baseline, journal->terms.epoch, runner->clock, runner->hertz}, error);
 }
 
 /* ---- The levels ---- */
@@ -196,7 +196,7 @@ static bool enter_levels(Tuner *tuner, uint64_t digest, Error *error)
 
 bool tuner_start(Tuner *tuner, Error *error)
 {
-    Terms *terms = &tuner->journal.terms;
+    JournalHead *terms = &tuner->journal.terms;
     terms->epoch = terms->baseline ? terms->epoch : (long long)time(NULL);
     Identity identity;
     if (!first_build_make(tuner, error) || !learn_baseline(tuner, error) ||

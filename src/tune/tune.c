@@ -3,15 +3,15 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/progress.h"
-#include "measure/host.h"
+#include "pipeline/host_cpu.h"
 #include "tune/caveats.h"
+#include "tune/dataset_export.h"
 #include "tune/first_build.h"
-#include "tune/lessons.h"
-#include "tune/profile.h"
-#include "tune/race.h"
-#include "tune/search.h"
+#include "tune/pgo.h"
+#include "tune/search/race.h"
+#include "tune/search/search.h"
+#include "tune/search/verdict.h"
 #include "tune/start.h"
-#include "tune/verdict.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -166,7 +166,7 @@ bool tune_run(Arena *arena, const TuneRequest *request, Tuning *tuning, Error *e
                    .kept_flags = "",
                    .random = {(uint64_t)request->seed}};
     Effects *effects = ARENA_NEW(arena, Effects, 1);
-    Lessons lessons = {0};
+    DatasetExport lessons = {0};
     Trimmed trimmed;
     *tuning = (Tuning){0};
     bool ok = request_check_build(arena, request, error) && host_check_x86_64("tuning", error) &&

@@ -2,7 +2,7 @@
 
 #include "base/progress.h"
 #include "base/text.h"
-#include "tune/profile.h"
+#include "tune/pgo.h"
 #include "tune/shell.h"
 
 #include <inttypes.h>
@@ -162,7 +162,7 @@ static const char *flags_of(const History *history, size_t contender)
 }
 
 static bool run_round(Arena *arena, Tuner *tuner, const Contender *own, unsigned kind,
-                      Timing *timing, Error *error)
+                      RunTimes *timing, Error *error)
 {
     Budget *budget = &tuner->budget;
     bool is_baseline = own == history_contender(&tuner->history, tuner->levels[LEVEL_O2]);
@@ -177,7 +177,7 @@ static bool run_round(Arena *arena, Tuner *tuner, const Contender *own, unsigned
     return true;
 }
 
-static bool vet_and_time(Arena *arena, Tuner *tuner, Contender *own, Timing *timing, Error *error)
+static bool vet_and_time(Arena *arena, Tuner *tuner, Contender *own, RunTimes *timing, Error *error)
 {
     if (!own->is_vetted && tuner->workspace.watches) {
         if (!run_round(arena, tuner, own, ROUND_CHECKED, timing, error))
@@ -191,10 +191,10 @@ static bool vet_and_time(Arena *arena, Tuner *tuner, Contender *own, Timing *tim
 }
 
 /* A file may hold the hour, say, which the first runs at -O2 did not show. */
-static bool time_fairly(Arena *arena, Tuner *tuner, Contender *own, Timing *timing, Error *error)
+static bool time_fairly(Arena *arena, Tuner *tuner, Contender *own, RunTimes *timing, Error *error)
 {
     int relaxations = tuner->runner.relaxations;
-    Timing baseline;
+    RunTimes baseline;
     if (!vet_and_time(arena, tuner, own, timing, error))
         return false;
     if (!timing->blames_file || timing->is_cut)
@@ -207,7 +207,7 @@ static bool time_fairly(Arena *arena, Tuner *tuner, Contender *own, Timing *timi
            vet_and_time(arena, tuner, own, timing, error);
 }
 
-bool tuner_time(Arena *arena, Tuner *tuner, size_t contender, Timing *timing, Error *error)
+bool tuner_time(Arena *arena, Tuner *tuner, size_t contender, RunTimes *timing, Error *error)
 {
     Contender *own = &tuner->history.contenders.items[contender];
     Budget *budget = &tuner->budget;

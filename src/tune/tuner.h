@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/random.h"
-#include "tune/products.h"
+#include "tune/artifacts.h"
 #include "tune/runner.h"
-#include "tune/source_edits.h"
+#include "tune/workspace/source_edits.h"
 
 typedef enum { LEVEL_O2, LEVEL_O3, LEVEL_COUNT } TunedLevel;
 
@@ -76,7 +76,7 @@ bool tuner_enter(Tuner *tuner, const Selection *selection, const char *failure, 
 bool tuner_build(Tuner *tuner, const Selection *selection, size_t *candidate, Error *error);
 
 /* Runs a stored binary once, and records its time or its fault. `timing` lives in `arena`. */
-bool tuner_time(Arena *arena, Tuner *tuner, size_t contender, Timing *timing, Error *error);
+bool tuner_time(Arena *arena, Tuner *tuner, size_t contender, RunTimes *timing, Error *error);
 
 /* Deletes the copies of binaries that are far from the lead. */
 void tuner_prune(Tuner *tuner);

@@ -1,6 +1,6 @@
 #include "whatif/bounds.h"
 
-#include "whatif/locality.h"
+#include "whatif/miss_model.h"
 
 #include <math.h>
 
@@ -23,7 +23,7 @@ static LoopOps list_ops(Arena *arena, const Nest *nest)
     return ops;
 }
 
-static bool runs_each_round(const Trace *trace, uint32_t nest, const Op *op)
+static bool runs_each_round(const WalkTrace *trace, uint32_t nest, const Op *op)
 {
     double executions = 0;
     for (const Pass *pass = trace->passes.items; pass < trace->passes.items + trace->passes.count;
@@ -79,9 +79,9 @@ static double member_bytes(const Type *type, uint64_t offset, double stride)
 }
 
 /* Of a local array only the frame that holds it is known. */
-static double array_bytes(const World *world, const Stream *stream, double stride)
+static double array_bytes(const SyntheticInputs *synthetic, const Stream *stream, double stride)
 {
-    const Region *region = &world->regions.items[stream->region];
+    const DataRegion *region = &synthetic->regions.items[stream->region];
     if (stream->region == STACK_REGION)
         return stream->stack_bytes > 0 ? exp2(floor(log2(stream->stack_bytes))) : INFINITY;
     double member = member_bytes(region->element, stream->first - region->base, stride);
@@ -89,9 +89,9 @@ static double array_bytes(const World *world, const Stream *stream, double strid
 }
 
 /* The loop at `depth` stays within the row by which a loop around it moves on. */
-static double row_bytes(const World *world, const Stream *stream, uint32_t depth)
+static double row_bytes(const SyntheticInputs *synthetic, const Stream *stream, uint32_t depth)
 {
-    double stride = stream->strides[depth], bytes = array_bytes(world, stream, stride);
+    double stride = stream->strides[depth], bytes = array_bytes(synthetic, stream, stride);
     for (uint32_t outer = 1; outer < depth && isfinite(bytes); outer++)
         if (stream->strides[outer] >= SHORTEST_ROW * stride)
             bytes = fmin(bytes, stream->strides[outer]);
@@ -99,10 +99,10 @@ static double row_bytes(const World *world, const Stream *stream, uint32_t depth
 }
 
 /* Accesses to an array of structs are a whole number of structs apart. */
-double bounds_of_scatter(const World *world, const Stream *stream)
+double bounds_of_scatter(const SyntheticInputs *synthetic, const Stream *stream)
 {
-    const Region *region = &world->regions.items[stream->region];
-    uint64_t size = world_element_size(region);
+    const DataRegion *region = &synthetic->regions.items[stream->region];
+    uint64_t size = synthetic_element_size(region);
     if (stream->region == STACK_REGION)
         return stream->stack_bytes > 0 ? stream->stack_bytes : INFINITY;
     bool stays_inside = region->element->kind == TYPE_STRUCT && !region->is_array && size > 0 &&
@@ -128,7 +128,7 @@ static bool only_counts(const Op *op)
 
 /* Follows the registers that an access's address is made from, backwards through a loop. */
 typedef struct {
-    const Trace *trace;
+    const WalkTrace *trace;
     uint32_t nest;
     const Op *access;
     uint64_t written; /* anywhere in the loop */
@@ -155,7 +155,8 @@ static uint64_t slice_block(AddressSlice *slice, const CodeBlock *block, uint64_
 
 /* A sample is too short to see a ring wrap around, so the code is asked: the address comes only
  * from counting that goes on from round to round, and nothing sets it back in just some of them. */
-static bool never_wraps(const Trace *trace, uint32_t number, const LoopOps *ops, const Op *access)
+static bool never_wraps(const WalkTrace *trace, uint32_t number, const LoopOps *ops,
+                        const Op *access)
 {
     const Nest *nest = &trace->nests.items[number];
     const CfgFunction *cfg = nest->function->cfg;
@@ -181,8 +182,8 @@ static bool never_wraps(const Trace *trace, uint32_t number, const LoopOps *ops,
     return moves_on && !slice.may_wrap;
 }
 
-static double rounds_in_arrays(const Trace *trace, const World *world, uint32_t number,
-                               const LoopOps *ops)
+static double rounds_in_arrays(const WalkTrace *trace, const SyntheticInputs *synthetic,
+                               uint32_t number, const LoopOps *ops)
 {
     const Nest *nest = &trace->nests.items[number];
     double most = INFINITY;
@@ -192,7 +193,7 @@ static double rounds_in_arrays(const Trace *trace, const World *world, uint32_t 
         if (!trace_within(trace, stream->nest, number) || stride < 1 || isinf(stride) ||
             stream->op->operation == OPERATION_PREFETCH || stream->flags & VALUE_IS_UNSURE)
             continue;
-        double rounds = ceil(row_bytes(world, stream, nest->depth) / stride);
+        double rounds = ceil(row_bytes(synthetic, stream, nest->depth) / stride);
         if (rounds < fmin(most, nest->trips) && never_wraps(trace, number, ops, stream->op))
             most = rounds;
     }
@@ -249,7 +250,7 @@ static bool drains(const LoopOps *ops, size_t at)
     return writers == 1 || (before->loads && op_is_copy(before) && is_stored_back(ops, before, at));
 }
 
-static double rounds_in_words(const Trace *trace, uint32_t nest, const LoopOps *ops)
+static double rounds_in_words(const WalkTrace *trace, uint32_t nest, const LoopOps *ops)
 {
     double most = INFINITY;
     for (size_t i = 0; i < ops->count; i++) {
@@ -261,7 +262,7 @@ static double rounds_in_words(const Trace *trace, uint32_t nest, const LoopOps *
     return most;
 }
 
-void bounds_observe(Trace *trace, uint32_t nest, const Op *op, const Value *registers)
+void bounds_observe(WalkTrace *trace, uint32_t nest, const Op *op, const WalkValue *registers)
 {
     const Operand *count = &op->operands[op->visible_operands == 3 ? 2 : 1];
     if (!is_shift(op))
@@ -278,25 +279,25 @@ void bounds_observe(Trace *trace, uint32_t nest, const Op *op, const Value *regi
 
 /* ---- Limits ---- */
 
-static bool is_free_size(const World *world, uint64_t origins, size_t index)
+static bool is_free_size(const SyntheticInputs *synthetic, uint64_t origins, size_t index)
 {
-    const WorldInput *input = &world->inputs.items[index];
-    return origins & world_origin(index) & ~ORIGIN_NOISE && input->role == ROLE_SIZE &&
+    const SyntheticInput *input = &synthetic->inputs.items[index];
+    return origins & synthetic_origin(index) & ~ORIGIN_NOISE && input->role == ROLE_SIZE &&
            !input->is_fixed;
 }
 
 /* Makes the product of the sizes among `origins` that much smaller, and each at most `most`. */
-static bool shrink(World *world, uint64_t origins, double factor, double most)
+static bool shrink(SyntheticInputs *synthetic, uint64_t origins, double factor, double most)
 {
     double count = 0;
-    for (size_t i = 0; i < world->inputs.count; i++)
-        count += is_free_size(world, origins, i);
+    for (size_t i = 0; i < synthetic->inputs.count; i++)
+        count += is_free_size(synthetic, origins, i);
     bool has_shrunk = false;
-    for (size_t i = 0; i < world->inputs.count; i++) {
-        if (!is_free_size(world, origins, i))
+    for (size_t i = 0; i < synthetic->inputs.count; i++) {
+        if (!is_free_size(synthetic, origins, i))
             continue;
-        WorldInput *input = &world->inputs.items[i];
-        double old = (double)world_size_of(world, input);
+        SyntheticInput *input = &synthetic->inputs.items[i];
+        double old = (double)synthetic_size_of(synthetic, input);
         double new = fmax(fmin(round(old * pow(factor, 1 / count)), most), 1);
         input->most = new < old ? (int64_t) new : input->most;
         has_shrunk |= new < old;
@@ -305,7 +306,7 @@ static bool shrink(World *world, uint64_t origins, double factor, double most)
 }
 
 /* The compiler may end a loop by a pointer that holds an inner loop's size too. */
-static uint64_t own_bounds(const Trace *trace, uint32_t number)
+static uint64_t own_bounds(const WalkTrace *trace, uint32_t number)
 {
     uint64_t all = trace->nests.items[number].bound_origins, own = all;
     for (uint32_t i = number + 1; i < trace->nests.count; i++)
@@ -314,27 +315,28 @@ static uint64_t own_bounds(const Trace *trace, uint32_t number)
     return own ? own : all;
 }
 
-static bool limit_nest(const Trace *trace, World *world, uint32_t number, Arena *scratch)
+static bool limit_nest(const WalkTrace *trace, SyntheticInputs *synthetic, uint32_t number,
+                       Arena *scratch)
 {
     const Nest *nest = &trace->nests.items[number];
-    if (shrink(world, nest->bound_origins & nest->shift_origins & ~trace->bit_places, 1,
+    if (shrink(synthetic, nest->bound_origins & nest->shift_origins & ~trace->bit_places, 1,
                USUAL_WORD_BITS))
         return true;
     LoopOps ops = list_ops(scratch, nest);
-    double most =
-        fmin(rounds_in_arrays(trace, world, number, &ops), rounds_in_words(trace, number, &ops));
+    double most = fmin(rounds_in_arrays(trace, synthetic, number, &ops),
+                       rounds_in_words(trace, number, &ops));
     if (nest->trips <= most + 1) /* the last test may count as a round */
         return false;
     if (nest->kind == TRIPS_COMPUTED)
-        return shrink(world, own_bounds(trace, number), most / nest->trips, INFINITY);
-    size_t *limit = world_loop_limit(world, &nest->function->cfg->loops.items[nest->loop]);
+        return shrink(synthetic, own_bounds(trace, number), most / nest->trips, INFINITY);
+    size_t *limit = synthetic_loop_limit(synthetic, &nest->function->cfg->loops.items[nest->loop]);
     bool is_lower = most < (double)*limit;
     *limit = is_lower ? (size_t)most : *limit;
     return is_lower;
 }
 
 /* Loops often share a size, so one that has been made smaller in this walk is left alone. */
-bool bounds_learn(const Trace *trace, World *world)
+bool bounds_learn(const WalkTrace *trace, SyntheticInputs *synthetic)
 {
     Arena scratch = {0};
     uint64_t shrunk = 0;
@@ -342,12 +344,12 @@ bool bounds_learn(const Trace *trace, World *world)
     for (uint32_t i = (uint32_t)trace->nests.count; i-- > 1;) {
         uint64_t origins = trace->nests.items[i].bound_origins;
         arena_reset(&scratch);
-        if (!(origins & shrunk) && limit_nest(trace, world, i, &scratch)) {
+        if (!(origins & shrunk) && limit_nest(trace, synthetic, i, &scratch)) {
             shrunk |= origins;
             has_learned = true;
         }
     }
     arena_free(&scratch);
-    return has_learned ||
-           shrink(world, trace->exponents & ~trace->bit_places, 1, log2((double)world->size));
+    return has_learned || shrink(synthetic, trace->exponents & ~trace->bit_places, 1,
+                                 log2((double)synthetic->size));
 }

@@ -2,15 +2,15 @@
  * an array, nor shift more bits than a word has. */
 #pragma once
 
+#include "whatif/synthetic_inputs.h"
 #include "whatif/trace.h"
-#include "whatif/world.h"
 
-/* Limits the sizes and loops of `world` that `trace` shows to be impossible. Returns whether there
- * were any, so that the walk must be made again. The trace needs locality_judge. */
-bool bounds_learn(const Trace *trace, World *world);
+/* Limits the sizes and loops of `synthetic` that `trace` shows to be impossible. Returns whether
+ * there were any, so that the walk must be made again. The trace needs locality_judge. */
+bool bounds_learn(const WalkTrace *trace, SyntheticInputs *synthetic);
 
 /* The most bytes that a stream which scatters can reach, or INFINITY. */
-double bounds_of_scatter(const World *world, const Stream *stream);
+double bounds_of_scatter(const SyntheticInputs *synthetic, const Stream *stream);
 
 /* Notes what a shift, which is about to run in `nest`, says of its inputs. */
-void bounds_observe(Trace *trace, uint32_t nest, const Op *op, const Value *registers);
+void bounds_observe(WalkTrace *trace, uint32_t nest, const Op *op, const WalkValue *registers);

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     Arena *scratch;
-    const Trace *trace;
+    const WalkTrace *trace;
     const Image *image;
     const Cpu *cpu;
     ReplayPlan plan;
@@ -45,10 +45,10 @@ double slots_total(const double slots[SLOT_KIND_COUNT])
 }
 
 /* What is dictated needs no large tables, which would take longer to clear than to use. */
-static Cpu relieved_cpu(const Cpu *real, const Relief *relief)
+static Cpu relieved_cpu(const Cpu *real, const Idealization *relief)
 {
     Cpu cpu = *real;
-    Timing *timings = cpu.timings;
+    OpTiming *timings = cpu.timings;
     cpu.memory.l3.geometry = (Geometry){1, 1};
     cpu.branch.target_buffer = (Geometry){1, 1};
     cpu.branch.counter_bits = cpu.branch.history_bits = cpu.branch.indirect_bits = 4;
@@ -106,7 +106,7 @@ static bool is_replayed(const Replayer *replayer, const Pass *pass)
 
 static void warm_code(Replayer *replayer)
 {
-    const Trace *trace = replayer->trace;
+    const WalkTrace *trace = replayer->trace;
     size_t most = 0;
     for (const Pass *pass = trace->passes.items; pass < trace->passes.items + trace->passes.count;
          pass++)
@@ -125,18 +125,18 @@ static void warm_code(Replayer *replayer)
 
 static void set_rates(Replayer *replayer)
 {
-    const Trace *trace = replayer->trace;
-    const Relief *relief = &replayer->plan.relief;
+    const WalkTrace *trace = replayer->trace;
+    const Idealization *relief = &replayer->plan.relief;
     replayer->streams = ARENA_NEW(replayer->scratch, Stream, trace->streams.count);
     replayer->debts = ARENA_NEW(replayer->scratch, Debt, trace->streams.count);
     replayer->doubts = ARENA_NEW(replayer->scratch, double, trace->branches.count);
     replayer->branch_debts = ARENA_NEW(replayer->scratch, double, trace->branches.count);
-    for (size_t i = 0; i < trace->streams.count && !replayer->plan.is_friendly; i++) {
+    for (size_t i = 0; i < trace->streams.count && !replayer->plan.is_best_case; i++) {
         replayer->streams[i] = trace->streams.items[i];
         if (relief->eases_stream)
             relief->eases_stream(relief->context, &trace->streams.items[i], &replayer->streams[i]);
     }
-    for (size_t i = 0; i < trace->branches.count && !replayer->plan.is_friendly; i++) {
+    for (size_t i = 0; i < trace->branches.count && !replayer->plan.is_best_case; i++) {
         const Branch *branch = &trace->branches.items[i];
         if (!relief->eases_branch || !relief->eases_branch(relief->context, branch))
             replayer->doubts[i] = branch->doubt;
@@ -191,14 +191,14 @@ static void deal_accesses(Replayer *replayer, const Pass *pass)
         mask_accesses(replayer, pass->block);
 }
 
-double pass_extra_cycles(const Pass *pass, const Cpu *cpu, bool is_friendly)
+double pass_extra_cycles(const Pass *pass, const Cpu *cpu, bool is_best_case)
 {
     const LibraryFunction *library =
         pass->block->library ? pass->block->library : library_find(NULL);
     const MemoryTable *memory = &cpu->memory;
     double each = pass->is_stepped_over ? library->cycles_per_byte : 1.0 / STRING_BYTES_A_CYCLE;
     double cached = (double)memory->l2.geometry.sets * memory->l2.geometry.ways * LINE_SIZE;
-    if (!is_friendly && pass->bytes > cached)
+    if (!is_best_case && pass->bytes > cached)
         each = fmax(each, (double)memory->dram.cycles_per_line / LINE_SIZE);
     return (pass->is_stepped_over ? library->cycles : 0) + each * pass->bytes;
 }
@@ -208,7 +208,7 @@ static void add_extra(const Replayer *replayer, const Pass *pass, Known *known, 
     if (!pass->is_stepped_over && pass->bytes == 0)
         return;
     double extra = pass->weight * replayer->cpu->core.issue_width *
-                   pass_extra_cycles(pass, replayer->cpu, replayer->plan.is_friendly);
+                   pass_extra_cycles(pass, replayer->cpu, replayer->plan.is_best_case);
     double retiring = (pass->block->library ? pass->block->library : library_find(NULL))->retiring;
     slots[SLOT_RETIRING] += extra * retiring;
     slots[SLOT_CORE] += extra * (1 - retiring);
@@ -216,7 +216,7 @@ static void add_extra(const Replayer *replayer, const Pass *pass, Known *known, 
     known->extra[SLOT_CORE] += extra * (1 - retiring);
 }
 
-static void run_pass(Replayer *replayer, const Pass *pass, Cost *cost)
+static void run_pass(Replayer *replayer, const Pass *pass, ReplayCost *cost)
 {
     Known *known = find_known(replayer, pass->block);
     uint64_t before[SLOT_KIND_COUNT];
@@ -224,7 +224,7 @@ static void run_pass(Replayer *replayer, const Pass *pass, Cost *cost)
     deal_accesses(replayer, pass);
     bool is_wrong = pass->branch != TRACE_NONE && falls_due(&replayer->branch_debts[pass->branch],
                                                             replayer->doubts[pass->branch], true);
-    bool surprises = pass->surprises && !replayer->plan.is_friendly &&
+    bool surprises = pass->surprises && !replayer->plan.is_best_case &&
                      pass->nest != replayer->plan.relief.foreseen;
     simulator_run(replayer->simulator,
                   &(BlockRun){known->block, pass->block->count, pass->block->access_count,
@@ -238,7 +238,7 @@ static void run_pass(Replayer *replayer, const Pass *pass, Cost *cost)
 }
 
 /* Each instruction gets its mean cost. Those of each kind are then scaled to their true sum. */
-static void share_out(Arena *arena, const Replayer *replayer, Cost *cost)
+static void share_out(Arena *arena, const Replayer *replayer, ReplayCost *cost)
 {
     double sums[SLOT_KIND_COUNT] = {0};
     for (const Known *known = replayer->known.items;
@@ -258,13 +258,13 @@ static void share_out(Arena *arena, const Replayer *replayer, Cost *cost)
             cost->ops.items[i].slots[kind] *= sums[kind] > 0 ? cost->slots[kind] / sums[kind] : 0;
 }
 
-Cost replay_trace(Arena *arena, const Trace *trace, const Image *image, const Cpu *cpu,
-                  ReplayPlan plan)
+ReplayCost replay_trace(Arena *arena, const WalkTrace *trace, const Image *image, const Cpu *cpu,
+                        ReplayPlan plan)
 {
     Arena scratch = {0};
     Cpu relieved = relieved_cpu(cpu, &plan.relief);
     Replayer replayer = {&scratch, trace, image, cpu, plan, simulator_create(&relieved)};
-    Cost cost = {.nests = arena_alloc(arena, trace->nests.count, sizeof *cost.nests)};
+    ReplayCost cost = {.nests = arena_alloc(arena, trace->nests.count, sizeof *cost.nests)};
     warm_code(&replayer);
     set_rates(&replayer);
     for (const Pass *pass = trace->passes.items; pass < trace->passes.items + trace->passes.count;

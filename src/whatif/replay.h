@@ -1,7 +1,7 @@
 /* A trace on the timing model: as it is, on friendly terms, or as it might be after a fix. */
 #pragma once
 
-#include "whatif/locality.h"
+#include "whatif/miss_model.h"
 
 /* What is taken away. Zeroed is nothing. */
 typedef struct {
@@ -13,12 +13,12 @@ typedef struct {
     bool float_latency; /* shrinks to a cycle */
     bool forwarding;    /* no load waits for a store */
     bool decoding;      /* any loop fits the micro-op cache */
-} Relief;
+} Idealization;
 
 typedef struct {
-    uint32_t nest;    /* only this is replayed */
-    bool is_friendly; /* all data is in the first cache, and every branch is foreseen */
-    Relief relief;
+    uint32_t nest;     /* only this is replayed */
+    bool is_best_case; /* all data is in the first cache, and every branch is foreseen */
+    Idealization relief;
 } ReplayPlan;
 
 typedef struct {
@@ -32,13 +32,13 @@ typedef struct {
     double slots[SLOT_KIND_COUNT];
     double (*nests)[SLOT_KIND_COUNT]; /* the slots of each, with those inside it */
     LIST(OpCost) ops;
-} Cost;
+} ReplayCost;
 
 /* The result lives in `arena`. */
-Cost replay_trace(Arena *arena, const Trace *trace, const Image *image, const Cpu *cpu,
-                  ReplayPlan plan);
+ReplayCost replay_trace(Arena *arena, const WalkTrace *trace, const Image *image, const Cpu *cpu,
+                        ReplayPlan plan);
 
 double slots_total(const double slots[SLOT_KIND_COUNT]);
 /* The cycles of the library's function or the `rep` that ends a pass, which the model does not see.
  */
-double pass_extra_cycles(const Pass *pass, const Cpu *cpu, bool is_friendly);
+double pass_extra_cycles(const Pass *pass, const Cpu *cpu, bool is_best_case);

@@ -5,14 +5,14 @@
 enum { LONGEST_PERIOD = 24, FEWEST_OUTCOMES = 8, LONGEST_GAP = 64 };
 static const double learnable = 0.12; /* a pattern that is broken less often than this */
 
-uint32_t trace_ancestor(const Trace *trace, uint32_t nest, uint32_t depth)
+uint32_t trace_ancestor(const WalkTrace *trace, uint32_t nest, uint32_t depth)
 {
     while (trace->nests.items[nest].depth > depth)
         nest = trace->nests.items[nest].parent;
     return nest;
 }
 
-bool trace_within(const Trace *trace, uint32_t nest, uint32_t outer)
+bool trace_within(const WalkTrace *trace, uint32_t nest, uint32_t outer)
 {
     return trace_ancestor(trace, nest, trace->nests.items[outer].depth) == outer;
 }
@@ -83,7 +83,7 @@ static double find_doubt(const Branch *branch)
                                                                            : 0;
 }
 
-void trace_finish(Trace *trace)
+void trace_finish(WalkTrace *trace)
 {
     for (const Pass *pass = trace->passes.items; pass < trace->passes.items + trace->passes.count;
          pass++) {

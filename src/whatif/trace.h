@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "whatif/code.h"
+#include "code/code.h"
 #include "whatif/value.h"
 
 enum { DEEPEST_NEST = 12 };
@@ -115,15 +115,15 @@ typedef struct {
     /* The origins of counts that shift too far; and of numbers that are divided by the bits of a
      * word, as a place in an array of bits is, so that only their low bits count. */
     uint64_t exponents, bit_places;
-} Trace;
+} WalkTrace;
 
 /* Whether `nest` is `outer`, or lies inside it. */
-bool trace_within(const Trace *trace, uint32_t nest, uint32_t outer);
+bool trace_within(const WalkTrace *trace, uint32_t nest, uint32_t outer);
 /* The nest around `nest` at `depth`, which is at most its own. */
-uint32_t trace_ancestor(const Trace *trace, uint32_t nest, uint32_t depth);
+uint32_t trace_ancestor(const WalkTrace *trace, uint32_t nest, uint32_t depth);
 
 /* Notes where `address` is in round `round` of a loop's run number `run`. */
 void motion_observe(Motion *motion, uint64_t run, uint64_t round, uint64_t address);
 void branch_observe(Branch *branch, uint64_t left, uint64_t right, bool taken, double odds);
 /* Adds up the weights, and judges the branches. */
-void trace_finish(Trace *trace);
+void trace_finish(WalkTrace *trace);

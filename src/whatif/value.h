@@ -22,7 +22,7 @@ typedef struct {
     uint64_t origins; /* a bit for each input that it was computed from */
     uint16_t region;  /* that it points into; 0 for none */
     uint8_t flags;
-} Value;
+} WalkValue;
 
 static inline uint64_t value_hash(uint64_t a, uint64_t b)
 {
@@ -40,7 +40,7 @@ static inline uint64_t value_cut(uint64_t bits, unsigned size)
     return size == 0 || size >= 8 ? bits : bits & ((UINT64_C(1) << 8 * size) - 1);
 }
 
-static inline bool value_is_unsure(Value value)
+static inline bool value_is_unsure(WalkValue value)
 {
     return value.flags & VALUE_IS_UNSURE;
 }

@@ -11,8 +11,8 @@ enum { RED_ZONE = 128 }; /* below the stack pointer, which a function may use to
 
 static const uint8_t kept_by_calls[] = {RBX, RSP, RBP, 12, 13, 14, 15};
 
-uint32_t walker_site(Walker *walker, Sites *sites, const void *site, const Activation *activation,
-                     size_t fresh)
+uint32_t walker_site(Walker *walker, WalkIndex *sites, const void *site,
+                     const Activation *activation, size_t fresh)
 {
     SiteKey key = {site, activation->context, walker->frames[walker->depth].nest};
     size_t slot = ((uintptr_t)site / 8 ^ key.context) % SITE_SLOTS;
@@ -51,10 +51,10 @@ static void move_stream(Stream *stream, Touched touched)
 static uint32_t follow_stream(Walker *walker, const Activation *activation, const Op *op)
 {
     Touched touched = walker->emulator.touched;
-    Place place = touched.place;
+    DataPlace place = touched.place;
     if (!place.region || (place.is_single && (place.region == STACK_REGION || walker->depth == 0)))
         return TRACE_NONE;
-    Trace *trace = &walker->trace;
+    WalkTrace *trace = &walker->trace;
     uint32_t number = walker_site(walker, &walker->streams, op, activation, trace->streams.count);
     if (number == trace->streams.count)
         LIST_PUSH(walker->arena, &trace->streams,
@@ -91,11 +91,11 @@ static void note_accesses(Walker *walker, const Activation *activation, const Op
 
 static double repeat_string(Walker *walker, const Op *op)
 {
-    Value *registers = walker->emulator.state.registers;
+    WalkValue *registers = walker->emulator.state.registers;
     uint64_t bytes = op->size;
     if (op->is_repeated) {
         bytes *= value_is_unsure(registers[RCX]) ? USUAL_RUN : (uint32_t)registers[RCX].bits;
-        registers[RCX] = (Value){0};
+        registers[RCX] = (WalkValue){0};
     }
     registers[RDI].bits += op->writes & REGISTER_BIT(RDI) ? bytes : 0;
     registers[RSI].bits += op->writes & REGISTER_BIT(RSI) ? bytes : 0;
@@ -115,7 +115,7 @@ static bool is_active(const Activation *activation, const CodeFunction *function
 static void enter(Walker *walker, const Activation *caller, const CodeBlock *block,
                   const CodeFunction *callee)
 {
-    Value *registers = walker->emulator.state.registers, kept[COUNT_OF(kept_by_calls)];
+    WalkValue *registers = walker->emulator.state.registers, kept[COUNT_OF(kept_by_calls)];
     for (size_t i = 0; i < COUNT_OF(kept); i++)
         kept[i] = registers[kept_by_calls[i]];
     registers[RSP].bits -= block->call->is_tail ? 0 : 8;
@@ -132,8 +132,8 @@ static bool is_indirect(const CodeBlock *block)
            !(block->call && block->call->function != CFG_NONE);
 }
 
-static void call(Walker *walker, const Activation *activation, const CodeBlock *block, Value target,
-                 Pass *pass)
+static void call(Walker *walker, const Activation *activation, const CodeBlock *block,
+                 WalkValue target, Pass *pass)
 {
     Code *code = walker->code;
     const CodeFunction *callee = NULL;
@@ -160,7 +160,7 @@ static void call(Walker *walker, const Activation *activation, const CodeBlock *
 /* ---- Blocks ---- */
 
 static uint32_t follow_table(Walker *walker, const Activation *activation, uint32_t number,
-                             Value target, Pass *pass)
+                             WalkValue target, Pass *pass)
 {
     size_t count, chosen = 0;
     const CodeBlock *blocks = activation->function->blocks;
@@ -178,7 +178,7 @@ static uint32_t follow_table(Walker *walker, const Activation *activation, uint3
 
 static Pass *begin_pass(Walker *walker, const CodeBlock *block, Pass *spare)
 {
-    Trace *trace = &walker->trace;
+    WalkTrace *trace = &walker->trace;
     *spare = (Pass){
         block,      block->cfg->address + block->cfg->size, walker->frames[walker->depth].nest,
         TRACE_NONE, (uint32_t)trace->references.count,      .weight = 1};
@@ -195,9 +195,9 @@ static uint32_t walk_block(Walker *walker, const Activation *activation, uint32_
 {
     const CodeBlock *blocks = activation->function->blocks, *block = &blocks[number];
     Pass spare, *pass = begin_pass(walker, block, &spare);
-    Value target = {0};
+    WalkValue target = {0};
     for (const Op *op = block->ops; op < block->ops + block->count; op++) {
-        if (walker->world->keeps_bounds)
+        if (walker->synthetic->keeps_bounds)
             bounds_observe(&walker->trace, pass->nest, op, walker->emulator.state.registers);
         target = emulator_step(&walker->emulator, op);
         if (op->loads || op->stores)
@@ -242,26 +242,26 @@ uint32_t walk_round(Walker *walker, const Activation *activation, uint32_t loop,
 }
 
 /* A brief function is called again and again, with other data each time. */
-Trace walk_function(Arena *arena, Code *code, const CodeFunction *function,
-                    const Signature *signature, World *world, WalkPlan plan)
+WalkTrace walk_function(Arena *arena, Code *code, const CodeFunction *function,
+                        const Signature *signature, SyntheticInputs *synthetic, WalkPlan plan)
 {
     Walker *walker = heap_alloc(1, sizeof *walker);
     walker->arena = arena;
     walker->code = code;
-    walker->world = walker->emulator.world = world;
+    walker->synthetic = walker->emulator.synthetic = synthetic;
     walker->plan = plan;
     walker->records = true;
     LIST_PUSH(arena, &walker->trace.nests, (Nest){.function = function, .loop = CFG_NONE});
-    Frame *calls = &walker->frames[0];
+    WalkFrame *calls = &walker->frames[0];
     calls->run = ++walker->runs;
     do {
-        world->call = calls->round;
+        synthetic->call = calls->round;
         walker->line_count = 0;
         emulator_enter(&walker->emulator, signature);
         walk_round(walker, &(Activation){function}, CFG_NONE, 0);
     } while (++calls->round < MOST_CALLS && walker->recorded < plan.sample && !walker->leaps &&
              !walker->trace.is_cut);
-    Trace trace = walker->trace;
+    WalkTrace trace = walker->trace;
     for (size_t i = 0; i < trace.passes.count; i++)
         trace.passes.items[i].weight /= (double)calls->round;
     free(walker);

@@ -2,8 +2,8 @@
  * and a coin decides what depends on data. Of a long loop only a few rounds are followed. */
 #pragma once
 
+#include "whatif/synthetic_inputs.h"
 #include "whatif/trace.h"
-#include "whatif/world.h"
 
 typedef struct {
     size_t sample;    /* instructions to follow in each loop */
@@ -11,6 +11,6 @@ typedef struct {
     bool other_route; /* where an input chooses between loops, the other one is taken */
 } WalkPlan;
 
-/* The trace lives in `arena`. `world` learns of its inputs, and counts that in its lessons. */
-Trace walk_function(Arena *arena, Code *code, const CodeFunction *function,
-                    const Signature *signature, World *world, WalkPlan plan);
+/* The trace lives in `arena`. `synthetic` learns of its inputs, and counts that in its lessons. */
+WalkTrace walk_function(Arena *arena, Code *code, const CodeFunction *function,
+                        const Signature *signature, SyntheticInputs *synthetic, WalkPlan plan);

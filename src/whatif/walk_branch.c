@@ -9,7 +9,7 @@ enum { ROUNDS_TO_TELL = 2 };
 static Branch *find_branch(Walker *walker, const Activation *activation, const CodeBlock *block,
                            uint32_t *number)
 {
-    Trace *trace = &walker->trace;
+    WalkTrace *trace = &walker->trace;
     *number = walker_site(walker, &walker->branches, block, activation, trace->branches.count);
     if (*number == trace->branches.count)
         LIST_PUSH(walker->arena, &trace->branches,
@@ -18,7 +18,7 @@ static Branch *find_branch(Walker *walker, const Activation *activation, const C
 }
 
 uint32_t walk_indirect(Walker *walker, const Activation *activation, const CodeBlock *block,
-                       Value target, uint64_t choice)
+                       WalkValue target, uint64_t choice)
 {
     uint32_t number;
     Branch *branch = find_branch(walker, activation, block, &number);
@@ -31,16 +31,16 @@ uint32_t walk_indirect(Walker *walker, const Activation *activation, const CodeB
 
 /* ---- Exits ---- */
 
-static uint64_t usual_rounds(Walker *walker, const Frame *frame, const Exit *exit)
+static uint64_t usual_rounds(Walker *walker, const WalkFrame *frame, const Exit *exit)
 {
-    const World *world = walker->world;
+    const SyntheticInputs *synthetic = walker->synthetic;
     Nest *nest = &walker->trace.nests.items[frame->nest];
-    uint64_t origins = exit->left_origins | exit->right_origins, links = origins & world->links;
-    uint64_t run = (uint64_t)world->run;
-    bool reads_arrays = origins & world->arrays & ~ORIGIN_NOISE;
+    uint64_t origins = exit->left_origins | exit->right_origins, links = origins & synthetic->links;
+    uint64_t run = (uint64_t)synthetic->run;
+    bool reads_arrays = origins & synthetic->arrays & ~ORIGIN_NOISE;
     nest->starts_far = exit->starts_far;
     if (nest->merged_trips > 1 && exit->seen == 0)
-        return nest->merged_trips * (uint64_t)world->size;
+        return nest->merged_trips * (uint64_t)synthetic->size;
     if (links & (links - 1))
         nest->kind = TRIPS_TREE;
     else if (exit->starts_far || (!links && nest->depth > 1))
@@ -48,33 +48,33 @@ static uint64_t usual_rounds(Walker *walker, const Frame *frame, const Exit *exi
     else
         nest->kind = reads_arrays || nest->has_children || exit->slope ? TRIPS_LONG : TRIPS_SHORT;
     if (nest->kind == TRIPS_LONG)
-        return (uint64_t)world->size;
-    run = nest->kind == TRIPS_TREE ? (uint64_t)__builtin_ctzll((uint64_t)world->size) : run;
+        return (uint64_t)synthetic->size;
+    run = nest->kind == TRIPS_TREE ? (uint64_t)__builtin_ctzll((uint64_t)synthetic->size) : run;
     return run - run / 3 + value_hash(frame->run, 0) % (run / 3 * 2 + 1);
 }
 
-uint64_t walk_assumed_rounds(Walker *walker, const Frame *frame, const Exit *exit)
+uint64_t walk_assumed_rounds(Walker *walker, const WalkFrame *frame, const Exit *exit)
 {
     Nest *nest = &walker->trace.nests.items[frame->nest];
     uint64_t rounds = usual_rounds(walker, frame, exit);
-    if (!walker->world->keeps_bounds)
+    if (!walker->synthetic->keeps_bounds)
         return rounds;
     uint64_t limit =
-        *world_loop_limit(walker->world, &nest->function->cfg->loops.items[nest->loop]);
+        *synthetic_loop_limit(walker->synthetic, &nest->function->cfg->loops.items[nest->loop]);
     nest->limit = limit < rounds ? limit : nest->limit;
     return limit < rounds ? limit : rounds;
 }
 
 /* A search is taken to fail, which is its worst case. A run of equal things is taken to be short.
  */
-static bool data_ends_loop(Walker *walker, const CodeFunction *function, const Frame *frame,
+static bool data_ends_loop(Walker *walker, const CodeFunction *function, const WalkFrame *frame,
                            const Exit *exit)
 {
     if (!exit || frame->round < ROUNDS_TO_TELL)
         return false;
     /* The compiler may split off a loop for the case that an inner one is empty. */
     bool is_idle = exit->difference == exit->first_difference && !exit->is_uneven &&
-                   !((exit->left_origins | exit->right_origins) & walker->world->arrays);
+                   !((exit->left_origins | exit->right_origins) & walker->synthetic->arrays);
     if (is_idle && function->blocks[exit->target].loops_ahead &&
         !walker->trace.nests.items[frame->nest].has_children &&
         function->cfg->loops.items[frame->loop].parent == CFG_NONE)
@@ -100,7 +100,7 @@ static bool only_rejoins(const CfgFunction *cfg, uint32_t loop)
 
 /* Where there are several such ways, it shows once the loop's bound is seen to end its parent too.
  */
-static bool shares_bound(const CfgFunction *cfg, const Frame *frame)
+static bool shares_bound(const CfgFunction *cfg, const WalkFrame *frame)
 {
     uint32_t parent = cfg->loops.items[frame->loop].parent;
     size_t within = 0, beyond = 0;
@@ -112,7 +112,7 @@ static bool shares_bound(const CfgFunction *cfg, const Frame *frame)
 
 static bool is_split(Walker *walker, const CfgFunction *cfg, uint32_t target)
 {
-    const Frame *frame = &walker->frames[walker->depth];
+    const WalkFrame *frame = &walker->frames[walker->depth];
     Nest *nest = &walker->trace.nests.items[frame->nest];
     uint32_t parent = cfg->loops.items[frame->loop].parent;
     if (parent == CFG_NONE || !cfg_loop_holds(cfg, parent, target))
@@ -128,9 +128,9 @@ static bool leaves(Walker *walker, const Activation *activation, const CodeBlock
                    uint32_t target, unsigned condition)
 {
     const Compared *compared = &walker->emulator.state.compared;
-    bool is_unsure = compared_is_unsure(walker->world, compared), ends = false;
+    bool is_unsure = compared_is_unsure(walker->synthetic, compared), ends = false;
     for (uint32_t depth = walker->depth; depth > activation->outer_frames; depth--) {
-        Frame *frame = &walker->frames[depth];
+        WalkFrame *frame = &walker->frames[depth];
         if (cfg_loop_holds(activation->function->cfg, frame->loop, target))
             break;
         const Exit *exit = progress_observe(&frame->progress, block, target, condition, compared,
@@ -173,27 +173,27 @@ static bool closes_merged_loop(const Walker *walker, const CodeFunction *functio
     return loop != CFG_NONE && &function->blocks[block->target] == block &&
            function->cfg->loops.items[loop].header == block->target && !compared->is_float &&
            !compared->is_mask &&
-           !((compared->left.origins | compared->right.origins) & walker->world->arrays);
+           !((compared->left.origins | compared->right.origins) & walker->synthetic->arrays);
 }
 
 static bool is_taken(Walker *walker, const CodeFunction *function, const CodeBlock *block,
                      Branch *branch, double *odds)
 {
-    const World *world = walker->world;
+    const SyntheticInputs *synthetic = walker->synthetic;
     const Compared *compared = &walker->emulator.state.compared;
     unsigned condition = block->last->condition;
     uint64_t origins = compared->left.origins | compared->right.origins;
     *odds = 0;
     if (closes_merged_loop(walker, function, block)) {
-        world_learn(walker->world, origins, ROLE_SIZE);
+        synthetic_learn(walker->synthetic, origins, ROLE_SIZE);
         Nest *nest = &walker->trace.nests.items[branch->nest];
         if (!nest->merged_trips)
             nest->merged_trips =
-                (uint64_t)llabs(compared_difference(compared) % walker->world->size) + 1;
+                (uint64_t)llabs(compared_difference(compared) % walker->synthetic->size) + 1;
         branch->guesses_path = origins != 0;
         return compared_holds(compared, condition);
     }
-    if (!compared_is_unsure(world, compared) || (branch->has_followed && branch->has_stayed))
+    if (!compared_is_unsure(synthetic, compared) || (branch->has_followed && branch->has_stayed))
         return compared_holds(compared, condition);
     uint64_t taken = loops_ahead(function, block, block->target);
     uint64_t next = loops_ahead(function, block, block->next);
@@ -204,13 +204,14 @@ static bool is_taken(Walker *walker, const CodeFunction *function, const CodeBlo
                                                  function->blocks[block->next].is_rare;
     if (preferred >= 0)
         return preferred;
-    bool is_counting = branch->nest > 0 && !compared->is_float && !(origins & world->arrays);
+    bool is_counting = branch->nest > 0 && !compared->is_float && !(origins & synthetic->arrays);
     if (is_counting && (branch->changed > 0 || (taken == next && !walker->plan.other_route)))
         return compared_holds(compared, condition);
     branch->guesses_path = taken != next && !rejoins;
-    bool forks = taken != next && !(origins & world->arrays);
+    bool forks = taken != next && !(origins & synthetic->arrays);
     walker->trace.forks |= forks;
-    return compared_toss(world, compared, condition, odds) != (forks && walker->plan.other_route);
+    return compared_toss(synthetic, compared, condition, odds) !=
+           (forks && walker->plan.other_route);
 }
 
 uint32_t walk_branch(Walker *walker, const Activation *activation, const CodeBlock *block,
@@ -223,8 +224,8 @@ uint32_t walk_branch(Walker *walker, const Activation *activation, const CodeBlo
     bool next_leaves = loop != CFG_NONE && !cfg_loop_holds(cfg, loop, block->next);
     uint32_t outside = jump_leaves ? block->target : block->next;
     if (jump_leaves != next_leaves &&
-        !(compared_is_unsure(walker->world, compared) &&
-          (compared->left.origins | compared->right.origins) & walker->world->arrays &&
+        !(compared_is_unsure(walker->synthetic, compared) &&
+          (compared->left.origins | compared->right.origins) & walker->synthetic->arrays &&
           is_split(walker, cfg, outside)))
         return leaves(walker, activation, block, outside, block->last->condition ^ next_leaves)
                    ? outside

@@ -4,46 +4,47 @@
 enum { ALLOCATION_UNIT = 16, LARGEST_ALLOCATION = 1 << 30 };
 
 /* A whole input is as long as any other. One of many strings, or the rest of one, is short. */
-static uint64_t string_length(const World *world, Value string)
+static uint64_t string_length(const SyntheticInputs *synthetic, WalkValue string)
 {
-    const Region *region = &world->regions.items[string.region];
+    const DataRegion *region = &synthetic->regions.items[string.region];
     if (string.region <= STACK_REGION || string.bits != region->base || string.flags & VALUE_IS_FAR)
-        return (uint64_t)world->run;
-    return region->size ? region->size : (uint64_t)world->size;
+        return (uint64_t)synthetic->run;
+    return region->size ? region->size : (uint64_t)synthetic->size;
 }
 
-static uint64_t byte_count(const World *world, Value count)
+static uint64_t byte_count(const SyntheticInputs *synthetic, WalkValue count)
 {
-    return value_is_unsure(count) && count.origins & world->arrays
-               ? (uint64_t)world->run
+    return value_is_unsure(count) && count.origins & synthetic->arrays
+               ? (uint64_t)synthetic->run
                : count.bits % (UINT64_C(1) << 36);
 }
 
 double walk_library(Walker *walker, const CodeBlock *block)
 {
-    World *world = walker->world;
-    Value *registers = walker->emulator.state.registers, first = registers[RDI];
+    SyntheticInputs *synthetic = walker->synthetic;
+    WalkValue *registers = walker->emulator.state.registers, first = registers[RDI];
     LibraryKind kind = block->library ? block->library->kind : LIBRARY_UNKNOWN;
     uint64_t bytes = 0;
-    Value result = world_noise(world, walker->followed, 8), number = result;
+    WalkValue result = synthetic_noise(synthetic, walker->followed, 8), number = result;
     if (kind == LIBRARY_COMPUTES) {
         number = registers[XMM0];
-        number.origins |= registers[XMM0 + 1].origins & world->arrays;
+        number.origins |= registers[XMM0 + 1].origins & synthetic->arrays;
         number.flags |= VALUE_IS_UNSURE;
-        result = (Value){first.bits, first.origins, .flags = first.flags | VALUE_IS_UNSURE};
+        result = (WalkValue){first.bits, first.origins, .flags = first.flags | VALUE_IS_UNSURE};
     } else if (kind == LIBRARY_SCANS || kind == LIBRARY_MEASURES) {
-        bytes = string_length(world, first);
-        result = kind == LIBRARY_MEASURES ? (Value){bytes} : result;
+        bytes = string_length(synthetic, first);
+        result = kind == LIBRARY_MEASURES ? (WalkValue){bytes} : result;
     } else if (kind == LIBRARY_MOVES) {
-        bytes = byte_count(world, registers[RDX]);
-        world_learn(world, registers[RDX].origins & ~world->arrays, ROLE_SIZE);
+        bytes = byte_count(synthetic, registers[RDX]);
+        synthetic_learn(synthetic, registers[RDX].origins & ~synthetic->arrays, ROLE_SIZE);
         result = first;
     } else if (kind == LIBRARY_TRANSFERS) {
-        bytes = byte_count(world, registers[RSI]) * byte_count(world, registers[RDX]) %
+        bytes = byte_count(synthetic, registers[RSI]) * byte_count(synthetic, registers[RDX]) %
                 LARGEST_ALLOCATION;
         result = registers[RDX];
     } else if (kind == LIBRARY_ALLOCATES) {
-        result = world_allocate(world, block->last->address, walker->depth ? walker->allocated : 0);
+        result = synthetic_allocate(synthetic, block->last->address,
+                                    walker->depth ? walker->allocated : 0);
         walker->allocated +=
             (first.bits % LARGEST_ALLOCATION / ALLOCATION_UNIT + 2) * ALLOCATION_UNIT;
     }

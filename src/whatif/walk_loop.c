@@ -16,7 +16,7 @@ static const double warm_share = 0.4; /* of a sample, in which the pipeline fill
 typedef struct {
     Walker *walker;
     const Activation *activation;
-    Frame *frame;
+    WalkFrame *frame;
     uint32_t header;
     Pace pace;
     Ending ending;
@@ -42,7 +42,7 @@ static void restart(Run *run)
 static uint32_t go_round(Run *run)
 {
     Walker *walker = run->walker;
-    Frame *frame = run->frame;
+    WalkFrame *frame = run->frame;
     if (!run->ending.exit)
         progress_begin_round(&frame->progress, &walker->emulator.state, frame->round);
     walker->line_count = 0;
@@ -53,9 +53,9 @@ static uint32_t go_round(Run *run)
 
 static Ending foresee(Run *run)
 {
-    Frame *frame = run->frame;
-    progress_pace(&frame->progress, run->walker->world, &run->walker->emulator.state, frame->round,
-                  &run->pace);
+    WalkFrame *frame = run->frame;
+    progress_pace(&frame->progress, run->walker->synthetic, &run->walker->emulator.state,
+                  frame->round, &run->pace);
     return progress_ending(&frame->progress, &run->pace);
 }
 
@@ -67,7 +67,7 @@ static void settle(Run *run, Ending ending)
 
 static void leap(Run *run, uint64_t round)
 {
-    Frame *frame = run->frame;
+    WalkFrame *frame = run->frame;
     if (round <= frame->round)
         return;
     pace_apply(&run->pace, &run->walker->emulator.state, round - frame->round);
@@ -93,7 +93,7 @@ static void scout(Run *run)
         settle(run, ending);
         leap(run, ending.rounds / 2);
     } else {
-        progress_teach(&run->frame->progress, walker->world);
+        progress_teach(&run->frame->progress, walker->synthetic);
         walker->emulator.state = before;
         restart(run);
     }
@@ -213,7 +213,7 @@ static void note_data_exit(Run *run)
     for (const Exit *exit = progress->exits;
          exit < progress->exits + progress->exit_count && !nest->breaks; exit++) {
         if (!exit->is_unsure || function->blocks[exit->target].is_rare ||
-            !((exit->left_origins | exit->right_origins) & run->walker->world->arrays))
+            !((exit->left_origins | exit->right_origins) & run->walker->synthetic->arrays))
             continue;
         nest->data_exit = exit->block->last;
         nest->breaks = nest->depth > 1 &&
@@ -227,7 +227,7 @@ static void end_naturally(Run *run)
     Walker *walker = run->walker;
     Nest *nest = nest_of(run);
     uint64_t rounds = run->frame->round;
-    if (!compared_is_unsure(walker->world, &walker->emulator.state.compared))
+    if (!compared_is_unsure(walker->synthetic, &walker->emulator.state.compared))
         nest->kind = TRIPS_COMPUTED;
     if (walker->records && walker->trace.passes.count > run->first_pass && nest->runs > 0 &&
         !nest->is_split)
@@ -264,7 +264,7 @@ static uint32_t sample(Run *run)
 
 static uint32_t find_nest(Walker *walker, const Activation *activation, uint32_t loop)
 {
-    Trace *trace = &walker->trace;
+    WalkTrace *trace = &walker->trace;
     uint32_t parent = walker->frames[walker->depth].nest;
     uint32_t number =
         walker_site(walker, &walker->nests, &activation->function->cfg->loops.items[loop],
@@ -302,7 +302,7 @@ uint32_t walk_loop(Walker *walker, const Activation *activation, uint32_t loop)
     for (const Exit *each = progress->exits; each < progress->exits + progress->exit_count; each++)
         if (each->block == exit)
             nest_of(&run)->bound_origins |= each->left_origins | each->right_origins;
-    progress_teach(progress, walker->world);
+    progress_teach(progress, walker->synthetic);
     walker->depth--;
     return next;
 }

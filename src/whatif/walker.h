@@ -1,7 +1,7 @@
 /* What the parts of a walk share. */
 #pragma once
 
-#include "whatif/trips.h"
+#include "whatif/trip_count.h"
 #include "whatif/walk.h"
 
 enum { DEEPEST_CALLS = 8, RECENT_LINES = 16, SITE_SLOTS = 256 };
@@ -20,7 +20,7 @@ typedef struct {
     uint32_t nest, loop;
     uint64_t run, round;
     Progress progress;
-} Frame;
+} WalkFrame;
 
 typedef struct {
     const void *site;
@@ -35,14 +35,14 @@ typedef struct {
         SiteKey key;
         uint32_t number;
     } latest[SITE_SLOTS];
-} Sites;
+} WalkIndex;
 
 typedef struct {
     Arena *arena;
     Code *code;
-    World *world;
+    SyntheticInputs *synthetic;
     WalkPlan plan;
-    Trace trace;
+    WalkTrace trace;
     bool records;
     size_t recorded, followed; /* instructions */
     uint64_t runs, leaps;      /* so far; a leap leaves out rounds */
@@ -50,14 +50,14 @@ typedef struct {
     uint32_t depth;               /* of the innermost frame */
     uint64_t lines[RECENT_LINES]; /* that this round has touched */
     size_t line_count;
-    Sites nests, streams, branches;
-    Frame frames[DEEPEST_NEST];
+    WalkIndex nests, streams, branches;
+    WalkFrame frames[DEEPEST_NEST];
     Emulator emulator;
 } Walker;
 
 /* The number of a site in the innermost nest. It is `fresh` if the site is new. */
-uint32_t walker_site(Walker *walker, Sites *sites, const void *site, const Activation *activation,
-                     size_t fresh);
+uint32_t walker_site(Walker *walker, WalkIndex *sites, const void *site,
+                     const Activation *activation, size_t fresh);
 
 /* Each of these returns the block that comes next, or CFG_NONE once the function has returned. */
 
@@ -70,9 +70,9 @@ uint32_t walk_branch(Walker *walker, const Activation *activation, const CodeBlo
                      uint32_t *number);
 /* Notes where an indirect jump or call goes, and returns the number of that branch. */
 uint32_t walk_indirect(Walker *walker, const Activation *activation, const CodeBlock *block,
-                       Value target, uint64_t choice);
+                       WalkValue target, uint64_t choice);
 /* How many rounds the data allows a loop that it ends. Sets the nest's kind. */
-uint64_t walk_assumed_rounds(Walker *walker, const Frame *frame, const Exit *exit);
+uint64_t walk_assumed_rounds(Walker *walker, const WalkFrame *frame, const Exit *exit);
 
 /* Does to the registers what a library's function would. Returns the bytes that it works through.
  */

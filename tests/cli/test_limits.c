@@ -2,10 +2,10 @@
  * of messages in lsp/. With PERFCAST_SLOW_TESTS set, the largest files that pass are read too. */
 #include "base/buffer.h"
 #include "binary/cfg.h"
-#include "flags/experience.h"
-#include "learn/recipe.h"
+#include "corpus/recipe.h"
+#include "flags/tuning_dataset.h"
 #include "records/timings.h"
-#include "source/graph.h"
+#include "source/graph/graph.h"
 #include "support/support.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The compile cache of `perfcast predict`, with a compiler that notes each file that it compiles.
  */
+#include "base/disk_cache.h"
 #include "base/file.h"
-#include "project/cache.h"
 #include "support/support.h"
 
 #include <stdlib.h>
@@ -141,7 +141,7 @@ static void what_was_used_longest_ago_goes_first(void **state)
     setenv("XDG_CACHE_HOME", scratch_path("cache"), 1);
     setenv("PERFCAST_CACHE_MB", "1", 1);
     Error error;
-    Cache *cache;
+    DiskCache *cache;
     assert_ok(cache_open(test_arena(), &cache, &error), &error);
     const char *bytes = arena_alloc(test_arena(), SIZE, 1);
     Sha256 keys[] = {hash_sha256("0", 1), hash_sha256("1", 1), hash_sha256("2", 1)};

@@ -15,7 +15,7 @@ static void test_gradients_against_finite_differences(void **state)
     (void)state;
     Random random = {3};
     LoopChange loops[2] = {{.share = 0.5F}, {.share = 0.3F}};
-    Comparison comparison = {.loops = {loops, 2}, .rest = 0.2F};
+    BuildFeatures comparison = {.loops = {loops, 2}, .rest = 0.2F};
     GainWeights weights, gradients = {0};
     float *values = (float *)&weights;
     fill(values, GAIN_WEIGHT_COUNT, 0.6, &random);
@@ -45,17 +45,17 @@ static Advisor *believer(double error)
     return advisor;
 }
 
-static Comparison with_loop(float share, double speedup)
+static BuildFeatures with_loop(float share, double speedup)
 {
     LoopChange *loop = ARENA_NEW(test_arena(), LoopChange, 1);
     *loop = (LoopChange){.share = share, .inputs[LOOP_CYCLE_GAIN] = (float)log(speedup)};
-    return (Comparison){.loops = {loop, 1}, .rest = 1 - share};
+    return (BuildFeatures){.loops = {loop, 1}, .rest = 1 - share};
 }
 
 static void test_loops_add_up_by_amdahls_law(void **state)
 {
     (void)state;
-    Comparison comparison = with_loop(0.5F, 4);
+    BuildFeatures comparison = with_loop(0.5F, 4);
     Estimate speedup = advisor_speedup(believer(1), &comparison);
     assert_near(speedup.value, 1.6, 1e-5);
     assert_near(log(speedup.high / speedup.value), advisor_spread(log(1.6)), 1e-5);
@@ -66,8 +66,8 @@ static void test_loops_add_up_by_amdahls_law(void **state)
 static void test_a_small_gain_is_not_worth_a_risk(void **state)
 {
     (void)state;
-    Comparison candidates[] = {with_loop(1, 0.8), with_loop(1, 1.015), with_loop(1, 1.5),
-                               with_loop(1, 1.501)};
+    BuildFeatures candidates[] = {with_loop(1, 0.8), with_loop(1, 1.015), with_loop(1, 1.5),
+                                  with_loop(1, 1.501)};
     assert_null(advisor_choose(believer(0), candidates, 1));
     assert_ptr_equal(advisor_choose(believer(0), candidates, 2), &candidates[1]);
     assert_null(advisor_choose(believer(1), candidates, 2));

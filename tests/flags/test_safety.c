@@ -1,6 +1,6 @@
 /* What keeps advice from undoing a build's choices, or changing its results. */
 #include "flags/conflicts.h"
-#include "flags/fusion.h"
+#include "flags/fma.h"
 #include "flags/space.h"
 #include "support/support.h"
 

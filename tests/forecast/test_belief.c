@@ -1,5 +1,5 @@
 /* Intervals and chances, from histograms whose answers are known. */
-#include "forecast/belief.h"
+#include "forecast/prediction.h"
 #include "support/support.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Hints, and the network's input. */
-#include "forecast/encode.h"
-#include "forecast/hints.h"
+#include "features/encode_source.h"
+#include "features/node_features.h"
 #include "support/support.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* What a sketch says of code whose machine code is plain to foresee. */
-#include "forecast/sketch.h"
-#include "forecast/translation.h"
+#include "code/compiled_unit.h"
+#include "features/line_graph.h"
 #include "support/support.h"
 
 #include <math.h>
@@ -31,12 +31,12 @@ static const Sketch *sketch_of(const char *name, const char *level)
     Arena *arena = test_arena();
     Error error;
     Compiler compiler;
-    Translation translation;
+    CompiledUnit translation;
     const char *path = scratch_file("code.c", code);
-    TranslationRequest request = {&compiler, path, {(char *)code, strlen(code)}, {level}};
+    CompileRequest request = {&compiler, path, {(char *)code, strlen(code)}, {level}};
     Source *source = source_open(path, &(SourceOptions){0}, &error);
     assert_ok(source && compiler_open(arena, "gcc", &compiler, &error) &&
-                  translation_open(arena, &request, &translation, &error),
+                  compiled_unit_open(arena, &request, &translation, &error),
               &error);
     size_t index = 0;
     while (strcmp(source_function(source, index)->name, name) != 0)
@@ -44,7 +44,7 @@ static const Sketch *sketch_of(const char *name, const char *level)
     const Sketch *sketch =
         sketch_function(arena, sketcher_open(arena, &translation.compiled, 0),
                         source_function(source, index), graph_build(arena, source, index, &error));
-    translation_close(&translation);
+    compiled_unit_close(&translation);
     compiler_close(&compiler);
     source_close(source);
     return sketch;

@@ -1,6 +1,6 @@
 /* What the first release stored still opens, whole. data/README.md describes the files. */
-#include "flags/experience.h"
-#include "measure/host.h"
+#include "flags/tuning_dataset.h"
+#include "pipeline/host_cpu.h"
 #include "records/timings.h"
 #include "support/support.h"
 #include "tune/journal.h"

@@ -3,7 +3,7 @@
 #include "binary/object.h"
 #include "flags/paper.h"
 #include "fuzz.h"
-#include "report/cfg_view.h"
+#include "report/graphs/cfg_view.h"
 
 #include <fcntl.h>
 #include <unistd.h>

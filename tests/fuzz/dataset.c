@@ -1,8 +1,8 @@
 /* The files that perfcast stores, and those that people write for it. The first byte of an input
  * chooses the reader. */
-#include "flags/experience.h"
+#include "corpus/recipe.h"
+#include "flags/tuning_dataset.h"
 #include "fuzz.h"
-#include "learn/recipe.h"
 #include "pipeline/cpu_file.h"
 #include "records/labels.h"
 #include "records/result_read.h"
@@ -39,7 +39,7 @@ static void sow_journal(Seeds *seeds)
     Error error;
     Spent spent = {1.5, 2};
     assert_ok(journal_open(test_arena(), &request, &journal, &error) &&
-                  journal_begin(test_arena(), &journal, &request, (Terms){"a", 1}, &error) &&
+                  journal_begin(test_arena(), &journal, &request, (JournalHead){"a", 1}, &error) &&
                   journal_add_build(&journal, spent, "-O2", "a", NULL, &error) &&
                   journal_add_build(&journal, spent, "-O3", "b", NULL, &error) &&
                   journal_add_run(&journal, spent, "a", (double[]){1, 2}, 2, 0, &error) &&
@@ -54,7 +54,7 @@ static void sow_journal(Seeds *seeds)
 
 static void sow_tunings(Seeds *seeds)
 {
-    Comparison comparison = {"-O3", .rest = 0.5F, .inputs = {1}};
+    BuildFeatures comparison = {"-O3", .rest = 0.5F, .inputs = {1}};
     LIST_PUSH(test_arena(), &comparison.loops, (LoopChange){.share = 0.5F, .inputs = {1}});
     TimedSet sets[] = {{"-O3", 0.1, 5, &comparison}, {"-O3 -flto", NAN, 0}};
     Error error;
@@ -145,7 +145,7 @@ static bool read_tunings(Arena *arena, Bytes input, Error *error)
     for (size_t i = 0; i < all.count; i++) {
         const TimedSets *sets = &all.items[i].advised;
         for (size_t set = 0; set < sets->count; set++) {
-            const Comparison *comparison = sets->items[set].comparison;
+            const BuildFeatures *comparison = sets->items[set].comparison;
             for (size_t k = 0; comparison && k < BUILD_INPUT_COUNT; k++)
                 REQUIRE(isfinite(comparison->inputs[k]), "an input is not finite");
         }

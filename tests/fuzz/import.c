@@ -1,5 +1,5 @@
 /* Exports of VTune and reports of perf, and every view of them. */
-#include "measure/import.h"
+#include "import/import.h"
 #include "fuzz.h"
 
 static void sow(Seeds *seeds)

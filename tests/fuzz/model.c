@@ -116,7 +116,7 @@ static bool use_advisor(Arena *arena, const char *path, Error *error)
     const Advisor *advisor = advisor_open(arena, path, error);
     if (!advisor)
         return false;
-    Comparison comparison = {"-O3", .rest = 0.5F};
+    BuildFeatures comparison = {"-O3", .rest = 0.5F};
     LIST_PUSH(arena, &comparison.loops, (LoopChange){.share = 0.5F, .inputs = {1}});
     advisor_choose(advisor, &comparison, 1);
     advisor_speedup(advisor, &comparison);

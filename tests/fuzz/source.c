@@ -1,5 +1,5 @@
 /* C text, through the pre-pass and the program graph, to the networks' input. */
-#include "forecast/encode.h"
+#include "features/encode_source.h"
 #include "fuzz.h"
 
 #include <string.h>

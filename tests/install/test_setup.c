@@ -33,10 +33,10 @@ static Run build_beside_tracer(const char *options)
     scratch_file("project/CMakeLists.txt",
                  "cmake_minimum_required(VERSION 3.22)\nproject(p C)\n"
                  "set(PROJECT_SOURCE_DIR \"" PROJECT_ROOT "\")\nfind_package(PkgConfig)\n"
-                 "add_executable(measure main.c)\n"
+                 "add_executable(module_simulate main.c)\n"
                  "include(${PROJECT_SOURCE_DIR}/cmake/Tracer.cmake)\n");
     return run_shell("cmake -S project -B build -G Ninja -DPERFCAST_VALGRIND=$PWD/valgrind %s "
-                     ">&2 && cmake --build build >&2 && build/measure",
+                     ">&2 && cmake --build build >&2 && build/module_simulate",
                      options);
 }
 

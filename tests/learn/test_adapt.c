@@ -1,6 +1,6 @@
 /* Adapting the shipped advisor to a made-up CPU, on which its usual choices lose. */
-#include "learn/advisor_adapt.h"
 #include "support/support.h"
+#include "train/flags/advisor_fine_tune.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,9 +16,9 @@ static Experience made_up(int number, bool is_large)
     for (size_t i = 0; i < CANDIDATES; i++) {
         const char *set = space_candidate(0, i);
         bool unrolls = strcmp(set, PLAIN_SET) != 0;
-        Comparison *comparison = ARENA_NEW(arena, Comparison, 1);
-        *comparison =
-            (Comparison){set, .rest = 0.1F, .inputs = {[BUILD_O3] = 1, [BUILD_UNROLL] = unrolls}};
+        BuildFeatures *comparison = ARENA_NEW(arena, BuildFeatures, 1);
+        *comparison = (BuildFeatures){set, .rest = 0.1F,
+                                      .inputs = {[BUILD_O3] = 1, [BUILD_UNROLL] = unrolls}};
         LIST_PUSH(
             arena, &comparison->loops,
             (LoopChange){.share = 0.9F,

@@ -1,8 +1,8 @@
 /* Pretrained embeddings, from files that the test writes. */
 #include "base/buffer.h"
-#include "learn/embeddings.h"
 #include "nn/safetensors.h"
 #include "support/support.h"
+#include "train/forecast/embeddings.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* `train --flags` and `eval --flags` on a tiny suite whose times are made up by a rule: the kernels
  * that have a loop gain from unrolling, and the others lose. */
-#include "learn/sweep_build.h"
+#include "corpus/sweep_build.h"
 #include "records/timings.h"
 #include "support/support.h"
 

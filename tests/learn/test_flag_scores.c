@@ -1,7 +1,7 @@
 /* The figures that the models of flags are judged by, on cases small enough to work out. */
-#include "learn/class_scores.h"
-#include "learn/speedups.h"
 #include "support/support.h"
+#include "train/flags/classifier_metrics.h"
+#include "train/flags/speedup_metrics.h"
 
 #include <math.h>
 
@@ -79,11 +79,11 @@ static void test_a_family_stays_in_one_fold(void **state)
 static void test_class_scores(void **state)
 {
     (void)state;
-    const Answer answers[] = {{1, {0.1F, 0.9F}},
-                              {0, {0.2F, 0.8F}},
-                              {1, {0.6F, 0.4F}},
-                              {0, {0.9F, 0.1F}},
-                              {0, {0.9F, 0.1F}}};
+    const ClassAnswer answers[] = {{1, {0.1F, 0.9F}},
+                                   {0, {0.2F, 0.8F}},
+                                   {1, {0.6F, 0.4F}},
+                                   {0, {0.9F, 0.1F}},
+                                   {0, {0.9F, 0.1F}}};
     ClassScores scores = class_scores(answers, COUNT_OF(answers), 2);
     assert_near(scores.accuracy, 0.6, 1e-9);
     assert_near(scores.f1, 0.5, 1e-9);
@@ -91,7 +91,7 @@ static void test_class_scores(void **state)
     assert_near(scores.precisions[4], 1, 1e-9);
     assert_near(scores.precisions[5], 2.0 / 3, 1e-9);
 
-    const Answer tied[] = {{1, {1}}, {0, {1}}, {0, {1}}, {0, {1}}};
+    const ClassAnswer tied[] = {{1, {1}}, {0, {1}}, {0, {1}}, {0, {1}}};
     assert_near(class_scores(tied, 4, 2).average_precision, 0.25, 1e-9);
     assert_true(isnan(class_scores(tied + 1, 3, 2).f1));
 }

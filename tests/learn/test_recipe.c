@@ -1,4 +1,4 @@
-#include "learn/recipe.h"
+#include "corpus/recipe.h"
 #include "support/support.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Splits, rivals and metrics, on examples small enough to work out on paper. */
-#include "learn/calibrate.h"
-#include "learn/score.h"
-#include "learn/split.h"
 #include "support/support.h"
+#include "train/forecast/calibrate.h"
+#include "train/forecast/metrics.h"
+#include "train/forecast/split.h"
 
 static Recipe recipes[] = {
     {.name = "a", .family = "a"},
@@ -85,9 +85,10 @@ static void rivals_learn_only_from_real_training_functions(void **state)
 static Model toy = {
     .bases[BASIS_SOURCE] = {.members = 1, .levels[LEVEL_O2] = {.tail = 0.1, .slope = 1}}};
 
-static Answer answer(const Example *example, Shares forecast)
+static RawPrediction answer(const Example *example, Shares forecast)
 {
-    return (Answer){example, .beliefs[BASIS_SOURCE][LEVEL_O2] = belief_of_label(&forecast, 1)};
+    return (RawPrediction){example,
+                           .beliefs[BASIS_SOURCE][LEVEL_O2] = belief_of_label(&forecast, 1)};
 }
 
 static void metrics_follow_the_papers_formulas(void **state)
@@ -97,9 +98,10 @@ static void metrics_follow_the_papers_formulas(void **state)
     add(&dataset, B, 1, 0.5);
     add(&dataset, C, 2, 0.1);
     add(&dataset, C, 3, 0.1)->cycles[LEVEL_O2] = 0;
-    Answer answers[] = {answer(&dataset.examples.items[0], (Shares){{0.42, 0.04, 0.02, 0.52}}),
-                        answer(&dataset.examples.items[1], (Shares){{0.70, 0, 0, 0.30}}),
-                        {&dataset.examples.items[2]}};
+    RawPrediction answers[] = {
+        answer(&dataset.examples.items[0], (Shares){{0.42, 0.04, 0.02, 0.52}}),
+        answer(&dataset.examples.items[1], (Shares){{0.70, 0, 0, 0.30}}),
+        {&dataset.examples.items[2]}};
     Rivals rivals = {.mean = {{0.5, 0, 0, 0.5}}, .median = {{0.7, 0, 0, 0.3}}};
     LevelScores scores = score_level(test_arena(), &toy, &(Answers){answers, 3}, LEVEL_O2, &rivals);
 
@@ -132,7 +134,7 @@ static void lines_and_inputs_are_scored_against_each_workload(void **state)
     Example *example = dataset.examples.items;
     example->end_line = 2;
     assert_near(example->shares[LEVEL_O2].of[SHARE_BACK_END], 0.5, 1e-9);
-    Answer own = answer(example, labels[0].shares);
+    RawPrediction own = answer(example, labels[0].shares);
     Belief *belief = &own.beliefs[BASIS_SOURCE][LEVEL_O2];
     belief->line_count = 3;
     belief->lines = (float[][SHARE_COUNT]){{0.8F}, {0, 0, 0, 0.2F}, {0}};

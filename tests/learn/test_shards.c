@@ -1,9 +1,9 @@
 /* `collect --shard` and `--merge`. An unlike machine is played by editing what it would have
  * written. */
 #include "base/file.h"
+#include "corpus/provenance.h"
+#include "corpus/shard.h"
 #include "learn/corpora.h"
-#include "learn/provenance.h"
-#include "learn/shard.h"
 
 #include <string.h>
 
@@ -183,7 +183,7 @@ static void test_the_first_machine_to_write_has_the_folder(void **state)
 {
     (void)state;
     const char *folder = timings_folder(test_arena(), scratch_path("race"), "paper");
-    Keeper first = {folder, {"Zen", "7763", "gcc"}}, second = {folder, {"Zen", "5800X", "gcc"}};
+    DataOwner first = {folder, {"Zen", "7763", "gcc"}}, second = {folder, {"Zen", "5800X", "gcc"}};
     Error error;
     assert_true(keeper_check(&first, &error) && keeper_check(&second, &error));
     int lock = keeper_enter(&first, &error);

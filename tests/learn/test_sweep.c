@@ -1,9 +1,9 @@
 /* Drives `perfcast collect --sweep` on tiny corpora. No test depends on how long a run takes. */
 #include "base/process.h"
 #include "flags/space.h"
-#include "measure/stopwatch.h"
 #include "records/timings.h"
 #include "support/support.h"
+#include "timing/stopwatch.h"
 
 #include <signal.h>
 #include <string.h>

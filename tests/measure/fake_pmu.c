@@ -2,8 +2,8 @@
 #include "measure/fake_pmu.h"
 
 #include "base/random.h"
-#include "measure/counter_loops.h"
-#include "measure/counter_ring.h"
+#include "counters/ring.h"
+#include "counters/test_loops.h"
 #include "support/support.h"
 
 #include <errno.h>

@@ -3,7 +3,7 @@
  * every 50 microseconds or so. */
 #pragma once
 
-#include "measure/counter_machine.h"
+#include "counters/machine.h"
 
 /* Zero is the usual case. */
 typedef struct {

@@ -1,14 +1,15 @@
 /* Scaling, on made-up profiles. Each object has no file, and so is one function. */
 #include "support/support.h"
 
-#include "measure/attribute.h"
+#include "simulate/extrapolate.h"
 
 enum { WIDTH = 4 };
 
-static void add(Profile *profile, const char *object, uint64_t passes, Timing opening,
-                Timing windows)
+static void add(Profile *profile, const char *object, uint64_t passes, SampledCost opening,
+                SampledCost windows)
 {
-    Site *site = profile_site(profile, profile_object(profile, object), profile->sites.count);
+    InstructionProfile *site =
+        profile_site(profile, profile_object(profile, object), profile->sites.count);
     site->passes = site->executions = passes;
     site->detailed_executions = (uint64_t)(opening.passes + windows.passes);
     site->opening = opening;
@@ -27,8 +28,8 @@ static void the_opening_stands_only_for_itself(void **state)
 {
     (void)state;
     Profile profile = {0};
-    add(&profile, "/none/a", 1100, (Timing){100, {[SLOT_FETCH_LATENCY] = 1000}},
-        (Timing){10, {[SLOT_RETIRING] = 30}});
+    add(&profile, "/none/a", 1100, (SampledCost){100, {[SLOT_FETCH_LATENCY] = 1000}},
+        (SampledCost){10, {[SLOT_RETIRING] = 30}});
     Result result;
     RunTotal total = attribute(&profile, &result);
     assert_int_equal(total.cycles, (1000 + 3000) / WIDTH);
@@ -40,9 +41,9 @@ static void an_unseen_instruction_takes_its_functions_rate(void **state)
 {
     (void)state;
     Profile profile = {0};
-    add(&profile, "/none/light", 100, (Timing){0}, (Timing){10, {[SLOT_RETIRING] = 40}});
-    add(&profile, "/none/light", 50, (Timing){0}, (Timing){0});
-    add(&profile, "/none/heavy", 100, (Timing){0}, (Timing){10, {[SLOT_MEMORY] = 400}});
+    add(&profile, "/none/light", 100, (SampledCost){0}, (SampledCost){10, {[SLOT_RETIRING] = 40}});
+    add(&profile, "/none/light", 50, (SampledCost){0}, (SampledCost){0});
+    add(&profile, "/none/heavy", 100, (SampledCost){0}, (SampledCost){10, {[SLOT_MEMORY] = 400}});
     Result result;
     attribute(&profile, &result);
     assert_string_equal(result.functions.items[0].name, "heavy");
@@ -54,9 +55,9 @@ static void an_unseen_function_gets_no_shares(void **state)
 {
     (void)state;
     Profile profile = {0};
-    add(&profile, "/none/seen", 1, (Timing){0}, (Timing){1, {[SLOT_RETIRING] = WIDTH}});
-    add(&profile, "/none/unseen", 10000, (Timing){0}, (Timing){0});
-    add(&profile, "/none/brief", 9999, (Timing){0}, (Timing){0});
+    add(&profile, "/none/seen", 1, (SampledCost){0}, (SampledCost){1, {[SLOT_RETIRING] = WIDTH}});
+    add(&profile, "/none/unseen", 10000, (SampledCost){0}, (SampledCost){0});
+    add(&profile, "/none/brief", 9999, (SampledCost){0}, (SampledCost){0});
     Result result;
     RunTotal total = attribute(&profile, &result);
     assert_int_equal(total.instructions, 20000);
@@ -71,10 +72,11 @@ static void a_cold_start_is_not_scaled_up(void **state)
     (void)state;
     for (int warm = 0; warm <= 1; warm++) {
         Profile profile = {0};
-        add(&profile, "/none/seen", 1, (Timing){0}, (Timing){1, {[SLOT_RETIRING] = WIDTH}});
+        add(&profile, "/none/seen", 1, (SampledCost){0},
+            (SampledCost){1, {[SLOT_RETIRING] = WIDTH}});
         double passes = THIN_SAMPLE - 1 + warm;
         add(&profile, "/none/main", 20000,
-            (Timing){passes, {[SLOT_FETCH_LATENCY] = 10 * WIDTH * passes}}, (Timing){0});
+            (SampledCost){passes, {[SLOT_FETCH_LATENCY] = 10 * WIDTH * passes}}, (SampledCost){0});
         Result result;
         RunTotal total = attribute(&profile, &result);
         assert_int_equal(total.cycles, 1 + (warm ? 200000 : 10 * 999 + 19001));

@@ -3,9 +3,9 @@
 #include "measure/runs.h"
 
 #include "base/file.h"
-#include "measure/counter_access.h"
-#include "measure/counter_loops.h"
-#include "measure/counter_run.h"
+#include "counters/access.h"
+#include "counters/run.h"
+#include "counters/test_loops.h"
 #include "records/result_read.h"
 
 #include <stdlib.h>
@@ -354,7 +354,7 @@ static void the_built_in_loops_have_their_stalls_on_every_table(void **state)
     need_tracer();
     static const char *const tables[] = {"skylake-server", "skylake-client", "golden-cove",
                                          "zen3",           "zen4",           "zen5"};
-    compile("-O2 -I" PROJECT_ROOT "/src " PROJECT_ROOT "/src/measure/counter_loops.c",
+    compile("-O2 -I" PROJECT_ROOT "/src " PROJECT_ROOT "/src/counters/test_loops.c",
             "known_loops.c", "known_loops");
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         MeasureRequest request = {(const char *[]){scratch_path("known_loops"), NULL},

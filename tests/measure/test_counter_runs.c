@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "base/process.h"
-#include "measure/counter_group.h"
-#include "measure/counter_run.h"
+#include "counters/group.h"
+#include "counters/run.h"
 
 #include <errno.h>
 #include <signal.h>

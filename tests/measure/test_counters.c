@@ -1,8 +1,8 @@
 /* Formulas, ring buffers and diagnoses, none of which needs the counters themselves. */
 #include "support/support.h"
 
-#include "measure/counter_access.h"
-#include "measure/counter_samples.h"
+#include "counters/access.h"
+#include "counters/samples.h"
 
 #include <errno.h>
 

@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "measure/host.h"
+#include "pipeline/host_cpu.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 #include "base/buffer.h"
-#include "measure/import.h"
+#include "import/import.h"
 #include "support/support.h"
 
 /* VTune's reports have some hundred columns, most of them a few bytes wide. */

@@ -1,5 +1,5 @@
-#include "measure/outputs.h"
 #include "support/support.h"
+#include "timing/output_compare.h"
 
 #include <string.h>
 

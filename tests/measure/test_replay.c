@@ -2,8 +2,8 @@
 #include "support/support.h"
 
 #include "base/buffer.h"
-#include "measure/replay.h"
-#include "measure/stream_format.h"
+#include "simulate/trace_format.h"
+#include "simulate/trace_reader.h"
 
 enum { LATE_WEIGHT = 7 };
 
@@ -68,7 +68,7 @@ static Buffer write_stream(Script script)
 
 typedef struct {
     bool accepted, complete;
-    Site load;
+    InstructionProfile load;
 } Played;
 
 /* Feeds the first `size` bytes, one at a time. */

@@ -1,7 +1,7 @@
 /* The stopwatch ends, whatever the program does. An alarm ends a test that would hang. */
 #include "base/progress.h"
-#include "measure/stopwatch.h"
 #include "support/support.h"
+#include "timing/stopwatch.h"
 
 #include <math.h>
 #include <unistd.h>

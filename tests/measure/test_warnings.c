@@ -1,7 +1,7 @@
 /* A traced program runs as it does natively, or the result says how it did not. */
 #include "base/file.h"
 #include "measure/runs.h"
-#include "measure/system_time.h"
+#include "profile/system_time.h"
 #include "records/result_read.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "support/support.h"
 
 #include "base/random.h"
-#include "source/relex.h"
+#include "source/cpp/relex.h"
 
 static void update(Lexed *lexed, Words *words, const char *bytes)
 {

@@ -1,5 +1,5 @@
 /* Byte-level BPE: splitting, merging, training and the two files. */
-#include "source/vocabulary_internal.h"
+#include "source/bpe/vocabulary_internal.h"
 #include "support/support.h"
 
 #include <string.h>
@@ -114,7 +114,7 @@ static void training_merges_the_commonest_pair_first(void **state)
 static void files_round_trip(void **state)
 {
     (void)state;
-    const char *text = read_text(PROJECT_ROOT "/src/source/vocabulary.c");
+    const char *text = read_text(PROJECT_ROOT "/src/source/bpe/vocabulary.c");
     const Vocabulary *trained = vocabulary_train(test_arena(), &text, 1, 400);
     Files files = files_of(trained);
     scratch_file("saved/vocab.json", files.entries);

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/process.h"
-#include "measure/launch.h"
+#include "simulate/valgrind.h"
 
 #include <libgen.h>
 #include <limits.h>

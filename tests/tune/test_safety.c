@@ -1,12 +1,12 @@
 /* The tuner's judgements: which flags it offers, which clock it takes, and when it claims a gain.
  */
 #include "base/file.h"
-#include "measure/stopwatch.h"
 #include "report/tuning_view.h"
 #include "support/support.h"
+#include "timing/stopwatch.h"
 #include "tune/activity.h"
 #include "tune/compilations.h"
-#include "tune/verdict.h"
+#include "tune/search/verdict.h"
 
 #include <math.h>
 #include <stdlib.h>

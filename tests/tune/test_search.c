@@ -1,7 +1,7 @@
 /* The scores, the model of effects and the proposals, on made-up times from fixed seeds. */
 #include "base/statistics.h"
 #include "support/support.h"
-#include "tune/propose.h"
+#include "tune/search/propose.h"
 
 #include <math.h>
 #include <string.h>

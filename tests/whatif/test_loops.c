@@ -1,7 +1,7 @@
 /* Trip counts, frequencies and the cost of a round, on assembly whose answers are known. */
+#include "code/block_frequency.h"
+#include "flags/loop_cost.h"
 #include "support/support.h"
-#include "whatif/frequency.h"
-#include "whatif/loop_cost.h"
 
 #include <string.h>
 

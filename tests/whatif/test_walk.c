@@ -1,7 +1,7 @@
 /* A walk must count a function's work rightly, however it was compiled. */
+#include "code/fingerprint.h"
 #include "support/support.h"
-#include "whatif/fingerprint.h"
-#include "whatif/study.h"
+#include "whatif/whatif.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,19 +17,19 @@ static Code *compile(const char *command, const char *path, Object *object)
     return code_open(test_arena(), object);
 }
 
-static Case walk(Code *code, const char *name, int64_t size)
+static Scenario walk(Code *code, const char *name, int64_t size)
 {
-    static const Assumptions none;
+    static const AssumedValues none;
     Error error;
-    Study study;
+    FunctionAnalysis analysis;
     const CfgFunction *function = object_function(code->object, name);
     REQUIRE(function, "there is no %s", name);
-    assert_true(study_open(test_arena(), code, cpu_find(test_arena(), CPU_DEFAULT, &error),
-                           function, &none, &study));
-    return study_hostile(&study, (Terms){size ? size : study.size, 1200});
+    assert_true(whatif_open(test_arena(), code, cpu_find(test_arena(), CPU_DEFAULT, &error),
+                            function, &none, &analysis));
+    return whatif_worst_case(&analysis, (ScenarioOptions){size ? size : analysis.size, 1200});
 }
 
-static double count_steps(const Trace *trace)
+static double count_steps(const WalkTrace *trace)
 {
     double count = 0;
     for (size_t i = 0; i < trace->passes.count; i++)
@@ -52,7 +52,7 @@ static void test_work_is_counted(void **state)
             double expected = strtod(at + strlen("\n// "), (char **)&at);
             const char *name = arena_copy(test_arena(), at + strlen("\nvoid "),
                                           strcspn(at, "(") - strlen("\nvoid "));
-            Case walked = walk(code, name, 2048);
+            Scenario walked = walk(code, name, 2048);
             double ratio = count_steps(&walked.trace) / expected;
             if (!(ratio > 0.93 && ratio < 1.07) && ++wrong)
                 print_error("%s: %s makes %.3g times its steps\n", commands[i], name, ratio);
@@ -69,7 +69,7 @@ static void check_misses(const char *body, double first, double last)
     Object object;
     const char *text =
         arena_format(test_arena(), "volatile double a[4096][1024]; void f(void) { %s }", body);
-    Case walked = walk(compile("gcc -O2", scratch_file("misses.c", text), &object), "f", 0);
+    Scenario walked = walk(compile("gcc -O2", scratch_file("misses.c", text), &object), "f", 0);
     double accesses = 0, misses[2] = {0};
     for (size_t i = 0; i < walked.trace.streams.count; i++) {
         const Stream *stream = &walked.trace.streams.items[i];
@@ -143,7 +143,7 @@ static void test_a_matrix_gets_square_sides_whatever_their_names(void **state)
     Object object;
     Code *code = compile("gcc -O2", scratch_file("matrix.c", text), &object);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        Trace trace = walk(code, arena_format(test_arena(), "by_%s", names[i]), 0).trace;
+        WalkTrace trace = walk(code, arena_format(test_arena(), "by_%s", names[i]), 0).trace;
         assert_int_equal(trace.nests.count, 3);
         assert_near(trace.nests.items[1].trips, 2048, 1);
         assert_near(trace.nests.items[2].trips, 2048, 1);

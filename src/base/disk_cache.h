@@ -1,0 +1,18 @@
+/* Things that can always be made again, kept between runs in the user's cache folder. Whatever goes
+ * wrong with it is only a miss. Threads and processes may share one. */
+#pragma once
+
+#include "base/file.h"
+#include "base/hash.h"
+
+typedef struct DiskCache DiskCache;
+
+/* It lives in `arena`, and holds $PERFCAST_CACHE_MB megabytes. `*cache` is NULL if that is 0, or if
+ * the user has no such folder. Fails only if that setting is not a number. */
+bool cache_open(Arena *arena, DiskCache **cache, Error *error);
+/* Deletes what was used longest ago, if it has grown too large. Takes NULL too. */
+void cache_close(DiskCache *cache);
+
+/* The contents are in `arena`, aligned for any type. */
+bool cache_find(Arena *arena, const DiskCache *cache, const Sha256 *key, Bytes *contents);
+void cache_keep(DiskCache *cache, const Sha256 *key, const void *bytes, size_t size);

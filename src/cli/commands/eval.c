@@ -1,0 +1,47 @@
+#include "base/parallel.h"
+#include "cli/commands/flag_learning.h"
+#include "cli/folder_options.h"
+#include "cli/output_check.h"
+#include "report/scores_view.h"
+#include "train/forecast/evaluate.h"
+
+#include <unistd.h>
+
+static bool run(Invocation *invocation)
+{
+    if (invocation_mentions(invocation, "--flags"))
+        return flag_learning_eval(invocation);
+    Arena *arena = invocation->arena;
+    EvaluateRequest request = {folders_default(arena), .threads = parallel_cores()};
+    const char *path = NULL, *flags = NULL, *chosen = side_name(SIDE_VALIDATION);
+    const Option options[] = {
+        {"--model", "FILE", "a model in place of the shipped one", .text = &path},
+        {"--side", SIDE_NAMES, "keep test for a model about to ship", .text = &chosen},
+        {"--source-only", NULL, "score the forecast from source, and build nothing",
+         .flag = &request.source_only},
+        {"--packed", NULL, "run the networks in 8 bits, as predict does",
+         .flag = &request.is_packed},
+        {"--export", "FILE", "also write each function's label, forecast and inputs",
+         .text = &request.export},
+        FLAGS_OPTION(&flags),
+        FOLDER_OPTIONS(&request.folders),
+        {"--jobs", "N", "threads", .integer = &request.threads, .least = 1, .most = 1024},
+    };
+    if (!invocation_parse(invocation, options, COUNT_OF(options)) ||
+        !invocation_refuse_operands(invocation) ||
+        (request.export &&
+         !output_check(invocation, options, COUNT_OF(options), "--export", request.export)))
+        return false;
+    side_parse(chosen, &request.side);
+
+    Scores scores;
+    const Model *model = model_open(arena, path, invocation->error);
+    if (!model || !evaluate_model(arena, model, &request, &scores, invocation->error))
+        return false;
+    Buffer text = {0};
+    report_scores(&text, &scores, invocation->format, model->record);
+    return invocation_deliver(invocation, STDOUT_FILENO, &text);
+}
+
+const CliCommand eval_command = {"eval", "[OPTIONS]", "Score a model beside its simplest rivals",
+                                 "text|json", run};

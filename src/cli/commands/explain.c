@@ -1,0 +1,77 @@
+/* perfcast explain: says why each function stalls, and what would help. */
+#include "project/explain.h"
+
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "cli/view_options.h"
+#include "cli/what_if_options.h"
+#include "report/findings_view.h"
+#include "report/report.h"
+#include "report/sarif.h"
+
+#include <unistd.h>
+
+static bool deliver(Invocation *invocation, const Result *result, const StringList *warnings,
+                    bool lists_all)
+{
+    Buffer text = {0};
+    for (size_t i = 0; i < warnings->count; i++)
+        progress_note("perfcast: %s", warnings->items[i]);
+    if (invocation_format_is(invocation, "text"))
+        report_findings(&text, result, lists_all, invocation_colours(invocation, STDOUT_FILENO));
+    else if (invocation_format_is(invocation, "sarif"))
+        report_sarif(&text, result, warnings);
+    else
+        report_result(&text, result, invocation->format, false);
+    return invocation_deliver(invocation, STDOUT_FILENO, &text);
+}
+
+static bool run(Invocation *invocation)
+{
+    Compiler compiler;
+    ExplainRequest request = {{.threads = parallel_cores()}, &compiler};
+    WhatIfOptions what_if = {0};
+    const char *model = NULL, *workload = regime_name(REGIME_ANY);
+    bool lists_all = false, lists_rules = false;
+    const Option options[] = {
+        {"--function", "NAME", "only functions of this name", .text = &request.files.function},
+        WHAT_IF_OPTIONS(&what_if),
+        WORKLOAD_OPTION(&workload),
+        {"--all", NULL, "also show the functions that have no finding", .flag = &lists_all},
+        {"--rules", NULL, "list the rules, and explain nothing", .flag = &lists_rules},
+        {"--model", "FILE", "a model in place of the shipped one", .text = &model},
+        {"--verbose", NULL, "show each file's command", .flag = &request.files.verbose},
+        {"--jobs", "N", "files to work on at once", .integer = &request.files.threads, .least = 1,
+         .most = 1024},
+    };
+    if (!invocation_parse(invocation, options, COUNT_OF(options)))
+        return false;
+    invocation_infer_format(invocation);
+    if (lists_rules) {
+        Buffer text = {0};
+        report_rules(&text, invocation->format);
+        return invocation_deliver(invocation, STDOUT_FILENO, &text);
+    }
+    regime_parse(workload, &request.files.regime);
+    Arena *arena = invocation->arena;
+    Error *error = invocation->error;
+    if (!what_if_settle(invocation, &what_if, &request.files.build, &request.assumptions))
+        return false;
+    request.files.paths = build_sources(arena, &request.files.build, &invocation->operands);
+    if (request.files.paths.count == 0)
+        return invocation_misuse(invocation, "name a C file, a folder, or - for standard input");
+    request.files.model = model ? model_open(arena, model, error) : NULL;
+    if (model && !request.files.model)
+        return false;
+    Result result;
+    StringList warnings = {0};
+    bool ok =
+        build_open_compiler(arena, &request.files.build, what_if.compiler, &compiler, error) &&
+        project_explain(arena, &request, &result, &warnings, error);
+    compiler_close(&compiler);
+    return ok && deliver(invocation, &result, &warnings, lists_all);
+}
+
+const CliCommand explain_command = {
+    "explain", "PATH... [OPTIONS] [-- COMPILER_ARGS]",
+    "Give each stall's line, cause and fix, without running the code", "text|json|html|sarif", run};

@@ -1,0 +1,251 @@
+/* Labels, and each space of timings, are a section of a data folder. A section is merged in memory,
+ * starting from what the target has, and the target's lock is held until all have been written. */
+#include "cluster/merge.h"
+
+#include "base/file.h"
+#include "base/lock.h"
+#include "base/map.h"
+#include "corpus/provenance.h"
+#include "flags/space.h"
+
+#include <string.h>
+
+enum { LARGEST_FILE = 256 << 20, SECTIONS = 1 + SPACE_COUNT };
+
+/* A file of the target, as it will be. */
+typedef struct {
+    const char *path;
+    const char *first; /* the file that it started from */
+    Bytes labels;      /* as they were read, so that the copy is exact */
+    Provenance labeller;
+    Timings timings;
+    bool is_changed;
+} Draft;
+
+typedef struct {
+    Arena *arena;
+    const char *name; /* its folder, within a data folder */
+    bool holds_labels, replaces;
+    MergeCounts *counts;
+    LIST(Draft) drafts;
+    Map offers; /* from each thing that a source has, to a place in `offerers` */
+    StringList offerers;
+} Section;
+
+/* One label file, or one program's times. */
+typedef struct {
+    const char *what, *path; /* its name, and the source's file */
+    bool is_new, is_same;    /* against the draft */
+} Offer;
+
+static const char *offer_key(const Section *section, const Draft *draft, const char *what)
+{
+    return arena_format(section->arena, "%s/%s", draft->path, what);
+}
+
+static const char *times_name(const Section *section, const Sweep *sweep)
+{
+    return arena_format(section->arena, "times for %s", sweep->program);
+}
+
+static bool weigh(Section *section, Draft *draft, Offer offer, Error *error)
+{
+    const char *key = offer_key(section, draft, offer.what);
+    size_t fresh = section->offerers.count;
+    size_t first = *map_slot(section->arena, &section->offers, key, strlen(key), fresh);
+    if (first == fresh)
+        LIST_PUSH(section->arena, &section->offerers, offer.path);
+    if (offer.is_same) {
+        section->counts->same += first == fresh;
+        return true;
+    }
+    if (first != fresh) {
+        error_at(error, offer.path, 0, "has other %s than %s", offer.what,
+                 section->offerers.items[first]);
+        return error_hint(error, "keep one of the two, and start shards with empty --data folders");
+    }
+    if (!offer.is_new && !section->replaces) {
+        error_at(error, offer.path, 0, "has other %s than %s", offer.what, draft->path);
+        return error_hint(error, "replace those with --force");
+    }
+    ++*(offer.is_new ? &section->counts->added : &section->counts->replaced);
+    draft->is_changed = true;
+    return true;
+}
+
+static bool read_draft(Section *section, const char *path, Draft *draft, Error *error)
+{
+    *draft = (Draft){path, path};
+    if (!section->holds_labels)
+        return timings_read(section->arena, path, &draft->timings, error);
+    LabelSet set;
+    if (!labels_read(section->arena, path, &set, error))
+        return false;
+    draft->labeller = provenance_of_labels(&set);
+    return file_read(section->arena, path, LARGEST_FILE, &draft->labels, error);
+}
+
+static bool offer_labels(Section *section, Draft *draft, const Draft *source, Error *error)
+{
+    Bytes old = draft->labels, new = source->labels;
+    bool is_same = old.bytes && old.size == new.size &&memcmp(old.bytes, new.bytes, new.size) == 0;
+    draft->labels = new;
+    draft->labeller = source->labeller;
+    return weigh(section, draft, (Offer){"labels", source->path, !old.bytes, is_same}, error);
+}
+
+static bool offer_timings(Section *section, Draft *draft, const Draft *source, Error *error)
+{
+    Timings *timings = &draft->timings;
+    if (timings->sets.count == 0)
+        timings->sets = source->timings.sets;
+    if (!timings_have_sets(timings, &source->timings.sets))
+        return error_at(error, source->path, 1, "holds times for other sets of flags than %s",
+                        draft->first);
+    for (size_t i = 0; i < source->timings.sweeps.count; i++) {
+        const Sweep *sweep = &source->timings.sweeps.items[i];
+        const Sweep *old = timings_find(timings, sweep->program);
+        Offer offer = {times_name(section, sweep), source->path, !old,
+                       old && sweep_equals(old, sweep, timings->sets.count)};
+        if (!weigh(section, draft, offer, error))
+            return false;
+        timings_put(section->arena, timings, sweep);
+    }
+    return true;
+}
+
+static Draft *find_draft(Section *section, const char *path, const char *source)
+{
+    for (size_t i = 0; i < section->drafts.count; i++)
+        if (strcmp(section->drafts.items[i].path, path) == 0)
+            return &section->drafts.items[i];
+    LIST_PUSH(section->arena, &section->drafts, (Draft){path, source});
+    return &section->drafts.items[section->drafts.count - 1];
+}
+
+static bool list_files(const Section *section, const char *data, StringList *paths, Error *error)
+{
+    const char *folder = arena_format(section->arena, "%s/%s", data, section->name);
+    StringList names = {0};
+    if (file_exists(folder) && !folder_list(section->arena, folder, &names, error))
+        return false;
+    for (size_t i = 0; i < names.count; i++)
+        if (*names.items[i] != '.' && file_has_suffix(names.items[i], ".jsonl"))
+            LIST_PUSH(section->arena, paths,
+                      arena_format(section->arena, "%s/%s", folder, names.items[i]));
+    return true;
+}
+
+/* The file that the draft's `what` came from. */
+static const char *origin_of(const Section *section, const Draft *draft, const char *what)
+{
+    const char *key = offer_key(section, draft, what);
+    size_t place;
+    return map_find(&section->offers, key, strlen(key), &place) ? section->offerers.items[place]
+                                                                : draft->path;
+}
+
+static bool check_provenance(const Section *section, Error *error)
+{
+    Provenance known = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < section->drafts.count; i++) {
+        const Draft *draft = &section->drafts.items[i];
+        ok = provenance_join(section->arena, &known, draft->labeller,
+                             origin_of(section, draft, "labels"), error);
+        for (size_t j = 0; ok && j < draft->timings.sweeps.count; j++) {
+            const Sweep *sweep = &draft->timings.sweeps.items[j];
+            ok = provenance_join(section->arena, &known, provenance_of_sweep(sweep),
+                                 origin_of(section, draft, times_name(section, sweep)), error);
+        }
+    }
+    return ok;
+}
+
+static bool draft_section(Section *section, const StringList *offered, const char *target,
+                          Error *error)
+{
+    StringList own = {0};
+    if (!list_files(section, target, &own, error))
+        return false;
+    for (size_t i = 0; i < own.count; i++)
+        if (!read_draft(section, own.items[i], find_draft(section, own.items[i], NULL), error))
+            return false;
+    for (size_t i = 0; i < offered->count; i++) {
+        const char *from = offered->items[i];
+        const char *to =
+            arena_format(section->arena, "%s/%s/%s", target, section->name, file_name(from));
+        Draft source;
+        if (!read_draft(section, from, &source, error) ||
+            !(section->holds_labels ? offer_labels : offer_timings)(
+                section, find_draft(section, to, from), &source, error))
+            return false;
+    }
+    return check_provenance(section, error);
+}
+
+/* Sets `*lock` unless the sources have nothing of this section. */
+static bool plan_section(Section *section, const StringList *sources, const char *target, int *lock,
+                         Error *error)
+{
+    StringList offered = {0};
+    for (size_t i = 0; i < sources->count; i++)
+        if (!list_files(section, sources->items[i], &offered, error))
+            return false;
+    if (offered.count == 0)
+        return true;
+    *lock = lock_folder(arena_format(section->arena, "%s/%s", target, section->name), error);
+    return *lock >= 0 && draft_section(section, &offered, target, error);
+}
+
+static bool write_section(const Section *section, Error *error)
+{
+    for (size_t i = 0; i < section->drafts.count; i++) {
+        const Draft *draft = &section->drafts.items[i];
+        if (draft->is_changed &&
+            !(section->holds_labels
+                  ? file_write(draft->path, draft->labels.bytes, draft->labels.size, error)
+                  : timings_write(draft->path, &draft->timings, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool check_sources(Arena *arena, const StringList *sources, Error *error)
+{
+    for (size_t i = 0; i < sources->count; i++) {
+        const char *source = sources->items[i];
+        if (!file_is_folder(source))
+            return error_at(error, source, 0, "no such folder");
+        if (!file_is_folder(arena_format(arena, "%s/labels", source)) &&
+            !file_is_folder(arena_format(arena, "%s/timings", source))) {
+            error_at(error, source, 0, "holds neither labels nor timings");
+            return error_hint(error, "name the folders that the shards had as --data");
+        }
+    }
+    return true;
+}
+
+bool merge_data(const StringList *sources, const char *target, bool replaces, Merged *merged,
+                Error *error)
+{
+    Arena arena = {0};
+    *merged = (Merged){0};
+    Section sections[SECTIONS] = {{&arena, "labels", true, replaces, &merged->labels}};
+    for (Space space = 0; space < SPACE_COUNT; space++)
+        sections[1 + space] =
+            (Section){&arena, arena_format(&arena, "timings/%s", space_name(space)), false,
+                      replaces, &merged->timings};
+    int locks[SECTIONS];
+    bool ok = check_sources(&arena, sources, error);
+    for (size_t i = 0; i < SECTIONS; i++) {
+        locks[i] = -1;
+        ok = ok && plan_section(&sections[i], sources, target, &locks[i], error);
+    }
+    for (size_t i = 0; i < SECTIONS; i++) {
+        ok = ok && write_section(&sections[i], error);
+        lock_release(locks[i]);
+    }
+    arena_free(&arena);
+    return ok;
+}

@@ -1,0 +1,130 @@
+/* The label files are the last stamp: a program whose labels match its recipe is not even built. */
+#include "corpus/collect.h"
+
+#include "base/file.h"
+#include "base/map.h"
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "corpus/job.h"
+#include "corpus/provenance.h"
+#include "pipeline/simulator.h"
+
+#include <string.h>
+
+typedef struct {
+    const RecipeList *recipes;
+    Workshop workshop;
+    DataOwner keeper; /* of the labels' folder */
+    Collected *results;
+} Collection;
+
+static bool build_levels(Job *job, Error *error)
+{
+    return collect_build(job, LEVEL_O0, error) && collect_build(job, LEVEL_O2, error);
+}
+
+static size_t count_functions(Arena *arena, const LabelSet *set)
+{
+    Map seen = {0};
+    for (size_t i = 0; i < set->labels.count; i++) {
+        const Label *label = &set->labels.items[i];
+        const char *key =
+            arena_format(arena, "%s:%d:%s", label->file, label->line, label->function);
+        map_slot(arena, &seen, key, strlen(key), 0);
+    }
+    return seen.count;
+}
+
+static bool read_current(const Job *job, const char *path, LabelSet *set)
+{
+    Error ignored;
+    return labels_read(job->arena, path, set, &ignored) &&
+           strcmp(set->recipe_hash, collect_labels_key(job)) == 0;
+}
+
+bool collect_is_current(const Folders *folders, const Recipe *recipe)
+{
+    Arena arena = {0};
+    Job job = job_outline(&arena, recipe);
+    const char *folder = folders_labels(&arena, folders);
+    bool current = true;
+    LabelSet set;
+    for (Level level = 0; current && level < LEVEL_COUNT; level++)
+        current = read_current(&job, labels_path(&arena, folder, recipe->name, level), &set);
+    arena_free(&arena);
+    return current;
+}
+
+static bool save_labels(DataOwner *keeper, const char *path, const LabelSet *set, Error *error)
+{
+    int lock = keeper_enter(keeper, error);
+    bool ok = lock >= 0 && labels_write(path, set, error);
+    keeper_leave(keeper, lock, ok);
+    return ok;
+}
+
+static bool label_levels(Job *job, DataOwner *keeper, Collected *result, Error *error)
+{
+    bool built = false;
+    for (Level level = 0; level < LEVEL_COUNT; level++) {
+        const char *path = labels_path(job->arena, keeper->folder, job->recipe->name, level);
+        LabelSet set;
+        if (job->settings->force || !read_current(job, path, &set)) {
+            built = built || (keeper_check(keeper, error) && build_levels(job, error));
+            if (!built || !collect_label(job, level, &set, error) ||
+                !save_labels(keeper, path, &set, error))
+                return false;
+            job->steps++;
+        }
+        result->functions[level] = count_functions(job->arena, &set);
+    }
+    return true;
+}
+
+static bool follow_recipe(Collection *collection, Job *job, Collected *result, Error *error)
+{
+    if (job->settings->until == STAGE_FETCH)
+        return true;
+    return job->settings->until == STAGE_BUILD
+               ? build_levels(job, error)
+               : label_levels(job, &collection->keeper, result, error);
+}
+
+static void collect_one(void *context, size_t item, int worker)
+{
+    (void)worker;
+    Collection *collection = context;
+    const Recipe *recipe = &collection->recipes->items[item];
+    Collected *result = &collection->results[item];
+    *result = (Collected){recipe};
+    Arena arena = {0};
+    Job job;
+    double start = clock_seconds();
+    result->failed = !job_open(&arena, &collection->workshop, recipe, &job, &result->error) ||
+                     !follow_recipe(collection, &job, result, &result->error);
+    result->steps = job.steps;
+    job_close(&job);
+    if (result->failed)
+        progress_note("%s: %s", recipe->name, error_line(&result->error).text);
+    else if (job.steps > 0)
+        progress_note("%s: done in %.0f s", recipe->name, clock_seconds() - start);
+    arena_free(&arena);
+}
+
+bool collect_run(const RecipeList *recipes, const CollectSettings *settings, Collected *results,
+                 Error *error)
+{
+    Arena arena = {0};
+    const char *folder = folders_labels(&arena, &settings->folders);
+    Collection collection = {recipes, .results = results};
+    bool ok = workshop_open(&arena, settings, &collection.workshop, error) &&
+              (settings->until != STAGE_LABEL || folder_create(folder, error));
+    collection.keeper = (DataOwner){folder,
+                                    {CPU_DEFAULT, .compiler = collection.workshop.compiler},
+                                    settings->force ? recipes : NULL};
+    if (ok)
+        parallel_for(recipes->count, settings->jobs, collect_one, &collection);
+    progress_clear();
+    arena_free(&arena);
+    return ok;
+}

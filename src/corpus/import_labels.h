@@ -1,0 +1,27 @@
+/* Labels from a team's own result: an import, or a saved run. */
+#pragma once
+
+#include "corpus/folders.h"
+#include "records/labels.h"
+
+typedef struct {
+    const char *program; /* a plain name */
+    const char *source;  /* the absolute path of its folder */
+    StringList files;    /* the C files in there, as absolute paths */
+    const char *side, *workload;
+    Level level;
+} OwnProgram;
+
+typedef struct {
+    const char *path;
+    size_t labelled;
+    size_t too_brief, not_found, ambiguous; /* the other functions of the result */
+} OwnLabelCounts;
+
+/* Joins the result's functions with their definitions, by name and by file where it gives one, and
+ * appends them to `set`. Fails if `counts` then has none. */
+bool own_labels_join(Arena *arena, const OwnProgram *program, const Result *result, LabelSet *set,
+                     OwnLabelCounts *counts, Error *error);
+/* Saves them in the program's label file, in place of that workload's earlier labels. */
+bool own_labels_add(Arena *arena, const Folders *folders, const OwnProgram *program,
+                    const Result *result, OwnLabelCounts *counts, Error *error);

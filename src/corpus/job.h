@@ -1,0 +1,95 @@
+/* What the stages of collecting share: one recipe's folder, and steps that are run once.
+ *
+ * Each step has a key, a digest of all that its result depends on. A finished step leaves its key
+ * in a stamp, and is skipped for as long as the two agree. */
+#pragma once
+
+#include "base/hash.h"
+#include "corpus/collect.h"
+
+typedef struct {
+    Arena *arena;
+    const Recipe *recipe;
+    const CollectSettings *settings;
+    const char *tools;     /* first on the PATH of every script */
+    const char *compiler;  /* its name and version */
+    const char *folder;    /* the recipe's own, in the work folder; absolute */
+    const char *source;    /* untouched */
+    const char *build_key; /* of the source and all that builds it */
+    int steps;             /* run so far */
+    bool is_configured;
+    int lock;
+} Job;
+
+/* What all jobs of one run share. */
+typedef struct {
+    const CollectSettings *settings;
+    const char *folder; /* the work folder; absolute */
+    const char *tools, *compiler;
+} Workshop;
+
+bool workshop_open(Arena *arena, const CollectSettings *settings, Workshop *workshop, Error *error);
+
+/* Fetches the source of `recipe`, after waiting for any other perfcast that is at work on it. Call
+ * job_close whatever this returns. */
+bool job_open(Arena *arena, const Workshop *workshop, const Recipe *recipe, Job *job, Error *error);
+/* The same, with its folder called `name` and not after the recipe. */
+bool job_open_in(Arena *arena, const Workshop *workshop, const Recipe *recipe, const char *name,
+                 Job *job, Error *error);
+void job_close(Job *job);
+/* A job that is good only for its keys. Nothing is fetched, written or waited for. */
+Job job_outline(Arena *arena, const Recipe *recipe);
+
+typedef struct {
+    const char *name;     /* such as "build-O2": names its log and its stamp */
+    const char *script;   /* for `sh -e` */
+    const char *folder;   /* where it runs, relative to the job's folder */
+    Level level;          /* that $CC compiles at */
+    const char *workload; /* the value of $WORKLOAD, or NULL */
+    const char *flags;    /* for $CC in place of the level, or NULL */
+} Step;
+
+/* The absolute path of `name` in the job's folder. */
+const char *job_path(const Job *job, const char *name);
+
+/* A digest of the key `before`, of `script`, and of each file that it names as ../corpus/PATH. */
+const char *job_key(const Job *job, const char *before, const char *script);
+/* A digest of the source: its checksum, or for our own the files in its folder. */
+const char *job_source_key(const Job *job);
+
+/* Whether the step `name` was finished with this key. Never under --force. */
+bool job_is_done(const Job *job, const char *name, const char *key);
+bool job_mark_done(const Job *job, const char *name, const char *key, Error *error);
+
+/* Runs `step` under the time limit. It counts as not done from here until it is marked. A failure
+ * names the step's log. */
+bool job_run(Job *job, const Step *step, Error *error);
+
+/* Builds the job's source at `level`, in the folder "O0" or "O2". */
+bool collect_build(Job *job, Level level, Error *error);
+/* Builds it with `flags` in the folder `tree`, as a step of that name. It must be configured, and
+ * may be built in several trees at once. */
+bool collect_build_with(Job *job, const char *flags, const char *tree, Error *error);
+/* The compilation database that collect_build leaves. */
+const char *collect_commands_path(const Job *job, Level level);
+/* Writes one from the folder of the wrapper's notes. */
+bool collect_write_commands(const char *calls, const char *path, Error *error);
+bool collect_configure(Job *job, Error *error);
+/* Writes the compiler wrapper into the folder `tools`, and returns what the compiler is. */
+const char *collect_install_compiler(Arena *arena, const char *tools, Error *error);
+
+/* A digest of all that the workloads' inputs depend on. */
+const char *collect_inputs_key(const Job *job);
+/* Fills the folder "run" with the inputs, and links "run/build" to the build at `level`. Needs the
+ * build at -O2. */
+bool collect_prepare(Job *job, Level level, Error *error);
+
+/* The recipe_hash that labels have if they are up to date. */
+const char *collect_labels_key(const Job *job);
+/* Runs the workloads on the build at `level`, and fills `set` with what they show. */
+bool collect_label(Job *job, Level level, LabelSet *set, Error *error);
+
+/* Adds to `set` a label for each function in `report`, the JSON file of one measured workload, that
+ * is in the untouched source and ran long enough for its shares to mean something. */
+bool collect_read_report(const Job *job, const char *report, const char *workload, LabelSet *set,
+                         Error *error);

@@ -1,0 +1,37 @@
+/* Timing the corpus's programs under sets of flags. */
+#pragma once
+
+#include "corpus/collect.h"
+#include "flags/space.h"
+#include "records/timings.h"
+
+typedef struct {
+    Space space;
+    int runs;            /* of each executable, at the least; 2 or more */
+    double patience;     /* how long a run may wait for the machine to be quiet, in seconds */
+    const char *kernels; /* patterns of the kernels to sweep, with spaces between; NULL for all */
+} SweepSettings;
+
+typedef struct {
+    const Recipe *recipe;
+    bool failed;
+    Error error; /* of the last program that failed */
+    int steps;   /* how many had to be run: 0 if all was up to date */
+    size_t programs, binaries;
+    size_t rejected;      /* binaries that did not build, failed or wrote something else */
+    double control_error; /* the mean distance of the A/A control from its twin, as a fraction */
+} Swept;
+
+/* Sweeps the programs of each recipe, one at a time, and fills its place in `results`. Times are
+ * saved after each program, and those that are up to date are not taken again. A program that fails
+ * is reported on standard error and stops no other. Returns false only if none could be started,
+ * as when the data folder has times from another CPU or compiler. */
+bool sweep_run(const RecipeList *recipes, const CollectSettings *collect,
+               const SweepSettings *settings, Swept *results, Error *error);
+
+typedef LIST(bool) Standings;
+
+/* Appends, for each program of `recipe` that the settings choose, whether its times are up to date.
+ * A suite is fetched and unpacked to find its kernels. Shards may be at work meanwhile. */
+bool sweep_survey(Arena *arena, const Recipe *recipe, const CollectSettings *collect,
+                  const SweepSettings *settings, Standings *standings, Error *error);

@@ -1,0 +1,25 @@
+/* The programs that a recipe offers to a sweep, and their executables under sets of flags. An
+ * executable is built once and kept in the work folder. */
+#pragma once
+
+#include "corpus/job.h"
+#include "flags/space.h"
+
+/* Whether it is a suite of kernels, or an application with timed workloads. */
+bool recipe_is_swept(const Recipe *recipe);
+
+/* An application is one program, named as its recipe. A suite's script is run if need be, and each
+ * C file that it leaves is a program. */
+bool sweep_programs(Job *job, StringList *programs, Error *error);
+
+/* The recipe_hash that timings have if they are up to date. */
+const char *sweep_key(const Job *job);
+
+typedef struct {
+    const char *path, *hash; /* NULL if it could not be built */
+    Error error;             /* then why */
+} Built;
+
+/* Fills `built` for each of `sets`, which are of `space`, on the settings' number of threads. */
+bool sweep_build(Job *job, const char *program, Space space, const StringList *sets, Built *built,
+                 Error *error);

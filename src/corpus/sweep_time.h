@@ -1,0 +1,10 @@
+/* Checking and timing the executables of one program. */
+#pragma once
+
+#include "corpus/sweep.h"
+#include "corpus/sweep_build.h"
+
+/* `built` has an entry for each of `sets`. Fills all of `sweep` but what says where it is from.
+ * Fails if the baseline cannot be built or run, or if its own output varies. */
+bool sweep_time(Job *job, const SweepSettings *settings, const StringList *sets, const Built *built,
+                Sweep *sweep, Error *error);

@@ -1,0 +1,170 @@
+/* The keeper is the program's parent, and the subreaper of all below it. Over the link it sends the
+ * program's id, then a byte when that has ended, and then its report. It winds up as soon as our
+ * end of the link closes, which a kill -9 does too. */
+#include "counters/reaper.h"
+
+#include "base/process.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static ssize_t receive(int socket, void *bytes, size_t size, int flags)
+{
+    ssize_t got;
+    while ((got = recv(socket, bytes, size, flags)) < 0 && errno == EINTR)
+        continue;
+    return got;
+}
+
+/* The gate closes on exec. If that fails, errno goes back through it. */
+static _Noreturn void become_program(const char *const *arguments, int gate)
+{
+    int cause;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (receive(gate, &cause, 1, 0) == 1) {
+        execvp(arguments[0], (char *const *)arguments);
+        cause = errno;
+        send(gate, &cause, sizeof cause, MSG_NOSIGNAL);
+    }
+    _exit(127);
+}
+
+/* Reaps all that has ended, and tells whether any child still runs. */
+static bool reap_children(pid_t *program, KeeperReport *report)
+{
+    siginfo_t child;
+    while (child.si_pid = 0, waitid(P_ALL, 0, &child, WEXITED | WNOHANG) == 0) {
+        if (child.si_pid == 0)
+            return true;
+        if (child.si_pid == *program) {
+            report->status = child.si_status + (child.si_code == CLD_EXITED ? 0 : 128);
+            *program = 0;
+        }
+    }
+    return false;
+}
+
+/* A signal that the program sends to its parent is meant for us, and is passed on. */
+static void wait_for_hang_up(int link, pid_t owner, pid_t *program, KeeperReport *report)
+{
+    sigset_t all;
+    sigfillset(&all);
+    struct pollfd polls[] = {{link, POLLIN}, {signalfd(-1, &all, 0), POLLIN}};
+    for (bool has_told = false; !polls[0].revents;) {
+        reap_children(program, report);
+        if (!*program && !has_told)
+            has_told = send(link, "", 1, MSG_NOSIGNAL) == 1;
+        struct signalfd_siginfo note;
+        if (poll(polls, 2, polls[1].fd < 0 ? 1 : -1) > 0 && polls[1].revents &&
+            read(polls[1].fd, &note, sizeof note) > 0 && note.ssi_signo != SIGCHLD &&
+            getppid() == owner)
+            kill(owner, (int)note.ssi_signo);
+    }
+}
+
+static KeeperReport wind_up(pid_t program, KeeperReport report)
+{
+    reap_children(&program, &report);
+    if (program && kill(program, SIGKILL) == 0)
+        process_reap(program, 0, &report.status);
+    report.left_processes = reap_children(&program, &report);
+    process_end_children();
+    struct rusage usage = {0};
+    getrusage(RUSAGE_CHILDREN, &usage);
+    report.user_seconds = (double)usage.ru_utime.tv_sec + (double)usage.ru_utime.tv_usec * 1e-6;
+    report.system_seconds = (double)usage.ru_stime.tv_sec + (double)usage.ru_stime.tv_usec * 1e-6;
+    return report;
+}
+
+/* It leaves our group and our name, so that what kills us by either spares it. It holds no other
+ * descriptor, since a pipe would then stay open. */
+static _Noreturn void become_keeper(const char *const *arguments, int link, int gate)
+{
+    pid_t owner = getppid();
+    sigset_t all, mask;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &mask);
+    signal(SIGCHLD, SIG_DFL);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    pid_t program = fork();
+    if (program == 0) {
+        sigprocmask(SIG_SETMASK, &mask, NULL);
+        become_program(arguments, gate);
+    }
+    pid_t answer = program < 0 ? -errno : program;
+    setpgid(0, 0);
+    prctl(PR_SET_NAME, "keeper");
+    link = dup2(link, 0);
+    closefrom(1);
+    send(link, &answer, sizeof answer, MSG_NOSIGNAL);
+    if (program > 0) {
+        KeeperReport report = {0};
+        wait_for_hang_up(link, owner, &program, &report);
+        report = wind_up(program, report);
+        send(link, &report, sizeof report, MSG_NOSIGNAL);
+    }
+    _exit(0);
+}
+
+bool keeper_start(const char *const *arguments, Reaper *keeper, Error *error)
+{
+    int link[2] = {-1, -1}, gate[2] = {-1, -1};
+    bool ok = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, link) == 0 &&
+              socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, gate) == 0;
+    *keeper = (Reaper){ok ? fork() : -1, .link = link[0], .gate = gate[0]};
+    if (keeper->keeper == 0) {
+        close(link[0]);
+        close(gate[0]);
+        become_keeper(arguments, link[1], gate[1]);
+    }
+    keeper->program = keeper->keeper < 0 ? -errno : -ECHILD;
+    close(link[1]);
+    close(gate[1]);
+    if (keeper->keeper > 0)
+        receive(keeper->link, &keeper->program, sizeof keeper->program, 0);
+    if (keeper->program > 0)
+        return true;
+    errno = -keeper->program;
+    error_system(error, arguments[0], "run");
+    keeper_finish(keeper);
+    return false;
+}
+
+bool keeper_release(Reaper *keeper)
+{
+    int cause = 0;
+    send(keeper->gate, "", 1, MSG_NOSIGNAL);
+    receive(keeper->gate, &cause, sizeof cause, 0);
+    errno = cause;
+    return cause == 0;
+}
+
+bool keeper_program_has_ended(Reaper *keeper)
+{
+    char note;
+    keeper->has_ended = keeper->has_ended || receive(keeper->link, &note, 1, MSG_DONTWAIT) >= 0;
+    return keeper->has_ended;
+}
+
+/* If the keeper was killed, so was the program. */
+KeeperReport keeper_finish(Reaper *keeper)
+{
+    KeeperReport report = {128 + SIGKILL}, message;
+    shutdown(keeper->link, SHUT_WR);
+    for (ssize_t size; (size = receive(keeper->link, &message, sizeof message, 0)) > 0;)
+        if (size == sizeof message)
+            report = message;
+    close(keeper->link);
+    close(keeper->gate);
+    int status;
+    if (keeper->keeper > 0)
+        process_reap(keeper->keeper, 0, &status);
+    return report;
+}

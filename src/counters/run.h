@@ -1,0 +1,21 @@
+/* Runs a program under hardware counters. */
+#pragma once
+
+#include "base/error.h"
+#include "counters/events.h"
+#include "counters/machine.h"
+#include "profile/request.h"
+#include "records/result.h"
+
+typedef enum {
+    COUNTING_DONE,
+    COUNTING_NOT_SET_UP, /* so the program has not started, and may be run another way */
+    COUNTING_FAILED,
+} CountingEnd;
+
+/* Adds the functions and the counters' own warnings to `result`, and sets `*total` and `*end`, as
+ * far as the run got. The total has no cycles if a signal came before anything was counted. No
+ * process is left behind, even if we are killed. */
+CountingEnd count_program(Arena *arena, const MeasureRequest *request,
+                          const CounterMachine *machine, const CounterSet *set, Result *result,
+                          RunTotal *total, RunEnd *end, Error *error);

@@ -1,0 +1,283 @@
+/* Mappings are never removed: a sample belongs to the latest one before it that covers its address,
+ * in its process or else in the parent at the time of the fork.
+ *
+ * Debug information is read only after the run: the rings would overflow in the meantime. */
+#include "counters/samples.h"
+
+#include "profile/totals.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* In samples of cycles. */
+enum { LEAST_FOR_LINE = 10, WORTH_MENTION_ONE_IN = 100 };
+
+/* A mapping, or the fork that began the process, which covers all addresses. */
+typedef struct {
+    uint64_t time, start, size, offset;
+    uint64_t object;
+    uint32_t parent; /* 0 for a mapping */
+} Change;
+
+typedef LIST(Change) History;
+
+typedef struct {
+    double of[EVENT_COUNT];
+    uint64_t samples; /* of cycles */
+} Counts;
+
+typedef struct {
+    uint32_t process;
+    uint64_t time, address;
+    Counts counts;
+} Waiting;
+
+typedef struct {
+    uint64_t object, offset;
+} CodeSpot;
+
+typedef struct {
+    CodeSpot spot;
+    Counts counts;
+} Placed;
+
+struct Samples {
+    Arena arena;
+    const CounterSet *set;
+    Profile *profile;
+    LIST(History) histories;
+    Map history_indexes, placed_indexes;
+    LIST(Waiting) waiting;
+    size_t ripe; /* those of them that came before this round */
+    LIST(Placed) placed;
+    uint64_t count; /* of cycles, placed or not */
+};
+
+Samples *samples_create(const CounterSet *set, Profile *profile)
+{
+    Samples *samples = heap_alloc(1, sizeof *samples);
+    samples->set = set;
+    samples->profile = profile;
+    return samples;
+}
+
+void samples_destroy(Samples *samples)
+{
+    arena_free(&samples->arena);
+    free(samples);
+}
+
+static History *history_of(Samples *samples, uint32_t process)
+{
+    size_t fresh = samples->histories.count;
+    size_t index =
+        *map_slot(&samples->arena, &samples->history_indexes, &process, sizeof process, fresh);
+    if (index == fresh)
+        LIST_PUSH(&samples->arena, &samples->histories, (History){0});
+    return &samples->histories.items[index];
+}
+
+void samples_note(Samples *samples, const RingRecord *record)
+{
+    Change change = {record->time, .size = UINT64_MAX, .parent = record->parent};
+    if (record->type == PERF_RECORD_MMAP) {
+        /* Code in no file is "//anon", or has a name in brackets. */
+        bool has_file = record->path[0] == '/' && record->path[1] != '/';
+        change = (Change){record->time, record->address, record->size, record->offset,
+                          profile_object(samples->profile, has_file ? record->path : "")};
+    } else if (record->parent == record->process) {
+        return;
+    }
+    History *history = history_of(samples, record->process);
+    LIST_PUSH(&samples->arena, history, change);
+}
+
+/* Fails if no mapping is known. */
+static bool find_spot(Samples *samples, uint32_t process, uint64_t time, uint64_t address,
+                      CodeSpot *spot)
+{
+    const History *history = history_of(samples, process);
+    const Change *latest = NULL;
+    for (size_t i = 0; i < history->count; i++) {
+        const Change *change = &history->items[i];
+        if (change->time < time && address - change->start < change->size &&
+            (!latest || change->time >= latest->time))
+            latest = change;
+    }
+    if (!latest)
+        return false;
+    if (latest->parent)
+        return find_spot(samples, latest->parent, latest->time, address, spot);
+    *spot = (CodeSpot){latest->object, address - latest->start + latest->offset};
+    return true;
+}
+
+static void add_counts(Counts *sum, const Counts *part)
+{
+    for (int i = 0; i < EVENT_COUNT; i++)
+        sum->of[i] += part->of[i];
+    sum->samples += part->samples;
+}
+
+void samples_add(Samples *samples, const RingRecord *record, const double counts[EVENT_COUNT])
+{
+    Waiting sample = {record->process, record->time, record->address};
+    for (int i = 0; i < EVENT_COUNT; i++)
+        sample.counts.of[i] = counts[i];
+    sample.counts.samples = counts[EVENT_CYCLES] > 0;
+    samples->count += sample.counts.samples;
+    LIST_PUSH(&samples->arena, &samples->waiting, sample);
+}
+
+static void place(Samples *samples, const Waiting *sample)
+{
+    CodeSpot spot;
+    if (!find_spot(samples, sample->process, sample->time, sample->address, &spot))
+        return;
+    size_t fresh = samples->placed.count;
+    size_t index = *map_slot(&samples->arena, &samples->placed_indexes, &spot, sizeof spot, fresh);
+    if (index == fresh)
+        LIST_PUSH(&samples->arena, &samples->placed, (Placed){spot});
+    add_counts(&samples->placed.items[index].counts, &sample->counts);
+}
+
+void samples_end_round(Samples *samples)
+{
+    Waiting *waiting = samples->waiting.items;
+    for (size_t i = 0; i < samples->waiting.count; i++) {
+        if (i < samples->ripe)
+            place(samples, &waiting[i]);
+        else
+            waiting[i - samples->ripe] = waiting[i];
+    }
+    samples->ripe = samples->waiting.count -= samples->ripe;
+}
+
+typedef struct {
+    Arena *arena; /* the result's */
+    const CounterSet *set;
+    const CounterTotals *totals;
+    double own_cycles;
+    Ledger ledger;
+} Attribution;
+
+/* The ledger keeps a whole share under its first half. */
+static Slots slots_of(const Attribution *attribution, const double counts[EVENT_COUNT])
+{
+    double scaled[EVENT_COUNT], of[SHARE_COUNT];
+    totals_scale(attribution->totals, counts, scaled);
+    counter_set_apply(attribution->set, scaled, attribution->own_cycles, of);
+    return (Slots){{[SLOT_RETIRING] = of[SHARE_RETIRING],
+                    [SLOT_FETCH_LATENCY] = of[SHARE_FRONT_END],
+                    [SLOT_BAD_SPECULATION] = of[SHARE_BAD_SPECULATION],
+                    [SLOT_MEMORY] = of[SHARE_BACK_END]}};
+}
+
+/* The largest standard error of a share, if each event's samples fall independently. It is far
+ * larger for a share that is a difference of two events. */
+static double sampling_error(const Attribution *attribution, const Counts *counts)
+{
+    const CounterSet *set = attribution->set;
+    Slots whole = slots_of(attribution, counts->of), variance = {0};
+    double sum = slots_sum(&whole), largest = 0;
+    for (const Counter *counter = set->counters; counter < set->counters + set->count; counter++) {
+        double one[EVENT_COUNT] = {0}, period = (double)counter->period;
+        one[counter->event] = period;
+        Slots step = slots_of(attribution, one);
+        for (int kind = 0; period > 0 && kind < SLOT_KIND_COUNT; kind++) {
+            double change = (step.of[kind] - whole.of[kind] / sum * slots_sum(&step)) / sum;
+            variance.of[kind] += counts->of[counter->event] / period * change * change;
+            largest = fmax(largest, variance.of[kind]);
+        }
+    }
+    return fmin(sqrt(largest), 1);
+}
+
+/* A run can end before the cycles have had a turn. */
+static void set_counts(const Attribution *attribution, const double counts[EVENT_COUNT],
+                       uint64_t *cycles, uint64_t *instructions)
+{
+    double scaled[EVENT_COUNT];
+    totals_scale(attribution->totals, counts, scaled);
+    Slots slots = slots_of(attribution, counts);
+    if (attribution->totals->running[EVENT_CYCLES] == 0)
+        scaled[EVENT_CYCLES] = slots_sum(&slots) / attribution->set->width;
+    *cycles = (uint64_t)llround(scaled[EVENT_CYCLES]);
+    *instructions = (uint64_t)llround(scaled[EVENT_INSTRUCTIONS]);
+}
+
+static void list_function(const Attribution *attribution, size_t index, const Counts *counts,
+                          Result *result)
+{
+    Arena *arena = attribution->arena;
+    const Ledger *ledger = &attribution->ledger;
+    FunctionResult function = ledger_summarize(arena, ledger, index);
+    set_counts(attribution, counts->of, &function.cycles, &function.instructions);
+    function.samples = counts->samples;
+    LineResult *lines = function.lines.items;
+    while (function.lines.count > 0 &&
+           lines[function.lines.count - 1].weight * (double)counts->samples < LEAST_FOR_LINE)
+        function.lines.count--;
+    if (counts->samples >= LEAST_SAMPLES_FOR_FUNCTION &&
+        slots_sum(&ledger->functions[index].slots) > 0) {
+        function.is_blurred = attribution->set->is_blurred;
+        function.sampling_error = function.is_blurred ? 0 : sampling_error(attribution, counts);
+        LIST_PUSH(arena, &result->functions, function);
+    } else if (counts->samples > attribution->totals->samples / WORTH_MENTION_ONE_IN) {
+        const char *reason = arena_format(
+            arena, "%" PRIu64 " of the %d samples that shares need; run longer, or simulate",
+            counts->samples, LEAST_SAMPLES_FOR_FUNCTION);
+        LIST_PUSH(arena, &result->skipped,
+                  (Skipped){function.file, function.name, reason, function.line});
+    }
+}
+
+static int compare_objects(const void *left, const void *right)
+{
+    const CodeSpot *a = &((const Placed *)left)->spot, *b = &((const Placed *)right)->spot;
+    return (a->object > b->object) - (a->object < b->object);
+}
+
+/* File by file, since only so many stay open. */
+static const InstructionProfile **find_sites(Samples *samples)
+{
+    Placed *placed = samples->placed.items;
+    if (samples->placed.count > 1)
+        qsort(placed, samples->placed.count, sizeof *placed, compare_objects);
+    const InstructionProfile **sites =
+        ARENA_NEW(&samples->arena, const InstructionProfile *, samples->placed.count);
+    for (size_t i = 0; i < samples->placed.count; i++)
+        sites[i] = profile_site(samples->profile, placed[i].spot.object, placed[i].spot.offset);
+    return sites;
+}
+
+RunTotal samples_attribute(Arena *arena, Samples *samples, CounterTotals *totals, Result *result)
+{
+    while (samples->waiting.count > 0)
+        samples_end_round(samples);
+    const InstructionProfile **sites = find_sites(samples);
+    totals->samples = samples->count;
+    Attribution attribution = {arena, samples->set, totals, counter_own_cycles(totals->counts),
+                               ledger_create(&samples->arena, samples->profile, ORIGIN_COUNTED)};
+    size_t function_count = samples->profile->functions.count;
+    Counts *functions = ARENA_NEW(&samples->arena, Counts, function_count);
+    for (size_t i = 0; i < samples->placed.count; i++) {
+        const Counts *counts = &samples->placed.items[i].counts;
+        Slots slots = slots_of(&attribution, counts->of);
+        ledger_charge(&attribution.ledger, sites[i], &slots);
+        add_counts(&functions[sites[i]->nest->functions[0]], counts);
+        totals->placed_cycles += counts->of[EVENT_CYCLES];
+    }
+    for (size_t i = 0; i < function_count; i++)
+        list_function(&attribution, i, &functions[i], result);
+    order_functions(result);
+
+    Slots slots = slots_of(&attribution, totals->counts);
+    RunTotal total = {.samples = samples->count};
+    if (slots_sum(&slots) > 0) {
+        total.shares = ledger_shares(&attribution.ledger, &slots);
+        set_counts(&attribution, totals->counts, &total.cycles, &total.instructions);
+    }
+    return total;
+}

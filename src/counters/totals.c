@@ -1,0 +1,161 @@
+/* Each limit is set so that an ordinary run, with events that take turns, stays within it. */
+#include "counters/totals.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* The two clocks of a run stop a moment apart, which is no missed turn. */
+static const double FULL_COVERAGE = 0.98;
+
+typedef struct {
+    Arena *arena;
+    const CounterMachine *machine;
+    const CounterSet *set;
+    const CounterTotals *totals;
+    Warnings *warnings;
+} Doubts;
+
+#define WARN(doubts, kind, ...)                                                                    \
+    warnings_add((doubts)->arena, (doubts)->warnings, WARNING_##kind, __VA_ARGS__)
+
+double totals_coverage(const CounterTotals *totals, TopDownEvent event)
+{
+    double part = totals->running[event] / totals->followed_seconds;
+    return totals->running[event] == 0 ? 0 : part < FULL_COVERAGE ? part : 1;
+}
+
+void totals_scale(const CounterTotals *totals, const double counts[EVENT_COUNT],
+                  double scaled[EVENT_COUNT])
+{
+    for (TopDownEvent event = 0; event < EVENT_COUNT; event++) {
+        double coverage = totals_coverage(totals, event);
+        scaled[event] = coverage > 0 ? counts[event] / coverage : 0;
+    }
+}
+
+static TopDownEvent least_covered(const CounterSet *set, const CounterTotals *totals)
+{
+    TopDownEvent least = set->counters[0].event;
+    for (int i = 1; i < set->count; i++)
+        if (totals->running[set->counters[i].event] < totals->running[least])
+            least = set->counters[i].event;
+    return least;
+}
+
+static void doubt_turns(const Doubts *doubts)
+{
+    enum { LEAST_TURNS = 5 };
+    const CounterTotals *totals = doubts->totals;
+    TopDownEvent event = least_covered(doubts->set, totals);
+    double coverage = totals_coverage(totals, event);
+    if (coverage == 0)
+        WARN(doubts, MULTIPLEXING,
+             "The run ended before %s had its turn on a counter, so it reads as 0. Run for longer, "
+             "or use --backend simulated.",
+             *event_names(event));
+    else if (coverage < 0.2 ||
+             (coverage < 1 && totals->running[event] < LEAST_TURNS * doubts->machine->tick))
+        WARN(doubts, MULTIPLEXING,
+             "The events took turns on the counters, and %s had only %.0f%% of the run (%.0f ms), "
+             "which is too little to scale up. Run for longer, and stop other profilers.",
+             *event_names(event), 100 * coverage, 1e3 * totals->running[event]);
+}
+
+/* The kernel stops a throttled counter until the next tick, and its running time does not tell. */
+static void doubt_throttling(const Doubts *doubts)
+{
+    const CounterTotals *totals = doubts->totals;
+    if ((double)totals->throttlings * doubts->machine->tick > 0.01 * totals->followed_seconds)
+        WARN(doubts, THROTTLED,
+             "The kernel stopped a counter %" PRIu64 " times for sampling too fast, so the shares "
+             "and the cycles lack counts. Raise kernel.perf_event_max_sample_rate, or run again: "
+             "perfcast keeps to the limit that it finds at the start.",
+             totals->throttlings);
+}
+
+/* Each thread starts its period anew on each CPU, so a brief one is never sampled. */
+static void doubt_samples(const Doubts *doubts)
+{
+    const CounterTotals *totals = doubts->totals;
+    double cycles = totals->counts[EVENT_CYCLES];
+    double period = (double)counter_set_find(doubts->set, EVENT_CYCLES)->period;
+    if (totals->lost > totals->records / 100)
+        WARN(doubts, LOST_SAMPLES,
+             "The kernel dropped %" PRIu64 " of %" PRIu64 " samples, so some functions are "
+             "undercounted. Run on a quieter machine.",
+             totals->lost, totals->lost + totals->records);
+    else if (cycles > 2 * LEAST_SAMPLES_FOR_FUNCTION * period &&
+             totals->placed_cycles < 0.75 * cycles)
+        WARN(doubts, LOST_SAMPLES,
+             "The samples stand for only %.0f%% of the cycles, as when processes are very brief, "
+             "so some functions are undercounted. --backend simulated sees them all.",
+             100 * totals->placed_cycles / cycles);
+    else if (totals->samples < LEAST_SAMPLES_FOR_FUNCTION)
+        WARN(doubts, FEW_SAMPLES,
+             "The run gave %" PRIu64 " of the %d samples that a function needs, so there is only "
+             "a total. Run for longer, or use --backend simulated.",
+             totals->samples, LEAST_SAMPLES_FOR_FUNCTION);
+}
+
+static void doubt_missed_time(const Doubts *doubts)
+{
+    const CounterTotals *totals = doubts->totals;
+    double efficiency = totals->efficiency_seconds / totals->seconds;
+    double missed = 1 - efficiency - totals->followed_seconds / totals->seconds;
+    if (efficiency > 0.01)
+        WARN(doubts, EFFICIENCY_CORES,
+             "The program moved to efficiency cores for %.0f%% of its time, which the figures "
+             "leave out. Keep it from setting its own affinity, or use --backend simulated.",
+             100 * efficiency);
+    if (missed > 0.05)
+        WARN(doubts, LOST_SAMPLES,
+             "The figures leave out %.0f%% of the time, in threads or processes that were too "
+             "brief or too many to follow. --backend simulated sees them all.",
+             100 * missed);
+    if (totals->user_seconds > 1.1 * totals->seconds + 0.05)
+        WARN(doubts, LOST_SAMPLES,
+             "The figures leave out %.2f of %.2f s, in processes that could not be counted. Linux "
+             "takes the counters from a set-user-ID program.",
+             totals->user_seconds - totals->seconds, totals->user_seconds);
+}
+
+/* A thread's slots are only those that its sibling did not take. */
+static void doubt_sibling(const Doubts *doubts)
+{
+    double counts[EVENT_COUNT], slots[SHARE_COUNT];
+    totals_scale(doubts->totals, doubts->totals->counts, counts);
+    double own = counter_set_apply(doubts->set, counts, counter_own_cycles(counts), slots);
+    double taken = 1 - own / (doubts->set->width * counts[EVENT_CYCLES]);
+    if (doubts->machine->has_siblings && doubts->totals->samples >= LEAST_SAMPLES_FOR_FUNCTION &&
+        taken > 0.15)
+        WARN(doubts, BUSY_SIBLING,
+             "Another hardware thread took about %.0f%% of the core's slots. The shares are of the "
+             "rest, and the cycles are more than on a core of one's own. Leave the sibling CPUs "
+             "idle, or use --backend simulated.",
+             100 * taken);
+}
+
+void totals_describe(Arena *arena, const CounterMachine *machine, const CounterSet *set,
+                     const CounterTotals *totals, Result *result)
+{
+    double coverage = totals_coverage(totals, least_covered(set, totals));
+    result->cpu_note = arena_format(
+        arena, "perfcast's use of these counters has not been checked on a real CPU%s%s",
+        counter_machine_needs_pinning(machine) ? ". The program was kept to the performance cores"
+                                               : "",
+        coverage > 0 && coverage < 1
+            ? arena_format(arena, ". The events took turns, each for at least %.0f%% of the run",
+                           100 * coverage)
+            : "");
+    Doubts doubts = {arena, machine, set, totals, &result->warnings};
+    doubt_missed_time(&doubts);
+    doubt_throttling(&doubts);
+    doubt_samples(&doubts);
+    doubt_turns(&doubts);
+    doubt_sibling(&doubts);
+    if (set->is_blurred)
+        WARN(&doubts, BLURRED,
+             "Functions and lines marked ~ are blurred, and get no bottleneck: only PERF_METRICS "
+             "works here, so all code that runs within about a millisecond shares its figures. "
+             "The total is not blurred. --backend simulated tells functions apart.");
+}

@@ -1,0 +1,317 @@
+/* Functions are paired only where nothing else could be meant, and judged by their own cycles. If
+ * the runs did not do the same work, or their cycles are not the whole of it, none is judged. */
+#include "diff/static_diff.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/map.h"
+#include "diff/same_work.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* A ratio that sampling does not explain; a function's least part of a run; and no change at all.
+ */
+static const double clear_simulated = 1.05, clear_counted = 1.1, least_share = 0.01, same = 1.005;
+/* A change in system time that matters: as a part of the longer run. Where the
+ * code is the same, a busy machine is the likelier cause, and it takes three times as much. */
+static const double least_system_share = 0.1;
+
+/* So many timed instructions count as one independent sample of a function's speed. */
+enum { TIMED_PER_SAMPLE = 500 };
+
+enum { OLD, NEW };
+
+/* ---- Pairing ---- */
+
+typedef struct {
+    const Result *run;
+    Map namesakes; /* how many functions have each name */
+    Map lines;     /* for each name, a digest of the lines that its functions start on */
+    const FunctionResult **partners;
+} Side;
+
+/* What two functions of one name may have in common, surest first. */
+typedef enum { BY_TEXT, BY_PATH, BY_FOLDER, BY_FILE, BY_LINE, BY_NAME, PAIRING_COUNT } Pairing;
+
+static size_t look_up(const Map *map, const char *name)
+{
+    size_t value = 0;
+    map_find(map, name, strlen(name), &value);
+    return value;
+}
+
+static Side open_side(Arena *arena, const Result *run)
+{
+    Side side = {run, .partners = ARENA_NEW(arena, const FunctionResult *, run->functions.count)};
+    for (size_t i = 0; i < run->functions.count; i++) {
+        const FunctionResult *function = &run->functions.items[i];
+        size_t size = strlen(function->name);
+        ++*map_slot(arena, &side.namesakes, function->name, size, 0);
+        *map_slot(arena, &side.lines, function->name, size, 0) +=
+            hash_bytes(HASH_START, &function->line, sizeof function->line);
+    }
+    return side;
+}
+
+static const char *last_folder(const char *path)
+{
+    const char *start = file_name(path);
+    start -= start > path;
+    while (start > path && start[-1] != '/')
+        start--;
+    return start;
+}
+
+/* NULL if the function cannot be paired in this way. A line tells only if no namesake has moved. */
+static const char *key_of(Arena *arena, const Side *side, size_t index, Pairing pairing)
+{
+    const FunctionResult *function = &side->run->functions.items[index];
+    const char *name = function->name;
+    const char *path = *function->file || !function->object ? function->file : function->object;
+    if (side->partners[index])
+        return NULL;
+    if (pairing == BY_NAME)
+        return look_up(&side->namesakes, name) == 1 ? name : NULL;
+    if (pairing == BY_TEXT)
+        return function->excerpt.hash ? arena_format(arena, "%s %s %" PRIx64, name, file_name(path),
+                                                     function->excerpt.hash)
+                                      : NULL;
+    if (pairing == BY_LINE)
+        return arena_format(arena, "%s %s %d %zx", name, file_name(path), function->line,
+                            look_up(&side->lines, name));
+    return arena_format(arena, "%s %s", name,
+                        pairing == BY_PATH     ? path
+                        : pairing == BY_FOLDER ? last_folder(path)
+                                               : file_name(path));
+}
+
+/* A key pairs two functions if it is that of no other. */
+static void pair_by(Side sides[2], Pairing pairing)
+{
+    Arena scratch = {0};
+    Map counts[2] = {0}, places = {0};
+    for (int side = OLD; side <= NEW; side++)
+        for (size_t i = 0; i < sides[side].run->functions.count; i++) {
+            const char *key = key_of(&scratch, &sides[side], i, pairing);
+            if (key)
+                ++*map_slot(&scratch, &counts[side], key, strlen(key), 0);
+            if (key && side == OLD)
+                map_slot(&scratch, &places, key, strlen(key), i);
+        }
+    for (size_t i = 0; i < sides[NEW].run->functions.count; i++) {
+        const char *key = key_of(&scratch, &sides[NEW], i, pairing);
+        if (!key || look_up(&counts[OLD], key) != 1 || look_up(&counts[NEW], key) != 1)
+            continue;
+        size_t place = look_up(&places, key);
+        sides[NEW].partners[i] = &sides[OLD].run->functions.items[place];
+        sides[OLD].partners[place] = &sides[NEW].run->functions.items[i];
+    }
+    arena_free(&scratch);
+}
+
+/* ---- Judging ---- */
+
+typedef struct {
+    double clear;      /* the least ratio that gets a verdict */
+    double least;      /* the cycles of the smallest function that does */
+    bool is_same_code; /* so what is within the noise is nothing but noise */
+} Standard;
+
+static DiffSide side_of(const Shares *shares, uint64_t cycles)
+{
+    return (DiffSide){true, *shares, cycles == COUNT_UNKNOWN ? NAN : (double)cycles};
+}
+
+static DiffSide side_of_function(const FunctionResult *function)
+{
+    DiffSide side = side_of(&function->shares, function->cycles);
+    side.is_in_doubt = function->is_blurred;
+    return side;
+}
+
+/* The standard deviation of some cycles, as a part of them. Any change to a simulated program, even
+ * to its environment, moves its windows, and the part of it that they did not time follows them. */
+static double scatter(const Spread *spread, uint64_t samples, uint64_t timed, uint64_t instructions)
+{
+    double sampling = samples > 0 ? 1 / sqrt((double)samples) : 0;
+    if (timed > 0 && timed < instructions)
+        sampling =
+            (1 - (double)timed / (double)instructions) * sqrt(TIMED_PER_SAMPLE / (double)timed);
+    return fmax(spread ? spread->cycles : 0, sampling);
+}
+
+static double function_scatter(const FunctionResult *function)
+{
+    return scatter(function->spread, function->samples, function->detailed_instructions,
+                   function->instructions);
+}
+
+static double total_scatter(const RunTotal *total)
+{
+    return scatter(total->spread, total->samples, total->detailed_instructions,
+                   total->instructions);
+}
+
+static void judge(FunctionDiff *diff, const Standard *standard, double noise)
+{
+    diff->best_case_speedup = diff->speedup = NAN;
+    if (diff->before.is_known && diff->after.is_known)
+        diff->speedup = diff->before.cycles / diff->after.cycles;
+    double ratio = fmax(diff->speedup, 1 / diff->speedup);
+    bool is_clear = ratio >= fmax(standard->clear, 1 + 3 * noise);
+    bool is_small = fmax(diff->before.cycles, diff->after.cycles) < standard->least;
+    /* Where its data lies can move a small function's cycles too. */
+    bool is_slight = !is_small && fabs(diff->after.cycles - diff->before.cycles) < standard->least;
+    if (!diff->before.is_known || !diff->after.is_known)
+        diff->reason =
+            diff->after.is_known ? "it is only in the new run" : "it is only in the old run";
+    else if (isnan(diff->before.cycles) || isnan(diff->after.cycles))
+        diff->reason = "an export has no cycles";
+    else if (ratio < same || diff->before.cycles == diff->after.cycles ||
+             (standard->is_same_code && (!is_clear || is_slight)))
+        diff->verdict = VERDICT_UNCHANGED;
+    else if (is_small)
+        diff->reason = "it is too small a part of the run";
+    else if (!is_clear)
+        diff->reason = "the difference is within the noise";
+    else
+        diff->verdict = diff->speedup > 1 ? VERDICT_FASTER : VERDICT_SLOWER;
+    diff->verdict = diff->reason ? VERDICT_UNCLEAR : diff->verdict;
+    diff->is_minor = diff->reason && is_small;
+}
+
+static FunctionDiff judge_function(const Standard *standard, const Side sides[2], int side,
+                                   size_t index)
+{
+    const FunctionResult *own = &sides[side].run->functions.items[index];
+    const FunctionResult *other = sides[side].partners[index];
+    FunctionDiff diff = {own->file, own->name, own->line};
+    *(side == NEW ? &diff.after : &diff.before) = side_of_function(own);
+    if (other)
+        diff.before = side_of_function(other);
+    judge(&diff, standard, other ? hypot(function_scatter(own), function_scatter(other)) : 0);
+    if (!other && look_up(&sides[!side].namesakes, own->name) > 0)
+        diff.reason = "several functions have this name, and its other version is not among those "
+                      "that can be told apart";
+    return diff;
+}
+
+static void judge_functions(Arena *arena, const Standard *standard, const Result *old,
+                            const Result *new, Diff *diff)
+{
+    Side sides[] = {open_side(arena, old), open_side(arena, new)};
+    for (Pairing pairing = 0; pairing < PAIRING_COUNT; pairing++)
+        pair_by(sides, pairing);
+    for (int side = NEW; side >= OLD; side--)
+        for (size_t i = 0; i < sides[side].run->functions.count; i++)
+            if (side == NEW || !sides[OLD].partners[i])
+                LIST_PUSH(arena, &diff->functions, judge_function(standard, sides, side, i));
+}
+
+static const FunctionDiff *judge_total(Arena *arena, Standard standard, const RunTotal *old,
+                                       const RunTotal *new)
+{
+    FunctionDiff *total = ARENA_NEW(arena, FunctionDiff, 1);
+    *total = (FunctionDiff){"", "(the whole run)", 0, side_of(&old->shares, old->cycles),
+                            side_of(&new->shares, new->cycles)};
+    standard.least = 0;
+    judge(total, &standard, hypot(total_scatter(old), total_scatter(new)));
+    return total;
+}
+
+static double whole_seconds(const SystemTime *time)
+{
+    return time->weight > 0 ? time->seconds / time->weight : 0;
+}
+
+/* Cycles are of user mode. Their verdict stands if it would with the kernel's part too. */
+static void weigh_system_time(Arena *arena, const Standard *standard, const SystemTime *old,
+                              const SystemTime *new, Diff *diff)
+{
+    if (!old || !new)
+        return;
+    double least =
+        fmax(SYSTEM_TIME_FLOOR, least_system_share * fmax(whole_seconds(old), whole_seconds(new)));
+    if (fabs(new->seconds - old->seconds) < (standard->is_same_code ? 3 : 1) * least)
+        return;
+    double speedup = diff->total->speedup * (1 - new->weight) / (1 - old->weight);
+    Verdict verdict = diff->total->verdict;
+    if (!(verdict == VERDICT_FASTER && speedup >= standard->clear) &&
+        !(verdict == VERDICT_SLOWER && 1 / speedup >= standard->clear))
+        diff_warn(arena, diff, "different_system_time",
+                  "The system time went from %.3f s to %.3f s, and the cycles leave that out.",
+                  old->seconds, new->seconds);
+}
+
+static FunctionDiff without_verdict(FunctionDiff diff)
+{
+    diff.verdict = VERDICT_UNCLEAR;
+    diff.speedup = NAN;
+    diff.before.is_in_doubt = diff.after.is_in_doubt = true;
+    diff.reason = "the runs are not fit to compare";
+    return diff;
+}
+
+static void withhold_if_unfit(Arena *arena, const StringList *accepted, Diff *diff)
+{
+    for (size_t i = 0; i < diff->warnings.count; i++) {
+        DiffWarning *warning = &diff->warnings.items[i];
+        warning->is_unfit &= !warning_is_accepted(warning->kind, accepted);
+        diff->is_withheld |= warning->is_unfit;
+    }
+    for (size_t i = 0; diff->is_withheld && i < diff->functions.count; i++)
+        diff->functions.items[i] = without_verdict(diff->functions.items[i]);
+    if (diff->is_withheld && diff->total) {
+        FunctionDiff *total = ARENA_NEW(arena, FunctionDiff, 1);
+        *total = without_verdict(*diff->total);
+        diff->total = total;
+    }
+}
+
+static double total_cycles(const Result *result)
+{
+    double total = 0;
+    for (size_t i = 0; i < result->functions.count; i++)
+        if (result->functions.items[i].cycles != COUNT_UNKNOWN)
+            total += (double)result->functions.items[i].cycles;
+    return result->total ? (double)result->total->cycles : total;
+}
+
+static bool check_alike(const Result *old, const Result *new, Error *error)
+{
+    if (result_origin(old) == ORIGIN_PREDICTED || result_origin(new) == ORIGIN_PREDICTED) {
+        error_set(error, "a forecast has no costs to compare");
+        return error_hint(
+            error, "give the two C files, or two results of `perfcast measure -o FILE.json`");
+    }
+    if (result_origin(old) != result_origin(new) || strcmp(old->cpu, new->cpu) != 0)
+        return error_set(error, "the old result is %s for %s, but the new one is %s for %s",
+                         origin_name(result_origin(old)), old->cpu, origin_name(result_origin(new)),
+                         new->cpu);
+    if (old->partial || new->partial)
+        return error_set(error, "the %s run was interrupted, so it did less work",
+                         old->partial ? "old" : "new");
+    return strcmp(old->inside ? old->inside : "", new->inside ? new->inside : "") == 0 ||
+           error_set(error, "the runs were not measured with the same --function");
+}
+
+bool compare_results(Arena *arena, const Result *old, const Result *new, const StringList *accepted,
+                     Diff *diff, Error *error)
+{
+    if (!check_alike(old, new, error))
+        return false;
+    *diff = (Diff){new->cpu, result_origin(new)};
+    compare_work(arena, old, new, diff);
+    Standard standard = {diff->origin == ORIGIN_SIMULATED ? clear_simulated : clear_counted,
+                         least_share * fmax(total_cycles(old), total_cycles(new)),
+                         runs_share_code(old, new)};
+    judge_functions(arena, &standard, old, new, diff);
+    if (old->total && new->total) {
+        diff->total = judge_total(arena, standard, old->total, new->total);
+        weigh_system_time(arena, &standard, old->total->system_time, new->total->system_time, diff);
+    }
+    withhold_if_unfit(arena, accepted, diff);
+    return true;
+}

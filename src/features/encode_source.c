@@ -1,0 +1,132 @@
+/* Symbols are the node types, then the hints, then the vocabulary. Relations are the kinds of
+ * edge, each followed by its reverse. */
+#include "features/encode_source.h"
+
+#include "base/hash.h"
+#include "records/labels.h"
+
+#include <string.h>
+
+enum { RELATION_COUNT = 2 * EDGE_KIND_COUNT };
+
+size_t encode_firm_symbols(void)
+{
+    return graph_type_count() + HINT_COUNT;
+}
+
+GgnnShape encode_common_shape(const Architecture *architecture)
+{
+    return (GgnnShape){
+        .layers = (size_t)architecture->layers,
+        .steps = (size_t)architecture->steps,
+        .readout = {(size_t)architecture->width, LEVEL_COUNT, SHARE_COUNT, BIN_COUNT}};
+}
+
+GgnnShape encode_shape(const Architecture *architecture, const Vocabulary *vocabulary)
+{
+    GgnnShape shape = encode_common_shape(architecture);
+    shape.firm_symbols = encode_firm_symbols();
+    shape.symbols = shape.firm_symbols + vocabulary_size(vocabulary);
+    shape.relations = RELATION_COUNT;
+    return shape;
+}
+
+size_t encode_node(uint32_t symbols[MOST_FIRM_SYMBOLS], const GraphNode *node, HintSet hints)
+{
+    size_t count = 0;
+    symbols[count++] = node->type;
+    for (uint32_t types = (uint32_t)graph_type_count(); hints; hints &= hints - 1)
+        symbols[count++] = types + (uint32_t)__builtin_ctz(hints);
+    return count;
+}
+
+typedef LIST(uint32_t) Symbols;
+
+static void add_sub_tokens(Arena *arena, Symbols *symbols, const Vocabulary *vocabulary,
+                           const char *token)
+{
+    uint32_t ids[MOST_SUB_TOKENS];
+    size_t count = vocabulary_encode(vocabulary, token, ids, MOST_SUB_TOKENS);
+    for (size_t i = 0; i < count; i++)
+        LIST_PUSH(arena, symbols, (uint32_t)encode_firm_symbols() + ids[i]);
+}
+
+void encode_links(Arena *arena, Arena *scratch, const Link *links, size_t count, size_t node_count,
+                  Relation both[2])
+{
+    Link *reversed = ARENA_NEW(scratch, Link, count);
+    for (size_t i = 0; i < count; i++)
+        reversed[i] = (Link){links[i].to, links[i].from};
+    both[0] = relation_build(arena, scratch, links, count, node_count);
+    both[1] = relation_build(arena, scratch, reversed, count, node_count);
+}
+
+static const Relation *encode_edges(Arena *arena, Arena *scratch, const Graph *graph,
+                                    unsigned left_out)
+{
+    Relation *relations = ARENA_NEW(arena, Relation, RELATION_COUNT);
+    for (size_t kind = 0; kind < EDGE_KIND_COUNT; kind++) {
+        size_t count = left_out >> kind & 1 ? 0 : graph->edges[kind].count;
+        Link *links = ARENA_NEW(scratch, Link, count);
+        for (size_t i = 0; i < count; i++)
+            links[i] = (Link){graph->edges[kind].items[i].from, graph->edges[kind].items[i].to};
+        encode_links(arena, scratch, links, count, graph->nodes.count, relations + 2 * kind);
+    }
+    return relations;
+}
+
+static Groups group_by_line(Arena *arena, const Graph *graph, int line)
+{
+    uint32_t *offsets = ARENA_NEW(arena, uint32_t, graph->nodes.count), last = 0;
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        int own = graph->nodes.items[i].line;
+        offsets[i] = own > line ? (uint32_t)(own - line) : 0;
+        last = offsets[i] > last ? offsets[i] : last;
+    }
+    return (Groups){last + 1, offsets};
+}
+
+GgnnInput encode_graph(Arena *arena, Arena *scratch, const Graph *graph, int line,
+                       const Architecture *architecture, const Vocabulary *vocabulary)
+{
+    size_t count = graph->nodes.count;
+    const HintSet *hints = architecture->paper_embedding ? NULL : hints_find(scratch, graph);
+    uint32_t *starts = ARENA_NEW(arena, uint32_t, count + 1);
+    Symbols symbols = {0};
+    for (size_t i = 0; i < count; i++) {
+        const GraphNode *node = &graph->nodes.items[i];
+        uint32_t firm[MOST_FIRM_SYMBOLS];
+        size_t own = hints || !node->token ? encode_node(firm, node, hints ? hints[i] : 0) : 0;
+        for (size_t j = 0; j < own; j++)
+            LIST_PUSH(scratch, &symbols, firm[j]);
+        if (node->token)
+            add_sub_tokens(scratch, &symbols, vocabulary, node->token);
+        starts[i + 1] = (uint32_t)symbols.count;
+    }
+    const void *kept = arena_copy(arena, symbols.items, symbols.count * sizeof *symbols.items);
+    return (GgnnInput){count, starts, kept,
+                       encode_edges(arena, scratch, graph, architecture->left_out),
+                       group_by_line(arena, graph, line)};
+}
+
+static uint64_t hash_name(uint64_t hash, const char *name)
+{
+    return hash_bytes(hash, name, strlen(name) + 1);
+}
+
+uint64_t encode_fingerprint(void)
+{
+    uint64_t hash = HASH_START;
+    for (size_t type = 0; type < graph_type_count(); type++)
+        hash = hash_name(hash, graph_type_name((uint16_t)type));
+#define X(name) hash = hash_name(hash, #name);
+    HINT_KINDS(X)
+#undef X
+    for (EdgeKind kind = 0; kind < EDGE_KIND_COUNT; kind++)
+        hash = hash_name(hash, edge_kind_name(kind));
+    for (Level level = 0; level < LEVEL_COUNT; level++)
+        hash = hash_name(hash, level_name(level));
+    for (Share share = 0; share < SHARE_COUNT; share++)
+        hash = hash_name(hash, share_key(share));
+    return hash_bytes(hash, &(uint8_t){BIN_COUNT}, 1);
+}

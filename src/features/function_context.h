@@ -1,0 +1,67 @@
+/* Numbers about a compiled function as a whole, and about what surrounds it: the function that it
+ * is inlined in, its callers and callees in the file, the file, and the program. */
+#pragma once
+
+#include "features/replay_features.h"
+
+/* Counts and sizes are logarithms. */
+#define FACT_KINDS(X)                                                                              \
+    X(INSTRUCTIONS)                                                                                \
+    X(RUNS)                                                                                        \
+    X(PART_OF_FILE)                                                                                \
+    X(COPIES)                                                                                      \
+    X(IS_INLINED)                                                                                  \
+    X(IS_EXPORTED)                                                                                 \
+    X(PARAMETERS)                                                                                  \
+    X(LARGEST_POINTEE)                                                                             \
+    X(HAS_LINKED_STRUCT)                                                                           \
+    X(HAS_FLOAT_ARRAY)                                                                             \
+    X(LARGEST_VARIABLE)                                                                            \
+    X(PART_OF_HOST)                                                                                \
+    X(HOST_SIZE)                                                                                   \
+    X(HOST_LOOPS)                                                                                  \
+    X(HOST_RECURSES)                                                                               \
+    X(CALLERS)                                                                                     \
+    X(CALLERS_SIZE)                                                                                \
+    X(CALLERS_LOOP_DEPTH)                                                                          \
+    X(CALLERS_LOOP_SIZE)                                                                           \
+    X(REACHED_SIZE)                                                                                \
+    X(REACHED_OUTSIDE)                                                                             \
+    X(REPLAYED_INSTRUCTIONS)                                                                       \
+    X(FILE_SIZE)                                                                                   \
+    X(FILE_FUNCTIONS)                                                                              \
+    X(FILE_LINKS)                                                                                  \
+    X(FILE_DATA)                                                                                   \
+    X(PROGRAM_SIZE)
+
+typedef enum {
+#define X(name) FACT_##name,
+    FACT_KINDS(X)
+#undef X
+        FACT_COUNT
+} Fact;
+
+/* The function's own code is described twice: by how often it runs, and plainly. */
+#define NEIGHBOUR_KINDS(X) X(plain) X(host) X(callers) X(callees) X(file)
+
+enum {
+#define X(name) NEIGHBOUR_##name,
+    NEIGHBOUR_KINDS(X)
+#undef X
+        NEIGHBOUR_COUNT,
+    CONTEXT_SIZE = FACT_COUNT + MIX_SIZE + NEIGHBOUR_COUNT * COARSE_TRAITS + 2 * TALLY_SIZE
+};
+
+typedef struct {
+    const PlacedInstructions *sites;
+    const Owner *owner;
+    uint32_t host; /* that holds most of its code */
+    const Rehearsal *rehearsal;
+    double program_bytes; /* of all its C files; 0 if unknown */
+} Setting;
+
+/* Writes CONTEXT_SIZE numbers, which are NAN where unknown. */
+void context_describe(Arena *scratch, float *out, const Setting *setting);
+/* The number at FACT_PROGRAM_SIZE, which is the only one that other files bear on. */
+float context_program_size(double program_bytes);
+const char *context_name(Arena *arena, size_t index);

@@ -1,0 +1,70 @@
+/* What each instruction of a compiled function does, as far as its stalls may depend on it. */
+#pragma once
+
+#include "code/code.h"
+
+/* The first COARSE_TRAITS also describe a function's surroundings. */
+#define TRAIT_KINDS(X)                                                                             \
+    X(LOADS) /* from elsewhere than the stack */                                                   \
+    X(STORES)                                                                                      \
+    X(INDEXED)                                                                                     \
+    X(FARTHER) /* its address rests on two loads in a row */                                       \
+    X(BRANCH)                                                                                      \
+    X(BRANCH_ON_DATA)                                                                              \
+    X(BRANCH_ON_ELEMENT) /* of an array */                                                         \
+    X(CALL)                                                                                        \
+    X(INDIRECT) /* a jump or a call */                                                             \
+    X(FLOAT)                                                                                       \
+    X(BITS)                                                                                        \
+    X(IN_LOOP)                                                                                     \
+    X(IN_INNERMOST)                                                                                \
+    X(BYTE_ACCESS)                                                                                 \
+    X(STACK_LOAD)                                                                                  \
+    X(STACK_STORE)                                                                                 \
+    X(GLOBAL)                                                                                      \
+    X(FAR) /* its address rests on a load */                                                       \
+    X(INDEX_LOADED)                                                                                \
+    X(INDEX_MIXED) /* by shifts and masks, as a hash is */                                         \
+    X(CHASES)      /* its address rests on its own last result */                                  \
+    X(BRANCH_ON_FAR)                                                                               \
+    X(BRANCH_ON_PAIR) /* of elements */                                                            \
+    X(BRANCH_ON_BYTE)                                                                              \
+    X(BRANCH_ON_FLOAT)                                                                             \
+    X(BRANCH_ON_CALL)                                                                              \
+    X(BRANCH_ON_BITS)                                                                              \
+    X(BRANCH_ON_ORDER)                                                                             \
+    X(BRANCH_ON_CONSTANT)                                                                          \
+    X(BRANCH_EXITS)                                                                                \
+    X(BRANCH_BACK)                                                                                 \
+    X(BRANCH_TO_RARE)                                                                              \
+    X(JUMP)                                                                                        \
+    X(TABLE_JUMP)                                                                                  \
+    X(CALL_IN_FILE)                                                                                \
+    X(CALL_LIBRARY)                                                                                \
+    X(CALL_ALLOCATES)                                                                              \
+    X(RETURN)                                                                                      \
+    X(PUSH_POP)                                                                                    \
+    X(SELECT)                                                                                      \
+    X(MULTIPLY)                                                                                    \
+    X(DIVIDE)                                                                                      \
+    X(PACKED)                                                                                      \
+    X(CONVERT)                                                                                     \
+    X(STRING)                                                                                      \
+    X(RARE)
+
+typedef enum {
+#define X(name) TRAIT_##name,
+    TRAIT_KINDS(X)
+#undef X
+        TRAIT_COUNT
+} Trait;
+
+enum { COARSE_TRAITS = TRAIT_STACK_LOAD };
+
+typedef struct {
+    uint64_t set;        /* a bit for each Trait */
+    const Op *inputs[2]; /* that made some of the values that it reads; or NULL */
+} Traits;
+
+/* For each block, those of each of its instructions. In `arena`. */
+Traits **traits_find(Arena *arena, const CodeFunction *function);

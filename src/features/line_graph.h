@@ -1,0 +1,42 @@
+/* The compiled basis of a forecast. A function's program graph and its machine code are both cut
+ * down to its lines, and joined there. Each line has what the source says, what was emitted for it
+ * in every copy, and what that cost in a what-if replay. */
+#pragma once
+
+#include "features/function_context.h"
+#include "nn/messages.h"
+#include "source/graph/graph.h"
+
+#define SKETCH_EDGES(X) X(SOURCE_DATA) X(SOURCE_CONTROL) X(MACHINE_DATA) X(MACHINE_CONTROL)
+
+typedef enum {
+#define X(name) SKETCH_##name,
+    SKETCH_EDGES(X)
+#undef X
+        SKETCH_EDGE_COUNT
+} SketchEdge;
+
+/* A line's features: its size, its weight and its part of the function; its mix; its tally. */
+enum { LINE_FEATURES = 3 + MIX_SIZE + TALLY_SIZE };
+
+typedef struct {
+    uint32_t count;          /* of lines that have code; at least 1 */
+    uint32_t *offsets;       /* [count], from the line of the function's name */
+    uint32_t *symbol_starts; /* [count + 1], into `symbols` */
+    uint32_t *symbols;       /* each node type and hint that a line has, as encode_node gives */
+    float *features;         /* [count,LINE_FEATURES]; NAN where unknown */
+    float *context;          /* [CONTEXT_SIZE], likewise */
+    LIST(Link) links[SKETCH_EDGE_COUNT];
+} Sketch;
+
+/* It lives in `arena`, as long as `compiled` does, and one thread uses it. `program_bytes` is as
+ * database_bytes gives it, or 0 if unknown. */
+typedef struct Sketcher Sketcher;
+Sketcher *sketcher_open(Arena *arena, const CompiledCode *compiled, double program_bytes);
+
+/* The sketch lives in `arena`. NULL if the compiler emitted nothing for the function. */
+const Sketch *sketch_function(Arena *arena, Sketcher *sketcher, const SourceFunction *function,
+                              const Graph *graph);
+
+/* Changes whenever the meaning of a sketch's parts does. */
+uint64_t sketch_fingerprint(void);

@@ -1,0 +1,243 @@
+/* Loops of two builds are paired by the source lines that they have code from. A loop may have
+ * become several, such as a vector loop, a fallback and a remainder, and the widest stands for
+ * them. Its round does more work than before, and the ratio of the work puts the two costs on one
+ * scale. */
+#include "flags/build_features.h"
+
+#include "flags/space.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { HOT_LOOPS = 16, PEELED_TRIPS = 16, GUESSED_TRIPS = 100 };
+static const double least_likeness = 0.15, least_share = 0.01, flattening = 0.7;
+static const double collision_cycles = 15, instructions_per_cycle = 2.5;
+
+/* ---- Pairing ---- */
+
+/* The lines that both have, over those that either has. */
+static double likeness(const SurveyedLoop *a, const SurveyedLoop *b)
+{
+    size_t both = 0;
+    for (size_t i = 0, j = 0; i < a->lines.count && j < b->lines.count;) {
+        uint64_t x = a->lines.items[i], y = b->lines.items[j];
+        both += x == y;
+        i += x <= y;
+        j += y <= x;
+    }
+    return both == 0 ? 0 : (double)both / (double)(a->lines.count + b->lines.count - both);
+}
+
+/* Whether `loop` is about as like `original` as it is like any loop of the baseline. */
+static bool comes_from(const SurveyedLoop *loop, const SurveyedLoop *original,
+                       const Survey *baseline)
+{
+    double own = likeness(loop, original);
+    for (size_t i = 0; own > least_likeness && i < baseline->loops.count; i++)
+        if (own < 0.8 * likeness(loop, &baseline->loops.items[i]))
+            return false;
+    return own > least_likeness;
+}
+
+/* The middle one of the three measures of work, or else the most telling. */
+static double work_ratio(const LoopCost *after, const LoopCost *before)
+{
+    const double pairs[][2] = {{after->stored, before->stored},
+                               {after->loaded, before->loaded},
+                               {after->lanes, before->lanes}};
+    double ratios[COUNT_OF(pairs)];
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (pairs[i][0] > 0 && pairs[i][1] > 0)
+            ratios[count++] = pairs[i][0] / pairs[i][1];
+    if (count == COUNT_OF(pairs))
+        return fmax(fmin(ratios[0], ratios[1]), fmin(fmax(ratios[0], ratios[1]), ratios[2]));
+    return count > 0 ? ratios[0] : after->instructions / before->instructions;
+}
+
+static bool may_be_peeled(const SurveyedLoop *loop)
+{
+    return loop->trips > 0 && loop->trips <= PEELED_TRIPS;
+}
+
+static bool is_wider(const LoopCost *a, const LoopCost *b, const LoopCost *before)
+{
+    double a_width = round(2 * log(work_ratio(a, before))),
+           b_width = round(2 * log(work_ratio(b, before)));
+    return a_width != b_width ? a_width > b_width : a->cycles < b->cycles;
+}
+
+/* What `original` has become in `build`, or NULL. Once a loop is peeled away, the one around it has
+ * its lines, but more trips. */
+static const LoopCost *find_successor(Arena *scratch, Survey *build, const Survey *baseline,
+                                      const SurveyedLoop *original)
+{
+    LIST(const SurveyedLoop *) heirs = {0};
+    double most_work = 0;
+    for (SurveyedLoop *loop = build->loops.items; loop < build->loops.items + build->loops.count;
+         loop++) {
+        if ((may_be_peeled(original) && (loop->trips == 0 || loop->trips > original->trips)) ||
+            !comes_from(loop, original, baseline) || survey_cost(build, loop)->cycles <= 0)
+            continue;
+        LIST_PUSH(scratch, &heirs, loop);
+        most_work = fmax(most_work, loop->rounds * work_ratio(&loop->cost, &original->cost));
+    }
+    const LoopCost *widest = NULL;
+    for (size_t i = 0; i < heirs.count; i++) {
+        const LoopCost *cost = &heirs.items[i]->cost;
+        if (heirs.items[i]->rounds * work_ratio(cost, &original->cost) >= least_share * most_work &&
+            (!widest || is_wider(cost, widest, &original->cost)))
+            widest = cost;
+    }
+    return widest;
+}
+
+/* ---- Inputs ---- */
+
+static double bounded(double value, double limit)
+{
+    return fmax(-limit, fmin(value, limit));
+}
+
+static float log_ratio(double a, double b)
+{
+    return (float)bounded(log(a / b), 2.5);
+}
+
+static double friendly_cycles(const LoopCost *cost)
+{
+    return cost->cycles + collision_cycles * cost->collisions;
+}
+
+static double cached_cycles(const LoopCost *cost)
+{
+    return friendly_cycles(cost) + 2 * cost->lines + cost->instructions / 12;
+}
+
+static double hostile_cycles(const LoopCost *cost)
+{
+    return friendly_cycles(cost) + 8 * cost->lines + 4 * (cost->scattered + cost->choices) +
+           10 * cost->calls;
+}
+
+static void describe_loop(const SurveyedLoop *loop, float *inputs)
+{
+    const LoopCost *cost = &loop->cost;
+    inputs[LOOP_STRIDED] =
+        cost->lines > 0 ? (float)fmax(0, 1 - (cost->loaded + cost->stored) / (32 * cost->lines))
+                        : 0;
+    inputs[LOOP_STREAMING] = (float)fmin(4 * cost->lines / cost->cycles, 1);
+    inputs[LOOP_BRANCHING] = (float)fmin(cost->choices / 2, 1);
+    inputs[LOOP_VECTORS] = (float)(cost->vector_instructions / cost->instructions);
+    inputs[LOOP_SCATTERED] = (float)fmin(cost->scattered / 2, 1);
+    inputs[LOOP_CALLING] = (float)fmin(cost->calls, 1);
+    inputs[LOOP_UNCOUNTED] = loop->trips == 0;
+}
+
+static void describe_change(const SurveyedLoop *loop, const LoopCost *after, float *inputs)
+{
+    const LoopCost *before = &loop->cost;
+    double work = work_ratio(after, before);
+    inputs[LOOP_CYCLE_GAIN] = log_ratio(friendly_cycles(before) * work, friendly_cycles(after));
+    inputs[LOOP_CACHED_GAIN] = log_ratio(cached_cycles(before) * work, cached_cycles(after));
+    inputs[LOOP_HOSTILE_GAIN] = log_ratio(hostile_cycles(before) * work, hostile_cycles(after));
+    inputs[LOOP_WIDENING] = log_ratio(work, 1) / 2;
+    inputs[LOOP_INSTRUCTION_GAIN] = log_ratio(before->instructions * work, after->instructions);
+    inputs[LOOP_VECTORIZING] =
+        (float)(after->vector_instructions / after->instructions) - inputs[LOOP_VECTORS];
+    inputs[LOOP_NEW_BRANCHES] = (float)bounded(after->choices / work - before->choices, 1);
+    inputs[LOOP_BRIEF] = (float)fmin(work / (loop->trips > 0 ? loop->trips : GUESSED_TRIPS), 1);
+    inputs[LOOP_GROWTH] = log_ratio(after->instructions, before->instructions) / 2;
+    for (int i = 0; i <= LOOP_BRIEF - LOOP_STRIDED; i++)
+        inputs[LOOP_STRIDED_GROWTH + i] = inputs[LOOP_GROWTH] * inputs[LOOP_STRIDED + i];
+}
+
+/* A loop that has come to wait for its own stores gets nothing from being wider or shorter. Few of
+ * the programs show that, so it is not left to be learned. */
+static LoopChange change_of(const SurveyedLoop *loop, const LoopCost *after)
+{
+    const LoopCost *before = &loop->cost;
+    LoopChange change = {.widening = after ? work_ratio(after, before) : 1,
+                         .before = friendly_cycles(before)};
+    change.after = after ? friendly_cycles(after) / change.widening : 0;
+    bool collides = after && after->collisions > 0 && before->collisions == 0;
+    describe_loop(loop, change.inputs);
+    describe_change(loop, after && !collides ? after : before, change.inputs);
+    for (int i = LOOP_CYCLE_GAIN; collides && i <= LOOP_HOSTILE_GAIN; i++)
+        change.inputs[i] = log_ratio(change.before, change.after);
+    change.inputs[may_be_peeled(loop) ? LOOP_PEELED : LOOP_LOST] = !after;
+    return change;
+}
+
+static void describe_build(const char *set, float *inputs)
+{
+    inputs[BUILD_O3] = set_has(set, "-O3");
+    inputs[BUILD_LTO] = set_has(set, "-flto");
+    inputs[BUILD_UNROLL] = strstr(set, " -funroll-") != NULL;
+    inputs[BUILD_ALIGN] = strstr(set, " -falign-") != NULL;
+    inputs[BUILD_NATIVE] = (set_needs(set) & NEEDS_NATIVE) != 0;
+    inputs[BUILD_UNSAFE] = (set_needs(set) & NEEDS_UNSAFE_MATH) != 0;
+}
+
+/* ---- Shares of time ---- */
+
+typedef struct {
+    SurveyedLoop *loop;
+    double weight;
+} HotLoop;
+
+/* The baseline's own remainder loops are left out. Returns their number. */
+static size_t find_hot_loops(Arena *scratch, Survey *baseline, HotLoop *hot)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < baseline->loops.count && i < HOT_LOOPS; i++) {
+        SurveyedLoop *loop = &baseline->loops.items[i];
+        const LoopCost *cost = survey_cost(baseline, loop);
+        const LoopCost *widest =
+            cost->cycles > 0 ? find_successor(scratch, baseline, baseline, loop) : NULL;
+        if (cost->cycles > 0 && (!widest || work_ratio(widest, cost) <= 1.5))
+            hot[count++] = (HotLoop){
+                loop, loop->rounds * (cost->cycles + 10 * cost->calls +
+                                      2 * (cost->lines + cost->scattered + cost->choices))};
+    }
+    return count;
+}
+
+/* Estimated frequencies exaggerate, so they are flattened. */
+static void share_out(const Survey *baseline, HotLoop *hot, size_t count)
+{
+    double outside = baseline->instructions, inside = 0, flattened = 0;
+    for (size_t i = 0; i < baseline->loops.count; i++)
+        outside -= baseline->loops.items[i].instructions;
+    for (size_t i = 0; i < count; i++) {
+        inside += hot[i].weight;
+        hot[i].weight = pow(hot[i].weight, flattening);
+        flattened += hot[i].weight;
+    }
+    double share = inside / (inside + fmax(outside, 0) / instructions_per_cycle);
+    for (size_t i = 0; i < count; i++)
+        hot[i].weight = flattened > 0 ? hot[i].weight * share / flattened : 0;
+}
+
+BuildFeatures compare_builds(Arena *arena, Survey *baseline, Survey *candidate, const char *set)
+{
+    BuildFeatures found = {set, .rest = 1, .is_same = baseline->digest == candidate->digest};
+    describe_build(set, found.inputs);
+    Arena scratch = {0};
+    HotLoop hot[HOT_LOOPS];
+    size_t count = find_hot_loops(&scratch, baseline, hot);
+    share_out(baseline, hot, count);
+    for (size_t i = 0; i < count; i++) {
+        const SurveyedLoop *loop = hot[i].loop;
+        if (hot[i].weight <= least_share)
+            continue;
+        LoopChange change = change_of(loop, find_successor(&scratch, candidate, baseline, loop));
+        change.function = arena_string(arena, loop->name);
+        change.place = (SourceLine){arena_string(arena, loop->place.file), loop->place.line};
+        change.share = (float)hot[i].weight;
+        found.rest = fmaxf(found.rest - change.share, 0);
+        LIST_PUSH(arena, &found.loops, change);
+    }
+    arena_free(&scratch);
+    return found;
+}

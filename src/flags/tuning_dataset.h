@@ -1,0 +1,33 @@
+/* A team's own timings, as `perfcast tune --dataset` collects them and the advisor adapts to them.
+ * docs/formats.md describes the file. */
+#pragma once
+
+#include "flags/build_features.h"
+
+/* A gain is the logarithm of the speed-up over -O2, or NAN if the set was dropped. */
+typedef struct {
+    const char *set;
+    double gain;
+    int runs;
+    const BuildFeatures *comparison; /* of an advisor's set in a small program; else NULL */
+} TimedSet;
+
+typedef LIST(TimedSet) TimedSets;
+
+/* One tuning of one program. */
+typedef struct {
+    const char *program, *cpu, *compiler, *clock;
+    bool is_large;      /* it has LARGE_BLOCKS or more */
+    TimedSets advised;  /* the advisor's sets, under its names for them */
+    TimedSets searched; /* every set that was built */
+} Experience;
+
+typedef LIST(Experience) Experiences;
+
+/* Where a program is there twice, with one CPU and compiler, the later stands. */
+bool experiences_read(Arena *arena, const char *path, Experiences *experiences, Error *error);
+/* Fails unless the file is missing, or a dataset that can be added to. */
+bool experiences_check(const char *path, Error *error);
+bool experiences_add(const char *path, const Experience *experience, Error *error);
+/* Whether the file starts like such a dataset. */
+bool experiences_are_in(const char *path);

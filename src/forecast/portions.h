@@ -1,8 +1,0 @@
-/* A replay's cost, by function and by line. */
-#pragma once
-
-#include "forecast/explain.h"
-
-/* Sets the explanation's `own` and `inlined`, in `arena`. In each, what is inlined there counts for
- * the line that calls it. What is really called counts for the shares of `own`, and for no line. */
-void portions_find(Arena *arena, const Study *study, const Cost *cost, Explanation *explanation);

@@ -1,0 +1,164 @@
+#include "forecast/prediction.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A bottleneck is named from this chance up. */
+static const double least_chance = 0.55;
+static const double blur = 0.6; /* bins, of a label */
+/* A cost is even in the logarithm of a function's part of the cycles, over this many decades. */
+static const double decades = 3;
+
+static double share_at(double place)
+{
+    return place * place / (BIN_COUNT * BIN_COUNT);
+}
+
+static double place_of(double share)
+{
+    return share >= 1 ? BIN_COUNT : share > 0 ? sqrt(share) * BIN_COUNT : 0;
+}
+
+Belief belief_of_label(const Shares *shares, double part_of_program)
+{
+    Belief belief = {.cost = (float)fmax(1 + log10(part_of_program) / decades, 0)};
+    for (Share share = 0; share < SHARE_COUNT; share++) {
+        double heights[BIN_COUNT], total = 0;
+        for (int bin = 0; bin < BIN_COUNT; bin++)
+            total += heights[bin] =
+                exp(-pow((bin + 0.5 - place_of(shares->of[share])) / blur, 2) / 2);
+        for (int bin = 0; bin < BIN_COUNT; bin++)
+            belief.bins[share][bin] = (float)(heights[bin] / total);
+        belief.shares[share] = (float)shares->of[share];
+    }
+    return belief;
+}
+
+static void pull(float *mean, const float *next, size_t count, double part)
+{
+    for (size_t i = 0; i < count; i++)
+        mean[i] += (float)part * ((next ? next[i] : 0) - mean[i]);
+}
+
+void belief_blend(Arena *arena, Belief *mean, const Belief *next, double part)
+{
+    pull(mean->shares, next->shares, SHARE_COUNT, part);
+    for (Share share = 0; share < SHARE_COUNT; share++)
+        pull(mean->bins[share], next->bins[share], BIN_COUNT, part);
+    pull(&mean->cost, &next->cost, 1, part);
+    size_t count = next->line_count > mean->line_count ? next->line_count : mean->line_count;
+    float(*lines)[SHARE_COUNT] = arena_alloc(arena, count, sizeof *lines);
+    for (size_t i = 0; i < count; i++) {
+        if (i < mean->line_count)
+            memcpy(lines[i], mean->lines[i], sizeof *lines);
+        pull(lines[i], i < next->line_count ? next->lines[i] : NULL, SHARE_COUNT, part);
+    }
+    mean->line_count = count;
+    mean->lines = lines;
+}
+
+Shares belief_shares(const Belief *belief)
+{
+    double amounts[SHARE_COUNT];
+    for (Share share = 0; share < SHARE_COUNT; share++)
+        amounts[share] = belief->shares[share];
+    return shares_from_amounts(amounts);
+}
+
+double belief_error(const Belief *belief)
+{
+    double error = 0;
+    for (Share share = 0; share < SHARE_COUNT; share++)
+        for (int bin = 0; bin < BIN_COUNT; bin++)
+            error += belief->bins[share][bin] * fabs(share_at(bin + 0.5) - belief->shares[share]);
+    return error / SHARE_COUNT;
+}
+
+/* A share's histogram, with the sum of the bins before each. */
+typedef struct {
+    const float *bins;
+    double before[BIN_COUNT];
+} Histogram;
+
+static Histogram histogram_of(const float *bins)
+{
+    Histogram histogram = {bins};
+    for (int bin = 1; bin < BIN_COUNT; bin++)
+        histogram.before[bin] = histogram.before[bin - 1] + bins[bin - 1];
+    return histogram;
+}
+
+static double chance_below(const Histogram *histogram, double share)
+{
+    double place = place_of(share);
+    int bin = place < BIN_COUNT ? (int)place : BIN_COUNT - 1;
+    return histogram->before[bin] + histogram->bins[bin] * (place - bin);
+}
+
+static double share_with_chance_below(const float *bins, double chance)
+{
+    for (int bin = 0; bin < BIN_COUNT; chance -= bins[bin++])
+        if (chance < bins[bin])
+            return share_at(bin + chance / bins[bin]);
+    return 1;
+}
+
+/* Shares are shown in whole points, so the ends go outwards to those. */
+void belief_interval(const Belief *belief, Share share, double tail, double *low, double *high)
+{
+    const float *bins = belief->bins[share];
+    *low = floor(100 * fmin(share_with_chance_below(bins, tail), belief->shares[share])) / 100;
+    *high = ceil(100 * fmax(share_with_chance_below(bins, 1 - tail), belief->shares[share])) / 100;
+    *high = fmin(*high, 1);
+}
+
+/* That every stall but `spared` is less than `excess` above its threshold. Calibration makes up for
+ * taking them as independent. */
+static double chance_of_less(const Histogram histograms[SHARE_COUNT], Share spared, double excess,
+                             Regime regime)
+{
+    double chance = 1;
+    for (Share stall = SHARE_FRONT_END; stall < SHARE_COUNT; stall++)
+        if (stall != spared)
+            chance *= chance_below(&histograms[stall], share_threshold(stall, regime) + excess);
+    return chance;
+}
+
+double belief_logit(const Belief *belief, Share stall, Regime regime)
+{
+    const double step = 0.02, least = 1e-4;
+    Histogram histograms[SHARE_COUNT];
+    for (Share share = 0; share < SHARE_COUNT; share++)
+        histograms[share] = histogram_of(belief->bins[share]);
+    double chance = stall == SHARE_NONE ? chance_of_less(histograms, stall, 0, regime) : 0;
+    for (int i = 0; stall != SHARE_NONE && i * step < 1; i++) {
+        double from = share_threshold(stall, regime) + i * step;
+        chance += (chance_below(&histograms[stall], from + step) -
+                   chance_below(&histograms[stall], from)) *
+                  chance_of_less(histograms, stall, (i + 0.5) * step, regime);
+    }
+    chance = fmin(fmax(chance, least), 1 - least);
+    return log(chance / (1 - chance));
+}
+
+Outlook belief_outlook(const Belief *belief, const Calibration *calibration, Regime regime)
+{
+    Shares shares = belief_shares(belief);
+    Outlook outlook = {.leaning = shares_bottleneck(&shares, regime), .cost = belief->cost};
+    for (Share share = 0; share < SHARE_COUNT; share++)
+        belief_interval(belief, share, calibration->tail, &outlook.low[share],
+                        &outlook.high[share]);
+    double logit = belief_logit(belief, outlook.leaning, regime);
+    outlook.chance =
+        1 / (1 + exp(-(calibration->slope * logit + calibration->biases[outlook.leaning])));
+    outlook.is_sure = outlook.chance >= least_chance;
+    return outlook;
+}
+
+double belief_lost(const Belief *belief, size_t offset)
+{
+    double lost = 0;
+    for (Share stall = SHARE_FRONT_END; offset < belief->line_count && stall < SHARE_COUNT; stall++)
+        lost += belief->lines[offset][stall];
+    return lost;
+}

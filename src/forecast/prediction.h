@@ -1,0 +1,41 @@
+/* What the networks say about a function at one level, and what may be concluded from it. */
+#pragma once
+
+#include "features/encode_source.h"
+#include "records/result.h"
+
+/* Zeroed is empty. */
+typedef struct {
+    float shares[SHARE_COUNT];
+    float bins[SHARE_COUNT][BIN_COUNT];
+    float cost; /* from 0 for next to none of the program's time, to 1 for all of it */
+    /* For each line from that of the function's name: each share's part of the function's slots. */
+    size_t line_count;
+    float (*lines)[SHARE_COUNT];
+} Belief;
+
+/* What validation showed about a model's beliefs, at one level and on one basis. */
+typedef struct {
+    double error;       /* the mean absolute error; negative if it lacks the level */
+    double error_scale; /* of a belief's own expected error */
+    double tail;        /* of each histogram that an 80% interval leaves out at each end */
+    double slope;       /* on the logit of a bottleneck's chance */
+    double biases[SHARE_COUNT + 1]; /* likewise, for each stall and for none */
+} Calibration;
+
+#define INTERVAL_COVERAGE 0.8
+
+/* The belief that a label stands for. It has no lines. */
+Belief belief_of_label(const Shares *shares, double part_of_program);
+/* Moves `mean` to take in `next`, which is `part` of all that it then stands for. */
+void belief_blend(Arena *arena, Belief *mean, const Belief *next, double part);
+
+Shares belief_shares(const Belief *belief);
+double belief_error(const Belief *belief);
+/* The share's interval, which always holds its forecast. */
+void belief_interval(const Belief *belief, Share share, double tail, double *low, double *high);
+/* The logit of the chance that `stall`, which may be SHARE_NONE, is the bottleneck. */
+double belief_logit(const Belief *belief, Share stall, Regime regime);
+Outlook belief_outlook(const Belief *belief, const Calibration *calibration, Regime regime);
+/* The part of the function's slots that a line loses to stalls. */
+double belief_lost(const Belief *belief, size_t offset);

@@ -1,6 +1,0 @@
-/* Scored functions as JSON Lines, for other tools. docs/formats.md has the layout. */
-#pragma once
-
-#include "learn/answers.h"
-
-bool export_answers(const char *path, const Model *model, const Answers *answers, Error *error);

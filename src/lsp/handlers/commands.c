@@ -1,0 +1,164 @@
+/* workspace/executeCommand. A command's first argument is a document's URI, and a last one of
+ * {"quiet": true} leaves it to the client to show the result. */
+#include "lsp/handlers/handlers.h"
+#include "lsp/slow_commands.h"
+#include "lsp/wording.h"
+
+#include "base/progress.h"
+#include "base/text.h"
+#include "records/json.h"
+
+#include <string.h>
+
+typedef struct {
+    Request *request;
+    Document *document;
+    const json_t *arguments;
+    bool is_quiet;
+    ErrandTask *task;
+} Order;
+
+static json_t *show_function(const Order *order)
+{
+    Request *request = order->request;
+    Document *document = order->document;
+    const json_t *line = json_array_get(order->arguments, 1);
+    size_t index = json_is_integer(line)
+                       ? document_function_at(document, (size_t)json_integer_value(line))
+                       : document->count;
+    if (index == document->count)
+        return request_refuse(request, FAULT_PARAMS, "there is no function on that line");
+    Picture picture = document_picture(request->arena, document, index);
+    const char *text = wording_message(request->arena, document, &picture);
+    if (!order->is_quiet)
+        session_show(request->session, NOTICE_INFO, text);
+    return json_pack("{so}", "message", json_text(text));
+}
+
+/* Work that is under way is on the present text, so it goes on. */
+static json_t *analyze_now(const Order *order)
+{
+    Session *session = order->request->session;
+    configuration_look(session);
+    json_array_append(order->document->waiters, order->request->id);
+    order->document->touched = clock_seconds();
+    if (session->analyzed != order->document)
+        background_plan(session, order->document, 0);
+    return NULL;
+}
+
+static void run_errand(void *context, Outlet outlet)
+{
+    const Order *order = context;
+    Error error;
+    json_t *result =
+        order->task(order->request->arena, order->request->session, order->document, &error);
+    outlet.send(outlet.context,
+                result ? result : json_pack("{so}", "error", json_text(error_line(&error).text)));
+}
+
+static void keep_answer(void *context, json_t *answer)
+{
+    Errand *errand = context;
+    json_decref(errand->answer);
+    errand->answer = answer;
+}
+
+static void clear(Errand *errand)
+{
+    worker_stop(&errand->worker);
+    json_decref(errand->id);
+    json_decref(errand->answer);
+    *errand = (Errand){0};
+}
+
+static void deliver(Session *session, Errand *errand)
+{
+    json_t *answer = errand->answer, *uri = json_at(answer, "uri");
+    const char *message = json_string_value(json_at(answer, "message"));
+    const char *failure = json_string_value(json_at(answer, "error"));
+    if (message && !errand->is_quiet) {
+        if (uri && client_can(session, "window.showDocument.support"))
+            session_ask(session, "window/showDocument",
+                        json_pack("{sO sb}", "uri", uri, "external", true));
+        session_show(session, NOTICE_INFO, message);
+    }
+    if (message)
+        session_answer(session, errand->id, json_incref(answer));
+    else
+        session_refuse(session, errand->id, FAULT_FAILED,
+                       failure ? failure : "the command ended abnormally");
+    clear(errand);
+}
+
+void errand_receive(Session *session, Errand *errand)
+{
+    if (worker_receive(&errand->worker, (Outlet){keep_answer, errand}) != WORKER_BUSY)
+        deliver(session, errand);
+}
+
+void errand_cancel(Session *session, Errand *errand)
+{
+    if (errand->id)
+        session_refuse(session, errand->id, FAULT_CANCELLED, "the command was cancelled");
+    clear(errand);
+}
+
+/* With no compiler to wait for, it is done here and now. */
+static json_t *start_errand(Order *order, ErrandTask *task)
+{
+    Request *request = order->request;
+    Session *session = request->session;
+    Errand *errand = session->errands;
+    while (errand->id)
+        if (++errand == session->errands + MOST_ERRANDS)
+            return request_refuse(request, FAULT_FAILED, "%d commands are still running",
+                                  MOST_ERRANDS);
+    *errand = (Errand){.id = json_incref(request->id), .is_quiet = order->is_quiet};
+    order->task = task;
+    Error error;
+    if (session->options.is_source_only) {
+        run_errand(order, (Outlet){keep_answer, errand});
+        deliver(session, errand);
+    } else if (!worker_start(&errand->worker, run_errand, order, &error)) {
+        clear(errand);
+        return request_refuse(request, FAULT_FAILED, "%s", error.message);
+    }
+    return NULL;
+}
+
+json_t *handle_command(Request *request)
+{
+    const char *name = json_string_value(json_at(request->params, "command"));
+    const json_t *arguments = json_at(request->params, "arguments");
+    if (!name ||
+        !text_matches(name, COMMAND_SHOW " " COMMAND_REPORT " " COMMAND_FLAGS " " COMMAND_ANALYZE))
+        return request_refuse(request, FAULT_PARAMS, "there is no command '%s'", name ? name : "");
+    const json_t *last = json_array_get(arguments, json_array_size(arguments) - 1);
+    Order order = {request, request_document_named(request, json_array_get(arguments, 0)),
+                   arguments, json_is_true(json_at(last, "quiet"))};
+    if (!order.document)
+        return NULL;
+    if (strcmp(name, COMMAND_SHOW) == 0)
+        return show_function(&order);
+    if (strcmp(name, COMMAND_ANALYZE) == 0)
+        return analyze_now(&order);
+    return start_errand(&order, strcmp(name, COMMAND_REPORT) == 0 ? errand_report : errand_flags);
+}
+
+/* Every other request has been answered by the time that this is read. */
+json_t *handle_cancel(Request *request)
+{
+    Session *session = request->session;
+    json_t *id = json_at(request->params, "id");
+    for (size_t i = 0; i < MOST_ERRANDS; i++)
+        if (json_equal(session->errands[i].id, id))
+            errand_cancel(session, &session->errands[i]);
+    for (Document *document = session->documents; document; document = document->next)
+        for (size_t i = json_array_size(document->waiters); i-- > 0;)
+            if (json_equal(json_array_get(document->waiters, i), id)) {
+                session_refuse(session, id, FAULT_CANCELLED, "the command was cancelled");
+                json_array_remove(document->waiters, i);
+            }
+    return NULL;
+}

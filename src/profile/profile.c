@@ -1,0 +1,154 @@
+#include "profile/profile.h"
+
+#include "base/buffer.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+size_t profile_object(Profile *profile, const char *path)
+{
+    Arena *arena = &profile->arena;
+    struct stat status;
+    bool present = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    const char *key =
+        present ? arena_format(arena, "%ju %s", (uintmax_t)status.st_ino, path) : path;
+    size_t fresh = profile->objects.count;
+    size_t index = *map_slot(arena, &profile->object_indexes, key, strlen(key), fresh);
+    if (index == fresh)
+        LIST_PUSH(arena, &profile->objects,
+                  (ProfileObject){arena_string(arena, path),
+                                  present ? open(path, O_RDONLY | O_CLOEXEC) : -1});
+    return index;
+}
+
+/* A build or a test suite runs many programs, whose indexes would not all fit in memory. */
+static Binary *open_binary(Profile *profile, size_t index)
+{
+    ProfileObject *objects = profile->objects.items;
+    if (objects[index].binary)
+        return objects[index].binary;
+    size_t *oldest = &profile->open_objects[profile->open_count % OPEN_BINARIES];
+    if (profile->open_count++ >= OPEN_BINARIES) {
+        binary_close(objects[*oldest].binary);
+        objects[*oldest].binary = NULL;
+    }
+    *oldest = index;
+    return objects[index].binary = binary_open(objects[index].descriptor);
+}
+
+/* A function with a source file is the same one in every object that holds a copy of it. */
+static uint32_t find_function(Profile *profile, const CodePlace *place, const char *object)
+{
+    Arena *arena = &profile->arena;
+    const char *name = place->function ? place->function : *object ? basename(object) : "[no file]";
+    Buffer key = {0};
+    buffer_format(&key, "%d %zu %s%s", place->function_line, strlen(name), name,
+                  *place->file ? place->file : object);
+    size_t fresh = profile->functions.count;
+    size_t index = *map_slot(arena, &profile->function_indexes, key.bytes, key.size, fresh);
+    buffer_free(&key);
+    if (index == fresh)
+        LIST_PUSH(arena, &profile->functions,
+                  (ProfileFunction){arena_string(arena, name), arena_string(arena, place->file),
+                                    object, place->function_line});
+    return (uint32_t)index;
+}
+
+static const InlineStack *keep_nest(Profile *profile, const uint32_t *functions, uint32_t count)
+{
+    size_t size = count * sizeof *functions, fresh = profile->nests.count;
+    size_t index = *map_slot(&profile->arena, &profile->nest_indexes, functions, size, fresh);
+    if (index == fresh) {
+        InlineStack *nest = arena_alloc(&profile->arena, 1, sizeof *nest + size);
+        nest->count = count;
+        memcpy(nest->functions, functions, size);
+        LIST_PUSH(&profile->arena, &profile->nests, nest);
+    }
+    return profile->nests.items[index];
+}
+
+/* A function that was inlined into itself keeps its outermost place. */
+static void place_site(Profile *profile, InstructionProfile *site, size_t object, uint64_t offset)
+{
+    CodePlaces places = binary_locate(open_binary(profile, object), offset);
+    int first = profile->no_inline ? places.count - 1 : 0;
+    uint32_t functions[MAX_PLACES], count = 0;
+    for (int i = first; i < places.count; i++) {
+        uint32_t function =
+            find_function(profile, &places.items[i], profile->objects.items[object].path);
+        uint32_t earlier = 0;
+        while (earlier < count && functions[earlier] != function)
+            earlier++;
+        count = earlier;
+        functions[count++] = function;
+    }
+    site->nest = keep_nest(profile, functions, count);
+    site->line = places.items[first].line;
+}
+
+InstructionProfile *profile_site(Profile *profile, size_t object, uint64_t offset)
+{
+    Arena *arena = &profile->arena;
+    uint64_t key[] = {object, offset / SHELF_BYTES};
+    size_t fresh = profile->shelves.count;
+    size_t shelf = *map_slot(arena, &profile->shelf_indexes, key, sizeof key, fresh);
+    if (shelf == fresh)
+        LIST_PUSH(arena, &profile->shelves, ARENA_NEW(arena, uint32_t, SHELF_BYTES));
+    uint32_t *number = &profile->shelves.items[shelf][offset % SHELF_BYTES];
+    if (*number == 0) {
+        InstructionProfile *site = ARENA_NEW(arena, InstructionProfile, 1);
+        place_site(profile, site, object, offset);
+        LIST_PUSH(arena, &profile->sites, site);
+        *number = (uint32_t)profile->sites.count;
+    }
+    return profile->sites.items[*number - 1];
+}
+
+bool profile_function_is(const Profile *profile, uint32_t function, const char *name)
+{
+    const char *whole = profile->functions.items[function].name;
+    size_t length = strlen(whole), wanted = strlen(name);
+    if (length < wanted + 2)
+        return strcmp(whole, name) == 0;
+    const char *end = whole + length - wanted;
+    return strcmp(end, name) == 0 && end[-1] == ':' && end[-2] == ':';
+}
+
+bool profile_site_is_in(const Profile *profile, const InstructionProfile *site, const char *name)
+{
+    for (uint32_t i = 0; i < site->nest->count; i++)
+        if (profile_function_is(profile, site->nest->functions[i], name))
+            return true;
+    return false;
+}
+
+/* Go moves a stack that has to grow, and the tracer takes the copy for a new one. */
+bool profile_knows_calls(const Profile *profile)
+{
+    for (size_t i = 0; i < profile->functions.count; i++)
+        if (strcmp(profile->functions.items[i].name, "runtime.copystack") == 0)
+            return false;
+    return !profile->calls_lost;
+}
+
+void profile_free(Profile *profile)
+{
+    for (size_t i = 0; i < profile->objects.count; i++) {
+        const ProfileObject *object = &profile->objects.items[i];
+        if (object->binary)
+            binary_close(object->binary);
+        if (object->descriptor >= 0)
+            close(object->descriptor);
+    }
+    arena_free(&profile->arena);
+    *profile = (Profile){0};
+}
+
+void timing_add(SampledCost *sum, const SampledCost *part)
+{
+    sum->passes += part->passes;
+    for (int kind = 0; kind < SLOT_KIND_COUNT; kind++)
+        sum->slots[kind] += part->slots[kind];
+}

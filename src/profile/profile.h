@@ -1,0 +1,90 @@
+/* What a run cost, instruction by instruction, summed over its processes. An instruction is known
+ * by its file and its offset there, so it is the same one wherever the file was loaded. */
+#pragma once
+
+#include "base/map.h"
+#include "binary/binary.h"
+#include "records/shares.h"
+
+/* Passes that went through the timing model, and what they were charged. */
+typedef struct {
+    double passes;
+    double slots[SLOT_KIND_COUNT];
+} SampledCost;
+
+/* The functions that an instruction lies in, as indexes into the profile's, each only once. The
+ * first is the one that it counts for, and the last the one whose symbol holds it. */
+typedef struct {
+    uint32_t count;
+    uint32_t functions[];
+} InlineStack;
+
+/* The instructions that tell where Valgrind differs from the real CPU. */
+typedef enum {
+    INSTRUCTION_OTHER,
+    INSTRUCTION_X87, /* arithmetic only */
+    INSTRUCTION_CPUID,
+    INSTRUCTION_VEX
+} InstructionKind;
+
+/* An instruction makes one pass each time it runs, or one for each repetition under `rep`. */
+typedef struct {
+    const InlineStack *nest;
+    int line;     /* in the first of those functions; 0 if unknown */
+    bool unknown; /* the model has no timings for it */
+    uint8_t kind; /* an InstructionKind */
+    uint64_t passes, executions;
+    uint64_t detailed_executions;
+    SampledCost opening; /* from the start of each process, where every pass is timed */
+    SampledCost windows; /* from a sample of the other passes, weighted by how sparse it was */
+} InstructionProfile;
+
+typedef struct {
+    const char *name, *file, *object;
+    int line;
+    SampledCost called_opening,
+        called_windows; /* what ran in its calls; `passes` are instructions */
+} ProfileFunction;
+
+typedef struct {
+    const char *path; /* "" for code that is in no file */
+    int descriptor;   /* -1 if it could not be opened */
+    Binary *binary;   /* NULL while it is put away */
+} ProfileObject;
+
+enum { OPEN_BINARIES = 32, SHELF_BYTES = 128 };
+
+/* Zeroed is empty. The owner calls profile_free. */
+typedef struct {
+    Arena arena;
+    bool no_inline;  /* inlined code counts for the symbol that holds it */
+    bool calls_lost; /* the tracer has met a stack whose callers it does not know */
+    LIST(ProfileObject) objects;
+    LIST(ProfileFunction) functions;
+    LIST(InstructionProfile *) sites;
+    LIST(uint32_t *) shelves; /* for each byte of a stretch of code, 1 + its site's index, or 0 */
+    Map object_indexes, function_indexes, shelf_indexes, nest_indexes;
+    LIST(const InlineStack *) nests;
+    size_t open_count, open_objects[OPEN_BINARIES]; /* a ring */
+} Profile;
+
+/* The index of the file that is now at `path`. It is held open, since the program may go on to
+ * delete or replace it. */
+size_t profile_object(Profile *profile, const char *path);
+/* Finds or adds a site, which lives as long as the profile. */
+InstructionProfile *profile_site(Profile *profile, size_t object, uint64_t offset);
+/* Whether the function has this name, which may leave out its outer scopes, as `run` for `A::run`.
+ */
+bool profile_function_is(const Profile *profile, uint32_t function, const char *name);
+/* Whether the site lies in a function of this name. */
+bool profile_site_is_in(const Profile *profile, const InstructionProfile *site, const char *name);
+/* Whether every open call was followed, so that inclusive costs are known. */
+bool profile_knows_calls(const Profile *profile);
+void profile_free(Profile *profile);
+
+void timing_add(SampledCost *sum, const SampledCost *part);
+
+static inline uint32_t nest_holder(const InlineStack *nest)
+{
+    return nest->functions[nest->count - 1];
+}

@@ -1,0 +1,57 @@
+/* The handler only takes notes, which the loop that follows the program reads. */
+#include "profile/signals.h"
+
+#include "base/arena.h"
+#include "base/progress.h"
+
+#include <signal.h>
+
+/* `timeout` signals its child and then its whole group. So soon after the first, it is the same. */
+static const double ECHO_SECONDS = 0.25;
+
+static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
+
+static struct {
+    struct sigaction saved[COUNT_OF(endings)];
+    volatile sig_atomic_t signal, from_terminal, urgent;
+    double first_time; /* only the handler uses it */
+} watch;
+
+static void note_signal(int number, siginfo_t *origin, void *context)
+{
+    (void)context;
+    double now = clock_seconds();
+    if (!watch.signal) {
+        watch.first_time = now;
+        watch.from_terminal = origin->si_code == SI_KERNEL;
+        watch.signal = number;
+    }
+    if (number == SIGHUP || now - watch.first_time > ECHO_SECONDS)
+        watch.urgent = true;
+}
+
+void interruption_watch(void)
+{
+    watch.signal = watch.from_terminal = watch.urgent = 0;
+    struct sigaction ours = {.sa_sigaction = note_signal, .sa_flags = SA_SIGINFO};
+    sigfillset(&ours.sa_mask);
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (sigaction(endings[i], NULL, &watch.saved[i]) == 0 &&
+            watch.saved[i].sa_handler != SIG_IGN)
+            sigaction(endings[i], &ours, NULL);
+}
+
+Interruption interruption_so_far(void)
+{
+    int number = watch.signal;
+    return (Interruption){number, watch.from_terminal, watch.urgent};
+}
+
+int interruption_release(void)
+{
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        sigaction(endings[i], &watch.saved[i], NULL);
+    if (watch.urgent)
+        raise(watch.signal);
+    return watch.signal;
+}

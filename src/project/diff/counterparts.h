@@ -1,0 +1,23 @@
+/* Finds the functions that have been renamed or moved, among those that only one version has. */
+#pragma once
+
+#include "diff/static_diff.h"
+#include "source/excerpt.h"
+
+typedef struct LoneFunction {
+    const char *file, *name;
+    int line;
+    Version version;
+    const Signature *signature;
+    Snippets text;
+    bool is_asked; /* the user wants its file's verdicts */
+    struct LoneFunction *counterpart;
+} LoneFunction;
+
+typedef LIST(LoneFunction) LoneFunctions;
+
+/* Adds to `swaps` that a caller has given up one callee for another, if that is all that it has. */
+void counterparts_note_calls(Arena *arena, Version old, Version new, StringList *swaps);
+
+/* Sets the counterparts, on both sides. */
+void counterparts_find(LoneFunctions *old, LoneFunctions *new, const StringList *swaps);

@@ -1,0 +1,61 @@
+/* From a user's paths to a forecast of every function in them. */
+#pragma once
+
+#include "base/disk_cache.h"
+#include "base/file.h"
+#include "forecast/model.h"
+#include "project/build.h"
+#include "project/saved_run/saved_check.h"
+#include "source/source.h"
+#include "toolchain/compiler.h"
+
+/* A file whose functions have just been forecast. */
+typedef struct {
+    Arena *arena; /* that its result lives in */
+    size_t number;
+    const char *path;
+    bool is_compiled_alone; /* it is no header, or the user named it and nothing includes it */
+    Bytes text;
+    const Source *source;
+    const BuildCommand *command;
+    Result *result;
+    SavedCheck *saved; /* for a sequel that compiles the file */
+} PredictedFile;
+
+/* More work on each file, on the thread that forecast it. */
+typedef struct {
+    /* False if the file does not compile. */
+    bool (*run)(const void *context, const PredictedFile *file, void *aside);
+    const void *context;
+    size_t aside_size;
+    const Compiler *compiler; /* that `run` uses */
+    /* Set by project_predict: what `run` left for each file, which starts as zeros. */
+    void *asides;
+    size_t count;
+} FileSequel;
+
+typedef struct {
+    StringList paths; /* as inputs_find takes them */
+    Build build;
+    const Model *model; /* NULL for that of the first path's project, or else the shipped one */
+    const Compiler *compiler; /* NULL to forecast from source alone */
+    Regime regime;
+    const char *function; /* only functions of this name; NULL for all */
+    int threads;
+    bool verbose;       /* show each file's command */
+    FileSequel *sequel; /* or NULL */
+    DiskCache *cache;   /* of what the compiler's work gave; or NULL */
+} PredictRequest;
+
+/* Functions come in file order, each with any measurement that the first path's project has saved.
+ * After a file's own come those that it compiles from the project's headers, each only once.
+ * One that cannot be handled is listed as skipped, and so is a file
+ * that was found in a folder and cannot be read as C. A file that the user named is an error then.
+ * The result's level is that of most functions; the others carry their own. `warnings` gets a line
+ * for each thing that was assumed on the user's behalf. Those that tell how the compiles differ
+ * from the build are the result's own warnings too. */
+bool project_predict(Arena *arena, const PredictRequest *request, Result *result,
+                     StringList *warnings, Error *error);
+
+/* Appends `warning`, unless it is there already. */
+void warn_once(Arena *arena, StringList *warnings, const char *warning);

@@ -1,0 +1,50 @@
+#include "project/predict/rank.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    double key;
+    const FunctionResult *function;
+} Place;
+
+static int by_falling_key(const void *left, const void *right)
+{
+    const Place *a = left, *b = right;
+    if (a->key != b->key)
+        return a->key < b->key ? 1 : -1;
+    return (a->function > b->function) - (a->function < b->function);
+}
+
+static void rank(Arena *arena, Result *result, double (*key)(const FunctionResult *))
+{
+    size_t count = result->functions.count;
+    Place *order = ARENA_NEW(arena, Place, count);
+    FunctionResult *ranked = ARENA_NEW(arena, FunctionResult, count);
+    for (size_t i = 0; i < count; i++)
+        order[i] = (Place){key(&result->functions.items[i]), &result->functions.items[i]};
+    qsort(order, count, sizeof *order, by_falling_key);
+    for (size_t i = 0; i < count; i++)
+        ranked[i] = *order[i].function;
+    result->functions.items = ranked;
+    result->functions.capacity = count;
+}
+
+static double cost_of(const FunctionResult *function)
+{
+    return function->measured ? 1 + function->measured->weight : function->outlook.cost;
+}
+
+void rank_by_cost(Arena *arena, Result *forecast)
+{
+    rank(arena, forecast, cost_of);
+}
+
+static double saving_of(const FunctionResult *function)
+{
+    return function->findings.count > 0 ? function->findings.items[0].saved : -1;
+}
+
+void rank_by_findings(Arena *arena, Result *explanation)
+{
+    rank(arena, explanation, saving_of);
+}

@@ -1,8 +1,0 @@
-#include "project/saved_check.h"
-
-/* A copy of the file has another name and other line numbers, which may be in its code. */
-void saved_check_fill(Arena *arena, SavedCheck *check, const Translation *translation)
-{
-    if (check->run && file_is_same(translation->compiled.files.items->path, check->unit))
-        check->checks = saved_run_check_code(arena, check->run, check->unit, &translation->object);
-}

@@ -1,0 +1,118 @@
+#include "project/saved_run/run_inputs.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "binary/identity.h"
+#include "source/excerpt.h"
+#include "source/lines.h"
+#include "source/source.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A larger file is known by its size and its start. */
+enum { PIECE = 64 << 10, MOST_HASHED = 256 << 20 };
+
+/* The program itself counts among the code, under the path that its functions have. */
+Stamps run_inputs_watch(Arena *arena, const char *const *command)
+{
+    Stamps stamps = {0};
+    for (const char *const *argument = command + 1; *argument; argument++) {
+        StringList parts = run_files_split(arena, *argument);
+        stamps_add(arena, &stamps, *argument);
+        for (size_t i = 0; i < parts.count && !file_is_regular(*argument); i++)
+            stamps_add(arena, &stamps, parts.items[i]);
+    }
+    return stamps;
+}
+
+/* 0 unless it is a regular file. */
+static uint64_t hash_contents(int descriptor)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
+        return 0;
+    char piece[PIECE];
+    uint64_t hash = hash_bytes(HASH_START, &status.st_size, sizeof status.st_size);
+    ssize_t got;
+    for (off_t at = 0; at < MOST_HASHED && (got = pread(descriptor, piece, PIECE, at)) > 0;
+         at += got)
+        hash = hash_bytes(hash, piece, (size_t)got);
+    return hash;
+}
+
+static void note_code(Arena *arena, Result *run)
+{
+    for (size_t i = 0; i < run->functions.count; i++) {
+        const char *path = run->functions.items[i].object;
+        Identity identity;
+        if (path && !run_files_find(&run->files, path) && identity_read(arena, path, &identity))
+            LIST_PUSH(arena, &run->files, (RunFile){path, FILE_CODE, identity.digest});
+    }
+}
+
+/* The kernel's own files, such as those in /proc, change as they please. */
+static void note_argument(Arena *arena, const Stamp *before, Result *run)
+{
+    const char *path = before->path, *whole = file_resolve(arena, path);
+    if (!whole || !file_is_regular(path) || run_files_find(&run->files, path) ||
+        strncmp(whole, "/proc/", strlen("/proc/")) == 0)
+        return;
+    const RunFile *code = run_files_find(&run->files, whole);
+    RunFile file = {path, FILE_OUTPUT};
+    if (code) {
+        file = (RunFile){path, code->role, code->hash};
+    } else if (file_stamp(path) == before->stamp) {
+        int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        if (descriptor < 0)
+            return;
+        file = (RunFile){path, FILE_INPUT, hash_contents(descriptor)};
+        close(descriptor);
+    }
+    LIST_PUSH(arena, &run->files, file);
+}
+
+bool run_has_source(const FunctionResult *function)
+{
+    return function->object && file_is_regular(function->object) &&
+           file_is_regular(function->file) && !file_is_newer(function->file, function->object);
+}
+
+static Excerpt take_excerpt(const StringList *lines, const FunctionResult *function)
+{
+    int count = excerpt_length(lines, function->line);
+    for (size_t i = 0; i < function->lines.count; i++)
+        if (function->lines.items[i].line >= function->line + count)
+            count = function->lines.items[i].line - function->line + 1;
+    return (Excerpt){count, excerpt_hash(lines, function->line, count)};
+}
+
+static void note_excerpts(Result *run)
+{
+    Arena scratch = {0};
+    Map places = {0};
+    SourceLines *files = ARENA_NEW(&scratch, SourceLines, run->functions.count);
+    for (size_t i = 0; i < run->functions.count; i++) {
+        FunctionResult *function = &run->functions.items[i];
+        if (!run_has_source(function))
+            continue;
+        size_t place = *map_slot(&scratch, &places, function->file, strlen(function->file), i);
+        Bytes text;
+        if (place == i && file_read(&scratch, function->file, LARGEST_SOURCE, &text, &(Error){0}))
+            source_lines_read(&scratch, text.bytes, text.size, &files[i]);
+        function->excerpt = take_excerpt(&files[place].lines, function);
+    }
+    arena_free(&scratch);
+}
+
+void run_inputs_note(Arena *arena, const Stamps *before, Result *run)
+{
+    note_code(arena, run);
+    uint64_t input = hash_contents(STDIN_FILENO);
+    if (input)
+        LIST_PUSH(arena, &run->files, (RunFile){STANDARD_INPUT_PATH, FILE_INPUT, input});
+    for (size_t i = 0; i < before->list.count; i++)
+        note_argument(arena, &before->list.items[i], run);
+    note_excerpts(run);
+}

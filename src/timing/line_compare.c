@@ -1,0 +1,153 @@
+#include "timing/line_compare.h"
+
+#include "base/text.h"
+#include "timing/output_compare.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONG_LINE = 1 << 20, PIECE = 64 << 10, QUOTED = 50, MOST_VARYING = 1000 };
+
+const regex_t *leeway_ignore(Leeway *leeway, const char *option, const char *pattern, Error *error)
+{
+    regex_t *compiled = &leeway->patterns[leeway->pattern_count];
+    int failure = regcomp(compiled, pattern, REG_EXTENDED | REG_NEWLINE);
+    if (failure == 0) {
+        leeway->pattern_count++;
+        return compiled;
+    }
+    char text[200];
+    regerror(failure, compiled, text, sizeof text);
+    error_set(error, "%s takes a regular expression, not '%s': %s", option, pattern, text);
+    return NULL;
+}
+
+void leeway_free(Leeway *leeway)
+{
+    while (leeway->pattern_count > 0)
+        regfree(&leeway->patterns[--leeway->pattern_count]);
+}
+
+typedef struct {
+    FILE *stream;
+    Bytes line;
+    size_t number;
+} Reader;
+
+static Reader reader_open(const char *path)
+{
+    return (Reader){fopen(path, "re"), {heap_resize(NULL, 2 * LONG_LINE + 1, 1)}};
+}
+
+static void reader_close(Reader *reader)
+{
+    if (reader->stream)
+        fclose(reader->stream);
+    free(reader->line.bytes);
+}
+
+/* A very long line comes in pieces. A carriage return before a line's end is kept. */
+static bool read_line(Reader *reader)
+{
+    Bytes *line = &reader->line;
+    line->size = 0;
+    for (int c; reader->stream && (c = getc_unlocked(reader->stream)) != EOF;) {
+        line->bytes[line->size++] = (char)c;
+        if (c == '\n' || line->size == 2 * LONG_LINE || (line->size > LONG_LINE && c == ' '))
+            break;
+    }
+    line->bytes[line->size] = '\0';
+    reader->number++;
+    return line->size > 0;
+}
+
+static bool read_counted_line(Reader *reader, const Leeway *leeway)
+{
+    while (read_line(reader)) {
+        size_t i = 0;
+        while (i < leeway->pattern_count &&
+               regexec(&leeway->patterns[i], reader->line.bytes, 0, NULL, 0) != 0)
+            i++;
+        if (i == leeway->pattern_count)
+            return true;
+    }
+    return false;
+}
+
+static bool same_bytes(Reader *a, Reader *b)
+{
+    for (size_t size = PIECE; size == PIECE;) {
+        size = fread(a->line.bytes, 1, PIECE, a->stream);
+        if (fread(b->line.bytes, 1, PIECE, b->stream) != size ||
+            memcmp(a->line.bytes, b->line.bytes, size) != 0) {
+            rewind(a->stream);
+            rewind(b->stream);
+            return false;
+        }
+    }
+    return true;
+}
+
+static const char *quote(Arena *arena, Bytes line)
+{
+    if (line.size == 0)
+        return "nothing";
+    size_t length = strcspn(line.bytes, "\r\n");
+    const char *text = arena_copy(arena, line.bytes, length < QUOTED ? length : QUOTED);
+    return arena_format(arena, "'%s%s'", text_printable(arena, text), length > QUOTED ? "..." : "");
+}
+
+const char *lines_differ(Arena *arena, const char *expected, const char *found,
+                         const Leeway *leeway, const Map *varying)
+{
+    Reader a = reader_open(expected), b = reader_open(found);
+    const char *difference = a.stream && b.stream ? NULL : "it is missing";
+    for (bool more = !difference && !same_bytes(&a, &b); more && !difference;) {
+        more = read_counted_line(&a, leeway);
+        bool has_pair = read_counted_line(&b, leeway) && more;
+        if (!(has_pair && map_find(varying, &a.number, sizeof a.number, NULL)) &&
+            !contents_agree(a.line, b.line, leeway->tolerance))
+            difference = arena_format(arena, "line %zu has %s in place of %s", b.number,
+                                      quote(arena, b.line), quote(arena, a.line));
+    }
+    reader_close(&a);
+    reader_close(&b);
+    return difference;
+}
+
+bool lines_find_varying(Arena *arena, const char *expected, const char *found, const Leeway *leeway,
+                        Map *varying)
+{
+    Reader a = reader_open(expected), b = reader_open(found);
+    size_t count = 0;
+    bool are_paired = true;
+    for (bool more = true; more && are_paired && varying->count <= MOST_VARYING; count += more) {
+        more = read_counted_line(&a, leeway);
+        are_paired = read_counted_line(&b, leeway) == more;
+        if (!contents_agree(a.line, b.line, leeway->tolerance))
+            map_slot(arena, varying, &a.number, sizeof a.number, 0);
+    }
+    reader_close(&a);
+    reader_close(&b);
+    return are_paired && varying->count <= MOST_VARYING && varying->count < count;
+}
+
+double lines_sum(const char *path, const regex_t *pattern)
+{
+    Reader reader = reader_open(path);
+    double sum = 0;
+    for (regmatch_t groups[2]; read_line(&reader);)
+        if (regexec(pattern, reader.line.bytes, 2, groups, 0) == 0 && groups[1].rm_so >= 0) {
+            reader.line.bytes[groups[1].rm_eo] = '\0';
+            char *number = reader.line.bytes + groups[1].rm_so, *comma = strchr(number, ',');
+            if (comma && !strchr(number, '.')) /* a decimal comma */
+                *comma = '.';
+            char *end;
+            double value = strtod(number, &end);
+            sum += end[strspn(end, " \r")] ? NAN : value;
+        }
+    reader_close(&reader);
+    return sum;
+}

@@ -1,0 +1,217 @@
+/* A busy sibling thread slows a run of no-ops, but not a chain of dependent adds, which take a
+ * cycle each. So the chain gives the clock's rate, and the ratio of the two times tells whether the
+ * sibling is idle. The ratio for an idle sibling is learned as the lowest that is seen often. */
+#include "timing/stopwatch.h"
+
+#include "base/progress.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { FIRST_PROBES = 1500, CALM_PROBES = 3, PROBES_BEFORE_MOVING = 20 };
+static const struct timespec nap = {.tv_nsec = 20000000}, moment = {.tv_nsec = 20000};
+static const double tolerance = 1.04;
+
+typedef struct {
+    double ratio, hertz;
+} Reading;
+
+struct Stopwatch {
+    double patience, slice, deadline;
+    cpu_set_t cpus; /* that we had before */
+    int load;       /* /proc/loadavg, or -1 */
+    double hertz;   /* at the last probe */
+};
+
+/* How often each ratio has been seen, in bins of equal width in its logarithm. They are a property
+ * of the machine, so they outlive a stopwatch. */
+enum { BINS = 256, BAND = 3, USUAL_COUNT = 250, RAREST = 1000, PROBES_BETWEEN_UPDATES = 100 };
+static const double least_ratio = 0.2, bin_width = 0.015;
+static size_t seen[BINS], probes;
+static double idle_ratio = INFINITY;
+static int cpu; /* that we are pinned to, or were last */
+
+#ifdef __x86_64__
+/* The chain adds a register, since some cores fold small constants at rename. */
+static Reading probe(void)
+{
+    enum { LENGTH = 200, ROUNDS = 150, TRIES = 3 };
+    double adds = INFINITY, no_ops = 0;
+    for (int try = 0; try < TRIES; try++) {
+        long sum = 1;
+        double start = clock_seconds();
+        for (int round = 0; round < ROUNDS; round++)
+            __asm__ volatile(".rept %c1\n add %0, %0\n .endr" : "+r"(sum) : "i"(LENGTH));
+        double middle = clock_seconds();
+        for (int round = 0; round < 4 * ROUNDS; round++)
+            __asm__ volatile(".rept %c0\n nop\n .endr" : : "i"(LENGTH));
+        no_ops += clock_seconds() - middle;
+        adds = fmin(adds, middle - start);
+    }
+    return (Reading){no_ops / adds, LENGTH * ROUNDS / adds};
+}
+#else
+static Reading probe(void)
+{
+    return (Reading){1, 0};
+}
+#endif
+
+/* A ratio that is too low would never be seen again, and every run would wait in vain. So it must
+ * be common, and stay so. */
+static double lowest_usual_ratio(void)
+{
+    for (size_t bin = 0; bin + BAND <= BINS; bin++) {
+        double count = 0, places = 0;
+        for (size_t i = bin; i < bin + BAND; i++) {
+            count += (double)seen[i];
+            places += (double)seen[i] * ((double)i + 0.5);
+        }
+        if (count >= fmax(USUAL_COUNT, (double)probes / RAREST))
+            return least_ratio * exp(places / count * bin_width);
+    }
+    return INFINITY;
+}
+
+static bool sibling_is_idle(Stopwatch *stopwatch)
+{
+    Reading reading = probe();
+    stopwatch->hertz = reading.hertz;
+    seen[(size_t)fmin(fmax(log(reading.ratio / least_ratio) / bin_width, 0), BINS - 1)]++;
+    if (++probes % PROBES_BETWEEN_UPDATES == 0)
+        idle_ratio = lowest_usual_ratio();
+    return reading.ratio < idle_ratio * tolerance;
+}
+
+/* The fourth field of /proc/loadavg starts with the number of tasks that can run, ours included. */
+static bool runs_alone(const Stopwatch *stopwatch)
+{
+    char text[128] = {0};
+    if (pread(stopwatch->load, text, sizeof text - 1, 0) <= 0)
+        return true;
+    const char *field = text;
+    for (int i = 0; i < 3 && field; i++)
+        field = strchr(field + 1, ' ');
+    return !field || strtol(field, NULL, 10) <= 1;
+}
+
+/* What passes at once is an interrupt or one of the kernel's chores, and not a stranger. A shell's
+ * children share our CPU, and need a moment of it before they stop. */
+static bool is_quiet(Stopwatch *stopwatch)
+{
+    for (int try = 0; try < CALM_PROBES; try++) {
+        if (!runs_alone(stopwatch))
+            nanosleep(&moment, NULL);
+        if (sibling_is_idle(stopwatch) && runs_alone(stopwatch))
+            return true;
+    }
+    return false;
+}
+
+/* Moves us to the first CPU that we may use from `first` on, and `child` too unless it is 0. */
+static void move_to(const Stopwatch *stopwatch, int first, pid_t child)
+{
+    cpu = first % CPU_SETSIZE;
+    for (int step = 0; step < CPU_SETSIZE && !CPU_ISSET(cpu, &stopwatch->cpus); step++)
+        cpu = (cpu + 1) % CPU_SETSIZE;
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(cpu, &one);
+    sched_setaffinity(0, sizeof one, &one);
+    sched_setaffinity(child, sizeof one, &one);
+}
+
+/* Takes the time that it waits from `*patience`. A stranger who stays is left for another core. */
+static bool wait_for_quiet(Stopwatch *stopwatch, pid_t child, double *patience)
+{
+    double deadline = clock_seconds() + *patience;
+    int calm = 0;
+    for (int tries = 1; calm < CALM_PROBES && clock_seconds() < deadline; tries++) {
+        bool alone = runs_alone(stopwatch);
+        calm = alone && sibling_is_idle(stopwatch) ? calm + 1 : 0;
+        if (!alone)
+            nanosleep(tries < PROBES_BEFORE_MOVING ? &moment : &nap, NULL);
+        else if (calm == 0 && tries % PROBES_BEFORE_MOVING == 0)
+            move_to(stopwatch, cpu + 1, child);
+    }
+    *patience = deadline - clock_seconds();
+    return calm == CALM_PROBES;
+}
+
+Stopwatch *stopwatch_open(double patience, double slice)
+{
+    Stopwatch *stopwatch = heap_alloc(1, sizeof *stopwatch);
+    stopwatch->patience = patience;
+    stopwatch->slice = slice;
+    stopwatch->deadline = INFINITY;
+    stopwatch->load = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
+    sched_getaffinity(0, sizeof stopwatch->cpus, &stopwatch->cpus);
+    move_to(stopwatch, cpu, 0);
+    while (probes < FIRST_PROBES)
+        sibling_is_idle(stopwatch);
+    return stopwatch;
+}
+
+void stopwatch_set_deadline(Stopwatch *stopwatch, double deadline)
+{
+    stopwatch->deadline = deadline;
+}
+
+void stopwatch_close(Stopwatch *stopwatch)
+{
+    sched_setaffinity(0, sizeof stopwatch->cpus, &stopwatch->cpus);
+    if (stopwatch->load >= 0)
+        close(stopwatch->load);
+    free(stopwatch);
+}
+
+/* Returns whether `child` is still there. It is not waited for: inside vfork it cannot stop until
+ * its own child goes on, and that has been stopped too. Without `end`, which Linux has offered
+ * since 5.3, the last slice is waited out. */
+static bool run_slice(pid_t child, struct pollfd end, double seconds)
+{
+    kill(-child, SIGCONT);
+    ppoll(&end, 1, &(struct timespec){.tv_nsec = (long)(seconds * 1e9)}, NULL);
+    kill(-child, SIGSTOP);
+    siginfo_t state = {0};
+    return waitid(P_PID, (id_t)child, &state, WEXITED | WNOWAIT | WNOHANG) == 0 && !state.si_pid;
+}
+
+bool stopwatch_run(Stopwatch *stopwatch, const Command *command, Lap *lap, Error *error)
+{
+    double patience = fmin(stopwatch->patience, stopwatch->deadline - clock_seconds());
+    bool quiet = is_quiet(stopwatch) || wait_for_quiet(stopwatch, 0, &patience), running = true;
+    pid_t child;
+    double start = clock_seconds(), seconds = 0;
+    if (!process_start(command, &child, error))
+        return false;
+    struct pollfd end = {(int)syscall(SYS_pidfd_open, child, 0), POLLIN};
+    double most = command->seconds > 0 ? command->seconds / stopwatch->slice : INFINITY;
+    size_t slices = 0, disturbed = 0;
+    double hertz = stopwatch->hertz;
+    do {
+        running = run_slice(child, end, stopwatch->slice);
+        seconds += clock_seconds() - start;
+        bool quiet_after = is_quiet(stopwatch);
+        hertz += stopwatch->hertz;
+        disturbed += !quiet || !quiet_after;
+        patience = fmin(patience, stopwatch->deadline - clock_seconds());
+        quiet = quiet_after || (running && wait_for_quiet(stopwatch, child, &patience));
+        start = clock_seconds();
+    } while ((double)++slices < most && running && start < stopwatch->deadline &&
+             !process_floods(command));
+    if (end.fd >= 0)
+        close(end.fd);
+    *lap = (Lap){process_finish(child, running), (double)disturbed / (double)slices, seconds,
+                 hertz / (double)(slices + 1)};
+    return true;
+}

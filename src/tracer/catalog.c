@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Keeps the message of every object and block. A block that Valgrind translates again keeps its
+ * numbers, and a forked process can describe the code that it inherits. */
+#include "tracer/tracer.h"
+
+#include "pub_tool_aspacemgr.h"
+#include "pub_tool_hashtable.h"
+#include "pub_tool_libcbase.h"
+#include "pub_tool_mallocfree.h"
+#include "pub_tool_xarray.h"
+
+typedef struct {
+    VgHashNode node; /* keyed by a block's address or an object's inode */
+    MessageKind kind;
+    UInt number; /* of an object, or of a block's first exit */
+    UChar roles;
+    SizeT size;
+    _Alignas(8) UChar body[];
+} Entry;
+
+static struct {
+    XArray *entries; /* of Entry *, in the order sent */
+    VgHashTable *table;
+    UInt object_count;
+} catalog;
+
+static Entry *entry_create(MessageKind kind, UWord key, SizeT capacity)
+{
+    Entry *entry = VG_(calloc)("tracer.entry", 1, sizeof *entry + capacity);
+    entry->node.key = key;
+    entry->kind = kind;
+    return entry;
+}
+
+static void entry_put(Entry *entry, const void *bytes, SizeT size)
+{
+    VG_(memcpy)(entry->body + entry->size, bytes, size);
+    entry->size += size;
+}
+
+static Word compare_entries(const void *left, const void *right)
+{
+    const Entry *a = left, *b = right;
+    return a->kind != b->kind || a->size != b->size || VG_(memcmp)(a->body, b->body, a->size) != 0;
+}
+
+/* Frees `*entry` and replaces it if its like is known. Else keeps it, sends it and returns True. */
+static Bool intern(Entry **entry)
+{
+    if (!catalog.table) {
+        catalog.table = VG_(HT_construct)("tracer.table");
+        catalog.entries = VG_(newXA)(VG_(malloc), "tracer.entries", VG_(free), sizeof(Entry *));
+    }
+    Entry *known = VG_(HT_gen_lookup)(catalog.table, *entry, compare_entries);
+    if (known) {
+        VG_(free)(*entry);
+        *entry = known;
+        return False;
+    }
+    VG_(HT_add_node)(catalog.table, *entry);
+    VG_(addToXA)(catalog.entries, entry);
+    channel_send((*entry)->kind, (*entry)->body, (*entry)->size);
+    return True;
+}
+
+static void find_object(StreamBlock *block)
+{
+    const NSegment *segment = VG_(am_find_nsegment)(block->address);
+    const HChar *path = segment && segment->kind == SkFileC ? VG_(am_get_filename)(segment) : NULL;
+    block->object = STREAM_NO_OBJECT;
+    block->offset = block->address;
+    if (!path)
+        return;
+    SizeT size = VG_(strlen)(path) + 1;
+    Entry *entry = entry_create(MESSAGE_OBJECT, segment->ino, size);
+    entry_put(entry, path, size);
+    if (intern(&entry))
+        entry->number = catalog.object_count++;
+    block->object = entry->number;
+    block->offset = block->address - segment->start + segment->offset;
+}
+
+static Entry *block_entry(const BlockDraft *draft)
+{
+    const StreamBlock *head = &draft->head;
+    SizeT accesses = head->access_count * sizeof(StreamAccess);
+    SizeT exits = head->exit_count * sizeof(StreamExit), code = 0;
+    for (UInt i = 0; i < head->instruction_count; i++)
+        code += draft->lengths[i];
+    Entry *entry = entry_create(MESSAGE_BLOCK, head->address,
+                                sizeof *head + accesses + exits + head->instruction_count + code);
+    entry_put(entry, head, sizeof *head);
+    entry_put(entry, draft->accesses, accesses);
+    entry_put(entry, draft->exits, exits);
+    entry_put(entry, draft->lengths, head->instruction_count);
+    entry_put(entry, (const void *)head->address, code); /* NOLINT(performance-no-int-to-ptr) */
+    return entry;
+}
+
+BlockIdentity catalog_add(BlockDraft *draft, Bool focus)
+{
+    find_object(&draft->head);
+    Entry *entry = block_entry(draft);
+    if (intern(&entry)) {
+        entry->roles = focus ? channel_ask() : 0;
+        for (UInt i = 0; i < draft->head.exit_count; i++) {
+            UInt exit = record_add_exit(draft->head.address, draft->exits[i].instructions,
+                                        entry->roles != 0);
+            entry->number = exit - i;
+        }
+    }
+    return (BlockIdentity){entry->number, entry->roles};
+}
+
+void catalog_resend(void)
+{
+    for (Word i = 0; i < VG_(sizeXA)(catalog.entries); i++) {
+        const Entry *entry = *(Entry **)VG_(indexXA)(catalog.entries, i);
+        channel_send(entry->kind, entry->body, entry->size);
+    }
+}

@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A log is sent whole, or is boiled down to a count for each exit and to the cache lines that miss
+ * in a small filter. The filter is well below an L2 cache in size, so the large caches see nearly
+ * every line that they would have seen. */
+#include "tracer/tracer.h"
+
+#include "pub_tool_libcassert.h"
+#include "pub_tool_libcbase.h"
+#include "pub_tool_mallocfree.h"
+
+enum { LINE_BITS = 6, FILTER_BITS = 11, COUNTS_PER_MESSAGE = 256, MAX_EXITS = 1 << 22 };
+
+typedef struct {
+    ULong passes[2]; /* for each mark, those that are counted but not yet sent */
+    Addr block;
+    UInt instructions;
+    Bool in_focus;
+} Exit;
+
+static RunLog run_log;
+
+static struct {
+    Exit *exits; /* translated code points into them, so they never move */
+    UInt exit_count;
+    ULong filter[1 << FILTER_BITS];
+} record;
+
+static void empty_log(void)
+{
+    run_log.next_mark = run_log.marks;
+    run_log.next_address = run_log.addresses;
+}
+
+void record_init(void)
+{
+    record.exits = VG_(malloc)("tracer.exits", MAX_EXITS * sizeof(Exit));
+    empty_log();
+}
+
+RunLog *record_log(void)
+{
+    return &run_log;
+}
+
+UInt record_add_exit(Addr address, UInt instructions, Bool in_focus)
+{
+    tl_assert2(record.exit_count < MAX_EXITS, "the program has too many blocks of code");
+    record.exits[record.exit_count] = (Exit){{0, 0}, address, instructions, in_focus};
+    return record.exit_count++;
+}
+
+ULong *record_counters(UInt exit)
+{
+    return record.exits[exit].passes;
+}
+
+Bool record_meets_focus(void)
+{
+    for (const UInt *mark = run_log.marks; mark < run_log.next_mark; mark++)
+        if (*mark % 2 || record.exits[*mark / 2].in_focus)
+            return True;
+    return False;
+}
+
+/* Enters up to 64 addresses in the filter, and returns a bit for each whose line was not there.
+ * Misses are too irregular for a branch. */
+static ULong filter_lines(const ULong *addresses, SizeT count)
+{
+    ULong misses = 0;
+    for (SizeT i = 0; i < count; i++) {
+        ULong line = addresses[i] >> LINE_BITS;
+        ULong *slot = &record.filter[line % (1 << FILTER_BITS)];
+        misses |= (ULong)(*slot != line) << i;
+        *slot = line;
+    }
+    return misses;
+}
+
+/* Moves the addresses that miss in the filter to the front, and sends them. */
+static void send_misses(ULong *addresses, SizeT count)
+{
+    SizeT kept = 0;
+    for (SizeT i = 0; i < count; i += 64) {
+        ULong misses = filter_lines(addresses + i, VG_MIN(count - i, 64));
+        for (; misses != 0; misses &= misses - 1)
+            addresses[kept++] = addresses[i + __builtin_ctzll(misses)];
+    }
+    if (kept > 0)
+        channel_send(MESSAGE_TOUCHES, addresses, kept * sizeof *addresses);
+}
+
+void record_forget_lines(void)
+{
+    VG_(memset)(record.filter, 0, sizeof record.filter);
+}
+
+Long record_skip(void)
+{
+    Long instructions = 0;
+    for (const UInt *mark = run_log.marks; mark < run_log.next_mark; mark++) {
+        Exit *exit = &record.exits[*mark / 2];
+        exit->passes[*mark % 2]++;
+        instructions += exit->instructions;
+    }
+    send_misses(run_log.addresses, run_log.next_address - run_log.addresses);
+    empty_log();
+    return instructions;
+}
+
+Long record_send(Phase phase, UInt weight, Addr next)
+{
+    StreamRuns head = {next, phase, weight, run_log.next_mark - run_log.marks,
+                       run_log.next_address - run_log.addresses};
+    SizeT addresses = head.address_count * sizeof(ULong), marks = head.run_count * sizeof(UInt);
+    channel_begin(MESSAGE_RUNS, sizeof head + addresses + marks);
+    channel_put(&head, sizeof head);
+    channel_put(run_log.addresses, addresses);
+    channel_put(run_log.marks, marks);
+    channel_end();
+    Long instructions = 0;
+    for (UInt i = 0; i < head.run_count; i++)
+        instructions += record.exits[run_log.marks[i] / 2].instructions;
+    empty_log();
+    return instructions;
+}
+
+/* Code takes room in the large caches too, so each block that ran is touched once. */
+Counted record_send_counts(void)
+{
+    StreamCount counts[COUNTS_PER_MESSAGE];
+    ULong code[COUNTS_PER_MESSAGE];
+    Counted sent = {0, 0};
+    for (UInt mark = 0; mark < 2 * record.exit_count;) {
+        SizeT used = 0;
+        for (; mark < 2 * record.exit_count && used < COUNTS_PER_MESSAGE; mark++) {
+            Exit *exit = &record.exits[mark / 2];
+            ULong passes = exit->passes[mark % 2];
+            if (passes == 0)
+                continue;
+            code[used] = exit->block;
+            counts[used++] = (StreamCount){mark, passes};
+            sent.instructions += (Long)passes * exit->instructions;
+            exit->passes[mark % 2] = 0;
+        }
+        channel_send(MESSAGE_COUNTS, counts, used * sizeof *counts);
+        send_misses(code, used);
+        sent.blocks += (Long)used;
+    }
+    return sent;
+}

@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Decides which parts of a run perfcast sees.
+ *
+ * After its opening, a run goes through short cycles. A skip keeps the large caches up to date, the
+ * warming restores the small ones and the predictors, the lead-in gets the pipeline and the
+ * prefetchers going, and the window is timed. The code logs its passes all the while.
+ *
+ * Later the cycles come in bursts, with untraced stretches between them. Going into or out of one
+ * discards every translation, so a stretch grows with the run and with the amount of hot code. */
+#include "tracer/tracer.h"
+
+#include "pub_tool_libcbase.h"
+#include "pub_tool_options.h"
+
+/* From Valgrind's core. The version for tools works only in a client request. */
+extern void VG_(discard_translations)(Addr start, ULong size, const HChar *who);
+
+/* Lengths are in instructions. That of a skip or a stretch is drawn evenly from half to one and a
+ * half times its mean, so that windows cannot keep step with a loop. */
+enum {
+    OPENING_LENGTH = 20 * 1000 * 1000,
+    SKIP_AND_WARM_LENGTH = 440 * 1000,
+    WARM_PER_BLOCK = 250, /* of those that the skip met: more branches take longer to learn */
+    SHORTEST_WARM = 40 * 1000,
+    LONGEST_WARM = 320 * 1000,
+    LEAD_IN_LENGTH = 1000,
+    WINDOW_LENGTH = 12 * 1000,
+    MEAN_CYCLE_LENGTH = SKIP_AND_WARM_LENGTH + LEAD_IN_LENGTH + WINDOW_LENGTH,
+    EARLY_CYCLES = 1000 * 1000 * 1000 / MEAN_CYCLE_LENGTH,
+
+    REFILL_LENGTH = 6 * 1000 * 1000, /* the skip that opens a burst */
+    BURST_CYCLES = 8,
+    SHORTEST_STRETCH = 30 * 1000 * 1000,
+    RUN_PER_STRETCH = 64,
+    STRETCH_PER_TRANSLATION = 50 * 1000,
+    BLOCKS_PER_CHECK = 1000 * 1000,
+};
+
+/* The stages in which no passes are sent. The others are the phases. */
+enum { STAGE_SKIP = PHASE_COUNT, STAGE_UNTRACED };
+
+static struct {
+    Plan plan;
+    UInt stage;
+    Long left;        /* instructions in this stage */
+    Long done;        /* instructions so far */
+    Long stretch;     /* instructions in the last untraced stretch */
+    UInt cycles_left; /* before the next one */
+    Long warm;        /* instructions in the last warming */
+    UInt weight;
+    UInt seed;
+    Long translations; /* since that stretch began */
+    ULong next_check;  /* in blocks */
+    Bool code_counts;  /* the translations only count their passes */
+    Bool frames_known; /* perfcast has seen every call and return since we sent the frames */
+} sampler;
+
+/* Not for use from translated code. */
+static void suit_translations(void)
+{
+    Bool counts = sampler.stage == STAGE_UNTRACED;
+    VG_(clo_px_file_backed) = counts ? VexRegUpdUnwindregsAtMemAccess : VexRegUpdAllregsAtEachInsn;
+    if (counts != sampler.code_counts)
+        VG_(discard_translations)(0, 1ULL << 62, "tracer");
+    sampler.code_counts = counts;
+}
+
+static void begin(UInt stage, Long length)
+{
+    sampler.stage = stage;
+    sampler.left = length;
+}
+
+void sampler_start(Plan plan)
+{
+    sampler.plan = plan;
+    sampler.done = sampler.translations = 0;
+    sampler.cycles_left = EARLY_CYCLES;
+    sampler.warm = SHORTEST_WARM;
+    sampler.weight = sampler.seed = 1;
+    begin(PHASE_OPENING, OPENING_LENGTH);
+    suit_translations();
+}
+
+Bool sampler_translate(void)
+{
+    sampler.translations++;
+    return !sampler.code_counts;
+}
+
+static Long draw_length(Long mean)
+{
+    enum { BITS = 16 };
+    return mean / 2 + (mean * (VG_(random)(&sampler.seed) >> (32 - BITS)) >> BITS);
+}
+
+static void begin_skip(Long length)
+{
+    begin(STAGE_SKIP, length);
+    record_forget_lines();
+}
+
+static void begin_stretch(void)
+{
+    /* The translations before the first stretch include all the code that ran only once. */
+    Long mean = sampler.weight > 1 ? sampler.translations * STRETCH_PER_TRANSLATION : 0;
+    mean = VG_MAX(mean, VG_MAX(SHORTEST_STRETCH, sampler.done / RUN_PER_STRETCH));
+    begin(STAGE_UNTRACED, draw_length(mean));
+    record_send_counts();
+    sampler.stretch = sampler.translations = 0;
+}
+
+static void begin_burst(void)
+{
+    sampler.weight = 1 + (sampler.stretch + REFILL_LENGTH) / (BURST_CYCLES * MEAN_CYCLE_LENGTH);
+    sampler.cycles_left = BURST_CYCLES - 1;
+    sampler.done += sampler.stretch;
+    begin_skip(REFILL_LENGTH);
+}
+
+static void begin_next_stage(void)
+{
+    if (sampler.stage == STAGE_SKIP) {
+        Long wanted = WARM_PER_BLOCK * record_send_counts().blocks;
+        sampler.warm = VG_MIN(VG_MAX(wanted, SHORTEST_WARM), LONGEST_WARM);
+        begin(PHASE_WARM, sampler.warm);
+    } else if (sampler.stage == PHASE_WARM) {
+        begin(PHASE_LEAD_IN, LEAD_IN_LENGTH);
+    } else if (sampler.stage == PHASE_LEAD_IN) {
+        begin(PHASE_WINDOW, WINDOW_LENGTH);
+    } else if (sampler.cycles_left > 0) {
+        sampler.cycles_left--;
+        begin_skip(draw_length(SKIP_AND_WARM_LENGTH - sampler.warm));
+    } else {
+        begin_stretch();
+    }
+}
+
+/* Only in the timed phases does perfcast follow calls. */
+static void keep_frames_known(void)
+{
+    Bool timed = sampler.stage < PHASE_COUNT && sampler.stage != PHASE_WARM;
+    if (timed && !sampler.frames_known)
+        frames_send();
+    sampler.frames_known = timed;
+}
+
+void sampler_change_stack(void)
+{
+    sampler.frames_known = False;
+    keep_frames_known();
+}
+
+/* What lies outside the measured function only warms the large caches, and uses up no stage. */
+void sampler_drain(Addr next)
+{
+    float_modes_check();
+    if (sampler.stage == STAGE_UNTRACED || (sampler.plan.focus && !record_meets_focus())) {
+        record_skip();
+        sampler.frames_known = False;
+    } else {
+        Long length = sampler.stage == STAGE_SKIP
+                          ? record_skip()
+                          : record_send(sampler.stage, sampler.weight, next);
+        sampler.done += length;
+        sampler.left -= length;
+        if (sampler.left <= 0 && !sampler.plan.full)
+            begin_next_stage();
+    }
+    keep_frames_known();
+}
+
+void sampler_pause(ULong blocks)
+{
+    if (sampler.stage != STAGE_UNTRACED || (sampler.code_counts && blocks < sampler.next_check))
+        return;
+    sampler.next_check = blocks + BLOCKS_PER_CHECK;
+    record_skip();
+    sampler.stretch += record_send_counts().instructions;
+    if (sampler.stretch >= sampler.left)
+        begin_burst();
+    suit_translations();
+}
+
+void sampler_flush(void)
+{
+    sampler_drain(0);
+    Long counted = record_send_counts().instructions;
+    sampler.stretch += sampler.stage == STAGE_UNTRACED ? counted : 0;
+    channel_flush();
+}

@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The parts of the tracer, a Valgrind tool. Valgrind runs one thread at a time and its callbacks
+ * carry no context, so each part keeps its state in static variables. */
+#pragma once
+
+#include "simulate/trace_format.h"
+
+#include "pub_tool_basics.h"
+#include "pub_tool_tooliface.h"
+
+/* The linker puts a function that WRAPS one of Valgrind's in its place, and a WRAPPED one is the
+ * original. cmake/Tracer.cmake lists them. */
+#define WRAPS(symbol) __asm__("__wrap_" #symbol)
+#define WRAPPED(symbol) __asm__("__real_" #symbol)
+
+/* From Valgrind's core, which has no header for tools: moves a descriptor to where the program
+ * can neither see nor close it, and marks it close-on-exec. */
+extern Int VG_(safe_fd)(Int descriptor);
+
+/* channel.c: the socket to perfcast. If perfcast is gone, each of these ends the process. */
+
+enum { NO_SIGPIPE = 0x4000 /* MSG_NOSIGNAL */ };
+
+/* Returns a new connection to the abstract socket `name`. */
+Int channel_connect(const HChar *name);
+/* Begins the stream of `program`, dropping any earlier one and its unsent bytes. */
+void channel_open(const HChar *name, const HChar *program);
+/* From here on, messages go nowhere. */
+void channel_close(void);
+/* A message is channel_begin, `size` bytes in any number of channel_put, and channel_end. */
+void channel_begin(MessageKind kind, SizeT size);
+void channel_put(const void *bytes, SizeT size);
+void channel_end(void);
+void channel_send(MessageKind kind, const void *body, SizeT size);
+void channel_flush(void);
+/* Sends MESSAGE_QUESTION, and waits for the answer. */
+UChar channel_ask(void);
+/* Sends an incident at once, unless this stream has had it. */
+void channel_report(IncidentKind kind, UInt number);
+
+/* processes.c: each process's tie to perfcast, and the programs that it executes. */
+
+/* `lifeline` is the one that an exec has kept, or -1. */
+void process_start(const HChar *socket, Int lifeline);
+void process_start_child(const HChar *socket);
+
+/* address_space.c: the stack and the mappings that the program has natively. */
+
+/* Gives the kernel the program's limit on its stack, for what it is about to execute. */
+void address_space_pass_on_limit(void);
+
+/* system_calls.c: those that Valgrind refuses. */
+
+/* Notes that the heap could not grow, which malloc makes up for with mmap. */
+void system_calls_expect_mapping(void);
+void system_calls_check(UInt number, const UWord *arguments, SysRes result);
+/* Reports the refusals that the program has not worked around. */
+void system_calls_finish(void);
+
+/* call_times.c: the time that the program's system calls take. */
+
+void call_times_start(Bool focus);
+void call_times_begin(UInt number);
+void call_times_end(void);
+/* Returns the nanoseconds since the last time. */
+ULong call_times_take(void);
+
+/* page_faults.c: the program's page faults. */
+
+void page_faults_begin_slice(void);
+/* A slice that is not ended does not count. */
+void page_faults_end_slice(void);
+/* Returns how many have come since the last time. */
+ULong page_faults_take(void);
+
+/* threads.c: how much of the work natively runs side by side. */
+
+void threads_add(ThreadId parent, ThreadId child);
+void threads_note_work(ThreadId thread, ULong blocks);
+void threads_begin_call(ThreadId thread, UInt number, const UWord *arguments);
+void threads_end_call(ThreadId thread, UInt number, const UWord *arguments);
+/* Fills in the blocks since the last time. */
+void threads_take(StreamUsage *usage);
+
+/* float_modes.c: the modes of floating-point arithmetic that Valgrind ignores. */
+
+/* `mode` is what the program loads into MXCSR. */
+void float_modes_set(UWord mode);
+void float_modes_resume(ThreadId thread);
+/* Call this from translated code, or straight after it. */
+void float_modes_check(void);
+
+/* catalog.c: the blocks that have been translated, and the files that hold them. */
+
+enum { BLOCK_MAX_INSTRUCTIONS = 128, BLOCK_MAX_ACCESSES = 1024, BLOCK_MAX_EXITS = 512 };
+
+typedef struct {
+    StreamBlock head;
+    StreamAccess accesses[BLOCK_MAX_ACCESSES];
+    StreamExit exits[BLOCK_MAX_EXITS];
+    UChar lengths[BLOCK_MAX_INSTRUCTIONS];
+} BlockDraft;
+
+typedef struct {
+    UInt first_exit;
+    UChar roles; /* its FocusRoles */
+} BlockIdentity;
+
+/* Fills in the block's object and offset, and sends it if it is new. Its roles are 0 unless there
+ * is a `focus`. */
+BlockIdentity catalog_add(BlockDraft *draft, Bool focus);
+/* Sends every object and block again, for a new stream. */
+void catalog_resend(void);
+
+/* record.c: the passes that instrumented code logs or counts, on their way to perfcast. */
+
+enum { LOG_RUNS = 512 };
+
+/* Instrumented code appends to this, and calls sampler_drain when `marks` is full. */
+typedef struct {
+    UInt *next_mark;
+    ULong *next_address;
+    UInt marks[LOG_RUNS];
+    ULong addresses[LOG_RUNS * BLOCK_MAX_ACCESSES];
+} RunLog;
+
+void record_init(void);
+RunLog *record_log(void);
+/* Returns the number of a new exit, of the block at `address`. */
+UInt record_add_exit(Addr address, UInt instructions, Bool in_focus);
+/* Where code that is not traced counts an exit's passes: two words, one for each of its marks. */
+ULong *record_counters(UInt exit);
+/* Whether the log holds any of the measured function's work. */
+Bool record_meets_focus(void);
+/* Each of these two empties the log, and returns the number of instructions that it held. The first
+ * counts its passes, and sends only the cache lines that it has not sent lately. */
+Long record_skip(void);
+Long record_send(Phase phase, UInt weight, Addr next);
+typedef struct {
+    Long instructions, blocks; /* the second counts each block once */
+} Counted;
+
+/* Sends the passes counted so far. */
+Counted record_send_counts(void);
+void record_forget_lines(void);
+
+/* sampler.c: which parts of the run are traced, and in what detail. */
+
+typedef struct {
+    Bool full;  /* the opening never ends */
+    Bool focus; /* only one function is measured */
+} Plan;
+
+/* Begins a process's run. Not for use from translated code. */
+void sampler_start(Plan plan);
+/* Empties the log. `next` is the address that is about to run. */
+void sampler_drain(Addr next);
+/* Call this between slices of translated code, with the blocks that have run so far. */
+void sampler_pause(ULong blocks);
+/* Call this when the log is empty and another stack's frames have taken over. */
+void sampler_change_stack(void);
+/* Notes a translation, and tells whether it is to log its passes or only count them. */
+Bool sampler_translate(void);
+/* Sends all that is known so far. The run may go on. */
+void sampler_flush(void);
+
+/* frames.c: the open calls of each thread and coroutine. */
+
+/* Where the running thread's innermost frame is kept. */
+StreamFrame *const *frames_top(void);
+void frames_clear(ThreadId thread);
+void frames_switch(ThreadId thread);
+/* The low bit of `mark` says that the call itself lies in the measured function. */
+void frames_call(Addr slot, Addr target, UWord mark);
+void frames_return(Addr slot);
+/* The stack pointer is being loaded, in a block that `jumps` to a computed address or does not.
+ * Returns whether another stack's frames have taken over. */
+UWord frames_move(Addr before, Addr after, UWord jumps);
+void frames_send(void);
+
+/* stack_loads.c */
+
+/* Whether statement `index` gives the stack pointer a value from elsewhere. `*last_base` starts as
+ * NULL in each block. */
+Bool stack_is_loaded(const IRSB *block, Int index, const IRExpr **last_base);
+
+/* prefetch.c */
+
+enum { NO_REGISTER = -1 };
+
+/* base + (index << shift) + displacement, with registers numbered as instructions encode them. */
+typedef struct {
+    Int base, index;
+    UChar shift;
+    Long displacement;
+} TracedOperand;
+
+/* Whether the instruction at `address` is a prefetch. If so, fills `operand`. */
+Bool prefetch_decode(Addr address, UInt length, TracedOperand *operand);
+
+/* prune.c */
+
+/* Removes the writes to flags and to the instruction pointer that nothing can read. */
+void prune_block(IRSB *block);
+
+/* instrument.c */
+
+/* Returns a copy of `block` that follows calls, and logs each pass or else just counts it. */
+IRSB *instrument_block(const IRSB *block, Bool logs, Bool focus);

@@ -1,0 +1,143 @@
+/* The networks train on from their old weights, and are held near them. A fixed set is chosen
+ * again, with the old one's usual gain counting as a few more programs. */
+#include "train/flags/advisor_fine_tune.h"
+
+#include "train/flags/advisor_fit.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_FOLDS = 8 };
+static const double old_evidence = 1; /* in programs */
+
+typedef LIST(const Experience *) Members;
+
+/* A set that was dropped or never timed counts as -O2. */
+static double gain_of(const Experience *experience, const char *set)
+{
+    for (size_t i = 0; set && i < experience->advised.count; i++)
+        if (strcmp(experience->advised.items[i].set, set) == 0 &&
+            !isnan(experience->advised.items[i].gain))
+            return experience->advised.items[i].gain;
+    return 0;
+}
+
+static Trial trial_of(Arena *arena, const Experience *experience)
+{
+    Trial trial = {0};
+    for (const TimedSet *set = experience->advised.items;
+         set < experience->advised.items + experience->advised.count; set++)
+        if (set->comparison) {
+            LIST_PUSH(arena, &trial.comparisons, *set->comparison);
+            LIST_PUSH(arena, &trial.gains, set->gain);
+        }
+    return trial;
+}
+
+static void adapt_fixed_set(Arena *arena, const Members *members, unsigned mode, Domain domain,
+                            Advisor *advisor)
+{
+    float *usual = advisor->weights.usual_gains[mode];
+    const char *old = advisor->fixed_sets[mode][domain];
+    StringList sets = space_sets(arena, SPACE_ADVISOR, false);
+    double old_gain = usual[ERROR_QUANTILES / 2], most = -INFINITY;
+    for (size_t i = 0; i < sets.count; i++) {
+        double sum = strcmp(sets.items[i], old) == 0 ? old_evidence * old_gain : 0,
+               count = old_evidence;
+        for (size_t j = 0; j < members->count; j++)
+            if (members->items[j]->is_large == (domain == DOMAIN_APPLICATIONS)) {
+                sum += gain_of(members->items[j], sets.items[i]);
+                count++;
+            }
+        if ((set_needs(sets.items[i]) & ~mode) == 0 && count > old_evidence && sum / count > most) {
+            most = sum / count;
+            advisor->fixed_sets[mode][domain] = sets.items[i];
+        }
+    }
+    for (int i = 0; domain == DOMAIN_APPLICATIONS && isfinite(most) && i < ERROR_QUANTILES; i++)
+        usual[i] += (float)(most - old_gain);
+}
+
+static bool adapt(Arena *arena, const Members *members, Advisor *advisor, Error *error)
+{
+    LIST(Trial) trials = {0};
+    for (size_t i = 0; i < members->count; i++)
+        LIST_PUSH(arena, &trials, trial_of(arena, members->items[i]));
+    for (unsigned mode = 0; mode < ADVISOR_MODES; mode++)
+        for (Domain domain = 0; domain < DOMAIN_COUNT; domain++)
+            adapt_fixed_set(arena, members, mode, domain, advisor);
+    return advisor_refit(advisor, trials.items, trials.count, error);
+}
+
+static double advised_gain(Arena *arena, const Advisor *advisor, const Experience *experience)
+{
+    Estimate ignored;
+    if (experience->is_large)
+        return gain_of(experience, advisor_usual_set(advisor, 0, &ignored));
+    Trial trial = trial_of(arena, experience);
+    BuildFeatures candidates[MOST_BUILDS];
+    const BuildFeatures *chosen =
+        advisor_choose(advisor, candidates, trial_candidates(&trial, 0, candidates));
+    return gain_of(experience, chosen ? chosen->set : NULL);
+}
+
+static double best_gain(const Experience *experience)
+{
+    double best = 0;
+    for (size_t i = 0; i < experience->advised.count; i++)
+        if (set_needs(experience->advised.items[i].set) == 0)
+            best = fmax(best, experience->advised.items[i].gain);
+    return best;
+}
+
+static bool validate(Arena *arena, const Advisor *base, const Experiences *all,
+                     Adaptation *adaptation, Error *error)
+{
+    size_t folds = all->count < MOST_FOLDS ? all->count : MOST_FOLDS;
+    double before = 0, after = 0, best = 0, count = all->count > 1 ? (double)all->count : NAN;
+    for (size_t fold = 0; fold < folds; fold++) {
+        Members others = {0};
+        for (size_t i = 0; i < all->count; i++)
+            if (i % folds != fold)
+                LIST_PUSH(arena, &others, &all->items[i]);
+        Advisor advisor = *base;
+        if (!adapt(arena, &others, &advisor, error))
+            return false;
+        for (size_t i = fold; i < all->count; i += folds) {
+            before += advised_gain(arena, base, &all->items[i]);
+            after += advised_gain(arena, &advisor, &all->items[i]);
+            best += best_gain(&all->items[i]);
+            *(all->items[i].is_large ? &adaptation->large : &adaptation->small) += 1;
+        }
+    }
+    adaptation->before = exp(before / count);
+    adaptation->after = exp(after / count);
+    adaptation->best = exp(best / count);
+    return true;
+}
+
+bool advisor_adapt(Arena *arena, const Advisor *base, const Experiences *experiences,
+                   Advisor *adapted, Adaptation *adaptation, Error *error)
+{
+    if (experiences->count == 0)
+        return error_set(error, "the dataset holds no tuning");
+    const Experience *first = experiences->items;
+    Members members = {0};
+    *adapted = *base;
+    *adaptation = (Adaptation){0};
+    adapted->host = first->cpu;
+    adapted->compiler = first->compiler;
+    adapted->families = (StringList){0};
+    strings_append(arena, &adapted->families, &base->families);
+    for (const Experience *each = first; each < first + experiences->count; each++) {
+        if (strcmp(each->cpu, first->cpu) != 0 || strcmp(each->compiler, first->compiler) != 0) {
+            error_set(error, "%s was timed on %s with %s, but %s on %s with %s", each->program,
+                      each->cpu, each->compiler, first->program, first->cpu, first->compiler);
+            return error_hint(error, "keep a dataset for each CPU and compiler");
+        }
+        LIST_PUSH(arena, &members, each);
+        LIST_PUSH(arena, &adapted->families, each->program);
+    }
+    return validate(arena, base, experiences, adaptation, error) &&
+           adapt(arena, &members, adapted, error);
+}

@@ -1,0 +1,17 @@
+/* Adapting a trained advisor to a team's programs and CPU. */
+#pragma once
+
+#include "flags/advisor.h"
+#include "flags/tuning_dataset.h"
+
+/* Speed-ups over -O2 under safe flags, as geometric means. Each program is advised by a model that
+ * was adapted without it. */
+typedef struct {
+    size_t small, large;  /* programs */
+    double before, after; /* NAN with only one program */
+    double best;          /* of the advisor's sets for each, on the same runs */
+} Adaptation;
+
+/* Fails if there are no programs, or if they were timed on several CPUs or compilers. */
+bool advisor_adapt(Arena *arena, const Advisor *base, const Experiences *experiences,
+                   Advisor *adapted, Adaptation *adaptation, Error *error);

@@ -1,0 +1,28 @@
+/* Fitting the advisor to timed programs. */
+#pragma once
+
+#include "flags/advisor.h"
+#include "train/flags/dataset.h"
+
+/* A program's candidates, each beside its -O2 build. A large program has none. */
+typedef struct {
+    LIST(BuildFeatures) comparisons;
+    LIST(double) gains; /* as timed; NAN where the output was wrong */
+} Trial;
+
+/* Whether the advisor's data needs the executable of `set`. */
+bool advisor_needs(const char *set, size_t blocks);
+
+/* One for each program. */
+const Trial *trials_make(Arena *arena, const FlagData *data, const Cpu *cpu, int threads,
+                         Error *error);
+/* Copies those of the trial's comparisons that the advisor builds in `mode`, and counts them. */
+size_t trial_candidates(const Trial *trial, unsigned mode, BuildFeatures candidates[MOST_BUILDS]);
+
+/* Trains the networks on from their weights, which the fewer the trials the less they leave. */
+bool advisor_refit(Advisor *advisor, const Trial *trials, size_t count, Error *error);
+
+/* Learns from the programs that `trains` marks, on the caller's thread. The errors come from a
+ * cross-validation among those. */
+bool advisor_fit(Arena *arena, const FlagData *data, const Trial *trials, const bool *trains,
+                 Advisor *advisor, Error *error);

@@ -1,0 +1,14 @@
+/* Accuracy, F1 and precision against recall, from a classifier's answers. */
+#pragma once
+
+#include "records/flag_scores.h"
+
+enum { MOST_CLASSES = 4 };
+
+typedef struct {
+    int label;
+    float probabilities[MOST_CLASSES];
+} ClassAnswer;
+
+/* There are some answers. Figures that need a class other than 0 are NAN if none occurs. */
+ClassScores class_scores(const ClassAnswer *answers, size_t count, int classes);

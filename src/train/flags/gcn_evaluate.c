@@ -1,0 +1,306 @@
+/* A study is a list of splits, each of which trains on some programs and answers for others. Every
+ * task of a split is fitted by itself, so they share the threads. */
+#include "train/flags/gcn_evaluate.h"
+
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "train/flags/classifier_metrics.h"
+#include "train/flags/speedup_metrics.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { FOLDS = 5, ALL_FLAGS = PAPER_SETS - 1 };
+#define BOTH_DOMAINS "both"
+
+typedef struct {
+    const PaperTasks *tasks;
+    const PaperSettings *settings;
+    const bool *trains, *answers_for; /* by program; the second is NULL in plain training */
+    Classifier classifiers[PAPER_TASKS];
+    ClassAnswer *answers[PAPER_TASKS][CLASSIFIER_COUNT]; /* by example */
+    Arena arenas[PAPER_TASKS];
+    bool failed[PAPER_TASKS];
+    Error errors[PAPER_TASKS];
+} Split;
+
+/* ---- The rivals ---- */
+
+static int nearest_label(const PaperExamples *examples, const bool *trains,
+                         const Normalizer *normalizer, const GcnGraph *flat)
+{
+    int label = 0;
+    float least = INFINITY;
+    for (size_t i = 0; i < examples->count; i++) {
+        const PaperExample *other = &examples->items[i];
+        float distance = 0;
+        for (int j = 0; j < FEATURE_COUNT && trains[other->program]; j++) {
+            float apart = (other->flat->features[j] - flat->features[j]) * normalizer->scales[j];
+            distance += apart * apart;
+        }
+        if (trains[other->program] && distance < least) {
+            least = distance;
+            label = other->label;
+        }
+    }
+    return label;
+}
+
+static int commonest_label(const PaperExamples *examples, const bool *trains)
+{
+    size_t counts[MOST_CLASSES] = {0};
+    for (size_t i = 0; i < examples->count; i++)
+        counts[examples->items[i].label] += trains[examples->items[i].program];
+    int best = 0;
+    for (int label = 1; label < MOST_CLASSES; label++)
+        best = counts[label] > counts[best] ? label : best;
+    return best;
+}
+
+/* ---- One split ---- */
+
+static void answer_all(const Split *split, size_t task, const Classifier *plain)
+{
+    const PaperExamples *examples = &split->tasks->examples[task];
+    ClassAnswer *const *answers = split->answers[task];
+    int commonest = commonest_label(examples, split->trains);
+    for (size_t i = 0; i < examples->count; i++) {
+        const PaperExample *example = &examples->items[i];
+        if (!split->answers_for[example->program])
+            continue;
+        for (ClassifierKind kind = 0; kind < CLASSIFIER_COUNT; kind++)
+            answers[kind][i] = (ClassAnswer){example->label};
+        classifier_answer(&split->classifiers[task], example->graph,
+                          answers[CLASSIFIER_GRAPH][i].probabilities);
+        classifier_answer(plain, example->flat, answers[CLASSIFIER_PLAIN][i].probabilities);
+        int nearest = nearest_label(examples, split->trains, &plain->normalizer, example->flat);
+        answers[CLASSIFIER_NEAREST][i].probabilities[nearest] = 1;
+        answers[CLASSIFIER_MAJORITY][i].probabilities[commonest] = 1;
+    }
+}
+
+static void fit_task(void *context, size_t task, int worker)
+{
+    (void)worker;
+    Split *split = context;
+    Arena *arena = &split->arenas[task];
+    Error *error = &split->errors[task];
+    PaperSettings plain_settings = paper_settings_default();
+    plain_settings.steps = split->settings->steps;
+    Classifier plain;
+    split->failed[task] =
+        !paper_fit(arena, split->tasks, (int)task, split->trains, false, split->settings,
+                   &split->classifiers[task], error) ||
+        (split->answers_for && !paper_fit(arena, split->tasks, (int)task, split->trains, true,
+                                          &plain_settings, &plain, error));
+    if (split->answers_for && !split->failed[task])
+        answer_all(split, task, &plain);
+}
+
+static bool fit_split(Arena *arena, Split *split, int threads, Error *error)
+{
+    size_t count = split->answers_for ? PAPER_TASKS : PAPER_FLAGS;
+    parallel_for(count, threads, fit_task, split);
+    bool ok = true;
+    for (size_t task = 0; task < count; task++) {
+        arena_adopt(arena, &split->arenas[task]);
+        if (ok && split->failed[task])
+            *error = split->errors[task];
+        ok = ok && !split->failed[task];
+    }
+    return ok;
+}
+
+static PaperModel model_of(const Split *split)
+{
+    PaperModel model = {.compiler = split->tasks->data->compiler};
+    memcpy(model.of_flag, split->classifiers, sizeof model.of_flag);
+    return model;
+}
+
+bool paper_train(Arena *arena, const FlagData *data, const PaperSettings *settings, int threads,
+                 PaperModel *model, Error *error)
+{
+    PaperTasks tasks;
+    bool *all = memset(ARENA_NEW(arena, bool, data->programs.count), true, data->programs.count);
+    Split *split = ARENA_NEW(arena, Split, 1);
+    *split = (Split){&tasks, settings, all};
+    if (!paper_tasks_make(arena, data, settings->threshold, &tasks, error) ||
+        !fit_split(arena, split, threads, error))
+        return false;
+    *model = model_of(split);
+    return true;
+}
+
+/* ---- Speed-ups ---- */
+
+/* Of equally near combinations, the one that keeps most of the wanted flags. */
+static const GcnGraph *nearest_build(void *context, unsigned *combination, Error *error)
+{
+    const PaperBuilds *builds = context;
+    const GcnGraph *graph = NULL;
+    unsigned wanted = *combination;
+    int least = 0;
+    for (unsigned other = 0; other < PAPER_SETS; other++) {
+        int distance = 2 * PAPER_FLAGS * __builtin_popcount(other ^ wanted) +
+                       __builtin_popcount(wanted & ~other);
+        if (builds->graphs[other] && (!graph || distance < least)) {
+            graph = builds->graphs[other];
+            least = distance;
+            *combination = other;
+        }
+    }
+    if (!graph)
+        error_set(error, "a program has no times for any combination of the paper's flags");
+    return graph;
+}
+
+static bool add_speedups(Arena *arena, const PaperTasks *tasks, size_t number,
+                         const PaperModel *model, const char *fixed_set, SpeedupScores *scores,
+                         Error *error)
+{
+    PaperBuilds *builds = &tasks->builds[number];
+    unsigned combination;
+    if (!paper_choose(model, ALL_FLAGS, nearest_build, builds, &combination, error))
+        return false;
+    nearest_build(builds, &combination, error);
+    LIST_PUSH(arena, &scores->programs,
+              speedups_of(&tasks->data->programs.items[number], paper_set(arena, combination),
+                          fixed_set, NEEDS_UNSAFE_MATH));
+    return true;
+}
+
+/* ---- The study ---- */
+
+typedef struct {
+    Arena *arena;
+    PaperTasks tasks;
+    const PaperSettings *settings;
+    int threads;
+    const int *folds;
+    FlagScores *scores;
+} Study;
+
+/* DOMAIN_COUNT stands for both. */
+typedef struct {
+    Domain trained_on, scored_on;
+} Setting;
+
+static const char *name_of(Domain domain)
+{
+    return domain == DOMAIN_COUNT ? BOTH_DOMAINS : domain_name(domain);
+}
+
+static bool holds(Domain domain, const TimedProgram *program)
+{
+    return domain == DOMAIN_COUNT || program->domain == domain;
+}
+
+static void add_task_scores(const Study *study, const Split *split, Setting setting)
+{
+    const TimedProgram *programs = study->tasks.data->programs.items;
+    for (int task = 0; task < PAPER_TASKS; task++) {
+        const PaperExamples *examples = &study->tasks.examples[task];
+        TaskScores scores = {name_of(setting.trained_on), name_of(setting.scored_on),
+                             paper_task_name(study->arena, task)};
+        for (ClassifierKind kind = 0; kind < CLASSIFIER_COUNT; kind++) {
+            ClassAnswer *answers = split->answers[task][kind];
+            scores.examples = 0;
+            for (size_t i = 0; i < examples->count; i++)
+                if (holds(setting.scored_on, &programs[examples->items[i].program]))
+                    answers[scores.examples++] = answers[i];
+            if (scores.examples > 0)
+                scores.of[kind] = class_scores(answers, scores.examples, paper_task_classes(task));
+        }
+        if (scores.examples > 0)
+            LIST_PUSH(study->arena, &study->scores->tasks, scores);
+    }
+}
+
+/* The fixed set always comes from the scored domain's other folds, which is the harder rival. */
+static bool run_fold(const Study *study, Split *split, Setting setting, int fold,
+                     SpeedupScores *speedups, Error *error)
+{
+    const FlagData *data = study->tasks.data;
+    size_t count = data->programs.count;
+    bool crosses = setting.trained_on != setting.scored_on;
+    bool *trains = ARENA_NEW(study->arena, bool, count),
+         *rival = ARENA_NEW(study->arena, bool, count);
+    bool *answers_for = ARENA_NEW(study->arena, bool, count);
+    for (size_t i = 0; i < count; i++) {
+        rival[i] = study->folds[i] != fold;
+        trains[i] = holds(setting.trained_on, &data->programs.items[i]) && (crosses || rival[i]);
+        answers_for[i] =
+            holds(setting.scored_on, &data->programs.items[i]) && (crosses || !rival[i]);
+    }
+    split->trains = trains;
+    split->answers_for = answers_for;
+    progress_status("from %s to %s: fold %d", name_of(setting.trained_on),
+                    name_of(setting.scored_on), fold + 1);
+    if ((!crosses || fold == 0) && !fit_split(study->arena, split, study->threads, error))
+        return false;
+    PaperModel model = model_of(split);
+    for (Domain domain = 0; domain < DOMAIN_COUNT; domain++) {
+        const char *fixed_set = best_fixed_set(data, rival, domain, NEEDS_UNSAFE_MATH);
+        for (size_t i = 0; i < count; i++)
+            if (answers_for[i] && !rival[i] && data->programs.items[i].domain == domain &&
+                !add_speedups(study->arena, &study->tasks, i, &model, fixed_set, &speedups[domain],
+                              error))
+                return false;
+    }
+    return true;
+}
+
+static void add_domains(Arena *arena, SpeedupScores *speedups, const char *trained_on,
+                        FlagScores *scores)
+{
+    for (Domain domain = 0; domain < DOMAIN_COUNT; domain++) {
+        if (speedups[domain].programs.count == 0)
+            continue;
+        speedups[domain].trained_on = trained_on;
+        speedups[domain].scored_on = domain_name(domain);
+        speedups[domain].flags = "the paper's eight";
+        speedups_sum_up(&speedups[domain]);
+        LIST_PUSH(arena, &scores->speedups, speedups[domain]);
+    }
+}
+
+static bool run_setting(const Study *study, Setting setting, Error *error)
+{
+    Split *split = ARENA_NEW(study->arena, Split, 1);
+    *split = (Split){&study->tasks, study->settings};
+    for (int task = 0; task < PAPER_TASKS; task++)
+        for (ClassifierKind kind = 0; kind < CLASSIFIER_COUNT; kind++)
+            split->answers[task][kind] =
+                ARENA_NEW(study->arena, ClassAnswer, study->tasks.examples[task].count);
+    SpeedupScores speedups[DOMAIN_COUNT] = {0};
+    for (int fold = 0; fold < FOLDS; fold++)
+        if (!run_fold(study, split, setting, fold, speedups, error))
+            return false;
+    add_task_scores(study, split, setting);
+    add_domains(study->arena, speedups, name_of(setting.trained_on), study->scores);
+    return true;
+}
+
+bool paper_study(Arena *arena, const FlagData *data, const PaperSettings *settings,
+                 const char *only, int threads, FlagScores *scores, Error *error)
+{
+    static const Setting all[] = {
+        {DOMAIN_KERNELS, DOMAIN_KERNELS},      {DOMAIN_APPLICATIONS, DOMAIN_APPLICATIONS},
+        {DOMAIN_KERNELS, DOMAIN_APPLICATIONS}, {DOMAIN_APPLICATIONS, DOMAIN_KERNELS},
+        {DOMAIN_COUNT, DOMAIN_COUNT},
+    };
+    Study study = {arena, {0}, settings, threads, flag_data_folds(arena, data, FOLDS), scores};
+    bool ok = paper_tasks_make(arena, data, settings->threshold, &study.tasks, error);
+    bool has[DOMAIN_COUNT + 1] = {0};
+    for (size_t i = 0; i < data->programs.count; i++) {
+        Domain domain = data->programs.items[i].domain;
+        has[domain] = !only || strcmp(only, domain_name(domain)) == 0;
+    }
+    has[DOMAIN_COUNT] = has[DOMAIN_KERNELS] && has[DOMAIN_APPLICATIONS];
+    for (size_t i = 0; ok && i < COUNT_OF(all); i++)
+        if (has[all[i].trained_on] && has[all[i].scored_on])
+            ok = run_setting(&study, all[i], error);
+    progress_clear();
+    return ok && (scores->tasks.count > 0 || error_set(error, "the data holds no %s", only));
+}

@@ -1,0 +1,92 @@
+/* Labels joined with the graphs and sketches of their functions. */
+#pragma once
+
+#include "code/compiled_unit.h"
+#include "corpus/folders.h"
+#include "corpus/recipe.h"
+#include "forecast/forecast.h"
+
+typedef enum { SIDE_TRAIN, SIDE_VALIDATION, SIDE_TEST, SIDE_COUNT, SIDE_NONE = SIDE_COUNT } Side;
+
+typedef struct {
+    const Recipe *recipe;
+    const char *file, *name;
+    uint64_t hash;
+    /* Its workloads' labels, weighted by their cycles. 0 cycles means no label at that level. */
+    double cycles[LEVEL_COUNT];
+    Shares shares[LEVEL_COUNT];
+    Side dealt; /* set by split_apply */
+    Side side;  /* the same, until the example is left out */
+    LIST(const Label *) labels[LEVEL_COUNT];
+    double parts[LEVEL_COUNT]; /* its greatest part of any workload's labelled cycles */
+    /* Set by dataset_read_sources: */
+    const Graph *graph;
+    int line, end_line;
+    const Sketch *sketches[LEVEL_COUNT]; /* set by dataset_sketch; NULL where there is none */
+} Example;
+
+typedef LIST(Example *) Examples;
+
+/* Of the functions that have no label but share a file with some, one in this many is read too. */
+enum { IDLE_ONE_IN = 8 };
+
+/* The examples of one source file: of any side, and then the idle ones. */
+typedef struct {
+    const char *path;
+    Examples examples;
+} SourceFile;
+
+typedef struct {
+    RecipeList recipes;
+    LIST(Example) examples; /* program by program, and file by file */
+    const char *cpu;
+    Origin origin;
+    const char *compiler; /* of the labels; NULL if unknown */
+    bool mixes_compilers;
+    LIST(SourceFile) files; /* that have been read, in the same order */
+} Dataset;
+
+/* Reads the labels of every recipe that has some, and those from `perfcast label`. All of them must
+ * be for one CPU. */
+bool dataset_load(Arena *arena, const Folders *folders, Dataset *dataset, Error *error);
+/* Takes in one program's labels, which it goes on pointing to. `known` serves all its sets. */
+void dataset_add(Arena *arena, Dataset *dataset, Map *known, const Recipe *recipe,
+                 const LabelSet *set);
+/* Puts the examples in order, once all are in. */
+void dataset_sort(Dataset *dataset);
+
+/* Reads each file that has an example on a side from `first` to `last`, fetching sources as needed.
+ * An example whose code has changed since it was labelled, or has no graph, is moved to SIDE_NONE,
+ * with a note. Call it once. */
+bool dataset_read_sources(Arena *arena, Dataset *dataset, Side first, Side last,
+                          const char *work_folder, int threads, Error *error);
+/* Sketches the examples of the files that have been read, but for headers and for programs that
+ * have no recipe. That builds a program, unless its sketches are kept in the work folder. */
+bool dataset_sketch(Arena *arena, Dataset *dataset, const Folders *folders, int threads,
+                    Error *error);
+
+/* The same for the examples of one file, which it reads and compiles. If that fails they get none.
+ */
+void examples_sketch(Arena *arena, const Examples *examples, Level level, CompileRequest request,
+                     double program_bytes);
+
+/* Those on `side` that have a graph, with the idle ones. */
+Examples dataset_side(Arena *arena, const Dataset *dataset, Side side);
+
+static inline bool example_has_label(const Example *example, Level level)
+{
+    return example->cycles[level] > 0;
+}
+
+static inline bool example_is_idle(const Example *example)
+{
+    return !example_has_label(example, LEVEL_O0) && !example_has_label(example, LEVEL_O2);
+}
+
+static inline Subject example_subject(const Example *example, Level level)
+{
+    return (Subject){example->graph, example->line, example->sketches[level]};
+}
+
+/* What its labels say at `level`, with their lines. In `arena`. */
+Belief example_belief(Arena *arena, const Example *example, Level level);

@@ -1,0 +1,174 @@
+/* Each file is compiled as `predict -p` would compile it, in the tree of the program's build. */
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "corpus/job.h"
+#include "toolchain/database.h"
+#include "train/forecast/sketch_store.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <string.h>
+
+enum { BUILD_SECONDS = 900 };
+
+typedef struct {
+    const SourceFile *files;
+    size_t count;
+    bool failed;
+    Error error;
+} Program;
+
+typedef struct {
+    Workshop workshop;
+    Compiler compiler;
+    LIST(Program) programs;
+    Arena *arenas; /* one a worker */
+    atomic_size_t compiled;
+} Sketching;
+
+/* One program at one level. */
+typedef struct {
+    Sketching *sketching;
+    Arena *arena;
+    Job *job;
+    Level level;
+    const CompileDatabase *database; /* once it is needed */
+    double bytes;
+} Tree;
+
+void examples_sketch(Arena *arena, const Examples *examples, Level level, CompileRequest request,
+                     double program_bytes)
+{
+    Arena scratch = {0};
+    Error ignored;
+    CompiledUnit translation = {0};
+    Sketcher *sketcher = NULL;
+    if (file_read(&scratch, request.path, LARGEST_SOURCE, &request.text, &ignored) &&
+        compiled_unit_open(&scratch, &request, &translation, &ignored))
+        sketcher = sketcher_open(&scratch, &translation.compiled, program_bytes);
+    for (size_t i = 0; sketcher && i < examples->count; i++) {
+        Example *example = examples->items[i];
+        SourceFunction function = {example->name, example->line, example->end_line};
+        if (example->graph && (example_has_label(example, level) || example_is_idle(example)))
+            example->sketches[level] = sketch_function(arena, sketcher, &function, example->graph);
+    }
+    compiled_unit_close(&translation);
+    arena_free(&scratch);
+}
+
+/* Each file of ours is a program of its own, so their total size says nothing. */
+static void sketch_file(const Tree *tree, const Examples *examples)
+{
+    const Job *job = tree->job;
+    CompileRequest request = {&tree->sketching->compiler,
+                              arena_format(job->arena, "%s/%s/%s", job->folder,
+                                           level_name(tree->level), examples->items[0]->file),
+                              .number = tree->sketching->compiled++};
+    if (database_find(job->arena, tree->database, request.path, tree->level == LEVEL_O2,
+                      &request.arguments, &(DatabaseChoice){0}, &(Error){0}))
+        examples_sketch(tree->arena, examples, tree->level, request,
+                        job->recipe->ours ? 0 : tree->bytes);
+}
+
+static bool open_tree(Tree *tree, Error *error)
+{
+    if (tree->database)
+        return true;
+    if (!collect_build(tree->job, tree->level, error))
+        return false;
+    tree->database =
+        database_open(tree->job->arena, collect_commands_path(tree->job, tree->level), error);
+    tree->bytes = tree->database ? database_bytes(tree->database) : 0;
+    return tree->database != NULL;
+}
+
+static const char *file_key(const Tree *tree, const Examples *examples)
+{
+    uint64_t hash = sketch_fingerprint();
+    for (size_t i = 0; i < examples->count; i++) {
+        const Example *example = examples->items[i];
+        uint64_t words[] = {example->hash, example_has_label(example, tree->level),
+                            example_is_idle(example)};
+        hash = hash_bytes(hash, words, sizeof words);
+    }
+    return arena_format(tree->job->arena, "%s %s %" PRIx64, tree->job->build_key,
+                        tree->job->compiler, hash);
+}
+
+static bool sketch_tree(Tree *tree, const Program *program, Error *error)
+{
+    const char *folder = job_path(tree->job, "sketches");
+    if (!folder_create(folder, error))
+        return false;
+    for (const SourceFile *file = program->files; file < program->files + program->count; file++) {
+        const char *name = file->examples.items[0]->file, *key = file_key(tree, &file->examples);
+        const char *path =
+            arena_format(tree->job->arena, "%s/%s-%" PRIx64, folder, level_name(tree->level),
+                         hash_bytes(HASH_START, name, strlen(name)));
+        if (!file_has_suffix(name, ".c") ||
+            sketches_load(tree->arena, path, key, &file->examples, tree->level))
+            continue;
+        if (!open_tree(tree, error))
+            return false;
+        progress_status("%s: compiling %s", tree->job->recipe->name, name);
+        sketch_file(tree, &file->examples);
+        if (!sketches_save(path, key, &file->examples, tree->level, error))
+            return false;
+    }
+    return true;
+}
+
+static void sketch_program(void *context, size_t item, int worker)
+{
+    Sketching *sketching = context;
+    Program *program = &sketching->programs.items[item];
+    const Recipe *recipe = program->files->examples.items[0]->recipe;
+    Arena scratch = {0};
+    Job job;
+    program->failed = !job_open(&scratch, &sketching->workshop, recipe, &job, &program->error);
+    for (Level level = 0; !program->failed && level < LEVEL_COUNT; level++)
+        program->failed = !sketch_tree(&(Tree){sketching, &sketching->arenas[worker], &job, level},
+                                       program, &program->error);
+    if (program->failed)
+        error_place(&program->error, recipe->name, 0);
+    job_close(&job);
+    arena_free(&scratch);
+}
+
+static void list_programs(Arena *arena, const Dataset *dataset, Sketching *sketching)
+{
+    const Recipe *last = NULL;
+    for (size_t i = 0; i < dataset->files.count; i++) {
+        const Recipe *recipe = dataset->files.items[i].examples.items[0]->recipe;
+        if (recipe->source)
+            continue;
+        if (recipe != last)
+            LIST_PUSH(arena, &sketching->programs, (Program){&dataset->files.items[i]});
+        sketching->programs.items[sketching->programs.count - 1].count++;
+        last = recipe;
+    }
+}
+
+bool dataset_sketch(Arena *arena, Dataset *dataset, const Folders *folders, int threads,
+                    Error *error)
+{
+    Sketching sketching = {.arenas = ARENA_NEW(arena, Arena, (size_t)threads)};
+    CollectSettings settings = {*folders, "", STAGE_BUILD, .seconds = BUILD_SECONDS};
+    list_programs(arena, dataset, &sketching);
+    if (sketching.programs.count == 0)
+        return true;
+    bool ok = compiler_open(arena, "gcc", &sketching.compiler, error) &&
+              workshop_open(arena, &settings, &sketching.workshop, error);
+    if (ok)
+        parallel_for(sketching.programs.count, threads, sketch_program, &sketching);
+    progress_clear();
+    compiler_close(&sketching.compiler);
+    for (int i = 0; i < threads; i++)
+        arena_adopt(arena, &sketching.arenas[i]);
+    for (size_t i = 0; ok && i < sketching.programs.count; i++)
+        if (sketching.programs.items[i].failed) {
+            *error = sketching.programs.items[i].error;
+            ok = false;
+        }
+    return ok;
+}

@@ -1,0 +1,137 @@
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "base/random.h"
+#include "corpus/download.h"
+#include "train/forecast/dataset.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+typedef struct {
+    Dataset *dataset;
+    Map labelled;  /* the hashes of all examples */
+    Arena *arenas; /* one a worker */
+    atomic_size_t done, changed, without_graph;
+} Reading;
+
+static size_t find_function(const Source *source, const Example *example)
+{
+    size_t index = 0, count = source_function_count(source), found = SIZE_MAX;
+    for (; index < count; index++) {
+        const SourceFunction *function = source_function(source, index);
+        if (function->hash == example->hash && (found == SIZE_MAX || !function->skipped))
+            found = index;
+    }
+    return found;
+}
+
+static bool read_function(Arena *arena, Source *source, size_t index, Example *example)
+{
+    Error ignored;
+    example->graph = graph_build(arena, source, index, &ignored);
+    example->line = source_function(source, index)->line;
+    example->end_line = source_function(source, index)->end_line;
+    return example->graph != NULL;
+}
+
+/* They take the most guarded side of the file. */
+static void add_idle(Arena *arena, const Reading *reading, Source *source, SourceFile *file)
+{
+    const Example *first = file->examples.items[0];
+    Side side = SIDE_TRAIN;
+    for (size_t i = 0; i < file->examples.count; i++) {
+        Side own = file->examples.items[i]->dealt;
+        side = own != SIDE_NONE && own > side ? own : side;
+    }
+    for (size_t i = 0; i < source_function_count(source); i++) {
+        const SourceFunction *function = source_function(source, i);
+        if (map_find(&reading->labelled, &function->hash, sizeof function->hash, NULL) ||
+            random_below(&(Random){~function->hash}, IDLE_ONE_IN) != 0)
+            continue;
+        Example *idle = ARENA_NEW(arena, Example, 1);
+        *idle = (Example){first->recipe,  first->file,   arena_string(arena, function->name),
+                          function->hash, .dealt = side, .side = side};
+        if (read_function(arena, source, i, idle))
+            LIST_PUSH(arena, &file->examples, idle);
+    }
+}
+
+static void read_file(void *context, size_t item, int worker)
+{
+    Reading *reading = context;
+    SourceFile *file = &reading->dataset->files.items[item];
+    Arena *arena = &reading->arenas[worker];
+    Error error;
+    Source *source = source_open(file->path, &(SourceOptions){0}, &error);
+    if (!source)
+        progress_note("perfcast: %s", error_line(&error).text);
+    for (size_t i = 0; i < file->examples.count; i++) {
+        Example *example = file->examples.items[i];
+        size_t index = source ? find_function(source, example) : SIZE_MAX;
+        if (index == SIZE_MAX || !read_function(arena, source, index, example)) {
+            ++*(index == SIZE_MAX ? &reading->changed : &reading->without_graph);
+            example->side = SIDE_NONE;
+        }
+    }
+    if (source) {
+        add_idle(arena, reading, source, file);
+        source_close(source);
+    }
+    progress_status("read %zu of %zu source files", ++reading->done, reading->dataset->files.count);
+}
+
+static bool list_files(Arena *arena, Dataset *dataset, Side first, Side last,
+                       const char *work_folder, Error *error)
+{
+    Example *end = dataset->examples.items + dataset->examples.count;
+    for (Example *start = dataset->examples.items, *next = start; start < end; start = next) {
+        SourceFile file = {0};
+        bool is_wanted = false;
+        for (; next < end && next->recipe == start->recipe && strcmp(next->file, start->file) == 0;
+             next++) {
+            LIST_PUSH(arena, &file.examples, next);
+            is_wanted |= next->side >= first && next->side <= last;
+        }
+        if (!is_wanted)
+            continue;
+        progress_status("fetching %s", start->recipe->name);
+        const char *folder = fetch_source(arena, start->recipe, work_folder, error);
+        if (!folder)
+            return false;
+        file.path = arena_format(arena, "%s/%s", folder, start->file);
+        LIST_PUSH(arena, &dataset->files, file);
+    }
+    return true;
+}
+
+bool dataset_read_sources(Arena *arena, Dataset *dataset, Side first, Side last,
+                          const char *work_folder, int threads, Error *error)
+{
+    Reading reading = {dataset, .arenas = ARENA_NEW(arena, Arena, (size_t)threads)};
+    if (!list_files(arena, dataset, first, last, work_folder, error))
+        return false;
+    for (size_t i = 0; i < dataset->examples.count; i++)
+        map_slot(arena, &reading.labelled, &dataset->examples.items[i].hash, sizeof(uint64_t), 0);
+    parallel_for(dataset->files.count, threads, read_file, &reading);
+    progress_clear();
+    for (int i = 0; i < threads; i++)
+        arena_adopt(arena, &reading.arenas[i]);
+    if (reading.changed > 0)
+        progress_note("left out %zu function(s) whose code has changed since it was labelled",
+                      (size_t)reading.changed);
+    if (reading.without_graph > 0)
+        progress_note("left out %zu function(s) that `perfcast predict` would skip",
+                      (size_t)reading.without_graph);
+    return true;
+}
+
+Examples dataset_side(Arena *arena, const Dataset *dataset, Side side)
+{
+    Examples examples = {0};
+    for (const SourceFile *file = dataset->files.items;
+         file < dataset->files.items + dataset->files.count; file++)
+        for (size_t i = 0; i < file->examples.count; i++)
+            if (file->examples.items[i]->side == side)
+                LIST_PUSH(arena, &examples, file->examples.items[i]);
+    return examples;
+}

@@ -1,0 +1,88 @@
+#include "train/forecast/evaluate.h"
+
+#include "base/progress.h"
+#include "train/forecast/export.h"
+#include "train/forecast/metrics.h"
+#include "train/forecast/record.h"
+
+#include <string.h>
+
+Answers evaluate_answers(Arena *arena, const Model *model, Precision precision,
+                         const Dataset *dataset, Side side, int threads)
+{
+    Examples all = dataset_side(arena, dataset, side), real = {0};
+    for (size_t i = 0; i < all.count; i++)
+        if (!all.items[i]->recipe->ours)
+            LIST_PUSH(arena, &real, all.items[i]);
+    Answers answers = {0};
+    answers_find(arena, model, precision, &real, threads, &answers);
+    return answers;
+}
+
+/* A side of the random split has only a part of each program, so there is nothing to rank. */
+Scores evaluate_scores(Arena *arena, const Model *model, const Dataset *dataset, Split split,
+                       Side side, const Answers *answers)
+{
+    Scores scores = {split_name(split), side_name(side), dataset->cpu, dataset->origin};
+    for (Level level = 0; level < LEVEL_COUNT; level++) {
+        Rivals rivals = score_rivals(dataset, level);
+        if (model_knows(model, BASIS_SOURCE, level))
+            scores.levels[level] = score_level(arena, model, answers, level, &rivals);
+        if (split == SPLIT_RANDOM)
+            scores.levels[level].ranking = (RankScores){0};
+    }
+    return scores;
+}
+
+/* The rivals learn from the training side. Without one, they get to see the answers. */
+static void stand_in_for_training(Dataset *dataset, Side side)
+{
+    for (Level level = 0; level < LEVEL_COUNT; level++) {
+        if (split_count(dataset, SIDE_TRAIN, level) > 0 || split_count(dataset, side, level) == 0)
+            continue;
+        progress_note(
+            "nothing is on the training side at -%s, so the median and the mean are those "
+            "of the scored labels",
+            level_name(level));
+        for (size_t i = 0; i < dataset->examples.count; i++) {
+            Example *example = &dataset->examples.items[i];
+            if (example->side == side && example_has_label(example, level))
+                example->dealt = SIDE_TRAIN;
+        }
+    }
+}
+
+static bool check_cpu(const Model *model, const Dataset *dataset, Error *error)
+{
+    if (strcmp(dataset->cpu, model->cpu) == 0)
+        return true;
+    if (dataset->origin == ORIGIN_SIMULATED)
+        return error_set(error, "the labels are for %s, but the model is for %s", dataset->cpu,
+                         model->cpu);
+    progress_note("the model learned from %s, and is scored on %s", model->cpu, dataset->cpu);
+    return true;
+}
+
+bool evaluate_model(Arena *arena, const Model *model, const EvaluateRequest *request,
+                    Scores *scores, Error *error)
+{
+    Dataset dataset;
+    Split split;
+    Side side = request->side;
+    if (!dataset_load(arena, &request->folders, &dataset, error) ||
+        !check_cpu(model, &dataset, error) || !record_split(model, &split, error) ||
+        !split_apply(&dataset, split, error) ||
+        (split == SPLIT_PROJECT && !record_check_side(model, &dataset, side, error)) ||
+        !dataset_read_sources(arena, &dataset, side, side, request->folders.work, request->threads,
+                              error) ||
+        !split_check_side(&dataset, side, error))
+        return false;
+    if (!request->source_only && model->bases[BASIS_COMPILED].members > 0 &&
+        !dataset_sketch(arena, &dataset, &request->folders, request->threads, error))
+        return false;
+    stand_in_for_training(&dataset, side);
+    Precision precision = request->is_packed ? PRECISION_PACKED : PRECISION_FULL;
+    Answers answers = evaluate_answers(arena, model, precision, &dataset, side, request->threads);
+    *scores = evaluate_scores(arena, model, &dataset, split, side, &answers);
+    return !request->export || export_answers(request->export, model, &answers, error);
+}

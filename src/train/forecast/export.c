@@ -1,0 +1,78 @@
+#include "train/forecast/export.h"
+
+#include "base/file.h"
+#include "records/json.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { FORMAT_VERSION = 1 };
+
+static json_t *header(Arena *scratch, const Model *model)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; i < CONTEXT_SIZE; i++)
+        json_array_append_new(names, json_string(context_name(scratch, i)));
+    return json_pack("{ss si sI so}", "format", "perfcast-answers", "format_version",
+                     FORMAT_VERSION, "vocabulary_size",
+                     (json_int_t)vocabulary_size(model->vocabulary), "features", names);
+}
+
+static json_t *level_to_json(Arena *scratch, const Model *model, const RawPrediction *answer,
+                             Level level)
+{
+    const Example *example = answer->example;
+    if (!example_has_label(example, level))
+        return NULL;
+    Basis basis = answer_basis(answer, level);
+    Belief belief = answer_belief(scratch, answer, basis, level, model->source_part);
+    Shares shares = belief_shares(&belief),
+           source = belief_shares(&answer->beliefs[BASIS_SOURCE][level]);
+    Outlook outlook = belief_outlook(&belief, &model->bases[basis].levels[level], REGIME_ANY);
+    json_t *features = example->sketches[level] ? json_array() : json_null();
+    for (size_t i = 0; example->sketches[level] && i < CONTEXT_SIZE; i++) {
+        double value = example->sketches[level]->context[i];
+        json_array_append_new(features, isfinite(value) ? json_fraction(value) : json_null());
+    }
+    return json_pack("{so ss so so so so so}", "label", json_shares(&example->shares[level]),
+                     "basis", basis_name(basis), "forecast", json_shares(&shares), "from_source",
+                     json_shares(&source), "leaning", json_stall(outlook.leaning), "chance",
+                     json_fraction(outlook.chance), "features", features);
+}
+
+static json_t *answer_to_json(Arena *scratch, const Model *model, const RawPrediction *answer)
+{
+    const Example *example = answer->example;
+    json_t *tokens = json_array(), *sub_tokens = json_array();
+    for (size_t i = 0; i < example->graph->nodes.count; i++) {
+        const char *token = example->graph->nodes.items[i].token;
+        uint32_t ids[MOST_SUB_TOKENS];
+        size_t count = token ? vocabulary_encode(model->vocabulary, token, ids, COUNT_OF(ids)) : 0;
+        for (size_t j = 0; j < count; j++)
+            json_array_append_new(sub_tokens, json_integer(ids[j]));
+        if (token)
+            json_array_append_new(tokens, json_text(token));
+    }
+    return json_pack("{so so so so so* so* so so}", "program", json_text(example->recipe->name),
+                     "file", json_text(example->file), "function", json_text(example->name), "hash",
+                     json_sprintf("%016" PRIx64, example->hash), "O0",
+                     level_to_json(scratch, model, answer, LEVEL_O0), "O2",
+                     level_to_json(scratch, model, answer, LEVEL_O2), "tokens", tokens,
+                     "sub_tokens", sub_tokens);
+}
+
+bool export_answers(const char *path, const Model *model, const Answers *answers, Error *error)
+{
+    Arena scratch = {0};
+    Buffer out = {0};
+    json_put_line(&out, header(&scratch, model));
+    for (size_t i = 0; i < answers->count; i++) {
+        arena_reset(&scratch);
+        if (!example_is_idle(answers->items[i].example))
+            json_put_line(&out, answer_to_json(&scratch, model, &answers->items[i]));
+    }
+    bool ok = file_write(path, out.bytes, out.size, error);
+    buffer_free(&out);
+    arena_free(&scratch);
+    return ok;
+}

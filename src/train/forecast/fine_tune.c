@@ -1,0 +1,206 @@
+/* Every network is trained a little further, slowly. Cross-validation tells whether that helps, and
+ * calibrates the result. */
+#include "train/forecast/fine_tune.h"
+
+#include "base/progress.h"
+#include "base/statistics.h"
+#include "records/json.h"
+#include "train/forecast/calibrate.h"
+#include "train/forecast/samples.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NO_FOLD = ADAPT_FOLDS, FEWEST_TO_CALIBRATE = 40 };
+
+/* More epochs at a higher rate did no better on four validation projects. */
+static const FitSettings pace = {.epochs = 6,
+                                 .batch = 8,
+                                 .accumulation = 1,
+                                 .patience = 1000,
+                                 .seed = 1,
+                                 .learning_rate = 0.001};
+
+void forecast_adapt_choose(Dataset *dataset, Level level)
+{
+    size_t count = dataset->examples.count;
+    if (count <= MOST_TO_ADAPT)
+        return;
+    double *parts = heap_alloc(count, sizeof *parts);
+    for (size_t i = 0; i < count; i++)
+        parts[i] = dataset->examples.items[i].parts[level];
+    double least = quantile(parts, count, 1 - (double)MOST_TO_ADAPT / (double)count);
+    for (size_t i = 0, kept = 0; i < count; i++)
+        if (dataset->examples.items[i].parts[level] < least || ++kept > MOST_TO_ADAPT)
+            dataset->examples.items[i].side = SIDE_NONE;
+    free(parts);
+}
+
+typedef struct {
+    const Model *base;
+    Level level;
+    int threads;
+    Examples labelled, idle; /* the first in the order of their hashes, which deals the folds */
+} Adapting;
+
+static int by_hash(const void *left, const void *right)
+{
+    const Example *a = *(Example *const *)left, *b = *(Example *const *)right;
+    return (a->hash > b->hash) - (a->hash < b->hash);
+}
+
+static void add_lesson(Arena *arena, const Adapting *adapting, Basis basis, const Example *example,
+                       Course *course)
+{
+    Belief label = example_belief(arena, example, adapting->level);
+    const Belief *taught[LEVEL_COUNT] = {0};
+    taught[adapting->level] = &label;
+    if (basis == BASIS_COMPILED ||
+        example->graph->nodes.count <= (size_t)train_defaults().max_nodes)
+        lessons_add(arena, &course->lessons, adapting->base, basis, example, taught, 1);
+}
+
+static bool fit_basis(Arena *arena, const Adapting *adapting, size_t fold, Basis basis,
+                      Ensemble *ensemble, Error *error)
+{
+    TrainSettings usual = train_defaults();
+    Course course = {&ensemble->shape,
+                     .noise = basis == BASIS_SOURCE ? usual.source.noise : usual.compiled.noise,
+                     .emphasis = usual.emphasis, .threads = adapting->threads};
+    Arena scratch = {0};
+    for (size_t i = 0; i < adapting->labelled.count; i++)
+        if (i % ADAPT_FOLDS != fold)
+            add_lesson(&scratch, adapting, basis, adapting->labelled.items[i], &course);
+    for (size_t i = 0; i < adapting->idle.count && i < adapting->labelled.count / 4; i++)
+        add_lesson(&scratch, adapting, basis, adapting->idle.items[i], &course);
+    size_t size = ensemble_size(ensemble);
+    ensemble->weights =
+        memcpy(ARENA_NEW(arena, float, size), ensemble->weights, size * sizeof(float));
+    FitTask task = course_task(&course);
+    bool ok = true;
+    for (int member = 0; ok && course.lessons.count > 0 && member < ensemble->members; member++)
+        ok = fit_run(&task, &pace, ensemble_member(ensemble, member), &(FitStatus){0}, error);
+    arena_free(&scratch);
+    return ok;
+}
+
+static bool fit_without(Arena *arena, const Adapting *adapting, size_t fold, Model *model,
+                        Error *error)
+{
+    *model = *adapting->base;
+    progress_status("adapting: round %zu of %d", fold + 1, ADAPT_FOLDS + 1);
+    for (Basis basis = 0; basis < BASIS_COUNT && model->bases[basis].members > 0; basis++) {
+        if (!fit_basis(arena, adapting, fold, basis, &model->bases[basis], error))
+            return false;
+        for (Level level = 0; level < LEVEL_COUNT; level++)
+            if (level != adapting->level)
+                model->bases[basis].levels[level].error = -1;
+    }
+    return true;
+}
+
+static double error_of(Arena *arena, const Adapting *adapting, const RawPrediction *answer)
+{
+    Level level = adapting->level;
+    Belief belief = answer_belief(arena, answer, answer_basis(answer, level), level,
+                                  adapting->base->source_part);
+    Shares shares = belief_shares(&belief);
+    return shares_distance(&shares, &answer->example->shares[level]);
+}
+
+static double median_error(Arena *arena, const Adapting *adapting)
+{
+    const Examples *all = &adapting->labelled;
+    double *values = ARENA_NEW(arena, double, all->count), error = 0;
+    for (size_t fold = 0; fold < ADAPT_FOLDS; fold++)
+        for (Share share = 0; share < SHARE_COUNT; share++) {
+            size_t count = 0;
+            for (size_t i = 0; i < all->count; i++)
+                if (i % ADAPT_FOLDS != fold)
+                    values[count++] = all->items[i]->shares[adapting->level].of[share];
+            double median = quantile(values, count, 0.5);
+            for (size_t i = fold; i < all->count; i += ADAPT_FOLDS)
+                error += fabs(all->items[i]->shares[adapting->level].of[share] - median);
+        }
+    return error / SHARE_COUNT / (double)all->count;
+}
+
+static ForecastGain find_gain(Arena *arena, const Adapting *adapting, const Answers *before,
+                              const Answers *after)
+{
+    ForecastGain gain = {before->count, .median = median_error(arena, adapting)};
+    double square = 0;
+    for (size_t i = 0; i < before->count; i++) {
+        double was = error_of(arena, adapting, &before->items[i]),
+               is = error_of(arena, adapting, &after->items[i]);
+        mean_include(&gain.before, was, i + 1);
+        mean_include(&gain.after, is, i + 1);
+        mean_include(&square, (was - is) * (was - is), i + 1);
+        gain.compiled += answer_basis(&before->items[i], adapting->level) == BASIS_COMPILED;
+    }
+    double mean = gain.before - gain.after;
+    gain.standard_error = sqrt(fmax(square - mean * mean, 0) / (double)(before->count - 1));
+    gain.helps = mean > gain.standard_error;
+    return gain;
+}
+
+static bool cross_validate(Arena *arena, const Adapting *adapting, Answers *before, Answers *after,
+                           Error *error)
+{
+    for (size_t fold = 0; fold < ADAPT_FOLDS; fold++) {
+        Model model;
+        Examples held = {0};
+        for (size_t i = fold; i < adapting->labelled.count; i += ADAPT_FOLDS)
+            LIST_PUSH(arena, &held, adapting->labelled.items[i]);
+        if (!fit_without(arena, adapting, fold, &model, error))
+            return false;
+        answers_find(arena, adapting->base, PRECISION_FULL, &held, adapting->threads, before);
+        answers_find(arena, &model, PRECISION_FULL, &held, adapting->threads, after);
+    }
+    return true;
+}
+
+static const char *make_record(Arena *arena, const Dataset *dataset, const ForecastGain *gain)
+{
+    json_t *record = json_pack("{s{ss} s{sI so so} ss}", "data", "label_origin",
+                               origin_name(dataset->origin), "adapted", "functions",
+                               (json_int_t)gain->functions, "before", json_fraction(gain->before),
+                               "after", json_fraction(gain->after), "perfcast", PERFCAST_VERSION);
+    const char *text = json_string_in(arena, record);
+    json_decref(record);
+    return text;
+}
+
+bool forecast_adapt(Arena *arena, const Model *base, const Dataset *dataset, Level level,
+                    int threads, Model *adapted, ForecastGain *gain, Error *error)
+{
+    Adapting adapting = {base, level, threads};
+    Examples all = dataset_side(arena, dataset, SIDE_TRAIN);
+    for (size_t i = 0; i < all.count; i++)
+        LIST_PUSH(arena, example_is_idle(all.items[i]) ? &adapting.idle : &adapting.labelled,
+                  all.items[i]);
+    if (adapting.labelled.count < FEWEST_TO_ADAPT) {
+        error_set(error, "only %zu function(s) ran long enough to learn from, and it takes %d",
+                  adapting.labelled.count, FEWEST_TO_ADAPT);
+        return error_hint(error, "measure more of the program, and give each run with --from");
+    }
+    qsort(adapting.labelled.items, adapting.labelled.count, sizeof(Example *), by_hash);
+    Answers before = {0}, after = {0};
+    if (!model_check_level(base, level, error) ||
+        !cross_validate(arena, &adapting, &before, &after, error))
+        return false;
+    *gain = find_gain(arena, &adapting, &before, &after);
+    if (!gain->helps)
+        return true;
+    if (!fit_without(arena, &adapting, NO_FOLD, adapted, error))
+        return false;
+    progress_clear();
+    if (gain->functions >= FEWEST_TO_CALIBRATE)
+        calibrate_levels(adapted, &after);
+    if (gain->compiled == 0)
+        adapted->bases[BASIS_COMPILED].members = 0;
+    adapted->cpu = dataset->cpu;
+    adapted->record = make_record(arena, dataset, gain);
+    return true;
+}

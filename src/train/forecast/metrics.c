@@ -1,0 +1,154 @@
+#include "train/forecast/metrics.h"
+
+#include "base/random.h"
+#include "base/statistics.h"
+#include "train/forecast/ranking_metrics.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { RESAMPLES = 4000 };
+
+Rivals score_rivals(const Dataset *dataset, Level level)
+{
+    Rivals rivals = {0};
+    double *values = heap_alloc(dataset->examples.count, sizeof *values);
+    for (Share share = 0; share < SHARE_COUNT; share++) {
+        size_t count = 0;
+        for (size_t i = 0; i < dataset->examples.count; i++) {
+            const Example *example = &dataset->examples.items[i];
+            if (example->dealt == SIDE_TRAIN && !example->recipe->ours &&
+                example_has_label(example, level))
+                values[count++] = example->shares[level].of[share];
+        }
+        for (size_t i = 0; i < count; i++)
+            rivals.mean.of[share] += values[i] / (double)count;
+        rivals.median.of[share] = count > 0 ? quantile(values, count, 0.5) : 0;
+    }
+    free(values);
+    return rivals;
+}
+
+static void add_to_group(ScoreGroup *group, const Shares *label, const Shares *const *guesses)
+{
+    size_t functions = ++group->functions;
+    for (ScoredPredictor predictor = 0; predictor < PREDICTOR_COUNT; predictor++) {
+        Metrics *metrics = &group->of[predictor];
+        for (Share share = 0; share < SHARE_COUNT; share++) {
+            double miss = fabs(guesses[predictor]->of[share] - label->of[share]);
+            size_t values = (functions - 1) * SHARE_COUNT + share + 1;
+            mean_include(&metrics->absolute_error, miss, values);
+            mean_include(&metrics->within_5, miss <= 0.05, values);
+            mean_include(&metrics->within_10, miss <= 0.10, values);
+            mean_include(&metrics->error_by_share.of[share], miss, functions);
+        }
+    }
+}
+
+/* Functions of one program err together, so the bootstrap draws whole programs. */
+static Ratio find_ratio(Arena *arena, const LevelScores *scores, ScoredPredictor rival)
+{
+    const double least = 1e-9;
+    double *ratios = ARENA_NEW(arena, double, RESAMPLES);
+    size_t count = scores->programs.count;
+    Random random = {1};
+    for (size_t i = 0; i < RESAMPLES; i++) {
+        double ours = 0, theirs = 0;
+        for (size_t draw = 0; draw < count; draw++) {
+            const ScoreGroup *program = &scores->programs.items[random_below(&random, count)];
+            ours += program->of[PREDICTOR_MODEL].absolute_error * (double)program->functions;
+            theirs += program->of[rival].absolute_error * (double)program->functions;
+        }
+        ratios[i] = ours / fmax(theirs, least);
+    }
+    return (Ratio){scores->all.of[PREDICTOR_MODEL].absolute_error /
+                       fmax(scores->all.of[rival].absolute_error, least),
+                   quantile(ratios, RESAMPLES, 0.025), quantile(ratios, RESAMPLES, 0.975)};
+}
+
+static void add_outlook(LevelScores *scores, const Shares *label, const Outlook *outlook)
+{
+    Share labelled = shares_bottleneck(label, REGIME_ANY), leaning = outlook->leaning;
+    scores->bottlenecks[labelled].labelled++;
+    scores->bottlenecks[leaning].named += outlook->is_sure;
+    scores->bottlenecks[leaning].both += outlook->is_sure && leaning == labelled;
+    scores->unsure += !outlook->is_sure;
+    for (Share share = 0; share < SHARE_COUNT; share++) {
+        size_t count = (scores->all.functions - 1) * SHARE_COUNT + share + 1;
+        double low = outlook->low[share], high = outlook->high[share];
+        mean_include(&scores->coverage, low <= label->of[share] && label->of[share] <= high, count);
+        mean_include(&scores->interval_width, high - low, count);
+    }
+    if (!shares_are_stalled(label))
+        return;
+    bool is_named = outlook->is_sure && leaning != SHARE_NONE;
+    scores->stalls.labelled++;
+    scores->stalls.named += is_named;
+    scores->stalls.both +=
+        is_named && leaning != SHARE_FRONT_END && label->of[leaning] > STALLED_ABOVE;
+}
+
+/* How far a label is from that of another input, and the forecast from both. */
+static void add_inputs(InputScores *scores, const Example *example, Level level,
+                       const Shares *forecast)
+{
+    const Label *const *labels = example->labels[level].items;
+    size_t count = example->labels[level].count;
+    double between = 0, error = 0;
+    if (count < 2)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        error += shares_distance(forecast, &labels[i]->shares) / (double)count;
+        for (size_t j = 0; j < count; j++)
+            between += shares_distance(&labels[i]->shares, &labels[j]->shares) /
+                       (double)(count * (count - 1));
+    }
+    scores->functions++;
+    mean_include(&scores->between, between, scores->functions);
+    mean_include(&scores->model, error, scores->functions);
+}
+
+static void add_answer(Arena *scratch, LevelScores *scores, const Model *model,
+                       const RawPrediction *answer, Level level, const Rivals *rivals)
+{
+    Basis basis = answer_basis(answer, level);
+    Belief belief = answer_belief(scratch, answer, basis, level, model->source_part);
+    Outlook outlook = belief_outlook(&belief, &model->bases[basis].levels[level], REGIME_ANY);
+    Shares forecast = belief_shares(&belief);
+    const Shares *label = &answer->example->shares[level];
+    const Shares *guesses[] = {[PREDICTOR_MODEL] = &forecast,
+                               [PREDICTOR_MEDIAN] = &rivals->median,
+                               [PREDICTOR_MEAN] = &rivals->mean};
+    add_to_group(&scores->all, label, guesses);
+    add_to_group(&scores->programs.items[scores->programs.count - 1], label, guesses);
+    if (shares_are_stalled(label))
+        add_to_group(&scores->stalled, label, guesses);
+    scores->compiled += basis == BASIS_COMPILED;
+    add_outlook(scores, label, &outlook);
+    add_inputs(&scores->inputs, answer->example, level, &forecast);
+    score_lines(scratch, &scores->lines, answer, &belief, level);
+}
+
+LevelScores score_level(Arena *arena, const Model *model, const Answers *answers, Level level,
+                        const Rivals *rivals)
+{
+    LevelScores scores = {0};
+    Arena scratch = {0};
+    for (size_t first = 0, end = 0; first < answers->count; first = end) {
+        const Recipe *recipe = answers->items[first].example->recipe;
+        LIST_PUSH(arena, &scores.programs, (ScoreGroup){recipe->name});
+        for (; end < answers->count && answers->items[end].example->recipe == recipe; end++)
+            if (example_has_label(answers->items[end].example, level))
+                add_answer(&scratch, &scores, model, &answers->items[end], level, rivals);
+        if (scores.programs.items[scores.programs.count - 1].functions == 0)
+            scores.programs.count--;
+        else
+            score_ranking(&scratch, &scores.ranking, &answers->items[first], end - first, level,
+                          model->source_part);
+        arena_reset(&scratch);
+    }
+    scores.to_mean = find_ratio(&scratch, &scores, PREDICTOR_MEAN);
+    scores.to_median = find_ratio(&scratch, &scores, PREDICTOR_MEDIAN);
+    arena_free(&scratch);
+    return scores;
+}

@@ -1,0 +1,166 @@
+#include "train/forecast/plan.h"
+
+#include "train/forecast/embeddings.h"
+#include "train/forecast/raw_predictions.h"
+
+#include <string.h>
+
+const BasisSettings *plan_settings(const TrainRequest *request, Basis basis)
+{
+    return basis == BASIS_SOURCE ? &request->settings.source : &request->settings.compiled;
+}
+
+/* A token counts once for each program that has it, so the vocabulary favours words that a new
+ * program is likely to use too. */
+static const Vocabulary *learn_vocabulary(Arena *arena, const Examples *examples, int size)
+{
+    Arena scratch = {0};
+    StringList texts = {0};
+    Map seen = {0};
+    for (size_t i = 0; i < examples->count; i++) {
+        const Example *example = examples->items[i];
+        if (i > 0 && example->recipe != examples->items[i - 1]->recipe)
+            seen = (Map){0};
+        for (size_t n = 0; !example_is_idle(example) && n < example->graph->nodes.count; n++) {
+            const char *token = example->graph->nodes.items[n].token;
+            if (token &&
+                *map_slot(&scratch, &seen, token, strlen(token), texts.count) == texts.count)
+                LIST_PUSH(&scratch, &texts, token);
+        }
+    }
+    const Vocabulary *vocabulary = vocabulary_train(arena, texts.items, texts.count, (size_t)size);
+    arena_free(&scratch);
+    return vocabulary;
+}
+
+static void fit_scaling(Arena *arena, const Examples *examples, unsigned blind, Scaling *scaling)
+{
+    LIST(const Sketch *) sketches = {0};
+    for (size_t i = 0; i < examples->count; i++)
+        for (Level level = 0; level < LEVEL_COUNT; level++)
+            if (example_has_label(examples->items[i], level) && examples->items[i]->sketches[level])
+                LIST_PUSH(arena, &sketches, examples->items[i]->sketches[level]);
+    scaling_fit(scaling, sketches.items, sketches.count, blind);
+}
+
+static bool has_real_labels(const Examples *examples, Basis basis, Level level)
+{
+    for (size_t i = 0; i < examples->count; i++) {
+        const Example *example = examples->items[i];
+        if (!example->recipe->ours && example_has_label(example, level) &&
+            (basis == BASIS_SOURCE || example->sketches[level]))
+            return true;
+    }
+    return false;
+}
+
+static bool start_weights(Arena *arena, Ensemble *ensemble, int seed, const char *embeddings,
+                          Error *error)
+{
+    const GgnnShape *shape = &ensemble->shape;
+    size_t width = shape->readout.width;
+    Random random = {(uint64_t)seed};
+    ensemble->weights = ARENA_NEW(arena, float, ensemble_size(ensemble));
+    for (int member = 0; member < ensemble->members; member++) {
+        float *weights = ensemble_member(ensemble, member);
+        ggnn_initialize(shape, weights, &random);
+        if (embeddings && !embeddings_load(embeddings, weights + shape->firm_symbols * width,
+                                           shape->symbols - shape->firm_symbols, width, error))
+            return false;
+    }
+    return true;
+}
+
+bool plan_basis(Arena *arena, const TrainRequest *request, const Dataset *dataset, Basis basis,
+                Model *model, Error *error)
+{
+    const BasisSettings *settings = plan_settings(request, basis);
+    Examples taught = dataset_side(arena, dataset, SIDE_TRAIN),
+             checked = dataset_side(arena, dataset, SIDE_VALIDATION);
+    Ensemble *ensemble = &model->bases[basis];
+    *ensemble = (Ensemble){settings->architecture};
+    for (Level level = 0; level < LEVEL_COUNT; level++) {
+        bool is_known =
+            has_real_labels(&taught, basis, level) && has_real_labels(&checked, basis, level);
+        ensemble->levels[level].error = is_known ? 0 : -1;
+        ensemble->members =
+            is_known || basis == BASIS_SOURCE ? settings->members : ensemble->members;
+    }
+    if (basis == BASIS_SOURCE) {
+        model->vocabulary =
+            request->vocabulary
+                ? vocabulary_open(arena, request->vocabulary, error)
+                : learn_vocabulary(arena, &taught, request->settings.vocabulary_size);
+        if (!model->vocabulary)
+            return false;
+        ensemble->shape = encode_shape(&ensemble->architecture, model->vocabulary);
+    } else {
+        fit_scaling(arena, &taught, ensemble->architecture.left_out, &model->scaling);
+        ensemble->shape = encode_sketch_shape(&ensemble->architecture);
+    }
+    return start_weights(arena, ensemble, request->settings.fit.seed,
+                         basis == BASIS_SOURCE ? request->embeddings : NULL, error);
+}
+
+static double weight_of(const TrainSettings *settings, const Example *example, Basis basis)
+{
+    if (basis == BASIS_SOURCE && example->graph->nodes.count > (size_t)settings->max_nodes)
+        return 0;
+    if (example_is_idle(example) && random_unit(&(Random){example->hash + 1}) >= settings->idle)
+        return 0;
+    bool is_stalled = shares_are_stalled(&example->shares[LEVEL_O2]);
+    return (example->recipe->ours ? settings->own_weight : 1) *
+           (is_stalled ? settings->stalled_weight : 1);
+}
+
+/* The teacher speaks alone where there is no label. Costs and lines stay the labels' own. */
+static void add_taught(Arena *arena, TrainingSamples *lessons, const TrainRequest *request,
+                       const Model *model, const RawPrediction *answer, double weight)
+{
+    const Example *example = answer->example;
+    Arena scratch = {0};
+    Belief beliefs[LEVEL_COUNT];
+    const Belief *taught[LEVEL_COUNT];
+    for (Level level = 0; level < LEVEL_COUNT; level++) {
+        Belief label = example_belief(&scratch, example, level);
+        Belief said = answer_belief(&scratch, answer, answer_basis(answer, level), level,
+                                    request->teacher->source_part);
+        bool has_label = example_has_label(example, level);
+        beliefs[level] = label;
+        belief_blend(&scratch, &beliefs[level], &said,
+                     has_label ? request->settings.teacher_weight : 1);
+        beliefs[level].cost = label.cost;
+        beliefs[level].line_count = label.line_count;
+        beliefs[level].lines = label.lines;
+        taught[level] = model_knows(request->teacher, BASIS_SOURCE, level) ? &beliefs[level] : NULL;
+    }
+    lessons_add(arena, lessons, model, BASIS_SOURCE, example, taught, weight);
+    arena_free(&scratch);
+}
+
+Course plan_course(Arena *arena, const TrainRequest *request, const Dataset *dataset, Basis basis,
+                   const Model *model)
+{
+    const TrainSettings *settings = &request->settings;
+    Course course = {&model->bases[basis].shape, .noise = plan_settings(request, basis)->noise,
+                     .emphasis = settings->emphasis, .threads = request->threads};
+    Arena scratch = {0};
+    Examples taught = dataset_side(&scratch, dataset, SIDE_TRAIN),
+             checked = dataset_side(&scratch, dataset, SIDE_VALIDATION);
+    Answers answers = {0};
+    if (request->teacher && basis == BASIS_SOURCE)
+        answers_find(&scratch, request->teacher, PRECISION_FULL, &taught, request->threads,
+                     &answers);
+    for (size_t i = 0; i < taught.count; i++) {
+        double weight = weight_of(settings, taught.items[i], basis);
+        if (weight > 0 && answers.count > 0)
+            add_taught(arena, &course.lessons, request, model, &answers.items[i], weight);
+        else if (weight > 0)
+            lessons_add_labelled(arena, &course.lessons, model, basis, taught.items[i], weight);
+    }
+    for (size_t i = 0; i < checked.count; i++)
+        if (!example_is_idle(checked.items[i]))
+            lessons_add_labelled(arena, &course.checks, model, basis, checked.items[i], 1);
+    arena_free(&scratch);
+    return course;
+}

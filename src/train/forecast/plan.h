@@ -1,0 +1,14 @@
+/* What the networks of each basis start from, and what they are taught. */
+#pragma once
+
+#include "train/forecast/samples.h"
+#include "train/forecast/train.h"
+
+const BasisSettings *plan_settings(const TrainRequest *request, Basis basis);
+
+/* Gives the model its vocabulary or its scaling, and the basis its first weights. The compiled
+ * basis gets no members if either side has no sketch. */
+bool plan_basis(Arena *arena, const TrainRequest *request, const Dataset *dataset, Basis basis,
+                Model *model, Error *error);
+Course plan_course(Arena *arena, const TrainRequest *request, const Dataset *dataset, Basis basis,
+                   const Model *model);

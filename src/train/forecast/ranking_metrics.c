@@ -1,0 +1,98 @@
+#include "train/forecast/ranking_metrics.h"
+
+#include "base/statistics.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { FEWEST_LINES = 3, FEWEST_RANKED = 20 };
+static const double least_lost = 0.1, top = 0.1;
+
+/* Each line's part of all that is lost. Returns how much that is. */
+static double spread_losses(const Belief *belief, size_t count, float *parts)
+{
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += belief_lost(belief, i);
+    for (size_t i = 0; total > 0 && i < count; i++)
+        parts[i] = (float)(belief_lost(belief, i) / total);
+    return total;
+}
+
+static size_t greatest(const float *parts, size_t count)
+{
+    size_t found = 0;
+    for (size_t i = 1; i < count; i++)
+        found = parts[i] > parts[found] ? i : found;
+    return found;
+}
+
+void score_lines(Arena *scratch, LineScores *scores, const RawPrediction *answer,
+                 const Belief *belief, Level level)
+{
+    size_t count = answer->beliefs[BASIS_SOURCE][level].line_count, lossy = 0;
+    Belief label = example_belief(scratch, answer->example, level);
+    float *lost = ARENA_NEW(scratch, float, count), *trained = ARENA_NEW(scratch, float, count);
+    double total = spread_losses(&label, count, lost);
+    for (size_t i = 0; i < count; i++)
+        lossy += lost[i] > 0;
+    if (total < least_lost || lossy < FEWEST_LINES)
+        return;
+    spread_losses(belief, count, trained);
+    const float *guesses[LOCATOR_COUNT] = {[LOCATOR_TRAINED] = trained,
+                                           [LOCATOR_ATTENTION] = answer->attention,
+                                           [LOCATOR_SIZE] = answer->nodes};
+    scores->functions++;
+    for (Locator locator = 0; locator < LOCATOR_COUNT; locator++) {
+        double overlap = 0;
+        for (size_t i = 0; i < count; i++)
+            overlap += fminf(guesses[locator][i], lost[i]);
+        mean_include(&scores->overlap[locator], overlap, scores->functions);
+        mean_include(&scores->first[locator],
+                     greatest(guesses[locator], count) == greatest(lost, count), scores->functions);
+    }
+}
+
+typedef struct {
+    double key, part;
+    double functions; /* that it stands for */
+} Entry;
+
+static int by_falling_key(const void *left, const void *right)
+{
+    const Entry *a = left, *b = right;
+    return (a->key < b->key) - (a->key > b->key);
+}
+
+/* The part of the cost that the first functions have. */
+static double found_at_top(Entry *entries, size_t count)
+{
+    qsort(entries, count, sizeof *entries, by_falling_key);
+    double room = 0, all = 0, found = 0;
+    for (size_t i = 0; i < count; i++) {
+        room += top * entries[i].functions;
+        all += entries[i].part;
+    }
+    for (size_t i = 0; i < count && room > 0; room -= entries[i++].functions)
+        found += entries[i].part * fmin(room, 1);
+    return all > 0 ? found / all : 0;
+}
+
+void score_ranking(Arena *scratch, RankScores *scores, const RawPrediction *answers, size_t count,
+                   Level level, double source_part)
+{
+    if (count < FEWEST_RANKED)
+        return;
+    Entry *by_cost = ARENA_NEW(scratch, Entry, count), *by_size = ARENA_NEW(scratch, Entry, count);
+    for (size_t i = 0; i < count; i++) {
+        const Example *example = answers[i].example;
+        Belief belief = answer_belief(scratch, &answers[i], answer_basis(&answers[i], level), level,
+                                      source_part);
+        by_cost[i] = by_size[i] =
+            (Entry){belief.cost, example->parts[level], example_is_idle(example) ? IDLE_ONE_IN : 1};
+        by_size[i].key = (double)example->graph->nodes.count;
+    }
+    scores->programs++;
+    mean_include(&scores->by_cost, found_at_top(by_cost, count), scores->programs);
+    mean_include(&scores->by_size, found_at_top(by_size, count), scores->programs);
+}

@@ -1,0 +1,12 @@
+/* Scoring what a forecast puts first: a function's lines, and a program's functions. */
+#pragma once
+
+#include "records/scores.h"
+#include "train/forecast/raw_predictions.h"
+
+/* Takes in one function, if its labels have enough lines to choose between. */
+void score_lines(Arena *scratch, LineScores *scores, const RawPrediction *answer,
+                 const Belief *belief, Level level);
+/* Takes in the answers of one program, with its idle ones. */
+void score_ranking(Arena *scratch, RankScores *scores, const RawPrediction *answers, size_t count,
+                   Level level, double source_part);

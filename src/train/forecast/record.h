@@ -1,0 +1,16 @@
+/* What a model's file records of its training. */
+#pragma once
+
+#include "train/forecast/train.h"
+
+#include <jansson.h>
+
+/* Its settings and data, and those of any model that it builds on. The caller releases it. */
+json_t *record_training(const TrainRequest *request, const Dataset *dataset);
+
+/* The split that `model` was trained under. */
+bool record_split(const Model *model, Split *split, Error *error);
+/* Fails if a program on `side` was on a less guarded side when `model` was trained. */
+bool record_check_side(const Model *model, const Dataset *dataset, Side side, Error *error);
+/* Fails unless a model that is trained under `split` may build on `model`. */
+bool record_check_unseen(const Model *model, const Dataset *dataset, Split split, Error *error);

@@ -1,0 +1,15 @@
+/* What a tuning adds to a team's dataset. */
+#pragma once
+
+#include "flags/tuning_dataset.h"
+#include "tune/tuner.h"
+
+typedef struct {
+    Experience experience;
+    LIST(size_t) candidates; /* of its advised sets */
+} DatasetExport;
+
+/* Builds and times each of the advisor's sets that the user allows, as far as the budget goes. */
+bool lessons_gather(Tuner *tuner, DatasetExport *lessons, Error *error);
+/* Adds their times and all the others to the dataset. */
+bool lessons_save(Tuner *tuner, DatasetExport *lessons, Error *error);

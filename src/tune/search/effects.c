@@ -1,0 +1,188 @@
+/* Each slot is drawn again in turn, choice and size together, as in Wang and others' sum of single
+ * effects. So blame moves freely among flags that have only been built together. Effects add up
+ * only roughly, so a build counts for less the slower it is than the best. */
+#include "tune/search/effects.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SIZES = 3, PARTS = 2 * SIZES, WARM_UP = 6, RECENT = 600 };
+
+/* An effect is near one of these sizes, give or take half of it. */
+static const double sizes[SIZES] = {0.015, 0.05, 0.2};
+static const double size_shares[DOMAIN_COUNT][SIZES] = {{0.45, 0.35, 0.2}, {0.75, 0.22, 0.03}};
+static const double usual_scatter = 0.015, least_scatter = 0.005, scatter_evidence = 4;
+static const double distance_error = 0.15;
+
+typedef struct {
+    double mean, precision; /* of the prior */
+    double variance;        /* given the data */
+    double offset;          /* of the logarithm of its probability */
+} Part;
+
+typedef struct {
+    const Selection *selection;
+    double gain, weight;
+} Observation;
+
+typedef struct {
+    size_t count;
+    LIST(Observation) observations;
+    double *gram;  /* [count][count], weighted and centred */
+    double *pulls; /* [count]: the weighted covariance with what the slots leave unexplained */
+    Part *parts;   /* [count][PARTS] */
+    double *chances;
+    double empty; /* the logarithm of the prior probability of an empty slot */
+} Sampler;
+
+static void observe(Arena *arena, Sampler *sampler, const History *history, double scatter)
+{
+    double best = history_contender(history, history_best(history))->score;
+    size_t count = history->candidates.count;
+    for (size_t i = count > RECENT ? count - RECENT : 0; i < count; i++) {
+        const Contender *contender = history_contender(history, i);
+        if (!contender_is_timed(contender) || history->candidates.items[i].is_barred)
+            continue;
+        double gain = best - contender->score, error = contender_error(history, contender);
+        LIST_PUSH(
+            arena, &sampler->observations,
+            (Observation){&history->candidates.items[i].selection, gain,
+                          1 / (pow(scatter, 2) + pow(error, 2) + pow(distance_error * gain, 2))});
+    }
+}
+
+static void sum_up(Arena *arena, Sampler *sampler)
+{
+    size_t count = sampler->count, *on = ARENA_NEW(arena, size_t, count);
+    double *sums = ARENA_NEW(arena, double, count), total = 1e-9, gains = 0;
+    for (size_t i = 0; i < sampler->observations.count; i++) {
+        const Observation *seen = &sampler->observations.items[i];
+        size_t size = 0;
+        for (size_t j = 0; j < count; j++)
+            if (seen->selection->has[j])
+                on[size++] = j;
+        for (size_t j = 0; j < size; j++) {
+            sums[on[j]] += seen->weight;
+            sampler->pulls[on[j]] += seen->weight * seen->gain;
+            for (size_t k = 0; k < size; k++)
+                sampler->gram[on[j] * count + on[k]] += seen->weight;
+        }
+        total += seen->weight;
+        gains += seen->weight * seen->gain;
+    }
+    for (size_t j = 0; j < count; j++) {
+        sampler->pulls[j] -= sums[j] * gains / total;
+        for (size_t k = 0; k < count; k++)
+            sampler->gram[j * count + k] -= sums[j] * sums[k] / total;
+    }
+}
+
+static void set_priors(Sampler *sampler, const FlagSpace *space, Domain domain)
+{
+    double filled = 0;
+    for (size_t j = 0; j < sampler->count; j++) {
+        Odds odds = choice_odds(space->items[j].name, domain);
+        filled += (odds.helps + odds.harms) / EFFECT_SLOTS;
+        for (size_t k = 0; k < PARTS; k++) {
+            double size = sizes[k % SIZES], precision = 4 / (size * size);
+            double chance = (k < SIZES ? odds.helps : odds.harms) * size_shares[domain][k % SIZES];
+            double variance = 1 / (precision + sampler->gram[j * sampler->count + j]);
+            sampler->parts[j * PARTS + k] =
+                (Part){k < SIZES ? size : -size, precision, variance,
+                       log(chance / EFFECT_SLOTS) +
+                           (log(variance * precision) - size * size * precision) / 2};
+        }
+    }
+    sampler->empty = log(fmax(1 - filled, 0.2));
+}
+
+static void explain(Sampler *sampler, size_t choice, double size)
+{
+    for (size_t j = 0; size != 0 && j < sampler->count; j++)
+        sampler->pulls[j] -= size * sampler->gram[choice * sampler->count + j];
+}
+
+static double random_normal(Random *random)
+{
+    return sqrt(-2 * log(1 - random_unit(random))) * cos(2 * M_PI * random_unit(random));
+}
+
+static void draw_slot(Sampler *sampler, size_t *choice, double *size, Random *random)
+{
+    explain(sampler, *choice, -*size);
+    size_t count = sampler->count * PARTS, part = 0;
+    double *chances = sampler->chances, most = sampler->empty, total = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Part *own = &sampler->parts[i];
+        double pull = sampler->pulls[i / PARTS] + own->mean * own->precision;
+        chances[i] = own->offset + pull * pull * own->variance / 2;
+        most = chances[i] > most ? chances[i] : most;
+    }
+    for (size_t i = 0; i < count; i++) {
+        total += chances[i] - most < -14 ? 0 : expf((float)(chances[i] - most));
+        chances[i] = total;
+    }
+    double mark = random_unit(random) * (total + exp(sampler->empty - most));
+    while (part < count && chances[part] <= mark)
+        part++;
+    *size = 0;
+    if (part < count) {
+        const Part *own = &sampler->parts[part];
+        *choice = part / PARTS;
+        *size = (sampler->pulls[*choice] + own->mean * own->precision) * own->variance +
+                random_normal(random) * sqrt(own->variance);
+    }
+    explain(sampler, *choice, *size);
+}
+
+static double find_scatter(const Sampler *sampler, const Effects *effects)
+{
+    double total = 1e-9, sum = 0, squares = 0, variance = pow(effects->scatter, 2);
+    for (size_t i = 0; i < sampler->observations.count; i++) {
+        const Observation *seen = &sampler->observations.items[i];
+        double rest = seen->gain, share = pow(seen->weight * variance, 2);
+        for (size_t slot = 0; slot < EFFECT_SLOTS; slot++)
+            rest -= seen->selection->has[effects->choices[slot]] ? effects->sizes[slot] : 0;
+        total += share;
+        sum += share * rest;
+        squares += share * rest * rest;
+    }
+    return fmax(least_scatter,
+                sqrt((squares - sum * sum / total + scatter_evidence * pow(usual_scatter, 2)) /
+                     (total + scatter_evidence)));
+}
+
+void effects_update(Effects *effects, const FlagSpace *space, const History *history, Domain domain,
+                    int draws, Random *random)
+{
+    Arena arena = {0};
+    size_t count = space->count;
+    Sampler sampler = {count, .gram = ARENA_NEW(&arena, double, (count * count)),
+                       ARENA_NEW(&arena, double, count), ARENA_NEW(&arena, Part, (count * PARTS)),
+                       ARENA_NEW(&arena, double, (count * PARTS))};
+    effects->scatter = effects->scatter > 0 ? effects->scatter : usual_scatter;
+    observe(&arena, &sampler, history, effects->scatter);
+    sum_up(&arena, &sampler);
+    set_priors(&sampler, space, domain);
+    for (size_t slot = 0; slot < EFFECT_SLOTS; slot++)
+        explain(&sampler, effects->choices[slot], effects->sizes[slot]);
+    memset(effects->draws, 0, sizeof effects->draws);
+    effects->draw_count = draws;
+    for (int draw = -WARM_UP; draw < draws; draw++) {
+        for (size_t slot = 0; slot < EFFECT_SLOTS; slot++)
+            draw_slot(&sampler, &effects->choices[slot], &effects->sizes[slot], random);
+        for (size_t slot = 0; draw >= 0 && slot < EFFECT_SLOTS; slot++)
+            effects->draws[effects->choices[slot]][draw] += (float)effects->sizes[slot];
+    }
+    effects->scatter = find_scatter(&sampler, effects);
+    arena_free(&arena);
+}
+
+double effects_mean(const Effects *effects, size_t choice)
+{
+    double sum = 0;
+    for (int i = 0; i < effects->draw_count; i++)
+        sum += effects->draws[choice][i];
+    return sum / effects->draw_count;
+}

@@ -1,0 +1,147 @@
+/* Changes are made one at a time, for as long as they raise the expected improvement over the
+ * model's draws. That favours flags which are likely to help, and flags of which little is known.
+ * Each flag pays rent, so those that do nothing fall out again. */
+#include "tune/search/propose.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_ADDED = 10, TRIES = 200, BLAME_ROUNDS = 3 };
+static const double flag_price = 1e-4,
+                    rent = 1.5e-4; /* to add one; to keep one, for each there is */
+static const double wariness = 7;  /* against a flag's share of the blame for a failure */
+static const double bad_luck = 0.01;
+
+typedef struct {
+    const FlagSpace *space;
+    const Effects *effects;
+    Selection selection;
+    double rent;
+    int added;
+    bool closed[SPACE_MOST_CHOICES];
+    float gains[EFFECT_DRAWS]; /* over the best set, in each draw */
+} Draft;
+
+/* Each failure is shared among its choices, in step with their suspicion so far. */
+static void share_blame(const History *history, size_t count, double *suspicion)
+{
+    double blame[SPACE_MOST_CHOICES] = {0};
+    for (size_t i = 0; i < history->candidates.count; i++) {
+        if (history_contender(history, i)->state == TIMING_TIMED ||
+            history->candidates.items[i].is_barred)
+            continue;
+        const bool *has = history->candidates.items[i].selection.has;
+        double total = bad_luck;
+        for (size_t j = 0; j < count; j++)
+            total += has[j] ? suspicion[j] : 0;
+        for (size_t j = 0; j < count; j++)
+            blame[j] += has[j] ? suspicion[j] / total : 0;
+    }
+    memcpy(suspicion, blame, sizeof blame);
+}
+
+/* A choice that a sound build has had can be at fault only together with others. */
+static void close_suspects(Draft *draft, const History *history, Random *random)
+{
+    size_t count = draft->space->count;
+    double suspicion[SPACE_MOST_CHOICES] = {0};
+    for (size_t j = 0; j < count; j++)
+        suspicion[j] = 1;
+    for (size_t i = 0; i < history->candidates.count; i++)
+        for (size_t j = 0; j < count && contender_is_timed(history_contender(history, i)); j++)
+            suspicion[j] = history->candidates.items[i].selection.has[j] ? bad_luck : suspicion[j];
+    for (int round = 0; round < BLAME_ROUNDS; round++)
+        share_blame(history, count, suspicion);
+    for (size_t j = 0; j < count; j++)
+        draft->closed[j] =
+            !draft->selection.has[j] && random_unit(random) > exp(-wariness * suspicion[j]);
+}
+
+static Selection flipped(const FlagSpace *space, Selection selection, size_t choice)
+{
+    if (selection.has[choice])
+        selection.has[choice] = false;
+    else
+        selection_set(space, &selection, choice);
+    return selection;
+}
+
+/* The expected improvement with `choice` flipped, less the price; or as it stands, for NONE. A
+ * smooth maximum stands for the scatter that the model cannot foresee. */
+static double promise(const Draft *draft, size_t choice, float *gains)
+{
+    const FlagSpace *space = draft->space;
+    const Effects *effects = draft->effects;
+    double price = 0, sum = 0;
+    for (int i = 0; i < effects->draw_count; i++)
+        gains[i] = draft->gains[i];
+    for (size_t j = choice > MOST_CHOICES ? choice - MOST_CHOICES : 0;
+         choice != NONE && j < space->count && j < choice + MOST_CHOICES; j++) {
+        float sign = draft->selection.has[j] ? -1.0F : j == choice;
+        if (space->items[j].option != space->items[choice].option)
+            continue;
+        price += sign > 0 ? flag_price : j == choice ? -draft->rent : 0;
+        for (int i = 0; i < effects->draw_count; i++)
+            gains[i] += sign * effects->draws[j][i];
+    }
+    float softness = (float)pow(effects->scatter, 2);
+    for (int i = 0; i < effects->draw_count; i++)
+        sum += (gains[i] + sqrtf(gains[i] * gains[i] + softness)) / 2;
+    return sum / effects->draw_count - price;
+}
+
+static bool can_flip(const Draft *draft, size_t choice)
+{
+    return !draft->closed[choice] && selection_admits(draft->space, &draft->selection, choice);
+}
+
+static bool improve(Draft *draft)
+{
+    float gains[EFFECT_DRAWS];
+    double most = promise(draft, NONE, gains);
+    size_t best = NONE;
+    for (size_t j = 0; j < draft->space->count; j++) {
+        bool is_open = can_flip(draft, j) && (draft->selection.has[j] || draft->added < MOST_ADDED);
+        double own = is_open ? promise(draft, j, gains) : -INFINITY;
+        if (own > most) {
+            most = own;
+            best = j;
+        }
+    }
+    if (best == NONE)
+        return false;
+    promise(draft, best, draft->gains);
+    draft->selection = flipped(draft->space, draft->selection, best);
+    draft->added += draft->selection.has[best];
+    draft->closed[best] = true;
+    return true;
+}
+
+static bool is_new(const FlagSpace *space, const History *history, const Selection *selection)
+{
+    Arena scratch = {0};
+    bool fresh =
+        history_find_candidate(history, selection_flags(&scratch, space, selection)) == NONE;
+    arena_free(&scratch);
+    return fresh;
+}
+
+bool propose_next(const FlagSpace *space, const History *history, const Effects *effects,
+                  Random *random, Selection *next)
+{
+    Draft draft = {space, effects, history->candidates.items[history_best(history)].selection};
+    close_suspects(&draft, history, random);
+    draft.rent = rent * (double)selection_size(space, &draft.selection);
+    while (improve(&draft))
+        continue;
+    for (int try = 0; try < TRIES; try++) {
+        selection_tidy(space, &draft.selection);
+        *next = draft.selection;
+        if (is_new(space, history, next))
+            return true;
+        size_t choice = random_below(random, space->count);
+        if (can_flip(&draft, choice))
+            draft.selection = flipped(space, draft.selection, choice);
+    }
+    return false;
+}

@@ -1,0 +1,87 @@
+#include "tune/search/race.h"
+
+#include "base/progress.h"
+
+#include <math.h>
+
+enum { FEWEST_RUNS = 3, MOST_RUNS = 12, FINALISTS = 4, PLAY_OFF_ROUNDS = 6 };
+static const double clear = 2.5;     /* standard errors */
+static const double precise = 0.002; /* a standard error past which more runs are wasted */
+static const double hopeless = 0.5;  /* a loss that no disturbance explains */
+
+static bool has_time(const Tuner *tuner)
+{
+    return clock_seconds() + tuner_run_seconds(tuner) < tuner->budget.deadline;
+}
+
+static bool run(Tuner *tuner, size_t candidate, Error *error)
+{
+    const Contender *contender = history_contender(&tuner->history, candidate);
+    if (contender->state != TIMING_TIMED || !contender->is_stored || !has_time(tuner))
+        return true;
+    Arena scratch = {0};
+    RunTimes timing;
+    bool ok = tuner_time(&scratch, tuner, tuner->history.candidates.items[candidate].contender,
+                         &timing, error);
+    arena_free(&scratch);
+    return ok;
+}
+
+static bool is_behind(const History *history, size_t candidate, size_t best)
+{
+    const Contender *a = history_contender(history, candidate),
+                    *b = history_contender(history, best);
+    double error = hypot(contender_error(history, a), contender_error(history, b));
+    return a->score - b->score > clear * error;
+}
+
+/* A second run is nearly always made, since the model learns from losers too. */
+static bool is_settled(const History *history, size_t candidate, size_t best)
+{
+    const Contender *own = history_contender(history, candidate);
+    size_t runs = own->samples.count;
+    if (own->state != TIMING_TIMED || runs < 2)
+        return own->state != TIMING_TIMED ||
+               (runs == 1 && own->score - history_contender(history, best)->score > hopeless);
+    return is_behind(history, candidate, best) ||
+           (runs >= FEWEST_RUNS && contender_error(history, own) < precise);
+}
+
+bool race_candidate(Tuner *tuner, const Selection *selection, size_t *candidate, Error *error)
+{
+    const History *history = &tuner->history;
+    size_t best = history_best(history);
+    if (!tuner_build(tuner, selection, candidate, error))
+        return false;
+    if (*candidate == NONE || history_contender(history, *candidate)->samples.count > 0)
+        return true;
+    double most =
+        fmin(MOST_RUNS, FEWEST_RUNS + 1 + tuner_build_seconds(tuner) / tuner_run_seconds(tuner));
+    for (int runs = 0; runs < (int)most && !is_settled(history, *candidate, best); runs++)
+        if ((runs % 2 == 1 && !run(tuner, best, error)) || !run(tuner, *candidate, error))
+            return false;
+    return true;
+}
+
+bool race_rounds(Tuner *tuner, const size_t *candidates, size_t count, int rounds, Error *error)
+{
+    for (int round = 0; round < rounds; round++)
+        for (size_t i = 0; i < count; i++)
+            if (!run(tuner, candidates[i], error))
+                return false;
+    return true;
+}
+
+bool race_play_off(Tuner *tuner, Error *error)
+{
+    for (int round = 0; round < PLAY_OFF_ROUNDS; round++) {
+        size_t leaders[FINALISTS], count = history_leaders(&tuner->history, leaders, FINALISTS);
+        size_t close = 1;
+        for (size_t i = 1; i < count; i++)
+            if (!is_behind(&tuner->history, leaders[i], leaders[0]))
+                leaders[close++] = leaders[i];
+        if (close > 1 && !race_rounds(tuner, leaders, close, 1, error))
+            return false;
+    }
+    return true;
+}

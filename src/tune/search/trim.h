@@ -1,0 +1,18 @@
+/* Cutting the best set down to the flags that matter. */
+#pragma once
+
+#include "tune/search/effects.h"
+#include "tune/tuner.h"
+
+/* One flag of the winner, or several where the budget did not allow telling them apart. */
+typedef struct {
+    LIST(size_t) choices;
+    size_t with, without; /* two candidates that differ in just them; the second may be NONE */
+} FlagShare;
+
+typedef struct {
+    size_t winner; /* a candidate */
+    LIST(FlagShare) portions;
+} Trimmed;
+
+bool trim_best(Tuner *tuner, const Effects *effects, Trimmed *trimmed, Error *error);

@@ -1,0 +1,148 @@
+#include "tune/space/flag_space.h"
+
+#include "base/buffer.h"
+#include "flags/conflicts.h"
+#include "flags/fma.h"
+
+#include <assert.h>
+#include <string.h>
+
+/* Asks about many at once, and about halves only if the compiler objects. */
+static void mark_accepted(Arena *arena, const Compiler *compiler, const FlagSpace *all,
+                          const size_t *asked, size_t count, bool *accepted)
+{
+    StringList flags = set_flags(arena, "-O3");
+    for (size_t i = 0; i < count; i++) {
+        StringList own = set_flags(arena, all->items[asked[i]].flags);
+        strings_append(arena, &flags, &own);
+    }
+    if (compiler_accepts(compiler, &flags)) {
+        for (size_t i = 0; i < count; i++)
+            accepted[asked[i]] = true;
+    } else if (count > 1) {
+        mark_accepted(arena, compiler, all, asked, count / 2, accepted);
+        mark_accepted(arena, compiler, all, asked + count / 2, count - count / 2, accepted);
+    }
+}
+
+FlagSpace flag_space_open(Arena *arena, const Compiler *compiler, unsigned allowed)
+{
+    const OptionTable *table = compiler->is_clang ? &clang_options : &gcc_options;
+    FlagSpace all = {0}, space = {0};
+    LIST(size_t) asked[MOST_CHOICES] = {0}; /* so that no question has two choices of an option */
+    bool accepted[SPACE_MOST_CHOICES] = {0};
+    for (const OptionRow *row = table->rows; row < table->rows + table->count; row++) {
+        if (row->leave & ~allowed || row->unless & allowed)
+            continue;
+        for (size_t i = 0; i < MOST_CHOICES && row->choices[i]; i++) {
+            assert(all.count < SPACE_MOST_CHOICES);
+            if (all.count == LEVEL_CHOICE || strcmp(row->choices[i], PROFILE_FLAG) == 0)
+                accepted[all.count] = true;
+            else
+                LIST_PUSH(arena, &asked[i], all.count);
+            LIST_PUSH(
+                arena, &all,
+                (Choice){set_unfused(arena, row->choices[i], compiler), row, row->choices[i]});
+        }
+    }
+    for (size_t i = 0; i < MOST_CHOICES && asked[i].count > 0; i++)
+        mark_accepted(arena, compiler, &all, asked[i].items, asked[i].count, accepted);
+    for (size_t i = 0; i < all.count; i++)
+        if (accepted[i])
+            LIST_PUSH(arena, &space, all.items[i]);
+    return space;
+}
+
+/* LLVM's options are told by what follows -mllvm. */
+static bool is_settled(Arena *arena, const char *set, const StringList *own)
+{
+    StringList flags = set_flags(arena, set);
+    for (size_t i = 0; i < flags.count; i++) {
+        const char *flag = flags.items[i];
+        if (strcmp(flag, "-mllvm") == 0 && i + 1 < flags.count)
+            flag = arena_format(arena, "-mllvm %s", flags.items[++i]);
+        if (flag_conflict(flag, own) || (flags.count == 1 && flags_find_last(own, flag)))
+            return true;
+    }
+    return false;
+}
+
+void flag_space_yield(FlagSpace *space, const StringList *own)
+{
+    Arena scratch = {0};
+    size_t count = LEVEL_CHOICE + 1;
+    for (size_t i = count; i < space->count; i++)
+        if (!is_settled(&scratch, space->items[i].flags, own))
+            space->items[count++] = space->items[i];
+    space->count = count;
+    arena_free(&scratch);
+}
+
+void selection_set(const FlagSpace *space, Selection *selection, size_t choice)
+{
+    for (size_t i = 0; i < space->count; i++)
+        if (space->items[i].option == space->items[choice].option)
+            selection->has[i] = i == choice;
+}
+
+static bool has_start(const FlagSpace *space, const Selection *selection, const char *start)
+{
+    if (strcmp(start, "-O3") == 0)
+        return !selection->has[LEVEL_CHOICE];
+    for (size_t i = 0; i < space->count; i++)
+        if (selection->has[i] && strncmp(space->items[i].flags, start, strlen(start)) == 0)
+            return true;
+    return false;
+}
+
+bool selection_admits(const FlagSpace *space, const Selection *selection, size_t choice)
+{
+    const OptionRow *option = space->items[choice].option;
+    return (!option->with || has_start(space, selection, option->with)) &&
+           !(option->reach == REACH_EARLY && has_start(space, selection, PROFILE_FLAG));
+}
+
+void selection_tidy(const FlagSpace *space, Selection *selection)
+{
+    for (size_t i = 0; i < space->count; i++)
+        selection->has[i] = selection->has[i] && selection_admits(space, selection, i);
+}
+
+size_t selection_size(const FlagSpace *space, const Selection *selection)
+{
+    size_t size = 0;
+    for (size_t i = LEVEL_CHOICE + 1; i < space->count; i++)
+        size += selection->has[i];
+    return size;
+}
+
+const char *selection_flags(Arena *arena, const FlagSpace *space, const Selection *selection)
+{
+    Buffer text = {0};
+    buffer_put(&text, selection->has[LEVEL_CHOICE] ? space->items[LEVEL_CHOICE].flags : "-O3");
+    for (size_t i = LEVEL_CHOICE + 1; i < space->count; i++)
+        if (selection->has[i])
+            buffer_format(&text, " %s", space->items[i].flags);
+    const char *flags = arena_string(arena, buffer_text(&text));
+    buffer_free(&text);
+    return flags;
+}
+
+/* Of two choices that are both there, the longer holds the other, and stands first. */
+Selection selection_parse(const FlagSpace *space, const char *set)
+{
+    Selection selection = {0};
+    for (size_t i = space->count; i-- > 0;)
+        if (set_has(set, space->items[i].name))
+            selection_set(space, &selection, i);
+    selection_tidy(space, &selection);
+    return selection;
+}
+
+Selection selection_for_profile(const FlagSpace *space, const Selection *selection)
+{
+    Selection part = {0};
+    for (size_t i = 0; i < space->count; i++)
+        part.has[i] = selection->has[i] && space->items[i].option->reach == REACH_PROFILE;
+    return part;
+}
