@@ -20,17 +20,17 @@ typedef struct {
     Provenance labeller;
     Timings timings;
     bool is_changed;
-} Draft;
+} MergedFile;
 
 typedef struct {
     Arena *arena;
     const char *name; /* its folder, within a data folder */
     bool holds_labels, replaces;
     MergeCounts *counts;
-    LIST(Draft) drafts;
+    LIST(MergedFile) drafts;
     Map offers; /* from each thing that a source has, to a place in `offerers` */
     StringList offerers;
-} Section;
+} MergeSection;
 
 /* One label file, or one program's times. */
 typedef struct {
@@ -38,17 +38,17 @@ typedef struct {
     bool is_new, is_same;    /* against the draft */
 } Offer;
 
-static const char *offer_key(const Section *section, const Draft *draft, const char *what)
+static const char *offer_key(const MergeSection *section, const MergedFile *draft, const char *what)
 {
     return arena_format(section->arena, "%s/%s", draft->path, what);
 }
 
-static const char *times_name(const Section *section, const Sweep *sweep)
+static const char *times_name(const MergeSection *section, const Sweep *sweep)
 {
     return arena_format(section->arena, "times for %s", sweep->program);
 }
 
-static bool weigh(Section *section, Draft *draft, Offer offer, Error *error)
+static bool weigh(MergeSection *section, MergedFile *draft, Offer offer, Error *error)
 {
     const char *key = offer_key(section, draft, offer.what);
     size_t fresh = section->offerers.count;
@@ -73,9 +73,9 @@ static bool weigh(Section *section, Draft *draft, Offer offer, Error *error)
     return true;
 }
 
-static bool read_draft(Section *section, const char *path, Draft *draft, Error *error)
+static bool read_draft(MergeSection *section, const char *path, MergedFile *draft, Error *error)
 {
-    *draft = (Draft){path, path};
+    *draft = (MergedFile){path, path};
     if (!section->holds_labels)
         return timings_read(section->arena, path, &draft->timings, error);
     LabelSet set;
@@ -85,7 +85,8 @@ static bool read_draft(Section *section, const char *path, Draft *draft, Error *
     return file_read(section->arena, path, LARGEST_FILE, &draft->labels, error);
 }
 
-static bool offer_labels(Section *section, Draft *draft, const Draft *source, Error *error)
+static bool offer_labels(MergeSection *section, MergedFile *draft, const MergedFile *source,
+                         Error *error)
 {
     Bytes old = draft->labels, new = source->labels;
     bool is_same = old.bytes && old.size == new.size &&memcmp(old.bytes, new.bytes, new.size) == 0;
@@ -94,7 +95,8 @@ static bool offer_labels(Section *section, Draft *draft, const Draft *source, Er
     return weigh(section, draft, (Offer){"labels", source->path, !old.bytes, is_same}, error);
 }
 
-static bool offer_timings(Section *section, Draft *draft, const Draft *source, Error *error)
+static bool offer_timings(MergeSection *section, MergedFile *draft, const MergedFile *source,
+                          Error *error)
 {
     Timings *timings = &draft->timings;
     if (timings->sets.count == 0)
@@ -114,16 +116,17 @@ static bool offer_timings(Section *section, Draft *draft, const Draft *source, E
     return true;
 }
 
-static Draft *find_draft(Section *section, const char *path, const char *source)
+static MergedFile *find_draft(MergeSection *section, const char *path, const char *source)
 {
     for (size_t i = 0; i < section->drafts.count; i++)
         if (strcmp(section->drafts.items[i].path, path) == 0)
             return &section->drafts.items[i];
-    LIST_PUSH(section->arena, &section->drafts, (Draft){path, source});
+    LIST_PUSH(section->arena, &section->drafts, (MergedFile){path, source});
     return &section->drafts.items[section->drafts.count - 1];
 }
 
-static bool list_files(const Section *section, const char *data, StringList *paths, Error *error)
+static bool list_files(const MergeSection *section, const char *data, StringList *paths,
+                       Error *error)
 {
     const char *folder = arena_format(section->arena, "%s/%s", data, section->name);
     StringList names = {0};
@@ -137,7 +140,7 @@ static bool list_files(const Section *section, const char *data, StringList *pat
 }
 
 /* The file that the draft's `what` came from. */
-static const char *origin_of(const Section *section, const Draft *draft, const char *what)
+static const char *origin_of(const MergeSection *section, const MergedFile *draft, const char *what)
 {
     const char *key = offer_key(section, draft, what);
     size_t place;
@@ -145,12 +148,12 @@ static const char *origin_of(const Section *section, const Draft *draft, const c
                                                                 : draft->path;
 }
 
-static bool check_provenance(const Section *section, Error *error)
+static bool check_provenance(const MergeSection *section, Error *error)
 {
     Provenance known = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < section->drafts.count; i++) {
-        const Draft *draft = &section->drafts.items[i];
+        const MergedFile *draft = &section->drafts.items[i];
         ok = provenance_join(section->arena, &known, draft->labeller,
                              origin_of(section, draft, "labels"), error);
         for (size_t j = 0; ok && j < draft->timings.sweeps.count; j++) {
@@ -162,7 +165,7 @@ static bool check_provenance(const Section *section, Error *error)
     return ok;
 }
 
-static bool draft_section(Section *section, const StringList *offered, const char *target,
+static bool draft_section(MergeSection *section, const StringList *offered, const char *target,
                           Error *error)
 {
     StringList own = {0};
@@ -175,7 +178,7 @@ static bool draft_section(Section *section, const StringList *offered, const cha
         const char *from = offered->items[i];
         const char *to =
             arena_format(section->arena, "%s/%s/%s", target, section->name, file_name(from));
-        Draft source;
+        MergedFile source;
         if (!read_draft(section, from, &source, error) ||
             !(section->holds_labels ? offer_labels : offer_timings)(
                 section, find_draft(section, to, from), &source, error))
@@ -185,8 +188,8 @@ static bool draft_section(Section *section, const StringList *offered, const cha
 }
 
 /* Sets `*lock` unless the sources have nothing of this section. */
-static bool plan_section(Section *section, const StringList *sources, const char *target, int *lock,
-                         Error *error)
+static bool plan_section(MergeSection *section, const StringList *sources, const char *target,
+                         int *lock, Error *error)
 {
     StringList offered = {0};
     for (size_t i = 0; i < sources->count; i++)
@@ -198,10 +201,10 @@ static bool plan_section(Section *section, const StringList *sources, const char
     return *lock >= 0 && draft_section(section, &offered, target, error);
 }
 
-static bool write_section(const Section *section, Error *error)
+static bool write_section(const MergeSection *section, Error *error)
 {
     for (size_t i = 0; i < section->drafts.count; i++) {
-        const Draft *draft = &section->drafts.items[i];
+        const MergedFile *draft = &section->drafts.items[i];
         if (draft->is_changed &&
             !(section->holds_labels
                   ? file_write(draft->path, draft->labels.bytes, draft->labels.size, error)
@@ -231,11 +234,11 @@ bool merge_data(const StringList *sources, const char *target, bool replaces, Me
 {
     Arena arena = {0};
     *merged = (Merged){0};
-    Section sections[SECTIONS] = {{&arena, "labels", true, replaces, &merged->labels}};
+    MergeSection sections[SECTIONS] = {{&arena, "labels", true, replaces, &merged->labels}};
     for (Space space = 0; space < SPACE_COUNT; space++)
         sections[1 + space] =
-            (Section){&arena, arena_format(&arena, "timings/%s", space_name(space)), false,
-                      replaces, &merged->timings};
+            (MergeSection){&arena, arena_format(&arena, "timings/%s", space_name(space)), false,
+                           replaces, &merged->timings};
     int locks[SECTIONS];
     bool ok = check_sources(&arena, sources, error);
     for (size_t i = 0; i < SECTIONS; i++) {

@@ -89,11 +89,11 @@ static bool choose_names(Cluster *cluster, Error *error)
 static bool survey_recipe(const Cluster *cluster, const Recipe *recipe, int owner, Error *error)
 {
     const ClusterRequest *request = cluster->request;
-    Standings standings = {0};
+    UpToDateList standings = {0};
     if (!request->sweep)
         LIST_PUSH(cluster->arena, &standings, collect_is_current(&cluster->folders, recipe));
-    else if (!sweep_survey(cluster->arena, recipe, request->collect, request->sweep, &standings,
-                           error))
+    else if (!sweep_list_current(cluster->arena, recipe, request->collect, request->sweep,
+                                 &standings, error))
         return *error->place ? false : error_place(error, recipe->name, 0);
     for (size_t i = 0; i < standings.count; i++) {
         int index = owner ? owner : shard_of_kernel(request->shards, i);

@@ -49,7 +49,7 @@ const char *collect_install_compiler(Arena *arena, const char *tools, Error *err
     return version ? arena_format(arena, "gcc %.*s", (int)strcspn(version, "\n"), version) : NULL;
 }
 
-static bool check_needs(Job *job, Error *error)
+static bool check_needs(CorpusJob *job, Error *error)
 {
     const char *needs = job->recipe->needs;
     if (!*needs)
@@ -57,14 +57,15 @@ static bool check_needs(Job *job, Error *error)
     const char *script = arena_format(
         job->arena, "for package in %s; do dpkg-query -s $package | grep 'ok installed'; done",
         needs);
-    if (job_run(job, &(Step){"needs", script, "."}, error))
+    if (job_run(job, &(JobStep){"needs", script, "."}, error))
         return true;
     error_set(error, "a Debian package that it needs is missing");
     return error_hint(error, "apt-get install %s", needs);
 }
 
 /* Runs `step` in the folder `tree`, a fresh copy of `origin`, which is a word of shell. */
-static bool run_in_copy(Job *job, Step step, const char *origin, const char *tree, Error *error)
+static bool run_in_copy(CorpusJob *job, JobStep step, const char *origin, const char *tree,
+                        Error *error)
 {
     step.folder = ".";
     step.script = arena_format(job->arena, "rm -rf %s\ncp -a %s/. %s\nchmod -R u+w %s\ncd %s\n%s",
@@ -72,9 +73,9 @@ static bool run_in_copy(Job *job, Step step, const char *origin, const char *tre
     return job_run(job, &step, error);
 }
 
-bool collect_configure(Job *job, Error *error)
+bool collect_configure(CorpusJob *job, Error *error)
 {
-    Step step = {"configure", job->recipe->configure, .level = LEVEL_O0};
+    JobStep step = {"configure", job->recipe->configure, .level = LEVEL_O0};
     const char *key = job_key(job, job_source_key(job), step.script);
     if (job->is_configured)
         return true;
@@ -88,23 +89,23 @@ bool collect_configure(Job *job, Error *error)
            job_mark_done(job, step.name, key, error);
 }
 
-static bool build_in(Job *job, Step step, const char *tree, Error *error)
+static bool build_in(CorpusJob *job, JobStep step, const char *tree, Error *error)
 {
     return run_in_copy(job, step, *job->recipe->configure ? "configured" : "\"$SOURCE\"", tree,
                        error);
 }
 
-bool collect_build_with(Job *job, const char *flags, const char *tree, Error *error)
+bool collect_build_with(CorpusJob *job, const char *flags, const char *tree, Error *error)
 {
-    return build_in(job, (Step){tree, job->recipe->build, .level = LEVEL_O2, .flags = flags}, tree,
-                    error);
+    return build_in(job, (JobStep){tree, job->recipe->build, .level = LEVEL_O2, .flags = flags},
+                    tree, error);
 }
 
-bool collect_build(Job *job, Level level, Error *error)
+bool collect_build(CorpusJob *job, Level level, Error *error)
 {
     const char *key = job_key(job, job->build_key, job->compiler), *tree = level_name(level);
     const char *calls = job_path(job, "calls"), *commands = collect_commands_path(job, level);
-    Step step = {
+    JobStep step = {
         arena_format(job->arena, "build-%s", tree),
         arena_format(job->arena, "export PERFCAST_CALLS=\"$PWD/../calls\"\n%s", job->recipe->build),
         .level = level};

@@ -13,12 +13,12 @@
 
 typedef struct {
     const RecipeList *recipes;
-    Workshop workshop;
-    DataOwner keeper; /* of the labels' folder */
+    JobContext context;
+    DataOwner owner; /* of the labels' folder */
     Collected *results;
 } Collection;
 
-static bool build_levels(Job *job, Error *error)
+static bool build_levels(CorpusJob *job, Error *error)
 {
     return collect_build(job, LEVEL_O0, error) && collect_build(job, LEVEL_O2, error);
 }
@@ -35,7 +35,7 @@ static size_t count_functions(Arena *arena, const LabelSet *set)
     return seen.count;
 }
 
-static bool read_current(const Job *job, const char *path, LabelSet *set)
+static bool read_current(const CorpusJob *job, const char *path, LabelSet *set)
 {
     Error ignored;
     return labels_read(job->arena, path, set, &ignored) &&
@@ -45,7 +45,7 @@ static bool read_current(const Job *job, const char *path, LabelSet *set)
 bool collect_is_current(const Folders *folders, const Recipe *recipe)
 {
     Arena arena = {0};
-    Job job = job_outline(&arena, recipe);
+    CorpusJob job = job_outline(&arena, recipe);
     const char *folder = folders_labels(&arena, folders);
     bool current = true;
     LabelSet set;
@@ -55,24 +55,24 @@ bool collect_is_current(const Folders *folders, const Recipe *recipe)
     return current;
 }
 
-static bool save_labels(DataOwner *keeper, const char *path, const LabelSet *set, Error *error)
+static bool save_labels(DataOwner *owner, const char *path, const LabelSet *set, Error *error)
 {
-    int lock = keeper_enter(keeper, error);
+    int lock = data_owner_enter(owner, error);
     bool ok = lock >= 0 && labels_write(path, set, error);
-    keeper_leave(keeper, lock, ok);
+    data_owner_leave(owner, lock, ok);
     return ok;
 }
 
-static bool label_levels(Job *job, DataOwner *keeper, Collected *result, Error *error)
+static bool label_levels(CorpusJob *job, DataOwner *owner, Collected *result, Error *error)
 {
     bool built = false;
     for (Level level = 0; level < LEVEL_COUNT; level++) {
-        const char *path = labels_path(job->arena, keeper->folder, job->recipe->name, level);
+        const char *path = labels_path(job->arena, owner->folder, job->recipe->name, level);
         LabelSet set;
         if (job->settings->force || !read_current(job, path, &set)) {
-            built = built || (keeper_check(keeper, error) && build_levels(job, error));
+            built = built || (data_owner_check(owner, error) && build_levels(job, error));
             if (!built || !collect_label(job, level, &set, error) ||
-                !save_labels(keeper, path, &set, error))
+                !save_labels(owner, path, &set, error))
                 return false;
             job->steps++;
         }
@@ -81,13 +81,13 @@ static bool label_levels(Job *job, DataOwner *keeper, Collected *result, Error *
     return true;
 }
 
-static bool follow_recipe(Collection *collection, Job *job, Collected *result, Error *error)
+static bool follow_recipe(Collection *collection, CorpusJob *job, Collected *result, Error *error)
 {
     if (job->settings->until == STAGE_FETCH)
         return true;
     return job->settings->until == STAGE_BUILD
                ? build_levels(job, error)
-               : label_levels(job, &collection->keeper, result, error);
+               : label_levels(job, &collection->owner, result, error);
 }
 
 static void collect_one(void *context, size_t item, int worker)
@@ -98,9 +98,9 @@ static void collect_one(void *context, size_t item, int worker)
     Collected *result = &collection->results[item];
     *result = (Collected){recipe};
     Arena arena = {0};
-    Job job;
+    CorpusJob job;
     double start = clock_seconds();
-    result->failed = !job_open(&arena, &collection->workshop, recipe, &job, &result->error) ||
+    result->failed = !job_open(&arena, &collection->context, recipe, &job, &result->error) ||
                      !follow_recipe(collection, &job, result, &result->error);
     result->steps = job.steps;
     job_close(&job);
@@ -117,11 +117,11 @@ bool collect_run(const RecipeList *recipes, const CollectSettings *settings, Col
     Arena arena = {0};
     const char *folder = folders_labels(&arena, &settings->folders);
     Collection collection = {recipes, .results = results};
-    bool ok = workshop_open(&arena, settings, &collection.workshop, error) &&
+    bool ok = job_context_open(&arena, settings, &collection.context, error) &&
               (settings->until != STAGE_LABEL || folder_create(folder, error));
-    collection.keeper = (DataOwner){folder,
-                                    {CPU_DEFAULT, .compiler = collection.workshop.compiler},
-                                    settings->force ? recipes : NULL};
+    collection.owner = (DataOwner){folder,
+                                   {CPU_DEFAULT, .compiler = collection.context.compiler},
+                                   settings->force ? recipes : NULL};
     if (ok)
         parallel_for(recipes->count, settings->jobs, collect_one, &collection);
     progress_clear();

@@ -9,7 +9,7 @@
 
 enum { LARGEST_CALL = 16 << 20 };
 
-const char *collect_commands_path(const Job *job, Level level)
+const char *collect_commands_path(const CorpusJob *job, Level level)
 {
     return job_path(job, arena_format(job->arena, "%s.commands.json", level_name(level)));
 }

@@ -21,9 +21,9 @@ typedef struct {
     const Recipe *recipe;
     char *draft; /* a folder of our own, on the same disk as the results */
     const char *log;
-} Fetch;
+} Download;
 
-static bool run_tool(const Fetch *fetch, const char *const *arguments, const char *output,
+static bool run_tool(const Download *fetch, const char *const *arguments, const char *output,
                      Error *error)
 {
     Command command = {arguments, .output = output, .errors = fetch->log, .seconds = TOOL_SECONDS};
@@ -51,7 +51,7 @@ static bool check_tarball(const Recipe *recipe, const char *path, Error *error)
     return ok;
 }
 
-static bool list_mirrors(const Fetch *fetch, StringList *mirrors, Error *error)
+static bool list_mirrors(const Download *fetch, StringList *mirrors, Error *error)
 {
     const char *chosen = getenv("PERFCAST_MIRROR");
     if (chosen && *chosen) {
@@ -85,7 +85,7 @@ static const char *pool_address(Arena *arena, const char *mirror, const Recipe *
                         recipe->package, recipe->tarball);
 }
 
-static bool download(const Fetch *fetch, const char *target, Error *error)
+static bool download(const Download *fetch, const char *target, Error *error)
 {
     StringList mirrors = {0};
     if (!list_mirrors(fetch, &mirrors, error))
@@ -103,7 +103,7 @@ static bool download(const Fetch *fetch, const char *target, Error *error)
 }
 
 /* Most tarballs wrap everything in one folder, which is then the top of the source. */
-static bool unpack(const Fetch *fetch, const char *tarball, const char *target, Error *error)
+static bool unpack(const Download *fetch, const char *tarball, const char *target, Error *error)
 {
     const char *top = arena_format(fetch->arena, "%s/files", fetch->draft);
     const char *arguments[] = {
@@ -118,7 +118,7 @@ static bool unpack(const Fetch *fetch, const char *tarball, const char *target, 
            error_system(error, target, "write");
 }
 
-static bool fetch_in_draft(const Fetch *fetch, const char *tarball, const char *target,
+static bool fetch_in_draft(const Download *fetch, const char *tarball, const char *target,
                            Error *error)
 {
     if (!mkdtemp(fetch->draft))
@@ -137,7 +137,7 @@ static bool fetch_package(Arena *arena, const Recipe *recipe, const char *work_f
     const char *downloads = arena_format(arena, "%s/downloads", work_folder);
     const char *tarball = arena_format(arena, "%s/%s", downloads, recipe->tarball);
     char *draft = arena_format(arena, "%s/draft-XXXXXX", downloads);
-    Fetch fetch = {arena, recipe, draft, arena_format(arena, "%s.log", tarball)};
+    Download fetch = {arena, recipe, draft, arena_format(arena, "%s.log", tarball)};
     if (!folder_create(downloads, error) ||
         !folder_create(arena_format(arena, "%s/sources", work_folder), error))
         return false;
@@ -149,7 +149,8 @@ static bool fetch_package(Arena *arena, const Recipe *recipe, const char *work_f
     return ok;
 }
 
-const char *fetch_source(Arena *arena, const Recipe *recipe, const char *work_folder, Error *error)
+const char *download_source(Arena *arena, const Recipe *recipe, const char *work_folder,
+                            Error *error)
 {
     if (recipe->ours || recipe->source) {
         const char *folder = recipe->source

@@ -7,4 +7,5 @@
  * A tarball is first downloaded, checked and unpacked under `work_folder`, unless that was done
  * before. It comes from $PERFCAST_MIRROR, or else from the Debian mirrors that apt is set to use.
  * Threads may fetch side by side. */
-const char *fetch_source(Arena *arena, const Recipe *recipe, const char *work_folder, Error *error);
+const char *download_source(Arena *arena, const Recipe *recipe, const char *work_folder,
+                            Error *error);

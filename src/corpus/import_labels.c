@@ -93,8 +93,8 @@ static uint64_t known(uint64_t count)
     return count == COUNT_UNKNOWN ? 0 : count;
 }
 
-bool own_labels_join(Arena *arena, const OwnProgram *program, const Result *result, LabelSet *set,
-                     OwnLabelCounts *counts, Error *error)
+bool import_labels_join(Arena *arena, const ImportedProgram *program, const Result *result,
+                        LabelSet *set, ImportCounts *counts, Error *error)
 {
     if (result_origin(result) == ORIGIN_PREDICTED)
         return error_set(error, "a forecast cannot be a label; give a saved run or an export");
@@ -163,14 +163,14 @@ static bool add_to_file(Arena *arena, const char *folder, const char *path, cons
     return ok;
 }
 
-bool own_labels_add(Arena *arena, const Folders *folders, const OwnProgram *program,
-                    const Result *result, OwnLabelCounts *counts, Error *error)
+bool import_labels_add(Arena *arena, const Folders *folders, const ImportedProgram *program,
+                       const Result *result, ImportCounts *counts, Error *error)
 {
     const char *folder = folders_labels(arena, folders);
-    *counts = (OwnLabelCounts){labels_path(arena, folder, program->program, program->level)};
+    *counts = (ImportCounts){labels_path(arena, folder, program->program, program->level)};
     LabelSet set = {program->program,      "",          "", program->level,
                     result_origin(result), result->cpu, "", .source = program->source,
                     .side = program->side};
-    return own_labels_join(arena, program, result, &set, counts, error) &&
+    return import_labels_join(arena, program, result, &set, counts, error) &&
            add_to_file(arena, folder, counts->path, program->workload, &set, error);
 }

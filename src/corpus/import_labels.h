@@ -10,18 +10,18 @@ typedef struct {
     StringList files;    /* the C files in there, as absolute paths */
     const char *side, *workload;
     Level level;
-} OwnProgram;
+} ImportedProgram;
 
 typedef struct {
     const char *path;
     size_t labelled;
     size_t too_brief, not_found, ambiguous; /* the other functions of the result */
-} OwnLabelCounts;
+} ImportCounts;
 
 /* Joins the result's functions with their definitions, by name and by file where it gives one, and
  * appends them to `set`. Fails if `counts` then has none. */
-bool own_labels_join(Arena *arena, const OwnProgram *program, const Result *result, LabelSet *set,
-                     OwnLabelCounts *counts, Error *error);
+bool import_labels_join(Arena *arena, const ImportedProgram *program, const Result *result,
+                        LabelSet *set, ImportCounts *counts, Error *error);
 /* Saves them in the program's label file, in place of that workload's earlier labels. */
-bool own_labels_add(Arena *arena, const Folders *folders, const OwnProgram *program,
-                    const Result *result, OwnLabelCounts *counts, Error *error);
+bool import_labels_add(Arena *arena, const Folders *folders, const ImportedProgram *program,
+                       const Result *result, ImportCounts *counts, Error *error);

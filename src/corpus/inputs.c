@@ -23,13 +23,13 @@ static bool uses_generator(const Recipe *recipe)
     return strstr(recipe->prepare, "generate ") != NULL;
 }
 
-const char *collect_inputs_key(const Job *job)
+const char *collect_inputs_key(const CorpusJob *job)
 {
     const char *key = job_key(job, job->build_key, job->recipe->prepare);
     return uses_generator(job->recipe) ? job_key(job, key, GENERATOR_SOURCE) : key;
 }
 
-bool collect_prepare(Job *job, Level level, Error *error)
+bool collect_prepare(CorpusJob *job, Level level, Error *error)
 {
     const char *generator = "";
     if (uses_generator(job->recipe))
@@ -40,5 +40,5 @@ bool collect_prepare(Job *job, Level level, Error *error)
                      "rm -rf run\nmkdir run\ncd run\nln -s ../O2 build\n%s(\n:\n%s\n)\n"
                      "ln -sfn ../%s build",
                      generator, job->recipe->prepare, level_name(level));
-    return job_run(job, &(Step){"prepare", script, ".", LEVEL_O2}, error);
+    return job_run(job, &(JobStep){"prepare", script, ".", LEVEL_O2}, error);
 }

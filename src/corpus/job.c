@@ -12,7 +12,7 @@
 #define CORPUS_LINK "../corpus/"
 enum { LARGEST_INPUT = 64 << 20, KEY_DIGITS = 16 };
 
-const char *job_path(const Job *job, const char *name)
+const char *job_path(const CorpusJob *job, const char *name)
 {
     return arena_format(job->arena, "%s/%s", job->folder, name);
 }
@@ -36,14 +36,14 @@ static void digest_path(const char *path, const char *name, Buffer *digests)
     arena_free(&arena);
 }
 
-static const char *finish_key(const Job *job, Buffer *text)
+static const char *finish_key(const CorpusJob *job, Buffer *text)
 {
     Sha256 digest = hash_sha256(buffer_text(text), text->size);
     buffer_free(text);
     return arena_copy(job->arena, digest.hex, KEY_DIGITS);
 }
 
-const char *job_key(const Job *job, const char *before, const char *script)
+const char *job_key(const CorpusJob *job, const char *before, const char *script)
 {
     Buffer text = {0};
     buffer_format(&text, "%s\n%s\n", before, script);
@@ -55,7 +55,7 @@ const char *job_key(const Job *job, const char *before, const char *script)
     return finish_key(job, &text);
 }
 
-const char *job_source_key(const Job *job)
+const char *job_source_key(const CorpusJob *job)
 {
     if (!job->recipe->ours)
         return job->recipe->sha256;
@@ -64,12 +64,12 @@ const char *job_source_key(const Job *job)
     return finish_key(job, &text);
 }
 
-static const char *step_file(const Job *job, const char *name, const char *suffix)
+static const char *step_file(const CorpusJob *job, const char *name, const char *suffix)
 {
     return arena_format(job->arena, "%s/steps/%s.%s", job->folder, name, suffix);
 }
 
-bool job_is_done(const Job *job, const char *name, const char *key)
+bool job_is_done(const CorpusJob *job, const char *name, const char *key)
 {
     Bytes stamp;
     Error ignored;
@@ -78,12 +78,12 @@ bool job_is_done(const Job *job, const char *name, const char *key)
            strcmp(stamp.bytes, key) == 0;
 }
 
-bool job_mark_done(const Job *job, const char *name, const char *key, Error *error)
+bool job_mark_done(const CorpusJob *job, const char *name, const char *key, Error *error)
 {
     return file_write(step_file(job, name, "done"), key, strlen(key), error);
 }
 
-bool job_run(Job *job, const Step *step, Error *error)
+bool job_run(CorpusJob *job, const JobStep *step, Error *error)
 {
     Arena *arena = job->arena;
     const char *log = step_file(job, step->name, "log"), *path = getenv("PATH");

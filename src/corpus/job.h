@@ -19,26 +19,28 @@ typedef struct {
     int steps;             /* run so far */
     bool is_configured;
     int lock;
-} Job;
+} CorpusJob;
 
 /* What all jobs of one run share. */
 typedef struct {
     const CollectSettings *settings;
     const char *folder; /* the work folder; absolute */
     const char *tools, *compiler;
-} Workshop;
+} JobContext;
 
-bool workshop_open(Arena *arena, const CollectSettings *settings, Workshop *workshop, Error *error);
+bool job_context_open(Arena *arena, const CollectSettings *settings, JobContext *context,
+                      Error *error);
 
 /* Fetches the source of `recipe`, after waiting for any other perfcast that is at work on it. Call
  * job_close whatever this returns. */
-bool job_open(Arena *arena, const Workshop *workshop, const Recipe *recipe, Job *job, Error *error);
+bool job_open(Arena *arena, const JobContext *context, const Recipe *recipe, CorpusJob *job,
+              Error *error);
 /* The same, with its folder called `name` and not after the recipe. */
-bool job_open_in(Arena *arena, const Workshop *workshop, const Recipe *recipe, const char *name,
-                 Job *job, Error *error);
-void job_close(Job *job);
+bool job_open_in(Arena *arena, const JobContext *context, const Recipe *recipe, const char *name,
+                 CorpusJob *job, Error *error);
+void job_close(CorpusJob *job);
 /* A job that is good only for its keys. Nothing is fetched, written or waited for. */
-Job job_outline(Arena *arena, const Recipe *recipe);
+CorpusJob job_outline(Arena *arena, const Recipe *recipe);
 
 typedef struct {
     const char *name;     /* such as "build-O2": names its log and its stamp */
@@ -47,49 +49,49 @@ typedef struct {
     Level level;          /* that $CC compiles at */
     const char *workload; /* the value of $WORKLOAD, or NULL */
     const char *flags;    /* for $CC in place of the level, or NULL */
-} Step;
+} JobStep;
 
 /* The absolute path of `name` in the job's folder. */
-const char *job_path(const Job *job, const char *name);
+const char *job_path(const CorpusJob *job, const char *name);
 
 /* A digest of the key `before`, of `script`, and of each file that it names as ../corpus/PATH. */
-const char *job_key(const Job *job, const char *before, const char *script);
+const char *job_key(const CorpusJob *job, const char *before, const char *script);
 /* A digest of the source: its checksum, or for our own the files in its folder. */
-const char *job_source_key(const Job *job);
+const char *job_source_key(const CorpusJob *job);
 
 /* Whether the step `name` was finished with this key. Never under --force. */
-bool job_is_done(const Job *job, const char *name, const char *key);
-bool job_mark_done(const Job *job, const char *name, const char *key, Error *error);
+bool job_is_done(const CorpusJob *job, const char *name, const char *key);
+bool job_mark_done(const CorpusJob *job, const char *name, const char *key, Error *error);
 
 /* Runs `step` under the time limit. It counts as not done from here until it is marked. A failure
  * names the step's log. */
-bool job_run(Job *job, const Step *step, Error *error);
+bool job_run(CorpusJob *job, const JobStep *step, Error *error);
 
 /* Builds the job's source at `level`, in the folder "O0" or "O2". */
-bool collect_build(Job *job, Level level, Error *error);
+bool collect_build(CorpusJob *job, Level level, Error *error);
 /* Builds it with `flags` in the folder `tree`, as a step of that name. It must be configured, and
  * may be built in several trees at once. */
-bool collect_build_with(Job *job, const char *flags, const char *tree, Error *error);
+bool collect_build_with(CorpusJob *job, const char *flags, const char *tree, Error *error);
 /* The compilation database that collect_build leaves. */
-const char *collect_commands_path(const Job *job, Level level);
+const char *collect_commands_path(const CorpusJob *job, Level level);
 /* Writes one from the folder of the wrapper's notes. */
 bool collect_write_commands(const char *calls, const char *path, Error *error);
-bool collect_configure(Job *job, Error *error);
+bool collect_configure(CorpusJob *job, Error *error);
 /* Writes the compiler wrapper into the folder `tools`, and returns what the compiler is. */
 const char *collect_install_compiler(Arena *arena, const char *tools, Error *error);
 
 /* A digest of all that the workloads' inputs depend on. */
-const char *collect_inputs_key(const Job *job);
+const char *collect_inputs_key(const CorpusJob *job);
 /* Fills the folder "run" with the inputs, and links "run/build" to the build at `level`. Needs the
  * build at -O2. */
-bool collect_prepare(Job *job, Level level, Error *error);
+bool collect_prepare(CorpusJob *job, Level level, Error *error);
 
 /* The recipe_hash that labels have if they are up to date. */
-const char *collect_labels_key(const Job *job);
+const char *collect_labels_key(const CorpusJob *job);
 /* Runs the workloads on the build at `level`, and fills `set` with what they show. */
-bool collect_label(Job *job, Level level, LabelSet *set, Error *error);
+bool collect_label(CorpusJob *job, Level level, LabelSet *set, Error *error);
 
 /* Adds to `set` a label for each function in `report`, the JSON file of one measured workload, that
  * is in the untouched source and ran long enough for its shares to mean something. */
-bool collect_read_report(const Job *job, const char *report, const char *workload, LabelSet *set,
-                         Error *error);
+bool collect_read_report(const CorpusJob *job, const char *report, const char *workload,
+                         LabelSet *set, Error *error);

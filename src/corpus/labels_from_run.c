@@ -22,7 +22,8 @@ static const char *path_within(Arena *arena, const char *tree, const char *path)
     return within ? resolved + length + 1 : NULL;
 }
 
-static LabelList list_busy(const Job *job, const Result *result, const char *workload, Level level)
+static LabelList list_busy(const CorpusJob *job, const Result *result, const char *workload,
+                           Level level)
 {
     Arena *arena = job->arena;
     const char *tree = job_path(job, level_name(level));
@@ -47,7 +48,7 @@ static LabelList list_busy(const Job *job, const Result *result, const char *wor
 }
 
 /* The source of `file`, unless the build made or changed it, or it is not C. */
-static Source *open_untouched(const Job *job, Level level, const char *file)
+static Source *open_untouched(const CorpusJob *job, Level level, const char *file)
 {
     Arena arena = {0};
     Error ignored;
@@ -86,7 +87,7 @@ static int by_place(const void *first, const void *second)
                  : (a->instructions < b->instructions) - (a->instructions > b->instructions);
 }
 
-static void keep_defined(const Job *job, LabelList *found, LabelSet *set)
+static void keep_defined(const CorpusJob *job, LabelList *found, LabelSet *set)
 {
     if (found->count > 0)
         qsort(found->items, found->count, sizeof *found->items, by_place);
@@ -124,8 +125,8 @@ static bool check_run(const Result *result, const char *workload, Error *error)
     return !cut || error_set(error, "workload '%s' gives no labels. %s", workload, cut->message);
 }
 
-bool collect_read_report(const Job *job, const char *report, const char *workload, LabelSet *set,
-                         Error *error)
+bool collect_read_report(const CorpusJob *job, const char *report, const char *workload,
+                         LabelSet *set, Error *error)
 {
     Arena scratch = {0};
     Bytes text;

@@ -10,34 +10,35 @@
 
 /* Scripts run in other folders, and debug information holds real paths, so the work folder is
  * resolved once, here. */
-bool workshop_open(Arena *arena, const CollectSettings *settings, Workshop *workshop, Error *error)
+bool job_context_open(Arena *arena, const CollectSettings *settings, JobContext *context,
+                      Error *error)
 {
     if (!folder_create(settings->folders.work, error))
         return false;
-    *workshop = (Workshop){settings, file_resolve(arena, settings->folders.work)};
-    if (!workshop->folder)
+    *context = (JobContext){settings, file_resolve(arena, settings->folders.work)};
+    if (!context->folder)
         return error_system(error, settings->folders.work, "open");
-    if (strchr(workshop->folder, ':'))
-        return error_at(error, workshop->folder, 0,
+    if (strchr(context->folder, ':'))
+        return error_at(error, context->folder, 0,
                         "the work folder goes on PATH, so it cannot have a ':'");
-    workshop->tools = arena_format(arena, "%s/tools", workshop->folder);
+    context->tools = arena_format(arena, "%s/tools", context->folder);
     if (settings->until == STAGE_FETCH)
         return true;
-    workshop->compiler = collect_install_compiler(arena, workshop->tools, error);
-    return workshop->compiler != NULL;
+    context->compiler = collect_install_compiler(arena, context->tools, error);
+    return context->compiler != NULL;
 }
 
 /* Scripts reach the corpus's own files as ../corpus. */
-static bool link_corpus(const Job *job, Error *error)
+static bool link_corpus(const CorpusJob *job, Error *error)
 {
     const char *link = job_path(job, "corpus");
     unlink(link);
     return symlink(job->recipe->corpus, link) == 0 || error_system(error, link, "create the link");
 }
 
-Job job_outline(Arena *arena, const Recipe *recipe)
+CorpusJob job_outline(Arena *arena, const Recipe *recipe)
 {
-    Job job = {arena, recipe, .lock = -1};
+    CorpusJob job = {arena, recipe, .lock = -1};
     if (recipe->ours)
         job.source = arena_format(arena, "%s/%s", recipe->corpus, recipe->folder);
     job.build_key =
@@ -45,28 +46,29 @@ Job job_outline(Arena *arena, const Recipe *recipe)
     return job;
 }
 
-bool job_open_in(Arena *arena, const Workshop *workshop, const Recipe *recipe, const char *name,
-                 Job *job, Error *error)
+bool job_open_in(Arena *arena, const JobContext *context, const Recipe *recipe, const char *name,
+                 CorpusJob *job, Error *error)
 {
     *job = job_outline(arena, recipe);
-    job->settings = workshop->settings;
-    job->tools = workshop->tools;
-    job->compiler = workshop->compiler;
-    job->folder = arena_format(arena, "%s/programs/%s", workshop->folder, name);
+    job->settings = context->settings;
+    job->tools = context->tools;
+    job->compiler = context->compiler;
+    job->folder = arena_format(arena, "%s/programs/%s", context->folder, name);
     job->lock = lock_folder(job_path(job, "steps"), error);
     if (job->lock < 0)
         return false;
     progress_status("%s: fetch", recipe->name);
-    job->source = fetch_source(arena, recipe, workshop->folder, error);
+    job->source = download_source(arena, recipe, context->folder, error);
     return job->source && link_corpus(job, error);
 }
 
-bool job_open(Arena *arena, const Workshop *workshop, const Recipe *recipe, Job *job, Error *error)
+bool job_open(Arena *arena, const JobContext *context, const Recipe *recipe, CorpusJob *job,
+              Error *error)
 {
-    return job_open_in(arena, workshop, recipe, recipe->name, job, error);
+    return job_open_in(arena, context, recipe, recipe->name, job, error);
 }
 
-void job_close(Job *job)
+void job_close(CorpusJob *job)
 {
     lock_release(job->lock);
 }

@@ -114,28 +114,28 @@ bool provenance_join_folder(Arena *arena, Provenance *known, const char *folder,
     return true;
 }
 
-bool keeper_check(DataOwner *keeper, Error *error)
+bool data_owner_check(DataOwner *owner, Error *error)
 {
     Arena arena = {0};
-    Provenance known = keeper->ours;
-    bool ok = keeper->is_ours ||
-              provenance_join_folder(&arena, &known, keeper->folder, keeper->replaced, error);
+    Provenance known = owner->ours;
+    bool ok = owner->is_ours ||
+              provenance_join_folder(&arena, &known, owner->folder, owner->replaced, error);
     arena_free(&arena);
     return ok;
 }
 
-int keeper_enter(DataOwner *keeper, Error *error)
+int data_owner_enter(DataOwner *owner, Error *error)
 {
-    int lock = lock_folder(keeper->folder, error);
-    if (lock < 0 || keeper_check(keeper, error))
+    int lock = lock_folder(owner->folder, error);
+    if (lock < 0 || data_owner_check(owner, error))
         return lock;
     lock_release(lock);
     return -1;
 }
 
-void keeper_leave(DataOwner *keeper, int lock, bool wrote)
+void data_owner_leave(DataOwner *owner, int lock, bool wrote)
 {
     if (wrote)
-        keeper->is_ours = true;
+        owner->is_ours = true;
     lock_release(lock);
 }

@@ -40,8 +40,8 @@ typedef struct {
 } DataOwner;
 
 /* Whether the run may add to the folder as things stand. */
-bool keeper_check(DataOwner *keeper, Error *error);
+bool data_owner_check(DataOwner *owner, Error *error);
 /* Takes the folder's lock and then checks. Returns the lock, or -1. */
-int keeper_enter(DataOwner *keeper, Error *error);
+int data_owner_enter(DataOwner *owner, Error *error);
 /* Releases that lock. `wrote` tells whether a file was written under it. */
-void keeper_leave(DataOwner *keeper, int lock, bool wrote);
+void data_owner_leave(DataOwner *owner, int lock, bool wrote);

@@ -20,9 +20,9 @@ enum { LARGEST_RECIPE = 1 << 20 };
 typedef struct {
     const char *key, *value;
     int line;
-} Entry;
+} RecipeField;
 
-typedef LIST(Entry) EntryList;
+typedef LIST(RecipeField) RecipeFields;
 
 static char *trim(char *text)
 {
@@ -35,14 +35,14 @@ static char *trim(char *text)
 
 typedef struct {
     Arena *arena;
-    EntryList *entries;
+    RecipeFields *entries;
     Map keys;
     char *end; /* of the last value, which grows over the file's text behind it */
-} Reader;
+} RecipeReader;
 
-static bool read_line(Reader *reader, char *line, int number, Error *error)
+static bool read_line(RecipeReader *reader, char *line, int number, Error *error)
 {
-    EntryList *entries = reader->entries;
+    RecipeFields *entries = reader->entries;
     bool indented = *line == ' ' || *line == '\t';
     line = trim(line);
     if (!*line || *line == '#')
@@ -60,19 +60,19 @@ static bool read_line(Reader *reader, char *line, int number, Error *error)
     if (++*map_slot(reader->arena, &reader->keys, key, strlen(key), 0) > 1)
         return error_set(error, "'%s' is given twice", key);
     char *value = trim(line);
-    LIST_PUSH(reader->arena, entries, (Entry){key, value, number});
+    LIST_PUSH(reader->arena, entries, (RecipeField){key, value, number});
     reader->end = value + strlen(value);
     return true;
 }
 
-static bool read_entries(Arena *arena, const char *path, EntryList *entries, Error *error)
+static bool read_entries(Arena *arena, const char *path, RecipeFields *entries, Error *error)
 {
     Bytes file;
     if (!text_read(arena, path, LARGEST_RECIPE, TEXT_BYTES, &file, error))
         return false;
     char *rest = file.bytes;
     text_unify_line_ends(rest);
-    Reader reader = {arena, entries};
+    RecipeReader reader = {arena, entries};
     for (int number = 1; rest; number++)
         if (!read_line(&reader, strsep(&rest, "\n"), number, error))
             return error_place(error, path, number);
@@ -111,7 +111,7 @@ static bool check_package_names(const char *names, Error *error)
     return check_name(names, NAME_CHARACTERS " ", error);
 }
 
-static bool add_workload(Arena *arena, Recipe *recipe, const Entry *entry, Error *error)
+static bool add_workload(Arena *arena, Recipe *recipe, const RecipeField *entry, Error *error)
 {
     Workload workload = {entry->key + strlen(WORKLOAD_KEY), entry->value};
     if (strchr(workload.command, '\n'))
@@ -153,7 +153,7 @@ static bool set_timed(Arena *arena, Recipe *recipe, const char *names, Error *er
     return true;
 }
 
-static bool set_entry(Arena *arena, Recipe *recipe, const Entry *entry, Error *error)
+static bool set_entry(Arena *arena, Recipe *recipe, const RecipeField *entry, Error *error)
 {
     const struct {
         const char *key, **target;
@@ -180,8 +180,8 @@ static bool set_entry(Arena *arena, Recipe *recipe, const Entry *entry, Error *e
     if (strcmp(entry->key, "timed") == 0)
         return set_timed(arena, recipe, entry->value, error);
     if (strncmp(entry->key, ALIKE_KEY, strlen(ALIKE_KEY)) == 0) {
-        LIST_PUSH(arena, &recipe->likenesses,
-                  (Likeness){entry->key + strlen(ALIKE_KEY), entry->value});
+        LIST_PUSH(arena, &recipe->kernel_groups,
+                  (KernelGroup){entry->key + strlen(ALIKE_KEY), entry->value});
         return true;
     }
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
@@ -193,7 +193,7 @@ static bool set_entry(Arena *arena, Recipe *recipe, const Entry *entry, Error *e
     return error_set(error, "unknown key '%s'", entry->key);
 }
 
-static bool check_format(const EntryList *entries, Error *error)
+static bool check_format(const RecipeFields *entries, Error *error)
 {
     if (entries->count == 0 || strcmp(entries->items[0].key, "format") != 0)
         return error_set(error, "a recipe starts with 'format: " FORMAT_VERSION "'");
@@ -222,7 +222,7 @@ static bool check_complete(const Recipe *recipe, Error *error)
 
 static bool read_recipe(Arena *arena, const char *path, Recipe *recipe, Error *error)
 {
-    EntryList entries = {0};
+    RecipeFields entries = {0};
     if (!read_entries(arena, path, &entries, error))
         return false;
     if (!check_plain_name(recipe->name, error) || !check_format(&entries, error))

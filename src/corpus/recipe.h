@@ -15,7 +15,7 @@ typedef LIST(Workload) WorkloadList;
 typedef struct {
     const char *name;
     const char *patterns; /* of the kernels' names, with spaces between */
-} Likeness;
+} KernelGroup;
 
 typedef struct {
     const char *name;    /* the file's name, less ".recipe" */
@@ -34,7 +34,7 @@ typedef struct {
     /* For sweeps of flags, an application has the first, and a suite of kernels the others. */
     WorkloadList timed;
     const char *suite; /* a shell script, or NULL */
-    LIST(Likeness) likenesses;
+    LIST(KernelGroup) kernel_groups;
 } Recipe;
 
 typedef LIST(Recipe) RecipeList;

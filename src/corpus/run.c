@@ -16,7 +16,7 @@ static const char even_environment[] =
     "used=$(printf %s \"$@\" | wc -c)\n"
     "env -i \"$@\" \"PADDING=$(printf \"%$((16384 - used))s\" '')\" nice -n 0 ";
 
-const char *collect_labels_key(const Job *job)
+const char *collect_labels_key(const CorpusJob *job)
 {
     const char *key = collect_inputs_key(job);
     for (size_t i = 0; i < job->recipe->workloads.count; i++) {
@@ -27,7 +27,8 @@ const char *collect_labels_key(const Job *job)
 }
 
 /* A name with a '*' becomes one workload for each matching file, named without its extension. */
-static bool expand_workload(const Job *job, Workload workload, WorkloadList *all, Error *error)
+static bool expand_workload(const CorpusJob *job, Workload workload, WorkloadList *all,
+                            Error *error)
 {
     if (!strchr(workload.name, '*')) {
         LIST_PUSH(job->arena, all, workload);
@@ -48,7 +49,8 @@ static bool expand_workload(const Job *job, Workload workload, WorkloadList *all
 }
 
 /* `*prepared` tells whether the inputs are in place. */
-static bool label_workload(Job *job, Workload workload, bool *prepared, LabelSet *set, Error *error)
+static bool label_workload(CorpusJob *job, Workload workload, bool *prepared, LabelSet *set,
+                           Error *error)
 {
     Arena *arena = job->arena;
     const char *name = arena_format(arena, "measure-%s-%s", level_name(set->level), workload.name);
@@ -63,14 +65,14 @@ static bool label_workload(Job *job, Workload workload, bool *prepared, LabelSet
                          even_environment, workload.command);
         *prepared = *prepared || collect_prepare(job, set->level, error);
         if (!*prepared ||
-            !job_run(job, &(Step){name, script, "run", set->level, workload.name}, error))
+            !job_run(job, &(JobStep){name, script, "run", set->level, workload.name}, error))
             return false;
     }
     return collect_read_report(job, report, workload.name, set, error) &&
            job_mark_done(job, name, key, error);
 }
 
-bool collect_label(Job *job, Level level, LabelSet *set, Error *error)
+bool collect_label(CorpusJob *job, Level level, LabelSet *set, Error *error)
 {
     const Recipe *recipe = job->recipe;
     *set = (LabelSet){recipe->name, recipe->version,  collect_labels_key(job),

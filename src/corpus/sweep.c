@@ -11,9 +11,9 @@
 #include <string.h>
 
 typedef struct {
-    Job job;
+    CorpusJob job;
     const SweepSettings *settings;
-    DataOwner *keeper;
+    DataOwner *owner;
     const char *path, *key;
     Timings timings;
     Swept *result;
@@ -22,7 +22,7 @@ typedef struct {
 /* Times are dear, so a file that cannot be carried on is replaced only under --force. */
 static bool load_timings(Sweeper *sweeper, Error *error)
 {
-    Job *job = &sweeper->job;
+    CorpusJob *job = &sweeper->job;
     StringList sets = space_sets(job->arena, sweeper->settings->space, job->recipe->suite != NULL);
     if (file_exists(sweeper->path)) {
         if (timings_read(job->arena, sweeper->path, &sweeper->timings, error) &&
@@ -42,13 +42,13 @@ static bool save_sweep(Sweeper *sweeper, const Sweep *sweep, Error *error)
     Sweeper latest = *sweeper;
     Arena scratch = {0};
     latest.job.arena = &scratch;
-    int lock = keeper_enter(sweeper->keeper, error);
+    int lock = data_owner_enter(sweeper->owner, error);
     bool ok = lock >= 0 && load_timings(&latest, error);
     if (ok) {
         timings_put(&scratch, &latest.timings, sweep);
         ok = timings_write(sweeper->path, &latest.timings, error);
     }
-    keeper_leave(sweeper->keeper, lock, ok);
+    data_owner_leave(sweeper->owner, lock, ok);
     arena_free(&scratch);
     if (ok)
         timings_put(sweeper->job.arena, &sweeper->timings, sweep);
@@ -63,20 +63,20 @@ static bool is_current(const Sweeper *sweeper, const char *program)
 
 static bool sweep_program(Sweeper *sweeper, const char *program, Error *error)
 {
-    Job *job = &sweeper->job;
+    CorpusJob *job = &sweeper->job;
     const StringList *sets = &sweeper->timings.sets;
     bool builds_only = job->settings->until == STAGE_BUILD;
     if (!builds_only && !job->settings->force && is_current(sweeper, program))
         return true;
     Built *built = ARENA_NEW(job->arena, Built, sets->count);
-    if (!(builds_only || keeper_check(sweeper->keeper, error)) ||
+    if (!(builds_only || data_owner_check(sweeper->owner, error)) ||
         !sweep_build(job, program, sweeper->settings->space, sets, built, error))
         return false;
     if (builds_only) {
         *error = built->error;
         return built->path != NULL;
     }
-    const Provenance *ours = &sweeper->keeper->ours;
+    const Provenance *ours = &sweeper->owner->ours;
     Sweep sweep = {program, sweeper->key, ours->cpu, ours->compiler, .cpu_model = ours->model};
     job->steps++;
     return sweep_time(job, sweeper->settings, sets, built, &sweep, error) &&
@@ -106,7 +106,7 @@ static void report_failure(Swept *result, const char *name, const Error *error)
 /* Of the programs that the settings choose, those that fall to `shard`. */
 static bool list_programs(Sweeper *sweeper, Shard shard, StringList *chosen, Error *error)
 {
-    Job *job = &sweeper->job;
+    CorpusJob *job = &sweeper->job;
     const char *patterns = sweeper->settings->kernels;
     StringList all;
     if (!sweep_programs(job, &all, error))
@@ -124,7 +124,7 @@ static bool list_programs(Sweeper *sweeper, Shard shard, StringList *chosen, Err
 
 static bool open_timings(Sweeper *sweeper, Error *error)
 {
-    Job *job = &sweeper->job;
+    CorpusJob *job = &sweeper->job;
     sweeper->key = sweep_key(job);
     sweeper->path = timings_path(job->arena, job->settings->folders.data,
                                  space_name(sweeper->settings->space), job->recipe->name);
@@ -152,16 +152,16 @@ static const char *folder_name(Arena *arena, const Recipe *recipe, Shard shard)
                : recipe->name;
 }
 
-static void sweep_one(const Workshop *workshop, Sweeper sweeper)
+static void sweep_one(const JobContext *context, Sweeper sweeper)
 {
     Swept *result = sweeper.result;
     const Recipe *recipe = result->recipe;
     Arena arena = {0};
     Error problem;
     double start = clock_seconds();
-    const char *name = folder_name(&arena, recipe, workshop->settings->shard);
-    if (!job_open_in(&arena, workshop, recipe, name, &sweeper.job, &problem) ||
-        (workshop->settings->until != STAGE_FETCH && !sweep_recipe(&sweeper, &problem)))
+    const char *name = folder_name(&arena, recipe, context->settings->shard);
+    if (!job_open_in(&arena, context, recipe, name, &sweeper.job, &problem) ||
+        (context->settings->until != STAGE_FETCH && !sweep_recipe(&sweeper, &problem)))
         report_failure(result, recipe->name, &problem);
     result->steps = sweeper.job.steps;
     if (result->steps > 0 && !result->failed)
@@ -174,11 +174,12 @@ static bool has_work(const RecipeList *recipes, const CollectSettings *collect,
                      const SweepSettings *settings)
 {
     Arena arena = {0};
-    Standings standings = {0};
+    UpToDateList standings = {0};
     Error ignored;
     bool found = collect->force;
     for (size_t i = 0; !found && i < recipes->count; i++)
-        found = !sweep_survey(&arena, &recipes->items[i], collect, settings, &standings, &ignored);
+        found = !sweep_list_current(&arena, &recipes->items[i], collect, settings, &standings,
+                                    &ignored);
     for (size_t i = 0; i < standings.count; i++)
         found |= !standings.items[i];
     arena_free(&arena);
@@ -186,18 +187,17 @@ static bool has_work(const RecipeList *recipes, const CollectSettings *collect,
 }
 
 /* Another machine's times may stand, as long as none are to be added. */
-static bool check_folder(DataOwner *keeper, const RecipeList *recipes,
+static bool check_folder(DataOwner *owner, const RecipeList *recipes,
                          const CollectSettings *collect, const SweepSettings *settings,
                          Error *error)
 {
-    if (!folder_create(keeper->folder, error))
+    if (!folder_create(owner->folder, error))
         return false;
-    if (keeper_check(keeper, error))
+    if (data_owner_check(owner, error))
         return true;
     if (has_work(recipes, collect, settings))
         return false;
-    progress_note("%s has times from another CPU or compiler, and none are missing",
-                  keeper->folder);
+    progress_note("%s has times from another CPU or compiler, and none are missing", owner->folder);
     return true;
 }
 
@@ -205,17 +205,17 @@ bool sweep_run(const RecipeList *recipes, const CollectSettings *collect,
                const SweepSettings *settings, Swept *results, Error *error)
 {
     Arena arena = {0};
-    Workshop workshop = {0};
-    bool ok = workshop_open(&arena, collect, &workshop, error);
+    JobContext context = {0};
+    bool ok = job_context_open(&arena, collect, &context, error);
     bool replaces_whole = collect->force && !settings->kernels && collect->shard.count == 0;
-    DataOwner keeper = {timings_folder(&arena, collect->folders.data, space_name(settings->space)),
-                        provenance_of_host(&arena, workshop.compiler),
-                        replaces_whole ? recipes : NULL};
-    ok = ok && (collect->until != STAGE_LABEL ||
-                check_folder(&keeper, recipes, collect, settings, error));
+    DataOwner owner = {timings_folder(&arena, collect->folders.data, space_name(settings->space)),
+                       provenance_of_host(&arena, context.compiler),
+                       replaces_whole ? recipes : NULL};
+    ok = ok &&
+         (collect->until != STAGE_LABEL || check_folder(&owner, recipes, collect, settings, error));
     for (size_t i = 0; ok && i < recipes->count; i++) {
         results[i] = (Swept){&recipes->items[i]};
-        sweep_one(&workshop, (Sweeper){.settings = settings, &keeper, .result = &results[i]});
+        sweep_one(&context, (Sweeper){.settings = settings, &owner, .result = &results[i]});
     }
     progress_clear();
     arena_free(&arena);
@@ -223,15 +223,15 @@ bool sweep_run(const RecipeList *recipes, const CollectSettings *collect,
 }
 
 /* A shard at work holds the lock of an application, but never that of a suite's own folder. */
-bool sweep_survey(Arena *arena, const Recipe *recipe, const CollectSettings *collect,
-                  const SweepSettings *settings, Standings *standings, Error *error)
+bool sweep_list_current(Arena *arena, const Recipe *recipe, const CollectSettings *collect,
+                        const SweepSettings *settings, UpToDateList *standings, Error *error)
 {
     Sweeper sweeper = {job_outline(arena, recipe), settings};
     sweeper.job.settings = collect;
-    Workshop workshop;
+    JobContext context;
     StringList programs = {0};
-    bool ok = (!recipe->suite || (workshop_open(arena, collect, &workshop, error) &&
-                                  job_open(arena, &workshop, recipe, &sweeper.job, error))) &&
+    bool ok = (!recipe->suite || (job_context_open(arena, collect, &context, error) &&
+                                  job_open(arena, &context, recipe, &sweeper.job, error))) &&
               open_timings(&sweeper, error) &&
               list_programs(&sweeper, (Shard){0}, &programs, error);
     for (size_t i = 0; ok && i < programs.count; i++)

@@ -29,9 +29,9 @@ typedef struct {
 bool sweep_run(const RecipeList *recipes, const CollectSettings *collect,
                const SweepSettings *settings, Swept *results, Error *error);
 
-typedef LIST(bool) Standings;
+typedef LIST(bool) UpToDateList;
 
 /* Appends, for each program of `recipe` that the settings choose, whether its times are up to date.
  * A suite is fetched and unpacked to find its kernels. Shards may be at work meanwhile. */
-bool sweep_survey(Arena *arena, const Recipe *recipe, const CollectSettings *collect,
-                  const SweepSettings *settings, Standings *standings, Error *error);
+bool sweep_list_current(Arena *arena, const Recipe *recipe, const CollectSettings *collect,
+                        const SweepSettings *settings, UpToDateList *standings, Error *error);

@@ -20,7 +20,7 @@
 enum { HASH_DIGITS = 16 };
 
 typedef struct {
-    const Job *job;
+    const CorpusJob *job;
     const char *program;
     const char *store; /* the folder of its executables */
     const char *extra; /* flags that follow each set */
@@ -36,7 +36,7 @@ bool recipe_is_swept(const Recipe *recipe)
 }
 
 /* Of all that an executable depends on, but for the compiler and its flags. */
-static const char *code_key(const Job *job)
+static const char *code_key(const CorpusJob *job)
 {
     const Recipe *recipe = job->recipe;
     return recipe->suite
@@ -44,7 +44,7 @@ static const char *code_key(const Job *job)
                : job_key(job, job->build_key, workload_executable(job->arena, recipe->timed.items));
 }
 
-const char *sweep_key(const Job *job)
+const char *sweep_key(const CorpusJob *job)
 {
     const char *key = job->recipe->suite ? code_key(job) : collect_inputs_key(job);
     for (size_t i = 0; i < job->recipe->timed.count; i++)
@@ -52,7 +52,7 @@ const char *sweep_key(const Job *job)
     return key;
 }
 
-static bool list_suite(const Job *job, const char *suffix, StringList *stems, Error *error)
+static bool list_suite(const CorpusJob *job, const char *suffix, StringList *stems, Error *error)
 {
     StringList names = {0};
     if (!folder_list(job->arena, job_path(job, SUITE_FOLDER), &names, error))
@@ -65,7 +65,7 @@ static bool list_suite(const Job *job, const char *suffix, StringList *stems, Er
     return true;
 }
 
-static bool make_suite(Job *job, Error *error)
+static bool make_suite(CorpusJob *job, Error *error)
 {
     const char *key = job_key(job, code_key(job), job->compiler);
     if (job_is_done(job, SUITE_FOLDER, key) && file_is_folder(job_path(job, SUITE_FOLDER)))
@@ -73,11 +73,11 @@ static bool make_suite(Job *job, Error *error)
     const char *script = arena_format(
         job->arena, "rm -rf " SUITE_FOLDER "\nmkdir " SUITE_FOLDER "\ncd " SUITE_FOLDER "\n%s",
         job->recipe->suite);
-    return job_run(job, &(Step){SUITE_FOLDER, script, ".", LEVEL_O2}, error) &&
+    return job_run(job, &(JobStep){SUITE_FOLDER, script, ".", LEVEL_O2}, error) &&
            job_mark_done(job, SUITE_FOLDER, key, error);
 }
 
-bool sweep_programs(Job *job, StringList *programs, Error *error)
+bool sweep_programs(CorpusJob *job, StringList *programs, Error *error)
 {
     *programs = (StringList){0};
     if (!job->recipe->suite) {
@@ -106,7 +106,7 @@ static const char *file_hash(Arena *arena, const char *path, Error *error)
 /* Unlike machines may share the work folder, and -march=native means something else on each. */
 static const char *set_link(Arena *arena, const Builds *builds, const char *set)
 {
-    if (set_needs(set) & NEEDS_NATIVE)
+    if (flag_set_needs(set) & NEEDS_NATIVE)
         set = arena_format(arena, "%s on %s", set, builds->host);
     return arena_format(arena, "%s/set-%s", builds->store, short_hash(arena, set, strlen(set)));
 }
@@ -143,8 +143,8 @@ static const char *keep(Arena *arena, const Builds *builds, const char *executab
 
 /* ---- Building ---- */
 
-static const char *build_application(Job *job, const Builds *builds, const char *set, int worker,
-                                     Error *error)
+static const char *build_application(CorpusJob *job, const Builds *builds, const char *set,
+                                     int worker, Error *error)
 {
     const char *tree = arena_format(job->arena, "sweep-%d", worker);
     if (!collect_build_with(job, set, tree, error))
@@ -155,10 +155,10 @@ static const char *build_application(Job *job, const Builds *builds, const char 
                 error);
 }
 
-static bool run_gcc(const Job *job, const char *set, const StringList *rest, const char *log,
+static bool run_gcc(const CorpusJob *job, const char *set, const StringList *rest, const char *log,
                     Error *error)
 {
-    StringList words = set_flags(job->arena, arena_format(job->arena, "gcc %s", set));
+    StringList words = flag_set_split(job->arena, arena_format(job->arena, "gcc %s", set));
     strings_append(job->arena, &words, rest);
     LIST_PUSH(job->arena, &words, NULL);
     unlink(log);
@@ -173,7 +173,7 @@ static bool run_gcc(const Job *job, const char *set, const StringList *rest, con
     return error_hint(error, "see %s", log);
 }
 
-static const char *build_kernel(Job *job, const Builds *builds, const char *set, int worker,
+static const char *build_kernel(CorpusJob *job, const Builds *builds, const char *set, int worker,
                                 Error *error)
 {
     Arena *arena = job->arena;
@@ -188,7 +188,7 @@ static const char *build_kernel(Job *job, const Builds *builds, const char *set,
         return NULL;
     /* Unsafe math also links code that flushes subnormal numbers to zero. */
     const char *link = arena_format(arena, "%s/code-%s-%u", builds->store, hash,
-                                    set_needs(set) & NEEDS_UNSAFE_MATH);
+                                    flag_set_needs(set) & NEEDS_UNSAFE_MATH);
     if ((hash = follow(arena, link)))
         return hash;
     StringList words = {0};
@@ -205,7 +205,7 @@ static void build_one(void *context, size_t item, int worker)
 {
     const Builds *builds = context;
     Arena arena = {0};
-    Job job = *builds->job;
+    CorpusJob job = *builds->job;
     job.arena = &arena;
     const char *set = builds->sets->items[item], *link = set_link(&arena, builds, set);
     Error *error = &builds->built[item].error;
@@ -233,8 +233,8 @@ static bool find_built(const Builds *builds)
     return all;
 }
 
-bool sweep_build(Job *job, const char *program, Space space, const StringList *sets, Built *built,
-                 Error *error)
+bool sweep_build(CorpusJob *job, const char *program, Space space, const StringList *sets,
+                 Built *built, Error *error)
 {
     /* The advisor tells loops by their lines. Recorded flags would make all assembly differ. */
     const char *extra = space == SPACE_ADVISOR ? " -g1 -gno-record-gcc-switches" : "";

@@ -10,10 +10,10 @@ bool recipe_is_swept(const Recipe *recipe);
 
 /* An application is one program, named as its recipe. A suite's script is run if need be, and each
  * C file that it leaves is a program. */
-bool sweep_programs(Job *job, StringList *programs, Error *error);
+bool sweep_programs(CorpusJob *job, StringList *programs, Error *error);
 
 /* The recipe_hash that timings have if they are up to date. */
-const char *sweep_key(const Job *job);
+const char *sweep_key(const CorpusJob *job);
 
 typedef struct {
     const char *path, *hash; /* NULL if it could not be built */
@@ -21,5 +21,5 @@ typedef struct {
 } Built;
 
 /* Fills `built` for each of `sets`, which are of `space`, on the settings' number of threads. */
-bool sweep_build(Job *job, const char *program, Space space, const StringList *sets, Built *built,
-                 Error *error);
+bool sweep_build(CorpusJob *job, const char *program, Space space, const StringList *sets,
+                 Built *built, Error *error);

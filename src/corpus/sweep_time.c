@@ -21,15 +21,15 @@ static const double hang_seconds = 2, hang_factor = 50; /* against the baseline 
 typedef struct {
     const char *path;
     bool is_safe; /* some set that promises the same results gives it */
-} Entrant;
+} SweptBinary;
 
 typedef struct {
-    Job *job;
+    CorpusJob *job;
     Sweep *sweep;
-    LIST(Entrant) entrants; /* as the sweep's binaries */
-    StringList scripts;     /* one for each workload */
-    const char *launcher;   /* the link that they start */
-    Inventory inventory;
+    LIST(SweptBinary) entrants; /* as the sweep's binaries */
+    StringList scripts;         /* one for each workload */
+    const char *launcher;       /* the link that they start */
+    FolderSnapshot inventory;
     OutputList expected;
     double limit; /* in seconds, for a workload */
     Stopwatch *stopwatch;
@@ -39,7 +39,7 @@ typedef struct {
 static void enter(Race *race, const char *path, const char *hash)
 {
     Arena *arena = race->job->arena;
-    LIST_PUSH(arena, &race->entrants, (Entrant){path});
+    LIST_PUSH(arena, &race->entrants, (SweptBinary){path});
     LIST_PUSH(arena, &race->sweep->binaries,
               (TimedBinary){hash, path ? TIMING_TIMED : TIMING_UNBUILT});
 }
@@ -71,14 +71,15 @@ static void enter_sets(Race *race, const StringList *sets, const Built *built)
         if (binary == sweep->binaries.count)
             enter(race, built[set].path, hash);
         sweep->binary_of_set[set] = binary;
-        race->entrants.items[binary].is_safe |= !(set_needs(sets->items[set]) & NEEDS_UNSAFE_MATH);
+        race->entrants.items[binary].is_safe |=
+            !(flag_set_needs(sets->items[set]) & NEEDS_UNSAFE_MATH);
     }
 }
 
 /* A kernel gets huge pages, or it would spend as long in page faults as in its loops. */
 static bool set_up(Race *race, Error *error)
 {
-    Job *job = race->job;
+    CorpusJob *job = race->job;
     const Recipe *recipe = job->recipe;
     const char *name = "kernel";
     if (recipe->suite)
@@ -99,7 +100,7 @@ static bool set_up(Race *race, Error *error)
     return (recipe->suite ||
             (collect_build(job, LEVEL_O2, error) && collect_prepare(job, LEVEL_O2, error))) &&
            folder_create(job_path(job, "timed"), error) &&
-           inventory_take(job->arena, folder, &race->inventory, error);
+           folder_snapshot_take(job->arena, folder, &race->inventory, error);
 }
 
 /* Runs a workload until it is not disturbed, and appends what it wrote to `outputs`, if any. */
@@ -230,8 +231,8 @@ static bool run_rounds(Race *race, int rounds, Error *error)
     return true;
 }
 
-bool sweep_time(Job *job, const SweepSettings *settings, const StringList *sets, const Built *built,
-                Sweep *sweep, Error *error)
+bool sweep_time(CorpusJob *job, const SweepSettings *settings, const StringList *sets,
+                const Built *built, Sweep *sweep, Error *error)
 {
     Race race = {job, sweep, .limit = job->settings->seconds};
     bool ok = enter_baseline(&race, built, error) && set_up(&race, error);

@@ -22,7 +22,7 @@ double advisor_gain(const Advisor *advisor, const BuildFeatures *comparison)
 {
     double sum = 0;
     for (int i = 0; i < ADVISOR_NETWORKS; i++)
-        sum += gain_forward(&advisor->weights.networks[i], comparison);
+        sum += gain_net_forward(&advisor->weights.networks[i], comparison);
     return sum / ADVISOR_NETWORKS;
 }
 
@@ -31,7 +31,7 @@ double advisor_loop_gain(const Advisor *advisor, const BuildFeatures *comparison
 {
     double sum = 0;
     for (int i = 0; i < ADVISOR_NETWORKS; i++)
-        sum += gain_of_loop(&advisor->weights.networks[i], comparison, loop);
+        sum += gain_net_loop(&advisor->weights.networks[i], comparison, loop);
     return sum / ADVISOR_NETWORKS;
 }
 
@@ -127,7 +127,7 @@ static const char *known_set(Arena *arena, const char *set, size_t mode)
 {
     StringList sets = space_sets(arena, SPACE_ADVISOR, false);
     for (size_t i = 0; i < sets.count; i++)
-        if (strcmp(set, sets.items[i]) == 0 && (set_needs(set) & ~mode) == 0)
+        if (strcmp(set, sets.items[i]) == 0 && (flag_set_needs(set) & ~mode) == 0)
             return set;
     return BASELINE_SET;
 }

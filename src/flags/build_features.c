@@ -30,7 +30,7 @@ static double likeness(const SurveyedLoop *a, const SurveyedLoop *b)
 
 /* Whether `loop` is about as like `original` as it is like any loop of the baseline. */
 static bool comes_from(const SurveyedLoop *loop, const SurveyedLoop *original,
-                       const Survey *baseline)
+                       const LoopSurvey *baseline)
 {
     double own = likeness(loop, original);
     for (size_t i = 0; own > least_likeness && i < baseline->loops.count; i++)
@@ -69,7 +69,7 @@ static bool is_wider(const LoopCost *a, const LoopCost *b, const LoopCost *befor
 
 /* What `original` has become in `build`, or NULL. Once a loop is peeled away, the one around it has
  * its lines, but more trips. */
-static const LoopCost *find_successor(Arena *scratch, Survey *build, const Survey *baseline,
+static const LoopCost *find_successor(Arena *scratch, LoopSurvey *build, const LoopSurvey *baseline,
                                       const SurveyedLoop *original)
 {
     LIST(const SurveyedLoop *) heirs = {0};
@@ -77,7 +77,7 @@ static const LoopCost *find_successor(Arena *scratch, Survey *build, const Surve
     for (SurveyedLoop *loop = build->loops.items; loop < build->loops.items + build->loops.count;
          loop++) {
         if ((may_be_peeled(original) && (loop->trips == 0 || loop->trips > original->trips)) ||
-            !comes_from(loop, original, baseline) || survey_cost(build, loop)->cycles <= 0)
+            !comes_from(loop, original, baseline) || loop_survey_cost(build, loop)->cycles <= 0)
             continue;
         LIST_PUSH(scratch, &heirs, loop);
         most_work = fmax(most_work, loop->rounds * work_ratio(&loop->cost, &original->cost));
@@ -171,12 +171,12 @@ static LoopChange change_of(const SurveyedLoop *loop, const LoopCost *after)
 
 static void describe_build(const char *set, float *inputs)
 {
-    inputs[BUILD_O3] = set_has(set, "-O3");
-    inputs[BUILD_LTO] = set_has(set, "-flto");
+    inputs[BUILD_O3] = flag_set_has(set, "-O3");
+    inputs[BUILD_LTO] = flag_set_has(set, "-flto");
     inputs[BUILD_UNROLL] = strstr(set, " -funroll-") != NULL;
     inputs[BUILD_ALIGN] = strstr(set, " -falign-") != NULL;
-    inputs[BUILD_NATIVE] = (set_needs(set) & NEEDS_NATIVE) != 0;
-    inputs[BUILD_UNSAFE] = (set_needs(set) & NEEDS_UNSAFE_MATH) != 0;
+    inputs[BUILD_NATIVE] = (flag_set_needs(set) & NEEDS_NATIVE) != 0;
+    inputs[BUILD_UNSAFE] = (flag_set_needs(set) & NEEDS_UNSAFE_MATH) != 0;
 }
 
 /* ---- Shares of time ---- */
@@ -187,12 +187,12 @@ typedef struct {
 } HotLoop;
 
 /* The baseline's own remainder loops are left out. Returns their number. */
-static size_t find_hot_loops(Arena *scratch, Survey *baseline, HotLoop *hot)
+static size_t find_hot_loops(Arena *scratch, LoopSurvey *baseline, HotLoop *hot)
 {
     size_t count = 0;
     for (size_t i = 0; i < baseline->loops.count && i < HOT_LOOPS; i++) {
         SurveyedLoop *loop = &baseline->loops.items[i];
-        const LoopCost *cost = survey_cost(baseline, loop);
+        const LoopCost *cost = loop_survey_cost(baseline, loop);
         const LoopCost *widest =
             cost->cycles > 0 ? find_successor(scratch, baseline, baseline, loop) : NULL;
         if (cost->cycles > 0 && (!widest || work_ratio(widest, cost) <= 1.5))
@@ -204,7 +204,7 @@ static size_t find_hot_loops(Arena *scratch, Survey *baseline, HotLoop *hot)
 }
 
 /* Estimated frequencies exaggerate, so they are flattened. */
-static void share_out(const Survey *baseline, HotLoop *hot, size_t count)
+static void share_out(const LoopSurvey *baseline, HotLoop *hot, size_t count)
 {
     double outside = baseline->instructions, inside = 0, flattened = 0;
     for (size_t i = 0; i < baseline->loops.count; i++)
@@ -219,7 +219,8 @@ static void share_out(const Survey *baseline, HotLoop *hot, size_t count)
         hot[i].weight = flattened > 0 ? hot[i].weight * share / flattened : 0;
 }
 
-BuildFeatures compare_builds(Arena *arena, Survey *baseline, Survey *candidate, const char *set)
+BuildFeatures build_features_compare(Arena *arena, LoopSurvey *baseline, LoopSurvey *candidate,
+                                     const char *set)
 {
     BuildFeatures found = {set, .rest = 1, .is_same = baseline->digest == candidate->digest};
     describe_build(set, found.inputs);

@@ -1,7 +1,7 @@
 /* What a set of flags does to a program, told from its build beside the build at -O2. */
 #pragma once
 
-#include "flags/survey.h"
+#include "flags/loop_survey.h"
 
 /* X(constant). A gain is the logarithm of the baseline's cost over the candidate's, for the same
  * work. The others lie near 0 to 1. */
@@ -70,4 +70,5 @@ typedef struct {
 } BuildFeatures;
 
 /* The result lives in `arena`, and keeps no pointer into the surveys. */
-BuildFeatures compare_builds(Arena *arena, Survey *baseline, Survey *candidate, const char *set);
+BuildFeatures build_features_compare(Arena *arena, LoopSurvey *baseline, LoopSurvey *candidate,
+                                     const char *set);

@@ -19,7 +19,7 @@ static bool always_fuses_complex_products(const Compiler *compiler)
 }
 
 /* AVX-512 and FMA4 have fused instructions of their own, which -mno-fma leaves on. */
-const char *set_unfused(Arena *arena, const char *set, const Compiler *compiler)
+const char *fma_disable(Arena *arena, const char *set, const Compiler *compiler)
 {
     const char *native = strstr(set, NATIVE_FLAGS), *more = " -mno-fma4 -mno-avx512f";
     if (!native || !always_fuses_complex_products(compiler) || strstr(set, more))
@@ -28,7 +28,7 @@ const char *set_unfused(Arena *arena, const char *set, const Compiler *compiler)
     return arena_format(arena, "%.*s%s%s", (int)(rest - set), set, more, rest);
 }
 
-bool fusion_is_unrestricted(const Compiler *compiler, const StringList *own)
+bool fma_is_unrestricted(const Compiler *compiler, const StringList *own)
 {
     const char *setting = flags_find_last(own, "-ffp-contract=*");
     const char *standard = flags_find_last(own, "-std=* -ansi");
@@ -50,9 +50,9 @@ static bool section_has(const Image *image, const Section *section, const char *
     return false;
 }
 
-bool fusion_is_optimizers_choice(const char *path, const Compiler *compiler, const StringList *own)
+bool fma_is_optimizers_choice(const char *path, const Compiler *compiler, const StringList *own)
 {
-    bool is_free = fusion_is_unrestricted(compiler, own), found = false;
+    bool is_free = fma_is_unrestricted(compiler, own), found = false;
     Arena scratch = {0};
     Bytes file;
     Image image = {0};

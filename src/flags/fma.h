@@ -4,11 +4,11 @@
 #include "toolchain/compiler.h"
 
 /* `set`, with what else `compiler` needs after NATIVE_FLAGS in order to fuse nothing. */
-const char *set_unfused(Arena *arena, const char *set, const Compiler *compiler);
+const char *fma_disable(Arena *arena, const char *set, const Compiler *compiler);
 
 /* Whether `compiler`, given the flags `own`, may fuse any product with any sum. */
-bool fusion_is_unrestricted(const Compiler *compiler, const StringList *own);
+bool fma_is_unrestricted(const Compiler *compiler, const StringList *own);
 
 /* Whether the ELF file at `path`, which `compiler` built with the flags `own`, has a fused
  * multiply-add that the optimizer may have chosen. Other flags may then give other results. */
-bool fusion_is_optimizers_choice(const char *path, const Compiler *compiler, const StringList *own);
+bool fma_is_optimizers_choice(const char *path, const Compiler *compiler, const StringList *own);

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-void gain_initialize(GainWeights *weights, Random *random)
+void gain_net_initialize(GainWeights *weights, Random *random)
 {
     *weights = (GainWeights){.direct[LOOP_CYCLE_GAIN] = 0.5F};
     for (int i = 0; i < GAIN_INPUTS; i++)
@@ -54,8 +54,8 @@ static void loop_backward(GainWeights *gradients, const GainWeights *weights, co
         add_scaled(gradients->hidden[i], dhidden, pass->inputs[i], GAIN_WIDTH);
 }
 
-double gain_of_loop(const GainWeights *weights, const BuildFeatures *comparison,
-                    const LoopChange *loop)
+double gain_net_loop(const GainWeights *weights, const BuildFeatures *comparison,
+                     const LoopChange *loop)
 {
     return loop_forward(weights, comparison, loop).gain;
 }
@@ -66,20 +66,20 @@ static double rest_time(const GainWeights *weights, const BuildFeatures *compari
     return comparison->rest * exp(-dot(comparison->inputs, weights->rest, BUILD_INPUT_COUNT));
 }
 
-double gain_forward(const GainWeights *weights, const BuildFeatures *comparison)
+double gain_net_forward(const GainWeights *weights, const BuildFeatures *comparison)
 {
     if (comparison->is_same)
         return 0;
     double time = rest_time(weights, comparison);
     for (size_t i = 0; i < comparison->loops.count; i++) {
         const LoopChange *loop = &comparison->loops.items[i];
-        time += loop->share * exp(-gain_of_loop(weights, comparison, loop));
+        time += loop->share * exp(-gain_net_loop(weights, comparison, loop));
     }
     return -log(time);
 }
 
-void gain_backward(GainWeights *gradients, const GainWeights *weights,
-                   const BuildFeatures *comparison, double gain, double dgain)
+void gain_net_backward(GainWeights *gradients, const GainWeights *weights,
+                       const BuildFeatures *comparison, double gain, double dgain)
 {
     if (comparison->is_same)
         return;

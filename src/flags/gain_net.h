@@ -18,11 +18,11 @@ typedef struct {
 enum { GAIN_WEIGHT_COUNT = sizeof(GainWeights) / sizeof(float) };
 
 /* It starts by half believing the replay. */
-void gain_initialize(GainWeights *weights, Random *random);
+void gain_net_initialize(GainWeights *weights, Random *random);
 
-double gain_of_loop(const GainWeights *weights, const BuildFeatures *comparison,
-                    const LoopChange *loop);
-double gain_forward(const GainWeights *weights, const BuildFeatures *comparison);
-/* gradients += `dgain` times the slope of gain_forward, which gave `gain`. */
-void gain_backward(GainWeights *gradients, const GainWeights *weights,
-                   const BuildFeatures *comparison, double gain, double dgain);
+double gain_net_loop(const GainWeights *weights, const BuildFeatures *comparison,
+                     const LoopChange *loop);
+double gain_net_forward(const GainWeights *weights, const BuildFeatures *comparison);
+/* gradients += `dgain` times the slope of gain_net_forward, which gave `gain`. */
+void gain_net_backward(GainWeights *gradients, const GainWeights *weights,
+                       const BuildFeatures *comparison, double gain, double dgain);

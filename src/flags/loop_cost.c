@@ -15,13 +15,13 @@ typedef struct {
     LIST(Access) accesses;
     size_t *counts; /* of each instruction's accesses */
     bool *scatters; /* whether each access of a round moves by no fixed step */
-} Trace;
+} LoopEmulation;
 
-static Trace trace_rounds(Arena *scratch, const Round *round, Machine machine)
+static LoopEmulation trace_rounds(Arena *scratch, const Round *round, Machine machine)
 {
     size_t length = round->instructions.count, rounds = INSTRUCTION_BUDGET / length / 2 * 2;
     rounds = rounds < FEWEST_ROUNDS ? FEWEST_ROUNDS : rounds > MOST_ROUNDS ? MOST_ROUNDS : rounds;
-    Trace trace = {round, rounds, .counts = ARENA_NEW(scratch, size_t, length)};
+    LoopEmulation trace = {round, rounds, .counts = ARENA_NEW(scratch, size_t, length)};
     for (size_t i = 0; i < rounds * length; i++) {
         const Decoded *instruction = &round->instructions.items[i % length];
         Access made[MOST_ACCESSES];
@@ -36,7 +36,7 @@ static Trace trace_rounds(Arena *scratch, const Round *round, Machine machine)
     return trace;
 }
 
-static void find_scatters(Arena *scratch, Trace *trace, LoopCost *cost)
+static void find_scatters(Arena *scratch, LoopEmulation *trace, LoopCost *cost)
 {
     trace->scatters = ARENA_NEW(scratch, bool, trace->width);
     for (size_t i = 0; i < trace->width; i++) {
@@ -48,7 +48,7 @@ static void find_scatters(Arena *scratch, Trace *trace, LoopCost *cost)
 }
 
 /* Counts the loads of the last round that take only a part of their bytes from a recent store. */
-static void count_collisions(const Trace *trace, LoopCost *cost)
+static void count_collisions(const LoopEmulation *trace, LoopCost *cost)
 {
     const Access *first = trace->accesses.items, *end = first + trace->accesses.count;
     for (const Access *load = end - trace->width; load < end; load++)
@@ -73,7 +73,7 @@ static int touch(Arena *scratch, Map *lines, uint64_t line, uint64_t bytes)
     return fresh;
 }
 
-static void count_bytes(Arena *scratch, const Trace *trace, LoopCost *cost)
+static void count_bytes(Arena *scratch, const LoopEmulation *trace, LoopCost *cost)
 {
     Map touched[2] = {0}, lines = {0};
     for (size_t i = 0; i < trace->accesses.count; i++) {
@@ -143,7 +143,7 @@ static void count_instructions(const Round *round, LoopCost *cost)
 
 /* A call would upset the model's return stack, and it ends its block, so it is simply cut off. */
 static BlockRun add_leg(Arena *scratch, Simulator *simulator, const Image *image,
-                        const Trace *trace, const Leg *leg, size_t *first_access)
+                        const LoopEmulation *trace, const Leg *leg, size_t *first_access)
 {
     const Decoded *code = trace->round->instructions.items;
     size_t count = leg->end - leg->first;
@@ -174,7 +174,7 @@ static BlockRun add_leg(Arena *scratch, Simulator *simulator, const Image *image
 }
 
 /* What scatters is kept to a small table, which stays in cache. */
-static uint64_t friendly_address(const Trace *trace, size_t access)
+static uint64_t friendly_address(const LoopEmulation *trace, size_t access)
 {
     uint64_t address = trace->accesses.items[access].address;
     if (!trace->scatters[access % trace->width])
@@ -183,7 +183,7 @@ static uint64_t friendly_address(const Trace *trace, size_t access)
 }
 
 static double count_cycles(Arena *scratch, Simulator *simulator, const Image *image,
-                           const Trace *trace)
+                           const LoopEmulation *trace)
 {
     const Leg *legs = trace->round->legs.items;
     size_t count = trace->round->legs.count, *firsts = ARENA_NEW(scratch, size_t, count + 1);
@@ -216,7 +216,7 @@ LoopCost loop_cost(Arena *scratch, Simulator *simulator, const Image *image, con
                    Machine entry)
 {
     LoopCost cost = {0};
-    Trace trace = trace_rounds(scratch, round, entry);
+    LoopEmulation trace = trace_rounds(scratch, round, entry);
     count_instructions(round, &cost);
     find_scatters(scratch, &trace, &cost);
     count_collisions(&trace, &cost);

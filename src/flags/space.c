@@ -137,7 +137,7 @@ const char *space_candidate(unsigned allowed, size_t index)
     return candidates[allowed][index];
 }
 
-bool set_has(const char *set, const char *flag)
+bool flag_set_has(const char *set, const char *flag)
 {
     size_t length = strlen(flag);
     for (const char *at = strstr(set, flag); at; at = strstr(at + 1, flag))
@@ -146,13 +146,15 @@ bool set_has(const char *set, const char *flag)
     return false;
 }
 
-unsigned set_needs(const char *set)
+unsigned flag_set_needs(const char *set)
 {
-    bool unsafe = set_has(set, "-ffast-math") || set_has(set, paper_flags[PAPER_UNSAFE_FLAG]);
-    return (set_has(set, "-march=native") ? NEEDS_NATIVE : 0) | (unsafe ? NEEDS_UNSAFE_MATH : 0);
+    bool unsafe =
+        flag_set_has(set, "-ffast-math") || flag_set_has(set, paper_flags[PAPER_UNSAFE_FLAG]);
+    return (flag_set_has(set, "-march=native") ? NEEDS_NATIVE : 0) |
+           (unsafe ? NEEDS_UNSAFE_MATH : 0);
 }
 
-StringList set_flags(Arena *arena, const char *set)
+StringList flag_set_split(Arena *arena, const char *set)
 {
     StringList flags = {0};
     for (char *rest = arena_string(arena, set); rest;) {
@@ -182,7 +184,7 @@ bool paper_combination(const char *set, unsigned *combination)
 {
     *combination = 0;
     for (int flag = 0; flag < PAPER_FLAGS; flag++)
-        *combination |= (unsigned)set_has(set, paper_flags[flag]) << flag;
+        *combination |= (unsigned)flag_set_has(set, paper_flags[flag]) << flag;
     Arena scratch = {0};
     bool same = strcmp(set, paper_set(&scratch, *combination)) == 0;
     arena_free(&scratch);

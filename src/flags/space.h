@@ -8,7 +8,7 @@
 
 #define BASELINE_SET "-O2"
 /* Fusing a multiply with an add changes results. Timings and models name their sets by this text,
- * so it never changes; set_unfused adds what a compiler needs beyond it. */
+ * so it never changes; fma_disable adds what a compiler needs beyond it. */
 #define NATIVE_FLAGS "-march=native -ffp-contract=off -mno-fma"
 enum { MOST_BUILDS = 6 }; /* of a user's program, for one piece of advice */
 
@@ -30,14 +30,14 @@ StringList space_sets(Arena *arena, Space space, bool is_kernel);
 
 /* What a set needs the user's leave for, as bits. */
 enum { NEEDS_NATIVE = 1, NEEDS_UNSAFE_MATH = 2 };
-unsigned set_needs(const char *set);
+unsigned flag_set_needs(const char *set);
 /* The sets that the advisor builds beside BASELINE_SET, given leave for the bits of `allowed`. The
  * plainer ones come first. */
 enum { CANDIDATES = MOST_BUILDS - 1 };
 const char *space_candidate(unsigned allowed, size_t index);
 
-bool set_has(const char *set, const char *flag);
-StringList set_flags(Arena *arena, const char *set);
+bool flag_set_has(const char *set, const char *flag);
+StringList flag_set_split(Arena *arena, const char *set);
 
 /* A combination of the paper's flags has a bit for each. */
 enum { PAPER_FLAGS = 8, PAPER_SETS = 1 << PAPER_FLAGS, PAPER_UNSAFE_FLAG = 1 };

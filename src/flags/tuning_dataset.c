@@ -57,13 +57,13 @@ static json_t *sets_json(const TimedSets *sets)
     return array;
 }
 
-bool experiences_add(const char *path, const Experience *experience, Error *error)
+bool tuning_dataset_add(const char *path, const TuningRecord *record, Error *error)
 {
-    json_t *line = json_pack(
-        "{ss si so so so ss sb so so}", "format", FORMAT_NAME, "version", FORMAT_VERSION, "program",
-        json_text(experience->program), "cpu", json_text(experience->cpu), "compiler",
-        json_text(experience->compiler), "clock", experience->clock, "large", experience->is_large,
-        "advised", sets_json(&experience->advised), "searched", sets_json(&experience->searched));
+    json_t *line =
+        json_pack("{ss si so so so ss sb so so}", "format", FORMAT_NAME, "version", FORMAT_VERSION,
+                  "program", json_text(record->program), "cpu", json_text(record->cpu), "compiler",
+                  json_text(record->compiler), "clock", record->clock, "large", record->is_large,
+                  "advised", sets_json(&record->advised), "searched", sets_json(&record->searched));
     Buffer text = {0};
     json_put_line(&text, line);
     bool ok = file_add_line(path, text.bytes, error);
@@ -122,12 +122,12 @@ static bool read_sets(Arena *arena, json_t *array, TimedSets *sets, Error *error
 
 typedef struct {
     Arena *arena;
-    Experiences *experiences;
+    TuningDataset *dataset;
     Map places;
-} Reader;
+} DatasetReader;
 
 /* That of the first tuning of the same program, CPU and compiler; or else `fresh`. */
-static size_t place_of(Reader *reader, const Experience *own, size_t fresh)
+static size_t place_of(DatasetReader *reader, const TuningRecord *own, size_t fresh)
 {
     const char *key =
         arena_format(reader->arena, "%s\n%s\n%s", own->program, own->cpu, own->compiler);
@@ -136,9 +136,9 @@ static size_t place_of(Reader *reader, const Experience *own, size_t fresh)
 
 static bool read_experience(void *context, json_t *line, Error *error)
 {
-    Arena *arena = ((Reader *)context)->arena;
-    Experiences *all = ((Reader *)context)->experiences;
-    Experience own = {0};
+    Arena *arena = ((DatasetReader *)context)->arena;
+    TuningDataset *all = ((DatasetReader *)context)->dataset;
+    TuningRecord own = {0};
     json_t *advised, *searched;
     int is_large;
     if (!json_check_format(line, FORMAT_NAME, FORMAT_VERSION, "a dataset of tunings", error))
@@ -147,7 +147,8 @@ static bool read_experience(void *context, json_t *line, Error *error)
                     "compiler", &own.compiler, "clock", &own.clock, "large", &is_large, "advised",
                     &advised, "searched", &searched) != 0)
         return error_set(error, "a tuning lacks one of its fields");
-    own = (Experience){arena_string(arena, own.program), arena_string(arena, own.cpu),
+    own =
+        (TuningRecord){arena_string(arena, own.program), arena_string(arena, own.cpu),
                        arena_string(arena, own.compiler), arena_string(arena, own.clock), is_large};
     if (!read_sets(arena, advised, &own.advised, error) ||
         !read_sets(arena, searched, &own.searched, error))
@@ -159,26 +160,27 @@ static bool read_experience(void *context, json_t *line, Error *error)
     return true;
 }
 
-bool experiences_read(Arena *arena, const char *path, Experiences *experiences, Error *error)
+bool tuning_dataset_read(Arena *arena, const char *path, TuningDataset *dataset, Error *error)
 {
-    Reader reader = {arena, experiences};
-    for (size_t i = 0; i < experiences->count; i++)
-        place_of(&reader, &experiences->items[i], i);
+    DatasetReader reader = {arena, dataset};
+    for (size_t i = 0; i < dataset->count; i++)
+        place_of(&reader, &dataset->items[i], i);
     Bytes file;
     return text_read(arena, path, LARGEST_FILE, TEXT_UTF8, &file, error) &&
            json_read_lines(path, file.bytes, read_experience, &reader, error);
 }
 
-bool experiences_check(const char *path, Error *error)
+bool tuning_dataset_check(const char *path, Error *error)
 {
     Arena scratch = {0};
-    bool ok = file_check_writable(path, error) &&
-              (!file_exists(path) || experiences_read(&scratch, path, &(Experiences){0}, error));
+    bool ok =
+        file_check_writable(path, error) &&
+        (!file_exists(path) || tuning_dataset_read(&scratch, path, &(TuningDataset){0}, error));
     arena_free(&scratch);
     return ok;
 }
 
-bool experiences_are_in(const char *path)
+bool tuning_dataset_detect(const char *path)
 {
     char start[128];
     int file = file_is_regular(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;

@@ -20,14 +20,14 @@ typedef struct {
     bool is_large;      /* it has LARGE_BLOCKS or more */
     TimedSets advised;  /* the advisor's sets, under its names for them */
     TimedSets searched; /* every set that was built */
-} Experience;
+} TuningRecord;
 
-typedef LIST(Experience) Experiences;
+typedef LIST(TuningRecord) TuningDataset;
 
 /* Where a program is there twice, with one CPU and compiler, the later stands. */
-bool experiences_read(Arena *arena, const char *path, Experiences *experiences, Error *error);
+bool tuning_dataset_read(Arena *arena, const char *path, TuningDataset *dataset, Error *error);
 /* Fails unless the file is missing, or a dataset that can be added to. */
-bool experiences_check(const char *path, Error *error);
-bool experiences_add(const char *path, const Experience *experience, Error *error);
+bool tuning_dataset_check(const char *path, Error *error);
+bool tuning_dataset_add(const char *path, const TuningRecord *record, Error *error);
 /* Whether the file starts like such a dataset. */
-bool experiences_are_in(const char *path);
+bool tuning_dataset_detect(const char *path);

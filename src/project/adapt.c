@@ -10,12 +10,12 @@
 #include <assert.h>
 #include <string.h>
 
-static bool join_results(Arena *arena, const AdaptRequest *request, OwnProgram *program,
+static bool join_results(Arena *arena, const AdaptRequest *request, ImportedProgram *program,
                          LabelSet *set, Error *error)
 {
     const Result *first = request->results.items;
     *set = (LabelSet){.origin = result_origin(first), .cpu = first->cpu};
-    OwnLabelCounts counts = {0};
+    ImportCounts counts = {0};
     for (size_t i = 0; i < request->results.count; i++) {
         const Result *result = &request->results.items[i];
         if (strcmp(result->cpu, set->cpu) != 0 || result_origin(result) != set->origin)
@@ -23,7 +23,7 @@ static bool join_results(Arena *arena, const AdaptRequest *request, OwnProgram *
                              origin_name(result_origin(result)), result->cpu,
                              origin_name(set->origin), set->cpu);
         program->workload = arena_format(arena, "%zu", i);
-        if (!own_labels_join(arena, program, result, set, &counts, error))
+        if (!import_labels_join(arena, program, result, set, &counts, error))
             return false;
     }
     return true;
@@ -80,7 +80,7 @@ static void sketch_files(Arena *arena, const AdaptRequest *request, const Datase
 bool project_adapt(Arena *arena, const AdaptRequest *request, Model *adapted, ForecastGain *gain,
                    Error *error)
 {
-    OwnProgram program = {0};
+    ImportedProgram program = {0};
     LabelSet set;
     BuildCommand command;
     if (!inputs_below(arena, request->source, &program.source, &program.files, error) ||

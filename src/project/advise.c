@@ -33,7 +33,7 @@ static Inquiry begin(Arena *arena, Program *program, unsigned allowed, Advice *a
 
 static const char *build_with(Inquiry *inquiry, const char *set, Error *error)
 {
-    StringList flags = set_flags(inquiry->arena, offer_complete(&inquiry->offer, set));
+    StringList flags = flag_set_split(inquiry->arena, offer_complete(&inquiry->offer, set));
     const char *executable = program_build(inquiry->arena, inquiry->program, &flags, error);
     if (executable)
         offer_inspect(&inquiry->offer, executable);
@@ -131,19 +131,19 @@ static void name_loops(Inquiry *inquiry, const Advisor *advisor, const BuildFeat
     advice->loops.count = advice->loops.count < SHOWN_LOOPS ? advice->loops.count : SHOWN_LOOPS;
 }
 
-static bool survey_build(Inquiry *inquiry, const Advisor *advisor, const char *set, Survey *survey,
-                         Error *error)
+static bool survey_build(Inquiry *inquiry, const Advisor *advisor, const char *set,
+                         LoopSurvey *survey, Error *error)
 {
-    *survey = (Survey){0};
+    *survey = (LoopSurvey){0};
     const char *path = build_with(inquiry, set, error);
     double start = clock_seconds();
-    bool ok = path && survey_take(path, advisor->cpu, survey, error);
+    bool ok = path && loop_survey_take(path, advisor->cpu, survey, error);
     inquiry->advice->analysis_seconds += clock_seconds() - start;
     return ok;
 }
 
 /* Sets that differ only in what is not on offer are built once. */
-static size_t compare_candidates(Inquiry *inquiry, const Advisor *advisor, Survey *baseline,
+static size_t compare_candidates(Inquiry *inquiry, const Advisor *advisor, LoopSurvey *baseline,
                                  BuildFeatures *comparisons)
 {
     size_t count = 0;
@@ -152,21 +152,22 @@ static size_t compare_candidates(Inquiry *inquiry, const Advisor *advisor, Surve
         const char *set = offer_part(&inquiry->offer, space_candidate(inquiry->offer.allowed, i));
         if (*map_slot(inquiry->arena, &tried, set, strlen(set), i) != i)
             continue;
-        Survey candidate;
+        LoopSurvey candidate;
         Error error;
         bool built = survey_build(inquiry, advisor, set, &candidate, &error);
         double start = clock_seconds();
         if (built)
-            comparisons[count++] = compare_builds(inquiry->arena, baseline, &candidate, set);
+            comparisons[count++] =
+                build_features_compare(inquiry->arena, baseline, &candidate, set);
         else
             NOTE(inquiry, "Passed over %s: %s", set, error.message);
-        survey_free(&candidate);
+        loop_survey_free(&candidate);
         inquiry->advice->analysis_seconds += clock_seconds() - start;
     }
     return count;
 }
 
-static void choose_by_loops(Inquiry *inquiry, const Advisor *advisor, Survey *baseline)
+static void choose_by_loops(Inquiry *inquiry, const Advisor *advisor, LoopSurvey *baseline)
 {
     Advice *advice = inquiry->advice;
     BuildFeatures comparisons[CANDIDATES];
@@ -207,19 +208,19 @@ bool project_advise(Arena *arena, Program *program, const Advisor *advisor, unsi
                     Advice *advice, Error *error)
 {
     Inquiry inquiry = begin(arena, program, allowed, advice);
-    Survey baseline;
+    LoopSurvey baseline;
     bool ok = survey_build(&inquiry, advisor, BASELINE_SET, &baseline, error);
     advice->blocks = baseline.blocks;
     if (ok && baseline.blocks < LARGE_BLOCKS)
         choose_by_loops(&inquiry, advisor, &baseline);
     else if (ok && !inquiry.offer.obstacle)
         choose_as_usual(&inquiry, advisor);
-    survey_free(&baseline);
+    loop_survey_free(&baseline);
     if (!ok)
         return false;
     if (strcmp(advice->chosen.flags, BASELINE_SET) == 0)
         NOTE(&inquiry, "No candidate is likely enough to beat " BASELINE_SET ".");
-    if (set_needs(advice->chosen.flags) & NEEDS_NATIVE)
+    if (flag_set_needs(advice->chosen.flags) & NEEDS_NATIVE)
         NOTE(&inquiry, "The gain from -march=native was learned on %s.", advisor->host);
     finish(&inquiry, "advisor", advisor->compiler);
     return true;

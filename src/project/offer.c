@@ -62,7 +62,7 @@ static void study_unit(FlagOffer *offer, const Unit *unit)
     for (size_t i = 0; i < undone.count && compiler->is_clang; i++)
         add_once(offer->arena, &offer->repeated, undone.items[i]);
     if (!has_loose_math(unit) &&
-        (!offer->strictest || fusion_is_unrestricted(compiler, &unit->choices)))
+        (!offer->strictest || fma_is_unrestricted(compiler, &unit->choices)))
         offer->strictest = unit;
 }
 
@@ -93,7 +93,7 @@ static bool judge(FlagOffer *offer, const char *flag, bool is_accepted)
 
 const char *offer_part(FlagOffer *offer, const char *set)
 {
-    StringList flags = set_flags(offer->arena, set), kept = {0};
+    StringList flags = flag_set_split(offer->arena, set), kept = {0};
     bool all = compiler_accepts(offer->program->compiler, &flags);
     for (size_t i = 0; i < flags.count; i++) {
         const char *flag = flags.items[i];
@@ -109,7 +109,7 @@ const char *offer_part(FlagOffer *offer, const char *set)
 const char *offer_complete(const FlagOffer *offer, const char *part)
 {
     StringList flags =
-        set_flags(offer->arena, set_unfused(offer->arena, part, offer->program->compiler));
+        flag_set_split(offer->arena, fma_disable(offer->arena, part, offer->program->compiler));
     strings_append(offer->arena, &flags, &offer->repeated);
     return command_line_join(offer->arena, &flags);
 }
@@ -118,10 +118,9 @@ void offer_inspect(FlagOffer *offer, const char *executable)
 {
     if (!offer->program->has_code)
         offer->obstacle = "These files hold no code, so there is nothing to advise.";
-    offer->fuses =
-        offer->fuses ||
-        (offer->strictest && fusion_is_optimizers_choice(executable, offer->program->compiler,
-                                                         &offer->strictest->choices));
+    offer->fuses = offer->fuses || (offer->strictest &&
+                                    fma_is_optimizers_choice(executable, offer->program->compiler,
+                                                             &offer->strictest->choices));
     if (offer->fuses && !offer->obstacle && !(offer->allowed & NEEDS_UNSAFE_MATH))
         offer->obstacle = "The build stays as it is: it lets the compiler fuse multiplies with "
                           "adds, so other flags could change its floating-point results. To allow "
@@ -156,13 +155,13 @@ void offer_describe(const FlagOffer *offer, const char *set, StringList *notes)
     if (has_level(program, "s z"))
         LIST_PUSH(arena, notes, "The build asks for small code, which these flags give up.");
     bool is_loose =
-        set_needs(set) & NEEDS_UNSAFE_MATH || offer->fuses || has_level(program, "fast");
+        flag_set_needs(set) & NEEDS_UNSAFE_MATH || offer->fuses || has_level(program, "fast");
     for (size_t i = 0; i < program->units.count; i++)
         is_loose = is_loose || has_loose_math(&program->units.items[i]);
-    if (set_needs(set) & NEEDS_NATIVE)
+    if (flag_set_needs(set) & NEEDS_NATIVE)
         LIST_PUSH(arena, notes, "The program may not run on another kind of CPU.");
     if (is_loose)
         LIST_PUSH(arena, notes, "Floating-point results may change.");
-    if (set_has(set, "-flto"))
+    if (flag_set_has(set, "-flto"))
         LIST_PUSH(arena, notes, "Link with the same flags.");
 }

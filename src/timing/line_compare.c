@@ -10,12 +10,13 @@
 
 enum { LONG_LINE = 1 << 20, PIECE = 64 << 10, QUOTED = 50, MOST_VARYING = 1000 };
 
-const regex_t *leeway_ignore(Leeway *leeway, const char *option, const char *pattern, Error *error)
+const regex_t *tolerance_ignore(Tolerance *tolerance, const char *option, const char *pattern,
+                                Error *error)
 {
-    regex_t *compiled = &leeway->patterns[leeway->pattern_count];
+    regex_t *compiled = &tolerance->patterns[tolerance->pattern_count];
     int failure = regcomp(compiled, pattern, REG_EXTENDED | REG_NEWLINE);
     if (failure == 0) {
-        leeway->pattern_count++;
+        tolerance->pattern_count++;
         return compiled;
     }
     char text[200];
@@ -24,24 +25,24 @@ const regex_t *leeway_ignore(Leeway *leeway, const char *option, const char *pat
     return NULL;
 }
 
-void leeway_free(Leeway *leeway)
+void tolerance_free(Tolerance *tolerance)
 {
-    while (leeway->pattern_count > 0)
-        regfree(&leeway->patterns[--leeway->pattern_count]);
+    while (tolerance->pattern_count > 0)
+        regfree(&tolerance->patterns[--tolerance->pattern_count]);
 }
 
 typedef struct {
     FILE *stream;
     Bytes line;
     size_t number;
-} Reader;
+} OutputReader;
 
-static Reader reader_open(const char *path)
+static OutputReader reader_open(const char *path)
 {
-    return (Reader){fopen(path, "re"), {heap_resize(NULL, 2 * LONG_LINE + 1, 1)}};
+    return (OutputReader){fopen(path, "re"), {heap_resize(NULL, 2 * LONG_LINE + 1, 1)}};
 }
 
-static void reader_close(Reader *reader)
+static void reader_close(OutputReader *reader)
 {
     if (reader->stream)
         fclose(reader->stream);
@@ -49,7 +50,7 @@ static void reader_close(Reader *reader)
 }
 
 /* A very long line comes in pieces. A carriage return before a line's end is kept. */
-static bool read_line(Reader *reader)
+static bool read_line(OutputReader *reader)
 {
     Bytes *line = &reader->line;
     line->size = 0;
@@ -63,20 +64,20 @@ static bool read_line(Reader *reader)
     return line->size > 0;
 }
 
-static bool read_counted_line(Reader *reader, const Leeway *leeway)
+static bool read_counted_line(OutputReader *reader, const Tolerance *tolerance)
 {
     while (read_line(reader)) {
         size_t i = 0;
-        while (i < leeway->pattern_count &&
-               regexec(&leeway->patterns[i], reader->line.bytes, 0, NULL, 0) != 0)
+        while (i < tolerance->pattern_count &&
+               regexec(&tolerance->patterns[i], reader->line.bytes, 0, NULL, 0) != 0)
             i++;
-        if (i == leeway->pattern_count)
+        if (i == tolerance->pattern_count)
             return true;
     }
     return false;
 }
 
-static bool same_bytes(Reader *a, Reader *b)
+static bool same_bytes(OutputReader *a, OutputReader *b)
 {
     for (size_t size = PIECE; size == PIECE;) {
         size = fread(a->line.bytes, 1, PIECE, a->stream);
@@ -100,15 +101,15 @@ static const char *quote(Arena *arena, Bytes line)
 }
 
 const char *lines_differ(Arena *arena, const char *expected, const char *found,
-                         const Leeway *leeway, const Map *varying)
+                         const Tolerance *tolerance, const Map *varying)
 {
-    Reader a = reader_open(expected), b = reader_open(found);
+    OutputReader a = reader_open(expected), b = reader_open(found);
     const char *difference = a.stream && b.stream ? NULL : "it is missing";
     for (bool more = !difference && !same_bytes(&a, &b); more && !difference;) {
-        more = read_counted_line(&a, leeway);
-        bool has_pair = read_counted_line(&b, leeway) && more;
+        more = read_counted_line(&a, tolerance);
+        bool has_pair = read_counted_line(&b, tolerance) && more;
         if (!(has_pair && map_find(varying, &a.number, sizeof a.number, NULL)) &&
-            !contents_agree(a.line, b.line, leeway->tolerance))
+            !contents_agree(a.line, b.line, tolerance->relative))
             difference = arena_format(arena, "line %zu has %s in place of %s", b.number,
                                       quote(arena, b.line), quote(arena, a.line));
     }
@@ -117,16 +118,16 @@ const char *lines_differ(Arena *arena, const char *expected, const char *found,
     return difference;
 }
 
-bool lines_find_varying(Arena *arena, const char *expected, const char *found, const Leeway *leeway,
-                        Map *varying)
+bool lines_find_varying(Arena *arena, const char *expected, const char *found,
+                        const Tolerance *tolerance, Map *varying)
 {
-    Reader a = reader_open(expected), b = reader_open(found);
+    OutputReader a = reader_open(expected), b = reader_open(found);
     size_t count = 0;
     bool are_paired = true;
     for (bool more = true; more && are_paired && varying->count <= MOST_VARYING; count += more) {
-        more = read_counted_line(&a, leeway);
-        are_paired = read_counted_line(&b, leeway) == more;
-        if (!contents_agree(a.line, b.line, leeway->tolerance))
+        more = read_counted_line(&a, tolerance);
+        are_paired = read_counted_line(&b, tolerance) == more;
+        if (!contents_agree(a.line, b.line, tolerance->relative))
             map_slot(arena, varying, &a.number, sizeof a.number, 0);
     }
     reader_close(&a);
@@ -136,7 +137,7 @@ bool lines_find_varying(Arena *arena, const char *expected, const char *found, c
 
 double lines_sum(const char *path, const regex_t *pattern)
 {
-    Reader reader = reader_open(path);
+    OutputReader reader = reader_open(path);
     double sum = 0;
     for (regmatch_t groups[2]; read_line(&reader);)
         if (regexec(pattern, reader.line.bytes, 2, groups, 0) == 0 && groups[1].rm_so >= 0) {

@@ -12,11 +12,11 @@ enum { LARGEST_OUTPUT = 256 << 20 };
 typedef struct {
     const char *path;
     size_t changed;
-} Entry;
+} FileTime;
 
-typedef LIST(Entry) EntryList;
+typedef LIST(FileTime) FileTimes;
 
-static bool list_files(Arena *arena, const char *folder, EntryList *entries, Error *error)
+static bool list_files(Arena *arena, const char *folder, FileTimes *entries, Error *error)
 {
     StringList names = {0};
     if (!folder_list(arena, folder, &names, error))
@@ -31,28 +31,28 @@ static bool list_files(Arena *arena, const char *folder, EntryList *entries, Err
         size_t changed =
             (size_t)status.st_mtim.tv_sec * 1000000000 + (size_t)status.st_mtim.tv_nsec;
         if (S_ISREG(status.st_mode))
-            LIST_PUSH(arena, entries, (Entry){path, changed});
+            LIST_PUSH(arena, entries, (FileTime){path, changed});
     }
     return true;
 }
 
-bool inventory_take(Arena *arena, const char *folder, Inventory *inventory, Error *error)
+bool folder_snapshot_take(Arena *arena, const char *folder, FolderSnapshot *inventory, Error *error)
 {
-    *inventory = (Inventory){folder};
-    EntryList entries = {0};
+    *inventory = (FolderSnapshot){folder};
+    FileTimes entries = {0};
     if (!list_files(arena, folder, &entries, error))
         return false;
-    for (const Entry *entry = entries.items; entry < entries.items + entries.count; entry++)
+    for (const FileTime *entry = entries.items; entry < entries.items + entries.count; entry++)
         map_slot(arena, &inventory->changed, entry->path, strlen(entry->path), entry->changed);
     return true;
 }
 
-bool outputs_gather(Arena *arena, const Inventory *before, OutputList *outputs, Error *error)
+bool outputs_gather(Arena *arena, const FolderSnapshot *before, OutputList *outputs, Error *error)
 {
-    EntryList entries = {0};
+    FileTimes entries = {0};
     if (!list_files(arena, before->folder, &entries, error))
         return false;
-    for (const Entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
+    for (const FileTime *entry = entries.items; entry < entries.items + entries.count; entry++) {
         size_t changed;
         bool is_old = map_find(&before->changed, entry->path, strlen(entry->path), &changed);
         if (outputs && (!is_old || changed != entry->changed)) {

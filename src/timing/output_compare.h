@@ -8,9 +8,10 @@
 typedef struct {
     const char *folder;
     Map changed;
-} Inventory;
+} FolderSnapshot;
 
-bool inventory_take(Arena *arena, const char *folder, Inventory *inventory, Error *error);
+bool folder_snapshot_take(Arena *arena, const char *folder, FolderSnapshot *inventory,
+                          Error *error);
 
 typedef struct {
     const char *path;
@@ -21,7 +22,7 @@ typedef LIST(Output) OutputList;
 
 /* Appends to `outputs`, unless it is NULL, the files that were made or changed since `before`, and
  * deletes those that were made. */
-bool outputs_gather(Arena *arena, const Inventory *before, OutputList *outputs, Error *error);
+bool outputs_gather(Arena *arena, const FolderSnapshot *before, OutputList *outputs, Error *error);
 
 /* With a `tolerance`, decimal fractions may differ by that share of the larger one. */
 bool contents_agree(Bytes expected, Bytes found, double tolerance);

@@ -23,7 +23,7 @@ static const double tolerance = 1.04;
 
 typedef struct {
     double ratio, hertz;
-} Reading;
+} ProbeReading;
 
 struct Stopwatch {
     double patience, slice, deadline;
@@ -42,7 +42,7 @@ static int cpu; /* that we are pinned to, or were last */
 
 #ifdef __x86_64__
 /* The chain adds a register, since some cores fold small constants at rename. */
-static Reading probe(void)
+static ProbeReading probe(void)
 {
     enum { LENGTH = 200, ROUNDS = 150, TRIES = 3 };
     double adds = INFINITY, no_ops = 0;
@@ -57,12 +57,12 @@ static Reading probe(void)
         no_ops += clock_seconds() - middle;
         adds = fmin(adds, middle - start);
     }
-    return (Reading){no_ops / adds, LENGTH * ROUNDS / adds};
+    return (ProbeReading){no_ops / adds, LENGTH * ROUNDS / adds};
 }
 #else
-static Reading probe(void)
+static ProbeReading probe(void)
 {
-    return (Reading){1, 0};
+    return (ProbeReading){1, 0};
 }
 #endif
 
@@ -84,7 +84,7 @@ static double lowest_usual_ratio(void)
 
 static bool sibling_is_idle(Stopwatch *stopwatch)
 {
-    Reading reading = probe();
+    ProbeReading reading = probe();
     stopwatch->hertz = reading.hertz;
     seen[(size_t)fmin(fmax(log(reading.ratio / least_ratio) / bin_width, 0), BINS - 1)]++;
     if (++probes % PROBES_BETWEEN_UPDATES == 0)

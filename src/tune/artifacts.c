@@ -36,31 +36,31 @@ static bool is_since(struct timespec time, struct timespec start)
                                        : time.tv_nsec >= start.tv_nsec || time.tv_nsec == 0;
 }
 
-void products_find(Arena *arena, Products *products, const TuneRequest *request,
-                   struct timespec start)
+void artifacts_find(Arena *arena, Artifacts *artifacts, const TuneRequest *request,
+                    struct timespec start)
 {
     StringList roots = find_roots(arena, request);
     FTS *tree = fts_open((char *const *)roots.items, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
     for (FTSENT *entry; tree && (entry = fts_read(tree));) {
         Identity identity;
         if (entry->fts_info == FTS_D && (strcmp(entry->fts_name, ".git") == 0 ||
-                                         path_is_within(entry->fts_path, products->store)))
+                                         path_is_within(entry->fts_path, artifacts->store)))
             fts_set(tree, entry, FTS_SKIP);
         else if (entry->fts_info == FTS_F && is_since(entry->fts_statp->st_mtim, start) &&
-                 !path_is_within_any(entry->fts_path, &products->paths) &&
+                 !path_is_within_any(entry->fts_path, &artifacts->paths) &&
                  identity_read(arena, entry->fts_path, &identity))
-            LIST_PUSH(arena, &products->paths, arena_string(arena, entry->fts_path));
+            LIST_PUSH(arena, &artifacts->paths, arena_string(arena, entry->fts_path));
     }
     if (tree)
         fts_close(tree);
 }
 
 /* The watches are numbered from 1, in the order in which they were added. */
-int products_watch(const Products *products)
+int artifacts_watch(const Artifacts *artifacts)
 {
     int watch = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-    for (size_t i = 0; watch >= 0 && i < products->paths.count; i++)
-        if (inotify_add_watch(watch, products->paths.items[i], IN_OPEN | IN_ONESHOT) !=
+    for (size_t i = 0; watch >= 0 && i < artifacts->paths.count; i++)
+        if (inotify_add_watch(watch, artifacts->paths.items[i], IN_OPEN | IN_ONESHOT) !=
             (int)i + 1) {
             close(watch);
             watch = -1;
@@ -68,11 +68,11 @@ int products_watch(const Products *products)
     return watch;
 }
 
-void products_keep_opened(Products *products, int watch)
+void artifacts_keep_opened(Artifacts *artifacts, int watch)
 {
     if (watch < 0)
         return;
-    StringList *paths = &products->paths;
+    StringList *paths = &artifacts->paths;
     bool *opened = heap_alloc(paths->count, sizeof *opened);
     for (struct inotify_event event; read(watch, &event, sizeof event) > 0;)
         if (event.mask & IN_OPEN && event.wd > 0 && (size_t)event.wd <= paths->count)
@@ -97,30 +97,30 @@ static uint64_t digest_of(const char *path)
     return is_read ? identity.digest : 0;
 }
 
-bool products_adopt(Arena *arena, Products *products, UndoLog *log, Error *error)
+bool artifacts_adopt(Arena *arena, Artifacts *artifacts, UndoLog *log, Error *error)
 {
-    products->first_digests = ARENA_NEW(arena, uint64_t, products->paths.count);
-    products->is_made = ARENA_NEW(arena, bool, products->paths.count);
-    for (size_t i = 0; i < products->paths.count; i++) {
-        const char *path = products->paths.items[i];
+    artifacts->first_digests = ARENA_NEW(arena, uint64_t, artifacts->paths.count);
+    artifacts->is_made = ARENA_NEW(arena, bool, artifacts->paths.count);
+    for (size_t i = 0; i < artifacts->paths.count; i++) {
+        const char *path = artifacts->paths.items[i];
         const SavedFile *before = undo_find(log, path);
-        products->first_digests[i] = digest_of(path);
-        products->is_made[i] = before && !before->status.st_mode;
+        artifacts->first_digests[i] = digest_of(path);
+        artifacts->is_made[i] = before && !before->status.st_mode;
         if (!undo_save(log, path, error))
             return false;
     }
     return true;
 }
 
-bool products_identify(Arena *arena, Products *products, Identity *identity, Error *error)
+bool artifacts_identify(Arena *arena, Artifacts *artifacts, Identity *identity, Error *error)
 {
     *identity = (Identity){.comments = ""};
-    for (size_t i = 0; i < products->paths.count; i++) {
+    for (size_t i = 0; i < artifacts->paths.count; i++) {
         Identity own;
-        if (!identity_read(arena, products->paths.items[i], &own))
+        if (!identity_read(arena, artifacts->paths.items[i], &own))
             return error_set(error, "the build left no executable or shared library at %s",
-                             products->paths.items[i]);
-        products->is_made[i] |= own.digest != products->first_digests[i];
+                             artifacts->paths.items[i]);
+        artifacts->is_made[i] |= own.digest != artifacts->first_digests[i];
         identity->digest += own.digest; /* so that their order does not matter */
         identity->code_size += own.code_size;
         identity->comments = arena_format(arena, "%s%s", identity->comments, own.comments);
@@ -128,78 +128,78 @@ bool products_identify(Arena *arena, Products *products, Identity *identity, Err
     return true;
 }
 
-void products_remove(const Products *products)
+void artifacts_remove(const Artifacts *artifacts)
 {
-    for (size_t i = 0; products->is_made && i < products->paths.count; i++)
-        if (products->is_made[i])
-            unlink(products->paths.items[i]);
+    for (size_t i = 0; artifacts->is_made && i < artifacts->paths.count; i++)
+        if (artifacts->is_made[i])
+            unlink(artifacts->paths.items[i]);
 }
 
 /* ---- Their copies ---- */
 
 typedef struct {
     char text[PATH_MAX];
-} Path;
+} ArtifactPath;
 
-static Path copy_path(const Products *products, size_t index, const char *hash)
+static ArtifactPath copy_path(const Artifacts *artifacts, size_t index, const char *hash)
 {
-    const char *path = products->paths.items[index];
-    Path copy;
-    snprintf(copy.text, sizeof copy.text, "%s/%s-%016" PRIx64, products->store, hash,
+    const char *path = artifacts->paths.items[index];
+    ArtifactPath copy;
+    snprintf(copy.text, sizeof copy.text, "%s/%s-%016" PRIx64, artifacts->store, hash,
              hash_bytes(HASH_START, path, strlen(path)));
     return copy;
 }
 
-bool products_store(const Products *products, const char *hash, Error *error)
+bool artifacts_store(const Artifacts *artifacts, const char *hash, Error *error)
 {
-    bool ok = folder_create(products->store, error);
-    for (size_t i = 0; ok && i < products->paths.count; i++)
-        ok = file_copy(products->paths.items[i], copy_path(products, i, hash).text, error);
+    bool ok = folder_create(artifacts->store, error);
+    for (size_t i = 0; ok && i < artifacts->paths.count; i++)
+        ok = file_copy(artifacts->paths.items[i], copy_path(artifacts, i, hash).text, error);
     return ok;
 }
 
-bool products_are_stored(const Products *products, const char *hash)
+bool artifacts_are_stored(const Artifacts *artifacts, const char *hash)
 {
-    for (size_t i = 0; i < products->paths.count; i++)
-        if (!file_exists(copy_path(products, i, hash).text))
+    for (size_t i = 0; i < artifacts->paths.count; i++)
+        if (!file_exists(copy_path(artifacts, i, hash).text))
             return false;
     return true;
 }
 
 /* A failed build may have deleted their folder. */
-bool products_install(const Products *products, const char *hash, Error *error)
+bool artifacts_install(const Artifacts *artifacts, const char *hash, Error *error)
 {
-    for (size_t i = 0; i < products->paths.count; i++) {
-        const char *path = products->paths.items[i];
-        if (!products->is_made[i] &&
-            digest_of(path) == digest_of(copy_path(products, i, hash).text))
+    for (size_t i = 0; i < artifacts->paths.count; i++) {
+        const char *path = artifacts->paths.items[i];
+        if (!artifacts->is_made[i] &&
+            digest_of(path) == digest_of(copy_path(artifacts, i, hash).text))
             continue;
-        Path folder;
+        ArtifactPath folder;
         snprintf(folder.text, sizeof folder.text, "%.*s/", (int)(strrchr(path, '/') - path), path);
         if (!(file_is_folder(folder.text) || folder_create(folder.text, error)) ||
-            !file_copy(copy_path(products, i, hash).text, path, error))
+            !file_copy(copy_path(artifacts, i, hash).text, path, error))
             return false;
     }
     return true;
 }
 
-void products_discard(const Products *products, const char *hash)
+void artifacts_discard(const Artifacts *artifacts, const char *hash)
 {
-    for (size_t i = 0; i < products->paths.count; i++)
-        unlink(copy_path(products, i, hash).text);
+    for (size_t i = 0; i < artifacts->paths.count; i++)
+        unlink(copy_path(artifacts, i, hash).text);
 }
 
 /* ---- At the end ---- */
 
-static bool is_made(const Products *products, const char *path)
+static bool is_made(const Artifacts *artifacts, const char *path)
 {
-    for (size_t i = 0; i < products->paths.count; i++)
-        if (strcmp(products->paths.items[i], path) == 0)
-            return products->is_made[i];
+    for (size_t i = 0; i < artifacts->paths.count; i++)
+        if (strcmp(artifacts->paths.items[i], path) == 0)
+            return artifacts->is_made[i];
     return false;
 }
 
-bool products_exclude(const Products *products, const UndoLog *log, const SavedFile *file)
+bool artifacts_exclude(const Artifacts *artifacts, const UndoLog *log, const SavedFile *file)
 {
     if (!undo_stamp(file->path))
         return true;
@@ -207,5 +207,5 @@ bool products_exclude(const Products *products, const UndoLog *log, const SavedF
     uint64_t before =
         S_ISREG(file->status.st_mode) ? digest_of(undo_copy_path(&scratch, log, file->path)) : 0;
     arena_free(&scratch);
-    return before && before == digest_of(file->path) && !is_made(products, file->path);
+    return before && before == digest_of(file->path) && !is_made(artifacts, file->path);
 }

@@ -17,32 +17,32 @@ typedef struct {
      * another. */
     uint64_t *first_digests;
     bool *is_made;
-} Products;
+} Artifacts;
 
 /* Adds those that have changed since `start`, of those that the user named. If they named none, it
  * looks below the current folder and at each path in the commands. */
-void products_find(Arena *arena, Products *products, const TuneRequest *request,
-                   struct timespec start);
+void artifacts_find(Arena *arena, Artifacts *artifacts, const TuneRequest *request,
+                    struct timespec start);
 
 /* Keeps only those that are opened between the two calls, unless the system cannot tell. */
-int products_watch(const Products *products);
-void products_keep_opened(Products *products, int watch);
+int artifacts_watch(const Artifacts *artifacts);
+void artifacts_keep_opened(Artifacts *artifacts, int watch);
 
 /* Once the paths are settled, and before any call below. `log` is that of the builds, and gets
  * those that it lacks. */
-bool products_adopt(Arena *arena, Products *products, UndoLog *log, Error *error);
+bool artifacts_adopt(Arena *arena, Artifacts *artifacts, UndoLog *log, Error *error);
 
 /* Of them all together. Fails if one is missing. */
-bool products_identify(Arena *arena, Products *products, Identity *identity, Error *error);
+bool artifacts_identify(Arena *arena, Artifacts *artifacts, Identity *identity, Error *error);
 /* Those that the build makes. So a build which fails, or does nothing, cannot pass off the last
  * one's as its own. */
-void products_remove(const Products *products);
+void artifacts_remove(const Artifacts *artifacts);
 /* Whether `file` of the builds' log is the user's and no work of theirs: they have deleted it and
  * not made it again, or it is a library or program whose code they have left as it was. */
-bool products_exclude(const Products *products, const UndoLog *log, const SavedFile *file);
+bool artifacts_exclude(const Artifacts *artifacts, const UndoLog *log, const SavedFile *file);
 
-bool products_store(const Products *products, const char *hash, Error *error);
-bool products_are_stored(const Products *products, const char *hash);
+bool artifacts_store(const Artifacts *artifacts, const char *hash, Error *error);
+bool artifacts_are_stored(const Artifacts *artifacts, const char *hash);
 /* Makes new files, so that no build keeps the same lucky or unlucky pages of memory. */
-bool products_install(const Products *products, const char *hash, Error *error);
-void products_discard(const Products *products, const char *hash);
+bool artifacts_install(const Artifacts *artifacts, const char *hash, Error *error);
+void artifacts_discard(const Artifacts *artifacts, const char *hash);

@@ -13,12 +13,12 @@ static size_t count_timed(const History *history, const char *part, size_t *buil
     size_t timed = *built = 0;
     for (size_t i = 0; i < history->candidates.count; i++) {
         const Candidate *candidate = &history->candidates.items[i];
-        const Contender *contender = history_contender(history, i);
+        const TunedBinary *binary = history_binary(history, i);
         if (candidate->is_barred || !strchr(candidate->flags, ' ') ||
             !strstr(candidate->flags, part))
             continue;
-        timed += contender_is_timed(contender);
-        *built += contender_is_timed(contender) || contender->state != TIMING_TIMED;
+        timed += tuned_binary_is_timed(binary);
+        *built += tuned_binary_is_timed(binary) || binary->state != TIMING_TIMED;
     }
     return timed;
 }
@@ -103,7 +103,7 @@ static void add_notes(Tuner *tuner, const char *flags)
 {
     if (tuner->runner.note)
         TUNER_NOTE(tuner, "%s", tuner->runner.note);
-    if (history_contender(&tuner->history, tuner->levels[LEVEL_O3])->state != TIMING_TIMED)
+    if (history_binary(&tuner->history, tuner->levels[LEVEL_O3])->state != TIMING_TIMED)
         TUNER_NOTE(tuner, "Plain -O3 was dropped, so only -O2 stands against the result.");
     if (tuner->runner.stray)
         TUNER_NOTE(tuner,
@@ -118,9 +118,10 @@ static void add_notes(Tuner *tuner, const char *flags)
                    tuner->kept_flags);
     if (strstr(flags, "-flto"))
         TUNER_NOTE(tuner, "Link with the same flags.");
-    if (set_has(flags, "-march=native"))
+    if (flag_set_has(flags, "-march=native"))
         TUNER_NOTE(tuner, "The program may not run on another kind of CPU.");
-    if (strstr(flags, "math") || (set_has(flags, "-march=native") && !strstr(flags, NATIVE_FLAGS)))
+    if (strstr(flags, "math") ||
+        (flag_set_has(flags, "-march=native") && !strstr(flags, NATIVE_FLAGS)))
         TUNER_NOTE(tuner, "Floating-point results may change.");
 }
 

@@ -5,11 +5,11 @@
 #include "tune/tuner.h"
 
 typedef struct {
-    Experience experience;
+    TuningRecord record;
     LIST(size_t) candidates; /* of its advised sets */
 } DatasetExport;
 
 /* Builds and times each of the advisor's sets that the user allows, as far as the budget goes. */
-bool lessons_gather(Tuner *tuner, DatasetExport *lessons, Error *error);
+bool dataset_export_gather(Tuner *tuner, DatasetExport *export, Error *error);
 /* Adds their times and all the others to the dataset. */
-bool lessons_save(Tuner *tuner, DatasetExport *lessons, Error *error);
+bool dataset_export_save(Tuner *tuner, DatasetExport *export, Error *error);

@@ -7,7 +7,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "toolchain/command_line.h"
-#include "tune/compilations.h"
+#include "tune/compiler_calls.h"
 #include "tune/workspace/paths.h"
 
 #include <string.h>
@@ -48,8 +48,8 @@ typedef struct {
 
 static void look_at_build(Tuner *tuner, SeenBuild *seen)
 {
-    seen->programs = watch_programs(tuner->arena, &tuner->workspace.builds);
-    seen->calls = compilations_find(tuner->arena, &seen->programs);
+    seen->programs = watcher_programs(tuner->arena, &tuner->workspace.builds);
+    seen->calls = compiler_calls_find(tuner->arena, &seen->programs);
 }
 
 static bool make_and_find(Tuner *tuner, SeenBuild *seen, Error *error)
@@ -59,7 +59,7 @@ static bool make_and_find(Tuner *tuner, SeenBuild *seen, Error *error)
     if (!make_level(tuner, BASELINE_SET, &seen->failure, error))
         return false;
     look_at_build(tuner, seen);
-    products_find(tuner->arena, &tuner->products, tuner->request, start);
+    artifacts_find(tuner->arena, &tuner->artifacts, tuner->request, start);
     return true;
 }
 
@@ -75,10 +75,10 @@ static void restart_count(Budget *budget)
  * do if they were -O2 before. */
 static bool make_baseline(Tuner *tuner, SeenBuild *seen, Error *error)
 {
-    tuner->products.paths = (StringList){0};
+    tuner->artifacts.paths = (StringList){0};
     restart_count(&tuner->budget);
     return workspace_undo_builds(&tuner->workspace, error) && make_and_find(tuner, seen, error) &&
-           (seen->failure || tuner->products.paths.count > 0 ||
+           (seen->failure || tuner->artifacts.paths.count > 0 ||
             (first_build_level(tuner, "-O3", error) && make_and_find(tuner, seen, error)));
 }
 
@@ -96,7 +96,7 @@ static bool remake_baseline(Tuner *tuner, SeenBuild *seen, Error *error)
 
 static bool check_products(const Tuner *tuner, Error *error)
 {
-    const StringList *named = &tuner->request->binaries, *found = &tuner->products.paths;
+    const StringList *named = &tuner->request->binaries, *found = &tuner->artifacts.paths;
     for (size_t i = 0; i < named->count; i++) {
         size_t j = 0;
         while (j < found->count && !file_is_same(named->items[i], found->items[j]))
@@ -166,7 +166,7 @@ static bool make_plain(Tuner *tuner, const char *script, SeenBuild *seen, Error 
         return false;
     for (size_t i = 0; i < log->files.count; i++)
         if (file_has_suffix(log->files.items[i].path, ".o") ||
-            path_is_within_any(log->files.items[i].path, &tuner->products.paths))
+            path_is_within_any(log->files.items[i].path, &tuner->artifacts.paths))
             unlink(log->files.items[i].path);
     progress_status("building with the project's own flags");
     if (!tuner_run_build(tuner->arena, tuner, script, &seen->failure, error))
@@ -190,7 +190,7 @@ static MissingFlags find_lost(const Tuner *tuner, const SeenBuild *ours, const S
 {
     Bytes last = {""};
     file_read(tuner->arena, memory_path(tuner), LONGEST_SET, &last, &(Error){0});
-    return compilations_missing(tuner->arena, &ours->calls, &theirs->calls, last.bytes);
+    return compiler_calls_missing(tuner->arena, &ours->calls, &theirs->calls, last.bytes);
 }
 
 static bool refuse_loss(Tuner *tuner, const MissingFlags *lost, Error *error)
@@ -216,7 +216,7 @@ static bool keep_lost(Tuner *tuner, SeenBuild *ours, const SeenBuild *theirs, Er
     if (!remake_baseline(tuner, ours, error))
         return false;
     MissingFlags still = find_lost(tuner, ours, theirs);
-    if (still.flags.count > 0 || compilations_spread(&ours->calls, &theirs->calls, &lost.flags))
+    if (still.flags.count > 0 || compiler_calls_spread(&ours->calls, &theirs->calls, &lost.flags))
         return refuse_loss(tuner, still.flags.count > 0 ? &still : &lost, error);
     progress_note("Keeping the project's own%s.", kept);
     return true;
@@ -235,11 +235,11 @@ static bool make_both(Tuner *tuner, SeenBuild *ours, SeenBuild *theirs, Error *e
     }
     if (!plain || ours->calls.list.count == 0)
         return true;
-    size_t paired = compilations_paired(&ours->calls, &theirs->calls);
+    size_t paired = compiler_calls_paired(&ours->calls, &theirs->calls);
     if (paired < ours->calls.list.count && !theirs->failure &&
         !(make_plain(tuner, plain, theirs, error) && make_baseline(tuner, ours, error)))
         return false;
-    paired = compilations_paired(&ours->calls, &theirs->calls);
+    paired = compiler_calls_paired(&ours->calls, &theirs->calls);
     tuner->flags_are_unchecked =
         paired == 0 || (theirs->failure && paired < ours->calls.list.count);
     return true;
@@ -253,8 +253,9 @@ bool first_build_make(Tuner *tuner, Error *error)
         return false;
     if (ours.failure)
         return refuse_failure(tuner, BASELINE_SET, ours.failure, error);
-    tuner->own_flags = compilations_flags(tuner->arena, &ours.calls);
-    tuner->sources = sources_note(tuner->arena, &ours.calls, &tuner->workspace.builds, start);
+    tuner->own_flags = compiler_calls_flags(tuner->arena, &ours.calls);
+    tuner->sources =
+        source_edits_snapshot(tuner->arena, &ours.calls, &tuner->workspace.builds, start);
     tuner->flags_are_unchecked |= ours.calls.list.count == 0;
     return check_products(tuner, error);
 }

@@ -34,7 +34,7 @@ size_t history_find_candidate(const History *history, const char *flags)
     return find(&history->by_flags, flags);
 }
 
-size_t history_find_contender(const History *history, const char *hash)
+size_t history_find_binary(const History *history, const char *hash)
 {
     return find(&history->by_hash, hash);
 }
@@ -43,24 +43,24 @@ size_t history_add_build(History *history, const char *flags, const Selection *s
                          const char *hash)
 {
     Arena *arena = history->arena;
-    size_t contender =
-        *map_slot(arena, &history->by_hash, hash, strlen(hash), history->contenders.count);
-    if (contender == history->contenders.count)
-        LIST_PUSH(arena, &history->contenders,
-                  (Contender){arena_string(arena, hash), *hash ? TIMING_TIMED : TIMING_UNBUILT});
+    size_t binary =
+        *map_slot(arena, &history->by_hash, hash, strlen(hash), history->binaries.count);
+    if (binary == history->binaries.count)
+        LIST_PUSH(arena, &history->binaries,
+                  (TunedBinary){arena_string(arena, hash), *hash ? TIMING_TIMED : TIMING_UNBUILT});
     size_t index =
         *map_slot(arena, &history->by_flags, flags, strlen(flags), history->candidates.count);
     if (index == history->candidates.count)
         LIST_PUSH(arena, &history->candidates, (Candidate){arena_string(arena, flags), *selection});
-    history->candidates.items[index].contender = contender;
+    history->candidates.items[index].binary = binary;
     return index;
 }
 
 /* ---- Scores ---- */
 
-void history_start_sitting(History *history)
+void history_start_session(History *history)
 {
-    history->sitting = history->samples.count;
+    history->session_start = history->samples.count;
 }
 
 static double sample_weight(const History *history, const Sample *sample)
@@ -81,7 +81,7 @@ static void find_noise(History *history)
     const Sample *samples = history->samples.items;
     for (size_t i = total; i-- > 0 && total - i <= NOISE_SAMPLES;)
         for (size_t j = i; j-- > 0 && i - j <= NEIGHBOURS;)
-            if (samples[j].contender == samples[i].contender) {
+            if (samples[j].binary == samples[i].binary) {
                 if (samples[i].disturbed + samples[j].disturbed < 0.2)
                     steps[count++] = fabs(samples[i].time - samples[j].time);
                 break;
@@ -91,26 +91,26 @@ static void find_noise(History *history)
 }
 
 /* A weighted mean in which a run counts for less the further it is from the typical one. */
-static void find_score(const History *history, Contender *contender)
+static void find_score(const History *history, TunedBinary *binary)
 {
     double times[RECENT_RUNS], weights[RECENT_RUNS], sorted[RECENT_RUNS];
     size_t count = 0;
-    for (size_t i = contender->samples.count; i-- > 0 && count < RECENT_RUNS; count++) {
-        const Sample *sample = &history->samples.items[contender->samples.items[i]];
+    for (size_t i = binary->samples.count; i-- > 0 && count < RECENT_RUNS; count++) {
+        const Sample *sample = &history->samples.items[binary->samples.items[i]];
         sorted[count] = times[count] = sample->time - sample->level;
         weights[count] = sample_weight(history, sample);
     }
-    contender->score = quantile(sorted, count, typical);
+    binary->score = quantile(sorted, count, typical);
     for (int round = 0; round < 2; round++) {
         double sum = 0, total = 0;
         for (size_t i = 0; i < count; i++) {
             double weight =
-                weights[i] / (1 + pow((times[i] - contender->score) / (3 * history->noise), 2));
+                weights[i] / (1 + pow((times[i] - binary->score) / (3 * history->noise), 2));
             sum += weight * times[i];
             total += weight;
         }
-        contender->score = sum / total;
-        contender->weight = total;
+        binary->score = sum / total;
+        binary->weight = total;
     }
 }
 
@@ -119,9 +119,10 @@ static void find_level(History *history, size_t index)
     Sample *samples = history->samples.items;
     double gaps[2 * NEIGHBOURS];
     size_t count = 0;
-    size_t first = index > history->sitting + NEIGHBOURS ? index - NEIGHBOURS : history->sitting;
+    size_t first =
+        index > history->session_start + NEIGHBOURS ? index - NEIGHBOURS : history->session_start;
     for (size_t i = first; i <= index + NEIGHBOURS && i < history->samples.count; i++) {
-        const Contender *other = &history->contenders.items[samples[i].contender];
+        const TunedBinary *other = &history->binaries.items[samples[i].binary];
         if (i != index && other->samples.count >= SETTLED_RUNS && is_quiet(history, &samples[i]))
             gaps[count++] = samples[i].time - other->score;
     }
@@ -130,57 +131,58 @@ static void find_level(History *history, size_t index)
 }
 
 /* A later sitting may find the machine at another speed altogether. Its first runs tell. */
-static void find_usual_level(History *history, const Contender *own, double time)
+static void find_usual_level(History *history, const TunedBinary *own, double time)
 {
-    size_t runs = history->samples.count - history->sitting;
-    if (history->sitting == 0 || runs >= SITTING_PROBES || own->samples.count == 0)
+    size_t runs = history->samples.count - history->session_start;
+    if (history->session_start == 0 || runs >= SITTING_PROBES || own->samples.count == 0)
         return;
     if (runs == 0 || time - own->score < history->usual_level)
         history->usual_level = time - own->score;
 }
 
-void history_add_sample(History *history, size_t contender, double time, double disturbed)
+void history_add_sample(History *history, size_t binary, double time, double disturbed)
 {
     size_t index = history->samples.count;
-    Contender *own = &history->contenders.items[contender];
+    TunedBinary *own = &history->binaries.items[binary];
     find_usual_level(history, own, time);
     LIST_PUSH(history->arena, &history->samples,
-              (Sample){contender, time, disturbed, history->usual_level});
+              (Sample){binary, time, disturbed, history->usual_level});
     LIST_PUSH(history->arena, &own->samples, index);
     find_noise(history);
     find_score(history, own);
-    size_t first = index > history->sitting + NEIGHBOURS ? index - NEIGHBOURS : history->sitting;
+    size_t first =
+        index > history->session_start + NEIGHBOURS ? index - NEIGHBOURS : history->session_start;
     for (size_t i = first; i <= index; i++) {
         find_level(history, i);
-        find_score(history, &history->contenders.items[history->samples.items[i].contender]);
+        find_score(history, &history->binaries.items[history->samples.items[i].binary]);
     }
 }
 
 /* ---- Standings ---- */
 
-Contender *history_contender(const History *history, size_t candidate)
+TunedBinary *history_binary(const History *history, size_t candidate)
 {
-    return &history->contenders.items[history->candidates.items[candidate].contender];
+    return &history->binaries.items[history->candidates.items[candidate].binary];
 }
 
-bool contender_is_timed(const Contender *contender)
+bool tuned_binary_is_timed(const TunedBinary *binary)
 {
-    return contender->state == TIMING_TIMED && contender->samples.count > 0;
+    return binary->state == TIMING_TIMED && binary->samples.count > 0;
 }
 
-double contender_error(const History *history, const Contender *contender)
+double tuned_binary_error(const History *history, const TunedBinary *binary)
 {
-    return history->noise / sqrt(fmax(contender->weight, 1e-6));
+    return history->noise / sqrt(fmax(binary->weight, 1e-6));
 }
 
 static bool is_ahead(const History *history, size_t candidate, size_t other)
 {
-    const Contender *a = history_contender(history, candidate);
-    const Contender *b = history_contender(history, other);
+    const TunedBinary *a = history_binary(history, candidate);
+    const TunedBinary *b = history_binary(history, other);
     if (a == b)
         return strlen(history->candidates.items[candidate].flags) <
                strlen(history->candidates.items[other].flags);
-    return a->score + contender_error(history, a) < b->score + contender_error(history, b);
+    return a->score + tuned_binary_error(history, a) < b->score + tuned_binary_error(history, b);
 }
 
 size_t history_leaders(const History *history, size_t *leaders, size_t most)
@@ -188,10 +190,10 @@ size_t history_leaders(const History *history, size_t *leaders, size_t most)
     for (size_t count = 0; count < most; count++) {
         leaders[count] = NONE;
         for (size_t i = 0; i < history->candidates.count; i++) {
-            const Contender *contender = history_contender(history, i);
-            bool is_open = contender_is_timed(contender) && !history->candidates.items[i].is_barred;
+            const TunedBinary *binary = history_binary(history, i);
+            bool is_open = tuned_binary_is_timed(binary) && !history->candidates.items[i].is_barred;
             for (size_t j = 0; is_open && j < count; j++)
-                is_open = history_contender(history, leaders[j]) != contender;
+                is_open = history_binary(history, leaders[j]) != binary;
             if (is_open && (leaders[count] == NONE || is_ahead(history, i, leaders[count])))
                 leaders[count] = i;
         }

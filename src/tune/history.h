@@ -17,18 +17,18 @@ typedef struct {
     bool is_stored;
     bool is_vetted; /* by a watched run, in this sitting */
     int checks;     /* runs whose output was looked at, in this sitting */
-} Contender;
+} TunedBinary;
 
 typedef struct {
     const char *flags;
     Selection selection;
-    size_t contender;
+    size_t binary;
     bool is_barred; /* it has a flag that may not be offered, so `selection` is only a part */
 } Candidate;
 
 /* One run of every workload. */
 typedef struct {
-    size_t contender;
+    size_t binary;
     double time;      /* the mean logarithm of their seconds */
     double disturbed; /* the share of it during which something else ran */
     double level;     /* by how much every program was slower than usual then */
@@ -37,31 +37,31 @@ typedef struct {
 typedef struct {
     Arena *arena;
     LIST(Candidate) candidates;
-    LIST(Contender) contenders;
+    LIST(TunedBinary) binaries;
     LIST(Sample) samples;
     Map by_flags, by_hash;
-    size_t sitting;     /* its first sample */
-    double usual_level; /* in this sitting */
-    double noise;       /* the standard deviation of a quiet sample */
+    size_t session_start; /* its first sample */
+    double usual_level;   /* in this sitting */
+    double noise;         /* the standard deviation of a quiet sample */
 } History;
 
 /* The runs that follow may be from a machine in quite another state. */
-void history_start_sitting(History *history);
+void history_start_session(History *history);
 
 /* Each returns an index, or NONE. */
 size_t history_find_candidate(const History *history, const char *flags);
-size_t history_find_contender(const History *history, const char *hash);
+size_t history_find_binary(const History *history, const char *hash);
 
 /* Adds the set, or points it to another binary. Returns its index. */
 size_t history_add_build(History *history, const char *flags, const Selection *selection,
                          const char *hash);
-void history_add_sample(History *history, size_t contender, double time, double disturbed);
+void history_add_sample(History *history, size_t binary, double time, double disturbed);
 
-Contender *history_contender(const History *history, size_t candidate);
+TunedBinary *history_binary(const History *history, size_t candidate);
 /* Whether it has run, and has done nothing wrong. */
-bool contender_is_timed(const Contender *contender);
+bool tuned_binary_is_timed(const TunedBinary *binary);
 /* The standard error of its score. */
-double contender_error(const History *history, const Contender *contender);
+double tuned_binary_error(const History *history, const TunedBinary *binary);
 
 /* The best `most` candidates that are not barred, with distinct binaries, and how many there are. A
  * score counts as worse by its error, and of the sets that give a binary the shortest stands for

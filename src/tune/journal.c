@@ -81,18 +81,18 @@ typedef struct {
 
 static bool read_header(Opening *opening, json_t *line, Error *error)
 {
-    JournalHead *terms = &opening->journal->terms;
+    JournalHead *head = &opening->journal->head;
     const char *clock, *baseline;
     json_t *tuning;
     if (!json_check_format(line, FORMAT_NAME, FORMAT_VERSION, "a journal of tuning", error))
         return false;
     if (json_unpack(line, "{so ss sI ss sF}", "tuning", &tuning, "baseline", &baseline, "epoch",
-                    &terms->epoch, "clock", &clock, "hertz", &terms->hertz) != 0)
+                    &head->epoch, "clock", &clock, "hertz", &head->hertz) != 0)
         return error_set(error, "the journal's first line is damaged");
-    terms->baseline = arena_string(opening->arena, baseline);
-    while (terms->clock < CLOCK_COUNT && strcmp(clock, clock_keys[terms->clock]) != 0)
-        terms->clock++;
-    if (terms->clock == CLOCK_COUNT)
+    head->baseline = arena_string(opening->arena, baseline);
+    while (head->clock < CLOCK_COUNT && strcmp(clock, clock_keys[head->clock]) != 0)
+        head->clock++;
+    if (head->clock == CLOCK_COUNT)
         return error_set(error, "unknown clock '%s'", clock);
     return json_equal(tuning, opening->tuning) ||
            error_set(error, "the journal of other commands, other options or another CPU");
@@ -159,9 +159,9 @@ void journal_close(Journal *journal)
 typedef struct {
     const FlagSpace *space;
     History *history;
-} Replay;
+} JournalReplay;
 
-static bool replay_run(History *history, size_t contender, json_t *line, Error *error)
+static bool replay_run(History *history, size_t binary, json_t *line, Error *error)
 {
     const json_t *times = json_object_get(line, "times");
     double sum = 0;
@@ -173,7 +173,7 @@ static bool replay_run(History *history, size_t contender, json_t *line, Error *
     double disturbed = json_number_value(json_object_get(line, "disturbed"));
     if (disturbed < 0 || disturbed > 1)
         return error_set(error, "`disturbed` is not a share from 0 to 1");
-    history_add_sample(history, contender, time, disturbed);
+    history_add_sample(history, binary, time, disturbed);
     return true;
 }
 
@@ -181,23 +181,23 @@ static bool replay_run(History *history, size_t contender, json_t *line, Error *
 static bool replay_line(void *context, json_t *line, int number, Error *error)
 {
     (void)number;
-    const Replay *replay = context;
+    const JournalReplay *replay = context;
     History *history = replay->history;
     const char *event = "", *flags = "", *hash = "", *state = "";
     json_unpack(line, "{s?s s?s s?s s?s}", "event", &event, "flags", &flags, "hash", &hash, "state",
                 &state);
-    size_t contender = history_find_contender(history, hash);
+    size_t binary = history_find_binary(history, hash);
     if (strcmp(event, "build") == 0) {
         Selection selection = selection_parse(replay->space, flags);
         size_t candidate = history_add_build(history, flags, &selection, hash);
         history->candidates.items[candidate].is_barred =
             strcmp(flags, selection_flags(history->arena, replay->space, &selection)) != 0;
     } else if (strcmp(event, "sitting") == 0) {
-        history_start_sitting(history);
-    } else if (strcmp(event, "run") == 0 && contender != NONE) {
-        return replay_run(history, contender, line, error);
-    } else if (strcmp(event, "rejection") == 0 && contender != NONE) {
-        return timing_state_parse(state, &history->contenders.items[contender].state) ||
+        history_start_session(history);
+    } else if (strcmp(event, "run") == 0 && binary != NONE) {
+        return replay_run(history, binary, line, error);
+    } else if (strcmp(event, "rejection") == 0 && binary != NONE) {
+        return timing_state_parse(state, &history->binaries.items[binary].state) ||
                error_set(error, "unknown state '%s'", state);
     }
     return true;
@@ -205,7 +205,7 @@ static bool replay_line(void *context, json_t *line, int number, Error *error)
 
 bool journal_replay(const Journal *journal, const FlagSpace *space, History *history, Error *error)
 {
-    return read_lines(journal, replay_line, &(Replay){space, history}, error);
+    return read_lines(journal, replay_line, &(JournalReplay){space, history}, error);
 }
 
 /* ---- Writing ---- */
@@ -234,19 +234,19 @@ static bool copy_aside(Arena *arena, const Journal *journal, Error *error)
 }
 
 /* The folder always has a journal, and that never has half of a first line. */
-bool journal_begin(Arena *arena, Journal *journal, const TuneRequest *request, JournalHead terms,
+bool journal_begin(Arena *arena, Journal *journal, const TuneRequest *request, JournalHead head,
                    Error *error)
 {
     json_t *header =
         json_pack("{ss si so ss sI ss sf}", "format", FORMAT_NAME, "version", FORMAT_VERSION,
-                  "tuning", describe(arena, request), "baseline", terms.baseline, "epoch",
-                  terms.epoch, "clock", clock_keys[terms.clock], "hertz", terms.hertz);
+                  "tuning", describe(arena, request), "baseline", head.baseline, "epoch",
+                  head.epoch, "clock", clock_keys[head.clock], "hertz", head.hertz);
     const char *text = json_string_in(arena, header);
     json_decref(header);
     if (!copy_aside(arena, journal, error) || !file_write(journal->path, text, strlen(text), error))
         return false;
     close(journal->file);
-    journal->terms = terms;
+    journal->head = head;
     journal->spent = (Spent){0};
     return open_file(journal, error);
 }
@@ -290,7 +290,7 @@ bool journal_add_rejection(Journal *journal, Spent spent, const char *hash, Timi
                      error);
 }
 
-bool journal_add_sitting(Journal *journal, Spent spent, Error *error)
+bool journal_add_session(Journal *journal, Spent spent, Error *error)
 {
     return add_event(journal, "sitting", spent, json_object(), error);
 }

@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     const char *folder, *path;
     int file, lock;
-    JournalHead terms;
+    JournalHead head;
     Spent spent; /* when it was opened */
 } Journal;
 
@@ -49,8 +49,8 @@ typedef struct {
 bool journal_open(Arena *arena, const TuneRequest *request, Journal *journal, Error *error);
 void journal_close(Journal *journal);
 
-/* Moves the file aside, and starts an empty one with `terms`. */
-bool journal_begin(Arena *arena, Journal *journal, const TuneRequest *request, JournalHead terms,
+/* Moves the file aside, and starts an empty one with `head`. */
+bool journal_begin(Arena *arena, Journal *journal, const TuneRequest *request, JournalHead head,
                    Error *error);
 bool journal_replay(const Journal *journal, const FlagSpace *space, History *history, Error *error);
 
@@ -61,5 +61,5 @@ bool journal_add_run(Journal *journal, Spent spent, const char *hash, const doub
                      size_t workloads, double disturbed, Error *error);
 bool journal_add_rejection(Journal *journal, Spent spent, const char *hash, TimingState state,
                            const char *reason, Error *error);
-bool journal_add_sitting(Journal *journal, Spent spent, Error *error);
+bool journal_add_session(Journal *journal, Spent spent, Error *error);
 bool journal_add_result(Journal *journal, const char *flags, Error *error);

@@ -10,7 +10,7 @@
 
 #define MERGED "merged.profdata"
 
-bool profile_is_used(const FlagSpace *space, const Selection *selection)
+bool pgo_is_used(const FlagSpace *space, const Selection *selection)
 {
     for (size_t i = 0; i < space->count; i++)
         if (selection->has[i] && strcmp(space->items[i].flags, PROFILE_FLAG) == 0)
@@ -26,7 +26,7 @@ static const char *shaping_flags(Arena *arena, const Tuner *tuner, const Selecti
 
 static const char *own_folder(Arena *arena, const Tuner *tuner, const Selection *selection)
 {
-    const char *key = arena_format(arena, "%s %s", tuner->journal.terms.baseline,
+    const char *key = arena_format(arena, "%s %s", tuner->journal.head.baseline,
                                    shaping_flags(arena, tuner, selection));
     return arena_format(arena, "%s/profile-%016" PRIx64, tuner->journal.folder,
                         hash_bytes(HASH_START, key, strlen(key)));
@@ -46,8 +46,8 @@ static const char *merging_command(Arena *arena, const Tuner *tuner, const char 
 }
 
 /* Threads leave GCC's counts inconsistent, and a file that never ran has none. */
-const char *profile_flags(Arena *arena, const Tuner *tuner, const Selection *selection,
-                          const char *folder)
+const char *pgo_flags(Arena *arena, const Tuner *tuner, const Selection *selection,
+                      const char *folder)
 {
     const char *flags = selection_flags(arena, &tuner->space, selection);
     const char *mark = strstr(flags, PROFILE_FLAG);
@@ -80,10 +80,10 @@ static const char *finish(Arena *arena, const Tuner *tuner, const char *folder)
                                               shell_failure(arena, &command, outcome));
 }
 
-bool profile_provide(Arena *arena, Tuner *tuner, const Selection *selection, const char **failure,
-                     Error *error)
+bool pgo_provide_profile(Arena *arena, Tuner *tuner, const Selection *selection,
+                         const char **failure, Error *error)
 {
-    if (!profile_is_used(&tuner->space, selection))
+    if (!pgo_is_used(&tuner->space, selection))
         return true;
     const char *folder = own_folder(arena, tuner, selection);
     const char *done = arena_format(arena, "%s/done", folder);
@@ -106,7 +106,7 @@ bool profile_provide(Arena *arena, Tuner *tuner, const Selection *selection, con
     return *failure || file_write(done, "", 0, error);
 }
 
-StringList profile_steps(Arena *arena, const Tuner *tuner, const Selection *selection)
+StringList pgo_steps(Arena *arena, const Tuner *tuner, const Selection *selection)
 {
     const char *folder = arena_format(arena, "%s/profile", tuner->journal.folder);
     StringList steps = {0};
@@ -118,6 +118,6 @@ StringList profile_steps(Arena *arena, const Tuner *tuner, const Selection *sele
     if (tuner->merger)
         LIST_PUSH(arena, &steps, merging_command(arena, tuner, folder));
     LIST_PUSH(arena, &steps,
-              tuner_build_command(arena, tuner, profile_flags(arena, tuner, selection, folder)));
+              tuner_build_command(arena, tuner, pgo_flags(arena, tuner, selection, folder)));
     return steps;
 }

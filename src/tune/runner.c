@@ -33,11 +33,12 @@ bool runner_open(Arena *arena, const TuneRequest *request, Workspace *workspace,
                        {request->tolerance}};
     for (size_t i = 0; i < count; i++)
         runner->workloads[i].script = request->runs.items[i];
-    if (request->ignored && !leeway_ignore(&runner->leeway, "--ignore", request->ignored, error))
+    if (request->ignored &&
+        !tolerance_ignore(&runner->tolerance, "--ignore", request->ignored, error))
         return false;
     if (request->time_pattern) {
         runner->time_pattern =
-            leeway_ignore(&runner->leeway, "--time", request->time_pattern, error);
+            tolerance_ignore(&runner->tolerance, "--time", request->time_pattern, error);
         if (!runner->time_pattern)
             return false;
         if (runner->time_pattern->re_nsub == 0) {
@@ -51,7 +52,7 @@ bool runner_open(Arena *arena, const TuneRequest *request, Workspace *workspace,
 void runner_close(Runner *runner)
 {
     Error ignored;
-    leeway_free(&runner->leeway);
+    tolerance_free(&runner->tolerance);
     if (runner->folder)
         folder_remove(runner->folder, &ignored);
 }
@@ -108,10 +109,10 @@ static bool run_sampled(Arena *arena, const Runner *runner, Command command, Wor
     Workspace *workspace = runner->workspace;
     bool watches = runner->stray && workspace->watches;
     if (watches)
-        watch_wrap(arena, &workspace->runs, &command);
+        watcher_wrap(arena, &workspace->runs, &command);
     bool ok = activity_run(&command, &run->lap.outcome, &run->is_busy, error);
     process_end_strays();
-    return ok && (!watches || watch_collect(&workspace->runs, error));
+    return ok && (!watches || watcher_collect(&workspace->runs, error));
 }
 
 static bool run_once(Arena *arena, Runner *runner, WorkloadRun *run, Error *error)
@@ -171,9 +172,9 @@ static void compare_files(Arena *arena, Runner *runner, size_t index, unsigned k
     const WrittenFiles *files = &runner->workloads[index].files;
     for (size_t i = 0; i < files->count && !timing->reason; i++) {
         WrittenFile *file = &files->items[i];
-        const char *fault = written_fault(arena, log, file, &runner->leeway);
+        const char *fault = written_fault(arena, log, file, &runner->tolerance);
         if (fault && kind & ROUND_BASELINE && !file->is_named) {
-            written_relax(log, file, &runner->leeway);
+            written_relax(log, file, &runner->tolerance);
             runner->relaxations++;
             if (!written_is_changed(undo_find(log, file->path)))
                 note_stray(runner, file->path);
@@ -213,7 +214,7 @@ static bool judge(Arena *arena, Runner *runner, const WorkloadRun *run, unsigned
     } else {
         const char *difference =
             lines_differ(arena, expected_output(arena, runner, run->index),
-                         own_file(arena, runner, "stdout"), &runner->leeway, &(Map){0});
+                         own_file(arena, runner, "stdout"), &runner->tolerance, &(Map){0});
         if (difference)
             timing->reason = arena_format(arena, "standard output differs: %s", difference);
         compare_files(arena, runner, run->index, kind, timing);

@@ -4,7 +4,7 @@
 
 #include "tune/journal.h"
 #include "tune/workspace/workspace.h"
-#include "tune/workspace/written.h"
+#include "tune/workspace/written_files.h"
 
 typedef struct {
     const char *script;
@@ -20,7 +20,7 @@ typedef struct {
     const char *folder; /* of our own, for outputs */
     RunnerWorkload *workloads;
     size_t count;
-    Leeway leeway;
+    Tolerance tolerance;
     const regex_t *time_pattern;
     Clock clock;
     double hertz;       /* that CPU times are scaled to, once known */

@@ -19,16 +19,16 @@ enum { SMALL_CODE = 20 * LARGE_BLOCKS, FIRST_ROUNDS = 3 }; /* a block is about 2
 
 static bool learn_baseline(Tuner *tuner, Error *error)
 {
-    Products *products = &tuner->products;
-    const char *first = products->paths.items[0];
-    int watch = tuner->request->binaries.count > 0 ? -1 : products_watch(products);
+    Artifacts *artifacts = &tuner->artifacts;
+    const char *first = artifacts->paths.items[0];
+    int watch = tuner->request->binaries.count > 0 ? -1 : artifacts_watch(artifacts);
     progress_status("running at -O2");
     bool ok = runner_learn(&tuner->runner, tuner->budget.deadline, error);
-    products_keep_opened(products, watch);
-    for (size_t i = 0; ok && i < products->paths.count; i++)
-        ok = workspace_claim(&tuner->workspace, products->paths.items[i], error);
-    if (!ok || products->paths.count > 0)
-        return ok && products_adopt(tuner->arena, products, &tuner->workspace.builds.log, error);
+    artifacts_keep_opened(artifacts, watch);
+    for (size_t i = 0; ok && i < artifacts->paths.count; i++)
+        ok = workspace_claim(&tuner->workspace, artifacts->paths.items[i], error);
+    if (!ok || artifacts->paths.count > 0)
+        return ok && artifacts_adopt(tuner->arena, artifacts, &tuner->workspace.builds.log, error);
     error_set(error, "no workload uses anything that the build makes, such as %s", first);
     return error_hint(error, "check the path in --run, or name the file with --binary");
 }
@@ -79,12 +79,12 @@ static bool check_rounding(const Tuner *tuner, const Compiler *compiler, Error *
 {
     const char *target =
         flags_find_last(&tuner->own_flags, "-march=* -mfma* -mavx512* -mavx10* -mxop");
-    const StringList *paths = &tuner->products.paths;
+    const StringList *paths = &tuner->artifacts.paths;
     if (!target || tuner->request->allowed & NEEDS_UNSAFE_MATH ||
         flags_find_last(&tuner->own_flags, "-ffast-math"))
         return true;
     for (size_t i = 0; i < paths->count; i++)
-        if (fusion_is_optimizers_choice(paths->items[i], compiler, &tuner->own_flags)) {
+        if (fma_is_optimizers_choice(paths->items[i], compiler, &tuner->own_flags)) {
             error_at(error, path_shown(tuner->arena, paths->items[i]), 0,
                      "under %s the optimizer fuses multiplies with adds, so any other flags may "
                      "change floating-point results",
@@ -125,19 +125,19 @@ static bool resume(Tuner *tuner, Error *error)
 {
     Journal *journal = &tuner->journal;
     History *history = &tuner->history;
-    tuner->runner.clock = journal->terms.clock;
-    tuner->runner.hertz = journal->terms.hertz;
+    tuner->runner.clock = journal->head.clock;
+    tuner->runner.hertz = journal->head.hertz;
     if (!journal_replay(journal, &tuner->space, history, error))
         return false;
-    for (Contender *each = history->contenders.items;
-         each < history->contenders.items + history->contenders.count; each++)
-        each->is_stored = products_are_stored(&tuner->products, each->hash);
+    for (TunedBinary *each = history->binaries.items;
+         each < history->binaries.items + history->binaries.count; each++)
+        each->is_stored = artifacts_are_stored(&tuner->artifacts, each->hash);
     tuner->budget.start -= journal->spent.seconds;
     tuner->budget.builds += journal->spent.builds;
     progress_note("Going on from the journal, which holds %zu sets and %zu runs.",
                   history->candidates.count, history->samples.count);
-    history_start_sitting(history);
-    return journal_add_sitting(journal, tuner_spent(tuner), error);
+    history_start_session(history);
+    return journal_add_session(journal, tuner_spent(tuner), error);
 }
 
 /* One run tells the clock rate that all later ones are scaled to. */
@@ -146,16 +146,16 @@ static bool begin(Tuner *tuner, const char *baseline, Error *error)
     Journal *journal = &tuner->journal;
     Runner *runner = &tuner->runner;
     RunTimes timing;
-    if (journal->terms.baseline)
+    if (journal->head.baseline)
         progress_note(
             "The program has changed since the journal was written, so this starts afresh.");
-    return folder_remove(tuner->products.store, error) &&
+    return folder_remove(tuner->artifacts.store, error) &&
            (runner->clock != CLOCK_BY_CYCLES ||
             runner_round(tuner->arena, runner, ROUND_TIMED | ROUND_BASELINE, tuner->budget.deadline,
                          &timing, error)) &&
-           journal_begin(
-               tuner->arena, journal, tuner->request,
-               (JournalHead){baseline, journal->terms.epoch, runner->clock, runner->hertz}, error);
+           journal_begin(tuner->arena, journal, tuner->request,
+                         (JournalHead){baseline, journal->head.epoch, runner->clock, runner->hertz},
+                         error);
 }
 
 /* ---- The levels ---- */
@@ -164,7 +164,7 @@ static bool check_flags_reach(Tuner *tuner, uint64_t digest, Error *error)
 {
     Identity identity;
     if (!first_build_level(tuner, "-O0", error) ||
-        !products_identify(tuner->arena, &tuner->products, &identity, error))
+        !artifacts_identify(tuner->arena, &tuner->artifacts, &identity, error))
         return false;
     if (identity.digest != digest)
         return true;
@@ -187,26 +187,26 @@ static bool enter_levels(Tuner *tuner, uint64_t digest, Error *error)
         return error_hint(error, "raise --budget or --builds");
     }
     tuner->announced = levels[LEVEL_O2];
-    history_contender(history, levels[LEVEL_O2])->is_vetted = true;
-    bool same = history_contender(history, levels[LEVEL_O2]) ==
-                history_contender(history, levels[LEVEL_O3]);
+    history_binary(history, levels[LEVEL_O2])->is_vetted = true;
+    bool same =
+        history_binary(history, levels[LEVEL_O2]) == history_binary(history, levels[LEVEL_O3]);
     return (!same || history->samples.count > 0 || check_flags_reach(tuner, digest, error)) &&
            race_rounds(tuner, levels, LEVEL_COUNT, FIRST_ROUNDS, error);
 }
 
 bool tuner_start(Tuner *tuner, Error *error)
 {
-    JournalHead *terms = &tuner->journal.terms;
-    terms->epoch = terms->baseline ? terms->epoch : (long long)time(NULL);
+    JournalHead *head = &tuner->journal.head;
+    head->epoch = head->baseline ? head->epoch : (long long)time(NULL);
     Identity identity;
     if (!first_build_make(tuner, error) || !learn_baseline(tuner, error) ||
-        !products_identify(tuner->arena, &tuner->products, &identity, error) ||
+        !artifacts_identify(tuner->arena, &tuner->artifacts, &identity, error) ||
         !find_compiler(tuner, identity.comments, error))
         return false;
     tuner->code_size = identity.code_size;
     tuner->domain = identity.code_size < SMALL_CODE ? DOMAIN_KERNELS : DOMAIN_APPLICATIONS;
     const char *baseline = arena_format(tuner->arena, "%016" PRIx64, identity.digest);
-    bool is_same = terms->baseline && strcmp(terms->baseline, baseline) == 0;
+    bool is_same = head->baseline && strcmp(head->baseline, baseline) == 0;
     return (is_same ? resume(tuner, error) : begin(tuner, baseline, error)) &&
            enter_levels(tuner, identity.digest, error);
 }

@@ -34,7 +34,7 @@ static bool open_tuner(Tuner *tuner, Error *error)
         return error_hint(error, "name a folder without spaces or signs with --journal");
     }
     workspace_exclude(&tuner->workspace, folder);
-    tuner->products.store = arena_format(arena, "%s/perfcast-binaries", folder);
+    tuner->artifacts.store = arena_format(arena, "%s/perfcast-binaries", folder);
     tuner->budget.deadline = tuner->budget.start + request->seconds;
     return runner_open(arena, request, &tuner->workspace,
                        arena_format(arena, "%s/perfcast-outputs", folder), &tuner->runner, error);
@@ -73,8 +73,7 @@ static bool fetch_best(Tuner *tuner, Error *error)
         best = history_best(history);
         Selection selection = history->candidates.items[best].selection;
         if (!tuner_build(tuner, &selection, &candidate, error) ||
-            (!history_contender(history, best)->is_vetted &&
-             !race_rounds(tuner, &best, 1, 1, error)))
+            (!history_binary(history, best)->is_vetted && !race_rounds(tuner, &best, 1, 1, error)))
             return false;
     }
     return true;
@@ -83,21 +82,21 @@ static bool fetch_best(Tuner *tuner, Error *error)
 static bool is_users(const SavedFile *file, const void *context)
 {
     const Tuner *tuner = context;
-    return products_exclude(&tuner->products, &tuner->workspace.builds.log, file);
+    return artifacts_exclude(&tuner->artifacts, &tuner->workspace.builds.log, file);
 }
 
 /* Otherwise the objects of some loser would be left, for the next `make` to link. */
 static bool build_chosen(Tuner *tuner, size_t chosen, const char *flags, Tuning *tuning,
                          Error *error)
 {
-    const char *failure, *hash = history_contender(&tuner->history, chosen)->hash;
+    const char *failure, *hash = history_binary(&tuner->history, chosen)->hash;
     Identity identity;
     Error missing;
     progress_status("building with the chosen flags");
     tuner->budget.deadline = tuner->budget.start + tuner->request->seconds;
     if (!tuner_make(tuner->arena, tuner, flags, &failure, error))
         return false;
-    if (failure || !products_identify(tuner->arena, &tuner->products, &identity, &missing)) {
+    if (failure || !artifacts_identify(tuner->arena, &tuner->artifacts, &identity, &missing)) {
         tuning_warn(tuner->arena, tuning, TUNING_NOT_BUILT,
                     "The last build, with these flags, did not finish. Rebuild to use them.");
         return true;
@@ -115,9 +114,9 @@ static void sum_up(Tuner *tuner, Tuning *tuning)
 {
     const History *history = &tuner->history;
     for (size_t i = 0; i < history->candidates.count; i++)
-        tuning->dropped[history_contender(history, i)->state]++;
-    for (size_t i = 0; i < history->contenders.count; i++)
-        tuning->binaries += history->contenders.items[i].state != TIMING_UNBUILT;
+        tuning->dropped[history_binary(history, i)->state]++;
+    for (size_t i = 0; i < history->binaries.count; i++)
+        tuning->binaries += history->binaries.items[i].state != TIMING_UNBUILT;
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     tuning->clock = clock_key(tuner->runner.clock);
@@ -127,7 +126,7 @@ static void sum_up(Tuner *tuner, Tuning *tuning)
     tuning->builds = tuner->budget.builds;
     tuning->runs = history->samples.count;
     tuning->seconds = tuner_spent(tuner).seconds;
-    tuning->sitting = clock_seconds() - tuner->budget.sitting_start;
+    tuning->sitting = clock_seconds() - tuner->budget.session_start;
     tuning->building = tuner->budget.building;
     tuning->running = tuner->runner.running;
     tuning->peak = (double)usage.ru_maxrss / 1024;
@@ -141,11 +140,11 @@ static bool conclude(Tuner *tuner, const Trimmed *trimmed, Tuning *tuning, Error
     if (!verdict_reach(tuner, trimmed, tuning, &chosen, error))
         return false;
     const Candidate *candidate = &tuner->history.candidates.items[chosen];
-    const char *flags = profile_flags(tuner->arena, tuner, &candidate->selection, NULL);
+    const char *flags = pgo_flags(tuner->arena, tuner, &candidate->selection, NULL);
     tuning->flags = arena_format(tuner->arena, "%s%s", flags, tuner->kept_flags);
     tuning->kept_flags = tuner->kept_flags + (*tuner->kept_flags == ' ');
-    if (profile_is_used(&tuner->space, &candidate->selection))
-        tuning->steps = profile_steps(tuner->arena, tuner, &candidate->selection);
+    if (pgo_is_used(&tuner->space, &candidate->selection))
+        tuning->steps = pgo_steps(tuner->arena, tuner, &candidate->selection);
     else if (strstr(flags, "-flto"))
         LIST_PUSH(tuner->arena, &tuning->steps, tuner_build_command(tuner->arena, tuner, flags));
     caveats_add(tuner, candidate->flags, tuning);
@@ -166,16 +165,16 @@ bool tune_run(Arena *arena, const TuneRequest *request, Tuning *tuning, Error *e
                    .kept_flags = "",
                    .random = {(uint64_t)request->seed}};
     Effects *effects = ARENA_NEW(arena, Effects, 1);
-    DatasetExport lessons = {0};
+    DatasetExport export = {0};
     Trimmed trimmed;
     *tuning = (Tuning){0};
     bool ok = request_check_build(arena, request, error) && host_check_x86_64("tuning", error) &&
               open_tuner(&tuner, error) && tuner_start(&tuner, error) && plan(&tuner, error) &&
               fetch_best(&tuner, error) &&
-              (!request->dataset || lessons_gather(&tuner, &lessons, error)) &&
+              (!request->dataset || dataset_export_gather(&tuner, &export, error)) &&
               search_run(&tuner, effects, error) && trim_best(&tuner, effects, &trimmed, error) &&
               conclude(&tuner, &trimmed, tuning, error) &&
-              (!request->dataset || lessons_save(&tuner, &lessons, error));
+              (!request->dataset || dataset_export_save(&tuner, &export, error));
     progress_clear();
     process_set_farewell("");
     if (ok) {

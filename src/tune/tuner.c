@@ -24,9 +24,9 @@ Spent tuner_spent(const Tuner *tuner)
 
 bool tuner_has_leisure(const Tuner *tuner)
 {
-    double sitting = clock_seconds() - tuner->budget.sitting_start;
-    double own = sitting - tuner->budget.building - tuner->runner.running;
-    return own < own_share * (tuner->request->seconds + sitting) / 2;
+    double session = clock_seconds() - tuner->budget.session_start;
+    double own = session - tuner->budget.building - tuner->runner.running;
+    return own < own_share * (tuner->request->seconds + session) / 2;
 }
 
 double tuner_build_seconds(const Tuner *tuner)
@@ -64,7 +64,7 @@ bool tuner_run_build(Arena *arena, Tuner *tuner, const char *script, const char 
 {
     Budget *budget = &tuner->budget;
     const char *log = arena_format(arena, "%s/build.log", tuner->journal.folder);
-    const char *date[] = {arena_format(arena, "SOURCE_DATE_EPOCH=%lld", tuner->journal.terms.epoch),
+    const char *date[] = {arena_format(arena, "SOURCE_DATE_EPOCH=%lld", tuner->journal.head.epoch),
                           NULL};
     double start = clock_seconds(), limit = budget->deadline - start;
     if (tuner->history.candidates.count >= LEVEL_COUNT)
@@ -87,7 +87,7 @@ bool tuner_run_build(Arena *arena, Tuner *tuner, const char *script, const char 
 
 bool tuner_make(Arena *arena, Tuner *tuner, const char *flags, const char **failure, Error *error)
 {
-    products_remove(&tuner->products);
+    artifacts_remove(&tuner->artifacts);
     tuner->budget.builds++;
     return tuner_run_build(arena, tuner, tuner_build_command(arena, tuner, flags), failure, error);
 }
@@ -107,15 +107,15 @@ bool tuner_enter(Tuner *tuner, const Selection *selection, const char *failure, 
     Identity identity;
     Error missing;
     const char *flags = selection_flags(&scratch, &tuner->space, selection), *hash = "";
-    if (!failure && products_identify(&scratch, &tuner->products, &identity, &missing))
+    if (!failure && artifacts_identify(&scratch, &tuner->artifacts, &identity, &missing))
         hash = arena_format(&scratch, "%016" PRIx64, identity.digest);
     else
         tell_failure(tuner, flags, failure = failure ? failure : missing.message);
     *candidate = history_add_build(&tuner->history, flags, selection, hash);
-    Contender *contender = history_contender(&tuner->history, *candidate);
+    TunedBinary *binary = history_binary(&tuner->history, *candidate);
     bool ok = journal_add_build(&tuner->journal, tuner_spent(tuner), flags, hash, failure, error);
-    if (ok && contender->state == TIMING_TIMED && !contender->is_stored)
-        ok = contender->is_stored = products_store(&tuner->products, hash, error);
+    if (ok && binary->state == TIMING_TIMED && !binary->is_stored)
+        ok = binary->is_stored = artifacts_store(&tuner->artifacts, hash, error);
     arena_free(&scratch);
     return ok;
 }
@@ -125,14 +125,14 @@ static bool build_anew(Arena *arena, Tuner *tuner, const Selection *selection, s
 {
     const char *failure = NULL;
     *candidate = NONE;
-    if (!profile_provide(arena, tuner, selection, &failure, error))
+    if (!pgo_provide_profile(arena, tuner, selection, &failure, error))
         return false;
     if (tuner->request->builds && tuner->budget.builds >= tuner->request->builds - 1)
         return true;
-    const char *flags = arena_format(arena, "%s%s", profile_flags(arena, tuner, selection, NULL),
-                                     tuner->extra_flags);
+    const char *flags =
+        arena_format(arena, "%s%s", pgo_flags(arena, tuner, selection, NULL), tuner->extra_flags);
     if ((!failure && !tuner_make(arena, tuner, flags, &failure, error)) ||
-        !sources_check(&tuner->sources, &tuner->workspace.builds, error))
+        !source_edits_check(&tuner->sources, &tuner->workspace.builds, error))
         return false;
     return (failure && clock_seconds() >= tuner->budget.deadline) ||
            tuner_enter(tuner, selection, failure, candidate, error);
@@ -143,8 +143,8 @@ bool tuner_build(Tuner *tuner, const Selection *selection, size_t *candidate, Er
     Arena scratch = {0};
     *candidate = history_find_candidate(&tuner->history,
                                         selection_flags(&scratch, &tuner->space, selection));
-    const Contender *known =
-        *candidate == NONE ? NULL : history_contender(&tuner->history, *candidate);
+    const TunedBinary *known =
+        *candidate == NONE ? NULL : history_binary(&tuner->history, *candidate);
     bool ok = (known && (known->is_stored || known->state != TIMING_TIMED)) ||
               build_anew(&scratch, tuner, selection, candidate, error);
     arena_free(&scratch);
@@ -153,21 +153,21 @@ bool tuner_build(Tuner *tuner, const Selection *selection, size_t *candidate, Er
 
 /* ---- Running ---- */
 
-static const char *flags_of(const History *history, size_t contender)
+static const char *flags_of(const History *history, size_t binary)
 {
     const Candidate *candidate = history->candidates.items;
-    while (candidate->contender != contender)
+    while (candidate->binary != binary)
         candidate++;
     return candidate->flags;
 }
 
-static bool run_round(Arena *arena, Tuner *tuner, const Contender *own, unsigned kind,
+static bool run_round(Arena *arena, Tuner *tuner, const TunedBinary *own, unsigned kind,
                       RunTimes *timing, Error *error)
 {
     Budget *budget = &tuner->budget;
-    bool is_baseline = own == history_contender(&tuner->history, tuner->levels[LEVEL_O2]);
+    bool is_baseline = own == history_binary(&tuner->history, tuner->levels[LEVEL_O2]);
     double start = clock_seconds(), patience = tuner->runner.patience;
-    if (!products_install(&tuner->products, own->hash, error) ||
+    if (!artifacts_install(&tuner->artifacts, own->hash, error) ||
         !runner_round(arena, &tuner->runner, kind | (is_baseline ? ROUND_BASELINE : 0),
                       budget->deadline, timing, error))
         return false;
@@ -177,7 +177,8 @@ static bool run_round(Arena *arena, Tuner *tuner, const Contender *own, unsigned
     return true;
 }
 
-static bool vet_and_time(Arena *arena, Tuner *tuner, Contender *own, RunTimes *timing, Error *error)
+static bool vet_and_time(Arena *arena, Tuner *tuner, TunedBinary *own, RunTimes *timing,
+                         Error *error)
 {
     if (!own->is_vetted && tuner->workspace.watches) {
         if (!run_round(arena, tuner, own, ROUND_CHECKED, timing, error))
@@ -191,7 +192,8 @@ static bool vet_and_time(Arena *arena, Tuner *tuner, Contender *own, RunTimes *t
 }
 
 /* A file may hold the hour, say, which the first runs at -O2 did not show. */
-static bool time_fairly(Arena *arena, Tuner *tuner, Contender *own, RunTimes *timing, Error *error)
+static bool time_fairly(Arena *arena, Tuner *tuner, TunedBinary *own, RunTimes *timing,
+                        Error *error)
 {
     int relaxations = tuner->runner.relaxations;
     RunTimes baseline;
@@ -199,7 +201,7 @@ static bool time_fairly(Arena *arena, Tuner *tuner, Contender *own, RunTimes *ti
         return false;
     if (!timing->blames_file || timing->is_cut)
         return true;
-    if (!run_round(arena, tuner, history_contender(&tuner->history, tuner->levels[LEVEL_O2]),
+    if (!run_round(arena, tuner, history_binary(&tuner->history, tuner->levels[LEVEL_O2]),
                    ROUND_CHECKED, &baseline, error))
         return false;
     timing->is_cut = baseline.is_cut;
@@ -207,9 +209,9 @@ static bool time_fairly(Arena *arena, Tuner *tuner, Contender *own, RunTimes *ti
            vet_and_time(arena, tuner, own, timing, error);
 }
 
-bool tuner_time(Arena *arena, Tuner *tuner, size_t contender, RunTimes *timing, Error *error)
+bool tuner_time(Arena *arena, Tuner *tuner, size_t binary, RunTimes *timing, Error *error)
 {
-    Contender *own = &tuner->history.contenders.items[contender];
+    TunedBinary *own = &tuner->history.binaries.items[binary];
     Budget *budget = &tuner->budget;
     tuner->runner.patience =
         tuner_has_leisure(tuner)
@@ -222,17 +224,17 @@ bool tuner_time(Arena *arena, Tuner *tuner, size_t contender, RunTimes *timing, 
     if (timing->is_cut)
         return true;
     if (timing->state == TIMING_TIMED) {
-        history_add_sample(&tuner->history, contender, timing->time, timing->disturbed);
+        history_add_sample(&tuner->history, binary, timing->time, timing->disturbed);
         return journal_add_run(&tuner->journal, tuner_spent(tuner), own->hash, timing->seconds,
                                tuner->runner.count, timing->disturbed, error);
     }
-    if (own == history_contender(&tuner->history, tuner->levels[LEVEL_O2])) {
+    if (own == history_binary(&tuner->history, tuner->levels[LEVEL_O2])) {
         error_set(error, "the -O2 build no longer does what it did at first: %s", timing->reason);
         return error_hint(error,
                           "make each run independent of the last, or use --ignore or --check");
     }
     own->state = timing->state;
-    tell_failure(tuner, flags_of(&tuner->history, contender), timing->reason);
+    tell_failure(tuner, flags_of(&tuner->history, binary), timing->reason);
     return journal_add_rejection(&tuner->journal, tuner_spent(tuner), own->hash, own->state,
                                  timing->reason, error);
 }
@@ -242,14 +244,14 @@ void tuner_prune(Tuner *tuner)
     History *history = &tuner->history;
     size_t kept[KEPT_LEADERS + LEVEL_COUNT] = {tuner->levels[LEVEL_O2], tuner->levels[LEVEL_O3]};
     size_t count = LEVEL_COUNT + history_leaders(history, kept + LEVEL_COUNT, KEPT_LEADERS);
-    for (size_t i = 0; i < history->contenders.count; i++) {
-        Contender *contender = &history->contenders.items[i];
+    for (size_t i = 0; i < history->binaries.count; i++) {
+        TunedBinary *binary = &history->binaries.items[i];
         size_t j = 0;
-        while (j < count && history_contender(history, kept[j]) != contender)
+        while (j < count && history_binary(history, kept[j]) != binary)
             j++;
-        if (j == count && contender->is_stored) {
-            products_discard(&tuner->products, contender->hash);
-            contender->is_stored = false;
+        if (j == count && binary->is_stored) {
+            artifacts_discard(&tuner->artifacts, binary->hash);
+            binary->is_stored = false;
         }
     }
 }
@@ -259,10 +261,10 @@ void tuner_show(Tuner *tuner, const char *stage)
     const History *history = &tuner->history;
     size_t best = history_best(history);
     const char *flags = history->candidates.items[best].flags;
-    double score = history_contender(history, best)->score;
-    double speedup = exp(history_contender(history, tuner->levels[LEVEL_O2])->score - score);
+    double score = history_binary(history, best)->score;
+    double speedup = exp(history_binary(history, tuner->levels[LEVEL_O2])->score - score);
     Spent spent = tuner_spent(tuner);
-    if (score < history_contender(history, tuner->announced)->score - news) {
+    if (score < history_binary(history, tuner->announced)->score - news) {
         progress_note("%4.0f s, %3d builds: %.2fx with %s", spent.seconds, spent.builds, speedup,
                       flags);
         tuner->announced = best;

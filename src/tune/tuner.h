@@ -10,7 +10,7 @@ typedef enum { LEVEL_O2, LEVEL_O3, LEVEL_COUNT } TunedLevel;
 
 typedef struct {
     double start; /* on the clock, as if every sitting had run on end */
-    double sitting_start;
+    double session_start;
     int builds;
     double building;      /* seconds, in this sitting */
     double probing;       /* of those, to find the project's flags */
@@ -27,7 +27,7 @@ typedef struct {
     Journal journal;
     Workspace workspace;
     Runner runner;
-    Products products;
+    Artifacts artifacts;
     SourceVersions sources; /* as the baseline was built from them */
     History history;
     Budget budget;
@@ -76,7 +76,7 @@ bool tuner_enter(Tuner *tuner, const Selection *selection, const char *failure, 
 bool tuner_build(Tuner *tuner, const Selection *selection, size_t *candidate, Error *error);
 
 /* Runs a stored binary once, and records its time or its fault. `timing` lives in `arena`. */
-bool tuner_time(Arena *arena, Tuner *tuner, size_t contender, RunTimes *timing, Error *error);
+bool tuner_time(Arena *arena, Tuner *tuner, size_t binary, RunTimes *timing, Error *error);
 
 /* Deletes the copies of binaries that are far from the lead. */
 void tuner_prune(Tuner *tuner);

@@ -188,8 +188,8 @@ static void numbers_beyond_reason_never_reach_a_model(void **state)
                    "\"compiler\":\"g\",\"clock\":\"wall\",\"large\":false,\"searched\":[],"
                    "\"advised\":[{\"flags\":\"-O3\",\"speedup\":1,\"runs\":1,"
                    "\"comparison\":{\"rest\":1,\"inputs\":{\"O3\":1e308}}}]}");
-    Experiences all = {0};
-    assert_ok(experiences_read(test_arena(), path, &all, &error), &error);
+    TuningDataset all = {0};
+    assert_ok(tuning_dataset_read(test_arena(), path, &all, &error), &error);
     assert_near(all.items[0].advised.items[0].comparison->inputs[BUILD_O3], 0, 1000);
 }
 

@@ -22,14 +22,15 @@ static void test_gradients_against_finite_differences(void **state)
     fill(loops[0].inputs, LOOP_INPUT_COUNT, 2, &random);
     fill(loops[1].inputs, LOOP_INPUT_COUNT, 2, &random);
     fill(comparison.inputs, BUILD_INPUT_COUNT, 2, &random);
-    gain_backward(&gradients, &weights, &comparison, gain_forward(&weights, &comparison), 3);
+    gain_net_backward(&gradients, &weights, &comparison, gain_net_forward(&weights, &comparison),
+                      3);
     for (size_t i = 0; i < GAIN_WEIGHT_COUNT; i++) {
         float kept = values[i];
         values[i] = kept + 0.01F;
-        double higher = gain_forward(&weights, &comparison);
+        double higher = gain_net_forward(&weights, &comparison);
         values[i] = kept - 0.01F;
         assert_near(((float *)&gradients)[i],
-                    3 * (higher - gain_forward(&weights, &comparison)) / 0.02, 1e-3);
+                    3 * (higher - gain_net_forward(&weights, &comparison)) / 0.02, 1e-3);
         values[i] = kept;
     }
 }

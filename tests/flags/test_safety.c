@@ -31,7 +31,7 @@ static void a_builds_own_choices_stand(void **state)
         {"-O3", "-O2 -Os", ""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        StringList own = set_flags(test_arena(), cases[i][1]);
+        StringList own = flag_set_split(test_arena(), cases[i][1]);
         const char *rival = flag_conflict(cases[i][0], &own);
         assert_string_equal(rival ? rival : "", cases[i][2]);
     }
@@ -64,23 +64,23 @@ static void a_native_build_fuses_nothing_on_any_cpu(void **state)
 {
     (void)state;
     need_x86_64();
-    const char *set = set_unfused(test_arena(), "-O3 " NATIVE_FLAGS " -funroll-loops", &gcc);
+    const char *set = fma_disable(test_arena(), "-O3 " NATIVE_FLAGS " -funroll-loops", &gcc);
     const char *cpus[] = {"haswell", "skylake-avx512", "sapphirerapids", "bdver2"};
     for (size_t i = 0; i < COUNT_OF(cpus); i++) {
         Run run = run_shell("gcc %s -march=%s -S -o - complex.c", set, cpus[i]);
         assert_contains(run.out, "vmul");
         REQUIRE(!strstr(run.out, "vfm") && !strstr(run.out, "vfnm"), "%s fuses", cpus[i]);
     }
-    assert_string_equal(set_unfused(test_arena(), set, &gcc), set);
-    assert_string_equal(set_unfused(test_arena(), "-O3", &gcc), "-O3");
+    assert_string_equal(fma_disable(test_arena(), set, &gcc), set);
+    assert_string_equal(fma_disable(test_arena(), "-O3", &gcc), "-O3");
 }
 
 static bool is_chosen(const char *code, const char *flags)
 {
-    StringList own = set_flags(test_arena(), flags);
+    StringList own = flag_set_split(test_arena(), flags);
     scratch_file("f.c", code);
     assert_int_equal(run_shell("gcc -O2 %s -c f.c", flags).status, 0);
-    return fusion_is_optimizers_choice(scratch_path("f.o"), &gcc, &own);
+    return fma_is_optimizers_choice(scratch_path("f.o"), &gcc, &own);
 }
 
 static void only_the_optimizers_fusions_count(void **state)

@@ -144,8 +144,8 @@ static void tunings_keep_every_set(void **state)
 {
     (void)state;
     Error error;
-    Experiences tunings = {0};
-    assert_ok(experiences_read(test_arena(), scratch_path("tunings.jsonl"), &tunings, &error),
+    TuningDataset tunings = {0};
+    assert_ok(tuning_dataset_read(test_arena(), scratch_path("tunings.jsonl"), &tunings, &error),
               &error);
     REQUIRE(tunings.count == 1, "%zu tunings", tunings.count);
     assert_int_equal(tunings.items[0].advised.count, 14);
@@ -171,7 +171,7 @@ static void journal_keeps_every_run(void **state)
     Error error;
     Journal journal;
     assert_ok(journal_open(arena, &request, &journal, &error), &error);
-    assert_string_equal(journal.terms.baseline, "d4e4af92514214df");
+    assert_string_equal(journal.head.baseline, "d4e4af92514214df");
 
     Compiler compiler;
     assert_ok(compiler_open(arena, "gcc", &compiler, &error), &error);

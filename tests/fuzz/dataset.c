@@ -43,7 +43,7 @@ static void sow_journal(Seeds *seeds)
                   journal_add_build(&journal, spent, "-O2", "a", NULL, &error) &&
                   journal_add_build(&journal, spent, "-O3", "b", NULL, &error) &&
                   journal_add_run(&journal, spent, "a", (double[]){1, 2}, 2, 0, &error) &&
-                  journal_add_sitting(&journal, spent, &error) &&
+                  journal_add_session(&journal, spent, &error) &&
                   journal_add_run(&journal, spent, "b", (double[]){3, 4}, 2, 0.1, &error) &&
                   journal_add_run(&journal, spent, "a", (double[]){2, 2}, 2, 0, &error) &&
                   journal_add_rejection(&journal, spent, "b", TIMING_DIFFERS, "why", &error),
@@ -59,8 +59,8 @@ static void sow_tunings(Seeds *seeds)
     TimedSet sets[] = {{"-O3", 0.1, 5, &comparison}, {"-O3 -flto", NAN, 0}};
     Error error;
     const char *path = scratch_path("tunings.jsonl");
-    Experience experience = {"p", "cpu", "gcc", "wall", false, {sets, 2}, {sets + 1, 1}};
-    assert_ok(experiences_add(path, &experience, &error), &error);
+    TuningRecord experience = {"p", "cpu", "gcc", "wall", false, {sets, 2}, {sets + 1, 1}};
+    assert_ok(tuning_dataset_add(path, &experience, &error), &error);
     sow_kind(seeds, TUNINGS, path);
 }
 
@@ -131,16 +131,16 @@ static bool read_journal(Arena *arena, Bytes input, Error *error)
     journal_close(&journal);
     size_t leaders[4], count = ok ? history_leaders(&history, leaders, COUNT_OF(leaders)) : 0;
     for (size_t i = 0; i < count; i++) {
-        const Contender *leader = history_contender(&history, leaders[i]);
-        REQUIRE(isfinite(leader->score + contender_error(&history, leader)), "a score is lost");
+        const TunedBinary *leader = history_binary(&history, leaders[i]);
+        REQUIRE(isfinite(leader->score + tuned_binary_error(&history, leader)), "a score is lost");
     }
     return ok;
 }
 
 static bool read_tunings(Arena *arena, Bytes input, Error *error)
 {
-    Experiences all = {0};
-    if (!experiences_read(arena, fuzz_file(arena, "input", input), &all, error))
+    TuningDataset all = {0};
+    if (!tuning_dataset_read(arena, fuzz_file(arena, "input", input), &all, error))
         return false;
     for (size_t i = 0; i < all.count; i++) {
         const TimedSets *sets = &all.items[i].advised;

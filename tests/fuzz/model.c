@@ -122,7 +122,7 @@ static bool use_advisor(Arena *arena, const char *path, Error *error)
     advisor_speedup(advisor, &comparison);
     for (unsigned mode = 0; mode < ADVISOR_MODES; mode++) {
         const char *set = advisor_usual_set(advisor, mode, &(Estimate){0});
-        REQUIRE(!set || !(set_needs(set) & ~mode), "the model chose %s without leave", set);
+        REQUIRE(!set || !(flag_set_needs(set) & ~mode), "the model chose %s without leave", set);
     }
     return true;
 }

@@ -8,11 +8,11 @@
 #define PLAIN_SET "-O3 -falign-loops=64"
 
 /* The replay says that unrolling wins, and the clock that it loses. */
-static Experience made_up(int number, bool is_large)
+static TuningRecord made_up(int number, bool is_large)
 {
     Arena *arena = test_arena();
-    Experience experience = {arena_format(arena, "program %d", number), "Toy", "gcc 99.1.0", "wall",
-                             is_large};
+    TuningRecord experience = {arena_format(arena, "program %d", number), "Toy", "gcc 99.1.0",
+                               "wall", is_large};
     for (size_t i = 0; i < CANDIDATES; i++) {
         const char *set = space_candidate(0, i);
         bool unrolls = strcmp(set, PLAIN_SET) != 0;
@@ -35,13 +35,13 @@ static Adaptation adapt_to(const char *name, bool is_large, Advisor *adapted)
     Error error;
     const char *path = scratch_path(name);
     for (int i = 0; i < 7; i++) { /* the last is the first again */
-        Experience experience = made_up(i % 6, is_large);
-        assert_ok(experiences_add(path, &experience, &error), &error);
+        TuningRecord experience = made_up(i % 6, is_large);
+        assert_ok(tuning_dataset_add(path, &experience, &error), &error);
     }
-    Experiences experiences = {0};
+    TuningDataset experiences = {0};
     Adaptation adaptation;
     const Advisor *base = advisor_open(test_arena(), NULL, &error);
-    assert_ok(base && experiences_read(test_arena(), path, &experiences, &error) &&
+    assert_ok(base && tuning_dataset_read(test_arena(), path, &experiences, &error) &&
                   advisor_adapt(test_arena(), base, &experiences, adapted, &adaptation, &error),
               &error);
     return adaptation;
@@ -72,8 +72,8 @@ static void test_refuses_mixed_and_later_datasets(void **state)
 {
     (void)state;
     Error error;
-    Experience experience = made_up(0, true);
-    assert_ok(experiences_add(scratch_path("one.jsonl"), &experience, &error), &error);
+    TuningRecord experience = made_up(0, true);
+    assert_ok(tuning_dataset_add(scratch_path("one.jsonl"), &experience, &error), &error);
     assert_refused(run_shell("sed s/Toy/Other/ one.jsonl > two.jsonl; perfcast train --from "
                              "one.jsonl --from two.jsonl -o m"),
                    "for each CPU and compiler");

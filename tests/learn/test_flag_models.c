@@ -60,12 +60,12 @@ static const char *invent_times(Space space)
     Timings timings = {space_sets(arena, space, false)};
     CollectSettings settings = {{.work = scratch_path("work")}, "", STAGE_BUILD, 2};
     RecipeList recipes = {0};
-    Workshop workshop;
-    Job job;
+    JobContext workshop;
+    CorpusJob job;
     StringList programs;
     Error error;
     assert_ok(recipes_load(arena, scratch_path("corpus"), &recipes, &error) &&
-                  workshop_open(arena, &settings, &workshop, &error) &&
+                  job_context_open(arena, &settings, &workshop, &error) &&
                   job_open(arena, &workshop, recipes.items, &job, &error) &&
                   sweep_programs(&job, &programs, &error),
               &error);

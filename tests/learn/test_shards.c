@@ -185,13 +185,13 @@ static void test_the_first_machine_to_write_has_the_folder(void **state)
     const char *folder = timings_folder(test_arena(), scratch_path("race"), "paper");
     DataOwner first = {folder, {"Zen", "7763", "gcc"}}, second = {folder, {"Zen", "5800X", "gcc"}};
     Error error;
-    assert_true(keeper_check(&first, &error) && keeper_check(&second, &error));
-    int lock = keeper_enter(&first, &error);
+    assert_true(data_owner_check(&first, &error) && data_owner_check(&second, &error));
+    int lock = data_owner_enter(&first, &error);
     assert_ok(lock >= 0, &error);
     assert_int_equal(run_shell("flock -n '%s/.lock' true", folder).status, 1);
     put_times("race", "k1", "Zen", "7763", 1);
-    keeper_leave(&first, lock, true);
-    assert_int_equal(keeper_enter(&second, &error), -1);
+    data_owner_leave(&first, lock, true);
+    assert_int_equal(data_owner_enter(&second, &error), -1);
     assert_contains(error.message, "cannot be mixed");
     succeeded(run_shell("flock -n '%s/.lock' true", folder));
 }

@@ -31,10 +31,10 @@ static void test_gathers_what_a_run_wrote_and_deletes_what_it_made(void **state)
     (void)state;
     run_shell("mkdir -p run/deep && echo in > run/input && echo old > run/kept && "
               "touch -d yesterday run/kept");
-    Inventory before;
+    FolderSnapshot before;
     OutputList outputs = {0};
     Error error;
-    assert_ok(inventory_take(test_arena(), scratch_path("run"), &before, &error), &error);
+    assert_ok(folder_snapshot_take(test_arena(), scratch_path("run"), &before, &error), &error);
     run_shell("echo new > run/kept && echo made > run/deep/made");
     assert_ok(outputs_gather(test_arena(), &before, &outputs, &error), &error);
     assert_int_equal(outputs.count, 2);

@@ -5,7 +5,7 @@
 #include "support/support.h"
 #include "timing/stopwatch.h"
 #include "tune/activity.h"
-#include "tune/compilations.h"
+#include "tune/compiler_calls.h"
 #include "tune/search/verdict.h"
 
 #include <math.h>
@@ -106,8 +106,8 @@ static void test_an_old_set_with_a_withdrawn_flag_is_kept_but_never_leads(void *
 static CompilerCalls calls_of(const char *command)
 {
     scratch_file("a.c", "");
-    StartedProgram program = {scratch_path(""), set_flags(test_arena(), command)};
-    return compilations_find(test_arena(), &(StartedPrograms){&program, 1});
+    StartedProgram program = {scratch_path(""), flag_set_split(test_arena(), command)};
+    return compiler_calls_find(test_arena(), &(StartedPrograms){&program, 1});
 }
 
 static void test_only_flags_that_matter_count_as_lost(void **state)
@@ -127,7 +127,7 @@ static void test_only_flags_that_matter_count_as_lost(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         CompilerCalls theirs = calls_of(cases[i][0]), ours = calls_of(cases[i][1]);
-        StringList lost = compilations_missing(test_arena(), &ours, &theirs, "-O3 -flto").flags;
+        StringList lost = compiler_calls_missing(test_arena(), &ours, &theirs, "-O3 -flto").flags;
         const char *text = "";
         for (size_t j = 0; j < lost.count; j++)
             text = arena_format(test_arena(), "%s%s|", text, lost.items[j]);

@@ -20,7 +20,7 @@ static size_t add(History *history, const FlagSpace *space, const Selection *sel
 {
     const char *flags = selection_flags(test_arena(), space, selection);
     size_t candidate = history_add_build(history, flags, selection, builds ? flags : "");
-    return history->candidates.items[candidate].contender;
+    return history->candidates.items[candidate].binary;
 }
 
 static double noise(Random *random, double size)
@@ -30,9 +30,10 @@ static double noise(Random *random, double size)
 
 static double made_up_time(const char *flags)
 {
-    return -0.1 * set_has(flags, "-fno-if-conversion") -
-           0.06 * set_has(flags, "-frename-registers") +
-           0.3 * set_has(flags, "-fno-tree-vectorize") + 0.1 * set_has(flags, "-funroll-all-loops");
+    return -0.1 * flag_set_has(flags, "-fno-if-conversion") -
+           0.06 * flag_set_has(flags, "-frename-registers") +
+           0.3 * flag_set_has(flags, "-fno-tree-vectorize") +
+           0.1 * flag_set_has(flags, "-funroll-all-loops");
 }
 
 /* Returns the best set after 35 builds, of which those with `poison` fail. */
@@ -46,11 +47,11 @@ static const char *search(uint64_t seed, const char *poison, int *failures)
     for (int build = 0; build < 35; build++) {
         const char *flags = selection_flags(test_arena(), &space, &next);
         assert_int_equal(history_find_candidate(&history, flags), NONE);
-        size_t contender = add(&history, &space, &next, !set_has(flags, poison));
-        *failures += set_has(flags, poison);
+        size_t binary = add(&history, &space, &next, !flag_set_has(flags, poison));
+        *failures += flag_set_has(flags, poison);
         double time = made_up_time(flags) + noise(&random, 0.01);
-        for (int run = 0; run < 3 && !set_has(flags, poison); run++)
-            history_add_sample(&history, contender, time + noise(&random, 0.005), 0);
+        for (int run = 0; run < 3 && !flag_set_has(flags, poison); run++)
+            history_add_sample(&history, binary, time + noise(&random, 0.005), 0);
         effects_update(effects, &space, &history, DOMAIN_KERNELS, 24, &random);
         assert_true(propose_next(&space, &history, effects, &random, &next));
     }
@@ -81,7 +82,7 @@ static void test_equal_binaries_keep_equal_scores(void **state)
             history_add_sample(&history, run % 3 == 1 && best != NONE ? best : own,
                                noise(&random, 0.005) + (random_unit(&random) < 0.5 ? 0.06 : 0), 0);
     }
-    assert_near(history_contender(&history, history_best(&history))->score, 0, 0.025);
+    assert_near(history_binary(&history, history_best(&history))->score, 0, 0.025);
 }
 
 static void test_a_slower_sitting_does_not_hide_a_better_binary(void **state)
@@ -92,10 +93,10 @@ static void test_a_slower_sitting_does_not_hide_a_better_binary(void **state)
     history_add_build(&history, "new", &(Selection){0}, "new");
     for (int run = 0; run < 10; run++)
         history_add_sample(&history, 0, 0, 0);
-    history_start_sitting(&history);
+    history_start_session(&history);
     for (int run = 0; run < 8; run++)
         history_add_sample(&history, run >= 4, run >= 4 ? 0.25 : 0.3, 0);
-    assert_near(history.contenders.items[1].score - history.contenders.items[0].score, -0.05, 0.01);
+    assert_near(history.binaries.items[1].score - history.binaries.items[0].score, -0.05, 0.01);
 }
 
 static void test_the_interval_covers_nineteen_in_twenty(void **state)

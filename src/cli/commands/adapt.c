@@ -130,7 +130,7 @@ bool adapt_run(Invocation *invocation)
         return false;
     if (invocation->operands.count > 0 || choices.paths.count == 0)
         return invocation_misuse(invocation, "give each file with a --from of its own");
-    return experiences_are_in(choices.paths.items[0])
+    return tuning_dataset_detect(choices.paths.items[0])
                ? adapt_advisor(invocation, &choices.paths, choices.model)
                : adapt_forecast(invocation, &choices, &request);
 }

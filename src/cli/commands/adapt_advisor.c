@@ -45,9 +45,9 @@ bool adapt_advisor(Invocation *invocation, const StringList *paths, const char *
     Error *error = invocation->error;
     if (!invocation->output)
         return invocation_misuse(invocation, "name the model to write with -o");
-    Experiences experiences = {0};
+    TuningDataset experiences = {0};
     for (size_t i = 0; i < paths->count; i++)
-        if (!experiences_read(arena, paths->items[i], &experiences, error))
+        if (!tuning_dataset_read(arena, paths->items[i], &experiences, error))
             return false;
     const Advisor *base = advisor_open(arena, model, error);
     Advisor adapted;

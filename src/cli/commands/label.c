@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool find_sources(Invocation *invocation, const char *folder, OwnProgram *program)
+static bool find_sources(Invocation *invocation, const char *folder, ImportedProgram *program)
 {
     if (!inputs_below(invocation->arena, folder, &program->source, &program->files,
                       invocation->error))
@@ -20,7 +20,7 @@ static bool find_sources(Invocation *invocation, const char *folder, OwnProgram 
            invocation_misuse(invocation, "give the program a --name with no slash");
 }
 
-static bool report(Invocation *invocation, const OwnLabelCounts *counts)
+static bool report(Invocation *invocation, const ImportCounts *counts)
 {
     Buffer text = {0};
     if (invocation_format_is(invocation, "json")) {
@@ -44,7 +44,7 @@ static bool report(Invocation *invocation, const OwnLabelCounts *counts)
 static bool run(Invocation *invocation)
 {
     Folders folders = {0};
-    OwnProgram program = {0};
+    ImportedProgram program = {0};
     StringList accepted = {0};
     const char *source = NULL, *cpu = NULL, *level = level_name(LEVEL_O2);
     const Option options[] = {
@@ -71,9 +71,9 @@ static bool run(Invocation *invocation)
     level_parse(level, &program.level);
     program.workload =
         program.workload ? program.workload : basename(invocation->operands.items[0]);
-    OwnLabelCounts counts;
-    return own_labels_add(invocation->arena, &folders, &program, &result, &counts,
-                          invocation->error) &&
+    ImportCounts counts;
+    return import_labels_add(invocation->arena, &folders, &program, &result, &counts,
+                             invocation->error) &&
            report(invocation, &counts);
 }
 

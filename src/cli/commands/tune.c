@@ -99,7 +99,7 @@ static bool check_usage(Invocation *invocation, const TuneRequest *request)
         return invocation_misuse(invocation, "--time and --wall-clock each choose the clock");
     if (request->dataset && invocation->output && strcmp(request->dataset, invocation->output) == 0)
         return invocation_misuse(invocation, "-o would overwrite the dataset");
-    return !request->dataset || experiences_check(request->dataset, invocation->error);
+    return !request->dataset || tuning_dataset_check(request->dataset, invocation->error);
 }
 
 static bool run(Invocation *invocation)

@@ -10,10 +10,10 @@
 enum { MOST_FOLDS = 8 };
 static const double old_evidence = 1; /* in programs */
 
-typedef LIST(const Experience *) Members;
+typedef LIST(const TuningRecord *) Members;
 
 /* A set that was dropped or never timed counts as -O2. */
-static double gain_of(const Experience *experience, const char *set)
+static double gain_of(const TuningRecord *experience, const char *set)
 {
     for (size_t i = 0; set && i < experience->advised.count; i++)
         if (strcmp(experience->advised.items[i].set, set) == 0 &&
@@ -22,7 +22,7 @@ static double gain_of(const Experience *experience, const char *set)
     return 0;
 }
 
-static Trial trial_of(Arena *arena, const Experience *experience)
+static Trial trial_of(Arena *arena, const TuningRecord *experience)
 {
     Trial trial = {0};
     for (const TimedSet *set = experience->advised.items;
@@ -49,7 +49,8 @@ static void adapt_fixed_set(Arena *arena, const Members *members, unsigned mode,
                 sum += gain_of(members->items[j], sets.items[i]);
                 count++;
             }
-        if ((set_needs(sets.items[i]) & ~mode) == 0 && count > old_evidence && sum / count > most) {
+        if ((flag_set_needs(sets.items[i]) & ~mode) == 0 && count > old_evidence &&
+            sum / count > most) {
             most = sum / count;
             advisor->fixed_sets[mode][domain] = sets.items[i];
         }
@@ -69,7 +70,7 @@ static bool adapt(Arena *arena, const Members *members, Advisor *advisor, Error 
     return advisor_refit(advisor, trials.items, trials.count, error);
 }
 
-static double advised_gain(Arena *arena, const Advisor *advisor, const Experience *experience)
+static double advised_gain(Arena *arena, const Advisor *advisor, const TuningRecord *experience)
 {
     Estimate ignored;
     if (experience->is_large)
@@ -81,16 +82,16 @@ static double advised_gain(Arena *arena, const Advisor *advisor, const Experienc
     return gain_of(experience, chosen ? chosen->set : NULL);
 }
 
-static double best_gain(const Experience *experience)
+static double best_gain(const TuningRecord *experience)
 {
     double best = 0;
     for (size_t i = 0; i < experience->advised.count; i++)
-        if (set_needs(experience->advised.items[i].set) == 0)
+        if (flag_set_needs(experience->advised.items[i].set) == 0)
             best = fmax(best, experience->advised.items[i].gain);
     return best;
 }
 
-static bool validate(Arena *arena, const Advisor *base, const Experiences *all,
+static bool validate(Arena *arena, const Advisor *base, const TuningDataset *all,
                      Adaptation *adaptation, Error *error)
 {
     size_t folds = all->count < MOST_FOLDS ? all->count : MOST_FOLDS;
@@ -116,12 +117,12 @@ static bool validate(Arena *arena, const Advisor *base, const Experiences *all,
     return true;
 }
 
-bool advisor_adapt(Arena *arena, const Advisor *base, const Experiences *experiences,
+bool advisor_adapt(Arena *arena, const Advisor *base, const TuningDataset *experiences,
                    Advisor *adapted, Adaptation *adaptation, Error *error)
 {
     if (experiences->count == 0)
         return error_set(error, "the dataset holds no tuning");
-    const Experience *first = experiences->items;
+    const TuningRecord *first = experiences->items;
     Members members = {0};
     *adapted = *base;
     *adaptation = (Adaptation){0};
@@ -129,7 +130,7 @@ bool advisor_adapt(Arena *arena, const Advisor *base, const Experiences *experie
     adapted->compiler = first->compiler;
     adapted->families = (StringList){0};
     strings_append(arena, &adapted->families, &base->families);
-    for (const Experience *each = first; each < first + experiences->count; each++) {
+    for (const TuningRecord *each = first; each < first + experiences->count; each++) {
         if (strcmp(each->cpu, first->cpu) != 0 || strcmp(each->compiler, first->compiler) != 0) {
             error_set(error, "%s was timed on %s with %s, but %s on %s with %s", each->program,
                       each->cpu, each->compiler, first->program, first->cpu, first->compiler);

@@ -39,20 +39,21 @@ typedef struct {
 } Surveying;
 
 static bool add_comparisons(Arena *arena, const TimedProgram *program, const Cpu *cpu,
-                            Survey *baseline, Trial *trial, Error *error)
+                            LoopSurvey *baseline, Trial *trial, Error *error)
 {
     bool ok = true;
     for (size_t set = 1; ok && set < program->sets->count; set++) {
         if (!program->paths[set])
             continue;
-        Survey candidate;
-        ok = survey_take(program->paths[set], cpu, &candidate, error);
+        LoopSurvey candidate;
+        ok = loop_survey_take(program->paths[set], cpu, &candidate, error);
         if (ok) {
-            LIST_PUSH(arena, &trial->comparisons,
-                      compare_builds(arena, baseline, &candidate, program->sets->items[set]));
+            LIST_PUSH(
+                arena, &trial->comparisons,
+                build_features_compare(arena, baseline, &candidate, program->sets->items[set]));
             LIST_PUSH(arena, &trial->gains, program_gain(program, set, RUNS_ALL));
         }
-        survey_free(&candidate);
+        loop_survey_free(&candidate);
     }
     return ok;
 }
@@ -62,13 +63,13 @@ static void make_trial(void *context, size_t item, int worker)
     Surveying *surveying = context;
     const TimedProgram *program = &surveying->data->programs.items[item];
     progress_status("%s: loops", program->name);
-    Survey baseline = {0};
+    LoopSurvey baseline = {0};
     Error error;
     bool ok = (program->paths[0] || error_set(&error, "%s has no build at -O2", program->name)) &&
-              survey_take(program->paths[0], surveying->cpu, &baseline, &error) &&
+              loop_survey_take(program->paths[0], surveying->cpu, &baseline, &error) &&
               add_comparisons(&surveying->arenas[worker], program, surveying->cpu, &baseline,
                               &surveying->trials[item], &error);
-    survey_free(&baseline);
+    loop_survey_free(&baseline);
     if (!ok && !atomic_exchange(&surveying->failed, true))
         *surveying->error = error;
 }
@@ -139,8 +140,9 @@ static float learn(void *context, Arena *scratch, const float *values, float *gr
     double *errors = ARENA_NEW(scratch, double, count), builds = 1, shared = 0;
     for (size_t i = 0; i < count; i++) {
         const BuildFeatures *comparison = &trial->comparisons.items[i];
-        errors[i] =
-            comparison->is_same ? NAN : gain_forward(weights, comparison) - trial->gains.items[i];
+        errors[i] = comparison->is_same
+                        ? NAN
+                        : gain_net_forward(weights, comparison) - trial->gains.items[i];
         builds += !isnan(errors[i]);
         shared += isnan(errors[i]) ? 0 : errors[i];
     }
@@ -153,8 +155,8 @@ static float learn(void *context, Arena *scratch, const float *values, float *gr
             continue;
         loss += softened(errors[i]) + apart_weight * softened(errors[i] - shared);
         double derror = slope(errors[i]) + apart_weight * (slope(errors[i] - shared) - mean_slope);
-        gain_backward((GainWeights *)gradients, weights, &trial->comparisons.items[i],
-                      errors[i] + trial->gains.items[i], scale * derror / builds);
+        gain_net_backward((GainWeights *)gradients, weights, &trial->comparisons.items[i],
+                          errors[i] + trial->gains.items[i], scale * derror / builds);
     }
     add_scaled(gradients, values, scale * (float)lesson->pull, GAIN_WEIGHT_COUNT);
     add_scaled(gradients, (const float *)&lesson->anchor, -scale * (float)lesson->pull,
@@ -188,7 +190,7 @@ static bool fit_networks(const FlagData *data, const Trial *trials, const bool *
         lesson.trials.count > 0 || error_set(error, "too few families of programs to learn from");
     for (int i = 0; ok && i < ADVISOR_NETWORKS; i++) {
         GainWeights *weights = &advisor->weights.networks[i];
-        gain_initialize(weights, &(Random){(uint64_t)i});
+        gain_net_initialize(weights, &(Random){(uint64_t)i});
         ok = fit_network(&lesson, i, learning_rate, weights, error);
     }
     arena_free(&scratch);

@@ -39,9 +39,10 @@ static TimedProgram describe(Arena *arena, const Recipe *recipe, const Timings *
         return (TimedProgram){recipe->name, recipe->family, DOMAIN_APPLICATIONS, &timings->sets,
                               sweep};
     const char *name = arena_format(arena, "%s/%s", recipe->name, sweep->program), *family = name;
-    for (size_t i = recipe->likenesses.count; i-- > 0;)
-        if (text_matches(sweep->program, recipe->likenesses.items[i].patterns))
-            family = arena_format(arena, "%s/%s", recipe->name, recipe->likenesses.items[i].name);
+    for (size_t i = recipe->kernel_groups.count; i-- > 0;)
+        if (text_matches(sweep->program, recipe->kernel_groups.items[i].patterns))
+            family =
+                arena_format(arena, "%s/%s", recipe->name, recipe->kernel_groups.items[i].name);
     return (TimedProgram){name, family, DOMAIN_KERNELS, &timings->sets, sweep};
 }
 
@@ -54,7 +55,7 @@ static bool is_test(const Recipe *recipe, const TimedProgram *program)
            0;
 }
 
-static bool count_blocks(Job *job, Space space, TimedProgram *program, Error *error)
+static bool count_blocks(CorpusJob *job, Space space, TimedProgram *program, Error *error)
 {
     Built baseline = {0};
     if (!sweep_build(job, program->sweep->program, space, &(StringList){program->sets->items, 1},
@@ -72,7 +73,7 @@ static bool count_blocks(Job *job, Space space, TimedProgram *program, Error *er
     return ok;
 }
 
-static bool find_executables(Job *job, const FlagDataRequest *request, FlagData *data,
+static bool find_executables(CorpusJob *job, const FlagDataRequest *request, FlagData *data,
                              TimedProgram *program, Error *error)
 {
     const Sweep *sweep = program->sweep;
@@ -96,7 +97,7 @@ static bool find_executables(Job *job, const FlagDataRequest *request, FlagData 
         }
         bool same =
             strcmp(built[i].hash, sweep->binaries.items[sweep->binary_of_set[set]].hash) == 0;
-        if (!same && set_needs(wanted.items[i]) & NEEDS_NATIVE) {
+        if (!same && flag_set_needs(wanted.items[i]) & NEEDS_NATIVE) {
             program->paths[set] = NULL;
             data->lacks_native = true;
         } else if (!same) {
@@ -109,8 +110,8 @@ static bool find_executables(Job *job, const FlagDataRequest *request, FlagData 
     return true;
 }
 
-static bool add_programs(Job *job, const FlagDataRequest *request, const char *path, FlagData *data,
-                         Error *error)
+static bool add_programs(CorpusJob *job, const FlagDataRequest *request, const char *path,
+                         FlagData *data, Error *error)
 {
     Timings *timings = ARENA_NEW(job->arena, Timings, 1);
     StringList names;
@@ -133,12 +134,12 @@ bool flag_data_load(Arena *arena, const FlagDataRequest *request, FlagData *data
     *data = (FlagData){0};
     RecipeList recipes = {0};
     CollectSettings settings = {request->folders, "", STAGE_BUILD, request->threads, BUILD_SECONDS};
-    Workshop workshop;
+    JobContext workshop;
     Provenance provenance = {0};
     const char *folder = timings_folder(arena, request->folders.data, space_name(request->space));
     bool ok = recipes_load(arena, request->folders.corpus, &recipes, error) &&
               provenance_join_folder(arena, &provenance, folder, NULL, error) &&
-              workshop_open(arena, &settings, &workshop, error);
+              job_context_open(arena, &settings, &workshop, error);
     data->cpu = provenance.cpu ? provenance.cpu : "";
     data->compiler = provenance.compiler ? provenance.compiler : "";
     for (size_t i = 0; ok && i < recipes.count; i++) {
@@ -147,7 +148,7 @@ bool flag_data_load(Arena *arena, const FlagDataRequest *request, FlagData *data
             timings_path(arena, request->folders.data, space_name(request->space), recipe->name);
         if (!recipe_is_swept(recipe) || !file_exists(path))
             continue;
-        Job job;
+        CorpusJob job;
         ok = job_open(arena, &workshop, recipe, &job, error) &&
              add_programs(&job, request, path, data, error);
         job_close(&job);

@@ -12,7 +12,7 @@ static const double slowed_below = 1 / 1.05;
 
 static bool is_allowed(const char *set, unsigned allowed)
 {
-    return (set_needs(set) & ~allowed) == 0;
+    return (flag_set_needs(set) & ~allowed) == 0;
 }
 
 /* A user who finds that a set breaks the program goes back to -O2. */

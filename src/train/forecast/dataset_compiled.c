@@ -19,7 +19,7 @@ typedef struct {
 } Program;
 
 typedef struct {
-    Workshop workshop;
+    JobContext context;
     Compiler compiler;
     LIST(Program) programs;
     Arena *arenas; /* one a worker */
@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     Sketching *sketching;
     Arena *arena;
-    Job *job;
+    CorpusJob *job;
     Level level;
     const CompileDatabase *database; /* once it is needed */
     double bytes;
@@ -59,7 +59,7 @@ void examples_sketch(Arena *arena, const Examples *examples, Level level, Compil
 /* Each file of ours is a program of its own, so their total size says nothing. */
 static void sketch_file(const Tree *tree, const Examples *examples)
 {
-    const Job *job = tree->job;
+    const CorpusJob *job = tree->job;
     CompileRequest request = {&tree->sketching->compiler,
                               arena_format(job->arena, "%s/%s/%s", job->folder,
                                            level_name(tree->level), examples->items[0]->file),
@@ -124,8 +124,8 @@ static void sketch_program(void *context, size_t item, int worker)
     Program *program = &sketching->programs.items[item];
     const Recipe *recipe = program->files->examples.items[0]->recipe;
     Arena scratch = {0};
-    Job job;
-    program->failed = !job_open(&scratch, &sketching->workshop, recipe, &job, &program->error);
+    CorpusJob job;
+    program->failed = !job_open(&scratch, &sketching->context, recipe, &job, &program->error);
     for (Level level = 0; !program->failed && level < LEVEL_COUNT; level++)
         program->failed = !sketch_tree(&(Tree){sketching, &sketching->arenas[worker], &job, level},
                                        program, &program->error);
@@ -158,7 +158,7 @@ bool dataset_sketch(Arena *arena, Dataset *dataset, const Folders *folders, int 
     if (sketching.programs.count == 0)
         return true;
     bool ok = compiler_open(arena, "gcc", &sketching.compiler, error) &&
-              workshop_open(arena, &settings, &sketching.workshop, error);
+              job_context_open(arena, &settings, &sketching.context, error);
     if (ok)
         parallel_for(sketching.programs.count, threads, sketch_program, &sketching);
     progress_clear();

@@ -95,7 +95,7 @@ static bool list_files(Arena *arena, Dataset *dataset, Side first, Side last,
         if (!is_wanted)
             continue;
         progress_status("fetching %s", start->recipe->name);
-        const char *folder = fetch_source(arena, start->recipe, work_folder, error);
+        const char *folder = download_source(arena, start->recipe, work_folder, error);
         if (!folder)
             return false;
         file.path = arena_format(arena, "%s/%s", folder, start->file);

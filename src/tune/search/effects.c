@@ -19,7 +19,7 @@ typedef struct {
     double mean, precision; /* of the prior */
     double variance;        /* given the data */
     double offset;          /* of the logarithm of its probability */
-} Part;
+} SizeComponent;
 
 typedef struct {
     const Selection *selection;
@@ -31,20 +31,20 @@ typedef struct {
     LIST(Observation) observations;
     double *gram;  /* [count][count], weighted and centred */
     double *pulls; /* [count]: the weighted covariance with what the slots leave unexplained */
-    Part *parts;   /* [count][PARTS] */
+    SizeComponent *parts; /* [count][PARTS] */
     double *chances;
     double empty; /* the logarithm of the prior probability of an empty slot */
 } Sampler;
 
 static void observe(Arena *arena, Sampler *sampler, const History *history, double scatter)
 {
-    double best = history_contender(history, history_best(history))->score;
+    double best = history_binary(history, history_best(history))->score;
     size_t count = history->candidates.count;
     for (size_t i = count > RECENT ? count - RECENT : 0; i < count; i++) {
-        const Contender *contender = history_contender(history, i);
-        if (!contender_is_timed(contender) || history->candidates.items[i].is_barred)
+        const TunedBinary *binary = history_binary(history, i);
+        if (!tuned_binary_is_timed(binary) || history->candidates.items[i].is_barred)
             continue;
-        double gain = best - contender->score, error = contender_error(history, contender);
+        double gain = best - binary->score, error = tuned_binary_error(history, binary);
         LIST_PUSH(
             arena, &sampler->observations,
             (Observation){&history->candidates.items[i].selection, gain,
@@ -82,16 +82,17 @@ static void set_priors(Sampler *sampler, const FlagSpace *space, Domain domain)
 {
     double filled = 0;
     for (size_t j = 0; j < sampler->count; j++) {
-        Odds odds = choice_odds(space->items[j].name, domain);
-        filled += (odds.helps + odds.harms) / EFFECT_SLOTS;
+        Prior prior = prior_of_choice(space->items[j].name, domain);
+        filled += (prior.helps + prior.harms) / EFFECT_SLOTS;
         for (size_t k = 0; k < PARTS; k++) {
             double size = sizes[k % SIZES], precision = 4 / (size * size);
-            double chance = (k < SIZES ? odds.helps : odds.harms) * size_shares[domain][k % SIZES];
+            double chance =
+                (k < SIZES ? prior.helps : prior.harms) * size_shares[domain][k % SIZES];
             double variance = 1 / (precision + sampler->gram[j * sampler->count + j]);
             sampler->parts[j * PARTS + k] =
-                (Part){k < SIZES ? size : -size, precision, variance,
-                       log(chance / EFFECT_SLOTS) +
-                           (log(variance * precision) - size * size * precision) / 2};
+                (SizeComponent){k < SIZES ? size : -size, precision, variance,
+                                log(chance / EFFECT_SLOTS) +
+                                    (log(variance * precision) - size * size * precision) / 2};
         }
     }
     sampler->empty = log(fmax(1 - filled, 0.2));
@@ -114,7 +115,7 @@ static void draw_slot(Sampler *sampler, size_t *choice, double *size, Random *ra
     size_t count = sampler->count * PARTS, part = 0;
     double *chances = sampler->chances, most = sampler->empty, total = 0;
     for (size_t i = 0; i < count; i++) {
-        const Part *own = &sampler->parts[i];
+        const SizeComponent *own = &sampler->parts[i];
         double pull = sampler->pulls[i / PARTS] + own->mean * own->precision;
         chances[i] = own->offset + pull * pull * own->variance / 2;
         most = chances[i] > most ? chances[i] : most;
@@ -128,7 +129,7 @@ static void draw_slot(Sampler *sampler, size_t *choice, double *size, Random *ra
         part++;
     *size = 0;
     if (part < count) {
-        const Part *own = &sampler->parts[part];
+        const SizeComponent *own = &sampler->parts[part];
         *choice = part / PARTS;
         *size = (sampler->pulls[*choice] + own->mean * own->precision) * own->variance +
                 random_normal(random) * sqrt(own->variance);
@@ -159,7 +160,8 @@ void effects_update(Effects *effects, const FlagSpace *space, const History *his
     Arena arena = {0};
     size_t count = space->count;
     Sampler sampler = {count, .gram = ARENA_NEW(&arena, double, (count * count)),
-                       ARENA_NEW(&arena, double, count), ARENA_NEW(&arena, Part, (count * PARTS)),
+                       ARENA_NEW(&arena, double, count),
+                       ARENA_NEW(&arena, SizeComponent, (count * PARTS)),
                        ARENA_NEW(&arena, double, (count * PARTS))};
     effects->scatter = effects->scatter > 0 ? effects->scatter : usual_scatter;
     observe(&arena, &sampler, history, effects->scatter);

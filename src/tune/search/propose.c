@@ -20,14 +20,14 @@ typedef struct {
     int added;
     bool closed[SPACE_MOST_CHOICES];
     float gains[EFFECT_DRAWS]; /* over the best set, in each draw */
-} Draft;
+} Proposal;
 
 /* Each failure is shared among its choices, in step with their suspicion so far. */
 static void share_blame(const History *history, size_t count, double *suspicion)
 {
     double blame[SPACE_MOST_CHOICES] = {0};
     for (size_t i = 0; i < history->candidates.count; i++) {
-        if (history_contender(history, i)->state == TIMING_TIMED ||
+        if (history_binary(history, i)->state == TIMING_TIMED ||
             history->candidates.items[i].is_barred)
             continue;
         const bool *has = history->candidates.items[i].selection.has;
@@ -41,14 +41,14 @@ static void share_blame(const History *history, size_t count, double *suspicion)
 }
 
 /* A choice that a sound build has had can be at fault only together with others. */
-static void close_suspects(Draft *draft, const History *history, Random *random)
+static void close_suspects(Proposal *draft, const History *history, Random *random)
 {
     size_t count = draft->space->count;
     double suspicion[SPACE_MOST_CHOICES] = {0};
     for (size_t j = 0; j < count; j++)
         suspicion[j] = 1;
     for (size_t i = 0; i < history->candidates.count; i++)
-        for (size_t j = 0; j < count && contender_is_timed(history_contender(history, i)); j++)
+        for (size_t j = 0; j < count && tuned_binary_is_timed(history_binary(history, i)); j++)
             suspicion[j] = history->candidates.items[i].selection.has[j] ? bad_luck : suspicion[j];
     for (int round = 0; round < BLAME_ROUNDS; round++)
         share_blame(history, count, suspicion);
@@ -68,7 +68,7 @@ static Selection flipped(const FlagSpace *space, Selection selection, size_t cho
 
 /* The expected improvement with `choice` flipped, less the price; or as it stands, for NONE. A
  * smooth maximum stands for the scatter that the model cannot foresee. */
-static double promise(const Draft *draft, size_t choice, float *gains)
+static double promise(const Proposal *draft, size_t choice, float *gains)
 {
     const FlagSpace *space = draft->space;
     const Effects *effects = draft->effects;
@@ -90,12 +90,12 @@ static double promise(const Draft *draft, size_t choice, float *gains)
     return sum / effects->draw_count - price;
 }
 
-static bool can_flip(const Draft *draft, size_t choice)
+static bool can_flip(const Proposal *draft, size_t choice)
 {
     return !draft->closed[choice] && selection_admits(draft->space, &draft->selection, choice);
 }
 
-static bool improve(Draft *draft)
+static bool improve(Proposal *draft)
 {
     float gains[EFFECT_DRAWS];
     double most = promise(draft, NONE, gains);
@@ -129,7 +129,7 @@ static bool is_new(const FlagSpace *space, const History *history, const Selecti
 bool propose_next(const FlagSpace *space, const History *history, const Effects *effects,
                   Random *random, Selection *next)
 {
-    Draft draft = {space, effects, history->candidates.items[history_best(history)].selection};
+    Proposal draft = {space, effects, history->candidates.items[history_best(history)].selection};
     close_suspects(&draft, history, random);
     draft.rent = rent * (double)selection_size(space, &draft.selection);
     while (improve(&draft))

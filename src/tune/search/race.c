@@ -16,12 +16,12 @@ static bool has_time(const Tuner *tuner)
 
 static bool run(Tuner *tuner, size_t candidate, Error *error)
 {
-    const Contender *contender = history_contender(&tuner->history, candidate);
-    if (contender->state != TIMING_TIMED || !contender->is_stored || !has_time(tuner))
+    const TunedBinary *binary = history_binary(&tuner->history, candidate);
+    if (binary->state != TIMING_TIMED || !binary->is_stored || !has_time(tuner))
         return true;
     Arena scratch = {0};
     RunTimes timing;
-    bool ok = tuner_time(&scratch, tuner, tuner->history.candidates.items[candidate].contender,
+    bool ok = tuner_time(&scratch, tuner, tuner->history.candidates.items[candidate].binary,
                          &timing, error);
     arena_free(&scratch);
     return ok;
@@ -29,22 +29,21 @@ static bool run(Tuner *tuner, size_t candidate, Error *error)
 
 static bool is_behind(const History *history, size_t candidate, size_t best)
 {
-    const Contender *a = history_contender(history, candidate),
-                    *b = history_contender(history, best);
-    double error = hypot(contender_error(history, a), contender_error(history, b));
+    const TunedBinary *a = history_binary(history, candidate), *b = history_binary(history, best);
+    double error = hypot(tuned_binary_error(history, a), tuned_binary_error(history, b));
     return a->score - b->score > clear * error;
 }
 
 /* A second run is nearly always made, since the model learns from losers too. */
 static bool is_settled(const History *history, size_t candidate, size_t best)
 {
-    const Contender *own = history_contender(history, candidate);
+    const TunedBinary *own = history_binary(history, candidate);
     size_t runs = own->samples.count;
     if (own->state != TIMING_TIMED || runs < 2)
         return own->state != TIMING_TIMED ||
-               (runs == 1 && own->score - history_contender(history, best)->score > hopeless);
+               (runs == 1 && own->score - history_binary(history, best)->score > hopeless);
     return is_behind(history, candidate, best) ||
-           (runs >= FEWEST_RUNS && contender_error(history, own) < precise);
+           (runs >= FEWEST_RUNS && tuned_binary_error(history, own) < precise);
 }
 
 bool race_candidate(Tuner *tuner, const Selection *selection, size_t *candidate, Error *error)
@@ -53,7 +52,7 @@ bool race_candidate(Tuner *tuner, const Selection *selection, size_t *candidate,
     size_t best = history_best(history);
     if (!tuner_build(tuner, selection, candidate, error))
         return false;
-    if (*candidate == NONE || history_contender(history, *candidate)->samples.count > 0)
+    if (*candidate == NONE || history_binary(history, *candidate)->samples.count > 0)
         return true;
     double most =
         fmin(MOST_RUNS, FEWEST_RUNS + 1 + tuner_build_seconds(tuner) / tuner_run_seconds(tuner));

@@ -39,7 +39,7 @@ static bool try_guess(Tuner *tuner, const char *set, Error *error)
     size_t known =
         history_find_candidate(history, selection_flags(tuner->arena, &tuner->space, &selection));
     return !has_room(tuner, 0) ||
-           (known != NONE && history_contender(history, known)->samples.count > 0) ||
+           (known != NONE && history_binary(history, known)->samples.count > 0) ||
            try(tuner, &selection, error);
 }
 

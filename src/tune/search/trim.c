@@ -27,7 +27,7 @@ static void divide(Trimmer *trimmer, const Effects *effects)
     Arena *arena = trimmer->tuner->arena;
     Selection left = winning(trimmer);
     Trimmed *trimmed = trimmer->trimmed;
-    LIST_PUSH(arena, &trimmed->portions, (FlagShare){.without = NONE});
+    LIST_PUSH(arena, &trimmed->groups, (FlagGroup){.without = NONE});
     for (;;) {
         size_t best = NONE;
         for (size_t j = LEVEL_CHOICE + 1; j < trimmer->tuner->space.count; j++)
@@ -39,9 +39,9 @@ static void divide(Trimmer *trimmer, const Effects *effects)
         left.has[best] = false;
         bool is_idle = effects_mean(effects, best) < idle_below;
         if (!is_idle)
-            LIST_PUSH(arena, &trimmed->portions, (FlagShare){.without = NONE});
-        FlagShare *portion = &trimmed->portions.items[is_idle ? 0 : trimmed->portions.count - 1];
-        LIST_PUSH(arena, &portion->choices, best);
+            LIST_PUSH(arena, &trimmed->groups, (FlagGroup){.without = NONE});
+        FlagGroup *group = &trimmed->groups.items[is_idle ? 0 : trimmed->groups.count - 1];
+        LIST_PUSH(arena, &group->choices, best);
     }
 }
 
@@ -50,49 +50,50 @@ static void forget_dropped(Trimmer *trimmer)
 {
     Selection kept = winning(trimmer);
     Trimmed *trimmed = trimmer->trimmed;
-    for (size_t i = 0; i < trimmed->portions.count; i++) {
-        FlagShare *portion = &trimmed->portions.items[i];
+    for (size_t i = 0; i < trimmed->groups.count; i++) {
+        FlagGroup *group = &trimmed->groups.items[i];
         size_t count = 0;
-        for (size_t j = 0; j < portion->choices.count; j++)
-            if (kept.has[portion->choices.items[j]])
-                portion->choices.items[count++] = portion->choices.items[j];
-        portion->choices.count = count;
+        for (size_t j = 0; j < group->choices.count; j++)
+            if (kept.has[group->choices.items[j]])
+                group->choices.items[count++] = group->choices.items[j];
+        group->choices.count = count;
     }
 }
 
 static double loss_of(const Trimmer *trimmer, size_t candidate)
 {
     const History *history = &trimmer->tuner->history;
-    const Contender *own = history_contender(history, candidate);
-    return contender_is_timed(own) ? own->score - history_contender(history, trimmer->found)->score
-                                   : INFINITY;
+    const TunedBinary *own = history_binary(history, candidate);
+    return tuned_binary_is_timed(own) ? own->score - history_binary(history, trimmer->found)->score
+                                      : INFINITY;
 }
 
 static bool try_without(Trimmer *trimmer, size_t index, Error *error)
 {
     Tuner *tuner = trimmer->tuner;
-    FlagShare *portion = &trimmer->trimmed->portions.items[index];
+    FlagGroup *group = &trimmer->trimmed->groups.items[index];
     Selection rest = winning(trimmer);
-    for (size_t i = 0; i < portion->choices.count; i++)
-        rest.has[portion->choices.items[i]] = false;
+    for (size_t i = 0; i < group->choices.count; i++)
+        rest.has[group->choices.items[i]] = false;
     selection_tidy(&tuner->space, &rest);
     size_t known = history_find_candidate(&tuner->history,
                                           selection_flags(tuner->arena, &tuner->space, &rest));
-    bool is_at_hand = known != NONE && history_contender(&tuner->history, known)->is_stored;
+    bool is_at_hand = known != NONE && history_binary(&tuner->history, known)->is_stored;
     size_t pair[] = {NONE, trimmer->found};
-    if (portion->choices.count == 0 || (!is_at_hand && tuner_room(tuner) == 0))
+    if (group->choices.count == 0 || (!is_at_hand && tuner_room(tuner) == 0))
         return true;
     if (!race_candidate(tuner, &rest, &pair[0], error))
         return false;
     if (pair[0] == NONE)
         return true;
-    const Contender *own = history_contender(&tuner->history, pair[0]);
-    if (own != history_contender(&tuner->history, pair[1]) &&
-        fabs(loss_of(trimmer, pair[0]) - tolerance) < 3 * contender_error(&tuner->history, own) &&
+    const TunedBinary *own = history_binary(&tuner->history, pair[0]);
+    if (own != history_binary(&tuner->history, pair[1]) &&
+        fabs(loss_of(trimmer, pair[0]) - tolerance) <
+            3 * tuned_binary_error(&tuner->history, own) &&
         !race_rounds(tuner, pair, COUNT_OF(pair), CLOSE_ROUNDS, error))
         return false;
-    portion->with = trimmer->trimmed->winner;
-    portion->without = pair[0];
+    group->with = trimmer->trimmed->winner;
+    group->without = pair[0];
     if (loss_of(trimmer, pair[0]) <= tolerance) {
         trimmer->trimmed->winner = pair[0];
         trimmer->found = loss_of(trimmer, pair[0]) < 0 ? pair[0] : trimmer->found;
@@ -107,19 +108,18 @@ static bool split_largest(Trimmer *trimmer, bool *split, Error *error)
 {
     Trimmed *trimmed = trimmer->trimmed;
     size_t largest = 0;
-    for (size_t i = 0; i < trimmed->portions.count; i++)
-        if (trimmed->portions.items[i].choices.count >
-            trimmed->portions.items[largest].choices.count)
+    for (size_t i = 0; i < trimmed->groups.count; i++)
+        if (trimmed->groups.items[i].choices.count > trimmed->groups.items[largest].choices.count)
             largest = i;
-    FlagShare *whole = &trimmed->portions.items[largest];
+    FlagGroup *whole = &trimmed->groups.items[largest];
     *split = whole->choices.count > 1 && tuner_room(trimmer->tuner) >= 2;
     if (!*split)
         return true;
     size_t kept = whole->choices.count / 2;
-    FlagShare half = {{whole->choices.items + kept, whole->choices.count - kept}, .without = NONE};
-    *whole = (FlagShare){{whole->choices.items, kept}, .without = NONE};
-    LIST_PUSH(trimmer->tuner->arena, &trimmed->portions, half);
-    return try_without(trimmer, trimmed->portions.count - 1, error) &&
+    FlagGroup half = {{whole->choices.items + kept, whole->choices.count - kept}, .without = NONE};
+    *whole = (FlagGroup){{whole->choices.items, kept}, .without = NONE};
+    LIST_PUSH(trimmer->tuner->arena, &trimmed->groups, half);
+    return try_without(trimmer, trimmed->groups.count - 1, error) &&
            try_without(trimmer, largest, error);
 }
 
@@ -131,7 +131,7 @@ bool trim_best(Tuner *tuner, const Effects *effects, Trimmed *trimmed, Error *er
     divide(&trimmer, effects);
     for (size_t before = NONE; before != trimmed->winner;) {
         before = trimmed->winner;
-        for (size_t i = 0; i < trimmed->portions.count; i++)
+        for (size_t i = 0; i < trimmed->groups.count; i++)
             if (!try_without(&trimmer, i, error))
                 return false;
         for (bool split = true; split;)

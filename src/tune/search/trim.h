@@ -8,11 +8,11 @@
 typedef struct {
     LIST(size_t) choices;
     size_t with, without; /* two candidates that differ in just them; the second may be NONE */
-} FlagShare;
+} FlagGroup;
 
 typedef struct {
     size_t winner; /* a candidate */
-    LIST(FlagShare) portions;
+    LIST(FlagGroup) groups;
 } Trimmed;
 
 bool trim_best(Tuner *tuner, const Effects *effects, Trimmed *trimmed, Error *error);

@@ -44,9 +44,9 @@ double verdict_full_seconds(const Tuner *tuner)
 static bool is_in(const Final *final, size_t entrant)
 {
     size_t candidate = final->entrants[entrant].candidate;
-    const Contender *contender =
-        candidate == NONE ? NULL : history_contender(&final->tuner->history, candidate);
-    return contender && contender->state == TIMING_TIMED && contender->is_stored;
+    const TunedBinary *binary =
+        candidate == NONE ? NULL : history_binary(&final->tuner->history, candidate);
+    return binary && binary->state == TIMING_TIMED && binary->is_stored;
 }
 
 /* Whether `runs` more fit before the deadline. */
@@ -60,11 +60,11 @@ static bool fits(const Tuner *tuner, double runs)
 static double round_cost(const Final *final, size_t count)
 {
     const Tuner *tuner = final->tuner;
-    double baseline = history_contender(&tuner->history, tuner->levels[LEVEL_O2])->score, runs = 0;
+    double baseline = history_binary(&tuner->history, tuner->levels[LEVEL_O2])->score, runs = 0;
     for (size_t i = 0; i < count; i++) {
         if (!is_in(final, i))
             continue;
-        double score = history_contender(&tuner->history, final->entrants[i].candidate)->score;
+        double score = history_binary(&tuner->history, final->entrants[i].candidate)->score;
         runs += tuner->runner.time_pattern ? 1 : fmax(exp(score - baseline), 0.25);
     }
     return runs;
@@ -78,8 +78,7 @@ static bool run_entrant(Final *final, Entrant *entrant, double owed, Error *erro
     int tries = 0;
     do {
         if (!tuner_time(tuner->arena, tuner,
-                        tuner->history.candidates.items[entrant->candidate].contender, &timing,
-                        error))
+                        tuner->history.candidates.items[entrant->candidate].binary, &timing, error))
             return false;
     } while (timing.state == TIMING_TIMED && timing.disturbed > most_disturbed && ++tries < TRIES &&
              fits(tuner, owed + 1));
@@ -100,7 +99,7 @@ static bool run_rounds(Final *final, Error *error)
             fits(tuner, FEWEST_FOR_INTERVAL * round_cost(final, FIRST_PART)) ? FIRST_PART : CONTROL;
     for (size_t i = 0; i < most; i++)
         if (is_in(final, i))
-            history_contender(&tuner->history, final->entrants[i].candidate)->checks = 0;
+            history_binary(&tuner->history, final->entrants[i].candidate)->checks = 0;
     int rounds = (int)wanted_rounds(tuner);
     for (int round = 0; round < rounds; round++) {
         bool has_parts = round < FEWEST_FOR_INTERVAL ||
@@ -149,19 +148,19 @@ static void describe_parts(const Final *final, const Trimmed *trimmed, Tuning *t
 {
     const Tuner *tuner = final->tuner;
     double total = 0;
-    for (size_t i = 0; i < trimmed->portions.count; i++) {
-        const FlagShare *portion = &trimmed->portions.items[i];
+    for (size_t i = 0; i < trimmed->groups.count; i++) {
+        const FlagGroup *group = &trimmed->groups.items[i];
         size_t with = FIRST_PART + 2 * i;
         TunedFlag part = {"", NULL,
                           speedup(final, is_in(final, with) ? with : FINALIST, with + 1, NONE)};
-        for (size_t j = 0; j < portion->choices.count; j++)
+        for (size_t j = 0; j < group->choices.count; j++)
             part.flags = arena_format(tuner->arena, "%s%s%s", part.flags, j ? " " : "",
-                                      tuner->space.items[portion->choices.items[j]].flags);
+                                      tuner->space.items[group->choices.items[j]].flags);
         if (!isnan(part.speedup.value))
-            part.without = tuner->history.candidates.items[portion->without].flags;
+            part.without = tuner->history.candidates.items[group->without].flags;
         part.share = part.without ? fmax(log(part.speedup.value), 0) : NAN;
         total += part.without ? part.share : 0;
-        if (portion->choices.count > 0)
+        if (group->choices.count > 0)
             LIST_PUSH(tuner->arena, &tuning->parts, part);
     }
     TunedFlag *parts = tuning->parts.items;
@@ -195,22 +194,22 @@ static void describe_workloads(const Final *final, size_t level, Tuning *tuning)
 
 static Final enter(Tuner *tuner, const Trimmed *trimmed)
 {
-    size_t count = FIRST_PART + 2 * trimmed->portions.count;
+    size_t count = FIRST_PART + 2 * trimmed->groups.count;
     Entrant *entrants = ARENA_NEW(tuner->arena, Entrant, count);
     const History *history = &tuner->history;
-    const Contender *winner = history_contender(history, trimmed->winner);
+    const TunedBinary *winner = history_binary(history, trimmed->winner);
     entrants[O2].candidate = entrants[CONTROL].candidate = tuner->levels[LEVEL_O2];
     entrants[O3].candidate = tuner->levels[LEVEL_O3];
-    bool is_level = winner == history_contender(history, entrants[O2].candidate) ||
-                    winner == history_contender(history, entrants[O3].candidate);
+    bool is_level = winner == history_binary(history, entrants[O2].candidate) ||
+                    winner == history_binary(history, entrants[O3].candidate);
     entrants[FINALIST].candidate = is_level ? NONE : trimmed->winner;
-    for (size_t i = 0; i < trimmed->portions.count; i++) {
-        const FlagShare *portion = &trimmed->portions.items[i];
-        bool runs = !is_level && portion->choices.count > 0 && portion->without != NONE &&
-                    contender_is_timed(history_contender(history, portion->with));
+    for (size_t i = 0; i < trimmed->groups.count; i++) {
+        const FlagGroup *group = &trimmed->groups.items[i];
+        bool runs = !is_level && group->choices.count > 0 && group->without != NONE &&
+                    tuned_binary_is_timed(history_binary(history, group->with));
         entrants[FIRST_PART + 2 * i].candidate =
-            runs && portion->with != trimmed->winner ? portion->with : NONE;
-        entrants[FIRST_PART + 2 * i + 1].candidate = runs ? portion->without : NONE;
+            runs && group->with != trimmed->winner ? group->with : NONE;
+        entrants[FIRST_PART + 2 * i + 1].candidate = runs ? group->without : NONE;
     }
     return (Final){tuner, entrants, count};
 }
@@ -247,8 +246,8 @@ bool verdict_reach(Tuner *tuner, const Trimmed *trimmed, Tuning *tuning, size_t 
         return error_hint(error, "run it again with a larger --budget; it goes on from here");
     }
     const History *history = &tuner->history;
-    bool differ = history_contender(history, tuner->levels[LEVEL_O2]) !=
-                  history_contender(history, tuner->levels[LEVEL_O3]);
+    bool differ = history_binary(history, tuner->levels[LEVEL_O2]) !=
+                  history_binary(history, tuner->levels[LEVEL_O3]);
     size_t level = differ && speedup(&final, O3, O2, NONE).value > 1 ? O3 : O2;
     tuning->control = speedup(&final, CONTROL, O2, NONE);
     for (size_t i = O2; i <= O3; i++)

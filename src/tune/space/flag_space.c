@@ -11,9 +11,9 @@
 static void mark_accepted(Arena *arena, const Compiler *compiler, const FlagSpace *all,
                           const size_t *asked, size_t count, bool *accepted)
 {
-    StringList flags = set_flags(arena, "-O3");
+    StringList flags = flag_set_split(arena, "-O3");
     for (size_t i = 0; i < count; i++) {
-        StringList own = set_flags(arena, all->items[asked[i]].flags);
+        StringList own = flag_set_split(arena, all->items[asked[i]].flags);
         strings_append(arena, &flags, &own);
     }
     if (compiler_accepts(compiler, &flags)) {
@@ -42,7 +42,7 @@ FlagSpace flag_space_open(Arena *arena, const Compiler *compiler, unsigned allow
                 LIST_PUSH(arena, &asked[i], all.count);
             LIST_PUSH(
                 arena, &all,
-                (Choice){set_unfused(arena, row->choices[i], compiler), row, row->choices[i]});
+                (Choice){fma_disable(arena, row->choices[i], compiler), row, row->choices[i]});
         }
     }
     for (size_t i = 0; i < MOST_CHOICES && asked[i].count > 0; i++)
@@ -56,7 +56,7 @@ FlagSpace flag_space_open(Arena *arena, const Compiler *compiler, unsigned allow
 /* LLVM's options are told by what follows -mllvm. */
 static bool is_settled(Arena *arena, const char *set, const StringList *own)
 {
-    StringList flags = set_flags(arena, set);
+    StringList flags = flag_set_split(arena, set);
     for (size_t i = 0; i < flags.count; i++) {
         const char *flag = flags.items[i];
         if (strcmp(flag, "-mllvm") == 0 && i + 1 < flags.count)
@@ -99,7 +99,7 @@ bool selection_admits(const FlagSpace *space, const Selection *selection, size_t
 {
     const OptionRow *option = space->items[choice].option;
     return (!option->with || has_start(space, selection, option->with)) &&
-           !(option->reach == REACH_EARLY && has_start(space, selection, PROFILE_FLAG));
+           !(option->profile == PROFILE_INVALIDATED && has_start(space, selection, PROFILE_FLAG));
 }
 
 void selection_tidy(const FlagSpace *space, Selection *selection)
@@ -133,7 +133,7 @@ Selection selection_parse(const FlagSpace *space, const char *set)
 {
     Selection selection = {0};
     for (size_t i = space->count; i-- > 0;)
-        if (set_has(set, space->items[i].name))
+        if (flag_set_has(set, space->items[i].name))
             selection_set(space, &selection, i);
     selection_tidy(space, &selection);
     return selection;
@@ -143,6 +143,6 @@ Selection selection_for_profile(const FlagSpace *space, const Selection *selecti
 {
     Selection part = {0};
     for (size_t i = 0; i < space->count; i++)
-        part.has[i] = selection->has[i] && space->items[i].option->reach == REACH_PROFILE;
+        part.has[i] = selection->has[i] && space->items[i].option->profile == PROFILE_OF_ITS_OWN;
     return part;
 }

@@ -9,10 +9,10 @@ enum { NEEDS_PROFILE = 4, MOST_CHOICES = 6 };
 
 /* A profile fits only code that the compiler's early passes left as it was. */
 typedef enum {
-    REACH_LATE,    /* any profile serves */
-    REACH_EARLY,   /* so it is left alone in a profile-guided build */
-    REACH_PROFILE, /* as early, but worth a profile of its own */
-} Reach;
+    PROFILE_UNAFFECTED,  /* any profile serves */
+    PROFILE_INVALIDATED, /* so it is left alone in a profile-guided build */
+    PROFILE_OF_ITS_OWN,  /* as early, but worth a profile of its own */
+} ProfileEffect;
 
 /* A build has at most one of an option's choices. */
 typedef struct {
@@ -20,16 +20,16 @@ typedef struct {
     const char *with; /* it matters only beside an earlier flag that starts so; or NULL */
     unsigned leave;   /* the NEEDS_ bits that the user must give */
     unsigned unless;  /* and those that put another row in its place */
-    Reach reach;
+    ProfileEffect profile;
 } OptionRow;
 
 /* The rows that every table starts with. The first is the other level. */
 // clang-format off
 #define COMMON_OPTIONS                                                                             \
-    {{"-O2"}, .reach = REACH_PROFILE},                                                             \
+    {{"-O2"}, .profile = PROFILE_OF_ITS_OWN},                                                             \
     {{PROFILE_FLAG}, .leave = NEEDS_PROFILE},                                                      \
-    {{NATIVE_FLAGS}, .leave = NEEDS_NATIVE, .unless = NEEDS_UNSAFE_MATH, .reach = REACH_PROFILE},  \
-    {{"-march=native"}, .leave = NEEDS_NATIVE | NEEDS_UNSAFE_MATH, .reach = REACH_PROFILE},        \
+    {{NATIVE_FLAGS}, .leave = NEEDS_NATIVE, .unless = NEEDS_UNSAFE_MATH, .profile = PROFILE_OF_ITS_OWN},  \
+    {{"-march=native"}, .leave = NEEDS_NATIVE | NEEDS_UNSAFE_MATH, .profile = PROFILE_OF_ITS_OWN},        \
     {{"-mprefer-vector-width=128", "-mprefer-vector-width=512"}, .with = "-march=native",          \
      .leave = NEEDS_NATIVE}
 // clang-format on
@@ -44,6 +44,6 @@ extern const OptionTable gcc_options, clang_options;
 /* How likely a choice is to make a program noticeably faster, and slower. */
 typedef struct {
     float helps, harms;
-} Odds;
+} Prior;
 
-Odds choice_odds(const char *flags, Domain domain);
+Prior prior_of_choice(const char *flags, Domain domain);

@@ -4,10 +4,10 @@
 
 typedef struct {
     const char *flags;
-    Odds odds[DOMAIN_COUNT];
-} OddsRow;
+    Prior prior[DOMAIN_COUNT];
+} PriorRow;
 
-static const OddsRow rows[] = {
+static const PriorRow rows[] = {
 /* Fitted to measurements. */
 #include "tune/space/priors.inc"
     /* Guessed, since the screening has only safe flags. */
@@ -20,10 +20,10 @@ static const OddsRow rows[] = {
     {"-fno-unroll-loops", {{0.15F, 0.4F}, {0.15F, 0.2F}}},
 };
 
-Odds choice_odds(const char *flags, Domain domain)
+Prior prior_of_choice(const char *flags, Domain domain)
 {
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         if (strcmp(rows[i].flags, flags) == 0)
-            return rows[i].odds[domain];
-    return (Odds){0.08F, 0.1F};
+            return rows[i].prior[domain];
+    return (Prior){0.08F, 0.1F};
 }

@@ -59,13 +59,13 @@ static void add_folder(SourceSearch *search, const char *folder)
             add_file(search, arena_format(search->arena, "%s/%s", folder, names.items[i]));
 }
 
-SourceVersions sources_note(Arena *arena, const CompilerCalls *calls, const WatchedCommand *builds,
-                            time_t start)
+SourceVersions source_edits_snapshot(Arena *arena, const CompilerCalls *calls,
+                                     const WatchedCommand *builds, time_t start)
 {
     SourceSearch search = {arena, builds, start};
     for (size_t i = 0; i < calls->list.count; i++) {
         const CompilerCall *call = &calls->list.items[i];
-        if (!compilation_has_source(call))
+        if (!compiler_call_has_source(call))
             continue;
         add_file(&search, call->file);
         add_folder(&search, call->folder);
@@ -79,7 +79,7 @@ SourceVersions sources_note(Arena *arena, const CompilerCalls *calls, const Watc
     return search.sources;
 }
 
-bool sources_check(SourceVersions *sources, const WatchedCommand *builds, Error *error)
+bool source_edits_check(SourceVersions *sources, const WatchedCommand *builds, Error *error)
 {
     for (size_t i = 0; i < sources->count; i++) {
         SourceVersion *each = &sources->items[i];

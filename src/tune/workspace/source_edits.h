@@ -2,7 +2,7 @@
  * flags that happen to be built next. */
 #pragma once
 
-#include "tune/compilations.h"
+#include "tune/compiler_calls.h"
 
 typedef struct {
     const char *path;
@@ -13,7 +13,7 @@ typedef LIST(SourceVersion) SourceVersions;
 
 /* How the sources, headers and build files are now, in the folders that `calls` compile or include
  * from. `start` is when that build began. */
-SourceVersions sources_note(Arena *arena, const CompilerCalls *calls, const WatchedCommand *builds,
-                            time_t start);
+SourceVersions source_edits_snapshot(Arena *arena, const CompilerCalls *calls,
+                                     const WatchedCommand *builds, time_t start);
 /* Fails if one has other contents, unless the builds write it. */
-bool sources_check(SourceVersions *sources, const WatchedCommand *builds, Error *error);
+bool source_edits_check(SourceVersions *sources, const WatchedCommand *builds, Error *error);

@@ -233,7 +233,7 @@ void undo_date_changes(const UndoLog *log)
         if (S_ISREG(file->status.st_mode) && statfs(file->path, &system) == 0 &&
             system.f_type == TMPFS_MAGIC && undo_stamp(file->path) == file->stamp &&
             lines_differ(&scratch, undo_copy_path(&scratch, log, file->path), file->path,
-                         &(Leeway){0}, &(Map){0}))
+                         &(Tolerance){0}, &(Map){0}))
             utimensat(AT_FDCWD, file->path, NULL, 0);
     }
     arena_free(&scratch);

@@ -33,7 +33,7 @@ static const char *own_file(Arena *arena, const WatchedCommand *watch, const cha
 
 /* ---- The side of the tuner ---- */
 
-void watch_wrap(Arena *arena, const WatchedCommand *watch, Command *command)
+void watcher_wrap(Arena *arena, const WatchedCommand *watch, Command *command)
 {
     const char *first[] = {"/proc/self/exe",  "tune",
                            WATCHER_OPTION,    watch->is_build ? "build" : "run",
@@ -49,7 +49,7 @@ void watch_wrap(Arena *arena, const WatchedCommand *watch, Command *command)
     unlink(own_file(arena, watch, "programs"));
 }
 
-bool watch_collect(WatchedCommand *watch, Error *error)
+bool watcher_collect(WatchedCommand *watch, Error *error)
 {
     Arena scratch = {0};
     Bytes failure;
@@ -61,7 +61,7 @@ bool watch_collect(WatchedCommand *watch, Error *error)
 }
 
 /* Each is its number of words joined to its folder, and then the words, with a NUL after each. */
-StartedPrograms watch_programs(Arena *arena, const WatchedCommand *watch)
+StartedPrograms watcher_programs(Arena *arena, const WatchedCommand *watch)
 {
     StartedPrograms programs = {0};
     Bytes text = {""};
@@ -91,11 +91,11 @@ typedef enum {
     CHANGE_NAME,
     CHANGE_LINK, /* two names, as for a move */
     CHANGE_MOVE,
-} FileChange;
+} ChangeKind;
 
 typedef struct {
     unsigned number;
-    FileChange change;
+    ChangeKind change;
     bool has_folder; /* a descriptor before each name */
     int name;        /* which argument */
 } WatchedCall;

@@ -16,9 +16,9 @@ typedef struct {
 } WatchedCommand;
 
 /* Has `command`, which shell_command made, run under a watcher. The log must be begun. */
-void watch_wrap(Arena *arena, const WatchedCommand *watch, Command *command);
+void watcher_wrap(Arena *arena, const WatchedCommand *watch, Command *command);
 /* After that command, takes in what was saved. Fails if the watcher did. */
-bool watch_collect(WatchedCommand *watch, Error *error);
+bool watcher_collect(WatchedCommand *watch, Error *error);
 
 typedef struct {
     const char *folder;
@@ -28,7 +28,7 @@ typedef struct {
 typedef LIST(StartedProgram) StartedPrograms;
 
 /* Those that the last watched build started, in order. */
-StartedPrograms watch_programs(Arena *arena, const WatchedCommand *watch);
+StartedPrograms watcher_programs(Arena *arena, const WatchedCommand *watch);
 
 /* `arguments` are those after WATCHER_OPTION. Exits as the command does. */
 _Noreturn void watcher_main(char **arguments);

@@ -234,8 +234,8 @@ bool workspace_run(Arena *arena, const Workspace *workspace, WatchedCommand *wat
     if (!watch || !workspace->watches)
         return shell_run(command, outcome, error);
     Command watched = *command;
-    watch_wrap(arena, watch, &watched);
-    return shell_run(&watched, outcome, error) && watch_collect(watch, error);
+    watcher_wrap(arena, watch, &watched);
+    return shell_run(&watched, outcome, error) && watcher_collect(watch, error);
 }
 
 bool workspace_undo_builds(Workspace *workspace, Error *error)

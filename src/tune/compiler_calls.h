@@ -13,7 +13,7 @@ typedef struct {
 } CompilerCall;
 
 /* Otherwise it only links. */
-bool compilation_has_source(const CompilerCall *call);
+bool compiler_call_has_source(const CompilerCall *call);
 
 /* One for each file. */
 typedef struct {
@@ -22,12 +22,12 @@ typedef struct {
 } CompilerCalls;
 
 /* Call it right after the build: the trial programs of `configure` are told by being gone. */
-CompilerCalls compilations_find(Arena *arena, const StartedPrograms *programs);
+CompilerCalls compiler_calls_find(Arena *arena, const StartedPrograms *programs);
 /* Every flag of every call, in the form that flag_conflict takes. */
-StringList compilations_flags(Arena *arena, const CompilerCalls *calls);
+StringList compiler_calls_flags(Arena *arena, const CompilerCalls *calls);
 
 /* How many files of `ours` are in `theirs` too. */
-size_t compilations_paired(const CompilerCalls *ours, const CompilerCalls *theirs);
+size_t compiler_calls_paired(const CompilerCalls *ours, const CompilerCalls *theirs);
 
 typedef struct {
     StringList flags;
@@ -36,8 +36,8 @@ typedef struct {
 
 /* What `theirs` gives a file, or else `ours` has undone, and `ours` neither gives nor replaces. The
  * flags of the set `excused` do not count. */
-MissingFlags compilations_missing(Arena *arena, const CompilerCalls *ours,
-                                  const CompilerCalls *theirs, const char *excused);
+MissingFlags compiler_calls_missing(Arena *arena, const CompilerCalls *ours,
+                                    const CompilerCalls *theirs, const char *excused);
 /* Whether `ours` compiles some file with one of `flags` that `theirs` does not give it. */
-bool compilations_spread(const CompilerCalls *ours, const CompilerCalls *theirs,
-                         const StringList *flags);
+bool compiler_calls_spread(const CompilerCalls *ours, const CompilerCalls *theirs,
+                           const StringList *flags);

@@ -15,7 +15,7 @@ typedef struct {
     SourceLine place;     /* of its way out, or the first of those */
     const char *name;     /* of the function that this line is in */
     bool is_costed;
-    LoopCost cost; /* see survey_cost */
+    LoopCost cost; /* see loop_survey_cost */
 } SurveyedLoop;
 
 typedef struct {
@@ -29,13 +29,13 @@ typedef struct {
     double instructions; /* in one run of the whole program, as estimated */
     Machine **entries;   /* of each function's loops, once asked for */
     Simulator *simulator;
-} Survey;
+} LoopSurvey;
 
-/* Reads the executable at `path`. `cpu` outlives the survey. Call survey_free whatever this
+/* Reads the executable at `path`. `cpu` outlives the survey. Call loop_survey_free whatever this
  * returns.
  */
-bool survey_take(const char *path, const Cpu *cpu, Survey *survey, Error *error);
-void survey_free(Survey *survey);
+bool loop_survey_take(const char *path, const Cpu *cpu, LoopSurvey *survey, Error *error);
+void loop_survey_free(LoopSurvey *survey);
 
 /* Replays `loop` the first time. Its cycles are 0 if it is too long for that. */
-const LoopCost *survey_cost(Survey *survey, SurveyedLoop *loop);
+const LoopCost *loop_survey_cost(LoopSurvey *survey, SurveyedLoop *loop);

@@ -1,4 +1,4 @@
-#include "tune/workspace/written.h"
+#include "tune/workspace/written_files.h"
 
 #include "base/file.h"
 
@@ -43,7 +43,7 @@ bool written_learn(const UndoLog *log, const uint64_t *stamps, size_t count, con
 }
 
 const char *written_fault(Arena *arena, const UndoLog *log, const WrittenFile *file,
-                          const Leeway *leeway)
+                          const Tolerance *tolerance)
 {
     if (!file->is_compared)
         return NULL;
@@ -51,13 +51,13 @@ const char *written_fault(Arena *arena, const UndoLog *log, const WrittenFile *f
         return is_plain_file(file->path) ? "it is not deleted" : NULL;
     if (!is_plain_file(file->path) || !written_is_changed(undo_find(log, file->path)))
         return "it is not written";
-    return lines_differ(arena, file->expected, file->path, leeway, &file->varying);
+    return lines_differ(arena, file->expected, file->path, tolerance, &file->varying);
 }
 
-void written_relax(const UndoLog *log, WrittenFile *file, const Leeway *leeway)
+void written_relax(const UndoLog *log, WrittenFile *file, const Tolerance *tolerance)
 {
     file->is_compared =
         file->expected && is_plain_file(file->path) &&
         written_is_changed(undo_find(log, file->path)) &&
-        lines_find_varying(log->arena, file->expected, file->path, leeway, &file->varying);
+        lines_find_varying(log->arena, file->expected, file->path, tolerance, &file->varying);
 }

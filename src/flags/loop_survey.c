@@ -1,4 +1,4 @@
-#include "flags/survey.h"
+#include "flags/loop_survey.h"
 
 #include "base/hash.h"
 
@@ -29,7 +29,7 @@ static void add_line(Arena *arena, SurveyedLoop *loop, uint64_t digest)
 }
 
 /* Few instructions are shorter than the step, so there is no need to decode them. */
-static void add_block(Survey *survey, Binary *binary, SurveyedLoop *loop, const CfgBlock *block)
+static void add_block(LoopSurvey *survey, Binary *binary, SurveyedLoop *loop, const CfgBlock *block)
 {
     enum { STEP = 3 };
     SourceLine last = {0};
@@ -41,7 +41,7 @@ static void add_block(Survey *survey, Binary *binary, SurveyedLoop *loop, const 
     }
 }
 
-static void find_place(Survey *survey, Binary *binary, SurveyedLoop *loop)
+static void find_place(LoopSurvey *survey, Binary *binary, SurveyedLoop *loop)
 {
     const CfgFunction *function = &survey->cfg.functions.items[loop->function];
     uint64_t address = function->blocks.items[function->loops.items[loop->loop].header].address;
@@ -63,7 +63,7 @@ static void find_place(Survey *survey, Binary *binary, SurveyedLoop *loop)
     loop->place.file = arena_string(&survey->arena, loop->place.file);
 }
 
-static void add_function(Survey *survey, Binary *binary, uint32_t number)
+static void add_function(LoopSurvey *survey, Binary *binary, uint32_t number)
 {
     const CfgFunction *function = &survey->cfg.functions.items[number];
     const Frequencies *frequencies = &survey->frequencies[number];
@@ -103,9 +103,9 @@ static int by_falling_instructions(const void *left, const void *right)
     return (a->loop > b->loop) - (a->loop < b->loop);
 }
 
-bool survey_take(const char *path, const Cpu *cpu, Survey *survey, Error *error)
+bool loop_survey_take(const char *path, const Cpu *cpu, LoopSurvey *survey, Error *error)
 {
-    *survey = (Survey){.simulator = simulator_create(cpu)};
+    *survey = (LoopSurvey){.simulator = simulator_create(cpu)};
     Arena *arena = &survey->arena;
     Bytes file;
     if (!file_read(arena, path, LARGEST_EXECUTABLE, &file, error) ||
@@ -129,13 +129,13 @@ bool survey_take(const char *path, const Cpu *cpu, Survey *survey, Error *error)
     return true;
 }
 
-void survey_free(Survey *survey)
+void loop_survey_free(LoopSurvey *survey)
 {
     simulator_destroy(survey->simulator);
     arena_free(&survey->arena);
 }
 
-const LoopCost *survey_cost(Survey *survey, SurveyedLoop *loop)
+const LoopCost *loop_survey_cost(LoopSurvey *survey, SurveyedLoop *loop)
 {
     if (loop->is_costed)
         return &loop->cost;

@@ -25,7 +25,7 @@ bool written_learn(const UndoLog *log, const uint64_t *stamps, size_t count, con
 bool written_is_changed(const SavedFile *saved);
 /* How `file` is wrong after a run, or NULL. */
 const char *written_fault(Arena *arena, const UndoLog *log, const WrittenFile *file,
-                          const Leeway *leeway);
+                          const Tolerance *tolerance);
 /* After a run of the baseline that has a fault, stops comparing what differs: some lines, or all.
  */
-void written_relax(const UndoLog *log, WrittenFile *file, const Leeway *leeway);
+void written_relax(const UndoLog *log, WrittenFile *file, const Tolerance *tolerance);

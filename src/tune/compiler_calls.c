@@ -1,4 +1,4 @@
-#include "tune/compilations.h"
+#include "tune/compiler_calls.h"
 
 #include "base/file.h"
 #include "base/text.h"
@@ -108,12 +108,12 @@ static void add_call(Arena *arena, CompilerCalls *calls, const StartedProgram *p
               strstr(file_name(program->words.items[0]), "clang"));
 }
 
-bool compilation_has_source(const CompilerCall *call)
+bool compiler_call_has_source(const CompilerCall *call)
 {
     return matches(call->file, SOURCES);
 }
 
-CompilerCalls compilations_find(Arena *arena, const StartedPrograms *programs)
+CompilerCalls compiler_calls_find(Arena *arena, const StartedPrograms *programs)
 {
     CompilerCalls calls = {0};
     for (size_t i = 0; i < programs->count; i++)
@@ -122,7 +122,7 @@ CompilerCalls compilations_find(Arena *arena, const StartedPrograms *programs)
 }
 
 /* Only options of code generation can meet ours. */
-StringList compilations_flags(Arena *arena, const CompilerCalls *calls)
+StringList compiler_calls_flags(Arena *arena, const CompilerCalls *calls)
 {
     StringList all = {0};
     for (size_t i = 0; i < calls->list.count; i++) {
@@ -140,7 +140,7 @@ static const CompilerCall *find_call(const CompilerCalls *calls, const char *fil
     return map_find(&calls->by_file, file, strlen(file), &index) ? &calls->list.items[index] : NULL;
 }
 
-size_t compilations_paired(const CompilerCalls *ours, const CompilerCalls *theirs)
+size_t compiler_calls_paired(const CompilerCalls *ours, const CompilerCalls *theirs)
 {
     size_t count = 0;
     for (size_t i = 0; i < ours->list.count; i++)
@@ -158,8 +158,8 @@ static bool is_replaced(Arena *arena, const char *flag, const StringList *ours,
             has(ours, arena_format(arena, "-U%.*s", (int)strcspn(flag + 2, "="), flag + 2)));
 }
 
-MissingFlags compilations_missing(Arena *arena, const CompilerCalls *ours,
-                                  const CompilerCalls *theirs, const char *excused)
+MissingFlags compiler_calls_missing(Arena *arena, const CompilerCalls *ours,
+                                    const CompilerCalls *theirs, const char *excused)
 {
     MissingFlags missing = {0};
     for (size_t i = 0; i < ours->list.count; i++) {
@@ -167,7 +167,7 @@ MissingFlags compilations_missing(Arena *arena, const CompilerCalls *ours,
         StringList wanted = other ? other->flags : own->undone;
         for (size_t j = 0; j < wanted.count; j++) {
             const char *flag = wanted.items[j];
-            if (has(&own->flags, flag) || set_has(excused, flag) ||
+            if (has(&own->flags, flag) || flag_set_has(excused, flag) ||
                 is_replaced(arena, flag, &own->flags, &wanted))
                 continue;
             add(arena, &missing.flags, flag);
@@ -178,12 +178,12 @@ MissingFlags compilations_missing(Arena *arena, const CompilerCalls *ours,
 }
 
 /* The linker's flags do nothing to a compilation, nor most others to a link. */
-bool compilations_spread(const CompilerCalls *ours, const CompilerCalls *theirs,
-                         const StringList *flags)
+bool compiler_calls_spread(const CompilerCalls *ours, const CompilerCalls *theirs,
+                           const StringList *flags)
 {
     for (size_t i = 0; i < ours->list.count; i++) {
         const CompilerCall *own = &ours->list.items[i], *other = find_call(theirs, own->file);
-        for (size_t j = 0; other && compilation_has_source(own) && j < flags->count; j++)
+        for (size_t j = 0; other && compiler_call_has_source(own) && j < flags->count; j++)
             if (has(&own->flags, flags->items[j]) && !has(&other->flags, flags->items[j]) &&
                 !matches(flags->items[j], "-Wl,* -[Ll]* -pie -rdynamic"))
                 return true;
