@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "corpus/provenance.h"
 #include "corpus/shard.h"
-#include "learn/corpora.h"
+#include "support/corpora.h"
 
 #include <string.h>
 

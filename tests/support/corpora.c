@@ -1,4 +1,4 @@
-#include "learn/corpora.h"
+#include "support/corpora.h"
 
 #define LOCAL "format: 1\nfolder: tiny\nversion: 1\n"
 
