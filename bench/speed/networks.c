@@ -37,16 +37,17 @@ static Target even_target(Arena *arena, const GgnnInput *input)
 }
 
 static bool add_file(Arena *arena, const Model *model, const char *path, const char *macro,
-                     TrainingSamples *lessons, Error *error)
+                     TrainingSamples *samples, Error *error)
 {
     Source *source = source_open(path, &(SourceOptions){{&macro, 1}, .optimizing = true}, error);
     for (size_t i = 0; source && i < source_function_count(source); i++) {
-        Subject subject = {graph_build(arena, source, i, error), source_function(source, i)->line};
-        if (!subject.graph)
+        FunctionGraphs graphs = {graph_build(arena, source, i, error),
+                                 source_function(source, i)->line};
+        if (!graphs.graph)
             continue;
-        GgnnInput input = forecast_input(arena, arena, model, BASIS_SOURCE, &subject);
+        GgnnInput input = forecast_input(arena, arena, model, BASIS_SOURCE, &graphs);
         Target target = even_target(arena, &input);
-        LIST_PUSH(arena, lessons, (TrainingSample){input, {target, target}, 1});
+        LIST_PUSH(arena, samples, (TrainingSample){input, {target, target}, 1});
     }
     source_close(source);
     return source != NULL;
@@ -83,37 +84,38 @@ static json_t *links(const GgnnInput *input, size_t relations)
     return all;
 }
 
-static void dump(Arena *arena, const Ensemble *ensemble, const TrainingSamples *lessons)
+static void dump(Arena *arena, const Ensemble *ensemble, const TrainingSamples *samples)
 {
     const GgnnShape *shape = &ensemble->shape;
     const ReadoutShape *readout = &shape->readout;
     TrainSettings usual = train_defaults();
     Buffer out = {0};
-    json_put_line(
-        &out, json_pack("{s{si si si si si si si si si si sf sf sf} sf sf si si so}", "shape",
-                        "symbols", (int)shape->symbols, "relations", (int)shape->relations,
-                        "layers", (int)shape->layers, "steps", (int)shape->steps, "features", 0,
-                        "context", 0, "width", (int)readout->width, "heads", (int)readout->heads,
-                        "classes", (int)readout->classes, "bins", (int)readout->bins,
-                        "emphasis.bins", usual.emphasis.bins, "emphasis.flag", usual.emphasis.flag,
-                        "emphasis.places", usual.emphasis.places, "rate",
-                        usual.source.learning_rate, "decay", usual.source.weight_decay, "batch",
-                        usual.fit.batch * usual.fit.accumulation, "max_nodes", usual.max_nodes,
-                        "weights", floats(ensemble->weights, ggnn_weight_count(shape))));
-    for (size_t i = 0; i < lessons->count; i++) {
-        const GgnnInput *input = &lessons->items[i].input;
+    json_put_line(&out,
+                  json_pack("{s{si si si si si si si si si si sf sf sf} sf sf si si so}", "shape",
+                            "symbols", (int)shape->symbols, "relations", (int)shape->relations,
+                            "layers", (int)shape->layers, "steps", (int)shape->steps, "features", 0,
+                            "context", 0, "width", (int)readout->width, "heads",
+                            (int)readout->heads, "classes", (int)readout->classes, "bins",
+                            (int)readout->bins, "emphasis.bins", usual.loss_weights.bins,
+                            "emphasis.flag", usual.loss_weights.flag, "emphasis.places",
+                            usual.loss_weights.places, "rate", usual.source.learning_rate, "decay",
+                            usual.source.weight_decay, "batch",
+                            usual.fit.batch * usual.fit.accumulation, "max_nodes", usual.max_nodes,
+                            "weights", floats(ensemble->weights, ggnn_weight_count(shape))));
+    for (size_t i = 0; i < samples->count; i++) {
+        const GgnnInput *input = &samples->items[i].input;
         size_t nodes = input->node_count;
-        const Opinion *opinion = forecast_opinions(arena, ensemble, PRECISION_FULL, input, 1);
+        const EnsembleOutput *output = forecast_ensemble(arena, ensemble, PRECISION_FULL, input, 1);
         float loss = ggnn_learn(arena, shape, ensemble->weights,
                                 ARENA_NEW(arena, float, ggnn_weight_count(shape)), input,
-                                &(Objective){lessons->items[i].targets, usual.emphasis, 1},
+                                &(Objective){samples->items[i].targets, usual.loss_weights, 1},
                                 (GgnnNoise){0}, &(Random){0});
         json_put_line(&out, json_pack("{so so so so so sf}", "starts",
                                       indices(input->symbol_starts, nodes), "symbols",
                                       indices(input->symbols, input->symbol_starts[nodes]), "links",
                                       links(input, shape->relations), "groups",
                                       indices(input->groups.of_node, nodes), "shares",
-                                      floats(opinion->at[0].shares, SHARE_COUNT), "loss", loss));
+                                      floats(output->at[0].shares, SHARE_COUNT), "loss", loss));
         arena_reset(arena);
     }
     fputs(buffer_text(&out), stdout);
@@ -130,30 +132,30 @@ static void print_time_since(Moment start)
     printf("%g %g\n", clock_seconds() - start.wall, (double)(clock() - start.cpu) / CLOCKS_PER_SEC);
 }
 
-static void answer(Arena *arena, const Ensemble *ensemble, const TrainingSamples *lessons,
+static void answer(Arena *arena, const Ensemble *ensemble, const TrainingSamples *samples,
                    Precision precision)
 {
     Moment start = {clock_seconds(), clock()};
-    for (size_t i = 0; i < lessons->count; i++) {
+    for (size_t i = 0; i < samples->count; i++) {
         arena_reset(arena);
-        forecast_opinions(arena, ensemble, precision, &lessons->items[i].input, 1);
+        forecast_ensemble(arena, ensemble, precision, &samples->items[i].input, 1);
     }
     print_time_since(start);
 }
 
-static bool train(const Ensemble *ensemble, const TrainingSamples *lessons, int threads,
+static bool train(const Ensemble *ensemble, const TrainingSamples *samples, int threads,
                   Error *error)
 {
     TrainSettings usual = train_defaults();
     usual.fit.epochs = 1;
     usual.fit.learning_rate = usual.source.learning_rate;
     usual.fit.weight_decay = usual.source.weight_decay;
-    Course course = {
-        &ensemble->shape, {lessons->items}, .emphasis = usual.emphasis, .threads = threads};
-    for (size_t i = 0; i < lessons->count; i++)
-        if (lessons->items[i].input.node_count <= (size_t)usual.max_nodes)
-            course.lessons.items[course.lessons.count++] = lessons->items[i];
-    FitTask task = course_task(&course);
+    TrainingJob job = {
+        &ensemble->shape, {samples->items}, .loss_weights = usual.loss_weights, .threads = threads};
+    for (size_t i = 0; i < samples->count; i++)
+        if (samples->items[i].input.node_count <= (size_t)usual.max_nodes)
+            job.samples.items[job.samples.count++] = samples->items[i];
+    FitTask task = training_job_task(&job);
     Moment start = {clock_seconds(), clock()};
     bool ok = fit_run(&task, &usual.fit, ensemble->weights, &(FitStatus){0}, error);
     print_time_since(start);
@@ -167,17 +169,17 @@ static bool run(Arena *arena, Arena *scratch, int count, char **words, Error *er
     const Model *model = model_open(arena, words[2], error);
     if (!model)
         return false;
-    TrainingSamples lessons = {0};
+    TrainingSamples samples = {0};
     for (int i = 4; i < count; i++)
-        if (!add_file(arena, model, words[i], words[3], &lessons, error))
+        if (!add_file(arena, model, words[i], words[3], &samples, error))
             return false;
     const Ensemble *ensemble = &model->bases[BASIS_SOURCE];
     if (strncmp(words[1], "epoch", strlen("epoch")) == 0)
-        return train(ensemble, &lessons, strcmp(words[1], "epoch2") == 0 ? 2 : 1, error);
+        return train(ensemble, &samples, strcmp(words[1], "epoch2") == 0 ? 2 : 1, error);
     if (strcmp(words[1], "dump") == 0)
-        dump(scratch, ensemble, &lessons);
+        dump(scratch, ensemble, &samples);
     else
-        answer(scratch, ensemble, &lessons,
+        answer(scratch, ensemble, &samples,
                strcmp(words[1], "full") == 0 ? PRECISION_FULL : PRECISION_PACKED);
     return true;
 }

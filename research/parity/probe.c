@@ -13,7 +13,7 @@ static const size_t graph_sizes[] = {1, 9, 301};
 /* A limit for each step. AdamW is blind to one that never changes. */
 static const double longest_gradients[] = {1, 0.01, 1000, 0.1, 1};
 static const double rate = 0.01, decay = 0.1;
-static const Emphasis emphasis = {.bins = 0.1, .flag = 0.5, .places = 0.3};
+static const LossWeights loss_weights = {.bins = 0.1, .flag = 0.5, .places = 0.3};
 
 enum { GRAPHS = COUNT_OF(graph_sizes), HEADS = 2, RELATIONS = 4 };
 
@@ -202,9 +202,9 @@ static void put_shape(const Probe *probe, const GgnnShape *shape)
     put_number(probe, "classes", (double)shape->readout.classes);
     put_number(probe, "bins", (double)shape->readout.bins);
     put_number(probe, "context", (double)shape->readout.context);
-    put_number(probe, "emphasis.bins", emphasis.bins);
-    put_number(probe, "emphasis.flag", emphasis.flag);
-    put_number(probe, "emphasis.places", emphasis.places);
+    put_number(probe, "emphasis.bins", loss_weights.bins);
+    put_number(probe, "emphasis.flag", loss_weights.flag);
+    put_number(probe, "emphasis.places", loss_weights.places);
 }
 
 static float learn_ggnn(Probe *probe, const void *context, size_t graph, float *gradients)
@@ -212,15 +212,15 @@ static float learn_ggnn(Probe *probe, const void *context, size_t graph, float *
     const GgnnStudy *study = context;
     return ggnn_learn(&probe->arena, &study->shape, probe->weights, gradients,
                       &study->inputs[graph],
-                      &(Objective){study->targets[graph], emphasis, 1.0F / GRAPHS}, (GgnnNoise){0},
-                      &probe->random);
+                      &(Objective){study->targets[graph], loss_weights, 1.0F / GRAPHS},
+                      (GgnnNoise){0}, &probe->random);
 }
 
 static void probe_ggnn(Probe *probe, size_t width, bool has_numbers)
 {
     ReadoutShape readout = {width, HEADS, .classes = 4, .bins = 5, .context = has_numbers ? 3 : 0};
     GgnnStudy study = {{.symbols = 23,
-                        .firm_symbols = 11,
+                        .structural_symbols = 11,
                         .relations = RELATIONS,
                         .layers = 2,
                         .steps = 3,

@@ -30,7 +30,7 @@ typedef struct {
     Map namesakes; /* how many functions have each name */
     Map lines;     /* for each name, a digest of the lines that its functions start on */
     const FunctionResult **partners;
-} Side;
+} IndexedRun;
 
 /* What two functions of one name may have in common, surest first. */
 typedef enum { BY_TEXT, BY_PATH, BY_FOLDER, BY_FILE, BY_LINE, BY_NAME, PAIRING_COUNT } Pairing;
@@ -42,9 +42,10 @@ static size_t look_up(const Map *map, const char *name)
     return value;
 }
 
-static Side open_side(Arena *arena, const Result *run)
+static IndexedRun open_side(Arena *arena, const Result *run)
 {
-    Side side = {run, .partners = ARENA_NEW(arena, const FunctionResult *, run->functions.count)};
+    IndexedRun side = {run,
+                       .partners = ARENA_NEW(arena, const FunctionResult *, run->functions.count)};
     for (size_t i = 0; i < run->functions.count; i++) {
         const FunctionResult *function = &run->functions.items[i];
         size_t size = strlen(function->name);
@@ -65,7 +66,7 @@ static const char *last_folder(const char *path)
 }
 
 /* NULL if the function cannot be paired in this way. A line tells only if no namesake has moved. */
-static const char *key_of(Arena *arena, const Side *side, size_t index, Pairing pairing)
+static const char *key_of(Arena *arena, const IndexedRun *side, size_t index, Pairing pairing)
 {
     const FunctionResult *function = &side->run->functions.items[index];
     const char *name = function->name;
@@ -88,7 +89,7 @@ static const char *key_of(Arena *arena, const Side *side, size_t index, Pairing 
 }
 
 /* A key pairs two functions if it is that of no other. */
-static void pair_by(Side sides[2], Pairing pairing)
+static void pair_by(IndexedRun sides[2], Pairing pairing)
 {
     Arena scratch = {0};
     Map counts[2] = {0}, places = {0};
@@ -182,7 +183,7 @@ static void judge(FunctionDiff *diff, const Standard *standard, double noise)
     diff->is_minor = diff->reason && is_small;
 }
 
-static FunctionDiff judge_function(const Standard *standard, const Side sides[2], int side,
+static FunctionDiff judge_function(const Standard *standard, const IndexedRun sides[2], int side,
                                    size_t index)
 {
     const FunctionResult *own = &sides[side].run->functions.items[index];
@@ -201,7 +202,7 @@ static FunctionDiff judge_function(const Standard *standard, const Side sides[2]
 static void judge_functions(Arena *arena, const Standard *standard, const Result *old,
                             const Result *new, Diff *diff)
 {
-    Side sides[] = {open_side(arena, old), open_side(arena, new)};
+    IndexedRun sides[] = {open_side(arena, old), open_side(arena, new)};
     for (Pairing pairing = 0; pairing < PAIRING_COUNT; pairing++)
         pair_by(sides, pairing);
     for (int side = NEW; side >= OLD; side--)
@@ -297,13 +298,13 @@ static bool check_alike(const Result *old, const Result *new, Error *error)
            error_set(error, "the runs were not measured with the same --function");
 }
 
-bool compare_results(Arena *arena, const Result *old, const Result *new, const StringList *accepted,
-                     Diff *diff, Error *error)
+bool run_diff_compare(Arena *arena, const Result *old, const Result *new,
+                      const StringList *accepted, Diff *diff, Error *error)
 {
     if (!check_alike(old, new, error))
         return false;
     *diff = (Diff){new->cpu, result_origin(new)};
-    compare_work(arena, old, new, diff);
+    same_work_check(arena, old, new, diff);
     Standard standard = {diff->origin == ORIGIN_SIMULATED ? clear_simulated : clear_counted,
                          least_share * fmax(total_cycles(old), total_cycles(new)),
                          runs_share_code(old, new)};

@@ -113,7 +113,7 @@ static void pass_on_warnings(Arena *arena, const char *side, const Result *run, 
     }
 }
 
-void compare_work(Arena *arena, const Result *old, const Result *new, Diff *diff)
+void same_work_check(Arena *arena, const Result *old, const Result *new, Diff *diff)
 {
     pass_on_warnings(arena, "old", old, diff);
     pass_on_warnings(arena, "new", new, diff);

@@ -4,7 +4,7 @@
 #include "records/diff.h"
 
 /* Adds to the diff each run's own warnings, and one for each way in which they are unlike. */
-void compare_work(Arena *arena, const Result *old, const Result *new, Diff *diff);
+void same_work_check(Arena *arena, const Result *old, const Result *new, Diff *diff);
 
 /* Whether the same code ran in both, wherever it lay. False if that is not known. */
 bool runs_share_code(const Result *old, const Result *new);

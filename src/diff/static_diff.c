@@ -20,8 +20,8 @@ typedef struct {
 } Pair;
 
 /* The small sizes that were chosen for one version are those of the other too. */
-static bool open_pair(Arena *scratch, const Assumptions *assumptions, const Version versions[2],
-                      Pair *pair)
+static bool open_pair(Arena *scratch, const Assumptions *assumptions,
+                      const FunctionVersion versions[2], Pair *pair)
 {
     AssumedValues *shared = ARENA_NEW(scratch, AssumedValues, 1);
     for (size_t i = 0; i < assumptions->values.count; i++)
@@ -347,8 +347,8 @@ static void judge(Arena *arena, const Assumptions *assumptions, Pair *pair, Func
         diff->reason = try_other_data(assumptions, pair, cases, diff->speedup);
 }
 
-void compare_versions(Arena *arena, const Assumptions *assumptions, Version old, Version new,
-                      FunctionDiff *diff, StringList *used)
+void static_diff_compare(Arena *arena, const Assumptions *assumptions, FunctionVersion old,
+                         FunctionVersion new, FunctionDiff *diff, StringList *used)
 {
     diff->speedup = diff->best_case_speedup = NAN;
     diff->verdict = VERDICT_UNCHANGED;
@@ -358,7 +358,7 @@ void compare_versions(Arena *arena, const Assumptions *assumptions, Version old,
     Arena scratch = {0};
     Pair pair;
     diff->reason = "the compiler did not describe its parameters";
-    if (open_pair(&scratch, assumptions, (Version[]){old, new}, &pair)) {
+    if (open_pair(&scratch, assumptions, (FunctionVersion[]){old, new}, &pair)) {
         judge(arena, assumptions, &pair, diff);
         for (int side = OLD; side <= NEW; side++)
             assumptions_list_used(arena, assumptions, pair.studies[side].synthetic, used);

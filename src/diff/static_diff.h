@@ -7,14 +7,14 @@
 typedef struct {
     Code *code;
     const CfgFunction *function;
-} Version;
+} FunctionVersion;
 
 /* Fills in all but the file, name and line, in `arena`. Appends the names of the premises' values
  * that either version has to `used`. */
-void compare_versions(Arena *arena, const Assumptions *assumptions, Version old, Version new,
-                      FunctionDiff *diff, StringList *used);
+void static_diff_compare(Arena *arena, const Assumptions *assumptions, FunctionVersion old,
+                         FunctionVersion new, FunctionDiff *diff, StringList *used);
 
 /* Both are runs or imports. Fails if they are of different CPUs or origins. A warning of a kind
  * that is `accepted` does not withhold the verdicts. */
-bool compare_results(Arena *arena, const Result *old, const Result *new, const StringList *accepted,
-                     Diff *diff, Error *error);
+bool run_diff_compare(Arena *arena, const Result *old, const Result *new,
+                      const StringList *accepted, Diff *diff, Error *error);

@@ -17,39 +17,44 @@ static void observe(Moment *moments, const float *numbers, size_t count)
                                   moments[i].squares + (double)numbers[i] * numbers[i]};
 }
 
-static Blind kind_of(size_t number)
+static InputGroup kind_of(size_t number)
 {
     if (number < LINE_FEATURES)
-        return number < LINE_FEATURES - TALLY_SIZE ? BLIND_MACHINE : BLIND_REPLAY;
+        return number < LINE_FEATURES - REPLAY_FEATURE_COUNT ? INPUT_GROUP_MACHINE
+                                                             : INPUT_GROUP_REPLAY;
     number -= LINE_FEATURES;
-    if (number == FACT_REPLAYED_INSTRUCTIONS || number >= CONTEXT_SIZE - 2 * TALLY_SIZE)
-        return BLIND_REPLAY;
-    return number >= FACT_COUNT && number < FACT_COUNT + MIX_SIZE + COARSE_TRAITS ? BLIND_MACHINE
-                                                                                  : BLIND_CONTEXT;
+    if (number == CONTEXT_REPLAYED_INSTRUCTIONS ||
+        number >= CONTEXT_SIZE - 2 * REPLAY_FEATURE_COUNT)
+        return INPUT_GROUP_REPLAY;
+    return number >= CONTEXT_SCALAR_COUNT &&
+                   number < CONTEXT_SCALAR_COUNT + MIX_SIZE + COARSE_PROPERTIES
+               ? INPUT_GROUP_MACHINE
+               : INPUT_GROUP_CONTEXT;
 }
 
-void scaling_fit(Scaling *scaling, const Sketch *const *sketches, size_t count, unsigned blind)
+void input_scaling_fit(InputScaling *scaling, const LineGraph *const *line_graphs, size_t count,
+                       unsigned left_out)
 {
     Moment moments[NUMBER_COUNT] = {0};
     for (size_t i = 0; i < count; i++) {
-        for (size_t line = 0; line < sketches[i]->count; line++)
-            observe(moments, sketches[i]->features + line * LINE_FEATURES, LINE_FEATURES);
-        observe(moments + LINE_FEATURES, sketches[i]->context, CONTEXT_SIZE);
+        for (size_t line = 0; line < line_graphs[i]->count; line++)
+            observe(moments, line_graphs[i]->features + line * LINE_FEATURES, LINE_FEATURES);
+        observe(moments + LINE_FEATURES, line_graphs[i]->context, CONTEXT_SIZE);
     }
     for (size_t i = 0; i < NUMBER_COUNT; i++) {
         double seen = fmax(moments[i].count, 1), mean = moments[i].sum / seen;
         double variance = moments[i].squares / seen - mean * mean;
         scaling->means[i] = (float)mean;
         scaling->scales[i] =
-            variance > 1e-6 && !(blind >> kind_of(i) & 1) ? (float)(1 / sqrt(variance)) : 0;
+            variance > 1e-6 && !(left_out >> kind_of(i) & 1) ? (float)(1 / sqrt(variance)) : 0;
     }
 }
 
-GgnnShape encode_sketch_shape(const Architecture *architecture)
+GgnnShape encode_line_graph_shape(const Architecture *architecture)
 {
     GgnnShape shape = encode_common_shape(architecture);
-    shape.symbols = encode_firm_symbols();
-    shape.relations = 2 * (size_t)SKETCH_EDGE_COUNT;
+    shape.symbols = encode_structural_symbols();
+    shape.relations = 2 * (size_t)LINE_EDGE_COUNT;
     shape.features = LINE_FEATURES;
     shape.readout.context = CONTEXT_SIZE;
     return shape;
@@ -68,24 +73,25 @@ static const float *scale(Arena *arena, const float *numbers, size_t rows, size_
     return scaled;
 }
 
-GgnnInput encode_sketch(Arena *arena, Arena *scratch, const Sketch *sketch,
-                        const Architecture *architecture, const Scaling *scaling)
+GgnnInput encode_line_graph(Arena *arena, Arena *scratch, const LineGraph *line_graph,
+                            const Architecture *architecture, const InputScaling *scaling)
 {
-    bool sees_source = !(architecture->left_out >> BLIND_SOURCE & 1);
-    bool sees_machine = !(architecture->left_out >> BLIND_MACHINE & 1);
-    Relation *relations = ARENA_NEW(arena, Relation, 2 * (size_t)SKETCH_EDGE_COUNT);
-    for (SketchEdge kind = 0; kind < SKETCH_EDGE_COUNT; kind++)
-        if (kind < SKETCH_MACHINE_DATA ? sees_source : sees_machine)
-            encode_links(arena, scratch, sketch->links[kind].items, sketch->links[kind].count,
-                         sketch->count, relations + 2 * (size_t)kind);
-    return (GgnnInput){sketch->count,
-                       sees_source ? sketch->symbol_starts
-                                   : ARENA_NEW(arena, uint32_t, sketch->count + 1),
-                       sketch->symbols,
+    bool sees_source = !(architecture->left_out >> INPUT_GROUP_SOURCE & 1);
+    bool sees_machine = !(architecture->left_out >> INPUT_GROUP_MACHINE & 1);
+    Relation *relations = ARENA_NEW(arena, Relation, 2 * (size_t)LINE_EDGE_COUNT);
+    for (LineEdgeKind kind = 0; kind < LINE_EDGE_COUNT; kind++)
+        if (kind < LINE_EDGE_MACHINE_DATA ? sees_source : sees_machine)
+            encode_links(arena, scratch, line_graph->links[kind].items,
+                         line_graph->links[kind].count, line_graph->count,
+                         relations + 2 * (size_t)kind);
+    return (GgnnInput){line_graph->count,
+                       sees_source ? line_graph->symbol_starts
+                                   : ARENA_NEW(arena, uint32_t, line_graph->count + 1),
+                       line_graph->symbols,
                        relations,
-                       {sketch->offsets[sketch->count - 1] + 1, sketch->offsets},
-                       scale(arena, sketch->features, sketch->count, LINE_FEATURES, scaling->means,
-                             scaling->scales),
-                       scale(arena, sketch->context, 1, CONTEXT_SIZE,
+                       {line_graph->offsets[line_graph->count - 1] + 1, line_graph->offsets},
+                       scale(arena, line_graph->features, line_graph->count, LINE_FEATURES,
+                             scaling->means, scaling->scales),
+                       scale(arena, line_graph->context, 1, CONTEXT_SIZE,
                              scaling->means + LINE_FEATURES, scaling->scales + LINE_FEATURES)};
 }

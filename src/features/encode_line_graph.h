@@ -10,23 +10,24 @@ enum { NUMBER_COUNT = LINE_FEATURES + CONTEXT_SIZE };
  * hides a number from the network. */
 typedef struct {
     float means[NUMBER_COUNT], scales[NUMBER_COUNT];
-} Scaling;
+} InputScaling;
 
 /* What a network may be kept from seeing, to learn what it is worth. */
-#define BLIND_KINDS(X)                                                                             \
+#define INPUT_GROUPS(X)                                                                            \
     X(SOURCE, "source") X(MACHINE, "machine") X(REPLAY, "replay") X(CONTEXT, "context")
 
 typedef enum {
-#define X(constant, name) BLIND_##constant,
-    BLIND_KINDS(X)
+#define X(constant, name) INPUT_GROUP_##constant,
+    INPUT_GROUPS(X)
 #undef X
-        BLIND_COUNT
-} Blind;
+        INPUT_GROUP_COUNT
+} InputGroup;
 
-/* `blind` has a bit for each Blind. */
-void scaling_fit(Scaling *scaling, const Sketch *const *sketches, size_t count, unsigned blind);
+/* `left_out` has a bit for each Blind. */
+void input_scaling_fit(InputScaling *scaling, const LineGraph *const *line_graphs, size_t count,
+                       unsigned left_out);
 
-GgnnShape encode_sketch_shape(const Architecture *architecture);
+GgnnShape encode_line_graph_shape(const Architecture *architecture);
 /* The input lives in `arena`, and points into the sketch. */
-GgnnInput encode_sketch(Arena *arena, Arena *scratch, const Sketch *sketch,
-                        const Architecture *architecture, const Scaling *scaling);
+GgnnInput encode_line_graph(Arena *arena, Arena *scratch, const LineGraph *line_graph,
+                            const Architecture *architecture, const InputScaling *scaling);

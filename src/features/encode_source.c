@@ -9,9 +9,9 @@
 
 enum { RELATION_COUNT = 2 * EDGE_KIND_COUNT };
 
-size_t encode_firm_symbols(void)
+size_t encode_structural_symbols(void)
 {
-    return graph_type_count() + HINT_COUNT;
+    return graph_type_count() + NODE_FEATURE_COUNT;
 }
 
 GgnnShape encode_common_shape(const Architecture *architecture)
@@ -25,18 +25,20 @@ GgnnShape encode_common_shape(const Architecture *architecture)
 GgnnShape encode_shape(const Architecture *architecture, const Vocabulary *vocabulary)
 {
     GgnnShape shape = encode_common_shape(architecture);
-    shape.firm_symbols = encode_firm_symbols();
-    shape.symbols = shape.firm_symbols + vocabulary_size(vocabulary);
+    shape.structural_symbols = encode_structural_symbols();
+    shape.symbols = shape.structural_symbols + vocabulary_size(vocabulary);
     shape.relations = RELATION_COUNT;
     return shape;
 }
 
-size_t encode_node(uint32_t symbols[MOST_FIRM_SYMBOLS], const GraphNode *node, HintSet hints)
+size_t encode_node(uint32_t symbols[MOST_STRUCTURAL_SYMBOLS], const GraphNode *node,
+                   NodeFeatureSet node_features)
 {
     size_t count = 0;
     symbols[count++] = node->type;
-    for (uint32_t types = (uint32_t)graph_type_count(); hints; hints &= hints - 1)
-        symbols[count++] = types + (uint32_t)__builtin_ctz(hints);
+    for (uint32_t types = (uint32_t)graph_type_count(); node_features;
+         node_features &= node_features - 1)
+        symbols[count++] = types + (uint32_t)__builtin_ctz(node_features);
     return count;
 }
 
@@ -48,7 +50,7 @@ static void add_sub_tokens(Arena *arena, Symbols *symbols, const Vocabulary *voc
     uint32_t ids[MOST_SUB_TOKENS];
     size_t count = vocabulary_encode(vocabulary, token, ids, MOST_SUB_TOKENS);
     for (size_t i = 0; i < count; i++)
-        LIST_PUSH(arena, symbols, (uint32_t)encode_firm_symbols() + ids[i]);
+        LIST_PUSH(arena, symbols, (uint32_t)encode_structural_symbols() + ids[i]);
 }
 
 void encode_links(Arena *arena, Arena *scratch, const Link *links, size_t count, size_t node_count,
@@ -90,15 +92,18 @@ GgnnInput encode_graph(Arena *arena, Arena *scratch, const Graph *graph, int lin
                        const Architecture *architecture, const Vocabulary *vocabulary)
 {
     size_t count = graph->nodes.count;
-    const HintSet *hints = architecture->paper_embedding ? NULL : hints_find(scratch, graph);
+    const NodeFeatureSet *node_features =
+        architecture->paper_embedding ? NULL : node_features_find(scratch, graph);
     uint32_t *starts = ARENA_NEW(arena, uint32_t, count + 1);
     Symbols symbols = {0};
     for (size_t i = 0; i < count; i++) {
         const GraphNode *node = &graph->nodes.items[i];
-        uint32_t firm[MOST_FIRM_SYMBOLS];
-        size_t own = hints || !node->token ? encode_node(firm, node, hints ? hints[i] : 0) : 0;
+        uint32_t structural[MOST_STRUCTURAL_SYMBOLS];
+        size_t own = node_features || !node->token
+                         ? encode_node(structural, node, node_features ? node_features[i] : 0)
+                         : 0;
         for (size_t j = 0; j < own; j++)
-            LIST_PUSH(scratch, &symbols, firm[j]);
+            LIST_PUSH(scratch, &symbols, structural[j]);
         if (node->token)
             add_sub_tokens(scratch, &symbols, vocabulary, node->token);
         starts[i + 1] = (uint32_t)symbols.count;
@@ -120,7 +125,7 @@ uint64_t encode_fingerprint(void)
     for (size_t type = 0; type < graph_type_count(); type++)
         hash = hash_name(hash, graph_type_name((uint16_t)type));
 #define X(name) hash = hash_name(hash, #name);
-    HINT_KINDS(X)
+    NODE_FEATURE_KINDS(X)
 #undef X
     for (EdgeKind kind = 0; kind < EDGE_KIND_COUNT; kind++)
         hash = hash_name(hash, edge_kind_name(kind));

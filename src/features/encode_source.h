@@ -30,11 +30,12 @@ GgnnInput encode_graph(Arena *arena, Arena *scratch, const Graph *graph, int lin
 uint64_t encode_fingerprint(void);
 
 /* For sketches too: */
-enum { MOST_FIRM_SYMBOLS = 1 + HINT_COUNT };
+enum { MOST_STRUCTURAL_SYMBOLS = 1 + NODE_FEATURE_COUNT };
 /* How many node types and hints there are. */
-size_t encode_firm_symbols(void);
+size_t encode_structural_symbols(void);
 /* Writes those of `node`, and returns how many. */
-size_t encode_node(uint32_t symbols[MOST_FIRM_SYMBOLS], const GraphNode *node, HintSet hints);
+size_t encode_node(uint32_t symbols[MOST_STRUCTURAL_SYMBOLS], const GraphNode *node,
+                   NodeFeatureSet node_features);
 /* Makes a relation and its reverse. */
 void encode_links(Arena *arena, Arena *scratch, const Link *links, size_t count, size_t node_count,
                   Relation both[2]);

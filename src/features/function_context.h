@@ -5,7 +5,7 @@
 #include "features/replay_features.h"
 
 /* Counts and sizes are logarithms. */
-#define FACT_KINDS(X)                                                                              \
+#define CONTEXT_SCALAR_KINDS(X)                                                                    \
     X(INSTRUCTIONS)                                                                                \
     X(RUNS)                                                                                        \
     X(PART_OF_FILE)                                                                                \
@@ -35,11 +35,11 @@
     X(PROGRAM_SIZE)
 
 typedef enum {
-#define X(name) FACT_##name,
-    FACT_KINDS(X)
+#define X(name) CONTEXT_##name,
+    CONTEXT_SCALAR_KINDS(X)
 #undef X
-        FACT_COUNT
-} Fact;
+        CONTEXT_SCALAR_COUNT
+} ContextScalar;
 
 /* The function's own code is described twice: by how often it runs, and plainly. */
 #define NEIGHBOUR_KINDS(X) X(plain) X(host) X(callers) X(callees) X(file)
@@ -49,19 +49,20 @@ enum {
     NEIGHBOUR_KINDS(X)
 #undef X
         NEIGHBOUR_COUNT,
-    CONTEXT_SIZE = FACT_COUNT + MIX_SIZE + NEIGHBOUR_COUNT * COARSE_TRAITS + 2 * TALLY_SIZE
+    CONTEXT_SIZE = CONTEXT_SCALAR_COUNT + MIX_SIZE + NEIGHBOUR_COUNT * COARSE_PROPERTIES +
+                   2 * REPLAY_FEATURE_COUNT
 };
 
 typedef struct {
-    const PlacedInstructions *sites;
-    const Owner *owner;
+    const PlacedInstructions *instructions;
+    const OwnerFunction *owner;
     uint32_t host; /* that holds most of its code */
-    const Rehearsal *rehearsal;
+    const ReplayFeatures *replay;
     double program_bytes; /* of all its C files; 0 if unknown */
-} Setting;
+} ContextInputs;
 
 /* Writes CONTEXT_SIZE numbers, which are NAN where unknown. */
-void context_describe(Arena *scratch, float *out, const Setting *setting);
-/* The number at FACT_PROGRAM_SIZE, which is the only one that other files bear on. */
+void context_describe(Arena *scratch, float *out, const ContextInputs *inputs);
+/* The number at CONTEXT_PROGRAM_SIZE, which is the only one that other files bear on. */
 float context_program_size(double program_bytes);
 const char *context_name(Arena *arena, size_t index);

@@ -9,17 +9,17 @@
 
 static const double tempering = 0.6, least_runs = 1e-6;
 
-void mix_add(Mix *mix, const PlacedInstruction *site, double weight)
+void mix_add(InstructionMix *mix, const PlacedInstruction *instruction, double weight)
 {
     mix->weight += weight;
     mix->count++;
-    for (uint64_t set = site->traits.set; set; set &= set - 1)
+    for (uint64_t set = instruction->properties.set; set; set &= set - 1)
         mix->sums[__builtin_ctzll(set)] += weight;
-    for (size_t i = 0; i < MEASURE_COUNT; i++)
-        mix->sums[TRAIT_COUNT + i] += weight * site->measures[i];
+    for (size_t i = 0; i < METRIC_COUNT; i++)
+        mix->sums[PROPERTY_COUNT + i] += weight * instruction->metrics[i];
 }
 
-void mix_join(Mix *mix, const Mix *other, double weight)
+void mix_join(InstructionMix *mix, const InstructionMix *other, double weight)
 {
     if (other->weight == 0)
         return;
@@ -30,11 +30,11 @@ void mix_join(Mix *mix, const Mix *other, double weight)
 }
 
 /* Most traits are scarce, and a root spreads them out. */
-float *mix_describe(float *out, const Mix *mix, size_t count)
+float *mix_describe(float *out, const InstructionMix *mix, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         double mean = mix->weight > 0 ? mix->sums[i] / mix->weight : NAN;
-        *out++ = (float)(i < TRAIT_COUNT ? sqrt(mean) : mean);
+        *out++ = (float)(i < PROPERTY_COUNT ? sqrt(mean) : mean);
     }
     return out;
 }
@@ -42,22 +42,22 @@ float *mix_describe(float *out, const Mix *mix, size_t count)
 const char *mix_name(size_t index)
 {
 #define X(name) #name,
-    static const char *const names[] = {TRAIT_KINDS(X) MEASURE_KINDS(X)};
+    static const char *const names[] = {PROPERTY_KINDS(X) METRIC_KINDS(X)};
 #undef X
     return names[index];
 }
 
-static uint32_t find_owner(Arena *arena, PlacedInstructions *sites, Map *known,
+static uint32_t find_owner(Arena *arena, PlacedInstructions *instructions, Map *known,
                            const CodePlace *place)
 {
     if (!place->function)
-        return SITE_NONE;
+        return INSTRUCTION_NONE;
     uint64_t key[] = {hash_bytes(HASH_START, place->file, strlen(place->file)),
                       hash_bytes(HASH_START, place->function, strlen(place->function))};
-    size_t index = *map_slot(arena, known, key, sizeof key, sites->owners.count);
-    if (index == sites->owners.count)
-        LIST_PUSH(arena, &sites->owners,
-                  (Owner){place->function, place->function_line, place->file});
+    size_t index = *map_slot(arena, known, key, sizeof key, instructions->owners.count);
+    if (index == instructions->owners.count)
+        LIST_PUSH(arena, &instructions->owners,
+                  (OwnerFunction){place->function, place->function_line, place->file});
     return (uint32_t)index;
 }
 
@@ -73,103 +73,111 @@ static double *size_loops(Arena *arena, const CfgFunction *cfg)
 }
 
 /* What all instructions of a block share. */
-static PlacedInstruction site_in_block(const CfgFunction *cfg, uint32_t block,
-                                       const Frequencies *frequencies, const double *loop_sizes)
+static PlacedInstruction instruction_in_block(const CfgFunction *cfg, uint32_t block,
+                                              const Frequencies *frequencies,
+                                              const double *loop_sizes)
 {
-    PlacedInstruction site = {.block = block, .runs = fmax(frequencies->blocks[block], least_runs)};
-    site.weight = pow(site.runs, tempering);
-    float *measures = site.measures;
-    measures[MEASURE_BLOCK_SIZE] =
+    PlacedInstruction instruction = {.block = block,
+                                     .runs = fmax(frequencies->blocks[block], least_runs)};
+    instruction.weight = pow(instruction.runs, tempering);
+    float *metrics = instruction.metrics;
+    metrics[METRIC_BLOCK_SIZE] =
         log1pf((float)cfg->blocks.items[block].features[FEATURE_INSTRUCTIONS]);
-    measures[MEASURE_RUNS_A_CALL] = (float)log(site.runs / fmax(frequencies->calls, least_runs));
+    metrics[METRIC_RUNS_A_CALL] =
+        (float)log(instruction.runs / fmax(frequencies->calls, least_runs));
     uint32_t loop = cfg->blocks.items[block].loop;
     if (loop == CFG_NONE)
-        return site;
-    measures[MEASURE_LOOP_DEPTH] = (float)cfg->loops.items[loop].depth;
-    measures[MEASURE_LOOP_SIZE] = (float)log1p(loop_sizes[loop]);
-    measures[MEASURE_KNOWN_TRIPS] = (float)log1p(fmax(frequencies->trips[loop], 0));
+        return instruction;
+    metrics[METRIC_LOOP_DEPTH] = (float)cfg->loops.items[loop].depth;
+    metrics[METRIC_LOOP_SIZE] = (float)log1p(loop_sizes[loop]);
+    metrics[METRIC_KNOWN_TRIPS] = (float)log1p(fmax(frequencies->trips[loop], 0));
     while (cfg->loops.items[loop].parent != CFG_NONE)
         loop = cfg->loops.items[loop].parent;
-    measures[MEASURE_NEST_SIZE] = (float)log1p(loop_sizes[loop]);
-    return site;
+    metrics[METRIC_NEST_SIZE] = (float)log1p(loop_sizes[loop]);
+    return instruction;
 }
 
-static void measure_op(const Image *image, PlacedInstruction *site)
+static void measure_op(const Image *image, PlacedInstruction *instruction)
 {
-    const Op *op = site->op;
+    const Op *op = instruction->op;
     const DataSymbol *variable =
         op->is_absolute ? image_data_near(image, (uint64_t)op->displacement) : NULL;
-    bool is_field = !op->is_absolute && site->traits.set & (1U << TRAIT_LOADS | 1U << TRAIT_STORES);
-    site->measures[MEASURE_LENGTH] = op->length;
-    site->measures[MEASURE_VARIABLE_SIZE] = variable ? log1pf((float)variable->size) : 0;
-    site->measures[MEASURE_FIELD_OFFSET] = is_field ? log1pf(fabsf((float)op->displacement)) : 0;
+    bool is_field = !op->is_absolute &&
+                    instruction->properties.set & (1U << PROPERTY_LOADS | 1U << PROPERTY_STORES);
+    instruction->metrics[METRIC_LENGTH] = op->length;
+    instruction->metrics[METRIC_VARIABLE_SIZE] = variable ? log1pf((float)variable->size) : 0;
+    instruction->metrics[METRIC_FIELD_OFFSET] =
+        is_field ? log1pf(fabsf((float)op->displacement)) : 0;
 }
 
-static void add_site(Arena *arena, PlacedInstructions *sites, Map *owners, PlacedInstruction site)
+static void add_instruction(Arena *arena, PlacedInstructions *instructions, Map *owners,
+                            PlacedInstruction instruction)
 {
-    const Object *object = sites->compiled->code->object;
-    uint32_t number = (uint32_t)sites->all.count;
-    CodePlaces places = object_locate(object, site.op->address);
-    site.owner = find_owner(arena, sites, owners, places.items);
-    site.line = places.items[0].line;
-    measure_op(&object->image, &site);
-    if (site.owner < sites->owners.count)
-        LIST_PUSH(arena, &sites->owners.items[site.owner].sites, number);
-    map_slot(arena, &sites->by_address, &site.op->address, sizeof site.op->address, number);
-    mix_add(&sites->hosts[site.host].mix, &site, site.weight);
-    LIST_PUSH(arena, &sites->all, site);
+    const Object *object = instructions->compiled->code->object;
+    uint32_t number = (uint32_t)instructions->all.count;
+    CodePlaces places = object_locate(object, instruction.op->address);
+    instruction.owner = find_owner(arena, instructions, owners, places.items);
+    instruction.line = places.items[0].line;
+    measure_op(&object->image, &instruction);
+    if (instruction.owner < instructions->owners.count)
+        LIST_PUSH(arena, &instructions->owners.items[instruction.owner].instructions, number);
+    map_slot(arena, &instructions->by_address, &instruction.op->address,
+             sizeof instruction.op->address, number);
+    mix_add(&instructions->hosts[instruction.host].mix, &instruction, instruction.weight);
+    LIST_PUSH(arena, &instructions->all, instruction);
 }
 
-static void list_host(Arena *arena, PlacedInstructions *sites, Map *owners, uint32_t host,
+static void list_host(Arena *arena, PlacedInstructions *instructions, Map *owners, uint32_t host,
                       const Frequencies *frequencies)
 {
-    Code *code = sites->compiled->code;
+    Code *code = instructions->compiled->code;
     const CfgFunction *cfg = &code->object->cfg.functions.items[host];
     const CodeFunction *function = code_function(code, cfg);
     Arena scratch = {0};
-    Traits **traits = traits_find(&scratch, function);
+    InstructionProperties **properties = instruction_properties_find(&scratch, function);
     const double *loop_sizes = size_loops(&scratch, cfg);
-    sites->hosts[host].starts = ARENA_NEW(arena, uint32_t, cfg->blocks.count);
+    instructions->hosts[host].starts = ARENA_NEW(arena, uint32_t, cfg->blocks.count);
     for (uint32_t number = 0; number < cfg->blocks.count; number++) {
         const CodeBlock *block = &function->blocks[number];
-        PlacedInstruction site = site_in_block(cfg, number, frequencies, loop_sizes);
-        site.host = host;
-        sites->hosts[host].starts[number] = block->count ? (uint32_t)sites->all.count : SITE_NONE;
+        PlacedInstruction instruction = instruction_in_block(cfg, number, frequencies, loop_sizes);
+        instruction.host = host;
+        instructions->hosts[host].starts[number] =
+            block->count ? (uint32_t)instructions->all.count : INSTRUCTION_NONE;
         for (uint32_t i = 0; i < block->count; i++) {
-            site.op = &block->ops[i];
-            site.traits = traits[number][i];
-            add_site(arena, sites, owners, site);
+            instruction.op = &block->ops[i];
+            instruction.properties = properties[number][i];
+            add_instruction(arena, instructions, owners, instruction);
         }
         if (block->count && block->call && block->call->function != CFG_NONE)
-            LIST_PUSH(arena, &sites->hosts[block->call->function].callers,
-                      (uint32_t)sites->all.count - 1);
+            LIST_PUSH(arena, &instructions->hosts[block->call->function].callers,
+                      (uint32_t)instructions->all.count - 1);
     }
     arena_free(&scratch);
 }
 
-PlacedInstructions sites_list(Arena *arena, const CompiledCode *compiled)
+PlacedInstructions instructions_list(Arena *arena, const CompiledCode *compiled)
 {
     const Object *object = compiled->code->object;
-    PlacedInstructions sites = {compiled,
-                                .hosts = ARENA_NEW(arena, SiteHost, object->cfg.functions.count)};
+    PlacedInstructions instructions = {
+        compiled, .hosts = ARENA_NEW(arena, HostFunction, object->cfg.functions.count)};
     const Frequencies *frequencies = frequencies_estimate(arena, &object->image, &object->cfg);
     Map owners = {0};
     for (uint32_t host = 0; host < object->cfg.functions.count; host++)
-        list_host(arena, &sites, &owners, host, &frequencies[host]);
-    return sites;
+        list_host(arena, &instructions, &owners, host, &frequencies[host]);
+    return instructions;
 }
 
 /* A macro may have given the function another name. */
-const Owner *sites_owner(const PlacedInstructions *sites, const char *file, const char *name,
-                         int line)
+const OwnerFunction *instructions_owner(const PlacedInstructions *instructions, const char *file,
+                                        const char *name, int line)
 {
-    const Owner *found = NULL;
+    const OwnerFunction *found = NULL;
     size_t on_line = 0;
-    for (const Owner *owner = sites->owners.items;
-         owner < sites->owners.items + sites->owners.count; owner++) {
+    for (const OwnerFunction *owner = instructions->owners.items;
+         owner < instructions->owners.items + instructions->owners.count; owner++) {
         if (owner->line != line ||
             !(file ? file_is_same(owner->file, file)
-                   : strcmp(owner->file, sites->compiled->files.items->path) == 0))
+                   : strcmp(owner->file, instructions->compiled->files.items->path) == 0))
             continue;
         if (strcmp(owner->name, name) == 0)
             return owner;
@@ -179,10 +187,10 @@ const Owner *sites_owner(const PlacedInstructions *sites, const char *file, cons
     return on_line == 1 && strstr(found->name, name) ? found : NULL;
 }
 
-const PlacedInstruction *sites_at(const PlacedInstructions *sites, uint64_t address)
+const PlacedInstruction *instructions_at(const PlacedInstructions *instructions, uint64_t address)
 {
     size_t number;
-    return map_find(&sites->by_address, &address, sizeof address, &number)
-               ? &sites->all.items[number]
+    return map_find(&instructions->by_address, &address, sizeof address, &number)
+               ? &instructions->all.items[number]
                : NULL;
 }

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "code/compiled_unit.h"
-#include "features/instruction_traits.h"
+#include "features/instruction_properties.h"
 
 /* Numbers about an instruction's place. Sizes are logarithms. */
-#define MEASURE_KINDS(X)                                                                           \
+#define METRIC_KINDS(X)                                                                            \
     X(LENGTH)                                                                                      \
     X(BLOCK_SIZE)                                                                                  \
     X(LOOP_DEPTH)                                                                                  \
@@ -18,65 +18,65 @@
     X(FIELD_OFFSET)
 
 typedef enum {
-#define X(name) MEASURE_##name,
-    MEASURE_KINDS(X)
+#define X(name) METRIC_##name,
+    METRIC_KINDS(X)
 #undef X
-        MEASURE_COUNT
-} Measure;
+        METRIC_COUNT
+} InstructionMetric;
 
-enum { MIX_SIZE = TRAIT_COUNT + MEASURE_COUNT };
+enum { MIX_SIZE = PROPERTY_COUNT + METRIC_COUNT };
 
 /* The weighted sums of some instructions' traits, and then of their measures. Zeroed is empty. */
 typedef struct {
     double weight, count;
     double sums[MIX_SIZE];
-} Mix;
+} InstructionMix;
 
-#define SITE_NONE UINT32_MAX
+#define INSTRUCTION_NONE UINT32_MAX
 
 typedef struct {
     const Op *op;
     uint32_t host, block; /* the function of the object that holds it, and the block there */
-    uint32_t owner;       /* the function that it was written in, or SITE_NONE */
+    uint32_t owner;       /* the function that it was written in, or INSTRUCTION_NONE */
     int line;
     double runs;   /* estimated, in one run of the program */
     double weight; /* the same, tempered, since such estimates are too steep */
-    Traits traits;
-    float measures[MEASURE_COUNT];
+    InstructionProperties properties;
+    float metrics[METRIC_COUNT];
 } PlacedInstruction;
 
 typedef struct {
     const char *name;
     int line;
     const char *file;
-    LIST(uint32_t) sites;
-} Owner;
+    LIST(uint32_t) instructions;
+} OwnerFunction;
 
 typedef struct {
     uint32_t *starts; /* the first site of each block */
-    Mix mix;
+    InstructionMix mix;
     LIST(uint32_t) callers; /* sites */
-} SiteHost;
+} HostFunction;
 
 typedef struct {
     const CompiledCode *compiled;
     LIST(PlacedInstruction) all;
-    LIST(Owner) owners;
-    SiteHost *hosts;
+    LIST(OwnerFunction) owners;
+    HostFunction *hosts;
     Map by_address;
 } PlacedInstructions;
 
-PlacedInstructions sites_list(Arena *arena, const CompiledCode *compiled);
+PlacedInstructions instructions_list(Arena *arena, const CompiledCode *compiled);
 /* NULL if no code came from a function whose name stands on `line` of `file`, which is NULL for
  * the compiled file itself. */
-const Owner *sites_owner(const PlacedInstructions *sites, const char *file, const char *name,
-                         int line);
+const OwnerFunction *instructions_owner(const PlacedInstructions *instructions, const char *file,
+                                        const char *name, int line);
 /* NULL if no instruction starts there. */
-const PlacedInstruction *sites_at(const PlacedInstructions *sites, uint64_t address);
+const PlacedInstruction *instructions_at(const PlacedInstructions *instructions, uint64_t address);
 
-void mix_add(Mix *mix, const PlacedInstruction *site, double weight);
+void mix_add(InstructionMix *mix, const PlacedInstruction *instruction, double weight);
 /* Adds `other` as if its weight were `weight`. */
-void mix_join(Mix *mix, const Mix *other, double weight);
+void mix_join(InstructionMix *mix, const InstructionMix *other, double weight);
 /* Writes the first `count` of its means, or NAN if it is empty. Returns where they end. */
-float *mix_describe(float *out, const Mix *mix, size_t count);
+float *mix_describe(float *out, const InstructionMix *mix, size_t count);
 const char *mix_name(size_t index);

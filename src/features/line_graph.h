@@ -7,17 +7,17 @@
 #include "nn/messages.h"
 #include "source/graph/graph.h"
 
-#define SKETCH_EDGES(X) X(SOURCE_DATA) X(SOURCE_CONTROL) X(MACHINE_DATA) X(MACHINE_CONTROL)
+#define LINE_EDGE_KINDS(X) X(SOURCE_DATA) X(SOURCE_CONTROL) X(MACHINE_DATA) X(MACHINE_CONTROL)
 
 typedef enum {
-#define X(name) SKETCH_##name,
-    SKETCH_EDGES(X)
+#define X(name) LINE_EDGE_##name,
+    LINE_EDGE_KINDS(X)
 #undef X
-        SKETCH_EDGE_COUNT
-} SketchEdge;
+        LINE_EDGE_COUNT
+} LineEdgeKind;
 
 /* A line's features: its size, its weight and its part of the function; its mix; its tally. */
-enum { LINE_FEATURES = 3 + MIX_SIZE + TALLY_SIZE };
+enum { LINE_FEATURES = 3 + MIX_SIZE + REPLAY_FEATURE_COUNT };
 
 typedef struct {
     uint32_t count;          /* of lines that have code; at least 1 */
@@ -26,17 +26,18 @@ typedef struct {
     uint32_t *symbols;       /* each node type and hint that a line has, as encode_node gives */
     float *features;         /* [count,LINE_FEATURES]; NAN where unknown */
     float *context;          /* [CONTEXT_SIZE], likewise */
-    LIST(Link) links[SKETCH_EDGE_COUNT];
-} Sketch;
+    LIST(Link) links[LINE_EDGE_COUNT];
+} LineGraph;
 
 /* It lives in `arena`, as long as `compiled` does, and one thread uses it. `program_bytes` is as
  * database_bytes gives it, or 0 if unknown. */
-typedef struct Sketcher Sketcher;
-Sketcher *sketcher_open(Arena *arena, const CompiledCode *compiled, double program_bytes);
+typedef struct LineGraphBuilder LineGraphBuilder;
+LineGraphBuilder *line_graph_builder_open(Arena *arena, const CompiledCode *compiled,
+                                          double program_bytes);
 
 /* The sketch lives in `arena`. NULL if the compiler emitted nothing for the function. */
-const Sketch *sketch_function(Arena *arena, Sketcher *sketcher, const SourceFunction *function,
-                              const Graph *graph);
+const LineGraph *line_graph_build(Arena *arena, LineGraphBuilder *builder,
+                                  const SourceFunction *function, const Graph *graph);
 
 /* Changes whenever the meaning of a sketch's parts does. */
-uint64_t sketch_fingerprint(void);
+uint64_t line_graph_fingerprint(void);

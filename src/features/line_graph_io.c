@@ -10,18 +10,18 @@ static void put(Buffer *out, const void *items, size_t size)
         buffer_append(out, items, size);
 }
 
-void sketch_put(Buffer *out, const Sketch *sketch)
+void line_graph_write(Buffer *out, const LineGraph *line_graph)
 {
-    size_t count = sketch ? sketch->count : 0;
-    put(out, sketch ? sketch->offsets : NULL, count * sizeof(uint32_t));
-    if (!sketch)
+    size_t count = line_graph ? line_graph->count : 0;
+    put(out, line_graph ? line_graph->offsets : NULL, count * sizeof(uint32_t));
+    if (!line_graph)
         return;
-    put(out, sketch->symbol_starts, (count + 1) * sizeof(uint32_t));
-    put(out, sketch->symbols, sketch->symbol_starts[count] * sizeof(uint32_t));
-    put(out, sketch->features, count * LINE_FEATURES * sizeof(float));
-    put(out, sketch->context, CONTEXT_SIZE * sizeof(float));
-    for (SketchEdge kind = 0; kind < SKETCH_EDGE_COUNT; kind++)
-        put(out, sketch->links[kind].items, sketch->links[kind].count * sizeof(Link));
+    put(out, line_graph->symbol_starts, (count + 1) * sizeof(uint32_t));
+    put(out, line_graph->symbols, line_graph->symbol_starts[count] * sizeof(uint32_t));
+    put(out, line_graph->features, count * LINE_FEATURES * sizeof(float));
+    put(out, line_graph->context, CONTEXT_SIZE * sizeof(float));
+    for (LineEdgeKind kind = 0; kind < LINE_EDGE_COUNT; kind++)
+        put(out, line_graph->links[kind].items, line_graph->links[kind].count * sizeof(Link));
 }
 
 /* Once the bytes have run out, `rest` stays NULL. */
@@ -39,20 +39,20 @@ static void *take(Bytes *rest, size_t *size)
     return items;
 }
 
-bool sketch_take(Arena *arena, Bytes *rest, Sketch **sketch)
+bool line_graph_read(Arena *arena, Bytes *rest, LineGraph **line_graph)
 {
     size_t size;
     uint32_t *offsets = take(rest, &size);
-    *sketch = NULL;
+    *line_graph = NULL;
     if (size == 0)
         return rest->bytes != NULL;
-    Sketch *own = *sketch = ARENA_NEW(arena, Sketch, 1);
-    *own = (Sketch){(uint32_t)(size / sizeof *offsets), offsets};
+    LineGraph *own = *line_graph = ARENA_NEW(arena, LineGraph, 1);
+    *own = (LineGraph){(uint32_t)(size / sizeof *offsets), offsets};
     own->symbol_starts = take(rest, &size);
     own->symbols = take(rest, &size);
     own->features = take(rest, &size);
     own->context = take(rest, &size);
-    for (SketchEdge kind = 0; kind < SKETCH_EDGE_COUNT; kind++) {
+    for (LineEdgeKind kind = 0; kind < LINE_EDGE_COUNT; kind++) {
         own->links[kind].items = take(rest, &size);
         own->links[kind].count = size / sizeof(Link);
     }

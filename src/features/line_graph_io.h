@@ -5,8 +5,8 @@
 #include "base/file.h"
 #include "features/line_graph.h"
 
-/* Appends `sketch`, which may be NULL. */
-void sketch_put(Buffer *out, const Sketch *sketch);
+/* Appends `line_graph`, which may be NULL. */
+void line_graph_write(Buffer *out, const LineGraph *line_graph);
 /* Takes the next from `rest`, which must be aligned for a float. The sketch, or NULL, lives in
  * `arena` and points into those bytes. False if they end too soon. */
-bool sketch_take(Arena *arena, Bytes *rest, Sketch **sketch);
+bool line_graph_read(Arena *arena, Bytes *rest, LineGraph **line_graph);

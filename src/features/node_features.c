@@ -20,52 +20,52 @@ typedef struct {
     uint32_t loop; /* the nearest loop around it, or itself; 0 for none */
     uint32_t depth;
     bool holds_loop;
-    HintSet moves; /* of a loop: how it moves through memory */
-} Place;
+    NodeFeatureSet moves; /* of a loop: how it moves through memory */
+} NodePlace;
 
-typedef enum { UNCHANGED, ASSIGNED, STEPPED } Change;
+typedef enum { UNCHANGED, ASSIGNED, STEPPED } NameChange;
 
 typedef struct {
     Arena *arena;
     const Graph *graph;
-    Place *places;
-    Map changes; /* from a ChangeKey to a Change */
-} Survey;
+    NodePlace *places;
+    Map changes; /* from a NameChangeKey to a Change */
+} NodeSurvey;
 
 typedef struct {
     uint64_t loop, name;
-} ChangeKey;
+} NameChangeKey;
 
-static bool has_type(const Survey *survey, size_t node, const char *type)
+static bool has_type(const NodeSurvey *survey, size_t node, const char *type)
 {
     const char *own = survey->places[node].type;
     return own[0] == type[0] && strcmp(own, type) == 0;
 }
 
-static bool is_name(const Survey *survey, size_t node)
+static bool is_name(const NodeSurvey *survey, size_t node)
 {
     return survey->graph->nodes.items[node].token && has_type(survey, node, "identifier");
 }
 
-static ChangeKey change_key(const Survey *survey, uint32_t loop, size_t node)
+static NameChangeKey change_key(const NodeSurvey *survey, uint32_t loop, size_t node)
 {
     const char *name = survey->graph->nodes.items[node].token;
-    return (ChangeKey){loop, hash_bytes(HASH_START, name, strlen(name))};
+    return (NameChangeKey){loop, hash_bytes(HASH_START, name, strlen(name))};
 }
 
-static uint32_t outer_loop(const Survey *survey, uint32_t loop)
+static uint32_t outer_loop(const NodeSurvey *survey, uint32_t loop)
 {
     return survey->places[survey->places[loop].parent].loop;
 }
 
-static void find_loops(const Survey *survey)
+static void find_loops(const NodeSurvey *survey)
 {
     const Graph *graph = survey->graph;
-    Place *places = survey->places;
+    NodePlace *places = survey->places;
     for (size_t i = 0; i < graph->edges[EDGE_AST].count; i++)
         places[graph->edges[EDGE_AST].items[i].to].parent = graph->edges[EDGE_AST].items[i].from;
     for (uint32_t node = 1; node < graph->nodes.count; node++) {
-        Place *place = &places[node];
+        NodePlace *place = &places[node];
         places[place->parent].last_child = node;
         place->loop = places[place->parent].loop;
         place->depth = places[place->parent].depth;
@@ -79,7 +79,7 @@ static void find_loops(const Survey *survey)
 }
 
 /* What happens to the name at `node`, there. */
-static Change change_at(const Survey *survey, uint32_t node)
+static NameChange change_at(const NodeSurvey *survey, uint32_t node)
 {
     uint32_t parent = survey->places[node].parent;
     if (has_type(survey, parent, "update_expression"))
@@ -92,13 +92,13 @@ static Change change_at(const Survey *survey, uint32_t node)
     return declared ? ASSIGNED : UNCHANGED;
 }
 
-static void find_changes(Survey *survey)
+static void find_changes(NodeSurvey *survey)
 {
     for (uint32_t node = 0; node < survey->graph->nodes.count; node++) {
         uint32_t loop = survey->places[node].loop;
-        Change change = loop && is_name(survey, node) ? change_at(survey, node) : UNCHANGED;
+        NameChange change = loop && is_name(survey, node) ? change_at(survey, node) : UNCHANGED;
         for (int i = 0; change != UNCHANGED && loop && i < LOOPS_NOTED; i++) {
-            ChangeKey key = change_key(survey, loop, node);
+            NameChangeKey key = change_key(survey, loop, node);
             size_t *noted = map_slot(survey->arena, &survey->changes, &key, sizeof key, change);
             if (change == STEPPED)
                 *noted = STEPPED;
@@ -107,21 +107,21 @@ static void find_changes(Survey *survey)
     }
 }
 
-static HintSet name_hints(const Survey *survey, uint32_t node)
+static NodeFeatureSet name_hints(const NodeSurvey *survey, uint32_t node)
 {
     uint32_t loop = survey->places[node].loop;
     for (int i = 0; loop && i < LOOPS_NOTED; i++, loop = outer_loop(survey, loop)) {
-        ChangeKey key = change_key(survey, loop, node);
+        NameChangeKey key = change_key(survey, loop, node);
         size_t change;
         if (map_find(&survey->changes, &key, sizeof key, &change))
-            return 1U << (i > 0               ? HINT_CHANGED_OUTSIDE
-                          : change == STEPPED ? HINT_STEPPED
-                                              : HINT_ASSIGNED);
+            return 1U << (i > 0               ? NODE_FEATURE_CHANGED_OUTSIDE
+                          : change == STEPPED ? NODE_FEATURE_STEPPED
+                                              : NODE_FEATURE_ASSIGNED);
     }
     return 0;
 }
 
-static bool is_small_number(const Survey *survey, uint32_t node)
+static bool is_small_number(const NodeSurvey *survey, uint32_t node)
 {
     const char *token = survey->graph->nodes.items[node].token;
     return token && has_type(survey, node, "number_literal") &&
@@ -129,7 +129,7 @@ static bool is_small_number(const Survey *survey, uint32_t node)
 }
 
 /* Whether `node` multiplies its operands, neither of them a small number. */
-static bool is_wide_product(const Survey *survey, uint32_t node)
+static bool is_wide_product(const NodeSurvey *survey, uint32_t node)
 {
     uint32_t right = survey->places[node].last_child; /* the operator is the leaf before it */
     return has_type(survey, node, "binary_expression") && right > node + 1 &&
@@ -138,7 +138,7 @@ static bool is_wide_product(const Survey *survey, uint32_t node)
 }
 
 /* Whether the subscript at `node` picks a row that is then indexed by more than a small number. */
-static bool picks_row(const Survey *survey, uint32_t node)
+static bool picks_row(const NodeSurvey *survey, uint32_t node)
 {
     uint32_t parent = survey->places[node].parent;
     return node == parent + 1 && has_type(survey, parent, "subscript_expression") &&
@@ -146,25 +146,25 @@ static bool picks_row(const Survey *survey, uint32_t node)
 }
 
 /* How the name at `node`, which its loop changes, moves through memory there. */
-static HintSet moves_at(const Survey *survey, uint32_t node, bool stepped)
+static NodeFeatureSet moves_at(const NodeSurvey *survey, uint32_t node, bool stepped)
 {
     const GraphNode *nodes = survey->graph->nodes.items;
     const char *name = nodes[node].token;
     bool scaled = false, loaded = false;
-    HintSet moves = 0;
+    NodeFeatureSet moves = 0;
     for (int i = 0; i < EXPRESSIONS_CLIMBED; i++) {
         uint32_t parent = survey->places[node].parent;
         bool first = node == parent + 1;
         if (has_type(survey, parent, "subscript_expression")) {
             if (stepped && !first)
-                moves |= 1U << (loaded                                ? HINT_GATHERS
-                                : scaled || picks_row(survey, parent) ? HINT_STRIDES
-                                                                      : HINT_WALKS);
+                moves |= 1U << (loaded                                ? NODE_FEATURE_GATHERS
+                                : scaled || picks_row(survey, parent) ? NODE_FEATURE_STRIDES
+                                                                      : NODE_FEATURE_WALKS);
             loaded = true;
         } else if (has_type(survey, parent, "assignment_expression")) {
             const char *target = nodes[parent + 1].token;
             if (loaded && !stepped && target && strcmp(target, name) == 0)
-                moves |= 1U << HINT_CHASES;
+                moves |= 1U << NODE_FEATURE_CHASES;
             break;
         } else if (has_type(survey, parent, "field_expression")) {
             loaded = true;
@@ -179,7 +179,7 @@ static HintSet moves_at(const Survey *survey, uint32_t node, bool stepped)
 }
 
 /* Whether the name at `node` starts its loop's whole condition, and that is like `i < 8`. */
-static bool counts_to_small_number(const Survey *survey, uint32_t node)
+static bool counts_to_small_number(const NodeSurvey *survey, uint32_t node)
 {
     uint32_t test = survey->places[node].parent, bound = survey->places[test].last_child;
     return node == test + 1 && bound == node + 2 &&
@@ -188,41 +188,43 @@ static bool counts_to_small_number(const Survey *survey, uint32_t node)
            is_small_number(survey, bound);
 }
 
-static Hint size_hint(size_t nodes)
+static NodeFeature size_hint(size_t nodes)
 {
-    Hint hint = HINT_SIZE_UNDER_16;
-    for (size_t bound = 16; nodes >= bound && hint < HINT_SIZE_LARGER; bound *= 2)
+    NodeFeature hint = NODE_FEATURE_SIZE_UNDER_16;
+    for (size_t bound = 16; nodes >= bound && hint < NODE_FEATURE_SIZE_LARGER; bound *= 2)
         hint++;
     return hint;
 }
 
-const HintSet *hints_find(Arena *arena, const Graph *graph)
+const NodeFeatureSet *node_features_find(Arena *arena, const Graph *graph)
 {
     size_t count = graph->nodes.count;
-    Survey survey = {arena, graph, ARENA_NEW(arena, Place, count)};
+    NodeSurvey survey = {arena, graph, ARENA_NEW(arena, NodePlace, count)};
     for (size_t node = 0; node < count; node++)
         survey.places[node].type = graph_type_name(graph->nodes.items[node].type);
     find_loops(&survey);
     find_changes(&survey);
 
-    HintSet *hints = ARENA_NEW(arena, HintSet, count), size = 1U << size_hint(count);
+    NodeFeatureSet *node_features = ARENA_NEW(arena, NodeFeatureSet, count),
+                   size = 1U << size_hint(count);
     for (uint32_t node = 0; node < count; node++) {
-        const Place *place = &survey.places[node];
-        hints[node] =
-            size | 1U << (place->depth < 3 ? HINT_DEPTH_0 + place->depth : HINT_DEPTH_3_UP);
+        const NodePlace *place = &survey.places[node];
+        node_features[node] = size | 1U << (place->depth < 3 ? NODE_FEATURE_DEPTH_0 + place->depth
+                                                             : NODE_FEATURE_DEPTH_3_UP);
         if (place->loop && !survey.places[place->loop].holds_loop)
-            hints[node] |= 1U << HINT_INNERMOST;
+            node_features[node] |= 1U << NODE_FEATURE_INNERMOST;
         if (is_name(&survey, node))
-            hints[node] |= name_hints(&survey, node);
-        if (hints[node] >> HINT_STEPPED & 1 && counts_to_small_number(&survey, node))
-            survey.places[place->loop].moves |= 1U << HINT_BRIEF;
-        if (hints[node] & (1U << HINT_STEPPED | 1U << HINT_ASSIGNED))
+            node_features[node] |= name_hints(&survey, node);
+        if (node_features[node] >> NODE_FEATURE_STEPPED & 1 &&
+            counts_to_small_number(&survey, node))
+            survey.places[place->loop].moves |= 1U << NODE_FEATURE_BRIEF;
+        if (node_features[node] & (1U << NODE_FEATURE_STEPPED | 1U << NODE_FEATURE_ASSIGNED))
             survey.places[place->loop].moves |=
-                moves_at(&survey, node, hints[node] >> HINT_STEPPED & 1);
+                moves_at(&survey, node, node_features[node] >> NODE_FEATURE_STEPPED & 1);
     }
     for (uint32_t node = 0; node < count; node++) {
-        HintSet moves = survey.places[survey.places[node].loop].moves;
-        hints[node] |= moves >> HINT_BRIEF & 1 ? 1U << HINT_BRIEF : moves;
+        NodeFeatureSet moves = survey.places[survey.places[node].loop].moves;
+        node_features[node] |= moves >> NODE_FEATURE_BRIEF & 1 ? 1U << NODE_FEATURE_BRIEF : moves;
     }
-    return hints;
+    return node_features;
 }

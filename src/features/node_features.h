@@ -6,7 +6,7 @@
 
 #include "source/graph/graph.h"
 
-#define HINT_KINDS(X)                                                                              \
+#define NODE_FEATURE_KINDS(X)                                                                      \
     X(DEPTH_0)                                                                                     \
     X(DEPTH_1)                                                                                     \
     X(DEPTH_2)                                                                                     \
@@ -30,14 +30,14 @@
     X(SIZE_LARGER)
 
 typedef enum {
-#define X(name) HINT_##name,
-    HINT_KINDS(X)
+#define X(name) NODE_FEATURE_##name,
+    NODE_FEATURE_KINDS(X)
 #undef X
-        HINT_COUNT
-} Hint;
+        NODE_FEATURE_COUNT
+} NodeFeature;
 
 /* A bit for each Hint. */
-typedef uint32_t HintSet;
+typedef uint32_t NodeFeatureSet;
 
 /* The hints of each node of `graph`, in `arena`. */
-const HintSet *hints_find(Arena *arena, const Graph *graph);
+const NodeFeatureSet *node_features_find(Arena *arena, const Graph *graph);

@@ -6,23 +6,23 @@ enum { SAMPLE = 400, LINE_BYTES = 64 };
 
 typedef struct {
     Arena *arena, *scratch;
-    const PlacedInstructions *sites;
-    Rehearsal *rehearsal;
+    const PlacedInstructions *instructions;
+    ReplayFeatures *replay;
     Map places;
-    ReplayTally elsewhere;
+    ReplayCounts elsewhere;
 } Count;
 
-static ReplayTally *tally_of(Count *count, const Op *op)
+static ReplayCounts *tally_of(Count *count, const Op *op)
 {
-    const PlacedInstruction *site = sites_at(count->sites, op->address);
-    Rehearsal *rehearsal = count->rehearsal;
-    if (!site)
+    const PlacedInstruction *instruction = instructions_at(count->instructions, op->address);
+    ReplayFeatures *replay = count->replay;
+    if (!instruction)
         return &count->elsewhere;
     size_t place = *map_slot(count->scratch, &count->places, &op->address, sizeof op->address,
-                             rehearsal->sites.count);
-    if (place == rehearsal->sites.count)
-        LIST_PUSH(count->arena, &rehearsal->sites, (SiteTally){site});
-    return &rehearsal->sites.items[place].tally;
+                             replay->instructions.count);
+    if (place == replay->instructions.count)
+        LIST_PUSH(count->arena, &replay->instructions, (InstructionCounts){instruction});
+    return &replay->instructions.items[place].counts;
 }
 
 static void count_passes(Count *count, const WalkTrace *trace)
@@ -30,13 +30,13 @@ static void count_passes(Count *count, const WalkTrace *trace)
     for (const Pass *pass = trace->passes.items; pass < trace->passes.items + trace->passes.count;
          pass++) {
         TripsKind kind = trace->nests.items[pass->nest].kind;
-        RehearsalEvent event = kind == TRIPS_COMPUTED ? EVENT_IN_COUNTED_LOOP
-                               : kind == TRIPS_LONG   ? EVENT_IN_LONG_LOOP
-                                                      : EVENT_IN_SHORT_LOOP;
+        ReplayEvent event = kind == TRIPS_COMPUTED ? REPLAY_EVENT_IN_COUNTED_LOOP
+                            : kind == TRIPS_LONG   ? REPLAY_EVENT_IN_LONG_LOOP
+                                                   : REPLAY_EVENT_IN_SHORT_LOOP;
         for (uint32_t i = 0; i < pass->block->count; i++) {
-            ReplayTally *tally = tally_of(count, &pass->block->ops[i]);
-            tally->instructions += pass->weight;
-            tally->events[event] += pass->nest > 0 ? pass->weight : 0;
+            ReplayCounts *counts = tally_of(count, &pass->block->ops[i]);
+            counts->instructions += pass->weight;
+            counts->events[event] += pass->nest > 0 ? pass->weight : 0;
         }
     }
 }
@@ -48,17 +48,17 @@ static void count_causes(Count *count, const WalkTrace *trace)
         double *events = tally_of(count, stream->op)->events;
         uint32_t depth = trace->nests.items[stream->nest].depth;
         double stride = depth > 0 && depth < DEEPEST_NEST ? fabs(stream->strides[depth]) : 0;
-        events[EVENT_MISSES_L1] += stream->executions * stream->misses[0];
-        events[EVENT_MISSES_L3] += stream->executions * stream->misses[2];
-        events[EVENT_PREFETCHED] += stream->executions * stream->is_prefetched;
-        events[stride == 0           ? EVENT_STAYS
-               : stride < LINE_BYTES ? EVENT_WALKS
-               : isfinite(stride)    ? EVENT_STRIDES
-                                     : EVENT_SCATTERS] += stream->executions;
+        events[REPLAY_EVENT_MISSES_L1] += stream->executions * stream->misses[0];
+        events[REPLAY_EVENT_MISSES_L3] += stream->executions * stream->misses[2];
+        events[REPLAY_EVENT_PREFETCHED] += stream->executions * stream->is_prefetched;
+        events[stride == 0           ? REPLAY_EVENT_STAYS
+               : stride < LINE_BYTES ? REPLAY_EVENT_WALKS
+               : isfinite(stride)    ? REPLAY_EVENT_STRIDES
+                                     : REPLAY_EVENT_SCATTERS] += stream->executions;
     }
     for (const Branch *branch = trace->branches.items;
          branch < trace->branches.items + trace->branches.count; branch++)
-        tally_of(count, branch->block->last)->events[EVENT_MISPREDICTS] +=
+        tally_of(count, branch->block->last)->events[REPLAY_EVENT_MISPREDICTS] +=
             branch->executions * branch->doubt;
 }
 
@@ -71,10 +71,11 @@ static void count_slots(Count *count, const ReplayCost *cost, int terms)
     }
 }
 
-Rehearsal rehearse(Arena *arena, const PlacedInstructions *sites, const Cpu *cpu, uint32_t host)
+ReplayFeatures replay_features_compute(Arena *arena, const PlacedInstructions *instructions,
+                                       const Cpu *cpu, uint32_t host)
 {
-    Code *code = sites->compiled->code;
-    Rehearsal rehearsal = {0};
+    Code *code = instructions->compiled->code;
+    ReplayFeatures replay = {0};
     Arena scratch = {0};
     FunctionAnalysis analysis;
     Scenario hostile = {0};
@@ -82,56 +83,56 @@ Rehearsal rehearse(Arena *arena, const PlacedInstructions *sites, const Cpu *cpu
                             &analysis))
         hostile = whatif_worst_case(&analysis, (ScenarioOptions){analysis.size, SAMPLE});
     if (!hostile.trace.is_cut && hostile.hostile.cycles > 0) {
-        Count count = {arena, &scratch, sites, &rehearsal};
+        Count count = {arena, &scratch, instructions, &replay};
         ReplayCost friendly =
             whatif_replay(&analysis, &hostile.trace, (ReplayPlan){.is_best_case = true});
         count_passes(&count, &hostile.trace);
         count_causes(&count, &hostile.trace);
-        count_slots(&count, &hostile.hostile, HOSTILE);
-        count_slots(&count, &friendly, FRIENDLY);
+        count_slots(&count, &hostile.hostile, CASE_WORST);
+        count_slots(&count, &friendly, CASE_BEST);
     }
-    for (size_t i = 0; i < rehearsal.sites.count; i++)
-        tally_add(&rehearsal.whole, &rehearsal.sites.items[i].tally);
+    for (size_t i = 0; i < replay.instructions.count; i++)
+        replay_counts_add(&replay.whole, &replay.instructions.items[i].counts);
     arena_free(&scratch);
-    return rehearsal;
+    return replay;
 }
 
-void tally_add(ReplayTally *tally, const ReplayTally *other)
+void replay_counts_add(ReplayCounts *counts, const ReplayCounts *other)
 {
-    tally->instructions += other->instructions;
-    for (int terms = 0; terms < TERMS_COUNT; terms++)
+    counts->instructions += other->instructions;
+    for (int terms = 0; terms < CASE_COUNT; terms++)
         for (size_t kind = 0; kind < SLOT_KIND_COUNT; kind++)
-            tally->slots[terms][kind] += other->slots[terms][kind];
-    for (size_t event = 0; event < REHEARSAL_EVENT_COUNT; event++)
-        tally->events[event] += other->events[event];
+            counts->slots[terms][kind] += other->slots[terms][kind];
+    for (size_t event = 0; event < REPLAY_EVENT_COUNT; event++)
+        counts->events[event] += other->events[event];
 }
 
-float *tally_describe(float *out, const ReplayTally *tally, const ReplayTally *whole)
+float *replay_counts_describe(float *out, const ReplayCounts *counts, const ReplayCounts *whole)
 {
-    double instructions = tally->instructions > 0 ? tally->instructions : NAN;
-    for (int terms = 0; terms < TERMS_COUNT; terms++) {
-        double slots = slots_total(tally->slots[terms]);
-        Shares shares = slots > 0 ? shares_from_slots(tally->slots[terms]) : (Shares){0};
+    double instructions = counts->instructions > 0 ? counts->instructions : NAN;
+    for (int terms = 0; terms < CASE_COUNT; terms++) {
+        double slots = slots_total(counts->slots[terms]);
+        Shares shares = slots > 0 ? shares_from_slots(counts->slots[terms]) : (Shares){0};
         for (Share share = 0; share < SHARE_COUNT; share++)
             *out++ = slots > 0 ? (float)shares.of[share] : NAN;
         *out++ = (float)sqrt(slots / slots_total(whole->slots[terms]));
         *out++ = (float)log1p(slots / instructions);
     }
-    *out++ = (float)sqrt(tally->instructions / whole->instructions);
-    for (size_t event = 0; event < REHEARSAL_EVENT_COUNT; event++)
-        *out++ = (float)sqrt(tally->events[event] / instructions);
+    *out++ = (float)sqrt(counts->instructions / whole->instructions);
+    for (size_t event = 0; event < REPLAY_EVENT_COUNT; event++)
+        *out++ = (float)sqrt(counts->events[event] / instructions);
     return out;
 }
 
-const char *tally_name(Arena *arena, size_t index)
+const char *replay_feature_name(Arena *arena, size_t index)
 {
 #define X(name) #name,
-    static const char *const rest[] = {"INSTRUCTIONS", EVENT_KINDS(X)};
+    static const char *const rest[] = {"INSTRUCTIONS", REPLAY_EVENT_KINDS(X)};
 #undef X
     size_t of_terms = SHARE_COUNT + 2, which = index % of_terms;
-    if (index >= TERMS_COUNT * of_terms)
-        return rest[index - TERMS_COUNT * of_terms];
-    return arena_format(arena, "%s_%s", index / of_terms == HOSTILE ? "hostile" : "friendly",
+    if (index >= CASE_COUNT * of_terms)
+        return rest[index - CASE_COUNT * of_terms];
+    return arena_format(arena, "%s_%s", index / of_terms == CASE_WORST ? "hostile" : "friendly",
                         which < SHARE_COUNT    ? share_key((Share)which)
                         : which == SHARE_COUNT ? "part"
                                                : "slots");

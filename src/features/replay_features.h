@@ -6,7 +6,7 @@
 #include "whatif/whatif.h"
 
 /* Events that are counted for each instruction. */
-#define EVENT_KINDS(X)                                                                             \
+#define REPLAY_EVENT_KINDS(X)                                                                      \
     X(MISSES_L1)                                                                                   \
     X(MISSES_L3)                                                                                   \
     X(PREFETCHED)                                                                                  \
@@ -20,40 +20,41 @@
     X(IN_SHORT_LOOP)
 
 typedef enum {
-#define X(name) EVENT_##name,
-    EVENT_KINDS(X)
+#define X(name) REPLAY_EVENT_##name,
+    REPLAY_EVENT_KINDS(X)
 #undef X
-        REHEARSAL_EVENT_COUNT
-} RehearsalEvent;
+        REPLAY_EVENT_COUNT
+} ReplayEvent;
 
-enum { HOSTILE, FRIENDLY, TERMS_COUNT };
+enum { CASE_WORST, CASE_BEST, CASE_COUNT };
 
 /* In one call. Zeroed is empty. */
 typedef struct {
     double instructions;
-    double slots[TERMS_COUNT][SLOT_KIND_COUNT];
-    double events[REHEARSAL_EVENT_COUNT];
-} ReplayTally;
+    double slots[CASE_COUNT][SLOT_KIND_COUNT];
+    double events[REPLAY_EVENT_COUNT];
+} ReplayCounts;
 
 typedef struct {
-    const PlacedInstruction *site;
-    ReplayTally tally;
-} SiteTally;
+    const PlacedInstruction *instruction;
+    ReplayCounts counts;
+} InstructionCounts;
 
 /* Empty if the function cannot be replayed. */
 typedef struct {
-    LIST(SiteTally) sites; /* also in what it calls */
-    ReplayTally whole;
-} Rehearsal;
+    LIST(InstructionCounts) instructions; /* also in what it calls */
+    ReplayCounts whole;
+} ReplayFeatures;
 
-Rehearsal rehearse(Arena *arena, const PlacedInstructions *sites, const Cpu *cpu, uint32_t host);
+ReplayFeatures replay_features_compute(Arena *arena, const PlacedInstructions *instructions,
+                                       const Cpu *cpu, uint32_t host);
 
-void tally_add(ReplayTally *tally, const ReplayTally *other);
+void replay_counts_add(ReplayCounts *counts, const ReplayCounts *other);
 
 /* For each of the terms its shares, its part of the whole and its slots an instruction; then its
  * part of the instructions, and its events. */
-enum { TALLY_SIZE = TERMS_COUNT * (SHARE_COUNT + 2) + 1 + REHEARSAL_EVENT_COUNT };
+enum { REPLAY_FEATURE_COUNT = CASE_COUNT * (SHARE_COUNT + 2) + 1 + REPLAY_EVENT_COUNT };
 
-/* Writes TALLY_SIZE numbers, which are NAN where unknown. Returns where they end. */
-float *tally_describe(float *out, const ReplayTally *tally, const ReplayTally *whole);
-const char *tally_name(Arena *arena, size_t index);
+/* Writes REPLAY_FEATURE_COUNT numbers, which are NAN where unknown. Returns where they end. */
+float *replay_counts_describe(float *out, const ReplayCounts *counts, const ReplayCounts *whole);
+const char *replay_feature_name(Arena *arena, size_t index);

@@ -9,36 +9,37 @@ enum { LINES_LISTED = 5 };
 static const double least_line = 0.005;
 
 GgnnInput forecast_input(Arena *arena, Arena *scratch, const Model *model, Basis basis,
-                         const Subject *subject)
+                         const FunctionGraphs *graphs)
 {
     const Architecture *architecture = &model->bases[basis].architecture;
-    return basis == BASIS_SOURCE
-               ? encode_graph(arena, scratch, subject->graph, subject->line, architecture,
-                              model->vocabulary)
-               : encode_sketch(arena, scratch, subject->sketch, architecture, &model->scaling);
+    return basis == BASIS_SOURCE ? encode_graph(arena, scratch, graphs->graph, graphs->line,
+                                                architecture, model->vocabulary)
+                                 : encode_line_graph(arena, scratch, graphs->line_graph,
+                                                     architecture, &model->scaling);
 }
 
 const float *forecast_attention(Arena *arena, const Model *model, const Graph *graph)
 {
     const Ensemble *source = &model->bases[BASIS_SOURCE];
     GgnnInput input = forecast_input(arena, arena, model, BASIS_SOURCE,
-                                     &(Subject){graph, graph->nodes.items[0].line});
+                                     &(FunctionGraphs){graph, graph->nodes.items[0].line});
     return ggnn_predict(arena, &source->shape, source->weights, &input).attention;
 }
 
-static Belief read_belief(Arena *arena, const Readout *readout, ReadoutShape shape,
-                          const GgnnInput *input, Level level)
+static Prediction read_belief(Arena *arena, const Readout *readout, ReadoutShape shape,
+                              const GgnnInput *input, Level level)
 {
     const float *outputs = readout->outputs + level * readout_head_size(shape);
     const float *places = readout->places + level * input->node_count * SHARE_COUNT;
-    Belief belief = {.cost = outputs[readout_flag_at(shape)], .line_count = input->groups.count};
-    memcpy(belief.shares, outputs, sizeof belief.shares);
-    memcpy(belief.bins, outputs + readout_bins_at(shape, 0), sizeof belief.bins);
-    belief.lines = arena_alloc(arena, belief.line_count, sizeof *belief.lines);
+    Prediction prediction = {.cost = outputs[readout_flag_at(shape)],
+                             .line_count = input->groups.count};
+    memcpy(prediction.shares, outputs, sizeof prediction.shares);
+    memcpy(prediction.bins, outputs + readout_bins_at(shape, 0), sizeof prediction.bins);
+    prediction.lines = arena_alloc(arena, prediction.line_count, sizeof *prediction.lines);
     for (size_t node = 0; node < input->node_count; node++)
-        add_scaled(belief.lines[input->groups.of_node[node]], places + node * SHARE_COUNT, 1,
+        add_scaled(prediction.lines[input->groups.of_node[node]], places + node * SHARE_COUNT, 1,
                    SHARE_COUNT);
-    return belief;
+    return prediction;
 }
 
 static const Readout *predict_in_full(Arena *arena, const Ensemble *ensemble, int member,
@@ -51,10 +52,10 @@ static const Readout *predict_in_full(Arena *arena, const Ensemble *ensemble, in
     return readouts;
 }
 
-const Opinion *forecast_opinions(Arena *arena, const Ensemble *ensemble, Precision precision,
-                                 const GgnnInput *inputs, size_t count)
+const EnsembleOutput *forecast_ensemble(Arena *arena, const Ensemble *ensemble, Precision precision,
+                                        const GgnnInput *inputs, size_t count)
 {
-    Opinion *opinions = ARENA_NEW(arena, Opinion, count);
+    EnsembleOutput *outputs = ARENA_NEW(arena, EnsembleOutput, count);
     const GraphBatch *batch = precision == PRECISION_PACKED && count > 0
                                   ? packed_batch(arena, inputs, count, ensemble->shape.relations)
                                   : NULL;
@@ -63,44 +64,44 @@ const Opinion *forecast_opinions(Arena *arena, const Ensemble *ensemble, Precisi
                                         : predict_in_full(arena, ensemble, member, inputs, count);
         for (size_t i = 0; i < count; i++) {
             for (Level level = 0; level < LEVEL_COUNT; level++) {
-                Belief own =
+                Prediction own =
                     read_belief(arena, &readouts[i], ensemble->shape.readout, &inputs[i], level);
-                belief_blend(arena, &opinions[i].at[level], &own, 1.0 / (member + 1));
+                prediction_blend(arena, &outputs[i].at[level], &own, 1.0 / (member + 1));
             }
-            opinions[i].attention = member == 0 ? readouts[i].attention : opinions[i].attention;
+            outputs[i].attention = member == 0 ? readouts[i].attention : outputs[i].attention;
         }
     }
-    return opinions;
+    return outputs;
 }
 
-static Basis best_basis(const Model *model, const Subject *subject, Level level)
+static Basis best_basis(const Model *model, const FunctionGraphs *graphs, Level level)
 {
-    return subject->sketch && model_knows(model, BASIS_COMPILED, level) ? BASIS_COMPILED
-                                                                        : BASIS_SOURCE;
+    return graphs->line_graph && model_knows(model, BASIS_COMPILED, level) ? BASIS_COMPILED
+                                                                           : BASIS_SOURCE;
 }
 
 /* An opinion for each subject that has the basis, in their order. */
-static const Opinion *consult(Arena *arena, const Model *model, Basis basis,
-                              const Subject *subjects, size_t count, Level level)
+static const EnsembleOutput *consult(Arena *arena, const Model *model, Basis basis,
+                                     const FunctionGraphs *graphs, size_t count, Level level)
 {
     GgnnInput *inputs = ARENA_NEW(arena, GgnnInput, count);
     size_t used = 0;
     for (size_t i = 0; i < count; i++)
-        if (basis == BASIS_SOURCE || best_basis(model, &subjects[i], level) == basis)
-            inputs[used++] = forecast_input(arena, arena, model, basis, &subjects[i]);
-    return forecast_opinions(arena, &model->bases[basis], PRECISION_PACKED, inputs, used);
+        if (basis == BASIS_SOURCE || best_basis(model, &graphs[i], level) == basis)
+            inputs[used++] = forecast_input(arena, arena, model, basis, &graphs[i]);
+    return forecast_ensemble(arena, &model->bases[basis], PRECISION_PACKED, inputs, used);
 }
 
 /* Lists the lines that lose the most slots. */
-static void list_lines(Arena *arena, Arena *scratch, const Belief *belief, int first,
+static void list_lines(Arena *arena, Arena *scratch, const Prediction *prediction, int first,
                        FunctionResult *result)
 {
-    double *weights = ARENA_NEW(scratch, double, belief->line_count), total = 0;
-    for (size_t i = 0; i < belief->line_count; i++)
-        total += weights[i] = belief_lost(belief, i);
+    double *weights = ARENA_NEW(scratch, double, prediction->line_count), total = 0;
+    for (size_t i = 0; i < prediction->line_count; i++)
+        total += weights[i] = prediction_lost(prediction, i);
     while (result->lines.count < LINES_LISTED) {
         size_t heaviest = 0;
-        for (size_t i = 1; i < belief->line_count; i++)
+        for (size_t i = 1; i < prediction->line_count; i++)
             heaviest = weights[i] > weights[heaviest] ? i : heaviest;
         if (!(weights[heaviest] / total >= least_line))
             break;
@@ -110,28 +111,30 @@ static void list_lines(Arena *arena, Arena *scratch, const Belief *belief, int f
     }
 }
 
-void forecast_functions(Arena *arena, Arena *scratch, const Model *model, const Subject *subjects,
-                        size_t count, Level level, Regime regime, FunctionResult *results)
+void forecast_functions(Arena *arena, Arena *scratch, const Model *model,
+                        const FunctionGraphs *graphs, size_t count, Level level, Regime regime,
+                        FunctionResult *results)
 {
-    const Opinion *source = consult(scratch, model, BASIS_SOURCE, subjects, count, level);
-    const Opinion *compiled = consult(scratch, model, BASIS_COMPILED, subjects, count, level);
+    const EnsembleOutput *source = consult(scratch, model, BASIS_SOURCE, graphs, count, level);
+    const EnsembleOutput *compiled = consult(scratch, model, BASIS_COMPILED, graphs, count, level);
     for (size_t i = 0; i < count; i++) {
         FunctionResult *result = &results[i];
         result->origin = ORIGIN_PREDICTED;
-        result->basis = best_basis(model, &subjects[i], level);
-        Belief belief = source[i].at[level];
+        result->basis = best_basis(model, &graphs[i], level);
+        Prediction prediction = source[i].at[level];
         if (result->basis == BASIS_COMPILED)
-            belief_blend(scratch, &belief, &compiled++->at[level], 1 - model->source_part);
+            prediction_blend(scratch, &prediction, &compiled++->at[level], 1 - model->source_part);
         const Calibration *calibration = &model->bases[result->basis].levels[level];
-        result->shares = belief_shares(&belief);
-        result->error = fmin(calibration->error_scale * belief_error(&belief), 1);
-        result->outlook = belief_outlook(&belief, calibration, regime);
-        list_lines(arena, scratch, &belief, subjects[i].line, result);
+        result->shares = prediction_shares(&prediction);
+        result->error = fmin(calibration->error_scale * prediction_error(&prediction), 1);
+        result->confidence = prediction_confidence(&prediction, calibration, regime);
+        list_lines(arena, scratch, &prediction, graphs[i].line, result);
     }
 }
 
-void forecast_function(Arena *arena, Arena *scratch, const Model *model, const Subject *subject,
-                       Level level, Regime regime, FunctionResult *result)
+void forecast_function(Arena *arena, Arena *scratch, const Model *model,
+                       const FunctionGraphs *graphs, Level level, Regime regime,
+                       FunctionResult *result)
 {
-    forecast_functions(arena, scratch, model, subject, 1, level, regime, result);
+    forecast_functions(arena, scratch, model, graphs, 1, level, regime, result);
 }

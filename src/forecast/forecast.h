@@ -5,34 +5,36 @@
 
 typedef struct {
     const Graph *graph;
-    int line;             /* of its name */
-    const Sketch *sketch; /* at the level in question, or NULL for a forecast from source */
-} Subject;
+    int line;                    /* of its name */
+    const LineGraph *line_graph; /* at the level in question, or NULL for a forecast from source */
+} FunctionGraphs;
 
 /* Fills in the origin, basis, shares, error, outlook and lines of `result`, in `arena`. `scratch`
  * is for what is not needed afterwards. */
-void forecast_function(Arena *arena, Arena *scratch, const Model *model, const Subject *subject,
-                       Level level, Regime regime, FunctionResult *result);
+void forecast_function(Arena *arena, Arena *scratch, const Model *model,
+                       const FunctionGraphs *graphs, Level level, Regime regime,
+                       FunctionResult *result);
 /* The same for `count` functions at once, which is quicker for small ones and changes no bit. */
-void forecast_functions(Arena *arena, Arena *scratch, const Model *model, const Subject *subjects,
-                        size_t count, Level level, Regime regime, FunctionResult *results);
+void forecast_functions(Arena *arena, Arena *scratch, const Model *model,
+                        const FunctionGraphs *graphs, size_t count, Level level, Regime regime,
+                        FunctionResult *results);
 
 /* How much each of the graph's nodes counted for the first source network. In `arena`. */
 const float *forecast_attention(Arena *arena, const Model *model, const Graph *graph);
 
 /* The subject as the input of the networks of `basis`. */
 GgnnInput forecast_input(Arena *arena, Arena *scratch, const Model *model, Basis basis,
-                         const Subject *subject);
+                         const FunctionGraphs *graphs);
 
 /* Forecasts are packed, which needs a model that was opened. Training is in full precision. */
 typedef enum { PRECISION_FULL, PRECISION_PACKED } Precision;
 
 /* What an ensemble believes of one input. */
 typedef struct {
-    Belief at[LEVEL_COUNT];
+    Prediction at[LEVEL_COUNT];
     const float *attention; /* the first network's */
-} Opinion;
+} EnsembleOutput;
 
 /* One for each input, in `arena`. */
-const Opinion *forecast_opinions(Arena *arena, const Ensemble *ensemble, Precision precision,
-                                 const GgnnInput *inputs, size_t count);
+const EnsembleOutput *forecast_ensemble(Arena *arena, const Ensemble *ensemble, Precision precision,
+                                        const GgnnInput *inputs, size_t count);

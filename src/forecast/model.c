@@ -12,7 +12,7 @@
 #define MODEL_KIND "forecast model"
 #define SHIPPED_MODEL "forecast.model"
 
-enum { SCALING_SIZE = sizeof(Scaling) / sizeof(float) };
+enum { SCALING_SIZE = sizeof(InputScaling) / sizeof(float) };
 
 float *ensemble_member(const Ensemble *ensemble, int member)
 {
@@ -39,7 +39,7 @@ static Fingerprint our_fingerprint(Basis basis)
 {
     Fingerprint fingerprint;
     snprintf(fingerprint.hex, sizeof fingerprint.hex, "%016" PRIx64,
-             basis == BASIS_SOURCE ? encode_fingerprint() : sketch_fingerprint());
+             basis == BASIS_SOURCE ? encode_fingerprint() : line_graph_fingerprint());
     return fingerprint;
 }
 
@@ -149,14 +149,14 @@ static bool place_weights(const WeightFile *file, Model *model, Error *error)
 {
     Ensemble *source = &model->bases[BASIS_SOURCE], *compiled = &model->bases[BASIS_COMPILED];
     source->shape = encode_shape(&source->architecture, model->vocabulary);
-    compiled->shape = encode_sketch_shape(&compiled->architecture);
+    compiled->shape = encode_line_graph_shape(&compiled->architecture);
     if (file->count != model_size(model))
         return error_set(error, "damaged model: it has %zu weights, but its shape needs %zu",
                          file->count, model_size(model));
     source->weights = file->values;
     compiled->weights = source->weights + ensemble_size(source);
     if (compiled->members)
-        memcpy(&model->scaling, compiled->weights + ensemble_size(compiled), sizeof(Scaling));
+        memcpy(&model->scaling, compiled->weights + ensemble_size(compiled), sizeof(InputScaling));
     return true;
 }
 

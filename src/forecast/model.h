@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     Ensemble bases[BASIS_COUNT];
     const Vocabulary *vocabulary; /* of the source basis */
-    Scaling scaling;              /* of the compiled one */
+    InputScaling scaling;         /* of the compiled one */
     double source_part;           /* the source networks' say in a compiled forecast */
     const char *cpu;              /* the one that its labels are for */
     Origin learned_from;          /* that of its labels, in a model that was opened */

@@ -19,19 +19,19 @@ static double place_of(double share)
     return share >= 1 ? BIN_COUNT : share > 0 ? sqrt(share) * BIN_COUNT : 0;
 }
 
-Belief belief_of_label(const Shares *shares, double part_of_program)
+Prediction prediction_from_label(const Shares *shares, double part_of_program)
 {
-    Belief belief = {.cost = (float)fmax(1 + log10(part_of_program) / decades, 0)};
+    Prediction prediction = {.cost = (float)fmax(1 + log10(part_of_program) / decades, 0)};
     for (Share share = 0; share < SHARE_COUNT; share++) {
         double heights[BIN_COUNT], total = 0;
         for (int bin = 0; bin < BIN_COUNT; bin++)
             total += heights[bin] =
                 exp(-pow((bin + 0.5 - place_of(shares->of[share])) / blur, 2) / 2);
         for (int bin = 0; bin < BIN_COUNT; bin++)
-            belief.bins[share][bin] = (float)(heights[bin] / total);
-        belief.shares[share] = (float)shares->of[share];
+            prediction.bins[share][bin] = (float)(heights[bin] / total);
+        prediction.shares[share] = (float)shares->of[share];
     }
-    return belief;
+    return prediction;
 }
 
 static void pull(float *mean, const float *next, size_t count, double part)
@@ -40,7 +40,7 @@ static void pull(float *mean, const float *next, size_t count, double part)
         mean[i] += (float)part * ((next ? next[i] : 0) - mean[i]);
 }
 
-void belief_blend(Arena *arena, Belief *mean, const Belief *next, double part)
+void prediction_blend(Arena *arena, Prediction *mean, const Prediction *next, double part)
 {
     pull(mean->shares, next->shares, SHARE_COUNT, part);
     for (Share share = 0; share < SHARE_COUNT; share++)
@@ -57,20 +57,21 @@ void belief_blend(Arena *arena, Belief *mean, const Belief *next, double part)
     mean->lines = lines;
 }
 
-Shares belief_shares(const Belief *belief)
+Shares prediction_shares(const Prediction *prediction)
 {
     double amounts[SHARE_COUNT];
     for (Share share = 0; share < SHARE_COUNT; share++)
-        amounts[share] = belief->shares[share];
+        amounts[share] = prediction->shares[share];
     return shares_from_amounts(amounts);
 }
 
-double belief_error(const Belief *belief)
+double prediction_error(const Prediction *prediction)
 {
     double error = 0;
     for (Share share = 0; share < SHARE_COUNT; share++)
         for (int bin = 0; bin < BIN_COUNT; bin++)
-            error += belief->bins[share][bin] * fabs(share_at(bin + 0.5) - belief->shares[share]);
+            error += prediction->bins[share][bin] *
+                     fabs(share_at(bin + 0.5) - prediction->shares[share]);
     return error / SHARE_COUNT;
 }
 
@@ -104,11 +105,13 @@ static double share_with_chance_below(const float *bins, double chance)
 }
 
 /* Shares are shown in whole points, so the ends go outwards to those. */
-void belief_interval(const Belief *belief, Share share, double tail, double *low, double *high)
+void prediction_interval(const Prediction *prediction, Share share, double tail, double *low,
+                         double *high)
 {
-    const float *bins = belief->bins[share];
-    *low = floor(100 * fmin(share_with_chance_below(bins, tail), belief->shares[share])) / 100;
-    *high = ceil(100 * fmax(share_with_chance_below(bins, 1 - tail), belief->shares[share])) / 100;
+    const float *bins = prediction->bins[share];
+    *low = floor(100 * fmin(share_with_chance_below(bins, tail), prediction->shares[share])) / 100;
+    *high =
+        ceil(100 * fmax(share_with_chance_below(bins, 1 - tail), prediction->shares[share])) / 100;
     *high = fmin(*high, 1);
 }
 
@@ -124,12 +127,12 @@ static double chance_of_less(const Histogram histograms[SHARE_COUNT], Share spar
     return chance;
 }
 
-double belief_logit(const Belief *belief, Share stall, Regime regime)
+double prediction_logit(const Prediction *prediction, Share stall, Regime regime)
 {
     const double step = 0.02, least = 1e-4;
     Histogram histograms[SHARE_COUNT];
     for (Share share = 0; share < SHARE_COUNT; share++)
-        histograms[share] = histogram_of(belief->bins[share]);
+        histograms[share] = histogram_of(prediction->bins[share]);
     double chance = stall == SHARE_NONE ? chance_of_less(histograms, stall, 0, regime) : 0;
     for (int i = 0; stall != SHARE_NONE && i * step < 1; i++) {
         double from = share_threshold(stall, regime) + i * step;
@@ -141,24 +144,27 @@ double belief_logit(const Belief *belief, Share stall, Regime regime)
     return log(chance / (1 - chance));
 }
 
-Outlook belief_outlook(const Belief *belief, const Calibration *calibration, Regime regime)
+Confidence prediction_confidence(const Prediction *prediction, const Calibration *calibration,
+                                 Regime regime)
 {
-    Shares shares = belief_shares(belief);
-    Outlook outlook = {.leaning = shares_bottleneck(&shares, regime), .cost = belief->cost};
+    Shares shares = prediction_shares(prediction);
+    Confidence confidence = {.leaning = shares_bottleneck(&shares, regime),
+                             .cost = prediction->cost};
     for (Share share = 0; share < SHARE_COUNT; share++)
-        belief_interval(belief, share, calibration->tail, &outlook.low[share],
-                        &outlook.high[share]);
-    double logit = belief_logit(belief, outlook.leaning, regime);
-    outlook.chance =
-        1 / (1 + exp(-(calibration->slope * logit + calibration->biases[outlook.leaning])));
-    outlook.is_sure = outlook.chance >= least_chance;
-    return outlook;
+        prediction_interval(prediction, share, calibration->tail, &confidence.low[share],
+                            &confidence.high[share]);
+    double logit = prediction_logit(prediction, confidence.leaning, regime);
+    confidence.chance =
+        1 / (1 + exp(-(calibration->slope * logit + calibration->biases[confidence.leaning])));
+    confidence.is_sure = confidence.chance >= least_chance;
+    return confidence;
 }
 
-double belief_lost(const Belief *belief, size_t offset)
+double prediction_lost(const Prediction *prediction, size_t offset)
 {
     double lost = 0;
-    for (Share stall = SHARE_FRONT_END; offset < belief->line_count && stall < SHARE_COUNT; stall++)
-        lost += belief->lines[offset][stall];
+    for (Share stall = SHARE_FRONT_END; offset < prediction->line_count && stall < SHARE_COUNT;
+         stall++)
+        lost += prediction->lines[offset][stall];
     return lost;
 }

@@ -12,7 +12,7 @@ typedef struct {
     /* For each line from that of the function's name: each share's part of the function's slots. */
     size_t line_count;
     float (*lines)[SHARE_COUNT];
-} Belief;
+} Prediction;
 
 /* What validation showed about a model's beliefs, at one level and on one basis. */
 typedef struct {
@@ -26,16 +26,18 @@ typedef struct {
 #define INTERVAL_COVERAGE 0.8
 
 /* The belief that a label stands for. It has no lines. */
-Belief belief_of_label(const Shares *shares, double part_of_program);
+Prediction prediction_from_label(const Shares *shares, double part_of_program);
 /* Moves `mean` to take in `next`, which is `part` of all that it then stands for. */
-void belief_blend(Arena *arena, Belief *mean, const Belief *next, double part);
+void prediction_blend(Arena *arena, Prediction *mean, const Prediction *next, double part);
 
-Shares belief_shares(const Belief *belief);
-double belief_error(const Belief *belief);
+Shares prediction_shares(const Prediction *prediction);
+double prediction_error(const Prediction *prediction);
 /* The share's interval, which always holds its forecast. */
-void belief_interval(const Belief *belief, Share share, double tail, double *low, double *high);
+void prediction_interval(const Prediction *prediction, Share share, double tail, double *low,
+                         double *high);
 /* The logit of the chance that `stall`, which may be SHARE_NONE, is the bottleneck. */
-double belief_logit(const Belief *belief, Share stall, Regime regime);
-Outlook belief_outlook(const Belief *belief, const Calibration *calibration, Regime regime);
+double prediction_logit(const Prediction *prediction, Share stall, Regime regime);
+Confidence prediction_confidence(const Prediction *prediction, const Calibration *calibration,
+                                 Regime regime);
 /* The part of the function's slots that a line loses to stalls. */
-double belief_lost(const Belief *belief, size_t offset);
+double prediction_lost(const Prediction *prediction, size_t offset);

@@ -46,8 +46,8 @@ static const PerfcastFunction *show_function(Arena *arena, const Result *result,
     bool is_predicted = function->origin == ORIGIN_PREDICTED;
     for (int share = 0; share < SHARE_COUNT; share++) {
         shown->shares[share] = function->shares.of[share];
-        shown->low[share] = is_predicted ? function->outlook.low[share] : NAN;
-        shown->high[share] = is_predicted ? function->outlook.high[share] : NAN;
+        shown->low[share] = is_predicted ? function->confidence.low[share] : NAN;
+        shown->high[share] = is_predicted ? function->confidence.high[share] : NAN;
     }
     return shown;
 }

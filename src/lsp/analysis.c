@@ -96,17 +96,18 @@ static json_t *forecast_all(const Analysis *analysis, Edition *edition)
         return forecasts;
     Arena own = {0}, scratch = {0};
     Error ignored;
-    Sketcher *sketcher =
-        sketcher_open(&own, &edition->translation.compiled, build_bytes(&context->build));
+    LineGraphBuilder *builder =
+        line_graph_builder_open(&own, &edition->translation.compiled, build_bytes(&context->build));
     for (size_t i = 0; i < source_function_count(edition->source); i++) {
         const SourceFunction *function = source_function(edition->source, i);
         FunctionResult result = result_for("", function);
         SourceFunction placed = *function;
         placed.file = context->options.includer ? analysis->document->path : NULL;
         arena_reset(&scratch);
-        Subject subject = {graph_build(&scratch, edition->source, i, &ignored), function->line};
+        FunctionGraphs subject = {graph_build(&scratch, edition->source, i, &ignored),
+                                  function->line};
         if (!subject.graph ||
-            !(subject.sketch = sketch_function(&scratch, sketcher, &placed, subject.graph)))
+            !(subject.line_graph = line_graph_build(&scratch, builder, &placed, subject.graph)))
             continue;
         forecast_function(&scratch, &scratch, context->model, &subject, context->level,
                           context->regime, &result);

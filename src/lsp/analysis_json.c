@@ -20,33 +20,33 @@ json_t *insight_find(const json_t *insights, const char *part, uint64_t digest)
 
 json_t *insight_of_forecast(const FunctionResult *function)
 {
-    const Outlook *outlook = &function->outlook;
+    const Confidence *confidence = &function->confidence;
     json_t *shares = json_array(), *lines = json_array();
     for (Share share = 0; share < SHARE_COUNT; share++)
         json_array_append_new(shares, json_pack("[fff]", function->shares.of[share],
-                                                outlook->low[share], outlook->high[share]));
+                                                confidence->low[share], confidence->high[share]));
     for (size_t i = 0; i < function->lines.count; i++)
         json_array_append_new(lines,
                               json_pack("[if]", function->lines.items[i].line - function->line,
                                         function->lines.items[i].weight));
     return json_pack("[oo b f i f b f]", shares, lines, function->basis == BASIS_COMPILED,
-                     function->error, outlook->leaning, outlook->chance, outlook->is_sure,
-                     outlook->cost);
+                     function->error, confidence->leaning, confidence->chance, confidence->is_sure,
+                     confidence->cost);
 }
 
 void insight_read_forecast(Arena *arena, json_t *entry, FunctionResult *function)
 {
-    Outlook *outlook = &function->outlook;
+    Confidence *confidence = &function->confidence;
     json_t *shares = NULL, *lines = NULL;
     int is_compiled = 0, leaning = SHARE_NONE, is_sure = 0;
     json_unpack(entry, "[oo b F i F b F]", &shares, &lines, &is_compiled, &function->error,
-                &leaning, &outlook->chance, &is_sure, &outlook->cost);
+                &leaning, &confidence->chance, &is_sure, &confidence->cost);
     function->basis = is_compiled ? BASIS_COMPILED : BASIS_SOURCE;
-    outlook->leaning = (Share)leaning;
-    outlook->is_sure = is_sure;
+    confidence->leaning = (Share)leaning;
+    confidence->is_sure = is_sure;
     for (Share share = 0; share < SHARE_COUNT; share++)
         json_unpack(json_array_get(shares, share), "[FFF]", &function->shares.of[share],
-                    &outlook->low[share], &outlook->high[share]);
+                    &confidence->low[share], &confidence->high[share]);
     for (size_t i = 0; i < json_array_size(lines); i++) {
         LineResult line = {0};
         json_unpack(json_array_get(lines, i), "[iF]", &line.line, &line.weight);

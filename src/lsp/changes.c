@@ -17,17 +17,17 @@ typedef struct {
 static bool replay_both(const Comparison *comparison, const char *name, FunctionDiff *diff)
 {
     const Edition *editions[] = {comparison->old, comparison->new};
-    Version versions[2];
+    FunctionVersion versions[2];
     for (size_t i = 0; i < COUNT_OF(versions); i++) {
         const CompiledUnit *translation = &editions[i]->translation;
-        versions[i] = (Version){translation->compiled.code};
+        versions[i] = (FunctionVersion){translation->compiled.code};
         if (!editions[i]->is_compiled ||
             !(versions[i].function = object_function(&translation->object, name)))
             return false;
     }
     *diff = (FunctionDiff){"", name};
-    compare_versions(comparison->arena, comparison->assumptions, versions[0], versions[1], diff,
-                     &(StringList){0});
+    static_diff_compare(comparison->arena, comparison->assumptions, versions[0], versions[1], diff,
+                        &(StringList){0});
     return true;
 }
 

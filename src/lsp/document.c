@@ -119,7 +119,7 @@ bool forecast_source(Arena *arena, const Context *context, Source *source, size_
                      FunctionResult *function, Error *error)
 {
     Arena scratch = {0};
-    Subject subject = {graph_build(&scratch, source, index, error), function->line};
+    FunctionGraphs subject = {graph_build(&scratch, source, index, error), function->line};
     if (subject.graph)
         forecast_function(arena, &scratch, context->model, &subject, context->level,
                           context->regime, function);

@@ -14,7 +14,8 @@ static Figures figures_of(const Document *document, const FunctionResult *functi
 {
     const Measured *measured = function->measured;
     Shares shares = shares_as_stored(measured ? &measured->shares : &function->shares);
-    Figures figures = {.stall = function->outlook.leaning, .is_sure = function->outlook.is_sure};
+    Figures figures = {.stall = function->confidence.leaning,
+                       .is_sure = function->confidence.is_sure};
     if (measured)
         figures = (Figures){.stall = shares_bottleneck(&measured->shares, document->context.regime),
                             .is_sure = true};
@@ -83,8 +84,8 @@ const char *wording_message(Arena *arena, const Document *document, const Pictur
     buffer_format(&text, "%s: %s.", function->name, wording_line(arena, document, picture));
     for (Share share = 0; !picture->skipped && !function->measured && share < SHARE_COUNT; share++)
         buffer_format(&text, "%s %.0f-%.0f%s",
-                      share ? "," : " The 80% intervals:", 100 * function->outlook.low[share],
-                      100 * function->outlook.high[share], share + 1 == SHARE_COUNT ? "." : "");
+                      share ? "," : " The 80% intervals:", 100 * function->confidence.low[share],
+                      100 * function->confidence.high[share], share + 1 == SHARE_COUNT ? "." : "");
     if (function->findings.count > 0)
         buffer_format(&text, " Line %d: %s.", function->findings.items[0].line,
                       wording_finding(arena, &function->findings.items[0], ". "));

@@ -210,10 +210,10 @@ typedef struct {
     Inputs inputs[GCN_MOST_LAYERS];
     Row *sent[GCN_MOST_LAYERS], *gathered[GCN_MOST_LAYERS], *states[GCN_MOST_LAYERS];
     Row pooled, probabilities;
-} Pass;
+} GcnPass;
 
 static void forward(Arena *scratch, const GcnShape *shape, const Row *weights,
-                    const GcnGraph *graph, Pass *pass)
+                    const GcnGraph *graph, GcnPass *pass)
 {
     size_t nodes = graph->nodes;
     Inputs in = {graph->features, nodes, (size_t)shape->inputs, shape->inputs};
@@ -242,7 +242,7 @@ static void forward(Arena *scratch, const GcnShape *shape, const Row *weights,
 }
 
 static void backward(Arena *scratch, const GcnShape *shape, const Row *weights, Row *gradients,
-                     const GcnGraph *graph, const Pass *pass, const Row *dlogits)
+                     const GcnGraph *graph, const GcnPass *pass, const Row *dlogits)
 {
     size_t nodes = graph->nodes;
     Row *dstate = ARENA_NEW(scratch, Row, nodes), *dgathered = ARENA_NEW(scratch, Row, nodes);
@@ -268,7 +268,7 @@ static void backward(Arena *scratch, const GcnShape *shape, const Row *weights, 
 void gcn_classify(Arena *scratch, const GcnShape *shape, const float *weights,
                   const GcnGraph *graph, float *probabilities)
 {
-    Pass pass = {0};
+    GcnPass pass = {0};
     forward(scratch, shape, (const Row *)weights, graph, &pass);
     memcpy(probabilities, &pass.probabilities, (size_t)shape->classes * sizeof *probabilities);
 }
@@ -276,7 +276,7 @@ void gcn_classify(Arena *scratch, const GcnShape *shape, const float *weights,
 float gcn_learn(Arena *scratch, const GcnShape *shape, const float *weights, float *gradients,
                 const GcnGraph *graph, int label, float scale)
 {
-    Pass pass = {0};
+    GcnPass pass = {0};
     forward(scratch, shape, (const Row *)weights, graph, &pass);
     Row dlogits = pass.probabilities;
     dlogits[label] -= 1;

@@ -26,16 +26,16 @@ static float *tensor(Layout *layout, size_t count, double bound)
     return start;
 }
 
-static Weights lay_out(const GgnnShape *shape, const float *block, Random *random)
+static GgnnWeights lay_out(const GgnnShape *shape, const float *block, Random *random)
 {
     assert(shape->layers <= GGNN_MAX_LAYERS);
     Layout layout = {(float *)block, 0, random};
     size_t width = shape->readout.width, context = shape->readout.context;
     size_t outputs = shape->readout.heads * readout_head_size(shape->readout);
     double bound = 1 / sqrt((double)width);
-    Weights weights = {.embeddings = tensor(&layout, shape->firm_symbols * width, 0.5)};
+    GgnnWeights weights = {.embeddings = tensor(&layout, shape->structural_symbols * width, 0.5)};
     /* Small, so that a symbol which training seldom saw adds little noise. */
-    tensor(&layout, (shape->symbols - shape->firm_symbols) * width, 0.05);
+    tensor(&layout, (shape->symbols - shape->structural_symbols) * width, 0.05);
     weights.from_features = tensor(&layout, shape->features * width, 0.05);
     weights.from_context = tensor(&layout, context * width, 0.02);
     for (LayerWeights *layer = weights.layers; layer < weights.layers + shape->layers; layer++) {
@@ -57,7 +57,7 @@ static Weights lay_out(const GgnnShape *shape, const float *block, Random *rando
     return weights;
 }
 
-Weights ggnn_weights(const GgnnShape *shape, const float *block)
+GgnnWeights ggnn_weights(const GgnnShape *shape, const float *block)
 {
     return lay_out(shape, block, NULL);
 }
@@ -78,41 +78,41 @@ typedef struct {
     Arena *arena;
     const GgnnShape *shape;
     const GgnnInput *input;
-    Weights weights;
+    GgnnWeights weights;
     size_t width, size; /* H, and N * H */
     float *scratch;
     double symbol_dropout;
     uint64_t symbol_seed;
     const float *features, *context; /* the input's, after any dropout */
-} Pass;
+} GgnnPass;
 
 /* What one step read and wrote. */
 typedef struct {
     float *state, *received, *memo;
     const float *mask; /* the dropout of `state`, if this step opens a layer */
-} Step;
+} GgnnStep;
 
-static Pass start_pass(Arena *arena, const GgnnShape *shape, const float *weights,
-                       const GgnnInput *input)
+static GgnnPass start_pass(Arena *arena, const GgnnShape *shape, const float *weights,
+                           const GgnnInput *input)
 {
     assert(weights && input->node_count > 0);
     size_t width = shape->readout.width;
     size_t for_messages = messages_scratch_size(width), for_gru = gru_scratch_size(width);
     float *scratch = ARENA_NEW(arena, float, for_messages > for_gru ? for_messages : for_gru);
-    return (Pass){arena,
-                  shape,
-                  input,
-                  lay_out(shape, weights, NULL),
-                  width,
-                  input->node_count * width,
-                  scratch,
-                  .features = input->features,
-                  .context = input->context};
+    return (GgnnPass){arena,
+                      shape,
+                      input,
+                      lay_out(shape, weights, NULL),
+                      width,
+                      input->node_count * width,
+                      scratch,
+                      .features = input->features,
+                      .context = input->context};
 }
 
-static bool is_dropped(const Pass *pass, uint32_t symbol)
+static bool is_dropped(const GgnnPass *pass, uint32_t symbol)
 {
-    if (pass->symbol_dropout <= 0 || symbol < pass->shape->firm_symbols)
+    if (pass->symbol_dropout <= 0 || symbol < pass->shape->structural_symbols)
         return false;
     Random coin = random_stream(pass->symbol_seed, symbol);
     return random_unit(&coin) < pass->symbol_dropout;
@@ -128,7 +128,7 @@ static const float *drop_numbers(Arena *arena, const float *numbers, size_t coun
 }
 
 /* state[N,H] = what the features and the context give. */
-VECTORIZED static void numbers_forward(const Pass *pass, float *state)
+VECTORIZED static void numbers_forward(const GgnnPass *pass, float *state)
 {
     size_t nodes = pass->input->node_count, width = pass->width;
     float *shared = ARENA_NEW(pass->arena, float, width);
@@ -141,7 +141,7 @@ VECTORIZED static void numbers_forward(const Pass *pass, float *state)
 }
 
 /* dweights += their shares of dstate[N,H]. */
-static void numbers_backward(const Pass *pass, const Weights *dweights, const float *dstate)
+static void numbers_backward(const GgnnPass *pass, const GgnnWeights *dweights, const float *dstate)
 {
     size_t nodes = pass->input->node_count, width = pass->width;
     float *dshared = ARENA_NEW(pass->arena, float, width);
@@ -154,7 +154,7 @@ static void numbers_backward(const Pass *pass, const Weights *dweights, const fl
 }
 
 /* state[N,H] += the first state, and must start as zeros. */
-VECTORIZED static void embed_forward(const Pass *pass, float *state)
+VECTORIZED static void embed_forward(const GgnnPass *pass, float *state)
 {
     const GgnnInput *input = pass->input;
     if (pass->shape->features > 0)
@@ -167,16 +167,16 @@ VECTORIZED static void embed_forward(const Pass *pass, float *state)
                            pass->width);
 }
 
-void ggnn_embed(Arena *arena, float *state, const GgnnShape *shape, const Weights *weights,
+void ggnn_embed(Arena *arena, float *state, const GgnnShape *shape, const GgnnWeights *weights,
                 const GgnnInput *input)
 {
-    embed_forward(&(Pass){arena, shape, input, *weights, shape->readout.width,
-                          .features = input->features, .context = input->context},
+    embed_forward(&(GgnnPass){arena, shape, input, *weights, shape->readout.width,
+                              .features = input->features, .context = input->context},
                   state);
 }
 
 /* dweights += their shares of dstate[N,H]. */
-VECTORIZED static void embed_backward(const Pass *pass, const Weights *dweights,
+VECTORIZED static void embed_backward(const GgnnPass *pass, const GgnnWeights *dweights,
                                       const float *dstate)
 {
     const GgnnInput *input = pass->input;
@@ -190,7 +190,8 @@ VECTORIZED static void embed_backward(const Pass *pass, const Weights *dweights,
 }
 
 /* next[N,H] = the state after `step`, whose `received` must start as zeros. */
-static void step_forward(const Pass *pass, const LayerWeights *layer, const Step *step, float *next)
+static void step_forward(const GgnnPass *pass, const LayerWeights *layer, const GgnnStep *step,
+                         float *next)
 {
     size_t width = pass->width;
     for (size_t r = 0; r < pass->shape->relations; r++)
@@ -201,8 +202,9 @@ static void step_forward(const Pass *pass, const LayerWeights *layer, const Step
 }
 
 /* Turns dstate[N,H] from the gradient after `step` into that before it. dlayer +=. */
-static void step_backward(const Pass *pass, const LayerWeights *layer, const LayerWeights *dlayer,
-                          const Step *step, float *dstate, float *dreceived)
+static void step_backward(const GgnnPass *pass, const LayerWeights *layer,
+                          const LayerWeights *dlayer, const GgnnStep *step, float *dstate,
+                          float *dreceived)
 {
     size_t width = pass->width;
     gru_backward(dstate, dreceived, &dlayer->gru, step->memo, step->received, step->state,
@@ -217,8 +219,8 @@ static void step_backward(const Pass *pass, const LayerWeights *layer, const Lay
 Readout ggnn_predict(Arena *arena, const GgnnShape *shape, const float *weights,
                      const GgnnInput *input)
 {
-    Pass pass = start_pass(arena, shape, weights, input);
-    Step step = {ARENA_NEW(arena, float, pass.size), ARENA_NEW(arena, float, pass.size)};
+    GgnnPass pass = start_pass(arena, shape, weights, input);
+    GgnnStep step = {ARENA_NEW(arena, float, pass.size), ARENA_NEW(arena, float, pass.size)};
     embed_forward(&pass, step.state);
     for (size_t i = 0; i < shape->layers * shape->steps; i++) {
         memset(step.received, 0, pass.size * sizeof *step.received);
@@ -232,7 +234,7 @@ float ggnn_learn(Arena *arena, const GgnnShape *shape, const float *weights, flo
                  const GgnnInput *input, const Objective *objective, GgnnNoise noise,
                  Random *random)
 {
-    Pass pass = start_pass(arena, shape, weights, input);
+    GgnnPass pass = start_pass(arena, shape, weights, input);
     pass.symbol_dropout = noise.symbol_dropout;
     pass.symbol_seed = random_next(random);
     size_t count = shape->layers * shape->steps, nodes = input->node_count;
@@ -240,15 +242,15 @@ float ggnn_learn(Arena *arena, const GgnnShape *shape, const float *weights, flo
         drop_numbers(arena, input->features, nodes * shape->features, noise.number_dropout, random);
     pass.context =
         drop_numbers(arena, input->context, shape->readout.context, noise.number_dropout, random);
-    Step *steps = ARENA_NEW(arena, Step, count);
+    GgnnStep *steps = ARENA_NEW(arena, GgnnStep, count);
 
     float *state = ARENA_NEW(arena, float, pass.size);
     embed_forward(&pass, state);
     for (size_t i = 0; i < count; i++) {
         double dropout = i % shape->steps == 0 ? noise.dropout : 0;
-        steps[i] = (Step){state, ARENA_NEW(arena, float, pass.size),
-                          ARENA_NEW(arena, float, (pass.size * GRU_MEMO)),
-                          dropout_forward(arena, state, pass.size, dropout, random)};
+        steps[i] = (GgnnStep){state, ARENA_NEW(arena, float, pass.size),
+                              ARENA_NEW(arena, float, (pass.size * GRU_MEMO)),
+                              dropout_forward(arena, state, pass.size, dropout, random)};
         state = ARENA_NEW(arena, float, pass.size);
         step_forward(&pass, &pass.weights.layers[i / shape->steps], &steps[i], state);
     }
@@ -260,7 +262,7 @@ float ggnn_learn(Arena *arena, const GgnnShape *shape, const float *weights, flo
         objective_loss(arena, &dlogits, &readout, shape->readout, nodes, input->groups, objective);
 
     assert(gradients);
-    Weights dweights = lay_out(shape, gradients, NULL);
+    GgnnWeights dweights = lay_out(shape, gradients, NULL);
     float *dstate = ARENA_NEW(arena, float, pass.size);
     float *dreceived = ARENA_NEW(arena, float, pass.size);
     readout_backward(arena, dstate, &dweights.readout, &dlogits, &readout, state, nodes,

@@ -11,8 +11,8 @@
 enum { GGNN_MAX_LAYERS = 8, GGNN_MAX_STEPS = 32, GGNN_MAX_WIDTH = 2048 };
 
 typedef struct {
-    size_t symbols;      /* rows of the embedding table */
-    size_t firm_symbols; /* those below this are never dropped in training */
+    size_t symbols;            /* rows of the embedding table */
+    size_t structural_symbols; /* those below this are never dropped in training */
     size_t relations, layers, steps;
     ReadoutShape readout; /* its width is the network's */
     size_t features;      /* numbers that describe a node; 0 just when the context has none */

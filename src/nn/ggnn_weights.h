@@ -15,10 +15,10 @@ typedef struct {
     LayerWeights layers[GGNN_MAX_LAYERS];
     ReadoutWeights readout;
     size_t count;
-} Weights;
+} GgnnWeights;
 
-Weights ggnn_weights(const GgnnShape *shape, const float *block);
+GgnnWeights ggnn_weights(const GgnnShape *shape, const float *block);
 
 /* state[N,H] += the first state of `input`'s nodes, and must start as zeros. */
-void ggnn_embed(Arena *arena, float *state, const GgnnShape *shape, const Weights *weights,
+void ggnn_embed(Arena *arena, float *state, const GgnnShape *shape, const GgnnWeights *weights,
                 const GgnnInput *input);

@@ -7,52 +7,52 @@
 #define TARGET __attribute__((target("avx2,fma")))
 
 enum { LANES = 8, FLOAT_ROWS = 6, BYTE_ROWS = 4, BYTE_OFFSET = 0 };
-typedef __m256 Floats;
-typedef int32_t Ints __attribute__((vector_size(sizeof(Floats))));
+typedef __m256 Avx2Floats;
+typedef int32_t Avx2Ints __attribute__((vector_size(sizeof(Avx2Floats))));
 
-TARGET static inline Floats splat(float x)
+TARGET static inline Avx2Floats splat(float x)
 {
     return _mm256_set1_ps(x);
 }
 
-TARGET static inline Ints splat_int(int32_t x)
+TARGET static inline Avx2Ints splat_int(int32_t x)
 {
-    return (Ints)_mm256_set1_epi32(x);
+    return (Avx2Ints)_mm256_set1_epi32(x);
 }
 
-TARGET static inline Floats fused(Floats a, Floats b, Floats c)
+TARGET static inline Avx2Floats fused(Avx2Floats a, Avx2Floats b, Avx2Floats c)
 {
     return _mm256_fmadd_ps(a, b, c);
 }
 
-TARGET static inline Floats larger(Floats a, Floats b)
+TARGET static inline Avx2Floats larger(Avx2Floats a, Avx2Floats b)
 {
     return _mm256_max_ps(a, b);
 }
 
-TARGET static inline Floats smaller(Floats a, Floats b)
+TARGET static inline Avx2Floats smaller(Avx2Floats a, Avx2Floats b)
 {
     return _mm256_min_ps(a, b);
 }
 
-TARGET static inline Floats magnitude(Floats x)
+TARGET static inline Avx2Floats magnitude(Avx2Floats x)
 {
     return _mm256_andnot_ps(splat(-0.0F), x);
 }
 
-TARGET static inline float largest_lane(Floats x)
+TARGET static inline float largest_lane(Avx2Floats x)
 {
     x = larger(x, _mm256_permute2f128_ps(x, x, 1));
     x = larger(x, _mm256_permute_ps(x, _MM_SHUFFLE(1, 0, 3, 2)));
     return larger(x, _mm256_movehdup_ps(x))[0];
 }
 
-TARGET static inline Floats to_floats(Ints x)
+TARGET static inline Avx2Floats to_floats(Avx2Ints x)
 {
     return _mm256_cvtepi32_ps((__m256i)x);
 }
 
-TARGET static inline void store_bytes(int8_t *to, Floats x)
+TARGET static inline void store_bytes(int8_t *to, Avx2Floats x)
 {
     __m256i whole = _mm256_cvtps_epi32(x);
     __m128i shorts =
@@ -61,13 +61,15 @@ TARGET static inline void store_bytes(int8_t *to, Floats x)
 }
 
 /* The product wants one side unsigned, so the signs move over. No pair of them overflows. */
-TARGET static inline Ints add_dots(Ints sums, Ints row, Ints weights)
+TARGET static inline Avx2Ints add_dots(Avx2Ints sums, Avx2Ints row, Avx2Ints weights)
 {
     __m256i pairs = _mm256_maddubs_epi16(_mm256_abs_epi8((__m256i)row),
                                          _mm256_sign_epi8((__m256i)weights, (__m256i)row));
-    return sums + (Ints)_mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
+    return sums + (Avx2Ints)_mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
 }
 
+#define Floats Avx2Floats
+#define Ints Avx2Ints
 #include "nn/isa_vector.h"
 
 static bool is_usable(void)

@@ -7,60 +7,62 @@
 #define TARGET __attribute__((target("avx512f,avx512vnni")))
 
 enum { LANES = 16, FLOAT_ROWS = 8, BYTE_ROWS = 8, BYTE_OFFSET = 128 };
-typedef __m512 Floats;
-typedef int32_t Ints __attribute__((vector_size(sizeof(Floats))));
+typedef __m512 Avx512Floats;
+typedef int32_t Avx512Ints __attribute__((vector_size(sizeof(Avx512Floats))));
 
-TARGET static inline Floats splat(float x)
+TARGET static inline Avx512Floats splat(float x)
 {
     return _mm512_set1_ps(x);
 }
 
-TARGET static inline Ints splat_int(int32_t x)
+TARGET static inline Avx512Ints splat_int(int32_t x)
 {
-    return (Ints)_mm512_set1_epi32(x);
+    return (Avx512Ints)_mm512_set1_epi32(x);
 }
 
-TARGET static inline Floats fused(Floats a, Floats b, Floats c)
+TARGET static inline Avx512Floats fused(Avx512Floats a, Avx512Floats b, Avx512Floats c)
 {
     return _mm512_fmadd_ps(a, b, c);
 }
 
-TARGET static inline Floats larger(Floats a, Floats b)
+TARGET static inline Avx512Floats larger(Avx512Floats a, Avx512Floats b)
 {
     return _mm512_max_ps(a, b);
 }
 
-TARGET static inline Floats smaller(Floats a, Floats b)
+TARGET static inline Avx512Floats smaller(Avx512Floats a, Avx512Floats b)
 {
     return _mm512_min_ps(a, b);
 }
 
-TARGET static inline Floats magnitude(Floats x)
+TARGET static inline Avx512Floats magnitude(Avx512Floats x)
 {
     return _mm512_abs_ps(x);
 }
 
-TARGET static inline float largest_lane(Floats x)
+TARGET static inline float largest_lane(Avx512Floats x)
 {
     return _mm512_reduce_max_ps(x);
 }
 
-TARGET static inline Floats to_floats(Ints x)
+TARGET static inline Avx512Floats to_floats(Avx512Ints x)
 {
     return _mm512_cvtepi32_ps((__m512i)x);
 }
 
-TARGET static inline void store_bytes(int8_t *to, Floats x)
+TARGET static inline void store_bytes(int8_t *to, Avx512Floats x)
 {
-    _mm_storeu_si128((void *)to,
-                     _mm512_cvtepi32_epi8((__m512i)((Ints)_mm512_cvtps_epi32(x) + BYTE_OFFSET)));
+    _mm_storeu_si128((void *)to, _mm512_cvtepi32_epi8(
+                                     (__m512i)((Avx512Ints)_mm512_cvtps_epi32(x) + BYTE_OFFSET)));
 }
 
-TARGET static inline Ints add_dots(Ints sums, Ints row, Ints weights)
+TARGET static inline Avx512Ints add_dots(Avx512Ints sums, Avx512Ints row, Avx512Ints weights)
 {
-    return (Ints)_mm512_dpbusd_epi32((__m512i)sums, (__m512i)row, (__m512i)weights);
+    return (Avx512Ints)_mm512_dpbusd_epi32((__m512i)sums, (__m512i)row, (__m512i)weights);
 }
 
+#define Floats Avx512Floats
+#define Ints Avx512Ints
 #include "nn/isa_vector.h"
 
 static bool is_usable(void)

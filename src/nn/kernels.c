@@ -13,7 +13,7 @@ enum { MOST_DEPTH = 192 };
 typedef struct {
     const float *values;
     size_t stride, step; /* from row to row, and from column to column */
-} View;
+} MatrixView;
 
 typedef uint32_t Quad __attribute__((vector_size(4 * sizeof(float)), aligned(4), may_alias));
 #ifdef __clang__
@@ -36,7 +36,7 @@ static void turn_square(float *to, const float *from, size_t stride)
 }
 
 /* panel[depth,PANEL] = b[depth,columns], and zeros. */
-static void pack_panel(float *panel, View b, size_t depth, size_t columns)
+static void pack_panel(float *panel, MatrixView b, size_t depth, size_t columns)
 {
     if (columns < PANEL)
         memset(panel, 0, depth * PANEL * sizeof *panel);
@@ -50,18 +50,19 @@ static void pack_panel(float *panel, View b, size_t depth, size_t columns)
 }
 
 /* c[M,N] = a[M,K] * b[K,N], or += with `accumulate`. */
-static void multiply(float *c, View a, View b, size_t m, size_t n, size_t k, bool accumulate)
+static void multiply(float *c, MatrixView a, MatrixView b, size_t m, size_t n, size_t k,
+                     bool accumulate)
 {
     const Isa *isa = isa_chosen();
     alignas(64) float panel[MOST_DEPTH * PANEL];
     for (size_t done = 0; done < k; done += MOST_DEPTH)
         for (size_t column = 0; column < n; column += PANEL) {
-            View part = {b.values + done * b.stride + column * b.step, b.stride, b.step};
+            MatrixView part = {b.values + done * b.stride + column * b.step, b.stride, b.step};
             size_t depth = k - done < MOST_DEPTH ? k - done : MOST_DEPTH;
             size_t columns = n - column < PANEL ? n - column : PANEL;
             if (columns < PANEL || b.step != 1) {
                 pack_panel(panel, part, depth, columns);
-                part = (View){panel, PANEL, 1};
+                part = (MatrixView){panel, PANEL, 1};
             }
             isa->multiply(&(PanelProduct){c + column, a.values + done * a.step, part.values, m,
                                           columns, depth, n, part.stride, a.stride, a.step,
@@ -74,17 +75,19 @@ static void multiply(float *c, View a, View b, size_t m, size_t n, size_t k, boo
 void linear_forward(float *out, const float *in, const float *weights, size_t rows, size_t inputs,
                     size_t outputs)
 {
-    multiply(out, (View){in, inputs, 1}, (View){weights, outputs, 1}, rows, outputs, inputs, false);
+    multiply(out, (MatrixView){in, inputs, 1}, (MatrixView){weights, outputs, 1}, rows, outputs,
+             inputs, false);
 }
 
 void linear_backward(float *din, float *dweights, const float *dout, const float *in,
                      const float *weights, size_t rows, size_t inputs, size_t outputs,
                      bool accumulate)
 {
-    View gradient = {dout, outputs, 1};
-    multiply(dweights, (View){in, 1, inputs}, gradient, inputs, outputs, rows, true);
+    MatrixView gradient = {dout, outputs, 1};
+    multiply(dweights, (MatrixView){in, 1, inputs}, gradient, inputs, outputs, rows, true);
     if (din)
-        multiply(din, gradient, (View){weights, 1, outputs}, rows, inputs, outputs, accumulate);
+        multiply(din, gradient, (MatrixView){weights, 1, outputs}, rows, inputs, outputs,
+                 accumulate);
 }
 
 #define EXPONENT_REACH 40.0F

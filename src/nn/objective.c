@@ -48,7 +48,7 @@ static float places_loss(Arena *arena, float *dlogits, const float *out, const f
 static float outputs_loss(float *dlogits, const float *out, const Target *target,
                           ReadoutShape shape, const Objective *objective)
 {
-    float bins = (float)objective->emphasis.bins, flag = (float)objective->emphasis.flag;
+    float bins = (float)objective->loss_weights.bins, flag = (float)objective->loss_weights.flag;
     float scale = objective->scale, loss = 0;
     if (target->classes)
         loss += l1_loss(dlogits, out, target->classes, shape.classes, scale);
@@ -69,15 +69,16 @@ float objective_loss(Arena *arena, Readout *dlogits, const Readout *readout, Rea
     size_t outputs = readout_head_size(shape), places = rows * shape.classes;
     *dlogits = (Readout){.outputs = ARENA_NEW(arena, float, (shape.heads * outputs)),
                          .places = ARENA_NEW(arena, float, (shape.heads * places))};
-    float loss = 0, emphasis = (float)objective->emphasis.places;
+    float loss = 0, loss_weights = (float)objective->loss_weights.places;
     for (size_t head = 0; head < shape.heads; head++) {
         const Target *target = &objective->targets[head];
         loss += outputs_loss(dlogits->outputs + head * outputs, readout->outputs + head * outputs,
                              target, shape, objective);
         if (target->places)
-            loss += emphasis * places_loss(arena, dlogits->places + head * places,
+            loss +=
+                loss_weights * places_loss(arena, dlogits->places + head * places,
                                            readout->places + head * places, target->places, rows,
-                                           shape.classes, groups, emphasis * objective->scale);
+                                           shape.classes, groups, loss_weights * objective->scale);
     }
     return loss;
 }

@@ -23,11 +23,11 @@ typedef struct {
 /* Of each part in the loss, beside 1 for the classes. */
 typedef struct {
     double bins, flag, places;
-} Emphasis;
+} LossWeights;
 
 typedef struct {
     const Target *targets; /* [heads] */
-    Emphasis emphasis;
+    LossWeights loss_weights;
     float scale; /* of the gradient */
 } Objective;
 

@@ -18,7 +18,7 @@ typedef struct {
 
 struct PackedGgnn {
     GgnnShape shape;
-    Weights weights;
+    GgnnWeights weights;
     size_t width; /* padded */
     PackedLayer layers[GGNN_MAX_LAYERS];
 };
@@ -151,7 +151,7 @@ typedef struct {
     const GraphBatch *batch;
     float *state, *received; /* [nodes,width], [BLOCK,width] */
     ByteRows state_bytes, received_bytes;
-} Pass;
+} PackedPass;
 
 static ByteRows new_byte_rows(Arena *arena, size_t rows, size_t width)
 {
@@ -173,7 +173,7 @@ static void close_up_rows(float *rows, size_t count, size_t size, size_t width)
         memmove(rows + row * size, rows + row * width, size * sizeof *rows);
 }
 
-static void take_step(const Pass *pass, const PackedLayer *layer)
+static void take_step(const PackedPass *pass, const PackedLayer *layer)
 {
     const Isa *isa = isa_chosen();
     const GraphBatch *batch = pass->batch;
@@ -198,12 +198,12 @@ const Readout *packed_predict(Arena *arena, const PackedGgnn *network, const Gra
     const GgnnShape *shape = &network->shape;
     size_t size = shape->readout.width, width = network->width, nodes = batch->nodes;
     size_t block = nodes < BLOCK ? nodes : BLOCK;
-    Pass pass = {network,
-                 batch,
-                 alloc_aligned(arena, nodes * width, sizeof(float)),
-                 alloc_aligned(arena, block * width, sizeof(float)),
-                 new_byte_rows(arena, nodes, width),
-                 new_byte_rows(arena, block, width)};
+    PackedPass pass = {network,
+                       batch,
+                       alloc_aligned(arena, nodes * width, sizeof(float)),
+                       alloc_aligned(arena, block * width, sizeof(float)),
+                       new_byte_rows(arena, nodes, width),
+                       new_byte_rows(arena, block, width)};
     for (size_t i = 0, first = 0; i < batch->count; first += batch->inputs[i++].node_count)
         ggnn_embed(arena, pass.state + first * size, shape, &network->weights, &batch->inputs[i]);
 

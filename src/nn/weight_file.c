@@ -21,14 +21,14 @@ typedef struct {
     char magic[8];
     uint32_t version, description_size;
     uint64_t count;
-} Header;
+} WeightFileHeader;
 
 bool weight_file_write(const char *path, const WeightFile *file, Error *error)
 {
     char *description = json_dumps(file->description, JSON_COMPACT);
     if (!description)
         return error_at(error, path, 0, "cannot write its description as JSON");
-    Header header = {{0}, FORMAT_VERSION, (uint32_t)strlen(description), file->count};
+    WeightFileHeader header = {{0}, FORMAT_VERSION, (uint32_t)strlen(description), file->count};
     memcpy(header.magic, MAGIC, sizeof header.magic);
     Buffer out = {0};
     buffer_append(&out, &header, sizeof header);
@@ -47,7 +47,7 @@ static bool damaged(Error *error, const char *kind, const char *symptom)
     return error_hint(error, "restore the file, or make it again with `perfcast train`");
 }
 
-static bool check_envelope(Bytes file, const char *kind, Header *header, Error *error)
+static bool check_envelope(Bytes file, const char *kind, WeightFileHeader *header, Error *error)
 {
     if (strncmp(file.bytes, MAGIC, sizeof header->magic) != 0)
         return error_set(error, "not a perfcast %s: it does not start with " MAGIC, kind);
@@ -79,7 +79,7 @@ static bool are_sound(const float *values, size_t count)
 /* The values move to the start of `bytes`, where they are aligned. */
 static bool unpack(Bytes bytes, const char *kind, WeightFile *file, Error *error)
 {
-    Header header = {0};
+    WeightFileHeader header = {0};
     if (!check_envelope(bytes, kind, &header, error))
         return false;
     const char *description = bytes.bytes + sizeof header;

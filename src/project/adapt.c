@@ -46,10 +46,10 @@ static void sketch_file(void *context, size_t item, int worker)
     const CompileArguments *arguments = &job->commands[item].arguments;
     progress_status("compiling %s", file->path);
     if (arguments->level)
-        examples_sketch(&job->arenas[worker], &file->examples, job->level,
-                        (CompileRequest){job->request->compiler, file->path,
-                                         .arguments = *arguments, .number = item},
-                        job->program_bytes);
+        examples_build_line_graphs(&job->arenas[worker], &file->examples, job->level,
+                                   (CompileRequest){job->request->compiler, file->path,
+                                                    .arguments = *arguments, .number = item},
+                                   job->program_bytes);
 }
 
 static void sketch_files(Arena *arena, const AdaptRequest *request, const Dataset *dataset,
@@ -96,11 +96,11 @@ bool project_adapt(Arena *arena, const AdaptRequest *request, Model *adapted, Fo
     Dataset dataset = {.cpu = set.cpu, .origin = set.origin};
     dataset_add(arena, &dataset, &(Map){0}, &recipe, &set);
     dataset_sort(&dataset);
-    forecast_adapt_choose(&dataset, set.level);
+    fine_tune_choose(&dataset, set.level);
     if (!dataset_read_sources(arena, &dataset, SIDE_TRAIN, SIDE_TRAIN, "", request->threads, error))
         return false;
     if (request->compiler)
         sketch_files(arena, request, &dataset, set.level);
-    return forecast_adapt(arena, request->base, &dataset, set.level, request->threads, adapted,
-                          gain, error);
+    return fine_tune_forecast(arena, request->base, &dataset, set.level, request->threads, adapted,
+                              gain, error);
 }

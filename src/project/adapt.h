@@ -14,6 +14,6 @@ typedef struct {
     int threads;
 } AdaptRequest;
 
-/* As forecast_adapt. The level is that at which the build compiles the first measured file. */
+/* As fine_tune_forecast. The level is that at which the build compiles the first measured file. */
 bool project_adapt(Arena *arena, const AdaptRequest *request, Model *adapted, ForecastGain *gain,
                    Error *error);

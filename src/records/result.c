@@ -70,7 +70,7 @@ Share result_bottleneck(const Result *result, const FunctionResult *function)
         return SHARE_NONE;
     if (function->origin != ORIGIN_PREDICTED)
         return result_bottleneck_of(result, &function->shares);
-    return function->outlook.is_sure ? function->outlook.leaning : SHARE_NONE;
+    return function->confidence.is_sure ? function->confidence.leaning : SHARE_NONE;
 }
 
 static void set_count(json_t *object, const char *key, uint64_t count)
@@ -111,18 +111,18 @@ static void set_breakdown(json_t *object, const Shares *shares, Share bottleneck
     json_object_set_new(object, "bottleneck", json_stall(bottleneck));
 }
 
-static void set_outlook(json_t *object, const Outlook *outlook)
+static void set_confidence(json_t *object, const Confidence *confidence)
 {
     json_t *interval = json_object();
     for (Share share = 0; share < SHARE_COUNT; share++)
         json_object_set_new(interval, share_key(share),
-                            json_pack("[oo]", json_fraction(outlook->low[share]),
-                                      json_fraction(outlook->high[share])));
+                            json_pack("[oo]", json_fraction(confidence->low[share]),
+                                      json_fraction(confidence->high[share])));
     json_object_set_new(object, "interval", interval);
-    json_object_set_new(object, "depends_on_data", json_boolean(!outlook->is_sure));
-    json_object_set_new(object, "leaning", json_stall(outlook->leaning));
-    json_object_set_new(object, "chance", json_fraction(outlook->chance));
-    json_object_set_new(object, "cost", json_fraction(outlook->cost));
+    json_object_set_new(object, "depends_on_data", json_boolean(!confidence->is_sure));
+    json_object_set_new(object, "leaning", json_stall(confidence->leaning));
+    json_object_set_new(object, "chance", json_fraction(confidence->chance));
+    json_object_set_new(object, "cost", json_fraction(confidence->cost));
 }
 
 static json_t *measured_to_json(const Measured *measured, Regime regime)
@@ -185,7 +185,7 @@ static json_t *function_to_json(const Result *result, const FunctionResult *func
     json_object_set_new(object, "bottleneck", json_stall(result_bottleneck(result, function)));
     json_object_set_new(object, "error", predicted ? json_fraction(function->error) : json_null());
     if (predicted)
-        set_outlook(object, &function->outlook);
+        set_confidence(object, &function->confidence);
     if (function->measured)
         json_object_set_new(object, "measurement",
                             measured_to_json(function->measured, result->regime));

@@ -50,7 +50,7 @@ typedef struct {
     double chance;                              /* that a run would show just that */
     bool is_sure;                               /* otherwise it depends on the data */
     double cost; /* from 0 to 1: the more, the likelier that the program spends its time here */
-} Outlook;
+} Confidence;
 
 /* What a project's saved measurement says of a function that has not changed since. */
 typedef struct {
@@ -76,7 +76,7 @@ typedef struct {
     Basis basis;
     Shares shares;
     double error;             /* from a forecast only: the shares' expected mean absolute error */
-    Outlook outlook;          /* likewise */
+    Confidence confidence;    /* likewise */
     const Measured *measured; /* beside a forecast; or NULL */
     uint64_t hash;            /* SourceFunction.hash, in a forecast and a saved measurement; or 0 */
     const char *level; /* from a forecast only, and NULL unless it differs from the result's */

@@ -173,12 +173,12 @@ static const Spread *read_spread(Reader *reader, const json_t *object)
     return spread;
 }
 
-static Outlook read_outlook(Reader *reader, const json_t *object)
+static Confidence read_confidence(Reader *reader, const json_t *object)
 {
-    Outlook outlook = {.leaning = SHARE_NONE};
+    Confidence confidence = {.leaning = SHARE_NONE};
     for (Share share = 0; share < SHARE_COUNT; share++) {
         json_t *ends = json_object_get(json_object_get(object, "interval"), share_key(share));
-        double *low = &outlook.low[share], *high = &outlook.high[share];
+        double *low = &confidence.low[share], *high = &confidence.high[share];
         expect(reader,
                ends && json_unpack(ends, "[FF]", low, high) == 0 && 0 <= *low && *low <= *high &&
                    *high <= 1,
@@ -186,12 +186,12 @@ static Outlook read_outlook(Reader *reader, const json_t *object)
     }
     const char *leaning = read_nullable(reader, object, "leaning");
     for (Share stall = SHARE_FRONT_END; leaning && stall < SHARE_COUNT; stall++)
-        outlook.leaning = strcmp(leaning, share_key(stall)) == 0 ? stall : outlook.leaning;
-    expect(reader, !leaning || outlook.leaning != SHARE_NONE, "leaning");
-    outlook.is_sure = json_is_false(json_object_get(object, "depends_on_data"));
-    outlook.chance = read_fraction(reader, object, "chance");
-    outlook.cost = read_fraction(reader, object, "cost");
-    return outlook;
+        confidence.leaning = strcmp(leaning, share_key(stall)) == 0 ? stall : confidence.leaning;
+    expect(reader, !leaning || confidence.leaning != SHARE_NONE, "leaning");
+    confidence.is_sure = json_is_false(json_object_get(object, "depends_on_data"));
+    confidence.chance = read_fraction(reader, object, "chance");
+    confidence.cost = read_fraction(reader, object, "cost");
+    return confidence;
 }
 
 static const Measured *read_measured(Reader *reader, const json_t *object)
@@ -237,7 +237,7 @@ static FunctionResult read_function(Reader *reader, const json_t *object, const 
     function.shares = read_shares(reader, object);
     if (origin == ORIGIN_PREDICTED) {
         function.error = read_fraction(reader, object, "error");
-        function.outlook = read_outlook(reader, object);
+        function.confidence = read_confidence(reader, object);
         function.measured = read_measured(reader, json_object_get(object, "measurement"));
         if (json_object_get(object, "level"))
             function.level = read_string(reader, object, "level");

@@ -69,15 +69,15 @@ static void add_details(Record *record, const FunctionResult *function)
 }
 
 /* What only a forecast has. */
-static void add_outlook(Record *record, const FunctionResult *function)
+static void add_confidence(Record *record, const FunctionResult *function)
 {
-    const Outlook *outlook = &function->outlook;
-    add_shares(record, "low_", outlook->low);
-    add_shares(record, "high_", outlook->high);
-    add(record, "depends_on_data", outlook->is_sure ? "false" : "true");
-    add(record, "leaning", outlook->leaning == SHARE_NONE ? "" : share_key(outlook->leaning));
-    add_fraction(record, "chance", outlook->chance);
-    add_fraction(record, "cost", outlook->cost);
+    const Confidence *confidence = &function->confidence;
+    add_shares(record, "low_", confidence->low);
+    add_shares(record, "high_", confidence->high);
+    add(record, "depends_on_data", confidence->is_sure ? "false" : "true");
+    add(record, "leaning", confidence->leaning == SHARE_NONE ? "" : share_key(confidence->leaning));
+    add_fraction(record, "chance", confidence->chance);
+    add_fraction(record, "cost", confidence->cost);
     const Measured *measured = function->measured;
     Shares shares = measured ? shares_as_stored(&measured->shares) : (Shares){0};
     add(record, "measurement_origin", measured ? origin_name(measured->origin) : "");
@@ -117,7 +117,7 @@ static Record describe(Arena *arena, const Listing *listing, Row row)
     add(&record, "skipped", "");
     record.fixed = record.count;
     if (predicted) {
-        add_outlook(&record, function);
+        add_confidence(&record, function);
         return record;
     }
     add(&record, "cpu", listing->result->cpu);

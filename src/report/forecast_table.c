@@ -42,8 +42,8 @@ static void put_name(const Table *table, const char *name)
                   room < 0 ? table->name_width : room, "");
 }
 
-/* `outlook` may be NULL. */
-static void put_shares(const Table *table, const Shares *shares, const Outlook *outlook)
+/* `confidence` may be NULL. */
+static void put_shares(const Table *table, const Shares *shares, const Confidence *confidence)
 {
     Shares stored = shares_as_stored(shares);
     int percents[SHARE_COUNT];
@@ -52,9 +52,10 @@ static void put_shares(const Table *table, const Shares *shares, const Outlook *
         buffer_format(table->out, " %3d%% ", percents[share]);
         style(table, DIM);
         buffer_format(table->out, "%-*s", SHARE_WIDTH - (int)strlen("100% "),
-                      outlook ? arena_format(table->listing->arena, "%.0f-%.0f",
-                                             100 * outlook->low[share], 100 * outlook->high[share])
-                              : "");
+                      confidence ? arena_format(table->listing->arena, "%.0f-%.0f",
+                                                100 * confidence->low[share],
+                                                100 * confidence->high[share])
+                                 : "");
         style(table, PLAIN);
     }
     put_bar(table->out, &stored, BAR_CELLS, table->colour);
@@ -72,8 +73,8 @@ static void put_row(const Table *table, const Row *row)
 {
     const FunctionResult *function = row->function;
     put_name(table, name_of(table, function));
-    put_shares(table, &function->shares, &function->outlook);
-    put_verdict(table, row->bottleneck, function->outlook.is_sure ? "none" : "depends on data",
+    put_shares(table, &function->shares, &function->confidence);
+    put_verdict(table, row->bottleneck, function->confidence.is_sure ? "none" : "depends on data",
                 VERDICT_WIDTH);
     buffer_format(table->out, "  %s%s%d\n",
                   table->has_files ? text_printable(table->listing->arena, function->file) : "",

@@ -45,7 +45,7 @@ static void describe_forecast(const Notes *notes)
     for (size_t i = 0; i < rows->count; i++) {
         const FunctionResult *function = rows->items[i].function;
         compiled += function->basis == BASIS_COMPILED;
-        unsure += !function->outlook.is_sure && !function->measured;
+        unsure += !function->confidence.is_sure && !function->measured;
         unchecked += function->measured && !function->measured->is_checked;
         measured = measured ? measured : function->measured;
     }

@@ -6,16 +6,16 @@
 
 static const Calibration plain = {.tail = 0.1, .slope = 1};
 
-static Belief sure_of(Shares shares)
+static Prediction sure_of(Shares shares)
 {
-    return belief_of_label(&shares, 1);
+    return prediction_from_label(&shares, 1);
 }
 
-static Belief torn_between(Shares first, Shares second, double part)
+static Prediction torn_between(Shares first, Shares second, double part)
 {
-    Belief belief = sure_of(first), other = sure_of(second);
-    belief_blend(test_arena(), &belief, &other, part);
-    return belief;
+    Prediction prediction = sure_of(first), other = sure_of(second);
+    prediction_blend(test_arena(), &prediction, &other, part);
+    return prediction;
 }
 
 static const Shares missing = {{0.1, 0.02, 0.03, 0.85}}, retiring = {{0.92, 0.03, 0.02, 0.03}};
@@ -23,39 +23,40 @@ static const Shares missing = {{0.1, 0.02, 0.03, 0.85}}, retiring = {{0.92, 0.03
 static void a_sure_belief_names_its_bottleneck_within_a_narrow_interval(void **state)
 {
     (void)state;
-    Belief belief = sure_of(missing);
-    Outlook outlook = belief_outlook(&belief, &plain, REGIME_ANY);
-    assert_true(outlook.is_sure);
-    assert_int_equal(outlook.leaning, SHARE_BACK_END);
-    assert_near(outlook.chance, 1, 0.01);
-    assert_near(outlook.low[SHARE_BACK_END], 0.75, 0.03);
-    assert_near(outlook.high[SHARE_BACK_END], 0.95, 0.03);
-    assert_near(belief_error(&belief), 0.02, 0.01);
+    Prediction prediction = sure_of(missing);
+    Confidence confidence = prediction_confidence(&prediction, &plain, REGIME_ANY);
+    assert_true(confidence.is_sure);
+    assert_int_equal(confidence.leaning, SHARE_BACK_END);
+    assert_near(confidence.chance, 1, 0.01);
+    assert_near(confidence.low[SHARE_BACK_END], 0.75, 0.03);
+    assert_near(confidence.high[SHARE_BACK_END], 0.95, 0.03);
+    assert_near(prediction_error(&prediction), 0.02, 0.01);
 }
 
 static void a_torn_belief_names_nothing_and_spans_both_cases(void **state)
 {
     (void)state;
-    Belief belief = torn_between(missing, retiring, 0.6);
-    Outlook outlook = belief_outlook(&belief, &plain, REGIME_ANY);
-    assert_int_equal(outlook.leaning, SHARE_BACK_END);
-    assert_near(outlook.chance, 0.4, 0.02);
-    assert_false(outlook.is_sure);
-    assert_true(outlook.low[SHARE_BACK_END] <= 0.03 && outlook.high[SHARE_BACK_END] >= 0.85);
-    assert_true(
-        belief_outlook(&belief, &(Calibration){.slope = 1, .biases[SHARE_BACK_END] = 2}, REGIME_ANY)
-            .is_sure);
+    Prediction prediction = torn_between(missing, retiring, 0.6);
+    Confidence confidence = prediction_confidence(&prediction, &plain, REGIME_ANY);
+    assert_int_equal(confidence.leaning, SHARE_BACK_END);
+    assert_near(confidence.chance, 0.4, 0.02);
+    assert_false(confidence.is_sure);
+    assert_true(confidence.low[SHARE_BACK_END] <= 0.03 && confidence.high[SHARE_BACK_END] >= 0.85);
+    assert_true(prediction_confidence(&prediction,
+                                      &(Calibration){.slope = 1, .biases[SHARE_BACK_END] = 2},
+                                      REGIME_ANY)
+                    .is_sure);
 }
 
 static void the_chances_of_all_verdicts_add_up(void **state)
 {
     (void)state;
-    Belief belief =
+    Prediction prediction =
         torn_between((Shares){{0.3, 0.3, 0.2, 0.2}}, (Shares){{0.6, 0.1, 0.1, 0.2}}, 0.5);
     for (Regime regime = 0; regime < REGIME_COUNT; regime++) {
         double total = 0;
         for (Share stall = SHARE_FRONT_END; stall <= SHARE_NONE; stall++)
-            total += 1 / (1 + exp(-belief_logit(&belief, stall, regime)));
+            total += 1 / (1 + exp(-prediction_logit(&prediction, stall, regime)));
         assert_near(total, 1, 0.01);
     }
 }
@@ -63,9 +64,10 @@ static void the_chances_of_all_verdicts_add_up(void **state)
 static void the_workload_moves_the_thresholds(void **state)
 {
     (void)state;
-    Belief belief = sure_of((Shares){{0.54, 0.01, 0, 0.45}});
-    assert_int_equal(belief_outlook(&belief, &plain, REGIME_CLIENT).leaning, SHARE_BACK_END);
-    Outlook server = belief_outlook(&belief, &plain, REGIME_SERVER);
+    Prediction prediction = sure_of((Shares){{0.54, 0.01, 0, 0.45}});
+    assert_int_equal(prediction_confidence(&prediction, &plain, REGIME_CLIENT).leaning,
+                     SHARE_BACK_END);
+    Confidence server = prediction_confidence(&prediction, &plain, REGIME_SERVER);
     assert_int_equal(server.leaning, SHARE_NONE);
     assert_true(server.is_sure);
 }
@@ -73,10 +75,10 @@ static void the_workload_moves_the_thresholds(void **state)
 static void an_interval_holds_its_forecast_whatever_the_histogram(void **state)
 {
     (void)state;
-    Belief belief = sure_of(missing);
-    belief.shares[SHARE_BACK_END] = 0.2F;
+    Prediction prediction = sure_of(missing);
+    prediction.shares[SHARE_BACK_END] = 0.2F;
     double low, high;
-    belief_interval(&belief, SHARE_BACK_END, 0.5, &low, &high);
+    prediction_interval(&prediction, SHARE_BACK_END, 0.5, &low, &high);
     assert_near(low, 0.2, 1e-9);
     assert_near(high, 0.85, 0.02);
 }

@@ -26,7 +26,7 @@ static size_t find_token(const Graph *graph, const char *token, int line)
     test_fail(__FILE__, __LINE__, "no %s on line %d", token, line);
 }
 
-#define BIT(hint) (1U << HINT_##hint)
+#define BIT(hint) (1U << NODE_FEATURE_##hint)
 
 static void hints_tell_how_a_name_moves_with_its_loops(void **state)
 {
@@ -45,7 +45,7 @@ static void hints_tell_how_a_name_moves_with_its_loops(void **state)
     static const struct {
         const char *token;
         int line;
-        HintSet hints;
+        NodeFeatureSet node_features;
     } cases[] = {
         {"total", 2, BIT(DEPTH_0)},
         {"i", 4, BIT(DEPTH_1) | BIT(STEPPED)},
@@ -55,11 +55,11 @@ static void hints_tell_how_a_name_moves_with_its_loops(void **state)
         {"held", 7, BIT(DEPTH_2) | BIT(INNERMOST) | BIT(CHASES) | BIT(ASSIGNED)},
         {"p", 5, BIT(DEPTH_2) | BIT(INNERMOST) | BIT(CHASES) | BIT(ASSIGNED)},
     };
-    const HintSet *hints = hints_find(test_arena(), graph);
+    const NodeFeatureSet *node_features = node_features_find(test_arena(), graph);
     assert_in_range(graph->nodes.count, 64, 127);
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_int_equal(hints[find_token(graph, cases[i].token, cases[i].line)],
-                         cases[i].hints | BIT(SIZE_UNDER_128));
+        assert_int_equal(node_features[find_token(graph, cases[i].token, cases[i].line)],
+                         cases[i].node_features | BIT(SIZE_UNDER_128));
 }
 
 static void hints_tell_how_a_loop_moves_through_memory(void **state)
@@ -67,7 +67,7 @@ static void hints_tell_how_a_loop_moves_through_memory(void **state)
     (void)state;
     static const struct {
         const char *body;
-        HintSet moves;
+        NodeFeatureSet moves;
     } cases[] = {
         {"s += i * n;", 0},
         {"s += a[j];", 0},
@@ -88,11 +88,11 @@ static void hints_tell_how_a_loop_moves_through_memory(void **state)
         const Graph *graph = graph_of(arena_format(
             test_arena(), "void f(void) { for (j = 0; j < n; j++)\n for (i = 0; i < n; i++) %s }",
             cases[i].body));
-        const HintSet *hints = hints_find(test_arena(), graph);
-        HintSet moves = BIT(WALKS) | BIT(STRIDES) | BIT(GATHERS) | BIT(CHASES);
-        REQUIRE((hints[find_token(graph, "for", 2)] & moves) == cases[i].moves, "%s",
+        const NodeFeatureSet *node_features = node_features_find(test_arena(), graph);
+        NodeFeatureSet moves = BIT(WALKS) | BIT(STRIDES) | BIT(GATHERS) | BIT(CHASES);
+        REQUIRE((node_features[find_token(graph, "for", 2)] & moves) == cases[i].moves, "%s",
                 cases[i].body);
-        assert_int_equal(hints[find_token(graph, "for", 1)] & moves, 0);
+        assert_int_equal(node_features[find_token(graph, "for", 1)] & moves, 0);
     }
 }
 
@@ -103,9 +103,11 @@ static void a_brief_loop_has_no_other_moves(void **state)
                                   "  for (i = 0; i < 32; i++) a[i][j] = 0;\n"
                                   "  for (i = 0; i < 33; i++) a[i][j] = 0;\n"
                                   "}");
-    const HintSet *hints = hints_find(test_arena(), graph);
-    assert_int_equal(hints[find_token(graph, "a", 2)] & (BIT(BRIEF) | BIT(STRIDES)), BIT(BRIEF));
-    assert_int_equal(hints[find_token(graph, "a", 3)] & (BIT(BRIEF) | BIT(STRIDES)), BIT(STRIDES));
+    const NodeFeatureSet *node_features = node_features_find(test_arena(), graph);
+    assert_int_equal(node_features[find_token(graph, "a", 2)] & (BIT(BRIEF) | BIT(STRIDES)),
+                     BIT(BRIEF));
+    assert_int_equal(node_features[find_token(graph, "a", 3)] & (BIT(BRIEF) | BIT(STRIDES)),
+                     BIT(STRIDES));
 }
 
 static void the_papers_embedding_is_a_type_or_sub_tokens(void **state)
@@ -120,7 +122,7 @@ static void the_papers_embedding_is_a_type_or_sub_tokens(void **state)
     assert_int_equal(input.symbols[0], graph->nodes.items[0].type);
     size_t name = find_token(graph, "abc", 1);
     assert_int_equal(input.symbol_starts[name + 1] - input.symbol_starts[name], 3);
-    assert_in_range(input.symbols[input.symbol_starts[name]], shape.firm_symbols,
+    assert_in_range(input.symbols[input.symbol_starts[name]], shape.structural_symbols,
                     shape.symbols - 1);
 }
 

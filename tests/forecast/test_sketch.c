@@ -25,7 +25,7 @@ static const char code[] =
     "__attribute__((noipa)) long leaf(long x) { return x * x; }\n"
     "long caller(long n) { long s = 0; while (n--) s += leaf(n); return s; }\n";
 
-static const Sketch *sketch_of(const char *name, const char *level)
+static const LineGraph *sketch_of(const char *name, const char *level)
 {
     need_x86_64();
     Arena *arena = test_arena();
@@ -41,21 +41,21 @@ static const Sketch *sketch_of(const char *name, const char *level)
     size_t index = 0;
     while (strcmp(source_function(source, index)->name, name) != 0)
         index++;
-    const Sketch *sketch =
-        sketch_function(arena, sketcher_open(arena, &translation.compiled, 0),
-                        source_function(source, index), graph_build(arena, source, index, &error));
+    const LineGraph *line_graph =
+        line_graph_build(arena, line_graph_builder_open(arena, &translation.compiled, 0),
+                         source_function(source, index), graph_build(arena, source, index, &error));
     compiled_unit_close(&translation);
     compiler_close(&compiler);
     source_close(source);
-    return sketch;
+    return line_graph;
 }
 
-static double number(const Sketch *sketch, const char *name)
+static double number(const LineGraph *line_graph, const char *name)
 {
-    REQUIRE(sketch, "no sketch");
+    REQUIRE(line_graph, "no sketch");
     for (size_t i = 0; i < CONTEXT_SIZE; i++)
         if (strcmp(context_name(test_arena(), i), name) == 0)
-            return sketch->context[i];
+            return line_graph->context[i];
     test_fail(__FILE__, __LINE__, "no number is called %s", name);
 }
 
@@ -64,23 +64,23 @@ static void a_chased_list_shows_at_both_levels(void **state)
     (void)state;
     const char *levels[] = {"0", "2"};
     for (size_t i = 0; i < COUNT_OF(levels); i++) {
-        const Sketch *sketch = sketch_of("chase", levels[i]);
-        assert_true(number(sketch, "own.CHASES") > 0);
-        assert_near(number(sketch, "own.FLOAT"), 0, 0);
-        assert_near(number(sketch, "fact.HAS_LINKED_STRUCT"), 1, 0);
-        assert_true(number(sketch, "replay.hostile_back_end") > 0.9);
-        assert_true(number(sketch, "replay.friendly_slots") <
-                    number(sketch, "replay.hostile_slots"));
-        assert_true(isnan(number(sketch, "fact.PROGRAM_SIZE")));
-        assert_true(sketch->links[SKETCH_MACHINE_CONTROL].count > 0);
-        assert_true(sketch->links[SKETCH_SOURCE_DATA].count > 0);
+        const LineGraph *line_graph = sketch_of("chase", levels[i]);
+        assert_true(number(line_graph, "own.CHASES") > 0);
+        assert_near(number(line_graph, "own.FLOAT"), 0, 0);
+        assert_near(number(line_graph, "fact.HAS_LINKED_STRUCT"), 1, 0);
+        assert_true(number(line_graph, "replay.hostile_back_end") > 0.9);
+        assert_true(number(line_graph, "replay.friendly_slots") <
+                    number(line_graph, "replay.hostile_slots"));
+        assert_true(isnan(number(line_graph, "fact.PROGRAM_SIZE")));
+        assert_true(line_graph->links[LINE_EDGE_MACHINE_CONTROL].count > 0);
+        assert_true(line_graph->links[LINE_EDGE_SOURCE_DATA].count > 0);
     }
 }
 
 static void inlined_code_belongs_to_the_function_that_it_was_written_in(void **state)
 {
     (void)state;
-    const Sketch *half = sketch_of("half", "2"), *scale = sketch_of("scale", "2");
+    const LineGraph *half = sketch_of("half", "2"), *scale = sketch_of("scale", "2");
     assert_near(number(half, "fact.IS_INLINED"), 1, 0);
     assert_true(number(half, "own.DIVIDE") > 0.5);
     assert_true(number(half, "own.IN_LOOP") > 0.5);
@@ -94,7 +94,7 @@ static void inlined_code_belongs_to_the_function_that_it_was_written_in(void **s
 static void callers_and_callees_are_seen(void **state)
 {
     (void)state;
-    const Sketch *leaf = sketch_of("leaf", "2"), *caller = sketch_of("caller", "2");
+    const LineGraph *leaf = sketch_of("leaf", "2"), *caller = sketch_of("caller", "2");
     assert_near(number(leaf, "fact.CALLERS_LOOP_DEPTH"), 1, 1e-6);
     assert_true(isnan(number(leaf, "callees.LOADS")));
     assert_true(isnan(number(caller, "fact.CALLERS_LOOP_DEPTH")));

@@ -42,7 +42,7 @@ void fuzz_small_model(const char *path, bool has_compiled)
                    .record = "{\"data\": {\"label_origin\": \"counted\"}, \"adapted\": {}}"};
     Architecture small = {2, 1, 1};
     Calibration usual = {0.1, 1, 0.1, 1};
-    GgnnShape shapes[] = {encode_shape(&small, model.vocabulary), encode_sketch_shape(&small)};
+    GgnnShape shapes[] = {encode_shape(&small, model.vocabulary), encode_line_graph_shape(&small)};
     for (Basis basis = 0; basis <= has_compiled; basis++)
         model.bases[basis] = (Ensemble){small, shapes[basis], 1,
                                         ARENA_NEW(arena, float, ggnn_weight_count(&shapes[basis])),
@@ -82,16 +82,17 @@ static void sow(Seeds *seeds)
 
 /* ---- Using what was read ---- */
 
-static void check_forecast(Arena *arena, const Model *model, const Subject *subject, Level level)
+static void check_forecast(Arena *arena, const Model *model, const FunctionGraphs *graphs,
+                           Level level)
 {
     FunctionResult result = {0};
-    forecast_function(arena, arena, model, subject, level, REGIME_ANY, &result);
+    forecast_function(arena, arena, model, graphs, level, REGIME_ANY, &result);
     double sum = 0;
     for (Share share = 0; share < SHARE_COUNT; share++)
         sum += result.shares.of[share];
     assert_near(sum, 1, 1e-3);
     assert_near(result.error, 0.5, 0.5);
-    assert_near(result.outlook.chance, 0.5, 0.5);
+    assert_near(result.confidence.chance, 0.5, 0.5);
 }
 
 static bool use_forecast(Arena *arena, const char *path, Error *error)
@@ -99,15 +100,15 @@ static bool use_forecast(Arena *arena, const char *path, Error *error)
     const Model *model = model_open(arena, path, error);
     if (!model)
         return false;
-    Sketch sketch = {1,
-                     (uint32_t[]){0},
-                     (uint32_t[]){0, 1},
-                     (uint32_t[]){0},
-                     ARENA_NEW(arena, float, LINE_FEATURES),
-                     ARENA_NEW(arena, float, CONTEXT_SIZE)};
+    LineGraph line_graph = {1,
+                            (uint32_t[]){0},
+                            (uint32_t[]){0, 1},
+                            (uint32_t[]){0},
+                            ARENA_NEW(arena, float, LINE_FEATURES),
+                            ARENA_NEW(arena, float, CONTEXT_SIZE)};
     forecast_attention(arena, model, graph);
     if (model_knows(model, BASIS_SOURCE, LEVEL_O2))
-        check_forecast(arena, model, &(Subject){graph, 1, &sketch}, LEVEL_O2);
+        check_forecast(arena, model, &(FunctionGraphs){graph, 1, &line_graph}, LEVEL_O2);
     return true;
 }
 

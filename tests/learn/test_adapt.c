@@ -42,7 +42,7 @@ static Adaptation adapt_to(const char *name, bool is_large, Advisor *adapted)
     Adaptation adaptation;
     const Advisor *base = advisor_open(test_arena(), NULL, &error);
     assert_ok(base && tuning_dataset_read(test_arena(), path, &experiences, &error) &&
-                  advisor_adapt(test_arena(), base, &experiences, adapted, &adaptation, &error),
+                  advisor_fine_tune(test_arena(), base, &experiences, adapted, &adaptation, &error),
               &error);
     return adaptation;
 }

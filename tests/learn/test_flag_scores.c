@@ -33,7 +33,7 @@ static void test_the_fixed_set_comes_from_the_training_side_of_one_domain(void *
         timed("a", DOMAIN_KERNELS, (double[3][2]){{0.9, 0.9}, {1, 1}, {0.1, 0.1}}),
         timed("b", DOMAIN_KERNELS, (double[3][2]){{1, 1}, {0.5, 0.5}, {0, 0}}),
         timed("c", DOMAIN_APPLICATIONS, (double[3][2]){{2, 2}, {2, 2}, {2, 2}})};
-    FlagData data = {{programs, 3}};
+    FlagDataset data = {{programs, 3}};
     assert_string_equal(best_fixed_set(&data, (bool[]){1, 0, 1}, DOMAIN_KERNELS, 0), "-O3");
     assert_string_equal(best_fixed_set(&data, (bool[]){1, 1, 1}, DOMAIN_KERNELS, 0), "-O2 -flto");
     assert_string_equal(best_fixed_set(&data, (bool[]){1, 1, 1}, DOMAIN_KERNELS, NEEDS_UNSAFE_MATH),
@@ -45,7 +45,7 @@ static void test_a_lucky_run_does_not_raise_the_best(void **state)
 {
     (void)state;
     TimedProgram lucky = timed("a", DOMAIN_KERNELS, (double[3][2]){{0.5, 1}, {1, 0.5}, {0.1, 0.1}});
-    assert_near(speedups_of(&lucky, "-O2", "-O2", 0).speedups[CHOOSER_BEST], 1, 1e-9);
+    assert_near(speedup_metrics_program(&lucky, "-O2", "-O2", 0).speedups[CHOOSER_BEST], 1, 1e-9);
 }
 
 static void test_means_and_the_gap(void **state)
@@ -53,10 +53,10 @@ static void test_means_and_the_gap(void **state)
     (void)state;
     TimedProgram a = timed("a", DOMAIN_KERNELS, (double[3][2]){{0.5, 0.5}, {0.125, 0.125}, {0, 0}});
     TimedProgram b = timed("b", DOMAIN_KERNELS, (double[3][2]){{2, 2}, {0, 0}, {0, 0}});
-    ProgramSpeedups programs[] = {speedups_of(&a, "-O3", "-O3", 0),
-                                  speedups_of(&b, "-O2 -flto", "-O3", 0)};
+    ProgramSpeedups programs[] = {speedup_metrics_program(&a, "-O3", "-O3", 0),
+                                  speedup_metrics_program(&b, "-O2 -flto", "-O3", 0)};
     SpeedupScores scores = {.programs = {programs, 2}};
-    speedups_sum_up(&scores);
+    speedup_metrics_summarize(&scores);
     assert_near(scores.speedups[CHOOSER_MODEL].value, sqrt(2), 1e-9);
     assert_near(scores.speedups[CHOOSER_MODEL].low, 1, 1e-9);
     assert_near(scores.speedups[CHOOSER_MODEL].high, 2, 1e-9);
@@ -72,28 +72,28 @@ static void test_a_family_stays_in_one_fold(void **state)
 {
     (void)state;
     TimedProgram programs[] = {{.family = "a"}, {.family = "b"}, {.family = "c"}, {.family = "b"}};
-    const int *folds = flag_data_folds(test_arena(), &(FlagData){{programs, 4}}, 2);
+    const int *folds = flag_dataset_folds(test_arena(), &(FlagDataset){{programs, 4}}, 2);
     assert_memory_equal(folds, ((int[]){1, 0, 1, 0}), 4 * sizeof(int));
 }
 
 static void test_class_scores(void **state)
 {
     (void)state;
-    const ClassAnswer answers[] = {{1, {0.1F, 0.9F}},
-                                   {0, {0.2F, 0.8F}},
-                                   {1, {0.6F, 0.4F}},
-                                   {0, {0.9F, 0.1F}},
-                                   {0, {0.9F, 0.1F}}};
-    ClassScores scores = class_scores(answers, COUNT_OF(answers), 2);
+    const ClassPrediction answers[] = {{1, {0.1F, 0.9F}},
+                                       {0, {0.2F, 0.8F}},
+                                       {1, {0.6F, 0.4F}},
+                                       {0, {0.9F, 0.1F}},
+                                       {0, {0.9F, 0.1F}}};
+    ClassScores scores = classifier_metrics(answers, COUNT_OF(answers), 2);
     assert_near(scores.accuracy, 0.6, 1e-9);
     assert_near(scores.f1, 0.5, 1e-9);
     assert_near(scores.average_precision, (1 + 2.0 / 3) / 2, 1e-9);
     assert_near(scores.precisions[4], 1, 1e-9);
     assert_near(scores.precisions[5], 2.0 / 3, 1e-9);
 
-    const ClassAnswer tied[] = {{1, {1}}, {0, {1}}, {0, {1}}, {0, {1}}};
-    assert_near(class_scores(tied, 4, 2).average_precision, 0.25, 1e-9);
-    assert_true(isnan(class_scores(tied + 1, 3, 2).f1));
+    const ClassPrediction tied[] = {{1, {1}}, {0, {1}}, {0, {1}}, {0, {1}}};
+    assert_near(classifier_metrics(tied, 4, 2).average_precision, 0.25, 1e-9);
+    assert_true(isnan(classifier_metrics(tied + 1, 3, 2).f1));
 }
 
 int main(void)

@@ -76,10 +76,10 @@ static void rivals_learn_only_from_real_training_functions(void **state)
     add(&dataset, A, 3, 0.2);
     add(&dataset, OWN, 4, 1);
     add(&dataset, B, 5, 1)->dealt = SIDE_VALIDATION;
-    Rivals rivals = score_rivals(&dataset, LEVEL_O2);
-    assert_near(rivals.mean.of[SHARE_BACK_END], 0.4, 1e-9);
-    assert_near(rivals.median.of[SHARE_BACK_END], 0.2, 1e-9);
-    assert_near(rivals.median.of[SHARE_RETIRING], 0.8, 1e-9);
+    Baselines baselines = metrics_baselines(&dataset, LEVEL_O2);
+    assert_near(baselines.mean.of[SHARE_BACK_END], 0.4, 1e-9);
+    assert_near(baselines.median.of[SHARE_BACK_END], 0.2, 1e-9);
+    assert_near(baselines.median.of[SHARE_RETIRING], 0.8, 1e-9);
 }
 
 static Model toy = {
@@ -87,8 +87,8 @@ static Model toy = {
 
 static RawPrediction answer(const Example *example, Shares forecast)
 {
-    return (RawPrediction){example,
-                           .beliefs[BASIS_SOURCE][LEVEL_O2] = belief_of_label(&forecast, 1)};
+    return (RawPrediction){example, .predictions[BASIS_SOURCE][LEVEL_O2] =
+                                        prediction_from_label(&forecast, 1)};
 }
 
 static void metrics_follow_the_papers_formulas(void **state)
@@ -102,8 +102,9 @@ static void metrics_follow_the_papers_formulas(void **state)
         answer(&dataset.examples.items[0], (Shares){{0.42, 0.04, 0.02, 0.52}}),
         answer(&dataset.examples.items[1], (Shares){{0.70, 0, 0, 0.30}}),
         {&dataset.examples.items[2]}};
-    Rivals rivals = {.mean = {{0.5, 0, 0, 0.5}}, .median = {{0.7, 0, 0, 0.3}}};
-    LevelScores scores = score_level(test_arena(), &toy, &(Answers){answers, 3}, LEVEL_O2, &rivals);
+    Baselines baselines = {.mean = {{0.5, 0, 0, 0.5}}, .median = {{0.7, 0, 0, 0.3}}};
+    LevelScores scores =
+        metrics_level(test_arena(), &toy, &(RawPredictions){answers, 3}, LEVEL_O2, &baselines);
 
     const Metrics *model = &scores.all.of[PREDICTOR_MODEL];
     assert_int_equal(scores.all.functions, 2);
@@ -135,13 +136,13 @@ static void lines_and_inputs_are_scored_against_each_workload(void **state)
     example->end_line = 2;
     assert_near(example->shares[LEVEL_O2].of[SHARE_BACK_END], 0.5, 1e-9);
     RawPrediction own = answer(example, labels[0].shares);
-    Belief *belief = &own.beliefs[BASIS_SOURCE][LEVEL_O2];
-    belief->line_count = 3;
-    belief->lines = (float[][SHARE_COUNT]){{0.8F}, {0, 0, 0, 0.2F}, {0}};
+    Prediction *prediction = &own.predictions[BASIS_SOURCE][LEVEL_O2];
+    prediction->line_count = 3;
+    prediction->lines = (float[][SHARE_COUNT]){{0.8F}, {0, 0, 0, 0.2F}, {0}};
     own.attention = (float[]){1, 0, 0};
     own.nodes = (float[]){0.2F, 0.3F, 0.5F};
     LevelScores scores =
-        score_level(test_arena(), &toy, &(Answers){&own, 1}, LEVEL_O2, &(Rivals){0});
+        metrics_level(test_arena(), &toy, &(RawPredictions){&own, 1}, LEVEL_O2, &(Baselines){0});
     assert_near(scores.inputs.between, 0.2, 1e-6);
     assert_near(scores.inputs.model, 0.1, 1e-6);
     assert_near(scores.lines.first[LOCATOR_TRAINED], 1, 0);
@@ -157,20 +158,21 @@ static void calibration_humbles_an_overconfident_model(void **state)
     enum { COUNT = 600 };
     static const Graph empty;
     Dataset dataset = {0};
-    Answers answers = {0};
+    RawPredictions answers = {0};
     for (size_t i = 0; i < COUNT; i++)
         add(&dataset, B, i, 0.3 * (double)i / COUNT);
-    Belief vague = answer(NULL, (Shares){{0.9, 0, 0, 0.1}}).beliefs[BASIS_SOURCE][LEVEL_O2];
+    Prediction vague = answer(NULL, (Shares){{0.9, 0, 0, 0.1}}).predictions[BASIS_SOURCE][LEVEL_O2];
     for (size_t i = 0; i < COUNT; i++) {
         LIST_PUSH(test_arena(), &answers,
                   answer(&dataset.examples.items[i], (Shares){{0.7, 0, 0, 0.3}}));
-        belief_blend(test_arena(), &answers.items[i].beliefs[BASIS_SOURCE][LEVEL_O2], &vague, 0.05);
+        prediction_blend(test_arena(), &answers.items[i].predictions[BASIS_SOURCE][LEVEL_O2],
+                         &vague, 0.05);
         dataset.examples.items[i].graph = &empty;
     }
     Model model = toy;
-    LevelScores before = score_level(test_arena(), &model, &answers, LEVEL_O2, &(Rivals){0});
+    LevelScores before = metrics_level(test_arena(), &model, &answers, LEVEL_O2, &(Baselines){0});
     calibrate_levels(&model, &answers);
-    LevelScores after = score_level(test_arena(), &model, &answers, LEVEL_O2, &(Rivals){0});
+    LevelScores after = metrics_level(test_arena(), &model, &answers, LEVEL_O2, &(Baselines){0});
     assert_true(before.coverage < 0.7);
     assert_near(after.coverage, 0.8, 0.02);
     assert_int_equal(before.unsure, 0);

@@ -6,7 +6,7 @@
 #include <math.h>
 
 static const GgnnShape shape = {.symbols = 9,
-                                .firm_symbols = 4,
+                                .structural_symbols = 4,
                                 .relations = 3,
                                 .layers = 2,
                                 .steps = 2,
@@ -20,7 +20,7 @@ typedef struct {
     GgnnInput input;
     float *weights;
     Target targets[2];
-    Emphasis emphasis;
+    LossWeights loss_weights;
     GgnnNoise noise;
 } Problem;
 
@@ -71,8 +71,8 @@ static double loss_of(const Problem *problem, float *gradients)
     if (!gradients)
         gradients = ARENA_NEW(&arena, float, ggnn_weight_count(&shape));
     float loss = ggnn_learn(&arena, &shape, problem->weights, gradients, &problem->input,
-                            &(Objective){problem->targets, problem->emphasis, 1}, problem->noise,
-                            &(Random){5});
+                            &(Objective){problem->targets, problem->loss_weights, 1},
+                            problem->noise, &(Random){5});
     arena_free(&arena);
     return loss;
 }
@@ -126,7 +126,7 @@ static void prediction_is_the_training_pass_without_noise(void **state)
         Problem problem = make_problem(nodes, (GgnnNoise){0});
         Readout readout = ggnn_predict(test_arena(), &shape, problem.weights, &problem.input);
         double loss = 0, shares = 0, attention = 0;
-        problem.emphasis = (Emphasis){0};
+        problem.loss_weights = (LossWeights){0};
         for (size_t i = 0; i < 8; i++) {
             float share = readout.outputs[i / 4 * readout_head_size(shape.readout) + i % 4];
             loss += fabsf(share - problem.targets[i / 4].classes[i % 4]);

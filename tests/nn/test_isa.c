@@ -25,16 +25,16 @@ typedef struct {
     Random random;
     uint64_t digest;
     int failures;
-} Trial;
+} AdvisorSample;
 
-static void draw(Trial *trial, float *values, size_t count, double bound)
+static void draw(AdvisorSample *trial, float *values, size_t count, double bound)
 {
     for (size_t i = 0; i < count; i++)
         values[i] = (float)((2 * random_unit(&trial->random) - 1) * bound);
 }
 
 /* Over whole buffers, so that a write outside the result shows too. */
-static void compare(Trial *trial, const char *kernel, const float found[SIZE],
+static void compare(AdvisorSample *trial, const char *kernel, const float found[SIZE],
                     const float expected[SIZE], size_t rows, size_t columns)
 {
     for (size_t i = 0; i < SIZE; i++) {
@@ -51,7 +51,7 @@ static void compare(Trial *trial, const char *kernel, const float found[SIZE],
 }
 
 /* The bits of `form` are whether `a` is transposed, and whether the product accumulates. */
-static void check_multiply(Trial *trial, size_t rows, size_t columns, size_t form)
+static void check_multiply(AdvisorSample *trial, size_t rows, size_t columns, size_t form)
 {
     static float a[SIZE], b[SIZE], found[SIZE], expected[SIZE];
     size_t depth = counts[random_below(&trial->random, COUNTS)];
@@ -79,7 +79,7 @@ typedef struct {
 } MatrixRoom;
 
 /* The first two columns are at the ends of the range, where a sum could overflow. */
-static ByteMatrix draw_matrix(Trial *trial, MatrixRoom *room, size_t width)
+static ByteMatrix draw_matrix(AdvisorSample *trial, MatrixRoom *room, size_t width)
 {
     draw(trial, room->scales, width, 0.002);
     draw(trial, room->bias, width, 1);
@@ -101,7 +101,7 @@ typedef struct {
 } Rows;
 
 /* The second row is zeros, and the next two are at the ends of the range throughout. */
-static void draw_rows(Trial *trial, Rows *rows, size_t count, size_t width)
+static void draw_rows(AdvisorSample *trial, Rows *rows, size_t count, size_t width)
 {
     draw(trial, rows->values, SIZE, 3);
     for (size_t i = 0; i < width; i++) {
@@ -115,7 +115,7 @@ static void draw_rows(Trial *trial, Rows *rows, size_t count, size_t width)
     isa_plain.quantize(rows->plain, rows->values, count, width);
 }
 
-static void check_send(Trial *trial, size_t count, size_t width)
+static void check_send(AdvisorSample *trial, size_t count, size_t width)
 {
     static MatrixRoom room;
     static Rows state;
@@ -132,7 +132,7 @@ static void check_send(Trial *trial, size_t count, size_t width)
     compare(trial, "send", found, expected, count, width);
 }
 
-static void check_update(Trial *trial, size_t count, size_t width)
+static void check_update(AdvisorSample *trial, size_t count, size_t width)
 {
     static MatrixRoom rooms[2][GATE_COUNT];
     static Rows in, state;
@@ -152,7 +152,7 @@ static void check_update(Trial *trial, size_t count, size_t width)
     compare(trial, "update", state.values, expected, count, width);
 }
 
-static void check_kernels(Trial *trial)
+static void check_kernels(AdvisorSample *trial)
 {
     for (size_t i = 0; i < COUNTS; i++) {
         for (size_t j = 0; j < 4 * COUNTS; j++)
@@ -173,7 +173,7 @@ int main(void)
             printf("%s: skipped, since this CPU lacks it\n", (*isa)->name);
             continue;
         }
-        Trial trial = {*isa, {1}};
+        AdvisorSample trial = {*isa, {1}};
         check_kernels(&trial);
         printf("%s: %d failures, digest %016" PRIx64 "\n", (*isa)->name, trial.failures,
                trial.digest);

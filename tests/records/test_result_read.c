@@ -33,7 +33,7 @@ static Result result_of(Origin origin)
         result.regime = REGIME_HPC;
         result.is_adapted = true;
         function.basis = BASIS_SOURCE;
-        function.outlook = (Outlook){{0.1}, {0.9, 0.5}, SHARE_FRONT_END, 0.6, true, 0.25};
+        function.confidence = (Confidence){{0.1}, {0.9, 0.5}, SHARE_FRONT_END, 0.6, true, 0.25};
         function.measured = &measured;
     } else if (origin != ORIGIN_IMPORTED) {
         result = (Result){"toy",

@@ -6,11 +6,11 @@
 static Result forecast_of(const char *file)
 {
     Result result = {"toy", "O2"};
-    LIST_PUSH(
-        test_arena(), &result.functions,
-        (FunctionResult){
-            file, "fill", 12, 18, .shares = {{0.18, 0.02, 0.07, 0.73}}, .error = 0.08,
-            .outlook = {{0.05, 0, 0.01, 0.4}, {0.5, 0.1, 0.2, 1}, SHARE_BACK_END, 0.9, true, 0.5}});
+    LIST_PUSH(test_arena(), &result.functions,
+              (FunctionResult){
+                  file, "fill", 12, 18, .shares = {{0.18, 0.02, 0.07, 0.73}}, .error = 0.08,
+                  .confidence = {
+                      {0.05, 0, 0.01, 0.4}, {0.5, 0.1, 0.2, 1}, SHARE_BACK_END, 0.9, true, 0.5}});
     LIST_PUSH(test_arena(), &result.skipped, (Skipped){file, "old", "inactive, so unread", 30});
     return result;
 }
@@ -43,7 +43,7 @@ static void an_unsure_forecast_names_no_bottleneck(void **state)
 {
     (void)state;
     Result result = forecast_of("grid.c");
-    result.functions.items[0].outlook.is_sure = false;
+    result.functions.items[0].confidence.is_sure = false;
     const char *text = render(result, "text", false);
     assert_contains(text, "BBB  depends on data");
     assert_contains(text, "`perfcast measure` will tell");

@@ -52,7 +52,7 @@ bool adapt_advisor(Invocation *invocation, const StringList *paths, const char *
     const Advisor *base = advisor_open(arena, model, error);
     Advisor adapted;
     Adaptation adaptation;
-    if (!base || !advisor_adapt(arena, base, &experiences, &adapted, &adaptation, error) ||
+    if (!base || !advisor_fine_tune(arena, base, &experiences, &adapted, &adaptation, error) ||
         !advisor_save(&adapted, invocation->output, error))
         return false;
     Buffer text = {0};

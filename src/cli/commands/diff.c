@@ -28,8 +28,8 @@ static bool compare_runs(Invocation *invocation, const WhatIfOptions *options, c
         if (!result_file_read(invocation, &(StringList){&invocation->operands.items[i], 1}, NULL,
                               &results[i]))
             return false;
-    return compare_results(invocation->arena, &results[0], &results[1], accepted, diff,
-                           invocation->error);
+    return run_diff_compare(invocation->arena, &results[0], &results[1], accepted, diff,
+                            invocation->error);
 }
 
 static bool compare_sources(Invocation *invocation, const WhatIfOptions *options,

@@ -12,20 +12,20 @@
 #include <unistd.h>
 
 typedef struct {
-    FlagDataRequest request;
-    PaperSettings paper;
+    FlagDatasetRequest request;
+    GcnSettings paper;
     const char *cpu, *side, *model, *domain;
-    FlagData data;
+    FlagDataset data;
 } Learning;
 
 static bool parse(Invocation *invocation, bool scores, Learning *learning)
 {
     enum { ONLY_FOR_SCORING = 3 };
     *learning = (Learning){{folders_default(invocation->arena), .threads = parallel_cores()},
-                           paper_settings_default(),
+                           gcn_settings_default(),
                            "zen3",
                            scores ? "validation" : "test"};
-    PaperSettings *paper = &learning->paper;
+    GcnSettings *paper = &learning->paper;
     const char *space = "", *neighbours = gather_name(paper->neighbours);
     const char *pooling = gather_name(paper->pooling);
     const Option options[] = {
@@ -59,7 +59,7 @@ static bool parse(Invocation *invocation, bool scores, Learning *learning)
         return false;
     gather_parse(neighbours, &paper->neighbours);
     gather_parse(pooling, &paper->pooling);
-    FlagDataRequest *request = &learning->request;
+    FlagDatasetRequest *request = &learning->request;
     space_parse(space, &request->space);
     request->with_test = learning->model || strcmp(learning->side, "test") == 0;
     request->needs = request->space == SPACE_ADVISOR ? advisor_needs : NULL;
@@ -69,7 +69,7 @@ static bool parse(Invocation *invocation, bool scores, Learning *learning)
     if (!scores && !invocation->output)
         return invocation_misuse(invocation, "name the model to write with -o");
     return (!invocation->output || file_check_writable(invocation->output, invocation->error)) &&
-           flag_data_load(invocation->arena, request, &learning->data, invocation->error);
+           flag_dataset_load(invocation->arena, request, &learning->data, invocation->error);
 }
 
 bool flag_learning_train(Invocation *invocation)
@@ -82,7 +82,7 @@ bool flag_learning_train(Invocation *invocation)
     int threads = learning.request.threads;
     if (learning.request.space == SPACE_PAPER) {
         PaperModel model;
-        return paper_train(arena, &learning.data, &learning.paper, threads, &model, error) &&
+        return gcn_train(arena, &learning.data, &learning.paper, threads, &model, error) &&
                paper_model_save(&model, invocation->output, error);
     }
     Advisor advisor = {.cpu = cpu_find(arena, learning.cpu, error)};
@@ -92,16 +92,17 @@ bool flag_learning_train(Invocation *invocation)
 
 static bool score(Arena *arena, const Learning *learning, FlagScores *scores, Error *error)
 {
-    const FlagData *data = &learning->data;
+    const FlagDataset *data = &learning->data;
     int threads = learning->request.threads;
     if (learning->request.space == SPACE_PAPER)
-        return paper_study(arena, data, &learning->paper, learning->domain, threads, scores, error);
+        return gcn_evaluate(arena, data, &learning->paper, learning->domain, threads, scores,
+                            error);
     if (learning->model) {
         const Advisor *advisor = advisor_open(arena, learning->model, error);
         return advisor && advisor_score(arena, data, advisor, threads, scores, error);
     }
     const Cpu *cpu = cpu_find(arena, learning->cpu, error);
-    return cpu && advisor_study(arena, data, cpu, threads, scores, error);
+    return cpu && advisor_cross_validate(arena, data, cpu, threads, scores, error);
 }
 
 bool flag_learning_eval(Invocation *invocation)

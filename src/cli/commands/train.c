@@ -12,13 +12,13 @@
 static bool leave_out(Invocation *invocation, const char *name, TrainSettings *settings)
 {
 #define X(constant, word) word,
-    static const char *const blinds[] = {BLIND_KINDS(X)};
+    static const char *const groups[] = {INPUT_GROUPS(X)};
 #undef X
     unsigned edges = 0, inputs = 0;
     for (EdgeKind kind = 0; kind < EDGE_KIND_COUNT; kind++)
         edges |= (unsigned)(strcmp(name, edge_kind_name(kind)) == 0) << kind;
-    for (Blind blind = 0; blind < BLIND_COUNT; blind++)
-        inputs |= (unsigned)(strcmp(name, blinds[blind]) == 0) << blind;
+    for (InputGroup group = 0; group < INPUT_GROUP_COUNT; group++)
+        inputs |= (unsigned)(strcmp(name, groups[group]) == 0) << group;
     settings->source.architecture.left_out |= edges;
     settings->compiled.architecture.left_out |= inputs;
     return edges || inputs ||

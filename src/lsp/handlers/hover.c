@@ -55,8 +55,8 @@ static void close_block(Card *card)
     buffer_put(&card->text, card->is_markdown ? "```\n\n" : "\n");
 }
 
-/* `outlook` may be NULL. */
-static void put_bars(Card *card, const Shares *shares, const Outlook *outlook)
+/* `confidence` may be NULL. */
+static void put_bars(Card *card, const Shares *shares, const Confidence *confidence)
 {
     Shares stored = shares_as_stored(shares);
     int percents[SHARE_COUNT];
@@ -64,11 +64,11 @@ static void put_bars(Card *card, const Shares *shares, const Outlook *outlook)
     open_block(card);
     for (Share share = 0; share < SHARE_COUNT; share++) {
         const char *interval =
-            outlook ? arena_format(card->arena, "%.0f-%.0f", 100 * outlook->low[share],
-                                   100 * outlook->high[share])
-                    : "";
+            confidence ? arena_format(card->arena, "%.0f-%.0f", 100 * confidence->low[share],
+                                      100 * confidence->high[share])
+                       : "";
         buffer_format(&card->text, "%-9s %3d%% %-*s|", share_looks[share].heading, percents[share],
-                      outlook ? (int)sizeof "100-100" : 0, interval);
+                      confidence ? (int)sizeof "100-100" : 0, interval);
         for (long cell = 0; cell < lround(stored.of[share] * BAR_CELLS); cell++)
             buffer_put(&card->text, "█");
         buffer_put_char(&card->text, '\n');
@@ -95,13 +95,13 @@ static void put_forecast(Card *card)
 {
     const FunctionResult *function = &card->picture->function;
     const char *verdict =
-        wording_bottleneck(card->arena, function->outlook.leaning, function->outlook.is_sure);
+        wording_bottleneck(card->arena, function->confidence.leaning, function->confidence.is_sure);
     if (function->measured)
         say(card, "The forecast: %s", verdict);
     else
         say(card, "`%s`: %s (%s)", function->name, verdict,
             wording_origin(card->arena, card->document, function));
-    put_bars(card, &function->shares, &function->outlook);
+    put_bars(card, &function->shares, &function->confidence);
 }
 
 static void put_origin(Card *card)

@@ -11,7 +11,7 @@
 static const double alike = 0.6, akin = 0.35;
 static const double same_name = 4, same_code = 2, same_callers = 1, tie = 0.005;
 
-static Map callees_of(Arena *arena, Version version, StringList *names)
+static Map callees_of(Arena *arena, FunctionVersion version, StringList *names)
 {
     Map seen = {0};
     for (size_t i = 0; i < version.function->calls.count; i++) {
@@ -39,7 +39,8 @@ static const char *only_stranger(const StringList *names, const Map *others)
     return found;
 }
 
-void counterparts_note_calls(Arena *arena, Version old, Version new, StringList *swaps)
+void counterparts_note_calls(Arena *arena, FunctionVersion old, FunctionVersion new,
+                             StringList *swaps)
 {
     Arena scratch = {0};
     StringList before = {0}, after = {0};

@@ -7,7 +7,7 @@
 typedef struct LoneFunction {
     const char *file, *name;
     int line;
-    Version version;
+    FunctionVersion version;
     const Signature *signature;
     Snippets text;
     bool is_asked; /* the user wants its file's verdicts */
@@ -17,7 +17,8 @@ typedef struct LoneFunction {
 typedef LIST(LoneFunction) LoneFunctions;
 
 /* Adds to `swaps` that a caller has given up one callee for another, if that is all that it has. */
-void counterparts_note_calls(Arena *arena, Version old, Version new, StringList *swaps);
+void counterparts_note_calls(Arena *arena, FunctionVersion old, FunctionVersion new,
+                             StringList *swaps);
 
 /* Sets the counterparts, on both sides. */
 void counterparts_find(LoneFunctions *old, LoneFunctions *new, const StringList *swaps);

@@ -116,7 +116,8 @@ static void compare_function(Task *task, int side, const CfgFunction *function)
         return;
     Home home = find_home(task, side, function);
     const char *name = arena_string(&pair->arena, function->name);
-    Version own = {sides[side].compiled.code, function}, old = {sides[OLD].compiled.code, other};
+    FunctionVersion own = {sides[side].compiled.code, function},
+                    old = {sides[OLD].compiled.code, other};
     if (!other && home.may_differ)
         LIST_PUSH(&pair->arena, &pair->lone[side],
                   (LoneFunction){home.name, name, home.line, own,
@@ -128,7 +129,7 @@ static void compare_function(Task *task, int side, const CfgFunction *function)
         return;
     FunctionDiff diff = {home.name, name, home.line,
                          .old_file = if_other(find_home(task, OLD, other).name, home.name)};
-    compare_versions(&pair->arena, &request->assumptions, old, own, &diff, &pair->used);
+    static_diff_compare(&pair->arena, &request->assumptions, old, own, &diff, &pair->used);
     LIST_PUSH(&pair->arena, &pair->diff.functions, diff);
 }
 
@@ -278,8 +279,8 @@ static void report_lone(Joining *joining, int side, const LoneFunction *function
     FunctionDiff diff = {function->file, function->name, function->line,
                          .old_file = if_other(old->file, function->file),
                          .old_name = if_other(old->name, function->name)};
-    compare_versions(joining->arena, &joining->request->assumptions, old->version,
-                     function->version, &diff, &joining->used);
+    static_diff_compare(joining->arena, &joining->request->assumptions, old->version,
+                        function->version, &diff, &joining->used);
     LIST_PUSH(joining->arena, &joining->diff->functions, diff);
 }
 

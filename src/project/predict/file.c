@@ -24,7 +24,7 @@ typedef struct {
     PredictJob *job;
     const Part *part;
     const Source *source;
-    FileSketches *sketches; /* or NULL */
+    FileLineGraphs *line_graphs; /* or NULL */
     LIST(Outcome) outcomes;
     LIST(size_t) ends; /* of each batch, among the outcomes */
 } FileJob;
@@ -76,9 +76,9 @@ static void plan_batches(Arena *arena, Arena *results, FileJob *file)
 }
 
 /* A sequel needs every copy. */
-static bool is_spare(const FileJob *file, Outcome *outcome, const Sketch *sketch)
+static bool is_spare(const FileJob *file, Outcome *outcome, const LineGraph *line_graph)
 {
-    outcome->forecast.basis = sketch ? BASIS_COMPILED : BASIS_SOURCE;
+    outcome->forecast.basis = line_graph ? BASIS_COMPILED : BASIS_SOURCE;
     outcome->is_spare = source_function(file->source, outcome->index)->file &&
                         !file->job->request->sequel &&
                         !join_may_keep(file->job, file->part, &outcome->forecast);
@@ -86,23 +86,24 @@ static bool is_spare(const FileJob *file, Outcome *outcome, const Sketch *sketch
 }
 
 /* Names the function in its outcome. The subject has no graph if it needs no forecast. */
-static Subject prepare(const FileJob *file, PredictWorker *worker, Outcome *outcome)
+static FunctionGraphs prepare(const FileJob *file, PredictWorker *worker, Outcome *outcome)
 {
     const SourceFunction *function = source_function(file->source, outcome->index);
     outcome->forecast =
         (FunctionResult){outcome->forecast.file, arena_string(&worker->results, function->name),
                          function->line, function->end_line, .hash = function->hash};
-    if (!file->sketches && is_spare(file, outcome, NULL))
-        return (Subject){0};
+    if (!file->line_graphs && is_spare(file, outcome, NULL))
+        return (FunctionGraphs){0};
     Error error;
-    Subject subject = {
+    FunctionGraphs subject = {
         graph_build_shared(&worker->scratch, file->source, outcome->index, &worker->parser, &error),
         function->line};
     if (!subject.graph)
         outcome->skipped = arena_string(&worker->results, error.message);
-    else if (file->sketches)
-        subject.sketch = sketches_get(file->sketches, outcome->index, subject.graph);
-    return subject.graph && is_spare(file, outcome, subject.sketch) ? (Subject){0} : subject;
+    else if (file->line_graphs)
+        subject.line_graph = line_graphs_get(file->line_graphs, outcome->index, subject.graph);
+    return subject.graph && is_spare(file, outcome, subject.line_graph) ? (FunctionGraphs){0}
+                                                                        : subject;
 }
 
 static void show_progress(const PredictJob *job)
@@ -120,7 +121,7 @@ static void predict_batch(void *context, size_t batch, int worker_index)
     size_t count = file->ends.items[batch] - first, kept = 0;
     Outcome *outcomes = file->outcomes.items + first;
     arena_reset(&worker->scratch);
-    Subject *subjects = ARENA_NEW(&worker->scratch, Subject, count);
+    FunctionGraphs *subjects = ARENA_NEW(&worker->scratch, FunctionGraphs, count);
     FunctionResult *forecasts = ARENA_NEW(&worker->scratch, FunctionResult, count);
     for (size_t i = 0; i < count; i++) {
         subjects[kept] = prepare(file, worker, &outcomes[i]);
@@ -139,7 +140,7 @@ static void predict_batch(void *context, size_t batch, int worker_index)
 static void predict_functions(PredictJob *job, PredictWorker *worker, Part *part, Bytes text)
 {
     Arena own = {0}, *arena = &worker->results;
-    FileJob file = {job, part, worker->source, sketches_open(job, part, text, worker->source)};
+    FileJob file = {job, part, worker->source, line_graphs_open(job, part, text, worker->source)};
     plan_batches(&own, arena, &file);
     parallel_share(file.ends.count, predict_batch, &file);
     for (size_t i = 0; i < file.outcomes.count; i++) {
@@ -151,8 +152,8 @@ static void predict_functions(PredictJob *job, PredictWorker *worker, Part *part
         else if (!file.outcomes.items[i].is_spare)
             LIST_PUSH(arena, &part->result.functions, *forecast);
     }
-    if (file.sketches)
-        sketches_close(arena, file.sketches, part);
+    if (file.line_graphs)
+        line_graphs_close(arena, file.line_graphs, part);
     arena_free(&own);
 }
 

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct FileSketches {
+struct FileLineGraphs {
     const PredictJob *job;
     const Source *source;
     CompileRequest compile;
@@ -22,44 +22,46 @@ struct FileSketches {
     bool is_tried, is_worth_keeping;
     Witness witness;
     CompiledUnit translation;
-    Sketcher *sketcher;  /* NULL unless it has been compiled */
-    const char *refusal; /* the compiler's, or NULL */
-    const Sketch **all;  /* [functions] */
+    LineGraphBuilder *builder; /* NULL unless it has been compiled */
+    const char *refusal;       /* the compiler's, or NULL */
+    const LineGraph **all;     /* [functions] */
     SkippedList missed;
     SavedCheck saved;
 };
 
 /* A header seldom compiles alone, and then has hardly any code. */
-FileSketches *sketches_open(const PredictJob *job, const Part *part, Bytes text,
-                            const Source *source)
+FileLineGraphs *line_graphs_open(const PredictJob *job, const Part *part, Bytes text,
+                                 const Source *source)
 {
     const PredictRequest *request = job->request;
     if (!request->compiler || part_is_header(part) ||
         arguments_target(&part->command.arguments).cpu ||
         !model_knows(request->model, BASIS_COMPILED, part->level))
         return NULL;
-    FileSketches *sketches = heap_alloc(1, sizeof *sketches);
-    *sketches = (FileSketches){job,
-                               source,
-                               {request->compiler, part->input->path, text, part->command.arguments,
-                                .number = part->number, .verbose = request->verbose},
-                               PTHREAD_MUTEX_INITIALIZER};
-    sketches->all = ARENA_NEW(&sketches->arena, const Sketch *, source_function_count(source));
-    sketches->saved = part->saved;
-    return sketches;
+    FileLineGraphs *line_graphs = heap_alloc(1, sizeof *line_graphs);
+    *line_graphs =
+        (FileLineGraphs){job,
+                         source,
+                         {request->compiler, part->input->path, text, part->command.arguments,
+                          .number = part->number, .verbose = request->verbose},
+                         PTHREAD_MUTEX_INITIALIZER};
+    line_graphs->all =
+        ARENA_NEW(&line_graphs->arena, const LineGraph *, source_function_count(source));
+    line_graphs->saved = part->saved;
+    return line_graphs;
 }
 
 /* Of the functions called `only`, or of all for NULL. Another build of perfcast has other keys. */
-static Sha256 entry_key(const FileSketches *sketches, const char *only)
+static Sha256 entry_key(const FileLineGraphs *line_graphs, const char *only)
 {
-    Bytes text = sketches->compile.text;
-    uint64_t numbers[] = {sketch_fingerprint(), file_stamp("/proc/self/exe")};
+    Bytes text = line_graphs->compile.text;
+    uint64_t numbers[] = {line_graph_fingerprint(), file_stamp("/proc/self/exe")};
     Buffer facts = {0};
-    buffer_format(&facts, PERFCAST_VERSION " %s %s %s\n", sketches->witness.digest.hex,
+    buffer_format(&facts, PERFCAST_VERSION " %s %s %s\n", line_graphs->witness.digest.hex,
                   hash_sha256(text.bytes, text.size).hex, only ? only : "");
     buffer_append(&facts, numbers, sizeof numbers);
-    for (size_t i = 0; i < source_function_count(sketches->source); i++)
-        buffer_append(&facts, &(uint64_t){source_digest(sketches->source, i)}, sizeof(uint64_t));
+    for (size_t i = 0; i < source_function_count(line_graphs->source); i++)
+        buffer_append(&facts, &(uint64_t){source_digest(line_graphs->source, i)}, sizeof(uint64_t));
     Sha256 key = hash_sha256(facts.bytes, facts.size);
     buffer_free(&facts);
     return key;
@@ -87,127 +89,131 @@ static SkippedList take_missed(Arena *arena, Bytes rest)
     return missed;
 }
 
-static bool load(FileSketches *sketches, const char *only)
+static bool load(FileLineGraphs *line_graphs, const char *only)
 {
-    Sha256 key = entry_key(sketches, only);
+    Sha256 key = entry_key(line_graphs, only);
     Bytes rest;
-    if (!cache_find(&sketches->arena, sketches->job->request->cache, &key, &rest))
+    if (!cache_find(&line_graphs->arena, line_graphs->job->request->cache, &key, &rest))
         return false;
-    size_t count = source_function_count(sketches->source);
-    const Sketch **all = ARENA_NEW(&sketches->arena, const Sketch *, count);
+    size_t count = source_function_count(line_graphs->source);
+    const LineGraph **all = ARENA_NEW(&line_graphs->arena, const LineGraph *, count);
     for (size_t i = 0; i < count; i++) {
-        Sketch *sketch;
-        if (!sketch_take(&sketches->arena, &rest, &sketch))
+        LineGraph *line_graph;
+        if (!line_graph_read(&line_graphs->arena, &rest, &line_graph))
             return false;
-        if (sketch)
-            sketch->context[FACT_PROGRAM_SIZE] = context_program_size(sketches->job->program_bytes);
-        all[i] = sketch;
+        if (line_graph)
+            line_graph->context[CONTEXT_PROGRAM_SIZE] =
+                context_program_size(line_graphs->job->program_bytes);
+        all[i] = line_graph;
     }
-    sketches->all = all;
-    sketches->missed = take_missed(&sketches->arena, rest);
+    line_graphs->all = all;
+    line_graphs->missed = take_missed(&line_graphs->arena, rest);
     return true;
 }
 
-static void keep(const FileSketches *sketches)
+static void keep(const FileLineGraphs *line_graphs)
 {
-    const PredictRequest *request = sketches->job->request;
+    const PredictRequest *request = line_graphs->job->request;
     Buffer out = {0};
-    for (size_t i = 0; i < source_function_count(sketches->source); i++)
-        sketch_put(&out, sketches->all[i]);
-    put_missed(&out, &sketches->missed);
-    Sha256 key = entry_key(sketches, request->function);
+    for (size_t i = 0; i < source_function_count(line_graphs->source); i++)
+        line_graph_write(&out, line_graphs->all[i]);
+    put_missed(&out, &line_graphs->missed);
+    Sha256 key = entry_key(line_graphs, request->function);
     cache_keep(request->cache, &key, out.bytes, out.size);
     buffer_free(&out);
 }
 
 /* What the file showed of the saved run has an entry of its own, so a new run costs no sketches. */
-static Sha256 checks_key(FileSketches *sketches)
+static Sha256 checks_key(FileLineGraphs *line_graphs)
 {
     const char *facts =
-        arena_format(&sketches->arena, "saved run " PERFCAST_VERSION " %s %" PRIx64 " %" PRIx64,
-                     sketches->witness.digest.hex, saved_run_digest(sketches->saved.run),
+        arena_format(&line_graphs->arena, "saved run " PERFCAST_VERSION " %s %" PRIx64 " %" PRIx64,
+                     line_graphs->witness.digest.hex, saved_run_digest(line_graphs->saved.run),
                      file_stamp("/proc/self/exe"));
     return hash_sha256(facts, strlen(facts));
 }
 
-static bool load_checks(FileSketches *sketches)
+static bool load_checks(FileLineGraphs *line_graphs)
 {
-    Sha256 key = checks_key(sketches);
-    return cache_find(&sketches->arena, sketches->job->request->cache, &key,
-                      &sketches->saved.checks);
+    Sha256 key = checks_key(line_graphs);
+    return cache_find(&line_graphs->arena, line_graphs->job->request->cache, &key,
+                      &line_graphs->saved.checks);
 }
 
-static void keep_checks(FileSketches *sketches)
+static void keep_checks(FileLineGraphs *line_graphs)
 {
-    Sha256 key = checks_key(sketches);
-    Bytes checks = sketches->saved.checks;
-    cache_keep(sketches->job->request->cache, &key, checks.bytes, checks.size);
+    Sha256 key = checks_key(line_graphs);
+    Bytes checks = line_graphs->saved.checks;
+    cache_keep(line_graphs->job->request->cache, &key, checks.bytes, checks.size);
 }
 
-static void load_or_compile(FileSketches *sketches)
+static void load_or_compile(FileLineGraphs *line_graphs)
 {
-    const PredictRequest *request = sketches->job->request;
-    Arena *arena = &sketches->arena;
-    CompileRequest *compile = &sketches->compile;
+    const PredictRequest *request = line_graphs->job->request;
+    Arena *arena = &line_graphs->arena;
+    CompileRequest *compile = &line_graphs->compile;
     Error error;
-    if (request->cache && !compiled_unit_witness(arena, compile, &sketches->witness, &error)) {
-        sketches->refusal = arena_string(arena, error_line(&error).text);
+    if (request->cache && !compiled_unit_witness(arena, compile, &line_graphs->witness, &error)) {
+        line_graphs->refusal = arena_string(arena, error_line(&error).text);
         return;
     }
-    if (sketches->witness.inputs)
-        compile->witness = &sketches->witness;
-    bool is_loaded = compile->witness && (load(sketches, NULL) ||
-                                          (request->function && load(sketches, request->function)));
-    if (is_loaded && (!sketches->saved.run || load_checks(sketches))) {
+    if (line_graphs->witness.inputs)
+        compile->witness = &line_graphs->witness;
+    bool is_loaded =
+        compile->witness &&
+        (load(line_graphs, NULL) || (request->function && load(line_graphs, request->function)));
+    if (is_loaded && (!line_graphs->saved.run || load_checks(line_graphs))) {
         if (request->verbose)
             progress_note("%s: unchanged since it was last compiled", compile->path);
         return;
     }
-    if (!compiled_unit_open(arena, compile, &sketches->translation, &error)) {
-        sketches->refusal = arena_string(arena, error_line(&error).text);
+    if (!compiled_unit_open(arena, compile, &line_graphs->translation, &error)) {
+        line_graphs->refusal = arena_string(arena, error_line(&error).text);
         return;
     }
     bool holds = compile->witness && witness_holds(compile->witness);
-    saved_check_fill(arena, &sketches->saved, &sketches->translation);
-    if (holds && sketches->saved.checks.size > 0)
-        keep_checks(sketches);
+    saved_check_fill(arena, &line_graphs->saved, &line_graphs->translation);
+    if (holds && line_graphs->saved.checks.size > 0)
+        keep_checks(line_graphs);
     if (is_loaded)
         return;
-    sketches->is_worth_keeping = holds;
-    EmittedFunctions emitted = compiled_unit_functions(arena, &sketches->translation);
-    sketches->missed = included_missed(arena, &sketches->translation, &emitted, sketches->source);
-    sketches->sketcher =
-        sketcher_open(arena, &sketches->translation.compiled, sketches->job->program_bytes);
+    line_graphs->is_worth_keeping = holds;
+    EmittedFunctions emitted = compiled_unit_functions(arena, &line_graphs->translation);
+    line_graphs->missed =
+        included_missed(arena, &line_graphs->translation, &emitted, line_graphs->source);
+    line_graphs->builder = line_graph_builder_open(arena, &line_graphs->translation.compiled,
+                                                   line_graphs->job->program_bytes);
 }
 
-const Sketch *sketches_get(FileSketches *sketches, size_t index, const Graph *graph)
+const LineGraph *line_graphs_get(FileLineGraphs *line_graphs, size_t index, const Graph *graph)
 {
-    pthread_mutex_lock(&sketches->lock);
-    if (!sketches->is_tried)
-        load_or_compile(sketches);
-    sketches->is_tried = true;
-    if (sketches->sketcher)
-        sketches->all[index] = sketch_function(&sketches->arena, sketches->sketcher,
-                                               source_function(sketches->source, index), graph);
-    const Sketch *sketch = sketches->all[index];
-    pthread_mutex_unlock(&sketches->lock);
-    return sketch;
+    pthread_mutex_lock(&line_graphs->lock);
+    if (!line_graphs->is_tried)
+        load_or_compile(line_graphs);
+    line_graphs->is_tried = true;
+    if (line_graphs->builder)
+        line_graphs->all[index] =
+            line_graph_build(&line_graphs->arena, line_graphs->builder,
+                             source_function(line_graphs->source, index), graph);
+    const LineGraph *line_graph = line_graphs->all[index];
+    pthread_mutex_unlock(&line_graphs->lock);
+    return line_graph;
 }
 
 /* A file in which no function was found may still compile to some. */
-void sketches_close(Arena *arena, FileSketches *sketches, Part *part)
+void line_graphs_close(Arena *arena, FileLineGraphs *line_graphs, Part *part)
 {
-    const char *only = sketches->job->request->function;
-    if (!sketches->is_tried && !only)
-        load_or_compile(sketches);
-    if (sketches->is_worth_keeping && !part->stands_for)
-        keep(sketches);
-    Bytes checks = sketches->saved.checks;
+    const char *only = line_graphs->job->request->function;
+    if (!line_graphs->is_tried && !only)
+        load_or_compile(line_graphs);
+    if (line_graphs->is_worth_keeping && !part->stands_for)
+        keep(line_graphs);
+    Bytes checks = line_graphs->saved.checks;
     part->saved.checks = (Bytes){arena_copy(arena, checks.bytes, checks.size), checks.size};
-    part->refusal = sketches->refusal ? arena_string(arena, sketches->refusal) : NULL;
-    included_skip(arena, &sketches->missed, input_name(part->input->path), only, &part->result);
-    compiled_unit_close(&sketches->translation);
-    pthread_mutex_destroy(&sketches->lock);
-    arena_free(&sketches->arena);
-    free(sketches);
+    part->refusal = line_graphs->refusal ? arena_string(arena, line_graphs->refusal) : NULL;
+    included_skip(arena, &line_graphs->missed, input_name(part->input->path), only, &part->result);
+    compiled_unit_close(&line_graphs->translation);
+    pthread_mutex_destroy(&line_graphs->lock);
+    arena_free(&line_graphs->arena);
+    free(line_graphs);
 }

@@ -5,13 +5,13 @@
 #include "project/included.h"
 #include "project/predict/file.h"
 
-typedef struct FileSketches FileSketches;
+typedef struct FileLineGraphs FileLineGraphs;
 
 /* NULL if the file is to be forecast from source alone. The arguments must outlast it. */
-FileSketches *sketches_open(const PredictJob *job, const Part *part, Bytes text,
-                            const Source *source);
-/* That of the source's function `index`, or NULL. It lasts until sketches_close. */
-const Sketch *sketches_get(FileSketches *sketches, size_t index, const Graph *graph);
+FileLineGraphs *line_graphs_open(const PredictJob *job, const Part *part, Bytes text,
+                                 const Source *source);
+/* That of the source's function `index`, or NULL. It lasts until line_graphs_close. */
+const LineGraph *line_graphs_get(FileLineGraphs *line_graphs, size_t index, const Graph *graph);
 /* Puts them in the cache. Gives `part` the compiler's refusal, or as skipped the functions that
  * were compiled and not read; in `arena`. */
-void sketches_close(Arena *arena, FileSketches *sketches, Part *part);
+void line_graphs_close(Arena *arena, FileLineGraphs *line_graphs, Part *part);

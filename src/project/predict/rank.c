@@ -31,7 +31,7 @@ static void rank(Arena *arena, Result *result, double (*key)(const FunctionResul
 
 static double cost_of(const FunctionResult *function)
 {
-    return function->measured ? 1 + function->measured->weight : function->outlook.cost;
+    return function->measured ? 1 + function->measured->weight : function->confidence.cost;
 }
 
 void rank_by_cost(Arena *arena, Result *forecast)

@@ -10,35 +10,36 @@
 
 enum { FOLDS = 10 };
 
-bool advisor_train(Arena *arena, const FlagData *data, int threads, Advisor *advisor, Error *error)
+bool advisor_train(Arena *arena, const FlagDataset *data, int threads, Advisor *advisor,
+                   Error *error)
 {
     if (data->lacks_native) {
         error_set(error, "-march=native gives other code here than was timed on %s", data->cpu);
         return error_hint(error, "train on such a CPU, or time the corpus here with --data DIR");
     }
-    const Trial *trials = trials_make(arena, data, advisor->cpu, threads, error);
+    const AdvisorSample *trials = advisor_samples_make(arena, data, advisor->cpu, threads, error);
     bool *all = memset(ARENA_NEW(arena, bool, data->programs.count), true, data->programs.count);
     return trials && advisor_fit(arena, data, trials, all, advisor, error);
 }
 
 static ProgramSpeedups advise(const Advisor *advisor, const TimedProgram *program,
-                              const Trial *trial, unsigned mode)
+                              const AdvisorSample *trial, unsigned mode)
 {
     BuildFeatures candidates[MOST_BUILDS];
     const BuildFeatures *chosen =
-        advisor_choose(advisor, candidates, trial_candidates(trial, mode, candidates));
+        advisor_choose(advisor, candidates, advisor_sample_candidates(trial, mode, candidates));
     Estimate expected = chosen ? advisor_speedup(advisor, chosen) : (Estimate){NAN, NAN, NAN};
     const char *set = chosen ? chosen->set : NULL;
     if (program->blocks >= LARGE_BLOCKS)
         set = advisor_usual_set(advisor, mode, &expected);
-    ProgramSpeedups speedups = speedups_of(program, set ? set : BASELINE_SET,
-                                           advisor->fixed_sets[mode][program->domain], mode);
+    ProgramSpeedups speedups = speedup_metrics_program(
+        program, set ? set : BASELINE_SET, advisor->fixed_sets[mode][program->domain], mode);
     speedups.expected = expected;
     return speedups;
 }
 
 /* Each program is advised by `advisors[folds[program]]`. */
-static void add_scores(Arena *arena, const FlagData *data, const Trial *trials,
+static void add_scores(Arena *arena, const FlagDataset *data, const AdvisorSample *trials,
                        const Advisor *advisors, const int *folds, FlagScores *scores)
 {
     static const char *const titles[ADVISOR_MODES] = {"safe", "native", "unsafe-math",
@@ -56,14 +57,14 @@ static void add_scores(Arena *arena, const FlagData *data, const Trial *trials,
                         advise(&advisors[folds[i]], &data->programs.items[i], &trials[i], mode));
             if (group.programs.count == 0 || (data->lacks_native && mode & NEEDS_NATIVE))
                 continue;
-            speedups_sum_up(&group);
+            speedup_metrics_summarize(&group);
             LIST_PUSH(arena, &scores->speedups, group);
         }
 }
 
 typedef struct {
-    const FlagData *data;
-    const Trial *trials;
+    const FlagDataset *data;
+    const AdvisorSample *trials;
     const int *folds;
     Advisor advisors[FOLDS];
     Arena arenas[FOLDS];
@@ -75,7 +76,7 @@ static void fit_fold(void *context, size_t fold, int worker)
 {
     (void)worker;
     Validation *validation = context;
-    const FlagData *data = validation->data;
+    const FlagDataset *data = validation->data;
     progress_status("fold %zu of %d", fold + 1, FOLDS);
     bool *trains = ARENA_NEW(&validation->arenas[fold], bool, data->programs.count);
     for (size_t i = 0; i < data->programs.count; i++)
@@ -85,13 +86,13 @@ static void fit_fold(void *context, size_t fold, int worker)
                     &validation->advisors[fold], &validation->errors[fold]);
 }
 
-bool advisor_study(Arena *arena, const FlagData *data, const Cpu *cpu, int threads,
-                   FlagScores *scores, Error *error)
+bool advisor_cross_validate(Arena *arena, const FlagDataset *data, const Cpu *cpu, int threads,
+                            FlagScores *scores, Error *error)
 {
     Validation *validation = ARENA_NEW(arena, Validation, 1);
     validation->data = data;
-    validation->folds = flag_data_folds(arena, data, FOLDS);
-    validation->trials = trials_make(arena, data, cpu, threads, error);
+    validation->folds = flag_dataset_folds(arena, data, FOLDS);
+    validation->trials = advisor_samples_make(arena, data, cpu, threads, error);
     if (!validation->trials)
         return false;
     parallel_for(FOLDS, threads, fit_fold, validation);
@@ -109,7 +110,7 @@ bool advisor_study(Arena *arena, const FlagData *data, const Cpu *cpu, int threa
     return ok;
 }
 
-bool advisor_score(Arena *arena, const FlagData *data, const Advisor *advisor, int threads,
+bool advisor_score(Arena *arena, const FlagDataset *data, const Advisor *advisor, int threads,
                    FlagScores *scores, Error *error)
 {
     for (size_t i = 0; i < data->programs.count; i++) {
@@ -121,7 +122,7 @@ bool advisor_score(Arena *arena, const FlagData *data, const Advisor *advisor, i
     if (strcmp(advisor->host, data->cpu) != 0 || strcmp(advisor->compiler, data->compiler) != 0)
         progress_note("the model learned from %s with %s, and is scored on %s with %s",
                       advisor->host, advisor->compiler, data->cpu, data->compiler);
-    const Trial *trials = trials_make(arena, data, advisor->cpu, threads, error);
+    const AdvisorSample *trials = advisor_samples_make(arena, data, advisor->cpu, threads, error);
     if (trials)
         add_scores(arena, data, trials, advisor, ARENA_NEW(arena, int, data->programs.count),
                    scores);

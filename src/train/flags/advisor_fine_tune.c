@@ -10,7 +10,7 @@
 enum { MOST_FOLDS = 8 };
 static const double old_evidence = 1; /* in programs */
 
-typedef LIST(const TuningRecord *) Members;
+typedef LIST(const TuningRecord *) ProgramTunings;
 
 /* A set that was dropped or never timed counts as -O2. */
 static double gain_of(const TuningRecord *experience, const char *set)
@@ -22,9 +22,9 @@ static double gain_of(const TuningRecord *experience, const char *set)
     return 0;
 }
 
-static Trial trial_of(Arena *arena, const TuningRecord *experience)
+static AdvisorSample trial_of(Arena *arena, const TuningRecord *experience)
 {
-    Trial trial = {0};
+    AdvisorSample trial = {0};
     for (const TimedSet *set = experience->advised.items;
          set < experience->advised.items + experience->advised.count; set++)
         if (set->comparison) {
@@ -34,8 +34,8 @@ static Trial trial_of(Arena *arena, const TuningRecord *experience)
     return trial;
 }
 
-static void adapt_fixed_set(Arena *arena, const Members *members, unsigned mode, Domain domain,
-                            Advisor *advisor)
+static void adapt_fixed_set(Arena *arena, const ProgramTunings *members, unsigned mode,
+                            Domain domain, Advisor *advisor)
 {
     float *usual = advisor->weights.usual_gains[mode];
     const char *old = advisor->fixed_sets[mode][domain];
@@ -59,9 +59,9 @@ static void adapt_fixed_set(Arena *arena, const Members *members, unsigned mode,
         usual[i] += (float)(most - old_gain);
 }
 
-static bool adapt(Arena *arena, const Members *members, Advisor *advisor, Error *error)
+static bool adapt(Arena *arena, const ProgramTunings *members, Advisor *advisor, Error *error)
 {
-    LIST(Trial) trials = {0};
+    LIST(AdvisorSample) trials = {0};
     for (size_t i = 0; i < members->count; i++)
         LIST_PUSH(arena, &trials, trial_of(arena, members->items[i]));
     for (unsigned mode = 0; mode < ADVISOR_MODES; mode++)
@@ -75,10 +75,10 @@ static double advised_gain(Arena *arena, const Advisor *advisor, const TuningRec
     Estimate ignored;
     if (experience->is_large)
         return gain_of(experience, advisor_usual_set(advisor, 0, &ignored));
-    Trial trial = trial_of(arena, experience);
+    AdvisorSample trial = trial_of(arena, experience);
     BuildFeatures candidates[MOST_BUILDS];
     const BuildFeatures *chosen =
-        advisor_choose(advisor, candidates, trial_candidates(&trial, 0, candidates));
+        advisor_choose(advisor, candidates, advisor_sample_candidates(&trial, 0, candidates));
     return gain_of(experience, chosen ? chosen->set : NULL);
 }
 
@@ -97,7 +97,7 @@ static bool validate(Arena *arena, const Advisor *base, const TuningDataset *all
     size_t folds = all->count < MOST_FOLDS ? all->count : MOST_FOLDS;
     double before = 0, after = 0, best = 0, count = all->count > 1 ? (double)all->count : NAN;
     for (size_t fold = 0; fold < folds; fold++) {
-        Members others = {0};
+        ProgramTunings others = {0};
         for (size_t i = 0; i < all->count; i++)
             if (i % folds != fold)
                 LIST_PUSH(arena, &others, &all->items[i]);
@@ -117,13 +117,13 @@ static bool validate(Arena *arena, const Advisor *base, const TuningDataset *all
     return true;
 }
 
-bool advisor_adapt(Arena *arena, const Advisor *base, const TuningDataset *experiences,
-                   Advisor *adapted, Adaptation *adaptation, Error *error)
+bool advisor_fine_tune(Arena *arena, const Advisor *base, const TuningDataset *experiences,
+                       Advisor *adapted, Adaptation *adaptation, Error *error)
 {
     if (experiences->count == 0)
         return error_set(error, "the dataset holds no tuning");
     const TuningRecord *first = experiences->items;
-    Members members = {0};
+    ProgramTunings members = {0};
     *adapted = *base;
     *adaptation = (Adaptation){0};
     adapted->host = first->cpu;

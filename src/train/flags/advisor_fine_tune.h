@@ -13,5 +13,5 @@ typedef struct {
 } Adaptation;
 
 /* Fails if there are no programs, or if they were timed on several CPUs or compilers. */
-bool advisor_adapt(Arena *arena, const Advisor *base, const TuningDataset *experiences,
-                   Advisor *adapted, Adaptation *adaptation, Error *error);
+bool advisor_fine_tune(Arena *arena, const Advisor *base, const TuningDataset *experiences,
+                       Advisor *adapted, Adaptation *adaptation, Error *error);

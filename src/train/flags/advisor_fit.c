@@ -30,16 +30,16 @@ bool advisor_needs(const char *set, size_t blocks)
 }
 
 typedef struct {
-    const FlagData *data;
+    const FlagDataset *data;
     const Cpu *cpu;
-    Trial *trials;
+    AdvisorSample *trials;
     Arena *arenas; /* for each worker */
     atomic_bool failed;
     Error *error;
 } Surveying;
 
 static bool add_comparisons(Arena *arena, const TimedProgram *program, const Cpu *cpu,
-                            LoopSurvey *baseline, Trial *trial, Error *error)
+                            LoopSurvey *baseline, AdvisorSample *trial, Error *error)
 {
     bool ok = true;
     for (size_t set = 1; ok && set < program->sets->count; set++) {
@@ -74,10 +74,10 @@ static void make_trial(void *context, size_t item, int worker)
         *surveying->error = error;
 }
 
-const Trial *trials_make(Arena *arena, const FlagData *data, const Cpu *cpu, int threads,
-                         Error *error)
+const AdvisorSample *advisor_samples_make(Arena *arena, const FlagDataset *data, const Cpu *cpu,
+                                          int threads, Error *error)
 {
-    Surveying surveying = {data, cpu, ARENA_NEW(arena, Trial, data->programs.count),
+    Surveying surveying = {data, cpu, ARENA_NEW(arena, AdvisorSample, data->programs.count),
                            ARENA_NEW(arena, Arena, (size_t)threads), .error = error};
     parallel_for(data->programs.count, threads, make_trial, &surveying);
     progress_clear();
@@ -86,7 +86,7 @@ const Trial *trials_make(Arena *arena, const FlagData *data, const Cpu *cpu, int
     return surveying.failed ? NULL : surveying.trials;
 }
 
-static size_t trial_place(const Trial *trial, const char *set)
+static size_t trial_place(const AdvisorSample *trial, const char *set)
 {
     size_t i = 0;
     while (i < trial->comparisons.count && strcmp(trial->comparisons.items[i].set, set) != 0)
@@ -94,7 +94,8 @@ static size_t trial_place(const Trial *trial, const char *set)
     return i;
 }
 
-size_t trial_candidates(const Trial *trial, unsigned mode, BuildFeatures candidates[MOST_BUILDS])
+size_t advisor_sample_candidates(const AdvisorSample *trial, unsigned mode,
+                                 BuildFeatures candidates[MOST_BUILDS])
 {
     size_t count = 0;
     for (size_t i = 0; i < CANDIDATES; i++) {
@@ -108,10 +109,10 @@ size_t trial_candidates(const Trial *trial, unsigned mode, BuildFeatures candida
 /* ---- The networks ---- */
 
 typedef struct {
-    LIST(const Trial *) trials;
+    LIST(const AdvisorSample *) trials;
     GainWeights anchor; /* that the weights are pulled towards */
     double pull;
-} Lesson;
+} GainTraining;
 
 static double softened(double error)
 {
@@ -125,7 +126,7 @@ static double slope(double error)
 
 static size_t cost_of(void *context, size_t example)
 {
-    return ((const Lesson *)context)->trials.items[example]->comparisons.count;
+    return ((const GainTraining *)context)->trials.items[example]->comparisons.count;
 }
 
 /* The baseline is one of the builds, with no error. */
@@ -133,8 +134,8 @@ static float learn(void *context, Arena *scratch, const float *values, float *gr
                    size_t example, float scale, Random *random)
 {
     (void)random;
-    const Lesson *lesson = context;
-    const Trial *trial = lesson->trials.items[example];
+    const GainTraining *sample = context;
+    const AdvisorSample *trial = sample->trials.items[example];
     const GainWeights *weights = (const GainWeights *)values;
     size_t count = trial->comparisons.count;
     double *errors = ARENA_NEW(scratch, double, count), builds = 1, shared = 0;
@@ -158,16 +159,17 @@ static float learn(void *context, Arena *scratch, const float *values, float *gr
         gain_net_backward((GainWeights *)gradients, weights, &trial->comparisons.items[i],
                           errors[i] + trial->gains.items[i], scale * derror / builds);
     }
-    add_scaled(gradients, values, scale * (float)lesson->pull, GAIN_WEIGHT_COUNT);
-    add_scaled(gradients, (const float *)&lesson->anchor, -scale * (float)lesson->pull,
+    add_scaled(gradients, values, scale * (float)sample->pull, GAIN_WEIGHT_COUNT);
+    add_scaled(gradients, (const float *)&sample->anchor, -scale * (float)sample->pull,
                GAIN_WEIGHT_COUNT);
     return (float)(loss / builds);
 }
 
-static bool fit_network(Lesson *lesson, int seed, double rate, GainWeights *weights, Error *error)
+static bool fit_network(GainTraining *sample, int seed, double rate, GainWeights *weights,
+                        Error *error)
 {
-    size_t count = lesson->trials.count;
-    FitTask task = {GAIN_WEIGHT_COUNT, count, lesson, cost_of, learn, .threads = 1};
+    size_t count = sample->trials.count;
+    FitTask task = {GAIN_WEIGHT_COUNT, count, sample, cost_of, learn, .threads = 1};
     FitSettings settings = {.epochs = (int)(STEPS / ceil((double)count / BATCH)) + 1,
                             .batch = BATCH,
                             .accumulation = 1,
@@ -178,37 +180,37 @@ static bool fit_network(Lesson *lesson, int seed, double rate, GainWeights *weig
     return fit_run(&task, &settings, (float *)weights, &status, error);
 }
 
-static bool fit_networks(const FlagData *data, const Trial *trials, const bool *trains,
+static bool fit_networks(const FlagDataset *data, const AdvisorSample *trials, const bool *trains,
                          Advisor *advisor, Error *error)
 {
     Arena scratch = {0};
-    Lesson lesson = {.pull = shrinking};
+    GainTraining sample = {.pull = shrinking};
     for (size_t i = 0; i < data->programs.count; i++)
         if (trains[i] && trials[i].comparisons.count > 0)
-            LIST_PUSH(&scratch, &lesson.trials, &trials[i]);
+            LIST_PUSH(&scratch, &sample.trials, &trials[i]);
     bool ok =
-        lesson.trials.count > 0 || error_set(error, "too few families of programs to learn from");
+        sample.trials.count > 0 || error_set(error, "too few families of programs to learn from");
     for (int i = 0; ok && i < ADVISOR_NETWORKS; i++) {
         GainWeights *weights = &advisor->weights.networks[i];
         gain_net_initialize(weights, &(Random){(uint64_t)i});
-        ok = fit_network(&lesson, i, learning_rate, weights, error);
+        ok = fit_network(&sample, i, learning_rate, weights, error);
     }
     arena_free(&scratch);
     return ok;
 }
 
-bool advisor_refit(Advisor *advisor, const Trial *trials, size_t count, Error *error)
+bool advisor_refit(Advisor *advisor, const AdvisorSample *trials, size_t count, Error *error)
 {
     Arena scratch = {0};
-    Lesson lesson = {0};
+    GainTraining sample = {0};
     for (size_t i = 0; i < count; i++)
         if (trials[i].comparisons.count > 0)
-            LIST_PUSH(&scratch, &lesson.trials, &trials[i]);
+            LIST_PUSH(&scratch, &sample.trials, &trials[i]);
     bool ok = true;
-    for (int i = 0; ok && lesson.trials.count > 0 && i < ADVISOR_NETWORKS; i++) {
-        lesson.anchor = advisor->weights.networks[i];
-        lesson.pull = refit_pull / (double)lesson.trials.count;
-        ok = fit_network(&lesson, i, learning_rate / 4, &advisor->weights.networks[i], error);
+    for (int i = 0; ok && sample.trials.count > 0 && i < ADVISOR_NETWORKS; i++) {
+        sample.anchor = advisor->weights.networks[i];
+        sample.pull = refit_pull / (double)sample.trials.count;
+        ok = fit_network(&sample, i, learning_rate / 4, &advisor->weights.networks[i], error);
     }
     arena_free(&scratch);
     return ok;
@@ -219,11 +221,12 @@ bool advisor_refit(Advisor *advisor, const Trial *trials, size_t count, Error *e
 typedef LIST(double) ErrorList;
 
 /* Only of the best guess, which is more often too high than the others are. */
-static void add_errors(Arena *arena, const Advisor *advisor, const Trial *trial, ErrorList *errors)
+static void add_errors(Arena *arena, const Advisor *advisor, const AdvisorSample *trial,
+                       ErrorList *errors)
 {
     for (unsigned mode = 0; mode < ADVISOR_MODES; mode++) {
         BuildFeatures candidates[MOST_BUILDS];
-        size_t count = trial_candidates(trial, mode, candidates);
+        size_t count = advisor_sample_candidates(trial, mode, candidates);
         const BuildFeatures *best = NULL;
         for (const BuildFeatures *next = candidates; next < candidates + count; next++)
             if (!next->is_same &&
@@ -244,7 +247,7 @@ static void find_quantiles(ErrorList *values, float *quantiles)
             (float)quantile(values->items, values->count, (i + 1.0) / (ERROR_QUANTILES + 1));
 }
 
-static void find_usual_gains(Arena *scratch, const FlagData *data, const bool *trains,
+static void find_usual_gains(Arena *scratch, const FlagDataset *data, const bool *trains,
                              unsigned mode, Advisor *advisor)
 {
     ErrorList gains = {0};
@@ -258,11 +261,11 @@ static void find_usual_gains(Arena *scratch, const FlagData *data, const bool *t
     find_quantiles(&gains, advisor->weights.usual_gains[mode]);
 }
 
-static bool find_errors(Arena *scratch, const FlagData *data, const Trial *trials,
+static bool find_errors(Arena *scratch, const FlagDataset *data, const AdvisorSample *trials,
                         const bool *trains, Advisor *advisor, Error *error)
 {
     size_t count = data->programs.count;
-    const int *folds = flag_data_folds(scratch, data, ERROR_FOLDS);
+    const int *folds = flag_dataset_folds(scratch, data, ERROR_FOLDS);
     bool *others = ARENA_NEW(scratch, bool, count);
     ErrorList errors = {0};
     for (int fold = 0; fold < ERROR_FOLDS; fold++) {
@@ -279,8 +282,8 @@ static bool find_errors(Arena *scratch, const FlagData *data, const Trial *trial
            error_set(error, "too few small programs to tell how far the advisor errs");
 }
 
-bool advisor_fit(Arena *arena, const FlagData *data, const Trial *trials, const bool *trains,
-                 Advisor *advisor, Error *error)
+bool advisor_fit(Arena *arena, const FlagDataset *data, const AdvisorSample *trials,
+                 const bool *trains, Advisor *advisor, Error *error)
 {
     advisor->compiler = data->compiler;
     advisor->host = data->cpu;

@@ -8,21 +8,22 @@
 typedef struct {
     LIST(BuildFeatures) comparisons;
     LIST(double) gains; /* as timed; NAN where the output was wrong */
-} Trial;
+} AdvisorSample;
 
 /* Whether the advisor's data needs the executable of `set`. */
 bool advisor_needs(const char *set, size_t blocks);
 
 /* One for each program. */
-const Trial *trials_make(Arena *arena, const FlagData *data, const Cpu *cpu, int threads,
-                         Error *error);
+const AdvisorSample *advisor_samples_make(Arena *arena, const FlagDataset *data, const Cpu *cpu,
+                                          int threads, Error *error);
 /* Copies those of the trial's comparisons that the advisor builds in `mode`, and counts them. */
-size_t trial_candidates(const Trial *trial, unsigned mode, BuildFeatures candidates[MOST_BUILDS]);
+size_t advisor_sample_candidates(const AdvisorSample *trial, unsigned mode,
+                                 BuildFeatures candidates[MOST_BUILDS]);
 
 /* Trains the networks on from their weights, which the fewer the trials the less they leave. */
-bool advisor_refit(Advisor *advisor, const Trial *trials, size_t count, Error *error);
+bool advisor_refit(Advisor *advisor, const AdvisorSample *trials, size_t count, Error *error);
 
 /* Learns from the programs that `trains` marks, on the caller's thread. The errors come from a
  * cross-validation among those. */
-bool advisor_fit(Arena *arena, const FlagData *data, const Trial *trials, const bool *trains,
-                 Advisor *advisor, Error *error);
+bool advisor_fit(Arena *arena, const FlagDataset *data, const AdvisorSample *trials,
+                 const bool *trains, Advisor *advisor, Error *error);

@@ -15,7 +15,7 @@ static int by_falling_score(const void *left, const void *right)
     return (a->score < b->score) - (a->score > b->score);
 }
 
-static int chosen_class(const ClassAnswer *answer, int classes)
+static int chosen_class(const ClassPrediction *answer, int classes)
 {
     int best = 0;
     for (int class = 1; class < classes; class ++)
@@ -43,7 +43,7 @@ static void add_curve(ClassScores *sums, Ranked *ranked, size_t count, size_t me
         sums->precisions[step] += best[step];
 }
 
-ClassScores class_scores(const ClassAnswer *answers, size_t count, int classes)
+ClassScores classifier_metrics(const ClassPrediction *answers, size_t count, int classes)
 {
     ClassScores scores = {0};
     for (size_t i = 0; i < count; i++)

@@ -8,7 +8,7 @@ enum { MOST_CLASSES = 4 };
 typedef struct {
     int label;
     float probabilities[MOST_CLASSES];
-} ClassAnswer;
+} ClassPrediction;
 
 /* There are some answers. Figures that need a class other than 0 are NAN if none occurs. */
-ClassScores class_scores(const ClassAnswer *answers, size_t count, int classes);
+ClassScores classifier_metrics(const ClassPrediction *answers, size_t count, int classes);

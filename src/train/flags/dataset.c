@@ -73,7 +73,7 @@ static bool count_blocks(CorpusJob *job, Space space, TimedProgram *program, Err
     return ok;
 }
 
-static bool find_executables(CorpusJob *job, const FlagDataRequest *request, FlagData *data,
+static bool find_executables(CorpusJob *job, const FlagDatasetRequest *request, FlagDataset *data,
                              TimedProgram *program, Error *error)
 {
     const Sweep *sweep = program->sweep;
@@ -110,8 +110,8 @@ static bool find_executables(CorpusJob *job, const FlagDataRequest *request, Fla
     return true;
 }
 
-static bool add_programs(CorpusJob *job, const FlagDataRequest *request, const char *path,
-                         FlagData *data, Error *error)
+static bool add_programs(CorpusJob *job, const FlagDatasetRequest *request, const char *path,
+                         FlagDataset *data, Error *error)
 {
     Timings *timings = ARENA_NEW(job->arena, Timings, 1);
     StringList names;
@@ -129,9 +129,10 @@ static bool add_programs(CorpusJob *job, const FlagDataRequest *request, const c
     return true;
 }
 
-bool flag_data_load(Arena *arena, const FlagDataRequest *request, FlagData *data, Error *error)
+bool flag_dataset_load(Arena *arena, const FlagDatasetRequest *request, FlagDataset *data,
+                       Error *error)
 {
-    *data = (FlagData){0};
+    *data = (FlagDataset){0};
     RecipeList recipes = {0};
     CollectSettings settings = {request->folders, "", STAGE_BUILD, request->threads, BUILD_SECONDS};
     JobContext workshop;
@@ -161,7 +162,7 @@ bool flag_data_load(Arena *arena, const FlagDataRequest *request, FlagData *data
     return error_hint(error, "run `perfcast collect --sweep %s`", space_name(request->space));
 }
 
-static size_t family_size(const FlagData *data, const TimedProgram *member)
+static size_t family_size(const FlagDataset *data, const TimedProgram *member)
 {
     size_t size = 0;
     for (size_t i = 0; i < data->programs.count; i++)
@@ -170,7 +171,7 @@ static size_t family_size(const FlagData *data, const TimedProgram *member)
 }
 
 /* The largest family that is left goes to the smallest fold. */
-int *flag_data_folds(Arena *arena, const FlagData *data, int folds)
+int *flag_dataset_folds(Arena *arena, const FlagDataset *data, int folds)
 {
     const TimedProgram *programs = data->programs.items;
     size_t count = data->programs.count, *sizes = ARENA_NEW(arena, size_t, count);

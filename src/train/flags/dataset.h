@@ -22,7 +22,7 @@ typedef struct {
     LIST(TimedProgram) programs;
     const char *cpu, *compiler;
     bool lacks_native; /* -march=native gives other code here than was timed */
-} FlagData;
+} FlagDataset;
 
 typedef struct {
     Folders folders;
@@ -30,12 +30,13 @@ typedef struct {
     bool with_test; /* also the families that are kept for a model about to ship */
     bool (*needs)(const char *set, size_t blocks); /* which executables; NULL for all */
     int threads;
-} FlagDataRequest;
+} FlagDatasetRequest;
 
 /* Reads the timings, and builds each wanted executable that the work folder lacks. Fails if one is
  * not the code that was timed, unless that is for another CPU's -march=native, or if the times are
  * from several CPUs or compilers. */
-bool flag_data_load(Arena *arena, const FlagDataRequest *request, FlagData *data, Error *error);
+bool flag_dataset_load(Arena *arena, const FlagDatasetRequest *request, FlagDataset *data,
+                       Error *error);
 
 /* The place of `set` among the program's, or SIZE_MAX. */
 size_t program_set(const TimedProgram *program, const char *set);
@@ -43,4 +44,4 @@ size_t program_set(const TimedProgram *program, const char *set);
 double program_gain(const TimedProgram *program, size_t set, Runs runs);
 
 /* Deals the families of each domain into `folds` of like size. Returns each program's fold. */
-int *flag_data_folds(Arena *arena, const FlagData *data, int folds);
+int *flag_dataset_folds(Arena *arena, const FlagDataset *data, int folds);

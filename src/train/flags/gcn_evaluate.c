@@ -14,25 +14,25 @@ enum { FOLDS = 5, ALL_FLAGS = PAPER_SETS - 1 };
 #define BOTH_DOMAINS "both"
 
 typedef struct {
-    const PaperTasks *tasks;
-    const PaperSettings *settings;
+    const GcnTasks *tasks;
+    const GcnSettings *settings;
     const bool *trains, *answers_for; /* by program; the second is NULL in plain training */
-    Classifier classifiers[PAPER_TASKS];
-    ClassAnswer *answers[PAPER_TASKS][CLASSIFIER_COUNT]; /* by example */
-    Arena arenas[PAPER_TASKS];
-    bool failed[PAPER_TASKS];
-    Error errors[PAPER_TASKS];
-} Split;
+    Classifier classifiers[GCN_TASKS];
+    ClassPrediction *answers[GCN_TASKS][CLASSIFIER_COUNT]; /* by example */
+    Arena arenas[GCN_TASKS];
+    bool failed[GCN_TASKS];
+    Error errors[GCN_TASKS];
+} GcnFold;
 
 /* ---- The rivals ---- */
 
-static int nearest_label(const PaperExamples *examples, const bool *trains,
+static int nearest_label(const GcnExamples *examples, const bool *trains,
                          const Normalizer *normalizer, const GcnGraph *flat)
 {
     int label = 0;
     float least = INFINITY;
     for (size_t i = 0; i < examples->count; i++) {
-        const PaperExample *other = &examples->items[i];
+        const GcnExample *other = &examples->items[i];
         float distance = 0;
         for (int j = 0; j < FEATURE_COUNT && trains[other->program]; j++) {
             float apart = (other->flat->features[j] - flat->features[j]) * normalizer->scales[j];
@@ -46,7 +46,7 @@ static int nearest_label(const PaperExamples *examples, const bool *trains,
     return label;
 }
 
-static int commonest_label(const PaperExamples *examples, const bool *trains)
+static int commonest_label(const GcnExamples *examples, const bool *trains)
 {
     size_t counts[MOST_CLASSES] = {0};
     for (size_t i = 0; i < examples->count; i++)
@@ -59,17 +59,17 @@ static int commonest_label(const PaperExamples *examples, const bool *trains)
 
 /* ---- One split ---- */
 
-static void answer_all(const Split *split, size_t task, const Classifier *plain)
+static void answer_all(const GcnFold *split, size_t task, const Classifier *plain)
 {
-    const PaperExamples *examples = &split->tasks->examples[task];
-    ClassAnswer *const *answers = split->answers[task];
+    const GcnExamples *examples = &split->tasks->examples[task];
+    ClassPrediction *const *answers = split->answers[task];
     int commonest = commonest_label(examples, split->trains);
     for (size_t i = 0; i < examples->count; i++) {
-        const PaperExample *example = &examples->items[i];
+        const GcnExample *example = &examples->items[i];
         if (!split->answers_for[example->program])
             continue;
         for (ClassifierKind kind = 0; kind < CLASSIFIER_COUNT; kind++)
-            answers[kind][i] = (ClassAnswer){example->label};
+            answers[kind][i] = (ClassPrediction){example->label};
         classifier_answer(&split->classifiers[task], example->graph,
                           answers[CLASSIFIER_GRAPH][i].probabilities);
         classifier_answer(plain, example->flat, answers[CLASSIFIER_PLAIN][i].probabilities);
@@ -82,24 +82,24 @@ static void answer_all(const Split *split, size_t task, const Classifier *plain)
 static void fit_task(void *context, size_t task, int worker)
 {
     (void)worker;
-    Split *split = context;
+    GcnFold *split = context;
     Arena *arena = &split->arenas[task];
     Error *error = &split->errors[task];
-    PaperSettings plain_settings = paper_settings_default();
+    GcnSettings plain_settings = gcn_settings_default();
     plain_settings.steps = split->settings->steps;
     Classifier plain;
     split->failed[task] =
-        !paper_fit(arena, split->tasks, (int)task, split->trains, false, split->settings,
-                   &split->classifiers[task], error) ||
-        (split->answers_for && !paper_fit(arena, split->tasks, (int)task, split->trains, true,
-                                          &plain_settings, &plain, error));
+        !gcn_task_fit(arena, split->tasks, (int)task, split->trains, false, split->settings,
+                      &split->classifiers[task], error) ||
+        (split->answers_for && !gcn_task_fit(arena, split->tasks, (int)task, split->trains, true,
+                                             &plain_settings, &plain, error));
     if (split->answers_for && !split->failed[task])
         answer_all(split, task, &plain);
 }
 
-static bool fit_split(Arena *arena, Split *split, int threads, Error *error)
+static bool fit_split(Arena *arena, GcnFold *split, int threads, Error *error)
 {
-    size_t count = split->answers_for ? PAPER_TASKS : PAPER_FLAGS;
+    size_t count = split->answers_for ? GCN_TASKS : PAPER_FLAGS;
     parallel_for(count, threads, fit_task, split);
     bool ok = true;
     for (size_t task = 0; task < count; task++) {
@@ -111,21 +111,21 @@ static bool fit_split(Arena *arena, Split *split, int threads, Error *error)
     return ok;
 }
 
-static PaperModel model_of(const Split *split)
+static PaperModel model_of(const GcnFold *split)
 {
     PaperModel model = {.compiler = split->tasks->data->compiler};
     memcpy(model.of_flag, split->classifiers, sizeof model.of_flag);
     return model;
 }
 
-bool paper_train(Arena *arena, const FlagData *data, const PaperSettings *settings, int threads,
-                 PaperModel *model, Error *error)
+bool gcn_train(Arena *arena, const FlagDataset *data, const GcnSettings *settings, int threads,
+               PaperModel *model, Error *error)
 {
-    PaperTasks tasks;
+    GcnTasks tasks;
     bool *all = memset(ARENA_NEW(arena, bool, data->programs.count), true, data->programs.count);
-    Split *split = ARENA_NEW(arena, Split, 1);
-    *split = (Split){&tasks, settings, all};
-    if (!paper_tasks_make(arena, data, settings->threshold, &tasks, error) ||
+    GcnFold *split = ARENA_NEW(arena, GcnFold, 1);
+    *split = (GcnFold){&tasks, settings, all};
+    if (!gcn_tasks_make(arena, data, settings->threshold, &tasks, error) ||
         !fit_split(arena, split, threads, error))
         return false;
     *model = model_of(split);
@@ -137,7 +137,7 @@ bool paper_train(Arena *arena, const FlagData *data, const PaperSettings *settin
 /* Of equally near combinations, the one that keeps most of the wanted flags. */
 static const GcnGraph *nearest_build(void *context, unsigned *combination, Error *error)
 {
-    const PaperBuilds *builds = context;
+    const GcnBuilds *builds = context;
     const GcnGraph *graph = NULL;
     unsigned wanted = *combination;
     int least = 0;
@@ -155,18 +155,18 @@ static const GcnGraph *nearest_build(void *context, unsigned *combination, Error
     return graph;
 }
 
-static bool add_speedups(Arena *arena, const PaperTasks *tasks, size_t number,
+static bool add_speedups(Arena *arena, const GcnTasks *tasks, size_t number,
                          const PaperModel *model, const char *fixed_set, SpeedupScores *scores,
                          Error *error)
 {
-    PaperBuilds *builds = &tasks->builds[number];
+    GcnBuilds *builds = &tasks->builds[number];
     unsigned combination;
     if (!paper_choose(model, ALL_FLAGS, nearest_build, builds, &combination, error))
         return false;
     nearest_build(builds, &combination, error);
     LIST_PUSH(arena, &scores->programs,
-              speedups_of(&tasks->data->programs.items[number], paper_set(arena, combination),
-                          fixed_set, NEEDS_UNSAFE_MATH));
+              speedup_metrics_program(&tasks->data->programs.items[number],
+                                      paper_set(arena, combination), fixed_set, NEEDS_UNSAFE_MATH));
     return true;
 }
 
@@ -174,8 +174,8 @@ static bool add_speedups(Arena *arena, const PaperTasks *tasks, size_t number,
 
 typedef struct {
     Arena *arena;
-    PaperTasks tasks;
-    const PaperSettings *settings;
+    GcnTasks tasks;
+    const GcnSettings *settings;
     int threads;
     const int *folds;
     FlagScores *scores;
@@ -184,7 +184,7 @@ typedef struct {
 /* DOMAIN_COUNT stands for both. */
 typedef struct {
     Domain trained_on, scored_on;
-} Setting;
+} DomainPair;
 
 static const char *name_of(Domain domain)
 {
@@ -196,21 +196,22 @@ static bool holds(Domain domain, const TimedProgram *program)
     return domain == DOMAIN_COUNT || program->domain == domain;
 }
 
-static void add_task_scores(const Study *study, const Split *split, Setting setting)
+static void add_task_scores(const Study *study, const GcnFold *split, DomainPair setting)
 {
     const TimedProgram *programs = study->tasks.data->programs.items;
-    for (int task = 0; task < PAPER_TASKS; task++) {
-        const PaperExamples *examples = &study->tasks.examples[task];
+    for (int task = 0; task < GCN_TASKS; task++) {
+        const GcnExamples *examples = &study->tasks.examples[task];
         TaskScores scores = {name_of(setting.trained_on), name_of(setting.scored_on),
-                             paper_task_name(study->arena, task)};
+                             gcn_task_name(study->arena, task)};
         for (ClassifierKind kind = 0; kind < CLASSIFIER_COUNT; kind++) {
-            ClassAnswer *answers = split->answers[task][kind];
+            ClassPrediction *answers = split->answers[task][kind];
             scores.examples = 0;
             for (size_t i = 0; i < examples->count; i++)
                 if (holds(setting.scored_on, &programs[examples->items[i].program]))
                     answers[scores.examples++] = answers[i];
             if (scores.examples > 0)
-                scores.of[kind] = class_scores(answers, scores.examples, paper_task_classes(task));
+                scores.of[kind] =
+                    classifier_metrics(answers, scores.examples, gcn_task_classes(task));
         }
         if (scores.examples > 0)
             LIST_PUSH(study->arena, &study->scores->tasks, scores);
@@ -218,10 +219,10 @@ static void add_task_scores(const Study *study, const Split *split, Setting sett
 }
 
 /* The fixed set always comes from the scored domain's other folds, which is the harder rival. */
-static bool run_fold(const Study *study, Split *split, Setting setting, int fold,
+static bool run_fold(const Study *study, GcnFold *split, DomainPair setting, int fold,
                      SpeedupScores *speedups, Error *error)
 {
-    const FlagData *data = study->tasks.data;
+    const FlagDataset *data = study->tasks.data;
     size_t count = data->programs.count;
     bool crosses = setting.trained_on != setting.scored_on;
     bool *trains = ARENA_NEW(study->arena, bool, count),
@@ -260,19 +261,19 @@ static void add_domains(Arena *arena, SpeedupScores *speedups, const char *train
         speedups[domain].trained_on = trained_on;
         speedups[domain].scored_on = domain_name(domain);
         speedups[domain].flags = "the paper's eight";
-        speedups_sum_up(&speedups[domain]);
+        speedup_metrics_summarize(&speedups[domain]);
         LIST_PUSH(arena, &scores->speedups, speedups[domain]);
     }
 }
 
-static bool run_setting(const Study *study, Setting setting, Error *error)
+static bool run_setting(const Study *study, DomainPair setting, Error *error)
 {
-    Split *split = ARENA_NEW(study->arena, Split, 1);
-    *split = (Split){&study->tasks, study->settings};
-    for (int task = 0; task < PAPER_TASKS; task++)
+    GcnFold *split = ARENA_NEW(study->arena, GcnFold, 1);
+    *split = (GcnFold){&study->tasks, study->settings};
+    for (int task = 0; task < GCN_TASKS; task++)
         for (ClassifierKind kind = 0; kind < CLASSIFIER_COUNT; kind++)
             split->answers[task][kind] =
-                ARENA_NEW(study->arena, ClassAnswer, study->tasks.examples[task].count);
+                ARENA_NEW(study->arena, ClassPrediction, study->tasks.examples[task].count);
     SpeedupScores speedups[DOMAIN_COUNT] = {0};
     for (int fold = 0; fold < FOLDS; fold++)
         if (!run_fold(study, split, setting, fold, speedups, error))
@@ -282,16 +283,16 @@ static bool run_setting(const Study *study, Setting setting, Error *error)
     return true;
 }
 
-bool paper_study(Arena *arena, const FlagData *data, const PaperSettings *settings,
-                 const char *only, int threads, FlagScores *scores, Error *error)
+bool gcn_evaluate(Arena *arena, const FlagDataset *data, const GcnSettings *settings,
+                  const char *only, int threads, FlagScores *scores, Error *error)
 {
-    static const Setting all[] = {
+    static const DomainPair all[] = {
         {DOMAIN_KERNELS, DOMAIN_KERNELS},      {DOMAIN_APPLICATIONS, DOMAIN_APPLICATIONS},
         {DOMAIN_KERNELS, DOMAIN_APPLICATIONS}, {DOMAIN_APPLICATIONS, DOMAIN_KERNELS},
         {DOMAIN_COUNT, DOMAIN_COUNT},
     };
-    Study study = {arena, {0}, settings, threads, flag_data_folds(arena, data, FOLDS), scores};
-    bool ok = paper_tasks_make(arena, data, settings->threshold, &study.tasks, error);
+    Study study = {arena, {0}, settings, threads, flag_dataset_folds(arena, data, FOLDS), scores};
+    bool ok = gcn_tasks_make(arena, data, settings->threshold, &study.tasks, error);
     bool has[DOMAIN_COUNT + 1] = {0};
     for (size_t i = 0; i < data->programs.count; i++) {
         Domain domain = data->programs.items[i].domain;

@@ -4,11 +4,11 @@
 #include "records/flag_scores.h"
 #include "train/flags/gcn_tasks.h"
 
-bool paper_train(Arena *arena, const FlagData *data, const PaperSettings *settings, int threads,
-                 PaperModel *model, Error *error);
+bool gcn_train(Arena *arena, const FlagDataset *data, const GcnSettings *settings, int threads,
+               PaperModel *model, Error *error);
 
 /* Scores every task, and the speed-ups of the sets that the answers lead to: within each domain and
  * pooled by cross-validation over families, and across domains. With `only`, it stays within the
  * domain of that name. */
-bool paper_study(Arena *arena, const FlagData *data, const PaperSettings *settings,
-                 const char *only, int threads, FlagScores *scores, Error *error);
+bool gcn_evaluate(Arena *arena, const FlagDataset *data, const GcnSettings *settings,
+                  const char *only, int threads, FlagScores *scores, Error *error);

@@ -10,24 +10,24 @@
 
 enum { BATCH = 16, STAGES = 5 };
 
-PaperSettings paper_settings_default(void)
+GcnSettings gcn_settings_default(void)
 {
-    return (PaperSettings){.layers = 10,
-                           .width = 5,
-                           .neighbours = GATHER_SUM,
-                           .pooling = GATHER_SUM,
-                           .steps = 500,
-                           .seed = 1,
-                           .learning_rate = 0.003,
-                           .threshold = 0.02};
+    return (GcnSettings){.layers = 10,
+                         .width = 5,
+                         .neighbours = GATHER_SUM,
+                         .pooling = GATHER_SUM,
+                         .steps = 500,
+                         .seed = 1,
+                         .learning_rate = 0.003,
+                         .threshold = 0.02};
 }
 
-int paper_task_classes(int task)
+int gcn_task_classes(int task)
 {
     return task < PAPER_FLAGS ? 2 : MOST_CLASSES;
 }
 
-const char *paper_task_name(Arena *arena, int task)
+const char *gcn_task_name(Arena *arena, int task)
 {
     if (task < PAPER_FLAGS)
         return paper_flag(task);
@@ -46,8 +46,7 @@ static unsigned added_by(int task, int label)
 
 /* ---- Examples ---- */
 
-static bool read_builds(Arena *arena, const TimedProgram *program, PaperBuilds *builds,
-                        Error *error)
+static bool read_builds(Arena *arena, const TimedProgram *program, GcnBuilds *builds, Error *error)
 {
     GcnGraph *graphs = ARENA_NEW(arena, GcnGraph, (2 * program->sweep->binaries.count));
     for (unsigned combination = 0; combination < PAPER_SETS; combination++)
@@ -71,10 +70,10 @@ static bool read_builds(Arena *arena, const TimedProgram *program, PaperBuilds *
 }
 
 /* Adding a flag has to gain more than the threshold over the best with fewer before it. */
-static void add_examples(Arena *arena, PaperTasks *tasks, size_t number, int task, double threshold)
+static void add_examples(Arena *arena, GcnTasks *tasks, size_t number, int task, double threshold)
 {
-    const PaperBuilds *builds = &tasks->builds[number];
-    int classes = paper_task_classes(task);
+    const GcnBuilds *builds = &tasks->builds[number];
+    int classes = gcn_task_classes(task);
     Arena scratch = {0};
     Map seen = {0};
     for (unsigned without = 0; without < PAPER_SETS; without++) {
@@ -84,7 +83,7 @@ static void add_examples(Arena *arena, PaperTasks *tasks, size_t number, int tas
             usable = usable && (graphs[label] = builds->graphs[without | added_by(task, label)]);
         if (!usable || *map_slot(&scratch, &seen, graphs, sizeof graphs, without) != without)
             continue;
-        PaperExample example = {number, graphs[0], builds->flats[without]};
+        GcnExample example = {number, graphs[0], builds->flats[without]};
         double to_beat = -INFINITY;
         for (int label = 0; label < classes; label++) {
             double gain = program_gain(&tasks->data->programs.items[number],
@@ -99,15 +98,15 @@ static void add_examples(Arena *arena, PaperTasks *tasks, size_t number, int tas
     arena_free(&scratch);
 }
 
-bool paper_tasks_make(Arena *arena, const FlagData *data, double threshold, PaperTasks *tasks,
-                      Error *error)
+bool gcn_tasks_make(Arena *arena, const FlagDataset *data, double threshold, GcnTasks *tasks,
+                    Error *error)
 {
-    *tasks = (PaperTasks){data, ARENA_NEW(arena, PaperBuilds, data->programs.count)};
+    *tasks = (GcnTasks){data, ARENA_NEW(arena, GcnBuilds, data->programs.count)};
     for (size_t i = 0; i < data->programs.count; i++) {
         progress_status("%s: graphs", data->programs.items[i].name);
         if (!read_builds(arena, &data->programs.items[i], &tasks->builds[i], error))
             return false;
-        for (int task = 0; task < PAPER_TASKS; task++)
+        for (int task = 0; task < GCN_TASKS; task++)
             add_examples(arena, tasks, i, task, threshold);
     }
     return true;
@@ -125,7 +124,7 @@ typedef LIST(Draw) DrawList;
 typedef struct {
     const Classifier *classifier;
     DrawList draws;
-} Lesson;
+} ClassifierTraining;
 
 /* Each graph counts alike, however large it is. */
 static Normalizer find_normalizer(const DrawList *draws)
@@ -151,13 +150,13 @@ static Normalizer find_normalizer(const DrawList *draws)
 }
 
 /* Oversampling: the classes that occur take turns, and each gives an example at random. */
-static DrawList draw_examples(Arena *scratch, const PaperExamples *examples, const bool *trains,
+static DrawList draw_examples(Arena *scratch, const GcnExamples *examples, const bool *trains,
                               bool flat, size_t count, Random *random)
 {
     DrawList of_class[MOST_CLASSES] = {0}, draws = {0};
     size_t usable = 0;
     for (size_t i = 0; i < examples->count; i++) {
-        const PaperExample *example = &examples->items[i];
+        const GcnExample *example = &examples->items[i];
         if (trains[example->program]) {
             LIST_PUSH(scratch, &of_class[example->label],
                       (Draw){flat ? example->flat : example->graph, example->label});
@@ -174,33 +173,34 @@ static DrawList draw_examples(Arena *scratch, const PaperExamples *examples, con
 
 static size_t cost_of(void *context, size_t example)
 {
-    return ((const Lesson *)context)->draws.items[example].graph->nodes;
+    return ((const ClassifierTraining *)context)->draws.items[example].graph->nodes;
 }
 
 static float learn(void *context, Arena *scratch, const float *weights, float *gradients,
                    size_t example, float scale, Random *random)
 {
     (void)random;
-    const Lesson *lesson = context;
-    const Draw *draw = &lesson->draws.items[example];
-    GcnGraph graph = normalizer_apply(scratch, &lesson->classifier->normalizer, draw->graph);
-    return gcn_learn(scratch, &lesson->classifier->shape, weights, gradients, &graph, draw->label,
+    const ClassifierTraining *sample = context;
+    const Draw *draw = &sample->draws.items[example];
+    GcnGraph graph = normalizer_apply(scratch, &sample->classifier->normalizer, draw->graph);
+    return gcn_learn(scratch, &sample->classifier->shape, weights, gradients, &graph, draw->label,
                      scale);
 }
 
-bool paper_fit(Arena *arena, const PaperTasks *tasks, int task, const bool *trains, bool flat,
-               const PaperSettings *settings, Classifier *classifier, Error *error)
+bool gcn_task_fit(Arena *arena, const GcnTasks *tasks, int task, const bool *trains, bool flat,
+                  const GcnSettings *settings, Classifier *classifier, Error *error)
 {
     Arena scratch = {0};
     Random random = random_stream((uint64_t)settings->seed, (uint64_t)task);
-    Lesson lesson = {classifier, draw_examples(&scratch, &tasks->examples[task], trains, flat,
+    ClassifierTraining sample = {classifier,
+                                 draw_examples(&scratch, &tasks->examples[task], trains, flat,
                                                (size_t)settings->steps * BATCH, &random)};
     *classifier = (Classifier){{FEATURE_COUNT, settings->layers, settings->width,
-                                paper_task_classes(task), settings->neighbours, settings->pooling},
-                               find_normalizer(&lesson.draws)};
+                                gcn_task_classes(task), settings->neighbours, settings->pooling},
+                               find_normalizer(&sample.draws)};
     FitTask fit = {gcn_weight_count(&classifier->shape),
-                   lesson.draws.count,
-                   &lesson,
+                   sample.draws.count,
+                   &sample,
                    cost_of,
                    learn,
                    .threads = 1};
@@ -214,9 +214,9 @@ bool paper_fit(Arena *arena, const PaperTasks *tasks, int task, const bool *trai
     classifier->weights = ARENA_NEW(arena, float, fit.weight_count);
     gcn_initialize(classifier->weights, &classifier->shape, &random);
     FitStatus status;
-    bool ok = lesson.draws.count > 0 ? fit_run(&fit, &how, classifier->weights, &status, error)
+    bool ok = sample.draws.count > 0 ? fit_run(&fit, &how, classifier->weights, &status, error)
                                      : error_set(error, "too few programs to learn about %s from",
-                                                 paper_task_name(&scratch, task));
+                                                 gcn_task_name(&scratch, task));
     arena_free(&scratch);
     return ok;
 }

@@ -7,46 +7,46 @@
 #include "flags/paper.h"
 #include "train/flags/dataset.h"
 
-enum { PAPER_TASKS = PAPER_FLAGS + PAPER_PAIRS }; /* the one-flag tasks come first */
+enum { GCN_TASKS = PAPER_FLAGS + PAPER_PAIRS }; /* the one-flag tasks come first */
 
 typedef struct {
     int layers, width;
     Gather neighbours, pooling;
     int steps, seed;
     double learning_rate, threshold;
-} PaperSettings;
+} GcnSettings;
 
 /* The paper's shape. */
-PaperSettings paper_settings_default(void);
+GcnSettings gcn_settings_default(void);
 
 typedef struct {
     size_t program;
     const GcnGraph *graph, *flat; /* of the build without the task's flags */
     int label;
-} PaperExample;
+} GcnExample;
 
-typedef LIST(PaperExample) PaperExamples;
+typedef LIST(GcnExample) GcnExamples;
 
 /* A program's builds, by combination. */
 typedef struct {
     size_t sets[PAPER_SETS];                                /* SIZE_MAX if it has no times */
     const GcnGraph *graphs[PAPER_SETS], *flats[PAPER_SETS]; /* NULL then */
-} PaperBuilds;
+} GcnBuilds;
 
 typedef struct {
-    const FlagData *data;
-    PaperBuilds *builds; /* of each program */
-    PaperExamples examples[PAPER_TASKS];
-} PaperTasks;
+    const FlagDataset *data;
+    GcnBuilds *builds; /* of each program */
+    GcnExamples examples[GCN_TASKS];
+} GcnTasks;
 
 /* Combinations that give the same executables count as one example. */
-bool paper_tasks_make(Arena *arena, const FlagData *data, double threshold, PaperTasks *tasks,
-                      Error *error);
+bool gcn_tasks_make(Arena *arena, const FlagDataset *data, double threshold, GcnTasks *tasks,
+                    Error *error);
 
-int paper_task_classes(int task);
-const char *paper_task_name(Arena *arena, int task);
+int gcn_task_classes(int task);
+const char *gcn_task_name(Arena *arena, int task);
 
 /* Learns from the examples of the programs that `trains` marks, and with `flat` from their sums
  * alone. Runs on the caller's thread. */
-bool paper_fit(Arena *arena, const PaperTasks *tasks, int task, const bool *trains, bool flat,
-               const PaperSettings *settings, Classifier *classifier, Error *error);
+bool gcn_task_fit(Arena *arena, const GcnTasks *tasks, int task, const bool *trains, bool flat,
+                  const GcnSettings *settings, Classifier *classifier, Error *error);

@@ -22,7 +22,7 @@ static double gain_or_none(const TimedProgram *program, size_t set, Runs runs)
     return isnan(gain) && set != SIZE_MAX ? 0 : gain;
 }
 
-const char *best_fixed_set(const FlagData *data, const bool *trains, Domain domain,
+const char *best_fixed_set(const FlagDataset *data, const bool *trains, Domain domain,
                            unsigned allowed)
 {
     const TimedProgram *programs = data->programs.items;
@@ -55,8 +55,8 @@ static double best_gain(const TimedProgram *program, unsigned allowed, Runs choo
     return program_gain(program, best, scoring);
 }
 
-ProgramSpeedups speedups_of(const TimedProgram *program, const char *set, const char *fixed_set,
-                            unsigned allowed)
+ProgramSpeedups speedup_metrics_program(const TimedProgram *program, const char *set,
+                                        const char *fixed_set, unsigned allowed)
 {
     ProgramSpeedups found = {
         program->name, program->family, set, fixed_set, .expected = {NAN, NAN, NAN},
@@ -132,7 +132,7 @@ static Totals count_program(SpeedupScores *scores, const ProgramSpeedups *progra
     return totals;
 }
 
-void speedups_sum_up(SpeedupScores *scores)
+void speedup_metrics_summarize(SpeedupScores *scores)
 {
     Arena scratch = {0};
     Map numbers = {0};

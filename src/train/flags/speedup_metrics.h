@@ -7,12 +7,12 @@
 /* The set that needs no more than `allowed` and is fastest in geometric mean over the programs of
  * `domain` that `trains` marks. A set counts as -O2 for a program that has no times under it, and
  * as nothing if a program was not swept over it. */
-const char *best_fixed_set(const FlagData *data, const bool *trains, Domain domain,
+const char *best_fixed_set(const FlagDataset *data, const bool *trains, Domain domain,
                            unsigned allowed);
 
 /* `set` is the model's choice. Its `expected` is left as NAN. */
-ProgramSpeedups speedups_of(const TimedProgram *program, const char *set, const char *fixed_set,
-                            unsigned allowed);
+ProgramSpeedups speedup_metrics_program(const TimedProgram *program, const char *set,
+                                        const char *fixed_set, unsigned allowed);
 
 /* Fills the figures of `scores` from its programs, of which it has some. */
-void speedups_sum_up(SpeedupScores *scores);
+void speedup_metrics_summarize(SpeedupScores *scores);

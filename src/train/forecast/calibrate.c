@@ -7,37 +7,39 @@ enum { BLEND_STEPS = 10, HALVINGS = 20, DESCENTS = 200 };
 static const double prior = 4;
 
 typedef struct {
-    Belief belief;
+    Prediction prediction;
     const Shares *label;
-} Trial;
+} CalibrationCase;
 
-typedef LIST(Trial) Trials;
+typedef LIST(CalibrationCase) CalibrationCases;
 
-static Trials list_trials(Arena *arena, const Answers *answers, Basis basis, Level level,
-                          double source_part)
+static CalibrationCases list_trials(Arena *arena, const RawPredictions *answers, Basis basis,
+                                    Level level, double source_part)
 {
-    Trials trials = {0};
+    CalibrationCases trials = {0};
     for (size_t i = 0; i < answers->count; i++) {
         const RawPrediction *answer = &answers->items[i];
-        if (example_has_label(answer->example, level) && answer_basis(answer, level) >= basis)
-            LIST_PUSH(arena, &trials,
-                      (Trial){answer_belief(arena, answer, basis, level, source_part),
-                              &answer->example->shares[level]});
+        if (example_has_label(answer->example, level) &&
+            raw_prediction_basis(answer, level) >= basis)
+            LIST_PUSH(
+                arena, &trials,
+                (CalibrationCase){raw_prediction_blend(arena, answer, basis, level, source_part),
+                                  &answer->example->shares[level]});
     }
     return trials;
 }
 
-static double total_error(const Trials *trials)
+static double total_error(const CalibrationCases *trials)
 {
     double error = 0;
     for (size_t i = 0; i < trials->count; i++) {
-        Shares shares = belief_shares(&trials->items[i].belief);
+        Shares shares = prediction_shares(&trials->items[i].prediction);
         error += shares_distance(&shares, trials->items[i].label);
     }
     return error;
 }
 
-void calibrate_blend(Model *model, const Answers *answers)
+void calibrate_blend(Model *model, const RawPredictions *answers)
 {
     Arena scratch = {0};
     double least = INFINITY;
@@ -45,7 +47,7 @@ void calibrate_blend(Model *model, const Answers *answers)
         double part = (double)step / BLEND_STEPS, error = 0;
         for (Level level = 0; level < LEVEL_COUNT; level++) {
             arena_reset(&scratch);
-            Trials trials = list_trials(&scratch, answers, BASIS_COMPILED, level, part);
+            CalibrationCases trials = list_trials(&scratch, answers, BASIS_COMPILED, level, part);
             error += total_error(&trials);
         }
         model->source_part = error < least ? part : model->source_part;
@@ -54,18 +56,19 @@ void calibrate_blend(Model *model, const Answers *answers)
     arena_free(&scratch);
 }
 
-static double coverage(const Trials *trials, double tail)
+static double coverage(const CalibrationCases *trials, double tail)
 {
     double held = 0, low, high;
-    for (const Trial *trial = trials->items; trial < trials->items + trials->count; trial++)
+    for (const CalibrationCase *trial = trials->items; trial < trials->items + trials->count;
+         trial++)
         for (Share share = 0; share < SHARE_COUNT; share++) {
-            belief_interval(&trial->belief, share, tail, &low, &high);
+            prediction_interval(&trial->prediction, share, tail, &low, &high);
             held += low <= trial->label->of[share] && trial->label->of[share] <= high;
         }
     return held / SHARE_COUNT / (double)trials->count;
 }
 
-static double fit_tail(const Trials *trials)
+static double fit_tail(const CalibrationCases *trials)
 {
     double wide = 0, narrow = 0.5;
     for (int i = 0; i < HALVINGS; i++) {
@@ -79,14 +82,14 @@ typedef struct {
     Share leaning;
     double logit;
     bool is_right;
-} Verdict;
+} BottleneckGuess;
 
 /* One step of a logistic regression, which is short enough never to overshoot. */
-static void descend(const Verdict *verdicts, size_t count, Calibration *own)
+static void descend(const BottleneckGuess *verdicts, size_t count, Calibration *own)
 {
     double dslope = prior * (own->slope - 1), slope_bend = prior;
     double dbiases[SHARE_COUNT + 1] = {0}, bends[SHARE_COUNT + 1] = {0};
-    for (const Verdict *each = verdicts; each < verdicts + count; each++) {
+    for (const BottleneckGuess *each = verdicts; each < verdicts + count; each++) {
         double logit = own->slope * each->logit + own->biases[each->leaning];
         double miss = 1 / (1 + exp(-logit)) - each->is_right;
         dslope += miss * each->logit;
@@ -100,39 +103,41 @@ static void descend(const Verdict *verdicts, size_t count, Calibration *own)
             (dbiases[stall] + prior * own->biases[stall]) / (bends[stall] + prior);
 }
 
-static void fit_chance(Arena *arena, const Trials *trials, Calibration *own)
+static void fit_chance(Arena *arena, const CalibrationCases *trials, Calibration *own)
 {
-    Verdict *verdicts = ARENA_NEW(arena, Verdict, trials->count);
+    BottleneckGuess *verdicts = ARENA_NEW(arena, BottleneckGuess, trials->count);
     for (size_t i = 0; i < trials->count; i++) {
-        const Trial *trial = &trials->items[i];
-        Shares shares = belief_shares(&trial->belief);
+        const CalibrationCase *trial = &trials->items[i];
+        Shares shares = prediction_shares(&trial->prediction);
         Share leaning = shares_bottleneck(&shares, REGIME_ANY);
-        verdicts[i] = (Verdict){leaning, belief_logit(&trial->belief, leaning, REGIME_ANY),
-                                leaning == shares_bottleneck(trial->label, REGIME_ANY)};
+        verdicts[i] =
+            (BottleneckGuess){leaning, prediction_logit(&trial->prediction, leaning, REGIME_ANY),
+                              leaning == shares_bottleneck(trial->label, REGIME_ANY)};
     }
     own->slope = 1;
     for (int step = 0; step < DESCENTS; step++)
         descend(verdicts, trials->count, own);
 }
 
-static Calibration calibrate(Arena *arena, const Trials *trials)
+static Calibration calibrate(Arena *arena, const CalibrationCases *trials)
 {
     if (trials->count == 0)
         return (Calibration){-1};
     double error = total_error(trials), expected = 0;
     for (size_t i = 0; i < trials->count; i++)
-        expected += belief_error(&trials->items[i].belief);
+        expected += prediction_error(&trials->items[i].prediction);
     Calibration own = {error / (double)trials->count, error / expected, fit_tail(trials)};
     fit_chance(arena, trials, &own);
     return own;
 }
 
-void calibrate_levels(Model *model, const Answers *answers)
+void calibrate_levels(Model *model, const RawPredictions *answers)
 {
     Arena scratch = {0};
     for (Basis basis = 0; basis < BASIS_COUNT; basis++)
         for (Level level = 0; level < LEVEL_COUNT; level++) {
-            Trials trials = list_trials(&scratch, answers, basis, level, model->source_part);
+            CalibrationCases trials =
+                list_trials(&scratch, answers, basis, level, model->source_part);
             if (model_knows(model, basis, level))
                 model->bases[basis].levels[level] = calibrate(&scratch, &trials);
         }

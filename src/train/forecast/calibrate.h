@@ -4,7 +4,7 @@
 #include "train/forecast/raw_predictions.h"
 
 /* Sets the source networks' part in a compiled forecast to the tenth that errs least. */
-void calibrate_blend(Model *model, const Answers *answers);
+void calibrate_blend(Model *model, const RawPredictions *answers);
 /* Sets the calibration of each basis and level that the model knows. It stops knowing one that the
  * answers have no label for. */
-void calibrate_levels(Model *model, const Answers *answers);
+void calibrate_levels(Model *model, const RawPredictions *answers);

@@ -169,21 +169,21 @@ bool dataset_load(Arena *arena, const Folders *folders, Dataset *dataset, Error 
     return true;
 }
 
-Belief example_belief(Arena *arena, const Example *example, Level level)
+Prediction example_target(Arena *arena, const Example *example, Level level)
 {
     if (!example_has_label(example, level))
-        return (Belief){0};
-    Belief belief = belief_of_label(&example->shares[level], example->parts[level]);
-    belief.line_count =
+        return (Prediction){0};
+    Prediction prediction = prediction_from_label(&example->shares[level], example->parts[level]);
+    prediction.line_count =
         example->end_line >= example->line ? (size_t)(example->end_line - example->line) + 1 : 0;
-    belief.lines = arena_alloc(arena, belief.line_count, sizeof *belief.lines);
+    prediction.lines = arena_alloc(arena, prediction.line_count, sizeof *prediction.lines);
     for (size_t i = 0; i < example->labels[level].count; i++) {
         const Label *label = example->labels[level].items[i];
         for (const LineLabel *line = label->lines.items;
              line < label->lines.items + label->lines.count; line++)
-            if ((size_t)line->offset < belief.line_count)
-                add_scaled(belief.lines[line->offset], line->slots,
+            if ((size_t)line->offset < prediction.line_count)
+                add_scaled(prediction.lines[line->offset], line->slots,
                            (float)(cycles_of(label) / example->cycles[level]), SHARE_COUNT);
     }
-    return belief;
+    return prediction;
 }

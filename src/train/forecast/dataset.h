@@ -22,7 +22,8 @@ typedef struct {
     /* Set by dataset_read_sources: */
     const Graph *graph;
     int line, end_line;
-    const Sketch *sketches[LEVEL_COUNT]; /* set by dataset_sketch; NULL where there is none */
+    const LineGraph
+        *line_graphs[LEVEL_COUNT]; /* set by dataset_build_line_graphs; NULL where there is none */
 } Example;
 
 typedef LIST(Example *) Examples;
@@ -62,13 +63,13 @@ bool dataset_read_sources(Arena *arena, Dataset *dataset, Side first, Side last,
                           const char *work_folder, int threads, Error *error);
 /* Sketches the examples of the files that have been read, but for headers and for programs that
  * have no recipe. That builds a program, unless its sketches are kept in the work folder. */
-bool dataset_sketch(Arena *arena, Dataset *dataset, const Folders *folders, int threads,
-                    Error *error);
+bool dataset_build_line_graphs(Arena *arena, Dataset *dataset, const Folders *folders, int threads,
+                               Error *error);
 
 /* The same for the examples of one file, which it reads and compiles. If that fails they get none.
  */
-void examples_sketch(Arena *arena, const Examples *examples, Level level, CompileRequest request,
-                     double program_bytes);
+void examples_build_line_graphs(Arena *arena, const Examples *examples, Level level,
+                                CompileRequest request, double program_bytes);
 
 /* Those on `side` that have a graph, with the idle ones. */
 Examples dataset_side(Arena *arena, const Dataset *dataset, Side side);
@@ -83,10 +84,10 @@ static inline bool example_is_idle(const Example *example)
     return !example_has_label(example, LEVEL_O0) && !example_has_label(example, LEVEL_O2);
 }
 
-static inline Subject example_subject(const Example *example, Level level)
+static inline FunctionGraphs example_graphs(const Example *example, Level level)
 {
-    return (Subject){example->graph, example->line, example->sketches[level]};
+    return (FunctionGraphs){example->graph, example->line, example->line_graphs[level]};
 }
 
 /* What its labels say at `level`, with their lines. In `arena`. */
-Belief example_belief(Arena *arena, const Example *example, Level level);
+Prediction example_target(Arena *arena, const Example *example, Level level);

@@ -16,61 +16,62 @@ typedef struct {
     size_t count;
     bool failed;
     Error error;
-} Program;
+} ProgramFiles;
 
 typedef struct {
     JobContext context;
     Compiler compiler;
-    LIST(Program) programs;
+    LIST(ProgramFiles) programs;
     Arena *arenas; /* one a worker */
     atomic_size_t compiled;
-} Sketching;
+} DatasetBuild;
 
 /* One program at one level. */
 typedef struct {
-    Sketching *sketching;
+    DatasetBuild *build;
     Arena *arena;
     CorpusJob *job;
     Level level;
     const CompileDatabase *database; /* once it is needed */
     double bytes;
-} Tree;
+} BuildTree;
 
-void examples_sketch(Arena *arena, const Examples *examples, Level level, CompileRequest request,
-                     double program_bytes)
+void examples_build_line_graphs(Arena *arena, const Examples *examples, Level level,
+                                CompileRequest request, double program_bytes)
 {
     Arena scratch = {0};
     Error ignored;
     CompiledUnit translation = {0};
-    Sketcher *sketcher = NULL;
+    LineGraphBuilder *builder = NULL;
     if (file_read(&scratch, request.path, LARGEST_SOURCE, &request.text, &ignored) &&
         compiled_unit_open(&scratch, &request, &translation, &ignored))
-        sketcher = sketcher_open(&scratch, &translation.compiled, program_bytes);
-    for (size_t i = 0; sketcher && i < examples->count; i++) {
+        builder = line_graph_builder_open(&scratch, &translation.compiled, program_bytes);
+    for (size_t i = 0; builder && i < examples->count; i++) {
         Example *example = examples->items[i];
         SourceFunction function = {example->name, example->line, example->end_line};
         if (example->graph && (example_has_label(example, level) || example_is_idle(example)))
-            example->sketches[level] = sketch_function(arena, sketcher, &function, example->graph);
+            example->line_graphs[level] =
+                line_graph_build(arena, builder, &function, example->graph);
     }
     compiled_unit_close(&translation);
     arena_free(&scratch);
 }
 
 /* Each file of ours is a program of its own, so their total size says nothing. */
-static void sketch_file(const Tree *tree, const Examples *examples)
+static void sketch_file(const BuildTree *tree, const Examples *examples)
 {
     const CorpusJob *job = tree->job;
-    CompileRequest request = {&tree->sketching->compiler,
+    CompileRequest request = {&tree->build->compiler,
                               arena_format(job->arena, "%s/%s/%s", job->folder,
                                            level_name(tree->level), examples->items[0]->file),
-                              .number = tree->sketching->compiled++};
+                              .number = tree->build->compiled++};
     if (database_find(job->arena, tree->database, request.path, tree->level == LEVEL_O2,
                       &request.arguments, &(DatabaseChoice){0}, &(Error){0}))
-        examples_sketch(tree->arena, examples, tree->level, request,
-                        job->recipe->ours ? 0 : tree->bytes);
+        examples_build_line_graphs(tree->arena, examples, tree->level, request,
+                                   job->recipe->ours ? 0 : tree->bytes);
 }
 
-static bool open_tree(Tree *tree, Error *error)
+static bool open_tree(BuildTree *tree, Error *error)
 {
     if (tree->database)
         return true;
@@ -82,9 +83,9 @@ static bool open_tree(Tree *tree, Error *error)
     return tree->database != NULL;
 }
 
-static const char *file_key(const Tree *tree, const Examples *examples)
+static const char *file_key(const BuildTree *tree, const Examples *examples)
 {
-    uint64_t hash = sketch_fingerprint();
+    uint64_t hash = line_graph_fingerprint();
     for (size_t i = 0; i < examples->count; i++) {
         const Example *example = examples->items[i];
         uint64_t words[] = {example->hash, example_has_label(example, tree->level),
@@ -95,7 +96,7 @@ static const char *file_key(const Tree *tree, const Examples *examples)
                         tree->job->compiler, hash);
 }
 
-static bool sketch_tree(Tree *tree, const Program *program, Error *error)
+static bool sketch_tree(BuildTree *tree, const ProgramFiles *program, Error *error)
 {
     const char *folder = job_path(tree->job, "sketches");
     if (!folder_create(folder, error))
@@ -106,13 +107,13 @@ static bool sketch_tree(Tree *tree, const Program *program, Error *error)
             arena_format(tree->job->arena, "%s/%s-%" PRIx64, folder, level_name(tree->level),
                          hash_bytes(HASH_START, name, strlen(name)));
         if (!file_has_suffix(name, ".c") ||
-            sketches_load(tree->arena, path, key, &file->examples, tree->level))
+            line_graphs_load(tree->arena, path, key, &file->examples, tree->level))
             continue;
         if (!open_tree(tree, error))
             return false;
         progress_status("%s: compiling %s", tree->job->recipe->name, name);
         sketch_file(tree, &file->examples);
-        if (!sketches_save(path, key, &file->examples, tree->level, error))
+        if (!line_graphs_save(path, key, &file->examples, tree->level, error))
             return false;
     }
     return true;
@@ -120,14 +121,14 @@ static bool sketch_tree(Tree *tree, const Program *program, Error *error)
 
 static void sketch_program(void *context, size_t item, int worker)
 {
-    Sketching *sketching = context;
-    Program *program = &sketching->programs.items[item];
+    DatasetBuild *build = context;
+    ProgramFiles *program = &build->programs.items[item];
     const Recipe *recipe = program->files->examples.items[0]->recipe;
     Arena scratch = {0};
     CorpusJob job;
-    program->failed = !job_open(&scratch, &sketching->context, recipe, &job, &program->error);
+    program->failed = !job_open(&scratch, &build->context, recipe, &job, &program->error);
     for (Level level = 0; !program->failed && level < LEVEL_COUNT; level++)
-        program->failed = !sketch_tree(&(Tree){sketching, &sketching->arenas[worker], &job, level},
+        program->failed = !sketch_tree(&(BuildTree){build, &build->arenas[worker], &job, level},
                                        program, &program->error);
     if (program->failed)
         error_place(&program->error, recipe->name, 0);
@@ -135,7 +136,7 @@ static void sketch_program(void *context, size_t item, int worker)
     arena_free(&scratch);
 }
 
-static void list_programs(Arena *arena, const Dataset *dataset, Sketching *sketching)
+static void list_programs(Arena *arena, const Dataset *dataset, DatasetBuild *build)
 {
     const Recipe *last = NULL;
     for (size_t i = 0; i < dataset->files.count; i++) {
@@ -143,31 +144,31 @@ static void list_programs(Arena *arena, const Dataset *dataset, Sketching *sketc
         if (recipe->source)
             continue;
         if (recipe != last)
-            LIST_PUSH(arena, &sketching->programs, (Program){&dataset->files.items[i]});
-        sketching->programs.items[sketching->programs.count - 1].count++;
+            LIST_PUSH(arena, &build->programs, (ProgramFiles){&dataset->files.items[i]});
+        build->programs.items[build->programs.count - 1].count++;
         last = recipe;
     }
 }
 
-bool dataset_sketch(Arena *arena, Dataset *dataset, const Folders *folders, int threads,
-                    Error *error)
+bool dataset_build_line_graphs(Arena *arena, Dataset *dataset, const Folders *folders, int threads,
+                               Error *error)
 {
-    Sketching sketching = {.arenas = ARENA_NEW(arena, Arena, (size_t)threads)};
+    DatasetBuild build = {.arenas = ARENA_NEW(arena, Arena, (size_t)threads)};
     CollectSettings settings = {*folders, "", STAGE_BUILD, .seconds = BUILD_SECONDS};
-    list_programs(arena, dataset, &sketching);
-    if (sketching.programs.count == 0)
+    list_programs(arena, dataset, &build);
+    if (build.programs.count == 0)
         return true;
-    bool ok = compiler_open(arena, "gcc", &sketching.compiler, error) &&
-              job_context_open(arena, &settings, &sketching.context, error);
+    bool ok = compiler_open(arena, "gcc", &build.compiler, error) &&
+              job_context_open(arena, &settings, &build.context, error);
     if (ok)
-        parallel_for(sketching.programs.count, threads, sketch_program, &sketching);
+        parallel_for(build.programs.count, threads, sketch_program, &build);
     progress_clear();
-    compiler_close(&sketching.compiler);
+    compiler_close(&build.compiler);
     for (int i = 0; i < threads; i++)
-        arena_adopt(arena, &sketching.arenas[i]);
-    for (size_t i = 0; ok && i < sketching.programs.count; i++)
-        if (sketching.programs.items[i].failed) {
-            *error = sketching.programs.items[i].error;
+        arena_adopt(arena, &build.arenas[i]);
+    for (size_t i = 0; ok && i < build.programs.count; i++)
+        if (build.programs.items[i].failed) {
+            *error = build.programs.items[i].error;
             ok = false;
         }
     return ok;

@@ -12,7 +12,7 @@ typedef struct {
     Map labelled;  /* the hashes of all examples */
     Arena *arenas; /* one a worker */
     atomic_size_t done, changed, without_graph;
-} Reading;
+} SourceReading;
 
 static size_t find_function(const Source *source, const Example *example)
 {
@@ -35,7 +35,7 @@ static bool read_function(Arena *arena, Source *source, size_t index, Example *e
 }
 
 /* They take the most guarded side of the file. */
-static void add_idle(Arena *arena, const Reading *reading, Source *source, SourceFile *file)
+static void add_idle(Arena *arena, const SourceReading *reading, Source *source, SourceFile *file)
 {
     const Example *first = file->examples.items[0];
     Side side = SIDE_TRAIN;
@@ -58,7 +58,7 @@ static void add_idle(Arena *arena, const Reading *reading, Source *source, Sourc
 
 static void read_file(void *context, size_t item, int worker)
 {
-    Reading *reading = context;
+    SourceReading *reading = context;
     SourceFile *file = &reading->dataset->files.items[item];
     Arena *arena = &reading->arenas[worker];
     Error error;
@@ -107,7 +107,7 @@ static bool list_files(Arena *arena, Dataset *dataset, Side first, Side last,
 bool dataset_read_sources(Arena *arena, Dataset *dataset, Side first, Side last,
                           const char *work_folder, int threads, Error *error)
 {
-    Reading reading = {dataset, .arenas = ARENA_NEW(arena, Arena, (size_t)threads)};
+    SourceReading reading = {dataset, .arenas = ARENA_NEW(arena, Arena, (size_t)threads)};
     if (!list_files(arena, dataset, first, last, work_folder, error))
         return false;
     for (size_t i = 0; i < dataset->examples.count; i++)

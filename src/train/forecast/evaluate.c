@@ -7,27 +7,27 @@
 
 #include <string.h>
 
-Answers evaluate_answers(Arena *arena, const Model *model, Precision precision,
-                         const Dataset *dataset, Side side, int threads)
+RawPredictions evaluate_predictions(Arena *arena, const Model *model, Precision precision,
+                                    const Dataset *dataset, Side side, int threads)
 {
     Examples all = dataset_side(arena, dataset, side), real = {0};
     for (size_t i = 0; i < all.count; i++)
         if (!all.items[i]->recipe->ours)
             LIST_PUSH(arena, &real, all.items[i]);
-    Answers answers = {0};
-    answers_find(arena, model, precision, &real, threads, &answers);
+    RawPredictions answers = {0};
+    raw_predictions_compute(arena, model, precision, &real, threads, &answers);
     return answers;
 }
 
 /* A side of the random split has only a part of each program, so there is nothing to rank. */
 Scores evaluate_scores(Arena *arena, const Model *model, const Dataset *dataset, Split split,
-                       Side side, const Answers *answers)
+                       Side side, const RawPredictions *answers)
 {
     Scores scores = {split_name(split), side_name(side), dataset->cpu, dataset->origin};
     for (Level level = 0; level < LEVEL_COUNT; level++) {
-        Rivals rivals = score_rivals(dataset, level);
+        Baselines baselines = metrics_baselines(dataset, level);
         if (model_knows(model, BASIS_SOURCE, level))
-            scores.levels[level] = score_level(arena, model, answers, level, &rivals);
+            scores.levels[level] = metrics_level(arena, model, answers, level, &baselines);
         if (split == SPLIT_RANDOM)
             scores.levels[level].ranking = (RankScores){0};
     }
@@ -78,11 +78,12 @@ bool evaluate_model(Arena *arena, const Model *model, const EvaluateRequest *req
         !split_check_side(&dataset, side, error))
         return false;
     if (!request->source_only && model->bases[BASIS_COMPILED].members > 0 &&
-        !dataset_sketch(arena, &dataset, &request->folders, request->threads, error))
+        !dataset_build_line_graphs(arena, &dataset, &request->folders, request->threads, error))
         return false;
     stand_in_for_training(&dataset, side);
     Precision precision = request->is_packed ? PRECISION_PACKED : PRECISION_FULL;
-    Answers answers = evaluate_answers(arena, model, precision, &dataset, side, request->threads);
+    RawPredictions answers =
+        evaluate_predictions(arena, model, precision, &dataset, side, request->threads);
     *scores = evaluate_scores(arena, model, &dataset, split, side, &answers);
-    return !request->export || export_answers(request->export, model, &answers, error);
+    return !request->export || export_predictions(request->export, model, &answers, error);
 }

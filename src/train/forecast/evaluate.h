@@ -6,10 +6,10 @@
 #include "train/forecast/split.h"
 
 /* Those for the real programs' examples on `side`, which must have been read. */
-Answers evaluate_answers(Arena *arena, const Model *model, Precision precision,
-                         const Dataset *dataset, Side side, int threads);
+RawPredictions evaluate_predictions(Arena *arena, const Model *model, Precision precision,
+                                    const Dataset *dataset, Side side, int threads);
 Scores evaluate_scores(Arena *arena, const Model *model, const Dataset *dataset, Split split,
-                       Side side, const Answers *answers);
+                       Side side, const RawPredictions *answers);
 
 typedef struct {
     Folders folders;

@@ -24,20 +24,21 @@ static json_t *level_to_json(Arena *scratch, const Model *model, const RawPredic
     const Example *example = answer->example;
     if (!example_has_label(example, level))
         return NULL;
-    Basis basis = answer_basis(answer, level);
-    Belief belief = answer_belief(scratch, answer, basis, level, model->source_part);
-    Shares shares = belief_shares(&belief),
-           source = belief_shares(&answer->beliefs[BASIS_SOURCE][level]);
-    Outlook outlook = belief_outlook(&belief, &model->bases[basis].levels[level], REGIME_ANY);
-    json_t *features = example->sketches[level] ? json_array() : json_null();
-    for (size_t i = 0; example->sketches[level] && i < CONTEXT_SIZE; i++) {
-        double value = example->sketches[level]->context[i];
+    Basis basis = raw_prediction_basis(answer, level);
+    Prediction prediction = raw_prediction_blend(scratch, answer, basis, level, model->source_part);
+    Shares shares = prediction_shares(&prediction),
+           source = prediction_shares(&answer->predictions[BASIS_SOURCE][level]);
+    Confidence confidence =
+        prediction_confidence(&prediction, &model->bases[basis].levels[level], REGIME_ANY);
+    json_t *features = example->line_graphs[level] ? json_array() : json_null();
+    for (size_t i = 0; example->line_graphs[level] && i < CONTEXT_SIZE; i++) {
+        double value = example->line_graphs[level]->context[i];
         json_array_append_new(features, isfinite(value) ? json_fraction(value) : json_null());
     }
     return json_pack("{so ss so so so so so}", "label", json_shares(&example->shares[level]),
                      "basis", basis_name(basis), "forecast", json_shares(&shares), "from_source",
-                     json_shares(&source), "leaning", json_stall(outlook.leaning), "chance",
-                     json_fraction(outlook.chance), "features", features);
+                     json_shares(&source), "leaning", json_stall(confidence.leaning), "chance",
+                     json_fraction(confidence.chance), "features", features);
 }
 
 static json_t *answer_to_json(Arena *scratch, const Model *model, const RawPrediction *answer)
@@ -61,7 +62,8 @@ static json_t *answer_to_json(Arena *scratch, const Model *model, const RawPredi
                      "sub_tokens", sub_tokens);
 }
 
-bool export_answers(const char *path, const Model *model, const Answers *answers, Error *error)
+bool export_predictions(const char *path, const Model *model, const RawPredictions *answers,
+                        Error *error)
 {
     Arena scratch = {0};
     Buffer out = {0};

@@ -3,4 +3,5 @@
 
 #include "train/forecast/raw_predictions.h"
 
-bool export_answers(const char *path, const Model *model, const Answers *answers, Error *error);
+bool export_predictions(const char *path, const Model *model, const RawPredictions *answers,
+                        Error *error);

@@ -22,7 +22,7 @@ static const FitSettings pace = {.epochs = 6,
                                  .seed = 1,
                                  .learning_rate = 0.001};
 
-void forecast_adapt_choose(Dataset *dataset, Level level)
+void fine_tune_choose(Dataset *dataset, Level level)
 {
     size_t count = dataset->examples.count;
     if (count <= MOST_TO_ADAPT)
@@ -51,35 +51,35 @@ static int by_hash(const void *left, const void *right)
 }
 
 static void add_lesson(Arena *arena, const Adapting *adapting, Basis basis, const Example *example,
-                       Course *course)
+                       TrainingJob *job)
 {
-    Belief label = example_belief(arena, example, adapting->level);
-    const Belief *taught[LEVEL_COUNT] = {0};
+    Prediction label = example_target(arena, example, adapting->level);
+    const Prediction *taught[LEVEL_COUNT] = {0};
     taught[adapting->level] = &label;
     if (basis == BASIS_COMPILED ||
         example->graph->nodes.count <= (size_t)train_defaults().max_nodes)
-        lessons_add(arena, &course->lessons, adapting->base, basis, example, taught, 1);
+        samples_add(arena, &job->samples, adapting->base, basis, example, taught, 1);
 }
 
 static bool fit_basis(Arena *arena, const Adapting *adapting, size_t fold, Basis basis,
                       Ensemble *ensemble, Error *error)
 {
     TrainSettings usual = train_defaults();
-    Course course = {&ensemble->shape,
-                     .noise = basis == BASIS_SOURCE ? usual.source.noise : usual.compiled.noise,
-                     .emphasis = usual.emphasis, .threads = adapting->threads};
+    TrainingJob job = {&ensemble->shape,
+                       .noise = basis == BASIS_SOURCE ? usual.source.noise : usual.compiled.noise,
+                       .loss_weights = usual.loss_weights, .threads = adapting->threads};
     Arena scratch = {0};
     for (size_t i = 0; i < adapting->labelled.count; i++)
         if (i % ADAPT_FOLDS != fold)
-            add_lesson(&scratch, adapting, basis, adapting->labelled.items[i], &course);
+            add_lesson(&scratch, adapting, basis, adapting->labelled.items[i], &job);
     for (size_t i = 0; i < adapting->idle.count && i < adapting->labelled.count / 4; i++)
-        add_lesson(&scratch, adapting, basis, adapting->idle.items[i], &course);
+        add_lesson(&scratch, adapting, basis, adapting->idle.items[i], &job);
     size_t size = ensemble_size(ensemble);
     ensemble->weights =
         memcpy(ARENA_NEW(arena, float, size), ensemble->weights, size * sizeof(float));
-    FitTask task = course_task(&course);
+    FitTask task = training_job_task(&job);
     bool ok = true;
-    for (int member = 0; ok && course.lessons.count > 0 && member < ensemble->members; member++)
+    for (int member = 0; ok && job.samples.count > 0 && member < ensemble->members; member++)
         ok = fit_run(&task, &pace, ensemble_member(ensemble, member), &(FitStatus){0}, error);
     arena_free(&scratch);
     return ok;
@@ -103,9 +103,9 @@ static bool fit_without(Arena *arena, const Adapting *adapting, size_t fold, Mod
 static double error_of(Arena *arena, const Adapting *adapting, const RawPrediction *answer)
 {
     Level level = adapting->level;
-    Belief belief = answer_belief(arena, answer, answer_basis(answer, level), level,
-                                  adapting->base->source_part);
-    Shares shares = belief_shares(&belief);
+    Prediction prediction = raw_prediction_blend(arena, answer, raw_prediction_basis(answer, level),
+                                                 level, adapting->base->source_part);
+    Shares shares = prediction_shares(&prediction);
     return shares_distance(&shares, &answer->example->shares[level]);
 }
 
@@ -126,8 +126,8 @@ static double median_error(Arena *arena, const Adapting *adapting)
     return error / SHARE_COUNT / (double)all->count;
 }
 
-static ForecastGain find_gain(Arena *arena, const Adapting *adapting, const Answers *before,
-                              const Answers *after)
+static ForecastGain find_gain(Arena *arena, const Adapting *adapting, const RawPredictions *before,
+                              const RawPredictions *after)
 {
     ForecastGain gain = {before->count, .median = median_error(arena, adapting)};
     double square = 0;
@@ -137,7 +137,7 @@ static ForecastGain find_gain(Arena *arena, const Adapting *adapting, const Answ
         mean_include(&gain.before, was, i + 1);
         mean_include(&gain.after, is, i + 1);
         mean_include(&square, (was - is) * (was - is), i + 1);
-        gain.compiled += answer_basis(&before->items[i], adapting->level) == BASIS_COMPILED;
+        gain.compiled += raw_prediction_basis(&before->items[i], adapting->level) == BASIS_COMPILED;
     }
     double mean = gain.before - gain.after;
     gain.standard_error = sqrt(fmax(square - mean * mean, 0) / (double)(before->count - 1));
@@ -145,8 +145,8 @@ static ForecastGain find_gain(Arena *arena, const Adapting *adapting, const Answ
     return gain;
 }
 
-static bool cross_validate(Arena *arena, const Adapting *adapting, Answers *before, Answers *after,
-                           Error *error)
+static bool cross_validate(Arena *arena, const Adapting *adapting, RawPredictions *before,
+                           RawPredictions *after, Error *error)
 {
     for (size_t fold = 0; fold < ADAPT_FOLDS; fold++) {
         Model model;
@@ -155,8 +155,9 @@ static bool cross_validate(Arena *arena, const Adapting *adapting, Answers *befo
             LIST_PUSH(arena, &held, adapting->labelled.items[i]);
         if (!fit_without(arena, adapting, fold, &model, error))
             return false;
-        answers_find(arena, adapting->base, PRECISION_FULL, &held, adapting->threads, before);
-        answers_find(arena, &model, PRECISION_FULL, &held, adapting->threads, after);
+        raw_predictions_compute(arena, adapting->base, PRECISION_FULL, &held, adapting->threads,
+                                before);
+        raw_predictions_compute(arena, &model, PRECISION_FULL, &held, adapting->threads, after);
     }
     return true;
 }
@@ -172,8 +173,8 @@ static const char *make_record(Arena *arena, const Dataset *dataset, const Forec
     return text;
 }
 
-bool forecast_adapt(Arena *arena, const Model *base, const Dataset *dataset, Level level,
-                    int threads, Model *adapted, ForecastGain *gain, Error *error)
+bool fine_tune_forecast(Arena *arena, const Model *base, const Dataset *dataset, Level level,
+                        int threads, Model *adapted, ForecastGain *gain, Error *error)
 {
     Adapting adapting = {base, level, threads};
     Examples all = dataset_side(arena, dataset, SIDE_TRAIN);
@@ -186,7 +187,7 @@ bool forecast_adapt(Arena *arena, const Model *base, const Dataset *dataset, Lev
         return error_hint(error, "measure more of the program, and give each run with --from");
     }
     qsort(adapting.labelled.items, adapting.labelled.count, sizeof(Example *), by_hash);
-    Answers before = {0}, after = {0};
+    RawPredictions before = {0}, after = {0};
     if (!model_check_level(base, level, error) ||
         !cross_validate(arena, &adapting, &before, &after, error))
         return false;

@@ -15,9 +15,9 @@ typedef struct {
 
 /* Leaves out all but the MOST_TO_ADAPT costliest examples at `level`. Call it before they are read.
  */
-void forecast_adapt_choose(Dataset *dataset, Level level);
+void fine_tune_choose(Dataset *dataset, Level level);
 
 /* Learns from the examples that have been read, which have labels at `level` alone. `adapted` knows
  * only that level, and is made only if it helps. */
-bool forecast_adapt(Arena *arena, const Model *base, const Dataset *dataset, Level level,
-                    int threads, Model *adapted, ForecastGain *gain, Error *error);
+bool fine_tune_forecast(Arena *arena, const Model *base, const Dataset *dataset, Level level,
+                        int threads, Model *adapted, ForecastGain *gain, Error *error);

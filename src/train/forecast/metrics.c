@@ -9,9 +9,9 @@
 
 enum { RESAMPLES = 4000 };
 
-Rivals score_rivals(const Dataset *dataset, Level level)
+Baselines metrics_baselines(const Dataset *dataset, Level level)
 {
-    Rivals rivals = {0};
+    Baselines baselines = {0};
     double *values = heap_alloc(dataset->examples.count, sizeof *values);
     for (Share share = 0; share < SHARE_COUNT; share++) {
         size_t count = 0;
@@ -22,11 +22,11 @@ Rivals score_rivals(const Dataset *dataset, Level level)
                 values[count++] = example->shares[level].of[share];
         }
         for (size_t i = 0; i < count; i++)
-            rivals.mean.of[share] += values[i] / (double)count;
-        rivals.median.of[share] = count > 0 ? quantile(values, count, 0.5) : 0;
+            baselines.mean.of[share] += values[i] / (double)count;
+        baselines.median.of[share] = count > 0 ? quantile(values, count, 0.5) : 0;
     }
     free(values);
-    return rivals;
+    return baselines;
 }
 
 static void add_to_group(ScoreGroup *group, const Shares *label, const Shares *const *guesses)
@@ -66,22 +66,22 @@ static Ratio find_ratio(Arena *arena, const LevelScores *scores, ScoredPredictor
                    quantile(ratios, RESAMPLES, 0.025), quantile(ratios, RESAMPLES, 0.975)};
 }
 
-static void add_outlook(LevelScores *scores, const Shares *label, const Outlook *outlook)
+static void add_confidence(LevelScores *scores, const Shares *label, const Confidence *confidence)
 {
-    Share labelled = shares_bottleneck(label, REGIME_ANY), leaning = outlook->leaning;
+    Share labelled = shares_bottleneck(label, REGIME_ANY), leaning = confidence->leaning;
     scores->bottlenecks[labelled].labelled++;
-    scores->bottlenecks[leaning].named += outlook->is_sure;
-    scores->bottlenecks[leaning].both += outlook->is_sure && leaning == labelled;
-    scores->unsure += !outlook->is_sure;
+    scores->bottlenecks[leaning].named += confidence->is_sure;
+    scores->bottlenecks[leaning].both += confidence->is_sure && leaning == labelled;
+    scores->unsure += !confidence->is_sure;
     for (Share share = 0; share < SHARE_COUNT; share++) {
         size_t count = (scores->all.functions - 1) * SHARE_COUNT + share + 1;
-        double low = outlook->low[share], high = outlook->high[share];
+        double low = confidence->low[share], high = confidence->high[share];
         mean_include(&scores->coverage, low <= label->of[share] && label->of[share] <= high, count);
         mean_include(&scores->interval_width, high - low, count);
     }
     if (!shares_are_stalled(label))
         return;
-    bool is_named = outlook->is_sure && leaning != SHARE_NONE;
+    bool is_named = confidence->is_sure && leaning != SHARE_NONE;
     scores->stalls.labelled++;
     scores->stalls.named += is_named;
     scores->stalls.both +=
@@ -109,28 +109,29 @@ static void add_inputs(InputScores *scores, const Example *example, Level level,
 }
 
 static void add_answer(Arena *scratch, LevelScores *scores, const Model *model,
-                       const RawPrediction *answer, Level level, const Rivals *rivals)
+                       const RawPrediction *answer, Level level, const Baselines *baselines)
 {
-    Basis basis = answer_basis(answer, level);
-    Belief belief = answer_belief(scratch, answer, basis, level, model->source_part);
-    Outlook outlook = belief_outlook(&belief, &model->bases[basis].levels[level], REGIME_ANY);
-    Shares forecast = belief_shares(&belief);
+    Basis basis = raw_prediction_basis(answer, level);
+    Prediction prediction = raw_prediction_blend(scratch, answer, basis, level, model->source_part);
+    Confidence confidence =
+        prediction_confidence(&prediction, &model->bases[basis].levels[level], REGIME_ANY);
+    Shares forecast = prediction_shares(&prediction);
     const Shares *label = &answer->example->shares[level];
     const Shares *guesses[] = {[PREDICTOR_MODEL] = &forecast,
-                               [PREDICTOR_MEDIAN] = &rivals->median,
-                               [PREDICTOR_MEAN] = &rivals->mean};
+                               [PREDICTOR_MEDIAN] = &baselines->median,
+                               [PREDICTOR_MEAN] = &baselines->mean};
     add_to_group(&scores->all, label, guesses);
     add_to_group(&scores->programs.items[scores->programs.count - 1], label, guesses);
     if (shares_are_stalled(label))
         add_to_group(&scores->stalled, label, guesses);
     scores->compiled += basis == BASIS_COMPILED;
-    add_outlook(scores, label, &outlook);
+    add_confidence(scores, label, &confidence);
     add_inputs(&scores->inputs, answer->example, level, &forecast);
-    score_lines(scratch, &scores->lines, answer, &belief, level);
+    ranking_metrics_lines(scratch, &scores->lines, answer, &prediction, level);
 }
 
-LevelScores score_level(Arena *arena, const Model *model, const Answers *answers, Level level,
-                        const Rivals *rivals)
+LevelScores metrics_level(Arena *arena, const Model *model, const RawPredictions *answers,
+                          Level level, const Baselines *baselines)
 {
     LevelScores scores = {0};
     Arena scratch = {0};
@@ -139,12 +140,12 @@ LevelScores score_level(Arena *arena, const Model *model, const Answers *answers
         LIST_PUSH(arena, &scores.programs, (ScoreGroup){recipe->name});
         for (; end < answers->count && answers->items[end].example->recipe == recipe; end++)
             if (example_has_label(answers->items[end].example, level))
-                add_answer(&scratch, &scores, model, &answers->items[end], level, rivals);
+                add_answer(&scratch, &scores, model, &answers->items[end], level, baselines);
         if (scores.programs.items[scores.programs.count - 1].functions == 0)
             scores.programs.count--;
         else
-            score_ranking(&scratch, &scores.ranking, &answers->items[first], end - first, level,
-                          model->source_part);
+            ranking_metrics_functions(&scratch, &scores.ranking, &answers->items[first],
+                                      end - first, level, model->source_part);
         arena_reset(&scratch);
     }
     scores.to_mean = find_ratio(&scratch, &scores, PREDICTOR_MEAN);

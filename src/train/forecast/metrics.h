@@ -8,11 +8,11 @@
  * smaller absolute error on the training side. */
 typedef struct {
     Shares mean, median;
-} Rivals;
+} Baselines;
 
 /* From every function of a real program that was dealt to training, whatever a model left out. */
-Rivals score_rivals(const Dataset *dataset, Level level);
+Baselines metrics_baselines(const Dataset *dataset, Level level);
 
 /* Scores the answers, which must come program by program, as `predict` would give them. */
-LevelScores score_level(Arena *arena, const Model *model, const Answers *answers, Level level,
-                        const Rivals *rivals);
+LevelScores metrics_level(Arena *arena, const Model *model, const RawPredictions *answers,
+                          Level level, const Baselines *baselines);

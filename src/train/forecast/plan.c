@@ -33,14 +33,16 @@ static const Vocabulary *learn_vocabulary(Arena *arena, const Examples *examples
     return vocabulary;
 }
 
-static void fit_scaling(Arena *arena, const Examples *examples, unsigned blind, Scaling *scaling)
+static void fit_scaling(Arena *arena, const Examples *examples, unsigned blind,
+                        InputScaling *scaling)
 {
-    LIST(const Sketch *) sketches = {0};
+    LIST(const LineGraph *) line_graphs = {0};
     for (size_t i = 0; i < examples->count; i++)
         for (Level level = 0; level < LEVEL_COUNT; level++)
-            if (example_has_label(examples->items[i], level) && examples->items[i]->sketches[level])
-                LIST_PUSH(arena, &sketches, examples->items[i]->sketches[level]);
-    scaling_fit(scaling, sketches.items, sketches.count, blind);
+            if (example_has_label(examples->items[i], level) &&
+                examples->items[i]->line_graphs[level])
+                LIST_PUSH(arena, &line_graphs, examples->items[i]->line_graphs[level]);
+    input_scaling_fit(scaling, line_graphs.items, line_graphs.count, blind);
 }
 
 static bool has_real_labels(const Examples *examples, Basis basis, Level level)
@@ -48,7 +50,7 @@ static bool has_real_labels(const Examples *examples, Basis basis, Level level)
     for (size_t i = 0; i < examples->count; i++) {
         const Example *example = examples->items[i];
         if (!example->recipe->ours && example_has_label(example, level) &&
-            (basis == BASIS_SOURCE || example->sketches[level]))
+            (basis == BASIS_SOURCE || example->line_graphs[level]))
             return true;
     }
     return false;
@@ -64,8 +66,9 @@ static bool start_weights(Arena *arena, Ensemble *ensemble, int seed, const char
     for (int member = 0; member < ensemble->members; member++) {
         float *weights = ensemble_member(ensemble, member);
         ggnn_initialize(shape, weights, &random);
-        if (embeddings && !embeddings_load(embeddings, weights + shape->firm_symbols * width,
-                                           shape->symbols - shape->firm_symbols, width, error))
+        if (embeddings &&
+            !embeddings_load(embeddings, weights + shape->structural_symbols * width,
+                             shape->symbols - shape->structural_symbols, width, error))
             return false;
     }
     return true;
@@ -96,7 +99,7 @@ bool plan_basis(Arena *arena, const TrainRequest *request, const Dataset *datase
         ensemble->shape = encode_shape(&ensemble->architecture, model->vocabulary);
     } else {
         fit_scaling(arena, &taught, ensemble->architecture.left_out, &model->scaling);
-        ensemble->shape = encode_sketch_shape(&ensemble->architecture);
+        ensemble->shape = encode_line_graph_shape(&ensemble->architecture);
     }
     return start_weights(arena, ensemble, request->settings.fit.seed,
                          basis == BASIS_SOURCE ? request->embeddings : NULL, error);
@@ -114,53 +117,55 @@ static double weight_of(const TrainSettings *settings, const Example *example, B
 }
 
 /* The teacher speaks alone where there is no label. Costs and lines stay the labels' own. */
-static void add_taught(Arena *arena, TrainingSamples *lessons, const TrainRequest *request,
+static void add_taught(Arena *arena, TrainingSamples *samples, const TrainRequest *request,
                        const Model *model, const RawPrediction *answer, double weight)
 {
     const Example *example = answer->example;
     Arena scratch = {0};
-    Belief beliefs[LEVEL_COUNT];
-    const Belief *taught[LEVEL_COUNT];
+    Prediction predictions[LEVEL_COUNT];
+    const Prediction *taught[LEVEL_COUNT];
     for (Level level = 0; level < LEVEL_COUNT; level++) {
-        Belief label = example_belief(&scratch, example, level);
-        Belief said = answer_belief(&scratch, answer, answer_basis(answer, level), level,
-                                    request->teacher->source_part);
+        Prediction label = example_target(&scratch, example, level);
+        Prediction said =
+            raw_prediction_blend(&scratch, answer, raw_prediction_basis(answer, level), level,
+                                 request->teacher->source_part);
         bool has_label = example_has_label(example, level);
-        beliefs[level] = label;
-        belief_blend(&scratch, &beliefs[level], &said,
-                     has_label ? request->settings.teacher_weight : 1);
-        beliefs[level].cost = label.cost;
-        beliefs[level].line_count = label.line_count;
-        beliefs[level].lines = label.lines;
-        taught[level] = model_knows(request->teacher, BASIS_SOURCE, level) ? &beliefs[level] : NULL;
+        predictions[level] = label;
+        prediction_blend(&scratch, &predictions[level], &said,
+                         has_label ? request->settings.teacher_weight : 1);
+        predictions[level].cost = label.cost;
+        predictions[level].line_count = label.line_count;
+        predictions[level].lines = label.lines;
+        taught[level] =
+            model_knows(request->teacher, BASIS_SOURCE, level) ? &predictions[level] : NULL;
     }
-    lessons_add(arena, lessons, model, BASIS_SOURCE, example, taught, weight);
+    samples_add(arena, samples, model, BASIS_SOURCE, example, taught, weight);
     arena_free(&scratch);
 }
 
-Course plan_course(Arena *arena, const TrainRequest *request, const Dataset *dataset, Basis basis,
-                   const Model *model)
+TrainingJob plan_job(Arena *arena, const TrainRequest *request, const Dataset *dataset, Basis basis,
+                     const Model *model)
 {
     const TrainSettings *settings = &request->settings;
-    Course course = {&model->bases[basis].shape, .noise = plan_settings(request, basis)->noise,
-                     .emphasis = settings->emphasis, .threads = request->threads};
+    TrainingJob job = {&model->bases[basis].shape, .noise = plan_settings(request, basis)->noise,
+                       .loss_weights = settings->loss_weights, .threads = request->threads};
     Arena scratch = {0};
     Examples taught = dataset_side(&scratch, dataset, SIDE_TRAIN),
              checked = dataset_side(&scratch, dataset, SIDE_VALIDATION);
-    Answers answers = {0};
+    RawPredictions answers = {0};
     if (request->teacher && basis == BASIS_SOURCE)
-        answers_find(&scratch, request->teacher, PRECISION_FULL, &taught, request->threads,
-                     &answers);
+        raw_predictions_compute(&scratch, request->teacher, PRECISION_FULL, &taught,
+                                request->threads, &answers);
     for (size_t i = 0; i < taught.count; i++) {
         double weight = weight_of(settings, taught.items[i], basis);
         if (weight > 0 && answers.count > 0)
-            add_taught(arena, &course.lessons, request, model, &answers.items[i], weight);
+            add_taught(arena, &job.samples, request, model, &answers.items[i], weight);
         else if (weight > 0)
-            lessons_add_labelled(arena, &course.lessons, model, basis, taught.items[i], weight);
+            samples_add_labelled(arena, &job.samples, model, basis, taught.items[i], weight);
     }
     for (size_t i = 0; i < checked.count; i++)
         if (!example_is_idle(checked.items[i]))
-            lessons_add_labelled(arena, &course.checks, model, basis, checked.items[i], 1);
+            samples_add_labelled(arena, &job.checks, model, basis, checked.items[i], 1);
     arena_free(&scratch);
-    return course;
+    return job;
 }

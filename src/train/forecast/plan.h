@@ -10,5 +10,5 @@ const BasisSettings *plan_settings(const TrainRequest *request, Basis basis);
  * basis gets no members if either side has no sketch. */
 bool plan_basis(Arena *arena, const TrainRequest *request, const Dataset *dataset, Basis basis,
                 Model *model, Error *error);
-Course plan_course(Arena *arena, const TrainRequest *request, const Dataset *dataset, Basis basis,
-                   const Model *model);
+TrainingJob plan_job(Arena *arena, const TrainRequest *request, const Dataset *dataset, Basis basis,
+                     const Model *model);

@@ -9,13 +9,13 @@ enum { FEWEST_LINES = 3, FEWEST_RANKED = 20 };
 static const double least_lost = 0.1, top = 0.1;
 
 /* Each line's part of all that is lost. Returns how much that is. */
-static double spread_losses(const Belief *belief, size_t count, float *parts)
+static double spread_losses(const Prediction *prediction, size_t count, float *parts)
 {
     double total = 0;
     for (size_t i = 0; i < count; i++)
-        total += belief_lost(belief, i);
+        total += prediction_lost(prediction, i);
     for (size_t i = 0; total > 0 && i < count; i++)
-        parts[i] = (float)(belief_lost(belief, i) / total);
+        parts[i] = (float)(prediction_lost(prediction, i) / total);
     return total;
 }
 
@@ -27,18 +27,18 @@ static size_t greatest(const float *parts, size_t count)
     return found;
 }
 
-void score_lines(Arena *scratch, LineScores *scores, const RawPrediction *answer,
-                 const Belief *belief, Level level)
+void ranking_metrics_lines(Arena *scratch, LineScores *scores, const RawPrediction *answer,
+                           const Prediction *prediction, Level level)
 {
-    size_t count = answer->beliefs[BASIS_SOURCE][level].line_count, lossy = 0;
-    Belief label = example_belief(scratch, answer->example, level);
+    size_t count = answer->predictions[BASIS_SOURCE][level].line_count, lossy = 0;
+    Prediction label = example_target(scratch, answer->example, level);
     float *lost = ARENA_NEW(scratch, float, count), *trained = ARENA_NEW(scratch, float, count);
     double total = spread_losses(&label, count, lost);
     for (size_t i = 0; i < count; i++)
         lossy += lost[i] > 0;
     if (total < least_lost || lossy < FEWEST_LINES)
         return;
-    spread_losses(belief, count, trained);
+    spread_losses(prediction, count, trained);
     const float *guesses[LOCATOR_COUNT] = {[LOCATOR_TRAINED] = trained,
                                            [LOCATOR_ATTENTION] = answer->attention,
                                            [LOCATOR_SIZE] = answer->nodes};
@@ -56,16 +56,16 @@ void score_lines(Arena *scratch, LineScores *scores, const RawPrediction *answer
 typedef struct {
     double key, part;
     double functions; /* that it stands for */
-} Entry;
+} RankedItem;
 
 static int by_falling_key(const void *left, const void *right)
 {
-    const Entry *a = left, *b = right;
+    const RankedItem *a = left, *b = right;
     return (a->key < b->key) - (a->key > b->key);
 }
 
 /* The part of the cost that the first functions have. */
-static double found_at_top(Entry *entries, size_t count)
+static double found_at_top(RankedItem *entries, size_t count)
 {
     qsort(entries, count, sizeof *entries, by_falling_key);
     double room = 0, all = 0, found = 0;
@@ -78,18 +78,19 @@ static double found_at_top(Entry *entries, size_t count)
     return all > 0 ? found / all : 0;
 }
 
-void score_ranking(Arena *scratch, RankScores *scores, const RawPrediction *answers, size_t count,
-                   Level level, double source_part)
+void ranking_metrics_functions(Arena *scratch, RankScores *scores, const RawPrediction *answers,
+                               size_t count, Level level, double source_part)
 {
     if (count < FEWEST_RANKED)
         return;
-    Entry *by_cost = ARENA_NEW(scratch, Entry, count), *by_size = ARENA_NEW(scratch, Entry, count);
+    RankedItem *by_cost = ARENA_NEW(scratch, RankedItem, count),
+               *by_size = ARENA_NEW(scratch, RankedItem, count);
     for (size_t i = 0; i < count; i++) {
         const Example *example = answers[i].example;
-        Belief belief = answer_belief(scratch, &answers[i], answer_basis(&answers[i], level), level,
-                                      source_part);
-        by_cost[i] = by_size[i] =
-            (Entry){belief.cost, example->parts[level], example_is_idle(example) ? IDLE_ONE_IN : 1};
+        Prediction prediction = raw_prediction_blend(
+            scratch, &answers[i], raw_prediction_basis(&answers[i], level), level, source_part);
+        by_cost[i] = by_size[i] = (RankedItem){prediction.cost, example->parts[level],
+                                               example_is_idle(example) ? IDLE_ONE_IN : 1};
         by_size[i].key = (double)example->graph->nodes.count;
     }
     scores->programs++;

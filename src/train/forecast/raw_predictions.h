@@ -5,22 +5,24 @@
 
 typedef struct {
     const Example *example;
-    Belief beliefs[BASIS_COUNT][LEVEL_COUNT]; /* a compiled one has no lines if there is none */
+    Prediction predictions[BASIS_COUNT]
+                          [LEVEL_COUNT]; /* a compiled one has no lines if there is none */
     /* For each line of the source's beliefs: its part of the attention, and of the nodes. */
     float *attention, *nodes;
 } RawPrediction;
 
-typedef LIST(RawPrediction) Answers;
+typedef LIST(RawPrediction) RawPredictions;
 
 /* Appends one for each example, in their order. */
-void answers_find(Arena *arena, const Model *model, Precision precision, const Examples *examples,
-                  int threads, Answers *answers);
+void raw_predictions_compute(Arena *arena, const Model *model, Precision precision,
+                             const Examples *examples, int threads, RawPredictions *answers);
 
-static inline Basis answer_basis(const RawPrediction *answer, Level level)
+static inline Basis raw_prediction_basis(const RawPrediction *answer, Level level)
 {
-    return answer->beliefs[BASIS_COMPILED][level].line_count > 0 ? BASIS_COMPILED : BASIS_SOURCE;
+    return answer->predictions[BASIS_COMPILED][level].line_count > 0 ? BASIS_COMPILED
+                                                                     : BASIS_SOURCE;
 }
 
 /* The belief that a forecast on `basis` rests on, which the answer must have. */
-Belief answer_belief(Arena *arena, const RawPrediction *answer, Basis basis, Level level,
-                     double source_part);
+Prediction raw_prediction_blend(Arena *arena, const RawPrediction *answer, Basis basis, Level level,
+                                double source_part);

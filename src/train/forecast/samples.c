@@ -13,13 +13,13 @@ static const float *keep(Arena *arena, const float *values, size_t count)
     return memcpy(ARENA_NEW(arena, float, count), values, count * sizeof *values);
 }
 
-static const float *make_places(Arena *arena, const GgnnInput *input, const Belief *belief)
+static const float *make_places(Arena *arena, const GgnnInput *input, const Prediction *prediction)
 {
     float(*places)[SHARE_COUNT] = arena_alloc(arena, input->groups.count, sizeof *places);
     for (size_t node = 0; node < input->node_count; node++)
-        if (input->groups.of_node[node] < belief->line_count)
-            memcpy(places[input->groups.of_node[node]], belief->lines[input->groups.of_node[node]],
-                   sizeof *places);
+        if (input->groups.of_node[node] < prediction->line_count)
+            memcpy(places[input->groups.of_node[node]],
+                   prediction->lines[input->groups.of_node[node]], sizeof *places);
     float *all = *places, total = 0;
     for (size_t i = 0; i < input->groups.count * SHARE_COUNT; i++)
         total += all[i];
@@ -28,52 +28,52 @@ static const float *make_places(Arena *arena, const GgnnInput *input, const Beli
     return total >= least_placed ? all : NULL;
 }
 
-static Target make_target(Arena *arena, const GgnnInput *input, const Belief *belief)
+static Target make_target(Arena *arena, const GgnnInput *input, const Prediction *prediction)
 {
-    Target target = {.flag = keep(arena, (float[]){belief->cost, 1 - belief->cost}, 2)};
+    Target target = {.flag = keep(arena, (float[]){prediction->cost, 1 - prediction->cost}, 2)};
     bool has_shares = false;
     for (Share share = 0; share < SHARE_COUNT; share++)
-        has_shares |= belief->shares[share] > 0;
+        has_shares |= prediction->shares[share] > 0;
     if (!has_shares)
         return target;
-    target.classes = keep(arena, belief->shares, SHARE_COUNT);
-    target.bins =
-        memcpy(arena_alloc(arena, 1, sizeof belief->bins), belief->bins, sizeof belief->bins);
-    target.places = make_places(arena, input, belief);
+    target.classes = keep(arena, prediction->shares, SHARE_COUNT);
+    target.bins = memcpy(arena_alloc(arena, 1, sizeof prediction->bins), prediction->bins,
+                         sizeof prediction->bins);
+    target.places = make_places(arena, input, prediction);
     return target;
 }
 
-void lessons_add(Arena *arena, TrainingSamples *lessons, const Model *model, Basis basis,
-                 const Example *example, const Belief *const taught[LEVEL_COUNT], double weight)
+void samples_add(Arena *arena, TrainingSamples *samples, const Model *model, Basis basis,
+                 const Example *example, const Prediction *const taught[LEVEL_COUNT], double weight)
 {
     Arena scratch = {0};
-    size_t before = lessons->count;
+    size_t before = samples->count;
     for (Level level = 0; level < LEVEL_COUNT; level++) {
-        Subject subject = example_subject(example, level);
-        if (!taught[level] || (basis == BASIS_COMPILED && !subject.sketch))
+        FunctionGraphs graphs = example_graphs(example, level);
+        if (!taught[level] || (basis == BASIS_COMPILED && !graphs.line_graph))
             continue;
-        if (basis == BASIS_COMPILED || lessons->count == before)
-            LIST_PUSH(arena, lessons,
-                      (TrainingSample){forecast_input(arena, &scratch, model, basis, &subject),
+        if (basis == BASIS_COMPILED || samples->count == before)
+            LIST_PUSH(arena, samples,
+                      (TrainingSample){forecast_input(arena, &scratch, model, basis, &graphs),
                                        .weight = (float)weight});
-        TrainingSample *lesson = &lessons->items[lessons->count - 1];
-        lesson->targets[level] = make_target(arena, &lesson->input, taught[level]);
+        TrainingSample *sample = &samples->items[samples->count - 1];
+        sample->targets[level] = make_target(arena, &sample->input, taught[level]);
     }
     arena_free(&scratch);
 }
 
-void lessons_add_labelled(Arena *arena, TrainingSamples *lessons, const Model *model, Basis basis,
+void samples_add_labelled(Arena *arena, TrainingSamples *samples, const Model *model, Basis basis,
                           const Example *example, double weight)
 {
     Arena scratch = {0};
-    Belief beliefs[LEVEL_COUNT];
-    const Belief *taught[LEVEL_COUNT] = {0};
+    Prediction predictions[LEVEL_COUNT];
+    const Prediction *taught[LEVEL_COUNT] = {0};
     for (Level level = 0; level < LEVEL_COUNT; level++) {
-        beliefs[level] = example_belief(&scratch, example, level);
+        predictions[level] = example_target(&scratch, example, level);
         if (example_has_label(example, level) || example_is_idle(example))
-            taught[level] = &beliefs[level];
+            taught[level] = &predictions[level];
     }
-    lessons_add(arena, lessons, model, basis, example, taught, weight);
+    samples_add(arena, samples, model, basis, example, taught, weight);
     arena_free(&scratch);
 }
 
@@ -81,57 +81,57 @@ void lessons_add_labelled(Arena *arena, TrainingSamples *lessons, const Model *m
 
 static size_t lesson_cost(void *context, size_t index)
 {
-    const Course *course = context;
-    return course->lessons.items[index].input.node_count;
+    const TrainingJob *job = context;
+    return job->samples.items[index].input.node_count;
 }
 
 static float learn_lesson(void *context, Arena *scratch, const float *weights, float *gradients,
                           size_t index, float scale, Random *random)
 {
-    const Course *course = context;
-    const TrainingSample *lesson = &course->lessons.items[index];
-    return ggnn_learn(scratch, course->shape, weights, gradients, &lesson->input,
-                      &(Objective){lesson->targets, course->emphasis, scale * lesson->weight},
-                      course->noise, random);
+    const TrainingJob *job = context;
+    const TrainingSample *sample = &job->samples.items[index];
+    return ggnn_learn(scratch, job->shape, weights, gradients, &sample->input,
+                      &(Objective){sample->targets, job->loss_weights, scale * sample->weight},
+                      job->noise, random);
 }
 
 typedef struct {
-    const Course *course;
+    const TrainingJob *job;
     const float *weights;
     Arena *scratch; /* one a worker */
     double *misses, *counts;
-} Check;
+} ValidationPass;
 
 static void check_lesson(void *context, size_t item, int worker)
 {
-    const Check *check = context;
-    const GgnnShape *shape = check->course->shape;
-    const TrainingSample *lesson = &check->course->checks.items[item];
+    const ValidationPass *check = context;
+    const GgnnShape *shape = check->job->shape;
+    const TrainingSample *sample = &check->job->checks.items[item];
     arena_reset(&check->scratch[worker]);
     const float *outputs =
-        ggnn_predict(&check->scratch[worker], shape, check->weights, &lesson->input).outputs;
+        ggnn_predict(&check->scratch[worker], shape, check->weights, &sample->input).outputs;
     for (Level level = 0; level < LEVEL_COUNT;
          level++, outputs += readout_head_size(shape->readout))
-        for (Share share = 0; lesson->targets[level].classes && share < SHARE_COUNT; share++) {
-            check->misses[item] += fabsf(outputs[share] - lesson->targets[level].classes[share]);
+        for (Share share = 0; sample->targets[level].classes && share < SHARE_COUNT; share++) {
+            check->misses[item] += fabsf(outputs[share] - sample->targets[level].classes[share]);
             check->counts[item]++;
         }
 }
 
 static double validate(void *context, const float *weights)
 {
-    const Course *course = context;
+    const TrainingJob *job = context;
     Arena arena = {0};
-    size_t count = course->checks.count;
-    Check check = {course, weights, ARENA_NEW(&arena, Arena, (size_t)course->threads),
-                   ARENA_NEW(&arena, double, count), ARENA_NEW(&arena, double, count)};
-    parallel_for(count, course->threads, check_lesson, &check);
+    size_t count = job->checks.count;
+    ValidationPass check = {job, weights, ARENA_NEW(&arena, Arena, (size_t)job->threads),
+                            ARENA_NEW(&arena, double, count), ARENA_NEW(&arena, double, count)};
+    parallel_for(count, job->threads, check_lesson, &check);
     double miss = 0, shares = 0;
     for (size_t i = 0; i < count; i++) {
         miss += check.misses[i];
         shares += check.counts[i];
     }
-    for (int i = 0; i < course->threads; i++)
+    for (int i = 0; i < job->threads; i++)
         arena_free(&check.scratch[i]);
     arena_free(&arena);
     return -miss / shares;
@@ -139,18 +139,18 @@ static double validate(void *context, const float *weights)
 
 static bool report(void *context, const FitStatus *status, bool validated)
 {
-    const Course *course = context;
-    return !course->report || course->report(course->owner, status, validated);
+    const TrainingJob *job = context;
+    return !job->report || job->report(job->owner, status, validated);
 }
 
-FitTask course_task(Course *course)
+FitTask training_job_task(TrainingJob *job)
 {
-    return (FitTask){.weight_count = ggnn_weight_count(course->shape),
-                     .example_count = course->lessons.count,
-                     .context = course,
+    return (FitTask){.weight_count = ggnn_weight_count(job->shape),
+                     .example_count = job->samples.count,
+                     .context = job,
                      .cost = lesson_cost,
                      .learn = learn_lesson,
-                     .validate = course->checks.count > 0 ? validate : NULL,
+                     .validate = job->checks.count > 0 ? validate : NULL,
                      .report = report,
-                     .threads = course->threads};
+                     .threads = job->threads};
 }

@@ -32,9 +32,9 @@
     X(compiled.epochs, integer, "compiled-epochs", 10, 1, 1e5, "")                                 \
     X(compiled.learning_rate, real, "compiled-learning-rate", 0.003, 1e-9, 1, "")                  \
     X(compiled.weight_decay, real, "compiled-weight-decay", 0.13, 0, 10, "")                       \
-    X(emphasis.places, real, "line-weight", 0.3, 0, 100, "of the lines' labels in the loss")       \
-    X(emphasis.bins, real, "interval-weight", 0.1, 0, 100, "of each share's histogram")            \
-    X(emphasis.flag, real, "cost-weight", 0.5, 0, 100, "of the function's cost")                   \
+    X(loss_weights.places, real, "line-weight", 0.3, 0, 100, "of the lines' labels in the loss")       \
+    X(loss_weights.bins, real, "interval-weight", 0.1, 0, 100, "of each share's histogram")            \
+    X(loss_weights.flag, real, "cost-weight", 0.5, 0, 100, "of the function's cost")                   \
     X(own_weight, real, "own-weight", 1, 0, 100, "of our own programs' functions")                 \
     X(stalled_weight, real, "stalled-weight", 2.5, 0.01, 100,                                        \
       "of functions over 30% Bad Speculation or Back-End at -O2")                                \
@@ -59,7 +59,7 @@ typedef struct {
     BasisSettings source, compiled;
     int vocabulary_size, max_nodes;
     double own_weight, stalled_weight, idle, teacher_weight;
-    Emphasis emphasis;
+    LossWeights loss_weights;
     FitSettings fit; /* less what each basis sets */
 } TrainSettings;
 

@@ -14,14 +14,14 @@ static uint64_t digest(const char *key, const char *bytes, size_t size)
     return hash_bytes(hash_bytes(HASH_START, key, strlen(key)), bytes, size);
 }
 
-bool sketches_save(const char *path, const char *key, const Examples *examples, Level level,
-                   Error *error)
+bool line_graphs_save(const char *path, const char *key, const Examples *examples, Level level,
+                      Error *error)
 {
     Buffer out = {0};
     uint64_t check = 0;
     buffer_append(&out, &check, sizeof check);
     for (size_t i = 0; i < examples->count; i++)
-        sketch_put(&out, examples->items[i]->sketches[level]);
+        line_graph_write(&out, examples->items[i]->line_graphs[level]);
     check = digest(key, out.bytes + sizeof check, out.size - sizeof check);
     memcpy(out.bytes, &check, sizeof check);
     bool ok = file_write(path, out.bytes, out.size, error);
@@ -29,8 +29,8 @@ bool sketches_save(const char *path, const char *key, const Examples *examples, 
     return ok;
 }
 
-bool sketches_load(Arena *arena, const char *path, const char *key, const Examples *examples,
-                   Level level)
+bool line_graphs_load(Arena *arena, const char *path, const char *key, const Examples *examples,
+                      Level level)
 {
     Bytes file;
     Error ignored;
@@ -41,9 +41,9 @@ bool sketches_load(Arena *arena, const char *path, const char *key, const Exampl
     memcpy(&check, file.bytes, sizeof check);
     bool ok = check == digest(key, rest.bytes, rest.size);
     for (size_t i = 0; ok && i < examples->count; i++) {
-        Sketch *sketch;
-        ok = sketch_take(arena, &rest, &sketch);
-        examples->items[i]->sketches[level] = ok ? sketch : NULL;
+        LineGraph *line_graph;
+        ok = line_graph_read(arena, &rest, &line_graph);
+        examples->items[i]->line_graphs[level] = ok ? line_graph : NULL;
     }
     return ok;
 }

@@ -5,7 +5,7 @@
 #include "train/forecast/dataset.h"
 
 /* Sets the examples' sketches, if `path` holds them under `key`. */
-bool sketches_load(Arena *arena, const char *path, const char *key, const Examples *examples,
-                   Level level);
-bool sketches_save(const char *path, const char *key, const Examples *examples, Level level,
-                   Error *error);
+bool line_graphs_load(Arena *arena, const char *path, const char *key, const Examples *examples,
+                      Level level);
+bool line_graphs_save(const char *path, const char *key, const Examples *examples, Level level,
+                      Error *error);

@@ -48,7 +48,7 @@ static bool load_data(Training *training, Error *error)
                       split_count(dataset, SIDE_VALIDATION, level));
     training->model.cpu = dataset->cpu;
     return !needs_sketches ||
-           dataset_sketch(arena, dataset, &request->folders, request->threads, error);
+           dataset_build_line_graphs(arena, dataset, &request->folders, request->threads, error);
 }
 
 static bool report(void *owner, const FitStatus *status, bool validated)
@@ -70,14 +70,14 @@ static Sha256 identify(const Training *training, const float *weights, size_t co
     Buffer text = {0};
     json_put(&text, training->record, false);
     vocabulary_format(training->model.vocabulary, &text, &text);
-    buffer_format(&text, "%llx", (unsigned long long)sketch_fingerprint());
+    buffer_format(&text, "%llx", (unsigned long long)line_graph_fingerprint());
     buffer_append(&text, weights, count * sizeof *weights);
     Sha256 identity = hash_sha256(text.bytes, text.size);
     buffer_free(&text);
     return identity;
 }
 
-static bool fit_member(Training *training, Course *course, Basis basis, int member, Error *error)
+static bool fit_member(Training *training, TrainingJob *job, Basis basis, int member, Error *error)
 {
     const TrainRequest *request = training->request;
     const BasisSettings *own = plan_settings(request, basis);
@@ -88,7 +88,7 @@ static bool fit_member(Training *training, Course *course, Basis basis, int memb
     settings.seed += member;
 
     float *weights = ensemble_member(&training->model.bases[basis], member);
-    FitTask task = course_task(course);
+    FitTask task = training_job_task(job);
     Sha256 identity = identify(training, weights, task.weight_count);
     size_t number = training->checkpoints.count + 1;
     task.identity = identity.hex;
@@ -114,13 +114,13 @@ static bool fit_basis(Training *training, Basis basis, Error *error)
     Ensemble *ensemble = &model->bases[basis];
     if (!plan_basis(training->arena, request, &training->dataset, basis, model, error))
         return false;
-    Course course = plan_course(training->arena, request, &training->dataset, basis, model);
-    course.report = report;
-    course.owner = training;
-    if (ensemble->members > 0 && course.lessons.count == 0)
+    TrainingJob job = plan_job(training->arena, request, &training->dataset, basis, model);
+    job.report = report;
+    job.owner = training;
+    if (ensemble->members > 0 && job.samples.count == 0)
         return error_set(error, "every function on the training side is over --max-nodes");
     for (int member = 0; member < ensemble->members; member++) {
-        if (!fit_member(training, &course, basis, member, error))
+        if (!fit_member(training, &job, basis, member, error))
             return false;
         ensemble->members = training->is_paused ? member + 1 : ensemble->members;
     }
@@ -145,8 +145,8 @@ static bool save_model(Training *training, Scores *scores, Error *error)
     const TrainRequest *request = training->request;
     Arena *arena = training->arena;
     Model *model = &training->model;
-    Answers answers = evaluate_answers(arena, model, PRECISION_FULL, &training->dataset,
-                                       SIDE_VALIDATION, request->threads);
+    RawPredictions answers = evaluate_predictions(arena, model, PRECISION_FULL, &training->dataset,
+                                                  SIDE_VALIDATION, request->threads);
     calibrate_blend(model, &answers);
     calibrate_levels(model, &answers);
     *scores = evaluate_scores(arena, model, &training->dataset, request->split, SIDE_VALIDATION,

@@ -3,8 +3,8 @@
 
 #include "code/code.h"
 
-/* The first COARSE_TRAITS also describe a function's surroundings. */
-#define TRAIT_KINDS(X)                                                                             \
+/* The first COARSE_PROPERTIES also describe a function's surroundings. */
+#define PROPERTY_KINDS(X)                                                                          \
     X(LOADS) /* from elsewhere than the stack */                                                   \
     X(STORES)                                                                                      \
     X(INDEXED)                                                                                     \
@@ -53,18 +53,18 @@
     X(RARE)
 
 typedef enum {
-#define X(name) TRAIT_##name,
-    TRAIT_KINDS(X)
+#define X(name) PROPERTY_##name,
+    PROPERTY_KINDS(X)
 #undef X
-        TRAIT_COUNT
-} Trait;
+        PROPERTY_COUNT
+} InstructionProperty;
 
-enum { COARSE_TRAITS = TRAIT_STACK_LOAD };
+enum { COARSE_PROPERTIES = PROPERTY_STACK_LOAD };
 
 typedef struct {
     uint64_t set;        /* a bit for each Trait */
     const Op *inputs[2]; /* that made some of the values that it reads; or NULL */
-} Traits;
+} InstructionProperties;
 
 /* For each block, those of each of its instructions. In `arena`. */
-Traits **traits_find(Arena *arena, const CodeFunction *function);
+InstructionProperties **instruction_properties_find(Arena *arena, const CodeFunction *function);

@@ -1,7 +1,7 @@
 /* Values are followed through registers and stack slots in one sweep over the blocks, which heeds
  * no joins. A second sweep lets a loop see what its last round left. That is rough, but these are
  * only inputs to a network. */
-#include "features/instruction_traits.h"
+#include "features/instruction_properties.h"
 
 enum { SLOTS = 128, DEEPEST = 3, SWEEPS = 2 };
 
@@ -16,9 +16,9 @@ typedef struct {
     const CodeFunction *function;
     bool has_frame;
     Lineage registers[REGISTERS], slots[SLOTS];
-} Sweep;
+} DataFlowPass;
 
-#define WHEN(holds, trait) ((uint64_t)(bool)(holds) << TRAIT_##trait)
+#define WHEN(holds, property) ((uint64_t)(bool)(holds) << PROPERTY_##property)
 
 static bool is_float(const Op *op)
 {
@@ -49,7 +49,7 @@ static uint64_t of_operation(const Op *op)
            WHEN(op->is_repeated, STRING);
 }
 
-static uint64_t of_branch(const Sweep *sweep, const CodeBlock *block)
+static uint64_t of_branch(const DataFlowPass *sweep, const CodeBlock *block)
 {
     const CodeFunction *function = sweep->function;
     Lineage tested = sweep->registers[FLAGS];
@@ -70,7 +70,7 @@ static uint64_t of_branch(const Sweep *sweep, const CodeBlock *block)
     return set;
 }
 
-static uint64_t of_ending(const Sweep *sweep, const CodeBlock *block)
+static uint64_t of_ending(const DataFlowPass *sweep, const CodeBlock *block)
 {
     const CallEdge *call = block->call;
     if (call)
@@ -84,7 +84,7 @@ static uint64_t of_ending(const Sweep *sweep, const CodeBlock *block)
            WHEN(block->has_table, TABLE_JUMP) | WHEN(block->has_table, INDIRECT);
 }
 
-static void absorb(Lineage *value, Lineage input, Traits *traits)
+static void absorb(Lineage *value, Lineage input, InstructionProperties *properties)
 {
     value->load = input.depth > value->depth ? input.load : value->load;
     value->depth = input.depth > value->depth ? input.depth : value->depth;
@@ -95,26 +95,27 @@ static void absorb(Lineage *value, Lineage input, Traits *traits)
     value->is_mixed |= input.is_mixed;
     value->is_sum |= input.is_sum;
     if (input.maker)
-        traits->inputs[traits->inputs[0] != NULL] = input.maker;
+        properties->inputs[properties->inputs[0] != NULL] = input.maker;
 }
 
 /* Returns what a load from there would give. */
-static Lineage follow_access(const Sweep *sweep, const Op *op, Traits *traits)
+static Lineage follow_access(const DataFlowPass *sweep, const Op *op,
+                             InstructionProperties *properties)
 {
     Lineage address = {0}, index = sweep->registers[op->index];
-    absorb(&address, sweep->registers[op->base], traits);
-    absorb(&address, index, traits);
+    absorb(&address, sweep->registers[op->base], properties);
+    absorb(&address, index, properties);
     if (!op->loads && !op->stores) {
         address.is_sum |= op->index != NO_REGISTER;
         return address;
     }
     bool is_indexed = op->index != NO_REGISTER || address.is_sum;
-    traits->set |= WHEN(op->loads, LOADS) | WHEN(op->stores, STORES) | WHEN(is_indexed, INDEXED) |
-                   WHEN(op->size == 1, BYTE_ACCESS) | WHEN(op->is_absolute, GLOBAL) |
-                   WHEN(address.depth > 0, FAR) | WHEN(address.depth > 1, FARTHER) |
-                   WHEN(is_indexed && address.is_element, INDEX_LOADED) |
-                   WHEN(is_indexed && address.is_mixed, INDEX_MIXED) |
-                   WHEN(address.load == op, CHASES);
+    properties->set |=
+        WHEN(op->loads, LOADS) | WHEN(op->stores, STORES) | WHEN(is_indexed, INDEXED) |
+        WHEN(op->size == 1, BYTE_ACCESS) | WHEN(op->is_absolute, GLOBAL) |
+        WHEN(address.depth > 0, FAR) | WHEN(address.depth > 1, FARTHER) |
+        WHEN(is_indexed && address.is_element, INDEX_LOADED) |
+        WHEN(is_indexed && address.is_mixed, INDEX_MIXED) | WHEN(address.load == op, CHASES);
     return (Lineage){.load = op,
                      .depth = (uint8_t)(address.depth + (address.depth < DEEPEST)),
                      .is_element = is_indexed,
@@ -123,51 +124,53 @@ static Lineage follow_access(const Sweep *sweep, const Op *op, Traits *traits)
 
 /* A sum of two values, or a pointer that a loop steps. Unoptimized code also adds constants to
  * reach fields, but only in registers. */
-static bool makes_index(const Sweep *sweep, const Op *op, const Traits *traits)
+static bool makes_index(const DataFlowPass *sweep, const Op *op,
+                        const InstructionProperties *properties)
 {
     if (op->mnemonic != ZYDIS_MNEMONIC_ADD && op->mnemonic != ZYDIS_MNEMONIC_SUB)
         return false;
     return op->operands[1].kind != OPERAND_NUMBER ||
-           (traits->set & WHEN(true, IN_LOOP) && (op->stores || !sweep->has_frame));
+           (properties->set & WHEN(true, IN_LOOP) && (op->stores || !sweep->has_frame));
 }
 
-static void follow(Sweep *sweep, const Op *op, Traits *traits)
+static void follow(DataFlowPass *sweep, const Op *op, InstructionProperties *properties)
 {
     Lineage value = {op};
     for (uint64_t reads = op->reads & ~REGISTER_BIT(RSP); reads; reads &= reads - 1)
-        absorb(&value, sweep->registers[__builtin_ctzll(reads)], traits);
+        absorb(&value, sweep->registers[__builtin_ctzll(reads)], properties);
     bool is_local =
         (op->base == RSP || (op->base == RBP && sweep->has_frame)) && op->index == NO_REGISTER;
-    bool is_implied = op->operation == OPERATION_JUMP || traits->set & WHEN(true, PUSH_POP);
+    bool is_implied = op->operation == OPERATION_JUMP || properties->set & WHEN(true, PUSH_POP);
     Lineage *slot = &sweep->slots[(uint64_t)op->displacement / 4 % SLOTS];
     if (!is_local) {
-        Lineage loaded = follow_access(sweep, op, traits);
-        absorb(&value, op->loads || !op->stores ? loaded : (Lineage){0}, traits);
+        Lineage loaded = follow_access(sweep, op, properties);
+        absorb(&value, op->loads || !op->stores ? loaded : (Lineage){0}, properties);
     } else if (!is_implied) {
-        traits->set |= WHEN(op->loads, STACK_LOAD) | WHEN(op->stores, STACK_STORE);
-        absorb(&value, op->loads ? *slot : (Lineage){0}, traits);
+        properties->set |= WHEN(op->loads, STACK_LOAD) | WHEN(op->stores, STACK_STORE);
+        absorb(&value, op->loads ? *slot : (Lineage){0}, properties);
     }
     value.is_float = is_float(op);
     value.is_mixed |= mixes_bits(op) && op->mnemonic != ZYDIS_MNEMONIC_SHL;
     value.has_constant =
         op->operands[1].kind == OPERAND_NUMBER || op->mnemonic == ZYDIS_MNEMONIC_TEST;
-    value.is_sum |= makes_index(sweep, op, traits);
+    value.is_sum |= makes_index(sweep, op, properties);
     if (is_local && !is_implied && op->stores)
         *slot = value;
     for (uint64_t writes = op->writes & ~REGISTER_BIT(NO_REGISTER); writes; writes &= writes - 1)
         sweep->registers[__builtin_ctzll(writes)] = value;
 }
 
-static void sweep_block(Sweep *sweep, const CodeBlock *block, Traits *traits)
+static void sweep_block(DataFlowPass *sweep, const CodeBlock *block,
+                        InstructionProperties *properties)
 {
     uint32_t loop = block->cfg->loop;
     uint64_t shared = WHEN(loop != CFG_NONE, IN_LOOP) | WHEN(block->is_rare, RARE) |
                       WHEN(loop != CFG_NONE && !sweep->function->holds_loops[loop], IN_INNERMOST);
     for (uint32_t i = 0; i < block->count; i++) {
         const Op *op = &block->ops[i];
-        traits[i] = (Traits){shared | of_operation(op)};
-        traits[i].set |= op == block->last ? of_ending(sweep, block) : 0;
-        follow(sweep, op, &traits[i]);
+        properties[i] = (InstructionProperties){shared | of_operation(op)};
+        properties[i].set |= op == block->last ? of_ending(sweep, block) : 0;
+        follow(sweep, op, &properties[i]);
     }
     if (block->call)
         sweep->registers[RAX] = sweep->registers[XMM0] = (Lineage){block->last, .is_result = true};
@@ -181,13 +184,13 @@ static bool has_frame(const CodeBlock *entry)
     return false;
 }
 
-Traits **traits_find(Arena *arena, const CodeFunction *function)
+InstructionProperties **instruction_properties_find(Arena *arena, const CodeFunction *function)
 {
     const CfgFunction *cfg = function->cfg;
-    Traits **blocks = ARENA_NEW(arena, Traits *, cfg->blocks.count);
+    InstructionProperties **blocks = ARENA_NEW(arena, InstructionProperties *, cfg->blocks.count);
     for (size_t i = 0; i < cfg->blocks.count; i++)
-        blocks[i] = ARENA_NEW(arena, Traits, function->blocks[i].count);
-    Sweep sweep = {function, has_frame(function->blocks)};
+        blocks[i] = ARENA_NEW(arena, InstructionProperties, function->blocks[i].count);
+    DataFlowPass sweep = {function, has_frame(function->blocks)};
     for (int pass = 0; pass < SWEEPS; pass++)
         for (size_t i = 0; i < cfg->order.count; i++) {
             const CodeBlock *block = &function->blocks[cfg->order.items[i]];
