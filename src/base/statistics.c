@@ -1,6 +1,7 @@
 #include "base/statistics.h"
 
 #include "base/arena.h"
+#include "base/random.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -34,4 +35,22 @@ Estimate robust_centre(const double *values, size_t count)
     }
     free(means);
     return centre;
+}
+
+Estimate bootstrap(double value, Statistic *statistic, const void *context, size_t count,
+                   size_t resamples)
+{
+    double *values = heap_alloc(resamples, sizeof *values);
+    size_t *picks = heap_alloc(count, sizeof *picks);
+    Random random = {1};
+    for (size_t i = 0; i < resamples; i++) {
+        for (size_t j = 0; j < count; j++)
+            picks[j] = random_below(&random, count);
+        values[i] = statistic(context, picks, count);
+    }
+    Estimate estimate = {value, quantile(values, resamples, 0.025),
+                         quantile(values, resamples, 0.975)};
+    free(picks);
+    free(values);
+    return estimate;
 }

@@ -22,3 +22,11 @@ typedef struct {
 /* The centre of `values` after Hodges and Lehmann, with Wilcoxon's 95% interval. A few wild values
  * hardly move it. With fewer than FEWEST_FOR_INTERVAL values the interval is endless. */
 Estimate robust_centre(const double *values, size_t count);
+
+/* A statistic of the groups whose indices are in `picks`. An index may repeat. */
+typedef double Statistic(const void *context, const size_t *picks, size_t count);
+
+/* `value` with its 95% percentile-bootstrap interval, from `resamples` resamples of `count` groups.
+ * The seed is fixed, so calls with the same `count` see the same resamples. */
+Estimate bootstrap(double value, Statistic *statistic, const void *context, size_t count,
+                   size_t resamples);

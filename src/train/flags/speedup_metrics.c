@@ -1,7 +1,6 @@
 #include "train/flags/speedup_metrics.h"
 
 #include "base/map.h"
-#include "base/random.h"
 #include "base/statistics.h"
 
 #include <math.h>
@@ -106,16 +105,27 @@ static double figure_of(const Totals *totals, int figure)
     return exp(gain / totals->programs);
 }
 
-static Estimate estimate(const Totals *all, const Totals *resampled, int figure)
+typedef struct {
+    const Totals *families;
+    int figure;
+} FamilyFigure;
+
+static double resampled_figure(const void *context, const size_t *picks, size_t count)
 {
-    double values[RESAMPLES];
-    for (size_t i = 0; i < RESAMPLES; i++)
-        values[i] = figure_of(&resampled[i], figure);
+    const FamilyFigure *wanted = context;
+    Totals totals = {0};
+    for (size_t i = 0; i < count; i++)
+        add_totals(&totals, &wanted->families[picks[i]]);
+    return figure_of(&totals, wanted->figure);
+}
+
+/* The programs of a family are alike, so the bootstrap draws whole families. */
+static Estimate estimate(const Totals *all, const Totals *families, size_t count, int figure)
+{
     double value = figure_of(all, figure);
     if (isnan(value))
         return (Estimate){NAN, NAN, NAN};
-    return (Estimate){value, quantile(values, RESAMPLES, 0.025),
-                      quantile(values, RESAMPLES, 0.975)};
+    return bootstrap(value, resampled_figure, &(FamilyFigure){families, figure}, count, RESAMPLES);
 }
 
 static Totals count_program(SpeedupScores *scores, const ProgramSpeedups *program)
@@ -144,15 +154,10 @@ void speedup_metrics_summarize(SpeedupScores *scores)
                    &own);
         add_totals(&all, &own);
     }
-    Totals *resampled = ARENA_NEW(&scratch, Totals, RESAMPLES);
-    Random random = {1};
-    for (size_t i = 0; i < RESAMPLES; i++)
-        for (size_t draw = 0; draw < numbers.count; draw++)
-            add_totals(&resampled[i], &families[random_below(&random, numbers.count)]);
     for (Chooser chooser = 0; chooser < CHOOSER_COUNT; chooser++)
-        scores->speedups[chooser] = estimate(&all, resampled, (int)chooser);
-    scores->over_fixed = estimate(&all, resampled, FIGURE_OVER_FIXED);
-    scores->over_all_eight = estimate(&all, resampled, FIGURE_OVER_ALL_EIGHT);
-    scores->gap_closed = estimate(&all, resampled, FIGURE_GAP);
+        scores->speedups[chooser] = estimate(&all, families, numbers.count, (int)chooser);
+    scores->over_fixed = estimate(&all, families, numbers.count, FIGURE_OVER_FIXED);
+    scores->over_all_eight = estimate(&all, families, numbers.count, FIGURE_OVER_ALL_EIGHT);
+    scores->gap_closed = estimate(&all, families, numbers.count, FIGURE_GAP);
     arena_free(&scratch);
 }

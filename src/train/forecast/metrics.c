@@ -1,6 +1,5 @@
 #include "train/forecast/metrics.h"
 
-#include "base/random.h"
 #include "base/statistics.h"
 #include "train/forecast/ranking_metrics.h"
 
@@ -8,6 +7,7 @@
 #include <stdlib.h>
 
 enum { RESAMPLES = 4000 };
+static const double least_error = 1e-9;
 
 Baselines metrics_baselines(const Dataset *dataset, Level level)
 {
@@ -45,25 +45,33 @@ static void add_to_group(ScoreGroup *group, const Shares *label, const Shares *c
     }
 }
 
-/* Functions of one program err together, so the bootstrap draws whole programs. */
-static Ratio find_ratio(Arena *arena, const LevelScores *scores, ScoredPredictor rival)
+typedef struct {
+    const ScoreGroup *programs;
+    ScoredPredictor baseline;
+} ErrorComparison;
+
+static double resampled_ratio(const void *context, const size_t *picks, size_t count)
 {
-    const double least = 1e-9;
-    double *ratios = ARENA_NEW(arena, double, RESAMPLES);
-    size_t count = scores->programs.count;
-    Random random = {1};
-    for (size_t i = 0; i < RESAMPLES; i++) {
-        double ours = 0, theirs = 0;
-        for (size_t draw = 0; draw < count; draw++) {
-            const ScoreGroup *program = &scores->programs.items[random_below(&random, count)];
-            ours += program->of[PREDICTOR_MODEL].absolute_error * (double)program->functions;
-            theirs += program->of[rival].absolute_error * (double)program->functions;
-        }
-        ratios[i] = ours / fmax(theirs, least);
+    const ErrorComparison *comparison = context;
+    double model = 0, baseline = 0;
+    for (size_t i = 0; i < count; i++) {
+        const ScoreGroup *program = &comparison->programs[picks[i]];
+        model += program->of[PREDICTOR_MODEL].absolute_error * (double)program->functions;
+        baseline += program->of[comparison->baseline].absolute_error * (double)program->functions;
     }
-    return (Ratio){scores->all.of[PREDICTOR_MODEL].absolute_error /
-                       fmax(scores->all.of[rival].absolute_error, least),
-                   quantile(ratios, RESAMPLES, 0.025), quantile(ratios, RESAMPLES, 0.975)};
+    return model / fmax(baseline, least_error);
+}
+
+/* The model's error over a baseline's. The errors of one program's functions are correlated, so the
+ * bootstrap draws whole programs. */
+static Ratio error_ratio(const LevelScores *scores, ScoredPredictor baseline)
+{
+    double value = scores->all.of[PREDICTOR_MODEL].absolute_error /
+                   fmax(scores->all.of[baseline].absolute_error, least_error);
+    Estimate ratio = bootstrap(value, resampled_ratio,
+                               &(ErrorComparison){scores->programs.items, baseline},
+                               scores->programs.count, RESAMPLES);
+    return (Ratio){ratio.value, ratio.low, ratio.high};
 }
 
 static void add_confidence(LevelScores *scores, const Shares *label, const Confidence *confidence)
@@ -148,8 +156,8 @@ LevelScores metrics_level(Arena *arena, const Model *model, const RawPredictions
                                       end - first, level, model->source_part);
         arena_reset(&scratch);
     }
-    scores.to_mean = find_ratio(&scratch, &scores, PREDICTOR_MEAN);
-    scores.to_median = find_ratio(&scratch, &scores, PREDICTOR_MEDIAN);
+    scores.to_mean = error_ratio(&scores, PREDICTOR_MEAN);
+    scores.to_median = error_ratio(&scores, PREDICTOR_MEDIAN);
     arena_free(&scratch);
     return scores;
 }
