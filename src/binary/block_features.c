@@ -3,19 +3,6 @@
 #include <stdatomic.h>
 #include <string.h>
 
-bool instruction_at(const Image *image, uint64_t address, Decoded *instruction)
-{
-    ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    const Section *section = image_section(image, address);
-    instruction->address = address;
-    return section && section->is_code &&
-           ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder,
-                                               section->bytes + (address - section->address),
-                                               section->size - (address - section->address),
-                                               &instruction->zydis, instruction->operands));
-}
-
 static bool uses_floats(const Decoded *instruction)
 {
     for (int i = 0; i < instruction->zydis.operand_count; i++) {
@@ -84,7 +71,7 @@ static bool computes(ZydisInstructionCategory category, ZydisMnemonic mnemonic)
            kind_by_name(mnemonic) & NAME_COMPUTES;
 }
 
-void features_of(const Decoded *instruction, uint8_t features[FEATURE_COUNT])
+void block_features_of(const Decoded *instruction, uint8_t features[FEATURE_COUNT])
 {
     ZydisInstructionCategory category = instruction->zydis.meta.category;
     ZydisMnemonic mnemonic = instruction->zydis.mnemonic;

@@ -38,19 +38,19 @@ typedef LIST(uint32_t) Indexes;
 typedef struct {
     Indexes callers;
     bool is_stale, has_stopped; /* it waits to be explored again; it was found not to return */
-} History;
+} CalleeState;
 
 typedef struct {
     Arena *arena;
-    LIST(History) histories;
+    LIST(CalleeState) histories;
     Indexes stale;
 } Agenda;
 
 static void note_exploration(Agenda *agenda, const Cfg *cfg, uint32_t index)
 {
     while (agenda->histories.count < cfg->functions.count)
-        LIST_PUSH(agenda->arena, &agenda->histories, (History){0});
-    History *histories = agenda->histories.items, *own = &histories[index];
+        LIST_PUSH(agenda->arena, &agenda->histories, (CalleeState){0});
+    CalleeState *histories = agenda->histories.items, *own = &histories[index];
     const CfgFunction *function = &cfg->functions.items[index];
     own->is_stale = false;
     for (size_t i = 0; i < function->calls.count; i++)

@@ -5,7 +5,6 @@
 #include "binary/code_copies.h"
 
 #include "base/hash.h"
-#include "binary/block_features.h"
 #include "binary/debug_file.h"
 
 #include <fcntl.h>
@@ -160,7 +159,7 @@ static CodeSteps decode(Arena *arena, const Image *image, DebugInfo *debug, cons
 {
     CodeSteps steps = {0};
     Decoded instruction;
-    for (uint64_t at = range->start; at < range->end && instruction_at(image, at, &instruction);
+    for (uint64_t at = range->start; at < range->end && image_decode(image, at, &instruction);
          at += instruction.zydis.length) {
         CodeStep step = {at, HASH_START};
         if (instruction.zydis.mnemonic == ZYDIS_MNEMONIC_NOP ||

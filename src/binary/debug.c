@@ -24,7 +24,7 @@ typedef struct {
     Dwarf_Die entry;
     bool indexed;
     RangeIndex scopes;
-} Unit;
+} DwarfUnit;
 
 struct DebugInfo {
     Arena *arena;
@@ -53,7 +53,7 @@ DebugInfo *debug_open(Arena *arena, Elf *elf)
     *debug = (DebugInfo){.arena = arena, .dwarf = dwarf};
     Dwarf_Die entry;
     for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, NULL, &entry, NULL) == 0;) {
-        Unit *unit = ARENA_NEW(arena, Unit, 1);
+        DwarfUnit *unit = ARENA_NEW(arena, DwarfUnit, 1);
         unit->entry = entry;
         add_ranges(arena, &debug->units, &entry, unit);
     }
@@ -70,7 +70,7 @@ void debug_close(DebugInfo *debug)
         dwarf_end(debug->dwarf);
 }
 
-static void index_scopes(Arena *arena, Unit *unit, Dwarf_Die *parent, Scope *around, int depth)
+static void index_scopes(Arena *arena, DwarfUnit *unit, Dwarf_Die *parent, Scope *around, int depth)
 {
     Dwarf_Die entry;
     if (depth > MAX_DEPTH || dwarf_child(parent, &entry) != 0)
@@ -150,7 +150,7 @@ static int line_attribute(Dwarf_Die *entry, unsigned name)
     return found && line <= INT32_MAX ? (int)line : 0;
 }
 
-static Scope *find_scope(DebugInfo *debug, Unit *unit, uint64_t address)
+static Scope *find_scope(DebugInfo *debug, DwarfUnit *unit, uint64_t address)
 {
     if (!unit->indexed) {
         unit->indexed = true;
@@ -179,7 +179,7 @@ static CodePlace place_in(DebugInfo *debug, Scope *scope, const char *file, int 
 
 SourceLine debug_line(DebugInfo *debug, uint64_t address)
 {
-    Unit *unit = ranges_find(&debug->units, address);
+    DwarfUnit *unit = ranges_find(&debug->units, address);
     SourceLine found = {""};
     if (unit) {
         Dwarf_Line *row = dwarf_getsrc_die(&unit->entry, address);
@@ -191,7 +191,7 @@ SourceLine debug_line(DebugInfo *debug, uint64_t address)
 
 bool debug_locate(DebugInfo *debug, uint64_t address, CodePlaces *places)
 {
-    Unit *unit = ranges_find(&debug->units, address);
+    DwarfUnit *unit = ranges_find(&debug->units, address);
     Scope *scope = unit ? find_scope(debug, unit, address) : NULL;
     if (!scope)
         return false;
@@ -216,7 +216,7 @@ bool debug_locate(DebugInfo *debug, uint64_t address, CodePlaces *places)
 
 CompileUnit debug_unit(DebugInfo *debug, uint64_t address)
 {
-    Unit *unit = ranges_find(&debug->units, address);
+    DwarfUnit *unit = ranges_find(&debug->units, address);
     if (!unit)
         return (CompileUnit){"", ""};
     uint8_t type = 0;

@@ -23,7 +23,7 @@ typedef struct {
     const char *link;
     GElf_Word checksum;
     StringList candidates;
-} Search;
+} DebugFileSearch;
 
 static void list_roots(Arena *arena, StringList *roots)
 {
@@ -36,7 +36,7 @@ static void list_roots(Arena *arena, StringList *roots)
     LIST_PUSH(arena, roots, SYSTEM_FOLDER);
 }
 
-static void list_by_id(Search *search, const StringList *roots)
+static void list_by_id(DebugFileSearch *search, const StringList *roots)
 {
     Arena *arena = &search->arena;
     const char *digits = "";
@@ -48,7 +48,7 @@ static void list_by_id(Search *search, const StringList *roots)
             arena_format(arena, "%s/.build-id/%.2s/%s.debug", roots->items[i], digits, digits + 2));
 }
 
-static void list_by_name(Search *search, const StringList *roots)
+static void list_by_name(DebugFileSearch *search, const StringList *roots)
 {
     Arena *arena = &search->arena;
     const char *own_name = basename(search->path);
@@ -71,7 +71,7 @@ static bool has_checksum(int descriptor, GElf_Word checksum)
     return sum == checksum;
 }
 
-static bool belongs(const Search *search, const DebugFile *file)
+static bool belongs(const DebugFileSearch *search, const DebugFile *file)
 {
     if (elf_kind(file->elf) != ELF_K_ELF)
         return false;
@@ -82,7 +82,7 @@ static bool belongs(const Search *search, const DebugFile *file)
            memcmp(id, search->id, (size_t)search->id_size) == 0;
 }
 
-static DebugFile open_first(const Search *search)
+static DebugFile open_first(const DebugFileSearch *search)
 {
     const char *stranger = NULL;
     for (size_t i = 0; i < search->candidates.count; i++) {
@@ -109,7 +109,7 @@ static DebugFile open_first(const Search *search)
 DebugFile debug_file_open(Elf *elf, int descriptor)
 {
     enum { LONGEST_ID = 64 };
-    Search search = {0};
+    DebugFileSearch search = {0};
     const void *id = NULL;
     ssize_t id_size = dwelf_elf_gnu_build_id(elf, &id);
     search.id = id;

@@ -2,6 +2,7 @@
  * A jump to the start of another function is a tail call, unless that is a cold part. */
 #include "binary/explore.h"
 
+#include "binary/block_features.h"
 #include "binary/values.h"
 
 #include <inttypes.h>
@@ -20,12 +21,12 @@ typedef struct {
     uint32_t first_target, target_count;
     FlowKind kind; /* of the edges to those */
     uint32_t block;
-} Step;
+} ExploredInstruction;
 
 typedef struct {
     uint64_t address;
     const Values *values; /* shared by all that a jump leads to */
-} Path;
+} PendingPath;
 
 struct Explorer {
     Arena *arena;
@@ -39,10 +40,10 @@ struct Explorer {
     Arena scratch;
     uint64_t entry;
     bool returns;
-    LIST(Step) steps;
+    LIST(ExploredInstruction) steps;
     Map step_indexes; /* by address */
     LIST(uint64_t) targets;
-    LIST(Path) paths;
+    LIST(PendingPath) paths;
 };
 
 /* Looks for the bytes of `lea REGISTER, [rip + OFFSET]`, since the code is yet to be followed. */
@@ -151,9 +152,9 @@ static const ImageLink *find_link(const Explorer *explorer, const Decoded *instr
         return NULL;
     const Section *section = image_section(explorer->image, address);
     Decoded stub;
-    if (section && section->is_stubs && instruction_at(explorer->image, address, &stub) &&
+    if (section && section->is_stubs && image_decode(explorer->image, address, &stub) &&
         (stub.zydis.mnemonic != ZYDIS_MNEMONIC_ENDBR64 ||
-         instruction_at(explorer->image, address + stub.zydis.length, &stub)) &&
+         image_decode(explorer->image, address + stub.zydis.length, &stub)) &&
         stub.zydis.mnemonic == ZYDIS_MNEMONIC_JMP)
         operand_address(&stub, 0, &address);
     return image_link(explorer->image, address);
@@ -172,7 +173,8 @@ static bool direct_target(const Decoded *instruction, uint64_t *target)
 }
 
 /* Returns whether the callee may return. */
-static bool add_call(Explorer *explorer, Step *step, const Decoded *instruction, bool is_tail)
+static bool add_call(Explorer *explorer, ExploredInstruction *step, const Decoded *instruction,
+                     bool is_tail)
 {
     const ImageLink *link = find_link(explorer, instruction);
     uint64_t target = link ? link->address : 0;
@@ -195,12 +197,13 @@ static const Values *keep_values(Explorer *explorer, const Values *values)
 }
 
 /* `values` have been kept. */
-static void add_target(Explorer *explorer, Step *step, uint64_t target, const Values *values)
+static void add_target(Explorer *explorer, ExploredInstruction *step, uint64_t target,
+                       const Values *values)
 {
     LIST_PUSH(&explorer->scratch, &explorer->targets, target);
     step->target_count++;
     if (!map_find(&explorer->step_indexes, &target, sizeof target, NULL))
-        LIST_PUSH(&explorer->scratch, &explorer->paths, (Path){target, values});
+        LIST_PUSH(&explorer->scratch, &explorer->paths, (PendingPath){target, values});
 }
 
 static bool leaves_function(const Explorer *explorer, uint64_t target)
@@ -212,7 +215,8 @@ static bool leaves_function(const Explorer *explorer, uint64_t target)
 
 /* A table ends at its bound or where other data begins. With no bound, it also ends at an entry
  * that leads elsewhere. */
-static bool follow_table(Explorer *explorer, Step *step, KnownValue table, const Values *values)
+static bool follow_table(Explorer *explorer, ExploredInstruction *step, KnownValue table,
+                         const Values *values)
 {
     const CodeRange *here = range_holding(explorer, step->address);
     const CodeRange *home = range_holding(explorer, explorer->entry);
@@ -239,7 +243,8 @@ static bool follow_table(Explorer *explorer, Step *step, KnownValue table, const
     return step->target_count > 0;
 }
 
-static void follow_jump(Explorer *explorer, Step *step, const Decoded *jump, Values *values)
+static void follow_jump(Explorer *explorer, ExploredInstruction *step, const Decoded *jump,
+                        Values *values)
 {
     uint64_t target;
     step->goes_on = jump->zydis.meta.category == ZYDIS_CATEGORY_COND_BR;
@@ -256,11 +261,11 @@ static void follow_jump(Explorer *explorer, Step *step, const Decoded *jump, Val
     values_branch(values, jump, false);
 }
 
-static Step take_step(Explorer *explorer, const Decoded *instruction, Values *values)
+static ExploredInstruction take_step(Explorer *explorer, const Decoded *instruction, Values *values)
 {
-    Step step = {instruction->address, instruction->zydis.length,
-                 .first_target = (uint32_t)explorer->targets.count};
-    features_of(instruction, step.features);
+    ExploredInstruction step = {instruction->address, instruction->zydis.length,
+                                .first_target = (uint32_t)explorer->targets.count};
+    block_features_of(instruction, step.features);
     ZydisMnemonic mnemonic = instruction->zydis.mnemonic;
     step.ends_block = true;
     if (step.features[FEATURE_JUMPS] && instruction->zydis.operand_count_visible > 0)
@@ -283,20 +288,20 @@ static bool runs_off(const Explorer *explorer, uint64_t address, uint64_t next)
     return range ? next >= range->end : range_starting(explorer, next) != NULL;
 }
 
-static void follow_path(Explorer *explorer, Path path)
+static void follow_path(Explorer *explorer, PendingPath path)
 {
     Decoded instruction;
     Values values = *path.values;
     while (explorer->decodes_left > 0 &&
            !map_find(&explorer->step_indexes, &path.address, sizeof path.address, NULL)) {
-        if (!instruction_at(explorer->image, path.address, &instruction)) {
+        if (!image_decode(explorer->image, path.address, &instruction)) {
             explorer->returns = true;
             return;
         }
         explorer->decodes_left--;
         map_slot(&explorer->scratch, &explorer->step_indexes, &path.address, sizeof path.address,
                  0);
-        Step step = take_step(explorer, &instruction, &values);
+        ExploredInstruction step = take_step(explorer, &instruction, &values);
         path.address += instruction.zydis.length;
         if (step.goes_on && runs_off(explorer, step.address, path.address)) {
             step.goes_on = false;
@@ -316,13 +321,13 @@ static int by_address(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static Step *step_at(const Explorer *explorer, uint64_t address)
+static ExploredInstruction *step_at(const Explorer *explorer, uint64_t address)
 {
-    return bsearch(&address, explorer->steps.items, explorer->steps.count, sizeof(Step),
-                   by_address);
+    return bsearch(&address, explorer->steps.items, explorer->steps.count,
+                   sizeof(ExploredInstruction), by_address);
 }
 
-static uint64_t address_after(const Step *step)
+static uint64_t address_after(const ExploredInstruction *step)
 {
     return step->address + step->length;
 }
@@ -330,7 +335,7 @@ static uint64_t address_after(const Step *step)
 /* One instruction may start inside another, as when a jump skips a `lock` prefix. */
 static void mark_targets(Explorer *explorer)
 {
-    Step *steps = explorer->steps.items, *target;
+    ExploredInstruction *steps = explorer->steps.items, *target;
     for (size_t i = 0; i < explorer->targets.count; i++)
         if ((target = step_at(explorer, explorer->targets.items[i])))
             target->is_target = true;
@@ -351,7 +356,7 @@ static void cut_blocks(Explorer *explorer, CfgFunction *function)
     LIST_PUSH(explorer->arena, &function->blocks, (CfgBlock){0});
     uint32_t number = 0;
     for (size_t i = 0; i < explorer->steps.count; i++) {
-        Step *step = &explorer->steps.items[i];
+        ExploredInstruction *step = &explorer->steps.items[i];
         if (i == 0 || step[-1].ends_block) {
             number = step->address == explorer->entry ? 0 : (uint32_t)function->blocks.count;
             if (number > 0)
@@ -368,10 +373,10 @@ static void cut_blocks(Explorer *explorer, CfgFunction *function)
     }
 }
 
-static void add_edge(Explorer *explorer, CfgFunction *function, const Step *from, uint64_t target,
-                     FlowKind kind)
+static void add_edge(Explorer *explorer, CfgFunction *function, const ExploredInstruction *from,
+                     uint64_t target, FlowKind kind)
 {
-    const Step *to = step_at(explorer, target);
+    const ExploredInstruction *to = step_at(explorer, target);
     if (!to)
         return;
     LIST_PUSH(explorer->arena, &function->edges, (FlowEdge){from->block, to->block, kind});
@@ -379,7 +384,7 @@ static void add_edge(Explorer *explorer, CfgFunction *function, const Step *from
     function->blocks.items[to->block].features[FEATURE_PREDECESSORS]++;
 }
 
-static void link_block(Explorer *explorer, CfgFunction *function, const Step *last)
+static void link_block(Explorer *explorer, CfgFunction *function, const ExploredInstruction *last)
 {
     if (last->goes_on)
         add_edge(explorer, function, last, address_after(last), FLOW_NEXT);
@@ -398,11 +403,11 @@ static void link_block(Explorer *explorer, CfgFunction *function, const Step *la
 
 static void make_blocks(Explorer *explorer, CfgFunction *function)
 {
-    qsort(explorer->steps.items, explorer->steps.count, sizeof(Step), by_address);
+    qsort(explorer->steps.items, explorer->steps.count, sizeof(ExploredInstruction), by_address);
     mark_targets(explorer);
     cut_blocks(explorer, function);
     for (int of_entry = 1; of_entry >= 0; of_entry--)
-        for (const Step *step = explorer->steps.items;
+        for (const ExploredInstruction *step = explorer->steps.items;
              step < explorer->steps.items + explorer->steps.count; step++)
             if (step->ends_block && (step->block == 0) == of_entry)
                 link_block(explorer, function, step);
@@ -415,7 +420,7 @@ bool explorer_explore(Explorer *explorer, uint32_t index, Error *error)
     size_t start = offsetof(Explorer, entry);
     memset((char *)explorer + start, 0, sizeof *explorer - start);
     explorer->entry = explorer->cfg->functions.items[index].address;
-    LIST_PUSH(&explorer->scratch, &explorer->paths, (Path){explorer->entry, &unknown});
+    LIST_PUSH(&explorer->scratch, &explorer->paths, (PendingPath){explorer->entry, &unknown});
     while (explorer->paths.count > 0)
         follow_path(explorer, explorer->paths.items[--explorer->paths.count]);
 

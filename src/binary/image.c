@@ -20,7 +20,7 @@ typedef struct {
     uint64_t home_size;
     size_t section_count;
     Section *sections; /* by their number in the file; zeroed if not loaded */
-} Loader;
+} ImageLoader;
 
 bool image_is_elf(Bytes file)
 {
@@ -122,7 +122,7 @@ static int by_address(const void *left, const void *right)
 }
 
 /* Zeroed sections have addresses, but no bytes. */
-static void place_zeros(Loader *loader, uint64_t next)
+static void place_zeros(ImageLoader *loader, uint64_t next)
 {
     for (size_t i = 1; i < loader->section_count; i++) {
         GElf_Shdr header;
@@ -139,7 +139,7 @@ static void place_zeros(Loader *loader, uint64_t next)
 }
 
 /* Sections may overlap in a damaged file, so together they get no more room than it has. */
-static bool load_sections(Loader *loader, Bytes file, Error *error)
+static bool load_sections(ImageLoader *loader, Bytes file, Error *error)
 {
     size_t names = 0, room = file.size;
     elf_getshdrstrndx(loader->elf, &names);
@@ -184,9 +184,9 @@ typedef struct {
     uint64_t address, size; /* the address is 0 if it is undefined */
     bool is_function, is_data;
     uint64_t home, offset; /* the second is within its section */
-} Symbol;
+} ElfSymbol;
 
-static bool read_symbol(const Loader *loader, size_t table, size_t index, Symbol *symbol)
+static bool read_symbol(const ImageLoader *loader, size_t table, size_t index, ElfSymbol *symbol)
 {
     Elf_Scn *section = elf_getscn(loader->elf, table);
     GElf_Shdr header;
@@ -197,7 +197,7 @@ static bool read_symbol(const Loader *loader, size_t table, size_t index, Symbol
     const char *name = elf_strptr(loader->elf, header.sh_link, entry.st_name);
     int kind = GELF_ST_TYPE(entry.st_info);
     *symbol =
-        (Symbol){name ? name : "", 0, entry.st_size, kind == STT_FUNC || kind == STT_GNU_IFUNC};
+        (ElfSymbol){name ? name : "", 0, entry.st_size, kind == STT_FUNC || kind == STT_GNU_IFUNC};
     const Section *holder =
         entry.st_shndx < loader->section_count ? &loader->sections[entry.st_shndx] : &(Section){0};
     if (holder->size > 0 || holder->address)
@@ -213,9 +213,9 @@ static const char *plain_name(Arena *arena, const char *name)
     return arena_copy(arena, name, strcspn(name, "@"));
 }
 
-static void load_symbols(Loader *loader, size_t table)
+static void load_symbols(ImageLoader *loader, size_t table)
 {
-    Symbol symbol;
+    ElfSymbol symbol;
     for (size_t i = 1; read_symbol(loader, table, i, &symbol); i++)
         if (symbol.is_function && symbol.address && *symbol.name)
             LIST_PUSH(loader->arena, &loader->image->ranges,
@@ -260,7 +260,7 @@ static void merge_ranges(Image *image)
 
 /* ---- Relocations ---- */
 
-static void add_link(Loader *loader, uint64_t slot, const Symbol *symbol)
+static void add_link(ImageLoader *loader, uint64_t slot, const ElfSymbol *symbol)
 {
     Image *image = loader->image;
     size_t fresh = image->links.count;
@@ -277,8 +277,8 @@ static void write_number(const Section *section, uint64_t address, size_t size, 
         bytes[i] = (uint8_t)(value >> 8 * i);
 }
 
-static void relocate_object(Loader *loader, const Section *section, const GElf_Rela *entry,
-                            const Symbol *symbol)
+static void relocate_object(ImageLoader *loader, const Section *section, const GElf_Rela *entry,
+                            const ElfSymbol *symbol)
 {
     uint64_t type = GELF_R_TYPE(entry->r_info), place = section->address + entry->r_offset;
     bool through_slot =
@@ -306,7 +306,7 @@ static void relocate_object(Loader *loader, const Section *section, const GElf_R
 }
 
 /* The section of an object that a table of relocations changes; it has no size if there is none. */
-static Section relocated_section(const Loader *loader, size_t number)
+static Section relocated_section(const ImageLoader *loader, size_t number)
 {
     GElf_Shdr header;
     Bytes file = loader->file;
@@ -318,7 +318,7 @@ static Section relocated_section(const Loader *loader, size_t number)
     return (Section){0, header.sh_size, (uint8_t *)file.bytes + header.sh_offset};
 }
 
-static void relocate(Loader *loader, Elf_Scn *table, const GElf_Shdr *header)
+static void relocate(ImageLoader *loader, Elf_Scn *table, const GElf_Shdr *header)
 {
     Section changed = relocated_section(loader, header->sh_info);
     if (loader->is_object && !changed.size)
@@ -326,7 +326,7 @@ static void relocate(Loader *loader, Elf_Scn *table, const GElf_Shdr *header)
     Elf_Data *entries = elf_getdata(table, NULL);
     GElf_Rela entry;
     for (int i = 0; gelf_getrela(entries, i, &entry); i++) {
-        Symbol symbol;
+        ElfSymbol symbol;
         uint64_t type = GELF_R_TYPE(entry.r_info);
         bool has_symbol = read_symbol(loader, header->sh_link, GELF_R_SYM(entry.r_info), &symbol);
         if (loader->is_object && has_symbol)
@@ -340,7 +340,7 @@ static void relocate(Loader *loader, Elf_Scn *table, const GElf_Shdr *header)
 }
 
 /* What runs before and after `main` may have neither a symbol nor an unwind entry. */
-static void add_initializers(Loader *loader, size_t number)
+static void add_initializers(ImageLoader *loader, size_t number)
 {
     const Section *list = &loader->sections[number];
     GElf_Shdr header;
@@ -352,7 +352,7 @@ static void add_initializers(Loader *loader, size_t number)
             LIST_PUSH(loader->arena, &loader->image->ranges, (CodeRange){start, start});
 }
 
-static bool load(Loader *loader, Bytes file, Error *error)
+static bool load(ImageLoader *loader, Bytes file, Error *error)
 {
     GElf_Ehdr header;
     if (!gelf_getehdr(loader->elf, &header))
@@ -386,7 +386,7 @@ static bool load(Loader *loader, Bytes file, Error *error)
     return true;
 }
 
-static bool load_file(Loader loader, const char *path, Error *error)
+static bool load_file(ImageLoader loader, const char *path, Error *error)
 {
     *loader.image = (Image){0};
     elf_version(EV_CURRENT);
@@ -398,10 +398,23 @@ static bool load_file(Loader loader, const char *path, Error *error)
 
 bool image_load(Arena *arena, const char *path, Bytes file, Image *image, Error *error)
 {
-    return load_file((Loader){arena, image, .file = file}, path, error);
+    return load_file((ImageLoader){arena, image, .file = file}, path, error);
 }
 
 bool image_load_with_debug(Arena *arena, const char *path, Bytes file, Image *image, Error *error)
 {
-    return load_file((Loader){arena, image, .file = file, .with_debug = true}, path, error);
+    return load_file((ImageLoader){arena, image, .file = file, .with_debug = true}, path, error);
+}
+
+bool image_decode(const Image *image, uint64_t address, Decoded *instruction)
+{
+    ZydisDecoder decoder;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    const Section *section = image_section(image, address);
+    instruction->address = address;
+    return section && section->is_code &&
+           ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder,
+                                               section->bytes + (address - section->address),
+                                               section->size - (address - section->address),
+                                               &instruction->zydis, instruction->operands));
 }

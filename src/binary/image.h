@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/map.h"
+#include "isa/x86/decoded.h"
 
 #include <stdint.h>
 
@@ -63,6 +64,8 @@ uint64_t image_digest(const Image *image);
 const Section *image_section(const Image *image, uint64_t address);
 /* Reads a little-endian number of up to 8 bytes. */
 bool image_read(const Image *image, uint64_t address, size_t size, uint64_t *value);
+/* Fails unless an instruction starts at `address`, in code. */
+bool image_decode(const Image *image, uint64_t address, Decoded *instruction);
 bool image_is_relocated(const Image *image, uint64_t address);
 /* The link whose slot is at `address`, or NULL. */
 const ImageLink *image_link(const Image *image, uint64_t address);

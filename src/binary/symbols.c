@@ -13,9 +13,9 @@ typedef struct {
     Map positions;    /* in the index, by address */
     Map namesakes;    /* how many functions have each name, less their clones */
     const char *file; /* whose local symbols are being read */
-} Reader;
+} SymbolReader;
 
-static void add_symbol(Reader *reader, const GElf_Sym *symbol, const char *name)
+static void add_symbol(SymbolReader *reader, const GElf_Sym *symbol, const char *name)
 {
     uint64_t start = symbol->st_value, end = start + symbol->st_size;
     if (!name || !*name || end <= start)
@@ -34,7 +34,7 @@ static void add_symbol(Reader *reader, const GElf_Sym *symbol, const char *name)
 }
 
 /* Returns whether there is a table of this type. */
-static bool read_table(Reader *reader, Elf *elf, GElf_Word type)
+static bool read_table(SymbolReader *reader, Elf *elf, GElf_Word type)
 {
     GElf_Shdr header;
     Elf_Scn *section = NULL;
@@ -59,7 +59,7 @@ static bool read_table(Reader *reader, Elf *elf, GElf_Word type)
 
 RangeIndex symbols_read(Arena *arena, Elf *elf, Elf *detached)
 {
-    Reader reader = {.arena = arena, .file = ""};
+    SymbolReader reader = {.arena = arena, .file = ""};
     if (!read_table(&reader, elf, SHT_SYMTAB)) {
         read_table(&reader, elf, SHT_DYNSYM);
         read_table(&reader, detached, SHT_SYMTAB);

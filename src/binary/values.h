@@ -2,7 +2,7 @@
  * is the same on every path to its jump, so paths are never merged. */
 #pragma once
 
-#include "binary/block_features.h"
+#include "binary/image.h"
 
 typedef enum {
     VALUE_UNKNOWN,

@@ -1,7 +1,5 @@
 #include "code/code.h"
 
-#include "binary/block_features.h"
-
 #include "base/random.h"
 
 enum { DEEPEST_CALL = 64 };
@@ -29,7 +27,7 @@ static void decode_block(Code *code, CodeFunction *function, uint32_t number)
     *block = (CodeBlock){cfg, ops, ops, .next = CFG_NONE, .target = CFG_NONE};
     Decoded instruction;
     for (uint64_t at = cfg->address; block->count < room && at - cfg->address < cfg->size &&
-                                     instruction_at(&code->object->image, at, &instruction);
+                                     image_decode(&code->object->image, at, &instruction);
          at += instruction.zydis.length) {
         block->last = &ops[block->count];
         ops[block->count++] = op_make(&code->operations, &instruction);

@@ -3,7 +3,7 @@
  * if the unknowns in it cancel. */
 #pragma once
 
-#include "binary/block_features.h"
+#include "binary/cfg.h"
 
 enum { MACHINE_SLOTS = 16, MOST_ACCESSES = 2 };
 

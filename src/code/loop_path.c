@@ -65,8 +65,8 @@ Round round_find(Arena *arena, const Image *image, const CfgFunction *function, 
     Decoded *code = round.instructions.items = ARENA_NEW(arena, Decoded, room);
     for (Leg *leg = round.legs.items; leg < round.legs.items + round.legs.count; leg++) {
         leg->first = leg->end = round.instructions.count;
-        for (uint64_t at = leg->block->address; leg->end < room && is_in(leg->block, at) &&
-                                                instruction_at(image, at, &code[leg->end]);)
+        for (uint64_t at = leg->block->address;
+             leg->end < room && is_in(leg->block, at) && image_decode(image, at, &code[leg->end]);)
             at += code[leg->end++].zydis.length;
         round.instructions.count = leg->end;
     }
@@ -77,7 +77,7 @@ static void run_block(const Image *image, const CfgBlock *block, Machine *machin
 {
     Decoded instruction;
     Access ignored[MOST_ACCESSES];
-    for (uint64_t at = block->address; is_in(block, at) && instruction_at(image, at, &instruction);
+    for (uint64_t at = block->address; is_in(block, at) && image_decode(image, at, &instruction);
          at += instruction.zydis.length)
         machine_step(machine, &instruction, ignored);
 }

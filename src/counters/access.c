@@ -48,7 +48,7 @@ static CounterState try_sets(const CounterMachine *machine, CounterSet *sets, in
     CounterState first = COUNTERS_WORK;
     for (int i = 0; i < count; i++) {
         Error cause;
-        CounterState state = counter_check_set(machine, &sets[i], &cause);
+        CounterState state = counter_self_test(machine, &sets[i], &cause);
         if (state == COUNTERS_WORK) {
             *set = sets[i];
             counter_set_pace(set, machine->pace);

@@ -54,7 +54,7 @@ const PerfCalls linux_perf_calls = {
     unmap_ring,
     sched_getaffinity,
     sched_setaffinity,
-    counter_loop_run,
+    counter_test_loop_run,
     pause_briefly,
 };
 

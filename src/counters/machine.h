@@ -25,7 +25,7 @@ typedef struct {
 
 extern const PerfCalls linux_perf_calls;
 
-typedef struct CounterMachine {
+typedef struct {
     const PerfCalls *calls;
     Host host;
     bool has_unit;     /* the kernel drives the CPU's counters */

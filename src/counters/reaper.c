@@ -37,7 +37,7 @@ static _Noreturn void become_program(const char *const *arguments, int gate)
 }
 
 /* Reaps all that has ended, and tells whether any child still runs. */
-static bool reap_children(pid_t *program, KeeperReport *report)
+static bool reap_children(pid_t *program, ReaperReport *report)
 {
     siginfo_t child;
     while (child.si_pid = 0, waitid(P_ALL, 0, &child, WEXITED | WNOHANG) == 0) {
@@ -52,7 +52,7 @@ static bool reap_children(pid_t *program, KeeperReport *report)
 }
 
 /* A signal that the program sends to its parent is meant for us, and is passed on. */
-static void wait_for_hang_up(int link, pid_t owner, pid_t *program, KeeperReport *report)
+static void wait_for_hang_up(int link, pid_t owner, pid_t *program, ReaperReport *report)
 {
     sigset_t all;
     sigfillset(&all);
@@ -69,7 +69,7 @@ static void wait_for_hang_up(int link, pid_t owner, pid_t *program, KeeperReport
     }
 }
 
-static KeeperReport wind_up(pid_t program, KeeperReport report)
+static ReaperReport wind_up(pid_t program, ReaperReport report)
 {
     reap_children(&program, &report);
     if (program && kill(program, SIGKILL) == 0)
@@ -105,7 +105,7 @@ static _Noreturn void become_keeper(const char *const *arguments, int link, int 
     closefrom(1);
     send(link, &answer, sizeof answer, MSG_NOSIGNAL);
     if (program > 0) {
-        KeeperReport report = {0};
+        ReaperReport report = {0};
         wait_for_hang_up(link, owner, &program, &report);
         report = wind_up(program, report);
         send(link, &report, sizeof report, MSG_NOSIGNAL);
@@ -113,58 +113,58 @@ static _Noreturn void become_keeper(const char *const *arguments, int link, int 
     _exit(0);
 }
 
-bool keeper_start(const char *const *arguments, Reaper *keeper, Error *error)
+bool reaper_start(const char *const *arguments, Reaper *reaper, Error *error)
 {
     int link[2] = {-1, -1}, gate[2] = {-1, -1};
     bool ok = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, link) == 0 &&
               socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, gate) == 0;
-    *keeper = (Reaper){ok ? fork() : -1, .link = link[0], .gate = gate[0]};
-    if (keeper->keeper == 0) {
+    *reaper = (Reaper){ok ? fork() : -1, .link = link[0], .gate = gate[0]};
+    if (reaper->id == 0) {
         close(link[0]);
         close(gate[0]);
         become_keeper(arguments, link[1], gate[1]);
     }
-    keeper->program = keeper->keeper < 0 ? -errno : -ECHILD;
+    reaper->program = reaper->id < 0 ? -errno : -ECHILD;
     close(link[1]);
     close(gate[1]);
-    if (keeper->keeper > 0)
-        receive(keeper->link, &keeper->program, sizeof keeper->program, 0);
-    if (keeper->program > 0)
+    if (reaper->id > 0)
+        receive(reaper->link, &reaper->program, sizeof reaper->program, 0);
+    if (reaper->program > 0)
         return true;
-    errno = -keeper->program;
+    errno = -reaper->program;
     error_system(error, arguments[0], "run");
-    keeper_finish(keeper);
+    reaper_finish(reaper);
     return false;
 }
 
-bool keeper_release(Reaper *keeper)
+bool reaper_release(Reaper *reaper)
 {
     int cause = 0;
-    send(keeper->gate, "", 1, MSG_NOSIGNAL);
-    receive(keeper->gate, &cause, sizeof cause, 0);
+    send(reaper->gate, "", 1, MSG_NOSIGNAL);
+    receive(reaper->gate, &cause, sizeof cause, 0);
     errno = cause;
     return cause == 0;
 }
 
-bool keeper_program_has_ended(Reaper *keeper)
+bool reaper_program_has_ended(Reaper *reaper)
 {
     char note;
-    keeper->has_ended = keeper->has_ended || receive(keeper->link, &note, 1, MSG_DONTWAIT) >= 0;
-    return keeper->has_ended;
+    reaper->has_ended = reaper->has_ended || receive(reaper->link, &note, 1, MSG_DONTWAIT) >= 0;
+    return reaper->has_ended;
 }
 
 /* If the keeper was killed, so was the program. */
-KeeperReport keeper_finish(Reaper *keeper)
+ReaperReport reaper_finish(Reaper *reaper)
 {
-    KeeperReport report = {128 + SIGKILL}, message;
-    shutdown(keeper->link, SHUT_WR);
-    for (ssize_t size; (size = receive(keeper->link, &message, sizeof message, 0)) > 0;)
+    ReaperReport report = {128 + SIGKILL}, message;
+    shutdown(reaper->link, SHUT_WR);
+    for (ssize_t size; (size = receive(reaper->link, &message, sizeof message, 0)) > 0;)
         if (size == sizeof message)
             report = message;
-    close(keeper->link);
-    close(keeper->gate);
+    close(reaper->link);
+    close(reaper->gate);
     int status;
-    if (keeper->keeper > 0)
-        process_reap(keeper->keeper, 0, &status);
+    if (reaper->id > 0)
+        process_reap(reaper->id, 0, &status);
     return report;
 }

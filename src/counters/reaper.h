@@ -10,20 +10,20 @@ typedef struct {
     int status;                          /* as in an Outcome */
     bool left_processes;                 /* some still ran, and were killed */
     double user_seconds, system_seconds; /* of all its processes */
-} KeeperReport;
+} ReaperReport;
 
 typedef struct {
-    pid_t keeper, program;
+    pid_t id, program;
     int link, gate;
     bool has_ended; /* the program's own process */
 } Reaper;
 
 /* The program will have our standard streams and our process group. After success the caller must
- * call keeper_finish. */
-bool keeper_start(const char *const *arguments, Reaper *keeper, Error *error);
+ * call reaper_finish. */
+bool reaper_start(const char *const *arguments, Reaper *reaper, Error *error);
 /* Lets the program through its gate. Fails, with errno set, if its exec does. */
-bool keeper_release(Reaper *keeper);
+bool reaper_release(Reaper *reaper);
 /* Does not wait. */
-bool keeper_program_has_ended(Reaper *keeper);
+bool reaper_program_has_ended(Reaper *reaper);
 /* Kills what is left. A program that was not released never runs. */
-KeeperReport keeper_finish(Reaper *keeper);
+ReaperReport reaper_finish(Reaper *reaper);

@@ -16,6 +16,6 @@ typedef enum {
 /* Adds the functions and the counters' own warnings to `result`, and sets `*total` and `*end`, as
  * far as the run got. The total has no cycles if a signal came before anything was counted. No
  * process is left behind, even if we are killed. */
-CountingEnd count_program(Arena *arena, const MeasureRequest *request,
-                          const CounterMachine *machine, const CounterSet *set, Result *result,
-                          RunTotal *total, RunEnd *end, Error *error);
+CountingEnd counters_run(Arena *arena, const MeasureRequest *request, const CounterMachine *machine,
+                         const CounterSet *set, Result *result, RunTotal *total, RunEnd *end,
+                         Error *error);

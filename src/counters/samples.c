@@ -18,19 +18,19 @@ typedef struct {
     uint64_t time, start, size, offset;
     uint64_t object;
     uint32_t parent; /* 0 for a mapping */
-} Change;
+} MappingEvent;
 
-typedef LIST(Change) History;
+typedef LIST(MappingEvent) MappingHistory;
 
 typedef struct {
     double of[EVENT_COUNT];
     uint64_t samples; /* of cycles */
-} Counts;
+} SampledCounts;
 
 typedef struct {
     uint32_t process;
     uint64_t time, address;
-    Counts counts;
+    SampledCounts counts;
 } Waiting;
 
 typedef struct {
@@ -39,14 +39,14 @@ typedef struct {
 
 typedef struct {
     CodeSpot spot;
-    Counts counts;
+    SampledCounts counts;
 } Placed;
 
-struct Samples {
+struct CounterSamples {
     Arena arena;
     const CounterSet *set;
     Profile *profile;
-    LIST(History) histories;
+    LIST(MappingHistory) histories;
     Map history_indexes, placed_indexes;
     LIST(Waiting) waiting;
     size_t ripe; /* those of them that came before this round */
@@ -54,53 +54,53 @@ struct Samples {
     uint64_t count; /* of cycles, placed or not */
 };
 
-Samples *samples_create(const CounterSet *set, Profile *profile)
+CounterSamples *counter_samples_create(const CounterSet *set, Profile *profile)
 {
-    Samples *samples = heap_alloc(1, sizeof *samples);
+    CounterSamples *samples = heap_alloc(1, sizeof *samples);
     samples->set = set;
     samples->profile = profile;
     return samples;
 }
 
-void samples_destroy(Samples *samples)
+void counter_samples_destroy(CounterSamples *samples)
 {
     arena_free(&samples->arena);
     free(samples);
 }
 
-static History *history_of(Samples *samples, uint32_t process)
+static MappingHistory *history_of(CounterSamples *samples, uint32_t process)
 {
     size_t fresh = samples->histories.count;
     size_t index =
         *map_slot(&samples->arena, &samples->history_indexes, &process, sizeof process, fresh);
     if (index == fresh)
-        LIST_PUSH(&samples->arena, &samples->histories, (History){0});
+        LIST_PUSH(&samples->arena, &samples->histories, (MappingHistory){0});
     return &samples->histories.items[index];
 }
 
-void samples_note(Samples *samples, const RingRecord *record)
+void counter_samples_note(CounterSamples *samples, const RingRecord *record)
 {
-    Change change = {record->time, .size = UINT64_MAX, .parent = record->parent};
+    MappingEvent change = {record->time, .size = UINT64_MAX, .parent = record->parent};
     if (record->type == PERF_RECORD_MMAP) {
         /* Code in no file is "//anon", or has a name in brackets. */
         bool has_file = record->path[0] == '/' && record->path[1] != '/';
-        change = (Change){record->time, record->address, record->size, record->offset,
-                          profile_object(samples->profile, has_file ? record->path : "")};
+        change = (MappingEvent){record->time, record->address, record->size, record->offset,
+                                profile_object(samples->profile, has_file ? record->path : "")};
     } else if (record->parent == record->process) {
         return;
     }
-    History *history = history_of(samples, record->process);
+    MappingHistory *history = history_of(samples, record->process);
     LIST_PUSH(&samples->arena, history, change);
 }
 
 /* Fails if no mapping is known. */
-static bool find_spot(Samples *samples, uint32_t process, uint64_t time, uint64_t address,
+static bool find_spot(CounterSamples *samples, uint32_t process, uint64_t time, uint64_t address,
                       CodeSpot *spot)
 {
-    const History *history = history_of(samples, process);
-    const Change *latest = NULL;
+    const MappingHistory *history = history_of(samples, process);
+    const MappingEvent *latest = NULL;
     for (size_t i = 0; i < history->count; i++) {
-        const Change *change = &history->items[i];
+        const MappingEvent *change = &history->items[i];
         if (change->time < time && address - change->start < change->size &&
             (!latest || change->time >= latest->time))
             latest = change;
@@ -113,14 +113,15 @@ static bool find_spot(Samples *samples, uint32_t process, uint64_t time, uint64_
     return true;
 }
 
-static void add_counts(Counts *sum, const Counts *part)
+static void add_counts(SampledCounts *sum, const SampledCounts *part)
 {
     for (int i = 0; i < EVENT_COUNT; i++)
         sum->of[i] += part->of[i];
     sum->samples += part->samples;
 }
 
-void samples_add(Samples *samples, const RingRecord *record, const double counts[EVENT_COUNT])
+void counter_samples_add(CounterSamples *samples, const RingRecord *record,
+                         const double counts[EVENT_COUNT])
 {
     Waiting sample = {record->process, record->time, record->address};
     for (int i = 0; i < EVENT_COUNT; i++)
@@ -130,7 +131,7 @@ void samples_add(Samples *samples, const RingRecord *record, const double counts
     LIST_PUSH(&samples->arena, &samples->waiting, sample);
 }
 
-static void place(Samples *samples, const Waiting *sample)
+static void place(CounterSamples *samples, const Waiting *sample)
 {
     CodeSpot spot;
     if (!find_spot(samples, sample->process, sample->time, sample->address, &spot))
@@ -142,7 +143,7 @@ static void place(Samples *samples, const Waiting *sample)
     add_counts(&samples->placed.items[index].counts, &sample->counts);
 }
 
-void samples_end_round(Samples *samples)
+void counter_samples_end_poll(CounterSamples *samples)
 {
     Waiting *waiting = samples->waiting.items;
     for (size_t i = 0; i < samples->waiting.count; i++) {
@@ -159,14 +160,14 @@ typedef struct {
     const CounterSet *set;
     const CounterTotals *totals;
     double own_cycles;
-    Ledger ledger;
+    ProfileTotals sums;
 } Attribution;
 
 /* The ledger keeps a whole share under its first half. */
 static Slots slots_of(const Attribution *attribution, const double counts[EVENT_COUNT])
 {
     double scaled[EVENT_COUNT], of[SHARE_COUNT];
-    totals_scale(attribution->totals, counts, scaled);
+    counter_totals_scale(attribution->totals, counts, scaled);
     counter_set_apply(attribution->set, scaled, attribution->own_cycles, of);
     return (Slots){{[SLOT_RETIRING] = of[SHARE_RETIRING],
                     [SLOT_FETCH_LATENCY] = of[SHARE_FRONT_END],
@@ -176,17 +177,17 @@ static Slots slots_of(const Attribution *attribution, const double counts[EVENT_
 
 /* The largest standard error of a share, if each event's samples fall independently. It is far
  * larger for a share that is a difference of two events. */
-static double sampling_error(const Attribution *attribution, const Counts *counts)
+static double sampling_error(const Attribution *attribution, const SampledCounts *counts)
 {
     const CounterSet *set = attribution->set;
     Slots whole = slots_of(attribution, counts->of), variance = {0};
-    double sum = slots_sum(&whole), largest = 0;
+    double sum = slots_total(whole.of), largest = 0;
     for (const Counter *counter = set->counters; counter < set->counters + set->count; counter++) {
         double one[EVENT_COUNT] = {0}, period = (double)counter->period;
         one[counter->event] = period;
         Slots step = slots_of(attribution, one);
         for (int kind = 0; period > 0 && kind < SLOT_KIND_COUNT; kind++) {
-            double change = (step.of[kind] - whole.of[kind] / sum * slots_sum(&step)) / sum;
+            double change = (step.of[kind] - whole.of[kind] / sum * slots_total(step.of)) / sum;
             variance.of[kind] += counts->of[counter->event] / period * change * change;
             largest = fmax(largest, variance.of[kind]);
         }
@@ -199,20 +200,20 @@ static void set_counts(const Attribution *attribution, const double counts[EVENT
                        uint64_t *cycles, uint64_t *instructions)
 {
     double scaled[EVENT_COUNT];
-    totals_scale(attribution->totals, counts, scaled);
+    counter_totals_scale(attribution->totals, counts, scaled);
     Slots slots = slots_of(attribution, counts);
     if (attribution->totals->running[EVENT_CYCLES] == 0)
-        scaled[EVENT_CYCLES] = slots_sum(&slots) / attribution->set->width;
+        scaled[EVENT_CYCLES] = slots_total(slots.of) / attribution->set->width;
     *cycles = (uint64_t)llround(scaled[EVENT_CYCLES]);
     *instructions = (uint64_t)llround(scaled[EVENT_INSTRUCTIONS]);
 }
 
-static void list_function(const Attribution *attribution, size_t index, const Counts *counts,
+static void list_function(const Attribution *attribution, size_t index, const SampledCounts *counts,
                           Result *result)
 {
     Arena *arena = attribution->arena;
-    const Ledger *ledger = &attribution->ledger;
-    FunctionResult function = ledger_summarize(arena, ledger, index);
+    const ProfileTotals *sums = &attribution->sums;
+    FunctionResult function = profile_totals_result(arena, sums, index);
     set_counts(attribution, counts->of, &function.cycles, &function.instructions);
     function.samples = counts->samples;
     LineResult *lines = function.lines.items;
@@ -220,7 +221,7 @@ static void list_function(const Attribution *attribution, size_t index, const Co
            lines[function.lines.count - 1].weight * (double)counts->samples < LEAST_FOR_LINE)
         function.lines.count--;
     if (counts->samples >= LEAST_SAMPLES_FOR_FUNCTION &&
-        slots_sum(&ledger->functions[index].slots) > 0) {
+        slots_total(sums->functions[index].slots.of) > 0) {
         function.is_blurred = attribution->set->is_blurred;
         function.sampling_error = function.is_blurred ? 0 : sampling_error(attribution, counts);
         LIST_PUSH(arena, &result->functions, function);
@@ -240,7 +241,7 @@ static int compare_objects(const void *left, const void *right)
 }
 
 /* File by file, since only so many stay open. */
-static const InstructionProfile **find_sites(Samples *samples)
+static const InstructionProfile **find_sites(CounterSamples *samples)
 {
     Placed *placed = samples->placed.items;
     if (samples->placed.count > 1)
@@ -252,31 +253,33 @@ static const InstructionProfile **find_sites(Samples *samples)
     return sites;
 }
 
-RunTotal samples_attribute(Arena *arena, Samples *samples, CounterTotals *totals, Result *result)
+RunTotal counter_samples_attribute(Arena *arena, CounterSamples *samples, CounterTotals *totals,
+                                   Result *result)
 {
     while (samples->waiting.count > 0)
-        samples_end_round(samples);
+        counter_samples_end_poll(samples);
     const InstructionProfile **sites = find_sites(samples);
     totals->samples = samples->count;
-    Attribution attribution = {arena, samples->set, totals, counter_own_cycles(totals->counts),
-                               ledger_create(&samples->arena, samples->profile, ORIGIN_COUNTED)};
+    Attribution attribution = {
+        arena, samples->set, totals, counter_own_cycles(totals->counts),
+        profile_totals_create(&samples->arena, samples->profile, ORIGIN_COUNTED)};
     size_t function_count = samples->profile->functions.count;
-    Counts *functions = ARENA_NEW(&samples->arena, Counts, function_count);
+    SampledCounts *functions = ARENA_NEW(&samples->arena, SampledCounts, function_count);
     for (size_t i = 0; i < samples->placed.count; i++) {
-        const Counts *counts = &samples->placed.items[i].counts;
+        const SampledCounts *counts = &samples->placed.items[i].counts;
         Slots slots = slots_of(&attribution, counts->of);
-        ledger_charge(&attribution.ledger, sites[i], &slots);
-        add_counts(&functions[sites[i]->nest->functions[0]], counts);
+        profile_totals_add(&attribution.sums, sites[i], &slots);
+        add_counts(&functions[sites[i]->inline_stack->functions[0]], counts);
         totals->placed_cycles += counts->of[EVENT_CYCLES];
     }
     for (size_t i = 0; i < function_count; i++)
         list_function(&attribution, i, &functions[i], result);
-    order_functions(result);
+    functions_sort(result);
 
     Slots slots = slots_of(&attribution, totals->counts);
     RunTotal total = {.samples = samples->count};
-    if (slots_sum(&slots) > 0) {
-        total.shares = ledger_shares(&attribution.ledger, &slots);
+    if (slots_total(slots.of) > 0) {
+        total.shares = profile_totals_shares(&attribution.sums, &slots);
         set_counts(&attribution, totals->counts, &total.cycles, &total.instructions);
     }
     return total;

@@ -33,7 +33,7 @@ typedef struct {
     bool is_starved; /* a group was kept off the hardware */
 } CounterTrial;
 
-bool counter_check_shares(Share loop, const double shares[SHARE_COUNT], Error *obstacle)
+bool counter_self_test_shares(Share loop, const double shares[SHARE_COUNT], Error *obstacle)
 {
     for (Share share = 0; share < SHARE_COUNT; share++) {
         bool is_low = share == loop && !(shares[share] >= limits[loop].least);
@@ -80,7 +80,8 @@ static bool judge(const CounterTrial *trial, Share loop, const double counts[EVE
            (loop != SHARE_BACK_END ||
             check_ratio(trial, loop, "cycles", counts[EVENT_CYCLES] / BACK_END_LOOP_CYCLES, 0.9,
                         1.75)) &&
-           check_width(trial, loop, counts) && counter_check_shares(loop, shares, trial->obstacle);
+           check_width(trial, loop, counts) &&
+           counter_self_test_shares(loop, shares, trial->obstacle);
 }
 
 static CounterState open_group(const CounterTrial *trial, const CounterSet *set, int leader,
@@ -177,7 +178,7 @@ static CounterState try_sampling(CounterTrial *trial)
 }
 
 /* An event that stays at zero explains a wrong reading, so it is named first. */
-CounterState counter_check_set(const CounterMachine *machine, const CounterSet *set,
+CounterState counter_self_test(const CounterMachine *machine, const CounterSet *set,
                                Error *obstacle)
 {
     CounterTrial trial = {machine, set, obstacle};

@@ -20,7 +20,7 @@ typedef enum {
 
 /* The calling thread must be on a CPU that has the events. Unless they work, sets the message of
  * `obstacle` to what went wrong. */
-CounterState counter_check_set(const CounterMachine *machine, const CounterSet *set,
+CounterState counter_self_test(const CounterMachine *machine, const CounterSet *set,
                                Error *obstacle);
 /* Whether `shares` could be a true reading of the loop for the share `loop`. */
-bool counter_check_shares(Share loop, const double shares[SHARE_COUNT], Error *obstacle);
+bool counter_self_test_shares(Share loop, const double shares[SHARE_COUNT], Error *obstacle);

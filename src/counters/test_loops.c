@@ -84,7 +84,7 @@ __attribute__((noinline)) static void back_end_loop(void)
                      : "cc");
 }
 
-void counter_loop_run(Share share, uint64_t seed)
+void counter_test_loop_run(Share share, uint64_t seed)
 {
     if (share == SHARE_RETIRING)
         retiring_loop();
@@ -98,7 +98,7 @@ void counter_loop_run(Share share, uint64_t seed)
 
 #else
 
-void counter_loop_run(Share share, uint64_t seed)
+void counter_test_loop_run(Share share, uint64_t seed)
 {
     (void)share;
     (void)seed;

@@ -12,4 +12,4 @@ enum {
 };
 
 /* Give each call another `seed`, or a branch predictor may learn the random branches. */
-void counter_loop_run(Share share, uint64_t seed);
+void counter_test_loop_run(Share share, uint64_t seed);

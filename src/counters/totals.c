@@ -18,17 +18,17 @@ typedef struct {
 #define WARN(doubts, kind, ...)                                                                    \
     warnings_add((doubts)->arena, (doubts)->warnings, WARNING_##kind, __VA_ARGS__)
 
-double totals_coverage(const CounterTotals *totals, TopDownEvent event)
+double counter_totals_coverage(const CounterTotals *totals, TopDownEvent event)
 {
     double part = totals->running[event] / totals->followed_seconds;
     return totals->running[event] == 0 ? 0 : part < FULL_COVERAGE ? part : 1;
 }
 
-void totals_scale(const CounterTotals *totals, const double counts[EVENT_COUNT],
-                  double scaled[EVENT_COUNT])
+void counter_totals_scale(const CounterTotals *totals, const double counts[EVENT_COUNT],
+                          double scaled[EVENT_COUNT])
 {
     for (TopDownEvent event = 0; event < EVENT_COUNT; event++) {
-        double coverage = totals_coverage(totals, event);
+        double coverage = counter_totals_coverage(totals, event);
         scaled[event] = coverage > 0 ? counts[event] / coverage : 0;
     }
 }
@@ -47,7 +47,7 @@ static void doubt_turns(const Doubts *doubts)
     enum { LEAST_TURNS = 5 };
     const CounterTotals *totals = doubts->totals;
     TopDownEvent event = least_covered(doubts->set, totals);
-    double coverage = totals_coverage(totals, event);
+    double coverage = counter_totals_coverage(totals, event);
     if (coverage == 0)
         WARN(doubts, MULTIPLEXING,
              "The run ended before %s had its turn on a counter, so it reads as 0. Run for longer, "
@@ -123,7 +123,7 @@ static void doubt_missed_time(const Doubts *doubts)
 static void doubt_sibling(const Doubts *doubts)
 {
     double counts[EVENT_COUNT], slots[SHARE_COUNT];
-    totals_scale(doubts->totals, doubts->totals->counts, counts);
+    counter_totals_scale(doubts->totals, doubts->totals->counts, counts);
     double own = counter_set_apply(doubts->set, counts, counter_own_cycles(counts), slots);
     double taken = 1 - own / (doubts->set->width * counts[EVENT_CYCLES]);
     if (doubts->machine->has_siblings && doubts->totals->samples >= LEAST_SAMPLES_FOR_FUNCTION &&
@@ -135,10 +135,10 @@ static void doubt_sibling(const Doubts *doubts)
              100 * taken);
 }
 
-void totals_describe(Arena *arena, const CounterMachine *machine, const CounterSet *set,
-                     const CounterTotals *totals, Result *result)
+void counter_totals_describe(Arena *arena, const CounterMachine *machine, const CounterSet *set,
+                             const CounterTotals *totals, Result *result)
 {
-    double coverage = totals_coverage(totals, least_covered(set, totals));
+    double coverage = counter_totals_coverage(totals, least_covered(set, totals));
     result->cpu_note = arena_format(
         arena, "perfcast's use of these counters has not been checked on a real CPU%s%s",
         counter_machine_needs_pinning(machine) ? ". The program was kept to the performance cores"

@@ -18,16 +18,16 @@ typedef struct {
     uint64_t records, lost;    /* samples of all events that came, and records that did not */
     uint64_t throttlings;
     double user_seconds; /* as Linux accounts them, whether there were events or not */
-    /* From samples_attribute: */
+    /* From counter_samples_attribute: */
     uint64_t samples;     /* of cycles */
     double placed_cycles; /* those that the samples placed in some code, as they were read */
 } CounterTotals;
 
 /* The part of the followed time for which the event had a counter. */
-double totals_coverage(const CounterTotals *totals, TopDownEvent event);
+double counter_totals_coverage(const CounterTotals *totals, TopDownEvent event);
 /* Makes `counts`, which are of some of the run, up for the turns that each event missed. */
-void totals_scale(const CounterTotals *totals, const double counts[EVENT_COUNT],
-                  double scaled[EVENT_COUNT]);
+void counter_totals_scale(const CounterTotals *totals, const double counts[EVENT_COUNT],
+                          double scaled[EVENT_COUNT]);
 /* Sets the result's note on its CPU, and adds its warnings. */
-void totals_describe(Arena *arena, const CounterMachine *machine, const CounterSet *set,
-                     const CounterTotals *totals, Result *result);
+void counter_totals_describe(Arena *arena, const CounterMachine *machine, const CounterSet *set,
+                             const CounterTotals *totals, Result *result);

@@ -27,7 +27,7 @@ struct CounterWatch {
     const CounterMachine *machine;
     const PerfCalls *calls;
     const CounterSet *set;
-    Samples *samples;
+    CounterSamples *samples;
     CountedChildren *children;
     LIST(Ring) rings;
     CounterTotals totals;
@@ -108,8 +108,9 @@ static void free_watch(CounterWatch *watch)
     free(watch);
 }
 
-CounterWatch *watch_open(const CounterMachine *machine, const CounterSet *set, pid_t program,
-                         Samples *samples, CountedChildren *children, Error *error)
+CounterWatch *counter_watch_open(const CounterMachine *machine, const CounterSet *set,
+                                 pid_t program, CounterSamples *samples, CountedChildren *children,
+                                 Error *error)
 {
     CounterWatch *watch = heap_alloc(1, sizeof *watch);
     watch->machine = machine;
@@ -143,7 +144,7 @@ static void take_sample(CounterWatch *watch, Ring *ring, const RingRecord *recor
     }
     if (has_reading)
         ring->last = record->group;
-    samples_add(watch->samples, record, counts);
+    counter_samples_add(watch->samples, record, counts);
     watch->totals.records++;
 }
 
@@ -169,7 +170,7 @@ static void read_ring(CounterWatch *watch, size_t index)
         if (record.type == PERF_RECORD_SAMPLE)
             take_sample(watch, &watch->rings.items[index], &record);
         if (record.type == PERF_RECORD_MMAP || record.type == PERF_RECORD_FORK)
-            samples_note(watch->samples, &record);
+            counter_samples_note(watch->samples, &record);
         if (record.type == PERF_RECORD_FORK || record.type == PERF_RECORD_EXIT)
             follow_task(watch, &record);
         watch->totals.lost += record.lost;
@@ -197,7 +198,7 @@ static void add_totals(CounterWatch *watch, const Ring *ring)
     totals->efficiency_seconds += CPU_ISSET(ring->cpu, &watch->machine->counted) ? 0 : seconds;
 }
 
-void watch_read(CounterWatch *watch)
+void counter_watch_read(CounterWatch *watch)
 {
     for (size_t i = 0; i < watch->rings.count; i++)
         read_ring(watch, i);
@@ -210,17 +211,17 @@ void watch_read(CounterWatch *watch)
         close_ring(watch, ring);
         *ring = watch->rings.items[--watch->rings.count];
     }
-    samples_end_round(watch->samples);
+    counter_samples_end_poll(watch->samples);
 }
 
-uint64_t watch_samples(const CounterWatch *watch)
+uint64_t counter_watch_samples(const CounterWatch *watch)
 {
     return watch->totals.records;
 }
 
 /* An event's own enabled time is no guide to the turns that it missed: it also grows on other CPUs
  * and on efficiency cores. */
-CounterTotals watch_close(CounterWatch *watch)
+CounterTotals counter_watch_close(CounterWatch *watch)
 {
     for (size_t i = 0; i < watch->rings.count; i++)
         add_totals(watch, &watch->rings.items[i]);

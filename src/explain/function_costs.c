@@ -1,77 +1,67 @@
 #include "explain/function_costs.h"
 
-#include <stdlib.h>
+#include "profile/totals.h"
+
 #include <string.h>
 
-static const double least_op = 1e-5, least_portion = 0.002, least_line = 0.01;
-
-/* Of a line, or for line 0 of the whole function. */
-typedef struct {
-    const char *function;
-    int line;
-    double slots[SLOT_KIND_COUNT];
-} Sum;
+/* The least parts of the whole that an instruction, an inlined function and a line must have. */
+static const double least_op = 1e-5, least_function = 0.002, least_line = 0.01;
 
 typedef struct {
-    Arena arena;
-    Map places;
-    LIST(Sum) sums;
-} Ledger;
+    const char *name;
+    FunctionTotal total;
+} NamedTotal;
 
-static void add(Ledger *ledger, const char *function, int line, const OpCost *cost)
+typedef LIST(NamedTotal) NamedTotals;
+
+static FunctionTotal *total_of(Arena *arena, NamedTotals *functions, const char *name)
 {
-    uintptr_t key[] = {(uintptr_t)function, (uintptr_t)line};
-    size_t place = *map_slot(&ledger->arena, &ledger->places, key, sizeof key, ledger->sums.count);
-    if (place == ledger->sums.count)
-        LIST_PUSH(&ledger->arena, &ledger->sums, (Sum){function, line});
-    for (size_t kind = 0; kind < SLOT_KIND_COUNT; kind++)
-        ledger->sums.items[place].slots[kind] += cost->slots[kind];
+    size_t at = 0;
+    while (at < functions->count && strcmp(functions->items[at].name, name) != 0)
+        at++;
+    if (at == functions->count)
+        LIST_PUSH(arena, functions, (NamedTotal){name});
+    return &functions->items[at].total;
 }
 
-static int by_falling_weight(const void *left, const void *right)
-{
-    const LineResult *a = left, *b = right;
-    return a->weight != b->weight ? (a->weight < b->weight ? 1 : -1) : a->line - b->line;
-}
-
-static FunctionCost make_portion(Arena *arena, const Ledger *ledger, const char *name,
-                                 const double *slots, const Cpu *cpu)
+static FunctionCost make_cost(Arena *arena, const NamedTotal *function, const double *slots,
+                              const Cpu *cpu)
 {
     double total = slots_total(slots);
-    FunctionCost portion = {name, shares_from_slots(slots), total / cpu_issue_width(cpu)};
-    for (const Sum *sum = ledger->sums.items; sum < ledger->sums.items + ledger->sums.count; sum++)
-        if (sum->line > 0 && strcmp(sum->function, name) == 0 &&
-            slots_total(sum->slots) >= least_line * total)
-            LIST_PUSH(arena, &portion.lines,
-                      (LineResult){sum->line, slots_total(sum->slots) / total,
-                                   shares_from_slots(sum->slots)});
-    if (portion.lines.count > 1)
-        qsort(portion.lines.items, portion.lines.count, sizeof(LineResult), by_falling_weight);
-    return portion;
+    FunctionCost cost = {function->name, shares_from_slots(slots), total / cpu_issue_width(cpu)};
+    for (size_t i = 0; i < function->total.lines.count; i++) {
+        const LineTotal *line = &function->total.lines.items[i];
+        if (slots_total(line->slots.of) >= least_line * total)
+            LIST_PUSH(arena, &cost.lines,
+                      (LineResult){line->line, slots_total(line->slots.of) / total,
+                                   shares_from_slots(line->slots.of)});
+    }
+    lines_sort(cost.lines);
+    return cost;
 }
 
 void portions_find(Arena *arena, const FunctionAnalysis *analysis, const ReplayCost *cost,
                    Explanation *explanation)
 {
-    Ledger ledger = {0};
-    const char *name = analysis->function->cfg->name;
+    Arena scratch = {0};
+    NamedTotals functions = {0};
+    LIST_PUSH(&scratch, &functions, (NamedTotal){analysis->function->cfg->name});
     double total = slots_total(cost->slots);
     for (const OpCost *op = cost->ops.items; op < cost->ops.items + cost->ops.count; op++) {
         if (slots_total(op->slots) < least_op * total)
             continue;
         CodePlaces places = object_locate(analysis->code->object, op->op->address);
         for (const CodePlace *place = places.items;
-             place < places.items + places.count && place->function; place++) {
-            add(&ledger, place->function, 0, op);
-            if (place->line > 0)
-                add(&ledger, place->function, place->line, op);
-        }
+             place < places.items + places.count && place->function; place++)
+            function_total_add(&scratch, total_of(&scratch, &functions, place->function),
+                               place->line, op->slots);
     }
-    explanation->own = make_portion(arena, &ledger, name, cost->slots, analysis->cpu);
-    for (const Sum *sum = ledger.sums.items; sum < ledger.sums.items + ledger.sums.count; sum++)
-        if (sum->line == 0 && strcmp(sum->function, name) != 0 &&
-            slots_total(sum->slots) >= least_portion * total)
+    explanation->own = make_cost(arena, &functions.items[0], cost->slots, analysis->cpu);
+    for (size_t i = 1; i < functions.count; i++) {
+        const double *slots = functions.items[i].total.slots.of;
+        if (slots_total(slots) >= least_function * total)
             LIST_PUSH(arena, &explanation->inlined,
-                      make_portion(arena, &ledger, sum->function, sum->slots, analysis->cpu));
-    arena_free(&ledger.arena);
+                      make_cost(arena, &functions.items[i], slots, analysis->cpu));
+    }
+    arena_free(&scratch);
 }

@@ -3,7 +3,7 @@
 #include "flags/fma.h"
 
 #include "base/text.h"
-#include "binary/block_features.h"
+#include "binary/cfg.h"
 #include "flags/space.h"
 #include "toolchain/option_rules.h"
 
@@ -42,7 +42,7 @@ static bool section_has(const Image *image, const Section *section, const char *
     Decoded instruction;
     for (uint64_t at = section->address;
          section->is_code && at < section->address + section->size;) {
-        bool is_known = instruction_at(image, at, &instruction);
+        bool is_known = image_decode(image, at, &instruction);
         if (is_known && text_matches(ZydisMnemonicGetString(instruction.zydis.mnemonic), mnemonics))
             return true;
         at += is_known ? instruction.zydis.length : 1;

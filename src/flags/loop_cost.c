@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "base/random.h"
+#include "binary/block_features.h"
 
 enum { FEWEST_ROUNDS = 8, MOST_ROUNDS = 96, INSTRUCTION_BUDGET = 1200, LINE_SIZE = 64 };
 enum { FILLING_INSTRUCTIONS = 600, RECENT = 32, SCATTER_BYTES = 8192 };
@@ -126,7 +127,7 @@ static void count_instructions(const Round *round, LoopCost *cost)
     for (size_t i = 0; i < round->instructions.count; i++) {
         const Decoded *instruction = &round->instructions.items[i];
         uint8_t features[FEATURE_COUNT];
-        features_of(instruction, features);
+        block_features_of(instruction, features);
         bool computes = features[FEATURE_ARITHMETIC] || features[FEATURE_FLOAT_ARITHMETIC];
         bool works = computes && !only_counts(instruction);
         bool moves = features[FEATURE_MEMORY] || features[FEATURE_FLOAT_MEMORY];

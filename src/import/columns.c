@@ -88,7 +88,7 @@ static int find_field(Arena *arena, const char *heading)
 
 /* Takes the columns that have `prefix`, in place of any found so far, or with NULL those that have
  * none. Returns how many. */
-static size_t assign_columns(Arena *arena, const char *prefix, Header *header)
+static size_t assign_columns(Arena *arena, const char *prefix, VtuneHeader *header)
 {
     size_t found = 0;
     for (size_t i = header->record.filled; i-- > 0;) {
@@ -108,10 +108,10 @@ static size_t assign_columns(Arena *arena, const char *prefix, Header *header)
 }
 
 /* Whether `line` is a header, if not one with enough columns. */
-static bool read_header(Arena *arena, CellCursor line, Header *header)
+static bool read_header(Arena *arena, CsvCursor line, VtuneHeader *header)
 {
-    *header = (Header){0};
-    if (!cells_read_record(arena, &line, &header->record))
+    *header = (VtuneHeader){0};
+    if (!csv_read_record(arena, &line, &header->record))
         return false;
     size_t found = assign_columns(arena, NULL, header);
     for (size_t i = 0; i < COUNT_OF(core_kinds) && !header->cores; i++)
@@ -121,7 +121,7 @@ static bool read_header(Arena *arena, CellCursor line, Header *header)
 }
 
 /* Says what the header lacks, or returns NULL. */
-static const char *check_header(Arena *arena, Header *header)
+static const char *check_header(Arena *arena, VtuneHeader *header)
 {
     if (!header->columns[FIELD_NAME].heading)
         return "the table has no Function column";
@@ -167,9 +167,9 @@ static char try_separators(Arena *arena, const char *at, size_t size, const char
 {
     Arena scratch = {0};
     const char *separator = "\t,;|";
-    for (Header header; *separator; separator++) {
+    for (VtuneHeader header; *separator; separator++) {
         arena_reset(&scratch);
-        CellCursor line = {arena_copy(&scratch, at, size), .separator = *separator};
+        CsvCursor line = {arena_copy(&scratch, at, size), .separator = *separator};
         if (!read_header(&scratch, line, &header))
             continue;
         const char *lack = check_header(&scratch, &header);
@@ -181,7 +181,7 @@ static char try_separators(Arena *arena, const char *at, size_t size, const char
     return *separator;
 }
 
-bool columns_find_header(const Import *import, CellCursor *cursor, Header *header)
+bool columns_find_header(const Import *import, CsvCursor *cursor, VtuneHeader *header)
 {
     enum { DEEPEST_HEADER = 1000, LONGEST_HEADER = 1 << 20 };
     Arena *arena = import->arena;
@@ -195,8 +195,8 @@ bool columns_find_header(const Import *import, CellCursor *cursor, Header *heade
             continue;
         char separator = try_separators(arena, start, size, &lack);
         if (separator) {
-            *cursor = (CellCursor){at, line + 1, separator};
-            read_header(arena, (CellCursor){arena_copy(arena, start, size), line, separator},
+            *cursor = (CsvCursor){at, line + 1, separator};
+            read_header(arena, (CsvCursor){arena_copy(arena, start, size), line, separator},
                         header);
             return !check_header(arena, header);
         }

@@ -22,12 +22,12 @@ typedef struct {
 } Column;
 
 typedef struct {
-    CellRecord record;
+    CsvRecord record;
     Column columns[FIELD_COUNT];
     const EventFormula *formula; /* NULL if the shares have columns of their own */
     const char *cores;           /* the kind of core that the columns are for, or NULL */
-} Header;
+} VtuneHeader;
 
 /* Finds the first line that heads a table of functions with Top-Down shares or their events, and
  * leaves `cursor` below it. */
-bool columns_find_header(const Import *import, CellCursor *cursor, Header *header);
+bool columns_find_header(const Import *import, CsvCursor *cursor, VtuneHeader *header);

@@ -21,7 +21,7 @@ static const char *find_closing_quote(const char *quote)
     return quote;
 }
 
-static const char *unquote(Arena *arena, CellCursor *cursor, const char *open, const char *close)
+static const char *unquote(Arena *arena, CsvCursor *cursor, const char *open, const char *close)
 {
     char *text = arena_alloc(arena, close - open, 1), *to = text;
     for (const char *from = open + 1; from < close; from += 1 + (*from == '"')) {
@@ -31,11 +31,11 @@ static const char *unquote(Arena *arena, CellCursor *cursor, const char *open, c
     return text;
 }
 
-bool cells_read_record(Arena *arena, CellCursor *cursor, CellRecord *record)
+bool csv_read_record(Arena *arena, CsvCursor *cursor, CsvRecord *record)
 {
     const char stops[] = {cursor->separator, '\n', '\0'};
-    *record = (CellRecord){.line = cursor->line,
-                           .indent = strspn(cursor->at + (*cursor->at == '"'), " ")};
+    *record =
+        (CsvRecord){.line = cursor->line, .indent = strspn(cursor->at + (*cursor->at == '"'), " ")};
     for (char stop = cursor->separator; stop == cursor->separator;) {
         const char *start = cursor->at + strspn(cursor->at, " "), *quoted = "";
         if (*start == '"') {
@@ -97,14 +97,14 @@ static double read_with(const char *text, size_t size, char decimal, char thousa
     return stop > plain && !*stop && fabs(value) < 1e30 ? value : NAN;
 }
 
-CellNumber cells_read_number(const char *cell)
+CsvNumber csv_read_number(const char *cell)
 {
     size_t size = 0;
     for (size_t at = 0, step = 1; cell[at] && step > 0; at += step) {
         step = strchr("0123456789+-.,eE", cell[at]) ? 1 : gap_length(cell + at);
         size = isdigit((unsigned char)cell[at]) ? at + 1 : size;
     }
-    CellNumber number = {{NAN, NAN}, cell + size + gap_length(cell + size)};
+    CsvNumber number = {{NAN, NAN}, cell + size + gap_length(cell + size)};
     if (size > 0 && size < LONGEST_NUMBER) {
         number.as[DECIMAL_POINT] = read_with(cell, size, '.', ',');
         number.as[DECIMAL_COMMA] = read_with(cell, size, ',', '.');

@@ -9,24 +9,24 @@ typedef struct {
     const char *at; /* in text whose lines end in \n */
     int line;
     char separator;
-} CellCursor;
+} CsvCursor;
 
 typedef struct {
     StringList cells; /* unquoted and trimmed */
     size_t filled;    /* how many there are up to the last that is not empty */
     size_t indent;    /* the spaces before the first one's text */
     int line;
-} CellRecord;
+} CsvRecord;
 
 /* Reads the record at the cursor, and moves past it. False if a quote is never closed. */
-bool cells_read_record(Arena *arena, CellCursor *cursor, CellRecord *record);
+bool csv_read_record(Arena *arena, CsvCursor *cursor, CsvRecord *record);
 
 typedef enum { DECIMAL_POINT, DECIMAL_COMMA, DECIMAL_COUNT } DecimalMark;
 
 typedef struct {
     double as[DECIMAL_COUNT]; /* its value with each decimal mark; NAN where it has none */
     const char *unit;         /* what follows the digits, such as "%" or "" */
-} CellNumber;
+} CsvNumber;
 
 /* Thousands may be grouped by the other mark, a space or an apostrophe. */
-CellNumber cells_read_number(const char *cell);
+CsvNumber csv_read_number(const char *cell);

@@ -38,9 +38,8 @@ bool import_result(Arena *arena, const char *name, Bytes contents, Result *resul
         return error_hint(error, "save results with `--format json -o FILE`");
     }
     Import import = {.arena = arena, .error = error, .name = name, .text = text};
-    bool read =
-        strstr(text, PERF_SECTION_MARK) ? import_read_perf(&import) : import_read_vtune(&import);
-    bool ok = read && import_fold(&import, result);
+    bool read = strstr(text, PERF_SECTION_MARK) ? perf_read(&import) : vtune_read(&import);
+    bool ok = read && rows_fold(&import, result);
     arena_free(&import.scratch);
     return ok;
 }

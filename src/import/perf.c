@@ -12,7 +12,7 @@
 
 typedef struct {
     size_t start, width; /* a width of 0 means that there is no such column */
-} Span;
+} ColumnSpan;
 
 typedef struct {
     int line; /* of the comment that opens it */
@@ -20,17 +20,17 @@ typedef struct {
     LIST(TopDownEvent) events;
     const EventFormula *formula;
     const char *missing;
-    Span period, object, symbol;
-} Section;
+    ColumnSpan period, object, symbol;
+} PerfSection;
 
 /* After the quote comes "anon group { a, b }", or "a, b" if the events were recorded apart. */
-static Section open_section(Arena *arena, const char *comment, int line)
+static PerfSection open_section(Arena *arena, const char *comment, int line)
 {
     const char *list = comment + strcspn(comment, "'");
     list += *list != '\0';
     if (strchr(list, '{'))
         list = strchr(list, '{') + 1;
-    Section section = {line, import_trim(arena, list, strcspn(list, "}'"))};
+    PerfSection section = {line, import_trim(arena, list, strcspn(list, "}'"))};
     unsigned present = 0;
     for (const char *name = section.title; name;) {
         const char *comma = strstr(name, ", ");
@@ -44,7 +44,7 @@ static Section open_section(Arena *arena, const char *comment, int line)
     return section;
 }
 
-static char *cut(Arena *arena, const char *line, Span span)
+static char *cut(Arena *arena, const char *line, ColumnSpan span)
 {
     size_t start = strnlen(line, span.start);
     return import_trim(arena, line + start, strnlen(line + start, span.width));
@@ -55,10 +55,10 @@ static bool is_rule(const char *line)
     return import_starts_with(line, "# .") && line[strspn(line, "#. ")] == '\0';
 }
 
-static void find_columns(Arena *arena, const char *headings, const char *rule, Section *section)
+static void find_columns(Arena *arena, const char *headings, const char *rule, PerfSection *section)
 {
     for (size_t at = strcspn(rule, "."); rule[at]; at += strcspn(rule + at, ".")) {
-        Span span = {at, strspn(rule + at, ".")};
+        ColumnSpan span = {at, strspn(rule + at, ".")};
         at += span.width;
         const char *heading = cut(arena, headings, span);
         if (!strchr(rule + at, '.'))
@@ -74,7 +74,8 @@ static void find_columns(Arena *arena, const char *headings, const char *rule, S
 
 /* Reads a count for each event, and returns how far the line's later columns are pushed to the
  * right by counts too wide for theirs. Negative if the counts are not there. */
-static ptrdiff_t read_counts(const Section *section, const char *line, double counts[EVENT_COUNT])
+static ptrdiff_t read_counts(const PerfSection *section, const char *line,
+                             double counts[EVENT_COUNT])
 {
     const char *at = line + strnlen(line, section->period.start);
     if (at == line + section->period.start && at[-1] != ' ')
@@ -102,7 +103,7 @@ static bool has_symbol(const char *line)
     return false;
 }
 
-static Span shifted(const Section *section, Span span, ptrdiff_t shift)
+static ColumnSpan shifted(const PerfSection *section, ColumnSpan span, ptrdiff_t shift)
 {
     span.start += span.start > section->period.start ? shift : 0;
     return span;
@@ -114,7 +115,7 @@ static bool refuse(const Import *import, int line, const char *problem)
     return error_hint(import->error, "run `" PERF_REPORT_COMMAND "`");
 }
 
-static bool read_row(Import *import, const Section *section, const char *line, int number)
+static bool read_row(Import *import, const PerfSection *section, const char *line, int number)
 {
     Arena *arena = import->arena;
     if (section->symbol.width == 0)
@@ -140,7 +141,7 @@ static bool read_row(Import *import, const Section *section, const char *line, i
     return true;
 }
 
-static void skip_section(Import *import, const Section *section)
+static void skip_section(Import *import, const PerfSection *section)
 {
     const char *problem =
         arena_format(import->arena, "the section of %s %s", section->title,
@@ -149,7 +150,7 @@ static void skip_section(Import *import, const Section *section)
               (ImportRow){.line = section->line, .problem = problem});
 }
 
-static bool refuse_events(const Import *import, const Section *section)
+static bool refuse_events(const Import *import, const PerfSection *section)
 {
     error_at(import->error, import->name, section->line, "the events lack %s", section->missing);
     return error_hint(import->error,
@@ -157,10 +158,10 @@ static bool refuse_events(const Import *import, const Section *section)
                       "sample it, and run `" PERF_REPORT_COMMAND "`");
 }
 
-bool import_read_perf(Import *import)
+bool perf_read(Import *import)
 {
     Arena *arena = import->arena;
-    Section section = {0}, fullest = {0};
+    PerfSection section = {0}, fullest = {0};
     bool reading = false;
     char *rest = arena_string(arena, import->text);
     const char *previous = "";

@@ -41,7 +41,7 @@ char *import_trim(Arena *arena, const char *text, size_t size)
     return arena_copy(arena, text, end);
 }
 
-const char *import_check_sum(Arena *arena, double sum)
+const char *rows_check_sum(Arena *arena, double sum)
 {
     if (sum >= 1 / widest_factor && sum <= widest_factor)
         return NULL;
@@ -129,7 +129,7 @@ static const char *settle(Arena *arena, ImportRow *row)
         return "it has no samples of cycles";
     for (Share share = 0; share < SHARE_COUNT; share++)
         row->amounts[share] = fmax(row->amounts[share], 0);
-    return import_check_sum(arena, share_sum(row));
+    return rows_check_sum(arena, share_sum(row));
 }
 
 static void set_aside_unusable(const Import *import, Rows *functions, Result *result)
@@ -183,7 +183,7 @@ static bool refuse_empty(const Import *import, const Result *result)
                     first->reason);
 }
 
-bool import_fold(Import *import, Result *result)
+bool rows_fold(Import *import, Result *result)
 {
     Arena *arena = import->arena;
     double whole = 0;

@@ -32,15 +32,15 @@ typedef struct {
 } Import;
 
 /* Each fills the note and the rows. */
-bool import_read_vtune(Import *import);
-bool import_read_perf(Import *import);
+bool vtune_read(Import *import);
+bool perf_read(Import *import);
 
 /* Adds up each function's rows, and sorts the heaviest first. Fails if no function is left. It
  * uses up the rows. */
-bool import_fold(Import *import, Result *result);
+bool rows_fold(Import *import, Result *result);
 
 /* Why shares that add up to `sum`, ideally 1, cannot be scaled to that; or NULL. */
-const char *import_check_sum(Arena *arena, double sum);
+const char *rows_check_sum(Arena *arena, double sum);
 bool import_starts_with(const char *text, const char *prefix);
 /* A copy of `size` bytes, less the blanks around them. */
 char *import_trim(Arena *arena, const char *text, size_t size);

@@ -12,15 +12,15 @@ static const double largest_fraction = 2;
 
 typedef struct {
     Import *import;
-    Header header;
-    CellCursor body;
+    VtuneHeader header;
+    CsvCursor body;
     size_t row_count, first_indent;
     unsigned *column_marks, file_marks; /* bit sets of the decimal marks that numbers insist on */
     double largest_bare_share;
     int bare_share_line;
 } Sheet;
 
-static const char *cell_of(const Sheet *sheet, const CellRecord *record, int field)
+static const char *cell_of(const Sheet *sheet, const CsvRecord *record, int field)
 {
     const Column *column = &sheet->header.columns[field];
     return column->heading && column->index < record->filled ? record->cells.items[column->index]
@@ -37,19 +37,19 @@ static bool is_share(int field)
     return field >= FIELD_SHARES && field < FIELD_EVENTS;
 }
 
-static bool is_bare(const Sheet *sheet, int field, CellNumber number)
+static bool is_bare(const Sheet *sheet, int field, CsvNumber number)
 {
     return !*number.unit && !strchr(sheet->header.columns[field].heading, '%');
 }
 
-typedef bool RecordVisitor(Sheet *sheet, const CellRecord *record);
+typedef bool RecordVisitor(Sheet *sheet, const CsvRecord *record);
 
-static bool visit_record(Sheet *sheet, Arena *scratch, CellCursor *cursor, RecordVisitor *visit)
+static bool visit_record(Sheet *sheet, Arena *scratch, CsvCursor *cursor, RecordVisitor *visit)
 {
     Import *import = sheet->import;
     size_t columns = sheet->header.record.filled;
-    CellRecord record;
-    if (!cells_read_record(scratch, cursor, &record))
+    CsvRecord record;
+    if (!csv_read_record(scratch, cursor, &record))
         return error_at(import->error, import->name, record.line, "a quote is never closed");
     if (record.filled > columns) {
         error_at(import->error, import->name, record.line,
@@ -67,25 +67,25 @@ static bool visit_records(Sheet *sheet, RecordVisitor *visit)
 {
     Arena scratch = {0};
     bool ok = true;
-    for (CellCursor cursor = sheet->body; ok && *cursor.at; arena_reset(&scratch))
+    for (CsvCursor cursor = sheet->body; ok && *cursor.at; arena_reset(&scratch))
         ok = visit_record(sheet, &scratch, &cursor, visit);
     arena_free(&scratch);
     return ok;
 }
 
-static bool survey_record(Sheet *sheet, const CellRecord *record)
+static bool survey_record(Sheet *sheet, const CsvRecord *record)
 {
     if (sheet->row_count++ == 0)
         sheet->first_indent = record->indent;
     for (size_t i = 0; i < record->filled; i++) {
-        CellNumber number = cells_read_number(record->cells.items[i]);
+        CsvNumber number = csv_read_number(record->cells.items[i]);
         bool point = !isnan(number.as[DECIMAL_POINT]), comma = !isnan(number.as[DECIMAL_COMMA]);
         if (point != comma && strlen(number.unit) <= strlen("GHz"))
             sheet->column_marks[i] |= 1U << (point ? DECIMAL_POINT : DECIMAL_COMMA);
         sheet->file_marks |= sheet->column_marks[i];
     }
     for (int field = FIELD_SHARES; is_share(field); field++) {
-        CellNumber number = cells_read_number(cell_of(sheet, record, field));
+        CsvNumber number = csv_read_number(cell_of(sheet, record, field));
         double value = fmin(number.as[DECIMAL_POINT], number.as[DECIMAL_COMMA]);
         if (value > sheet->largest_bare_share && is_bare(sheet, field, number)) {
             sheet->largest_bare_share = value;
@@ -114,7 +114,7 @@ static bool survey(Sheet *sheet)
 }
 
 /* What a number is multiplied by to give a fraction, seconds or a count; NAN for a wrong unit. */
-static double unit_scale(const Sheet *sheet, int field, CellNumber number)
+static double unit_scale(const Sheet *sheet, int field, CsvNumber number)
 {
     static const struct {
         const char *name;
@@ -131,14 +131,14 @@ static double unit_scale(const Sheet *sheet, int field, CellNumber number)
 }
 
 /* Gives NAN for a cell that holds no such number. Fails only if it could be either of two. */
-static bool read_value(const Sheet *sheet, const CellRecord *record, int field, double *value)
+static bool read_value(const Sheet *sheet, const CsvRecord *record, int field, double *value)
 {
     const Column *column = &sheet->header.columns[field];
     const char *cell = cell_of(sheet, record, field);
     *value = NAN;
     if (!*cell)
         return true;
-    CellNumber number = cells_read_number(cell);
+    CsvNumber number = csv_read_number(cell);
     double point = number.as[DECIMAL_POINT], comma = number.as[DECIMAL_COMMA];
     double chosen = fmin(point, comma); /* no share is in the thousands */
     if (chosen >= 0 && chosen < fmax(point, comma) && !is_share(field)) {
@@ -157,7 +157,7 @@ static bool read_value(const Sheet *sheet, const CellRecord *record, int field, 
     return true;
 }
 
-static const char *describe_gap(const Sheet *sheet, const CellRecord *record, int field)
+static const char *describe_gap(const Sheet *sheet, const CsvRecord *record, int field)
 {
     const char *cell = cell_of(sheet, record, field),
                *heading = sheet->header.columns[field].heading;
@@ -173,7 +173,7 @@ static int weight_field(const Sheet *sheet)
 }
 
 /* Returns the row's problem, or NULL. */
-static const char *fill_shares(const Sheet *sheet, const CellRecord *record, double *values,
+static const char *fill_shares(const Sheet *sheet, const CsvRecord *record, double *values,
                                ImportRow *row)
 {
     double *shares = values + FIELD_SHARES, sum = 0;
@@ -193,13 +193,13 @@ static const char *fill_shares(const Sheet *sheet, const CellRecord *record, dou
     for (int share = 0; share < SHARE_COUNT && sum > 0; share++)
         row->amounts[share] = shares[share] / sum * whole;
     row->scaled_away = (sum - 1) * whole;
-    return import_check_sum(sheet->import->arena, sum);
+    return rows_check_sum(sheet->import->arena, sum);
 }
 
 /* Why the record is no function's own row, or NULL. */
-static const char *check_record(const Sheet *sheet, const CellRecord *record)
+static const char *check_record(const Sheet *sheet, const CsvRecord *record)
 {
-    const Header *header = &sheet->header;
+    const VtuneHeader *header = &sheet->header;
     const char *name = cell_of(sheet, record, FIELD_NAME);
     bool is_tree =
         strchr(header->columns[FIELD_NAME].heading, '/') && header->columns[FIELD_NAME].index == 0;
@@ -215,14 +215,14 @@ static const char *check_record(const Sheet *sheet, const CellRecord *record)
     return NULL;
 }
 
-static const char *known_text(const Sheet *sheet, const CellRecord *record, int field)
+static const char *known_text(const Sheet *sheet, const CsvRecord *record, int field)
 {
     const char *cell = cell_of(sheet, record, field);
     return *cell && strcasecmp(cell, "[Unknown]") != 0 ? arena_string(sheet->import->arena, cell)
                                                        : NULL;
 }
 
-static bool read_row(const Sheet *sheet, const CellRecord *record, ImportRow *row)
+static bool read_row(const Sheet *sheet, const CsvRecord *record, ImportRow *row)
 {
     *row = (ImportRow){arena_string(sheet->import->arena, cell_of(sheet, record, FIELD_NAME)),
                        known_text(sheet, record, FIELD_SIGNATURE),
@@ -244,7 +244,7 @@ static bool read_row(const Sheet *sheet, const CellRecord *record, ImportRow *ro
     return true;
 }
 
-static bool add_row(Sheet *sheet, const CellRecord *record)
+static bool add_row(Sheet *sheet, const CsvRecord *record)
 {
     ImportRow row;
     if (!read_row(sheet, record, &row))
@@ -266,7 +266,7 @@ static ImportNote describe(const Sheet *sheet)
     return note;
 }
 
-bool import_read_vtune(Import *import)
+bool vtune_read(Import *import)
 {
     Sheet sheet = {import};
     if (!columns_find_header(import, &sheet.body, &sheet.header) || !survey(&sheet))

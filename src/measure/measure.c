@@ -58,8 +58,8 @@ static bool choose_method(Arena *arena, Method *method, Error *error)
 static bool count_or_fall_back(Arena *arena, Method *method, Result *result, RunTotal *total,
                                RunEnd *end, Error *error)
 {
-    CountingEnd outcome = count_program(arena, method->request, &method->machine, &method->counters,
-                                        result, total, end, error);
+    CountingEnd outcome = counters_run(arena, method->request, &method->machine, &method->counters,
+                                       result, total, end, error);
     bool may_fall_back = method->request->backend == BACKEND_AUTO && !method->has_counted;
     method->has_counted = true;
     if (outcome != COUNTING_NOT_SET_UP || !may_fall_back || end->interruption)
@@ -123,9 +123,10 @@ static bool run_once(Arena *arena, Method *method, Result *result, int *interrup
     bool ok = method->cpu || count_or_fall_back(arena, method, result, total, &end, error);
     name_cpu(arena, method, result);
     if (ok && method->cpu) {
-        ok = trace_program(arena, request, method->cpu, &profile, &end, &result->warnings, error);
+        ok =
+            trace_server_run(arena, request, method->cpu, &profile, &end, &result->warnings, error);
         if (ok)
-            *total = attribute_profile(arena, &profile, cpu_issue_width(method->cpu), result);
+            *total = extrapolate_profile(arena, &profile, cpu_issue_width(method->cpu), result);
         end.user_seconds = (double)total->cycles / NOMINAL_HERTZ;
     }
     note_ending(arena, request, &end, total, result);
@@ -177,14 +178,21 @@ static bool run_repeatedly(Arena *arena, Method *method, Result *result, int *in
     return true;
 }
 
-bool measure_run(Arena *arena, const MeasureRequest *request, Result *result, int *interruption,
-                 Error *error)
+bool measure_run_on(Arena *arena, const MeasureRequest *request, const CounterMachine *machine,
+                    Result *result, int *interruption, Error *error)
 {
-    Method method = {request, request->machine ? *request->machine : counter_machine_detect()};
+    Method method = {request, *machine};
     *interruption = 0;
     if (!choose_method(arena, &method, error) || !(request->repeat > 1 ? run_repeatedly : run_once)(
                                                      arena, &method, result, interruption, error))
         return false;
     system_time_review(arena, result);
     return true;
+}
+
+bool measure_run(Arena *arena, const MeasureRequest *request, Result *result, int *interruption,
+                 Error *error)
+{
+    CounterMachine machine = counter_machine_detect();
+    return measure_run_on(arena, request, &machine, result, interruption, error);
 }

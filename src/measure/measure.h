@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "counters/machine.h"
 #include "profile/request.h"
 #include "records/result.h"
 
@@ -11,3 +12,6 @@
  * that signal, and otherwise 0. */
 bool measure_run(Arena *arena, const MeasureRequest *request, Result *result, int *interruption,
                  Error *error);
+/* The same, with the counters of `machine`, which tests replace with a model. */
+bool measure_run_on(Arena *arena, const MeasureRequest *request, const CounterMachine *machine,
+                    Result *result, int *interruption, Error *error);

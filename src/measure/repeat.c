@@ -116,7 +116,7 @@ static FunctionResult average(Arena *arena, Series series)
             blend_count(&inclusive->cycles, run->inclusive->cycles, part);
         }
     }
-    order_lines(&mean);
+    lines_sort(mean.lines);
     return mean;
 }
 
@@ -229,7 +229,7 @@ Result repeat_average(Arena *arena, const Result *runs, size_t count)
     for (size_t i = 0; i < runs->skipped.count; i++)
         if (!is_listed(&result, &runs->skipped.items[i]))
             LIST_PUSH(arena, &result.skipped, runs->skipped.items[i]);
-    order_functions(&result);
+    functions_sort(&result);
     result.total = average_totals(arena, runs, count);
     gather_warnings(arena, runs, count, &result.warnings);
     return result;

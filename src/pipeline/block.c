@@ -6,7 +6,7 @@
 
 typedef struct {
     Decoder *decoder;
-    LIST(Piece) pieces;
+    LIST(FetchGroup) groups;
     bool is_open;     /* the last piece may take more instructions */
     uint32_t decoded; /* its instructions, with a fused pair as one */
     uint32_t complex; /* those of them with several micro-ops, of which one decodes in a cycle */
@@ -24,21 +24,21 @@ void decoder_free(Decoder *decoder)
     arena_free(&decoder->scratch);
 }
 
-static Piece *last_piece(const Builder *builder)
+static FetchGroup *last_piece(const Builder *builder)
 {
-    return &builder->pieces.items[builder->pieces.count - 1];
+    return &builder->groups.items[builder->groups.count - 1];
 }
 
 /* Other blocks may share the window, so its ways are shared out as if all of it were as dense as
  * this piece. */
-static void place_in_ways(Piece *piece, uint64_t micro_ops, const FetchTable *table)
+static void place_in_ways(FetchGroup *group, uint64_t micro_ops, const FetchTable *table)
 {
     enum { WINDOW_SIZE = 1 << WINDOW_BITS };
-    uint64_t bytes = later(piece->end_address - piece->address, 1);
-    uint64_t start = piece->address % WINDOW_SIZE, end = earlier(start + bytes, WINDOW_SIZE);
+    uint64_t bytes = later(group->end_address - group->address, 1);
+    uint64_t start = group->address % WINDOW_SIZE, end = earlier(start + bytes, WINDOW_SIZE);
     uint64_t divisor = bytes * table->micro_ops_per_way;
-    piece->first_way = earlier(start * micro_ops / divisor, table->ways_per_window - 1);
-    piece->end_way = earlier((end * micro_ops + divisor - 1) / divisor, table->ways_per_window);
+    group->first_way = earlier(start * micro_ops / divisor, table->ways_per_window - 1);
+    group->end_way = earlier((end * micro_ops + divisor - 1) / divisor, table->ways_per_window);
 }
 
 static void close_piece(Builder *builder)
@@ -47,25 +47,25 @@ static void close_piece(Builder *builder)
         return;
     builder->is_open = false;
     const FetchTable *table = &builder->decoder->cpu->fetch;
-    Piece *piece = last_piece(builder);
-    uint64_t bytes = piece->end_address - piece->address;
+    FetchGroup *group = last_piece(builder);
+    uint64_t bytes = group->end_address - group->address;
     uint64_t ticks = later(bytes * TICKS_PER_CYCLE / table->decode_bytes,
                            builder->decoded * TICKS_PER_CYCLE / table->decode_width);
     ticks = later(ticks, builder->complex * TICKS_PER_CYCLE);
-    piece->decode_ticks = later(ticks / (piece->end_micro_op - piece->first_micro_op),
+    group->decode_ticks = later(ticks / (group->end_micro_op - group->first_micro_op),
                                 TICKS_PER_CYCLE / table->cached_width);
-    place_in_ways(piece, builder->fetched, table);
+    place_in_ways(group, builder->fetched, table);
 }
 
 static void open_piece(Builder *builder, const Instruction *instruction)
 {
     close_piece(builder);
-    Piece piece = {
+    FetchGroup group = {
         .address = instruction->address,
         .first_instruction = instruction->index,
         .first_micro_op = builder->decoder->micro_ops.count,
     };
-    LIST_PUSH(&builder->decoder->scratch, &builder->pieces, piece);
+    LIST_PUSH(&builder->decoder->scratch, &builder->groups, group);
     builder->is_open = true;
     builder->decoded = builder->complex = builder->fetched = 0;
 }
@@ -88,28 +88,28 @@ static void translate(Builder *builder, const Instruction *instruction, const Bl
     instruction_translate(instruction, builder->decoder, shape->accesses);
     size_t count = micro_ops->count - first - (micro_ops->items[first].kind == MICRO_OP_STACK_SYNC);
 
-    Piece *piece = last_piece(builder);
+    FetchGroup *group = last_piece(builder);
     builder->decoded++;
     builder->complex += count > 1;
     builder->fetched += earlier(count, cpu->fetch.micro_ops_per_way);
     if (count > MICROCODE_THRESHOLD && instruction->operation != OPERATION_GATHER)
-        piece->microcode_stall += cpu->fetch.microcode_switch;
+        group->microcode_stall += cpu->fetch.microcode_switch;
     if (has_length_prefix(&instruction->zydis))
-        piece->decode_stall += cpu->fetch.length_prefix_stall;
+        group->decode_stall += cpu->fetch.length_prefix_stall;
     if (instruction->repeat) {
-        piece->repeat = instruction->repeat;
-        piece->first_repeated = first + cpu->timings[OPERATION_STRING_START].micro_ops;
-        piece->element_size = instruction->zydis.operand_width / 8;
+        group->repeat = instruction->repeat;
+        group->first_repeated = first + cpu->timings[OPERATION_STRING_START].micro_ops;
+        group->element_size = instruction->zydis.operand_width / 8;
     }
 }
 
 static void extend_piece(Builder *builder, const Instruction *instruction, size_t length)
 {
-    Piece *piece = last_piece(builder);
-    piece->end_address = instruction->address + length;
-    piece->end_instruction = instruction->index + 1;
-    piece->end_micro_op = builder->decoder->micro_ops.count;
-    piece->branch = instruction->branch;
+    FetchGroup *group = last_piece(builder);
+    group->end_address = instruction->address + length;
+    group->end_instruction = instruction->index + 1;
+    group->end_micro_op = builder->decoder->micro_ops.count;
+    group->branch = instruction->branch;
     if (instruction->branch || instruction->repeat)
         close_piece(builder);
 }
@@ -170,14 +170,14 @@ Block *block_build(Arena *arena, Decoder *decoder, const BlockShape *shape)
 
     const MicroOpList *micro_ops = &decoder->micro_ops;
     Block *block = ARENA_NEW(arena, Block, 1);
-    block->accounts = ARENA_NEW(arena, Account, shape->instruction_count);
+    block->accounts = ARENA_NEW(arena, SlotAccount, shape->instruction_count);
     for (size_t i = 0; i < micro_ops->count; i++) {
         mark_written_integers(&micro_ops->items[i]);
         micro_ops->items[i].account = &block->accounts[micro_ops->items[i].instruction];
     }
     block->unknown = unknown;
     block->instruction_count = shape->instruction_count;
-    block->pieces = keep(arena, builder.pieces.items, builder.pieces.count, sizeof(Piece));
+    block->groups = keep(arena, builder.groups.items, builder.groups.count, sizeof(FetchGroup));
     block->micro_ops = keep(arena, micro_ops->items, micro_ops->count, sizeof(MicroOp));
     list_accesses(arena, block, micro_ops->count, shape->access_count);
     block->exits = ARENA_NEW(arena, uint64_t, shape->instruction_count);

@@ -41,7 +41,7 @@ typedef struct {
 /* Slots charged to one instruction. */
 typedef struct {
     uint64_t slots[SLOT_KIND_COUNT];
-} Account;
+} SlotAccount;
 
 /* A set of integer registers has 16 bits, and times this it fills each place in Core.sharers. */
 #define EACH_VALUE UINT64_C(0x0001000100010001)
@@ -60,7 +60,7 @@ typedef struct {
     uint16_t access;       /* its index among the run's addresses, or NO_ACCESS */
     uint16_t instruction;
     uint64_t sharers_written; /* the integer registers among the results, in each place */
-    Account *account;
+    SlotAccount *account;
 } MicroOp;
 
 /* The front end counts time in ticks, so that a micro-op can take a fraction of a cycle. */
@@ -84,12 +84,12 @@ typedef struct {
     uint8_t first_way, end_way;             /* which of its window's ways it occupies */
     uint8_t branch, repeat;
     uint8_t element_size; /* with `rep` */
-} Piece;
+} FetchGroup;
 
 struct Block {
-    Piece *pieces;
+    FetchGroup *groups;
     MicroOp *micro_ops;
-    Account *accounts;
+    SlotAccount *accounts;
     uint64_t *exits;    /* [i] counts the timed passes whose last instruction was i */
     uint16_t *accesses; /* those that micro-ops make */
     bool *unknown;

@@ -23,7 +23,7 @@ typedef struct {
     uint32_t set_mask, set_bits, ways;
 } Cache;
 
-static inline Cache cache_create(Arena *arena, Geometry geometry)
+static inline Cache cache_create(Arena *arena, CacheGeometry geometry)
 {
     assert(geometry.ways && geometry.sets && !(geometry.sets & (geometry.sets - 1)));
     return (Cache){ARENA_NEW(arena, CacheEntry, (size_t)geometry.sets * geometry.ways),

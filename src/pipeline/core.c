@@ -30,7 +30,7 @@ void core_init(Core *core, Arena *arena, const Cpu *cpu)
 }
 
 /* The micro-op that issued `age` before the next one. */
-HOT Issued *issued_before(Core *core, uint64_t age)
+HOT ReorderEntry *issued_before(Core *core, uint64_t age)
 {
     return &core->issued[(core->micro_op_count - age) % MAX_WINDOW];
 }
@@ -53,13 +53,13 @@ HOT uint64_t next_slot(const Core *core)
     return first_slot(core, core->cycle) + core->slot;
 }
 
-HOT void charge(Account *account, uint64_t *pass_slots, SlotKind kind, uint64_t slots)
+HOT void charge(SlotAccount *account, uint64_t *pass_slots, SlotKind kind, uint64_t slots)
 {
     account->slots[kind] += slots;
     pass_slots[kind] += slots;
 }
 
-void core_recover(Core *core, uint64_t cycle, Account *account)
+void core_recover(Core *core, uint64_t cycle, SlotAccount *account)
 {
     charge(account, core->pass_slots, SLOT_BAD_SPECULATION,
            first_slot(core, cycle) - next_slot(core));
@@ -67,7 +67,7 @@ void core_recover(Core *core, uint64_t cycle, Account *account)
 }
 
 /* A cycle that delivers nothing is lost to latency, and the rest of any other to bandwidth. */
-HOT void stall_front_end(Core *core, uint64_t cycle, Account *account)
+HOT void stall_front_end(Core *core, uint64_t cycle, SlotAccount *account)
 {
     uint64_t rest = core->slot ? core->table.issue_width - core->slot : 0;
     charge(account, core->pass_slots, SLOT_FETCH_BANDWIDTH, rest);
@@ -79,12 +79,12 @@ HOT void stall_front_end(Core *core, uint64_t cycle, Account *account)
 /* Each slot before `cycle` goes to the oldest micro-op that has not retired by then, or to the one
  * that is `waiting` if all have. It is lost to memory while that micro-op's load is under way, and
  * before the cycle `stored` in any case. */
-static void stall_back_end(Core *core, uint64_t cycle, Account *waiting, uint64_t stored)
+static void stall_back_end(Core *core, uint64_t cycle, SlotAccount *waiting, uint64_t stored)
 {
     uint64_t oldest = later(core->oldest, core->micro_op_count - core->table.reorder_buffer);
     uint64_t from = next_slot(core), end = first_slot(core, cycle);
     for (; oldest < core->micro_op_count; oldest++) {
-        const Issued *blocker = &core->issued[oldest % MAX_WINDOW];
+        const ReorderEntry *blocker = &core->issued[oldest % MAX_WINDOW];
         uint64_t to = earlier(first_slot(core, blocker->retired), end);
         if (to <= from)
             continue;
@@ -102,7 +102,7 @@ static void stall_back_end(Core *core, uint64_t cycle, Account *waiting, uint64_
 }
 
 /* The load and store buffers have room from `for_load` and `for_store` on. */
-HOT void wait_for_slot(Core *core, Account *account, uint64_t for_load, uint64_t for_store)
+HOT void wait_for_slot(Core *core, SlotAccount *account, uint64_t for_load, uint64_t for_store)
 {
     uint64_t vacancy =
         later(later(for_load, for_store), issued_before(core, core->table.reorder_buffer)->retired);
@@ -118,12 +118,13 @@ HOT void wait_for_slot(Core *core, Account *account, uint64_t for_load, uint64_t
 }
 
 /* Spends the slot, and returns the cycle in which the micro-op retires. */
-HOT uint64_t retire(Core *core, Account *account, uint64_t done, uint64_t loaded)
+HOT uint64_t retire(Core *core, SlotAccount *account, uint64_t done, uint64_t loaded)
 {
     uint64_t retired =
         later(later(done, issued_before(core, core->table.retire_width)->retired) + 1,
               issued_before(core, 1)->retired);
-    *issued_before(core, 0) = (Issued){core->cycle, retired, loaded, account, core->pass_slots};
+    *issued_before(core, 0) =
+        (ReorderEntry){core->cycle, retired, loaded, account, core->pass_slots};
     core->micro_op_count++;
     core->last_done = done;
     account->slots[SLOT_RETIRING]++;
@@ -216,9 +217,9 @@ typedef struct {
 HOT uint64_t access_memory(Core *core, const MicroOp *micro_op, uint64_t address, uint64_t start,
                            bool is_store)
 {
-    if (core->supplies)
-        return memory_supply(&core->memory, address, core->supplies[micro_op->access], start,
-                             is_store);
+    if (core->forced_hits)
+        return memory_access_forced(&core->memory, address, core->forced_hits[micro_op->access],
+                                    start, is_store);
     uint64_t done = memory_access(&core->memory, address, micro_op->size, start, is_store);
     if (!is_store)
         memory_watch_load(&core->memory, micro_op->site, address, start);
@@ -256,7 +257,7 @@ HOT Loaded load(Core *core, MicroOp *micro_op, uint64_t address)
     return (Loaded){renamed ? earlier(store->data, over) : over, over};
 }
 
-HOT void issue_load(Core *core, MicroOp *micro_op, Account *account, uint64_t address)
+HOT void issue_load(Core *core, MicroOp *micro_op, SlotAccount *account, uint64_t address)
 {
     uint64_t number = core->load_count++;
     wait_for_slot(core, account,
@@ -276,7 +277,7 @@ HOT void issue_load(Core *core, MicroOp *micro_op, Account *account, uint64_t ad
 
 /* A store asks for its line as soon as its address is known, so that store misses overlap. It
  * retires without the line, but keeps its entry until the line has come. */
-HOT void issue_store(Core *core, const MicroOp *micro_op, Account *account, uint64_t address)
+HOT void issue_store(Core *core, const MicroOp *micro_op, SlotAccount *account, uint64_t address)
 {
     wait_for_slot(core, account, 0, store_buffer_vacancy(&core->stores));
     uint64_t addressed = dispatch(core, &micro_op->ports, address_ready(core, micro_op));
@@ -298,7 +299,7 @@ HOT void issue_store(Core *core, const MicroOp *micro_op, Account *account, uint
     store_buffer_add(&core->stores, store);
 }
 
-static void issue_fence(Core *core, const MicroOp *micro_op, Account *account)
+static void issue_fence(Core *core, const MicroOp *micro_op, SlotAccount *account)
 {
     wait_for_slot(core, account, 0, 0);
     uint64_t quiet = later(issued_before(core, 1)->retired, store_buffer_drained(&core->stores));
@@ -321,7 +322,7 @@ void core_issue(Core *core, const BlockRun *run, uint32_t first, uint32_t end)
 {
     const MicroOp *stop = run->block->micro_ops + end;
     for (MicroOp *micro_op = run->block->micro_ops + first; micro_op < stop; micro_op++) {
-        Account *account = micro_op->account;
+        SlotAccount *account = micro_op->account;
         MicroOpKind kind = micro_op->kind;
         if (kind == MICRO_OP_STACK_SYNC) {
             if (!core->stack_moved)
@@ -351,10 +352,10 @@ void core_issue(Core *core, const BlockRun *run, uint32_t first, uint32_t end)
     }
 }
 
-void core_fetch(Core *core, const Piece *piece)
+void core_fetch(Core *core, const FetchGroup *group)
 {
     fetch_idle(&core->fetch, issued_before(core, core->fetch.table.queue)->issued);
-    fetch_begin_piece(&core->fetch, &core->memory, piece);
+    fetch_begin_group(&core->fetch, &core->memory, group);
 }
 
 static uint64_t reorder_room(Core *core, uint64_t cycle)
@@ -378,7 +379,7 @@ static uint64_t recent_pace(Core *core)
 
 /* The trace does not hold the wrong path. It is taken to be fetched at the pace of the code before
  * it, and to issue until the reorder buffer is full; the slots after that are the back end's. */
-void core_mispredict(Core *core, Account *branch)
+void core_mispredict(Core *core, SlotAccount *branch)
 {
     uint64_t resolved = core->last_done, width = core->table.issue_width;
     uint64_t room = reorder_room(core, resolved), pace = recent_pace(core);

@@ -9,16 +9,16 @@
 typedef struct {
     uint64_t issued, retired;
     uint64_t loaded; /* when its load, if it has one, no longer holds it back */
-    Account *account;
+    SlotAccount *account;
     uint64_t *pass_slots;
-} Issued;
+} ReorderEntry;
 
 typedef struct {
     CoreTable table;
-    uint64_t cycle;          /* in which the next slot lies */
-    uint32_t slot;           /* how many of that cycle's slots are spent */
-    uint64_t *pass_slots;    /* the counters of the pass that is being issued */
-    const uint8_t *supplies; /* of that pass, if it is dictated */
+    uint64_t cycle;             /* in which the next slot lies */
+    uint32_t slot;              /* how many of that cycle's slots are spent */
+    uint64_t *pass_slots;       /* the counters of the pass that is being issued */
+    const uint8_t *forced_hits; /* of that pass, if it is dictated */
     bool stack_moved;
     uint64_t sharer_tops; /* the top bit of each place in `sharers` that this CPU has */
     uint64_t
@@ -38,7 +38,7 @@ typedef struct {
 
     Fetch fetch;
     Memory memory;
-    Issued issued[MAX_WINDOW];
+    ReorderEntry issued[MAX_WINDOW];
     uint64_t loads_retired[MAX_BUFFER];
     StoreBuffer stores;
     Scheduler scheduler;
@@ -48,10 +48,10 @@ typedef struct {
 void core_init(Core *core, Arena *arena, const Cpu *cpu);
 
 /* Readies the front end to deliver a piece. */
-void core_fetch(Core *core, const Piece *piece);
+void core_fetch(Core *core, const FetchGroup *group);
 /* Issues the micro-ops of the run's block in [first, end). */
 void core_issue(Core *core, const BlockRun *run, uint32_t first, uint32_t end);
 /* Spends the slots before `cycle`, which is yet to come, on recovering from a mispredict. */
-void core_recover(Core *core, uint64_t cycle, Account *account);
+void core_recover(Core *core, uint64_t cycle, SlotAccount *account);
 /* Follows the wrong path until the newest micro-op, a mispredicted branch, has executed. */
-void core_mispredict(Core *core, Account *branch);
+void core_mispredict(Core *core, SlotAccount *branch);

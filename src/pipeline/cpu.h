@@ -37,10 +37,10 @@ typedef struct {
 /* `sets` is a power of two. */
 typedef struct {
     uint32_t sets, ways;
-} Geometry;
+} CacheGeometry;
 
 typedef struct {
-    Geometry geometry;
+    CacheGeometry geometry;
     uint32_t latency;         /* from the start of a load to its use */
     uint32_t cycles_per_line; /* the most that one core can stream from here, beyond L1 */
     uint32_t write_back;      /* what it adds to that if the line is changed */
@@ -72,19 +72,19 @@ typedef struct {
 
 typedef struct {
     uint32_t queue;
-    Geometry micro_op_cache; /* indexed by 32-byte window */
+    CacheGeometry micro_op_cache; /* indexed by 32-byte window */
     uint32_t micro_ops_per_way, ways_per_window, cached_width;
     uint32_t decode_width, decode_bytes;
     uint32_t decode_switch, microcode_switch, length_prefix_stall;
     uint32_t taken_branch_spacing; /* between two different taken branches */
     uint32_t lines_ahead;          /* misses that overlap in straight-line code */
-    Geometry instruction_cache, instruction_tlb;
+    CacheGeometry instruction_cache, instruction_tlb;
 } FetchTable;
 
 typedef struct {
     uint32_t counter_bits, history_bits, indirect_bits; /* log2 of each table's entries */
     uint32_t history_lengths[HISTORY_TABLES];           /* in taken branches, ascending */
-    Geometry target_buffer, near_targets;               /* all of it, and its first level */
+    CacheGeometry target_buffer, near_targets;          /* all of it, and its first level */
     uint32_t late_delay; /* in fetching, if that level lacks a branch or history overrules it */
     uint32_t return_stack;
     uint32_t recovery, refetch; /* after a mispredict, one and then the other */
@@ -95,7 +95,7 @@ typedef struct {
 typedef struct {
     CacheLevel l1, l2, l3, dram;
     uint32_t fill_buffers, l2_misses, split_load_delay;
-    Geometry tlb, second_tlb;
+    CacheGeometry tlb, second_tlb;
     uint32_t second_tlb_latency, page_walkers;
     uint32_t page_walk; /* on top of loading the page table entry */
     uint32_t streams, stream_distance, stream_degree;

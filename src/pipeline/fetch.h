@@ -44,29 +44,29 @@ static inline void fetch_idle(Fetch *fetch, uint64_t cycle)
 }
 
 /* Tells whether the micro-op cache held all of the piece. It does afterwards. */
-static inline bool fetch_use_cache(Fetch *fetch, const Piece *piece)
+static inline bool fetch_use_cache(Fetch *fetch, const FetchGroup *group)
 {
     enum { WAY_SHIFT = 29 }; /* within the tag, and above the addresses of most code */
     bool hit = true;
-    for (uint64_t way = piece->first_way; way < piece->end_way; way++)
+    for (uint64_t way = group->first_way; way < group->end_way; way++)
         hit &= cache_use(&fetch->micro_op_cache,
-                         (piece->address >> WINDOW_BITS) + (way << WAY_SHIFT), 0);
+                         (group->address >> WINDOW_BITS) + (way << WAY_SHIFT), 0);
     return hit;
 }
 
-static inline void fetch_begin_piece(Fetch *fetch, Memory *memory, const Piece *piece)
+static inline void fetch_begin_group(Fetch *fetch, Memory *memory, const FetchGroup *group)
 {
-    if (piece->address >> LINE_BITS != fetch->line)
-        fetch_enter_line(fetch, memory, piece->address >> LINE_BITS);
+    if (group->address >> LINE_BITS != fetch->line)
+        fetch_enter_line(fetch, memory, group->address >> LINE_BITS);
     bool was_decoding = fetch->is_decoding;
-    fetch->is_decoding = !fetch_use_cache(fetch, piece) || (was_decoding && !fetch->after_branch);
-    fetch->after_branch = piece->branch != BRANCH_NONE;
+    fetch->is_decoding = !fetch_use_cache(fetch, group) || (was_decoding && !fetch->after_branch);
+    fetch->after_branch = group->branch != BRANCH_NONE;
 
-    uint64_t stall = piece->microcode_stall;
+    uint64_t stall = group->microcode_stall;
     fetch->micro_op_ticks = fetch->cached_ticks;
     if (fetch->is_decoding) {
-        stall += piece->decode_stall + (was_decoding ? 0 : fetch->table.decode_switch);
-        fetch->micro_op_ticks = piece->decode_ticks;
+        stall += group->decode_stall + (was_decoding ? 0 : fetch->table.decode_switch);
+        fetch->micro_op_ticks = group->decode_ticks;
     }
     fetch->clock += stall * TICKS_PER_CYCLE;
 }
@@ -81,9 +81,10 @@ static inline void fetch_take_branch(Fetch *fetch, uint64_t branch, uint32_t del
     fetch->clock = fetch->last_taken_cycle * TICKS_PER_CYCLE;
 }
 
-static inline void fetch_warm_piece(Fetch *fetch, Memory *memory, const Piece *piece, uint64_t now)
+static inline void fetch_warm_group(Fetch *fetch, Memory *memory, const FetchGroup *group,
+                                    uint64_t now)
 {
-    if (piece->address >> LINE_BITS != fetch->line)
-        fetch_warm_line(fetch, memory, piece->address >> LINE_BITS, now);
-    fetch_use_cache(fetch, piece);
+    if (group->address >> LINE_BITS != fetch->line)
+        fetch_warm_line(fetch, memory, group->address >> LINE_BITS, now);
+    fetch_use_cache(fetch, group);
 }

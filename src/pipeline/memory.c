@@ -40,7 +40,8 @@ static uint64_t physical_line(uint64_t line)
 }
 
 /* A buffer is held long enough that the whole pool cannot pass the level's bandwidth. */
-static void hold_for_line(Pool *pool, const CacheLevel *level, uint64_t start, uint64_t arrival)
+static void hold_for_line(BufferPool *pool, const CacheLevel *level, uint64_t start,
+                          uint64_t arrival)
 {
     pool_hold(pool, start, later(arrival, start + level->cycles_per_line * pool->count));
 }
@@ -137,7 +138,7 @@ uint64_t memory_fill(Memory *memory, CacheEntry *entry, uint64_t line, uint64_t 
     return start;
 }
 
-static void hold_for_write_back(Pool *pool, const CacheLevel *level, uint64_t cycle)
+static void hold_for_write_back(BufferPool *pool, const CacheLevel *level, uint64_t cycle)
 {
     uint64_t start = pool_start(pool, cycle);
     pool_hold(pool, start, start + level->write_back * pool->count);
@@ -207,11 +208,11 @@ uint64_t memory_find_page(Memory *memory, uint64_t page, uint64_t cycle)
     return found;
 }
 
-static uint64_t supply_page(Memory *memory, unsigned supply, uint64_t cycle)
+static uint64_t supply_page(Memory *memory, unsigned hit, uint64_t cycle)
 {
     const MemoryTable *table = &memory->table;
-    cycle += supply & SUPPLY_TLB_MISS ? table->second_tlb_latency : 0;
-    if (!(supply & SUPPLY_PAGE_WALK))
+    cycle += hit & HIT_AFTER_TLB_MISS ? table->second_tlb_latency : 0;
+    if (!(hit & HIT_AFTER_PAGE_WALK))
         return cycle;
     uint64_t start = pool_start(&memory->page_walkers, cycle);
     uint64_t found = start + table->page_walk + table->l2.latency;
@@ -219,17 +220,17 @@ static uint64_t supply_page(Memory *memory, unsigned supply, uint64_t cycle)
     return found;
 }
 
-static uint64_t supply_line(Memory *memory, unsigned supply, uint64_t cycle)
+static uint64_t supply_line(Memory *memory, unsigned hit, uint64_t cycle)
 {
     const MemoryTable *table = &memory->table;
     uint64_t start = pool_start(&memory->fill_buffers, cycle), arrival = start + table->l2.latency;
-    if ((supply & SUPPLY_LEVEL) > SUPPLY_L2) {
-        const CacheLevel *level = (supply & SUPPLY_LEVEL) == SUPPLY_L3 ? &table->l3 : &table->dram;
-        uint64_t lead = supply & SUPPLY_PREFETCHED ? earlier(level->latency, start) : 0;
+    if ((hit & HIT_LEVEL_MASK) > HIT_L2) {
+        const CacheLevel *level = (hit & HIT_LEVEL_MASK) == HIT_L3 ? &table->l3 : &table->dram;
+        uint64_t lead = hit & HIT_PREFETCHED ? earlier(level->latency, start) : 0;
         uint64_t asked = pool_start(&memory->l2_misses, start - lead);
         hold_for_line(&memory->l2_misses, level, asked, asked + level->latency);
         arrival = later(arrival, asked + level->latency);
-    } else if (supply & SUPPLY_PREFETCHED) {
+    } else if (hit & HIT_PREFETCHED) {
         arrival = start + table->l1.latency;
     }
     hold_for_line(&memory->fill_buffers, &table->l2, start, arrival);
@@ -237,19 +238,19 @@ static uint64_t supply_line(Memory *memory, unsigned supply, uint64_t cycle)
 }
 
 /* L1 only remembers which lines are on their way. */
-uint64_t memory_supply(Memory *memory, uint64_t address, unsigned supply, uint64_t cycle,
-                       bool is_store)
+uint64_t memory_access_forced(Memory *memory, uint64_t address, unsigned hit, uint64_t cycle,
+                              bool is_store)
 {
     enum { LONG_AGO = 1 << 24 };
-    static_assert((int)SUPPLY_L2 == (int)SOURCE_L2 && (int)SUPPLY_DRAM == (int)SOURCE_DRAM,
+    static_assert((int)HIT_L2 == (int)SOURCE_L2 && (int)HIT_DRAM == (int)SOURCE_DRAM,
                   "a level is a source");
     CacheEntry *entry;
     if (!cache_touch(&memory->l1, address >> LINE_BITS, &entry))
         entry->arrival = (uint32_t)(cycle - LONG_AGO);
-    cycle = supply_page(memory, supply, cycle);
-    if (supply & SUPPLY_LEVEL) {
-        entry->arrival = (uint32_t)supply_line(memory, supply, cycle);
-        entry->source = supply & SUPPLY_LEVEL;
+    cycle = supply_page(memory, hit, cycle);
+    if (hit & HIT_LEVEL_MASK) {
+        entry->arrival = (uint32_t)supply_line(memory, hit, cycle);
+        entry->source = hit & HIT_LEVEL_MASK;
     }
     if (is_store && entry->source)
         memory_write_back(memory, entry, cycle);

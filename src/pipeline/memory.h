@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     MemoryTable table;
     Cache l1, l2, l3, tlb, second_tlb;
-    Pool fill_buffers, l2_misses, page_walkers;
+    BufferPool fill_buffers, l2_misses, page_walkers;
     PrefetchStream streams[MAX_STREAMS];
     uint64_t stream_uses;
     Stride strides[UINT8_MAX + 1];
@@ -42,9 +42,9 @@ uint64_t memory_fetch_code(Memory *memory, uint64_t line, uint64_t cycle);
 uint64_t memory_prefetch(Memory *memory, uint64_t address, uint64_t cycle);
 /* Prefetches for a load that has reached a new line with the same stride as before. */
 void memory_follow_stride(Memory *memory, uint64_t address, int64_t stride, uint64_t cycle);
-/* An access whose data is where `supply` says, whatever the caches hold. */
-uint64_t memory_supply(Memory *memory, uint64_t address, unsigned supply, uint64_t cycle,
-                       bool is_store);
+/* An access whose data is where `hit` says, whatever the caches hold. */
+uint64_t memory_access_forced(Memory *memory, uint64_t address, unsigned hit, uint64_t cycle,
+                              bool is_store);
 /* After a first-level miss, these update the levels behind it and take no time. */
 void memory_warm_page(Memory *memory, uint64_t page, uint64_t now);
 void memory_warm_line(Memory *memory, uint64_t line, uint64_t now);

@@ -12,16 +12,16 @@
 typedef struct {
     uint64_t free_at[MAX_POOL]; /* ascending */
     uint32_t count;
-} Pool;
+} BufferPool;
 
 /* The first cycle from `cycle` on in which a buffer is free. */
-static inline uint64_t pool_start(const Pool *pool, uint64_t cycle)
+static inline uint64_t pool_start(const BufferPool *pool, uint64_t cycle)
 {
     return later(cycle, pool->free_at[0]);
 }
 
 /* The last buffer that is free in `cycle`. There must be one. */
-static inline uint32_t pool_last_free(const Pool *pool, uint64_t cycle)
+static inline uint32_t pool_last_free(const BufferPool *pool, uint64_t cycle)
 {
     uint32_t first = 0;
     for (uint32_t count = pool->count; count > 1; count -= count / 2)
@@ -30,7 +30,7 @@ static inline uint32_t pool_last_free(const Pool *pool, uint64_t cycle)
 }
 
 /* Takes a buffer for [start, end). `start` comes from pool_start. */
-static inline void pool_hold(Pool *pool, uint64_t start, uint64_t end)
+static inline void pool_hold(BufferPool *pool, uint64_t start, uint64_t end)
 {
     uint32_t from = pool_last_free(pool, start), to = pool_last_free(pool, end);
     memmove(&pool->free_at[from], &pool->free_at[from + 1], (to - from) * sizeof(uint64_t));

@@ -155,8 +155,8 @@ static bool predict_return(Predictor *predictor, uint64_t site, uint64_t target)
     return predictor->returns[predictor->return_top-- % MAX_RETURN_STACK] == target;
 }
 
-Prediction predictor_resolve(Predictor *predictor, BranchKind kind, uint64_t fall_through,
-                             uint64_t next)
+BranchOutcome predictor_resolve(Predictor *predictor, BranchKind kind, uint64_t fall_through,
+                                uint64_t next)
 {
     uint64_t site = fall_through * MIXER;
     bool right = true;

@@ -18,7 +18,7 @@ typedef enum {
     PREDICTED_LATE,   /* only by history, or by the target buffer's second level */
     FOUND_BY_DECODER, /* taken, but missing from the target buffer */
     MISPREDICTED,
-} Prediction;
+} BranchOutcome;
 
 typedef struct {
     uint16_t tag;
@@ -55,5 +55,5 @@ typedef struct {
 void predictor_init(Predictor *predictor, Arena *arena, const BranchTable *table);
 
 /* Predicts the branch that ends just before `fall_through`, and learns that `next` came next. */
-Prediction predictor_resolve(Predictor *predictor, BranchKind kind, uint64_t fall_through,
-                             uint64_t next);
+BranchOutcome predictor_resolve(Predictor *predictor, BranchKind kind, uint64_t fall_through,
+                                uint64_t next);

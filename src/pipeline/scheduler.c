@@ -17,7 +17,7 @@ void scheduler_init(Scheduler *scheduler, uint32_t imbalance)
 
 uint64_t scheduler_find_cycle(Scheduler *scheduler, unsigned port, uint64_t cycle)
 {
-    Span *full = &scheduler->full[port];
+    CycleRange *full = &scheduler->full[port];
     if (cycle >= full->start && cycle <= full->end)
         cycle = full->end;
     else

@@ -17,7 +17,7 @@ typedef uint64_t PortWords __attribute__((vector_size(16)));
 
 typedef struct {
     uint64_t start, end;
-} Span;
+} CycleRange;
 
 typedef struct {
     PortCounts waiting;
@@ -25,7 +25,7 @@ typedef struct {
     uint32_t occupancy, imbalance;
     PortCounts one[MAX_PORTS];
     uint64_t counts_of_mask[256]; /* eight bits spread over eight bytes */
-    Span full[MAX_PORTS];         /* cycles known to be booked, which a search may skip */
+    CycleRange full[MAX_PORTS];   /* cycles known to be booked, which a search may skip */
     PortMask calendar[CALENDAR_SIZE];
 } Scheduler;
 

@@ -43,90 +43,90 @@ Block *simulator_add_block(Simulator *simulator, const BlockShape *shape)
     return block_build(&simulator->arena, &simulator->decoder, shape);
 }
 
-static uint64_t address_after(const BlockRun *run, const Piece *piece)
+static uint64_t address_after(const BlockRun *run, const FetchGroup *group)
 {
-    return piece->end_instruction == run->instructions ? run->next : piece->end_address;
+    return group->end_instruction == run->instructions ? run->next : group->end_address;
 }
 
-static void run_branch(Simulator *simulator, const BlockRun *run, const Piece *piece)
+static void run_branch(Simulator *simulator, const BlockRun *run, const FetchGroup *group)
 {
     Core *core = &simulator->core;
     const BranchTable *table = &simulator->predictor.table;
-    uint64_t next = address_after(run, piece);
-    bool taken = piece->branch != BRANCH_CONDITIONAL || next != piece->end_address;
-    run->block->micro_ops[piece->end_micro_op - 1].ports =
+    uint64_t next = address_after(run, group);
+    bool taken = group->branch != BRANCH_CONDITIONAL || next != group->end_address;
+    run->block->micro_ops[group->end_micro_op - 1].ports =
         taken ? simulator->taken_ports : simulator->not_taken_ports;
-    core_issue(core, run, piece->first_micro_op, piece->end_micro_op);
+    core_issue(core, run, group->first_micro_op, group->end_micro_op);
 
-    Prediction prediction = run->is_mispredicted ? MISPREDICTED : PREDICTED;
-    if (!run->supplies)
+    BranchOutcome prediction = run->is_mispredicted ? MISPREDICTED : PREDICTED;
+    if (!run->forced_hits)
         prediction =
-            predictor_resolve(&simulator->predictor, piece->branch, piece->end_address, next);
+            predictor_resolve(&simulator->predictor, group->branch, group->end_address, next);
     if (taken && prediction != MISPREDICTED)
-        fetch_take_branch(&core->fetch, piece->end_address,
-                          piece->branch == BRANCH_RETURN ? table->return_delay : 0);
+        fetch_take_branch(&core->fetch, group->end_address,
+                          group->branch == BRANCH_RETURN ? table->return_delay : 0);
     if (prediction == PREDICTED_LATE)
         core->fetch.clock += (uint64_t)table->late_delay * TICKS_PER_CYCLE;
     if (prediction == FOUND_BY_DECODER) {
         fetch_wait(&core->fetch, fetch_next_cycle(&core->fetch) + table->decode_resteer);
     } else if (prediction == MISPREDICTED) {
-        core_mispredict(core, &run->block->accounts[piece->end_instruction - 1]);
+        core_mispredict(core, &run->block->accounts[group->end_instruction - 1]);
         simulator->recovered_at = core->cycle + table->recovery;
         fetch_idle(&core->fetch, simulator->recovered_at + table->refetch);
     }
 }
 
 /* Copies and fills move a chunk at a time, so most of their repetitions cost nothing. */
-static bool repetition_works(const Core *core, const BlockRun *run, const Piece *piece)
+static bool repetition_works(const Core *core, const BlockRun *run, const FetchGroup *group)
 {
-    if (piece->repeat == REPEAT_EACH_ELEMENT)
+    if (group->repeat == REPEAT_EACH_ELEMENT)
         return true;
-    uint16_t store = run->block->micro_ops[piece->end_micro_op - 1].access;
+    uint16_t store = run->block->micro_ops[group->end_micro_op - 1].access;
     return store < run->access_count &&
-           run->addresses[store] % core->table.string_bytes < piece->element_size;
+           run->addresses[store] % core->table.string_bytes < group->element_size;
 }
 
-static void run_repetition(Simulator *simulator, const BlockRun *run, const Piece *piece)
+static void run_repetition(Simulator *simulator, const BlockRun *run, const FetchGroup *group)
 {
     Core *core = &simulator->core;
-    if (simulator->repeating != piece->address) {
-        core_fetch(core, piece);
-        core_issue(core, run, piece->first_micro_op, piece->first_repeated);
+    if (simulator->repeating != group->address) {
+        core_fetch(core, group);
+        core_issue(core, run, group->first_micro_op, group->first_repeated);
     }
-    simulator->repeating = address_after(run, piece) == piece->address ? piece->address : 0;
-    if (repetition_works(core, run, piece))
-        core_issue(core, run, piece->first_repeated, piece->end_micro_op);
+    simulator->repeating = address_after(run, group) == group->address ? group->address : 0;
+    if (repetition_works(core, run, group))
+        core_issue(core, run, group->first_repeated, group->end_micro_op);
 }
 
 /* For a pass that leaves in the middle of a piece, as when an instruction faults. */
-static void run_part(Core *core, const BlockRun *run, const Piece *piece)
+static void run_part(Core *core, const BlockRun *run, const FetchGroup *group)
 {
-    uint32_t end = piece->end_micro_op;
+    uint32_t end = group->end_micro_op;
     while (run->block->micro_ops[end - 1].instruction >= run->instructions)
         end--;
-    core_issue(core, run, piece->first_micro_op, end);
+    core_issue(core, run, group->first_micro_op, end);
 }
 
 static void run_pieces(Simulator *simulator, const BlockRun *run)
 {
     Core *core = &simulator->core;
     Block *block = run->block;
-    for (const Piece *piece = block->pieces;; piece++) {
+    for (const FetchGroup *group = block->groups;; group++) {
         /* A sample taken during recovery finds the first instruction of the right path. */
         if (simulator->recovered_at > core->cycle)
-            core_recover(core, simulator->recovered_at, &block->accounts[piece->first_instruction]);
-        if (piece->repeat) {
-            run_repetition(simulator, run, piece);
+            core_recover(core, simulator->recovered_at, &block->accounts[group->first_instruction]);
+        if (group->repeat) {
+            run_repetition(simulator, run, group);
         } else {
-            core_fetch(core, piece);
-            if (piece->end_instruction > run->instructions)
-                run_part(core, run, piece);
-            else if (piece->branch)
-                run_branch(simulator, run, piece);
+            core_fetch(core, group);
+            if (group->end_instruction > run->instructions)
+                run_part(core, run, group);
+            else if (group->branch)
+                run_branch(simulator, run, group);
             else
-                core_issue(core, run, piece->first_micro_op, piece->end_micro_op);
+                core_issue(core, run, group->first_micro_op, group->end_micro_op);
         }
-        if (piece->end_instruction >= run->instructions)
+        if (group->end_instruction >= run->instructions)
             return;
     }
 }
@@ -139,7 +139,7 @@ void simulator_run(Simulator *simulator, const BlockRun *run)
         return;
     run->block->exits[run->instructions - 1]++;
     core->pass_slots = run->slots ? run->slots : simulator->unwanted_slots;
-    core->supplies = run->supplies;
+    core->forced_hits = run->forced_hits;
     uint64_t before = core->micro_op_count;
     run_pieces(simulator, run);
     core->pass_slots[SLOT_RETIRING] += core->micro_op_count - before;
@@ -158,12 +158,12 @@ void simulator_warm(Simulator *simulator, const BlockRun *run)
         if (access < run->access_count && run->addresses[access])
             memory_warm(&core->memory, run->addresses[access], core->cycle);
     }
-    for (const Piece *piece = block->pieces;; piece++) {
-        fetch_warm_piece(&core->fetch, &core->memory, piece, core->cycle);
-        if (piece->branch && piece->end_instruction <= run->instructions && !run->supplies)
-            predictor_resolve(&simulator->predictor, piece->branch, piece->end_address,
-                              address_after(run, piece));
-        if (piece->end_instruction >= run->instructions)
+    for (const FetchGroup *group = block->groups;; group++) {
+        fetch_warm_group(&core->fetch, &core->memory, group, core->cycle);
+        if (group->branch && group->end_instruction <= run->instructions && !run->forced_hits)
+            predictor_resolve(&simulator->predictor, group->branch, group->end_address,
+                              address_after(run, group));
+        if (group->end_instruction >= run->instructions)
             return;
     }
 }

@@ -49,14 +49,14 @@ Block *simulator_add_block(Simulator *simulator, const BlockShape *shape);
 
 /* Where an access finds its data, in a pass that is dictated: a level, and any of the bits. */
 enum {
-    SUPPLY_L1,
-    SUPPLY_L2,
-    SUPPLY_L3,
-    SUPPLY_DRAM,
-    SUPPLY_LEVEL = 3,
-    SUPPLY_PREFETCHED = 1 << 2, /* asked for in good time, so only the bandwidth counts */
-    SUPPLY_TLB_MISS = 1 << 3,
-    SUPPLY_PAGE_WALK = 1 << 4,
+    HIT_L1,
+    HIT_L2,
+    HIT_L3,
+    HIT_DRAM,
+    HIT_LEVEL_MASK = 3,
+    HIT_PREFETCHED = 1 << 2, /* asked for in good time, so only the bandwidth counts */
+    HIT_AFTER_TLB_MISS = 1 << 3,
+    HIT_AFTER_PAGE_WALK = 1 << 4,
 };
 
 /* One pass through a block. */
@@ -71,7 +71,7 @@ typedef struct {
     uint64_t *slots;
     /* NULL, or a supply for each access. The pass is then dictated: the caches and the predictor
      * are not asked, and need no warming. */
-    const uint8_t *supplies;
+    const uint8_t *forced_hits;
     bool is_mispredicted; /* the branch that ends a dictated pass */
 } BlockRun;
 

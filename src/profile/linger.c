@@ -17,5 +17,5 @@ bool linger_goes_on(Linger *linger, uint64_t work)
     if (work != linger->work)
         *linger = (Linger){linger->start, now, work};
     return now < linger->start + LINGER_SECONDS && now < linger->last_work + IDLE_SECONDS &&
-           !interruption_so_far().signal;
+           !signals_received().signal;
 }

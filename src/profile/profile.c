@@ -56,17 +56,19 @@ static uint32_t find_function(Profile *profile, const CodePlace *place, const ch
     return (uint32_t)index;
 }
 
-static const InlineStack *keep_nest(Profile *profile, const uint32_t *functions, uint32_t count)
+static const InlineStack *intern_inline_stack(Profile *profile, const uint32_t *functions,
+                                              uint32_t count)
 {
-    size_t size = count * sizeof *functions, fresh = profile->nests.count;
-    size_t index = *map_slot(&profile->arena, &profile->nest_indexes, functions, size, fresh);
+    size_t size = count * sizeof *functions, fresh = profile->inline_stacks.count;
+    size_t index =
+        *map_slot(&profile->arena, &profile->inline_stack_indexes, functions, size, fresh);
     if (index == fresh) {
-        InlineStack *nest = arena_alloc(&profile->arena, 1, sizeof *nest + size);
-        nest->count = count;
-        memcpy(nest->functions, functions, size);
-        LIST_PUSH(&profile->arena, &profile->nests, nest);
+        InlineStack *inline_stack = arena_alloc(&profile->arena, 1, sizeof *inline_stack + size);
+        inline_stack->count = count;
+        memcpy(inline_stack->functions, functions, size);
+        LIST_PUSH(&profile->arena, &profile->inline_stacks, inline_stack);
     }
-    return profile->nests.items[index];
+    return profile->inline_stacks.items[index];
 }
 
 /* A function that was inlined into itself keeps its outermost place. */
@@ -84,7 +86,7 @@ static void place_site(Profile *profile, InstructionProfile *site, size_t object
         count = earlier;
         functions[count++] = function;
     }
-    site->nest = keep_nest(profile, functions, count);
+    site->inline_stack = intern_inline_stack(profile, functions, count);
     site->line = places.items[first].line;
 }
 
@@ -118,8 +120,8 @@ bool profile_function_is(const Profile *profile, uint32_t function, const char *
 
 bool profile_site_is_in(const Profile *profile, const InstructionProfile *site, const char *name)
 {
-    for (uint32_t i = 0; i < site->nest->count; i++)
-        if (profile_function_is(profile, site->nest->functions[i], name))
+    for (uint32_t i = 0; i < site->inline_stack->count; i++)
+        if (profile_function_is(profile, site->inline_stack->functions[i], name))
             return true;
     return false;
 }
@@ -146,7 +148,7 @@ void profile_free(Profile *profile)
     *profile = (Profile){0};
 }
 
-void timing_add(SampledCost *sum, const SampledCost *part)
+void sampled_cost_add(SampledCost *sum, const SampledCost *part)
 {
     sum->passes += part->passes;
     for (int kind = 0; kind < SLOT_KIND_COUNT; kind++)

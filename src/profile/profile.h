@@ -29,7 +29,7 @@ typedef enum {
 
 /* An instruction makes one pass each time it runs, or one for each repetition under `rep`. */
 typedef struct {
-    const InlineStack *nest;
+    const InlineStack *inline_stack;
     int line;     /* in the first of those functions; 0 if unknown */
     bool unknown; /* the model has no timings for it */
     uint8_t kind; /* an InstructionKind */
@@ -63,8 +63,8 @@ typedef struct {
     LIST(ProfileFunction) functions;
     LIST(InstructionProfile *) sites;
     LIST(uint32_t *) shelves; /* for each byte of a stretch of code, 1 + its site's index, or 0 */
-    Map object_indexes, function_indexes, shelf_indexes, nest_indexes;
-    LIST(const InlineStack *) nests;
+    Map object_indexes, function_indexes, shelf_indexes, inline_stack_indexes;
+    LIST(const InlineStack *) inline_stacks;
     size_t open_count, open_objects[OPEN_BINARIES]; /* a ring */
 } Profile;
 
@@ -82,9 +82,9 @@ bool profile_site_is_in(const Profile *profile, const InstructionProfile *site, 
 bool profile_knows_calls(const Profile *profile);
 void profile_free(Profile *profile);
 
-void timing_add(SampledCost *sum, const SampledCost *part);
+void sampled_cost_add(SampledCost *sum, const SampledCost *part);
 
-static inline uint32_t nest_holder(const InlineStack *nest)
+static inline uint32_t inline_stack_outermost(const InlineStack *inline_stack)
 {
-    return nest->functions[nest->count - 1];
+    return inline_stack->functions[inline_stack->count - 1];
 }

@@ -19,8 +19,6 @@ typedef struct {
     const char *cpu;      /* a table's name or file, or "host"; NULL for CPU_DEFAULT */
     const char *function; /* count only what runs inside it; or NULL */
     bool full;            /* simulate every instruction, however long the run */
-    /* For counters only: */
-    const struct CounterMachine *machine; /* NULL for this one */
 } MeasureRequest;
 
 /* How a run ended. */

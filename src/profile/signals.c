@@ -30,7 +30,7 @@ static void note_signal(int number, siginfo_t *origin, void *context)
         watch.urgent = true;
 }
 
-void interruption_watch(void)
+void signals_hold(void)
 {
     watch.signal = watch.from_terminal = watch.urgent = 0;
     struct sigaction ours = {.sa_sigaction = note_signal, .sa_flags = SA_SIGINFO};
@@ -41,13 +41,13 @@ void interruption_watch(void)
             sigaction(endings[i], &ours, NULL);
 }
 
-Interruption interruption_so_far(void)
+Interruption signals_received(void)
 {
     int number = watch.signal;
     return (Interruption){number, watch.from_terminal, watch.urgent};
 }
 
-int interruption_release(void)
+int signals_release(void)
 {
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         sigaction(endings[i], &watch.saved[i], NULL);

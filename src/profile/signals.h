@@ -13,7 +13,7 @@ typedef struct {
 } Interruption;
 
 /* A signal that is ignored stays so. */
-void interruption_watch(void);
-Interruption interruption_so_far(void);
+void signals_hold(void);
+Interruption signals_received(void);
 /* Puts back the earlier handling, and raises the signal if it is urgent. Returns it, or 0. */
-int interruption_release(void);
+int signals_release(void);

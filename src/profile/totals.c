@@ -4,73 +4,71 @@
 #include <stdlib.h>
 #include <string.h>
 
-double slots_sum(const Slots *slots)
-{
-    double sum = 0;
-    for (int kind = 0; kind < SLOT_KIND_COUNT; kind++)
-        sum += slots->of[kind];
-    return sum;
-}
-
 void slots_add(Slots *sum, const double parts[SLOT_KIND_COUNT], double factor)
 {
     for (int kind = 0; kind < SLOT_KIND_COUNT; kind++)
         sum->of[kind] += factor * parts[kind];
 }
 
-Ledger ledger_create(Arena *scratch, const Profile *profile, Origin origin)
+void function_total_add(Arena *arena, FunctionTotal *function, int line,
+                        const double slots[SLOT_KIND_COUNT])
 {
-    return (Ledger){scratch, profile, origin,
-                    ARENA_NEW(scratch, FunctionTotal, profile->functions.count)};
-}
-
-void ledger_charge(Ledger *ledger, const InstructionProfile *site, const Slots *slots)
-{
-    FunctionTotal *function = &ledger->functions[site->nest->functions[0]];
-    slots_add(&function->slots, slots->of, 1);
-    slots_add(&ledger->whole.slots, slots->of, 1);
-    if (site->line == 0)
+    slots_add(&function->slots, slots, 1);
+    if (line == 0)
         return;
-    size_t key[] = {site->nest->functions[0], site->line}, fresh = function->lines.count;
-    size_t index = *map_slot(ledger->scratch, &ledger->line_indexes, key, sizeof key, fresh);
+    size_t fresh = function->lines.count;
+    size_t index = *map_slot(arena, &function->line_indexes, &line, sizeof line, fresh);
     if (index == fresh)
-        LIST_PUSH(ledger->scratch, &function->lines, (LineTally){.line = site->line});
-    slots_add(&function->lines.items[index].slots, slots->of, 1);
+        LIST_PUSH(arena, &function->lines, (LineTotal){.line = line});
+    slots_add(&function->lines.items[index].slots, slots, 1);
 }
 
-Shares ledger_shares(const Ledger *ledger, const Slots *slots)
+ProfileTotals profile_totals_create(Arena *scratch, const Profile *profile, Origin origin)
+{
+    return (ProfileTotals){scratch, profile, origin,
+                           ARENA_NEW(scratch, FunctionTotal, profile->functions.count)};
+}
+
+void profile_totals_add(ProfileTotals *sums, const InstructionProfile *site, const Slots *slots)
+{
+    function_total_add(sums->scratch, &sums->functions[site->inline_stack->functions[0]],
+                       site->line, slots->of);
+    slots_add(&sums->whole, slots->of, 1);
+}
+
+Shares profile_totals_shares(const ProfileTotals *sums, const Slots *slots)
 {
     double amounts[SLOT_KIND_COUNT];
     for (int kind = 0; kind < SLOT_KIND_COUNT; kind++)
         amounts[kind] = fmax(slots->of[kind], 0);
     Shares shares = shares_from_slots(amounts);
-    if (ledger->origin == ORIGIN_COUNTED)
+    if (sums->origin == ORIGIN_COUNTED)
         shares = shares_from_amounts(shares.of);
     return shares;
 }
 
-FunctionResult ledger_summarize(Arena *arena, const Ledger *ledger, size_t function)
+FunctionResult profile_totals_result(Arena *arena, const ProfileTotals *sums, size_t function)
 {
-    const ProfileFunction *names = &ledger->profile->functions.items[function];
-    const FunctionTotal *tally = &ledger->functions[function];
+    const ProfileFunction *names = &sums->profile->functions.items[function];
+    const FunctionTotal *total = &sums->functions[function];
     FunctionResult result = {.file = arena_string(arena, names->file),
                              .name = arena_string(arena, names->name),
                              .line = names->line,
-                             .origin = ledger->origin,
+                             .origin = sums->origin,
                              .basis = BASIS_COMPILED,
                              .object = arena_string(arena, names->object)};
-    double slots = slots_sum(&tally->slots);
+    double slots = slots_total(total->slots.of);
     if (slots <= 0)
         return result;
-    result.shares = ledger_shares(ledger, &tally->slots);
-    for (size_t i = 0; i < tally->lines.count; i++) {
-        const LineTally *line = &tally->lines.items[i];
-        double weight = fmin(slots_sum(&line->slots) / slots, 1);
+    result.shares = profile_totals_shares(sums, &total->slots);
+    for (size_t i = 0; i < total->lines.count; i++) {
+        const LineTotal *line = &total->lines.items[i];
+        double weight = fmin(slots_total(line->slots.of) / slots, 1);
         if (weight > 0)
             LIST_PUSH(arena, &result.lines,
-                      (LineResult){line->line, weight, ledger_shares(ledger, &line->slots)});
+                      (LineResult){line->line, weight, profile_totals_shares(sums, &line->slots)});
     }
-    order_lines(&result);
+    lines_sort(result.lines);
     return result;
 }
 
@@ -84,7 +82,7 @@ static int compare_functions(const void *left, const void *right)
     return order != 0 ? order : strcmp(a->object, b->object);
 }
 
-void order_functions(Result *result)
+void functions_sort(Result *result)
 {
     if (result->functions.count > 1)
         qsort(result->functions.items, result->functions.count, sizeof(FunctionResult),
@@ -97,8 +95,8 @@ static int compare_lines(const void *left, const void *right)
     return a->weight != b->weight ? (a->weight < b->weight ? 1 : -1) : a->line - b->line;
 }
 
-void order_lines(FunctionResult *function)
+void lines_sort(LineResults lines)
 {
-    if (function->lines.count > 1)
-        qsort(function->lines.items, function->lines.count, sizeof(LineResult), compare_lines);
+    if (lines.count > 1)
+        qsort(lines.items, lines.count, sizeof(LineResult), compare_lines);
 }

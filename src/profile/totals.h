@@ -1,43 +1,48 @@
-/* Sums what instructions cost into functions and lines, for either kind of run. */
+/* Sums what instructions cost into functions and lines, for a run or a what-if replay. */
 #pragma once
 
 #include "profile/profile.h"
 #include "records/result.h"
 
-/* In a counted run, a whole share is kept under its first half, and may be a little negative. */
+/* A counted run has no level 2, so it keeps all of Front-End under SLOT_FETCH_LATENCY and all of
+ * Back-End under SLOT_MEMORY. Sampling noise can make a count slightly negative. */
 typedef struct {
     double of[SLOT_KIND_COUNT];
 } Slots;
 
-double slots_sum(const Slots *slots);
 void slots_add(Slots *sum, const double parts[SLOT_KIND_COUNT], double factor);
 
 typedef struct {
     int line;
     Slots slots;
-} LineTally;
+} LineTotal;
 
+/* Zeroed is empty. */
 typedef struct {
     Slots slots;
-    LIST(LineTally) lines;
+    LIST(LineTotal) lines;
+    Map line_indexes;
 } FunctionTotal;
+
+/* A `line` of 0 is unknown, and counts only for the function. */
+void function_total_add(Arena *arena, FunctionTotal *function, int line,
+                        const double slots[SLOT_KIND_COUNT]);
 
 typedef struct {
     Arena *scratch;
     const Profile *profile;
     Origin origin;
     FunctionTotal *functions; /* one for each of the profile's */
-    FunctionTotal whole;
-    Map line_indexes;
-} Ledger;
+    Slots whole;
+} ProfileTotals;
 
-Ledger ledger_create(Arena *scratch, const Profile *profile, Origin origin);
-void ledger_charge(Ledger *ledger, const InstructionProfile *site, const Slots *slots);
+ProfileTotals profile_totals_create(Arena *scratch, const Profile *profile, Origin origin);
+void profile_totals_add(ProfileTotals *sums, const InstructionProfile *site, const Slots *slots);
 /* Some kind of the slots must be positive. */
-Shares ledger_shares(const Ledger *ledger, const Slots *slots);
+Shares profile_totals_shares(const ProfileTotals *sums, const Slots *slots);
 /* A function's names, its shares if it has slots, and its lines, all in `arena`. */
-FunctionResult ledger_summarize(Arena *arena, const Ledger *ledger, size_t function);
+FunctionResult profile_totals_result(Arena *arena, const ProfileTotals *sums, size_t function);
 
 /* Puts a run's functions in order of falling cycles, and a function's lines of falling weight. */
-void order_functions(Result *result);
-void order_lines(FunctionResult *function);
+void functions_sort(Result *result);
+void lines_sort(LineResults lines);

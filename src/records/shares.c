@@ -85,6 +85,14 @@ Shares shares_from_amounts(const double amounts[SHARE_COUNT])
     return shares;
 }
 
+double slots_total(const double slots[SLOT_KIND_COUNT])
+{
+    double total = 0;
+    for (size_t i = 0; i < SLOT_KIND_COUNT; i++)
+        total += slots[i];
+    return total;
+}
+
 Shares shares_from_slots(const double slots[SLOT_KIND_COUNT])
 {
     double amounts[SHARE_COUNT] = {

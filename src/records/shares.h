@@ -69,6 +69,7 @@ double share_threshold(Share share, Regime regime);
 const char *half_key(Half half);
 Share half_share(Half half);
 
+double slots_total(const double slots[SLOT_KIND_COUNT]);
 /* Scales amounts in any unit so that they add up to 1. Their sum must be positive. */
 Shares shares_from_amounts(const double amounts[SHARE_COUNT]);
 /* The same, with level 2. */

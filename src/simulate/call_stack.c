@@ -39,38 +39,41 @@ typedef struct {
     uint64_t slot;
     bool counts;
     SentStack *stack; /* on the heap: it takes over before this pass; or NULL */
-} Pass;
+} QueuedPass;
 
 typedef struct {
     uint64_t open_calls;
     uint64_t called[COST_PARTS];
 } Balance;
 
-struct Calls {
+struct CallStack {
     Profile *profile;
     Balance *balances; /* by function */
     size_t balance_count;
     uint64_t total[COST_PARTS];
     uint64_t queued, settled;
-    Pass *open_pass; /* the newest, if more may join it */
+    QueuedPass *open_pass; /* the newest, if more may join it */
     size_t depth;
-    Pass queue[QUEUE_SIZE];
+    QueuedPass queue[QUEUE_SIZE];
     Frame frames[MAX_FRAMES];
     SentStack *next_stack; /* for the next pass, or NULL */
 };
 
-CallBlock calls_describe(Arena *arena, InstructionProfile *const *sites, size_t count,
-                         BlockEnding ending)
+CallBlock call_stack_describe_block(Arena *arena, InstructionProfile *const *sites, size_t count,
+                                    BlockEnding ending)
 {
-    CallBlock block = {sites[count - 1]->nest, sites[0]->nest, ending, (uint32_t)count};
+    CallBlock block = {sites[count - 1]->inline_stack, sites[0]->inline_stack, ending,
+                       (uint32_t)count};
     size_t most = 0;
     for (size_t i = 0; i < count; i++)
-        most += i > 0 && sites[i]->nest == sites[i - 1]->nest ? 0 : sites[i]->nest->count;
+        most += i > 0 && sites[i]->inline_stack == sites[i - 1]->inline_stack
+                    ? 0
+                    : sites[i]->inline_stack->count;
     block.members = arena_alloc(arena, most, sizeof *block.members);
     for (size_t i = 0; i < count; i++) {
-        block.common = sites[i]->nest == block.common ? block.common : NULL;
-        for (uint32_t j = 0; j < sites[i]->nest->count; j++) {
-            uint32_t function = sites[i]->nest->functions[j], at = 0;
+        block.common = sites[i]->inline_stack == block.common ? block.common : NULL;
+        for (uint32_t j = 0; j < sites[i]->inline_stack->count; j++) {
+            uint32_t function = sites[i]->inline_stack->functions[j], at = 0;
             while (at < block.member_count && block.members[at].function != function)
                 at++;
             block.member_count += at == block.member_count;
@@ -81,14 +84,14 @@ CallBlock calls_describe(Arena *arena, InstructionProfile *const *sites, size_t 
     return block;
 }
 
-Calls *calls_create(Profile *profile)
+CallStack *call_stack_create(Profile *profile)
 {
-    Calls *calls = heap_alloc(1, sizeof *calls);
+    CallStack *calls = heap_alloc(1, sizeof *calls);
     calls->profile = profile;
     return calls;
 }
 
-void calls_destroy(Calls *calls)
+void call_stack_destroy(CallStack *calls)
 {
     for (; calls->settled < calls->queued; calls->settled++)
         free(calls->queue[calls->settled % QUEUE_SIZE].stack);
@@ -97,7 +100,7 @@ void calls_destroy(Calls *calls)
     free(calls);
 }
 
-static void make_room(Calls *calls)
+static void make_room(CallStack *calls)
 {
     size_t old = calls->balance_count, count = calls->profile->functions.capacity;
     if (count == old)
@@ -107,7 +110,7 @@ static void make_room(Calls *calls)
     calls->balance_count = count;
 }
 
-static void open_function(Calls *calls, uint32_t function)
+static void open_function(CallStack *calls, uint32_t function)
 {
     Balance *balance = &calls->balances[function];
     if (balance->open_calls++ == 0)
@@ -115,7 +118,7 @@ static void open_function(Calls *calls, uint32_t function)
             balance->called[part] -= calls->total[part];
 }
 
-static void close_function(Calls *calls, uint32_t function)
+static void close_function(CallStack *calls, uint32_t function)
 {
     Balance *balance = &calls->balances[function];
     if (--balance->open_calls == 0)
@@ -123,7 +126,7 @@ static void close_function(Calls *calls, uint32_t function)
             balance->called[part] += calls->total[part];
 }
 
-static void pop_frames(Calls *calls, uint64_t slot)
+static void pop_frames(CallStack *calls, uint64_t slot)
 {
     while (calls->depth > 0 && calls->frames[calls->depth - 1].slot <= slot) {
         const Frame *frame = &calls->frames[--calls->depth];
@@ -134,7 +137,7 @@ static void pop_frames(Calls *calls, uint64_t slot)
     }
 }
 
-static void push_frame(Calls *calls, uint64_t slot, const InlineStack *caller)
+static void push_frame(CallStack *calls, uint64_t slot, const InlineStack *caller)
 {
     if (calls->depth == MAX_FRAMES)
         return;
@@ -143,12 +146,12 @@ static void push_frame(Calls *calls, uint64_t slot, const InlineStack *caller)
         open_function(calls, caller->functions[i]);
 }
 
-static void reach_block(Calls *calls, const CallBlock *block)
+static void reach_block(CallStack *calls, const CallBlock *block)
 {
     if (calls->depth == 0)
         return;
     Frame *frame = &calls->frames[calls->depth - 1];
-    uint32_t holder = nest_holder(block->last);
+    uint32_t holder = inline_stack_outermost(block->last);
     if (frame->callee == NO_FUNCTION) {
         frame->callee = holder;
     } else if (frame->callee != holder && !frame->jumped) {
@@ -159,7 +162,7 @@ static void reach_block(Calls *calls, const CallBlock *block)
 
 /* A function's own instructions are not among what it calls, even under recursion. Where it has
  * only some of a block's, they are taken to cost as much as the others. */
-static void count_pass(Calls *calls, const Pass *pass)
+static void count_pass(CallStack *calls, const QueuedPass *pass)
 {
     const CallBlock *block = pass->block;
     for (int part = 0; part < COST_PARTS; part++)
@@ -175,7 +178,7 @@ static void count_pass(Calls *calls, const Pass *pass)
     }
 }
 
-static void take_stack(Calls *calls, SentStack *stack)
+static void take_stack(CallStack *calls, SentStack *stack)
 {
     pop_frames(calls, UINT64_MAX);
     for (const SentFrame *sent = stack->frames; sent < stack->frames + stack->depth; sent++) {
@@ -187,11 +190,11 @@ static void take_stack(Calls *calls, SentStack *stack)
     free(stack);
 }
 
-static void settle(Calls *calls, uint64_t end)
+static void settle(CallStack *calls, uint64_t end)
 {
     make_room(calls);
     for (; calls->settled < end; calls->settled++) {
-        const Pass *pass = &calls->queue[calls->settled % QUEUE_SIZE];
+        const QueuedPass *pass = &calls->queue[calls->settled % QUEUE_SIZE];
         if (pass->stack)
             take_stack(calls, pass->stack);
         reach_block(calls, pass->block);
@@ -205,12 +208,12 @@ static void settle(Calls *calls, uint64_t end)
     }
 }
 
-uint64_t *calls_pass(Calls *calls, const CallBlock *block, uint32_t instructions, uint64_t slot,
-                     bool counts)
+uint64_t *call_stack_add_pass(CallStack *calls, const CallBlock *block, uint32_t instructions,
+                              uint64_t slot, bool counts)
 {
     enum { BATCH = 64 };
     /* Passes in a row through one function are as good as one. */
-    Pass *last = calls->open_pass;
+    QueuedPass *last = calls->open_pass;
     if (last && block->common && block->common == last->block->common && counts == last->counts) {
         last->cost[INSTRUCTIONS] += instructions;
         last->block = block;
@@ -220,27 +223,28 @@ uint64_t *calls_pass(Calls *calls, const CallBlock *block, uint32_t instructions
     }
     if (calls->queued - calls->settled == IN_FLIGHT_PASSES + BATCH)
         settle(calls, calls->settled + BATCH);
-    Pass *pass = &calls->queue[calls->queued++ % QUEUE_SIZE];
-    *pass = (Pass){{[INSTRUCTIONS] = instructions}, block, slot, counts, calls->next_stack};
+    QueuedPass *pass = &calls->queue[calls->queued++ % QUEUE_SIZE];
+    *pass = (QueuedPass){{[INSTRUCTIONS] = instructions}, block, slot, counts, calls->next_stack};
     calls->next_stack = NULL;
     calls->open_pass = slot ? NULL : pass;
     return pass->cost;
 }
 
-void calls_unwind(Calls *calls, size_t depth)
+void call_stack_reset(CallStack *calls, size_t depth)
 {
     free(calls->next_stack);
     calls->next_stack = heap_alloc(1, sizeof(SentStack) + depth * sizeof(SentFrame));
     calls->open_pass = NULL;
 }
 
-void calls_open(Calls *calls, uint64_t slot, const CallBlock *caller, const CallBlock *callee)
+void call_stack_push(CallStack *calls, uint64_t slot, const CallBlock *caller,
+                     const CallBlock *callee)
 {
     SentStack *stack = calls->next_stack;
     stack->frames[stack->depth++] = (SentFrame){slot, caller, callee};
 }
 
-void calls_harvest(Calls *calls, uint32_t weight)
+void call_stack_flush(CallStack *calls, uint32_t weight)
 {
     settle(calls, calls->queued);
     calls->open_pass = NULL;

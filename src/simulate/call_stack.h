@@ -17,22 +17,24 @@ typedef struct {
 } CallBlock;
 
 /* `sites` are the block's instructions, of which there must be some. */
-CallBlock calls_describe(Arena *arena, InstructionProfile *const *sites, size_t count,
-                         BlockEnding ending);
+CallBlock call_stack_describe_block(Arena *arena, InstructionProfile *const *sites, size_t count,
+                                    BlockEnding ending);
 
-typedef struct Calls Calls;
+typedef struct CallStack CallStack;
 
-Calls *calls_create(Profile *profile);
-void calls_destroy(Calls *calls);
+CallStack *call_stack_create(Profile *profile);
+void call_stack_destroy(CallStack *calls);
 
 /* Adds a pass of `instructions`, which count only if `counts`. If it ends in a call or a return,
  * `slot` is the return address's place, and else 0. Returns the counters for BlockRun.slots. */
-uint64_t *calls_pass(Calls *calls, const CallBlock *block, uint32_t instructions, uint64_t slot,
-                     bool counts);
-/* Empties the stack. `depth` calls to calls_open then build it again, from the outermost frame in.
+uint64_t *call_stack_add_pass(CallStack *calls, const CallBlock *block, uint32_t instructions,
+                              uint64_t slot, bool counts);
+/* Empties the stack. `depth` calls to call_stack_push then build it again, from the outermost frame
+ * in.
  */
-void calls_unwind(Calls *calls, size_t depth);
+void call_stack_reset(CallStack *calls, size_t depth);
 /* `callee` is the block that the call went to, or NULL. */
-void calls_open(Calls *calls, uint64_t slot, const CallBlock *caller, const CallBlock *callee);
+void call_stack_push(CallStack *calls, uint64_t slot, const CallBlock *caller,
+                     const CallBlock *callee);
 /* Moves the sums so far into the profile: as windows of this `weight`, or with 0 as an opening. */
-void calls_harvest(Calls *calls, uint32_t weight);
+void call_stack_flush(CallStack *calls, uint32_t weight);

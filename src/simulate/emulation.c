@@ -27,7 +27,7 @@ InstructionKind emulation_classify(const uint8_t *code, size_t length)
 
 static const ProfileFunction *function_of(const Profile *profile, const InstructionProfile *site)
 {
-    return &profile->functions.items[nest_holder(site->nest)];
+    return &profile->functions.items[inline_stack_outermost(site->inline_stack)];
 }
 
 static void review_x87(Arena *arena, Warnings *warnings, const Profile *profile, uint64_t all)

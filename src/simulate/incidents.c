@@ -61,10 +61,10 @@ static const char *describe_refusal(Arena *arena, uint32_t number)
                         number, number < COUNT_OF(names) && names[number] ? names[number] : "");
 }
 
-void incidents_of_stream(Arena *arena, Warnings *warnings, const ReplayEnd *end)
+void incidents_of_stream(Arena *arena, Warnings *warnings, const TraceEnd *end)
 {
     for (size_t i = 0; i < end->incidents.count; i++) {
-        StreamIncident incident = end->incidents.items[i];
+        MessageIncident incident = end->incidents.items[i];
         if (incident.kind == INCIDENT_CALL_REFUSED)
             add(arena, warnings, WARNING_SYSTEM_CALL, end->program,
                 describe_refusal(arena, incident.number));
@@ -111,7 +111,7 @@ void incidents_of_process(Arena *arena, Warnings *warnings, const TracedProcess 
         add(arena, warnings, WARNING_CHILD_KILLED, process->program, death);
 }
 
-void incidents_of_threads(Arena *arena, Warnings *warnings, const StreamUsage *usage)
+void incidents_of_threads(Arena *arena, Warnings *warnings, const MessageUsage *usage)
 {
     if (usage->parallel_blocks >= LEAST_PARALLEL_BLOCKS &&
         usage->parallel_blocks >= usage->blocks / 100 * LEAST_PARALLEL_PERCENT)

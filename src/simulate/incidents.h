@@ -18,9 +18,9 @@ typedef struct {
 } TracedProcess;
 
 /* Each adds to `warnings`, in `arena`. */
-void incidents_of_stream(Arena *arena, Warnings *warnings, const ReplayEnd *end);
+void incidents_of_stream(Arena *arena, Warnings *warnings, const TraceEnd *end);
 /* The program's own ending is not among them. */
 void incidents_of_process(Arena *arena, Warnings *warnings, const TracedProcess *process,
                           bool is_child);
 /* `usage` is the sum over all processes. */
-void incidents_of_threads(Arena *arena, Warnings *warnings, const StreamUsage *usage);
+void incidents_of_threads(Arena *arena, Warnings *warnings, const MessageUsage *usage);

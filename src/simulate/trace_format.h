@@ -9,20 +9,20 @@
 #include <stdint.h>
 
 enum {
-    STREAM_VERSION = 3,
+    TRACE_VERSION = 3,
     MESSAGE_ALIGNMENT = 8,      /* a body is padded to a multiple of this */
     MESSAGE_MAX_SIZE = 1 << 23, /* of a body */
     UNDECODABLE_BYTES = 4,
     MAX_FRAMES = 4096, /* deeper calls are not followed */
 };
 
-#define STREAM_NO_OBJECT UINT32_MAX
+#define TRACE_NO_OBJECT UINT32_MAX
 
 typedef enum {
-    MESSAGE_HELLO,       /* uint32_t STREAM_VERSION */
+    MESSAGE_HELLO,       /* uint32_t TRACE_VERSION */
     MESSAGE_OBJECT,      /* the path of a file of code, and a NUL; they are numbered from 0 */
-    MESSAGE_BLOCK,       /* a StreamBlock */
-    MESSAGE_RUNS,        /* a StreamRuns */
+    MESSAGE_BLOCK,       /* a MessageBlock */
+    MESSAGE_RUNS,        /* a MessageRuns */
     MESSAGE_TOUCHES,     /* uint64_t addresses of cache lines that a skipped stretch used */
     MESSAGE_COUNTS,      /* StreamCounts of a skipped stretch */
     MESSAGE_FRAMES,      /* the StreamFrames of the running thread, outermost first */
@@ -30,8 +30,8 @@ typedef enum {
     MESSAGE_UNDECODABLE, /* the first UNDECODABLE_BYTES of an instruction that raises SIGILL */
     MESSAGE_END,         /* nothing: the process is ending, and all of its run has been sent */
     MESSAGE_PROGRAM,     /* the path that the process executes, and a NUL */
-    MESSAGE_INCIDENT,    /* a StreamIncident */
-    MESSAGE_USAGE,       /* a StreamUsage */
+    MESSAGE_INCIDENT,    /* a MessageIncident */
+    MESSAGE_USAGE,       /* a MessageUsage */
 } MessageKind;
 
 typedef struct {
@@ -40,7 +40,7 @@ typedef struct {
 
 typedef struct {
     uint16_t instruction, size, is_store;
-} StreamAccess;
+} MessageAccess;
 
 /* How a block relates to the one function that is to be measured. */
 typedef enum {
@@ -54,7 +54,7 @@ typedef enum {
 typedef struct {
     uint16_t instructions, accesses; /* how many of each come before it */
     uint16_t repeats;                /* the last instruction goes on, as under `rep` */
-} StreamExit;
+} MessageExit;
 
 typedef enum { ENDING_OTHER, ENDING_CALL, ENDING_RETURN } BlockEnding;
 
@@ -63,10 +63,10 @@ typedef enum { ENDING_OTHER, ENDING_CALL, ENDING_RETURN } BlockEnding;
 typedef struct {
     uint64_t address;
     uint64_t offset; /* in the object's file */
-    uint32_t object; /* or STREAM_NO_OBJECT */
+    uint32_t object; /* or TRACE_NO_OBJECT */
     uint32_t instruction_count, access_count, exit_count;
     uint64_t ending; /* a call or return makes the last access, to the return address */
-} StreamBlock;
+} MessageBlock;
 
 /* The parts of a run in which passes are sent. */
 typedef enum {
@@ -84,11 +84,11 @@ typedef struct {
     uint32_t phase;
     uint32_t weight; /* of a window: how many times sparser it is than the first ones */
     uint32_t run_count, address_count;
-} StreamRuns;
+} MessageRuns;
 
 typedef struct {
     uint64_t mark, passes;
-} StreamCount;
+} MessageCount;
 
 /* A call that has not returned. */
 typedef struct {
@@ -96,7 +96,7 @@ typedef struct {
     uint64_t target; /* the address that it went to */
     uint32_t exit;   /* that made it */
     uint32_t inside; /* 1 if the measured function has this frame or an outer one */
-} StreamFrame;
+} MessageFrame;
 
 /* What went otherwise than natively, or than it should. */
 typedef enum {
@@ -115,10 +115,10 @@ typedef enum {
 
 typedef struct {
     uint32_t kind, number;
-} StreamIncident;
+} MessageIncident;
 
 /* What the process has used since the last such message. */
 typedef struct {
     uint64_t call_nanoseconds, page_faults;
     uint64_t blocks, parallel_blocks; /* the second would natively run beside others */
-} StreamUsage;
+} MessageUsage;

@@ -8,26 +8,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct Replay {
+struct TraceReader {
     Arena arena;
     Profile *profile;
-    Player *player;
+    TraceSimulator *traced;
     Buffer unread;
     LIST(size_t) objects;    /* the profile's index for each of the stream's */
     LIST(uint16_t) accesses; /* how many come before each exit */
     int roles;               /* of the last block */
     bool asked;
-    ReplayEnd end;
+    TraceEnd end;
 };
 
 /* The part of a message's body that is still to be read. */
 typedef struct {
     const char *bytes;
     size_t size;
-} Body;
+} MessageBody;
 
 /* Returns NULL if the body is too short. */
-static const void *take(Body *body, size_t count, size_t size)
+static const void *take(MessageBody *body, size_t count, size_t size)
 {
     if (count > body->size / size)
         return NULL;
@@ -38,40 +38,40 @@ static const void *take(Body *body, size_t count, size_t size)
 }
 #define TAKE(body, Type, count) ((const Type *)take(body, count, sizeof(Type)))
 
-Replay *replay_create(const Cpu *cpu, const char *focus, Profile *profile)
+TraceReader *trace_reader_create(const Cpu *cpu, const char *focus, Profile *profile)
 {
-    Replay *replay = heap_alloc(1, sizeof *replay);
-    replay->profile = profile;
-    replay->player = player_create(cpu, focus, profile);
-    return replay;
+    TraceReader *reader = heap_alloc(1, sizeof *reader);
+    reader->profile = profile;
+    reader->traced = trace_simulator_create(cpu, focus, profile);
+    return reader;
 }
 
-static bool is_text(Body body)
+static bool is_text(MessageBody body)
 {
     return body.size > 0 && body.bytes[body.size - 1] == '\0';
 }
 
-static bool read_program(Replay *replay, Body body)
+static bool read_program(TraceReader *reader, MessageBody body)
 {
     if (is_text(body))
-        replay->end.program = arena_string(&replay->profile->arena, body.bytes);
+        reader->end.program = arena_string(&reader->profile->arena, body.bytes);
     return is_text(body);
 }
 
-static bool read_object(Replay *replay, Body body)
+static bool read_object(TraceReader *reader, MessageBody body)
 {
     if (!is_text(body))
         return false;
-    LIST_PUSH(&replay->arena, &replay->objects, profile_object(replay->profile, body.bytes));
+    LIST_PUSH(&reader->arena, &reader->objects, profile_object(reader->profile, body.bytes));
     return true;
 }
 
-static bool read_accesses(Replay *replay, Body *body, BlockShape *shape)
+static bool read_accesses(TraceReader *reader, MessageBody *body, BlockShape *shape)
 {
-    const StreamAccess *sent = TAKE(body, StreamAccess, shape->access_count);
+    const MessageAccess *sent = TAKE(body, MessageAccess, shape->access_count);
     if (!sent)
         return false;
-    BlockAccess *accesses = ARENA_NEW(&replay->arena, BlockAccess, shape->access_count);
+    BlockAccess *accesses = ARENA_NEW(&reader->arena, BlockAccess, shape->access_count);
     for (size_t i = 0; i < shape->access_count; i++) {
         if (sent[i].instruction >= shape->instruction_count)
             return false;
@@ -81,19 +81,19 @@ static bool read_accesses(Replay *replay, Body *body, BlockShape *shape)
     return true;
 }
 
-static bool read_exits(Replay *replay, Body *body, SentBlock *block)
+static bool read_exits(TraceReader *reader, MessageBody *body, SentBlock *block)
 {
-    const StreamExit *sent = block->exits = TAKE(body, StreamExit, block->exit_count);
+    const MessageExit *sent = block->exits = TAKE(body, MessageExit, block->exit_count);
     for (size_t i = 0; sent && i < block->exit_count; i++) {
         if (sent[i].instructions == 0 || sent[i].instructions > block->shape.instruction_count ||
             sent[i].accesses > block->shape.access_count)
             return false;
-        LIST_PUSH(&replay->arena, &replay->accesses, sent[i].accesses);
+        LIST_PUSH(&reader->arena, &reader->accesses, sent[i].accesses);
     }
     return sent && block->exit_count > 0;
 }
 
-static bool read_code(Replay *replay, Body *body, BlockShape *shape)
+static bool read_code(TraceReader *reader, MessageBody *body, BlockShape *shape)
 {
     const uint8_t *lengths = TAKE(body, uint8_t, shape->instruction_count);
     size_t size = 0;
@@ -101,82 +101,82 @@ static bool read_code(Replay *replay, Body *body, BlockShape *shape)
         size += lengths[i];
     if (!lengths || size != body->size)
         return false;
-    shape->lengths = (uint8_t *)arena_copy(&replay->arena, lengths, shape->instruction_count);
-    shape->code = (uint8_t *)arena_copy(&replay->arena, body->bytes, size);
+    shape->lengths = (uint8_t *)arena_copy(&reader->arena, lengths, shape->instruction_count);
+    shape->code = (uint8_t *)arena_copy(&reader->arena, body->bytes, size);
     return true;
 }
 
-static bool read_block(Replay *replay, Body body)
+static bool read_block(TraceReader *reader, MessageBody body)
 {
-    const StreamBlock *head = TAKE(&body, StreamBlock, 1);
-    if (!head || (head->object != STREAM_NO_OBJECT && head->object >= replay->objects.count))
+    const MessageBlock *head = TAKE(&body, MessageBlock, 1);
+    if (!head || (head->object != TRACE_NO_OBJECT && head->object >= reader->objects.count))
         return false;
     SentBlock block = {
         .shape = {.address = head->address,
                   .instruction_count = head->instruction_count,
                   .access_count = head->access_count},
-        .object = head->object == STREAM_NO_OBJECT ? profile_object(replay->profile, "")
-                                                   : replay->objects.items[head->object],
+        .object = head->object == TRACE_NO_OBJECT ? profile_object(reader->profile, "")
+                                                  : reader->objects.items[head->object],
         .offset = head->offset,
         .exit_count = head->exit_count,
         .ending = head->ending,
     };
-    if (!read_accesses(replay, &body, &block.shape) || !read_exits(replay, &body, &block) ||
-        !read_code(replay, &body, &block.shape))
+    if (!read_accesses(reader, &body, &block.shape) || !read_exits(reader, &body, &block) ||
+        !read_code(reader, &body, &block.shape))
         return false;
-    replay->roles = player_add_block(replay->player, &block);
+    reader->roles = trace_simulator_add_block(reader->traced, &block);
     return true;
 }
 
-static bool marks_fit(const Replay *replay, const StreamRuns *head, const uint32_t *marks)
+static bool marks_fit(const TraceReader *reader, const MessageRuns *head, const uint32_t *marks)
 {
     size_t accesses = 0;
     for (size_t i = 0; i < head->run_count; i++) {
-        if (marks[i] / 2 >= replay->accesses.count)
+        if (marks[i] / 2 >= reader->accesses.count)
             return false;
-        accesses += replay->accesses.items[marks[i] / 2];
+        accesses += reader->accesses.items[marks[i] / 2];
     }
     return accesses == head->address_count;
 }
 
-static bool read_runs(Replay *replay, Body body)
+static bool read_runs(TraceReader *reader, MessageBody body)
 {
-    const StreamRuns *head = TAKE(&body, StreamRuns, 1);
+    const MessageRuns *head = TAKE(&body, MessageRuns, 1);
     if (!head || head->phase >= PHASE_COUNT || head->weight == 0)
         return false;
     const uint64_t *addresses = TAKE(&body, uint64_t, head->address_count);
     const uint32_t *marks = TAKE(&body, uint32_t, head->run_count);
-    if (!addresses || !marks || !marks_fit(replay, head, marks))
+    if (!addresses || !marks || !marks_fit(reader, head, marks))
         return false;
-    player_run(replay->player, head, marks, addresses);
+    trace_simulator_run(reader->traced, head, marks, addresses);
     return true;
 }
 
-static bool read_touches(Replay *replay, Body body)
+static bool read_touches(TraceReader *reader, MessageBody body)
 {
     size_t count = body.size / sizeof(uint64_t);
-    player_touch(replay->player, TAKE(&body, uint64_t, count), count);
+    trace_simulator_touch(reader->traced, TAKE(&body, uint64_t, count), count);
     return body.size == 0;
 }
 
-static bool read_counts(Replay *replay, Body body)
+static bool read_counts(TraceReader *reader, MessageBody body)
 {
-    for (const StreamCount *count; (count = TAKE(&body, StreamCount, 1));) {
-        if (count->mark / 2 >= replay->accesses.count)
+    for (const MessageCount *count; (count = TAKE(&body, MessageCount, 1));) {
+        if (count->mark / 2 >= reader->accesses.count)
             return false;
-        player_count(replay->player, count);
+        trace_simulator_count(reader->traced, count);
     }
     return body.size == 0;
 }
 
-static bool read_frames(Replay *replay, Body body)
+static bool read_frames(TraceReader *reader, MessageBody body)
 {
-    size_t count = body.size / sizeof(StreamFrame);
-    const StreamFrame *frames = TAKE(&body, StreamFrame, count);
+    size_t count = body.size / sizeof(MessageFrame);
+    const MessageFrame *frames = TAKE(&body, MessageFrame, count);
     for (size_t i = 0; i < count; i++)
-        if (frames[i].exit >= replay->accesses.count)
+        if (frames[i].exit >= reader->accesses.count)
             return false;
-    player_set_frames(replay->player, frames, count);
+    trace_simulator_set_frames(reader->traced, frames, count);
     return body.size == 0;
 }
 
@@ -187,34 +187,34 @@ static bool is_trap(const uint8_t *code)
     return code[0] == 0x0f && (code[1] == 0xff || code[1] == 0xb9 || code[1] == 0x0b);
 }
 
-static bool read_undecodable(Replay *replay, Body body)
+static bool read_undecodable(TraceReader *reader, MessageBody body)
 {
     enum { EVEX_PREFIX = 0x62 };
     const uint8_t *code = TAKE(&body, uint8_t, UNDECODABLE_BYTES);
     if (code && !is_trap(code))
-        replay->end.unsupported =
+        reader->end.unsupported =
             code[0] == EVEX_PREFIX
                 ? "an AVX-512 instruction"
-                : arena_format(&replay->profile->arena, "the instruction %02x %02x %02x %02x...",
+                : arena_format(&reader->profile->arena, "the instruction %02x %02x %02x %02x...",
                                code[0], code[1], code[2], code[3]);
     return code != NULL;
 }
 
-static bool read_incident(Replay *replay, Body body)
+static bool read_incident(TraceReader *reader, MessageBody body)
 {
-    const StreamIncident *incident = TAKE(&body, StreamIncident, 1);
+    const MessageIncident *incident = TAKE(&body, MessageIncident, 1);
     if (!incident || incident->kind >= INCIDENT_KIND_COUNT)
         return false;
     if (incident->kind == INCIDENT_FATAL_SIGNAL)
-        replay->end.signal = (int)incident->number;
+        reader->end.signal = (int)incident->number;
     else if (incident->kind == INCIDENT_CALLS_LOST)
-        replay->profile->calls_lost = true;
+        reader->profile->calls_lost = true;
     else
-        LIST_PUSH(&replay->profile->arena, &replay->end.incidents, *incident);
+        LIST_PUSH(&reader->profile->arena, &reader->end.incidents, *incident);
     return true;
 }
 
-void usage_add(StreamUsage *sum, const StreamUsage *part)
+void trace_usage_add(MessageUsage *sum, const MessageUsage *part)
 {
     sum->call_nanoseconds += part->call_nanoseconds;
     sum->page_faults += part->page_faults;
@@ -222,47 +222,47 @@ void usage_add(StreamUsage *sum, const StreamUsage *part)
     sum->parallel_blocks += part->parallel_blocks;
 }
 
-static bool read_usage(Replay *replay, Body body)
+static bool read_usage(TraceReader *reader, MessageBody body)
 {
-    const StreamUsage *usage = TAKE(&body, StreamUsage, 1);
+    const MessageUsage *usage = TAKE(&body, MessageUsage, 1);
     if (usage)
-        usage_add(&replay->end.usage, usage);
+        trace_usage_add(&reader->end.usage, usage);
     return usage != NULL;
 }
 
-static bool read_message(Replay *replay, MessageKind kind, Body body)
+static bool read_message(TraceReader *reader, MessageKind kind, MessageBody body)
 {
     switch (kind) {
     case MESSAGE_HELLO: {
         const uint32_t *version = TAKE(&body, uint32_t, 1);
-        return version && *version == STREAM_VERSION;
+        return version && *version == TRACE_VERSION;
     }
     case MESSAGE_OBJECT:
-        return read_object(replay, body);
+        return read_object(reader, body);
     case MESSAGE_BLOCK:
-        return read_block(replay, body);
+        return read_block(reader, body);
     case MESSAGE_RUNS:
-        return read_runs(replay, body);
+        return read_runs(reader, body);
     case MESSAGE_TOUCHES:
-        return read_touches(replay, body);
+        return read_touches(reader, body);
     case MESSAGE_COUNTS:
-        return read_counts(replay, body);
+        return read_counts(reader, body);
     case MESSAGE_FRAMES:
-        return read_frames(replay, body);
+        return read_frames(reader, body);
     case MESSAGE_QUESTION:
-        replay->asked = true;
+        reader->asked = true;
         return true;
     case MESSAGE_UNDECODABLE:
-        return read_undecodable(replay, body);
+        return read_undecodable(reader, body);
     case MESSAGE_END:
-        replay->end.complete = true;
+        reader->end.complete = true;
         return true;
     case MESSAGE_PROGRAM:
-        return read_program(replay, body);
+        return read_program(reader, body);
     case MESSAGE_INCIDENT:
-        return read_incident(replay, body);
+        return read_incident(reader, body);
     case MESSAGE_USAGE:
-        return read_usage(replay, body);
+        return read_usage(reader, body);
     }
     return false;
 }
@@ -274,11 +274,11 @@ static bool refuse(const MessageHead *head, Error *error)
     return error_hint(error, "rebuild perfcast, and check the program for stray writes");
 }
 
-bool replay_feed(Replay *replay, const void *bytes, size_t size, Error *error)
+bool trace_reader_feed(TraceReader *reader, const void *bytes, size_t size, Error *error)
 {
-    Buffer *unread = &replay->unread;
+    Buffer *unread = &reader->unread;
     buffer_append(unread, bytes, size);
-    Body rest = {unread->bytes, unread->size};
+    MessageBody rest = {unread->bytes, unread->size};
     size_t used = 0;
     for (const MessageHead *head; (head = TAKE(&rest, MessageHead, 1));) {
         if (head->size > MESSAGE_MAX_SIZE)
@@ -286,7 +286,7 @@ bool replay_feed(Replay *replay, const void *bytes, size_t size, Error *error)
         const char *body = TAKE(&rest, char, head->size + -head->size % MESSAGE_ALIGNMENT);
         if (!body)
             break;
-        if (!read_message(replay, head->kind, (Body){body, head->size}))
+        if (!read_message(reader, head->kind, (MessageBody){body, head->size}))
             return refuse(head, error);
         used = unread->size - rest.size;
     }
@@ -297,20 +297,20 @@ bool replay_feed(Replay *replay, const void *bytes, size_t size, Error *error)
     return true;
 }
 
-bool replay_take_answer(Replay *replay, uint8_t *answer)
+bool trace_reader_take_answer(TraceReader *reader, uint8_t *answer)
 {
-    bool asked = replay->asked;
-    replay->asked = false;
-    *answer = (uint8_t)replay->roles;
+    bool asked = reader->asked;
+    reader->asked = false;
+    *answer = (uint8_t)reader->roles;
     return asked;
 }
 
-ReplayEnd replay_finish(Replay *replay)
+TraceEnd trace_reader_finish(TraceReader *reader)
 {
-    player_finish(replay->player);
-    ReplayEnd end = replay->end;
-    buffer_free(&replay->unread);
-    arena_free(&replay->arena);
-    free(replay);
+    trace_simulator_finish(reader->traced);
+    TraceEnd end = reader->end;
+    buffer_free(&reader->unread);
+    arena_free(&reader->arena);
+    free(reader);
     return end;
 }

@@ -5,7 +5,7 @@
 #include "profile/profile.h"
 #include "simulate/trace_format.h"
 
-typedef struct Replay Replay;
+typedef struct TraceReader TraceReader;
 
 /* How a stream ended, and what happened in it. Its parts live in the profile's arena. */
 typedef struct {
@@ -13,17 +13,17 @@ typedef struct {
     const char *unsupported; /* words for an instruction that Valgrind could not run, or NULL */
     const char *program;     /* its path; NULL if the stream broke off before that */
     int signal;              /* that ended the process, or 0 */
-    LIST(StreamIncident) incidents; /* all others, each of a known kind */
-    StreamUsage usage;
-} ReplayEnd;
+    LIST(MessageIncident) incidents; /* all others, each of a known kind */
+    MessageUsage usage;
+} TraceEnd;
 
 /* `focus` names the one function to measure, or is NULL. `profile` outlives the replay. */
-Replay *replay_create(const Cpu *cpu, const char *focus, Profile *profile);
+TraceReader *trace_reader_create(const Cpu *cpu, const char *focus, Profile *profile);
 /* Takes the stream's next bytes, which may stop anywhere. Fails on a malformed message. */
-bool replay_feed(Replay *replay, const void *bytes, size_t size, Error *error);
+bool trace_reader_feed(TraceReader *reader, const void *bytes, size_t size, Error *error);
 /* Whether the tracer now waits for the byte `*answer`. */
-bool replay_take_answer(Replay *replay, uint8_t *answer);
+bool trace_reader_take_answer(TraceReader *reader, uint8_t *answer);
 /* Adds the costs to the profile, and frees the replay. */
-ReplayEnd replay_finish(Replay *replay);
+TraceEnd trace_reader_finish(TraceReader *reader);
 
-void usage_add(StreamUsage *sum, const StreamUsage *part);
+void trace_usage_add(MessageUsage *sum, const MessageUsage *part);

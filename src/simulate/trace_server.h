@@ -11,5 +11,5 @@
  * `arena`. Of the times in `end`, it fills only the system's. Processes that outlive the program
  * are followed for a while, and then killed. A second interruption, or SIGHUP, kills all of them
  * and then us. One thread may trace at a time. */
-bool trace_program(Arena *arena, const MeasureRequest *request, const Cpu *cpu, Profile *profile,
-                   RunEnd *end, Warnings *warnings, Error *error);
+bool trace_server_run(Arena *arena, const MeasureRequest *request, const Cpu *cpu, Profile *profile,
+                      RunEnd *end, Warnings *warnings, Error *error);

@@ -11,7 +11,7 @@ enum { BRIEF_TICKS = 30 * 1000, NO_CALL = -1 };
 
 typedef struct {
     Long nanoseconds, ticks;
-} Reading;
+} ClockReading;
 
 /* Threads that block come here without Valgrind's lock, so the sums are atomic. */
 static struct {
@@ -19,8 +19,8 @@ static struct {
     Bool focus;
     Long empty_call, mask_changes; /* in ticks */
     UInt blocking_calls;
-    Reading first; /* by the wall clock */
-    Reading unsent;
+    ClockReading first; /* by the wall clock */
+    ClockReading unsent;
 } times = {.call = NO_CALL};
 
 static Long read_ticks(void)
@@ -28,11 +28,11 @@ static Long read_ticks(void)
     return (Long)__builtin_ia32_rdtsc();
 }
 
-static Reading read_clock(Int clock)
+static ClockReading read_clock(Int clock)
 {
     struct vki_timespec now = {0, 0};
     KERNEL_CALL(__NR_clock_gettime, clock, (Word)&now);
-    return (Reading){now.tv_sec * 1000000000L + now.tv_nsec, read_ticks()};
+    return (ClockReading){now.tv_sec * 1000000000L + now.tv_nsec, read_ticks()};
 }
 
 void call_times_start(Bool focus)
@@ -107,7 +107,7 @@ static void time_mask_changes(void)
 }
 
 /* `overhead` is Valgrind's, in ticks. */
-static void add_call(Reading start, Long overhead)
+static void add_call(ClockReading start, Long overhead)
 {
     Long ticks = read_ticks() - start.ticks;
     if (ticks < BRIEF_TICKS)
@@ -129,7 +129,7 @@ SysRes time_quick_call(UWord number, UWord a, UWord b, UWord c, UWord d, UWord e
 {
     if (times.call != (Word)number)
         return make_quick_call(number, a, b, c, d, e, f, g, h);
-    Reading start = read_clock(VKI_CLOCK_THREAD_CPUTIME_ID);
+    ClockReading start = read_clock(VKI_CLOCK_THREAD_CPUTIME_ID);
     SysRes result = make_quick_call(number, a, b, c, d, e, f, g, h);
     add_call(start, 0);
     return result;
@@ -146,7 +146,7 @@ UWord time_blocking_call(Word number, void *state, const void *mask, const void 
     if (times.focus ? times.call != number : !takes_native_time(number))
         return make_blocking_call(number, state, mask, after, size);
     time_mask_changes();
-    Reading start = read_clock(VKI_CLOCK_THREAD_CPUTIME_ID);
+    ClockReading start = read_clock(VKI_CLOCK_THREAD_CPUTIME_ID);
     UWord result = make_blocking_call(number, state, mask, after, size);
     add_call(start, times.mask_changes);
     return result;
@@ -154,7 +154,7 @@ UWord time_blocking_call(Word number, void *state, const void *mask, const void 
 
 ULong call_times_take(void)
 {
-    Reading now = read_clock(VKI_CLOCK_MONOTONIC);
+    ClockReading now = read_clock(VKI_CLOCK_MONOTONIC);
     Double tick = (Double)(now.nanoseconds - times.first.nanoseconds) /
                   (Double)VG_MAX(now.ticks - times.first.ticks, 1);
     Long ticks = __atomic_exchange_n(&times.unsent.ticks, 0, __ATOMIC_RELAXED);

@@ -16,7 +16,7 @@ typedef struct {
     UChar roles;
     SizeT size;
     _Alignas(8) UChar body[];
-} Entry;
+} CatalogEntry;
 
 static struct {
     XArray *entries; /* of Entry *, in the order sent */
@@ -24,15 +24,15 @@ static struct {
     UInt object_count;
 } catalog;
 
-static Entry *entry_create(MessageKind kind, UWord key, SizeT capacity)
+static CatalogEntry *entry_create(MessageKind kind, UWord key, SizeT capacity)
 {
-    Entry *entry = VG_(calloc)("tracer.entry", 1, sizeof *entry + capacity);
+    CatalogEntry *entry = VG_(calloc)("tracer.entry", 1, sizeof *entry + capacity);
     entry->node.key = key;
     entry->kind = kind;
     return entry;
 }
 
-static void entry_put(Entry *entry, const void *bytes, SizeT size)
+static void entry_put(CatalogEntry *entry, const void *bytes, SizeT size)
 {
     VG_(memcpy)(entry->body + entry->size, bytes, size);
     entry->size += size;
@@ -40,18 +40,19 @@ static void entry_put(Entry *entry, const void *bytes, SizeT size)
 
 static Word compare_entries(const void *left, const void *right)
 {
-    const Entry *a = left, *b = right;
+    const CatalogEntry *a = left, *b = right;
     return a->kind != b->kind || a->size != b->size || VG_(memcmp)(a->body, b->body, a->size) != 0;
 }
 
 /* Frees `*entry` and replaces it if its like is known. Else keeps it, sends it and returns True. */
-static Bool intern(Entry **entry)
+static Bool intern(CatalogEntry **entry)
 {
     if (!catalog.table) {
         catalog.table = VG_(HT_construct)("tracer.table");
-        catalog.entries = VG_(newXA)(VG_(malloc), "tracer.entries", VG_(free), sizeof(Entry *));
+        catalog.entries =
+            VG_(newXA)(VG_(malloc), "tracer.entries", VG_(free), sizeof(CatalogEntry *));
     }
-    Entry *known = VG_(HT_gen_lookup)(catalog.table, *entry, compare_entries);
+    CatalogEntry *known = VG_(HT_gen_lookup)(catalog.table, *entry, compare_entries);
     if (known) {
         VG_(free)(*entry);
         *entry = known;
@@ -63,16 +64,16 @@ static Bool intern(Entry **entry)
     return True;
 }
 
-static void find_object(StreamBlock *block)
+static void find_object(MessageBlock *block)
 {
     const NSegment *segment = VG_(am_find_nsegment)(block->address);
     const HChar *path = segment && segment->kind == SkFileC ? VG_(am_get_filename)(segment) : NULL;
-    block->object = STREAM_NO_OBJECT;
+    block->object = TRACE_NO_OBJECT;
     block->offset = block->address;
     if (!path)
         return;
     SizeT size = VG_(strlen)(path) + 1;
-    Entry *entry = entry_create(MESSAGE_OBJECT, segment->ino, size);
+    CatalogEntry *entry = entry_create(MESSAGE_OBJECT, segment->ino, size);
     entry_put(entry, path, size);
     if (intern(&entry))
         entry->number = catalog.object_count++;
@@ -80,15 +81,16 @@ static void find_object(StreamBlock *block)
     block->offset = block->address - segment->start + segment->offset;
 }
 
-static Entry *block_entry(const BlockDraft *draft)
+static CatalogEntry *block_entry(const BlockDraft *draft)
 {
-    const StreamBlock *head = &draft->head;
-    SizeT accesses = head->access_count * sizeof(StreamAccess);
-    SizeT exits = head->exit_count * sizeof(StreamExit), code = 0;
+    const MessageBlock *head = &draft->head;
+    SizeT accesses = head->access_count * sizeof(MessageAccess);
+    SizeT exits = head->exit_count * sizeof(MessageExit), code = 0;
     for (UInt i = 0; i < head->instruction_count; i++)
         code += draft->lengths[i];
-    Entry *entry = entry_create(MESSAGE_BLOCK, head->address,
-                                sizeof *head + accesses + exits + head->instruction_count + code);
+    CatalogEntry *entry =
+        entry_create(MESSAGE_BLOCK, head->address,
+                     sizeof *head + accesses + exits + head->instruction_count + code);
     entry_put(entry, head, sizeof *head);
     entry_put(entry, draft->accesses, accesses);
     entry_put(entry, draft->exits, exits);
@@ -100,7 +102,7 @@ static Entry *block_entry(const BlockDraft *draft)
 BlockIdentity catalog_add(BlockDraft *draft, Bool focus)
 {
     find_object(&draft->head);
-    Entry *entry = block_entry(draft);
+    CatalogEntry *entry = block_entry(draft);
     if (intern(&entry)) {
         entry->roles = focus ? channel_ask() : 0;
         for (UInt i = 0; i < draft->head.exit_count; i++) {
@@ -115,7 +117,7 @@ BlockIdentity catalog_add(BlockDraft *draft, Bool focus)
 void catalog_resend(void)
 {
     for (Word i = 0; i < VG_(sizeXA)(catalog.entries); i++) {
-        const Entry *entry = *(Entry **)VG_(indexXA)(catalog.entries, i);
+        const CatalogEntry *entry = *(CatalogEntry **)VG_(indexXA)(catalog.entries, i);
         channel_send(entry->kind, entry->body, entry->size);
     }
 }

@@ -13,7 +13,7 @@ enum { EXIT_ABANDONED = 125, REMEMBERED_INCIDENTS = 32 };
 static struct {
     Int socket;
     SizeT size, padding, incident_count;
-    StreamIncident incidents[REMEMBERED_INCIDENTS];
+    MessageIncident incidents[REMEMBERED_INCIDENTS];
     UChar bytes[1 << 16];
 } channel = {.socket = -1};
 
@@ -40,7 +40,7 @@ void channel_open(const HChar *name, const HChar *program)
 {
     channel_close();
     channel.socket = VG_(safe_fd)(channel_connect(name));
-    UInt version = STREAM_VERSION;
+    UInt version = TRACE_VERSION;
     channel_send(MESSAGE_HELLO, &version, sizeof version);
     channel_send(MESSAGE_PROGRAM, program, VG_(strlen)(program) + 1);
     channel_flush();
@@ -115,7 +115,7 @@ void channel_report(IncidentKind kind, UInt number)
     for (SizeT i = 0; i < channel.incident_count; i++)
         if (channel.incidents[i].kind == kind && channel.incidents[i].number == number)
             return;
-    StreamIncident incident = {kind, number};
+    MessageIncident incident = {kind, number};
     if (channel.incident_count < REMEMBERED_INCIDENTS)
         channel.incidents[channel.incident_count++] = incident;
     channel_send(MESSAGE_INCIDENT, &incident, sizeof incident);

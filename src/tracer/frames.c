@@ -18,10 +18,10 @@ enum {
 
 /* Frame 0 stands for the start of the thread or coroutine, and is never over. */
 typedef struct {
-    StreamFrame *top; /* while another thread runs */
+    MessageFrame *top; /* while another thread runs */
     UInt stray_returns;
     Bool is_switched;
-    StreamFrame frames[1 + MAX_FRAMES];
+    MessageFrame frames[1 + MAX_FRAMES];
 } Stack;
 
 typedef struct ParkedStack ParkedStack;
@@ -34,17 +34,17 @@ typedef struct {
 struct ParkedStack {
     ParkedSlot slots[NEAR_FRAMES];
     SizeT slot_count, frame_count;
-    StreamFrame frames[];
+    MessageFrame frames[];
 };
 
 static struct {
     Stack **stacks; /* by thread */
     Stack *running;
-    StreamFrame *top;
+    MessageFrame *top;
     VgHashTable *parked;
 } shadow;
 
-StreamFrame *const *frames_top(void)
+MessageFrame *const *frames_top(void)
 {
     return &shadow.top;
 }
@@ -60,7 +60,7 @@ void frames_clear(ThreadId thread)
     Stack *stack = shadow.stacks[thread];
     stack->top = stack->frames;
     stack->is_switched = False;
-    *stack->top = (StreamFrame){.slot = UINT64_MAX};
+    *stack->top = (MessageFrame){.slot = UINT64_MAX};
 }
 
 void frames_switch(ThreadId thread)
@@ -92,7 +92,7 @@ void frames_call(Addr slot, Addr target, UWord mark)
     if (shadow.top == shadow.running->frames + MAX_FRAMES)
         return;
     UInt inside = shadow.top->inside | (mark & 1);
-    *++shadow.top = (StreamFrame){slot, target, mark / 2, inside};
+    *++shadow.top = (MessageFrame){slot, target, mark / 2, inside};
 }
 
 /* Takes the stack that has a frame at `slot` off the table, if there is one. */
@@ -110,10 +110,10 @@ static void park(void)
     SizeT count = shadow.top - shadow.running->frames + 1;
     if (count == 1)
         return;
-    ParkedStack *stack = VG_(malloc)("tracer.parked", sizeof *stack + count * sizeof(StreamFrame));
+    ParkedStack *stack = VG_(malloc)("tracer.parked", sizeof *stack + count * sizeof(MessageFrame));
     stack->slot_count = VG_MIN(count - 1, NEAR_FRAMES);
     stack->frame_count = count;
-    VG_(memcpy)(stack->frames, shadow.running->frames, count * sizeof(StreamFrame));
+    VG_(memcpy)(stack->frames, shadow.running->frames, count * sizeof(MessageFrame));
     for (SizeT i = 0; i < stack->slot_count; i++) {
         stack->slots[i] = (ParkedSlot){{NULL, (shadow.top - i)->slot}, stack};
         VG_(free)(unpark(stack->slots[i].node.key));
@@ -144,7 +144,7 @@ static void take_up_stack(ParkedStack *parked, Addr slot)
     shadow.top->inside = 0;
     if (!parked)
         return;
-    VG_(memcpy)(stack->frames, parked->frames, parked->frame_count * sizeof(StreamFrame));
+    VG_(memcpy)(stack->frames, parked->frames, parked->frame_count * sizeof(MessageFrame));
     shadow.top += parked->frame_count - 1;
     pop_frames(slot - 1);
     VG_(free)(parked);
@@ -153,7 +153,7 @@ static void take_up_stack(ParkedStack *parked, Addr slot)
 /* It may have gone up within the innermost frame, or back to where an open call was made. */
 static Bool is_on_this_stack(Addr before, Addr slot)
 {
-    const StreamFrame *frame = shadow.top, *start = shadow.running->frames;
+    const MessageFrame *frame = shadow.top, *start = shadow.running->frames;
     if (slot + NEAR_BYTES < before)
         return False;
     if (frame == start)
@@ -173,7 +173,7 @@ UWord frames_move(Addr before, Addr after, UWord jumps)
     if (is_on_this_stack(before, slot))
         return False;
     ParkedStack *parked = unpark_near(slot);
-    const StreamFrame *outermost = shadow.running->frames + 1;
+    const MessageFrame *outermost = shadow.running->frames + 1;
     if (!parked && jumps && shadow.top >= outermost && before < after && slot <= outermost->slot)
         return False;
     take_up_stack(parked, slot);
@@ -182,6 +182,6 @@ UWord frames_move(Addr before, Addr after, UWord jumps)
 
 void frames_send(void)
 {
-    const StreamFrame *start = shadow.running->frames;
+    const MessageFrame *start = shadow.running->frames;
     channel_send(MESSAGE_FRAMES, start + 1, (shadow.top - start) * sizeof *start);
 }

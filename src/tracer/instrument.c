@@ -77,7 +77,7 @@ static void open_log(Rewrite *rewrite)
 /* A frame stays inside the measured function from its first block there, through any tail call. */
 static IRExpr *enter_focus(Rewrite *rewrite)
 {
-    IRExpr *field = plus(rewrite, load(rewrite, frames_top()), offsetof(StreamFrame, inside));
+    IRExpr *field = plus(rewrite, load(rewrite, frames_top()), offsetof(MessageFrame, inside));
     IRExpr *before = bind(rewrite, Ity_I32, IRExpr_Load(Iend_LE, Ity_I32, field));
     IRExpr *inside =
         bind(rewrite, Ity_I32, IRExpr_Binop(Iop_Or32, before, IRExpr_Const(rewrite->is_focus)));
@@ -94,7 +94,7 @@ static void open_pass(Rewrite *rewrite)
 
 static void note_instruction(Rewrite *rewrite, Addr address, UInt length)
 {
-    StreamBlock *head = &rewrite->draft.head;
+    MessageBlock *head = &rewrite->draft.head;
     tl_assert(head->instruction_count < BLOCK_MAX_INSTRUCTIONS);
     rewrite->instruction = address;
     if (head->instruction_count == 0) {
@@ -107,7 +107,7 @@ static void note_instruction(Rewrite *rewrite, Addr address, UInt length)
 /* `guard` is NULL for an access that always happens. */
 static void log_access(Rewrite *rewrite, IRExpr *address, Int size, Bool is_store, IRExpr *guard)
 {
-    StreamBlock *head = &rewrite->draft.head;
+    MessageBlock *head = &rewrite->draft.head;
     if (!rewrite->logs)
         return;
     tl_assert(head->access_count < BLOCK_MAX_ACCESSES);
@@ -116,7 +116,7 @@ static void log_access(Rewrite *rewrite, IRExpr *address, Int size, Bool is_stor
     store(rewrite, plus(rewrite, rewrite->address_slots, head->access_count * sizeof(ULong)),
           address);
     rewrite->draft.accesses[head->access_count++] =
-        (StreamAccess){head->instruction_count - 1, size, is_store};
+        (MessageAccess){head->instruction_count - 1, size, is_store};
 }
 
 static void count_exit(Rewrite *rewrite, IRConst *counters, Word change)
@@ -135,10 +135,10 @@ static void count_exit(Rewrite *rewrite, IRConst *counters, Word change)
 static void log_exit(Rewrite *rewrite, const IRConst *target)
 {
     BlockDraft *draft = &rewrite->draft;
-    StreamExit exit = {draft->head.instruction_count, draft->head.access_count,
-                       target && target->Ico.U64 == rewrite->instruction};
+    MessageExit exit = {draft->head.instruction_count, draft->head.access_count,
+                        target && target->Ico.U64 == rewrite->instruction};
     UInt count = draft->head.exit_count;
-    StreamExit last = count > 0 ? draft->exits[count - 1] : (StreamExit){0};
+    MessageExit last = count > 0 ? draft->exits[count - 1] : (MessageExit){0};
     if (VG_(memcmp)(&exit, &last, sizeof exit) == 0)
         return;
     tl_assert(count < BLOCK_MAX_EXITS);
@@ -324,7 +324,7 @@ static Bool is_last_branch(const IRSB *block, Int index)
 
 static void close_pass(Rewrite *rewrite, const IRSB *block, const IRConst *target)
 {
-    StreamBlock *head = &rewrite->draft.head;
+    MessageBlock *head = &rewrite->draft.head;
     log_exit(rewrite, target);
     head->ending = block->jumpkind == Ijk_Call  ? ENDING_CALL
                    : block->jumpkind == Ijk_Ret ? ENDING_RETURN
@@ -344,7 +344,7 @@ IRSB *instrument_block(const IRSB *block, Bool logs, Bool focus)
 {
     Rewrite rewrite;
     rewrite.out = deepCopyIRSBExceptStmts(block);
-    rewrite.draft.head = (StreamBlock){0};
+    rewrite.draft.head = (MessageBlock){0};
     rewrite.logs = logs;
     rewrite.focus = focus;
     rewrite.stack_base = rewrite.switched = NULL;

@@ -13,7 +13,7 @@
 static struct {
     const HChar *socket;
     Int lifeline;
-    Plan plan;
+    SamplerOptions options;
 } options = {.lifeline = -1};
 
 static ThreadId running;
@@ -47,8 +47,8 @@ static Bool read_option(const HChar *argument)
 {
     return VG_STR_CLO(argument, "--socket", options.socket) ||
            VG_INT_CLO(argument, "--lifeline", options.lifeline) ||
-           VG_BOOL_CLO(argument, "--full", options.plan.full) ||
-           VG_BOOL_CLO(argument, "--focus", options.plan.focus);
+           VG_BOOL_CLO(argument, "--full", options.options.full) ||
+           VG_BOOL_CLO(argument, "--focus", options.options.focus);
 }
 
 static void print_usage(void)
@@ -70,9 +70,9 @@ static void start(void)
     VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtEachInsn;
     remove_preload();
     process_start(options.socket, options.lifeline);
-    call_times_start(options.plan.focus);
+    call_times_start(options.options.focus);
     record_init();
-    sampler_start(options.plan);
+    sampler_start(options.options);
 }
 
 static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestLayout *layout,
@@ -80,7 +80,7 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
                         IRType host_word)
 {
     (void)closure, (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
-    IRSB *instrumented = instrument_block(block, sampler_translate(), options.plan.focus);
+    IRSB *instrumented = instrument_block(block, sampler_translate(), options.options.focus);
     prune_block(instrumented);
     return instrumented;
 }
@@ -106,7 +106,7 @@ static void start_slice(ThreadId thread, ULong blocks)
 static void end_slice(ThreadId thread, ULong blocks)
 {
     float_modes_check();
-    if (!options.plan.focus || (*frames_top())->inside)
+    if (!options.options.focus || (*frames_top())->inside)
         page_faults_end_slice();
     threads_note_work(thread, blocks - blocks_before_slice);
     sampler_pause(blocks);
@@ -121,7 +121,7 @@ static void create_thread(ThreadId parent, ThreadId child)
 static void send_all(ThreadId thread)
 {
     (void)thread;
-    StreamUsage usage = {call_times_take(), page_faults_take(), 0, 0};
+    MessageUsage usage = {call_times_take(), page_faults_take(), 0, 0};
     threads_take(&usage);
     channel_send(MESSAGE_USAGE, &usage, sizeof usage);
     sampler_flush();
@@ -132,7 +132,7 @@ static void start_child(ThreadId thread)
     (void)thread;
     process_start_child(options.socket);
     catalog_resend();
-    sampler_start(options.plan);
+    sampler_start(options.options);
     sampler_change_stack();
 }
 

@@ -15,12 +15,12 @@ typedef struct {
     Addr block;
     UInt instructions;
     Bool in_focus;
-} Exit;
+} ExitCounter;
 
 static RunLog run_log;
 
 static struct {
-    Exit *exits; /* translated code points into them, so they never move */
+    ExitCounter *exits; /* translated code points into them, so they never move */
     UInt exit_count;
     ULong filter[1 << FILTER_BITS];
 } record;
@@ -33,7 +33,7 @@ static void empty_log(void)
 
 void record_init(void)
 {
-    record.exits = VG_(malloc)("tracer.exits", MAX_EXITS * sizeof(Exit));
+    record.exits = VG_(malloc)("tracer.exits", MAX_EXITS * sizeof(ExitCounter));
     empty_log();
 }
 
@@ -45,7 +45,7 @@ RunLog *record_log(void)
 UInt record_add_exit(Addr address, UInt instructions, Bool in_focus)
 {
     tl_assert2(record.exit_count < MAX_EXITS, "the program has too many blocks of code");
-    record.exits[record.exit_count] = (Exit){{0, 0}, address, instructions, in_focus};
+    record.exits[record.exit_count] = (ExitCounter){{0, 0}, address, instructions, in_focus};
     return record.exit_count++;
 }
 
@@ -98,7 +98,7 @@ Long record_skip(void)
 {
     Long instructions = 0;
     for (const UInt *mark = run_log.marks; mark < run_log.next_mark; mark++) {
-        Exit *exit = &record.exits[*mark / 2];
+        ExitCounter *exit = &record.exits[*mark / 2];
         exit->passes[*mark % 2]++;
         instructions += exit->instructions;
     }
@@ -109,8 +109,8 @@ Long record_skip(void)
 
 Long record_send(Phase phase, UInt weight, Addr next)
 {
-    StreamRuns head = {next, phase, weight, run_log.next_mark - run_log.marks,
-                       run_log.next_address - run_log.addresses};
+    MessageRuns head = {next, phase, weight, run_log.next_mark - run_log.marks,
+                        run_log.next_address - run_log.addresses};
     SizeT addresses = head.address_count * sizeof(ULong), marks = head.run_count * sizeof(UInt);
     channel_begin(MESSAGE_RUNS, sizeof head + addresses + marks);
     channel_put(&head, sizeof head);
@@ -127,18 +127,18 @@ Long record_send(Phase phase, UInt weight, Addr next)
 /* Code takes room in the large caches too, so each block that ran is touched once. */
 Counted record_send_counts(void)
 {
-    StreamCount counts[COUNTS_PER_MESSAGE];
+    MessageCount counts[COUNTS_PER_MESSAGE];
     ULong code[COUNTS_PER_MESSAGE];
     Counted sent = {0, 0};
     for (UInt mark = 0; mark < 2 * record.exit_count;) {
         SizeT used = 0;
         for (; mark < 2 * record.exit_count && used < COUNTS_PER_MESSAGE; mark++) {
-            Exit *exit = &record.exits[mark / 2];
+            ExitCounter *exit = &record.exits[mark / 2];
             ULong passes = exit->passes[mark % 2];
             if (passes == 0)
                 continue;
             code[used] = exit->block;
-            counts[used++] = (StreamCount){mark, passes};
+            counts[used++] = (MessageCount){mark, passes};
             sent.instructions += (Long)passes * exit->instructions;
             exit->passes[mark % 2] = 0;
         }

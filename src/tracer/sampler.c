@@ -40,7 +40,7 @@ enum {
 enum { STAGE_SKIP = PHASE_COUNT, STAGE_UNTRACED };
 
 static struct {
-    Plan plan;
+    SamplerOptions options;
     UInt stage;
     Long left;        /* instructions in this stage */
     Long done;        /* instructions so far */
@@ -71,9 +71,9 @@ static void begin(UInt stage, Long length)
     sampler.left = length;
 }
 
-void sampler_start(Plan plan)
+void sampler_start(SamplerOptions options)
 {
-    sampler.plan = plan;
+    sampler.options = options;
     sampler.done = sampler.translations = 0;
     sampler.cycles_left = EARLY_CYCLES;
     sampler.warm = SHORTEST_WARM;
@@ -155,7 +155,7 @@ void sampler_change_stack(void)
 void sampler_drain(Addr next)
 {
     float_modes_check();
-    if (sampler.stage == STAGE_UNTRACED || (sampler.plan.focus && !record_meets_focus())) {
+    if (sampler.stage == STAGE_UNTRACED || (sampler.options.focus && !record_meets_focus())) {
         record_skip();
         sampler.frames_known = False;
     } else {
@@ -164,7 +164,7 @@ void sampler_drain(Addr next)
                           : record_send(sampler.stage, sampler.weight, next);
         sampler.done += length;
         sampler.left -= length;
-        if (sampler.left <= 0 && !sampler.plan.full)
+        if (sampler.left <= 0 && !sampler.options.full)
             begin_next_stage();
     }
     keep_frames_known();

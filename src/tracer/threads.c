@@ -85,7 +85,7 @@ void threads_end_call(ThreadId thread, UInt number, const UWord *arguments)
         own->path = threads.longest_path;
 }
 
-void threads_take(StreamUsage *usage)
+void threads_take(MessageUsage *usage)
 {
     end_round();
     usage->blocks = threads.blocks;

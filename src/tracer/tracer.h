@@ -80,7 +80,7 @@ void threads_note_work(ThreadId thread, ULong blocks);
 void threads_begin_call(ThreadId thread, UInt number, const UWord *arguments);
 void threads_end_call(ThreadId thread, UInt number, const UWord *arguments);
 /* Fills in the blocks since the last time. */
-void threads_take(StreamUsage *usage);
+void threads_take(MessageUsage *usage);
 
 /* float_modes.c: the modes of floating-point arithmetic that Valgrind ignores. */
 
@@ -95,9 +95,9 @@ void float_modes_check(void);
 enum { BLOCK_MAX_INSTRUCTIONS = 128, BLOCK_MAX_ACCESSES = 1024, BLOCK_MAX_EXITS = 512 };
 
 typedef struct {
-    StreamBlock head;
-    StreamAccess accesses[BLOCK_MAX_ACCESSES];
-    StreamExit exits[BLOCK_MAX_EXITS];
+    MessageBlock head;
+    MessageAccess accesses[BLOCK_MAX_ACCESSES];
+    MessageExit exits[BLOCK_MAX_EXITS];
     UChar lengths[BLOCK_MAX_INSTRUCTIONS];
 } BlockDraft;
 
@@ -149,10 +149,10 @@ void record_forget_lines(void);
 typedef struct {
     Bool full;  /* the opening never ends */
     Bool focus; /* only one function is measured */
-} Plan;
+} SamplerOptions;
 
 /* Begins a process's run. Not for use from translated code. */
-void sampler_start(Plan plan);
+void sampler_start(SamplerOptions options);
 /* Empties the log. `next` is the address that is about to run. */
 void sampler_drain(Addr next);
 /* Call this between slices of translated code, with the blocks that have run so far. */
@@ -167,7 +167,7 @@ void sampler_flush(void);
 /* frames.c: the open calls of each thread and coroutine. */
 
 /* Where the running thread's innermost frame is kept. */
-StreamFrame *const *frames_top(void);
+MessageFrame *const *frames_top(void);
 void frames_clear(ThreadId thread);
 void frames_switch(ThreadId thread);
 /* The low bit of `mark` says that the call itself lies in the measured function. */

@@ -265,7 +265,7 @@ static double scattered_misses(const Judge *judge, const Stream *stream, double 
                           : 1 - bytes / range;
 }
 
-static double misses_of(const Judge *judge, size_t index, Geometry geometry, bool by_page)
+static double misses_of(const Judge *judge, size_t index, CacheGeometry geometry, bool by_page)
 {
     const WalkTrace *trace = judge->trace;
     const Stream *stream = &trace->streams.items[index];
@@ -318,8 +318,8 @@ static bool is_prefetched(const Judge *judge, const Stream *stream)
 
 static void judge_stream(const Judge *judge, size_t index, const MemoryTable *table)
 {
-    const Geometry caches[CACHE_LEVELS] = {table->l1.geometry, table->l2.geometry,
-                                           table->l3.geometry};
+    const CacheGeometry caches[CACHE_LEVELS] = {table->l1.geometry, table->l2.geometry,
+                                                table->l3.geometry};
     Stream *stream = &judge->trace->streams.items[index];
     for (size_t i = 0; i < CACHE_LEVELS; i++)
         stream->misses[i] =

@@ -32,25 +32,17 @@ typedef struct {
     Debt *debts;
     double *doubts, *branch_debts;
     uint64_t *addresses;
-    uint8_t *supplies;
+    uint8_t *forced_hits;
     uint64_t slots[SLOT_KIND_COUNT];
 } Replayer;
-
-double slots_total(const double slots[SLOT_KIND_COUNT])
-{
-    double total = 0;
-    for (size_t i = 0; i < SLOT_KIND_COUNT; i++)
-        total += slots[i];
-    return total;
-}
 
 /* What is dictated needs no large tables, which would take longer to clear than to use. */
 static Cpu relieved_cpu(const Cpu *real, const Idealization *relief)
 {
     Cpu cpu = *real;
     OpTiming *timings = cpu.timings;
-    cpu.memory.l3.geometry = (Geometry){1, 1};
-    cpu.branch.target_buffer = (Geometry){1, 1};
+    cpu.memory.l3.geometry = (CacheGeometry){1, 1};
+    cpu.branch.target_buffer = (CacheGeometry){1, 1};
     cpu.branch.counter_bits = cpu.branch.history_bits = cpu.branch.indirect_bits = 4;
     if (relief->divisions) {
         timings[OPERATION_DIVIDE_32] = timings[OPERATION_DIVIDE_64] =
@@ -112,14 +104,14 @@ static void warm_code(Replayer *replayer)
          pass++)
         most = pass->block->access_count > most ? pass->block->access_count : most;
     replayer->addresses = ARENA_NEW(replayer->scratch, uint64_t, most);
-    replayer->supplies = ARENA_NEW(replayer->scratch, uint8_t, most);
+    replayer->forced_hits = ARENA_NEW(replayer->scratch, uint8_t, most);
     for (size_t i = trace->passes.count; i-- > 0;) {
         const Pass *pass = &trace->passes.items[i];
         size_t before = replayer->known.count;
         const Known *known = is_replayed(replayer, pass) ? find_known(replayer, pass->block) : NULL;
         if (known && replayer->known.count > before)
             simulator_warm(replayer->simulator, &(BlockRun){known->block, pass->block->count,
-                                                            .supplies = replayer->supplies});
+                                                            .forced_hits = replayer->forced_hits});
     }
 }
 
@@ -153,14 +145,15 @@ static bool falls_due(double *debt, double rate, bool may)
 
 static uint8_t deal_supply(const Stream *stream, Debt *debt)
 {
-    unsigned level = SUPPLY_L1;
+    unsigned level = HIT_L1;
     for (unsigned i = 0; i < CACHE_LEVELS; i++)
         level += falls_due(&debt->misses[i], stream->misses[i], level == i);
     if (stream->is_prefetched)
-        return (uint8_t)(level | SUPPLY_PREFETCHED);
+        return (uint8_t)(level | HIT_PREFETCHED);
     bool misses_tlb = falls_due(&debt->page_misses[0], stream->page_misses[0], true);
     bool walks = falls_due(&debt->page_misses[1], stream->page_misses[1], misses_tlb);
-    return (uint8_t)(level | (misses_tlb ? SUPPLY_TLB_MISS : 0) | (walks ? SUPPLY_PAGE_WALK : 0));
+    return (uint8_t)(level | (misses_tlb ? HIT_AFTER_TLB_MISS : 0) |
+                     (walks ? HIT_AFTER_PAGE_WALK : 0));
 }
 
 /* The model would look a prefetch up in caches that a replay leaves cold. With no address it only
@@ -172,7 +165,7 @@ static void mask_accesses(Replayer *replayer, const CodeBlock *block)
         i += op->loads + op->stores;
         if ((op->loads && op->operation == OPERATION_PREFETCH) ||
             (op->stores && replayer->plan.relief.forwarding &&
-             (replayer->supplies[i - 1] & SUPPLY_LEVEL) == SUPPLY_L1))
+             (replayer->forced_hits[i - 1] & HIT_LEVEL_MASK) == HIT_L1))
             replayer->addresses[i - 1] = 0;
     }
 }
@@ -183,9 +176,9 @@ static void deal_accesses(Replayer *replayer, const Pass *pass)
     for (size_t i = 0; i < pass->block->access_count; i++) {
         uint32_t stream = references[pass->first_access + i].stream;
         replayer->addresses[i] = references[pass->first_access + i].address;
-        replayer->supplies[i] = stream == TRACE_NONE ? SUPPLY_L1
-                                                     : deal_supply(&replayer->streams[stream],
-                                                                   &replayer->debts[stream]);
+        replayer->forced_hits[i] = stream == TRACE_NONE ? HIT_L1
+                                                        : deal_supply(&replayer->streams[stream],
+                                                                      &replayer->debts[stream]);
     }
     if (replayer->plan.relief.forwarding || pass->block->prefetches)
         mask_accesses(replayer, pass->block);
@@ -228,8 +221,8 @@ static void run_pass(Replayer *replayer, const Pass *pass, ReplayCost *cost)
                      pass->nest != replayer->plan.relief.foreseen;
     simulator_run(replayer->simulator,
                   &(BlockRun){known->block, pass->block->count, pass->block->access_count,
-                              replayer->addresses, pass->next, replayer->slots, replayer->supplies,
-                              is_wrong || surprises});
+                              replayer->addresses, pass->next, replayer->slots,
+                              replayer->forced_hits, is_wrong || surprises});
     known->weight += pass->weight;
     known->count++;
     for (size_t i = 0; i < SLOT_KIND_COUNT; i++)

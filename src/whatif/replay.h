@@ -38,7 +38,6 @@ typedef struct {
 ReplayCost replay_trace(Arena *arena, const WalkTrace *trace, const Image *image, const Cpu *cpu,
                         ReplayPlan plan);
 
-double slots_total(const double slots[SLOT_KIND_COUNT]);
 /* The cycles of the library's function or the `rep` that ends a pass, which the model does not see.
  */
 double pass_extra_cycles(const Pass *pass, const Cpu *cpu, bool is_best_case);

@@ -19,7 +19,7 @@ static void add(Profile *profile, const char *object, uint64_t passes, SampledCo
 static RunTotal attribute(Profile *profile, Result *result)
 {
     *result = (Result){0};
-    RunTotal total = attribute_profile(test_arena(), profile, WIDTH, result);
+    RunTotal total = extrapolate_profile(test_arena(), profile, WIDTH, result);
     profile_free(profile);
     return total;
 }

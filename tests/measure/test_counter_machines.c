@@ -29,11 +29,12 @@ static Result measure_on(FakePmu pmu, Backend backend, const char *log)
 {
     need_x86_64();
     CounterMachine machine = fake_pmu_start(pmu);
-    MeasureRequest request = {logging(log), backend, .machine = &machine};
+    MeasureRequest request = {logging(log), backend};
     Result result;
     Error error;
     int interruption;
-    assert_ok(measure_run(test_arena(), &request, &result, &interruption, &error), &error);
+    assert_ok(measure_run_on(test_arena(), &request, &machine, &result, &interruption, &error),
+              &error);
     assert_int_equal(fake_pmu_leaks(), 0);
     return result;
 }
@@ -258,7 +259,7 @@ static void no_faulty_event_of_a_formula_passes(void **state)
                 *(is_doubled ? &pmu.doubled : &pmu.filtered) = counter->config;
                 CounterMachine machine = fake_pmu_start(pmu);
                 Error obstacle;
-                REQUIRE(counter_check_set(&machine, set, &obstacle) != COUNTERS_WORK,
+                REQUIRE(counter_self_test(&machine, set, &obstacle) != COUNTERS_WORK,
                         "core %d passes with %s %s", cores[i], *event_names(counter->event),
                         is_doubled ? "doubled" : "filtered");
             }
@@ -282,8 +283,8 @@ static void no_failure_in_setting_up_lets_the_program_start(void **state)
             CounterSet set;
             Error error;
             assert_int_equal(counters_choose(&machine, &set, &error), COUNTERS_WORK);
-            outcome = count_program(test_arena(), &(MeasureRequest){logging(log)}, &machine, &set,
-                                    &(Result){0}, &(RunTotal){0}, &(RunEnd){0}, &error);
+            outcome = counters_run(test_arena(), &(MeasureRequest){logging(log)}, &machine, &set,
+                                   &(Result){0}, &(RunTotal){0}, &(RunEnd){0}, &error);
             assert_int_equal(fake_pmu_leaks(), 0);
         }
         assert_int_equal(outcome, COUNTING_DONE);
@@ -310,9 +311,9 @@ static void auto_simulates_once_and_says_why(void **state)
                         cases[i].words);
 
         CounterMachine machine = fake_pmu_start(cases[i].pmu);
-        MeasureRequest request = {logging(log), BACKEND_COUNTERS, .machine = &machine};
+        MeasureRequest request = {logging(log), BACKEND_COUNTERS};
         Error error;
-        assert_false(measure_run(test_arena(), &request, &result, &(int){0}, &error));
+        assert_false(measure_run_on(test_arena(), &request, &machine, &result, &(int){0}, &error));
         assert_contains(error.message, cases[i].words);
         assert_string_equal(read_text(scratch_path(log)), "ran\n");
     }
@@ -324,9 +325,9 @@ static void a_program_that_ran_uncounted_is_not_run_again(void **state)
     need_x86_64();
     CounterMachine machine =
         fake_pmu_start((FakePmu){HOST_GOLDEN_COVE, .is_hybrid = true, .escapes = 1});
-    MeasureRequest request = {logging("escaped"), BACKEND_AUTO, .machine = &machine};
+    MeasureRequest request = {logging("escaped"), BACKEND_AUTO};
     Error error;
-    assert_false(measure_run(test_arena(), &request, &(Result){0}, &(int){0}, &error));
+    assert_false(measure_run_on(test_arena(), &request, &machine, &(Result){0}, &(int){0}, &error));
     assert_contains(error_line(&error).text,
                     "nothing was counted; it kept to the efficiency cores");
     assert_string_equal(read_text(scratch_path("escaped")), "ran\n");
@@ -339,11 +340,10 @@ static void time_that_no_event_saw_is_told(void **state)
     need_x86_64();
     compile("-O2 -pthread", "busy.c", "busy");
     CounterMachine machine = fake_pmu_start((FakePmu){HOST_ZEN_4, .milliseconds = 100});
-    MeasureRequest request = {(const char *[]){scratch_path("busy"), NULL}, BACKEND_AUTO,
-                              .machine = &machine};
+    MeasureRequest request = {(const char *[]){scratch_path("busy"), NULL}, BACKEND_AUTO};
     Result result;
     Error error;
-    assert_ok(measure_run(test_arena(), &request, &result, &(int){0}, &error), &error);
+    assert_ok(measure_run_on(test_arena(), &request, &machine, &result, &(int){0}, &error), &error);
     assert_string_equal(kinds_of(&result), "lost_samples exit_status");
     assert_non_null(result.total->system_time);
 }
@@ -365,8 +365,9 @@ static void the_built_in_loops_have_their_stalls_on_every_table(void **state)
         for (Share share = 0; share < SHARE_COUNT; share++) {
             const FunctionResult *loop =
                 get(&result, arena_format(test_arena(), "%s_loop", share_key(share)));
-            assert_ok(counter_check_shares(share, loop->shares.of, &error), &error);
-            assert_false(counter_check_shares((share + 1) % SHARE_COUNT, loop->shares.of, &error));
+            assert_ok(counter_self_test_shares(share, loop->shares.of, &error), &error);
+            assert_false(
+                counter_self_test_shares((share + 1) % SHARE_COUNT, loop->shares.of, &error));
         }
         assert_near((double)get(&result, "retiring_loop")->instructions, RETIRING_LOOP_INSTRUCTIONS,
                     100);

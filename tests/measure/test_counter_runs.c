@@ -49,8 +49,8 @@ static Counted count(const CounterSet *set, const char *const *arguments)
     Counted counted = {0};
     CounterMachine machine = counter_machine_detect();
     counted.ok =
-        count_program(test_arena(), &(MeasureRequest){arguments}, &machine, set, &counted.result,
-                      &counted.total, &counted.end, &counted.error) == COUNTING_DONE;
+        counters_run(test_arena(), &(MeasureRequest){arguments}, &machine, set, &counted.result,
+                     &counted.total, &counted.end, &counted.error) == COUNTING_DONE;
     return counted;
 }
 

@@ -156,17 +156,18 @@ static void a_damaged_record_counts_as_a_loss(void **state)
     }
 }
 
-static void add_samples(Samples *samples, int count, uint32_t process, uint64_t time)
+static void add_samples(CounterSamples *samples, int count, uint32_t process, uint64_t time)
 {
     for (int i = 0; i < count; i++)
-        samples_add(samples, &(RingRecord){.process = process, .time = time, .address = 0x1100},
-                    (double[EVENT_COUNT]){100, [EVENT_ISSUED] = 100, [EVENT_RETIRE_SLOTS] = 100});
+        counter_samples_add(
+            samples, &(RingRecord){.process = process, .time = time, .address = 0x1100},
+            (double[EVENT_COUNT]){100, [EVENT_ISSUED] = 100, [EVENT_RETIRE_SLOTS] = 100});
 }
 
-static void map_file(Samples *samples, uint64_t time, const char *path)
+static void map_file(CounterSamples *samples, uint64_t time, const char *path)
 {
-    samples_note(samples, &(RingRecord){PERF_RECORD_MMAP, 1, .time = time, .address = 0x1000,
-                                        .size = 0x1000, .path = path});
+    counter_samples_note(samples, &(RingRecord){PERF_RECORD_MMAP, 1, .time = time,
+                                                .address = 0x1000, .size = 0x1000, .path = path});
 }
 
 /* Each file that cannot be opened is one function. */
@@ -176,21 +177,21 @@ static void a_sample_finds_the_mapping_of_its_time(void **state)
     Profile profile = {0};
     CounterSet sets[MAX_COUNTER_SETS];
     counter_sets_for(HOST_SKYLAKE, false, sets);
-    Samples *samples = samples_create(sets, &profile);
+    CounterSamples *samples = counter_samples_create(sets, &profile);
     add_samples(samples, 40, 1, 15);
     add_samples(samples, 50, 2, 35);
     add_samples(samples, 30, 1, 35);
     add_samples(samples, 29, 1, 45);
-    samples_end_round(samples);
+    counter_samples_end_poll(samples);
     map_file(samples, 30, "/none/second");
     map_file(samples, 10, "/none/first");
     map_file(samples, 40, "/none/third");
-    samples_note(samples, &(RingRecord){PERF_RECORD_FORK, 2, 2, .parent = 1, .time = 20});
+    counter_samples_note(samples, &(RingRecord){PERF_RECORD_FORK, 2, 2, .parent = 1, .time = 20});
     CounterTotals totals = {.running = {0.5, [EVENT_ISSUED] = 1, [EVENT_RETIRE_SLOTS] = 1},
                             .followed_seconds = 1};
     Result result = {0};
-    samples_attribute(test_arena(), samples, &totals, &result);
-    samples_destroy(samples);
+    counter_samples_attribute(test_arena(), samples, &totals, &result);
+    counter_samples_destroy(samples);
     profile_free(&profile);
 
     assert_int_equal(result.functions.count, 2);

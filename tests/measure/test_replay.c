@@ -9,14 +9,14 @@ enum { LATE_WEIGHT = 7 };
 
 /* A loop of a load and a jump. */
 typedef struct {
-    StreamBlock head;
-    StreamAccess access;
-    StreamExit exit;
+    MessageBlock head;
+    MessageAccess access;
+    MessageExit exit;
     uint8_t lengths[2], code[4];
 } LoopMessage;
 
 typedef struct {
-    StreamRuns head;
+    MessageRuns head;
     uint64_t addresses[2];
     uint32_t marks[2];
 } RunsMessage;
@@ -25,13 +25,13 @@ typedef struct {
     uint32_t version;
     LoopMessage loop;
     RunsMessage runs;
-    StreamCount count;
-    StreamFrame frame;
-    StreamIncident incident;
+    MessageCount count;
+    MessageFrame frame;
+    MessageIncident incident;
 } Script;
 
 static const Script sound = {
-    .version = STREAM_VERSION,
+    .version = TRACE_VERSION,
     .loop = {{0x1000, 64, 0, 2, 1, 1}, {0, 1, false}, {2, 1}, {2, 2}, {0x8a, 0x07, 0xeb, 0xfc}},
     .runs = {{0x1000, PHASE_OPENING, 1, 2, 2}, {0x8000, 0x9000}, {0, 0}},
     .count = {0, 100},
@@ -76,11 +76,12 @@ static Played play(const Buffer *stream, size_t size)
 {
     Error error;
     Profile profile = {0};
-    Replay *replay = replay_create(cpu_find(test_arena(), CPU_DEFAULT, &error), NULL, &profile);
+    TraceReader *reader =
+        trace_reader_create(cpu_find(test_arena(), CPU_DEFAULT, &error), NULL, &profile);
     Played played = {.accepted = true};
     for (size_t i = 0; i < size && played.accepted; i++)
-        played.accepted = replay_feed(replay, stream->bytes + i, 1, &error);
-    played.complete = replay_finish(replay).complete;
+        played.accepted = trace_reader_feed(reader, stream->bytes + i, 1, &error);
+    played.complete = trace_reader_finish(reader).complete;
     played.load =
         *profile_site(&profile, profile_object(&profile, "/none"), sound.loop.head.offset);
     profile_free(&profile);
@@ -131,7 +132,7 @@ static bool accepts(Script script)
 static void numbers_out_of_range_are_refused(void **state)
 {
     (void)state;
-    assert_rejects(version, STREAM_VERSION + 1);
+    assert_rejects(version, TRACE_VERSION + 1);
     assert_rejects(loop.head.object, 1);
     assert_rejects(loop.head.access_count, UINT32_MAX);
     assert_rejects(loop.access.instruction, 2);

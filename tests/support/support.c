@@ -58,7 +58,7 @@ void need_browser(void)
 void need_tracer(void)
 {
     Error error;
-    if (!launch_find_tracer(&arena, &error)) {
+    if (!valgrind_find_tracer(&arena, &error)) {
         print_message("skipped: %s\n", error_line(&error).text);
         skip();
     }

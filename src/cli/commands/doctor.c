@@ -49,7 +49,7 @@ static Check check_compiler(Arena *arena)
 static Check check_simulation(Arena *arena, const Host *host)
 {
     Error obstacle;
-    bool works = launch_find_tracer(arena, &obstacle);
+    bool works = valgrind_find_tracer(arena, &obstacle);
     Check check = {"simulation", "Simulation", works ? "available" : "missing",
                    host->table
                        ? arena_format(arena, "`--cpu host` models this CPU with %s", host->table)

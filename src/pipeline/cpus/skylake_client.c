@@ -13,14 +13,14 @@
 void cpu_make_skylake_client(Cpu *cpu)
 {
     MemoryTable *memory = &cpu->memory;
-    memory->l2.geometry = (Geometry){1024, 4}; /* wikichip: 256 KB, 4 ways */
-    memory->l2.latency = 12;                   /* 7-cpu */
-    memory->l2.cycles_per_line = 2;            /* intel: 29 bytes a cycle */
-    memory->l2.write_back = 2;                 /* aida */
-    memory->l2_misses = 32;                    /* estimate */
+    memory->l2.geometry = (CacheGeometry){1024, 4}; /* wikichip: 256 KB, 4 ways */
+    memory->l2.latency = 12;                        /* 7-cpu */
+    memory->l2.cycles_per_line = 2;                 /* intel: 29 bytes a cycle */
+    memory->l2.write_back = 2;                      /* aida */
+    memory->l2_misses = 32;                         /* estimate */
 
     /* wikichip: 2 MB a core. It has up to 16 ways; 12 make the sets a power of two. */
-    memory->l3.geometry = (Geometry){16384, 12};
+    memory->l3.geometry = (CacheGeometry){16384, 12};
     memory->l3.latency = 42;        /* 7-cpu */
     memory->l3.cycles_per_line = 4; /* intel: 18 bytes a cycle */
     memory->l3.write_back = 3;      /* aida */

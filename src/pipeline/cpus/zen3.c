@@ -17,15 +17,15 @@ void cpu_make_zen3(Cpu *cpu)
     cpu->core.issue_to_dispatch = 5; /* tuned */
     cpu->core.forward_latency = 6;   /* timed */
 
-    cpu->fetch.micro_op_cache = (Geometry){64, 8}; /* llvm: 4,096 in all */
-    cpu->fetch.micro_ops_per_way = 8;              /* public */
-    cpu->fetch.cached_width = 8;                   /* public */
+    cpu->fetch.micro_op_cache = (CacheGeometry){64, 8}; /* llvm: 4,096 in all */
+    cpu->fetch.micro_ops_per_way = 8;                   /* public */
+    cpu->fetch.cached_width = 8;                        /* public */
 
-    cpu->branch.indirect_bits = 9;                   /* public: 1,536 entries */
-    cpu->branch.target_buffer = (Geometry){1024, 7}; /* public: both levels */
+    cpu->branch.indirect_bits = 9;                        /* public: 1,536 entries */
+    cpu->branch.target_buffer = (CacheGeometry){1024, 7}; /* public: both levels */
 
-    cpu->branch.near_targets = (Geometry){256, 4}; /* public: 1,024 entries */
-    cpu->branch.late_delay = 3;                    /* timed */
+    cpu->branch.near_targets = (CacheGeometry){256, 4}; /* public: 1,024 entries */
+    cpu->branch.late_delay = 3;                         /* timed */
 
     cpu->timings[OPERATION_BIT_SCAN].micro_ops = 7; /* llvm */
     cpu->timings[OPERATION_BIT_SCAN].latency = 4;   /* timed */
@@ -37,8 +37,8 @@ void cpu_make_zen3(Cpu *cpu)
     memory->l2 = (CacheLevel){{1024, 8}, 12, 2};     /* public: 512 KB; timed */
     memory->l3 = (CacheLevel){{32768, 16}, 48, 3};   /* public: 32 MB; timed */
     memory->dram = (CacheLevel){{0, 0}, 400, 12, 4}; /* timed */
-    memory->tlb = (Geometry){8, 8};                  /* public: 64 entries */
-    memory->second_tlb = (Geometry){256, 8};         /* public: 2,048 entries */
+    memory->tlb = (CacheGeometry){8, 8};             /* public: 64 entries */
+    memory->second_tlb = (CacheGeometry){256, 8};    /* public: 2,048 entries */
     memory->page_walk = 60;                          /* timed, with nested paging */
     memory->stream_distance = 32;                    /* tuned */
     memory->stride_distance = 4;                     /* tuned */
