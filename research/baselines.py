@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import torch
 from answers import Answers, Floats
-from rival import Constant, Rival
+from baseline_types import Baseline, Constant
 from sequences import Sequence
 from store import cached, digest
 from threadpoolctl import threadpool_limits
@@ -16,7 +16,7 @@ from trees import Boosting, Forest
 
 T = TypeVar("T")
 
-BASELINES: dict[str, Rival] = {
+BASELINES: dict[str, Baseline] = {
     "mean": Constant(is_median=False),
     "median": Constant(is_median=True),
     "forest": Forest(),
@@ -46,16 +46,16 @@ def run_baseline(
     name: str, work: Path, train: Answers, validation: Answers, scored: Answers
 ) -> Outcome:
     """`scored` is only ever predicted."""
-    rival = BASELINES[name]
-    key = digest(rival, train.digest(rival.reads), validation.digest(rival.reads))
+    baseline = BASELINES[name]
+    key = digest(baseline, train.digest(baseline.reads), validation.digest(baseline.reads))
     folder = work / "baselines" / f"{name}-{key}"
 
     def predict() -> Outcome:
         note(f"baseline: {name}")
         fitted, train_seconds = cached(
-            folder / "fitted.pickle", lambda: timed(lambda: rival.fit(train, validation))
+            folder / "model.pickle", lambda: timed(lambda: baseline.fit(train, validation))
         )
         predicted, seconds = timed(lambda: fitted.predict(scored))
         return Outcome(predicted, fitted.size(), fitted.choices(), train_seconds, seconds)
 
-    return cached(folder / f"{scored.digest(rival.reads)}.pickle", predict)
+    return cached(folder / f"{scored.digest(baseline.reads)}.pickle", predict)

@@ -24,7 +24,7 @@ SOURCE, WHOLE = "perfcast-source", "perfcast"
 
 
 def count_weights(model: Path) -> int:
-    """From the header that docs/formats.md describes."""
+    """From the header that src/nn/weight_file.h describes."""
     return int(struct.unpack_from("<8sIIQ", model.read_bytes())[3])
 
 
@@ -152,9 +152,9 @@ def main() -> None:
 
     outcomes = {
         name: run_baseline(name, tool.work, train, sides["validation"], scored)
-        for name, rival in BASELINES.items()
+        for name, baseline in BASELINES.items()
         if name in ["mean", *(options.names or BASELINES)]
-        and ("features" not in rival.reads or np.isfinite(train.features).any())
+        and ("features" not in baseline.reads or np.isfinite(train.features).any())
     } | own_outcomes(export, scored, options)
 
     figures = {key: export.scores[key] for key in ("split", "side", "cpu", "label_origin")}

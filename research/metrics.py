@@ -38,18 +38,18 @@ def by_category(misses: Floats) -> Json:
     return {share: summary(misses[:, column]) for column, share in enumerate(SHARES)}
 
 
-def ratio(misses: Floats, rival: Floats, programs: list[str]) -> list[float]:
-    """Of the two errors, and its 95% interval. Functions of one program err together."""
+def ratio(misses: Floats, baseline: Floats, programs: list[str]) -> list[float]:
+    """The ratio of the two errors, and its 95% interval from a bootstrap over programs."""
     names, owners = np.unique(programs, return_inverse=True)
-    ours, theirs = (np.bincount(owners, own.mean(1)) for own in (misses, rival))
+    ours, theirs = (np.bincount(owners, own.mean(1)) for own in (misses, baseline))
     draws = np.random.default_rng(1).integers(len(names), size=(RESAMPLES, len(names)))
     ratios = ours[draws].sum(1) / np.maximum(theirs[draws].sum(1), 1e-9)
     value = ours.sum() / max(theirs.sum(), 1e-9)
     return [float(value), *map(float, np.quantile(ratios, [0.025, 0.975]))]
 
 
-def contrast(misses: Floats, rival: Floats, programs: list[str]) -> Json:
+def contrast(misses: Floats, baseline: Floats, programs: list[str]) -> Json:
     """The two-sided Wilcoxon test takes functions to be independent; the interval does not."""
-    differences = np.round(misses.mean(1) - rival.mean(1), 9)
+    differences = np.round(misses.mean(1) - baseline.mean(1), 9)
     chance = float(wilcoxon(differences).pvalue) if differences.any() else 1.0
-    return {"ratio": ratio(misses, rival, programs), "p": chance}
+    return {"ratio": ratio(misses, baseline, programs), "p": chance}

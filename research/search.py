@@ -74,7 +74,7 @@ def open_study(folder: Path, defaults: dict[str, float]) -> optuna.Study:
 
 
 def run_trial(study: optuna.Study, tool: Tool, space: dict[str, Range], fixed: list[str]) -> None:
-    """One that diverges counts as pruned, which TPE steers away from."""
+    """A trial that diverges counts as pruned, which TPE steers away from."""
     trial = study.ask()
     arguments = suggest(trial, space)
     trial.set_user_attr("arguments", arguments)

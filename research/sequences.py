@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from answers import LEVELS, SHARES, Answers, Floats
-from rival import Fitted
+from baseline_types import Fitted
 from tool import note
 from torch import Tensor, nn
 

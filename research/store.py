@@ -14,7 +14,7 @@ RESULTS = Path(__file__).resolve().parent / "results"
 
 
 def digest(*parts: object) -> str:
-    """Of bytes, or of values whose repr says all that they hold."""
+    """Hashes bytes, or values whose repr says all that they hold."""
     state = hashlib.sha256()
     for part in parts:
         state.update(part if isinstance(part, bytes) else repr(part).encode())
@@ -22,7 +22,7 @@ def digest(*parts: object) -> str:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """An interrupted run leaves no half of a file."""
+    """Writes atomically, so that an interrupted run leaves no partial file."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(path.name + ".partial")
     partial.write_bytes(content)
@@ -36,7 +36,7 @@ def cached(path: Path, make: Callable[[], T]) -> T:
 
 
 def shortened(value: object) -> object:
-    """With four significant digits in each fraction."""
+    """Rounds each float to four significant digits."""
     if isinstance(value, dict):
         return {key: shortened(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

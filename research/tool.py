@@ -72,7 +72,7 @@ def note(text: str) -> None:
 
 
 def content_of(word: str) -> str:
-    """A model counts by what it holds, and not by its name."""
+    """The digest of the file that an argument names, or else the argument itself."""
     return digest(Path(word).read_bytes()) if os.path.isfile(word) else word
 
 
@@ -92,7 +92,7 @@ class Tool:
 
     @cached_property
     def defaults(self) -> dict[str, float]:
-        """Of the numbers that `perfcast train` takes."""
+        """The default of each numeric option of `perfcast train`."""
         text = subprocess.check_output([self.program, "train", "--help"], text=True)
         return {name: float(value) for name, value in DEFAULT.findall(text) if name != "--jobs"}
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from answers import LEVELS, SHARES, Answers, Floats
-from rival import Fitted
+from baseline_types import Fitted
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
 from sklearn.feature_extraction.text import CountVectorizer
 from token_features import token_features

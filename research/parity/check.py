@@ -52,7 +52,8 @@ class Pair(NamedTuple):
 
 def build_probe(build: Path, probe: Path) -> None:
     command = [os.environ.get("CC", "cc"), "-std=c17", "-I", str(HERE.parents[1] / "src")]
-    command += [str(HERE / "probe.c"), "-o", str(probe), "-L", str(build), "-lnn", "-lbase"]
+    command += [str(HERE / "probe.c"), "-o", str(probe), "-L", str(build)]
+    command += ["-lmodule_nn", "-lmodule_base"]
     subprocess.run([*command, "-lm", "-pthread"], check=True)
 
 
@@ -110,11 +111,11 @@ def print_table(largest: dict[str, dict[str, float]]) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--build", type=Path, default=Path("build"), help="holds libnn.a")
+    parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder")
     parser.add_argument("--save", type=Path, help="write the largest differences here, as JSON")
     options = parser.parse_args()
-    if not (options.build / "libnn.a").exists():
-        parser.error(f"no libnn.a in {options.build}; run `make` first")
+    if not (options.build / "libmodule_nn.a").exists():
+        parser.error(f"no libmodule_nn.a in {options.build}; run `make` first")
     torch.set_num_threads(1)
     torch.set_default_dtype(torch.float64)
 

@@ -26,7 +26,7 @@ typedef struct {
 } Probe;
 
 /* Returns the loss for one graph, and adds its part of the mean gradient. */
-typedef float Learn(Probe *probe, const void *study, size_t graph, float *gradients);
+typedef float Learn(Probe *probe, const void *problem, size_t graph, float *gradients);
 
 /* ---- Drawing and printing ---- */
 
@@ -106,7 +106,7 @@ static void start_weights(Probe *probe, size_t count)
     probe->weights = ARENA_NEW(&probe->arena, float, count);
 }
 
-static void train(Probe *probe, Learn *learn, const void *study)
+static void train(Probe *probe, Learn *learn, const void *problem)
 {
     size_t count = probe->weight_count;
     Moments moments = {ARENA_NEW(&probe->arena, float, count),
@@ -121,7 +121,7 @@ static void train(Probe *probe, Learn *learn, const void *study)
         float *gradients = ARENA_NEW(&probe->arena, float, count);
         double loss = 0;
         for (size_t graph = 0; graph < GRAPHS; graph++)
-            loss += learn(probe, study, graph, gradients) / GRAPHS;
+            loss += learn(probe, problem, graph, gradients) / GRAPHS;
         probe->scope = arena_format(&probe->arena, "update%zu.", step);
         put_number(probe, "loss", loss);
         if (step == 0)
@@ -140,7 +140,7 @@ typedef struct {
     GgnnShape shape;
     GgnnInput inputs[GRAPHS];
     Target targets[GRAPHS][HEADS];
-} GgnnStudy;
+} GgnnProblem;
 
 /* The first has no edges. Others may repeat an edge, or lead from a node to itself. */
 static const Relation *draw_relations(Probe *probe, size_t nodes)
@@ -209,40 +209,40 @@ static void put_shape(const Probe *probe, const GgnnShape *shape)
 
 static float learn_ggnn(Probe *probe, const void *context, size_t graph, float *gradients)
 {
-    const GgnnStudy *study = context;
-    return ggnn_learn(&probe->arena, &study->shape, probe->weights, gradients,
-                      &study->inputs[graph],
-                      &(Objective){study->targets[graph], loss_weights, 1.0F / GRAPHS},
+    const GgnnProblem *problem = context;
+    return ggnn_learn(&probe->arena, &problem->shape, probe->weights, gradients,
+                      &problem->inputs[graph],
+                      &(Objective){problem->targets[graph], loss_weights, 1.0F / GRAPHS},
                       (GgnnNoise){0}, &probe->random);
 }
 
 static void probe_ggnn(Probe *probe, size_t width, bool has_numbers)
 {
     ReadoutShape readout = {width, HEADS, .classes = 4, .bins = 5, .context = has_numbers ? 3 : 0};
-    GgnnStudy study = {{.symbols = 23,
-                        .structural_symbols = 11,
-                        .relations = RELATIONS,
-                        .layers = 2,
-                        .steps = 3,
-                        .readout = readout,
-                        .features = has_numbers ? 5 : 0}};
-    put_shape(probe, &study.shape);
-    start_weights(probe, ggnn_weight_count(&study.shape));
-    ggnn_initialize(&study.shape, probe->weights, &probe->random);
+    GgnnProblem problem = {{.symbols = 23,
+                            .structural_symbols = 11,
+                            .relations = RELATIONS,
+                            .layers = 2,
+                            .steps = 3,
+                            .readout = readout,
+                            .features = has_numbers ? 5 : 0}};
+    put_shape(probe, &problem.shape);
+    start_weights(probe, ggnn_weight_count(&problem.shape));
+    ggnn_initialize(&problem.shape, probe->weights, &probe->random);
     for (size_t graph = 0; graph < GRAPHS; graph++) {
         size_t nodes = graph_sizes[graph];
         enter_graph(probe, graph);
-        GgnnInput *input = &study.inputs[graph];
-        *input = draw_input(probe, &study.shape, nodes);
-        Readout answer = ggnn_predict(&probe->arena, &study.shape, probe->weights, input);
+        GgnnInput *input = &problem.inputs[graph];
+        *input = draw_input(probe, &problem.shape, nodes);
+        Readout answer = ggnn_predict(&probe->arena, &problem.shape, probe->weights, input);
         put_floats(probe, "outputs", answer.outputs, HEADS * readout_head_size(readout));
         put_floats(probe, "places", answer.places, HEADS * nodes * readout.classes);
         put_floats(probe, "attention", answer.attention, nodes);
         for (size_t head = 0; head < HEADS; head++)
-            study.targets[graph][head] =
+            problem.targets[graph][head] =
                 draw_target(probe, readout, input->groups.count, graph, head);
     }
-    train(probe, learn_ggnn, &study);
+    train(probe, learn_ggnn, &problem);
 }
 
 /* ---- The GCN ---- */
@@ -251,7 +251,7 @@ typedef struct {
     GcnShape shape;
     GcnGraph graphs[GRAPHS];
     int labels[GRAPHS];
-} GcnStudy;
+} GcnProblem;
 
 static GcnGraph draw_graph(Probe *probe, const GcnShape *shape, size_t nodes)
 {
@@ -265,32 +265,32 @@ static GcnGraph draw_graph(Probe *probe, const GcnShape *shape, size_t nodes)
 
 static float learn_gcn(Probe *probe, const void *context, size_t graph, float *gradients)
 {
-    const GcnStudy *study = context;
-    return gcn_learn(&probe->arena, &study->shape, probe->weights, gradients, &study->graphs[graph],
-                     study->labels[graph], 1.0F / GRAPHS);
+    const GcnProblem *problem = context;
+    return gcn_learn(&probe->arena, &problem->shape, probe->weights, gradients,
+                     &problem->graphs[graph], problem->labels[graph], 1.0F / GRAPHS);
 }
 
 static void probe_gcn(Probe *probe, int width, Gather neighbours, Gather pooling)
 {
-    GcnStudy study = {{.inputs = 11, .layers = 3, width, .classes = 3, neighbours, pooling}};
-    put_number(probe, "inputs", study.shape.inputs);
-    put_number(probe, "layers", study.shape.layers);
+    GcnProblem problem = {{.inputs = 11, .layers = 3, width, .classes = 3, neighbours, pooling}};
+    put_number(probe, "inputs", problem.shape.inputs);
+    put_number(probe, "layers", problem.shape.layers);
     put_number(probe, "width", width);
-    put_number(probe, "classes", study.shape.classes);
+    put_number(probe, "classes", problem.shape.classes);
     put_number(probe, "lanes", GCN_MOST_WIDTH);
-    start_weights(probe, gcn_weight_count(&study.shape));
-    gcn_initialize(probe->weights, &study.shape, &probe->random);
+    start_weights(probe, gcn_weight_count(&problem.shape));
+    gcn_initialize(probe->weights, &problem.shape, &probe->random);
     for (size_t graph = 0; graph < GRAPHS; graph++) {
         enter_graph(probe, graph);
-        study.graphs[graph] = draw_graph(probe, &study.shape, graph_sizes[graph]);
+        problem.graphs[graph] = draw_graph(probe, &problem.shape, graph_sizes[graph]);
         /* With one graph of each class the gradients would cancel, and leave only rounding. */
-        study.labels[graph] = graph == 1 ? 0 : 2;
-        put_number(probe, "label", study.labels[graph]);
+        problem.labels[graph] = graph == 1 ? 0 : 2;
+        put_number(probe, "label", problem.labels[graph]);
         float answer[GCN_MOST_WIDTH];
-        gcn_classify(&probe->arena, &study.shape, probe->weights, &study.graphs[graph], answer);
-        put_floats(probe, "outputs", answer, (size_t)study.shape.classes);
+        gcn_classify(&probe->arena, &problem.shape, probe->weights, &problem.graphs[graph], answer);
+        put_floats(probe, "outputs", answer, (size_t)problem.shape.classes);
     }
-    train(probe, learn_gcn, &study);
+    train(probe, learn_gcn, &problem);
 }
 
 static bool run_case(Probe *probe, int count, char **words)

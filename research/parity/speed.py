@@ -102,7 +102,7 @@ class Forecaster(nn.Module):
 
 
 def softmax_by_function(logits: Tensor, graph: Graph) -> Tensor:
-    """Of logits[nodes,heads,classes], over each function's nodes and classes."""
+    """Normalizes logits[nodes,heads,classes] over each function's nodes and classes."""
     powers = (logits - logits.detach().max()).exp()
     totals = powers.new_zeros(graph.functions, powers.size(1))
     totals = totals.index_add(0, graph.owners, powers.sum(2))
@@ -110,7 +110,7 @@ def softmax_by_function(logits: Tensor, graph: Graph) -> Tensor:
 
 
 def loss_of(network: Ggnn, graph: Graph) -> Tensor:
-    """The mean, against the even targets of networks.c."""
+    """The mean loss against the uniform targets of networks.c."""
     (layer,) = network.layers
     weights = [message.weight.T for message in layer.messages]
     state = network.embeddings(graph.symbols, graph.starts)

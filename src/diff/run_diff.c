@@ -1,6 +1,6 @@
-/* Functions are paired only where nothing else could be meant, and judged by their own cycles. If
- * the runs did not do the same work, or their cycles are not the whole of it, none is judged. */
-#include "diff/static_diff.h"
+/* Functions are paired only where the match is unambiguous, and judged by their own cycles. If the
+ * runs did not do the same work, or their cycles leave out much of it, none is judged. */
+#include "diff/run_diff.h"
 
 #include "base/file.h"
 #include "base/hash.h"
@@ -11,10 +11,11 @@
 #include <math.h>
 #include <string.h>
 
-/* A ratio that sampling does not explain; a function's least part of a run; and no change at all.
- */
-static const double clear_simulated = 1.05, clear_counted = 1.1, least_share = 0.01, same = 1.005;
-/* A change in system time that matters: as a part of the longer run. Where the
+/* The least ratios of cycles that sampling noise does not explain. */
+static const double least_ratio_simulated = 1.05, least_ratio_counted = 1.1;
+static const double unchanged_below = 1.005; /* a ratio of cycles */
+static const double least_share = 0.01;      /* of the run, for a function to get a verdict */
+/* The least change in system time that matters, as a part of the longer run. Where the
  * code is the same, a busy machine is the likelier cause, and it takes three times as much. */
 static const double least_system_share = 0.1;
 
@@ -27,8 +28,8 @@ enum { OLD, NEW };
 
 typedef struct {
     const Result *run;
-    Map namesakes; /* how many functions have each name */
-    Map lines;     /* for each name, a digest of the lines that its functions start on */
+    Map name_counts; /* how many functions have each name */
+    Map lines;       /* for each name, a digest of the lines that its functions start on */
     const FunctionResult **partners;
 } IndexedRun;
 
@@ -42,14 +43,14 @@ static size_t look_up(const Map *map, const char *name)
     return value;
 }
 
-static IndexedRun open_side(Arena *arena, const Result *run)
+static IndexedRun index_run(Arena *arena, const Result *run)
 {
     IndexedRun side = {run,
                        .partners = ARENA_NEW(arena, const FunctionResult *, run->functions.count)};
     for (size_t i = 0; i < run->functions.count; i++) {
         const FunctionResult *function = &run->functions.items[i];
         size_t size = strlen(function->name);
-        ++*map_slot(arena, &side.namesakes, function->name, size, 0);
+        ++*map_slot(arena, &side.name_counts, function->name, size, 0);
         *map_slot(arena, &side.lines, function->name, size, 0) +=
             hash_bytes(HASH_START, &function->line, sizeof function->line);
     }
@@ -65,7 +66,8 @@ static const char *last_folder(const char *path)
     return start;
 }
 
-/* NULL if the function cannot be paired in this way. A line tells only if no namesake has moved. */
+/* NULL if the function cannot be paired in this way. Its line is used only if no function of that
+ * name has moved. */
 static const char *key_of(Arena *arena, const IndexedRun *side, size_t index, Pairing pairing)
 {
     const FunctionResult *function = &side->run->functions.items[index];
@@ -74,7 +76,7 @@ static const char *key_of(Arena *arena, const IndexedRun *side, size_t index, Pa
     if (side->partners[index])
         return NULL;
     if (pairing == BY_NAME)
-        return look_up(&side->namesakes, name) == 1 ? name : NULL;
+        return look_up(&side->name_counts, name) == 1 ? name : NULL;
     if (pairing == BY_TEXT)
         return function->excerpt.hash ? arena_format(arena, "%s %s %" PRIx64, name, file_name(path),
                                                      function->excerpt.hash)
@@ -88,7 +90,7 @@ static const char *key_of(Arena *arena, const IndexedRun *side, size_t index, Pa
                                                : file_name(path));
 }
 
-/* A key pairs two functions if it is that of no other. */
+/* Pairs the functions whose key is unique in both runs. */
 static void pair_by(IndexedRun sides[2], Pairing pairing)
 {
     Arena scratch = {0};
@@ -115,10 +117,10 @@ static void pair_by(IndexedRun sides[2], Pairing pairing)
 /* ---- Judging ---- */
 
 typedef struct {
-    double clear;      /* the least ratio that gets a verdict */
-    double least;      /* the cycles of the smallest function that does */
-    bool is_same_code; /* so what is within the noise is nothing but noise */
-} Standard;
+    double least_ratio; /* the least ratio that gets a verdict */
+    double least;       /* the fewest cycles of a function that gets one */
+    bool is_same_code;  /* then a difference within the noise counts as unchanged */
+} Thresholds;
 
 static DiffSide side_of(const Shares *shares, uint64_t cycles)
 {
@@ -132,9 +134,11 @@ static DiffSide side_of_function(const FunctionResult *function)
     return side;
 }
 
-/* The standard deviation of some cycles, as a part of them. Any change to a simulated program, even
- * to its environment, moves its windows, and the part of it that they did not time follows them. */
-static double scatter(const Spread *spread, uint64_t samples, uint64_t timed, uint64_t instructions)
+/* The relative standard deviation of a cycle count. Any change to a simulated program, even to its
+ * environment, moves its sampling windows, and with them the estimate for the instructions that
+ * were not timed. */
+static double relative_noise(const Spread *spread, uint64_t samples, uint64_t timed,
+                             uint64_t instructions)
 {
     double sampling = samples > 0 ? 1 / sqrt((double)samples) : 0;
     if (timed > 0 && timed < instructions)
@@ -143,35 +147,36 @@ static double scatter(const Spread *spread, uint64_t samples, uint64_t timed, ui
     return fmax(spread ? spread->cycles : 0, sampling);
 }
 
-static double function_scatter(const FunctionResult *function)
+static double function_noise(const FunctionResult *function)
 {
-    return scatter(function->spread, function->samples, function->detailed_instructions,
-                   function->instructions);
+    return relative_noise(function->spread, function->samples, function->detailed_instructions,
+                          function->instructions);
 }
 
-static double total_scatter(const RunTotal *total)
+static double total_noise(const RunTotal *total)
 {
-    return scatter(total->spread, total->samples, total->detailed_instructions,
-                   total->instructions);
+    return relative_noise(total->spread, total->samples, total->detailed_instructions,
+                          total->instructions);
 }
 
-static void judge(FunctionDiff *diff, const Standard *standard, double noise)
+static void judge(FunctionDiff *diff, const Thresholds *thresholds, double noise)
 {
     diff->best_case_speedup = diff->speedup = NAN;
     if (diff->before.is_known && diff->after.is_known)
         diff->speedup = diff->before.cycles / diff->after.cycles;
     double ratio = fmax(diff->speedup, 1 / diff->speedup);
-    bool is_clear = ratio >= fmax(standard->clear, 1 + 3 * noise);
-    bool is_small = fmax(diff->before.cycles, diff->after.cycles) < standard->least;
-    /* Where its data lies can move a small function's cycles too. */
-    bool is_slight = !is_small && fabs(diff->after.cycles - diff->before.cycles) < standard->least;
+    bool is_clear = ratio >= fmax(thresholds->least_ratio, 1 + 3 * noise);
+    bool is_small = fmax(diff->before.cycles, diff->after.cycles) < thresholds->least;
+    /* The alignment of its data can move a small function's cycles too. */
+    bool is_slight =
+        !is_small && fabs(diff->after.cycles - diff->before.cycles) < thresholds->least;
     if (!diff->before.is_known || !diff->after.is_known)
         diff->reason =
             diff->after.is_known ? "it is only in the new run" : "it is only in the old run";
     else if (isnan(diff->before.cycles) || isnan(diff->after.cycles))
         diff->reason = "an export has no cycles";
-    else if (ratio < same || diff->before.cycles == diff->after.cycles ||
-             (standard->is_same_code && (!is_clear || is_slight)))
+    else if (ratio < unchanged_below || diff->before.cycles == diff->after.cycles ||
+             (thresholds->is_same_code && (!is_clear || is_slight)))
         diff->verdict = VERDICT_UNCHANGED;
     else if (is_small)
         diff->reason = "it is too small a part of the run";
@@ -183,8 +188,8 @@ static void judge(FunctionDiff *diff, const Standard *standard, double noise)
     diff->is_minor = diff->reason && is_small;
 }
 
-static FunctionDiff judge_function(const Standard *standard, const IndexedRun sides[2], int side,
-                                   size_t index)
+static FunctionDiff judge_function(const Thresholds *thresholds, const IndexedRun sides[2],
+                                   int side, size_t index)
 {
     const FunctionResult *own = &sides[side].run->functions.items[index];
     const FunctionResult *other = sides[side].partners[index];
@@ -192,33 +197,33 @@ static FunctionDiff judge_function(const Standard *standard, const IndexedRun si
     *(side == NEW ? &diff.after : &diff.before) = side_of_function(own);
     if (other)
         diff.before = side_of_function(other);
-    judge(&diff, standard, other ? hypot(function_scatter(own), function_scatter(other)) : 0);
-    if (!other && look_up(&sides[!side].namesakes, own->name) > 0)
+    judge(&diff, thresholds, other ? hypot(function_noise(own), function_noise(other)) : 0);
+    if (!other && look_up(&sides[!side].name_counts, own->name) > 0)
         diff.reason = "several functions have this name, and its other version is not among those "
                       "that can be told apart";
     return diff;
 }
 
-static void judge_functions(Arena *arena, const Standard *standard, const Result *old,
+static void judge_functions(Arena *arena, const Thresholds *thresholds, const Result *old,
                             const Result *new, Diff *diff)
 {
-    IndexedRun sides[] = {open_side(arena, old), open_side(arena, new)};
+    IndexedRun sides[] = {index_run(arena, old), index_run(arena, new)};
     for (Pairing pairing = 0; pairing < PAIRING_COUNT; pairing++)
         pair_by(sides, pairing);
     for (int side = NEW; side >= OLD; side--)
         for (size_t i = 0; i < sides[side].run->functions.count; i++)
             if (side == NEW || !sides[OLD].partners[i])
-                LIST_PUSH(arena, &diff->functions, judge_function(standard, sides, side, i));
+                LIST_PUSH(arena, &diff->functions, judge_function(thresholds, sides, side, i));
 }
 
-static const FunctionDiff *judge_total(Arena *arena, Standard standard, const RunTotal *old,
+static const FunctionDiff *judge_total(Arena *arena, Thresholds thresholds, const RunTotal *old,
                                        const RunTotal *new)
 {
     FunctionDiff *total = ARENA_NEW(arena, FunctionDiff, 1);
     *total = (FunctionDiff){"", "(the whole run)", 0, side_of(&old->shares, old->cycles),
                             side_of(&new->shares, new->cycles)};
-    standard.least = 0;
-    judge(total, &standard, hypot(total_scatter(old), total_scatter(new)));
+    thresholds.least = 0;
+    judge(total, &thresholds, hypot(total_noise(old), total_noise(new)));
     return total;
 }
 
@@ -227,20 +232,21 @@ static double whole_seconds(const SystemTime *time)
     return time->weight > 0 ? time->seconds / time->weight : 0;
 }
 
-/* Cycles are of user mode. Their verdict stands if it would with the kernel's part too. */
-static void weigh_system_time(Arena *arena, const Standard *standard, const SystemTime *old,
+/* Cycles count user mode only. Warns unless the verdict would be the same with system time
+ * included. */
+static void weigh_system_time(Arena *arena, const Thresholds *thresholds, const SystemTime *old,
                               const SystemTime *new, Diff *diff)
 {
     if (!old || !new)
         return;
     double least =
         fmax(SYSTEM_TIME_FLOOR, least_system_share * fmax(whole_seconds(old), whole_seconds(new)));
-    if (fabs(new->seconds - old->seconds) < (standard->is_same_code ? 3 : 1) * least)
+    if (fabs(new->seconds - old->seconds) < (thresholds->is_same_code ? 3 : 1) * least)
         return;
     double speedup = diff->total->speedup * (1 - new->weight) / (1 - old->weight);
     Verdict verdict = diff->total->verdict;
-    if (!(verdict == VERDICT_FASTER && speedup >= standard->clear) &&
-        !(verdict == VERDICT_SLOWER && 1 / speedup >= standard->clear))
+    if (!(verdict == VERDICT_FASTER && speedup >= thresholds->least_ratio) &&
+        !(verdict == VERDICT_SLOWER && 1 / speedup >= thresholds->least_ratio))
         diff_warn(arena, diff, "different_system_time",
                   "The system time went from %.3f s to %.3f s, and the cycles leave that out.",
                   old->seconds, new->seconds);
@@ -305,13 +311,14 @@ bool run_diff_compare(Arena *arena, const Result *old, const Result *new,
         return false;
     *diff = (Diff){new->cpu, result_origin(new)};
     same_work_check(arena, old, new, diff);
-    Standard standard = {diff->origin == ORIGIN_SIMULATED ? clear_simulated : clear_counted,
-                         least_share * fmax(total_cycles(old), total_cycles(new)),
-                         runs_share_code(old, new)};
-    judge_functions(arena, &standard, old, new, diff);
+    Thresholds thresholds = {
+        diff->origin == ORIGIN_SIMULATED ? least_ratio_simulated : least_ratio_counted,
+        least_share * fmax(total_cycles(old), total_cycles(new)), runs_share_code(old, new)};
+    judge_functions(arena, &thresholds, old, new, diff);
     if (old->total && new->total) {
-        diff->total = judge_total(arena, standard, old->total, new->total);
-        weigh_system_time(arena, &standard, old->total->system_time, new->total->system_time, diff);
+        diff->total = judge_total(arena, thresholds, old->total, new->total);
+        weigh_system_time(arena, &thresholds, old->total->system_time, new->total->system_time,
+                          diff);
     }
     withhold_if_unfit(arena, accepted, diff);
     return true;

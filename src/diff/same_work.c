@@ -36,9 +36,9 @@ static bool is_same_argument(Arena *arena, const Result *old, const Result *new,
     return is_same;
 }
 
-/* A function that says which program this is. Libraries that both runs have do not, nor do an idle
+/* Whether a function identifies its program. Libraries that both runs have do not, nor do an idle
  * `main` and the start-up code, which has no lines. */
-static bool is_telling(const Result *run, const FunctionResult *function, const Result *other)
+static bool is_distinctive(const Result *run, const FunctionResult *function, const Result *other)
 {
     const RunFile *file = function->object ? run_files_find(&run->files, function->object) : NULL;
     return file && !has_code(other, file->hash) &&
@@ -46,7 +46,7 @@ static bool is_telling(const Result *run, const FunctionResult *function, const 
             (function->line > 0 && strcmp(function->name, "main") != 0));
 }
 
-/* Whether `run` has telling functions, and `other` none of their names. */
+/* Whether `run` has distinctive functions, and `other` none of their names. */
 static bool is_foreign(const Result *run, const Result *other)
 {
     Arena scratch = {0};
@@ -55,16 +55,16 @@ static bool is_foreign(const Result *run, const Result *other)
         const char *name = other->functions.items[i].name;
         map_slot(&scratch, &names, name, strlen(name), 0);
     }
-    size_t telling = 0, shared = 0;
+    size_t distinctive = 0, shared = 0;
     for (size_t i = 0; i < run->functions.count; i++) {
         const FunctionResult *function = &run->functions.items[i];
-        if (is_telling(run, function, other)) {
-            telling++;
+        if (is_distinctive(run, function, other)) {
+            distinctive++;
             shared += map_find(&names, function->name, strlen(function->name), NULL);
         }
     }
     arena_free(&scratch);
-    return telling > 0 && shared == 0;
+    return distinctive > 0 && shared == 0;
 }
 
 static void compare_programs(Arena *arena, const Result *old, const Result *new, Diff *diff)

@@ -1,4 +1,4 @@
-/* Whether two runs did the same work, in a way that their cycles can speak for. */
+/* Checks that two runs did the same work, so that their cycles can be compared. */
 #pragma once
 
 #include "records/diff.h"

@@ -3,21 +3,21 @@
 #include <math.h>
 #include <string.h>
 
-static const float furthest = 4; /* deviations */
+static const float clip_at = 4; /* standard deviations */
 
 typedef struct {
     double count, sum, squares;
-} Moment;
+} RunningSums;
 
-static void observe(Moment *moments, const float *numbers, size_t count)
+static void observe(RunningSums *sums, const float *numbers, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (isfinite(numbers[i]))
-            moments[i] = (Moment){moments[i].count + 1, moments[i].sum + numbers[i],
-                                  moments[i].squares + (double)numbers[i] * numbers[i]};
+            sums[i] = (RunningSums){sums[i].count + 1, sums[i].sum + numbers[i],
+                                    sums[i].squares + (double)numbers[i] * numbers[i]};
 }
 
-static InputGroup kind_of(size_t number)
+static InputGroup group_of(size_t number)
 {
     if (number < LINE_FEATURES)
         return number < LINE_FEATURES - REPLAY_FEATURE_COUNT ? INPUT_GROUP_MACHINE
@@ -35,18 +35,18 @@ static InputGroup kind_of(size_t number)
 void input_scaling_fit(InputScaling *scaling, const LineGraph *const *line_graphs, size_t count,
                        unsigned left_out)
 {
-    Moment moments[NUMBER_COUNT] = {0};
+    RunningSums sums[SCALED_INPUT_COUNT] = {0};
     for (size_t i = 0; i < count; i++) {
         for (size_t line = 0; line < line_graphs[i]->count; line++)
-            observe(moments, line_graphs[i]->features + line * LINE_FEATURES, LINE_FEATURES);
-        observe(moments + LINE_FEATURES, line_graphs[i]->context, CONTEXT_SIZE);
+            observe(sums, line_graphs[i]->features + line * LINE_FEATURES, LINE_FEATURES);
+        observe(sums + LINE_FEATURES, line_graphs[i]->context, CONTEXT_SIZE);
     }
-    for (size_t i = 0; i < NUMBER_COUNT; i++) {
-        double seen = fmax(moments[i].count, 1), mean = moments[i].sum / seen;
-        double variance = moments[i].squares / seen - mean * mean;
+    for (size_t i = 0; i < SCALED_INPUT_COUNT; i++) {
+        double seen = fmax(sums[i].count, 1), mean = sums[i].sum / seen;
+        double variance = sums[i].squares / seen - mean * mean;
         scaling->means[i] = (float)mean;
         scaling->scales[i] =
-            variance > 1e-6 && !(left_out >> kind_of(i) & 1) ? (float)(1 / sqrt(variance)) : 0;
+            variance > 1e-6 && !(left_out >> group_of(i) & 1) ? (float)(1 / sqrt(variance)) : 0;
     }
 }
 
@@ -60,7 +60,7 @@ GgnnShape encode_line_graph_shape(const Architecture *architecture)
     return shape;
 }
 
-/* What is unknown is taken to be usual. */
+/* An unknown value is replaced by the mean. */
 static const float *scale(Arena *arena, const float *numbers, size_t rows, size_t columns,
                           const float *means, const float *scales)
 {
@@ -68,7 +68,7 @@ static const float *scale(Arena *arena, const float *numbers, size_t rows, size_
     for (size_t row = 0, at = 0; row < rows; row++)
         for (size_t i = 0; i < columns; i++, at++) {
             float number = (numbers[at] - means[i]) * scales[i];
-            scaled[at] = isfinite(number) ? fmaxf(-furthest, fminf(number, furthest)) : 0;
+            scaled[at] = isfinite(number) ? fmaxf(-clip_at, fminf(number, clip_at)) : 0;
         }
     return scaled;
 }

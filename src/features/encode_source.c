@@ -1,5 +1,5 @@
-/* Symbols are the node types, then the hints, then the vocabulary. Relations are the kinds of
- * edge, each followed by its reverse. */
+/* Symbols are the node types, then the node features, then the vocabulary. Relations are the kinds
+ * of edge, each followed by its reverse. */
 #include "features/encode_source.h"
 
 #include "base/hash.h"
@@ -32,13 +32,12 @@ GgnnShape encode_shape(const Architecture *architecture, const Vocabulary *vocab
 }
 
 size_t encode_node(uint32_t symbols[MOST_STRUCTURAL_SYMBOLS], const GraphNode *node,
-                   NodeFeatureSet node_features)
+                   NodeFeatureSet features)
 {
     size_t count = 0;
     symbols[count++] = node->type;
-    for (uint32_t types = (uint32_t)graph_type_count(); node_features;
-         node_features &= node_features - 1)
-        symbols[count++] = types + (uint32_t)__builtin_ctz(node_features);
+    for (uint32_t types = (uint32_t)graph_type_count(); features; features &= features - 1)
+        symbols[count++] = types + (uint32_t)__builtin_ctz(features);
     return count;
 }
 
@@ -92,15 +91,15 @@ GgnnInput encode_graph(Arena *arena, Arena *scratch, const Graph *graph, int lin
                        const Architecture *architecture, const Vocabulary *vocabulary)
 {
     size_t count = graph->nodes.count;
-    const NodeFeatureSet *node_features =
+    const NodeFeatureSet *features =
         architecture->paper_embedding ? NULL : node_features_find(scratch, graph);
     uint32_t *starts = ARENA_NEW(arena, uint32_t, count + 1);
     Symbols symbols = {0};
     for (size_t i = 0; i < count; i++) {
         const GraphNode *node = &graph->nodes.items[i];
         uint32_t structural[MOST_STRUCTURAL_SYMBOLS];
-        size_t own = node_features || !node->token
-                         ? encode_node(structural, node, node_features ? node_features[i] : 0)
+        size_t own = features || !node->token
+                         ? encode_node(structural, node, features ? features[i] : 0)
                          : 0;
         for (size_t j = 0; j < own; j++)
             LIST_PUSH(scratch, &symbols, structural[j]);

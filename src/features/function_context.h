@@ -1,10 +1,11 @@
-/* Numbers about a compiled function as a whole, and about what surrounds it: the function that it
- * is inlined in, its callers and callees in the file, the file, and the program. */
+/* Graph-level features of a compiled function: its own code, its host (the emitted function that
+ * holds that code, which differs if it is inlined), its callers and callees in the file, the file,
+ * and the program. */
 #pragma once
 
 #include "features/replay_features.h"
 
-/* Counts and sizes are logarithms. */
+/* Counts and sizes are logarithms. The names go into line_graph_fingerprint. */
 #define CONTEXT_SCALAR_KINDS(X)                                                                    \
     X(INSTRUCTIONS)                                                                                \
     X(RUNS)                                                                                        \
@@ -41,7 +42,8 @@ typedef enum {
         CONTEXT_SCALAR_COUNT
 } ContextScalar;
 
-/* The function's own code is described twice: by how often it runs, and plainly. */
+/* Each has a coarse instruction mix. `plain` is the function's own code, not weighted by how often
+ * it runs. */
 #define NEIGHBOUR_KINDS(X) X(plain) X(host) X(callers) X(callees) X(file)
 
 enum {
@@ -56,13 +58,13 @@ enum {
 typedef struct {
     const PlacedInstructions *instructions;
     const OwnerFunction *owner;
-    uint32_t host; /* that holds most of its code */
+    uint32_t host; /* the emitted function that holds most of its code */
     const ReplayFeatures *replay;
     double program_bytes; /* of all its C files; 0 if unknown */
 } ContextInputs;
 
 /* Writes CONTEXT_SIZE numbers, which are NAN where unknown. */
 void context_describe(Arena *scratch, float *out, const ContextInputs *inputs);
-/* The number at CONTEXT_PROGRAM_SIZE, which is the only one that other files bear on. */
+/* The feature at CONTEXT_PROGRAM_SIZE, which is the only one that depends on other files. */
 float context_program_size(double program_bytes);
 const char *context_name(Arena *arena, size_t index);

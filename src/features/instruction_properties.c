@@ -1,21 +1,21 @@
-/* Values are followed through registers and stack slots in one sweep over the blocks, which heeds
- * no joins. A second sweep lets a loop see what its last round left. That is rough, but these are
- * only inputs to a network. */
+/* Values are followed through registers and stack slots in one pass over the blocks, without
+ * merging them where paths join. A second pass lets a loop see the values of its previous
+ * iteration. That is rough, but these are only inputs to a network. */
 #include "features/instruction_properties.h"
 
-enum { SLOTS = 128, DEEPEST = 3, SWEEPS = 2 };
+enum { SLOTS = 128, MOST_CHAINED_LOADS = 3, PASSES = 2 };
 
 /* Where a value came from. */
 typedef struct {
-    const Op *maker, *load;
-    uint8_t depth; /* loads in a row */
+    const Op *producer, *load;
+    uint8_t depth; /* the length of its chain of dependent loads */
     bool is_element, is_pair, is_byte, is_float, is_result, is_mixed, is_sum, has_constant;
-} Lineage;
+} ValueOrigin;
 
 typedef struct {
     const CodeFunction *function;
     bool has_frame;
-    Lineage registers[REGISTERS], slots[SLOTS];
+    ValueOrigin registers[REGISTERS], slots[SLOTS];
 } DataFlowPass;
 
 #define WHEN(holds, property) ((uint64_t)(bool)(holds) << PROPERTY_##property)
@@ -49,11 +49,11 @@ static uint64_t of_operation(const Op *op)
            WHEN(op->is_repeated, STRING);
 }
 
-static uint64_t of_branch(const DataFlowPass *sweep, const CodeBlock *block)
+static uint64_t of_branch(const DataFlowPass *flow, const CodeBlock *block)
 {
-    const CodeFunction *function = sweep->function;
-    Lineage tested = sweep->registers[FLAGS];
-    uint32_t loop = block->cfg->loop, ways[] = {block->next, block->target};
+    const CodeFunction *function = flow->function;
+    ValueOrigin tested = flow->registers[FLAGS];
+    uint32_t loop = block->cfg->loop, successors[] = {block->next, block->target};
     uint64_t set =
         WHEN(true, BRANCH) | WHEN(tested.depth > 0, BRANCH_ON_DATA) |
         WHEN(tested.depth > 1, BRANCH_ON_FAR) | WHEN(tested.is_element, BRANCH_ON_ELEMENT) |
@@ -62,15 +62,15 @@ static uint64_t of_branch(const DataFlowPass *sweep, const CodeBlock *block)
         WHEN(tested.is_mixed, BRANCH_ON_BITS) | WHEN(tested.has_constant, BRANCH_ON_CONSTANT) |
         WHEN((block->last->condition & ~1) != IF_EQUAL, BRANCH_ON_ORDER) |
         WHEN((uint64_t)block->last->number >> 63, BRANCH_BACK);
-    for (size_t i = 0; i < COUNT_OF(ways); i++)
-        if (ways[i] != CFG_NONE)
-            set |= WHEN(function->blocks[ways[i]].is_rare, BRANCH_TO_RARE) |
-                   WHEN(loop != CFG_NONE && !cfg_loop_holds(function->cfg, loop, ways[i]),
+    for (size_t i = 0; i < COUNT_OF(successors); i++)
+        if (successors[i] != CFG_NONE)
+            set |= WHEN(function->blocks[successors[i]].is_rare, BRANCH_TO_RARE) |
+                   WHEN(loop != CFG_NONE && !cfg_loop_holds(function->cfg, loop, successors[i]),
                         BRANCH_EXITS);
     return set;
 }
 
-static uint64_t of_ending(const DataFlowPass *sweep, const CodeBlock *block)
+static uint64_t of_ending(const DataFlowPass *flow, const CodeBlock *block)
 {
     const CallEdge *call = block->call;
     if (call)
@@ -79,12 +79,12 @@ static uint64_t of_ending(const DataFlowPass *sweep, const CodeBlock *block)
                WHEN(block->library && block->library->kind != LIBRARY_UNKNOWN, CALL_LIBRARY) |
                WHEN(block->library && block->library->kind == LIBRARY_ALLOCATES, CALL_ALLOCATES);
     if (block->last->category == ZYDIS_CATEGORY_COND_BR)
-        return of_branch(sweep, block);
+        return of_branch(flow, block);
     return WHEN(block->last->category == ZYDIS_CATEGORY_UNCOND_BR, JUMP) |
            WHEN(block->has_table, TABLE_JUMP) | WHEN(block->has_table, INDIRECT);
 }
 
-static void absorb(Lineage *value, Lineage input, InstructionProperties *properties)
+static void absorb(ValueOrigin *value, ValueOrigin input, InstructionProperties *properties)
 {
     value->load = input.depth > value->depth ? input.load : value->load;
     value->depth = input.depth > value->depth ? input.depth : value->depth;
@@ -94,16 +94,16 @@ static void absorb(Lineage *value, Lineage input, InstructionProperties *propert
     value->is_result |= input.is_result;
     value->is_mixed |= input.is_mixed;
     value->is_sum |= input.is_sum;
-    if (input.maker)
-        properties->inputs[properties->inputs[0] != NULL] = input.maker;
+    if (input.producer)
+        properties->inputs[properties->inputs[0] != NULL] = input.producer;
 }
 
-/* Returns what a load from there would give. */
-static Lineage follow_access(const DataFlowPass *sweep, const Op *op,
-                             InstructionProperties *properties)
+/* Returns the origin of the value at the instruction's memory operand. */
+static ValueOrigin follow_access(const DataFlowPass *flow, const Op *op,
+                                 InstructionProperties *properties)
 {
-    Lineage address = {0}, index = sweep->registers[op->index];
-    absorb(&address, sweep->registers[op->base], properties);
+    ValueOrigin address = {0}, index = flow->registers[op->index];
+    absorb(&address, flow->registers[op->base], properties);
     absorb(&address, index, properties);
     if (!op->loads && !op->stores) {
         address.is_sum |= op->index != NO_REGISTER;
@@ -116,64 +116,65 @@ static Lineage follow_access(const DataFlowPass *sweep, const Op *op,
         WHEN(address.depth > 0, FAR) | WHEN(address.depth > 1, FARTHER) |
         WHEN(is_indexed && address.is_element, INDEX_LOADED) |
         WHEN(is_indexed && address.is_mixed, INDEX_MIXED) | WHEN(address.load == op, CHASES);
-    return (Lineage){.load = op,
-                     .depth = (uint8_t)(address.depth + (address.depth < DEEPEST)),
-                     .is_element = is_indexed,
-                     .is_byte = op->size == 1};
+    return (ValueOrigin){.load = op,
+                         .depth = (uint8_t)(address.depth + (address.depth < MOST_CHAINED_LOADS)),
+                         .is_element = is_indexed,
+                         .is_byte = op->size == 1};
 }
 
 /* A sum of two values, or a pointer that a loop steps. Unoptimized code also adds constants to
  * reach fields, but only in registers. */
-static bool makes_index(const DataFlowPass *sweep, const Op *op,
+static bool makes_index(const DataFlowPass *flow, const Op *op,
                         const InstructionProperties *properties)
 {
     if (op->mnemonic != ZYDIS_MNEMONIC_ADD && op->mnemonic != ZYDIS_MNEMONIC_SUB)
         return false;
     return op->operands[1].kind != OPERAND_NUMBER ||
-           (properties->set & WHEN(true, IN_LOOP) && (op->stores || !sweep->has_frame));
+           (properties->set & WHEN(true, IN_LOOP) && (op->stores || !flow->has_frame));
 }
 
-static void follow(DataFlowPass *sweep, const Op *op, InstructionProperties *properties)
+static void follow(DataFlowPass *flow, const Op *op, InstructionProperties *properties)
 {
-    Lineage value = {op};
+    ValueOrigin value = {op};
     for (uint64_t reads = op->reads & ~REGISTER_BIT(RSP); reads; reads &= reads - 1)
-        absorb(&value, sweep->registers[__builtin_ctzll(reads)], properties);
+        absorb(&value, flow->registers[__builtin_ctzll(reads)], properties);
     bool is_local =
-        (op->base == RSP || (op->base == RBP && sweep->has_frame)) && op->index == NO_REGISTER;
+        (op->base == RSP || (op->base == RBP && flow->has_frame)) && op->index == NO_REGISTER;
     bool is_implied = op->operation == OPERATION_JUMP || properties->set & WHEN(true, PUSH_POP);
-    Lineage *slot = &sweep->slots[(uint64_t)op->displacement / 4 % SLOTS];
+    ValueOrigin *slot = &flow->slots[(uint64_t)op->displacement / 4 % SLOTS];
     if (!is_local) {
-        Lineage loaded = follow_access(sweep, op, properties);
-        absorb(&value, op->loads || !op->stores ? loaded : (Lineage){0}, properties);
+        ValueOrigin loaded = follow_access(flow, op, properties);
+        absorb(&value, op->loads || !op->stores ? loaded : (ValueOrigin){0}, properties);
     } else if (!is_implied) {
         properties->set |= WHEN(op->loads, STACK_LOAD) | WHEN(op->stores, STACK_STORE);
-        absorb(&value, op->loads ? *slot : (Lineage){0}, properties);
+        absorb(&value, op->loads ? *slot : (ValueOrigin){0}, properties);
     }
     value.is_float = is_float(op);
     value.is_mixed |= mixes_bits(op) && op->mnemonic != ZYDIS_MNEMONIC_SHL;
     value.has_constant =
         op->operands[1].kind == OPERAND_NUMBER || op->mnemonic == ZYDIS_MNEMONIC_TEST;
-    value.is_sum |= makes_index(sweep, op, properties);
+    value.is_sum |= makes_index(flow, op, properties);
     if (is_local && !is_implied && op->stores)
         *slot = value;
     for (uint64_t writes = op->writes & ~REGISTER_BIT(NO_REGISTER); writes; writes &= writes - 1)
-        sweep->registers[__builtin_ctzll(writes)] = value;
+        flow->registers[__builtin_ctzll(writes)] = value;
 }
 
-static void sweep_block(DataFlowPass *sweep, const CodeBlock *block,
-                        InstructionProperties *properties)
+static void follow_block(DataFlowPass *flow, const CodeBlock *block,
+                         InstructionProperties *properties)
 {
     uint32_t loop = block->cfg->loop;
     uint64_t shared = WHEN(loop != CFG_NONE, IN_LOOP) | WHEN(block->is_rare, RARE) |
-                      WHEN(loop != CFG_NONE && !sweep->function->holds_loops[loop], IN_INNERMOST);
+                      WHEN(loop != CFG_NONE && !flow->function->holds_loops[loop], IN_INNERMOST);
     for (uint32_t i = 0; i < block->count; i++) {
         const Op *op = &block->ops[i];
         properties[i] = (InstructionProperties){shared | of_operation(op)};
-        properties[i].set |= op == block->last ? of_ending(sweep, block) : 0;
-        follow(sweep, op, &properties[i]);
+        properties[i].set |= op == block->last ? of_ending(flow, block) : 0;
+        follow(flow, op, &properties[i]);
     }
     if (block->call)
-        sweep->registers[RAX] = sweep->registers[XMM0] = (Lineage){block->last, .is_result = true};
+        flow->registers[RAX] = flow->registers[XMM0] =
+            (ValueOrigin){block->last, .is_result = true};
 }
 
 static bool has_frame(const CodeBlock *entry)
@@ -190,12 +191,12 @@ InstructionProperties **instruction_properties_find(Arena *arena, const CodeFunc
     InstructionProperties **blocks = ARENA_NEW(arena, InstructionProperties *, cfg->blocks.count);
     for (size_t i = 0; i < cfg->blocks.count; i++)
         blocks[i] = ARENA_NEW(arena, InstructionProperties, function->blocks[i].count);
-    DataFlowPass sweep = {function, has_frame(function->blocks)};
-    for (int pass = 0; pass < SWEEPS; pass++)
+    DataFlowPass flow = {function, has_frame(function->blocks)};
+    for (int pass = 0; pass < PASSES; pass++)
         for (size_t i = 0; i < cfg->order.count; i++) {
             const CodeBlock *block = &function->blocks[cfg->order.items[i]];
             if (pass == 0 || block->cfg->loop != CFG_NONE)
-                sweep_block(&sweep, block, blocks[cfg->order.items[i]]);
+                follow_block(&flow, block, blocks[cfg->order.items[i]]);
         }
     return blocks;
 }

@@ -1,4 +1,5 @@
-/* What each instruction of a compiled function does, as far as its stalls may depend on it. */
+/* Yes-or-no features of each instruction that bear on its stalls. Their names go into
+ * line_graph_fingerprint. */
 #pragma once
 
 #include "code/code.h"
@@ -8,7 +9,7 @@
     X(LOADS) /* from elsewhere than the stack */                                                   \
     X(STORES)                                                                                      \
     X(INDEXED)                                                                                     \
-    X(FARTHER) /* its address rests on two loads in a row */                                       \
+    X(FARTHER) /* its address depends on a chain of two loads */                                   \
     X(BRANCH)                                                                                      \
     X(BRANCH_ON_DATA)                                                                              \
     X(BRANCH_ON_ELEMENT) /* of an array */                                                         \
@@ -22,10 +23,10 @@
     X(STACK_LOAD)                                                                                  \
     X(STACK_STORE)                                                                                 \
     X(GLOBAL)                                                                                      \
-    X(FAR) /* its address rests on a load */                                                       \
+    X(FAR) /* its address depends on a load */                                                     \
     X(INDEX_LOADED)                                                                                \
     X(INDEX_MIXED) /* by shifts and masks, as a hash is */                                         \
-    X(CHASES)      /* its address rests on its own last result */                                  \
+    X(CHASES)      /* its address depends on its own last result */                                \
     X(BRANCH_ON_FAR)                                                                               \
     X(BRANCH_ON_PAIR) /* of elements */                                                            \
     X(BRANCH_ON_BYTE)                                                                              \
@@ -62,9 +63,9 @@ typedef enum {
 enum { COARSE_PROPERTIES = PROPERTY_STACK_LOAD };
 
 typedef struct {
-    uint64_t set;        /* a bit for each Trait */
-    const Op *inputs[2]; /* that made some of the values that it reads; or NULL */
+    uint64_t set;        /* a bit for each InstructionProperty */
+    const Op *inputs[2]; /* up to two producers of its operands; or NULL */
 } InstructionProperties;
 
-/* For each block, those of each of its instructions. In `arena`. */
+/* The properties of each instruction, indexed by block and then by position. In `arena`. */
 InstructionProperties **instruction_properties_find(Arena *arena, const CodeFunction *function);

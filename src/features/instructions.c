@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-static const double tempering = 0.6, least_runs = 1e-6;
+static const double weight_exponent = 0.6, least_runs = 1e-6;
 
 void mix_add(InstructionMix *mix, const PlacedInstruction *instruction, double weight)
 {
@@ -29,7 +29,7 @@ void mix_join(InstructionMix *mix, const InstructionMix *other, double weight)
         mix->sums[i] += weight * other->sums[i] / other->weight;
 }
 
-/* Most traits are scarce, and a root spreads them out. */
+/* Most properties are rare, and the square root spreads out their small means. */
 float *mix_describe(float *out, const InstructionMix *mix, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -79,7 +79,7 @@ static PlacedInstruction instruction_in_block(const CfgFunction *cfg, uint32_t b
 {
     PlacedInstruction instruction = {.block = block,
                                      .runs = fmax(frequencies->blocks[block], least_runs)};
-    instruction.weight = pow(instruction.runs, tempering);
+    instruction.weight = pow(instruction.runs, weight_exponent);
     float *metrics = instruction.metrics;
     metrics[METRIC_BLOCK_SIZE] =
         log1pf((float)cfg->blocks.items[block].features[FEATURE_INSTRUCTIONS]);
@@ -97,7 +97,7 @@ static PlacedInstruction instruction_in_block(const CfgFunction *cfg, uint32_t b
     return instruction;
 }
 
-static void measure_op(const Image *image, PlacedInstruction *instruction)
+static void set_op_metrics(const Image *image, PlacedInstruction *instruction)
 {
     const Op *op = instruction->op;
     const DataSymbol *variable =
@@ -118,7 +118,7 @@ static void add_instruction(Arena *arena, PlacedInstructions *instructions, Map 
     CodePlaces places = object_locate(object, instruction.op->address);
     instruction.owner = find_owner(arena, instructions, owners, places.items);
     instruction.line = places.items[0].line;
-    measure_op(&object->image, &instruction);
+    set_op_metrics(&object->image, &instruction);
     if (instruction.owner < instructions->owners.count)
         LIST_PUSH(arena, &instructions->owners.items[instruction.owner].instructions, number);
     map_slot(arena, &instructions->by_address, &instruction.op->address,

@@ -5,7 +5,7 @@
 #include "code/compiled_unit.h"
 #include "features/instruction_properties.h"
 
-/* Numbers about an instruction's place. Sizes are logarithms. */
+/* Numeric features of an instruction, its block and its loop. Sizes are logarithms. */
 #define METRIC_KINDS(X)                                                                            \
     X(LENGTH)                                                                                      \
     X(BLOCK_SIZE)                                                                                  \
@@ -26,7 +26,8 @@ typedef enum {
 
 enum { MIX_SIZE = PROPERTY_COUNT + METRIC_COUNT };
 
-/* The weighted sums of some instructions' traits, and then of their measures. Zeroed is empty. */
+/* The weighted sums of some instructions' properties, and then of their metrics. Zeroed is empty.
+ */
 typedef struct {
     double weight, count;
     double sums[MIX_SIZE];
@@ -36,15 +37,16 @@ typedef struct {
 
 typedef struct {
     const Op *op;
-    uint32_t host, block; /* the function of the object that holds it, and the block there */
+    uint32_t host, block; /* the emitted function that holds it, and the block there */
     uint32_t owner;       /* the function that it was written in, or INSTRUCTION_NONE */
     int line;
     double runs;   /* estimated, in one run of the program */
-    double weight; /* the same, tempered, since such estimates are too steep */
+    double weight; /* a power of `runs` below 1, since such estimates are too skewed */
     InstructionProperties properties;
     float metrics[METRIC_COUNT];
 } PlacedInstruction;
 
+/* A function of the source, with its instructions wherever they were inlined. */
 typedef struct {
     const char *name;
     int line;
@@ -52,10 +54,11 @@ typedef struct {
     LIST(uint32_t) instructions;
 } OwnerFunction;
 
+/* A function that the compiler emitted. */
 typedef struct {
-    uint32_t *starts; /* the first site of each block */
+    uint32_t *starts; /* the first instruction of each block */
     InstructionMix mix;
-    LIST(uint32_t) callers; /* sites */
+    LIST(uint32_t) callers; /* the instructions that call it */
 } HostFunction;
 
 typedef struct {

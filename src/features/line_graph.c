@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Raise it when a number keeps its name and changes its meaning. */
+/* Raise it when a feature keeps its name and changes its meaning. */
 enum { LINE_GRAPH_VERSION = 1 };
 
 struct LineGraphBuilder {
@@ -20,10 +20,10 @@ struct LineGraphBuilder {
 LineGraphBuilder *line_graph_builder_open(Arena *arena, const CompiledCode *compiled,
                                           double program_bytes)
 {
-    Error never;
+    Error ignored;
     LineGraphBuilder *builder = ARENA_NEW(arena, LineGraphBuilder, 1);
     *builder = (LineGraphBuilder){
-        arena, instructions_list(arena, compiled), cpu_find(arena, CPU_DEFAULT, &never),
+        arena, instructions_list(arena, compiled), cpu_find(arena, CPU_DEFAULT, &ignored),
         program_bytes,
         ARENA_NEW(arena, const ReplayFeatures *, compiled->code->object->cfg.functions.count)};
     return builder;
@@ -49,7 +49,7 @@ static bool is_own(const LineGraphDraft *draft, const PlacedInstruction *instruc
            instruction->owner == draft->inputs.owner - draft->inputs.instructions->owners.items;
 }
 
-/* Code with no line, or with one outside the function, goes with its name. */
+/* Code with no line, or with one outside the function, counts for the line of its name. */
 static uint32_t *node_slot(const LineGraphDraft *draft, int line)
 {
     const SourceFunction *function = draft->function;
@@ -177,7 +177,7 @@ static void add_machine(LineGraphDraft *draft)
     }
 }
 
-/* A host's sites stand together. */
+/* The instructions of one host are consecutive. */
 static uint32_t heaviest_host(const LineGraphDraft *draft)
 {
     uint32_t heaviest = 0;

@@ -1,4 +1,4 @@
-/* A sketch is a run of arrays, each after its size. */
+/* A line graph is a run of arrays, each after its size. */
 #include "features/line_graph_io.h"
 
 #include <string.h>

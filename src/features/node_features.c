@@ -1,5 +1,5 @@
 /* Nodes are in pre-order, so a parent comes before its children and a first child right after its
- * parent. Names are compared by spelling: a hint may be wrong where one name shadows another. */
+ * parent. Names are compared by spelling: a feature may be wrong where one name shadows another. */
 #include "features/node_features.h"
 
 #include "base/hash.h"
@@ -10,7 +10,7 @@
 
 /* How many loops and expressions outward a name is followed, which keeps absurd nests linear. */
 enum { LOOPS_NOTED = 16, EXPRESSIONS_CLIMBED = 12 };
-/* Up to this, a factor keeps an index among neighbouring elements, and a bound keeps a loop brief.
+/* Up to this, a factor keeps an index among neighbouring elements, and a bound keeps a loop short.
  */
 enum { LARGEST_SMALL_NUMBER = 32 };
 
@@ -20,7 +20,7 @@ typedef struct {
     uint32_t loop; /* the nearest loop around it, or itself; 0 for none */
     uint32_t depth;
     bool holds_loop;
-    NodeFeatureSet moves; /* of a loop: how it moves through memory */
+    NodeFeatureSet patterns; /* of a loop: its access patterns */
 } NodePlace;
 
 typedef enum { UNCHANGED, ASSIGNED, STEPPED } NameChange;
@@ -29,7 +29,7 @@ typedef struct {
     Arena *arena;
     const Graph *graph;
     NodePlace *places;
-    Map changes; /* from a NameChangeKey to a Change */
+    Map changes; /* from a NameChangeKey to a NameChange */
 } NodeSurvey;
 
 typedef struct {
@@ -78,7 +78,7 @@ static void find_loops(const NodeSurvey *survey)
     }
 }
 
-/* What happens to the name at `node`, there. */
+/* How this occurrence of a name changes it. */
 static NameChange change_at(const NodeSurvey *survey, uint32_t node)
 {
     uint32_t parent = survey->places[node].parent;
@@ -107,7 +107,7 @@ static void find_changes(NodeSurvey *survey)
     }
 }
 
-static NodeFeatureSet name_hints(const NodeSurvey *survey, uint32_t node)
+static NodeFeatureSet name_features(const NodeSurvey *survey, uint32_t node)
 {
     uint32_t loop = survey->places[node].loop;
     for (int i = 0; loop && i < LOOPS_NOTED; i++, loop = outer_loop(survey, loop)) {
@@ -145,26 +145,26 @@ static bool picks_row(const NodeSurvey *survey, uint32_t node)
            !is_small_number(survey, survey->places[parent].last_child);
 }
 
-/* How the name at `node`, which its loop changes, moves through memory there. */
-static NodeFeatureSet moves_at(const NodeSurvey *survey, uint32_t node, bool stepped)
+/* The access patterns that this occurrence of a name makes. Its loop changes the name. */
+static NodeFeatureSet access_patterns_at(const NodeSurvey *survey, uint32_t node, bool stepped)
 {
     const GraphNode *nodes = survey->graph->nodes.items;
     const char *name = nodes[node].token;
     bool scaled = false, loaded = false;
-    NodeFeatureSet moves = 0;
+    NodeFeatureSet patterns = 0;
     for (int i = 0; i < EXPRESSIONS_CLIMBED; i++) {
         uint32_t parent = survey->places[node].parent;
         bool first = node == parent + 1;
         if (has_type(survey, parent, "subscript_expression")) {
             if (stepped && !first)
-                moves |= 1U << (loaded                                ? NODE_FEATURE_GATHERS
-                                : scaled || picks_row(survey, parent) ? NODE_FEATURE_STRIDES
-                                                                      : NODE_FEATURE_WALKS);
+                patterns |= 1U << (loaded                                ? NODE_FEATURE_GATHERS
+                                   : scaled || picks_row(survey, parent) ? NODE_FEATURE_STRIDES
+                                                                         : NODE_FEATURE_WALKS);
             loaded = true;
         } else if (has_type(survey, parent, "assignment_expression")) {
             const char *target = nodes[parent + 1].token;
             if (loaded && !stepped && target && strcmp(target, name) == 0)
-                moves |= 1U << NODE_FEATURE_CHASES;
+                patterns |= 1U << NODE_FEATURE_CHASES;
             break;
         } else if (has_type(survey, parent, "field_expression")) {
             loaded = true;
@@ -175,7 +175,7 @@ static NodeFeatureSet moves_at(const NodeSurvey *survey, uint32_t node, bool ste
         }
         node = parent;
     }
-    return moves;
+    return patterns;
 }
 
 /* Whether the name at `node` starts its loop's whole condition, and that is like `i < 8`. */
@@ -188,12 +188,12 @@ static bool counts_to_small_number(const NodeSurvey *survey, uint32_t node)
            is_small_number(survey, bound);
 }
 
-static NodeFeature size_hint(size_t nodes)
+static NodeFeature size_feature(size_t nodes)
 {
-    NodeFeature hint = NODE_FEATURE_SIZE_UNDER_16;
-    for (size_t bound = 16; nodes >= bound && hint < NODE_FEATURE_SIZE_LARGER; bound *= 2)
-        hint++;
-    return hint;
+    NodeFeature feature = NODE_FEATURE_SIZE_UNDER_16;
+    for (size_t bound = 16; nodes >= bound && feature < NODE_FEATURE_SIZE_LARGER; bound *= 2)
+        feature++;
+    return feature;
 }
 
 const NodeFeatureSet *node_features_find(Arena *arena, const Graph *graph)
@@ -205,26 +205,25 @@ const NodeFeatureSet *node_features_find(Arena *arena, const Graph *graph)
     find_loops(&survey);
     find_changes(&survey);
 
-    NodeFeatureSet *node_features = ARENA_NEW(arena, NodeFeatureSet, count),
-                   size = 1U << size_hint(count);
+    NodeFeatureSet *features = ARENA_NEW(arena, NodeFeatureSet, count),
+                   size = 1U << size_feature(count);
     for (uint32_t node = 0; node < count; node++) {
         const NodePlace *place = &survey.places[node];
-        node_features[node] = size | 1U << (place->depth < 3 ? NODE_FEATURE_DEPTH_0 + place->depth
-                                                             : NODE_FEATURE_DEPTH_3_UP);
+        features[node] = size | 1U << (place->depth < 3 ? NODE_FEATURE_DEPTH_0 + place->depth
+                                                        : NODE_FEATURE_DEPTH_3_UP);
         if (place->loop && !survey.places[place->loop].holds_loop)
-            node_features[node] |= 1U << NODE_FEATURE_INNERMOST;
+            features[node] |= 1U << NODE_FEATURE_INNERMOST;
         if (is_name(&survey, node))
-            node_features[node] |= name_hints(&survey, node);
-        if (node_features[node] >> NODE_FEATURE_STEPPED & 1 &&
-            counts_to_small_number(&survey, node))
-            survey.places[place->loop].moves |= 1U << NODE_FEATURE_BRIEF;
-        if (node_features[node] & (1U << NODE_FEATURE_STEPPED | 1U << NODE_FEATURE_ASSIGNED))
-            survey.places[place->loop].moves |=
-                moves_at(&survey, node, node_features[node] >> NODE_FEATURE_STEPPED & 1);
+            features[node] |= name_features(&survey, node);
+        if (features[node] >> NODE_FEATURE_STEPPED & 1 && counts_to_small_number(&survey, node))
+            survey.places[place->loop].patterns |= 1U << NODE_FEATURE_BRIEF;
+        if (features[node] & (1U << NODE_FEATURE_STEPPED | 1U << NODE_FEATURE_ASSIGNED))
+            survey.places[place->loop].patterns |=
+                access_patterns_at(&survey, node, features[node] >> NODE_FEATURE_STEPPED & 1);
     }
     for (uint32_t node = 0; node < count; node++) {
-        NodeFeatureSet moves = survey.places[survey.places[node].loop].moves;
-        node_features[node] |= moves >> NODE_FEATURE_BRIEF & 1 ? 1U << NODE_FEATURE_BRIEF : moves;
+        NodeFeatureSet patterns = survey.places[survey.places[node].loop].patterns;
+        features[node] |= patterns >> NODE_FEATURE_BRIEF & 1 ? 1U << NODE_FEATURE_BRIEF : patterns;
     }
-    return node_features;
+    return features;
 }

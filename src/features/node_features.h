@@ -1,4 +1,4 @@
-/* Facts about a node's surroundings that a few steps of message passing cannot reach: how deep in
+/* Features of a node's surroundings that a few steps of message passing cannot reach: how deep in
  * loops it is, whether a name changes from one iteration to the next, how its loop moves through
  * memory, how large the function is. They go beyond the paper, and are embedded beside a node's
  * type and sub-tokens. What each means for the shares is learned. */
@@ -15,7 +15,7 @@
     X(STEPPED)         /* a name that its loop changes by ++, += and the like */                   \
     X(ASSIGNED)        /* a name that its loop only assigns */                                     \
     X(CHANGED_OUTSIDE) /* a name that only a loop further out changes */                           \
-    X(BRIEF)           /* its loop counts up to a small number; then the next four are left out */ \
+    X(BRIEF)           /* its loop counts up to a small number; it then has no access pattern */   \
     X(WALKS)           /* its loop has a[i], for a stepped i */                                    \
     X(STRIDES)         /* a[i][j] or a[i * n] */                                                   \
     X(GATHERS)         /* a[b[i]] */                                                               \
@@ -36,8 +36,8 @@ typedef enum {
         NODE_FEATURE_COUNT
 } NodeFeature;
 
-/* A bit for each Hint. */
+/* A bit for each NodeFeature. */
 typedef uint32_t NodeFeatureSet;
 
-/* The hints of each node of `graph`, in `arena`. */
+/* The features of each node of `graph`, in `arena`. */
 const NodeFeatureSet *node_features_find(Arena *arena, const Graph *graph);

@@ -26,8 +26,8 @@ const float *forecast_attention(Arena *arena, const Model *model, const Graph *g
     return ggnn_predict(arena, &source->shape, source->weights, &input).attention;
 }
 
-static Prediction read_belief(Arena *arena, const Readout *readout, ReadoutShape shape,
-                              const GgnnInput *input, Level level)
+static Prediction read_prediction(Arena *arena, const Readout *readout, ReadoutShape shape,
+                                  const GgnnInput *input, Level level)
 {
     const float *outputs = readout->outputs + level * readout_head_size(shape);
     const float *places = readout->places + level * input->node_count * SHARE_COUNT;
@@ -64,8 +64,8 @@ const EnsembleOutput *forecast_ensemble(Arena *arena, const Ensemble *ensemble, 
                                         : predict_in_full(arena, ensemble, member, inputs, count);
         for (size_t i = 0; i < count; i++) {
             for (Level level = 0; level < LEVEL_COUNT; level++) {
-                Prediction own =
-                    read_belief(arena, &readouts[i], ensemble->shape.readout, &inputs[i], level);
+                Prediction own = read_prediction(arena, &readouts[i], ensemble->shape.readout,
+                                                 &inputs[i], level);
                 prediction_blend(arena, &outputs[i].at[level], &own, 1.0 / (member + 1));
             }
             outputs[i].attention = member == 0 ? readouts[i].attention : outputs[i].attention;
@@ -80,9 +80,10 @@ static Basis best_basis(const Model *model, const FunctionGraphs *graphs, Level 
                                                                            : BASIS_SOURCE;
 }
 
-/* An opinion for each subject that has the basis, in their order. */
-static const EnsembleOutput *consult(Arena *arena, const Model *model, Basis basis,
-                                     const FunctionGraphs *graphs, size_t count, Level level)
+/* An output for each function that has the inputs of `basis`, in their order. */
+static const EnsembleOutput *predict_on_basis(Arena *arena, const Model *model, Basis basis,
+                                              const FunctionGraphs *graphs, size_t count,
+                                              Level level)
 {
     GgnnInput *inputs = ARENA_NEW(arena, GgnnInput, count);
     size_t used = 0;
@@ -115,8 +116,10 @@ void forecast_functions(Arena *arena, Arena *scratch, const Model *model,
                         const FunctionGraphs *graphs, size_t count, Level level, Regime regime,
                         FunctionResult *results)
 {
-    const EnsembleOutput *source = consult(scratch, model, BASIS_SOURCE, graphs, count, level);
-    const EnsembleOutput *compiled = consult(scratch, model, BASIS_COMPILED, graphs, count, level);
+    const EnsembleOutput *source =
+        predict_on_basis(scratch, model, BASIS_SOURCE, graphs, count, level);
+    const EnsembleOutput *compiled =
+        predict_on_basis(scratch, model, BASIS_COMPILED, graphs, count, level);
     for (size_t i = 0; i < count; i++) {
         FunctionResult *result = &results[i];
         result->origin = ORIGIN_PREDICTED;

@@ -5,12 +5,13 @@
 
 typedef struct {
     const Graph *graph;
-    int line;                    /* of its name */
-    const LineGraph *line_graph; /* at the level in question, or NULL for a forecast from source */
+    int line; /* of its name */
+    const LineGraph
+        *line_graph; /* at the level being forecast, or NULL for a forecast from source */
 } FunctionGraphs;
 
-/* Fills in the origin, basis, shares, error, outlook and lines of `result`, in `arena`. `scratch`
- * is for what is not needed afterwards. */
+/* Fills in the origin, basis, shares, error, confidence and lines of `result`, in `arena`.
+ * `scratch` is for what is not needed afterwards. */
 void forecast_function(Arena *arena, Arena *scratch, const Model *model,
                        const FunctionGraphs *graphs, Level level, Regime regime,
                        FunctionResult *result);
@@ -19,17 +20,18 @@ void forecast_functions(Arena *arena, Arena *scratch, const Model *model,
                         const FunctionGraphs *graphs, size_t count, Level level, Regime regime,
                         FunctionResult *results);
 
-/* How much each of the graph's nodes counted for the first source network. In `arena`. */
+/* The attention weight of each of the graph's nodes in the first source network. In `arena`. */
 const float *forecast_attention(Arena *arena, const Model *model, const Graph *graph);
 
-/* The subject as the input of the networks of `basis`. */
+/* The function as the input of the networks of `basis`. */
 GgnnInput forecast_input(Arena *arena, Arena *scratch, const Model *model, Basis basis,
                          const FunctionGraphs *graphs);
 
-/* Forecasts are packed, which needs a model that was opened. Training is in full precision. */
+/* Forecasts use the 8-bit networks, which only a model from model_open has. Training uses floats.
+ */
 typedef enum { PRECISION_FULL, PRECISION_PACKED } Precision;
 
-/* What an ensemble believes of one input. */
+/* The mean prediction of an ensemble's networks for one input. */
 typedef struct {
     Prediction at[LEVEL_COUNT];
     const float *attention; /* the first network's */

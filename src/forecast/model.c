@@ -1,4 +1,3 @@
-/* The file's weights are the source networks', and then any compiled ones' and their scaling. */
 #include "forecast/model.h"
 
 #include "base/resource.h"

@@ -1,5 +1,12 @@
 /* A trained forecast model, and its file. It lives in an arena and is read-only, so threads may
- * share it. */
+ * share it.
+ *
+ * The file is a weight file of kind "forecast model". Its weights are the source networks', then
+ * any compiled-code networks', each in the order of lay_out in nn/ggnn.c, and then their
+ * InputScaling. In its description, `source` and `compiled` (which may be absent) each have their
+ * `members`, their shape, a calibration for each of their `levels`, and a `fingerprint` of their
+ * inputs and outputs; a model with another fingerprint is refused. `cpu`, `source_part` and
+ * `record` are as in Model, and `vocab.json` and `merges.txt` hold the vocabulary. */
 #pragma once
 
 #include "features/encode_line_graph.h"
@@ -9,24 +16,24 @@
 
 enum { MOST_MEMBERS = 64 };
 
-/* Networks of one shape, whose answers are averaged. */
+/* Networks of one shape, whose outputs are averaged. */
 typedef struct {
     Architecture architecture;
     GgnnShape shape;
     int members; /* 0 if the model lacks this basis */
     float *weights;
-    const PackedGgnn **packed; /* [members], of the weights as they were when it was opened */
+    const PackedGgnn **packed; /* [members], quantized when the model was opened */
     Calibration levels[LEVEL_COUNT];
 } Ensemble;
 
 typedef struct {
     Ensemble bases[BASIS_COUNT];
     const Vocabulary *vocabulary; /* of the source basis */
-    InputScaling scaling;         /* of the compiled one */
-    double source_part;           /* the source networks' say in a compiled forecast */
-    const char *cpu;              /* the one that its labels are for */
-    Origin learned_from;          /* that of its labels, in a model that was opened */
-    bool is_adapted;              /* to one project; likewise */
+    InputScaling scaling;         /* of the compiled basis */
+    double source_part;           /* the source networks' weight in a compiled forecast */
+    const char *cpu;              /* the CPU that its labels are for */
+    Origin learned_from;          /* the origin of its labels; set by model_open */
+    bool is_adapted;              /* fine-tuned to one project; set by model_open */
     const char *record;           /* a JSON object: its data, settings and scores */
 } Model;
 
@@ -34,11 +41,11 @@ typedef struct {
 const Model *model_open(Arena *arena, const char *path, Error *error);
 bool model_save(const Model *model, const char *path, Error *error);
 
-/* Whether it was trained and validated so. */
+/* Whether it was trained and validated on that basis at that level. */
 bool model_knows(const Model *model, Basis basis, Level level);
 /* Fails if it cannot forecast `level` even from source. */
 bool model_check_level(const Model *model, Level level, Error *error);
 
 float *ensemble_member(const Ensemble *ensemble, int member);
-/* In floats, of all its members. */
+/* The number of weights of all its members. */
 size_t ensemble_size(const Ensemble *ensemble);

@@ -3,18 +3,18 @@
 #include <math.h>
 #include <string.h>
 
-/* A bottleneck is named from this chance up. */
+/* A bottleneck is named only if it is at least this likely. */
 static const double least_chance = 0.55;
-static const double blur = 0.6; /* bins, of a label */
-/* A cost is even in the logarithm of a function's part of the cycles, over this many decades. */
+static const double label_smoothing = 0.6; /* a standard deviation, in bins */
+/* A cost is linear in the logarithm of a function's part of the cycles, over this many decades. */
 static const double decades = 3;
 
-static double share_at(double place)
+static double share_at(double position)
 {
-    return place * place / (BIN_COUNT * BIN_COUNT);
+    return position * position / (BIN_COUNT * BIN_COUNT);
 }
 
-static double place_of(double share)
+static double position_of(double share)
 {
     return share >= 1 ? BIN_COUNT : share > 0 ? sqrt(share) * BIN_COUNT : 0;
 }
@@ -26,7 +26,7 @@ Prediction prediction_from_label(const Shares *shares, double part_of_program)
         double heights[BIN_COUNT], total = 0;
         for (int bin = 0; bin < BIN_COUNT; bin++)
             total += heights[bin] =
-                exp(-pow((bin + 0.5 - place_of(shares->of[share])) / blur, 2) / 2);
+                exp(-pow((bin + 0.5 - position_of(shares->of[share])) / label_smoothing, 2) / 2);
         for (int bin = 0; bin < BIN_COUNT; bin++)
             prediction.bins[share][bin] = (float)(heights[bin] / total);
         prediction.shares[share] = (float)shares->of[share];
@@ -34,7 +34,7 @@ Prediction prediction_from_label(const Shares *shares, double part_of_program)
     return prediction;
 }
 
-static void pull(float *mean, const float *next, size_t count, double part)
+static void move_towards(float *mean, const float *next, size_t count, double part)
 {
     for (size_t i = 0; i < count; i++)
         mean[i] += (float)part * ((next ? next[i] : 0) - mean[i]);
@@ -42,16 +42,16 @@ static void pull(float *mean, const float *next, size_t count, double part)
 
 void prediction_blend(Arena *arena, Prediction *mean, const Prediction *next, double part)
 {
-    pull(mean->shares, next->shares, SHARE_COUNT, part);
+    move_towards(mean->shares, next->shares, SHARE_COUNT, part);
     for (Share share = 0; share < SHARE_COUNT; share++)
-        pull(mean->bins[share], next->bins[share], BIN_COUNT, part);
-    pull(&mean->cost, &next->cost, 1, part);
+        move_towards(mean->bins[share], next->bins[share], BIN_COUNT, part);
+    move_towards(&mean->cost, &next->cost, 1, part);
     size_t count = next->line_count > mean->line_count ? next->line_count : mean->line_count;
     float(*lines)[SHARE_COUNT] = arena_alloc(arena, count, sizeof *lines);
     for (size_t i = 0; i < count; i++) {
         if (i < mean->line_count)
             memcpy(lines[i], mean->lines[i], sizeof *lines);
-        pull(lines[i], i < next->line_count ? next->lines[i] : NULL, SHARE_COUNT, part);
+        move_towards(lines[i], i < next->line_count ? next->lines[i] : NULL, SHARE_COUNT, part);
     }
     mean->line_count = count;
     mean->lines = lines;
@@ -91,9 +91,9 @@ static Histogram histogram_of(const float *bins)
 
 static double chance_below(const Histogram *histogram, double share)
 {
-    double place = place_of(share);
-    int bin = place < BIN_COUNT ? (int)place : BIN_COUNT - 1;
-    return histogram->before[bin] + histogram->bins[bin] * (place - bin);
+    double position = position_of(share);
+    int bin = position < BIN_COUNT ? (int)position : BIN_COUNT - 1;
+    return histogram->before[bin] + histogram->bins[bin] * (position - bin);
 }
 
 static double share_with_chance_below(const float *bins, double chance)
@@ -115,14 +115,14 @@ void prediction_interval(const Prediction *prediction, Share share, double tail,
     *high = fmin(*high, 1);
 }
 
-/* That every stall but `spared` is less than `excess` above its threshold. Calibration makes up for
- * taking them as independent. */
-static double chance_of_less(const Histogram histograms[SHARE_COUNT], Share spared, double excess,
+/* The probability that every stall but `excluded` is less than `excess` above its threshold.
+ * Calibration makes up for taking them as independent. */
+static double chance_of_less(const Histogram histograms[SHARE_COUNT], Share excluded, double excess,
                              Regime regime)
 {
     double chance = 1;
     for (Share stall = SHARE_FRONT_END; stall < SHARE_COUNT; stall++)
-        if (stall != spared)
+        if (stall != excluded)
             chance *= chance_below(&histograms[stall], share_threshold(stall, regime) + excess);
     return chance;
 }

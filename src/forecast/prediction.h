@@ -1,4 +1,5 @@
-/* What the networks say about a function at one level, and what may be concluded from it. */
+/* The networks' output for a function at one level, and the intervals and probabilities that follow
+ * from it. */
 #pragma once
 
 #include "features/encode_source.h"
@@ -14,25 +15,26 @@ typedef struct {
     float (*lines)[SHARE_COUNT];
 } Prediction;
 
-/* What validation showed about a model's beliefs, at one level and on one basis. */
+/* What validation showed about a model's predictions, at one level and on one basis. */
 typedef struct {
-    double error;       /* the mean absolute error; negative if it lacks the level */
-    double error_scale; /* of a belief's own expected error */
-    double tail;        /* of each histogram that an 80% interval leaves out at each end */
-    double slope;       /* on the logit of a bottleneck's chance */
-    double biases[SHARE_COUNT + 1]; /* likewise, for each stall and for none */
+    double error;                   /* the mean absolute error; negative if it lacks the level */
+    double error_scale;             /* multiplies prediction_error */
+    double tail;                    /* the mass that an 80% interval leaves out at each end */
+    double slope;                   /* multiplies the logit of a bottleneck's probability */
+    double biases[SHARE_COUNT + 1]; /* added to that logit, for each stall and for none */
 } Calibration;
 
 #define INTERVAL_COVERAGE 0.8
 
-/* The belief that a label stands for. It has no lines. */
+/* The prediction that matches a label, as a training target. It has no lines. */
 Prediction prediction_from_label(const Shares *shares, double part_of_program);
-/* Moves `mean` to take in `next`, which is `part` of all that it then stands for. */
+/* mean = (1 - part) * mean + part * next. */
 void prediction_blend(Arena *arena, Prediction *mean, const Prediction *next, double part);
 
 Shares prediction_shares(const Prediction *prediction);
+/* The mean absolute error that its own histograms expect. */
 double prediction_error(const Prediction *prediction);
-/* The share's interval, which always holds its forecast. */
+/* The share's interval, which always contains its forecast. */
 void prediction_interval(const Prediction *prediction, Share share, double tail, double *low,
                          double *high);
 /* The logit of the chance that `stall`, which may be SHARE_NONE, is the bottleneck. */

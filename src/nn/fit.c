@@ -1,6 +1,7 @@
 /* Every random choice is drawn from the seed and the position in the run, so a checkpoint needs
  * only the blocks of floats and the status. Each thread has a lane with gradients of its own, and
- * examples are dealt to lanes by cost, not by who is free, so that sums keep their order. */
+ * examples are assigned to lanes by cost, not to whichever is free, so that sums keep their order.
+ */
 #include "nn/fit.h"
 
 #include "base/file.h"
@@ -17,7 +18,8 @@
 #define CHECKPOINT_KIND "checkpoint"
 static const double longest_gradient = 1;
 
-/* The blocks that a checkpoint holds, in order. */
+/* A checkpoint is a weight file with these blocks, in order: the current weights, AdamW's two
+ * moments, the weights' moving average, and the best weights so far. */
 enum { CURRENT, MEAN, SQUARE, AVERAGE, BEST, BLOCK_COUNT };
 
 typedef struct {
@@ -40,7 +42,7 @@ typedef struct {
     size_t *order, ordered_epoch;
     size_t step_size, steps_per_epoch;
     size_t seen; /* examples since the last validation */
-    /* The batch in hand: */
+    /* The current batch: */
     Assignment *batch;
     size_t batch_size;
     float scale;

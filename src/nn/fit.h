@@ -15,9 +15,8 @@ typedef struct {
     int patience;     /* validations without a better score before it stops; two an epoch */
     int seed;
     double learning_rate, weight_decay;
-    double
-        averaging; /* what is scored and kept is a running mean of the weights, with this decay */
-    int stages;    /* if not 0, the rate is halved between this many stages, in place of a cosine */
+    double averaging; /* the decay of the weights' moving average, which is scored and kept */
+    int stages; /* if not 0, the rate is halved between this many stages, in place of a cosine */
 } FitSettings;
 
 typedef struct {

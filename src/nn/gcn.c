@@ -28,9 +28,7 @@ bool gather_parse(const char *name, Gather *gather)
 
 /* ---- Weights ---- */
 
-/* Places among the rows of the weights. The readout is the layer past the last, with no
- * convolution.
- */
+/* Offsets among the rows of the weights. The readout is one more layer, with no convolution. */
 typedef struct {
     int inputs;
     size_t convolution, linear, bias;

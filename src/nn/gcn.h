@@ -11,7 +11,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { GCN_MOST_WIDTH = 8, GCN_MOST_LAYERS = 32 }; /* the first also bounds the classes */
+enum { GCN_MOST_WIDTH = 8, GCN_MOST_LAYERS = 32 }; /* there are no more classes than that width */
 
 typedef enum { GATHER_SUM, GATHER_MEAN, GATHER_MAX, GATHER_COUNT } Gather;
 

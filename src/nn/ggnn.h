@@ -12,10 +12,10 @@ enum { GGNN_MAX_LAYERS = 8, GGNN_MAX_STEPS = 32, GGNN_MAX_WIDTH = 2048 };
 
 typedef struct {
     size_t symbols;            /* rows of the embedding table */
-    size_t structural_symbols; /* those below this are never dropped in training */
+    size_t structural_symbols; /* the first rows, which symbol dropout spares */
     size_t relations, layers, steps;
     ReadoutShape readout; /* its width is the network's */
-    size_t features;      /* numbers that describe a node; 0 just when the context has none */
+    size_t features;      /* numeric inputs of a node; 0 exactly when the context has none */
 } GgnnShape;
 
 /* A graph of at least one node. A node starts as the sum of its symbols' embeddings, and of linear
@@ -33,13 +33,14 @@ size_t ggnn_weight_count(const GgnnShape *shape);
 /* The table [symbols,H] comes first in a block. */
 void ggnn_initialize(const GgnnShape *shape, float *weights, Random *random);
 
-/* The answer for `input`, in `arena`. Memory does not grow with layers or steps. */
+/* The outputs for `input`, in `arena`. Memory does not grow with layers or steps. */
 Readout ggnn_predict(Arena *arena, const GgnnShape *shape, const float *weights,
                      const GgnnInput *input);
 
 typedef struct {
-    double dropout;        /* of each layer's input, and of the readout's hidden layer */
-    double symbol_dropout; /* of symbols that are not firm, each from the whole graph at once */
+    double dropout; /* of each layer's input, and of the readout's hidden layer */
+    double
+        symbol_dropout; /* of symbols that are not structural, each from the whole graph at once */
     double number_dropout; /* of features and of the context */
 } GgnnNoise;
 

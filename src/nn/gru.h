@@ -9,7 +9,7 @@ typedef struct {
     float *input_bias, *hidden_bias; /* [3H] */
 } GruWeights;
 
-enum { GRU_MEMO = 4 };
+enum { GRU_MEMO = 4 }; /* activations that are saved for the backward pass, per unit */
 
 /* The number of floats of `scratch` that the passes below need. */
 size_t gru_scratch_size(size_t width);

@@ -1,6 +1,6 @@
 /* The innermost loops, once for each instruction set. isa_plain.c is their specification. The
  * vector sets give the same bits as each other, and differ from it only by fusing multiplies with
- * adds. What a row gets never depends on the rows beside it. These files need only the C library.
+ * adds. A row's result never depends on the other rows. These files need only the C library.
  */
 #pragma once
 
@@ -81,5 +81,5 @@ extern const Isa isa_plain, isa_avx2, isa_avx512, isa_neon;
 
 /* The sets of this build, fastest first, and then NULL. */
 extern const Isa *const isa_table[];
-/* The first that is usable, from the one that $PERFCAST_KERNELS names, if any, on. */
+/* The first usable set. If $PERFCAST_KERNELS names one, the search starts there. */
 const Isa *isa_chosen(void);

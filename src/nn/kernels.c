@@ -6,7 +6,7 @@
 #include <stdalign.h>
 #include <string.h>
 
-/* Of a panel, so that it stays in the first-level cache. */
+/* The depth of a panel, so that it stays in L1. */
 enum { MOST_DEPTH = 192 };
 
 /* A matrix, or its transpose. */

@@ -1,4 +1,4 @@
-/* What a readout is trained for: the L1 distance of its classes, and the cross-entropy of the rest.
+/* The loss of a readout: the L1 distance for its classes, and cross-entropy for its other outputs.
  */
 #pragma once
 
@@ -14,13 +14,13 @@ typedef struct {
     const float *places;  /* [groups,classes], adding up to 1 */
 } Target;
 
-/* Places are known only for groups of nodes. */
+/* The targets of `places` are given for groups of nodes, such as source lines. */
 typedef struct {
     size_t count;
     const uint32_t *of_node; /* [N] */
 } Groups;
 
-/* Of each part in the loss, beside 1 for the classes. */
+/* The weight of each term of the loss. That of the classes is 1. */
 typedef struct {
     double bins, flag, places;
 } LossWeights;

@@ -1,5 +1,6 @@
-/* A trained GGNN, packed for quick answers: the products of its steps are in 8-bit integers, with a
- * scale for each column of weights and each node. It is read-only, so threads may share it. */
+/* A trained GGNN, quantized for fast inference: the products of its steps are in 8-bit integers,
+ * with a scale for each column of weights and each node. It is read-only, so threads may share it.
+ */
 #pragma once
 
 #include "nn/ggnn.h"
@@ -16,5 +17,6 @@ typedef struct GraphBatch GraphBatch;
 const GraphBatch *packed_batch(Arena *arena, const GgnnInput *inputs, size_t count,
                                size_t relations);
 
-/* Nearly ggnn_predict of each graph, in `arena`. No bit of an answer depends on the others. */
+/* Nearly ggnn_predict of each graph, in `arena`. A graph's outputs do not depend on the batch, to
+ * the bit. */
 const Readout *packed_predict(Arena *arena, const PackedGgnn *network, const GraphBatch *batch);

@@ -1,5 +1,6 @@
 /* From node states to distributions: soft attention pools the nodes, and a perceptron with one
- * hidden layer gives each head's outputs. Each head also spreads its classes over the nodes. */
+ * hidden layer gives each head's outputs. Each head also gives `places`, one distribution over all
+ * pairs of a node and a class. */
 #pragma once
 
 #include "base/arena.h"
@@ -12,7 +13,7 @@ typedef struct {
 } ReadoutShape;
 
 /* A head's outputs are softmaxes, one after another: over the classes, over each class's bins, and
- * over yes and no for its flag. */
+ * over yes and no for its `flag`, which is a binary output. */
 static inline size_t readout_bins_at(ReadoutShape shape, size_t which)
 {
     return shape.classes + which * shape.bins;

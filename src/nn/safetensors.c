@@ -16,7 +16,8 @@ enum { LARGEST_HEADER = 100 << 20, WIDEST = 1 << 14 };
 
 typedef struct {
     int descriptor;
-    uint64_t size, data; /* the second is where the tensors start */
+    uint64_t size;
+    uint64_t data; /* the offset at which the tensors start */
 } File;
 
 /* NULL unless the file has all of it. */

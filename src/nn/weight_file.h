@@ -1,5 +1,9 @@
 /* The container of models and checkpoints: a JSON description and a block of floats, versioned and
- * checksummed. docs/formats.md has its layout. */
+ * checksummed. Format 1 is little-endian:
+ *   8 bytes    PERFCAST
+ *   4, 4, 8    the version, the size of the description, and the number of weights
+ *   ...        the description, and then the weights as 32-bit floats
+ *   64         the hexadecimal SHA-256 of all that comes before */
 #pragma once
 
 #include "base/arena.h"

@@ -1,4 +1,4 @@
-/* Hints, and the network's input. */
+/* Node features, and the source network's input. */
 #include "features/encode_source.h"
 #include "features/node_features.h"
 #include "support/support.h"
@@ -28,7 +28,7 @@ static size_t find_token(const Graph *graph, const char *token, int line)
 
 #define BIT(hint) (1U << NODE_FEATURE_##hint)
 
-static void hints_tell_how_a_name_moves_with_its_loops(void **state)
+static void node_features_tell_how_a_name_moves_with_its_loops(void **state)
 {
     (void)state;
     const Graph *graph = graph_of("void f(int n, struct cell *p) {\n"
@@ -62,7 +62,7 @@ static void hints_tell_how_a_name_moves_with_its_loops(void **state)
                          cases[i].node_features | BIT(SIZE_UNDER_128));
 }
 
-static void hints_tell_how_a_loop_moves_through_memory(void **state)
+static void node_features_tell_how_a_loop_moves_through_memory(void **state)
 {
     (void)state;
     static const struct {
@@ -96,7 +96,7 @@ static void hints_tell_how_a_loop_moves_through_memory(void **state)
     }
 }
 
-static void a_brief_loop_has_no_other_moves(void **state)
+static void a_short_loop_has_no_access_pattern(void **state)
 {
     (void)state;
     const Graph *graph = graph_of("void f(void) {\n"
@@ -152,9 +152,9 @@ static void every_edge_has_its_reverse(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(hints_tell_how_a_name_moves_with_its_loops),
-        cmocka_unit_test(hints_tell_how_a_loop_moves_through_memory),
-        cmocka_unit_test(a_brief_loop_has_no_other_moves),
+        cmocka_unit_test(node_features_tell_how_a_name_moves_with_its_loops),
+        cmocka_unit_test(node_features_tell_how_a_loop_moves_through_memory),
+        cmocka_unit_test(a_short_loop_has_no_access_pattern),
         cmocka_unit_test(the_papers_embedding_is_a_type_or_sub_tokens),
         cmocka_unit_test(every_edge_has_its_reverse),
     };

@@ -1,4 +1,4 @@
-/* What a sketch says of code whose machine code is plain to foresee. */
+/* The line graphs of functions whose machine code is easy to foresee. */
 #include "code/compiled_unit.h"
 #include "features/line_graph.h"
 #include "support/support.h"
@@ -25,7 +25,7 @@ static const char code[] =
     "__attribute__((noipa)) long leaf(long x) { return x * x; }\n"
     "long caller(long n) { long s = 0; while (n--) s += leaf(n); return s; }\n";
 
-static const LineGraph *sketch_of(const char *name, const char *level)
+static const LineGraph *line_graph_of(const char *name, const char *level)
 {
     need_x86_64();
     Arena *arena = test_arena();
@@ -52,7 +52,7 @@ static const LineGraph *sketch_of(const char *name, const char *level)
 
 static double number(const LineGraph *line_graph, const char *name)
 {
-    REQUIRE(line_graph, "no sketch");
+    REQUIRE(line_graph, "no line graph");
     for (size_t i = 0; i < CONTEXT_SIZE; i++)
         if (strcmp(context_name(test_arena(), i), name) == 0)
             return line_graph->context[i];
@@ -64,7 +64,7 @@ static void a_chased_list_shows_at_both_levels(void **state)
     (void)state;
     const char *levels[] = {"0", "2"};
     for (size_t i = 0; i < COUNT_OF(levels); i++) {
-        const LineGraph *line_graph = sketch_of("chase", levels[i]);
+        const LineGraph *line_graph = line_graph_of("chase", levels[i]);
         assert_true(number(line_graph, "own.CHASES") > 0);
         assert_near(number(line_graph, "own.FLOAT"), 0, 0);
         assert_near(number(line_graph, "fact.HAS_LINKED_STRUCT"), 1, 0);
@@ -80,7 +80,7 @@ static void a_chased_list_shows_at_both_levels(void **state)
 static void inlined_code_belongs_to_the_function_that_it_was_written_in(void **state)
 {
     (void)state;
-    const LineGraph *half = sketch_of("half", "2"), *scale = sketch_of("scale", "2");
+    const LineGraph *half = line_graph_of("half", "2"), *scale = line_graph_of("scale", "2");
     assert_near(number(half, "fact.IS_INLINED"), 1, 0);
     assert_true(number(half, "own.DIVIDE") > 0.5);
     assert_true(number(half, "own.IN_LOOP") > 0.5);
@@ -88,13 +88,13 @@ static void inlined_code_belongs_to_the_function_that_it_was_written_in(void **s
     assert_near(number(scale, "fact.IS_INLINED"), 0, 0);
     assert_near(number(scale, "own.DIVIDE"), 0, 0);
     assert_true(number(scale, "own.INDEX_LOADED") > 0);
-    assert_null(sketch_of("unused", "2"));
+    assert_null(line_graph_of("unused", "2"));
 }
 
 static void callers_and_callees_are_seen(void **state)
 {
     (void)state;
-    const LineGraph *leaf = sketch_of("leaf", "2"), *caller = sketch_of("caller", "2");
+    const LineGraph *leaf = line_graph_of("leaf", "2"), *caller = line_graph_of("caller", "2");
     assert_near(number(leaf, "fact.CALLERS_LOOP_DEPTH"), 1, 1e-6);
     assert_true(isnan(number(leaf, "callees.LOADS")));
     assert_true(isnan(number(caller, "fact.CALLERS_LOOP_DEPTH")));

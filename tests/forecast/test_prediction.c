@@ -20,7 +20,7 @@ static Prediction torn_between(Shares first, Shares second, double part)
 
 static const Shares missing = {{0.1, 0.02, 0.03, 0.85}}, retiring = {{0.92, 0.03, 0.02, 0.03}};
 
-static void a_sure_belief_names_its_bottleneck_within_a_narrow_interval(void **state)
+static void a_sure_prediction_names_its_bottleneck_within_a_narrow_interval(void **state)
 {
     (void)state;
     Prediction prediction = sure_of(missing);
@@ -33,7 +33,7 @@ static void a_sure_belief_names_its_bottleneck_within_a_narrow_interval(void **s
     assert_near(prediction_error(&prediction), 0.02, 0.01);
 }
 
-static void a_torn_belief_names_nothing_and_spans_both_cases(void **state)
+static void a_bimodal_prediction_names_nothing_and_spans_both_cases(void **state)
 {
     (void)state;
     Prediction prediction = torn_between(missing, retiring, 0.6);
@@ -86,8 +86,8 @@ static void an_interval_holds_its_forecast_whatever_the_histogram(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_sure_belief_names_its_bottleneck_within_a_narrow_interval),
-        cmocka_unit_test(a_torn_belief_names_nothing_and_spans_both_cases),
+        cmocka_unit_test(a_sure_prediction_names_its_bottleneck_within_a_narrow_interval),
+        cmocka_unit_test(a_bimodal_prediction_names_nothing_and_spans_both_cases),
         cmocka_unit_test(the_chances_of_all_verdicts_add_up),
         cmocka_unit_test(the_workload_moves_the_thresholds),
         cmocka_unit_test(an_interval_holds_its_forecast_whatever_the_histogram),

@@ -11,8 +11,8 @@
 static TuningRecord made_up(int number, bool is_large)
 {
     Arena *arena = test_arena();
-    TuningRecord experience = {arena_format(arena, "program %d", number), "Toy", "gcc 99.1.0",
-                               "wall", is_large};
+    TuningRecord record = {arena_format(arena, "program %d", number), "Toy", "gcc 99.1.0", "wall",
+                           is_large};
     for (size_t i = 0; i < CANDIDATES; i++) {
         const char *set = space_candidate(0, i);
         bool unrolls = strcmp(set, PLAIN_SET) != 0;
@@ -24,10 +24,10 @@ static TuningRecord made_up(int number, bool is_large)
             (LoopChange){.share = 0.9F,
                          .inputs = {[LOOP_CYCLE_GAIN] = unrolls ? 0.15F + 0.01F * number : 0.05F,
                                     [LOOP_WIDENING] = unrolls}});
-        LIST_PUSH(arena, &experience.advised,
+        LIST_PUSH(arena, &record.advised,
                   (TimedSet){set, unrolls ? -0.2 : 0.1, 3, is_large ? NULL : comparison});
     }
-    return experience;
+    return record;
 }
 
 static Adaptation adapt_to(const char *name, bool is_large, Advisor *adapted)
@@ -35,14 +35,14 @@ static Adaptation adapt_to(const char *name, bool is_large, Advisor *adapted)
     Error error;
     const char *path = scratch_path(name);
     for (int i = 0; i < 7; i++) { /* the last is the first again */
-        TuningRecord experience = made_up(i % 6, is_large);
-        assert_ok(tuning_dataset_add(path, &experience, &error), &error);
+        TuningRecord record = made_up(i % 6, is_large);
+        assert_ok(tuning_dataset_add(path, &record, &error), &error);
     }
-    TuningDataset experiences = {0};
+    TuningDataset dataset = {0};
     Adaptation adaptation;
     const Advisor *base = advisor_open(test_arena(), NULL, &error);
-    assert_ok(base && tuning_dataset_read(test_arena(), path, &experiences, &error) &&
-                  advisor_fine_tune(test_arena(), base, &experiences, adapted, &adaptation, &error),
+    assert_ok(base && tuning_dataset_read(test_arena(), path, &dataset, &error) &&
+                  advisor_fine_tune(test_arena(), base, &dataset, adapted, &adaptation, &error),
               &error);
     return adaptation;
 }
@@ -72,8 +72,8 @@ static void test_refuses_mixed_and_later_datasets(void **state)
 {
     (void)state;
     Error error;
-    TuningRecord experience = made_up(0, true);
-    assert_ok(tuning_dataset_add(scratch_path("one.jsonl"), &experience, &error), &error);
+    TuningRecord record = made_up(0, true);
+    assert_ok(tuning_dataset_add(scratch_path("one.jsonl"), &record, &error), &error);
     assert_refused(run_shell("sed s/Toy/Other/ one.jsonl > two.jsonl; perfcast train --from "
                              "one.jsonl --from two.jsonl -o m"),
                    "for each CPU and compiler");

@@ -79,12 +79,12 @@ static void test_a_family_stays_in_one_fold(void **state)
 static void test_class_scores(void **state)
 {
     (void)state;
-    const ClassPrediction answers[] = {{1, {0.1F, 0.9F}},
-                                       {0, {0.2F, 0.8F}},
-                                       {1, {0.6F, 0.4F}},
-                                       {0, {0.9F, 0.1F}},
-                                       {0, {0.9F, 0.1F}}};
-    ClassScores scores = classifier_metrics(answers, COUNT_OF(answers), 2);
+    const ClassPrediction predictions[] = {{1, {0.1F, 0.9F}},
+                                           {0, {0.2F, 0.8F}},
+                                           {1, {0.6F, 0.4F}},
+                                           {0, {0.9F, 0.1F}},
+                                           {0, {0.9F, 0.1F}}};
+    ClassScores scores = classifier_metrics(predictions, COUNT_OF(predictions), 2);
     assert_near(scores.accuracy, 0.6, 1e-9);
     assert_near(scores.f1, 0.5, 1e-9);
     assert_near(scores.average_precision, (1 + 2.0 / 3) / 2, 1e-9);

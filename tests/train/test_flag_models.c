@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#define BRISK "--layers 2 --steps 200 --learning-rate 0.02"
+#define QUICK_SETTINGS "--layers 2 --steps 200 --learning-rate 0.02"
 enum { KERNELS = 10 };
 
 static Run perfcast(const char *arguments)
@@ -60,13 +60,13 @@ static const char *invent_times(Space space)
     Timings timings = {space_sets(arena, space, false)};
     CollectSettings settings = {{.work = scratch_path("work")}, "", STAGE_BUILD, 2};
     RecipeList recipes = {0};
-    JobContext workshop;
+    JobContext context;
     CorpusJob job;
     StringList programs;
     Error error;
     assert_ok(recipes_load(arena, scratch_path("corpus"), &recipes, &error) &&
-                  job_context_open(arena, &settings, &workshop, &error) &&
-                  job_open(arena, &workshop, recipes.items, &job, &error) &&
+                  job_context_open(arena, &settings, &context, &error) &&
+                  job_open(arena, &context, recipes.items, &job, &error) &&
                   sweep_programs(&job, &programs, &error),
               &error);
     Built *built = ARENA_NEW(arena, Built, timings.sets.count);
@@ -138,12 +138,12 @@ static void test_the_papers_network_learns_the_rule(void **state)
     put_suite();
     invent_times(SPACE_PAPER);
     const json_t *scores =
-        parse_json(perfcast_ok("eval --flags paper --work work --format json " BRISK).out);
+        parse_json(perfcast_ok("eval --flags paper --work work --format json " QUICK_SETTINGS).out);
     assert_near(figure(scores, "tasks.7.classifiers.graph_network.accuracy"), 1, 0.05);
     assert_true(figure(scores, "tasks.7.classifiers.majority.accuracy") < 0.9);
     assert_near(figure(scores, "speedups.0.choosers.model.speedup.value"), 1.35, 0.07);
 
-    perfcast_ok("train --flags paper --work work -o paper.model " BRISK);
+    perfcast_ok("train --flags paper --work work -o paper.model " QUICK_SETTINGS);
     assert_contains(perfcast_ok("flags --paper --model paper.model corpus/tiny/loop1.c").out,
                     " -funroll-");
 }

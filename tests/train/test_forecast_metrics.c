@@ -1,4 +1,4 @@
-/* Splits, rivals and metrics, on examples small enough to work out on paper. */
+/* Splits, baselines and metrics, on examples small enough to work out on paper. */
 #include "support/support.h"
 #include "train/forecast/calibrate.h"
 #include "train/forecast/metrics.h"
@@ -67,7 +67,7 @@ static void the_random_split_is_80_10_10(void **state)
     assert_in_range(split_count(&dataset, SIDE_TRAIN, LEVEL_O2), 7800, 8200);
 }
 
-static void rivals_learn_only_from_real_training_functions(void **state)
+static void baselines_learn_only_from_real_training_functions(void **state)
 {
     (void)state;
     Dataset dataset = {0};
@@ -75,7 +75,7 @@ static void rivals_learn_only_from_real_training_functions(void **state)
     add(&dataset, A, 2, 0.9)->side = SIDE_NONE;
     add(&dataset, A, 3, 0.2);
     add(&dataset, OWN, 4, 1);
-    add(&dataset, B, 5, 1)->dealt = SIDE_VALIDATION;
+    add(&dataset, B, 5, 1)->assigned_side = SIDE_VALIDATION;
     Baselines baselines = metrics_baselines(&dataset, LEVEL_O2);
     assert_near(baselines.mean.of[SHARE_BACK_END], 0.4, 1e-9);
     assert_near(baselines.median.of[SHARE_BACK_END], 0.2, 1e-9);
@@ -85,7 +85,7 @@ static void rivals_learn_only_from_real_training_functions(void **state)
 static Model toy = {
     .bases[BASIS_SOURCE] = {.members = 1, .levels[LEVEL_O2] = {.tail = 0.1, .slope = 1}}};
 
-static RawPrediction answer(const Example *example, Shares forecast)
+static RawPrediction raw(const Example *example, Shares forecast)
 {
     return (RawPrediction){example, .predictions[BASIS_SOURCE][LEVEL_O2] =
                                         prediction_from_label(&forecast, 1)};
@@ -98,13 +98,13 @@ static void metrics_follow_the_papers_formulas(void **state)
     add(&dataset, B, 1, 0.5);
     add(&dataset, C, 2, 0.1);
     add(&dataset, C, 3, 0.1)->cycles[LEVEL_O2] = 0;
-    RawPrediction answers[] = {
-        answer(&dataset.examples.items[0], (Shares){{0.42, 0.04, 0.02, 0.52}}),
-        answer(&dataset.examples.items[1], (Shares){{0.70, 0, 0, 0.30}}),
+    RawPrediction raw_predictions[] = {
+        raw(&dataset.examples.items[0], (Shares){{0.42, 0.04, 0.02, 0.52}}),
+        raw(&dataset.examples.items[1], (Shares){{0.70, 0, 0, 0.30}}),
         {&dataset.examples.items[2]}};
     Baselines baselines = {.mean = {{0.5, 0, 0, 0.5}}, .median = {{0.7, 0, 0, 0.3}}};
-    LevelScores scores =
-        metrics_level(test_arena(), &toy, &(RawPredictions){answers, 3}, LEVEL_O2, &baselines);
+    LevelScores scores = metrics_level(test_arena(), &toy, &(RawPredictions){raw_predictions, 3},
+                                       LEVEL_O2, &baselines);
 
     const Metrics *model = &scores.all.of[PREDICTOR_MODEL];
     assert_int_equal(scores.all.functions, 2);
@@ -135,7 +135,7 @@ static void lines_and_inputs_are_scored_against_each_workload(void **state)
     Example *example = dataset.examples.items;
     example->end_line = 2;
     assert_near(example->shares[LEVEL_O2].of[SHARE_BACK_END], 0.5, 1e-9);
-    RawPrediction own = answer(example, labels[0].shares);
+    RawPrediction own = raw(example, labels[0].shares);
     Prediction *prediction = &own.predictions[BASIS_SOURCE][LEVEL_O2];
     prediction->line_count = 3;
     prediction->lines = (float[][SHARE_COUNT]){{0.8F}, {0, 0, 0, 0.2F}, {0}};
@@ -151,28 +151,31 @@ static void lines_and_inputs_are_scored_against_each_workload(void **state)
     assert_near(scores.lines.overlap[LOCATOR_SIZE], 0.7, 1e-6);
 }
 
-/* Every belief is far too sure of Back-End, which only a third of the labels have. */
-static void calibration_humbles_an_overconfident_model(void **state)
+/* Every prediction is far too sure of Back-End, which only a third of the labels have. */
+static void calibration_corrects_an_overconfident_model(void **state)
 {
     (void)state;
     enum { COUNT = 600 };
     static const Graph empty;
     Dataset dataset = {0};
-    RawPredictions answers = {0};
+    RawPredictions raw_predictions = {0};
     for (size_t i = 0; i < COUNT; i++)
         add(&dataset, B, i, 0.3 * (double)i / COUNT);
-    Prediction vague = answer(NULL, (Shares){{0.9, 0, 0, 0.1}}).predictions[BASIS_SOURCE][LEVEL_O2];
+    Prediction vague = raw(NULL, (Shares){{0.9, 0, 0, 0.1}}).predictions[BASIS_SOURCE][LEVEL_O2];
     for (size_t i = 0; i < COUNT; i++) {
-        LIST_PUSH(test_arena(), &answers,
-                  answer(&dataset.examples.items[i], (Shares){{0.7, 0, 0, 0.3}}));
-        prediction_blend(test_arena(), &answers.items[i].predictions[BASIS_SOURCE][LEVEL_O2],
-                         &vague, 0.05);
+        LIST_PUSH(test_arena(), &raw_predictions,
+                  raw(&dataset.examples.items[i], (Shares){{0.7, 0, 0, 0.3}}));
+        prediction_blend(test_arena(),
+                         &raw_predictions.items[i].predictions[BASIS_SOURCE][LEVEL_O2], &vague,
+                         0.05);
         dataset.examples.items[i].graph = &empty;
     }
     Model model = toy;
-    LevelScores before = metrics_level(test_arena(), &model, &answers, LEVEL_O2, &(Baselines){0});
-    calibrate_levels(&model, &answers);
-    LevelScores after = metrics_level(test_arena(), &model, &answers, LEVEL_O2, &(Baselines){0});
+    LevelScores before =
+        metrics_level(test_arena(), &model, &raw_predictions, LEVEL_O2, &(Baselines){0});
+    calibrate_levels(&model, &raw_predictions);
+    LevelScores after =
+        metrics_level(test_arena(), &model, &raw_predictions, LEVEL_O2, &(Baselines){0});
     assert_true(before.coverage < 0.7);
     assert_near(after.coverage, 0.8, 0.02);
     assert_int_equal(before.unsure, 0);
@@ -186,10 +189,10 @@ int main(void)
         cmocka_unit_test(a_copied_function_stays_on_one_side),
         cmocka_unit_test(a_family_on_two_sides_is_refused),
         cmocka_unit_test(the_random_split_is_80_10_10),
-        cmocka_unit_test(rivals_learn_only_from_real_training_functions),
+        cmocka_unit_test(baselines_learn_only_from_real_training_functions),
         cmocka_unit_test(metrics_follow_the_papers_formulas),
         cmocka_unit_test(lines_and_inputs_are_scored_against_each_workload),
-        cmocka_unit_test(calibration_humbles_an_overconfident_model),
+        cmocka_unit_test(calibration_corrects_an_overconfident_model),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 /* perfcast diff: says whether an edit has made each function faster or slower. */
 #include "project/diff/diff.h"
+#include "diff/run_diff.h"
 
 #include "base/parallel.h"
 #include "base/progress.h"

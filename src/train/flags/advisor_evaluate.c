@@ -17,17 +17,17 @@ bool advisor_train(Arena *arena, const FlagDataset *data, int threads, Advisor *
         error_set(error, "-march=native gives other code here than was timed on %s", data->cpu);
         return error_hint(error, "train on such a CPU, or time the corpus here with --data DIR");
     }
-    const AdvisorSample *trials = advisor_samples_make(arena, data, advisor->cpu, threads, error);
+    const AdvisorSample *samples = advisor_samples_make(arena, data, advisor->cpu, threads, error);
     bool *all = memset(ARENA_NEW(arena, bool, data->programs.count), true, data->programs.count);
-    return trials && advisor_fit(arena, data, trials, all, advisor, error);
+    return samples && advisor_fit(arena, data, samples, all, advisor, error);
 }
 
 static ProgramSpeedups advise(const Advisor *advisor, const TimedProgram *program,
-                              const AdvisorSample *trial, unsigned mode)
+                              const AdvisorSample *sample, unsigned mode)
 {
     BuildFeatures candidates[MOST_BUILDS];
     const BuildFeatures *chosen =
-        advisor_choose(advisor, candidates, advisor_sample_candidates(trial, mode, candidates));
+        advisor_choose(advisor, candidates, advisor_sample_candidates(sample, mode, candidates));
     Estimate expected = chosen ? advisor_speedup(advisor, chosen) : (Estimate){NAN, NAN, NAN};
     const char *set = chosen ? chosen->set : NULL;
     if (program->blocks >= LARGE_BLOCKS)
@@ -39,7 +39,7 @@ static ProgramSpeedups advise(const Advisor *advisor, const TimedProgram *progra
 }
 
 /* Each program is advised by `advisors[folds[program]]`. */
-static void add_scores(Arena *arena, const FlagDataset *data, const AdvisorSample *trials,
+static void add_scores(Arena *arena, const FlagDataset *data, const AdvisorSample *samples,
                        const Advisor *advisors, const int *folds, FlagScores *scores)
 {
     static const char *const titles[ADVISOR_MODES] = {"safe", "native", "unsafe-math",
@@ -54,7 +54,7 @@ static void add_scores(Arena *arena, const FlagDataset *data, const AdvisorSampl
                 if (data->programs.items[i].domain == domain)
                     LIST_PUSH(
                         arena, &group.programs,
-                        advise(&advisors[folds[i]], &data->programs.items[i], &trials[i], mode));
+                        advise(&advisors[folds[i]], &data->programs.items[i], &samples[i], mode));
             if (group.programs.count == 0 || (data->lacks_native && mode & NEEDS_NATIVE))
                 continue;
             speedup_metrics_summarize(&group);
@@ -64,7 +64,7 @@ static void add_scores(Arena *arena, const FlagDataset *data, const AdvisorSampl
 
 typedef struct {
     const FlagDataset *data;
-    const AdvisorSample *trials;
+    const AdvisorSample *samples;
     const int *folds;
     Advisor advisors[FOLDS];
     Arena arenas[FOLDS];
@@ -82,7 +82,7 @@ static void fit_fold(void *context, size_t fold, int worker)
     for (size_t i = 0; i < data->programs.count; i++)
         trains[i] = validation->folds[i] != (int)fold;
     validation->fitted[fold] =
-        advisor_fit(&validation->arenas[fold], data, validation->trials, trains,
+        advisor_fit(&validation->arenas[fold], data, validation->samples, trains,
                     &validation->advisors[fold], &validation->errors[fold]);
 }
 
@@ -92,8 +92,8 @@ bool advisor_cross_validate(Arena *arena, const FlagDataset *data, const Cpu *cp
     Validation *validation = ARENA_NEW(arena, Validation, 1);
     validation->data = data;
     validation->folds = flag_dataset_folds(arena, data, FOLDS);
-    validation->trials = advisor_samples_make(arena, data, cpu, threads, error);
-    if (!validation->trials)
+    validation->samples = advisor_samples_make(arena, data, cpu, threads, error);
+    if (!validation->samples)
         return false;
     parallel_for(FOLDS, threads, fit_fold, validation);
     progress_clear();
@@ -105,7 +105,7 @@ bool advisor_cross_validate(Arena *arena, const FlagDataset *data, const Cpu *cp
         ok = ok && validation->fitted[fold];
     }
     if (ok)
-        add_scores(arena, data, validation->trials, validation->advisors, validation->folds,
+        add_scores(arena, data, validation->samples, validation->advisors, validation->folds,
                    scores);
     return ok;
 }
@@ -122,9 +122,9 @@ bool advisor_score(Arena *arena, const FlagDataset *data, const Advisor *advisor
     if (strcmp(advisor->host, data->cpu) != 0 || strcmp(advisor->compiler, data->compiler) != 0)
         progress_note("the model learned from %s with %s, and is scored on %s with %s",
                       advisor->host, advisor->compiler, data->cpu, data->compiler);
-    const AdvisorSample *trials = advisor_samples_make(arena, data, advisor->cpu, threads, error);
-    if (trials)
-        add_scores(arena, data, trials, advisor, ARENA_NEW(arena, int, data->programs.count),
+    const AdvisorSample *samples = advisor_samples_make(arena, data, advisor->cpu, threads, error);
+    if (samples)
+        add_scores(arena, data, samples, advisor, ARENA_NEW(arena, int, data->programs.count),
                    scores);
-    return trials != NULL;
+    return samples != NULL;
 }

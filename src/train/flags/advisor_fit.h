@@ -16,14 +16,14 @@ bool advisor_needs(const char *set, size_t blocks);
 /* One for each program. */
 const AdvisorSample *advisor_samples_make(Arena *arena, const FlagDataset *data, const Cpu *cpu,
                                           int threads, Error *error);
-/* Copies those of the trial's comparisons that the advisor builds in `mode`, and counts them. */
-size_t advisor_sample_candidates(const AdvisorSample *trial, unsigned mode,
+/* Copies those of the sample's comparisons that the advisor builds in `mode`, and counts them. */
+size_t advisor_sample_candidates(const AdvisorSample *sample, unsigned mode,
                                  BuildFeatures candidates[MOST_BUILDS]);
 
-/* Trains the networks on from their weights, which the fewer the trials the less they leave. */
-bool advisor_refit(Advisor *advisor, const AdvisorSample *trials, size_t count, Error *error);
+/* Trains the networks further. The fewer the samples, the closer they stay to their weights. */
+bool advisor_refit(Advisor *advisor, const AdvisorSample *samples, size_t count, Error *error);
 
-/* Learns from the programs that `trains` marks, on the caller's thread. The errors come from a
- * cross-validation among those. */
-bool advisor_fit(Arena *arena, const FlagDataset *data, const AdvisorSample *trials,
+/* Learns from the programs that `trains` marks, on the caller's thread. The quantiles of its error
+ * come from a cross-validation among those programs. */
+bool advisor_fit(Arena *arena, const FlagDataset *data, const AdvisorSample *samples,
                  const bool *trains, Advisor *advisor, Error *error);

@@ -15,15 +15,15 @@ static int by_falling_score(const void *left, const void *right)
     return (a->score < b->score) - (a->score > b->score);
 }
 
-static int chosen_class(const ClassPrediction *answer, int classes)
+static int chosen_class(const ClassPrediction *prediction, int classes)
 {
     int best = 0;
     for (int class = 1; class < classes; class ++)
-        best = answer->probabilities[class] > answer->probabilities[best] ? class : best;
+        best = prediction->probabilities[class] > prediction->probabilities[best] ? class : best;
     return best;
 }
 
-/* Answers with one score are taken together, so that their order cannot matter. */
+/* Predictions with equal scores are taken together, so that their order cannot matter. */
 static void add_curve(ClassScores *sums, Ranked *ranked, size_t count, size_t members)
 {
     qsort(ranked, count, sizeof *ranked, by_falling_score);
@@ -43,18 +43,20 @@ static void add_curve(ClassScores *sums, Ranked *ranked, size_t count, size_t me
         sums->precisions[step] += best[step];
 }
 
-ClassScores classifier_metrics(const ClassPrediction *answers, size_t count, int classes)
+ClassScores classifier_metrics(const ClassPrediction *predictions, size_t count, int classes)
 {
     ClassScores scores = {0};
     for (size_t i = 0; i < count; i++)
-        scores.accuracy += (chosen_class(&answers[i], classes) == answers[i].label) / (double)count;
+        scores.accuracy +=
+            (chosen_class(&predictions[i], classes) == predictions[i].label) / (double)count;
     Ranked *ranked = heap_alloc(count, sizeof *ranked);
     int occurring = 0;
     for (int class = 1; class < classes; class ++) {
         size_t members = 0, chosen = 0, both = 0;
         for (size_t i = 0; i < count; i++) {
-            ranked[i] = (Ranked){answers[i].probabilities[class], answers[i].label == class};
-            bool is_chosen = chosen_class(&answers[i], classes) == class;
+            ranked[i] =
+                (Ranked){predictions[i].probabilities[class], predictions[i].label == class};
+            bool is_chosen = chosen_class(&predictions[i], classes) == class;
             members += ranked[i].is_member;
             chosen += is_chosen;
             both += is_chosen && ranked[i].is_member;

@@ -1,4 +1,4 @@
-/* Accuracy, F1 and precision against recall, from a classifier's answers. */
+/* Accuracy, F1 and precision against recall, from a classifier's predictions. */
 #pragma once
 
 #include "records/flag_scores.h"
@@ -10,5 +10,5 @@ typedef struct {
     float probabilities[MOST_CLASSES];
 } ClassPrediction;
 
-/* There are some answers. Figures that need a class other than 0 are NAN if none occurs. */
-ClassScores classifier_metrics(const ClassPrediction *answers, size_t count, int classes);
+/* `count` is at least 1. Figures that need a class other than 0 are NAN if none occurs. */
+ClassScores classifier_metrics(const ClassPrediction *predictions, size_t count, int classes);

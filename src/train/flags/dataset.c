@@ -46,7 +46,8 @@ static TimedProgram describe(Arena *arena, const Recipe *recipe, const Timings *
     return (TimedProgram){name, family, DOMAIN_KERNELS, &timings->sets, sweep};
 }
 
-/* A suite that names no side gives a quarter of its families, by a hash of their names. */
+/* If a suite's recipe names no side, a quarter of its families are for testing, chosen by a hash of
+ * their names. */
 static bool is_test(const Recipe *recipe, const TimedProgram *program)
 {
     if (recipe->split || !recipe->suite)
@@ -135,12 +136,12 @@ bool flag_dataset_load(Arena *arena, const FlagDatasetRequest *request, FlagData
     *data = (FlagDataset){0};
     RecipeList recipes = {0};
     CollectSettings settings = {request->folders, "", STAGE_BUILD, request->threads, BUILD_SECONDS};
-    JobContext workshop;
+    JobContext context;
     Provenance provenance = {0};
     const char *folder = timings_folder(arena, request->folders.data, space_name(request->space));
     bool ok = recipes_load(arena, request->folders.corpus, &recipes, error) &&
               provenance_join_folder(arena, &provenance, folder, NULL, error) &&
-              job_context_open(arena, &settings, &workshop, error);
+              job_context_open(arena, &settings, &context, error);
     data->cpu = provenance.cpu ? provenance.cpu : "";
     data->compiler = provenance.compiler ? provenance.compiler : "";
     for (size_t i = 0; ok && i < recipes.count; i++) {
@@ -150,7 +151,7 @@ bool flag_dataset_load(Arena *arena, const FlagDatasetRequest *request, FlagData
         if (!recipe_is_swept(recipe) || !file_exists(path))
             continue;
         CorpusJob job;
-        ok = job_open(arena, &workshop, recipe, &job, error) &&
+        ok = job_open(arena, &context, recipe, &job, error) &&
              add_programs(&job, request, path, data, error);
         job_close(&job);
     }

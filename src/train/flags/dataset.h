@@ -38,10 +38,10 @@ typedef struct {
 bool flag_dataset_load(Arena *arena, const FlagDatasetRequest *request, FlagDataset *data,
                        Error *error);
 
-/* The place of `set` among the program's, or SIZE_MAX. */
+/* The index of `set` among the program's sets, or SIZE_MAX. */
 size_t program_set(const TimedProgram *program, const char *set);
 /* The logarithm of its speed-up over -O2 under that set; NAN if it has no times. */
 double program_gain(const TimedProgram *program, size_t set, Runs runs);
 
-/* Deals the families of each domain into `folds` of like size. Returns each program's fold. */
+/* Splits the families of each domain into `folds` of similar size. Returns each program's fold. */
 int *flag_dataset_folds(Arena *arena, const FlagDataset *data, int folds);

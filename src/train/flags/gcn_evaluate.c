@@ -1,5 +1,5 @@
-/* A study is a list of splits, each of which trains on some programs and answers for others. Every
- * task of a split is fitted by itself, so they share the threads. */
+/* An evaluation is a list of splits, each of which trains on some programs and predicts others.
+ * Every task of a split is fitted by itself, so they share the threads. */
 #include "train/flags/gcn_evaluate.h"
 
 #include "base/parallel.h"
@@ -16,15 +16,16 @@ enum { FOLDS = 5, ALL_FLAGS = PAPER_SETS - 1 };
 typedef struct {
     const GcnTasks *tasks;
     const GcnSettings *settings;
-    const bool *trains, *answers_for; /* by program; the second is NULL in plain training */
+    const bool *trains;   /* by program */
+    const bool *predicts; /* by program; NULL when only training */
     Classifier classifiers[GCN_TASKS];
-    ClassPrediction *answers[GCN_TASKS][CLASSIFIER_COUNT]; /* by example */
+    ClassPrediction *predictions[GCN_TASKS][CLASSIFIER_COUNT]; /* by example */
     Arena arenas[GCN_TASKS];
     bool failed[GCN_TASKS];
     Error errors[GCN_TASKS];
-} GcnFold;
+} GcnSplit;
 
-/* ---- The rivals ---- */
+/* ---- The baselines ---- */
 
 static int nearest_label(const GcnExamples *examples, const bool *trains,
                          const Normalizer *normalizer, const GcnGraph *flat)
@@ -59,30 +60,30 @@ static int commonest_label(const GcnExamples *examples, const bool *trains)
 
 /* ---- One split ---- */
 
-static void answer_all(const GcnFold *split, size_t task, const Classifier *plain)
+static void predict_all(const GcnSplit *split, size_t task, const Classifier *plain)
 {
     const GcnExamples *examples = &split->tasks->examples[task];
-    ClassPrediction *const *answers = split->answers[task];
+    ClassPrediction *const *predictions = split->predictions[task];
     int commonest = commonest_label(examples, split->trains);
     for (size_t i = 0; i < examples->count; i++) {
         const GcnExample *example = &examples->items[i];
-        if (!split->answers_for[example->program])
+        if (!split->predicts[example->program])
             continue;
         for (ClassifierKind kind = 0; kind < CLASSIFIER_COUNT; kind++)
-            answers[kind][i] = (ClassPrediction){example->label};
+            predictions[kind][i] = (ClassPrediction){example->label};
         classifier_answer(&split->classifiers[task], example->graph,
-                          answers[CLASSIFIER_GRAPH][i].probabilities);
-        classifier_answer(plain, example->flat, answers[CLASSIFIER_PLAIN][i].probabilities);
+                          predictions[CLASSIFIER_GRAPH][i].probabilities);
+        classifier_answer(plain, example->flat, predictions[CLASSIFIER_PLAIN][i].probabilities);
         int nearest = nearest_label(examples, split->trains, &plain->normalizer, example->flat);
-        answers[CLASSIFIER_NEAREST][i].probabilities[nearest] = 1;
-        answers[CLASSIFIER_MAJORITY][i].probabilities[commonest] = 1;
+        predictions[CLASSIFIER_NEAREST][i].probabilities[nearest] = 1;
+        predictions[CLASSIFIER_MAJORITY][i].probabilities[commonest] = 1;
     }
 }
 
 static void fit_task(void *context, size_t task, int worker)
 {
     (void)worker;
-    GcnFold *split = context;
+    GcnSplit *split = context;
     Arena *arena = &split->arenas[task];
     Error *error = &split->errors[task];
     GcnSettings plain_settings = gcn_settings_default();
@@ -91,15 +92,15 @@ static void fit_task(void *context, size_t task, int worker)
     split->failed[task] =
         !gcn_task_fit(arena, split->tasks, (int)task, split->trains, false, split->settings,
                       &split->classifiers[task], error) ||
-        (split->answers_for && !gcn_task_fit(arena, split->tasks, (int)task, split->trains, true,
-                                             &plain_settings, &plain, error));
-    if (split->answers_for && !split->failed[task])
-        answer_all(split, task, &plain);
+        (split->predicts && !gcn_task_fit(arena, split->tasks, (int)task, split->trains, true,
+                                          &plain_settings, &plain, error));
+    if (split->predicts && !split->failed[task])
+        predict_all(split, task, &plain);
 }
 
-static bool fit_split(Arena *arena, GcnFold *split, int threads, Error *error)
+static bool fit_split(Arena *arena, GcnSplit *split, int threads, Error *error)
 {
-    size_t count = split->answers_for ? GCN_TASKS : PAPER_FLAGS;
+    size_t count = split->predicts ? GCN_TASKS : PAPER_FLAGS;
     parallel_for(count, threads, fit_task, split);
     bool ok = true;
     for (size_t task = 0; task < count; task++) {
@@ -111,7 +112,7 @@ static bool fit_split(Arena *arena, GcnFold *split, int threads, Error *error)
     return ok;
 }
 
-static PaperModel model_of(const GcnFold *split)
+static PaperModel model_of(const GcnSplit *split)
 {
     PaperModel model = {.compiler = split->tasks->data->compiler};
     memcpy(model.of_flag, split->classifiers, sizeof model.of_flag);
@@ -123,8 +124,8 @@ bool gcn_train(Arena *arena, const FlagDataset *data, const GcnSettings *setting
 {
     GcnTasks tasks;
     bool *all = memset(ARENA_NEW(arena, bool, data->programs.count), true, data->programs.count);
-    GcnFold *split = ARENA_NEW(arena, GcnFold, 1);
-    *split = (GcnFold){&tasks, settings, all};
+    GcnSplit *split = ARENA_NEW(arena, GcnSplit, 1);
+    *split = (GcnSplit){&tasks, settings, all};
     if (!gcn_tasks_make(arena, data, settings->threshold, &tasks, error) ||
         !fit_split(arena, split, threads, error))
         return false;
@@ -170,7 +171,7 @@ static bool add_speedups(Arena *arena, const GcnTasks *tasks, size_t number,
     return true;
 }
 
-/* ---- The study ---- */
+/* ---- The evaluation ---- */
 
 typedef struct {
     Arena *arena;
@@ -179,7 +180,7 @@ typedef struct {
     int threads;
     const int *folds;
     FlagScores *scores;
-} Study;
+} GcnEvaluation;
 
 /* DOMAIN_COUNT stands for both. */
 typedef struct {
@@ -196,57 +197,60 @@ static bool holds(Domain domain, const TimedProgram *program)
     return domain == DOMAIN_COUNT || program->domain == domain;
 }
 
-static void add_task_scores(const Study *study, const GcnFold *split, DomainPair setting)
+static void add_task_scores(const GcnEvaluation *evaluation, const GcnSplit *split,
+                            DomainPair domains)
 {
-    const TimedProgram *programs = study->tasks.data->programs.items;
+    const TimedProgram *programs = evaluation->tasks.data->programs.items;
     for (int task = 0; task < GCN_TASKS; task++) {
-        const GcnExamples *examples = &study->tasks.examples[task];
-        TaskScores scores = {name_of(setting.trained_on), name_of(setting.scored_on),
-                             gcn_task_name(study->arena, task)};
+        const GcnExamples *examples = &evaluation->tasks.examples[task];
+        TaskScores scores = {name_of(domains.trained_on), name_of(domains.scored_on),
+                             gcn_task_name(evaluation->arena, task)};
         for (ClassifierKind kind = 0; kind < CLASSIFIER_COUNT; kind++) {
-            ClassPrediction *answers = split->answers[task][kind];
+            ClassPrediction *predictions = split->predictions[task][kind];
             scores.examples = 0;
             for (size_t i = 0; i < examples->count; i++)
-                if (holds(setting.scored_on, &programs[examples->items[i].program]))
-                    answers[scores.examples++] = answers[i];
+                if (holds(domains.scored_on, &programs[examples->items[i].program]))
+                    predictions[scores.examples++] = predictions[i];
             if (scores.examples > 0)
                 scores.of[kind] =
-                    classifier_metrics(answers, scores.examples, gcn_task_classes(task));
+                    classifier_metrics(predictions, scores.examples, gcn_task_classes(task));
         }
         if (scores.examples > 0)
-            LIST_PUSH(study->arena, &study->scores->tasks, scores);
+            LIST_PUSH(evaluation->arena, &evaluation->scores->tasks, scores);
     }
 }
 
-/* The fixed set always comes from the scored domain's other folds, which is the harder rival. */
-static bool run_fold(const Study *study, GcnFold *split, DomainPair setting, int fold,
+/* The fixed set always comes from the scored domain's other folds, which is the stronger baseline.
+ */
+static bool run_fold(const GcnEvaluation *evaluation, GcnSplit *split, DomainPair domains, int fold,
                      SpeedupScores *speedups, Error *error)
 {
-    const FlagDataset *data = study->tasks.data;
+    const FlagDataset *data = evaluation->tasks.data;
     size_t count = data->programs.count;
-    bool crosses = setting.trained_on != setting.scored_on;
-    bool *trains = ARENA_NEW(study->arena, bool, count),
-         *rival = ARENA_NEW(study->arena, bool, count);
-    bool *answers_for = ARENA_NEW(study->arena, bool, count);
+    bool crosses = domains.trained_on != domains.scored_on;
+    bool *trains = ARENA_NEW(evaluation->arena, bool, count),
+         *in_other_folds = ARENA_NEW(evaluation->arena, bool, count);
+    bool *predicts = ARENA_NEW(evaluation->arena, bool, count);
     for (size_t i = 0; i < count; i++) {
-        rival[i] = study->folds[i] != fold;
-        trains[i] = holds(setting.trained_on, &data->programs.items[i]) && (crosses || rival[i]);
-        answers_for[i] =
-            holds(setting.scored_on, &data->programs.items[i]) && (crosses || !rival[i]);
+        in_other_folds[i] = evaluation->folds[i] != fold;
+        trains[i] =
+            holds(domains.trained_on, &data->programs.items[i]) && (crosses || in_other_folds[i]);
+        predicts[i] =
+            holds(domains.scored_on, &data->programs.items[i]) && (crosses || !in_other_folds[i]);
     }
     split->trains = trains;
-    split->answers_for = answers_for;
-    progress_status("from %s to %s: fold %d", name_of(setting.trained_on),
-                    name_of(setting.scored_on), fold + 1);
-    if ((!crosses || fold == 0) && !fit_split(study->arena, split, study->threads, error))
+    split->predicts = predicts;
+    progress_status("from %s to %s: fold %d", name_of(domains.trained_on),
+                    name_of(domains.scored_on), fold + 1);
+    if ((!crosses || fold == 0) && !fit_split(evaluation->arena, split, evaluation->threads, error))
         return false;
     PaperModel model = model_of(split);
     for (Domain domain = 0; domain < DOMAIN_COUNT; domain++) {
-        const char *fixed_set = best_fixed_set(data, rival, domain, NEEDS_UNSAFE_MATH);
+        const char *fixed_set = best_fixed_set(data, in_other_folds, domain, NEEDS_UNSAFE_MATH);
         for (size_t i = 0; i < count; i++)
-            if (answers_for[i] && !rival[i] && data->programs.items[i].domain == domain &&
-                !add_speedups(study->arena, &study->tasks, i, &model, fixed_set, &speedups[domain],
-                              error))
+            if (predicts[i] && !in_other_folds[i] && data->programs.items[i].domain == domain &&
+                !add_speedups(evaluation->arena, &evaluation->tasks, i, &model, fixed_set,
+                              &speedups[domain], error))
                 return false;
     }
     return true;
@@ -266,20 +270,20 @@ static void add_domains(Arena *arena, SpeedupScores *speedups, const char *train
     }
 }
 
-static bool run_setting(const Study *study, DomainPair setting, Error *error)
+static bool run_domains(const GcnEvaluation *evaluation, DomainPair domains, Error *error)
 {
-    GcnFold *split = ARENA_NEW(study->arena, GcnFold, 1);
-    *split = (GcnFold){&study->tasks, study->settings};
+    GcnSplit *split = ARENA_NEW(evaluation->arena, GcnSplit, 1);
+    *split = (GcnSplit){&evaluation->tasks, evaluation->settings};
     for (int task = 0; task < GCN_TASKS; task++)
         for (ClassifierKind kind = 0; kind < CLASSIFIER_COUNT; kind++)
-            split->answers[task][kind] =
-                ARENA_NEW(study->arena, ClassPrediction, study->tasks.examples[task].count);
+            split->predictions[task][kind] = ARENA_NEW(evaluation->arena, ClassPrediction,
+                                                       evaluation->tasks.examples[task].count);
     SpeedupScores speedups[DOMAIN_COUNT] = {0};
     for (int fold = 0; fold < FOLDS; fold++)
-        if (!run_fold(study, split, setting, fold, speedups, error))
+        if (!run_fold(evaluation, split, domains, fold, speedups, error))
             return false;
-    add_task_scores(study, split, setting);
-    add_domains(study->arena, speedups, name_of(setting.trained_on), study->scores);
+    add_task_scores(evaluation, split, domains);
+    add_domains(evaluation->arena, speedups, name_of(domains.trained_on), evaluation->scores);
     return true;
 }
 
@@ -291,8 +295,9 @@ bool gcn_evaluate(Arena *arena, const FlagDataset *data, const GcnSettings *sett
         {DOMAIN_KERNELS, DOMAIN_APPLICATIONS}, {DOMAIN_APPLICATIONS, DOMAIN_KERNELS},
         {DOMAIN_COUNT, DOMAIN_COUNT},
     };
-    Study study = {arena, {0}, settings, threads, flag_dataset_folds(arena, data, FOLDS), scores};
-    bool ok = gcn_tasks_make(arena, data, settings->threshold, &study.tasks, error);
+    GcnEvaluation evaluation = {
+        arena, {0}, settings, threads, flag_dataset_folds(arena, data, FOLDS), scores};
+    bool ok = gcn_tasks_make(arena, data, settings->threshold, &evaluation.tasks, error);
     bool has[DOMAIN_COUNT + 1] = {0};
     for (size_t i = 0; i < data->programs.count; i++) {
         Domain domain = data->programs.items[i].domain;
@@ -301,7 +306,7 @@ bool gcn_evaluate(Arena *arena, const FlagDataset *data, const GcnSettings *sett
     has[DOMAIN_COUNT] = has[DOMAIN_KERNELS] && has[DOMAIN_APPLICATIONS];
     for (size_t i = 0; ok && i < COUNT_OF(all); i++)
         if (has[all[i].trained_on] && has[all[i].scored_on])
-            ok = run_setting(&study, all[i], error);
+            ok = run_domains(&evaluation, all[i], error);
     progress_clear();
     return ok && (scores->tasks.count > 0 || error_set(error, "the data holds no %s", only));
 }

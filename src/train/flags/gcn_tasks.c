@@ -69,7 +69,8 @@ static bool read_builds(Arena *arena, const TimedProgram *program, GcnBuilds *bu
     return true;
 }
 
-/* Adding a flag has to gain more than the threshold over the best with fewer before it. */
+/* A later class becomes the label only if it beats the best earlier one by more than the threshold.
+ */
 static void add_examples(Arena *arena, GcnTasks *tasks, size_t number, int task, double threshold)
 {
     const GcnBuilds *builds = &tasks->builds[number];
@@ -180,10 +181,10 @@ static float learn(void *context, Arena *scratch, const float *weights, float *g
                    size_t example, float scale, Random *random)
 {
     (void)random;
-    const ClassifierTraining *sample = context;
-    const Draw *draw = &sample->draws.items[example];
-    GcnGraph graph = normalizer_apply(scratch, &sample->classifier->normalizer, draw->graph);
-    return gcn_learn(scratch, &sample->classifier->shape, weights, gradients, &graph, draw->label,
+    const ClassifierTraining *training = context;
+    const Draw *draw = &training->draws.items[example];
+    GcnGraph graph = normalizer_apply(scratch, &training->classifier->normalizer, draw->graph);
+    return gcn_learn(scratch, &training->classifier->shape, weights, gradients, &graph, draw->label,
                      scale);
 }
 
@@ -192,31 +193,32 @@ bool gcn_task_fit(Arena *arena, const GcnTasks *tasks, int task, const bool *tra
 {
     Arena scratch = {0};
     Random random = random_stream((uint64_t)settings->seed, (uint64_t)task);
-    ClassifierTraining sample = {classifier,
-                                 draw_examples(&scratch, &tasks->examples[task], trains, flat,
-                                               (size_t)settings->steps * BATCH, &random)};
+    ClassifierTraining training = {classifier,
+                                   draw_examples(&scratch, &tasks->examples[task], trains, flat,
+                                                 (size_t)settings->steps * BATCH, &random)};
     *classifier = (Classifier){{FEATURE_COUNT, settings->layers, settings->width,
                                 gcn_task_classes(task), settings->neighbours, settings->pooling},
-                               find_normalizer(&sample.draws)};
+                               find_normalizer(&training.draws)};
     FitTask fit = {gcn_weight_count(&classifier->shape),
-                   sample.draws.count,
-                   &sample,
+                   training.draws.count,
+                   &training,
                    cost_of,
                    learn,
                    .threads = 1};
-    FitSettings how = {.epochs = 1,
-                       .batch = BATCH,
-                       .accumulation = 1,
-                       .patience = INT_MAX,
-                       .seed = settings->seed,
-                       .learning_rate = settings->learning_rate,
-                       .stages = STAGES};
+    FitSettings fit_settings = {.epochs = 1,
+                                .batch = BATCH,
+                                .accumulation = 1,
+                                .patience = INT_MAX,
+                                .seed = settings->seed,
+                                .learning_rate = settings->learning_rate,
+                                .stages = STAGES};
     classifier->weights = ARENA_NEW(arena, float, fit.weight_count);
     gcn_initialize(classifier->weights, &classifier->shape, &random);
     FitStatus status;
-    bool ok = sample.draws.count > 0 ? fit_run(&fit, &how, classifier->weights, &status, error)
-                                     : error_set(error, "too few programs to learn about %s from",
-                                                 gcn_task_name(&scratch, task));
+    bool ok = training.draws.count > 0
+                  ? fit_run(&fit, &fit_settings, classifier->weights, &status, error)
+                  : error_set(error, "too few programs to learn about %s from",
+                              gcn_task_name(&scratch, task));
     arena_free(&scratch);
     return ok;
 }

@@ -46,7 +46,7 @@ bool gcn_tasks_make(Arena *arena, const FlagDataset *data, double threshold, Gcn
 int gcn_task_classes(int task);
 const char *gcn_task_name(Arena *arena, int task);
 
-/* Learns from the examples of the programs that `trains` marks, and with `flat` from their sums
- * alone. Runs on the caller's thread. */
+/* Learns from the examples of the programs that `trains` marks, and with `flat` only from the sums
+ * of their blocks' features. Runs on the caller's thread. */
 bool gcn_task_fit(Arena *arena, const GcnTasks *tasks, int task, const bool *trains, bool flat,
                   const GcnSettings *settings, Classifier *classifier, Error *error);

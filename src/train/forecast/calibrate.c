@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-enum { BLEND_STEPS = 10, HALVINGS = 20, DESCENTS = 200 };
-/* Holds a chance's slope near 1 and its biases near 0, where answers are few. */
+enum { BLEND_STEPS = 10, BISECTIONS = 20, DESCENT_STEPS = 200 };
+/* An L2 penalty that holds the slope near 1 and the biases near 0 when there are few cases. */
 static const double prior = 4;
 
 typedef struct {
@@ -13,33 +13,31 @@ typedef struct {
 
 typedef LIST(CalibrationCase) CalibrationCases;
 
-static CalibrationCases list_trials(Arena *arena, const RawPredictions *answers, Basis basis,
-                                    Level level, double source_part)
+static CalibrationCases list_cases(Arena *arena, const RawPredictions *raw_predictions, Basis basis,
+                                   Level level, double source_part)
 {
-    CalibrationCases trials = {0};
-    for (size_t i = 0; i < answers->count; i++) {
-        const RawPrediction *answer = &answers->items[i];
-        if (example_has_label(answer->example, level) &&
-            raw_prediction_basis(answer, level) >= basis)
-            LIST_PUSH(
-                arena, &trials,
-                (CalibrationCase){raw_prediction_blend(arena, answer, basis, level, source_part),
-                                  &answer->example->shares[level]});
+    CalibrationCases cases = {0};
+    for (size_t i = 0; i < raw_predictions->count; i++) {
+        const RawPrediction *raw = &raw_predictions->items[i];
+        if (example_has_label(raw->example, level) && raw_prediction_basis(raw, level) >= basis)
+            LIST_PUSH(arena, &cases,
+                      (CalibrationCase){raw_prediction_blend(arena, raw, basis, level, source_part),
+                                        &raw->example->shares[level]});
     }
-    return trials;
+    return cases;
 }
 
-static double total_error(const CalibrationCases *trials)
+static double total_error(const CalibrationCases *cases)
 {
     double error = 0;
-    for (size_t i = 0; i < trials->count; i++) {
-        Shares shares = prediction_shares(&trials->items[i].prediction);
-        error += shares_distance(&shares, trials->items[i].label);
+    for (size_t i = 0; i < cases->count; i++) {
+        Shares shares = prediction_shares(&cases->items[i].prediction);
+        error += shares_distance(&shares, cases->items[i].label);
     }
     return error;
 }
 
-void calibrate_blend(Model *model, const RawPredictions *answers)
+void calibrate_blend(Model *model, const RawPredictions *raw_predictions)
 {
     Arena scratch = {0};
     double least = INFINITY;
@@ -47,8 +45,9 @@ void calibrate_blend(Model *model, const RawPredictions *answers)
         double part = (double)step / BLEND_STEPS, error = 0;
         for (Level level = 0; level < LEVEL_COUNT; level++) {
             arena_reset(&scratch);
-            CalibrationCases trials = list_trials(&scratch, answers, BASIS_COMPILED, level, part);
-            error += total_error(&trials);
+            CalibrationCases cases =
+                list_cases(&scratch, raw_predictions, BASIS_COMPILED, level, part);
+            error += total_error(&cases);
         }
         model->source_part = error < least ? part : model->source_part;
         least = fmin(least, error);
@@ -56,24 +55,23 @@ void calibrate_blend(Model *model, const RawPredictions *answers)
     arena_free(&scratch);
 }
 
-static double coverage(const CalibrationCases *trials, double tail)
+static double coverage(const CalibrationCases *cases, double tail)
 {
     double held = 0, low, high;
-    for (const CalibrationCase *trial = trials->items; trial < trials->items + trials->count;
-         trial++)
+    for (const CalibrationCase *each = cases->items; each < cases->items + cases->count; each++)
         for (Share share = 0; share < SHARE_COUNT; share++) {
-            prediction_interval(&trial->prediction, share, tail, &low, &high);
-            held += low <= trial->label->of[share] && trial->label->of[share] <= high;
+            prediction_interval(&each->prediction, share, tail, &low, &high);
+            held += low <= each->label->of[share] && each->label->of[share] <= high;
         }
-    return held / SHARE_COUNT / (double)trials->count;
+    return held / SHARE_COUNT / (double)cases->count;
 }
 
-static double fit_tail(const CalibrationCases *trials)
+static double fit_tail(const CalibrationCases *cases)
 {
     double wide = 0, narrow = 0.5;
-    for (int i = 0; i < HALVINGS; i++) {
+    for (int i = 0; i < BISECTIONS; i++) {
         double tail = (wide + narrow) / 2;
-        *(coverage(trials, tail) >= INTERVAL_COVERAGE ? &wide : &narrow) = tail;
+        *(coverage(cases, tail) >= INTERVAL_COVERAGE ? &wide : &narrow) = tail;
     }
     return wide;
 }
@@ -85,61 +83,61 @@ typedef struct {
 } BottleneckGuess;
 
 /* One step of a logistic regression, which is short enough never to overshoot. */
-static void descend(const BottleneckGuess *verdicts, size_t count, Calibration *own)
+static void descend(const BottleneckGuess *guesses, size_t count, Calibration *own)
 {
-    double dslope = prior * (own->slope - 1), slope_bend = prior;
-    double dbiases[SHARE_COUNT + 1] = {0}, bends[SHARE_COUNT + 1] = {0};
-    for (const BottleneckGuess *each = verdicts; each < verdicts + count; each++) {
+    double dslope = prior * (own->slope - 1), slope_curvature = prior;
+    double dbiases[SHARE_COUNT + 1] = {0}, curvatures[SHARE_COUNT + 1] = {0};
+    for (const BottleneckGuess *each = guesses; each < guesses + count; each++) {
         double logit = own->slope * each->logit + own->biases[each->leaning];
         double miss = 1 / (1 + exp(-logit)) - each->is_right;
         dslope += miss * each->logit;
-        slope_bend += each->logit * each->logit / 2;
+        slope_curvature += each->logit * each->logit / 2;
         dbiases[each->leaning] += miss;
-        bends[each->leaning] += 0.5;
+        curvatures[each->leaning] += 0.5;
     }
-    own->slope -= dslope / slope_bend;
+    own->slope -= dslope / slope_curvature;
     for (Share stall = SHARE_FRONT_END; stall <= SHARE_NONE; stall++)
         own->biases[stall] -=
-            (dbiases[stall] + prior * own->biases[stall]) / (bends[stall] + prior);
+            (dbiases[stall] + prior * own->biases[stall]) / (curvatures[stall] + prior);
 }
 
-static void fit_chance(Arena *arena, const CalibrationCases *trials, Calibration *own)
+static void fit_chance(Arena *arena, const CalibrationCases *cases, Calibration *own)
 {
-    BottleneckGuess *verdicts = ARENA_NEW(arena, BottleneckGuess, trials->count);
-    for (size_t i = 0; i < trials->count; i++) {
-        const CalibrationCase *trial = &trials->items[i];
-        Shares shares = prediction_shares(&trial->prediction);
+    BottleneckGuess *guesses = ARENA_NEW(arena, BottleneckGuess, cases->count);
+    for (size_t i = 0; i < cases->count; i++) {
+        const CalibrationCase *each = &cases->items[i];
+        Shares shares = prediction_shares(&each->prediction);
         Share leaning = shares_bottleneck(&shares, REGIME_ANY);
-        verdicts[i] =
-            (BottleneckGuess){leaning, prediction_logit(&trial->prediction, leaning, REGIME_ANY),
-                              leaning == shares_bottleneck(trial->label, REGIME_ANY)};
+        guesses[i] =
+            (BottleneckGuess){leaning, prediction_logit(&each->prediction, leaning, REGIME_ANY),
+                              leaning == shares_bottleneck(each->label, REGIME_ANY)};
     }
     own->slope = 1;
-    for (int step = 0; step < DESCENTS; step++)
-        descend(verdicts, trials->count, own);
+    for (int step = 0; step < DESCENT_STEPS; step++)
+        descend(guesses, cases->count, own);
 }
 
-static Calibration calibrate(Arena *arena, const CalibrationCases *trials)
+static Calibration calibrate(Arena *arena, const CalibrationCases *cases)
 {
-    if (trials->count == 0)
+    if (cases->count == 0)
         return (Calibration){-1};
-    double error = total_error(trials), expected = 0;
-    for (size_t i = 0; i < trials->count; i++)
-        expected += prediction_error(&trials->items[i].prediction);
-    Calibration own = {error / (double)trials->count, error / expected, fit_tail(trials)};
-    fit_chance(arena, trials, &own);
+    double error = total_error(cases), expected = 0;
+    for (size_t i = 0; i < cases->count; i++)
+        expected += prediction_error(&cases->items[i].prediction);
+    Calibration own = {error / (double)cases->count, error / expected, fit_tail(cases)};
+    fit_chance(arena, cases, &own);
     return own;
 }
 
-void calibrate_levels(Model *model, const RawPredictions *answers)
+void calibrate_levels(Model *model, const RawPredictions *raw_predictions)
 {
     Arena scratch = {0};
     for (Basis basis = 0; basis < BASIS_COUNT; basis++)
         for (Level level = 0; level < LEVEL_COUNT; level++) {
-            CalibrationCases trials =
-                list_trials(&scratch, answers, basis, level, model->source_part);
+            CalibrationCases cases =
+                list_cases(&scratch, raw_predictions, basis, level, model->source_part);
             if (model_knows(model, basis, level))
-                model->bases[basis].levels[level] = calibrate(&scratch, &trials);
+                model->bases[basis].levels[level] = calibrate(&scratch, &cases);
         }
     arena_free(&scratch);
 }

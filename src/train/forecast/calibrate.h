@@ -1,10 +1,10 @@
-/* Fitting what a model says of its own errors to answers that it did not learn from. */
+/* Calibrating a model's expected errors, intervals and probabilities on held-out predictions. */
 #pragma once
 
 #include "train/forecast/raw_predictions.h"
 
-/* Sets the source networks' part in a compiled forecast to the tenth that errs least. */
-void calibrate_blend(Model *model, const RawPredictions *answers);
-/* Sets the calibration of each basis and level that the model knows. It stops knowing one that the
- * answers have no label for. */
-void calibrate_levels(Model *model, const RawPredictions *answers);
+/* Sets the source networks' weight in a compiled forecast, in steps of 0.1, for the least error. */
+void calibrate_blend(Model *model, const RawPredictions *raw_predictions);
+/* Sets the calibration of each basis and level that the model knows. One for which the predictions
+ * have no label is marked as unknown. */
+void calibrate_levels(Model *model, const RawPredictions *raw_predictions);

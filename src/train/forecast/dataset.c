@@ -10,7 +10,8 @@
 #include <string.h>
 
 typedef struct {
-    const char *path, *program; /* the second is the start of its name */
+    const char *path;
+    const char *program; /* the start of the file's name */
     LabelSet set;
 } LabelFile;
 
@@ -70,7 +71,7 @@ void dataset_add(Arena *arena, Dataset *dataset, Map *known, const Recipe *recip
     }
 }
 
-/* A user may mean to add labels from a newer compiler, so that is said and not refused. */
+/* A user may mean to add labels from a newer compiler, so that gets a note and not an error. */
 static void note_compiler(Dataset *dataset, const LabelFile *file)
 {
     const char *compiler = file->set.compiler;

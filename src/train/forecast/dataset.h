@@ -1,4 +1,4 @@
-/* Labels joined with the graphs and sketches of their functions. */
+/* Labels joined with the program graphs and line graphs of their functions. */
 #pragma once
 
 #include "code/compiled_unit.h"
@@ -15,20 +15,20 @@ typedef struct {
     /* Its workloads' labels, weighted by their cycles. 0 cycles means no label at that level. */
     double cycles[LEVEL_COUNT];
     Shares shares[LEVEL_COUNT];
-    Side dealt; /* set by split_apply */
-    Side side;  /* the same, until the example is left out */
+    Side assigned_side; /* set by split_apply */
+    Side side;          /* the same, until the example is left out */
     LIST(const Label *) labels[LEVEL_COUNT];
-    double parts[LEVEL_COUNT]; /* its greatest part of any workload's labelled cycles */
+    double parts[LEVEL_COUNT]; /* its largest fraction of any workload's labelled cycles */
     /* Set by dataset_read_sources: */
     const Graph *graph;
     int line, end_line;
-    const LineGraph
-        *line_graphs[LEVEL_COUNT]; /* set by dataset_build_line_graphs; NULL where there is none */
+    /* Set by dataset_build_line_graphs; NULL where there is none: */
+    const LineGraph *line_graphs[LEVEL_COUNT];
 } Example;
 
 typedef LIST(Example *) Examples;
 
-/* Of the functions that have no label but share a file with some, one in this many is read too. */
+/* An idle function is one without a label in a file that has labels. One in this many is read. */
 enum { IDLE_ONE_IN = 8 };
 
 /* The examples of one source file: of any side, and then the idle ones. */
@@ -50,7 +50,8 @@ typedef struct {
 /* Reads the labels of every recipe that has some, and those from `perfcast label`. All of them must
  * be for one CPU. */
 bool dataset_load(Arena *arena, const Folders *folders, Dataset *dataset, Error *error);
-/* Takes in one program's labels, which it goes on pointing to. `known` serves all its sets. */
+/* Adds one set of a program's labels, which must outlast the dataset. Pass the same `known` for all
+ * of the program's sets. */
 void dataset_add(Arena *arena, Dataset *dataset, Map *known, const Recipe *recipe,
                  const LabelSet *set);
 /* Puts the examples in order, once all are in. */
@@ -71,7 +72,7 @@ bool dataset_build_line_graphs(Arena *arena, Dataset *dataset, const Folders *fo
 void examples_build_line_graphs(Arena *arena, const Examples *examples, Level level,
                                 CompileRequest request, double program_bytes);
 
-/* Those on `side` that have a graph, with the idle ones. */
+/* The examples on `side` that have a graph, with the idle ones. */
 Examples dataset_side(Arena *arena, const Dataset *dataset, Side side);
 
 static inline bool example_has_label(const Example *example, Level level)
@@ -89,5 +90,5 @@ static inline FunctionGraphs example_graphs(const Example *example, Level level)
     return (FunctionGraphs){example->graph, example->line, example->line_graphs[level]};
 }
 
-/* What its labels say at `level`, with their lines. In `arena`. */
+/* Its labels at `level` as a training target, with their lines. In `arena`. */
 Prediction example_target(Arena *arena, const Example *example, Level level);

@@ -34,13 +34,13 @@ static bool read_function(Arena *arena, Source *source, size_t index, Example *e
     return example->graph != NULL;
 }
 
-/* They take the most guarded side of the file. */
+/* Idle functions go to the latest side that the file has, in the order train, validation, test. */
 static void add_idle(Arena *arena, const SourceReading *reading, Source *source, SourceFile *file)
 {
     const Example *first = file->examples.items[0];
     Side side = SIDE_TRAIN;
     for (size_t i = 0; i < file->examples.count; i++) {
-        Side own = file->examples.items[i]->dealt;
+        Side own = file->examples.items[i]->assigned_side;
         side = own != SIDE_NONE && own > side ? own : side;
     }
     for (size_t i = 0; i < source_function_count(source); i++) {
@@ -49,8 +49,9 @@ static void add_idle(Arena *arena, const SourceReading *reading, Source *source,
             random_below(&(Random){~function->hash}, IDLE_ONE_IN) != 0)
             continue;
         Example *idle = ARENA_NEW(arena, Example, 1);
-        *idle = (Example){first->recipe,  first->file,   arena_string(arena, function->name),
-                          function->hash, .dealt = side, .side = side};
+        *idle =
+            (Example){first->recipe,  first->file,           arena_string(arena, function->name),
+                      function->hash, .assigned_side = side, .side = side};
         if (read_function(arena, source, i, idle))
             LIST_PUSH(arena, &file->examples, idle);
     }

@@ -14,27 +14,28 @@ RawPredictions evaluate_predictions(Arena *arena, const Model *model, Precision 
     for (size_t i = 0; i < all.count; i++)
         if (!all.items[i]->recipe->ours)
             LIST_PUSH(arena, &real, all.items[i]);
-    RawPredictions answers = {0};
-    raw_predictions_compute(arena, model, precision, &real, threads, &answers);
-    return answers;
+    RawPredictions raw_predictions = {0};
+    raw_predictions_compute(arena, model, precision, &real, threads, &raw_predictions);
+    return raw_predictions;
 }
 
 /* A side of the random split has only a part of each program, so there is nothing to rank. */
 Scores evaluate_scores(Arena *arena, const Model *model, const Dataset *dataset, Split split,
-                       Side side, const RawPredictions *answers)
+                       Side side, const RawPredictions *raw_predictions)
 {
     Scores scores = {split_name(split), side_name(side), dataset->cpu, dataset->origin};
     for (Level level = 0; level < LEVEL_COUNT; level++) {
         Baselines baselines = metrics_baselines(dataset, level);
         if (model_knows(model, BASIS_SOURCE, level))
-            scores.levels[level] = metrics_level(arena, model, answers, level, &baselines);
+            scores.levels[level] = metrics_level(arena, model, raw_predictions, level, &baselines);
         if (split == SPLIT_RANDOM)
             scores.levels[level].ranking = (RankScores){0};
     }
     return scores;
 }
 
-/* The rivals learn from the training side. Without one, they get to see the answers. */
+/* The baselines are fitted to the training side. Without one, they are fitted to the scored labels.
+ */
 static void stand_in_for_training(Dataset *dataset, Side side)
 {
     for (Level level = 0; level < LEVEL_COUNT; level++) {
@@ -47,7 +48,7 @@ static void stand_in_for_training(Dataset *dataset, Side side)
         for (size_t i = 0; i < dataset->examples.count; i++) {
             Example *example = &dataset->examples.items[i];
             if (example->side == side && example_has_label(example, level))
-                example->dealt = SIDE_TRAIN;
+                example->assigned_side = SIDE_TRAIN;
         }
     }
 }
@@ -82,8 +83,8 @@ bool evaluate_model(Arena *arena, const Model *model, const EvaluateRequest *req
         return false;
     stand_in_for_training(&dataset, side);
     Precision precision = request->is_packed ? PRECISION_PACKED : PRECISION_FULL;
-    RawPredictions answers =
+    RawPredictions raw_predictions =
         evaluate_predictions(arena, model, precision, &dataset, side, request->threads);
-    *scores = evaluate_scores(arena, model, &dataset, split, side, &answers);
-    return !request->export || export_predictions(request->export, model, &answers, error);
+    *scores = evaluate_scores(arena, model, &dataset, split, side, &raw_predictions);
+    return !request->export || export_predictions(request->export, model, &raw_predictions, error);
 }

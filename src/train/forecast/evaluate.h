@@ -5,11 +5,11 @@
 #include "train/forecast/raw_predictions.h"
 #include "train/forecast/split.h"
 
-/* Those for the real programs' examples on `side`, which must have been read. */
+/* Predictions for the real programs' examples on `side`, which must have been read. */
 RawPredictions evaluate_predictions(Arena *arena, const Model *model, Precision precision,
                                     const Dataset *dataset, Side side, int threads);
 Scores evaluate_scores(Arena *arena, const Model *model, const Dataset *dataset, Split split,
-                       Side side, const RawPredictions *answers);
+                       Side side, const RawPredictions *raw_predictions);
 
 typedef struct {
     Folders folders;

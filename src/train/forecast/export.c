@@ -18,16 +18,16 @@ static json_t *header(Arena *scratch, const Model *model)
                      (json_int_t)vocabulary_size(model->vocabulary), "features", names);
 }
 
-static json_t *level_to_json(Arena *scratch, const Model *model, const RawPrediction *answer,
+static json_t *level_to_json(Arena *scratch, const Model *model, const RawPrediction *raw,
                              Level level)
 {
-    const Example *example = answer->example;
+    const Example *example = raw->example;
     if (!example_has_label(example, level))
         return NULL;
-    Basis basis = raw_prediction_basis(answer, level);
-    Prediction prediction = raw_prediction_blend(scratch, answer, basis, level, model->source_part);
+    Basis basis = raw_prediction_basis(raw, level);
+    Prediction prediction = raw_prediction_blend(scratch, raw, basis, level, model->source_part);
     Shares shares = prediction_shares(&prediction),
-           source = prediction_shares(&answer->predictions[BASIS_SOURCE][level]);
+           source = prediction_shares(&raw->predictions[BASIS_SOURCE][level]);
     Confidence confidence =
         prediction_confidence(&prediction, &model->bases[basis].levels[level], REGIME_ANY);
     json_t *features = example->line_graphs[level] ? json_array() : json_null();
@@ -41,9 +41,9 @@ static json_t *level_to_json(Arena *scratch, const Model *model, const RawPredic
                      json_fraction(confidence.chance), "features", features);
 }
 
-static json_t *answer_to_json(Arena *scratch, const Model *model, const RawPrediction *answer)
+static json_t *function_to_json(Arena *scratch, const Model *model, const RawPrediction *raw)
 {
-    const Example *example = answer->example;
+    const Example *example = raw->example;
     json_t *tokens = json_array(), *sub_tokens = json_array();
     for (size_t i = 0; i < example->graph->nodes.count; i++) {
         const char *token = example->graph->nodes.items[i].token;
@@ -57,21 +57,21 @@ static json_t *answer_to_json(Arena *scratch, const Model *model, const RawPredi
     return json_pack("{so so so so so* so* so so}", "program", json_text(example->recipe->name),
                      "file", json_text(example->file), "function", json_text(example->name), "hash",
                      json_sprintf("%016" PRIx64, example->hash), "O0",
-                     level_to_json(scratch, model, answer, LEVEL_O0), "O2",
-                     level_to_json(scratch, model, answer, LEVEL_O2), "tokens", tokens,
-                     "sub_tokens", sub_tokens);
+                     level_to_json(scratch, model, raw, LEVEL_O0), "O2",
+                     level_to_json(scratch, model, raw, LEVEL_O2), "tokens", tokens, "sub_tokens",
+                     sub_tokens);
 }
 
-bool export_predictions(const char *path, const Model *model, const RawPredictions *answers,
+bool export_predictions(const char *path, const Model *model, const RawPredictions *raw_predictions,
                         Error *error)
 {
     Arena scratch = {0};
     Buffer out = {0};
     json_put_line(&out, header(&scratch, model));
-    for (size_t i = 0; i < answers->count; i++) {
+    for (size_t i = 0; i < raw_predictions->count; i++) {
         arena_reset(&scratch);
-        if (!example_is_idle(answers->items[i].example))
-            json_put_line(&out, answer_to_json(&scratch, model, &answers->items[i]));
+        if (!example_is_idle(raw_predictions->items[i].example))
+            json_put_line(&out, function_to_json(&scratch, model, &raw_predictions->items[i]));
     }
     bool ok = file_write(path, out.bytes, out.size, error);
     buffer_free(&out);

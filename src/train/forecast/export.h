@@ -3,5 +3,5 @@
 
 #include "train/forecast/raw_predictions.h"
 
-bool export_predictions(const char *path, const Model *model, const RawPredictions *answers,
+bool export_predictions(const char *path, const Model *model, const RawPredictions *raw_predictions,
                         Error *error);

@@ -1,5 +1,5 @@
-/* Every network is trained a little further, slowly. Cross-validation tells whether that helps, and
- * calibrates the result. */
+/* Every network is trained a little further, at a low learning rate. Cross-validation tells whether
+ * that helps, and calibrates the result. */
 #include "train/forecast/fine_tune.h"
 
 #include "base/progress.h"
@@ -15,12 +15,12 @@
 enum { NO_FOLD = ADAPT_FOLDS, FEWEST_TO_CALIBRATE = 40 };
 
 /* More epochs at a higher rate did no better on four validation projects. */
-static const FitSettings pace = {.epochs = 6,
-                                 .batch = 8,
-                                 .accumulation = 1,
-                                 .patience = 1000,
-                                 .seed = 1,
-                                 .learning_rate = 0.001};
+static const FitSettings fit_settings = {.epochs = 6,
+                                         .batch = 8,
+                                         .accumulation = 1,
+                                         .patience = 1000,
+                                         .seed = 1,
+                                         .learning_rate = 0.001};
 
 void fine_tune_choose(Dataset *dataset, Level level)
 {
@@ -41,8 +41,9 @@ typedef struct {
     const Model *base;
     Level level;
     int threads;
-    Examples labelled, idle; /* the first in the order of their hashes, which deals the folds */
-} Adapting;
+    Examples labelled; /* sorted by hash, and assigned to the folds in turn */
+    Examples idle;
+} FineTuning;
 
 static int by_hash(const void *left, const void *right)
 {
@@ -50,94 +51,96 @@ static int by_hash(const void *left, const void *right)
     return (a->hash > b->hash) - (a->hash < b->hash);
 }
 
-static void add_lesson(Arena *arena, const Adapting *adapting, Basis basis, const Example *example,
+static void add_sample(Arena *arena, const FineTuning *tuning, Basis basis, const Example *example,
                        TrainingJob *job)
 {
-    Prediction label = example_target(arena, example, adapting->level);
-    const Prediction *taught[LEVEL_COUNT] = {0};
-    taught[adapting->level] = &label;
+    Prediction label = example_target(arena, example, tuning->level);
+    const Prediction *targets[LEVEL_COUNT] = {0};
+    targets[tuning->level] = &label;
     if (basis == BASIS_COMPILED ||
         example->graph->nodes.count <= (size_t)train_defaults().max_nodes)
-        samples_add(arena, &job->samples, adapting->base, basis, example, taught, 1);
+        samples_add(arena, &job->samples, tuning->base, basis, example, targets, 1);
 }
 
-static bool fit_basis(Arena *arena, const Adapting *adapting, size_t fold, Basis basis,
+static bool fit_basis(Arena *arena, const FineTuning *tuning, size_t fold, Basis basis,
                       Ensemble *ensemble, Error *error)
 {
-    TrainSettings usual = train_defaults();
+    TrainSettings defaults = train_defaults();
     TrainingJob job = {&ensemble->shape,
-                       .noise = basis == BASIS_SOURCE ? usual.source.noise : usual.compiled.noise,
-                       .loss_weights = usual.loss_weights, .threads = adapting->threads};
+                       .noise =
+                           basis == BASIS_SOURCE ? defaults.source.noise : defaults.compiled.noise,
+                       .loss_weights = defaults.loss_weights, .threads = tuning->threads};
     Arena scratch = {0};
-    for (size_t i = 0; i < adapting->labelled.count; i++)
+    for (size_t i = 0; i < tuning->labelled.count; i++)
         if (i % ADAPT_FOLDS != fold)
-            add_lesson(&scratch, adapting, basis, adapting->labelled.items[i], &job);
-    for (size_t i = 0; i < adapting->idle.count && i < adapting->labelled.count / 4; i++)
-        add_lesson(&scratch, adapting, basis, adapting->idle.items[i], &job);
+            add_sample(&scratch, tuning, basis, tuning->labelled.items[i], &job);
+    for (size_t i = 0; i < tuning->idle.count && i < tuning->labelled.count / 4; i++)
+        add_sample(&scratch, tuning, basis, tuning->idle.items[i], &job);
     size_t size = ensemble_size(ensemble);
     ensemble->weights =
         memcpy(ARENA_NEW(arena, float, size), ensemble->weights, size * sizeof(float));
     FitTask task = training_job_task(&job);
     bool ok = true;
     for (int member = 0; ok && job.samples.count > 0 && member < ensemble->members; member++)
-        ok = fit_run(&task, &pace, ensemble_member(ensemble, member), &(FitStatus){0}, error);
+        ok = fit_run(&task, &fit_settings, ensemble_member(ensemble, member), &(FitStatus){0},
+                     error);
     arena_free(&scratch);
     return ok;
 }
 
-static bool fit_without(Arena *arena, const Adapting *adapting, size_t fold, Model *model,
+static bool fit_without(Arena *arena, const FineTuning *tuning, size_t fold, Model *model,
                         Error *error)
 {
-    *model = *adapting->base;
+    *model = *tuning->base;
     progress_status("adapting: round %zu of %d", fold + 1, ADAPT_FOLDS + 1);
     for (Basis basis = 0; basis < BASIS_COUNT && model->bases[basis].members > 0; basis++) {
-        if (!fit_basis(arena, adapting, fold, basis, &model->bases[basis], error))
+        if (!fit_basis(arena, tuning, fold, basis, &model->bases[basis], error))
             return false;
         for (Level level = 0; level < LEVEL_COUNT; level++)
-            if (level != adapting->level)
+            if (level != tuning->level)
                 model->bases[basis].levels[level].error = -1;
     }
     return true;
 }
 
-static double error_of(Arena *arena, const Adapting *adapting, const RawPrediction *answer)
+static double error_of(Arena *arena, const FineTuning *tuning, const RawPrediction *raw)
 {
-    Level level = adapting->level;
-    Prediction prediction = raw_prediction_blend(arena, answer, raw_prediction_basis(answer, level),
-                                                 level, adapting->base->source_part);
+    Level level = tuning->level;
+    Prediction prediction = raw_prediction_blend(arena, raw, raw_prediction_basis(raw, level),
+                                                 level, tuning->base->source_part);
     Shares shares = prediction_shares(&prediction);
-    return shares_distance(&shares, &answer->example->shares[level]);
+    return shares_distance(&shares, &raw->example->shares[level]);
 }
 
-static double median_error(Arena *arena, const Adapting *adapting)
+static double median_error(Arena *arena, const FineTuning *tuning)
 {
-    const Examples *all = &adapting->labelled;
+    const Examples *all = &tuning->labelled;
     double *values = ARENA_NEW(arena, double, all->count), error = 0;
     for (size_t fold = 0; fold < ADAPT_FOLDS; fold++)
         for (Share share = 0; share < SHARE_COUNT; share++) {
             size_t count = 0;
             for (size_t i = 0; i < all->count; i++)
                 if (i % ADAPT_FOLDS != fold)
-                    values[count++] = all->items[i]->shares[adapting->level].of[share];
+                    values[count++] = all->items[i]->shares[tuning->level].of[share];
             double median = quantile(values, count, 0.5);
             for (size_t i = fold; i < all->count; i += ADAPT_FOLDS)
-                error += fabs(all->items[i]->shares[adapting->level].of[share] - median);
+                error += fabs(all->items[i]->shares[tuning->level].of[share] - median);
         }
     return error / SHARE_COUNT / (double)all->count;
 }
 
-static ForecastGain find_gain(Arena *arena, const Adapting *adapting, const RawPredictions *before,
+static ForecastGain find_gain(Arena *arena, const FineTuning *tuning, const RawPredictions *before,
                               const RawPredictions *after)
 {
-    ForecastGain gain = {before->count, .median = median_error(arena, adapting)};
+    ForecastGain gain = {before->count, .median = median_error(arena, tuning)};
     double square = 0;
     for (size_t i = 0; i < before->count; i++) {
-        double was = error_of(arena, adapting, &before->items[i]),
-               is = error_of(arena, adapting, &after->items[i]);
+        double was = error_of(arena, tuning, &before->items[i]),
+               is = error_of(arena, tuning, &after->items[i]);
         mean_include(&gain.before, was, i + 1);
         mean_include(&gain.after, is, i + 1);
         mean_include(&square, (was - is) * (was - is), i + 1);
-        gain.compiled += raw_prediction_basis(&before->items[i], adapting->level) == BASIS_COMPILED;
+        gain.compiled += raw_prediction_basis(&before->items[i], tuning->level) == BASIS_COMPILED;
     }
     double mean = gain.before - gain.after;
     gain.standard_error = sqrt(fmax(square - mean * mean, 0) / (double)(before->count - 1));
@@ -145,19 +148,19 @@ static ForecastGain find_gain(Arena *arena, const Adapting *adapting, const RawP
     return gain;
 }
 
-static bool cross_validate(Arena *arena, const Adapting *adapting, RawPredictions *before,
+static bool cross_validate(Arena *arena, const FineTuning *tuning, RawPredictions *before,
                            RawPredictions *after, Error *error)
 {
     for (size_t fold = 0; fold < ADAPT_FOLDS; fold++) {
         Model model;
         Examples held = {0};
-        for (size_t i = fold; i < adapting->labelled.count; i += ADAPT_FOLDS)
-            LIST_PUSH(arena, &held, adapting->labelled.items[i]);
-        if (!fit_without(arena, adapting, fold, &model, error))
+        for (size_t i = fold; i < tuning->labelled.count; i += ADAPT_FOLDS)
+            LIST_PUSH(arena, &held, tuning->labelled.items[i]);
+        if (!fit_without(arena, tuning, fold, &model, error))
             return false;
-        raw_predictions_compute(arena, adapting->base, PRECISION_FULL, &held, adapting->threads,
+        raw_predictions_compute(arena, tuning->base, PRECISION_FULL, &held, tuning->threads,
                                 before);
-        raw_predictions_compute(arena, &model, PRECISION_FULL, &held, adapting->threads, after);
+        raw_predictions_compute(arena, &model, PRECISION_FULL, &held, tuning->threads, after);
     }
     return true;
 }
@@ -176,25 +179,25 @@ static const char *make_record(Arena *arena, const Dataset *dataset, const Forec
 bool fine_tune_forecast(Arena *arena, const Model *base, const Dataset *dataset, Level level,
                         int threads, Model *adapted, ForecastGain *gain, Error *error)
 {
-    Adapting adapting = {base, level, threads};
+    FineTuning tuning = {base, level, threads};
     Examples all = dataset_side(arena, dataset, SIDE_TRAIN);
     for (size_t i = 0; i < all.count; i++)
-        LIST_PUSH(arena, example_is_idle(all.items[i]) ? &adapting.idle : &adapting.labelled,
+        LIST_PUSH(arena, example_is_idle(all.items[i]) ? &tuning.idle : &tuning.labelled,
                   all.items[i]);
-    if (adapting.labelled.count < FEWEST_TO_ADAPT) {
+    if (tuning.labelled.count < FEWEST_TO_ADAPT) {
         error_set(error, "only %zu function(s) ran long enough to learn from, and it takes %d",
-                  adapting.labelled.count, FEWEST_TO_ADAPT);
+                  tuning.labelled.count, FEWEST_TO_ADAPT);
         return error_hint(error, "measure more of the program, and give each run with --from");
     }
-    qsort(adapting.labelled.items, adapting.labelled.count, sizeof(Example *), by_hash);
+    qsort(tuning.labelled.items, tuning.labelled.count, sizeof(Example *), by_hash);
     RawPredictions before = {0}, after = {0};
     if (!model_check_level(base, level, error) ||
-        !cross_validate(arena, &adapting, &before, &after, error))
+        !cross_validate(arena, &tuning, &before, &after, error))
         return false;
-    *gain = find_gain(arena, &adapting, &before, &after);
+    *gain = find_gain(arena, &tuning, &before, &after);
     if (!gain->helps)
         return true;
-    if (!fit_without(arena, &adapting, NO_FOLD, adapted, error))
+    if (!fit_without(arena, &tuning, NO_FOLD, adapted, error))
         return false;
     progress_clear();
     if (gain->functions >= FEWEST_TO_CALIBRATE)

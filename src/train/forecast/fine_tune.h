@@ -5,12 +5,13 @@
 
 enum { ADAPT_FOLDS = 4, FEWEST_TO_ADAPT = 12, MOST_TO_ADAPT = 400 };
 
-/* Absolute errors, with each function held aside in turn. */
+/* Mean absolute errors, from cross-validation. */
 typedef struct {
     size_t functions, compiled;
-    double before, after, median; /* the last is of the other functions' median */
-    double standard_error;        /* of the gain */
-    bool helps;                   /* the gain is more than that */
+    double before, after;
+    double median;         /* of always predicting the median of the other folds */
+    double standard_error; /* of the gain */
+    bool helps;            /* the gain is more than its standard error */
 } ForecastGain;
 
 /* Leaves out all but the MOST_TO_ADAPT costliest examples at `level`. Call it before they are read.

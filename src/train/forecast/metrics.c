@@ -17,7 +17,7 @@ Baselines metrics_baselines(const Dataset *dataset, Level level)
         size_t count = 0;
         for (size_t i = 0; i < dataset->examples.count; i++) {
             const Example *example = &dataset->examples.items[i];
-            if (example->dealt == SIDE_TRAIN && !example->recipe->ours &&
+            if (example->assigned_side == SIDE_TRAIN && !example->recipe->ours &&
                 example_has_label(example, level))
                 values[count++] = example->shares[level].of[share];
         }
@@ -68,9 +68,9 @@ static Ratio error_ratio(const LevelScores *scores, ScoredPredictor baseline)
 {
     double value = scores->all.of[PREDICTOR_MODEL].absolute_error /
                    fmax(scores->all.of[baseline].absolute_error, least_error);
-    Estimate ratio = bootstrap(value, resampled_ratio,
-                               &(ErrorComparison){scores->programs.items, baseline},
-                               scores->programs.count, RESAMPLES);
+    Estimate ratio =
+        bootstrap(value, resampled_ratio, &(ErrorComparison){scores->programs.items, baseline},
+                  scores->programs.count, RESAMPLES);
     return (Ratio){ratio.value, ratio.low, ratio.high};
 }
 
@@ -116,15 +116,15 @@ static void add_inputs(InputScores *scores, const Example *example, Level level,
     mean_include(&scores->model, error, scores->functions);
 }
 
-static void add_answer(Arena *scratch, LevelScores *scores, const Model *model,
-                       const RawPrediction *answer, Level level, const Baselines *baselines)
+static void add_prediction(Arena *scratch, LevelScores *scores, const Model *model,
+                           const RawPrediction *raw, Level level, const Baselines *baselines)
 {
-    Basis basis = raw_prediction_basis(answer, level);
-    Prediction prediction = raw_prediction_blend(scratch, answer, basis, level, model->source_part);
+    Basis basis = raw_prediction_basis(raw, level);
+    Prediction prediction = raw_prediction_blend(scratch, raw, basis, level, model->source_part);
     Confidence confidence =
         prediction_confidence(&prediction, &model->bases[basis].levels[level], REGIME_ANY);
     Shares forecast = prediction_shares(&prediction);
-    const Shares *label = &answer->example->shares[level];
+    const Shares *label = &raw->example->shares[level];
     const Shares *guesses[] = {[PREDICTOR_MODEL] = &forecast,
                                [PREDICTOR_MEDIAN] = &baselines->median,
                                [PREDICTOR_MEAN] = &baselines->mean};
@@ -134,25 +134,28 @@ static void add_answer(Arena *scratch, LevelScores *scores, const Model *model,
         add_to_group(&scores->stalled, label, guesses);
     scores->compiled += basis == BASIS_COMPILED;
     add_confidence(scores, label, &confidence);
-    add_inputs(&scores->inputs, answer->example, level, &forecast);
-    ranking_metrics_lines(scratch, &scores->lines, answer, &prediction, level);
+    add_inputs(&scores->inputs, raw->example, level, &forecast);
+    ranking_metrics_lines(scratch, &scores->lines, raw, &prediction, level);
 }
 
-LevelScores metrics_level(Arena *arena, const Model *model, const RawPredictions *answers,
+LevelScores metrics_level(Arena *arena, const Model *model, const RawPredictions *raw_predictions,
                           Level level, const Baselines *baselines)
 {
     LevelScores scores = {0};
     Arena scratch = {0};
-    for (size_t first = 0, end = 0; first < answers->count; first = end) {
-        const Recipe *recipe = answers->items[first].example->recipe;
+    for (size_t first = 0, end = 0; first < raw_predictions->count; first = end) {
+        const Recipe *recipe = raw_predictions->items[first].example->recipe;
         LIST_PUSH(arena, &scores.programs, (ScoreGroup){recipe->name});
-        for (; end < answers->count && answers->items[end].example->recipe == recipe; end++)
-            if (example_has_label(answers->items[end].example, level))
-                add_answer(&scratch, &scores, model, &answers->items[end], level, baselines);
+        for (;
+             end < raw_predictions->count && raw_predictions->items[end].example->recipe == recipe;
+             end++)
+            if (example_has_label(raw_predictions->items[end].example, level))
+                add_prediction(&scratch, &scores, model, &raw_predictions->items[end], level,
+                               baselines);
         if (scores.programs.items[scores.programs.count - 1].functions == 0)
             scores.programs.count--;
         else
-            ranking_metrics_functions(&scratch, &scores.ranking, &answers->items[first],
+            ranking_metrics_functions(&scratch, &scores.ranking, &raw_predictions->items[first],
                                       end - first, level, model->source_part);
         arena_reset(&scratch);
     }

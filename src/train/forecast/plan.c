@@ -33,7 +33,7 @@ static const Vocabulary *learn_vocabulary(Arena *arena, const Examples *examples
     return vocabulary;
 }
 
-static void fit_scaling(Arena *arena, const Examples *examples, unsigned blind,
+static void fit_scaling(Arena *arena, const Examples *examples, unsigned left_out,
                         InputScaling *scaling)
 {
     LIST(const LineGraph *) line_graphs = {0};
@@ -42,7 +42,7 @@ static void fit_scaling(Arena *arena, const Examples *examples, unsigned blind,
             if (example_has_label(examples->items[i], level) &&
                 examples->items[i]->line_graphs[level])
                 LIST_PUSH(arena, &line_graphs, examples->items[i]->line_graphs[level]);
-    input_scaling_fit(scaling, line_graphs.items, line_graphs.count, blind);
+    input_scaling_fit(scaling, line_graphs.items, line_graphs.count, left_out);
 }
 
 static bool has_real_labels(const Examples *examples, Basis basis, Level level)
@@ -78,13 +78,13 @@ bool plan_basis(Arena *arena, const TrainRequest *request, const Dataset *datase
                 Model *model, Error *error)
 {
     const BasisSettings *settings = plan_settings(request, basis);
-    Examples taught = dataset_side(arena, dataset, SIDE_TRAIN),
-             checked = dataset_side(arena, dataset, SIDE_VALIDATION);
+    Examples training = dataset_side(arena, dataset, SIDE_TRAIN),
+             validation = dataset_side(arena, dataset, SIDE_VALIDATION);
     Ensemble *ensemble = &model->bases[basis];
     *ensemble = (Ensemble){settings->architecture};
     for (Level level = 0; level < LEVEL_COUNT; level++) {
         bool is_known =
-            has_real_labels(&taught, basis, level) && has_real_labels(&checked, basis, level);
+            has_real_labels(&training, basis, level) && has_real_labels(&validation, basis, level);
         ensemble->levels[level].error = is_known ? 0 : -1;
         ensemble->members =
             is_known || basis == BASIS_SOURCE ? settings->members : ensemble->members;
@@ -93,12 +93,12 @@ bool plan_basis(Arena *arena, const TrainRequest *request, const Dataset *datase
         model->vocabulary =
             request->vocabulary
                 ? vocabulary_open(arena, request->vocabulary, error)
-                : learn_vocabulary(arena, &taught, request->settings.vocabulary_size);
+                : learn_vocabulary(arena, &training, request->settings.vocabulary_size);
         if (!model->vocabulary)
             return false;
         ensemble->shape = encode_shape(&ensemble->architecture, model->vocabulary);
     } else {
-        fit_scaling(arena, &taught, ensemble->architecture.left_out, &model->scaling);
+        fit_scaling(arena, &training, ensemble->architecture.left_out, &model->scaling);
         ensemble->shape = encode_line_graph_shape(&ensemble->architecture);
     }
     return start_weights(arena, ensemble, request->settings.fit.seed,
@@ -116,30 +116,30 @@ static double weight_of(const TrainSettings *settings, const Example *example, B
            (is_stalled ? settings->stalled_weight : 1);
 }
 
-/* The teacher speaks alone where there is no label. Costs and lines stay the labels' own. */
-static void add_taught(Arena *arena, TrainingSamples *samples, const TrainRequest *request,
-                       const Model *model, const RawPrediction *answer, double weight)
+/* Blends the teacher's prediction into the label, or uses it alone where there is no label. The
+ * cost and the lines always come from the label. */
+static void add_distilled(Arena *arena, TrainingSamples *samples, const TrainRequest *request,
+                          const Model *model, const RawPrediction *raw, double weight)
 {
-    const Example *example = answer->example;
+    const Example *example = raw->example;
     Arena scratch = {0};
     Prediction predictions[LEVEL_COUNT];
-    const Prediction *taught[LEVEL_COUNT];
+    const Prediction *targets[LEVEL_COUNT];
     for (Level level = 0; level < LEVEL_COUNT; level++) {
         Prediction label = example_target(&scratch, example, level);
-        Prediction said =
-            raw_prediction_blend(&scratch, answer, raw_prediction_basis(answer, level), level,
-                                 request->teacher->source_part);
+        Prediction teacher = raw_prediction_blend(&scratch, raw, raw_prediction_basis(raw, level),
+                                                  level, request->teacher->source_part);
         bool has_label = example_has_label(example, level);
         predictions[level] = label;
-        prediction_blend(&scratch, &predictions[level], &said,
+        prediction_blend(&scratch, &predictions[level], &teacher,
                          has_label ? request->settings.teacher_weight : 1);
         predictions[level].cost = label.cost;
         predictions[level].line_count = label.line_count;
         predictions[level].lines = label.lines;
-        taught[level] =
+        targets[level] =
             model_knows(request->teacher, BASIS_SOURCE, level) ? &predictions[level] : NULL;
     }
-    samples_add(arena, samples, model, BASIS_SOURCE, example, taught, weight);
+    samples_add(arena, samples, model, BASIS_SOURCE, example, targets, weight);
     arena_free(&scratch);
 }
 
@@ -150,22 +150,22 @@ TrainingJob plan_job(Arena *arena, const TrainRequest *request, const Dataset *d
     TrainingJob job = {&model->bases[basis].shape, .noise = plan_settings(request, basis)->noise,
                        .loss_weights = settings->loss_weights, .threads = request->threads};
     Arena scratch = {0};
-    Examples taught = dataset_side(&scratch, dataset, SIDE_TRAIN),
-             checked = dataset_side(&scratch, dataset, SIDE_VALIDATION);
-    RawPredictions answers = {0};
+    Examples training = dataset_side(&scratch, dataset, SIDE_TRAIN),
+             validation = dataset_side(&scratch, dataset, SIDE_VALIDATION);
+    RawPredictions raw_predictions = {0};
     if (request->teacher && basis == BASIS_SOURCE)
-        raw_predictions_compute(&scratch, request->teacher, PRECISION_FULL, &taught,
-                                request->threads, &answers);
-    for (size_t i = 0; i < taught.count; i++) {
-        double weight = weight_of(settings, taught.items[i], basis);
-        if (weight > 0 && answers.count > 0)
-            add_taught(arena, &job.samples, request, model, &answers.items[i], weight);
+        raw_predictions_compute(&scratch, request->teacher, PRECISION_FULL, &training,
+                                request->threads, &raw_predictions);
+    for (size_t i = 0; i < training.count; i++) {
+        double weight = weight_of(settings, training.items[i], basis);
+        if (weight > 0 && raw_predictions.count > 0)
+            add_distilled(arena, &job.samples, request, model, &raw_predictions.items[i], weight);
         else if (weight > 0)
-            samples_add_labelled(arena, &job.samples, model, basis, taught.items[i], weight);
+            samples_add_labelled(arena, &job.samples, model, basis, training.items[i], weight);
     }
-    for (size_t i = 0; i < checked.count; i++)
-        if (!example_is_idle(checked.items[i]))
-            samples_add_labelled(arena, &job.checks, model, basis, checked.items[i], 1);
+    for (size_t i = 0; i < validation.count; i++)
+        if (!example_is_idle(validation.items[i]))
+            samples_add_labelled(arena, &job.validation, model, basis, validation.items[i], 1);
     arena_free(&scratch);
     return job;
 }

@@ -8,7 +8,7 @@
 enum { FEWEST_LINES = 3, FEWEST_RANKED = 20 };
 static const double least_lost = 0.1, top = 0.1;
 
-/* Each line's part of all that is lost. Returns how much that is. */
+/* Each line's part of all that is lost. Returns the total. */
 static double spread_losses(const Prediction *prediction, size_t count, float *parts)
 {
     double total = 0;
@@ -27,11 +27,11 @@ static size_t greatest(const float *parts, size_t count)
     return found;
 }
 
-void ranking_metrics_lines(Arena *scratch, LineScores *scores, const RawPrediction *answer,
+void ranking_metrics_lines(Arena *scratch, LineScores *scores, const RawPrediction *raw,
                            const Prediction *prediction, Level level)
 {
-    size_t count = answer->predictions[BASIS_SOURCE][level].line_count, lossy = 0;
-    Prediction label = example_target(scratch, answer->example, level);
+    size_t count = raw->predictions[BASIS_SOURCE][level].line_count, lossy = 0;
+    Prediction label = example_target(scratch, raw->example, level);
     float *lost = ARENA_NEW(scratch, float, count), *trained = ARENA_NEW(scratch, float, count);
     double total = spread_losses(&label, count, lost);
     for (size_t i = 0; i < count; i++)
@@ -40,8 +40,8 @@ void ranking_metrics_lines(Arena *scratch, LineScores *scores, const RawPredicti
         return;
     spread_losses(prediction, count, trained);
     const float *guesses[LOCATOR_COUNT] = {[LOCATOR_TRAINED] = trained,
-                                           [LOCATOR_ATTENTION] = answer->attention,
-                                           [LOCATOR_SIZE] = answer->nodes};
+                                           [LOCATOR_ATTENTION] = raw->attention,
+                                           [LOCATOR_SIZE] = raw->nodes};
     scores->functions++;
     for (Locator locator = 0; locator < LOCATOR_COUNT; locator++) {
         double overlap = 0;
@@ -55,7 +55,7 @@ void ranking_metrics_lines(Arena *scratch, LineScores *scores, const RawPredicti
 
 typedef struct {
     double key, part;
-    double functions; /* that it stands for */
+    double functions; /* how many it stands for, since idle ones are sampled */
 } RankedItem;
 
 static int by_falling_key(const void *left, const void *right)
@@ -64,7 +64,7 @@ static int by_falling_key(const void *left, const void *right)
     return (a->key < b->key) - (a->key > b->key);
 }
 
-/* The part of the cost that the first functions have. */
+/* The fraction of the cost that is in the `top` fraction of the functions, ranked by key. */
 static double found_at_top(RankedItem *entries, size_t count)
 {
     qsort(entries, count, sizeof *entries, by_falling_key);
@@ -78,17 +78,19 @@ static double found_at_top(RankedItem *entries, size_t count)
     return all > 0 ? found / all : 0;
 }
 
-void ranking_metrics_functions(Arena *scratch, RankScores *scores, const RawPrediction *answers,
-                               size_t count, Level level, double source_part)
+void ranking_metrics_functions(Arena *scratch, RankScores *scores,
+                               const RawPrediction *raw_predictions, size_t count, Level level,
+                               double source_part)
 {
     if (count < FEWEST_RANKED)
         return;
     RankedItem *by_cost = ARENA_NEW(scratch, RankedItem, count),
                *by_size = ARENA_NEW(scratch, RankedItem, count);
     for (size_t i = 0; i < count; i++) {
-        const Example *example = answers[i].example;
+        const Example *example = raw_predictions[i].example;
         Prediction prediction = raw_prediction_blend(
-            scratch, &answers[i], raw_prediction_basis(&answers[i], level), level, source_part);
+            scratch, &raw_predictions[i], raw_prediction_basis(&raw_predictions[i], level), level,
+            source_part);
         by_cost[i] = by_size[i] = (RankedItem){prediction.cost, example->parts[level],
                                                example_is_idle(example) ? IDLE_ONE_IN : 1};
         by_size[i].key = (double)example->graph->nodes.count;

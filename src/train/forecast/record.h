@@ -10,7 +10,8 @@ json_t *record_training(const TrainRequest *request, const Dataset *dataset);
 
 /* The split that `model` was trained under. */
 bool record_split(const Model *model, Split *split, Error *error);
-/* Fails if a program on `side` was on a less guarded side when `model` was trained. */
+/* Fails if a program on `side` was on an earlier side when `model` was trained, in the order train,
+ * validation, test. */
 bool record_check_side(const Model *model, const Dataset *dataset, Side side, Error *error);
 /* Fails unless a model that is trained under `split` may build on `model`. */
 bool record_check_unseen(const Model *model, const Dataset *dataset, Split split, Error *error);

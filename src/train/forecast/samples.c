@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Lines teach nothing unless the graph has this much of the function's slots. */
-static const double least_placed = 0.5;
+/* A label's lines are a target only if the graph's lines have this much of the function's slots. */
+static const double least_coverage = 0.5;
 
 static const float *keep(Arena *arena, const float *values, size_t count)
 {
@@ -25,7 +25,7 @@ static const float *make_places(Arena *arena, const GgnnInput *input, const Pred
         total += all[i];
     for (size_t i = 0; total > 0 && i < input->groups.count * SHARE_COUNT; i++)
         all[i] /= total;
-    return total >= least_placed ? all : NULL;
+    return total >= least_coverage ? all : NULL;
 }
 
 static Target make_target(Arena *arena, const GgnnInput *input, const Prediction *prediction)
@@ -44,20 +44,21 @@ static Target make_target(Arena *arena, const GgnnInput *input, const Prediction
 }
 
 void samples_add(Arena *arena, TrainingSamples *samples, const Model *model, Basis basis,
-                 const Example *example, const Prediction *const taught[LEVEL_COUNT], double weight)
+                 const Example *example, const Prediction *const targets[LEVEL_COUNT],
+                 double weight)
 {
     Arena scratch = {0};
     size_t before = samples->count;
     for (Level level = 0; level < LEVEL_COUNT; level++) {
         FunctionGraphs graphs = example_graphs(example, level);
-        if (!taught[level] || (basis == BASIS_COMPILED && !graphs.line_graph))
+        if (!targets[level] || (basis == BASIS_COMPILED && !graphs.line_graph))
             continue;
         if (basis == BASIS_COMPILED || samples->count == before)
             LIST_PUSH(arena, samples,
                       (TrainingSample){forecast_input(arena, &scratch, model, basis, &graphs),
                                        .weight = (float)weight});
         TrainingSample *sample = &samples->items[samples->count - 1];
-        sample->targets[level] = make_target(arena, &sample->input, taught[level]);
+        sample->targets[level] = make_target(arena, &sample->input, targets[level]);
     }
     arena_free(&scratch);
 }
@@ -67,25 +68,25 @@ void samples_add_labelled(Arena *arena, TrainingSamples *samples, const Model *m
 {
     Arena scratch = {0};
     Prediction predictions[LEVEL_COUNT];
-    const Prediction *taught[LEVEL_COUNT] = {0};
+    const Prediction *targets[LEVEL_COUNT] = {0};
     for (Level level = 0; level < LEVEL_COUNT; level++) {
         predictions[level] = example_target(&scratch, example, level);
         if (example_has_label(example, level) || example_is_idle(example))
-            taught[level] = &predictions[level];
+            targets[level] = &predictions[level];
     }
-    samples_add(arena, samples, model, basis, example, taught, weight);
+    samples_add(arena, samples, model, basis, example, targets, weight);
     arena_free(&scratch);
 }
 
 /* ---- What the fitting loop calls ---- */
 
-static size_t lesson_cost(void *context, size_t index)
+static size_t sample_cost(void *context, size_t index)
 {
     const TrainingJob *job = context;
     return job->samples.items[index].input.node_count;
 }
 
-static float learn_lesson(void *context, Arena *scratch, const float *weights, float *gradients,
+static float learn_sample(void *context, Arena *scratch, const float *weights, float *gradients,
                           size_t index, float scale, Random *random)
 {
     const TrainingJob *job = context;
@@ -99,22 +100,22 @@ typedef struct {
     const TrainingJob *job;
     const float *weights;
     Arena *scratch; /* one a worker */
-    double *misses, *counts;
+    double *errors, *counts;
 } ValidationPass;
 
-static void check_lesson(void *context, size_t item, int worker)
+static void validate_sample(void *context, size_t item, int worker)
 {
-    const ValidationPass *check = context;
-    const GgnnShape *shape = check->job->shape;
-    const TrainingSample *sample = &check->job->checks.items[item];
-    arena_reset(&check->scratch[worker]);
+    const ValidationPass *pass = context;
+    const GgnnShape *shape = pass->job->shape;
+    const TrainingSample *sample = &pass->job->validation.items[item];
+    arena_reset(&pass->scratch[worker]);
     const float *outputs =
-        ggnn_predict(&check->scratch[worker], shape, check->weights, &sample->input).outputs;
+        ggnn_predict(&pass->scratch[worker], shape, pass->weights, &sample->input).outputs;
     for (Level level = 0; level < LEVEL_COUNT;
          level++, outputs += readout_head_size(shape->readout))
         for (Share share = 0; sample->targets[level].classes && share < SHARE_COUNT; share++) {
-            check->misses[item] += fabsf(outputs[share] - sample->targets[level].classes[share]);
-            check->counts[item]++;
+            pass->errors[item] += fabsf(outputs[share] - sample->targets[level].classes[share]);
+            pass->counts[item]++;
         }
 }
 
@@ -122,19 +123,19 @@ static double validate(void *context, const float *weights)
 {
     const TrainingJob *job = context;
     Arena arena = {0};
-    size_t count = job->checks.count;
-    ValidationPass check = {job, weights, ARENA_NEW(&arena, Arena, (size_t)job->threads),
-                            ARENA_NEW(&arena, double, count), ARENA_NEW(&arena, double, count)};
-    parallel_for(count, job->threads, check_lesson, &check);
-    double miss = 0, shares = 0;
+    size_t count = job->validation.count;
+    ValidationPass pass = {job, weights, ARENA_NEW(&arena, Arena, (size_t)job->threads),
+                           ARENA_NEW(&arena, double, count), ARENA_NEW(&arena, double, count)};
+    parallel_for(count, job->threads, validate_sample, &pass);
+    double error = 0, shares = 0;
     for (size_t i = 0; i < count; i++) {
-        miss += check.misses[i];
-        shares += check.counts[i];
+        error += pass.errors[i];
+        shares += pass.counts[i];
     }
     for (int i = 0; i < job->threads; i++)
-        arena_free(&check.scratch[i]);
+        arena_free(&pass.scratch[i]);
     arena_free(&arena);
-    return -miss / shares;
+    return -error / shares;
 }
 
 static bool report(void *context, const FitStatus *status, bool validated)
@@ -148,9 +149,9 @@ FitTask training_job_task(TrainingJob *job)
     return (FitTask){.weight_count = ggnn_weight_count(job->shape),
                      .example_count = job->samples.count,
                      .context = job,
-                     .cost = lesson_cost,
-                     .learn = learn_lesson,
-                     .validate = job->checks.count > 0 ? validate : NULL,
+                     .cost = sample_cost,
+                     .learn = learn_sample,
+                     .validate = job->validation.count > 0 ? validate : NULL,
                      .report = report,
                      .threads = job->threads};
 }

@@ -1,4 +1,5 @@
-/* Examples as one basis's networks take them, and the fitting of a network to them. */
+/* Training samples, which are examples encoded for the networks of one basis, and the task that
+ * fits a network to them. */
 #pragma once
 
 #include "train/forecast/dataset.h"
@@ -12,19 +13,18 @@ typedef struct {
 
 typedef LIST(TrainingSample) TrainingSamples;
 
-/* Appends the lessons in `example`: one for its graph, or one for each of its sketches. `taught`
- * has what to aim for at each level, or NULL. An example that did not run teaches only its cost,
- * unless `taught` has shares for it. */
+/* Appends the samples of `example`: one for its program graph, or one for each of its line graphs.
+ * `targets` has the target at each level, or NULL. A target without shares trains only the cost. */
 void samples_add(Arena *arena, TrainingSamples *samples, const Model *model, Basis basis,
-                 const Example *example, const Prediction *const taught[LEVEL_COUNT],
+                 const Example *example, const Prediction *const targets[LEVEL_COUNT],
                  double weight);
-/* The same with its labels. */
+/* The same, with its labels as the targets. */
 void samples_add_labelled(Arena *arena, TrainingSamples *samples, const Model *model, Basis basis,
                           const Example *example, double weight);
 
 typedef struct {
     const GgnnShape *shape;
-    TrainingSamples samples, checks; /* with no checks, the last weights are kept */
+    TrainingSamples samples, validation; /* without validation, the last weights are kept */
     GgnnNoise noise;
     LossWeights loss_weights;
     int threads;
@@ -32,5 +32,6 @@ typedef struct {
     void *owner;
 } TrainingJob;
 
-/* The task points to `job`. Its score is the checks' absolute error, negated. */
+/* The task points to `job`. Its score is the mean absolute error on the validation samples,
+ * negated. */
 FitTask training_job_task(TrainingJob *job);

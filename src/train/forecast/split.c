@@ -64,19 +64,19 @@ bool split_apply(Dataset *dataset, Split split, Error *error)
     if (split == SPLIT_PROJECT && !check_families(&dataset->recipes, error))
         return false;
     Arena arena = {0};
-    Map most_guarded = {0};
+    Map latest_sides = {0};
     Example *end = dataset->examples.items + dataset->examples.count;
     for (Example *example = dataset->examples.items; example < end; example++) {
         example->side =
             split == SPLIT_PROJECT ? recipe_side(example->recipe) : random_side(example);
-        size_t *side = map_slot(&arena, &most_guarded, &example->hash, sizeof example->hash, 0);
+        size_t *side = map_slot(&arena, &latest_sides, &example->hash, sizeof example->hash, 0);
         *side = example->side > *side ? example->side : *side;
     }
     for (Example *example = dataset->examples.items; example < end; example++) {
-        if (*map_slot(&arena, &most_guarded, &example->hash, sizeof example->hash, 0) !=
+        if (*map_slot(&arena, &latest_sides, &example->hash, sizeof example->hash, 0) !=
             example->side)
             example->side = SIDE_NONE;
-        example->dealt = example->side;
+        example->assigned_side = example->side;
     }
     arena_free(&arena);
     return true;

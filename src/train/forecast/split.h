@@ -17,7 +17,8 @@ const char *side_name(Side side);
 bool side_parse(const char *name, Side *side);
 
 /* Sets each example's side. Our own programs always train. A function that several programs have a
- * copy of stays only on the most guarded of their sides. Fails if a family is on two sides. */
+ * copy of stays only on the latest of their sides, in the order train, validation, test. Fails if a
+ * family is on two sides. */
 bool split_apply(Dataset *dataset, Split split, Error *error);
 
 /* The functions of real programs on `side` that have a label at `level`. */

@@ -20,7 +20,8 @@ typedef struct {
     Model model;
     json_t *record;
     StringList checkpoints;
-    double started, best_epoch; /* the second is the first network's */
+    double started;
+    double best_epoch; /* of the first network */
     bool is_paused;
 } Training;
 
@@ -29,8 +30,8 @@ static bool load_data(Training *training, Error *error)
     const TrainRequest *request = training->request;
     Dataset *dataset = &training->dataset;
     Arena *arena = training->arena;
-    bool needs_sketches = !request->source_only ||
-                          (request->teacher && request->teacher->bases[BASIS_COMPILED].members);
+    bool needs_line_graphs = !request->source_only ||
+                             (request->teacher && request->teacher->bases[BASIS_COMPILED].members);
     if (!dataset_load(arena, &request->folders, dataset, error) ||
         !split_apply(dataset, request->split, error) ||
         !dataset_read_sources(arena, dataset, SIDE_TRAIN, SIDE_VALIDATION, request->folders.work,
@@ -38,16 +39,16 @@ static bool load_data(Training *training, Error *error)
         !split_check_side(dataset, SIDE_TRAIN, error) ||
         !split_check_side(dataset, SIDE_VALIDATION, error))
         return false;
-    const Model *helpers[] = {request->kept, request->teacher};
-    for (size_t i = 0; i < COUNT_OF(helpers); i++)
-        if (helpers[i] && !record_check_unseen(helpers[i], dataset, request->split, error))
+    const Model *reused[] = {request->kept, request->teacher};
+    for (size_t i = 0; i < COUNT_OF(reused); i++)
+        if (reused[i] && !record_check_unseen(reused[i], dataset, request->split, error))
             return false;
     for (Level level = 0; level < LEVEL_COUNT; level++)
         progress_note("-%s: %zu real functions to train on, %zu to validate on", level_name(level),
                       split_count(dataset, SIDE_TRAIN, level),
                       split_count(dataset, SIDE_VALIDATION, level));
     training->model.cpu = dataset->cpu;
-    return !needs_sketches ||
+    return !needs_line_graphs ||
            dataset_build_line_graphs(arena, dataset, &request->folders, request->threads, error);
 }
 
@@ -145,12 +146,12 @@ static bool save_model(Training *training, Scores *scores, Error *error)
     const TrainRequest *request = training->request;
     Arena *arena = training->arena;
     Model *model = &training->model;
-    RawPredictions answers = evaluate_predictions(arena, model, PRECISION_FULL, &training->dataset,
-                                                  SIDE_VALIDATION, request->threads);
-    calibrate_blend(model, &answers);
-    calibrate_levels(model, &answers);
+    RawPredictions raw_predictions = evaluate_predictions(
+        arena, model, PRECISION_FULL, &training->dataset, SIDE_VALIDATION, request->threads);
+    calibrate_blend(model, &raw_predictions);
+    calibrate_levels(model, &raw_predictions);
     *scores = evaluate_scores(arena, model, &training->dataset, request->split, SIDE_VALIDATION,
-                              &answers);
+                              &raw_predictions);
     json_t *record = training->record;
     json_object_set_new(record, "perfcast", json_string(PERFCAST_VERSION));
     json_object_set_new(record, "best_epoch", json_fraction(training->best_epoch));

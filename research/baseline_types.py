@@ -1,4 +1,4 @@
-"""What a baseline is, and the two that ignore the function."""
+"""The interface of a baseline, and the two baselines that predict a constant."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -18,7 +18,7 @@ class Fitted(Protocol):
         """What was chosen on the validation side."""
 
 
-class Rival(Protocol):
+class Baseline(Protocol):
     """Its repr holds all of its settings, and so keys its cache."""
 
     @property
