@@ -123,3 +123,11 @@ const CodeFunction *code_function_at(Code *code, uint64_t address)
             return prepare(code, i, 0);
     return NULL;
 }
+
+bool code_only_compares(const CodeBlock *block)
+{
+    for (const Op *op = block->ops; op < block->ops + block->count; op++)
+        if (op->stores)
+            return false;
+    return block->last->operation == OPERATION_BRANCH && block->count <= 5;
+}

@@ -39,3 +39,5 @@ const CodeFunction *code_function_at(Code *code, uint64_t address);
 
 /* The edges that leave a block, of which there are `*count`. */
 const FlowEdge *code_edges(const CodeFunction *function, uint32_t block, size_t *count);
+/* Whether a block is just a short test and a conditional jump. */
+bool code_only_compares(const CodeBlock *block);

@@ -8,28 +8,27 @@ static const double halfway = 2; /* what a search saves that ends at a random pl
 
 static bool prefetches(const WalkTrace *trace)
 {
-    for (size_t i = 0; i < trace->passes.count; i++)
-        if (trace->passes.items[i].block->prefetches)
+    for (size_t i = 0; i < trace->executions.count; i++)
+        if (trace->executions.items[i].block->prefetches)
             return true;
     return false;
 }
 
 /* By a loop that ends before the one which loads it begins. */
-static bool was_stored(const WalkTrace *trace, const Stream *load)
+static bool was_stored(const WalkTrace *trace, const AccessFacts *load)
 {
-    for (const Stream *store = trace->streams.items; store < load; store++)
-        if (store->op->stores && store->region == load->region && store->nest > 0 &&
-            !trace_within(trace, store->nest, load->nest) &&
-            !trace_within(trace, load->nest, store->nest))
+    for (const AccessFacts *store = trace->facts.accesses.items; store < load; store++)
+        if (store->op->stores && store->object == load->object && store->loop > 0 &&
+            !loop_is_within(&trace->facts, store->loop, load->loop) &&
+            !loop_is_within(&trace->facts, load->loop, store->loop))
             return true;
     return false;
 }
 
-static bool loads_own_data(const WalkTrace *trace, uint32_t nest)
+static bool loads_own_data(const WalkTrace *trace, uint32_t loop)
 {
-    for (const Stream *load = trace->streams.items;
-         load < trace->streams.items + trace->streams.count; load++)
-        if (load->nest == nest && load->op->loads && !load->op->stores && !load->is_single &&
+    EACH_ACCESS(load, &trace->facts)
+        if (load->loop == loop && load->op->loads && !load->op->stores && !load->is_scalar &&
             was_stored(trace, load))
             return true;
     return false;
@@ -37,10 +36,9 @@ static bool loads_own_data(const WalkTrace *trace, uint32_t nest)
 
 static bool sorts(const WalkTrace *trace)
 {
-    for (const Pass *pass = trace->passes.items; pass < trace->passes.items + trace->passes.count;
-         pass++)
-        if (pass->is_stepped_over && pass->block->call->name &&
-            strstr(pass->block->call->name, "sort"))
+    EACH_EXECUTION(execution, trace)
+        if (execution->is_stepped_over && execution->block->call->name &&
+            strstr(execution->block->call->name, "sort"))
             return true;
     return false;
 }
@@ -48,14 +46,12 @@ static bool sorts(const WalkTrace *trace)
 /* What a walk stores in an array is noise when it is read again, though it may have been sorted. */
 static bool rearranges(const WalkTrace *trace)
 {
-    for (const Stream *stream = trace->streams.items;
-         stream < trace->streams.items + trace->streams.count; stream++)
-        if (isinf(stream->strides[stream_depth(trace, stream)]) && stream->misses[0] > 0.5 &&
-            loads_own_data(trace, stream->nest))
+    EACH_ACCESS(access, &trace->facts)
+        if (isinf(access->strides[access_depth(&trace->facts, access)]) &&
+            access->misses[0] > 0.5 && loads_own_data(trace, access->loop))
             return true;
-    for (const Branch *branch = trace->branches.items;
-         branch < trace->branches.items + trace->branches.count; branch++)
-        if (branch->doubt > 0 && loads_own_data(trace, branch->nest))
+    EACH_BRANCH(branch, &trace->facts)
+        if (branch->mispredict_rate > 0 && loads_own_data(trace, branch->loop))
             return true;
     return sorts(trace);
 }
@@ -63,10 +59,10 @@ static bool rearranges(const WalkTrace *trace)
 /* Searches that were walked to their bounds; or only those that an outer loop repeats. */
 static bool searches(const WalkTrace *trace, bool must_repeat)
 {
-    for (const Nest *nest = trace->nests.items; nest < trace->nests.items + trace->nests.count;
-         nest++)
-        if (nest->data_exit && nest->kind == TRIPS_COMPUTED && !nest->is_split &&
-            (!must_repeat || (nest->breaks && nest->trips > LONGEST_SEARCH)))
+    for (const LoopFacts *loop = trace->facts.loops.items;
+         loop < trace->facts.loops.items + trace->facts.loops.count; loop++)
+        if (loop->data_exit && loop->kind == TRIPS_COMPUTED && !loop->is_split &&
+            (!must_repeat || (loop->breaks && loop->trips > LONGEST_SEARCH)))
             return true;
     return false;
 }

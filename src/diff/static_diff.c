@@ -15,8 +15,8 @@ static const double like_work = 2; /* a ratio of instructions that a guessed pat
 static const double trifle = 0.02; /* of the time */
 
 typedef struct {
-    FunctionAnalysis studies[2];
-    ScenarioOptions terms;
+    FunctionAnalysis analyses[2];
+    ScenarioOptions options;
 } Pair;
 
 /* The small sizes that were chosen for one version are those of the other too. */
@@ -28,15 +28,15 @@ static bool open_pair(Arena *scratch, const Assumptions *assumptions,
         LIST_PUSH(scratch, shared, assumptions->values.items[i]);
     const int order[] = {OLD, NEW, OLD};
     for (size_t i = 0, known = 0; i < COUNT_OF(order) && (i < 2 || shared->count > known); i++) {
-        FunctionAnalysis *analysis = &pair->studies[order[i]];
+        FunctionAnalysis *analysis = &pair->analyses[order[i]];
         known = shared->count;
         if (!whatif_open(scratch, versions[order[i]].code, assumptions->cpu,
                          versions[order[i]].function, shared, analysis))
             return false;
         whatif_list_fixed(analysis, shared);
     }
-    int64_t least = pair->studies[pair->studies[NEW].size < pair->studies[OLD].size].size;
-    pair->terms = (ScenarioOptions){assumptions->size ? assumptions->size : least, SAMPLE};
+    int64_t least = pair->analyses[pair->analyses[NEW].size < pair->analyses[OLD].size].size;
+    pair->options = (ScenarioOptions){assumptions->size ? assumptions->size : least, SAMPLE};
     return true;
 }
 
@@ -66,37 +66,38 @@ static bool adopt_limits(SyntheticInputs *own, const SyntheticInputs *other)
 static void replay_pair(Pair *pair, const Assumptions *assumptions, Scenario cases[2])
 {
     for (int side = OLD; side <= NEW; side++)
-        cases[side] = whatif_worst_case_in_bounds(&pair->studies[side], pair->terms);
+        cases[side] = whatif_worst_case_in_bounds(&pair->analyses[side], pair->options);
     for (int side = OLD; side <= NEW; side++) {
-        if (adopt_limits(pair->studies[side].synthetic, pair->studies[!side].synthetic))
-            cases[side] = whatif_worst_case(&pair->studies[side], pair->terms);
-        assumptions_apply(assumptions, &pair->studies[side], &cases[side]);
+        if (adopt_limits(pair->analyses[side].synthetic, pair->analyses[!side].synthetic))
+            cases[side] = whatif_worst_case(&pair->analyses[side], pair->options);
+        assumptions_apply(assumptions, &pair->analyses[side], &cases[side]);
     }
 }
 
 /* ---- Doubts ---- */
 
 /* `calloc` clears its memory, or leaves that to page faults. */
-static bool is_unseen(const Pass *pass)
+static bool is_unseen(const BlockExecution *execution)
 {
-    LibraryKind kind = pass->block->library ? pass->block->library->kind : LIBRARY_UNKNOWN;
-    const char *name = pass->is_stepped_over ? pass->block->call->name : NULL;
-    return pass->is_stepped_over &&
+    LibraryKind kind =
+        execution->block->library ? execution->block->library->kind : LIBRARY_UNKNOWN;
+    const char *name = execution->is_stepped_over ? execution->block->call->name : NULL;
+    return execution->is_stepped_over &&
            (kind == LIBRARY_UNKNOWN || kind == LIBRARY_SEARCHES || kind == LIBRARY_REPORTS ||
             (name && strcmp(name, "calloc") == 0));
 }
 
-static const char *callee_of(const Pass *pass)
+static const char *callee_of(const BlockExecution *execution)
 {
-    return pass->block->call->name ? pass->block->call->name : "";
+    return execution->block->call->name ? execution->block->call->name : "";
 }
 
 static double count_calls(const WalkTrace *trace, const char *name)
 {
     double count = 0;
-    for (const Pass *pass = trace->passes.items; pass < trace->passes.items + trace->passes.count;
-         pass++)
-        count += is_unseen(pass) && strcmp(callee_of(pass), name) == 0 ? pass->weight : 0;
+    EACH_EXECUTION(execution, trace)
+        count +=
+            is_unseen(execution) && strcmp(callee_of(execution), name) == 0 ? execution->weight : 0;
     return count;
 }
 
@@ -104,25 +105,25 @@ static double count_calls(const WalkTrace *trace, const char *name)
 static const char *find_unseen_call(const WalkTrace *winner, const WalkTrace *loser)
 {
     const char *last = NULL;
-    for (const Pass *pass = winner->passes.items;
-         pass < winner->passes.items + winner->passes.count; pass++) {
-        if (!is_unseen(pass) || (last && strcmp(last, callee_of(pass)) == 0))
+    EACH_EXECUTION(execution, winner) {
+        if (!is_unseen(execution) || (last && strcmp(last, callee_of(execution)) == 0))
             continue;
-        last = callee_of(pass);
+        last = callee_of(execution);
         if (count_calls(winner, last) > 1.25 * count_calls(loser, last))
             return last;
     }
     return NULL;
 }
 
-/* Such a nest goes through more data than a single loop of the same assumed length. */
+/* Such a loop goes through more data than a single loop of the same assumed length. */
 static bool multiplies_guesses(const Scenario *tried)
 {
     const WalkTrace *trace = &tried->trace;
-    for (uint32_t i = 1; i < trace->nests.count; i++)
-        if (trace->nests.items[i].kind == TRIPS_SHORT && !trace->nests.items[i].starts_far &&
-            slots_total(tried->hostile.nests[i]) > trifle * slots_total(tried->hostile.slots) &&
-            trace->nests.items[trace->nests.items[i].parent].kind == TRIPS_LONG)
+    for (uint32_t i = 1; i < trace->facts.loops.count; i++)
+        if (trace->facts.loops.items[i].kind == TRIPS_SHORT &&
+            !trace->loops.items[i].starts_indirect &&
+            slots_total(tried->cost.loops[i]) > trifle * slots_total(tried->cost.slots) &&
+            trace->facts.loops.items[trace->facts.loops.items[i].parent].kind == TRIPS_LONG)
             return true;
     return false;
 }
@@ -132,23 +133,22 @@ typedef struct {
     int paths;    /* choices that a few tosses, or none, settled for much of the work */
     int branches; /* all that were tossed for */
     bool has_runs;
-    bool has_pace;  /* how far each round of some loop gets */
+    bool has_pace;  /* how far each iteration of some loop gets */
     bool has_limit; /* a loop that the data ends was taken to the end of an array or a word */
 } Guesses;
 
 static Guesses count_guesses(const FunctionAnalysis *analysis, const WalkTrace *trace)
 {
     Guesses guesses = {0};
-    for (const Branch *branch = trace->branches.items;
-         branch < trace->branches.items + trace->branches.count; branch++) {
-        guesses.paths += branch->guesses_path;
-        guesses.branches += branch->tossed > 0 || branch->doubt > 0;
+    EACH_BRANCH(branch, &trace->facts) {
+        guesses.paths += trace->branches.items[branch - trace->facts.branches.items].guesses_path;
+        guesses.branches += branch->is_data_dependent || branch->mispredict_rate > 0;
     }
-    for (size_t i = 0; i < trace->nests.count; i++) {
-        guesses.paths += trace->nests.items[i].kind == TRIPS_SHORT;
-        guesses.has_limit |= trace->nests.items[i].limit > 0;
+    for (size_t i = 0; i < trace->facts.loops.count; i++) {
+        guesses.paths += trace->facts.loops.items[i].kind == TRIPS_SHORT;
+        guesses.has_limit |= trace->loops.items[i].limit > 0;
         guesses.has_pace |=
-            trace->nests.items[i].is_steered && trace->nests.items[i].trips > LONG_LOOP;
+            trace->facts.loops.items[i].is_steered && trace->facts.loops.items[i].trips > LONG_LOOP;
     }
     for (size_t i = 0; i < analysis->synthetic->inputs.count; i++)
         guesses.has_runs |= analysis->synthetic->inputs.items[i].role > ROLE_SIZE;
@@ -191,7 +191,7 @@ static bool reads_runs_differently(const SyntheticInputs *a, const SyntheticInpu
 
 static bool misses_its_loops(const FunctionAnalysis *analysis, const WalkTrace *trace)
 {
-    return analysis->function->has_loops && trace->nests.count == 1;
+    return analysis->function->has_loops && trace->facts.loops.count == 1;
 }
 
 static double distance(double ratio)
@@ -204,25 +204,25 @@ static double distance(double ratio)
 static const char *find_doubt(Arena *arena, const Pair *pair, const Scenario cases[2])
 {
     const WalkTrace *old = &cases[OLD].trace, *new = &cases[NEW].trace;
-    Guesses before = count_guesses(&pair->studies[OLD], old),
-            after = count_guesses(&pair->studies[NEW], new);
-    double speedup = cases[OLD].hostile.cycles / cases[NEW].hostile.cycles;
+    Guesses before = count_guesses(&pair->analyses[OLD], old),
+            after = count_guesses(&pair->analyses[NEW], new);
+    double speedup = cases[OLD].cost.cycles / cases[NEW].cost.cycles;
     double margin = fmin(
         clear + branch_margin * fmin(before.branches + before.paths, after.branches + after.paths),
         widest_margin);
-    bool has_limit =
-        (before.has_limit && new->nests.count > 1) || (after.has_limit && old->nests.count > 1);
+    bool has_limit = (before.has_limit && new->facts.loops.count > 1) ||
+                     (after.has_limit && old->facts.loops.count > 1);
     if (old->is_cut || new->is_cut || !(speedup > 0) || isinf(speedup))
         return "its paths are too many to follow";
     if (distance(speedup) < margin)
         return "the difference is within the model's error";
-    if (misses_its_loops(&pair->studies[OLD], old) || misses_its_loops(&pair->studies[NEW], new))
+    if (misses_its_loops(&pair->analyses[OLD], old) || misses_its_loops(&pair->analyses[NEW], new))
         return "the assumed inputs do not reach its loops; give others with --assume";
-    if (renames_size(pair->studies[OLD].synthetic, pair->studies[NEW].synthetic))
+    if (renames_size(pair->analyses[OLD].synthetic, pair->analyses[NEW].synthetic))
         return "the versions name their sizes differently; give both names with --assume";
     if (old->skips_calls || new->skips_calls)
         return "it recurses, or its calls are too many to follow";
-    if (reads_runs_differently(pair->studies[OLD].synthetic, pair->studies[NEW].synthetic) ||
+    if (reads_runs_differently(pair->analyses[OLD].synthetic, pair->analyses[NEW].synthetic) ||
         multiplies_guesses(&cases[OLD]) != multiplies_guesses(&cases[NEW]) ||
         ((before.paths + after.paths > 0 || before.has_pace || after.has_pace || has_limit) &&
          distance(old->instructions / new->instructions) > like_work))
@@ -241,16 +241,16 @@ static bool reverses(double speedup, double other)
     return speedup > 1 ? other < 1 / clear : other > clear;
 }
 
-static void cache(const void *context, const Stream *stream, Stream *eased)
+static void cache(const void *context, const AccessFacts *access, AccessFacts *fixed)
 {
     (void)context;
-    *eased = (Stream){stream->op};
+    *fixed = (AccessFacts){access->op};
 }
 
 /* Its branches are still unpredictable. */
 static double cached_cycles(const Pair *pair, const Scenario cases[2], int side)
 {
-    return whatif_replay(&pair->studies[side], &cases[side].trace, (ReplayPlan){.relief = {cache}})
+    return whatif_replay(&pair->analyses[side], &cases[side].trace, (Experiment){.ideal = {cache}})
         .cycles;
 }
 
@@ -260,7 +260,8 @@ static double colliding_speedup(Pair *pair, const Scenario cases[2])
     double cycles[] = {cases[OLD].colliding, cases[NEW].colliding};
     for (int side = OLD; side <= NEW; side++)
         if (isnan(cycles[side]) && !isnan(cases[!side].colliding))
-            cycles[side] = whatif_colliding(&pair->studies[side], &cases[side].trace, pair->terms);
+            cycles[side] =
+                whatif_colliding(&pair->analyses[side], &cases[side].trace, pair->options);
     return cycles[OLD] / cycles[NEW];
 }
 
@@ -268,15 +269,15 @@ static double colliding_speedup(Pair *pair, const Scenario cases[2])
 static const char *try_other_data(const Assumptions *assumptions, Pair *pair,
                                   const Scenario first[2], double speedup)
 {
-    Guesses before = count_guesses(&pair->studies[OLD], &first[OLD].trace),
-            after = count_guesses(&pair->studies[NEW], &first[NEW].trace);
+    Guesses before = count_guesses(&pair->analyses[OLD], &first[OLD].trace),
+            after = count_guesses(&pair->analyses[NEW], &first[NEW].trace);
     int seeds = before.paths + after.paths + before.branches + after.branches > 0 ? SEEDS
                 : before.has_runs || after.has_runs                               ? 2
                                                                                   : 1;
-    for (pair->terms.seed = 1; pair->terms.seed < seeds; pair->terms.seed++) {
+    for (pair->options.seed = 1; pair->options.seed < seeds; pair->options.seed++) {
         Scenario cases[2];
         replay_pair(pair, assumptions, cases);
-        double other = cases[OLD].hostile.cycles / cases[NEW].hostile.cycles;
+        double other = cases[OLD].cost.cycles / cases[NEW].cost.cycles;
         if (!((speedup > 1 ? other : 1 / other) > sqrt(clear)))
             return "it holds for some of the ways that the data may take, but not for all";
     }
@@ -286,49 +287,50 @@ static const char *try_other_data(const Assumptions *assumptions, Pair *pair,
 static double long_run_speedup(const Assumptions *assumptions, Pair *pair)
 {
     Scenario cases[2];
-    pair->terms.has_long_runs = true;
+    pair->options.has_long_runs = true;
     replay_pair(pair, assumptions, cases);
-    pair->terms.has_long_runs = false;
-    return cases[OLD].hostile.cycles / cases[NEW].hostile.cycles;
+    pair->options.has_long_runs = false;
+    return cases[OLD].cost.cycles / cases[NEW].cost.cycles;
 }
 
 /* At the larger of the sizes that suit the two versions. NAN if there is no other, or if a version
  * turns it away. */
 static double larger_speedup(const Assumptions *assumptions, Pair *pair)
 {
-    ScenarioOptions terms = pair->terms;
-    int64_t most = pair->studies[pair->studies[NEW].size > pair->studies[OLD].size].size;
-    if (assumptions->size || most == terms.size)
+    ScenarioOptions options = pair->options;
+    int64_t most = pair->analyses[pair->analyses[NEW].size > pair->analyses[OLD].size].size;
+    if (assumptions->size || most == options.size)
         return NAN;
     Scenario cases[2];
-    pair->terms.size = most;
+    pair->options.size = most;
     replay_pair(pair, assumptions, cases);
-    pair->terms = terms;
+    pair->options = options;
     for (int side = OLD; side <= NEW; side++)
-        if (misses_its_loops(&pair->studies[side], &cases[side].trace))
+        if (misses_its_loops(&pair->analyses[side], &cases[side].trace))
             return NAN;
-    return cases[OLD].hostile.cycles / cases[NEW].hostile.cycles;
+    return cases[OLD].cost.cycles / cases[NEW].cost.cycles;
 }
 
 static void judge(Arena *arena, const Assumptions *assumptions, Pair *pair, FunctionDiff *diff)
 {
     Scenario cases[2];
-    double friendly[2];
+    double best[2];
     replay_pair(pair, assumptions, cases);
     DiffSide *sides[] = {&diff->before, &diff->after};
     for (int side = OLD; side <= NEW; side++) {
-        const ReplayCost *cost = &cases[side].hostile;
-        friendly[side] = whatif_replay(&pair->studies[side], &cases[side].trace,
-                                       (ReplayPlan){.is_best_case = true})
-                             .cycles;
+        const ReplayCost *cost = &cases[side].cost;
+        best[side] = whatif_replay(&pair->analyses[side], &cases[side].trace,
+                                   (Experiment){.is_best_case = true})
+                         .cycles;
         if (!cases[side].trace.is_cut && cost->cycles > 0)
             *sides[side] = (DiffSide){true, shares_from_slots(cost->slots), cost->cycles};
     }
     if (diff->before.is_known && diff->after.is_known) {
         diff->speedup = diff->before.cycles / diff->after.cycles;
-        diff->best_case_speedup = friendly[OLD] / friendly[NEW];
+        diff->best_case_speedup = best[OLD] / best[NEW];
     }
-    diff->assumes = describe_sizes(arena, pair->studies[NEW].synthetic, &cases[NEW].trace, 0);
+    diff->assumes =
+        assumed_sizes_describe(arena, pair->analyses[NEW].synthetic, &cases[NEW].trace, 0);
     diff->reason = find_doubt(arena, pair, cases);
     if (!diff->reason && !reverses(diff->speedup, diff->best_case_speedup) &&
         reverses(diff->speedup, cached_cycles(pair, cases, OLD) / cached_cycles(pair, cases, NEW)))
@@ -338,7 +340,7 @@ static void judge(Arena *arena, const Assumptions *assumptions, Pair *pair, Func
         (reverses(diff->speedup, cases[OLD].scattering / cases[NEW].scattering) ||
          reverses(diff->speedup, colliding_speedup(pair, cases))))
         diff->reason = "it depends on whether its indexes scatter or repeat";
-    if (!diff->reason && whatif_has_runs(&pair->studies[OLD], &cases[OLD].trace) &&
+    if (!diff->reason && whatif_has_runs(&pair->analyses[OLD], &cases[OLD].trace) &&
         reverses(diff->speedup, long_run_speedup(assumptions, pair)))
         diff->reason = "it goes the other way if the runs in its data are long";
     if (!diff->reason && reverses(diff->speedup, larger_speedup(assumptions, pair)))
@@ -361,15 +363,15 @@ void static_diff_compare(Arena *arena, const Assumptions *assumptions, FunctionV
     if (open_pair(&scratch, assumptions, (FunctionVersion[]){old, new}, &pair)) {
         judge(arena, assumptions, &pair, diff);
         for (int side = OLD; side <= NEW; side++)
-            assumptions_list_used(arena, assumptions, pair.studies[side].synthetic, used);
+            assumptions_list_used(arena, assumptions, pair.analyses[side].synthetic, used);
     }
     arena_free(&scratch);
     diff->verdict = diff->reason        ? VERDICT_UNCLEAR
                     : diff->speedup > 1 ? VERDICT_FASTER
                                         : VERDICT_SLOWER;
-    double friendly = diff->best_case_speedup;
-    if (!diff->reason && reverses(diff->speedup, friendly))
+    double best = diff->best_case_speedup;
+    if (!diff->reason && reverses(diff->speedup, best))
         diff->warning =
             arena_format(arena, "with its data in cache and its branches predictable it is %s %s",
-                         ratio_text(arena, distance(friendly)), friendly > 1 ? "faster" : "slower");
+                         ratio_text(arena, distance(best)), best > 1 ? "faster" : "slower");
 }

@@ -1,8 +1,8 @@
 /* Whether the new version of a function is faster, by what-if replay. */
 #pragma once
 
-#include "explain/explain.h"
 #include "records/diff.h"
+#include "whatif/assumptions.h"
 
 typedef struct {
     Code *code;

@@ -1,11 +1,71 @@
-/* Corrects the compiler's line table by the source's text. */
-#include "explain/rule_context.h"
+#include "explain/source_line.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { FARTHEST = 4, LONGEST_LINE = 256 };
+
+/* ---- By the compiler's line table ---- */
+
+/* An instruction that has no line goes by the next in its block. */
+static CodePlaces places_of(const RuleContext *context, const Op *op)
+{
+    const Object *object = context->compiled->code->object;
+    while (object->debug && op[1].length > 0 && debug_line(object->debug, op->address).line == 0)
+        op++;
+    return object_locate(object, op->address);
+}
+
+/* NULL for any function. */
+static CodePlace place_in(const CodePlaces *places, const CompiledFile *file, const char *function)
+{
+    for (const CodePlace *place = places->items; place < places->items + places->count; place++)
+        if (place->line > 0 && strcmp(place->file, file->path) == 0 &&
+            (!function || strcmp(place->function, function) == 0))
+            return *place;
+    return (CodePlace){0};
+}
+
+static CodePlace place_of(const RuleContext *context, const Op *op, const char *function)
+{
+    CodePlaces places = places_of(context, op);
+    return place_in(&places, context->place.file, function);
+}
+
+PlacedFinding place_of_loop(const RuleContext *context, uint32_t loop)
+{
+    const CompiledFile *files = context->compiled->files.items;
+    const Op *exit = rule_loop(context, loop)->exit;
+    CodePlaces places = exit ? places_of(context, exit) : (CodePlaces){0};
+    for (const CodePlace *place = places.items; place < places.items + places.count; place++)
+        for (size_t i = 0; i < context->compiled->files.count; i++)
+            if (place->line > 0 && strcmp(place->file, files[i].path) == 0)
+                return (PlacedFinding){.file = &files[i],
+                                       place->function,
+                                       i > 0 ? place_in(&places, files, NULL).line : 0};
+    return (PlacedFinding){.file = files};
+}
+
+int line_of_op(const RuleContext *context, const Op *op)
+{
+    return place_of(context, op, NULL).line;
+}
+
+int line_in_loop(const RuleContext *context, const Op *op, uint32_t loop)
+{
+    const Op *exit = rule_loop(context, loop)->exit;
+    int line = exit ? place_of(context, op, place_of(context, exit, NULL).function).line : 0;
+    return line ? line : line_of_op(context, op);
+}
+
+int line_of_loop(const RuleContext *context, uint32_t loop)
+{
+    const Op *exit = rule_loop(context, loop)->exit;
+    return exit ? line_of_op(context, exit) : 0;
+}
+
+/* ---- By the source's text ---- */
 
 typedef bool Shows(const char *line, const char *name);
 
@@ -34,19 +94,19 @@ static bool opens_body(const char *line)
 }
 
 /* From the loop's own line it goes on into the body, and from any other back towards that. */
-static int find_line(const RuleContext *inquiry, uint32_t nest, int line, Shows *shows,
+static int find_line(const RuleContext *context, uint32_t loop, int line, Shows *shows,
                      const char *name)
 {
-    const char *source = inquiry->place.file->text;
-    int loop = inquiry_loop_line(inquiry, nest);
+    const char *source = context->place.file->text;
+    int loop_line = line_of_loop(context, loop);
     char text[LONGEST_LINE];
     if (line == 0)
         return line;
     read_line(source, line, text);
-    if (shows(text, name) || (line == loop && !opens_body(text)))
+    if (shows(text, name) || (line == loop_line && !opens_body(text)))
         return line;
-    int step = line == loop ? 1 : -1;
-    for (int tried = line + step; tried > 0 && tried != loop && abs(tried - line) <= FARTHEST;
+    int step = line == loop_line ? 1 : -1;
+    for (int tried = line + step; tried > 0 && tried != loop_line && abs(tried - line) <= FARTHEST;
          tried += step) {
         read_line(source, tried, text);
         if (shows(text, name))
@@ -86,11 +146,12 @@ static bool shows_division(const char *line, const char *name)
     return strpbrk(line, "/%") || strstr(line, name);
 }
 
-int inquiry_access_line(const RuleContext *inquiry, const Stream *stream, int line)
+int line_of_access(const RuleContext *context, const AccessFacts *access)
 {
-    if (stream->input < 0)
+    int line = line_in_loop(context, access->op, access->loop);
+    if (access->field < 0)
         return line;
-    const char *whole = inquiry->synthetic->inputs.items[stream->input].name;
+    const char *whole = context->facts->fields.items[access->field].name;
     size_t end = strlen(whole);
     bool is_element = end > 2 && strcmp(whole + end - 2, "[]") == 0;
     end -= is_element ? 2 : 0;
@@ -99,12 +160,11 @@ int inquiry_access_line(const RuleContext *inquiry, const Stream *stream, int li
         start--;
     if (start == end)
         return line;
-    const char *name =
-        arena_format(inquiry->analysis->arena, "%.*s", (int)(end - start), whole + start);
-    return find_line(inquiry, stream->nest, line, is_element ? shows_element : shows_field, name);
+    const char *name = arena_format(context->arena, "%.*s", (int)(end - start), whole + start);
+    return find_line(context, access->loop, line, is_element ? shows_element : shows_field, name);
 }
 
-int inquiry_division_line(const RuleContext *inquiry, uint32_t nest, int line)
+int line_of_division(const RuleContext *context, const Op *op, uint32_t loop)
 {
-    return find_line(inquiry, nest, line, shows_division, "sqrt");
+    return find_line(context, loop, line_of_op(context, op), shows_division, "sqrt");
 }

@@ -25,47 +25,44 @@ static ReplayCounts *tally_of(Count *count, const Op *op)
     return &replay->instructions.items[place].counts;
 }
 
-static void count_passes(Count *count, const WalkTrace *trace)
+static void count_blocks(Count *count, const WalkTrace *trace)
 {
-    for (const Pass *pass = trace->passes.items; pass < trace->passes.items + trace->passes.count;
-         pass++) {
-        TripsKind kind = trace->nests.items[pass->nest].kind;
+    EACH_EXECUTION(execution, trace) {
+        TripCountKind kind = trace->facts.loops.items[execution->loop].kind;
         ReplayEvent event = kind == TRIPS_COMPUTED ? REPLAY_EVENT_IN_COUNTED_LOOP
                             : kind == TRIPS_LONG   ? REPLAY_EVENT_IN_LONG_LOOP
                                                    : REPLAY_EVENT_IN_SHORT_LOOP;
-        for (uint32_t i = 0; i < pass->block->count; i++) {
-            ReplayCounts *counts = tally_of(count, &pass->block->ops[i]);
-            counts->instructions += pass->weight;
-            counts->events[event] += pass->nest > 0 ? pass->weight : 0;
+        for (uint32_t i = 0; i < execution->block->count; i++) {
+            ReplayCounts *counts = tally_of(count, &execution->block->ops[i]);
+            counts->instructions += execution->weight;
+            counts->events[event] += execution->loop > 0 ? execution->weight : 0;
         }
     }
 }
 
 static void count_causes(Count *count, const WalkTrace *trace)
 {
-    for (const Stream *stream = trace->streams.items;
-         stream < trace->streams.items + trace->streams.count; stream++) {
-        double *events = tally_of(count, stream->op)->events;
-        uint32_t depth = trace->nests.items[stream->nest].depth;
-        double stride = depth > 0 && depth < DEEPEST_NEST ? fabs(stream->strides[depth]) : 0;
-        events[REPLAY_EVENT_MISSES_L1] += stream->executions * stream->misses[0];
-        events[REPLAY_EVENT_MISSES_L3] += stream->executions * stream->misses[2];
-        events[REPLAY_EVENT_PREFETCHED] += stream->executions * stream->is_prefetched;
+    EACH_ACCESS(access, &trace->facts) {
+        double *events = tally_of(count, access->op)->events;
+        uint32_t depth = trace->facts.loops.items[access->loop].depth;
+        double stride = depth > 0 && depth < MAX_LOOP_DEPTH ? fabs(access->strides[depth]) : 0;
+        events[REPLAY_EVENT_MISSES_L1] += access->executions * access->misses[0];
+        events[REPLAY_EVENT_MISSES_L3] += access->executions * access->misses[2];
+        events[REPLAY_EVENT_PREFETCHED] += access->executions * access->is_prefetched;
         events[stride == 0           ? REPLAY_EVENT_STAYS
                : stride < LINE_BYTES ? REPLAY_EVENT_WALKS
                : isfinite(stride)    ? REPLAY_EVENT_STRIDES
-                                     : REPLAY_EVENT_SCATTERS] += stream->executions;
+                                     : REPLAY_EVENT_SCATTERS] += access->executions;
     }
-    for (const Branch *branch = trace->branches.items;
-         branch < trace->branches.items + trace->branches.count; branch++)
+    EACH_BRANCH(branch, &trace->facts)
         tally_of(count, branch->block->last)->events[REPLAY_EVENT_MISPREDICTS] +=
-            branch->executions * branch->doubt;
+            branch->executions * branch->mispredict_rate;
 }
 
-static void count_slots(Count *count, const ReplayCost *cost, int terms)
+static void count_slots(Count *count, const ReplayCost *cost, int data_case)
 {
     for (const OpCost *op = cost->ops.items; op < cost->ops.items + cost->ops.count; op++) {
-        double *slots = tally_of(count, op->op)->slots[terms];
+        double *slots = tally_of(count, op->op)->slots[data_case];
         for (size_t kind = 0; kind < SLOT_KIND_COUNT; kind++)
             slots[kind] += op->slots[kind];
     }
@@ -78,18 +75,18 @@ ReplayFeatures replay_features_compute(Arena *arena, const PlacedInstructions *i
     ReplayFeatures replay = {0};
     Arena scratch = {0};
     FunctionAnalysis analysis;
-    Scenario hostile = {0};
+    Scenario worst = {0};
     if (whatif_open_roughly(&scratch, code, cpu, &code->object->cfg.functions.items[host],
                             &analysis))
-        hostile = whatif_worst_case(&analysis, (ScenarioOptions){analysis.size, SAMPLE});
-    if (!hostile.trace.is_cut && hostile.hostile.cycles > 0) {
+        worst = whatif_worst_case(&analysis, (ScenarioOptions){analysis.size, SAMPLE});
+    if (!worst.trace.is_cut && worst.cost.cycles > 0) {
         Count count = {arena, &scratch, instructions, &replay};
-        ReplayCost friendly =
-            whatif_replay(&analysis, &hostile.trace, (ReplayPlan){.is_best_case = true});
-        count_passes(&count, &hostile.trace);
-        count_causes(&count, &hostile.trace);
-        count_slots(&count, &hostile.hostile, CASE_WORST);
-        count_slots(&count, &friendly, CASE_BEST);
+        ReplayCost best =
+            whatif_replay(&analysis, &worst.trace, (Experiment){.is_best_case = true});
+        count_blocks(&count, &worst.trace);
+        count_causes(&count, &worst.trace);
+        count_slots(&count, &worst.cost, CASE_WORST);
+        count_slots(&count, &best, CASE_BEST);
     }
     for (size_t i = 0; i < replay.instructions.count; i++)
         replay_counts_add(&replay.whole, &replay.instructions.items[i].counts);
@@ -100,9 +97,9 @@ ReplayFeatures replay_features_compute(Arena *arena, const PlacedInstructions *i
 void replay_counts_add(ReplayCounts *counts, const ReplayCounts *other)
 {
     counts->instructions += other->instructions;
-    for (int terms = 0; terms < CASE_COUNT; terms++)
+    for (int data_case = 0; data_case < CASE_COUNT; data_case++)
         for (size_t kind = 0; kind < SLOT_KIND_COUNT; kind++)
-            counts->slots[terms][kind] += other->slots[terms][kind];
+            counts->slots[data_case][kind] += other->slots[data_case][kind];
     for (size_t event = 0; event < REPLAY_EVENT_COUNT; event++)
         counts->events[event] += other->events[event];
 }
@@ -110,12 +107,12 @@ void replay_counts_add(ReplayCounts *counts, const ReplayCounts *other)
 float *replay_counts_describe(float *out, const ReplayCounts *counts, const ReplayCounts *whole)
 {
     double instructions = counts->instructions > 0 ? counts->instructions : NAN;
-    for (int terms = 0; terms < CASE_COUNT; terms++) {
-        double slots = slots_total(counts->slots[terms]);
-        Shares shares = slots > 0 ? shares_from_slots(counts->slots[terms]) : (Shares){0};
+    for (int data_case = 0; data_case < CASE_COUNT; data_case++) {
+        double slots = slots_total(counts->slots[data_case]);
+        Shares shares = slots > 0 ? shares_from_slots(counts->slots[data_case]) : (Shares){0};
         for (Share share = 0; share < SHARE_COUNT; share++)
             *out++ = slots > 0 ? (float)shares.of[share] : NAN;
-        *out++ = (float)sqrt(slots / slots_total(whole->slots[terms]));
+        *out++ = (float)sqrt(slots / slots_total(whole->slots[data_case]));
         *out++ = (float)log1p(slots / instructions);
     }
     *out++ = (float)sqrt(counts->instructions / whole->instructions);
@@ -129,10 +126,10 @@ const char *replay_feature_name(Arena *arena, size_t index)
 #define X(name) #name,
     static const char *const rest[] = {"INSTRUCTIONS", REPLAY_EVENT_KINDS(X)};
 #undef X
-    size_t of_terms = SHARE_COUNT + 2, which = index % of_terms;
-    if (index >= CASE_COUNT * of_terms)
-        return rest[index - CASE_COUNT * of_terms];
-    return arena_format(arena, "%s_%s", index / of_terms == CASE_WORST ? "hostile" : "friendly",
+    size_t per_case = SHARE_COUNT + 2, which = index % per_case;
+    if (index >= CASE_COUNT * per_case)
+        return rest[index - CASE_COUNT * per_case];
+    return arena_format(arena, "%s_%s", index / per_case == CASE_WORST ? "hostile" : "friendly",
                         which < SHARE_COUNT    ? share_key((Share)which)
                         : which == SHARE_COUNT ? "part"
                                                : "slots");

@@ -11,27 +11,26 @@ static const double nearly_all = 0.95;
 
 typedef LIST(const Op *) LoopOps;
 
-static LoopOps list_ops(Arena *arena, const Nest *nest)
+static LoopOps list_ops(Arena *arena, const LoopFacts *loop)
 {
     LoopOps ops = {0};
-    const CfgFunction *cfg = nest->function->cfg;
+    const CfgFunction *cfg = loop->function->cfg;
     for (uint32_t i = 0; i < cfg->blocks.count; i++) {
-        const CodeBlock *block = &nest->function->blocks[i];
-        for (uint32_t j = 0; j < block->count && cfg_loop_holds(cfg, nest->loop, i); j++)
+        const CodeBlock *block = &loop->function->blocks[i];
+        for (uint32_t j = 0; j < block->count && cfg_loop_holds(cfg, loop->cfg_loop, i); j++)
             LIST_PUSH(arena, &ops, &block->ops[j]);
     }
     return ops;
 }
 
-static bool runs_each_round(const WalkTrace *trace, uint32_t nest, const Op *op)
+static bool runs_each_iteration(const WalkTrace *trace, uint32_t loop, const Op *op)
 {
     double executions = 0;
-    for (const Pass *pass = trace->passes.items; pass < trace->passes.items + trace->passes.count;
-         pass++)
-        if (pass->nest == nest && pass->block->ops->address <= op->address &&
-            op->address <= pass->block->last->address)
-            executions += pass->weight;
-    return executions >= nearly_all * trace->nests.items[nest].iterations;
+    EACH_EXECUTION(execution, trace)
+        if (execution->loop == loop && execution->block->ops->address <= op->address &&
+            op->address <= execution->block->last->address)
+            executions += execution->weight;
+    return executions >= nearly_all * trace->facts.loops.items[loop].iterations;
 }
 
 static uint64_t address_registers(const Op *op)
@@ -79,34 +78,39 @@ static double member_bytes(const Type *type, uint64_t offset, double stride)
 }
 
 /* Of a local array only the frame that holds it is known. */
-static double array_bytes(const SyntheticInputs *synthetic, const Stream *stream, double stride)
+static double array_bytes(const WalkTrace *trace, const SyntheticInputs *synthetic,
+                          const AccessFacts *access, double stride)
 {
-    const DataRegion *region = &synthetic->regions.items[stream->region];
-    if (stream->region == STACK_REGION)
-        return stream->stack_bytes > 0 ? exp2(floor(log2(stream->stack_bytes))) : INFINITY;
-    double member = member_bytes(region->element, stream->first - region->base, stride);
+    const DataRegion *region = &synthetic->regions.items[access->object];
+    double stack_bytes = trace_access_notes(trace, access)->stack_bytes;
+    if (access->object == STACK_REGION)
+        return stack_bytes > 0 ? exp2(floor(log2(stack_bytes))) : INFINITY;
+    double member = member_bytes(region->element, access->first_address - region->base, stride);
     return region->size > 0 ? fmin(member, (double)region->size) : member;
 }
 
 /* The loop at `depth` stays within the row by which a loop around it moves on. */
-static double row_bytes(const SyntheticInputs *synthetic, const Stream *stream, uint32_t depth)
+static double row_bytes(const WalkTrace *trace, const SyntheticInputs *synthetic,
+                        const AccessFacts *access, uint32_t depth)
 {
-    double stride = stream->strides[depth], bytes = array_bytes(synthetic, stream, stride);
+    double stride = access->strides[depth], bytes = array_bytes(trace, synthetic, access, stride);
     for (uint32_t outer = 1; outer < depth && isfinite(bytes); outer++)
-        if (stream->strides[outer] >= SHORTEST_ROW * stride)
-            bytes = fmin(bytes, stream->strides[outer]);
+        if (access->strides[outer] >= SHORTEST_ROW * stride)
+            bytes = fmin(bytes, access->strides[outer]);
     return bytes;
 }
 
 /* Accesses to an array of structs are a whole number of structs apart. */
-double bounds_of_scatter(const SyntheticInputs *synthetic, const Stream *stream)
+double bounds_of_scatter(const WalkTrace *trace, const SyntheticInputs *synthetic,
+                         const AccessFacts *access)
 {
-    const DataRegion *region = &synthetic->regions.items[stream->region];
+    const DataRegion *region = &synthetic->regions.items[access->object];
     uint64_t size = synthetic_element_size(region);
-    if (stream->region == STACK_REGION)
-        return stream->stack_bytes > 0 ? stream->stack_bytes : INFINITY;
+    double stack_bytes = trace_access_notes(trace, access)->stack_bytes;
+    if (access->object == STACK_REGION)
+        return stack_bytes > 0 ? stack_bytes : INFINITY;
     bool stays_inside = region->element->kind == TYPE_STRUCT && !region->is_array && size > 0 &&
-                        (stream->highest - stream->lowest) % size != 0;
+                        access->span % size != 0;
     return stays_inside ? (double)size : INFINITY;
 }
 
@@ -129,7 +133,7 @@ static bool only_counts(const Op *op)
 /* Follows the registers that an access's address is made from, backwards through a loop. */
 typedef struct {
     const WalkTrace *trace;
-    uint32_t nest;
+    uint32_t loop;
     const Op *access;
     uint64_t written; /* anywhere in the loop */
     bool may_wrap;
@@ -145,7 +149,7 @@ static uint64_t slice_block(AddressSlice *slice, const CodeBlock *block, uint64_
             bool restarts = op->clears || (op_is_copy(op) && !(reads & slice->written));
             slice->may_wrap |=
                 op->loads ||
-                (restarts ? !runs_each_round(slice->trace, slice->nest, op) : !only_counts(op));
+                (restarts ? !runs_each_iteration(slice->trace, slice->loop, op) : !only_counts(op));
             needed = (needed & ~op->writes) | reads;
         }
         needed |= op == slice->access ? address_registers(op) : 0;
@@ -154,12 +158,13 @@ static uint64_t slice_block(AddressSlice *slice, const CodeBlock *block, uint64_
 }
 
 /* A sample is too short to see a ring wrap around, so the code is asked: the address comes only
- * from counting that goes on from round to round, and nothing sets it back in just some of them. */
+ * from counting that goes on from iteration to iteration, and nothing sets it back in just some of
+ * them. */
 static bool never_wraps(const WalkTrace *trace, uint32_t number, const LoopOps *ops,
                         const Op *access)
 {
-    const Nest *nest = &trace->nests.items[number];
-    const CfgFunction *cfg = nest->function->cfg;
+    const LoopFacts *loop = &trace->facts.loops.items[number];
+    const CfgFunction *cfg = loop->function->cfg;
     AddressSlice slice = {trace, number, access};
     for (size_t i = 0; i < ops->count; i++)
         slice.written |= ops->items[i]->writes & ~REGISTER_BIT(RSP);
@@ -169,33 +174,32 @@ static bool never_wraps(const WalkTrace *trace, uint32_t number, const LoopOps *
     for (bool has_grown = true; has_grown && !slice.may_wrap;) {
         has_grown = false;
         for (uint32_t i = 0; i < cfg->blocks.count; i++)
-            if (cfg_loop_holds(cfg, nest->loop, i))
-                before[i] = slice_block(&slice, &nest->function->blocks[i], after[i]);
+            if (cfg_loop_holds(cfg, loop->cfg_loop, i))
+                before[i] = slice_block(&slice, &loop->function->blocks[i], after[i]);
         for (size_t i = 0; i < cfg->edges.count; i++) {
             FlowEdge edge = cfg->edges.items[i];
             has_grown |= (before[edge.to] & ~after[edge.from]) != 0;
             after[edge.from] |= before[edge.to];
         }
     }
-    bool moves_on = before[cfg->loops.items[nest->loop].header] & slice.written;
+    bool moves_on = before[cfg->loops.items[loop->cfg_loop].header] & slice.written;
     arena_free(&scratch);
     return moves_on && !slice.may_wrap;
 }
 
-static double rounds_in_arrays(const WalkTrace *trace, const SyntheticInputs *synthetic,
-                               uint32_t number, const LoopOps *ops)
+static double trips_in_arrays(const WalkTrace *trace, const SyntheticInputs *synthetic,
+                              uint32_t number, const LoopOps *ops)
 {
-    const Nest *nest = &trace->nests.items[number];
+    const LoopFacts *loop = &trace->facts.loops.items[number];
     double most = INFINITY;
-    for (const Stream *stream = trace->streams.items;
-         stream < trace->streams.items + trace->streams.count; stream++) {
-        double stride = stream->strides[nest->depth];
-        if (!trace_within(trace, stream->nest, number) || stride < 1 || isinf(stride) ||
-            stream->op->operation == OPERATION_PREFETCH || stream->flags & VALUE_IS_UNSURE)
+    EACH_ACCESS(access, &trace->facts) {
+        double stride = access->strides[loop->depth];
+        if (!loop_is_within(&trace->facts, access->loop, number) || stride < 1 || isinf(stride) ||
+            access->op->operation == OPERATION_PREFETCH || access->address.is_unknown)
             continue;
-        double rounds = ceil(row_bytes(synthetic, stream, nest->depth) / stride);
-        if (rounds < fmin(most, nest->trips) && never_wraps(trace, number, ops, stream->op))
-            most = rounds;
+        double iterations = ceil(row_bytes(trace, synthetic, access, loop->depth) / stride);
+        if (iterations < fmin(most, loop->trips) && never_wraps(trace, number, ops, access->op))
+            most = iterations;
     }
     return most;
 }
@@ -236,7 +240,7 @@ static bool is_stored_back(const LoopOps *ops, const Op *load, size_t at)
     return stores == 1;
 }
 
-/* Each round shifts the same variable, and nothing puts new bits into it. */
+/* Each iteration shifts the same variable, and nothing puts new bits into it. */
 static bool drains(const LoopOps *ops, size_t at)
 {
     const Op *shift = ops->items[at];
@@ -250,26 +254,26 @@ static bool drains(const LoopOps *ops, size_t at)
     return writers == 1 || (before->loads && op_is_copy(before) && is_stored_back(ops, before, at));
 }
 
-static double rounds_in_words(const WalkTrace *trace, uint32_t nest, const LoopOps *ops)
+static double trips_in_words(const WalkTrace *trace, uint32_t loop, const LoopOps *ops)
 {
     double most = INFINITY;
     for (size_t i = 0; i < ops->count; i++) {
         const Op *op = ops->items[i];
         if (is_shift(op) && op->operands[1].kind == OPERAND_NUMBER && op->number > 0 &&
-            drains(ops, i) && runs_each_round(trace, nest, op))
+            drains(ops, i) && runs_each_iteration(trace, loop, op))
             most = fmin(most, ceil(8.0 * op->operands[0].size / (double)op->number));
     }
     return most;
 }
 
-void bounds_observe(WalkTrace *trace, uint32_t nest, const Op *op, const WalkValue *registers)
+void bounds_observe(WalkTrace *trace, uint32_t loop, const Op *op, const WalkValue *registers)
 {
     const Operand *count = &op->operands[op->visible_operands == 3 ? 2 : 1];
     if (!is_shift(op))
         return;
     if (count->kind == OPERAND_REGISTER && (uint32_t)registers[count->number].bits >= WORD_BITS) {
         uint64_t origins = registers[count->number].origins;
-        trace->nests.items[nest].shift_origins |= origins;
+        trace->loops.items[loop].shift_origins |= origins;
         trace->exponents |= origins & (origins - 1) ? 0 : origins;
     } else if (count->kind == OPERAND_NUMBER && op->operands[0].kind == OPERAND_REGISTER &&
                op->mnemonic != ZYDIS_MNEMONIC_SHL && (op->number == 5 || op->number == 6)) {
@@ -282,7 +286,7 @@ void bounds_observe(WalkTrace *trace, uint32_t nest, const Op *op, const WalkVal
 static bool is_free_size(const SyntheticInputs *synthetic, uint64_t origins, size_t index)
 {
     const SyntheticInput *input = &synthetic->inputs.items[index];
-    return origins & synthetic_origin(index) & ~ORIGIN_NOISE && input->role == ROLE_SIZE &&
+    return origins & field_bit(index) & ~FIELD_UNNAMED && input->role == ROLE_SIZE &&
            !input->is_fixed;
 }
 
@@ -308,28 +312,30 @@ static bool shrink(SyntheticInputs *synthetic, uint64_t origins, double factor, 
 /* The compiler may end a loop by a pointer that holds an inner loop's size too. */
 static uint64_t own_bounds(const WalkTrace *trace, uint32_t number)
 {
-    uint64_t all = trace->nests.items[number].bound_origins, own = all;
-    for (uint32_t i = number + 1; i < trace->nests.count; i++)
-        if (trace_within(trace, i, number))
-            own &= ~trace->nests.items[i].bound_origins;
+    uint64_t all = trace->loops.items[number].bound_origins, own = all;
+    for (uint32_t i = number + 1; i < trace->facts.loops.count; i++)
+        if (loop_is_within(&trace->facts, i, number))
+            own &= ~trace->loops.items[i].bound_origins;
     return own ? own : all;
 }
 
-static bool limit_nest(const WalkTrace *trace, SyntheticInputs *synthetic, uint32_t number,
+static bool limit_loop(const WalkTrace *trace, SyntheticInputs *synthetic, uint32_t number,
                        Arena *scratch)
 {
-    const Nest *nest = &trace->nests.items[number];
-    if (shrink(synthetic, nest->bound_origins & nest->shift_origins & ~trace->bit_places, 1,
+    const LoopFacts *loop = &trace->facts.loops.items[number];
+    const WalkLoop *notes = &trace->loops.items[number];
+    if (shrink(synthetic, notes->bound_origins & notes->shift_origins & ~trace->bit_places, 1,
                USUAL_WORD_BITS))
         return true;
-    LoopOps ops = list_ops(scratch, nest);
-    double most = fmin(rounds_in_arrays(trace, synthetic, number, &ops),
-                       rounds_in_words(trace, number, &ops));
-    if (nest->trips <= most + 1) /* the last test may count as a round */
+    LoopOps ops = list_ops(scratch, loop);
+    double most =
+        fmin(trips_in_arrays(trace, synthetic, number, &ops), trips_in_words(trace, number, &ops));
+    if (loop->trips <= most + 1) /* the last test may count as an iteration */
         return false;
-    if (nest->kind == TRIPS_COMPUTED)
-        return shrink(synthetic, own_bounds(trace, number), most / nest->trips, INFINITY);
-    size_t *limit = synthetic_loop_limit(synthetic, &nest->function->cfg->loops.items[nest->loop]);
+    if (loop->kind == TRIPS_COMPUTED)
+        return shrink(synthetic, own_bounds(trace, number), most / loop->trips, INFINITY);
+    size_t *limit =
+        synthetic_loop_limit(synthetic, &loop->function->cfg->loops.items[loop->cfg_loop]);
     bool is_lower = most < (double)*limit;
     *limit = is_lower ? (size_t)most : *limit;
     return is_lower;
@@ -341,10 +347,10 @@ bool bounds_learn(const WalkTrace *trace, SyntheticInputs *synthetic)
     Arena scratch = {0};
     uint64_t shrunk = 0;
     bool has_learned = false;
-    for (uint32_t i = (uint32_t)trace->nests.count; i-- > 1;) {
-        uint64_t origins = trace->nests.items[i].bound_origins;
+    for (uint32_t i = (uint32_t)trace->facts.loops.count; i-- > 1;) {
+        uint64_t origins = trace->loops.items[i].bound_origins;
         arena_reset(&scratch);
-        if (!(origins & shrunk) && limit_nest(trace, synthetic, i, &scratch)) {
+        if (!(origins & shrunk) && limit_loop(trace, synthetic, i, &scratch)) {
             shrunk |= origins;
             has_learned = true;
         }

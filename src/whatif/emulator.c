@@ -9,7 +9,7 @@
 enum { INTEGER_ARGUMENTS = 6, FLOAT_ARGUMENTS = 8, WORD = 8, LARGEST_ARGUMENT = 128 };
 
 /* NULL if there is none, and none is wanted or there is no room. */
-static Cell *find_cell(State *state, uint64_t address, bool adds, bool *is_new)
+static MemoryCell *find_cell(MachineState *state, uint64_t address, bool adds, bool *is_new)
 {
     size_t slot = (address >> 2 ^ address >> 37) % CELL_SLOTS;
     *is_new = false;
@@ -24,7 +24,7 @@ static Cell *find_cell(State *state, uint64_t address, bool adds, bool *is_new)
     return &state->cells[state->cell_count - 1];
 }
 
-static Cell *recent_store(Emulator *emulator, uint64_t address)
+static MemoryCell *recent_store(Emulator *emulator, uint64_t address)
 {
     return &emulator->recent[(address >> 2 ^ address << 8 ^ address >> 12) % RECENT_STORES];
 }
@@ -32,31 +32,31 @@ static Cell *recent_store(Emulator *emulator, uint64_t address)
 static DataPlace touch(Emulator *emulator, WalkValue address, bool is_slot)
 {
     DataPlace place = synthetic_place(emulator->synthetic, address);
-    place.is_single |= is_slot && address.region == STACK_REGION;
-    emulator->touched = (Touched){address, place};
+    place.is_scalar |= is_slot && address.region == STACK_REGION;
+    emulator->touched = (LastAccess){address, place};
     return place;
 }
 
-/* What was stored in an array is data again, since the stores of skipped rounds are missing. */
+/* What was stored in an array is data again, since the stores of skipped iterations are missing. */
 WalkValue state_load(Emulator *emulator, WalkValue address, unsigned size, bool is_slot)
 {
     DataPlace place = touch(emulator, address, is_slot);
     bool is_new;
-    Cell *cell = place.is_single || place.region == STACK_REGION
-                     ? find_cell(&emulator->state, place.address, place.is_single, &is_new)
-                     : NULL;
+    MemoryCell *cell = place.is_scalar || place.region == STACK_REGION
+                           ? find_cell(&emulator->state, place.address, place.is_scalar, &is_new)
+                           : NULL;
     if (cell && !is_new) {
-        emulator->touched.place.is_single = true;
+        emulator->touched.place.is_scalar = true;
         return cell->value;
     }
     WalkValue value = synthetic_read(emulator->synthetic, address, place, size);
-    const Cell *recent = recent_store(emulator, place.address);
+    const MemoryCell *recent = recent_store(emulator, place.address);
     if (cell)
         cell->value = value;
-    else if (recent->address == place.address && (place.is_single || recent->value.region) &&
+    else if (recent->address == place.address && (place.is_scalar || recent->value.region) &&
              !(value.origins & emulator->synthetic->links))
         value = recent->value;
-    else if (recent->address == place.address && value_is_unsure(value) &&
+    else if (recent->address == place.address && value_is_unknown(value) &&
              recent->value.origins & value.origins)
         value.bits = recent->value.bits;
     return value;
@@ -66,18 +66,18 @@ void state_store(Emulator *emulator, WalkValue address, unsigned size, bool is_s
                  WalkValue value)
 {
     DataPlace place = touch(emulator, address, is_slot);
-    bool is_new, is_zero = value.bits == 0 && !value_is_unsure(value);
-    if (!place.is_single && place.region != STACK_REGION) {
-        *recent_store(emulator, place.address) = (Cell){place.address, value};
+    bool is_new, is_zero = value.bits == 0 && !value_is_unknown(value);
+    if (!place.is_scalar && place.region != STACK_REGION) {
+        *recent_store(emulator, place.address) = (MemoryCell){place.address, value};
         return;
     }
     for (unsigned offset = 0; offset < size; offset += 4) {
-        bool adds = place.is_single && (offset == 0 || (is_zero && size <= 2 * WORD));
-        Cell *cell = find_cell(&emulator->state, place.address + offset, adds, &is_new);
+        bool adds = place.is_scalar && (offset == 0 || (is_zero && size <= 2 * WORD));
+        MemoryCell *cell = find_cell(&emulator->state, place.address + offset, adds, &is_new);
         cell = cell || offset ? cell : recent_store(emulator, place.address);
         if (cell)
-            *cell = (Cell){place.address + offset, value};
-        value.flags |= is_zero ? 0 : VALUE_IS_UNSURE;
+            *cell = (MemoryCell){place.address + offset, value};
+        value.flags |= is_zero ? 0 : VALUE_IS_UNKNOWN;
     }
 }
 
@@ -123,7 +123,7 @@ static bool is_end(const Member *parameter, const Member *before)
            text_matches(parameter->name, "end *_end *End last limit stop");
 }
 
-static void pass(Passing *passing, const Member *parameter, const Member *before)
+static void execution(Passing *passing, const Member *parameter, const Member *before)
 {
     static const int order[INTEGER_ARGUMENTS] = {RDI, RSI, RDX, RCX, R8, R9};
     SyntheticInputs *synthetic = passing->emulator->synthetic;
@@ -159,13 +159,13 @@ static void pass(Passing *passing, const Member *parameter, const Member *before
 
 void emulator_enter(Emulator *emulator, const Signature *signature)
 {
-    State *state = &emulator->state;
+    MachineState *state = &emulator->state;
     memset(state->cell_slots, 0, sizeof state->cell_slots);
     memset(emulator->recent, 0, sizeof emulator->recent);
     memset(emulator->lane_sources, 0, sizeof emulator->lane_sources);
     state->cell_count = 0;
     for (size_t i = 0; i < NO_REGISTER; i++)
-        state->registers[i] = (WalkValue){.flags = VALUE_IS_UNSURE};
+        state->registers[i] = (WalkValue){.flags = VALUE_IS_UNKNOWN};
     state->registers[RSP] = (WalkValue){STACK_TOP, .region = STACK_REGION};
     Passing passing = {emulator, .stack = STACK_TOP + WORD};
     if (signature->result->kind == TYPE_STRUCT && signature->result->size > 2 * WORD) {
@@ -174,5 +174,5 @@ void emulator_enter(Emulator *emulator, const Signature *signature)
     }
     const Member *parameters = signature->parameters.items;
     for (size_t i = 0; i < signature->parameters.count; i++)
-        pass(&passing, &parameters[i], i > 0 ? &parameters[i - 1] : NULL);
+        execution(&passing, &parameters[i], i > 0 ? &parameters[i - 1] : NULL);
 }

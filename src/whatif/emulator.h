@@ -10,35 +10,35 @@ typedef struct {
     WalkValue left, right;
     uint8_t size;
     bool is_float, is_mask; /* the second is a test of some bits */
-} Compared;
+} CompareOperands;
 
 enum { MOST_CELLS = 160, CELL_SLOTS = 512, RECENT_STORES = 1024 };
 
 typedef struct {
     uint64_t address;
     WalkValue value;
-} Cell;
+} MemoryCell;
 
 /* A copy of it is a point that a walk can go back to. */
 typedef struct {
     WalkValue registers[REGISTERS];
-    Compared compared;
+    CompareOperands compared;
     uint32_t cell_count;
     uint8_t cell_slots[CELL_SLOTS]; /* a hash table of places in `cells`, from 1 */
-    Cell cells[MOST_CELLS];         /* single variables in memory */
-} State;
+    MemoryCell cells[MOST_CELLS];   /* single variables in memory */
+} MachineState;
 
 /* What an instruction did in memory. */
 typedef struct {
     WalkValue address;
     DataPlace place;
-} Touched;
+} LastAccess;
 
 typedef struct {
     SyntheticInputs *synthetic;
-    State state;
-    Cell recent[RECENT_STORES]; /* elements of arrays, which may be forgotten */
-    Touched touched;
+    MachineState state;
+    MemoryCell recent[RECENT_STORES]; /* elements of arrays, which may be forgotten */
+    LastAccess touched;
     WalkValue lane_sources[VECTOR_REGISTERS]; /* see lanes.c */
 } Emulator;
 
@@ -47,16 +47,16 @@ void emulator_enter(Emulator *emulator, const Signature *signature);
 /* A jump, call or return only reads its operand, which it returns. */
 WalkValue emulator_step(Emulator *emulator, const Op *op);
 
-/* Whether the comparison rests on made-up values. */
-bool compared_is_unsure(const SyntheticInputs *synthetic, const Compared *compared);
-int64_t compared_difference(const Compared *compared);
+/* Whether the comparison rests on synthetic values. */
+bool compared_is_unknown(const SyntheticInputs *synthetic, const CompareOperands *compared);
+int64_t compared_difference(const CompareOperands *compared);
 /* By the values themselves, or by such a difference of them. */
-bool compared_holds(const Compared *compared, unsigned condition);
+bool compared_holds(const CompareOperands *compared, unsigned condition);
 bool difference_holds(int64_t difference, unsigned condition);
 /* As hostile data would have it. The same values always give the same outcome. Sets `*odds` to
  * those of the rarer outcome, or to 0 if the values themselves decided. */
-bool compared_toss(const SyntheticInputs *synthetic, const Compared *compared, unsigned condition,
-                   double *odds);
+bool compared_randomize(const SyntheticInputs *synthetic, const CompareOperands *compared,
+                        unsigned condition, double *rarer_odds);
 
 /* For the parts of the emulator: */
 /* Notes where a vector came from, after `op` has run; and gives a lane that it picked its value. */

@@ -43,11 +43,11 @@ static WalkValue *source_of(Emulator *emulator, const Operand *operand)
 void lanes_follow(Emulator *emulator, const Op *op)
 {
     const Operand *result = &op->operands[0], *operand;
-    Touched touched = emulator->touched;
+    LastAccess touched = emulator->touched;
     int lane = picked_lane(op, &operand);
     const WalkValue *known = source_of(emulator, operand);
     WalkValue source = known                                  ? *known
-                       : op->loads && touched.place.is_single ? touched.address
+                       : op->loads && touched.place.is_scalar ? touched.address
                                                               : (WalkValue){0};
     if (lane >= 0 && source.region && result->kind == OPERAND_REGISTER) {
         source.bits += (uint64_t)lane;

@@ -11,7 +11,7 @@ typedef struct {
     const Op *op;
     WalkValue address, loaded;
     unsigned size; /* of the first operand */
-} Step;
+} StepContext;
 
 static WalkValue combine(WalkValue a, WalkValue b, uint64_t bits)
 {
@@ -25,7 +25,7 @@ static WalkValue add(WalkValue a, WalkValue b, uint64_t bits)
     return sum;
 }
 
-static WalkValue address_of(const Step *step)
+static WalkValue address_of(const StepContext *step)
 {
     const Op *op = step->op;
     WalkValue base = step->registers[op->base], index = step->registers[op->index];
@@ -47,7 +47,7 @@ static bool is_slot(const Op *op)
     return (op->base == RSP || op->base == RBP) && op->index == NO_REGISTER;
 }
 
-static WalkValue read_operand(const Step *step, int index)
+static WalkValue read_operand(const StepContext *step, int index)
 {
     const Operand *operand = &step->op->operands[index];
     if (operand->kind == OPERAND_NUMBER)
@@ -58,7 +58,7 @@ static WalkValue read_operand(const Step *step, int index)
     return value;
 }
 
-static void write_operand(Step *step, int index, WalkValue value)
+static void write_operand(StepContext *step, int index, WalkValue value)
 {
     const Operand *operand = &step->op->operands[index];
     value.bits = value_cut(value.bits, operand->size);
@@ -70,12 +70,12 @@ static void write_operand(Step *step, int index, WalkValue value)
         step->registers[operand->number] = value;
 }
 
-static void compare(Step *step, WalkValue left, WalkValue right)
+static void compare(StepContext *step, WalkValue left, WalkValue right)
 {
-    step->emulator->state.compared = (Compared){left, right, (uint8_t)step->size};
+    step->emulator->state.compared = (CompareOperands){left, right, (uint8_t)step->size};
 }
 
-static void set_result(Step *step, WalkValue value)
+static void set_result(StepContext *step, WalkValue value)
 {
     write_operand(step, 0, value);
     if (step->op->leaves_flags)
@@ -85,7 +85,7 @@ static void set_result(Step *step, WalkValue value)
 /* ---- Integers ---- */
 
 /* What has lost its high bits is a hash or a random number. */
-static WalkValue wrapped(const Step *step, WalkValue value, Wide exact)
+static WalkValue wrapped(const StepContext *step, WalkValue value, Wide exact)
 {
     if (step->size < 4)
         return value;
@@ -93,17 +93,17 @@ static WalkValue wrapped(const Step *step, WalkValue value, Wide exact)
     int64_t large = INT64_C(1) << (8 * (step->size < 8 ? step->size : 8) - 8);
     if (kept != exact && (Wide)value_cut(value.bits, step->size) != exact &&
         (kept > large || kept < -large))
-        value.origins |= ORIGIN_NOISE;
+        value.origins |= FIELD_UNNAMED;
     return value;
 }
 
-static WalkValue multiply(const Step *step, WalkValue a, WalkValue b)
+static WalkValue multiply(const StepContext *step, WalkValue a, WalkValue b)
 {
     return wrapped(step, combine(a, b, a.bits * b.bits),
                    (Wide)value_signed(a.bits, step->size) * value_signed(b.bits, step->size));
 }
 
-static void multiply_wide(Step *step, WalkValue factor, bool is_signed)
+static void multiply_wide(StepContext *step, WalkValue factor, bool is_signed)
 {
     unsigned size = step->size;
     WalkValue other = step->registers[RAX];
@@ -118,12 +118,12 @@ static void multiply_wide(Step *step, WalkValue factor, bool is_signed)
             combine(other, factor, value_cut((uint64_t)(product >> 8 * size), size));
 }
 
-static void divide(Step *step, WalkValue divisor, bool is_signed)
+static void divide(StepContext *step, WalkValue divisor, bool is_signed)
 {
     WalkValue dividend = step->registers[RAX];
     unsigned size = step->size;
     uint64_t a = value_cut(dividend.bits, size), b = divisor.bits ? divisor.bits : 1;
-    bool is_negative = is_signed && value_signed(a, size) < 0 && !value_is_unsure(dividend);
+    bool is_negative = is_signed && value_signed(a, size) < 0 && !value_is_unknown(dividend);
     a = is_negative ? value_cut(-a, size) : a;
     step->registers[RAX] =
         combine(dividend, divisor, value_cut(is_negative ? -(a / b) : a / b, size));
@@ -131,13 +131,13 @@ static void divide(Step *step, WalkValue divisor, bool is_signed)
         combine(dividend, divisor, value_cut(is_negative ? -(a % b) : a % b, size));
 }
 
-static bool has_data(const Step *step, WalkValue value)
+static bool has_data(const StepContext *step, WalkValue value)
 {
-    return value_is_unsure(value) && value.origins & step->synthetic->arrays;
+    return value_is_unknown(value) && value.origins & step->synthetic->arrays;
 }
 
 /* Data is made small, so that it can serve as an index. Its high bits are made up on demand. */
-static uint64_t with_high_bits(const Step *step, WalkValue value)
+static uint64_t with_high_bits(const StepContext *step, WalkValue value)
 {
     return has_data(step, value) && value.bits < 2 * (uint64_t)step->synthetic->size
                ? value_cut(value_hash(value.bits, 0), step->size)
@@ -145,7 +145,7 @@ static uint64_t with_high_bits(const Step *step, WalkValue value)
 }
 
 /* The sign of data is as good as the outcome of a comparison. */
-static WalkValue shift_right(const Step *step, WalkValue value, WalkValue by, bool is_signed)
+static WalkValue shift_right(const StepContext *step, WalkValue value, WalkValue by, bool is_signed)
 {
     unsigned width = 8 * step->size, count = by.bits % (width > 32 ? 64 : 32);
     uint64_t bits = count >= 16 ? with_high_bits(step, value) : value.bits;
@@ -155,14 +155,14 @@ static WalkValue shift_right(const Step *step, WalkValue value, WalkValue by, bo
     return combine(value, by, bits);
 }
 
-static WalkValue shift_left(const Step *step, WalkValue value, WalkValue by)
+static WalkValue shift_left(const StepContext *step, WalkValue value, WalkValue by)
 {
     unsigned count = by.bits % (step->size > 4 ? 64 : 32);
     return wrapped(step, combine(value, by, value.bits << count),
                    (Wide)value_signed(value.bits, step->size) * ((Wide)1 << count));
 }
 
-static WalkValue rotate(const Step *step, WalkValue value, WalkValue by, bool left)
+static WalkValue rotate(const StepContext *step, WalkValue value, WalkValue by, bool left)
 {
     unsigned width = 8 * step->size, count = (unsigned)(left ? by.bits : -by.bits) % width;
     return combine(value, by,
@@ -170,7 +170,7 @@ static WalkValue rotate(const Step *step, WalkValue value, WalkValue by, bool le
 }
 
 /* An input that masks data is one less than a size. */
-static WalkValue mask(const Step *step, WalkValue a, WalkValue b)
+static WalkValue mask(const StepContext *step, WalkValue a, WalkValue b)
 {
     uint64_t size = (uint64_t)step->synthetic->size;
     uint64_t left = a.bits - (a.bits == size && a.origins && b.origins);
@@ -182,7 +182,7 @@ static WalkValue mask(const Step *step, WalkValue a, WalkValue b)
     return result;
 }
 
-static WalkValue count_bits(const Step *step, WalkValue value)
+static WalkValue count_bits(const StepContext *step, WalkValue value)
 {
     uint64_t bits = value.bits, width = 8 * step->size;
     uint64_t top = bits ? 64 - (uint64_t)__builtin_clzll(bits) : 0;
@@ -199,28 +199,28 @@ static WalkValue count_bits(const Step *step, WalkValue value)
 }
 
 /* 0 or 1. Counts and places that are moved by such an outcome can still be trusted. */
-static WalkValue outcome(const Step *step, unsigned condition)
+static WalkValue outcome(const StepContext *step, unsigned condition)
 {
-    const Compared *compared = &step->emulator->state.compared;
-    double odds;
-    WalkValue value = {compared_toss(step->synthetic, compared, condition, &odds)};
+    const CompareOperands *compared = &step->emulator->state.compared;
+    double rarer_odds;
+    WalkValue value = {compared_randomize(step->synthetic, compared, condition, &rarer_odds)};
     uint64_t origins = compared->left.origins | compared->right.origins;
-    if (compared_is_unsure(step->synthetic, compared))
+    if (compared_is_unknown(step->synthetic, compared))
         value.flags = VALUE_IS_BOOLEAN | (origins & step->synthetic->arrays ? VALUE_IS_STEERED : 0);
     return value;
 }
 
 /* The smaller or greater of two inputs comes from both, so that both may be found to be sizes. */
-static WalkValue select_one(const Step *step, WalkValue a, WalkValue b)
+static WalkValue select_one(const StepContext *step, WalkValue a, WalkValue b)
 {
-    const Compared *compared = &step->emulator->state.compared;
+    const CompareOperands *compared = &step->emulator->state.compared;
     uint64_t origins = compared->left.origins | compared->right.origins;
     WalkValue condition = outcome(step, step->op->condition), chosen = condition.bits ? b : a;
     chosen.flags |= condition.flags & VALUE_IS_STEERED;
-    if (!(origins & step->synthetic->arrays) && compared_is_unsure(step->synthetic, compared)) {
+    if (!(origins & step->synthetic->arrays) && compared_is_unknown(step->synthetic, compared)) {
         chosen = compared_holds(compared, step->op->condition) ? b : a;
         chosen.origins |= origins;
-        chosen.flags |= VALUE_IS_UNSURE;
+        chosen.flags |= VALUE_IS_UNKNOWN;
     }
     return chosen;
 }
@@ -238,14 +238,14 @@ static bool names_one_register(const Op *op)
            op->operands[0].number == op->operands[1].number;
 }
 
-static void test_bits(Step *step, WalkValue bits)
+static void test_bits(StepContext *step, WalkValue bits)
 {
     compare(step, bits, (WalkValue){0});
     step->emulator->state.compared.is_mask = true;
 }
 
 /* `value`, as a mask of one high bit sees it. */
-static WalkValue tested(const Step *step, WalkValue value, WalkValue by)
+static WalkValue tested(const StepContext *step, WalkValue value, WalkValue by)
 {
     if (by.bits > UINT16_MAX && !by.origins && __builtin_popcountll(by.bits) == 1)
         value.bits = with_high_bits(step, value);
@@ -260,7 +260,7 @@ static WalkValue subtract(WalkValue a, WalkValue b)
 }
 
 /* Instructions that set the flags in a way of their own. Returns false for any other. */
-static bool run_comparing(Step *step, WalkValue a, WalkValue b)
+static bool run_comparing(StepContext *step, WalkValue a, WalkValue b)
 {
     switch (step->op->mnemonic) {
     case ZYDIS_MNEMONIC_SUB:
@@ -296,8 +296,8 @@ static bool run_comparing(Step *step, WalkValue a, WalkValue b)
     case ZYDIS_MNEMONIC_FCOMIP:
     case ZYDIS_MNEMONIC_FUCOMI:
     case ZYDIS_MNEMONIC_FUCOMIP:
-        a.flags |= VALUE_IS_UNSURE;
-        step->emulator->state.compared = (Compared){a, b, 8, .is_float = true};
+        a.flags |= VALUE_IS_UNKNOWN;
+        step->emulator->state.compared = (CompareOperands){a, b, 8, .is_float = true};
         return true;
     default:
         return false;
@@ -305,7 +305,7 @@ static bool run_comparing(Step *step, WalkValue a, WalkValue b)
 }
 
 /* Instructions with one result. Returns false for any other. */
-static bool compute(const Step *step, WalkValue a, WalkValue b, WalkValue *result)
+static bool compute(const StepContext *step, WalkValue a, WalkValue b, WalkValue *result)
 {
     const Op *op = step->op;
     bool has_three = op->visible_operands == 3;
@@ -387,7 +387,7 @@ static bool compute(const Step *step, WalkValue a, WalkValue b, WalkValue *resul
 
 /* With no data in it the result is the sum of its sources, so that a coordinate which is worked out
  * in floating point still moves evenly. */
-static void mix(Step *step)
+static void mix(StepContext *step)
 {
     const Op *op = step->op;
     WalkValue result = op->loads ? step->loaded : (WalkValue){0};
@@ -395,7 +395,7 @@ static void mix(Step *step)
         WalkValue source = step->registers[__builtin_ctzll(left)];
         result = combine(result, source, result.bits + source.bits);
     }
-    result = (WalkValue){result.bits, result.origins, .flags = result.flags | VALUE_IS_UNSURE};
+    result = (WalkValue){result.bits, result.origins, .flags = result.flags | VALUE_IS_UNKNOWN};
     if (result.origins & step->synthetic->arrays)
         result.bits = synthetic_noise(step->synthetic, result.bits + op->mnemonic, 8).bits;
     for (uint64_t left = op->writes; left; left &= left - 1)
@@ -406,10 +406,10 @@ static void mix(Step *step)
         compare(step, result, (WalkValue){0});
 }
 
-static bool run_stack(Step *step, WalkValue value)
+static bool run_stack(StepContext *step, WalkValue value)
 {
     WalkValue *top = &step->registers[RSP];
-    Touched named = step->emulator->touched;
+    LastAccess named = step->emulator->touched;
     if (step->op->mnemonic == ZYDIS_MNEMONIC_PUSH) {
         top->bits -= 8;
         state_store(step->emulator, *top, 4, true, value);
@@ -422,7 +422,7 @@ static bool run_stack(Step *step, WalkValue value)
            step->op->mnemonic == ZYDIS_MNEMONIC_LEAVE; /* a return restores what that would */
 }
 
-static void copy(Step *step)
+static void copy(StepContext *step)
 {
     const Op *op = step->op;
     WalkValue value = read_operand(step, op->visible_operands == 3 ? 2 : 1);
@@ -432,7 +432,7 @@ static void copy(Step *step)
     write_operand(step, 0, value);
 }
 
-static void run(Step *step)
+static void run(StepContext *step)
 {
     const Op *op = step->op;
     WalkValue a = read_operand(step, 0), b = read_operand(step, 1), result;
@@ -464,8 +464,8 @@ static void run(Step *step)
 
 WalkValue emulator_step(Emulator *emulator, const Op *op)
 {
-    Step step = {emulator, emulator->synthetic, emulator->state.registers, op,
-                 .size = op->operands[0].size};
+    StepContext step = {emulator, emulator->synthetic, emulator->state.registers, op,
+                        .size = op->operands[0].size};
     if (op->size > 0 && op->operation != OPERATION_STRING_STEP)
         step.address = address_of(&step);
     if (op->loads)

@@ -1,5 +1,5 @@
-/* A line is still there when a loop comes back to it, if all that one round of that loop touches
- * fits in the cache. So an access misses once for each line that it touches in a run of the
+/* A line is still there when a loop comes back to it, if all that one iteration of that loop
+ * touches fits in the cache. So an access misses once for each line that it touches in a run of the
  * outermost such loop. */
 #include "whatif/miss_model.h"
 
@@ -21,62 +21,44 @@ static const double usable = 0.8; /* of a cache */
 typedef struct {
     double extent, pieces, spacing;
     bool scatters;
-} Shape;
+} AccessShape;
 
 typedef struct {
     WalkTrace *trace;
     const SyntheticInputs *synthetic;
-    uint32_t *joins; /* for each stream: the depth of the loop by which it reuses another's lines */
-    double (*rounds)[2]; /* for each nest: the lines and the pages that one round touches */
-} Judge;
-
-uint32_t stream_depth(const WalkTrace *trace, const Stream *stream)
-{
-    return trace->nests.items[stream->nest].depth;
-}
-
-uint32_t stream_moving_depth(const WalkTrace *trace, const Stream *stream)
-{
-    uint32_t depth = stream_depth(trace, stream);
-    while (depth > 0 && stream->strides[depth] == 0)
-        depth--;
-    return depth;
-}
-
-bool stream_follows(const Stream *stream)
-{
-    return 2 * stream->shared > stream->seen;
-}
+    uint32_t *joins; /* for each access: the depth of the loop by which it reuses another's lines */
+    double (*footprints)[2]; /* for each loop: the lines and the pages that one iteration touches */
+} MissModel;
 
 /* An odd jump, as where a ring wraps around, is left out of steps that are otherwise even. */
-static double stride_of(const Stream *stream, const Motion *motion,
+static double stride_of(const AccessFacts *access, const StrideSample *sample,
                         const SyntheticInputs *synthetic)
 {
-    if (motion->steps == 0)
+    if (sample->steps == 0)
         return 0;
-    double mean = motion->distance / motion->steps;
-    bool is_even = motion->steps > 1 ? 2 * motion->repeats >= motion->steps - 1
-                                     : !(stream->origins & synthetic->arrays);
-    bool wanders =
-        !is_even && motion->distance > WANDERING * (double)(stream->highest - stream->lowest);
+    double mean = sample->distance / sample->steps;
+    bool is_even = sample->steps > 1 ? 2 * sample->repeats >= sample->steps - 1
+                                     : !(access->address.fields & synthetic->arrays);
+    bool wanders = !is_even && sample->distance > WANDERING * (double)access->span;
     if (wanders)
         return INFINITY;
     if (mean <= LINE_SIZE)
         return mean;
-    if (is_even && motion->repeats > 0)
-        return motion->repeated_distance / motion->repeats;
+    if (is_even && sample->repeats > 0)
+        return sample->repeated_distance / sample->repeats;
     return is_even || mean <= PREFETCH_REACH ? mean : INFINITY;
 }
 
-/* The rounds of the loop at `depth` in which it is made. */
-static double visits(const WalkTrace *trace, const Stream *stream, uint32_t depth)
+/* The iterations of the loop at `depth` in which it is made. */
+static double visits(const WalkTrace *trace, const AccessFacts *access, uint32_t depth)
 {
-    const Nest *nest = &trace->nests.items[trace_ancestor(trace, stream->nest, depth)];
-    bool is_own = depth == stream_depth(trace, stream) && nest->iterations > 0;
-    return fmax(nest->trips * (is_own ? fmin(stream->executions / nest->iterations, 1) : 1), 1);
+    const LoopFacts *loop =
+        &trace->facts.loops.items[loop_ancestor(&trace->facts, access->loop, depth)];
+    bool is_own = depth == access_depth(&trace->facts, access) && loop->iterations > 0;
+    return fmax(loop->trips * (is_own ? fmin(access->executions / loop->iterations, 1) : 1), 1);
 }
 
-static void widen(Shape *shape, double stride, double count)
+static void widen(AccessShape *shape, double stride, double count)
 {
     if (isinf(stride)) {
         shape->pieces *= count;
@@ -92,73 +74,59 @@ static void widen(Shape *shape, double stride, double count)
 }
 
 /* Over the loops from `depth` inwards, the smallest step first. */
-static Shape shape_of(const WalkTrace *trace, const Stream *stream, uint32_t depth)
+static AccessShape shape_of(const WalkTrace *trace, const AccessFacts *access, uint32_t depth)
 {
-    Shape shape = {stream->op->size, 1};
-    uint32_t own = stream_depth(trace, stream), done = 0;
+    AccessShape shape = {access->op->size, 1};
+    uint32_t own = access_depth(&trace->facts, access), done = 0;
     while (depth <= own) {
-        uint32_t least = DEEPEST_NEST;
+        uint32_t least = MAX_LOOP_DEPTH;
         for (uint32_t i = depth ? depth : 1; i <= own; i++)
-            if (!(done >> i & 1) && stream->strides[i] > 0 &&
-                (least == DEEPEST_NEST || stream->strides[i] < stream->strides[least]))
+            if (!(done >> i & 1) && access->strides[i] > 0 &&
+                (least == MAX_LOOP_DEPTH || access->strides[i] < access->strides[least]))
                 least = i;
-        if (least == DEEPEST_NEST)
+        if (least == MAX_LOOP_DEPTH)
             break;
         done |= 1U << least;
-        widen(&shape, stream->strides[least], visits(trace, stream, least));
+        widen(&shape, access->strides[least], visits(trace, access, least));
     }
     return shape;
 }
 
-static double range_of(const SyntheticInputs *synthetic, const Stream *stream)
+static double range_of(const WalkTrace *trace, const SyntheticInputs *synthetic,
+                       const AccessFacts *access)
 {
-    double size = (double)synthetic->regions.items[stream->region].size;
-    double seen = (double)(stream->highest - stream->lowest) + stream->op->size;
+    double size = (double)synthetic->regions.items[access->object].size;
+    double seen = (double)access->span + access->op->size;
     if (size > 0)
         return size;
-    return synthetic->keeps_bounds ? fmin(seen, bounds_of_scatter(synthetic, stream)) : seen;
+    return synthetic->keeps_bounds ? fmin(seen, bounds_of_scatter(trace, synthetic, access)) : seen;
 }
 
-static double units_of(const SyntheticInputs *synthetic, const Stream *stream, Shape shape,
-                       double unit)
+static double units_of(const WalkTrace *trace, const SyntheticInputs *synthetic,
+                       const AccessFacts *access, AccessShape shape, double unit)
 {
     double each =
         shape.extent <= unit && shape.pieces > 1 && shape.spacing < unit && !shape.scatters
             ? shape.spacing / unit
             : ceil(shape.extent / unit);
-    bool is_bounded = shape.scatters || synthetic->regions.items[stream->region].size > 0;
-    double most = is_bounded ? ceil(range_of(synthetic, stream) / unit) : INFINITY;
+    bool is_bounded = shape.scatters || synthetic->regions.items[access->object].size > 0;
+    double most = is_bounded ? ceil(range_of(trace, synthetic, access) / unit) : INFINITY;
     return fmax(fmin(shape.pieces * each, most), 1);
 }
 
-double stream_bytes(const WalkTrace *trace, const SyntheticInputs *synthetic, const Stream *stream,
-                    uint32_t depth)
+static double footprint(const WalkTrace *trace, const SyntheticInputs *synthetic,
+                        const AccessFacts *access, uint32_t depth)
 {
-    return LINE_SIZE * units_of(synthetic, stream, shape_of(trace, stream, depth), LINE_SIZE);
+    return LINE_SIZE *
+           units_of(trace, synthetic, access, shape_of(trace, access, depth), LINE_SIZE);
 }
 
-double stream_range(const WalkTrace *trace, const SyntheticInputs *synthetic, const Stream *stream)
-{
-    return shape_of(trace, stream, 0).scatters ? range_of(synthetic, stream)
-                                               : stream_bytes(trace, synthetic, stream, 0);
-}
+/* ---- Accesses that share lines ---- */
 
-double stream_share(const WalkTrace *trace, const Stream *stream)
+static uint32_t common_depth(const WalkTrace *trace, const AccessFacts *a, const AccessFacts *b)
 {
-    double used = 0;
-    for (const Stream *other = trace->streams.items;
-         other < trace->streams.items + trace->streams.count; other++)
-        if (other->region == stream->region && trace_within(trace, other->nest, stream->nest))
-            used += other->op->size * other->executions / stream->executions;
-    return used / stream->strides[stream_depth(trace, stream)];
-}
-
-/* ---- Streams that share lines ---- */
-
-static uint32_t common_depth(const WalkTrace *trace, const Stream *a, const Stream *b)
-{
-    uint32_t depth = stream_depth(trace, a);
-    while (!trace_within(trace, b->nest, trace_ancestor(trace, a->nest, depth)))
+    uint32_t depth = access_depth(&trace->facts, a);
+    while (!loop_is_within(&trace->facts, b->loop, loop_ancestor(&trace->facts, a->loop, depth)))
         depth--;
     return depth;
 }
@@ -169,77 +137,83 @@ static bool is_alike(double a, double b)
 }
 
 /* As a stencil's rows do, or a second loop over the same row. Returns TRACE_NONE if it does not. */
-static uint32_t joining_depth(const Judge *judge, const Stream *stream, const Stream *leader)
+static uint32_t joining_depth(const MissModel *model, const AccessFacts *access,
+                              const AccessFacts *leader)
 {
-    const WalkTrace *trace = judge->trace;
-    uint32_t depth = common_depth(trace, stream, leader);
-    double gap = fabs((double)stream->first - (double)leader->first);
+    const WalkTrace *trace = model->trace;
+    uint32_t depth = common_depth(trace, access, leader);
+    double gap = fabs((double)access->first_address - (double)leader->first_address);
     for (uint32_t i = 1; i <= depth; i++)
-        if (!is_alike(stream->strides[i], leader->strides[i]) || isinf(stream->strides[i]))
-            return TRACE_NONE;
-    if (stream->nest != leader->nest)
-        return gap <= PAGE_SIZE && stream_bytes(trace, judge->synthetic, stream, depth + 1) <=
-                                       2 * stream_bytes(trace, judge->synthetic, leader, depth + 1)
+        if (!is_alike(access->strides[i], leader->strides[i]) || isinf(access->strides[i]))
+            return FACTS_NONE;
+    if (access->loop != leader->loop)
+        return gap <= PAGE_SIZE && footprint(trace, model->synthetic, access, depth + 1) <=
+                                       2 * footprint(trace, model->synthetic, leader, depth + 1)
                    ? depth
-                   : TRACE_NONE;
+                   : FACTS_NONE;
     for (; depth > 0; depth--) {
-        double stride = stream->strides[depth], steps = stride > 0 ? round(gap / stride) : 0;
+        double stride = access->strides[depth], steps = stride > 0 ? round(gap / stride) : 0;
         bool is_unrolled =
             steps == 0 || (stride > LINE_SIZE && fabs(gap - steps * stride) >= LINE_SIZE);
         if (steps <= NEIGHBOURS && !is_unrolled)
             return depth;
     }
-    return TRACE_NONE;
+    return FACTS_NONE;
 }
 
-/* Whether it comes to each line in an earlier round of the loop at `depth` than `other` does. */
-static bool is_ahead(const Stream *stream, const Stream *other, uint32_t depth)
+/* Whether it comes to each line in an earlier iteration of the loop at `depth` than `other` does.
+ */
+static bool is_ahead(const WalkTrace *trace, const AccessFacts *access, const AccessFacts *other,
+                     uint32_t depth)
 {
-    int64_t gap = (int64_t)(stream->first - other->first), step = stream->motions[depth].step;
-    return stream->nest == other->nest && llabs(gap) >= LINE_SIZE && step != 0 &&
-           (gap > 0) == (step > 0) && stream->executions >= other->executions;
+    int64_t gap = (int64_t)(access->first_address - other->first_address),
+            step = trace_access_notes(trace, access)->strides[depth].step;
+    return access->loop == other->loop && llabs(gap) >= LINE_SIZE && step != 0 &&
+           (gap > 0) == (step > 0) && access->executions >= other->executions;
 }
 
-static void find_leader(Judge *judge, size_t index)
+static void find_leader(MissModel *model, size_t index)
 {
-    const Stream *streams = judge->trace->streams.items, *stream = &streams[index];
+    const AccessFacts *accesses = model->trace->facts.accesses.items, *access = &accesses[index];
     for (size_t j = index; j-- > 0;) {
-        if (streams[j].region != stream->region || streams[j].executions == 0 ||
-            stream_follows(&streams[j]))
+        if (accesses[j].object != access->object || accesses[j].executions == 0 ||
+            accesses[j].shares_line)
             continue;
-        uint32_t depth = joining_depth(judge, stream, &streams[j]);
-        if (depth == TRACE_NONE)
+        uint32_t depth = joining_depth(model, access, &accesses[j]);
+        if (depth == FACTS_NONE)
             continue;
-        bool leads = judge->joins[j] == TRACE_NONE && is_ahead(stream, &streams[j], depth);
-        judge->joins[leads ? j : index] = depth;
+        bool leads =
+            model->joins[j] == FACTS_NONE && is_ahead(model->trace, access, &accesses[j], depth);
+        model->joins[leads ? j : index] = depth;
         return;
     }
 }
 
-static void find_joins(Judge *judge)
+static void find_joins(MissModel *model)
 {
-    const Stream *streams = judge->trace->streams.items;
-    for (size_t i = 0; i < judge->trace->streams.count; i++) {
-        judge->joins[i] =
-            stream_follows(&streams[i]) ? stream_depth(judge->trace, &streams[i]) + 1 : TRACE_NONE;
-        if (judge->joins[i] == TRACE_NONE)
-            find_leader(judge, i);
+    const AccessFacts *accesses = model->trace->facts.accesses.items;
+    for (size_t i = 0; i < model->trace->facts.accesses.count; i++) {
+        model->joins[i] = accesses[i].shares_line
+                              ? access_depth(&model->trace->facts, &accesses[i]) + 1
+                              : FACTS_NONE;
+        if (model->joins[i] == FACTS_NONE)
+            find_leader(model, i);
     }
 }
 
-static void sum_rounds(Judge *judge)
+static void sum_footprints(MissModel *model)
 {
-    const WalkTrace *trace = judge->trace;
-    for (size_t i = 0; i < trace->streams.count; i++) {
-        const Stream *stream = &trace->streams.items[i];
-        for (uint32_t depth = 0; depth <= stream_depth(trace, stream) && stream->executions > 0;
-             depth++) {
-            if (judge->joins[i] != TRACE_NONE && judge->joins[i] > depth)
+    const WalkTrace *trace = model->trace;
+    for (size_t i = 0; i < trace->facts.accesses.count; i++) {
+        const AccessFacts *access = &trace->facts.accesses.items[i];
+        for (uint32_t depth = 0;
+             depth <= access_depth(&trace->facts, access) && access->executions > 0; depth++) {
+            if (model->joins[i] != FACTS_NONE && model->joins[i] > depth)
                 continue;
-            Shape shape = shape_of(trace, stream, depth + 1);
-            double *round = judge->rounds[trace_ancestor(trace, stream->nest, depth)];
-            round[0] += units_of(judge->synthetic, stream, shape, LINE_SIZE);
-            round[1] += units_of(judge->synthetic, stream, shape, PAGE_SIZE);
+            AccessShape shape = shape_of(trace, access, depth + 1);
+            double *sums = model->footprints[loop_ancestor(&trace->facts, access->loop, depth)];
+            sums[0] += units_of(model->trace, model->synthetic, access, shape, LINE_SIZE);
+            sums[1] += units_of(model->trace, model->synthetic, access, shape, PAGE_SIZE);
         }
     }
 }
@@ -247,103 +221,117 @@ static void sum_rounds(Judge *judge)
 /* ---- Misses ---- */
 
 /* Pieces at the same place in their pages compete for a few sets. */
-static double crowded_lines(Shape shape)
+static double crowded_lines(AccessShape shape)
 {
     uint64_t spacing = (uint64_t)shape.spacing | PAGE_SIZE;
     return shape.scatters ? 0 : shape.pieces * (double)(spacing & -spacing) / LINE_SIZE;
 }
 
 /* A search keeps its first steps in cache. */
-static double scattered_misses(const Judge *judge, const Stream *stream, double bytes)
+static double scattered_misses(const MissModel *model, const AccessFacts *access, double bytes)
 {
-    double range = range_of(judge->synthetic, stream);
-    const Nest *nest = &judge->trace->nests.items[stream->nest];
-    bool searches = nest->kind == TRIPS_TREE || (nest->trips <= LONGEST_SEARCH &&
-                                                 !(stream->origins & judge->synthetic->arrays));
+    double range = range_of(model->trace, model->synthetic, access);
+    const LoopFacts *loop = &model->trace->facts.loops.items[access->loop];
+    bool searches =
+        loop->kind == TRIPS_TREE ||
+        (loop->trips <= LONGEST_SEARCH && !(access->address.fields & model->synthetic->arrays));
     return range <= bytes ? 0
-           : searches     ? log2(range / bytes) / log2(range / stream->op->size)
+           : searches     ? log2(range / bytes) / log2(range / access->op->size)
                           : 1 - bytes / range;
 }
 
-static double misses_of(const Judge *judge, size_t index, CacheGeometry geometry, bool by_page)
+static double misses_of(const MissModel *model, size_t index, CacheGeometry geometry, bool by_page)
 {
-    const WalkTrace *trace = judge->trace;
-    const Stream *stream = &trace->streams.items[index];
+    const WalkTrace *trace = model->trace;
+    const AccessFacts *access = &trace->facts.accesses.items[index];
     double unit = by_page ? PAGE_SIZE : LINE_SIZE, room = usable * geometry.sets * geometry.ways;
-    uint32_t own = stream_depth(trace, stream), depth = 0, scattering = own + 1;
+    uint32_t own = access_depth(&trace->facts, access), depth = 0, scattering = own + 1;
     while (depth < own &&
-           (judge->rounds[trace_ancestor(trace, stream->nest, depth)][by_page] > room ||
-            (!by_page && crowded_lines(shape_of(trace, stream, depth + 1)) > room)))
+           (model->footprints[loop_ancestor(&trace->facts, access->loop, depth)][by_page] > room ||
+            (!by_page && crowded_lines(shape_of(trace, access, depth + 1)) > room)))
         depth++;
-    if (judge->joins[index] != TRACE_NONE && judge->joins[index] >= depth)
+    if (model->joins[index] != FACTS_NONE && model->joins[index] >= depth)
         return 0;
     for (uint32_t i = 0; i <= own; i++)
-        scattering = isinf(stream->strides[i]) ? i : scattering;
+        scattering = isinf(access->strides[i]) ? i : scattering;
     uint32_t from = scattering <= own && scattering >= depth ? scattering + 1 : depth;
     double executions = 1;
     for (uint32_t i = from ? from : 1; i <= own; i++)
-        executions *= visits(trace, stream, i);
-    double misses = fmin(
-        units_of(judge->synthetic, stream, shape_of(trace, stream, from), unit) / executions, 1);
+        executions *= visits(trace, access, i);
+    double misses =
+        fmin(units_of(model->trace, model->synthetic, access, shape_of(trace, access, from), unit) /
+                 executions,
+             1);
     if (scattering <= own)
-        return misses * scattered_misses(judge, stream, room * unit);
+        return misses * scattered_misses(model, access, room * unit);
     return depth == 0 ? 0 : misses;
 }
 
-/* Of the same region, in the stream's loop or in one around it. */
-static bool has_prefetch(const WalkTrace *trace, const Stream *stream)
+/* Of the same region, in the access's loop or in one around it. */
+static bool has_prefetch(const WalkTrace *trace, const AccessFacts *access)
 {
-    for (const Stream *other = trace->streams.items;
-         other < trace->streams.items + trace->streams.count; other++)
-        if (other->op->operation == OPERATION_PREFETCH && other->region == stream->region &&
-            other->nest > 0 && trace_within(trace, stream->nest, other->nest))
+    EACH_ACCESS(other, &trace->facts)
+        if (other->op->operation == OPERATION_PREFETCH && other->object == access->object &&
+            other->loop > 0 && loop_is_within(&trace->facts, access->loop, other->loop))
             return true;
     return false;
 }
 
-static bool is_prefetched(const Judge *judge, const Stream *stream)
+static bool is_prefetched(const MissModel *model, const AccessFacts *access)
 {
-    const WalkTrace *trace = judge->trace;
+    const WalkTrace *trace = model->trace;
     double run = 0;
-    for (uint32_t depth = stream_moving_depth(trace, stream); depth > 0; depth--) {
-        double stride = stream->strides[depth];
+    for (uint32_t depth = access_moving_depth(&trace->facts, access); depth > 0; depth--) {
+        double stride = access->strides[depth];
         if (stride > run + PREFETCH_REACH)
             break;
-        run += stride * (visits(trace, stream, depth) - 1);
+        run += stride * (visits(trace, access, depth) - 1);
     }
     return run >= LEAST_PREFETCHED_RUN ||
-           (stream->misses[1] > 0 && !(stream->origins & judge->synthetic->links) &&
-            has_prefetch(trace, stream));
+           (access->misses[1] > 0 && !(access->address.fields & model->synthetic->links) &&
+            has_prefetch(trace, access));
 }
 
-static void judge_stream(const Judge *judge, size_t index, const MemoryTable *table)
+static void estimate_misses(const MissModel *model, size_t index, const MemoryTable *table)
 {
     const CacheGeometry caches[CACHE_LEVELS] = {table->l1.geometry, table->l2.geometry,
                                                 table->l3.geometry};
-    Stream *stream = &judge->trace->streams.items[index];
+    AccessFacts *access = &model->trace->facts.accesses.items[index];
     for (size_t i = 0; i < CACHE_LEVELS; i++)
-        stream->misses[i] =
-            fmin(misses_of(judge, index, caches[i], false), i ? stream->misses[i - 1] : 1);
-    stream->page_misses[0] = misses_of(judge, index, table->tlb, true);
-    stream->page_misses[1] =
-        fmin(misses_of(judge, index, table->second_tlb, true), stream->page_misses[0]);
-    stream->is_prefetched = is_prefetched(judge, stream);
-    stream->bytes = stream_bytes(judge->trace, judge->synthetic, stream, 0);
+        access->misses[i] =
+            fmin(misses_of(model, index, caches[i], false), i ? access->misses[i - 1] : 1);
+    access->page_misses[0] = misses_of(model, index, table->tlb, true);
+    access->page_misses[1] =
+        fmin(misses_of(model, index, table->second_tlb, true), access->page_misses[0]);
+    access->is_prefetched = is_prefetched(model, access);
+    access->footprints[0] = footprint(model->trace, model->synthetic, access, 0);
 }
 
-void locality_judge(WalkTrace *trace, const SyntheticInputs *synthetic, const Cpu *cpu)
+void miss_model_apply(WalkTrace *trace, const SyntheticInputs *synthetic, const Cpu *cpu)
 {
     Arena scratch = {0};
-    Judge judge = {trace, synthetic, ARENA_NEW(&scratch, uint32_t, trace->streams.count),
-                   arena_alloc(&scratch, trace->nests.count, sizeof *judge.rounds)};
-    for (Stream *stream = trace->streams.items;
-         stream < trace->streams.items + trace->streams.count; stream++)
-        for (uint32_t depth = 0; depth <= stream_depth(trace, stream); depth++)
-            stream->strides[depth] = stride_of(stream, &stream->motions[depth], synthetic);
-    find_joins(&judge);
-    sum_rounds(&judge);
-    for (size_t i = 0; i < trace->streams.count; i++)
-        if (trace->streams.items[i].executions > 0)
-            judge_stream(&judge, i, &cpu->memory);
+    MissModel model = {trace, synthetic, ARENA_NEW(&scratch, uint32_t, trace->facts.accesses.count),
+                       arena_alloc(&scratch, trace->facts.loops.count, sizeof *model.footprints)};
+    for (AccessFacts *access = trace->facts.accesses.items;
+         access < trace->facts.accesses.items + trace->facts.accesses.count; access++)
+        for (uint32_t depth = 0; depth <= access_depth(&trace->facts, access); depth++)
+            access->strides[depth] =
+                stride_of(access, &trace_access_notes(trace, access)->strides[depth], synthetic);
+    find_joins(&model);
+    sum_footprints(&model);
+    for (size_t i = 0; i < trace->facts.accesses.count; i++)
+        if (trace->facts.accesses.items[i].executions > 0)
+            estimate_misses(&model, i, &cpu->memory);
     arena_free(&scratch);
+}
+
+void miss_model_add_footprints(WalkTrace *trace, const SyntheticInputs *synthetic)
+{
+    for (size_t i = 0; i < trace->facts.accesses.count; i++) {
+        AccessFacts *access = &trace->facts.accesses.items[i];
+        for (uint32_t depth = 0; depth <= access_depth(&trace->facts, access) + 1; depth++)
+            access->footprints[depth] = footprint(trace, synthetic, access, depth);
+        access->range = shape_of(trace, access, 0).scatters ? range_of(trace, synthetic, access)
+                                                            : access->footprints[0];
+    }
 }

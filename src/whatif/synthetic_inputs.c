@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_REGIONS = 100, MOST_INPUTS = 1000, NAMED_ORIGINS = 63, REGION_BITS = 40 };
+enum { MOST_REGIONS = 100, MOST_INPUTS = 1000, REGION_BITS = 40 };
 enum { STAGGER = 11 * 64, HEAP_HEADER = 16, STRING_SPACING = 32 };
 
 /* Regions start at different places in their pages, as separate allocations do. */
@@ -25,16 +25,11 @@ SyntheticInputs *synthetic_create(Arena *arena, const Object *object, const Assu
 {
     SyntheticInputs *synthetic = ARENA_NEW(arena, SyntheticInputs, 1);
     *synthetic =
-        (SyntheticInputs){arena, object, assumed, .arrays = ORIGIN_NOISE, .run = USUAL_RUN};
+        (SyntheticInputs){arena, object, assumed, .arrays = FIELD_UNNAMED, .run = USUAL_RUN};
     add_region(synthetic, "", &type_unknown);
     add_region(synthetic, "a local array", &type_unknown);
     synthetic->regions.items[STACK_REGION].base = STACK_TOP;
     return synthetic;
-}
-
-uint64_t synthetic_origin(size_t input)
-{
-    return input < NAMED_ORIGINS ? UINT64_C(1) << input : ORIGIN_NOISE;
 }
 
 WalkValue synthetic_noise(const SyntheticInputs *synthetic, uint64_t seed, unsigned size)
@@ -42,7 +37,7 @@ WalkValue synthetic_noise(const SyntheticInputs *synthetic, uint64_t seed, unsig
     uint64_t bits =
         synthetic->collides ? 1 : value_hash(seed, synthetic->call + (synthetic->seed << 32));
     return (WalkValue){size < 4 ? value_cut(bits, size) : bits % (uint64_t)synthetic->size,
-                       ORIGIN_NOISE, .flags = VALUE_IS_UNSURE};
+                       FIELD_UNNAMED, .flags = VALUE_IS_UNKNOWN};
 }
 
 /* ---- Inputs ---- */
@@ -50,10 +45,10 @@ WalkValue synthetic_noise(const SyntheticInputs *synthetic, uint64_t seed, unsig
 static void make_array(SyntheticInputs *synthetic, size_t index)
 {
     SyntheticInput *input = &synthetic->inputs.items[index];
-    synthetic->lessons += !input->is_array && input->was_read;
+    synthetic->generation += !input->is_array && input->was_read;
     input->role = input->is_array ? input->role : ROLE_DATA;
     input->is_array = true;
-    synthetic->arrays |= synthetic_origin(index);
+    synthetic->arrays |= field_bit(index);
 }
 
 const AssumedValue *assumed_value_find(const AssumedValues *assumed, const char *name)
@@ -77,12 +72,12 @@ static size_t add_input(SyntheticInputs *synthetic, const char *name, const Type
 
 void synthetic_learn(SyntheticInputs *synthetic, uint64_t origins, InputRole role)
 {
-    for (size_t i = 0; i < synthetic->inputs.count && i < NAMED_ORIGINS; i++) {
+    for (size_t i = 0; i < synthetic->inputs.count && i < NAMED_FIELDS; i++) {
         SyntheticInput *input = &synthetic->inputs.items[i];
         if (origins >> i & 1 && input->type->kind == TYPE_INTEGER && input->role == ROLE_DATA &&
             input->type->size - 1 < 8 && input->is_array == (role != ROLE_SIZE)) {
             input->role = role;
-            synthetic->lessons++;
+            synthetic->generation++;
         }
     }
 }
@@ -101,17 +96,17 @@ int64_t synthetic_size_of(const SyntheticInputs *synthetic, const SyntheticInput
     return synthetic->size < most ? synthetic->size : most;
 }
 
-size_t *synthetic_loop_limit(SyntheticInputs *synthetic, const void *loop)
+size_t *synthetic_loop_limit(SyntheticInputs *synthetic, const void *cfg_loop)
 {
-    return map_slot(synthetic->arena, &synthetic->loop_limits, (const void *)&loop, sizeof loop,
-                    SIZE_MAX);
+    return map_slot(synthetic->arena, &synthetic->loop_limits, (const void *)&cfg_loop,
+                    sizeof cfg_loop, SIZE_MAX);
 }
 
 static WalkValue read_integer(const SyntheticInputs *synthetic, size_t index, uint64_t element,
                               unsigned size)
 {
     const SyntheticInput *input = &synthetic->inputs.items[index];
-    uint64_t origin = synthetic_origin(index), run = (uint64_t)synthetic->run;
+    uint64_t origin = field_bit(index), run = (uint64_t)synthetic->run;
     uint64_t jitter = value_hash(element, 0) % (run / 3 * 2 + 1);
     if (input->is_fixed || input->role == ROLE_SIZE)
         return (WalkValue){(uint64_t)synthetic_size_of(synthetic, input),
@@ -149,7 +144,7 @@ static WalkValue read_pointer(SyntheticInputs *synthetic, size_t index, uint64_t
     const Type *target = input->type->target;
     if (target->kind == TYPE_FUNCTION) {
         WalkValue value = read_integer(synthetic, index, element, 1);
-        return (WalkValue){STACK_TOP + value.bits % 8, value.origins, .flags = VALUE_IS_UNSURE};
+        return (WalkValue){STACK_TOP + value.bits % 8, value.origins, .flags = VALUE_IS_UNKNOWN};
     }
     input->is_link = input->region && target->kind == TYPE_STRUCT &&
                      target == synthetic->regions.items[input->region].element;
@@ -159,14 +154,14 @@ static WalkValue read_pointer(SyntheticInputs *synthetic, size_t index, uint64_t
         return synthetic_noise(synthetic, element, 8);
     if (input->is_link) {
         make_array(synthetic, index);
-        synthetic->links |= synthetic_origin(index) & ~ORIGIN_NOISE;
+        synthetic->links |= field_bit(index) & ~FIELD_UNNAMED;
     }
     DataRegion *region = &synthetic->regions.items[input->target];
     if (!input->is_array)
         return (WalkValue){region->base, .region = input->target};
     region->is_array = true;
-    return (WalkValue){region->base + pointed_offset(synthetic, input, element),
-                       synthetic_origin(index), input->target, input->is_link ? 0 : VALUE_IS_FAR};
+    return (WalkValue){region->base + pointed_offset(synthetic, input, element), field_bit(index),
+                       input->target, input->is_link ? 0 : VALUE_IS_INDIRECT};
 }
 
 static WalkValue read_input(SyntheticInputs *synthetic, size_t index, uint64_t element,
@@ -288,7 +283,7 @@ static int find_field(SyntheticInputs *synthetic, uint16_t number, uint64_t offs
     return (int)index;
 }
 
-/* A made-up index may overshoot an array in a struct. That makes no array of the struct's fields.
+/* A synthetic index may overshoot an array in a struct. That makes no array of the struct's fields.
  */
 DataPlace synthetic_place(SyntheticInputs *synthetic, WalkValue address)
 {
@@ -305,11 +300,11 @@ DataPlace synthetic_place(SyntheticInputs *synthetic, WalkValue address)
         return place;
     const SyntheticInput *input = &synthetic->inputs.items[place.input];
     if (size && offset >= size && !input->is_array) {
-        if (value_is_unsure(address) && input->was_read && region->element->kind == TYPE_STRUCT)
+        if (value_is_unknown(address) && input->was_read && region->element->kind == TYPE_STRUCT)
             return (DataPlace){place.address, place.region, -1};
         make_array(synthetic, (size_t)place.input);
     }
-    place.is_single = !input->is_array;
+    place.is_scalar = !input->is_array;
     return place;
 }
 
@@ -349,7 +344,7 @@ WalkValue synthetic_read(SyntheticInputs *synthetic, WalkValue address, DataPlac
         step = is_inside ? input->type->size : step;
         value = read_input(synthetic, (size_t)place.input, step ? offset / step : offset, size);
     }
-    if (address.flags & (VALUE_IS_UNSURE | VALUE_IS_FAR) && !place.is_single)
-        value.flags |= VALUE_IS_FAR;
+    if (address.flags & (VALUE_IS_UNKNOWN | VALUE_IS_INDIRECT) && !place.is_scalar)
+        value.flags |= VALUE_IS_INDIRECT;
     return value;
 }

@@ -1,4 +1,4 @@
-/* The made-up inputs of one function. Each pointer leads to a region of its own, whose contents
+/* The synthetic inputs of one function. Each pointer leads to a region of its own, whose contents
  * follow from its C type when they are first read. A number is data, which may be anything, until
  * a walk finds that it bounds a loop. */
 #pragma once
@@ -55,8 +55,9 @@ typedef struct {
     LIST(DataRegion) regions; /* the first stands for none */
     LIST(SyntheticInput) inputs;
     Map fields, places, variables;
-    uint64_t arrays, links; /* origins; the first has ORIGIN_NOISE too */
-    int lessons;            /* goes up whenever an input turns out to be of another kind */
+    FieldSet arrays; /* with FIELD_UNNAMED */
+    FieldSet links;
+    int generation; /* goes up whenever an input turns out to be of another kind */
     Map loop_limits;
     /* These may change between walks: */
     bool keeps_bounds; /* it heeds where arrays, structs and stack frames end */
@@ -86,7 +87,7 @@ typedef struct {
     uint64_t address; /* kept within its region, if that has a known size */
     uint16_t region;
     int input;      /* or -1 */
-    bool is_single; /* it is one variable, and no element of an array */
+    bool is_scalar; /* it is one variable, and no element of an array */
 } DataPlace;
 
 DataPlace synthetic_place(SyntheticInputs *synthetic, WalkValue address);
@@ -96,11 +97,10 @@ WalkValue synthetic_read(SyntheticInputs *synthetic, WalkValue address, DataPlac
 
 /* Of an input that is a size, or is fixed. A variable keeps the value that it is defined with. */
 int64_t synthetic_size_of(const SyntheticInputs *synthetic, const SyntheticInput *input);
-/* The most rounds that the code allows a loop which the data ends. It starts as SIZE_MAX, and the
- * pointer holds until the next call. */
-size_t *synthetic_loop_limit(SyntheticInputs *synthetic, const void *loop);
+/* The most iterations that the code allows a loop which the data ends. It starts as SIZE_MAX, and
+ * the pointer holds until the next call. */
+size_t *synthetic_loop_limit(SyntheticInputs *synthetic, const void *cfg_loop);
 /* 0 if it is unknown, as for a struct that ends in an array of any length. */
 uint64_t synthetic_element_size(const DataRegion *region);
-uint64_t synthetic_origin(size_t input);
 /* Gives `role` to the integers among `origins` that can have it. */
 void synthetic_learn(SyntheticInputs *synthetic, uint64_t origins, InputRole role);

@@ -5,40 +5,31 @@
 enum { LONGEST_PERIOD = 24, FEWEST_OUTCOMES = 8, LONGEST_GAP = 64 };
 static const double learnable = 0.12; /* a pattern that is broken less often than this */
 
-uint32_t trace_ancestor(const WalkTrace *trace, uint32_t nest, uint32_t depth)
+/* An access that is left out of some iterations may move with the iterations, or only when it is
+ * made. */
+void stride_observe(StrideSample *sample, uint64_t run, uint64_t iteration, uint64_t address)
 {
-    while (trace->nests.items[nest].depth > depth)
-        nest = trace->nests.items[nest].parent;
-    return nest;
-}
-
-bool trace_within(const WalkTrace *trace, uint32_t nest, uint32_t outer)
-{
-    return trace_ancestor(trace, nest, trace->nests.items[outer].depth) == outer;
-}
-
-/* An access that is left out of some rounds may move with the rounds, or only when it is made. */
-void motion_observe(Motion *motion, uint64_t run, uint64_t round, uint64_t address)
-{
-    if (motion->run == run && motion->round == round)
+    if (sample->run == run && sample->iteration == iteration)
         return;
-    int64_t gap = (int64_t)(round - motion->round), step = (int64_t)(address - motion->address);
-    if (motion->run == run && gap > 0 && gap <= LONGEST_GAP) {
+    int64_t gap = (int64_t)(iteration - sample->iteration),
+            step = (int64_t)(address - sample->address);
+    if (sample->run == run && gap > 0 && gap <= LONGEST_GAP) {
         double distance = fabs((double)step);
-        step = step != motion->step && step % gap == 0 ? step / gap : step;
-        bool repeats = motion->steps > 0 && step == motion->step;
-        motion->distance += distance;
-        motion->repeated_distance += repeats ? distance : 0;
-        motion->repeats += repeats;
-        motion->steps++;
-        motion->step = step;
+        step = step != sample->step && step % gap == 0 ? step / gap : step;
+        bool repeats = sample->steps > 0 && step == sample->step;
+        sample->distance += distance;
+        sample->repeated_distance += repeats ? distance : 0;
+        sample->repeats += repeats;
+        sample->steps++;
+        sample->step = step;
     }
-    motion->run = run;
-    motion->round = round;
-    motion->address = address;
+    sample->run = run;
+    sample->iteration = iteration;
+    sample->address = address;
 }
 
-void branch_observe(Branch *branch, uint64_t left, uint64_t right, bool taken, double odds)
+void branch_observe(WalkBranch *branch, uint64_t left, uint64_t right, bool taken,
+                    double rarer_odds)
 {
     bool has_changed = branch->seen > 0 && (left != branch->left || right != branch->right);
     if (has_changed && left != right && branch->left != branch->right) {
@@ -50,13 +41,13 @@ void branch_observe(Branch *branch, uint64_t left, uint64_t right, bool taken, d
     branch->right = right;
     branch->outcomes = branch->outcomes << 1 | taken;
     branch->taken += taken;
-    branch->tossed += odds > 0;
-    branch->odds += odds;
+    branch->randomized += rarer_odds > 0;
+    branch->rarer_odds += rarer_odds;
     branch->seen++;
 }
 
 /* The share of the latest outcomes that the best of the short periods gets wrong. */
-static double irregularity(const Branch *branch)
+static double irregularity(const WalkBranch *branch)
 {
     unsigned count = branch->seen < 64 ? branch->seen : 64;
     double least = 1;
@@ -68,40 +59,50 @@ static double irregularity(const Branch *branch)
 }
 
 /* A running maximum is seldom beaten. */
-static double find_doubt(const Branch *branch)
+static double estimate_mispredict_rate(const BranchFacts *facts, const WalkBranch *branch)
 {
     double changing = branch->changed / fmax(branch->seen - 1, 1);
     double taken = (double)branch->taken / branch->seen;
-    if (branch->is_indirect)
-        return branch->flags & VALUE_IS_UNSURE ? changing : 0;
-    if (branch->has_followed && branch->has_stayed && 2 * branch->tossed < branch->seen)
+    if (facts->is_indirect)
+        return branch->flags & VALUE_IS_UNKNOWN ? changing : 0;
+    if (branch->has_followed && branch->has_stayed && 2 * branch->randomized < branch->seen)
         return 0;
-    if (2 * branch->tossed > branch->seen)
-        return branch->odds / branch->tossed * changing;
+    if (2 * branch->randomized > branch->seen)
+        return branch->rarer_odds / branch->randomized * changing;
     bool is_erratic = branch->seen >= FEWEST_OUTCOMES && irregularity(branch) > learnable;
-    return is_erratic && (branch->flags || branch->origins & ORIGIN_NOISE) ? fmin(taken, 1 - taken)
-                                                                           : 0;
+    return is_erratic && (branch->flags || facts->condition.fields & FIELD_UNNAMED)
+               ? fmin(taken, 1 - taken)
+               : 0;
 }
 
 void trace_finish(WalkTrace *trace)
 {
-    for (const Pass *pass = trace->passes.items; pass < trace->passes.items + trace->passes.count;
-         pass++) {
-        Nest *nest = &trace->nests.items[pass->nest];
-        const CodeFunction *function = nest->function;
-        trace->instructions += pass->weight * pass->block->count;
-        if (pass->nest > 0 &&
-            pass->block == &function->blocks[function->cfg->loops.items[nest->loop].header])
-            nest->iterations += pass->weight;
-        if (pass->branch != TRACE_NONE)
-            trace->branches.items[pass->branch].executions += pass->weight;
-        for (size_t i = 0; i < pass->block->access_count; i++) {
-            uint32_t stream = trace->references.items[pass->first_access + i].stream;
-            if (stream != TRACE_NONE)
-                trace->streams.items[stream].executions += pass->weight;
+    EACH_EXECUTION(execution, trace) {
+        LoopFacts *loop = &trace->facts.loops.items[execution->loop];
+        const CodeFunction *function = loop->function;
+        trace->instructions += execution->weight * execution->block->count;
+        if (execution->loop > 0 &&
+            execution->block ==
+                &function->blocks[function->cfg->loops.items[loop->cfg_loop].header])
+            loop->iterations += execution->weight;
+        if (execution->branch != FACTS_NONE)
+            trace->facts.branches.items[execution->branch].executions += execution->weight;
+        for (size_t i = 0; i < execution->block->access_count; i++) {
+            uint32_t access = trace->addresses.items[execution->first_access + i].access;
+            if (access != FACTS_NONE)
+                trace->facts.accesses.items[access].executions += execution->weight;
         }
     }
-    trace->nests.items[0].iterations = trace->nests.items[0].trips = 1;
-    for (size_t i = 0; i < trace->branches.count; i++)
-        trace->branches.items[i].doubt = find_doubt(&trace->branches.items[i]);
+    trace->facts.loops.items[0].iterations = trace->facts.loops.items[0].trips = 1;
+    for (size_t i = 0; i < trace->branches.count; i++) {
+        BranchFacts *branch = &trace->facts.branches.items[i];
+        branch->is_data_dependent = trace->branches.items[i].randomized > 0;
+        branch->mispredict_rate = estimate_mispredict_rate(branch, &trace->branches.items[i]);
+    }
+    for (size_t i = 0; i < trace->accesses.count; i++) {
+        AccessFacts *access = &trace->facts.accesses.items[i];
+        const WalkAccess *notes = &trace->accesses.items[i];
+        access->shares_line = 2 * notes->shared > access->samples;
+        access->span = notes->highest - notes->lowest;
+    }
 }

@@ -1,4 +1,4 @@
-/* How many rounds a loop has left, told from a few of them, and how to leave those out. */
+/* How many iterations a loop has left, told from a few of them, and how to leave those out. */
 #pragma once
 
 #include "code/code.h"
@@ -12,15 +12,15 @@ typedef struct {
     uint32_t target;    /* outside the loop */
     unsigned condition; /* on which it leaves */
     uint32_t seen;
-    uint64_t first_round, round;
+    uint64_t first_iteration, iteration;
     int64_t first_difference, difference, slope;
-    bool is_uneven, is_unsure;
+    bool is_uneven, is_unknown;
     uint64_t left_origins, right_origins;
-    bool starts_far;
-} Exit;
+    bool starts_indirect;
+} LoopExit;
 
 typedef struct {
-    uint64_t round;
+    uint64_t iteration;
     uint32_t count;
     uint64_t bits[SLOTS];
 } Snapshot;
@@ -28,37 +28,38 @@ typedef struct {
 /* Of one run of a loop. Only the two counts need a start. */
 typedef struct {
     size_t exit_count, snapshot_count;
-    Exit exits[MOST_EXITS];
+    LoopExit exits[MOST_EXITS];
     Snapshot snapshots[2]; /* the later one last */
-} Progress;
+} LoopProgress;
 
-/* What each register and variable gains in `rounds` rounds. */
+/* What each register and variable gains in `iterations` iterations. */
 typedef struct {
     uint32_t count;
     int64_t gains[SLOTS];
-    int64_t rounds[SLOTS];
-} Pace;
+    int64_t iterations[SLOTS];
+} InductionSteps;
 
-/* At the start of each round, counted from 0. */
-void progress_begin_round(Progress *progress, const State *state, uint64_t round);
-const Exit *progress_observe(Progress *progress, const CodeBlock *block, uint32_t target,
-                             unsigned condition, const Compared *compared, bool is_unsure,
-                             uint64_t round);
+/* At the start of each iteration, counted from 0. */
+void progress_begin_iteration(LoopProgress *progress, const MachineState *state,
+                              uint64_t iteration);
+const LoopExit *progress_observe(LoopProgress *progress, const CodeBlock *block, uint32_t target,
+                                 unsigned condition, const CompareOperands *compared,
+                                 bool is_unknown, uint64_t iteration);
 
-/* The pace at the start of `round`, which is at least the third. */
-void progress_pace(const Progress *progress, const SyntheticInputs *synthetic, const State *state,
-                   uint64_t round, Pace *pace);
-void pace_apply(const Pace *pace, State *state, uint64_t rounds);
+/* The pace at the start of `iteration`, which is at least the third. */
+void progress_steps(const LoopProgress *progress, const SyntheticInputs *synthetic,
+                    const MachineState *state, uint64_t iteration, InductionSteps *steps);
+void steps_apply(const InductionSteps *steps, MachineState *state, uint64_t iterations);
 
 /* The exit that sizes alone will take first, or NULL. */
 typedef struct {
-    const Exit *exit;
-    uint64_t rounds; /* in all */
-    bool is_exact;   /* and not judged from an uneven start */
-} Ending;
+    const LoopExit *exit;
+    uint64_t iterations; /* in all */
+    bool is_exact;       /* and not judged from an uneven start */
+} TripEstimate;
 
-Ending progress_ending(const Progress *progress, const Pace *pace);
+TripEstimate progress_estimate(const LoopProgress *progress, const InductionSteps *steps);
 /* Whether some exit that rests on no data is being neared. */
-bool progress_is_bounded(const Progress *progress);
-/* Tells `synthetic` of the inputs that were taken for data, but count this loop's rounds. */
-void progress_teach(const Progress *progress, SyntheticInputs *synthetic);
+bool progress_is_bounded(const LoopProgress *progress);
+/* Tells `synthetic` of the inputs that were taken for data, but count this loop's iterations. */
+void progress_classify_inputs(const LoopProgress *progress, SyntheticInputs *synthetic);

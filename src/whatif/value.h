@@ -2,24 +2,22 @@
 #pragma once
 
 #include "base/random.h"
+#include "facts/data.h"
 
 #include <stdbool.h>
 
 enum {
-    VALUE_IS_UNSURE = 1 << 0,  /* made up, so it must not end a loop */
-    VALUE_IS_NARROW = 1 << 1,  /* written as 32 bits or fewer */
-    VALUE_IS_BOOLEAN = 1 << 2, /* the outcome of a comparison of made-up values */
-    VALUE_IS_STEERED = 1 << 3, /* chosen or moved by such an outcome */
-    VALUE_IS_FAR = 1 << 4,     /* reached through a look-up */
-    VALUE_INHERITED = VALUE_IS_UNSURE | VALUE_IS_STEERED | VALUE_IS_FAR,
+    VALUE_IS_UNKNOWN = 1 << 0,  /* a stand-in for data, so it must not end a loop */
+    VALUE_IS_NARROW = 1 << 1,   /* written as 32 bits or fewer */
+    VALUE_IS_BOOLEAN = 1 << 2,  /* the outcome of a comparison of synthetic values */
+    VALUE_IS_STEERED = 1 << 3,  /* chosen or moved by such an outcome */
+    VALUE_IS_INDIRECT = 1 << 4, /* reached through a look-up */
+    VALUE_INHERITED = VALUE_IS_UNKNOWN | VALUE_IS_STEERED | VALUE_IS_INDIRECT,
 };
-
-/* Data of no input in particular, such as a random number. */
-#define ORIGIN_NOISE (UINT64_C(1) << 63)
 
 typedef struct {
     uint64_t bits;
-    uint64_t origins; /* a bit for each input that it was computed from */
+    FieldSet origins; /* the inputs that it was computed from */
     uint16_t region;  /* that it points into; 0 for none */
     uint8_t flags;
 } WalkValue;
@@ -40,7 +38,7 @@ static inline uint64_t value_cut(uint64_t bits, unsigned size)
     return size == 0 || size >= 8 ? bits : bits & ((UINT64_C(1) << 8 * size) - 1);
 }
 
-static inline bool value_is_unsure(WalkValue value)
+static inline bool value_is_unknown(WalkValue value)
 {
-    return value.flags & VALUE_IS_UNSURE;
+    return value.flags & VALUE_IS_UNKNOWN;
 }

@@ -1,5 +1,6 @@
-/* Follows a function's machine code on made-up inputs. Nothing is run. Sizes decide what they can,
- * and a coin decides what depends on data. Of a long loop only a few rounds are followed. */
+/* Follows a function's machine code on synthetic inputs. Nothing is run. Sizes decide what they
+ * can, and a coin decides what depends on data. Of a long loop only a few iterations are followed.
+ */
 #pragma once
 
 #include "whatif/synthetic_inputs.h"
@@ -9,8 +10,8 @@ typedef struct {
     size_t sample;    /* instructions to follow in each loop */
     bool is_shallow;  /* calls to functions that have loops are stepped over */
     bool other_route; /* where an input chooses between loops, the other one is taken */
-} WalkPlan;
+} WalkOptions;
 
 /* The trace lives in `arena`. `synthetic` learns of its inputs, and counts that in its lessons. */
 WalkTrace walk_function(Arena *arena, Code *code, const CodeFunction *function,
-                        const Signature *signature, SyntheticInputs *synthetic, WalkPlan plan);
+                        const Signature *signature, SyntheticInputs *synthetic, WalkOptions plan);

@@ -4,26 +4,30 @@
 
 #include <stdlib.h>
 
-enum { ROUNDS_TO_TELL = 2 };
+enum { ITERATIONS_TO_TELL = 2 };
 
-static Branch *find_branch(Walker *walker, const Activation *activation, const CodeBlock *block,
-                           uint32_t *number)
+static uint32_t find_branch(Walker *walker, const Activation *activation, const CodeBlock *block)
 {
     WalkTrace *trace = &walker->trace;
-    *number = walker_site(walker, &walker->branches, block, activation, trace->branches.count);
-    if (*number == trace->branches.count)
-        LIST_PUSH(walker->arena, &trace->branches,
-                  (Branch){activation->function, block, walker->frames[walker->depth].nest});
-    return &trace->branches.items[*number];
+    uint32_t number =
+        walker_site(walker, &walker->branches, block, activation, trace->branches.count);
+    if (number == trace->branches.count) {
+        LIST_PUSH(walker->arena, &trace->facts.branches,
+                  (BranchFacts){activation->function, block, walker->frames[walker->depth].loop,
+                                EVIDENCE_ASSUMED});
+        LIST_PUSH(walker->arena, &trace->branches, (WalkBranch){0});
+    }
+    return number;
 }
 
 uint32_t walk_indirect(Walker *walker, const Activation *activation, const CodeBlock *block,
                        WalkValue target, uint64_t choice)
 {
-    uint32_t number;
-    Branch *branch = find_branch(walker, activation, block, &number);
-    branch->is_indirect = true;
-    branch->origins |= target.origins;
+    uint32_t number = find_branch(walker, activation, block);
+    BranchFacts *facts = &walker->trace.facts.branches.items[number];
+    WalkBranch *branch = &walker->trace.branches.items[number];
+    facts->is_indirect = true;
+    facts->condition.fields |= target.origins;
     branch->flags |= target.flags & VALUE_INHERITED;
     branch_observe(branch, choice, choice, true, 0);
     return number;
@@ -31,69 +35,73 @@ uint32_t walk_indirect(Walker *walker, const Activation *activation, const CodeB
 
 /* ---- Exits ---- */
 
-static uint64_t usual_rounds(Walker *walker, const WalkFrame *frame, const Exit *exit)
+static uint64_t usual_trips(Walker *walker, const WalkFrame *frame, const LoopExit *exit)
 {
     const SyntheticInputs *synthetic = walker->synthetic;
-    Nest *nest = &walker->trace.nests.items[frame->nest];
+    LoopFacts *loop = &walker->trace.facts.loops.items[frame->loop];
+    WalkLoop *notes = &walker->trace.loops.items[frame->loop];
     uint64_t origins = exit->left_origins | exit->right_origins, links = origins & synthetic->links;
     uint64_t run = (uint64_t)synthetic->run;
-    bool reads_arrays = origins & synthetic->arrays & ~ORIGIN_NOISE;
-    nest->starts_far = exit->starts_far;
-    if (nest->merged_trips > 1 && exit->seen == 0)
-        return nest->merged_trips * (uint64_t)synthetic->size;
+    bool reads_arrays = origins & synthetic->arrays & ~FIELD_UNNAMED;
+    notes->starts_indirect = exit->starts_indirect;
+    if (notes->merged_trips > 1 && exit->seen == 0)
+        return notes->merged_trips * (uint64_t)synthetic->size;
     if (links & (links - 1))
-        nest->kind = TRIPS_TREE;
-    else if (exit->starts_far || (!links && nest->depth > 1))
-        nest->kind = TRIPS_SHORT;
+        loop->kind = TRIPS_TREE;
+    else if (exit->starts_indirect || (!links && loop->depth > 1))
+        loop->kind = TRIPS_SHORT;
     else
-        nest->kind = reads_arrays || nest->has_children || exit->slope ? TRIPS_LONG : TRIPS_SHORT;
-    if (nest->kind == TRIPS_LONG)
+        loop->kind =
+            reads_arrays || loop->has_inner_loops || exit->slope ? TRIPS_LONG : TRIPS_SHORT;
+    if (loop->kind == TRIPS_LONG)
         return (uint64_t)synthetic->size;
-    run = nest->kind == TRIPS_TREE ? (uint64_t)__builtin_ctzll((uint64_t)synthetic->size) : run;
+    run = loop->kind == TRIPS_TREE ? (uint64_t)__builtin_ctzll((uint64_t)synthetic->size) : run;
     return run - run / 3 + value_hash(frame->run, 0) % (run / 3 * 2 + 1);
 }
 
-uint64_t walk_assumed_rounds(Walker *walker, const WalkFrame *frame, const Exit *exit)
+uint64_t walk_assumed_trips(Walker *walker, const WalkFrame *frame, const LoopExit *exit)
 {
-    Nest *nest = &walker->trace.nests.items[frame->nest];
-    uint64_t rounds = usual_rounds(walker, frame, exit);
+    LoopFacts *loop = &walker->trace.facts.loops.items[frame->loop];
+    WalkLoop *notes = &walker->trace.loops.items[frame->loop];
+    uint64_t iterations = usual_trips(walker, frame, exit);
     if (!walker->synthetic->keeps_bounds)
-        return rounds;
+        return iterations;
     uint64_t limit =
-        *synthetic_loop_limit(walker->synthetic, &nest->function->cfg->loops.items[nest->loop]);
-    nest->limit = limit < rounds ? limit : nest->limit;
-    return limit < rounds ? limit : rounds;
+        *synthetic_loop_limit(walker->synthetic, &loop->function->cfg->loops.items[loop->cfg_loop]);
+    notes->limit = limit < iterations ? limit : notes->limit;
+    return limit < iterations ? limit : iterations;
 }
 
 /* A search is taken to fail, which is its worst case. A run of equal things is taken to be short.
  */
 static bool data_ends_loop(Walker *walker, const CodeFunction *function, const WalkFrame *frame,
-                           const Exit *exit)
+                           const LoopExit *exit)
 {
-    if (!exit || frame->round < ROUNDS_TO_TELL)
+    if (!exit || frame->iteration < ITERATIONS_TO_TELL)
         return false;
     /* The compiler may split off a loop for the case that an inner one is empty. */
     bool is_idle = exit->difference == exit->first_difference && !exit->is_uneven &&
                    !((exit->left_origins | exit->right_origins) & walker->synthetic->arrays);
     if (is_idle && function->blocks[exit->target].loops_ahead &&
-        !walker->trace.nests.items[frame->nest].has_children &&
-        function->cfg->loops.items[frame->loop].parent == CFG_NONE)
+        !walker->trace.facts.loops.items[frame->loop].has_inner_loops &&
+        function->cfg->loops.items[frame->cfg_loop].parent == CFG_NONE)
         return true;
     if (progress_is_bounded(&frame->progress) &&
         (exit->condition != IF_EQUAL + 1 || walker->depth == 1))
         return false;
-    return frame->round + 1 >= walk_assumed_rounds(walker, frame, exit);
+    return frame->iteration + 1 >= walk_assumed_trips(walker, frame, exit);
 }
 
 /* The compiler may give one way through a loop's body a loop of its own. The only way from that to
  * the rest of the body is then an ordinary branch. */
-static bool only_rejoins(const CfgFunction *cfg, uint32_t loop)
+static bool only_rejoins(const CfgFunction *cfg, uint32_t cfg_loop)
 {
-    uint32_t parent = cfg->loops.items[loop].parent;
+    uint32_t parent = cfg->loops.items[cfg_loop].parent;
     size_t within = 0, beyond = 0;
     for (const FlowEdge *edge = cfg->edges.items; edge < cfg->edges.items + cfg->edges.count;
          edge++)
-        if (cfg->blocks.items[edge->from].loop == loop && !cfg_loop_holds(cfg, loop, edge->to))
+        if (cfg->blocks.items[edge->from].loop == cfg_loop &&
+            !cfg_loop_holds(cfg, cfg_loop, edge->to))
             *(cfg_loop_holds(cfg, parent, edge->to) ? &within : &beyond) += 1;
     return within == 1 && beyond > 0;
 }
@@ -102,44 +110,45 @@ static bool only_rejoins(const CfgFunction *cfg, uint32_t loop)
  */
 static bool shares_bound(const CfgFunction *cfg, const WalkFrame *frame)
 {
-    uint32_t parent = cfg->loops.items[frame->loop].parent;
+    uint32_t parent = cfg->loops.items[frame->cfg_loop].parent;
     size_t within = 0, beyond = 0;
-    for (const Exit *exit = frame->progress.exits;
+    for (const LoopExit *exit = frame->progress.exits;
          exit < frame->progress.exits + frame->progress.exit_count; exit++)
-        *(cfg_loop_holds(cfg, parent, exit->target) ? &within : &beyond) += !exit->is_unsure;
+        *(cfg_loop_holds(cfg, parent, exit->target) ? &within : &beyond) += !exit->is_unknown;
     return within == 0 && beyond > 0;
 }
 
 static bool is_split(Walker *walker, const CfgFunction *cfg, uint32_t target)
 {
     const WalkFrame *frame = &walker->frames[walker->depth];
-    Nest *nest = &walker->trace.nests.items[frame->nest];
-    uint32_t parent = cfg->loops.items[frame->loop].parent;
+    LoopFacts *loop = &walker->trace.facts.loops.items[frame->loop];
+    WalkLoop *notes = &walker->trace.loops.items[frame->loop];
+    uint32_t parent = cfg->loops.items[frame->cfg_loop].parent;
     if (parent == CFG_NONE || !cfg_loop_holds(cfg, parent, target))
         return false;
-    nest->is_split |= (!nest->is_judged && only_rejoins(cfg, frame->loop)) ||
-                      (frame->round > 0 && shares_bound(cfg, frame));
-    nest->is_judged = true;
-    return nest->is_split;
+    loop->is_split |= (!notes->has_checked_split && only_rejoins(cfg, frame->cfg_loop)) ||
+                      (frame->iteration > 0 && shares_bound(cfg, frame));
+    notes->has_checked_split = true;
+    return loop->is_split;
 }
 
 /* Every loop that it would leave sees it. */
 static bool leaves(Walker *walker, const Activation *activation, const CodeBlock *block,
                    uint32_t target, unsigned condition)
 {
-    const Compared *compared = &walker->emulator.state.compared;
-    bool is_unsure = compared_is_unsure(walker->synthetic, compared), ends = false;
+    const CompareOperands *compared = &walker->emulator.state.compared;
+    bool is_unknown = compared_is_unknown(walker->synthetic, compared), ends = false;
     for (uint32_t depth = walker->depth; depth > activation->outer_frames; depth--) {
         WalkFrame *frame = &walker->frames[depth];
-        if (cfg_loop_holds(activation->function->cfg, frame->loop, target))
+        if (cfg_loop_holds(activation->function->cfg, frame->cfg_loop, target))
             break;
-        const Exit *exit = progress_observe(&frame->progress, block, target, condition, compared,
-                                            is_unsure, frame->round);
-        ends = is_unsure &&
+        const LoopExit *exit = progress_observe(&frame->progress, block, target, condition,
+                                                compared, is_unknown, frame->iteration);
+        ends = is_unknown &&
                (!activation->function->blocks[target].is_rare || frame->progress.exit_count == 1) &&
                data_ends_loop(walker, activation->function, frame, exit);
     }
-    return is_unsure ? ends : compared_holds(compared, condition);
+    return is_unknown ? ends : compared_holds(compared, condition);
 }
 
 /* ---- Choices ---- */
@@ -155,11 +164,11 @@ static int prefer(const CodeBlock *a, const CodeBlock *b, uint64_t ahead_a, uint
     return !only_a == !only_b ? -1 : only_a != 0;
 }
 
-/* Going back to the header reaches nothing more in this round. */
+/* Going back to the header reaches nothing more in this iteration. */
 static uint64_t loops_ahead(const CodeFunction *function, const CodeBlock *from, uint32_t to)
 {
-    uint32_t loop = from->cfg->loop;
-    bool goes_back = loop != CFG_NONE && function->cfg->loops.items[loop].header == to;
+    uint32_t cfg_loop = from->cfg->loop;
+    bool goes_back = cfg_loop != CFG_NONE && function->cfg->loops.items[cfg_loop].header == to;
     return goes_back ? 0 : function->blocks[to].loops_ahead;
 }
 
@@ -168,49 +177,50 @@ static uint64_t loops_ahead(const CodeFunction *function, const CodeBlock *from,
 static bool closes_merged_loop(const Walker *walker, const CodeFunction *function,
                                const CodeBlock *block)
 {
-    const Compared *compared = &walker->emulator.state.compared;
-    uint32_t loop = block->cfg->loop;
-    return loop != CFG_NONE && &function->blocks[block->target] == block &&
-           function->cfg->loops.items[loop].header == block->target && !compared->is_float &&
+    const CompareOperands *compared = &walker->emulator.state.compared;
+    uint32_t cfg_loop = block->cfg->loop;
+    return cfg_loop != CFG_NONE && &function->blocks[block->target] == block &&
+           function->cfg->loops.items[cfg_loop].header == block->target && !compared->is_float &&
            !compared->is_mask &&
            !((compared->left.origins | compared->right.origins) & walker->synthetic->arrays);
 }
 
 static bool is_taken(Walker *walker, const CodeFunction *function, const CodeBlock *block,
-                     Branch *branch, double *odds)
+                     WalkBranch *branch, double *rarer_odds)
 {
+    uint32_t loop = walker->frames[walker->depth].loop;
     const SyntheticInputs *synthetic = walker->synthetic;
-    const Compared *compared = &walker->emulator.state.compared;
+    const CompareOperands *compared = &walker->emulator.state.compared;
     unsigned condition = block->last->condition;
     uint64_t origins = compared->left.origins | compared->right.origins;
-    *odds = 0;
+    *rarer_odds = 0;
     if (closes_merged_loop(walker, function, block)) {
         synthetic_learn(walker->synthetic, origins, ROLE_SIZE);
-        Nest *nest = &walker->trace.nests.items[branch->nest];
-        if (!nest->merged_trips)
-            nest->merged_trips =
+        WalkLoop *notes = &walker->trace.loops.items[loop];
+        if (!notes->merged_trips)
+            notes->merged_trips =
                 (uint64_t)llabs(compared_difference(compared) % walker->synthetic->size) + 1;
         branch->guesses_path = origins != 0;
         return compared_holds(compared, condition);
     }
-    if (!compared_is_unsure(synthetic, compared) || (branch->has_followed && branch->has_stayed))
+    if (!compared_is_unknown(synthetic, compared) || (branch->has_followed && branch->has_stayed))
         return compared_holds(compared, condition);
     uint64_t taken = loops_ahead(function, block, block->target);
     uint64_t next = loops_ahead(function, block, block->next);
-    bool rejoins = branch->nest > 0 && walker->trace.nests.items[branch->nest].is_split;
+    bool rejoins = loop > 0 && walker->trace.facts.loops.items[loop].is_split;
     int preferred = prefer(&function->blocks[block->target], &function->blocks[block->next],
                            rejoins ? 0 : taken, rejoins ? 0 : next);
     branch->guesses_path = preferred >= 0 && function->blocks[block->target].is_rare ==
                                                  function->blocks[block->next].is_rare;
     if (preferred >= 0)
         return preferred;
-    bool is_counting = branch->nest > 0 && !compared->is_float && !(origins & synthetic->arrays);
+    bool is_counting = loop > 0 && !compared->is_float && !(origins & synthetic->arrays);
     if (is_counting && (branch->changed > 0 || (taken == next && !walker->plan.other_route)))
         return compared_holds(compared, condition);
     branch->guesses_path = taken != next && !rejoins;
     bool forks = taken != next && !(origins & synthetic->arrays);
     walker->trace.forks |= forks;
-    return compared_toss(synthetic, compared, condition, odds) !=
+    return compared_randomize(synthetic, compared, condition, rarer_odds) !=
            (forks && walker->plan.other_route);
 }
 
@@ -218,29 +228,31 @@ uint32_t walk_branch(Walker *walker, const Activation *activation, const CodeBlo
                      uint32_t *number)
 {
     const CfgFunction *cfg = activation->function->cfg;
-    const Compared *compared = &walker->emulator.state.compared;
-    uint32_t loop = block->cfg->loop;
-    bool jump_leaves = loop != CFG_NONE && !cfg_loop_holds(cfg, loop, block->target);
-    bool next_leaves = loop != CFG_NONE && !cfg_loop_holds(cfg, loop, block->next);
+    const CompareOperands *compared = &walker->emulator.state.compared;
+    uint32_t cfg_loop = block->cfg->loop;
+    bool jump_leaves = cfg_loop != CFG_NONE && !cfg_loop_holds(cfg, cfg_loop, block->target);
+    bool next_leaves = cfg_loop != CFG_NONE && !cfg_loop_holds(cfg, cfg_loop, block->next);
     uint32_t outside = jump_leaves ? block->target : block->next;
     if (jump_leaves != next_leaves &&
-        !(compared_is_unsure(walker->synthetic, compared) &&
+        !(compared_is_unknown(walker->synthetic, compared) &&
           (compared->left.origins | compared->right.origins) & walker->synthetic->arrays &&
           is_split(walker, cfg, outside)))
         return leaves(walker, activation, block, outside, block->last->condition ^ next_leaves)
                    ? outside
                : jump_leaves ? block->next
                              : block->target;
-    Branch *branch = find_branch(walker, activation, block, number);
-    double odds;
-    bool taken = is_taken(walker, activation->function, block, branch, &odds);
-    branch->origins |= compared->left.origins | compared->right.origins;
+    *number = find_branch(walker, activation, block);
+    BranchFacts *facts = &walker->trace.facts.branches.items[*number];
+    WalkBranch *branch = &walker->trace.branches.items[*number];
+    double rarer_odds;
+    bool taken = is_taken(walker, activation->function, block, branch, &rarer_odds);
+    facts->condition.fields |= compared->left.origins | compared->right.origins;
     branch->flags |= (compared->left.flags | compared->right.flags) &
-                     (VALUE_IS_UNSURE | VALUE_IS_BOOLEAN | VALUE_IS_STEERED);
-    branch->size = compared->size;
-    branch->tests_zero = block->last->condition / 2 * 2 == IF_EQUAL && !compared->is_mask &&
-                         !compared->right.bits && !compared->right.origins;
-    branch_observe(branch, compared->left.bits, compared->right.bits, taken, odds);
+                     (VALUE_IS_UNKNOWN | VALUE_IS_BOOLEAN | VALUE_IS_STEERED);
+    facts->compared_size = compared->size;
+    facts->tests_zero = block->last->condition / 2 * 2 == IF_EQUAL && !compared->is_mask &&
+                        !compared->right.bits && !compared->right.origins;
+    branch_observe(branch, compared->left.bits, compared->right.bits, taken, rarer_odds);
     branch->has_followed &= block->last->condition / 2 * 2 != IF_EQUAL; /* that is no maximum */
     return taken ? block->target : block->next;
 }

@@ -7,14 +7,15 @@ enum { ALLOCATION_UNIT = 16, LARGEST_ALLOCATION = 1 << 30 };
 static uint64_t string_length(const SyntheticInputs *synthetic, WalkValue string)
 {
     const DataRegion *region = &synthetic->regions.items[string.region];
-    if (string.region <= STACK_REGION || string.bits != region->base || string.flags & VALUE_IS_FAR)
+    if (string.region <= STACK_REGION || string.bits != region->base ||
+        string.flags & VALUE_IS_INDIRECT)
         return (uint64_t)synthetic->run;
     return region->size ? region->size : (uint64_t)synthetic->size;
 }
 
 static uint64_t byte_count(const SyntheticInputs *synthetic, WalkValue count)
 {
-    return value_is_unsure(count) && count.origins & synthetic->arrays
+    return value_is_unknown(count) && count.origins & synthetic->arrays
                ? (uint64_t)synthetic->run
                : count.bits % (UINT64_C(1) << 36);
 }
@@ -29,8 +30,8 @@ double walk_library(Walker *walker, const CodeBlock *block)
     if (kind == LIBRARY_COMPUTES) {
         number = registers[XMM0];
         number.origins |= registers[XMM0 + 1].origins & synthetic->arrays;
-        number.flags |= VALUE_IS_UNSURE;
-        result = (WalkValue){first.bits, first.origins, .flags = first.flags | VALUE_IS_UNSURE};
+        number.flags |= VALUE_IS_UNKNOWN;
+        result = (WalkValue){first.bits, first.origins, .flags = first.flags | VALUE_IS_UNKNOWN};
     } else if (kind == LIBRARY_SCANS || kind == LIBRARY_MEASURES) {
         bytes = string_length(synthetic, first);
         result = kind == LIBRARY_MEASURES ? (WalkValue){bytes} : result;

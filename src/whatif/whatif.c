@@ -22,17 +22,17 @@ enum { FLAT_SIZE = 1 << 22, PAIRED_SIZE = 1 << 18, SQUARE_SIZE = 1 << 11, CUBE_S
 static const double most_bytes = 1e10;
 
 /* Walks again for as long as that teaches something of the inputs. */
-static WalkTrace walk(FunctionAnalysis *analysis, Arena *arena, WalkPlan plan)
+static WalkTrace walk(FunctionAnalysis *analysis, Arena *arena, WalkOptions plan)
 {
     WalkTrace trace;
-    int probes = 0, lessons;
+    int probes = 0, generation;
     do {
-        lessons = analysis->synthetic->lessons;
+        generation = analysis->synthetic->generation;
         plan.is_shallow = analysis->is_shallow;
         trace = walk_function(arena, analysis->code, analysis->function, analysis->signature,
                               analysis->synthetic, plan);
         analysis->is_shallow |= trace.is_cut;
-    } while ((lessons != analysis->synthetic->lessons && ++probes < MOST_PROBES) ||
+    } while ((generation != analysis->synthetic->generation && ++probes < MOST_PROBES) ||
              plan.is_shallow != analysis->is_shallow);
     return trace;
 }
@@ -40,7 +40,7 @@ static WalkTrace walk(FunctionAnalysis *analysis, Arena *arena, WalkPlan plan)
 static WalkTrace probe(FunctionAnalysis *analysis, Arena *scratch)
 {
     arena_reset(scratch);
-    return walk(analysis, scratch, (WalkPlan){PROBE_SAMPLE});
+    return walk(analysis, scratch, (WalkOptions){PROBE_SAMPLE});
 }
 
 typedef struct {
@@ -48,19 +48,19 @@ typedef struct {
     double instructions;
 } Coverage;
 
-static bool is_real(const Nest *nest)
+static bool is_real(const LoopFacts *loop)
 {
-    return nest->trips >= REAL_TRIPS && nest->kind != TRIPS_LONG;
+    return loop->trips >= REAL_TRIPS && loop->kind != TRIPS_LONG;
 }
 
 static Coverage cover(const WalkTrace *trace)
 {
     Coverage coverage = {.instructions = trace->instructions};
-    for (uint32_t i = 1; i < trace->nests.count; i++) {
+    for (uint32_t i = 1; i < trace->facts.loops.count; i++) {
         size_t depth = 0;
-        for (uint32_t nest = i; nest > 0; nest = trace->nests.items[nest].parent)
-            depth += is_real(&trace->nests.items[nest]);
-        coverage.count += is_real(&trace->nests.items[i]);
+        for (uint32_t loop = i; loop > 0; loop = trace->facts.loops.items[loop].parent)
+            depth += is_real(&trace->facts.loops.items[loop]);
+        coverage.count += is_real(&trace->facts.loops.items[i]);
         coverage.depth = depth > coverage.depth ? depth : coverage.depth;
     }
     return coverage;
@@ -75,17 +75,17 @@ static bool covers_more(Coverage a, Coverage b)
 static bool has_idle_loops(const FunctionAnalysis *analysis, const WalkTrace *trace)
 {
     size_t own = 0;
-    for (const Nest *nest = trace->nests.items + 1; nest < trace->nests.items + trace->nests.count;
-         nest++) {
-        if (!is_real(nest))
+    for (const LoopFacts *loop = trace->facts.loops.items + 1;
+         loop < trace->facts.loops.items + trace->facts.loops.count; loop++) {
+        if (!is_real(loop))
             return true;
-        own += nest->function == analysis->function;
+        own += loop->function == analysis->function;
     }
     return own < analysis->function->cfg->loops.count;
 }
 
-/* If all sizes are equal, a loop from `start` to `end` has no rounds, and one in steps of `block`
- * has one. So each in turn is made small, and stays so if more loops then go round. */
+/* If all sizes are equal, a loop from `start` to `end` has no iterations, and one in steps of
+ * `block` has one. So each in turn is made small, and stays so if more loops then go round. */
 static void repair_sizes(FunctionAnalysis *analysis, Arena *scratch)
 {
     static const int64_t small[] = {1, 32};
@@ -123,13 +123,13 @@ static Scale scale_at(FunctionAnalysis *analysis, Arena *scratch, int64_t size)
 {
     analysis->synthetic->size = size;
     WalkTrace trace = probe(analysis, scratch);
-    locality_judge(&trace, analysis->synthetic, analysis->cpu);
+    miss_model_apply(&trace, analysis->synthetic, analysis->cpu);
     Scale scale = {1, fmax(trace.instructions, 1), cover(&trace)};
-    for (size_t i = 0; i < trace.streams.count; i++)
-        scale.bytes = fmax(scale.bytes, trace.streams.items[i].bytes);
-    for (size_t i = 0; i < trace.passes.count; i++) {
-        scale.bytes = fmax(scale.bytes, trace.passes.items[i].bytes);
-        scale.instructions += trace.passes.items[i].weight * trace.passes.items[i].bytes;
+    for (size_t i = 0; i < trace.facts.accesses.count; i++)
+        scale.bytes = fmax(scale.bytes, trace.facts.accesses.items[i].footprints[0]);
+    for (size_t i = 0; i < trace.executions.count; i++) {
+        scale.bytes = fmax(scale.bytes, trace.executions.items[i].bytes);
+        scale.instructions += trace.executions.items[i].weight * trace.executions.items[i].bytes;
     }
     return scale;
 }
@@ -155,21 +155,21 @@ static int64_t choose_size(FunctionAnalysis *analysis, Arena *scratch)
     return size;
 }
 
-/* For the case that an inner loop has no rounds, a compiler may leave an empty copy of the outer
- * one. A walk that a coin sends there never learns that the inner bound is a size. The other route
- * does. */
+/* For the case that an inner loop has no iterations, a compiler may leave an empty copy of the
+ * outer one. A walk that a coin sends there never learns that the inner bound is a size. The other
+ * route does. */
 static void escape_empty_loops(FunctionAnalysis *analysis, Arena *scratch)
 {
     WalkTrace trace = probe(analysis, scratch);
-    bool is_empty = trace.forks && trace.nests.count > 1;
-    for (size_t i = 0; i < trace.streams.count; i++)
-        is_empty &= trace.streams.items[i].nest == 0;
+    bool is_empty = trace.forks && trace.facts.loops.count > 1;
+    for (size_t i = 0; i < trace.facts.accesses.count; i++)
+        is_empty &= trace.facts.accesses.items[i].loop == 0;
     if (is_empty)
-        walk(analysis, scratch, (WalkPlan){PROBE_SAMPLE, .other_route = true});
+        walk(analysis, scratch, (WalkOptions){PROBE_SAMPLE, .other_route = true});
 }
 
-static bool open_study(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *function,
-                       const AssumedValues *assumed, bool is_rough, FunctionAnalysis *analysis)
+static bool open_analysis(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *function,
+                          const AssumedValues *assumed, bool is_rough, FunctionAnalysis *analysis)
 {
     const Signature *signature = types_signature(code->object->types, function->name);
     if (!signature)
@@ -192,14 +192,14 @@ static bool open_study(Arena *arena, Code *code, const Cpu *cpu, const CfgFuncti
 bool whatif_open(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *function,
                  const AssumedValues *assumed, FunctionAnalysis *analysis)
 {
-    return open_study(arena, code, cpu, function, assumed, false, analysis);
+    return open_analysis(arena, code, cpu, function, assumed, false, analysis);
 }
 
 bool whatif_open_roughly(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *function,
                          FunctionAnalysis *analysis)
 {
     static const AssumedValues none;
-    return open_study(arena, code, cpu, function, &none, true, analysis);
+    return open_analysis(arena, code, cpu, function, &none, true, analysis);
 }
 
 void whatif_list_fixed(const FunctionAnalysis *analysis, AssumedValues *assumed)
@@ -211,39 +211,38 @@ void whatif_list_fixed(const FunctionAnalysis *analysis, AssumedValues *assumed)
     }
 }
 
-ReplayCost whatif_replay(const FunctionAnalysis *analysis, const WalkTrace *trace, ReplayPlan plan)
+ReplayCost whatif_replay(const FunctionAnalysis *analysis, const WalkTrace *trace, Experiment plan)
 {
     return replay_trace(analysis->arena, trace, &analysis->code->object->image, analysis->cpu,
                         plan);
 }
 
-static Scenario try_case(FunctionAnalysis *analysis, ScenarioOptions terms, bool collides)
+static Scenario run_scenario(FunctionAnalysis *analysis, ScenarioOptions options, bool collides)
 {
     analysis->synthetic->collides = collides;
-    Scenario tried = {
-        walk(analysis, analysis->arena, (WalkPlan){terms.sample, .other_route = terms.seed % 2}),
-        .collides = collides};
-    locality_judge(&tried.trace, analysis->synthetic, analysis->cpu);
-    tried.hostile = whatif_replay(analysis, &tried.trace, (ReplayPlan){0});
+    Scenario tried = {walk(analysis, analysis->arena,
+                           (WalkOptions){options.sample, .other_route = options.seed % 2}),
+                      .collides = collides};
+    miss_model_apply(&tried.trace, analysis->synthetic, analysis->cpu);
+    tried.cost = whatif_replay(analysis, &tried.trace, (Experiment){0});
     return tried;
 }
 
 static bool stores_by_index(const WalkTrace *trace, const SyntheticInputs *synthetic,
                             bool must_load)
 {
-    for (const Stream *stream = trace->streams.items;
-         stream < trace->streams.items + trace->streams.count; stream++)
-        if (stream->op->stores && stream->flags & VALUE_IS_UNSURE &&
-            stream->origins & synthetic->arrays && stream->nest > 0 &&
-            (!must_load || stream->op->loads || stream_follows(stream)))
+    EACH_ACCESS(access, &trace->facts)
+        if (access->op->stores && access->address.is_unknown &&
+            access->address.fields & synthetic->arrays && access->loop > 0 &&
+            (!must_load || access->op->loads || access->shares_line))
             return true;
     return false;
 }
 
 bool whatif_has_runs(const FunctionAnalysis *analysis, const WalkTrace *trace)
 {
-    for (size_t i = 0; i < trace->nests.count; i++)
-        if (trace->nests.items[i].kind == TRIPS_SHORT)
+    for (size_t i = 0; i < trace->facts.loops.count; i++)
+        if (trace->facts.loops.items[i].kind == TRIPS_SHORT)
             return true;
     for (size_t i = 0; i < analysis->synthetic->inputs.count; i++)
         if (analysis->synthetic->inputs.items[i].role > ROLE_SIZE)
@@ -251,27 +250,27 @@ bool whatif_has_runs(const FunctionAnalysis *analysis, const WalkTrace *trace)
     return false;
 }
 
-double whatif_colliding(FunctionAnalysis *analysis, const WalkTrace *trace, ScenarioOptions terms)
+double whatif_colliding(FunctionAnalysis *analysis, const WalkTrace *trace, ScenarioOptions options)
 {
     if (!stores_by_index(trace, analysis->synthetic, false))
         return NAN;
     bool collides = analysis->synthetic->collides;
-    double cycles = try_case(analysis, terms, true).hostile.cycles;
+    double cycles = run_scenario(analysis, options, true).cost.cycles;
     analysis->synthetic->collides = collides;
     return cycles;
 }
 
-Scenario whatif_worst_case(FunctionAnalysis *analysis, ScenarioOptions terms)
+Scenario whatif_worst_case(FunctionAnalysis *analysis, ScenarioOptions options)
 {
     SyntheticInputs *synthetic = analysis->synthetic;
-    synthetic->size = terms.size;
-    synthetic->seed = (uint64_t)terms.seed / 2;
-    synthetic->run = terms.has_long_runs ? LONG_RUN : terms.seed % 2 ? SHORTER_RUN : USUAL_RUN;
-    Scenario worst = try_case(analysis, terms, false);
-    double cycles[] = {worst.hostile.cycles, NAN};
+    synthetic->size = options.size;
+    synthetic->seed = (uint64_t)options.seed / 2;
+    synthetic->run = options.has_long_runs ? LONG_RUN : options.seed % 2 ? SHORTER_RUN : USUAL_RUN;
+    Scenario worst = run_scenario(analysis, options, false);
+    double cycles[] = {worst.cost.cycles, NAN};
     if (stores_by_index(&worst.trace, synthetic, true)) {
-        Scenario colliding = try_case(analysis, terms, true);
-        cycles[true] = colliding.hostile.cycles;
+        Scenario colliding = run_scenario(analysis, options, true);
+        cycles[true] = colliding.cost.cycles;
         worst = cycles[true] > cycles[false] ? colliding : worst;
     }
     worst.scattering = cycles[false];
@@ -280,11 +279,11 @@ Scenario whatif_worst_case(FunctionAnalysis *analysis, ScenarioOptions terms)
     return worst;
 }
 
-Scenario whatif_worst_case_in_bounds(FunctionAnalysis *analysis, ScenarioOptions terms)
+Scenario whatif_worst_case_in_bounds(FunctionAnalysis *analysis, ScenarioOptions options)
 {
     analysis->synthetic->keeps_bounds = true;
-    Scenario worst = whatif_worst_case(analysis, terms);
+    Scenario worst = whatif_worst_case(analysis, options);
     for (int i = 0; i < MOST_LIMITS && bounds_learn(&worst.trace, analysis->synthetic); i++)
-        worst = whatif_worst_case(analysis, terms);
+        worst = whatif_worst_case(analysis, options);
     return worst;
 }

@@ -35,20 +35,21 @@ typedef struct {
 
 typedef struct {
     WalkTrace trace;
-    ReplayCost hostile;
-    bool collides; /* the indexes; otherwise they scatter */
+    ReplayCost cost; /* in the worst case */
+    bool collides;   /* the indexes; otherwise they scatter */
     double scattering,
         colliding; /* the cycles in each case; the second is NAN if no index matters */
 } Scenario;
 
 /* With indexes that scatter or collide, whichever costs more. The world is left as it was for that.
  */
-Scenario whatif_worst_case(FunctionAnalysis *analysis, ScenarioOptions terms);
+Scenario whatif_worst_case(FunctionAnalysis *analysis, ScenarioOptions options);
 /* The same, with sizes that are no larger than the code allows. They stay so for later cases. */
-Scenario whatif_worst_case_in_bounds(FunctionAnalysis *analysis, ScenarioOptions terms);
+Scenario whatif_worst_case_in_bounds(FunctionAnalysis *analysis, ScenarioOptions options);
 /* The cycles of the last whatif_worst_case if its indexes collide, also where it only stores by
  * them; or NAN. */
-double whatif_colliding(FunctionAnalysis *analysis, const WalkTrace *trace, ScenarioOptions terms);
+double whatif_colliding(FunctionAnalysis *analysis, const WalkTrace *trace,
+                        ScenarioOptions options);
 /* Whether the length of some loop is that assumed of a run. */
 bool whatif_has_runs(const FunctionAnalysis *analysis, const WalkTrace *trace);
-ReplayCost whatif_replay(const FunctionAnalysis *analysis, const WalkTrace *trace, ReplayPlan plan);
+ReplayCost whatif_replay(const FunctionAnalysis *analysis, const WalkTrace *trace, Experiment plan);

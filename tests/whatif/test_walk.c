@@ -32,8 +32,8 @@ static Scenario walk(Code *code, const char *name, int64_t size)
 static double count_steps(const WalkTrace *trace)
 {
     double count = 0;
-    for (size_t i = 0; i < trace->passes.count; i++)
-        count += trace->passes.items[i].is_stepped_over ? trace->passes.items[i].weight : 0;
+    for (size_t i = 0; i < trace->executions.count; i++)
+        count += trace->executions.items[i].is_stepped_over ? trace->executions.items[i].weight : 0;
     return count;
 }
 
@@ -63,7 +63,7 @@ static void test_work_is_counted(void **state)
     assert_int_equal(wrong, 0);
 }
 
-/* The share of a function's accesses to its array that miss the first cache and the last. */
+/* The share of a function's accesses to its array that miss L1 and the last. */
 static void check_misses(const char *body, double first, double last)
 {
     Object object;
@@ -71,11 +71,11 @@ static void check_misses(const char *body, double first, double last)
         arena_format(test_arena(), "volatile double a[4096][1024]; void f(void) { %s }", body);
     Scenario walked = walk(compile("gcc -O2", scratch_file("misses.c", text), &object), "f", 0);
     double accesses = 0, misses[2] = {0};
-    for (size_t i = 0; i < walked.trace.streams.count; i++) {
-        const Stream *stream = &walked.trace.streams.items[i];
-        accesses += stream->executions;
-        misses[0] += stream->executions * stream->misses[0];
-        misses[1] += stream->executions * stream->misses[2];
+    for (size_t i = 0; i < walked.trace.facts.accesses.count; i++) {
+        const AccessFacts *access = &walked.trace.facts.accesses.items[i];
+        accesses += access->executions;
+        misses[0] += access->executions * access->misses[0];
+        misses[1] += access->executions * access->misses[2];
     }
     assert_near(misses[0] / accesses, first, 0.01);
     assert_near(misses[1] / accesses, last, 0.01);
@@ -144,9 +144,9 @@ static void test_a_matrix_gets_square_sides_whatever_their_names(void **state)
     Code *code = compile("gcc -O2", scratch_file("matrix.c", text), &object);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         WalkTrace trace = walk(code, arena_format(test_arena(), "by_%s", names[i]), 0).trace;
-        assert_int_equal(trace.nests.count, 3);
-        assert_near(trace.nests.items[1].trips, 2048, 1);
-        assert_near(trace.nests.items[2].trips, 2048, 1);
+        assert_int_equal(trace.facts.loops.count, 3);
+        assert_near(trace.facts.loops.items[1].trips, 2048, 1);
+        assert_near(trace.facts.loops.items[2].trips, 2048, 1);
     }
     object_close(&object);
 }

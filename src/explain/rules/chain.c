@@ -1,11 +1,17 @@
-/* Loops whose rounds wait for each other, through registers or through memory. */
-#include "explain/rule_context.h"
+/* Loops whose iterations wait for each other, through registers or through memory. */
+#include "explain/gain.h"
+#include "explain/priors.h"
+#include "explain/rules/rules.h"
+#include "explain/source_line.h"
+#include "explain/wording.h"
 
 #include <math.h>
 
-enum { SHORTEST_RECURRENCE = 3, SHORTEST_GENERATOR = 5, INTERLEAVED = 4, LOCK_PREFIX = 1 };
-static const double binding = 0.5; /* of a round's time, that a chain must take to be blamed */
-static const double overlap = 0.6; /* of a chain: a round that is any faster overlaps other runs */
+enum { INTERLEAVED = 4, LOCK_PREFIX = 1 };
+/* A chain is blamed only if it takes this part of an iteration's time. */
+static const double binding = 0.5;
+/* An iteration that takes less than this part of its chain's latency overlaps other runs. */
+static const double overlap = 0.6;
 
 static bool is_float_step(const Op *op)
 {
@@ -15,10 +21,10 @@ static bool is_float_step(const Op *op)
 
 /* Only one kind of operation, whose results nothing else needs, can be put in another order. This
  * and the next return whether the chain is of their kind. */
-static bool check_reduction(RuleContext *inquiry, uint32_t nest, const Chain *chain)
+static bool check_reduction(RuleContext *context, uint32_t loop, const CriticalPath *chain)
 {
     const Op *step = NULL;
-    for (const ChainLink *link = chain->links.items; link < chain->links.items + chain->links.count;
+    for (const PathStep *link = chain->steps.items; link < chain->steps.items + chain->steps.count;
          link++) {
         if (link->is_shared || link->is_forwarded || link->is_chased ||
             !(op_is_copy(link->op) ||
@@ -31,154 +37,138 @@ static bool check_reduction(RuleContext *inquiry, uint32_t nest, const Chain *ch
     const char *what = step->operation == OPERATION_FLOAT_MULTIPLY  ? "multiplication"
                        : step->operation == OPERATION_FLOAT_COMPARE ? "minimum or maximum"
                                                                     : "addition";
-    inquiry_report(inquiry,
-                   (Finding){RULE_REDUCTION_CHAIN, inquiry_line(inquiry, step),
-                             SAY(inquiry,
-                                 "each floating-point %s waits %d cycles for the one before, and "
-                                 "the compiler may not reorder them",
-                                 what, inquiry->analysis->cpu->timings[step->operation].latency),
-                             "keep four accumulators and combine them after the loop, or allow "
-                             "that with -ffast-math",
-                             "a slightly different rounding is acceptable"},
-                   inquiry_gain(inquiry, nest, (Idealization){.float_latency = true}));
+    rule_report(context,
+                (Finding){RULE_REDUCTION_CHAIN, line_of_op(context, step),
+                          SAY(context,
+                              "each floating-point %s waits %d cycles for the one before, and "
+                              "the compiler may not reorder them",
+                              what, context->cpu->timings[step->operation].latency),
+                          "keep four accumulators and combine them after the loop, or allow "
+                          "that with -ffast-math",
+                          "a slightly different rounding is acceptable"},
+                gain_from_experiment(context, loop, (Idealization){.float_latency = true}));
     return true;
 }
 
 /* What the compiler keeps on the stack is not the programmer's to move. */
-static bool check_forwarding(RuleContext *inquiry, uint32_t nest, const Chain *chain)
+static bool check_forwarding(RuleContext *context, uint32_t loop, const CriticalPath *chain)
 {
-    const ChainLink *link = chain->links.items, *end = link + chain->links.count;
-    while (link < end && !(link->is_forwarded && link->stream != TRACE_NONE))
+    const PathStep *link = chain->steps.items, *end = link + chain->steps.count;
+    while (link < end && !(link->is_forwarded && link->access != FACTS_NONE))
         link++;
     if (link == end)
         return false;
-    const Stream *stream = &inquiry->trace->streams.items[link->stream];
-    const char *name =
-        stream->input >= 0 && stream->is_single
-            ? SAY(inquiry, "`%s`", inquiry->synthetic->inputs.items[stream->input].name)
-            : inquiry_region(inquiry, stream->region);
+    const AccessFacts *access = &context->facts->accesses.items[link->access];
+    const char *name = access->field >= 0 && access->is_scalar
+                           ? SAY(context, "`%s`", context->facts->fields.items[access->field].name)
+                           : wording_of_object(context, access->object);
     Finding finding = {
-        RULE_STORE_LOAD_CHAIN, inquiry_line(inquiry, link->op),
-        SAY(inquiry,
+        RULE_STORE_LOAD_CHAIN, line_of_op(context, link->op),
+        SAY(context,
             "each round loads from %s what the last one stored, which makes a chain of %.0f cycles",
             name, chain->cycles),
         "carry the value in a local variable, and store it when it is finished"};
-    double most = inquiry->analysis->cpu->core.forward_latency + 1, saved[2];
-    if (stream->origins & inquiry->synthetic->arrays && !stream->is_single) {
+    double most = context->cpu->core.forward_latency + 1, saved[2];
+    if (access->address.on_data && !access->is_scalar) {
         most = chain->cycles * 3 / 4;
         finding.fix = "count into four tables in turn, and add them up after the loop";
-        finding.assumes = SAY(inquiry, "%s often has the same value several times in a row",
-                              inquiry_data(inquiry, stream->origins));
+        finding.assumes = SAY(context, "%s often has the same value several times in a row",
+                              wording_of_data(context, access->address.fields));
     }
     for (int is_best_case = 0; is_best_case < 2; is_best_case++)
-        saved[is_best_case] =
-            fmin(most * inquiry->trace->nests.items[nest].iterations,
-                 inquiry_saved(inquiry, nest, is_best_case, (Idealization){.forwarding = true}));
-    inquiry_report(inquiry, finding, inquiry_saving(inquiry, nest, saved[true], saved[false]));
+        saved[is_best_case] = fmin(
+            most * rule_loop(context, loop)->iterations,
+            loop_saved_cycles(context, loop, is_best_case, (Idealization){.forwarding = true}));
+    rule_report(context, finding, gain_from_savings(context, loop, saved[true], saved[false]));
     return true;
 }
 
-/* The cycles of a round that waits for nothing. A branch is fused with its comparison. */
-static double issue_cycles(const RuleContext *inquiry, uint32_t nest)
+/* The cycles of an iteration that waits for nothing. A branch is fused with its comparison. */
+static double issue_cycles(const RuleContext *context, uint32_t loop)
 {
-    const Visits *visits = &inquiry->visits[nest];
+    const LoopFacts *own = rule_loop(context, loop);
     double instructions = 0;
-    for (const Visit *visit = visits->items; visit < visits->items + visits->count; visit++)
+    EACH_BLOCK(visit, own)
         instructions += visit->executions *
                         (visit->block->count - (visit->block->last->operation == OPERATION_BRANCH));
-    return instructions / inquiry->trace->nests.items[nest].iterations /
-           cpu_issue_width(inquiry->analysis->cpu);
+    return instructions / rule_loop(context, loop)->iterations / cpu_issue_width(context->cpu);
 }
 
-/* If a round took `cycles` with its data in cache. */
-static Gain gain_at(RuleContext *inquiry, uint32_t nest, double cycles)
+/* If an iteration took `cycles` with its data in cache. */
+static Gain gain_at(RuleContext *context, uint32_t loop, double cycles)
 {
-    double saved =
-        inquiry_cycles(inquiry, nest, true) - cycles * inquiry->trace->nests.items[nest].iterations;
-    return inquiry_saving(inquiry, nest, saved, saved);
+    double saved = loop_cycles(context, loop, true) - cycles * rule_loop(context, loop)->iterations;
+    return gain_from_savings(context, loop, saved, saved);
 }
 
 /* The slowest link; or NULL if a division or a linked structure is in it, as those have rules. */
-static const ChainLink *slowest_link(const RuleContext *inquiry, const Chain *chain)
+static const PathStep *slowest_link(const RuleContext *context, const CriticalPath *chain)
 {
-    const ChainLink *slowest = NULL;
-    for (const ChainLink *link = chain->links.items; link < chain->links.items + chain->links.count;
+    const PathStep *slowest = NULL;
+    for (const PathStep *link = chain->steps.items; link < chain->steps.items + chain->steps.count;
          link++) {
-        if (op_divides(link->op) ||
-            (link->stream != TRACE_NONE &&
-             inquiry->trace->streams.items[link->stream].origins & inquiry->synthetic->links))
+        if (op_divides(link->op) || (link->access != FACTS_NONE &&
+                                     context->facts->accesses.items[link->access].address.on_link))
             return NULL;
         slowest = !slowest || link->cycles > slowest->cycles ? link : slowest;
     }
     return slowest;
 }
 
-static bool has_streams(const WalkTrace *trace, uint32_t nest)
+static void check_recurrence(RuleContext *context, uint32_t loop, const CriticalPath *chain)
 {
-    for (size_t i = 0; i < trace->streams.count; i++)
-        if (trace_within(trace, nest, trace->streams.items[i].nest) &&
-            trace->streams.items[i].nest > 0)
-            return true;
-    return false;
-}
-
-/* A short chain that goes through no data is more often a brief calculation than a generator. */
-static void check_recurrence(RuleContext *inquiry, uint32_t nest, const Chain *chain)
-{
-    const ChainLink *link = slowest_link(inquiry, chain);
-    if (!link || round(chain->cycles) <
-                     (has_streams(inquiry->trace, nest) ? SHORTEST_RECURRENCE : SHORTEST_GENERATOR))
+    const PathStep *link = slowest_link(context, chain);
+    if (!link || round(chain->cycles) < prior_shortest_recurrence(context, loop))
         return;
-    double least = fmax(issue_cycles(inquiry, nest), chain->cycles / INTERLEAVED);
-    inquiry_report(
-        inquiry,
-        (Finding){RULE_RECURRENCE, inquiry_line(inquiry, link->op),
-                  SAY(inquiry,
+    double least = fmax(issue_cycles(context, loop), chain->cycles / INTERLEAVED);
+    rule_report(
+        context,
+        (Finding){RULE_RECURRENCE, line_of_op(context, link->op),
+                  SAY(context,
                       "each round waits %.0f cycles for %s of the one before, while its "
                       "instructions need only %.1f",
                       chain->cycles, link->is_chased ? "a look-up" : "a result",
-                      issue_cycles(inquiry, nest)),
+                      issue_cycles(context, loop)),
                   "work on several independent sequences in one loop, or take several steps at "
                   "once, with what does not need the last result worked out beside the chain"},
-        gain_at(inquiry, nest, least));
+        gain_at(context, loop, least));
 }
 
 /* ---- Waits that are no chain of results ---- */
 
-/* An atomic update of one place, in every round. */
-static void check_atomics(RuleContext *inquiry, uint32_t nest)
+/* An atomic update of one place, in every iteration. */
+static void check_atomics(RuleContext *context, uint32_t loop)
 {
-    const WalkTrace *trace = inquiry->trace;
-    for (const Stream *stream = trace->streams.items;
-         stream < trace->streams.items + trace->streams.count; stream++) {
-        if (stream->nest != nest || !(stream->op->prefixes & LOCK_PREFIX) ||
-            stream->executions < trace->nests.items[nest].iterations / 4)
+    const Facts *facts = context->facts;
+    EACH_ACCESS(access, facts) {
+        if (access->loop != loop || !(access->op->prefixes & LOCK_PREFIX) ||
+            access->executions < facts->loops.items[loop].iterations / 4)
             continue;
-        inquiry_report(
-            inquiry,
-            (Finding){RULE_STORE_LOAD_CHAIN, inquiry_line(inquiry, stream->op),
-                      SAY(inquiry, "each atomic update of %s waits for all earlier stores",
-                          inquiry_region(inquiry, stream->region)),
+        rule_report(
+            context,
+            (Finding){RULE_STORE_LOAD_CHAIN, line_of_op(context, access->op),
+                      SAY(context, "each atomic update of %s waits for all earlier stores",
+                          wording_of_object(context, access->object)),
                       "add up in local variables, and update the shared ones once after the loop",
                       "other threads need not see each step"},
-            gain_at(inquiry, nest, fmax(issue_cycles(inquiry, nest), 1)));
+            gain_at(context, loop, fmax(issue_cycles(context, loop), 1)));
         return;
     }
 }
 
-void check_chains(RuleContext *inquiry, uint32_t nest)
+void check_chains(RuleContext *context, uint32_t loop)
 {
-    const Chain *chain = inquiry_chain(inquiry, nest);
-    size_t before = inquiry->findings.count;
-    check_atomics(inquiry, nest);
-    if (inquiry->findings.count > before ||
-        chain->cycles <= binding * inquiry_round_cycles(inquiry, nest, false))
+    const CriticalPath *chain = &rule_loop(context, loop)->critical_path;
+    size_t before = context->findings.count;
+    check_atomics(context, loop);
+    if (context->findings.count > before ||
+        chain->cycles <= binding * loop_iteration_cycles(context, loop, false))
         return;
-    if (check_reduction(inquiry, nest, chain) || check_forwarding(inquiry, nest, chain)) {
-        inquiry->hides_chain |= inquiry->findings.count == before;
-    } else if (inquiry_round_cycles(inquiry, nest, true) < overlap * chain->cycles) {
-        inquiry->hides_chain = true;
+    if (check_reduction(context, loop, chain) || check_forwarding(context, loop, chain)) {
+        context->hides_chain |= context->findings.count == before;
+    } else if (loop_iteration_cycles(context, loop, true) < overlap * chain->cycles) {
+        context->hides_chain = true;
     } else {
-        check_recurrence(inquiry, nest, chain);
+        check_recurrence(context, loop, chain);
     }
 }

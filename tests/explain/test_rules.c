@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define CASES PROJECT_ROOT "/tests/forecast/data/rules.c"
+#define CASES PROJECT_ROOT "/tests/explain/data/rules.c"
 
 static const char *explain(const char *options)
 {
