@@ -7,7 +7,7 @@
  *
  * Seconds are elapsed, and then CPU.
  * Training starts from the model's weights, and aims at even distributions. */
-#include "base/progress.h"
+#include "base/clock.h"
 #include "forecast/forecast.h"
 #include "records/json.h"
 #include "train/forecast/samples.h"

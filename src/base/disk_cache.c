@@ -35,7 +35,7 @@ static bool read_limit(size_t *limit, Error *error)
                      MOST_MB);
 }
 
-bool cache_open(Arena *arena, DiskCache **cache, Error *error)
+bool disk_cache_open(Arena *arena, DiskCache **cache, Error *error)
 {
     *cache = NULL;
     size_t limit;
@@ -53,7 +53,7 @@ static const char *entry_path(Arena *arena, const DiskCache *cache, const char *
     return arena_format(arena, "%s/%s", cache->folder, name);
 }
 
-bool cache_find(Arena *arena, const DiskCache *cache, const Sha256 *key, Bytes *contents)
+bool disk_cache_find(Arena *arena, const DiskCache *cache, const Sha256 *key, Bytes *contents)
 {
     const char *path = entry_path(arena, cache, key->hex);
     Bytes file;
@@ -69,7 +69,7 @@ bool cache_find(Arena *arena, const DiskCache *cache, const Sha256 *key, Bytes *
     return true;
 }
 
-void cache_keep(DiskCache *cache, const Sha256 *key, const void *bytes, size_t size)
+void disk_cache_store(DiskCache *cache, const Sha256 *key, const void *bytes, size_t size)
 {
     Error ignored;
     if (size + TRAILER > cache->limit || !folder_create(cache->folder, &ignored))
@@ -91,33 +91,33 @@ typedef struct {
     const char *path;
     size_t size;
     struct timespec used;
-} Entry;
+} CacheFile;
 
 static int newest_first(const void *left, const void *right)
 {
-    struct timespec a = ((const Entry *)left)->used, b = ((const Entry *)right)->used;
+    struct timespec a = ((const CacheFile *)left)->used, b = ((const CacheFile *)right)->used;
     if (a.tv_sec != b.tv_sec)
         return a.tv_sec < b.tv_sec ? 1 : -1;
     return (a.tv_nsec < b.tv_nsec) - (a.tv_nsec > b.tv_nsec);
 }
 
-void cache_close(DiskCache *cache)
+void disk_cache_close(DiskCache *cache)
 {
     if (!cache || !cache->has_grown)
         return;
     Arena scratch = {0};
     StringList names = {0};
     folder_list(&scratch, cache->folder, &names, &(Error){0});
-    Entry *entries = ARENA_NEW(&scratch, Entry, names.count);
+    CacheFile *entries = ARENA_NEW(&scratch, CacheFile, names.count);
     size_t count = 0, total = 0;
     for (size_t i = 0; i < names.count; i++) {
         const char *path = entry_path(&scratch, cache, names.items[i]);
         struct stat status;
         if (lstat(path, &status) == 0)
-            entries[count++] = (Entry){path, (size_t)status.st_size, status.st_mtim};
+            entries[count++] = (CacheFile){path, (size_t)status.st_size, status.st_mtim};
     }
     qsort(entries, count, sizeof *entries, newest_first);
-    for (const Entry *entry = entries; entry < entries + count; entry++) {
+    for (const CacheFile *entry = entries; entry < entries + count; entry++) {
         total += (entry->size + DISK_BLOCK - 1) / DISK_BLOCK * DISK_BLOCK;
         if (total > cache->limit)
             unlink(entry->path);

@@ -9,10 +9,10 @@ typedef struct DiskCache DiskCache;
 
 /* It lives in `arena`, and holds $PERFCAST_CACHE_MB megabytes. `*cache` is NULL if that is 0, or if
  * the user has no such folder. Fails only if that setting is not a number. */
-bool cache_open(Arena *arena, DiskCache **cache, Error *error);
+bool disk_cache_open(Arena *arena, DiskCache **cache, Error *error);
 /* Deletes what was used longest ago, if it has grown too large. Takes NULL too. */
-void cache_close(DiskCache *cache);
+void disk_cache_close(DiskCache *cache);
 
 /* The contents are in `arena`, aligned for any type. */
-bool cache_find(Arena *arena, const DiskCache *cache, const Sha256 *key, Bytes *contents);
-void cache_keep(DiskCache *cache, const Sha256 *key, const void *bytes, size_t size);
+bool disk_cache_find(Arena *arena, const DiskCache *cache, const Sha256 *key, Bytes *contents);
+void disk_cache_store(DiskCache *cache, const Sha256 *key, const void *bytes, size_t size);

@@ -20,7 +20,7 @@ bool file_read_descriptor(Arena *arena, int descriptor, const char *name, size_t
 bool file_write(const char *path, const void *bytes, size_t size, Error *error);
 /* The same, for its old contents and then `line`, which ends in a newline. The file may be missing.
  * Processes that add at once take turns. */
-bool file_add_line(const char *path, const char *line, Error *error);
+bool file_append_line(const char *path, const char *line, Error *error);
 /* Makes `to` a new file with the contents and permissions of `from`, also in one step. */
 bool file_copy(const char *from, const char *to, Error *error);
 /* Checks that file_write could create `path`, so that a long job fails before it starts. */

@@ -22,7 +22,7 @@ typedef struct {
     char name[PATH_MAX + 32]; /* beside the target, and hidden */
     bool is_named;
     int descriptor;
-} Draft;
+} TemporaryFile;
 
 bool descriptor_write(int descriptor, const void *bytes, size_t size)
 {
@@ -43,7 +43,7 @@ static size_t folder_length(const char *path)
 }
 
 /* Puts `path` in the target, after the first `kept` bytes. */
-static bool aim(Draft *draft, size_t kept, const char *path)
+static bool aim(TemporaryFile *draft, size_t kept, const char *path)
 {
     errno = ENAMETOOLONG;
     size_t room = sizeof draft->target - kept;
@@ -51,7 +51,7 @@ static bool aim(Draft *draft, size_t kept, const char *path)
 }
 
 /* Unlike realpath, this follows a link to a file that is not there yet. */
-static bool follow_links(Draft *draft)
+static bool follow_links(TemporaryFile *draft)
 {
     enum { MOST_LINKS = 40 };
     for (int links = 0; links <= MOST_LINKS; links++) {
@@ -65,7 +65,7 @@ static bool follow_links(Draft *draft)
     return false;
 }
 
-static bool draft_open(Draft *draft, mode_t mode)
+static bool draft_open(TemporaryFile *draft, mode_t mode)
 {
     int folder = (int)folder_length(draft->target);
     snprintf(draft->name, sizeof draft->name, "%.*s.", folder, draft->target);
@@ -83,7 +83,7 @@ static bool draft_open(Draft *draft, mode_t mode)
 }
 
 /* For the file that `path` leads to, whose permissions it takes. */
-static bool draft_open_for(Draft *draft, const char *path)
+static bool draft_open_for(TemporaryFile *draft, const char *path)
 {
     if (!aim(draft, 0, path) || !follow_links(draft) || !draft_open(draft, 0666))
         return false;
@@ -94,7 +94,7 @@ static bool draft_open_for(Draft *draft, const char *path)
 }
 
 /* Names a draft that has no name. Fails if `path` is taken. */
-static bool draft_link(const Draft *draft, const char *path)
+static bool draft_link(const TemporaryFile *draft, const char *path)
 {
     char own[sizeof OWN_DESCRIPTORS + 16];
     snprintf(own, sizeof own, OWN_DESCRIPTORS "/%d", draft->descriptor);
@@ -102,7 +102,7 @@ static bool draft_link(const Draft *draft, const char *path)
 }
 
 /* Only rename replaces a file in one step, and it needs a name to move. */
-static bool draft_publish(Draft *draft)
+static bool draft_publish(TemporaryFile *draft)
 {
     if (!draft->is_named && draft_link(draft, draft->target))
         return true;
@@ -113,12 +113,12 @@ static bool draft_publish(Draft *draft)
     return true;
 }
 
-static bool draft_fill(const Draft *draft, const void *bytes, size_t size)
+static bool draft_fill(const TemporaryFile *draft, const void *bytes, size_t size)
 {
     return descriptor_write(draft->descriptor, bytes, size) && fsync(draft->descriptor) == 0;
 }
 
-static bool draft_copy(const Draft *draft, int source)
+static bool draft_copy(const TemporaryFile *draft, int source)
 {
     ssize_t sent;
     while ((sent = sendfile(draft->descriptor, source, NULL, 1 << 30)) > 0)
@@ -127,7 +127,7 @@ static bool draft_copy(const Draft *draft, int source)
 }
 
 /* Returns `ok`, and reports errno if that is false. */
-static bool draft_close(Draft *draft, bool ok, const char *path, Error *error)
+static bool draft_close(TemporaryFile *draft, bool ok, const char *path, Error *error)
 {
     if (!ok)
         error_system(error, path, "write");
@@ -165,7 +165,7 @@ bool file_write(const char *path, const void *bytes, size_t size, Error *error)
         return false;
     if (is_stream(path))
         return write_stream(path, bytes, size, error);
-    Draft draft = {.descriptor = -1};
+    TemporaryFile draft = {.descriptor = -1};
     bool ok =
         draft_open_for(&draft, path) && draft_fill(&draft, bytes, size) && draft_publish(&draft);
     return draft_close(&draft, ok, path, error);
@@ -175,7 +175,7 @@ bool file_check_writable(const char *path, Error *error)
 {
     if (file_is_folder(path))
         return error_at(error, path, 0, "cannot write: it is a folder");
-    Draft draft = {.descriptor = -1};
+    TemporaryFile draft = {.descriptor = -1};
     bool ok = (!file_exists(path) || access(path, W_OK) == 0) &&
               (is_stream(path) || draft_open_for(&draft, path));
     return draft_close(&draft, ok, path, error);
@@ -188,7 +188,7 @@ bool file_copy(const char *from, const char *to, Error *error)
     if (source < 0)
         return error_system(error, from, "read");
     struct stat status;
-    Draft draft = {.descriptor = -1};
+    TemporaryFile draft = {.descriptor = -1};
     bool ok = fstat(source, &status) == 0 && aim(&draft, 0, to) &&
               draft_open(&draft, status.st_mode & 0777) && draft_copy(&draft, source) &&
               draft_publish(&draft);
@@ -210,7 +210,7 @@ static int open_locked(const char *path)
     }
 }
 
-bool file_add_line(const char *path, const char *line, Error *error)
+bool file_append_line(const char *path, const char *line, Error *error)
 {
     if (is_stream(path))
         return write_stream(path, line, strlen(line), error);
@@ -219,7 +219,7 @@ bool file_add_line(const char *path, const char *line, Error *error)
         return error_system(error, path, "write");
     char last = '\n';
     (void)!pread(old, &last, 1, lseek(old, 0, SEEK_END) - 1);
-    Draft draft = {.descriptor = -1};
+    TemporaryFile draft = {.descriptor = -1};
     bool ok = lseek(old, 0, SEEK_SET) == 0 && draft_open_for(&draft, path) &&
               draft_copy(&draft, old) && descriptor_write(draft.descriptor, "\n", last != '\n') &&
               draft_fill(&draft, line, strlen(line)) && draft_publish(&draft);

@@ -21,18 +21,18 @@ typedef struct {
     int helpers; /* that are in it, if it is on offer */
 } Loop;
 
-typedef struct Job Job;
+typedef struct ParallelJob ParallelJob;
 
 typedef struct {
-    Job *job;
+    ParallelJob *job;
     int index;
     pthread_t thread;
     Loop *offer;
-} Worker;
+} PoolThread;
 
-struct Job {
+struct ParallelJob {
     Loop items;
-    Worker *workers;
+    PoolThread *workers;
     int threads;
     /* The lock guards the rest, and the workers' offers. */
     pthread_mutex_t lock;
@@ -41,7 +41,7 @@ struct Job {
     size_t done;
 };
 
-static _Thread_local Worker *self;
+static _Thread_local PoolThread *self;
 
 int parallel_cores(void)
 {
@@ -58,16 +58,16 @@ static size_t run_loop(Loop *loop, int worker)
     return ran;
 }
 
-static Loop *find_offer(const Job *job)
+static Loop *find_offer(const ParallelJob *job)
 {
-    for (const Worker *other = job->workers; other < job->workers + job->started; other++)
+    for (const PoolThread *other = job->workers; other < job->workers + job->started; other++)
         if (other->offer && other->offer->next < other->offer->count)
             return other->offer;
     return NULL;
 }
 
 /* With the lock held. */
-static void help_until_done(Job *job, int worker)
+static void help_until_done(ParallelJob *job, int worker)
 {
     while (job->done < job->items.count) {
         Loop *offer = find_offer(job);
@@ -86,8 +86,8 @@ static void help_until_done(Job *job, int worker)
 
 static void *work(void *argument)
 {
-    Worker *outer = self, *worker = self = argument;
-    Job *job = worker->job;
+    PoolThread *outer = self, *worker = self = argument;
+    ParallelJob *job = worker->job;
     size_t ran = run_loop(&job->items, worker->index);
     pthread_mutex_lock(&job->lock);
     job->done += ran;
@@ -100,14 +100,14 @@ static void *work(void *argument)
 }
 
 /* With the lock held. If a thread cannot start, those that did take its items. */
-static void start_threads(Job *job, size_t wanted)
+static void start_threads(ParallelJob *job, size_t wanted)
 {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     for (; job->started < job->threads && (size_t)job->started < wanted; job->started++) {
-        Worker *worker = &job->workers[job->started];
-        *worker = (Worker){job, job->started};
+        PoolThread *worker = &job->workers[job->started];
+        *worker = (PoolThread){job, job->started};
         if (pthread_create(&worker->thread, &attributes, work, worker) != 0)
             break;
     }
@@ -116,9 +116,9 @@ static void start_threads(Job *job, size_t wanted)
 
 void parallel_for(size_t count, int threads, ParallelTask *task, void *context)
 {
-    Worker *workers = heap_alloc((size_t)threads + 1, sizeof *workers);
-    Job job = {{task, context, count},   workers,     threads, PTHREAD_MUTEX_INITIALIZER,
-               PTHREAD_COND_INITIALIZER, .started = 1};
+    PoolThread *workers = heap_alloc((size_t)threads + 1, sizeof *workers);
+    ParallelJob job = {{task, context, count},   workers,     threads, PTHREAD_MUTEX_INITIALIZER,
+                       PTHREAD_COND_INITIALIZER, .started = 1};
     workers[0].job = &job;
     pthread_mutex_lock(&job.lock);
     start_threads(&job, count);
@@ -133,9 +133,9 @@ void parallel_for(size_t count, int threads, ParallelTask *task, void *context)
 
 void parallel_share(size_t count, ParallelTask *task, void *context)
 {
-    Worker *worker = self;
+    PoolThread *worker = self;
     assert(worker && !worker->offer);
-    Job *job = worker->job;
+    ParallelJob *job = worker->job;
     Loop loop = {task, context, count};
     pthread_mutex_lock(&job->lock);
     worker->offer = &loop;

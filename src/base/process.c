@@ -1,7 +1,7 @@
 #include "base/process.h"
 
+#include "base/clock.h"
 #include "base/file.h"
-#include "base/progress.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -105,7 +105,7 @@ static Children list_children(void)
     return children;
 }
 
-bool process_start_janitor(void (*chore)(const void *context), const void *context, pid_t *janitor,
+bool process_start_cleaner(void (*chore)(const void *context), const void *context, pid_t *janitor,
                            int *lifeline, Error *error)
 {
     int ends[2];
@@ -142,7 +142,7 @@ bool process_guard(void (*chore)(const void *context), const void *context, Erro
         return error_system(error, "", "share memory");
     groups = shared;
     guard.chore = chore;
-    if (!process_start_janitor(end_groups_first, context, &guard.process, &guard.lifeline, error))
+    if (!process_start_cleaner(end_groups_first, context, &guard.process, &guard.lifeline, error))
         return false;
     spared = list_children();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -171,7 +171,7 @@ static void end_unspared(void)
     }
 }
 
-void process_end_strays(void)
+void process_end_orphans(void)
 {
     if (spared.count > 0)
         end_unspared();
@@ -183,7 +183,7 @@ void process_end_children(void)
     end_unspared();
 }
 
-void process_set_farewell(const char *text)
+void process_set_signal_message(const char *text)
 {
     snprintf(farewell, sizeof farewell, "%s", text);
 }
@@ -255,7 +255,7 @@ static bool is_larger(const char *path, off_t size)
     return path && stat(path, &status) == 0 && status.st_size > size;
 }
 
-bool process_floods(const Command *command)
+bool process_output_exceeded(const Command *command)
 {
     off_t limit = command->output_limit;
     return limit > 0 && (is_larger(command->output, limit) || is_larger(command->errors, limit));
@@ -272,7 +272,8 @@ static bool wait_for_end(pid_t child, const Command *command)
         siginfo_t info = {0};
         int flags = WEXITED | WNOWAIT | (seconds > 0 ? WNOHANG : 0);
         ended = waitid(P_PID, (id_t)child, &info, flags) == 0 ? info.si_pid != 0 : errno != EINTR;
-        if (ended || (seconds > 0 && clock_seconds() > deadline) || process_floods(command))
+        if (ended || (seconds > 0 && clock_seconds() > deadline) ||
+            process_output_exceeded(command))
             break;
         ppoll(&end, 1, &(struct timespec){.tv_nsec = (long)((end.fd < 0 ? pause : 0.02) * 1e9)},
               NULL);
@@ -303,7 +304,7 @@ static double seconds_of(struct timeval time)
     return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
 }
 
-Outcome process_finish(pid_t child, bool timed_out)
+ProcessResult process_finish(pid_t child, bool timed_out)
 {
     kill(-child, SIGKILL);
     kill(child, SIGKILL); /* which may have joined another group */
@@ -312,11 +313,11 @@ Outcome process_finish(pid_t child, bool timed_out)
     struct rusage usage = {0};
     while (wait4(child, &status, 0, &usage) < 0 && errno == EINTR)
         continue;
-    return (Outcome){process_status(status), timed_out,
-                     seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime)};
+    return (ProcessResult){process_status(status), timed_out,
+                           seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime)};
 }
 
-bool process_run(const Command *command, Outcome *outcome, Error *error)
+bool process_run(const Command *command, ProcessResult *outcome, Error *error)
 {
     pid_t child;
     if (!process_start(command, &child, error))

@@ -21,24 +21,24 @@ typedef struct {
     int status; /* the exit status, or 128 plus the signal that ended it */
     bool timed_out;
     double cpu_seconds; /* user and system, with those of the children that it waited for */
-} Outcome;
+} ProcessResult;
 
 /* Runs `command` in a process group of its own, and ends whatever is left of that group
  * afterwards, or when SIGINT, SIGTERM or SIGHUP ends us. Fails only if it cannot be started.
  * Relative file names are taken from our folder. Threads may run commands side by side. */
-bool process_run(const Command *command, Outcome *outcome, Error *error);
+bool process_run(const Command *command, ProcessResult *outcome, Error *error);
 
 /* The two halves of process_run, for a caller that does its own waiting and keeps its own time
  * limit. It must leave the reaping of `*child`, which leads the group, to process_finish. */
 bool process_start(const Command *command, pid_t *child, Error *error);
-Outcome process_finish(pid_t child, bool timed_out);
+ProcessResult process_finish(pid_t child, bool timed_out);
 /* Whether its output or its errors have passed its `output_limit`, unless that is 0. */
-bool process_floods(const Command *command);
+bool process_output_exceeded(const Command *command);
 
 /* Starts a process, out of reach of Ctrl-C, that calls `chore` once `*lifeline` is closed. So that
  * happens however we end. On failure `*janitor` is -1 if the lifeline is open, and else unchanged.
  */
-bool process_start_janitor(void (*chore)(const void *context), const void *context, pid_t *janitor,
+bool process_start_cleaner(void (*chore)(const void *context), const void *context, pid_t *janitor,
                            int *lifeline, Error *error);
 
 /* From now on, the running groups are ended even if we are killed outright, and the orphans of our
@@ -47,11 +47,11 @@ bool process_start_janitor(void (*chore)(const void *context), const void *conte
 bool process_guard(void (*chore)(const void *context), const void *context, Error *error);
 /* After process_guard, ends the processes that left their command's group. No command may be
  * running. */
-void process_end_strays(void);
+void process_end_orphans(void);
 /* Kills and reaps every child of this thread, and in a subreaper all that is below them. */
 void process_end_children(void);
 /* What to write to standard error if a signal ends us once a command has run. `text` is copied. */
-void process_set_farewell(const char *text);
+void process_set_signal_message(const char *text);
 
 /* Our environment with `settings` ("NAME=value", ending with NULL; or NULL) laid over it. */
 char **process_environment(Arena *arena, const char *const *settings);

@@ -24,7 +24,7 @@ static const char *on_one_line(Arena *arena, char *text)
 
 static char *run_into(Arena *arena, const Command *command, Error *error)
 {
-    Outcome outcome;
+    ProcessResult outcome;
     Bytes output, errors;
     if (!process_run(command, &outcome, error) ||
         !file_read(arena, command->output, LARGEST_ANSWER, &output, error) ||
@@ -41,7 +41,7 @@ static char *run_into(Arena *arena, const Command *command, Error *error)
     return outcome.timed_out || outcome.status != 0 ? NULL : output.bytes;
 }
 
-char *query_tool(Arena *arena, const char *const *arguments, double seconds, Error *error)
+char *process_capture(Arena *arena, const char *const *arguments, double seconds, Error *error)
 {
     int output = memfd_create("output", MFD_CLOEXEC), errors = memfd_create("errors", MFD_CLOEXEC);
     Command command = {arguments, .output = arena_format(arena, "/proc/self/fd/%d", output),

@@ -6,4 +6,4 @@
 
 /* The standard output of `arguments`, which end with NULL. Fails unless the tool exits with 0, and
  * then quotes its standard error; that is otherwise passed on as a note. */
-char *query_tool(Arena *arena, const char *const *arguments, double seconds, Error *error);
+char *process_capture(Arena *arena, const char *const *arguments, double seconds, Error *error);

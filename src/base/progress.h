@@ -7,6 +7,3 @@ void progress_status(const char *format, ...) __attribute__((format(printf, 1, 2
 void progress_clear(void);
 /* A line that stays. */
 void progress_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-/* Seconds on a clock that never steps back. */
-double clock_seconds(void);

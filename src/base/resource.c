@@ -9,7 +9,7 @@
 
 static char anchor[PATH_MAX]; /* the library's file, or empty */
 
-void resource_anchor(const char *library)
+void resource_set_library(const char *library)
 {
     if (!realpath(library, anchor))
         *anchor = '\0';

@@ -10,4 +10,4 @@ const char *resource_find(Arena *arena, const char *name, Error *error);
 
 /* For the library, whose program may be anywhere: from now on they are in the folder perfcast
  * beside `library`, wherever its links lead. Call it before any thread can call resource_find. */
-void resource_anchor(const char *library);
+void resource_set_library(const char *library);

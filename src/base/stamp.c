@@ -24,7 +24,7 @@ void stamps_add(Arena *arena, Stamps *stamps, const char *path)
         LIST_PUSH(arena, &stamps->list, (Stamp){arena_string(arena, path), file_stamp(path)});
 }
 
-bool stamps_hold(const Stamps *stamps)
+bool stamps_unchanged(const Stamps *stamps)
 {
     for (size_t i = 0; i < stamps->list.count; i++)
         if (file_stamp(stamps->list.items[i].path) != stamps->list.items[i].stamp)

@@ -25,4 +25,4 @@ typedef struct {
 /* Notes how `path` is now, unless it is among them. */
 void stamps_add(Arena *arena, Stamps *stamps, const char *path);
 /* Whether every file is as it was. */
-bool stamps_hold(const Stamps *stamps);
+bool stamps_unchanged(const Stamps *stamps);

@@ -14,7 +14,7 @@
 
 typedef LIST(Option) Options;
 
-bool invocation_misuse(Invocation *invocation, const char *format, ...)
+bool invocation_usage_error(Invocation *invocation, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -60,9 +60,9 @@ static bool set_number(Invocation *invocation, const Option *option, const char 
     double number = strtod(value, &end);
     bool valid = end != value && !*end && number >= option->least && number <= option->most;
     if (!valid || (option->integer && number != floor(number)))
-        return invocation_misuse(invocation, "%s takes a %snumber from %.10g to %.10g, not '%s'",
-                                 option->name, option->integer ? "whole " : "", option->least,
-                                 option->most, value);
+        return invocation_usage_error(
+            invocation, "%s takes a %snumber from %.10g to %.10g, not '%s'", option->name,
+            option->integer ? "whole " : "", option->least, option->most, value);
     if (option->integer)
         *option->integer = (int)number;
     else
@@ -75,8 +75,8 @@ static bool set_value(Invocation *invocation, const Option *option, const char *
     if (option->integer || option->real)
         return set_number(invocation, option, value);
     if (strchr(option->value, '|') && !is_choice(option->value, value))
-        return invocation_misuse(invocation, "%s takes %s, not '%s'", option->name, option->value,
-                                 value);
+        return invocation_usage_error(invocation, "%s takes %s, not '%s'", option->name,
+                                      option->value, value);
     if (option->list)
         LIST_PUSH(invocation->arena, option->list, value);
     else
@@ -108,20 +108,20 @@ static bool read_option(Invocation *invocation, const Options *options, char ***
     const char *value;
     const Option *option = find_option(options, **cursor, &value);
     if (!option)
-        return invocation_misuse(invocation, "unknown option '%s'%s", **cursor,
-                                 strstr(invocation->command->usage, "-- ")
-                                     ? " (another program's options go after --)"
-                                     : "");
+        return invocation_usage_error(invocation, "unknown option '%s'%s", **cursor,
+                                      strstr(invocation->command->usage, "-- ")
+                                          ? " (another program's options go after --)"
+                                          : "");
     if (option->flag) {
         *option->flag = true;
         if (value && option->real)
             return set_number(invocation, option, value);
-        return !value || invocation_misuse(invocation, "%s takes no value", option->name);
+        return !value || invocation_usage_error(invocation, "%s takes no value", option->name);
     }
     if (!value)
         value = *++*cursor;
     if (!value || !*value)
-        return invocation_misuse(invocation, "%s needs %s", option->name, option->value);
+        return invocation_usage_error(invocation, "%s needs %s", option->name, option->value);
     return set_value(invocation, option, value);
 }
 
@@ -176,7 +176,7 @@ bool invocation_refuse_operands(Invocation *invocation)
     const StringList *extra =
         invocation->operands.count ? &invocation->operands : &invocation->rest;
     return extra->count == 0 ||
-           invocation_misuse(invocation, "unexpected argument '%s'", extra->items[0]);
+           invocation_usage_error(invocation, "unexpected argument '%s'", extra->items[0]);
 }
 
 void invocation_infer_format(Invocation *invocation)
@@ -201,7 +201,7 @@ bool invocation_colours(const Invocation *invocation, int descriptor)
            !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
-bool invocation_deliver(Invocation *invocation, int descriptor, Buffer *text)
+bool invocation_write_output(Invocation *invocation, int descriptor, Buffer *text)
 {
     bool ok;
     if (invocation->output) {

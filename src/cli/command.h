@@ -35,7 +35,7 @@ typedef struct {
     bool helped;        /* --help was answered, so returning false is no failure */
     /* Set by the command: */
     bool gate_failed; /* which is exit status 1 */
-    /* Set by invocation_deliver: */
+    /* Set by invocation_write_output: */
     bool reader_left; /* it failed because a pipe was closed, as by `head` */
 } Invocation;
 
@@ -50,7 +50,7 @@ struct CliCommand {
  * returns false, so should the command. */
 bool invocation_parse(Invocation *invocation, const Option *options, size_t count);
 /* Fails with a message on how the command was called, and points to its help. */
-bool invocation_misuse(Invocation *invocation, const char *format, ...)
+bool invocation_usage_error(Invocation *invocation, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 /* For a command with several forms: whether `option` is among the arguments, before they are read.
  */
@@ -64,7 +64,7 @@ bool invocation_format_is(const Invocation *invocation, const char *format);
 /* Whether output for `descriptor` should be in colour: only on a terminal, never with NO_COLOR. */
 bool invocation_colours(const Invocation *invocation, int descriptor);
 /* Writes `text` to the file of -o, or else to `descriptor`, and frees it. */
-bool invocation_deliver(Invocation *invocation, int descriptor, Buffer *text);
+bool invocation_write_output(Invocation *invocation, int descriptor, Buffer *text);
 
 extern const CliCommand predict_command;
 extern const CliCommand explain_command;

@@ -89,11 +89,11 @@ bool output_check(Invocation *invocation, const Option *options, size_t count, c
     StringList arguments = list_arguments(invocation, options, count, name);
     for (size_t i = 0; i < arguments.count && file_exists(path); i++)
         if (argument_names(invocation->arena, arguments.items[i], path))
-            return invocation_misuse(invocation, "%s would overwrite %s, which is also an input",
-                                     name, path);
+            return invocation_usage_error(
+                invocation, "%s would overwrite %s, which is also an input", name, path);
     const char *kind = precious_kind(invocation->arena, path);
     if (kind)
-        return invocation_misuse(invocation, "%s would overwrite the %s %s", name, kind, path);
+        return invocation_usage_error(invocation, "%s would overwrite the %s %s", name, kind, path);
     output_guard_add(name, path);
     return file_check_writable(path, invocation->error);
 }

@@ -12,12 +12,12 @@ bool result_file_read(Invocation *invocation, const StringList *paths, const cha
                       Result *result)
 {
     if (paths->count != 1)
-        return invocation_misuse(invocation, "name one file, or - for standard input");
+        return invocation_usage_error(invocation, "name one file, or - for standard input");
     Arena *arena = invocation->arena;
     Error *error = invocation->error;
     const char *path = paths->items[0];
     if (file_is_folder(path))
-        path = arena_format(arena, "%s/" HOME_MEASUREMENT, path);
+        path = arena_format(arena, "%s/" PROJECT_DIR_MEASUREMENT, path);
     bool piped = strcmp(path, "-") == 0;
     const char *name = piped ? "<stdin>" : path;
     Bytes bytes;
@@ -26,8 +26,8 @@ bool result_file_read(Invocation *invocation, const StringList *paths, const cha
     if (!read || !import_result(arena, name, bytes, result, error))
         return false;
     if (cpu && !result->import && strcmp(cpu, result->cpu) != 0)
-        return invocation_misuse(invocation, "--cpu cannot change a result that was made for %s",
-                                 result->cpu);
+        return invocation_usage_error(
+            invocation, "--cpu cannot change a result that was made for %s", result->cpu);
     if (cpu)
         result->cpu = cpu;
     result->read_from = name;

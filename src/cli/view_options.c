@@ -15,12 +15,12 @@ static View view_of(const ViewOptions *options)
                                              : 0};
 }
 
-bool view_settle(Invocation *invocation, const ViewOptions *options)
+bool view_options_check(Invocation *invocation, const ViewOptions *options)
 {
     invocation_infer_format(invocation);
     View view = view_of(options);
     return !(view.by_line && view.inclusive) ||
-           invocation_misuse(invocation, "--sort inclusive ranks functions, not lines");
+           invocation_usage_error(invocation, "--sort inclusive ranks functions, not lines");
 }
 
 /* Nobody sees those that go to a file. */
@@ -32,23 +32,24 @@ static void say_warnings(const Result *result)
     buffer_free(&text);
 }
 
-bool view_deliver(Invocation *invocation, const ViewOptions *options, const Result *result,
-                  int descriptor)
+bool view_write_output(Invocation *invocation, const ViewOptions *options, const Result *result,
+                       int descriptor)
 {
     View view = view_of(options);
     if (result_origin(result) == ORIGIN_PREDICTED &&
         (view.by_line || view.inclusive || view.level_2 || options->top > 0))
-        return invocation_misuse(invocation, "a forecast has no costs to rank, and no level 2");
+        return invocation_usage_error(invocation,
+                                      "a forecast has no costs to rank, and no level 2");
     Result shown = *result;
     if (options->workload)
-        regime_parse(options->workload, &shown.regime);
-    if (result_origin(result) == ORIGIN_PREDICTED && shown.regime != result->regime)
-        return invocation_misuse(invocation,
-                                 "a saved forecast keeps its --workload; predict again");
+        workload_class_parse(options->workload, &shown.workload_class);
+    if (result_origin(result) == ORIGIN_PREDICTED && shown.workload_class != result->workload_class)
+        return invocation_usage_error(invocation,
+                                      "a saved forecast keeps its --workload; predict again");
     Buffer text = {0};
     report_view(&text, &shown, view, invocation->format,
                 invocation_colours(invocation, descriptor));
     if (invocation->output)
         say_warnings(result);
-    return invocation_deliver(invocation, descriptor, &text);
+    return invocation_write_output(invocation, descriptor, &text);
 }

@@ -15,7 +15,7 @@ typedef struct {
 /* An entry of an Option table, which fills the string at `name`. */
 #define WORKLOAD_OPTION(name)                                                                      \
     {                                                                                              \
-        "--workload", REGIME_NAMES,                                                                \
+        "--workload", WORKLOAD_CLASS_NAMES,                                                        \
             "the kind of program, which sets when a stall is a bottleneck", .text = (name)         \
     }
 
@@ -33,7 +33,7 @@ typedef struct {
 
 /* Call it after invocation_parse and before any work. It refuses options that contradict each
  * other, and infers the format. */
-bool view_settle(Invocation *invocation, const ViewOptions *options);
+bool view_options_check(Invocation *invocation, const ViewOptions *options);
 /* Writes `result` to the file of -o, or else to `descriptor`. */
-bool view_deliver(Invocation *invocation, const ViewOptions *options, const Result *result,
-                  int descriptor);
+bool view_write_output(Invocation *invocation, const ViewOptions *options, const Result *result,
+                       int descriptor);

@@ -18,21 +18,22 @@ static bool read_fact(Invocation *invocation, char *fact, Assumptions *assumptio
     double value = sign ? strtod(sign + 1, &end) : 0;
     if (!sign || sign == fact || end == sign + 1 || *end ||
         !(value >= -LARGEST_SIZE && value <= LARGEST_SIZE) || value != (double)(int64_t)value)
-        return invocation_misuse(invocation,
-                                 "--assume takes cached, predictable, or NAME=NUMBER with a whole "
-                                 "number up to %d, not '%s'",
-                                 LARGEST_SIZE, fact);
+        return invocation_usage_error(
+            invocation,
+            "--assume takes cached, predictable, or NAME=NUMBER with a whole "
+            "number up to %d, not '%s'",
+            LARGEST_SIZE, fact);
     *sign = '\0';
     if (strcmp(fact, "*") != 0)
         LIST_PUSH(invocation->arena, &assumptions->values, (AssumedValue){fact, (int64_t)value});
     else if ((assumptions->size = (int64_t)value) < LEAST_SIZE)
-        return invocation_misuse(invocation, "the size of all else must be at least %d",
-                                 LEAST_SIZE);
+        return invocation_usage_error(invocation, "the size of all else must be at least %d",
+                                      LEAST_SIZE);
     return true;
 }
 
-bool what_if_settle(Invocation *invocation, const WhatIfOptions *options, Build *build,
-                    Assumptions *assumptions)
+bool what_if_options_apply(Invocation *invocation, const WhatIfOptions *options, Build *build,
+                           Assumptions *assumptions)
 {
     Arena *arena = invocation->arena;
     Host host = host_detect();
@@ -46,7 +47,8 @@ bool what_if_settle(Invocation *invocation, const WhatIfOptions *options, Build 
                 return false;
     for (size_t i = 0; i < invocation->rest.count; i++)
         if (file_has_suffix(invocation->rest.items[i], ".c"))
-            return invocation_misuse(invocation, "name %s before --", invocation->rest.items[i]);
+            return invocation_usage_error(invocation, "name %s before --",
+                                          invocation->rest.items[i]);
     return build_open(arena, options->database, &invocation->rest, options->level, build,
                       invocation->error);
 }

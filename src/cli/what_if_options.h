@@ -24,5 +24,5 @@ typedef struct {
 // clang-format on
 
 /* Call it after invocation_parse. */
-bool what_if_settle(Invocation *invocation, const WhatIfOptions *options, Build *build,
-                    Assumptions *assumptions);
+bool what_if_options_apply(Invocation *invocation, const WhatIfOptions *options, Build *build,
+                           Assumptions *assumptions);

@@ -14,7 +14,7 @@ enum { QUERY_SECONDS = 300 };
 
 static char *ask(Arena *arena, const char *const *arguments, Error *error)
 {
-    char *answer = query_tool(arena, arguments, QUERY_SECONDS, error);
+    char *answer = process_capture(arena, arguments, QUERY_SECONDS, error);
     if (!answer && strcmp(error->place, arguments[0]) == 0)
         error_hint(error, "--slurm needs Slurm's sbatch and squeue on PATH; without them, run "
                           "--shard I/N on each machine");

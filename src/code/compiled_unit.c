@@ -167,16 +167,17 @@ static bool check_expansion(const CompileRequest *request, const StringList *wor
     return ok || arguments_hint(&request->arguments, error);
 }
 
-bool compiled_unit_witness(Arena *arena, const CompileRequest *request, Witness *witness,
+bool compiled_unit_witness(Arena *arena, const CompileRequest *request, CompileKey *compile_key,
                            Error *error)
 {
-    *witness = (Witness){0};
+    *compile_key = (CompileKey){0};
     const char *path = readable_path(arena, request);
     if (!path)
         return true;
     StringList words = {0};
     add_arguments(arena, request, path, &words);
-    return witness_take(arena, request->compiler, &words, request->number, witness, error) ||
+    return compile_key_compute(arena, request->compiler, &words, request->number, compile_key,
+                               error) ||
            arguments_hint(&request->arguments, error);
 }
 
@@ -196,15 +197,15 @@ bool compiled_unit_open(Arena *arena, const CompileRequest *request, CompiledUni
         return false;
     const char *remarks = arena_format(arena, "%s/%zu.remarks", compiler->folder, request->number);
     add_arguments(arena, request, path, &words);
-    if (!request->witness && !check_expansion(request, &words, error))
+    if (!request->compile_key && !check_expansion(request, &words, error))
         return false;
     if (!compiler->is_clang && request->wants_remarks && !strchr(remarks, '='))
         LIST_PUSH(arena, &words, arena_format(arena, REMARKS_OPTION "%s", remarks));
     if (request->verbose)
         progress_note("%s %s", command_line_join(arena, &compiler->command),
                       command_line_join(arena, &words));
-    if (request->witness)
-        witness_attach(arena, request->witness, &words);
+    if (request->compile_key)
+        compile_key_add_arguments(arena, request->compile_key, &words);
     const char *object =
         compiler_run(arena, compiler, &words, arena_format(arena, "%zu.o", request->number), error);
     if (!object)

@@ -45,7 +45,7 @@ const char *collect_install_compiler(Arena *arena, const char *tools, Error *err
         lock >= 0 && install_wrapper(arena, arena_format(arena, "%s/perfcast-cc", tools), error);
     lock_release(lock);
     const char *arguments[] = {"gcc", "-dumpfullversion", NULL};
-    const char *version = ok ? query_tool(arena, arguments, QUERY_SECONDS, error) : NULL;
+    const char *version = ok ? process_capture(arena, arguments, QUERY_SECONDS, error) : NULL;
     return version ? arena_format(arena, "gcc %.*s", (int)strcspn(version, "\n"), version) : NULL;
 }
 

@@ -1,6 +1,7 @@
 /* The label files are the last stamp: a program whose labels match its recipe is not even built. */
 #include "corpus/collect.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/map.h"
 #include "base/parallel.h"

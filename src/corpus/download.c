@@ -27,7 +27,7 @@ static bool run_tool(const Download *fetch, const char *const *arguments, const 
                      Error *error)
 {
     Command command = {arguments, .output = output, .errors = fetch->log, .seconds = TOOL_SECONDS};
-    Outcome outcome;
+    ProcessResult outcome;
     if (!process_run(&command, &outcome, error))
         return false;
     if (outcome.status == 0)

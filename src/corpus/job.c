@@ -110,7 +110,7 @@ bool job_run(CorpusJob *job, const JobStep *step, Error *error)
                        .output = log, .errors = log, .seconds = job->settings->seconds};
     progress_status("%s: %s", job->recipe->name, step->name);
     job->steps++;
-    Outcome outcome;
+    ProcessResult outcome;
     if (!process_run(&command, &outcome, error))
         return false;
     if (outcome.timed_out) {

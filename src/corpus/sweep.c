@@ -1,6 +1,7 @@
 /* Building uses every core and timing needs them all idle, so the two take turns. */
 #include "corpus/sweep.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/progress.h"
 #include "base/text.h"

@@ -164,7 +164,7 @@ static bool run_gcc(const CorpusJob *job, const char *set, const StringList *res
     unlink(log);
     Command command = {words.items, .folder = job_path(job, SUITE_FOLDER), .errors = log,
                        .seconds = job->settings->seconds};
-    Outcome outcome;
+    ProcessResult outcome;
     if (!process_run(&command, &outcome, error))
         return false;
     if (outcome.status == 0)

@@ -1,7 +1,7 @@
 /* All that can fail is done while the program waits at its gate. */
 #include "counters/run.h"
 
-#include "base/progress.h"
+#include "base/clock.h"
 #include "counters/reaper.h"
 #include "counters/watch.h"
 #include "profile/linger.h"

@@ -130,7 +130,7 @@ static DiffSide side_of(const Shares *shares, uint64_t cycles)
 static DiffSide side_of_function(const FunctionResult *function)
 {
     DiffSide side = side_of(&function->shares, function->cycles);
-    side.is_in_doubt = function->is_blurred;
+    side.is_unreliable = function->is_blurred;
     return side;
 }
 
@@ -256,7 +256,7 @@ static FunctionDiff without_verdict(FunctionDiff diff)
 {
     diff.verdict = VERDICT_UNCLEAR;
     diff.speedup = NAN;
-    diff.before.is_in_doubt = diff.after.is_in_doubt = true;
+    diff.before.is_unreliable = diff.after.is_unreliable = true;
     diff.reason = "the runs are not fit to compare";
     return diff;
 }

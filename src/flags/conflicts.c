@@ -55,7 +55,7 @@ const char *flag_conflict(const char *flag, const StringList *own)
 {
     for (size_t i = 0; i < COUNT_OF(RIVALS); i++) {
         const char *rival =
-            text_matches(flag, RIVALS[i].ours) ? flags_find_last(own, RIVALS[i].theirs) : NULL;
+            text_matches(flag, RIVALS[i].ours) ? options_find_last(own, RIVALS[i].theirs) : NULL;
         if (rival && strcmp(last_setting(rival, own), rival) == 0)
             return rival;
     }

@@ -30,8 +30,8 @@ const char *fma_disable(Arena *arena, const char *set, const Compiler *compiler)
 
 bool fma_is_unrestricted(const Compiler *compiler, const StringList *own)
 {
-    const char *setting = flags_find_last(own, "-ffp-contract=*");
-    const char *standard = flags_find_last(own, "-std=* -ansi");
+    const char *setting = options_find_last(own, "-ffp-contract=*");
+    const char *standard = options_find_last(own, "-std=* -ansi");
     if (setting)
         return text_matches(setting, "-ffp-contract=fast*");
     return !compiler->is_clang && (!standard || text_matches(standard, "-std=gnu*"));

@@ -66,7 +66,7 @@ bool tuning_dataset_add(const char *path, const TuningRecord *record, Error *err
                   "advised", sets_json(&record->advised), "searched", sets_json(&record->searched));
     Buffer text = {0};
     json_put_line(&text, line);
-    bool ok = file_add_line(path, text.bytes, error);
+    bool ok = file_append_line(path, text.bytes, error);
     buffer_free(&text);
     return ok;
 }

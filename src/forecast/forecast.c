@@ -113,8 +113,8 @@ static void list_lines(Arena *arena, Arena *scratch, const Prediction *predictio
 }
 
 void forecast_functions(Arena *arena, Arena *scratch, const Model *model,
-                        const FunctionGraphs *graphs, size_t count, Level level, Regime regime,
-                        FunctionResult *results)
+                        const FunctionGraphs *graphs, size_t count, Level level,
+                        WorkloadClass workload_class, FunctionResult *results)
 {
     const EnsembleOutput *source =
         predict_on_basis(scratch, model, BASIS_SOURCE, graphs, count, level);
@@ -130,14 +130,14 @@ void forecast_functions(Arena *arena, Arena *scratch, const Model *model,
         const Calibration *calibration = &model->bases[result->basis].levels[level];
         result->shares = prediction_shares(&prediction);
         result->error = fmin(calibration->error_scale * prediction_error(&prediction), 1);
-        result->confidence = prediction_confidence(&prediction, calibration, regime);
+        result->confidence = prediction_confidence(&prediction, calibration, workload_class);
         list_lines(arena, scratch, &prediction, graphs[i].line, result);
     }
 }
 
 void forecast_function(Arena *arena, Arena *scratch, const Model *model,
-                       const FunctionGraphs *graphs, Level level, Regime regime,
+                       const FunctionGraphs *graphs, Level level, WorkloadClass workload_class,
                        FunctionResult *result)
 {
-    forecast_functions(arena, scratch, model, graphs, 1, level, regime, result);
+    forecast_functions(arena, scratch, model, graphs, 1, level, workload_class, result);
 }

@@ -13,12 +13,12 @@ typedef struct {
 /* Fills in the origin, basis, shares, error, confidence and lines of `result`, in `arena`.
  * `scratch` is for what is not needed afterwards. */
 void forecast_function(Arena *arena, Arena *scratch, const Model *model,
-                       const FunctionGraphs *graphs, Level level, Regime regime,
+                       const FunctionGraphs *graphs, Level level, WorkloadClass workload_class,
                        FunctionResult *result);
 /* The same for `count` functions at once, which is quicker for small ones and changes no bit. */
 void forecast_functions(Arena *arena, Arena *scratch, const Model *model,
-                        const FunctionGraphs *graphs, size_t count, Level level, Regime regime,
-                        FunctionResult *results);
+                        const FunctionGraphs *graphs, size_t count, Level level,
+                        WorkloadClass workload_class, FunctionResult *results);
 
 /* The attention weight of each of the graph's nodes in the first source network. In `arena`. */
 const float *forecast_attention(Arena *arena, const Model *model, const Graph *graph);

@@ -118,42 +118,43 @@ void prediction_interval(const Prediction *prediction, Share share, double tail,
 /* The probability that every stall but `excluded` is less than `excess` above its threshold.
  * Calibration makes up for taking them as independent. */
 static double chance_of_less(const Histogram histograms[SHARE_COUNT], Share excluded, double excess,
-                             Regime regime)
+                             WorkloadClass workload_class)
 {
     double chance = 1;
     for (Share stall = SHARE_FRONT_END; stall < SHARE_COUNT; stall++)
         if (stall != excluded)
-            chance *= chance_below(&histograms[stall], share_threshold(stall, regime) + excess);
+            chance *=
+                chance_below(&histograms[stall], share_threshold(stall, workload_class) + excess);
     return chance;
 }
 
-double prediction_logit(const Prediction *prediction, Share stall, Regime regime)
+double prediction_logit(const Prediction *prediction, Share stall, WorkloadClass workload_class)
 {
     const double step = 0.02, least = 1e-4;
     Histogram histograms[SHARE_COUNT];
     for (Share share = 0; share < SHARE_COUNT; share++)
         histograms[share] = histogram_of(prediction->bins[share]);
-    double chance = stall == SHARE_NONE ? chance_of_less(histograms, stall, 0, regime) : 0;
+    double chance = stall == SHARE_NONE ? chance_of_less(histograms, stall, 0, workload_class) : 0;
     for (int i = 0; stall != SHARE_NONE && i * step < 1; i++) {
-        double from = share_threshold(stall, regime) + i * step;
+        double from = share_threshold(stall, workload_class) + i * step;
         chance += (chance_below(&histograms[stall], from + step) -
                    chance_below(&histograms[stall], from)) *
-                  chance_of_less(histograms, stall, (i + 0.5) * step, regime);
+                  chance_of_less(histograms, stall, (i + 0.5) * step, workload_class);
     }
     chance = fmin(fmax(chance, least), 1 - least);
     return log(chance / (1 - chance));
 }
 
 Confidence prediction_confidence(const Prediction *prediction, const Calibration *calibration,
-                                 Regime regime)
+                                 WorkloadClass workload_class)
 {
     Shares shares = prediction_shares(prediction);
-    Confidence confidence = {.leaning = shares_bottleneck(&shares, regime),
+    Confidence confidence = {.leaning = shares_bottleneck(&shares, workload_class),
                              .cost = prediction->cost};
     for (Share share = 0; share < SHARE_COUNT; share++)
         prediction_interval(prediction, share, calibration->tail, &confidence.low[share],
                             &confidence.high[share]);
-    double logit = prediction_logit(prediction, confidence.leaning, regime);
+    double logit = prediction_logit(prediction, confidence.leaning, workload_class);
     confidence.chance =
         1 / (1 + exp(-(calibration->slope * logit + calibration->biases[confidence.leaning])));
     confidence.is_sure = confidence.chance >= least_chance;

@@ -38,8 +38,8 @@ double prediction_error(const Prediction *prediction);
 void prediction_interval(const Prediction *prediction, Share share, double tail, double *low,
                          double *high);
 /* The logit of the chance that `stall`, which may be SHARE_NONE, is the bottleneck. */
-double prediction_logit(const Prediction *prediction, Share stall, Regime regime);
+double prediction_logit(const Prediction *prediction, Share stall, WorkloadClass workload_class);
 Confidence prediction_confidence(const Prediction *prediction, const Calibration *calibration,
-                                 Regime regime);
+                                 WorkloadClass workload_class);
 /* The part of the function's slots that a line loses to stalls. */
 double prediction_lost(const Prediction *prediction, size_t offset);

@@ -20,34 +20,35 @@ static bool write_all(int descriptor, const char *text, size_t size)
     return true;
 }
 
-bool stand_in_open(const char *name, const char *text, size_t size, StandIn *file, Error *error)
+bool memory_file_open(const char *name, const char *text, size_t size, MemoryFile *file,
+                      Error *error)
 {
     /* By our number, since the compiler has a /proc/self of its own. */
     char number[16] = "";
     if (readlink("/proc/self", number, sizeof number - 1) < 0)
         return error_system(error, "/proc/self", "read");
     int descriptor = memfd_create("perfcast", MFD_CLOEXEC);
-    *file = (StandIn){descriptor, .name = name};
+    *file = (MemoryFile){descriptor, .name = name};
     snprintf(file->path, sizeof file->path, "/proc/%s/fd/%d", number, descriptor);
     if (descriptor >= 0 && write_all(descriptor, text, size))
         return true;
     error_system(error, name, "keep its text");
     if (descriptor >= 0)
-        stand_in_close(file);
+        memory_file_close(file);
     return false;
 }
 
-void stand_in_close(const StandIn *file)
+void memory_file_close(const MemoryFile *file)
 {
     close(file->descriptor);
 }
 
-const char *stand_in_folder(Arena *arena, const StandIn *file)
+const char *memory_file_folder(Arena *arena, const MemoryFile *file)
 {
     return dirname(arena_string(arena, file->name));
 }
 
-static const char *rename_in(Arena *arena, const StandIn *file, const char *text)
+static const char *rename_in(Arena *arena, const MemoryFile *file, const char *text)
 {
     Buffer out = {0};
     for (const char *found; (found = strstr(text, file->path)); text = found + strlen(file->path)) {
@@ -59,7 +60,7 @@ static const char *rename_in(Arena *arena, const StandIn *file, const char *text
     return renamed;
 }
 
-void stand_in_rename(Arena *arena, const StandIn *file, Result *result, StringList *warnings)
+void memory_file_rename(Arena *arena, const MemoryFile *file, Result *result, StringList *warnings)
 {
     const char *name = arena_string(arena, file->name);
     for (size_t i = 0; i < result->functions.count; i++)

@@ -8,13 +8,14 @@ typedef struct {
     int descriptor;
     char path[64];    /* under /proc */
     const char *name; /* of the file that it stands for; borrowed */
-} StandIn;
+} MemoryFile;
 
 /* On success, the caller closes it. */
-bool stand_in_open(const char *name, const char *text, size_t size, StandIn *file, Error *error);
-void stand_in_close(const StandIn *file);
+bool memory_file_open(const char *name, const char *text, size_t size, MemoryFile *file,
+                      Error *error);
+void memory_file_close(const MemoryFile *file);
 
 /* Where its quoted headers are, in `arena`. */
-const char *stand_in_folder(Arena *arena, const StandIn *file);
+const char *memory_file_folder(Arena *arena, const MemoryFile *file);
 /* Puts its name, in `arena`, in place of its path throughout a result and its warnings. */
-void stand_in_rename(Arena *arena, const StandIn *file, Result *result, StringList *warnings);
+void memory_file_rename(Arena *arena, const MemoryFile *file, Result *result, StringList *warnings);

@@ -1,8 +1,8 @@
 /* The library's face on src/project: it runs what `predict` and `explain` run, on the caller's
  * thread. */
 #include "base/resource.h"
-#include "library/answer.h"
 #include "library/memory_file.h"
+#include "library/public_result.h"
 #include "project/explain.h"
 
 #include <assert.h>
@@ -25,7 +25,7 @@ __attribute__((constructor)) static void find_own_file(void)
 {
     Dl_info own;
     if (dladdr(version, &own))
-        resource_anchor(own.dli_fname);
+        resource_set_library(own.dli_fname);
 }
 
 const char *perfcast_version(void)
@@ -103,7 +103,8 @@ static bool run_method(Arena *arena, PerfcastMethod method, PredictRequest reque
 
 /* `stand_in` is NULL for a real file. */
 static PerfcastResult *analyze(const PerfcastModel *model, PerfcastMethod method, const char *path,
-                               const StandIn *stand_in, const char *const *arguments, Error *error)
+                               const MemoryFile *stand_in, const char *const *arguments,
+                               Error *error)
 {
     PerfcastResult *answer = heap_alloc(1, sizeof *answer);
     Arena *arena = &answer->arena;
@@ -112,7 +113,7 @@ static PerfcastResult *analyze(const PerfcastModel *model, PerfcastMethod method
     StringList words = {0};
     if (stand_in) {
         LIST_PUSH(arena, &words, "-iquote");
-        LIST_PUSH(arena, &words, stand_in_folder(arena, stand_in));
+        LIST_PUSH(arena, &words, memory_file_folder(arena, stand_in));
     }
     while (arguments && *arguments)
         LIST_PUSH(arena, &words, *arguments++);
@@ -124,8 +125,8 @@ static PerfcastResult *analyze(const PerfcastModel *model, PerfcastMethod method
         return NULL;
     }
     if (stand_in)
-        stand_in_rename(arena, stand_in, &result, &answer->warnings);
-    answer_fill(answer, &result);
+        memory_file_rename(arena, stand_in, &result, &answer->warnings);
+    public_result_fill(answer, &result);
     return answer;
 }
 
@@ -147,11 +148,11 @@ PerfcastResult *perfcast_analyze_text(const PerfcastModel *model, PerfcastMethod
 {
     assert(model && name && (text || size == 0));
     Error cause;
-    StandIn file;
-    if (!stand_in_open(name, text, size, &file, &cause))
+    MemoryFile file;
+    if (!memory_file_open(name, text, size, &file, &cause))
         return fail(error, &cause);
     PerfcastResult *result = analyze(model, method, file.path, &file, arguments, &cause);
-    stand_in_close(&file);
+    memory_file_close(&file);
     if (!result && strcmp(cause.place, file.path) == 0)
         error_place(&cause, name, cause.line);
     return result ? result : fail(error, &cause);

@@ -15,7 +15,7 @@ enum { BUFFER_NUMBER, SAVED_NUMBER, COMMITTED_NUMBER };
 typedef struct {
     Arena *arena;
     Document *document;
-    Outlet outlet;
+    MessageSink sink;
     Compiler compiler;
     bool has_compiler;
     BuildCommand command; /* the document's, less what the compiler refuses */
@@ -37,7 +37,7 @@ static const char *describe_refusal(const Analysis *analysis, const Error *error
 }
 
 /* The compiler reads the header from its file, so only the saved text can be compiled. */
-static bool compile_includer(Analysis *analysis, Edition *edition, CompileRequest request,
+static bool compile_includer(Analysis *analysis, FileVersion *version, CompileRequest request,
                              Error *error)
 {
     Arena *arena = analysis->arena;
@@ -49,88 +49,88 @@ static bool compile_includer(Analysis *analysis, Edition *edition, CompileReques
         return false;
     }
     if (!input_read(arena, request.path, &request.text, error) ||
-        !compiled_unit_open(arena, &request, &edition->translation, error))
+        !compiled_unit_open(arena, &request, &version->translation, error))
         return false;
-    EmittedFunctions emitted = compiled_unit_functions(arena, &edition->translation);
-    compiled_unit_add_file(arena, &edition->translation, &emitted, header, edition->text.bytes);
+    EmittedFunctions emitted = compiled_unit_functions(arena, &version->translation);
+    compiled_unit_add_file(arena, &version->translation, &emitted, header, version->text.bytes);
     return true;
 }
 
-static bool compile(Analysis *analysis, Edition *edition, size_t number, bool is_unsaved)
+static bool compile(Analysis *analysis, FileVersion *version, size_t number, bool is_unsaved)
 {
     const Document *document = analysis->document;
     CompileRequest request = {&analysis->compiler,     document_name(document),
-                              edition->text,           analysis->command.arguments,
+                              version->text,           analysis->command.arguments,
                               .number = number,        .wants_remarks = number != COMMITTED_NUMBER,
                               .is_unsaved = is_unsaved};
     Error error;
-    edition->is_compiled =
+    version->is_compiled =
         analysis->has_compiler &&
         (document->context.options.includer
-             ? compile_includer(analysis, edition, request, &error)
-             : compiled_unit_open(analysis->arena, &request, &edition->translation, &error));
-    if (!edition->is_compiled && !analysis->refusal)
+             ? compile_includer(analysis, version, request, &error)
+             : compiled_unit_open(analysis->arena, &request, &version->translation, &error));
+    if (!version->is_compiled && !analysis->refusal)
         analysis->refusal = describe_refusal(analysis, &error);
-    return edition->is_compiled;
+    return version->is_compiled;
 }
 
-static bool read_edition(const Analysis *analysis, Edition *edition)
+static bool read_edition(const Analysis *analysis, FileVersion *version)
 {
     const Document *document = analysis->document;
-    edition->source = source_parse(document->path, edition->text.bytes, edition->text.size,
+    version->source = source_parse(document->path, version->text.bytes, version->text.size,
                                    &document->context.options, &(Error){0});
-    return edition->source;
+    return version->source;
 }
 
-static bool have_same_text(const Edition *a, const Edition *b)
+static bool have_same_text(const FileVersion *a, const FileVersion *b)
 {
     return b->text.bytes && a->text.size == b->text.size &&
            memcmp(a->text.bytes, b->text.bytes, a->text.size) == 0;
 }
 
-static json_t *forecast_all(const Analysis *analysis, Edition *edition)
+static json_t *forecast_all(const Analysis *analysis, FileVersion *version)
 {
-    const Context *context = &analysis->document->context;
+    const DocumentContext *context = &analysis->document->context;
     json_t *forecasts = json_object();
-    if (!edition->is_compiled || !model_knows(context->model, BASIS_COMPILED, context->level))
+    if (!version->is_compiled || !model_knows(context->model, BASIS_COMPILED, context->level))
         return forecasts;
     Arena own = {0}, scratch = {0};
     Error ignored;
     LineGraphBuilder *builder =
-        line_graph_builder_open(&own, &edition->translation.compiled, build_bytes(&context->build));
-    for (size_t i = 0; i < source_function_count(edition->source); i++) {
-        const SourceFunction *function = source_function(edition->source, i);
+        line_graph_builder_open(&own, &version->translation.compiled, build_bytes(&context->build));
+    for (size_t i = 0; i < source_function_count(version->source); i++) {
+        const SourceFunction *function = source_function(version->source, i);
         FunctionResult result = result_for("", function);
         SourceFunction placed = *function;
         placed.file = context->options.includer ? analysis->document->path : NULL;
         arena_reset(&scratch);
-        FunctionGraphs subject = {graph_build(&scratch, edition->source, i, &ignored),
+        FunctionGraphs subject = {graph_build(&scratch, version->source, i, &ignored),
                                   function->line};
         if (!subject.graph ||
             !(subject.line_graph = line_graph_build(&scratch, builder, &placed, subject.graph)))
             continue;
         forecast_function(&scratch, &scratch, context->model, &subject, context->level,
-                          context->regime, &result);
-        json_object_set_new(forecasts, digest_key(source_digest(edition->source, i)).text,
-                            insight_of_forecast(&result));
+                          context->workload_class, &result);
+        json_object_set_new(forecasts, digest_key(source_digest(version->source, i)).text,
+                            analysis_json_of_forecast(&result));
     }
     arena_free(&own);
     arena_free(&scratch);
     return forecasts;
 }
 
-static json_t *check_saved_run(const Analysis *analysis, const Edition *edition)
+static json_t *check_saved_run(const Analysis *analysis, const FileVersion *version)
 {
-    const Context *context = &analysis->document->context;
+    const DocumentContext *context = &analysis->document->context;
     json_t *found = json_object();
-    if (!edition->is_compiled || !saved_run_has_unit(context->run, context->real_path))
+    if (!version->is_compiled || !saved_run_has_unit(context->run, context->real_path))
         return found;
     Bytes checks = saved_run_check_code(analysis->arena, context->run, context->real_path,
-                                        &edition->translation.object);
-    for (size_t i = 0; i < source_function_count(edition->source); i++) {
+                                        &version->translation.object);
+    for (size_t i = 0; i < source_function_count(version->source); i++) {
         const SavedFunction *saved = saved_run_find(context->run, context->real_path,
-                                                    source_function(edition->source, i)->hash);
-        uint64_t key = document_saved_key(analysis->document, source_digest(edition->source, i));
+                                                    source_function(version->source, i)->hash);
+        uint64_t key = document_saved_key(analysis->document, source_digest(version->source, i));
         if (saved)
             json_object_set_new(found, digest_key(key).text,
                                 json_integer(checks.bytes[saved_function_number(saved)]));
@@ -138,24 +138,24 @@ static json_t *check_saved_run(const Analysis *analysis, const Edition *edition)
     return found;
 }
 
-static json_t *explain_all(const Analysis *analysis, const Edition *edition)
+static json_t *explain_all(const Analysis *analysis, const FileVersion *version)
 {
     json_t *findings = json_object(), *places = json_object();
-    json_t *insights = json_pack("{so so}", INSIGHT_FINDINGS, findings, INSIGHT_PLACES, places);
-    if (!edition->is_compiled)
-        return insights;
+    json_t *found = json_pack("{so so}", ANALYSIS_FINDINGS, findings, ANALYSIS_PLACES, places);
+    if (!version->is_compiled)
+        return found;
     Arena *arena = analysis->arena;
     Result result = {0};
     LIST(uint64_t) digests = {0};
-    for (size_t i = 0; i < source_function_count(edition->source); i++) {
-        if (source_function(edition->source, i)->skipped)
+    for (size_t i = 0; i < source_function_count(version->source); i++) {
+        if (source_function(version->source, i)->skipped)
             continue;
         LIST_PUSH(
             arena, &result.functions,
-            result_for(document_name(analysis->document), source_function(edition->source, i)));
-        LIST_PUSH(arena, &digests, source_digest(edition->source, i));
+            result_for(document_name(analysis->document), source_function(version->source, i)));
+        LIST_PUSH(arena, &digests, source_digest(version->source, i));
     }
-    explain_translation(arena, &analysis->assumptions, &edition->translation, NULL, &result,
+    explain_translation(arena, &analysis->assumptions, &version->translation, NULL, &result,
                         &(StringList){0});
     for (size_t i = 0; i < digests.count; i++) {
         FunctionResult *function = &result.functions.items[i];
@@ -164,17 +164,17 @@ static json_t *explain_all(const Analysis *analysis, const Edition *edition)
         json_object_set_new(places, key.text,
                             json_pack("[ii]", function->line, function->end_line));
         if (function->findings.count > 0)
-            json_object_set_new(findings, key.text, insight_of_findings(function));
+            json_object_set_new(findings, key.text, analysis_json_of_findings(function));
     }
-    return insights;
+    return found;
 }
 
 /* Half-typed code does not compile. The saved file then speaks for the functions that are still as
  * it has them, so that the rest of the screen stays as it was; unless a type or a macro differs. */
-static void study(Analysis *analysis, Edition *buffer)
+static void study(Analysis *analysis, FileVersion *buffer)
 {
     const char *path = analysis->document->path;
-    Edition saved = {0}, *edition = buffer;
+    FileVersion saved = {0}, *version = buffer;
     if (path && file_is_regular(path) &&
         !file_read(analysis->arena, path, LARGEST_DOCUMENT, &saved.text, &(Error){0}))
         saved.text = (Bytes){0};
@@ -183,22 +183,22 @@ static void study(Analysis *analysis, Edition *buffer)
         read_edition(analysis, &saved) &&
         source_frame(saved.source) == source_frame(buffer->source) &&
         compile(analysis, &saved, SAVED_NUMBER, false))
-        edition = &saved;
-    Outlet outlet = analysis->outlet;
-    outlet.send(outlet.context,
-                json_pack("{so so so}", INSIGHT_FORECASTS, forecast_all(analysis, edition),
-                          INSIGHT_SAVED_CODE, check_saved_run(analysis, edition), INSIGHT_REFUSAL,
-                          json_text(analysis->refusal)));
-    outlet.send(outlet.context, explain_all(analysis, edition));
+        version = &saved;
+    MessageSink sink = analysis->sink;
+    sink.send(sink.context,
+              json_pack("{so so so}", ANALYSIS_FORECASTS, forecast_all(analysis, version),
+                        ANALYSIS_SAVED_CODE, check_saved_run(analysis, version), ANALYSIS_REFUSAL,
+                        json_text(analysis->refusal)));
+    sink.send(sink.context, explain_all(analysis, version));
     compiled_unit_close(&saved.translation);
     source_close(saved.source);
 }
 
 /* The old text is read and compiled with today's headers. */
-static json_t *compare_with_commit(Analysis *analysis, Edition *buffer)
+static json_t *compare_with_commit(Analysis *analysis, FileVersion *buffer)
 {
     const Document *document = analysis->document;
-    Edition old = {0};
+    FileVersion old = {0};
     const char *path = document->context.real_path;
     if (!path || !analysis->compiler.folder ||
         !revision_read(analysis->arena, "HEAD", path, analysis->compiler.folder, &old.text,
@@ -222,8 +222,8 @@ static void review_command(Analysis *analysis)
     build_review_warn(analysis->arena, &review, &warnings);
     for (size_t i = 0; i < warnings.count; i++)
         LIST_PUSH(analysis->arena, &texts, warnings.items[i].message);
-    analysis->outlet.send(analysis->outlet.context,
-                          json_pack("{so}", INSIGHT_WARNINGS, json_texts(&texts)));
+    analysis->sink.send(analysis->sink.context,
+                        json_pack("{so}", ANALYSIS_WARNINGS, json_texts(&texts)));
 }
 
 /* Says why if the document is not to be compiled. */
@@ -242,18 +242,18 @@ static const char *open_compiler(Analysis *analysis, const char *chosen)
     return NULL;
 }
 
-void analyze(Document *document, const char *compiler, bool wants_changes, Outlet outlet)
+void analyze(Document *document, const char *compiler, bool wants_changes, MessageSink sink)
 {
     Arena arena = {0};
     Error error;
-    Analysis analysis = {&arena, document, outlet, .command = document->context.command,
+    Analysis analysis = {&arena, document, sink, .command = document->context.command,
                          .assumptions = {cpu_find(&arena, CPU_DEFAULT, &error)}};
     analysis.refusal = open_compiler(&analysis, compiler);
     analysis.has_compiler = !analysis.refusal;
-    Edition buffer = {document->text, document->source};
+    FileVersion buffer = {document->text, document->source};
     study(&analysis, &buffer);
     json_t *changes = wants_changes ? compare_with_commit(&analysis, &buffer) : json_object();
-    outlet.send(outlet.context, json_pack("{so}", INSIGHT_CHANGES, changes));
+    sink.send(sink.context, json_pack("{so}", ANALYSIS_CHANGES, changes));
     compiled_unit_close(&buffer.translation);
     compiler_close(&analysis.compiler);
     arena_free(&arena);

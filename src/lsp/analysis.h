@@ -6,4 +6,4 @@
 #include "lsp/worker.h"
 
 /* `compiler` is as for compiler_open. The document must have been read. */
-void analyze(Document *document, const char *compiler, bool wants_changes, Outlet outlet);
+void analyze(Document *document, const char *compiler, bool wants_changes, MessageSink sink);

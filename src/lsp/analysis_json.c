@@ -13,12 +13,12 @@ DigestKey digest_key(uint64_t digest)
     return key;
 }
 
-json_t *insight_find(const json_t *insights, const char *part, uint64_t digest)
+json_t *analysis_json_find(const json_t *analysis, const char *part, uint64_t digest)
 {
-    return json_object_get(json_object_get(insights, part), digest_key(digest).text);
+    return json_object_get(json_object_get(analysis, part), digest_key(digest).text);
 }
 
-json_t *insight_of_forecast(const FunctionResult *function)
+json_t *analysis_json_of_forecast(const FunctionResult *function)
 {
     const Confidence *confidence = &function->confidence;
     json_t *shares = json_array(), *lines = json_array();
@@ -34,7 +34,7 @@ json_t *insight_of_forecast(const FunctionResult *function)
                      confidence->cost);
 }
 
-void insight_read_forecast(Arena *arena, json_t *entry, FunctionResult *function)
+void analysis_json_read_forecast(Arena *arena, json_t *entry, FunctionResult *function)
 {
     Confidence *confidence = &function->confidence;
     json_t *shares = NULL, *lines = NULL;
@@ -61,7 +61,7 @@ static double bounded(double value)
     return fmax(fmin(value, 1e30), -1e30);
 }
 
-json_t *insight_of_findings(const FunctionResult *function)
+json_t *analysis_json_of_findings(const FunctionResult *function)
 {
     json_t *entry = json_array();
     for (size_t i = 0; i < function->findings.count; i++) {
@@ -76,7 +76,7 @@ json_t *insight_of_findings(const FunctionResult *function)
     return entry;
 }
 
-void insight_read_findings(Arena *arena, json_t *entry, FunctionResult *function)
+void analysis_json_read_findings(Arena *arena, json_t *entry, FunctionResult *function)
 {
     for (size_t i = 0; i < json_array_size(entry); i++) {
         Finding finding = {0};
@@ -91,13 +91,13 @@ void insight_read_findings(Arena *arena, json_t *entry, FunctionResult *function
     }
 }
 
-json_t *insight_of_change(Change change)
+json_t *analysis_json_of_change(ChangeSummary change)
 {
     return json_pack("[oo]", json_text(change.brief), json_text(change.text));
 }
 
-Change insight_read_change(const json_t *entry)
+ChangeSummary analysis_json_read_change(const json_t *entry)
 {
-    return (Change){json_string_value(json_array_get(entry, 0)),
-                    json_string_value(json_array_get(entry, 1))};
+    return (ChangeSummary){json_string_value(json_array_get(entry, 0)),
+                           json_string_value(json_array_get(entry, 1))};
 }

@@ -5,13 +5,13 @@
 
 #include "records/result.h"
 
-#define INSIGHT_FORECASTS "forecasts"
-#define INSIGHT_FINDINGS "findings"
-#define INSIGHT_PLACES "places" /* its first and last line when the findings were worded */
-#define INSIGHT_CHANGES "changes"
-#define INSIGHT_SAVED_CODE "savedCode" /* a CodeCheck, by document_saved_key */
-#define INSIGHT_REFUSAL "refusal"      /* why the text has no machine code, or null */
-#define INSIGHT_WARNINGS "warnings"    /* how its compile differs from the build's */
+#define ANALYSIS_FORECASTS "forecasts"
+#define ANALYSIS_FINDINGS "findings"
+#define ANALYSIS_PLACES "places" /* its first and last line when the findings were worded */
+#define ANALYSIS_CHANGES "changes"
+#define ANALYSIS_SAVED_CODE "savedCode" /* a CodeCheck, by document_saved_key */
+#define ANALYSIS_REFUSAL "refusal"      /* why the text has no machine code, or null */
+#define ANALYSIS_WARNINGS "warnings"    /* how its compile differs from the build's */
 
 typedef struct {
     char text[17];
@@ -19,18 +19,18 @@ typedef struct {
 
 DigestKey digest_key(uint64_t digest);
 /* NULL if there is none. */
-json_t *insight_find(const json_t *insights, const char *part, uint64_t digest);
+json_t *analysis_json_find(const json_t *analysis, const char *part, uint64_t digest);
 
 /* The readers fill in a function that has its line, in `arena`, and point into the entry. */
-json_t *insight_of_forecast(const FunctionResult *function);
-void insight_read_forecast(Arena *arena, json_t *entry, FunctionResult *function);
-json_t *insight_of_findings(const FunctionResult *function);
-void insight_read_findings(Arena *arena, json_t *entry, FunctionResult *function);
+json_t *analysis_json_of_forecast(const FunctionResult *function);
+void analysis_json_read_forecast(Arena *arena, json_t *entry, FunctionResult *function);
+json_t *analysis_json_of_findings(const FunctionResult *function);
+void analysis_json_read_findings(Arena *arena, json_t *entry, FunctionResult *function);
 
 /* How a function differs from its last commit, in words. Either may be NULL. */
 typedef struct {
     const char *brief, *text;
-} Change;
+} ChangeSummary;
 
-json_t *insight_of_change(Change change);
-Change insight_read_change(const json_t *entry);
+json_t *analysis_json_of_change(ChangeSummary change);
+ChangeSummary analysis_json_read_change(const json_t *entry);

@@ -3,7 +3,7 @@
 #include "lsp/analysis.h"
 #include "lsp/handlers/handlers.h"
 
-#include "base/progress.h"
+#include "base/clock.h"
 
 #include <math.h>
 
@@ -14,10 +14,10 @@ static void answer_waiters(Session *session, Document *document)
     json_array_clear(document->waiters);
 }
 
-void background_plan(Session *session, Document *document, double seconds)
+void background_schedule(Session *session, Document *document, double seconds)
 {
     if (session->analyzed == document) {
-        worker_stop(&session->analyst);
+        worker_stop(&session->analysis_worker);
         session->analyzed = NULL;
     }
     bool is_allowed = session->workspace.settings.compiles && !session->options.is_source_only;
@@ -31,24 +31,24 @@ bool background_is_pending(const Session *session, const Document *document)
     return session->analyzed == document || !isinf(document->due);
 }
 
-static void work(void *context, Outlet outlet)
+static void work(void *context, MessageSink sink)
 {
     const Session *session = context;
     analyze(session->analyzed, session->options.compiler, session->workspace.settings.shows_changes,
-            outlet);
+            sink);
 }
 
-static void take_insights(void *context, json_t *insights)
+static void take_insights(void *context, json_t *analysis)
 {
     Session *session = context;
     Document *document = session->analyzed;
-    const json_t *warnings = json_object_get(insights, INSIGHT_WARNINGS);
+    const json_t *warnings = json_object_get(analysis, ANALYSIS_WARNINGS);
     for (size_t i = 0; i < json_array_size(warnings); i++)
         configuration_warn_once(session, json_string_value(json_array_get(warnings, i)));
-    json_object_del(insights, INSIGHT_WARNINGS);
-    json_t *before = json_copy(document->insights);
-    json_object_update_new(document->insights, insights);
-    if (!json_equal(before, document->insights)) {
+    json_object_del(analysis, ANALYSIS_WARNINGS);
+    json_t *before = json_copy(document->analysis);
+    json_object_update_new(document->analysis, analysis);
+    if (!json_equal(before, document->analysis)) {
         document->is_published = false;
         session_refresh(session);
     }
@@ -62,8 +62,8 @@ static void finish(Session *session, const char *failure)
     session->analyzed = NULL;
     if (failure) {
         session_log(session, NOTICE_WARNING, failure);
-        json_object_clear(document->insights);
-        json_object_set_new(document->insights, INSIGHT_REFUSAL, json_string(failure));
+        json_object_clear(document->analysis);
+        json_object_set_new(document->analysis, ANALYSIS_REFUSAL, json_string(failure));
         document->is_published = false;
     }
     diagnostics_confirm(session, document);
@@ -74,18 +74,18 @@ static void finish(Session *session, const char *failure)
 static void start(Session *session, Document *document)
 {
     if (session->analyzed)
-        background_plan(session, session->analyzed, 0);
+        background_schedule(session, session->analyzed, 0);
     document->due = INFINITY;
     session->analyzed = document;
     document_read(document);
     Error error;
     if (document->count == 0)
         finish(session, document->problem);
-    else if (!worker_start(&session->analyst, work, session, &error))
+    else if (!worker_start(&session->analysis_worker, work, session, &error))
         finish(session, error.message);
 }
 
-double background_tend(Session *session)
+double background_start_due(Session *session)
 {
     double now = clock_seconds(), next = INFINITY;
     Document *first = session->analyzed;
@@ -102,7 +102,8 @@ double background_tend(Session *session)
 
 void background_receive(Session *session)
 {
-    WorkerState state = worker_receive(&session->analyst, (Outlet){take_insights, session});
+    WorkerState state =
+        worker_receive(&session->analysis_worker, (MessageSink){take_insights, session});
     if (state != WORKER_BUSY)
         finish(session, state == WORKER_DONE ? NULL : "the background work ended abnormally");
 }

@@ -8,15 +8,15 @@
 
 typedef struct {
     Arena *arena;
-    const Context *context;
+    const DocumentContext *context;
     const Assumptions *assumptions;
-    const Edition *old, *new;
+    const FileVersion *old, *new;
 } Comparison;
 
 /* False unless both have machine code of that name. */
 static bool replay_both(const Comparison *comparison, const char *name, FunctionDiff *diff)
 {
-    const Edition *editions[] = {comparison->old, comparison->new};
+    const FileVersion *editions[] = {comparison->old, comparison->new};
     FunctionVersion versions[2];
     for (size_t i = 0; i < COUNT_OF(versions); i++) {
         const CompiledUnit *translation = &editions[i]->translation;
@@ -36,11 +36,11 @@ static const char *clause(Arena *arena, const char *opening, const char *text)
     return text && *text ? arena_format(arena, " %s %s.", opening, text) : "";
 }
 
-static Change describe_verdict(const Comparison *comparison, const FunctionDiff *diff)
+static ChangeSummary describe_verdict(const Comparison *comparison, const FunctionDiff *diff)
 {
     Arena *arena = comparison->arena;
     if (diff->verdict == VERDICT_UNCHANGED)
-        return (Change){NULL, "Its machine code is as in the last commit."};
+        return (ChangeSummary){NULL, "Its machine code is as in the last commit."};
     const char *brief = "changed since commit",
                *head = "Changed since the last commit, to no clear effect";
     if (diff->verdict != VERDICT_UNCLEAR) {
@@ -50,7 +50,7 @@ static Change describe_verdict(const Comparison *comparison, const FunctionDiff 
         brief = arena_format(arena, "%s since commit (simulated)", ratio);
         head = arena_format(arena, "%s than in the last commit", ratio);
     }
-    return (Change){
+    return (ChangeSummary){
         brief,
         arena_format(
             arena, "%s, in a simulated replay with %s.%s%s%s%s%s", head,
@@ -71,21 +71,21 @@ static const char *predicted_shares(const Comparison *comparison, Source *source
                : NULL;
 }
 
-static Change describe(const Comparison *comparison, size_t then, size_t now)
+static ChangeSummary describe(const Comparison *comparison, size_t then, size_t now)
 {
     Arena *arena = comparison->arena;
     Source *old = comparison->old->source, *new = comparison->new->source;
     FunctionDiff diff;
     bool is_same = source_function(old, then)->hash == source_function(new, now)->hash;
     if (replay_both(comparison, source_function(new, now)->name, &diff)) {
-        Change change = describe_verdict(comparison, &diff);
+        ChangeSummary change = describe_verdict(comparison, &diff);
         if (is_same && diff.verdict == VERDICT_UNCLEAR) /* as when only __LINE__ has moved */
             change.brief = NULL;
         return change;
     }
     if (is_same)
-        return (Change){NULL, "Its own text is as in the last commit."};
-    return (Change){
+        return (ChangeSummary){NULL, "Its own text is as in the last commit."};
+    return (ChangeSummary){
         "changed since commit",
         arena_format(
             arena, "Changed since the last commit. Its speed is not compared, since %s.%s%s",
@@ -95,8 +95,8 @@ static Change describe(const Comparison *comparison, size_t then, size_t now)
             clause(arena, "After:", predicted_shares(comparison, new, now)))};
 }
 
-json_t *changes_find(const Context *context, const Assumptions *assumptions, const Edition *old,
-                     const Edition *new)
+json_t *changes_find(const DocumentContext *context, const Assumptions *assumptions,
+                     const FileVersion *old, const FileVersion *new)
 {
     Arena arena = {0}, scratch = {0};
     Comparison comparison = {&scratch, context, assumptions, old, new};
@@ -112,11 +112,12 @@ json_t *changes_find(const Context *context, const Assumptions *assumptions, con
         if (function->skipped)
             continue;
         arena_reset(&scratch);
-        Change change = map_find(&places, function->name, strlen(function->name), &then)
-                            ? describe(&comparison, then, now)
-                            : (Change){"new since commit", "New since the last commit."};
+        ChangeSummary change =
+            map_find(&places, function->name, strlen(function->name), &then)
+                ? describe(&comparison, then, now)
+                : (ChangeSummary){"new since commit", "New since the last commit."};
         json_object_set_new(changes, digest_key(source_digest(new->source, now)).text,
-                            insight_of_change(change));
+                            analysis_json_of_change(change));
     }
     arena_free(&arena);
     arena_free(&scratch);

@@ -12,8 +12,8 @@ typedef struct {
     Source *source;
     CompiledUnit translation;
     bool is_compiled;
-} Edition;
+} FileVersion;
 
-/* The INSIGHT_CHANGES for the functions of `new`. The caller releases it. */
-json_t *changes_find(const Context *context, const Assumptions *assumptions, const Edition *old,
-                     const Edition *new);
+/* The ANALYSIS_CHANGES for the functions of `new`. The caller releases it. */
+json_t *changes_find(const DocumentContext *context, const Assumptions *assumptions,
+                     const FileVersion *old, const FileVersion *new);

@@ -16,7 +16,7 @@ Document *document_create(const char *uri, bool counts_bytes)
     document->path = uri_to_path(&document->arena, uri);
     document->contents.counts_bytes = counts_bytes;
     document->source = source_create();
-    document->insights = json_object();
+    document->analysis = json_object();
     document->published = json_array();
     document->waiters = json_array();
     document->due = INFINITY;
@@ -36,7 +36,7 @@ void document_free(Document *document)
     forget_reading(document);
     source_close(document->source);
     contents_free(&document->contents);
-    json_decref(document->insights);
+    json_decref(document->analysis);
     json_decref(document->published);
     json_decref(document->waiters);
     arena_free(&document->context.arena);
@@ -49,7 +49,7 @@ void document_touch(Document *document)
     document->is_read = document->is_published = false;
 }
 
-void document_set_context(Document *document, Context context)
+void document_set_context(Document *document, DocumentContext context)
 {
     bool is_void = context.key != document->context.key;
     arena_free(&document->context.arena);
@@ -57,7 +57,7 @@ void document_set_context(Document *document, Context context)
     document_touch(document);
     if (is_void) {
         forget_reading(document);
-        json_object_clear(document->insights);
+        json_object_clear(document->analysis);
     }
 }
 
@@ -66,15 +66,16 @@ const char *document_name(const Document *document)
     return document->path ? document->path : "untitled.c";
 }
 
-static Entry *list_entries(Arena *arena, const Document *document, size_t count)
+static DocumentFunction *list_entries(Arena *arena, const Document *document, size_t count)
 {
     Map earlier = {0};
     for (size_t i = 0; i < document->count; i++)
         map_slot(arena, &earlier, &document->entries[i].digest, sizeof(uint64_t), i);
-    Entry *entries = ARENA_NEW(arena, Entry, count);
+    DocumentFunction *entries = ARENA_NEW(arena, DocumentFunction, count);
     for (size_t i = 0, place; i < count; i++) {
-        Entry *entry = &entries[i];
-        *entry = (Entry){source_function(document->source, i), source_digest(document->source, i)};
+        DocumentFunction *entry = &entries[i];
+        *entry = (DocumentFunction){source_function(document->source, i),
+                                    source_digest(document->source, i)};
         if (map_find(&earlier, &entry->digest, sizeof(uint64_t), &place)) {
             entry->forecast = json_incref(document->entries[place].forecast);
             entry->has_lens = document->entries[place].has_lens;
@@ -93,7 +94,7 @@ void document_read(Document *document)
     bool is_c = source_read(document->source, document_name(document), text.bytes, text.size,
                             &document->context.options, &error);
     size_t count = document->context.model ? source_function_count(document->source) : 0;
-    Entry *entries = list_entries(&arena, document, count);
+    DocumentFunction *entries = list_entries(&arena, document, count);
     forget_reading(document);
     document->problem = is_c ? NULL : arena_string(&arena, error_line(&error).text);
     document->reading = arena;
@@ -102,7 +103,7 @@ void document_read(Document *document)
     document->count = count;
     document->may_suppress = suppress_is_used(text.bytes);
     document->lines = NULL;
-    const Context *context = &document->context;
+    const DocumentContext *context = &document->context;
     if (saved_run_has_file(context->run, context->real_path))
         document->state =
             source_state_read(document->source, text, &context->build, &context->command);
@@ -115,22 +116,22 @@ FunctionResult result_for(const char *file, const SourceFunction *function)
                             .hash = function->hash};
 }
 
-bool forecast_source(Arena *arena, const Context *context, Source *source, size_t index,
+bool forecast_source(Arena *arena, const DocumentContext *context, Source *source, size_t index,
                      FunctionResult *function, Error *error)
 {
     Arena scratch = {0};
     FunctionGraphs subject = {graph_build(&scratch, source, index, error), function->line};
     if (subject.graph)
         forecast_function(arena, &scratch, context->model, &subject, context->level,
-                          context->regime, function);
+                          context->workload_class, function);
     arena_free(&scratch);
     return subject.graph;
 }
 
 static json_t *known_forecast(const Document *document, size_t index)
 {
-    const Entry *entry = &document->entries[index];
-    json_t *compiled = insight_find(document->insights, INSIGHT_FORECASTS, entry->digest);
+    const DocumentFunction *entry = &document->entries[index];
+    json_t *compiled = analysis_json_find(document->analysis, ANALYSIS_FORECASTS, entry->digest);
     return compiled ? compiled : entry->forecast;
 }
 
@@ -154,42 +155,43 @@ uint64_t document_saved_key(const Document *document, uint64_t digest)
     return digest ^ document->state.digest ^ saved_run_digest(document->context.run);
 }
 
-static const Measured *find_measured(const Document *document, const Entry *entry)
+static const Measured *find_measured(const Document *document, const DocumentFunction *entry)
 {
-    const Context *context = &document->context;
+    const DocumentContext *context = &document->context;
     const SavedFunction *saved =
         saved_run_find(context->run, context->real_path, entry->source->hash);
     if (!saved)
         return NULL;
-    const json_t *check = insight_find(document->insights, INSIGHT_SAVED_CODE,
-                                       document_saved_key(document, entry->digest));
+    const json_t *check = analysis_json_find(document->analysis, ANALYSIS_SAVED_CODE,
+                                             document_saved_key(document, entry->digest));
     return saved_function_figures(saved, (CodeCheck)json_integer_value(check), &document->state);
 }
 
-Picture document_picture(Arena *arena, Document *document, size_t index)
+FunctionInfo document_function_info(Arena *arena, Document *document, size_t index)
 {
-    Entry *entry = &document->entries[index];
-    Picture picture = {result_for(document_name(document), entry->source), entry->source->skipped};
-    FunctionResult *function = &picture.function, fresh = *function;
+    DocumentFunction *entry = &document->entries[index];
+    FunctionInfo info = {result_for(document_name(document), entry->source),
+                         entry->source->skipped};
+    FunctionResult *function = &info.function, fresh = *function;
     Error error;
-    if (picture.skipped)
-        return picture;
+    if (info.skipped)
+        return info;
     if (!document_knows(document, index))
         entry->forecast =
             forecast_source(arena, &document->context, document->source, index, &fresh, &error)
-                ? insight_of_forecast(&fresh)
+                ? analysis_json_of_forecast(&fresh)
                 : json_text(error.message);
     json_t *forecast = known_forecast(document, index);
     if (!json_is_array(forecast)) {
-        picture.skipped = forecast ? json_string_value(forecast) : "the model gives no number";
-        return picture;
+        info.skipped = forecast ? json_string_value(forecast) : "the model gives no number";
+        return info;
     }
-    insight_read_forecast(arena, forecast, function);
+    analysis_json_read_forecast(arena, forecast, function);
     function->measured = find_measured(document, entry);
     function->findings = document_findings(arena, document, index);
-    picture.change =
-        insight_read_change(insight_find(document->insights, INSIGHT_CHANGES, entry->digest));
-    return picture;
+    info.change = analysis_json_read_change(
+        analysis_json_find(document->analysis, ANALYSIS_CHANGES, entry->digest));
+    return info;
 }
 
 size_t document_function_at(const Document *document, size_t line)

@@ -17,7 +17,7 @@ typedef struct {
     uint64_t digest;
     json_t *forecast; /* from source: an insight, or why there is none; NULL until it is needed */
     bool has_lens;    /* one has been sent */
-} Entry;
+} DocumentFunction;
 
 typedef struct Document {
     struct Document *next;
@@ -27,21 +27,21 @@ typedef struct Document {
     json_int_t version;
     Contents contents;
     bool is_lost; /* the editor's text is unknown, or too large; it then has no functions */
-    Context context;
+    DocumentContext context;
 
     /* Of the latest reading: */
     bool is_read;
     Arena reading;
     Source *source;
     Bytes text;
-    Entry *entries;
+    DocumentFunction *entries;
     size_t count;
     const char *problem; /* why it is not C, or NULL */
     bool may_suppress;
     const SourceLines *lines; /* NULL until they are needed */
     SourceState state;        /* only if the saved run has functions of this file */
 
-    json_t *insights;
+    json_t *analysis;
     json_t *published; /* the diagnostics that the editor has */
     json_int_t published_version;
     bool is_published; /* they are up to date */
@@ -54,7 +54,7 @@ typedef struct Document {
 Document *document_create(const char *uri, bool counts_bytes);
 void document_free(Document *document);
 /* Takes over `context`. Its forecasts stay if the key is the same. */
-void document_set_context(Document *document, Context context);
+void document_set_context(Document *document, DocumentContext context);
 /* To be called when the text, or a header, has changed. */
 void document_touch(Document *document);
 /* Brings the latest reading up to date. */
@@ -68,12 +68,12 @@ const char *document_name(const Document *document);
 typedef struct {
     FunctionResult function; /* with its measurement and its findings */
     const char *skipped;     /* why it has no forecast, or NULL */
-    Change change;
-} Picture;
+    ChangeSummary change;
+} FunctionInfo;
 
 /* Whether its picture needs no more work. */
 bool document_knows(const Document *document, size_t index);
-Picture document_picture(Arena *arena, Document *document, size_t index);
+FunctionInfo document_function_info(Arena *arena, Document *document, size_t index);
 /* A function's digest, with all else that its machine code was checked under. */
 uint64_t document_saved_key(const Document *document, uint64_t digest);
 /* Only the findings, less those that a comment turns off. */
@@ -86,5 +86,5 @@ const SourceLines *document_lines(Document *document);
 /* A function's place, with no figures yet. */
 FunctionResult result_for(const char *file, const SourceFunction *function);
 /* Adds a forecast from source alone. */
-bool forecast_source(Arena *arena, const Context *context, Source *source, size_t index,
+bool forecast_source(Arena *arena, const DocumentContext *context, Source *source, size_t index,
                      FunctionResult *function, Error *error);

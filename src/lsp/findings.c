@@ -10,8 +10,9 @@
 static long line_now(const Document *document, size_t near, long line)
 {
     for (size_t i = 0; i < document->count; i++) {
-        const Entry *entry = &document->entries[(near + i) % document->count];
-        const json_t *place = insight_find(document->insights, INSIGHT_PLACES, entry->digest);
+        const DocumentFunction *entry = &document->entries[(near + i) % document->count];
+        const json_t *place =
+            analysis_json_find(document->analysis, ANALYSIS_PLACES, entry->digest);
         long first = (long)json_integer_value(json_array_get(place, 0));
         if (line >= first && line <= json_integer_value(json_array_get(place, 1)))
             return line - first + entry->source->line;
@@ -33,10 +34,10 @@ static const char *renumber(Arena *arena, const Document *document, size_t index
 
 Findings document_findings(Arena *arena, Document *document, size_t index)
 {
-    const Entry *entry = &document->entries[index];
+    const DocumentFunction *entry = &document->entries[index];
     FunctionResult function = result_for("", entry->source);
-    insight_read_findings(arena, insight_find(document->insights, INSIGHT_FINDINGS, entry->digest),
-                          &function);
+    analysis_json_read_findings(
+        arena, analysis_json_find(document->analysis, ANALYSIS_FINDINGS, entry->digest), &function);
     if (function.findings.count > 0 && document->may_suppress)
         suppress_findings(document_lines(document), &function);
     for (size_t i = 0; i < function.findings.count; i++) {

@@ -1,7 +1,7 @@
 /* The loop: answer what has come, then do what can wait, then sleep until there is more. */
 #include "lsp/handlers/handlers.h"
 
-#include "base/progress.h"
+#include "base/clock.h"
 
 #include <math.h>
 #include <poll.h>
@@ -38,14 +38,15 @@ static json_t *dispatch(Request *request, const char *method)
     Session *session = request->session;
     bool starts = strcmp(method, "initialize") == 0;
     if (session->phase == PHASE_NEW && !starts)
-        return request_refuse(request, FAULT_NOT_STARTED, "%s came before initialize", method);
+        return request_refuse(request, RPC_SERVER_NOT_INITIALIZED, "%s came before initialize",
+                              method);
     if (session->phase == PHASE_SHUT_DOWN || (starts && session->phase != PHASE_NEW))
-        return request_refuse(request, FAULT_REQUEST, "%s came after %s", method,
+        return request_refuse(request, RPC_INVALID_REQUEST, "%s came after %s", method,
                               session->phase == PHASE_RUNNING ? "initialize" : "shutdown");
     for (size_t i = 0; i < COUNT_OF(METHODS); i++)
         if (strcmp(method, METHODS[i].name) == 0 && METHODS[i].is_request == (request->id != NULL))
             return METHODS[i].handler(request);
-    return request_refuse(request, FAULT_METHOD, "there is no request %s", method);
+    return request_refuse(request, RPC_METHOD_NOT_FOUND, "there is no request %s", method);
 }
 
 /* A notification has no answer, so what is wrong with one goes to the editor's log. */
@@ -59,7 +60,7 @@ static void handle_call(Session *session, json_t *message, const char *method)
         session_answer(session, request.id, result);
     else if (request.fault && request.id)
         session_refuse(session, request.id, request.fault, request.error.message);
-    else if (request.fault == FAULT_PARAMS)
+    else if (request.fault == RPC_INVALID_PARAMS)
         session_log(session, NOTICE_WARNING,
                     arena_format(&arena, "%s: %s", method, request.error.message));
     arena_free(&arena);
@@ -75,7 +76,7 @@ static void handle_message(Session *session, json_t *message)
     else if (method && (has_id || !id))
         handle_call(session, message, method);
     else if (json_object_get(message, "method") || !(id || json_object_get(message, "error")))
-        session_refuse(session, has_id ? id : NULL, FAULT_REQUEST,
+        session_refuse(session, has_id ? id : NULL, RPC_INVALID_REQUEST,
                        "the message is no request, answer or notification");
     else if (result && session->phase == PHASE_RUNNING && session->settings_id &&
              json_integer_value(id) == session->settings_id)
@@ -84,13 +85,14 @@ static void handle_message(Session *session, json_t *message)
 
 static void handle_arrivals(Session *session)
 {
-    for (Arrival arrival; !session->must_exit && transport_next(&session->transport, &arrival);) {
+    for (ReceivedMessage arrival;
+         !session->must_exit && transport_next(&session->transport, &arrival);) {
         if (arrival.message) {
             handle_message(session, arrival.message);
             json_decref(arrival.message);
             continue;
         }
-        session_refuse(session, NULL, FAULT_PARSE, arrival.error.message);
+        session_refuse(session, NULL, RPC_PARSE_ERROR, arrival.error.message);
         if (arrival.may_be_opening)
             session_show(session, NOTICE_WARNING, error_line(&arrival.error).text);
         else
@@ -107,13 +109,13 @@ static int do_chores(Session *session)
     workers_reap(false);
     if (session->phase != PHASE_RUNNING || !session->documents)
         return -1;
-    if (clock_seconds() >= session->next_look) {
-        configuration_look(session);
-        session->next_look = clock_seconds() + look_interval;
+    if (clock_seconds() >= session->next_poll) {
+        configuration_poll(session);
+        session->next_poll = clock_seconds() + look_interval;
     }
     for (Document *document = session->documents; document; document = document->next)
         diagnostics_publish(session, document);
-    double next = fmin(background_tend(session), session->next_look);
+    double next = fmin(background_start_due(session), session->next_poll);
     return (int)ceil(1e3 * fmax(next - clock_seconds(), 0));
 }
 
@@ -126,18 +128,18 @@ static struct pollfd wait_on(const Worker *worker)
  * one and start another. */
 static void take_turn(Session *session)
 {
-    struct pollfd ends[2 + MOST_ERRANDS] = {{session->transport.input, POLLIN}};
+    struct pollfd ends[2 + MOST_SLOW_COMMANDS] = {{session->transport.input, POLLIN}};
     int patience = poll(ends, 1, 0) > 0 ? 0 : do_chores(session);
-    ends[1] = wait_on(&session->analyst);
-    for (size_t i = 0; i < MOST_ERRANDS; i++)
-        ends[2 + i] = wait_on(&session->errands[i].worker);
+    ends[1] = wait_on(&session->analysis_worker);
+    for (size_t i = 0; i < MOST_SLOW_COMMANDS; i++)
+        ends[2 + i] = wait_on(&session->slow_commands[i].worker);
     if (session->transport.is_closed || poll(ends, COUNT_OF(ends), patience) <= 0)
         return;
     if (ends[1].revents)
         background_receive(session);
-    for (size_t i = 0; i < MOST_ERRANDS; i++)
+    for (size_t i = 0; i < MOST_SLOW_COMMANDS; i++)
         if (ends[2 + i].revents)
-            errand_receive(session, &session->errands[i]);
+            slow_command_receive(session, &session->slow_commands[i]);
     if (ends[0].revents) {
         transport_receive(&session->transport);
         handle_arrivals(session);
@@ -146,9 +148,9 @@ static void take_turn(Session *session)
 
 static void end_session(Session *session)
 {
-    worker_stop(&session->analyst);
-    for (size_t i = 0; i < MOST_ERRANDS; i++)
-        errand_cancel(session, &session->errands[i]);
+    worker_stop(&session->analysis_worker);
+    for (size_t i = 0; i < MOST_SLOW_COMMANDS; i++)
+        slow_command_cancel(session, &session->slow_commands[i]);
     workers_reap(true);
     for (Document *document; (document = session->documents);) {
         session->documents = document->next;

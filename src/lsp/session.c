@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-json_t *request_refuse(Request *request, Fault fault, const char *format, ...)
+json_t *request_refuse(Request *request, RpcError fault, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -30,9 +30,9 @@ Document *request_document_named(Request *request, const json_t *uri)
     if (document)
         document_read(document);
     else if (json_is_string(uri))
-        request_refuse(request, FAULT_PARAMS, "%s is not open", json_string_value(uri));
+        request_refuse(request, RPC_INVALID_PARAMS, "%s is not open", json_string_value(uri));
     else
-        request_refuse(request, FAULT_PARAMS, "the document's URI is missing");
+        request_refuse(request, RPC_INVALID_PARAMS, "the document's URI is missing");
     return document;
 }
 
@@ -46,7 +46,7 @@ bool request_range(Request *request, Document *document, TextRange *first, TextR
     if (contents_locate(&document->contents, json_at(request->params, "range.start"), first) &&
         contents_locate(&document->contents, json_at(request->params, "range.end"), last))
         return true;
-    request_refuse(request, FAULT_PARAMS, "the range is not valid");
+    request_refuse(request, RPC_INVALID_PARAMS, "the range is not valid");
     return false;
 }
 
@@ -82,7 +82,7 @@ void session_answer(Session *session, json_t *id, json_t *result)
     transport_send(&session->transport, json_pack("{sO so}", "id", id, "result", result));
 }
 
-void session_refuse(Session *session, json_t *id, Fault fault, const char *message)
+void session_refuse(Session *session, json_t *id, RpcError fault, const char *message)
 {
     transport_send(&session->transport, json_pack("{sO? s{si so}}", "id", id, "error", "code",
                                                   fault, "message", json_text(message)));
@@ -93,7 +93,7 @@ void session_notify(Session *session, const char *method, json_t *params)
     transport_send(&session->transport, json_pack("{ss so}", "method", method, "params", params));
 }
 
-json_int_t session_ask(Session *session, const char *method, json_t *params)
+json_int_t session_send_request(Session *session, const char *method, json_t *params)
 {
     transport_send(&session->transport, json_pack("{sI ss so*}", "id", ++session->last_id, "method",
                                                   method, "params", params));
@@ -127,7 +127,7 @@ void session_log(Session *session, NoticeKind kind, const char *text)
 void session_refresh(Session *session)
 {
     if (client_can(session, "workspace.codeLens.refreshSupport"))
-        session_ask(session, "workspace/codeLens/refresh", NULL);
+        session_send_request(session, "workspace/codeLens/refresh", NULL);
     if (session->has_hints && client_can(session, "workspace.inlayHint.refreshSupport"))
-        session_ask(session, "workspace/inlayHint/refresh", NULL);
+        session_send_request(session, "workspace/inlayHint/refresh", NULL);
 }

@@ -13,15 +13,15 @@
 #define COMMAND_ANALYZE "perfcast.analyze"
 
 typedef enum {
-    FAULT_PARSE = -32700,
-    FAULT_REQUEST = -32600,
-    FAULT_METHOD = -32601,
-    FAULT_PARAMS = -32602,
-    FAULT_NOT_STARTED = -32002,
-    FAULT_CANCELLED = -32800,
-    FAULT_MODIFIED = -32801,
-    FAULT_FAILED = -32803,
-} Fault;
+    RPC_PARSE_ERROR = -32700,
+    RPC_INVALID_REQUEST = -32600,
+    RPC_METHOD_NOT_FOUND = -32601,
+    RPC_INVALID_PARAMS = -32602,
+    RPC_SERVER_NOT_INITIALIZED = -32002,
+    RPC_REQUEST_CANCELLED = -32800,
+    RPC_CONTENT_MODIFIED = -32801,
+    RPC_REQUEST_FAILED = -32803,
+} RpcError;
 
 typedef enum { NOTICE_ERROR = 1, NOTICE_WARNING, NOTICE_INFO } NoticeKind;
 
@@ -30,9 +30,9 @@ typedef struct {
     Worker worker;
     json_t *id, *answer;
     bool is_quiet;
-} Errand;
+} SlowCommand;
 
-enum { MOST_ERRANDS = 4 };
+enum { MOST_SLOW_COMMANDS = 4 };
 
 typedef struct {
     Transport transport;
@@ -47,12 +47,12 @@ typedef struct {
     json_t *warned;                  /* the warnings that have been shown */
 
     EditorWorkspace workspace;
-    double next_look; /* at the files that it watches */
+    double next_poll; /* at the files that it watches */
     Document *documents;
 
-    Worker analyst;
+    Worker analysis_worker;
     Document *analyzed; /* by that, or NULL */
-    Errand errands[MOST_ERRANDS];
+    SlowCommand slow_commands[MOST_SLOW_COMMANDS];
 } Session;
 
 /* A request, or with no id a notification. */
@@ -60,7 +60,7 @@ typedef struct {
     Session *session;
     Arena *arena; /* lasts until it is answered */
     json_t *id, *params;
-    Fault fault; /* set by request_refuse */
+    RpcError fault; /* set by request_refuse */
     Error error;
 } Request;
 
@@ -68,7 +68,7 @@ typedef struct {
  * and otherwise that the answer will come later, or that it needs none. */
 typedef json_t *Handler(Request *request);
 
-json_t *request_refuse(Request *request, Fault fault, const char *format, ...)
+json_t *request_refuse(Request *request, RpcError fault, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 /* The open document that `uri` names, once it is read. Otherwise NULL, and the request is refused.
  */
@@ -87,9 +87,9 @@ Document *session_find(const Session *session, const char *uri);
 /* Each takes over its last argument. */
 void session_answer(Session *session, json_t *id, json_t *result);
 void session_notify(Session *session, const char *method, json_t *params);
-json_int_t session_ask(Session *session, const char *method, json_t *params);
+json_int_t session_send_request(Session *session, const char *method, json_t *params);
 
-void session_refuse(Session *session, json_t *id, Fault fault, const char *message);
+void session_refuse(Session *session, json_t *id, RpcError fault, const char *message);
 void session_show(Session *session, NoticeKind kind, const char *text);
 void session_log(Session *session, NoticeKind kind, const char *text);
 /* Has the editor ask again for what it shows. */

@@ -10,17 +10,17 @@ typedef struct {
     Arena *arena;
     const json_t *object;
     StringList *warnings;
-} Reader;
+} SettingsReader;
 
 /* Lua's empty table, which becomes either, counts as no value. */
-static const json_t *value_of(const Reader *reader, const char *key)
+static const json_t *value_of(const SettingsReader *reader, const char *key)
 {
     const json_t *value = json_object_get(reader->object, key);
     bool is_empty = json_is_null(value) || (json_is_object(value) && !json_object_size(value));
     return is_empty ? NULL : value;
 }
 
-static bool expect(const Reader *reader, const char *key, bool holds, const char *wanted)
+static bool expect(const SettingsReader *reader, const char *key, bool holds, const char *wanted)
 {
     if (!holds && value_of(reader, key))
         LIST_PUSH(reader->arena, reader->warnings,
@@ -29,37 +29,38 @@ static bool expect(const Reader *reader, const char *key, bool holds, const char
     return holds;
 }
 
-static bool read_switch(const Reader *reader, const char *key, bool usual)
+static bool read_switch(const SettingsReader *reader, const char *key, bool usual)
 {
     const json_t *value = value_of(reader, key);
     return expect(reader, key, json_is_boolean(value), "true or false") ? json_is_true(value)
                                                                         : usual;
 }
 
-static const char *read_path(const Reader *reader, const char *key)
+static const char *read_path(const SettingsReader *reader, const char *key)
 {
     const char *text = json_string_value(value_of(reader, key));
     expect(reader, key, text, "a path");
     return text && *text ? arena_string(reader->arena, text) : NULL;
 }
 
-static const char *read_level(const Reader *reader)
+static const char *read_level(const SettingsReader *reader)
 {
     const char *text = json_string_value(value_of(reader, "level"));
     expect(reader, "level", text && text_matches(text, "auto O0 O2"), "auto, O0 or O2");
     return text && text_matches(text, "O0 O2") ? arena_string(reader->arena, text + 1) : NULL;
 }
 
-static Regime read_regime(const Reader *reader)
+static WorkloadClass read_regime(const SettingsReader *reader)
 {
     const char *text = json_string_value(value_of(reader, "workload"));
-    Regime regime;
-    return expect(reader, "workload", text && regime_parse(text, &regime), "one of " REGIME_NAMES)
-               ? regime
-               : REGIME_ANY;
+    WorkloadClass workload_class;
+    return expect(reader, "workload", text && workload_class_parse(text, &workload_class),
+                  "one of " WORKLOAD_CLASS_NAMES)
+               ? workload_class
+               : WORKLOAD_CLASS_ANY;
 }
 
-static StringList read_words(const Reader *reader, const char *key)
+static StringList read_words(const SettingsReader *reader, const char *key)
 {
     const json_t *array = value_of(reader, key);
     StringList words = {0};
@@ -69,7 +70,7 @@ static StringList read_words(const Reader *reader, const char *key)
     return expect(reader, key, is_list, "a list of strings") ? words : (StringList){0};
 }
 
-static double read_delay(const Reader *reader)
+static double read_delay(const SettingsReader *reader)
 {
     const json_t *value = value_of(reader, "delay");
     double delay = json_number_value(value);
@@ -81,12 +82,12 @@ static double read_delay(const Reader *reader)
 
 Settings settings_read(Arena *arena, const json_t *object, StringList *warnings)
 {
-    const Reader *reader = &(Reader){arena, object, warnings};
+    const SettingsReader *reader = &(SettingsReader){arena, object, warnings};
     return (Settings){.level = read_level(reader),
                       .database = read_path(reader, "compileCommands"),
                       .model = read_path(reader, "model"),
                       .arguments = read_words(reader, "compilerArguments"),
-                      .regime = read_regime(reader),
+                      .workload_class = read_regime(reader),
                       .delay = read_delay(reader),
                       .compiles = read_switch(reader, "compile", true),
                       .shows_lenses = read_switch(reader, "codeLens", true),

@@ -10,7 +10,7 @@ typedef struct {
     const char *level;            /* what follows -O; NULL for the build's */
     const char *database, *model; /* paths as they were given, or NULL */
     StringList arguments;         /* for the compiler */
-    Regime regime;
+    WorkloadClass workload_class;
     double delay; /* in seconds, from an edit to the background work */
     bool compiles, shows_lenses, shows_hints, shows_findings, shows_changes;
 } Settings;

@@ -16,27 +16,28 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static void keep_insights(void *insights, json_t *more)
+static void keep_insights(void *analysis, json_t *more)
 {
-    json_object_update_new(insights, more);
+    json_object_update_new(analysis, more);
 }
 
 static Result gather(Arena *arena, Document *document)
 {
-    const Context *context = &document->context;
+    const DocumentContext *context = &document->context;
     const Model *model = context->model;
     Result result = {model->cpu, level_name(context->level), .is_adapted = model->is_adapted,
-                     .learned_from = model->learned_from, .regime = context->regime};
+                     .learned_from = model->learned_from,
+                     .workload_class = context->workload_class};
     for (size_t i = 0; i < document->count; i++) {
-        Picture picture = document_picture(arena, document, i);
-        const FunctionResult *function = &picture.function;
-        if (picture.skipped)
+        FunctionInfo info = document_function_info(arena, document, i);
+        const FunctionResult *function = &info.function;
+        if (info.skipped)
             LIST_PUSH(arena, &result.skipped,
-                      (Skipped){function->file, function->name, picture.skipped, function->line});
+                      (Skipped){function->file, function->name, info.skipped, function->line});
         else
             LIST_PUSH(arena, &result.functions, *function);
         if (function->findings.count > 0)
-            result.what_if_terms = assumptions_describe(&(Assumptions){0});
+            result.what_if_assumptions = assumptions_describe(&(Assumptions){0});
     }
     rank_by_cost(arena, &result);
     return result;
@@ -58,7 +59,7 @@ static const char *place_report(Arena *arena, const Document *document, Error *e
         digest_key(hash_bytes(HASH_START, document->uri, strlen(document->uri))).text);
 }
 
-json_t *errand_report(Arena *arena, const Session *session, Document *document, Error *error)
+json_t *slow_command_report(Arena *arena, const Session *session, Document *document, Error *error)
 {
     if (document->count == 0) {
         error_set(error, "%s",
@@ -67,7 +68,7 @@ json_t *errand_report(Arena *arena, const Session *session, Document *document, 
     }
     if (background_is_pending(session, document))
         analyze(document, session->options.compiler, false,
-                (Outlet){keep_insights, document->insights});
+                (MessageSink){keep_insights, document->analysis});
     Result result = gather(arena, document);
     Buffer page = {0};
     report_view(&page, &result, (View){.text = &document->text}, "html", false);
@@ -94,9 +95,9 @@ static json_t *describe_advice(Arena *arena, const Program *program, const Advic
     return result;
 }
 
-json_t *errand_flags(Arena *arena, const Session *session, Document *document, Error *error)
+json_t *slow_command_flags(Arena *arena, const Session *session, Document *document, Error *error)
 {
-    const Context *context = &document->context;
+    const DocumentContext *context = &document->context;
     const char *path = document->path;
     bool is_listed = context->build.database && path &&
                      (!context->command.choice.lender || file_has_suffix(path, ".h"));

@@ -4,9 +4,10 @@
 
 #include "lsp/session.h"
 
-typedef json_t *ErrandTask(Arena *arena, const Session *session, Document *document, Error *error);
+typedef json_t *SlowCommandTask(Arena *arena, const Session *session, Document *document,
+                                Error *error);
 
 /* Writes the HTML report of the text as it is, to the user's cache folder. */
-ErrandTask errand_report;
+SlowCommandTask slow_command_report;
 /* Recommends flags for the saved program: that of the compile commands, or else this file. */
-ErrandTask errand_flags;
+SlowCommandTask slow_command_flags;

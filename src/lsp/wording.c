@@ -17,8 +17,9 @@ static Figures figures_of(const Document *document, const FunctionResult *functi
     Figures figures = {.stall = function->confidence.leaning,
                        .is_sure = function->confidence.is_sure};
     if (measured)
-        figures = (Figures){.stall = shares_bottleneck(&measured->shares, document->context.regime),
-                            .is_sure = true};
+        figures = (Figures){
+            .stall = shares_bottleneck(&measured->shares, document->context.workload_class),
+            .is_sure = true};
     shares_round(&shares, 100, figures.percents);
     return figures;
 }
@@ -41,56 +42,56 @@ const char *wording_origin(Arena *arena, const Document *document, const Functio
                         document->context.level == LEVEL_O0 ? ", -O0" : "");
 }
 
-const char *wording_line(Arena *arena, const Document *document, const Picture *picture)
+const char *wording_line(Arena *arena, const Document *document, const FunctionInfo *info)
 {
-    const FunctionResult *function = &picture->function;
-    if (picture->skipped)
-        return text_printable(arena, arena_format(arena, "no forecast: %s", picture->skipped));
+    const FunctionResult *function = &info->function;
+    if (info->skipped)
+        return text_printable(arena, arena_format(arena, "no forecast: %s", info->skipped));
     Figures figures = figures_of(document, function);
     Buffer line = {0};
     buffer_format(&line, "%s (%s):", wording_bottleneck(arena, figures.stall, figures.is_sure),
                   wording_origin(arena, document, function));
     for (Share share = 0; share < SHARE_COUNT; share++)
         buffer_format(&line, "%s %d%% %s", share ? "," : "", figures.percents[share],
-                      share_looks[share].heading);
+                      share_styles[share].heading);
     if (function->findings.count > 0)
         buffer_format(&line, " | %zu finding%s", function->findings.count,
                       function->findings.count == 1 ? "" : "s");
-    if (picture->change.brief)
-        buffer_format(&line, " | %s", picture->change.brief);
+    if (info->change.brief)
+        buffer_format(&line, " | %s", info->change.brief);
     const char *text = arena_string(arena, line.bytes);
     buffer_free(&line);
     return text;
 }
 
-const char *wording_hint(Arena *arena, const Document *document, const Picture *picture)
+const char *wording_hint(Arena *arena, const Document *document, const FunctionInfo *info)
 {
-    const Measured *measured = picture->function.measured;
-    Figures figures = figures_of(document, &picture->function);
+    const Measured *measured = info->function.measured;
+    Figures figures = figures_of(document, &info->function);
     const int *percents = figures.percents;
     const char *verdict = !figures.is_sure              ? "unsure"
                           : figures.stall == SHARE_NONE ? "none"
-                                                        : share_looks[figures.stall].heading;
+                                                        : share_styles[figures.stall].heading;
     return arena_format(arena, "%s%s R%d F%d S%d B%d: %s", measured ? "saved " : "",
                         origin_name(measured ? measured->origin : ORIGIN_PREDICTED),
                         percents[SHARE_RETIRING], percents[SHARE_FRONT_END],
                         percents[SHARE_BAD_SPECULATION], percents[SHARE_BACK_END], verdict);
 }
 
-const char *wording_message(Arena *arena, const Document *document, const Picture *picture)
+const char *wording_message(Arena *arena, const Document *document, const FunctionInfo *info)
 {
-    const FunctionResult *function = &picture->function;
+    const FunctionResult *function = &info->function;
     Buffer text = {0};
-    buffer_format(&text, "%s: %s.", function->name, wording_line(arena, document, picture));
-    for (Share share = 0; !picture->skipped && !function->measured && share < SHARE_COUNT; share++)
+    buffer_format(&text, "%s: %s.", function->name, wording_line(arena, document, info));
+    for (Share share = 0; !info->skipped && !function->measured && share < SHARE_COUNT; share++)
         buffer_format(&text, "%s %.0f-%.0f%s",
                       share ? "," : " The 80% intervals:", 100 * function->confidence.low[share],
                       100 * function->confidence.high[share], share + 1 == SHARE_COUNT ? "." : "");
     if (function->findings.count > 0)
         buffer_format(&text, " Line %d: %s.", function->findings.items[0].line,
                       wording_finding(arena, &function->findings.items[0], ". "));
-    if (picture->change.brief)
-        buffer_format(&text, " %s", picture->change.text);
+    if (info->change.brief)
+        buffer_format(&text, " %s", info->change.text);
     const char *message = text_printable(arena, text.bytes);
     buffer_free(&text);
     return message;

@@ -7,11 +7,11 @@
 enum { LONGEST_HINT = 43 };
 
 /* One line: the shares, the bottleneck, the findings' count and the change. */
-const char *wording_line(Arena *arena, const Document *document, const Picture *picture);
+const char *wording_line(Arena *arena, const Document *document, const FunctionInfo *info);
 /* At most LONGEST_HINT characters. The function must have a forecast. */
-const char *wording_hint(Arena *arena, const Document *document, const Picture *picture);
+const char *wording_hint(Arena *arena, const Document *document, const FunctionInfo *info);
 /* For a notification: the line, with the intervals, the first finding and the change in full. */
-const char *wording_message(Arena *arena, const Document *document, const Picture *picture);
+const char *wording_message(Arena *arena, const Document *document, const FunctionInfo *info);
 /* Its cause, fix, gain and assumptions, with `gap` between them. */
 const char *wording_finding(Arena *arena, const Finding *finding, const char *gap);
 /* As in "predicted from source". */

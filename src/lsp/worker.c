@@ -29,7 +29,7 @@ static void send_line(void *stream, json_t *message)
 }
 
 /* Standard input and output are the editor's, which must see them close when the server ends. */
-static _Noreturn void work(Task *task, void *context, pid_t server, int output)
+static _Noreturn void work(WorkerTask *task, void *context, pid_t server, int output)
 {
     signal(SIGPIPE, SIG_DFL);
     signal(SIGTERM, SIG_DFL);
@@ -40,12 +40,12 @@ static _Noreturn void work(Task *task, void *context, pid_t server, int output)
     if (getppid() != server || !stream || nothing < 0 || dup2(nothing, STDIN_FILENO) < 0 ||
         dup2(nothing, STDOUT_FILENO) < 0)
         _exit(1);
-    task(context, (Outlet){send_line, stream});
+    task(context, (MessageSink){send_line, stream});
     fputc('\n', stream);
     _exit(fflush(stream) != 0);
 }
 
-bool worker_start(Worker *worker, Task *task, void *context, Error *error)
+bool worker_start(Worker *worker, WorkerTask *task, void *context, Error *error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
@@ -74,7 +74,7 @@ static void make_idle(Worker *worker)
     *worker = (Worker){0};
 }
 
-WorkerState worker_receive(Worker *worker, Outlet outlet)
+WorkerState worker_receive(Worker *worker, MessageSink sink)
 {
     char chunk[CHUNK];
     ssize_t count = read(worker->pipe, chunk, sizeof chunk);
@@ -89,7 +89,7 @@ WorkerState worker_receive(Worker *worker, Outlet outlet)
             break;
         json_t *message = json_loadb(buffer_text(line), line->size, 0, NULL);
         if (message)
-            outlet.send(outlet.context, message);
+            sink.send(sink.context, message);
         else
             state = line->size == 0 ? WORKER_DONE : WORKER_FAILED;
         buffer_free(line);

@@ -19,18 +19,18 @@ typedef struct {
 typedef struct {
     void (*send)(void *context, json_t *message);
     void *context;
-} Outlet;
+} MessageSink;
 
-typedef void Task(void *context, Outlet outlet);
+typedef void WorkerTask(void *context, MessageSink sink);
 
 /* The caller must be this process's only thread. */
-bool worker_start(Worker *worker, Task *task, void *context, Error *error);
+bool worker_start(Worker *worker, WorkerTask *task, void *context, Error *error);
 
 typedef enum { WORKER_BUSY, WORKER_DONE, WORKER_FAILED } WorkerState;
 
 /* Reads once from its pipe, and passes on the whole messages. Unless it is busy it is idle after.
  */
-WorkerState worker_receive(Worker *worker, Outlet outlet);
+WorkerState worker_receive(Worker *worker, MessageSink sink);
 /* Ends it and its compiler, if it is at work, and does not wait. */
 void worker_stop(Worker *worker);
 /* Lets go of the stopped workers that have ended. With `waits`, it waits for all of them. */

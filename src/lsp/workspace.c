@@ -39,9 +39,9 @@ static void warn(EditorWorkspace *workspace, const Error *error, const char *out
 
 /* ---- Files that are read once ---- */
 
-typedef const void *Loader(EditorWorkspace *workspace, const char *path);
+typedef const void *FileLoader(EditorWorkspace *workspace, const char *path);
 
-static const void *load_once(EditorWorkspace *workspace, Loader *loader, const char *path)
+static const void *load_once(EditorWorkspace *workspace, FileLoader *loader, const char *path)
 {
     Arena *arena = &workspace->arena;
     uint64_t key = hash_bytes(hash_bytes(HASH_START, (const void *)&loader, sizeof loader), path,
@@ -95,19 +95,19 @@ static const void *load_run(EditorWorkspace *workspace, const char *home)
 
 typedef struct {
     EditorWorkspace *workspace;
-    Context *context;
+    DocumentContext *context;
     Arena *arena; /* the context's */
     const char *path, *folder, *root;
-} Search;
+} ContextSearch;
 
-static const char *join(const Search *search, const char *folder, const char *name)
+static const char *join(const ContextSearch *search, const char *folder, const char *name)
 {
     return *name == '/'
                ? name
                : arena_format(search->arena, "%s/%s", strcmp(folder, "/") == 0 ? "" : folder, name);
 }
 
-static const char *watch(const Search *search, const char *folder, const char *name)
+static const char *watch(const ContextSearch *search, const char *folder, const char *name)
 {
     const char *path = join(search, folder, name);
     stamps_add(&search->workspace->arena, &search->workspace->watched, path);
@@ -115,7 +115,7 @@ static const char *watch(const Search *search, const char *folder, const char *n
 }
 
 /* In a linked working tree or a submodule, .git is a file that names the real folder. */
-static void watch_commits(const Search *search, const char *folder)
+static void watch_commits(const ContextSearch *search, const char *folder)
 {
     static const char LINK[] = "gitdir: ";
     const char *git = join(search, folder, ".git");
@@ -131,7 +131,7 @@ static void watch_commits(const Search *search, const char *folder)
 }
 
 /* Watches for all that may appear there. Returns the nearest compile commands, or NULL. */
-static const char *climb(const Search *search, const char *start)
+static const char *climb(const ContextSearch *search, const char *start)
 {
     static const char *const PLACES[] = {DATABASE_NAME, "build/" DATABASE_NAME};
     const char *nearest = NULL;
@@ -141,8 +141,8 @@ static const char *climb(const Search *search, const char *start)
             const char *path = watch(search, folder, PLACES[i]);
             nearest = file_exists(path) ? path : NULL;
         }
-        watch(search, folder, HOME_NAME "/" HOME_MODEL);
-        watch(search, folder, HOME_NAME "/" HOME_MEASUREMENT);
+        watch(search, folder, PROJECT_DIR_NAME "/" PROJECT_DIR_MODEL);
+        watch(search, folder, PROJECT_DIR_NAME "/" PROJECT_DIR_MEASUREMENT);
         watch_commits(search, folder);
     }
     return nearest;
@@ -165,9 +165,9 @@ static const char *find_root(const StringList *roots, const char *path)
 
 /* ---- A file's context ---- */
 
-static bool plan(const Search *search, Error *error)
+static bool plan(const ContextSearch *search, Error *error)
 {
-    Context *context = search->context;
+    DocumentContext *context = search->context;
     if (!build_command(search->arena, &context->build, search->path, &context->command, error))
         return false;
     const CompileArguments *arguments = &context->command.arguments;
@@ -181,7 +181,7 @@ static bool plan(const Search *search, Error *error)
     return build_source_options(search->arena, arguments, NULL, &context->options, error);
 }
 
-static void choose_command(const Search *search, const char *nearest)
+static void choose_command(const ContextSearch *search, const char *nearest)
 {
     EditorWorkspace *workspace = search->workspace;
     const Settings *settings = &workspace->settings;
@@ -207,7 +207,7 @@ static void choose_command(const Search *search, const char *nearest)
 }
 
 /* What else the build is worth a word for takes a compiler to find out. */
-static void warn_of_target(const Search *search)
+static void warn_of_target(const ContextSearch *search)
 {
     EditorWorkspace *workspace = search->workspace;
     BuildReview review = {0};
@@ -219,7 +219,7 @@ static void warn_of_target(const Search *search)
                   arena_string(&workspace->arena, warnings.items[i].message));
 }
 
-static StringList list_neighbours(const Search *search)
+static StringList list_neighbours(const ContextSearch *search)
 {
     StringList names = {0}, sources = {0};
     folder_list(search->arena, search->folder, &names, &(Error){0});
@@ -230,9 +230,9 @@ static StringList list_neighbours(const Search *search)
 }
 
 /* A file that is only included takes the command of the one that compiles most of its functions. */
-static void choose_includer(Search search)
+static void choose_includer(ContextSearch search)
 {
-    Context *context = search.context;
+    DocumentContext *context = search.context;
     const CompileDatabase *database = context->build.database;
     const char *path = search.path;
     if (!context->real_path ||
@@ -262,12 +262,13 @@ static void choose_includer(Search search)
     context->key = hash_bytes(context->key, best->path, strlen(best->path));
 }
 
-static void choose_model(const Search *search, const char *home)
+static void choose_model(const ContextSearch *search, const char *home)
 {
     EditorWorkspace *workspace = search->workspace;
-    Context *context = search->context;
+    DocumentContext *context = search->context;
     const char *named = workspace->settings.model;
-    const char *path = named ? join(search, search->root, named) : home_model(search->arena, home);
+    const char *path =
+        named ? join(search, search->root, named) : project_dir_model(search->arena, home);
     const Model *own = path ? load_once(workspace, load_model, path) : NULL;
     Error error;
     if (own && !model_check_level(own, context->level, &error)) {
@@ -276,14 +277,15 @@ static void choose_model(const Search *search, const char *home)
         own = NULL;
     }
     context->model = own ? own : load_once(workspace, load_model, "");
-    uint64_t facts[] = {own ? file_stamp(path) : 0, context->regime, workspace->settings.compiles};
+    uint64_t facts[] = {own ? file_stamp(path) : 0, context->workload_class,
+                        workspace->settings.compiles};
     context->key = hash_bytes(context->key, facts, sizeof facts);
 }
 
-Context workspace_context(EditorWorkspace *workspace, const char *path)
+DocumentContext workspace_context(EditorWorkspace *workspace, const char *path)
 {
-    Context context = {.regime = workspace->settings.regime};
-    Search search = {workspace, &context, &context.arena};
+    DocumentContext context = {.workload_class = workspace->settings.workload_class};
+    ContextSearch search = {workspace, &context, &context.arena};
     const char *root = find_root(&workspace->roots, path);
     search.folder = path ? dirname(arena_string(&context.arena, path)) : root ? root : "/";
     search.root = root ? root : search.folder;
@@ -296,13 +298,14 @@ Context workspace_context(EditorWorkspace *workspace, const char *path)
     choose_command(&search, nearest ? nearest : beyond);
     choose_includer(search);
     warn_of_target(&search);
-    const char *home = file_is_folder(real_folder) ? home_find(&context.arena, real_folder) : NULL;
+    const char *home =
+        file_is_folder(real_folder) ? project_dir_find(&context.arena, real_folder) : NULL;
     choose_model(&search, home);
     context.run = home ? load_once(workspace, load_run, home) : NULL;
     return context;
 }
 
-bool workspace_predates(const EditorWorkspace *workspace, const Context *context)
+bool workspace_predates(const EditorWorkspace *workspace, const DocumentContext *context)
 {
     struct stat status;
     return context->command.choice.lender && context->real_path &&

@@ -30,19 +30,19 @@ typedef struct {
     BuildCommand command;
     SourceOptions options; /* a header has an includer here, if one is known */
     Level level;
-    Regime regime;
+    WorkloadClass workload_class;
     const Model *model;  /* NULL if there is none */
     const SavedRun *run; /* or NULL */
     uint64_t key;        /* forecasts hold for as long as this is the same */
-} Context;
+} DocumentContext;
 
 /* Forgets every file. `folders` is an array of WorkspaceFolder. */
 void workspace_reset(EditorWorkspace *workspace, const json_t *settings, const json_t *folders);
 void workspace_free(EditorWorkspace *workspace);
 
 /* Whether the file is so new that the compile commands may have passed over its entry. */
-bool workspace_predates(const EditorWorkspace *workspace, const Context *context);
+bool workspace_predates(const EditorWorkspace *workspace, const DocumentContext *context);
 
 /* For the file at the absolute `path`, or for NULL a buffer that has none. What goes wrong is a
  * warning, and the rest serves without it. The caller frees the context's arena. */
-Context workspace_context(EditorWorkspace *workspace, const char *path);
+DocumentContext workspace_context(EditorWorkspace *workspace, const char *path);

@@ -1,6 +1,6 @@
 #include "profile/linger.h"
 
-#include "base/progress.h"
+#include "base/clock.h"
 #include "profile/signals.h"
 
 enum { LINGER_SECONDS = 10, IDLE_SECONDS = 1 };

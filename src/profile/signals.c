@@ -2,7 +2,7 @@
 #include "profile/signals.h"
 
 #include "base/arena.h"
-#include "base/progress.h"
+#include "base/clock.h"
 
 #include <signal.h>
 

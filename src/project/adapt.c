@@ -36,12 +36,12 @@ typedef struct {
     double program_bytes;
     Arena *arenas;          /* one a worker */
     BuildCommand *commands; /* one a file; with no level if it has none */
-} Job;
+} AdaptJob;
 
 /* A file that does not compile teaches only the source networks. */
 static void sketch_file(void *context, size_t item, int worker)
 {
-    const Job *job = context;
+    const AdaptJob *job = context;
     const SourceFile *file = &job->dataset->files.items[item];
     const CompileArguments *arguments = &job->commands[item].arguments;
     progress_status("compiling %s", file->path);
@@ -55,12 +55,12 @@ static void sketch_file(void *context, size_t item, int worker)
 static void sketch_files(Arena *arena, const AdaptRequest *request, const Dataset *dataset,
                          Level level)
 {
-    Job job = {request,
-               dataset,
-               level,
-               build_bytes(&request->build),
-               ARENA_NEW(arena, Arena, (size_t)request->threads),
-               ARENA_NEW(arena, BuildCommand, dataset->files.count)};
+    AdaptJob job = {request,
+                    dataset,
+                    level,
+                    build_bytes(&request->build),
+                    ARENA_NEW(arena, Arena, (size_t)request->threads),
+                    ARENA_NEW(arena, BuildCommand, dataset->files.count)};
     BuildReview review = {request->compiler};
     Warnings warnings = {0};
     for (size_t i = 0; i < dataset->files.count; i++) {

@@ -1,8 +1,8 @@
 #include "project/advise.h"
 
+#include "base/clock.h"
 #include "base/file.h"
-#include "base/progress.h"
-#include "project/offer.h"
+#include "project/allowed_flags.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,7 +15,7 @@ typedef struct {
     Arena *arena;
     Program *program;
     Advice *advice;
-    FlagOffer offer;
+    AllowedFlags offer;
     GcnGraph graph;
 } Inquiry;
 
@@ -28,22 +28,22 @@ typedef struct {
 static Inquiry begin(Arena *arena, Program *program, unsigned allowed, Advice *advice)
 {
     *advice = (Advice){.chosen = {BASELINE_SET, {NAN, NAN, NAN}}, .warnings = program->warnings};
-    return (Inquiry){arena, program, advice, offer_open(arena, program, allowed)};
+    return (Inquiry){arena, program, advice, allowed_flags_open(arena, program, allowed)};
 }
 
 static const char *build_with(Inquiry *inquiry, const char *set, Error *error)
 {
-    StringList flags = flag_set_split(inquiry->arena, offer_complete(&inquiry->offer, set));
+    StringList flags = flag_set_split(inquiry->arena, allowed_flags_complete(&inquiry->offer, set));
     const char *executable = program_build(inquiry->arena, inquiry->program, &flags, error);
     if (executable)
-        offer_inspect(&inquiry->offer, executable);
+        allowed_flags_inspect(&inquiry->offer, executable);
     return executable;
 }
 
 static void withdraw(Inquiry *inquiry)
 {
     Advice *advice = inquiry->advice;
-    advice->chosen = (AdvisedSet){offer_own_level(&inquiry->offer), {NAN, NAN, NAN}};
+    advice->chosen = (AdvisedSet){allowed_flags_own_level(&inquiry->offer), {NAN, NAN, NAN}};
     advice->candidates.count = advice->loops.count = advice->notes.count = 0;
     NOTE(inquiry, "%s", inquiry->offer.obstacle);
 }
@@ -63,11 +63,11 @@ static void finish(Inquiry *inquiry, const char *method, const char *learned_fro
         NOTE(inquiry,
              "The model learned from %s, not from %s, so time these flags before you trust them.",
              learned_from, advice->compiler);
-    advice->chosen.flags = offer_complete(&inquiry->offer, advice->chosen.flags);
+    advice->chosen.flags = allowed_flags_complete(&inquiry->offer, advice->chosen.flags);
     for (AdvisedSet *set = advice->candidates.items;
          set < advice->candidates.items + advice->candidates.count; set++)
-        set->flags = offer_complete(&inquiry->offer, set->flags);
-    offer_describe(&inquiry->offer, advice->chosen.flags, &advice->notes);
+        set->flags = allowed_flags_complete(&inquiry->offer, set->flags);
+    allowed_flags_describe(&inquiry->offer, advice->chosen.flags, &advice->notes);
 }
 
 /* ---- The advisor ---- */
@@ -149,7 +149,8 @@ static size_t compare_candidates(Inquiry *inquiry, const Advisor *advisor, LoopS
     size_t count = 0;
     Map tried = {0};
     for (size_t i = 0; i < CANDIDATES && !inquiry->offer.obstacle; i++) {
-        const char *set = offer_part(&inquiry->offer, space_candidate(inquiry->offer.allowed, i));
+        const char *set =
+            allowed_flags_filter(&inquiry->offer, space_candidate(inquiry->offer.allowed, i));
         if (*map_slot(inquiry->arena, &tried, set, strlen(set), i) != i)
             continue;
         LoopSurvey candidate;
@@ -190,7 +191,7 @@ static void choose_as_usual(Inquiry *inquiry, const Advisor *advisor)
     const char *set = advisor_usual_set(advisor, inquiry->offer.allowed, &usual.speedup);
     if (!set)
         return;
-    usual.flags = offer_part(&inquiry->offer, set);
+    usual.flags = allowed_flags_filter(&inquiry->offer, set);
     if (strcmp(usual.flags, set) != 0)
         usual.speedup = inquiry->advice->chosen.speedup;
     if (!build_with(inquiry, usual.flags, &error)) {
@@ -231,7 +232,8 @@ bool project_advise(Arena *arena, Program *program, const Advisor *advisor, unsi
 static const GcnGraph *build_graph(void *context, unsigned *combination, Error *error)
 {
     Inquiry *inquiry = context;
-    const char *set = offer_part(&inquiry->offer, paper_set(inquiry->arena, *combination));
+    const char *set =
+        allowed_flags_filter(&inquiry->offer, paper_set(inquiry->arena, *combination));
     const char *path = build_with(inquiry, set, error);
     double start = clock_seconds();
     if (!path || !paper_graph_read(inquiry->arena, path, &inquiry->graph, error))
@@ -251,7 +253,7 @@ bool project_advise_as_paper(Arena *arena, Program *program, const PaperModel *m
         flags &= ~(1U << PAPER_UNSAFE_FLAG);
     if (!paper_choose(model, flags, build_graph, &inquiry, &combination, error))
         return false;
-    advice->chosen.flags = offer_part(&inquiry.offer, paper_set(arena, combination));
+    advice->chosen.flags = allowed_flags_filter(&inquiry.offer, paper_set(arena, combination));
     NOTE(&inquiry, "This is the paper's method, which predicts no gain and may lose to -O2.");
     finish(&inquiry, "paper", model->compiler);
     return true;

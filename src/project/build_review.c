@@ -37,7 +37,7 @@ void build_review(Arena *arena, BuildReview *review, const char *file, BuildComm
     }
     if (target.cpu || !review->compiler)
         return;
-    arguments_fit(arena, review->compiler, &review->answers, arguments);
+    flag_filter_apply(arena, review->compiler, &review->answers, arguments);
     gather(arena, &review->dropped, &arguments->dropped);
     gather(arena, &review->refused, &arguments->refused);
     if (arguments->triple && !target_is_elf(arguments->triple))

@@ -4,12 +4,12 @@
 
 #include "project/build.h"
 #include "records/warning.h"
-#include "toolchain/fit.h"
+#include "toolchain/flag_filter.h"
 
 /* Zeroed but for its compiler, it is ready. One thread uses it at a time. */
 typedef struct {
     const Compiler *compiler; /* NULL if nothing is compiled */
-    FlagAnswers answers;
+    FlagFilter answers;
     size_t files, foreign_files;
     const char *foreign_file; /* the first, */
     ForeignTarget foreign;    /* and its CPU */

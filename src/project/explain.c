@@ -19,7 +19,7 @@ typedef struct {
     Result *result;
     StringList *used;
     Explanation *explanations; /* for each function of the object */
-} Job;
+} ExplainJob;
 
 /* One line may hold several: a macro's, or those of a header that is included again and again. */
 static FunctionResult *function_at(const Result *result, const CompiledFile *file, int line,
@@ -54,7 +54,7 @@ static void take_portion(FunctionResult *function, const FunctionCost *portion, 
     function->assumes = assumes;
 }
 
-static void replay(Job *job, size_t index)
+static void replay(ExplainJob *job, size_t index)
 {
     const CompiledCode *compiled = &job->translation->compiled;
     const CfgFunction *function = &job->translation->object.cfg.functions.items[index];
@@ -79,7 +79,7 @@ static void replay(Job *job, size_t index)
 }
 
 /* A function with no code of its own gets its part of the costliest replay that it is in. */
-static void share_with_inlined(Job *job, const Explanation *explanation)
+static void share_with_inlined(ExplainJob *job, const Explanation *explanation)
 {
     for (const FunctionCost *portion = explanation->inlined.items;
          portion < explanation->inlined.items + explanation->inlined.count; portion++) {
@@ -93,7 +93,7 @@ static void share_with_inlined(Job *job, const Explanation *explanation)
 }
 
 /* Its callers know its real sizes, and nobody else can call it. */
-static bool is_seen_from_callers(const Job *job, const CfgFunction *function)
+static bool is_seen_from_callers(const ExplainJob *job, const CfgFunction *function)
 {
     const Object *object = &job->translation->object;
     const Signature *signature = types_signature(object->types, function->name);
@@ -104,7 +104,7 @@ static bool is_seen_from_callers(const Job *job, const CfgFunction *function)
     return false;
 }
 
-static bool is_suppressed_at_call(const Job *job, const PlacedFinding *placed)
+static bool is_suppressed_at_call(const ExplainJob *job, const PlacedFinding *placed)
 {
     const FunctionResult *caller =
         function_at(job->result, job->translation->compiled.files.items, placed->call_line, NULL);
@@ -113,7 +113,7 @@ static bool is_suppressed_at_call(const Job *job, const PlacedFinding *placed)
 }
 
 /* A finding belongs to the function that holds its line, wherever that was inlined or called. */
-static void add_finding(Job *job, const PlacedFinding *placed)
+static void add_finding(ExplainJob *job, const PlacedFinding *placed)
 {
     const Finding *finding = &placed->finding;
     FunctionResult *function =
@@ -136,13 +136,13 @@ void explain_translation(Arena *arena, const Assumptions *assumptions,
 {
     Arena scratch = {0};
     const Cfg *cfg = &translation->object.cfg;
-    Job *job = &(Job){assumptions,
-                      arena,
-                      translation,
-                      lines,
-                      result,
-                      used,
-                      ARENA_NEW(&scratch, Explanation, cfg->functions.count)};
+    ExplainJob *job = &(ExplainJob){assumptions,
+                                    arena,
+                                    translation,
+                                    lines,
+                                    result,
+                                    used,
+                                    ARENA_NEW(&scratch, Explanation, cfg->functions.count)};
     for (size_t i = 0; i < cfg->functions.count; i++)
         replay(job, i);
     for (size_t i = 0; i < cfg->functions.count; i++) {
@@ -296,13 +296,13 @@ bool project_explain(Arena *arena, const ExplainRequest *request, Result *result
                      StringList *warnings, Error *error)
 {
     PredictRequest files = request->files;
-    FileSequel sequel = {explain_file, request, sizeof(Aside), request->compiler};
+    FileHook hook = {explain_file, request, sizeof(Aside), request->compiler};
     StringList used = {0};
-    files.sequel = &sequel;
+    files.hook = &hook;
     if (!project_predict(arena, &files, result, warnings, error))
         return false;
-    for (size_t i = 0; i < sequel.count; i++) {
-        const Aside *aside = (const Aside *)sequel.asides + i;
+    for (size_t i = 0; i < hook.count; i++) {
+        const Aside *aside = (const Aside *)hook.asides + i;
         if (has_refused_functions(result, aside)) {
             LIST_PUSH(arena, warnings, aside->refusal);
             warnings_add(arena, &result->warnings, WARNING_NOT_COMPILED, "%s.", aside->refusal);
@@ -312,7 +312,7 @@ bool project_explain(Arena *arena, const ExplainRequest *request, Result *result
         strings_append(arena, &used, &aside->used);
     }
     result->what_if_cpu = cpu_name(request->assumptions.cpu);
-    result->what_if_terms = assumptions_describe(&request->assumptions);
+    result->what_if_assumptions = assumptions_describe(&request->assumptions);
     rank_by_findings(arena, result);
     return assumptions_check_used(&request->assumptions, &used, error);
 }

@@ -21,15 +21,15 @@ typedef struct {
     Map covered_lines;  /* by Start */
     LIST(Start) starts; /* of the functions that the headers show when read alone */
     IncluderList found;
-} Search;
+} IncluderScan;
 
-static bool load(Search *search, const char *path)
+static bool load(IncluderScan *search, const char *path)
 {
     arena_reset(&search->scratch);
     return file_is_regular(path) && input_read(&search->scratch, path, &search->text, &(Error){0});
 }
 
-static bool read_loaded(Search *search, const char *path)
+static bool read_loaded(IncluderScan *search, const char *path)
 {
     Arena *scratch = &search->scratch;
     BuildCommand command;
@@ -42,7 +42,7 @@ static bool read_loaded(Search *search, const char *path)
                        &search->options, &ignored);
 }
 
-static bool names_a_header(const Search *search)
+static bool names_a_header(const IncluderScan *search)
 {
     for (size_t i = 0; i < search->headers.count; i++)
         if (strstr(search->text.bytes, file_name(search->headers.items[i])))
@@ -51,7 +51,7 @@ static bool names_a_header(const Search *search)
 }
 
 /* Its place among the headers, or their count. */
-static size_t find_header(const Search *search, const char *path)
+static size_t find_header(const IncluderScan *search, const char *path)
 {
     size_t i = 0;
     while (i < search->headers.count && !file_is_same(path, search->headers.items[i]))
@@ -59,7 +59,7 @@ static size_t find_header(const Search *search, const char *path)
     return i;
 }
 
-static void try_loaded(Search *search, const char *path)
+static void try_loaded(IncluderScan *search, const char *path)
 {
     if (!read_loaded(search, path))
         return;
@@ -86,7 +86,7 @@ static void try_loaded(Search *search, const char *path)
         LIST_PUSH(search->arena, &search->found, includer);
 }
 
-static void add_header(Search *search, const char *path)
+static void add_header(IncluderScan *search, const char *path)
 {
     if (!load(search, path) || !read_loaded(search, path) ||
         source_function_count(search->source) == 0)
@@ -98,7 +98,7 @@ static void add_header(Search *search, const char *path)
 }
 
 /* Returns false if it had to stop at `most`. Only a header is included through other files. */
-static bool try_candidates(Search *search, const StringList *candidates, size_t most)
+static bool try_candidates(IncluderScan *search, const StringList *candidates, size_t most)
 {
     bool may_be_indirect = false;
     for (size_t i = 0; i < search->headers.count; i++)
@@ -115,7 +115,7 @@ static bool try_candidates(Search *search, const StringList *candidates, size_t 
     return true;
 }
 
-static const char *find_unfinished(const Search *search)
+static const char *find_unfinished(const IncluderScan *search)
 {
     for (const Start *start = search->starts.items;
          start < search->starts.items + search->starts.count; start++)
@@ -127,7 +127,7 @@ static const char *find_unfinished(const Search *search)
 IncluderSearch includers_find(Arena *arena, const Build *build, const StringList *headers,
                               const StringList *candidates, size_t most)
 {
-    Search search = {arena, .build = build, .source = source_create()};
+    IncluderScan search = {arena, .build = build, .source = source_create()};
     for (size_t i = 0; i < headers->count; i++)
         add_header(&search, headers->items[i]);
     search.is_included = ARENA_NEW(&search.lasting, bool, search.headers.count);

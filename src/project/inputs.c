@@ -12,14 +12,14 @@ typedef struct {
     InputList *inputs;
     Map seen;     /* of device and inode numbers */
     size_t found; /* files, counting repeats */
-} Search;
+} InputSearch;
 
 static bool is_standard_input(const char *path)
 {
     return strcmp(path, "-") == 0;
 }
 
-static void add_file(Search *search, const char *path, const struct stat *status, bool named)
+static void add_file(InputSearch *search, const char *path, const struct stat *status, bool named)
 {
     uint64_t identity[] = {status->st_dev, status->st_ino};
     size_t index = search->inputs->count;
@@ -36,7 +36,7 @@ static bool is_real_folder(const char *path)
     return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static bool add_folder(Search *search, const char *folder, Error *error)
+static bool add_folder(InputSearch *search, const char *folder, Error *error)
 {
     Arena *arena = search->arena;
     StringList names = {0};
@@ -64,7 +64,7 @@ static bool add_folder(Search *search, const char *folder, Error *error)
     return true;
 }
 
-static bool add_path(Search *search, const char *path, Error *error)
+static bool add_path(InputSearch *search, const char *path, Error *error)
 {
     struct stat status = {0};
     if (!is_standard_input(path) && stat(path, &status) != 0)
@@ -80,7 +80,7 @@ static bool add_path(Search *search, const char *path, Error *error)
 
 bool inputs_find(Arena *arena, const StringList *paths, InputList *inputs, Error *error)
 {
-    Search search = {arena, inputs};
+    InputSearch search = {arena, inputs};
     for (size_t i = 0; i < paths->count; i++)
         if (!add_path(&search, paths->items[i], error))
             return false;

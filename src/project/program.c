@@ -17,7 +17,7 @@ static void add_unit(Arena *arena, const char *path, const CompileArguments *arg
                      Program *program)
 {
     /* Or the compiler would take the name for an option, or for a response file. */
-    Unit unit = {strchr("-@", *path) ? arena_format(arena, "./%s", path) : path, *arguments};
+    ProgramUnit unit = {strchr("-@", *path) ? arena_format(arena, "./%s", path) : path, *arguments};
     strings_append(arena, &unit.choices, &arguments->of[ARGUMENT_FLAG]);
     strings_append(arena, &unit.choices, &arguments->refused);
     strings_append(arena, &unit.choices, &arguments->left_out);
@@ -74,7 +74,7 @@ static void compile_unit(void *context, size_t item, int worker)
     (void)worker;
     Compilation *compilation = context;
     const Program *program = compilation->program;
-    const Unit *unit = &program->units.items[item];
+    const ProgramUnit *unit = &program->units.items[item];
     if (compilation->failed)
         return;
     progress_status("build %d: file %zu of %zu", program->builds, item + 1, program->units.count);

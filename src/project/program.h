@@ -8,11 +8,11 @@ typedef struct {
     const char *path;
     CompileArguments arguments;
     StringList choices; /* every flag that the build gives it, passed on or not */
-} Unit;
+} ProgramUnit;
 
 typedef struct {
     const Compiler *compiler;
-    LIST(Unit) units;
+    LIST(ProgramUnit) units;
     int threads;
     bool verbose;      /* show each command */
     int builds;        /* so far */

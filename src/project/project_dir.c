@@ -10,26 +10,26 @@ static const char *inside(Arena *arena, const char *folder, const char *name)
     return arena_format(arena, "%s/%s", strcmp(folder, "/") == 0 ? "" : folder, name);
 }
 
-const char *home_choose(Arena *arena, const char *path)
+const char *project_dir_choose(Arena *arena, const char *path)
 {
     const char *start = file_resolve(arena, strcmp(path, "-") == 0 ? "." : path);
     start = !start ? "." : file_is_folder(start) ? start : dirname(arena_string(arena, start));
     for (const char *folder = start, *last = ""; strcmp(folder, last) != 0;
          last = folder, folder = dirname(arena_string(arena, folder)))
-        if (file_is_folder(inside(arena, folder, HOME_NAME)) ||
+        if (file_is_folder(inside(arena, folder, PROJECT_DIR_NAME)) ||
             file_exists(inside(arena, folder, ".git")))
-            return inside(arena, folder, HOME_NAME);
-    return inside(arena, start, HOME_NAME);
+            return inside(arena, folder, PROJECT_DIR_NAME);
+    return inside(arena, start, PROJECT_DIR_NAME);
 }
 
-const char *home_find(Arena *arena, const char *path)
+const char *project_dir_find(Arena *arena, const char *path)
 {
-    const char *home = home_choose(arena, path);
+    const char *home = project_dir_choose(arena, path);
     return file_is_folder(home) ? home : NULL;
 }
 
-const char *home_model(Arena *arena, const char *home)
+const char *project_dir_model(Arena *arena, const char *home)
 {
-    const char *path = home ? inside(arena, home, HOME_MODEL) : NULL;
+    const char *path = home ? inside(arena, home, PROJECT_DIR_MODEL) : NULL;
     return path && file_is_regular(path) ? path : NULL;
 }

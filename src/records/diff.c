@@ -48,7 +48,8 @@ static json_t *side_to_json(const DiffSide *side)
 {
     if (!side->is_known)
         return json_null();
-    Share stall = side->is_in_doubt ? SHARE_NONE : shares_bottleneck(&side->shares, REGIME_ANY);
+    Share stall =
+        side->is_unreliable ? SHARE_NONE : shares_bottleneck(&side->shares, WORKLOAD_CLASS_ANY);
     return json_pack("{so so so}", "shares", json_shares(&side->shares), "bottleneck",
                      json_stall(stall), "cycles", figure(side->cycles));
 }

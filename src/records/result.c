@@ -38,24 +38,24 @@ const char *basis_name(Basis basis)
     return basis == BASIS_SOURCE ? "source" : "compiled";
 }
 
-bool result_is_thin(const FunctionResult *function)
+bool result_is_undersampled(const FunctionResult *function)
 {
     if (function->origin == ORIGIN_COUNTED)
-        return fraction_as_stored(function->sampling_error) > THIN_SAMPLE_ERROR;
+        return fraction_as_stored(function->sampling_error) > UNDERSAMPLED_ERROR;
     return function->origin == ORIGIN_SIMULATED && !function->assumes &&
-           function->detailed_instructions < THIN_SAMPLE &&
+           function->detailed_instructions < UNDERSAMPLED_INSTRUCTIONS &&
            function->detailed_instructions < function->instructions / 2;
 }
 
 Share result_bottleneck_of(const Result *result, const Shares *shares)
 {
     return warnings_unfit(&result->warnings) ? SHARE_NONE
-                                             : shares_bottleneck(shares, result->regime);
+                                             : shares_bottleneck(shares, result->workload_class);
 }
 
-Share measured_bottleneck(const Measured *measured, Regime regime)
+Share measured_bottleneck(const Measured *measured, WorkloadClass workload_class)
 {
-    return measured->is_unfit ? SHARE_NONE : shares_bottleneck(&measured->shares, regime);
+    return measured->is_unfit ? SHARE_NONE : shares_bottleneck(&measured->shares, workload_class);
 }
 
 double result_kernel_weight(const Result *result)
@@ -95,11 +95,11 @@ static void set_shares(json_t *object, const Shares *shares)
     json_object_set_new(object, "shares", json_shares(shares));
     if (!shares->has_level_2)
         return;
-    int parts[HALF_COUNT];
-    shares_round_halves(shares, STORED_PARTS, parts);
+    int parts[SUBSHARE_COUNT];
+    shares_round_subshares(shares, STORED_PARTS, parts);
     json_t *halves = json_object();
-    for (Half half = 0; half < HALF_COUNT; half++)
-        json_object_set_new(halves, half_key(half),
+    for (Subshare half = 0; half < SUBSHARE_COUNT; half++)
+        json_object_set_new(halves, subshare_key(half),
                             parts[half] < 0 ? json_null()
                                             : json_real((double)parts[half] / STORED_PARTS));
     json_object_set_new(object, "level_2", halves);
@@ -125,11 +125,11 @@ static void set_confidence(json_t *object, const Confidence *confidence)
     json_object_set_new(object, "cost", json_fraction(confidence->cost));
 }
 
-static json_t *measured_to_json(const Measured *measured, Regime regime)
+static json_t *measured_to_json(const Measured *measured, WorkloadClass workload_class)
 {
     json_t *object = json_pack("{ss so so}", "origin", origin_name(measured->origin), "cpu",
                                json_text(measured->cpu), "weight", json_fraction(measured->weight));
-    set_breakdown(object, &measured->shares, measured_bottleneck(measured, regime));
+    set_breakdown(object, &measured->shares, measured_bottleneck(measured, workload_class));
     json_object_set_new(object, "code_checked", json_boolean(measured->is_checked));
     if (measured->is_unfit)
         json_object_set_new(object, "unfit", json_true());
@@ -188,7 +188,7 @@ static json_t *function_to_json(const Result *result, const FunctionResult *func
         set_confidence(object, &function->confidence);
     if (function->measured)
         json_object_set_new(object, "measurement",
-                            measured_to_json(function->measured, result->regime));
+                            measured_to_json(function->measured, result->workload_class));
     if (function->hash && !predicted && !function->assumes)
         json_object_set_new(object, "hash", json_hash(function->hash));
     if (function->excerpt.hash)
@@ -207,7 +207,7 @@ static json_t *function_to_json(const Result *result, const FunctionResult *func
     }
     if (function->origin == ORIGIN_SIMULATED && !function->assumes)
         set_count(object, "detailed_instructions", function->detailed_instructions);
-    if (result_is_thin(function))
+    if (result_is_undersampled(function))
         json_object_set_new(object, "thin_sample", json_true());
     if (function->origin == ORIGIN_COUNTED)
         set_count(object, "samples", function->samples);
@@ -281,12 +281,12 @@ json_t *result_to_json(const Result *result)
     json_t *root = json_pack("{si so}", "schema", RESULT_SCHEMA, "cpu",
                              json_text(result->what_if_cpu ? result->what_if_cpu : result->cpu));
     if (result->what_if_cpu) {
-        set_text_if_any(root, "what_if", result->what_if_terms);
+        set_text_if_any(root, "what_if", result->what_if_assumptions);
         set_text_if_any(root, "forecast_cpu", result->cpu);
     }
     set_text_if_any(root, "level", result->level);
-    if (result->regime != REGIME_ANY)
-        set_text_if_any(root, "workload", regime_name(result->regime));
+    if (result->workload_class != WORKLOAD_CLASS_ANY)
+        set_text_if_any(root, "workload", workload_class_name(result->workload_class));
     if (result->learned_from == ORIGIN_IMPORTED || result->learned_from == ORIGIN_COUNTED)
         set_text_if_any(root, "label_origin", origin_name(result->learned_from));
     set_text_if_any(root, "cpu_note", result->cpu_note);

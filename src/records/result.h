@@ -142,8 +142,8 @@ typedef struct {
     bool is_adapted;        /* from a forecast only: its model has learned from the project */
     Origin learned_from;    /* likewise: that of its model's labels */
     /* From an explanation only: the table of its replays, and their terms in words. */
-    const char *what_if_cpu, *what_if_terms;
-    Regime regime; /* of its bottlenecks */
+    const char *what_if_cpu, *what_if_assumptions;
+    WorkloadClass workload_class; /* of its bottlenecks */
     LIST(FunctionResult) functions;
     LIST(Skipped) skipped;
     const RunTotal *total;    /* from a run only */
@@ -158,17 +158,17 @@ typedef struct {
 Origin result_origin(const Result *result);
 
 /* Whether a simulated run timed so few of its instructions that its shares are a guess. */
-enum { THIN_SAMPLE = 1000 };
+enum { UNDERSAMPLED_INSTRUCTIONS = 1000 };
 /* Or a counted one took so few samples. Twice this error makes a bottleneck out of nothing. */
-#define THIN_SAMPLE_ERROR 0.075
-bool result_is_thin(const FunctionResult *function);
+#define UNDERSAMPLED_ERROR 0.075
+bool result_is_undersampled(const FunctionResult *function);
 
 /* That of some shares of a run or an import. SHARE_NONE also where the run is unfit. */
 Share result_bottleneck_of(const Result *result, const Shares *shares);
 /* The same for a function of any result. SHARE_NONE also where a forecast is not sure, or
  * a function is blurred. */
 Share result_bottleneck(const Result *result, const FunctionResult *function);
-Share measured_bottleneck(const Measured *measured, Regime regime);
+Share measured_bottleneck(const Measured *measured, WorkloadClass workload_class);
 /* The kernel's part of a run's time if that is most of it, and otherwise 0. Functions are then
  * weighed against the whole time. */
 double result_kernel_weight(const Result *result);

@@ -14,9 +14,9 @@ typedef struct {
     const char *part;  /* the one being read, as "functions[3]." */
     const char *fault; /* the first bad field, or NULL */
     Origin origin;
-} Reader;
+} ResultReader;
 
-static bool expect(Reader *reader, bool holds, const char *key)
+static bool expect(ResultReader *reader, bool holds, const char *key)
 {
     if (!holds && !reader->fault)
         reader->fault = arena_format(reader->arena, "%s%s", reader->part, key);
@@ -28,43 +28,43 @@ static bool is_null(const json_t *object, const char *key)
     return json_is_null(json_object_get(object, key));
 }
 
-static const char *read_string(Reader *reader, const json_t *object, const char *key)
+static const char *read_string(ResultReader *reader, const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));
     expect(reader, text != NULL, key);
     return arena_string(reader->arena, text ? text : "");
 }
 
-static const char *read_nullable(Reader *reader, const json_t *object, const char *key)
+static const char *read_nullable(ResultReader *reader, const json_t *object, const char *key)
 {
     return is_null(object, key) ? NULL : read_string(reader, object, key);
 }
 
-static const char *read_optional(Reader *reader, const json_t *object, const char *key)
+static const char *read_optional(ResultReader *reader, const json_t *object, const char *key)
 {
     return json_object_get(object, key) ? read_nullable(reader, object, key) : NULL;
 }
 
-static uint64_t read_hash(Reader *reader, const json_t *object)
+static uint64_t read_hash(ResultReader *reader, const json_t *object)
 {
     const char *hash = read_optional(reader, object, "hash");
     return hash ? strtoull(hash, NULL, 16) : 0;
 }
 
-static uint64_t read_count(Reader *reader, const json_t *object, const char *key)
+static uint64_t read_count(ResultReader *reader, const json_t *object, const char *key)
 {
     const json_t *value = json_object_get(object, key);
     expect(reader, json_is_integer(value) && json_integer_value(value) >= 0, key);
     return (uint64_t)json_integer_value(value);
 }
 
-static int read_int(Reader *reader, const json_t *object, const char *key)
+static int read_int(ResultReader *reader, const json_t *object, const char *key)
 {
     uint64_t value = read_count(reader, object, key);
     return expect(reader, value <= INT_MAX, key) ? (int)value : 0;
 }
 
-static double read_up_to(Reader *reader, const json_t *object, const char *key, double most)
+static double read_up_to(ResultReader *reader, const json_t *object, const char *key, double most)
 {
     const json_t *value = json_object_get(object, key);
     double number = json_number_value(value);
@@ -72,45 +72,47 @@ static double read_up_to(Reader *reader, const json_t *object, const char *key, 
     return number;
 }
 
-static double read_fraction(Reader *reader, const json_t *object, const char *key)
+static double read_fraction(ResultReader *reader, const json_t *object, const char *key)
 {
     return read_up_to(reader, object, key, 1);
 }
 
 /* Goes into the part `key` of the one being read. Returns the name to go back to. */
-static const char *enter(Reader *reader, const char *key)
+static const char *enter(ResultReader *reader, const char *key)
 {
     const char *outer = reader->part;
     reader->part = arena_format(reader->arena, "%s%s.", outer, key);
     return outer;
 }
 
-static const json_t *read_array(Reader *reader, const json_t *object, const char *key)
+static const json_t *read_array(ResultReader *reader, const json_t *object, const char *key)
 {
     const json_t *array = json_object_get(object, key);
     expect(reader, json_is_array(array), key);
     return array;
 }
 
-static double read_half(Reader *reader, const json_t *halves, Half half, const Shares *shares)
+static double read_half(ResultReader *reader, const json_t *halves, Subshare half,
+                        const Shares *shares)
 {
-    const char *key = half_key(half);
-    return is_null(halves, key) ? NAN
-                                : read_up_to(reader, halves, key, shares->of[half_share(half)]);
+    const char *key = subshare_key(half);
+    return is_null(halves, key)
+               ? NAN
+               : read_up_to(reader, halves, key, shares->of[subshare_parent(half)]);
 }
 
-static void read_level_2(Reader *reader, const json_t *halves, Shares *shares)
+static void read_level_2(ResultReader *reader, const json_t *halves, Shares *shares)
 {
     const char *outer = enter(reader, "level_2");
     shares->has_level_2 = true;
-    shares->fetch_latency = read_half(reader, halves, HALF_FETCH_LATENCY, shares);
-    shares->memory = read_half(reader, halves, HALF_MEMORY, shares);
+    shares->fetch_latency = read_half(reader, halves, SUBSHARE_FETCH_LATENCY, shares);
+    shares->memory = read_half(reader, halves, SUBSHARE_MEMORY, shares);
     reader->part = outer;
 }
 
 /* Rounding may have left the bottleneck level with its threshold or with another stall. A nudge
  * far below the last decimal keeps it in front. */
-static Shares read_shares(Reader *reader, const json_t *object)
+static Shares read_shares(ResultReader *reader, const json_t *object)
 {
     Shares shares = {0};
     expect(reader, json_read_shares(json_object_get(object, "shares"), &shares), "shares");
@@ -123,7 +125,7 @@ static Shares read_shares(Reader *reader, const json_t *object)
     return shares;
 }
 
-static void read_lines(Reader *reader, const json_t *lines, FunctionResult *function)
+static void read_lines(ResultReader *reader, const json_t *lines, FunctionResult *function)
 {
     enter(reader, "lines[]");
     for (size_t i = 0; i < json_array_size(lines); i++) {
@@ -136,13 +138,13 @@ static void read_lines(Reader *reader, const json_t *lines, FunctionResult *func
     }
 }
 
-static uint64_t read_cost(Reader *reader, const json_t *object, const char *key)
+static uint64_t read_cost(ResultReader *reader, const json_t *object, const char *key)
 {
     bool unknown = reader->origin != ORIGIN_SIMULATED && is_null(object, key);
     return unknown ? COUNT_UNKNOWN : read_count(reader, object, key);
 }
 
-static const Inclusive *read_inclusive(Reader *reader, const json_t *object)
+static const Inclusive *read_inclusive(ResultReader *reader, const json_t *object)
 {
     if (!object)
         return NULL;
@@ -155,7 +157,7 @@ static const Inclusive *read_inclusive(Reader *reader, const json_t *object)
     return inclusive;
 }
 
-static const Spread *read_spread(Reader *reader, const json_t *object)
+static const Spread *read_spread(ResultReader *reader, const json_t *object)
 {
     if (!object)
         return NULL;
@@ -173,7 +175,7 @@ static const Spread *read_spread(Reader *reader, const json_t *object)
     return spread;
 }
 
-static Confidence read_confidence(Reader *reader, const json_t *object)
+static Confidence read_confidence(ResultReader *reader, const json_t *object)
 {
     Confidence confidence = {.leaning = SHARE_NONE};
     for (Share share = 0; share < SHARE_COUNT; share++) {
@@ -194,7 +196,7 @@ static Confidence read_confidence(Reader *reader, const json_t *object)
     return confidence;
 }
 
-static const Measured *read_measured(Reader *reader, const json_t *object)
+static const Measured *read_measured(ResultReader *reader, const json_t *object)
 {
     if (!object)
         return NULL;
@@ -210,7 +212,7 @@ static const Measured *read_measured(Reader *reader, const json_t *object)
     return measured;
 }
 
-static Excerpt read_excerpt(Reader *reader, const json_t *object)
+static Excerpt read_excerpt(ResultReader *reader, const json_t *object)
 {
     if (!object)
         return (Excerpt){0};
@@ -221,7 +223,8 @@ static Excerpt read_excerpt(Reader *reader, const json_t *object)
     return excerpt;
 }
 
-static FunctionResult read_function(Reader *reader, const json_t *object, const Result *result)
+static FunctionResult read_function(ResultReader *reader, const json_t *object,
+                                    const Result *result)
 {
     Origin origin = reader->origin;
     FunctionResult function = {.origin = origin};
@@ -266,7 +269,7 @@ static FunctionResult read_function(Reader *reader, const json_t *object, const 
     return function;
 }
 
-static Skipped read_skipped(Reader *reader, const json_t *object)
+static Skipped read_skipped(ResultReader *reader, const json_t *object)
 {
     Skipped skipped = {.file = read_string(reader, object, "file")};
     skipped.name = read_nullable(reader, object, "name");
@@ -275,7 +278,7 @@ static Skipped read_skipped(Reader *reader, const json_t *object)
     return skipped;
 }
 
-static const SystemTime *read_system_time(Reader *reader, const json_t *object)
+static const SystemTime *read_system_time(ResultReader *reader, const json_t *object)
 {
     if (!object)
         return NULL;
@@ -287,7 +290,7 @@ static const SystemTime *read_system_time(Reader *reader, const json_t *object)
     return time;
 }
 
-static const RunTotal *read_total(Reader *reader, const json_t *object)
+static const RunTotal *read_total(ResultReader *reader, const json_t *object)
 {
     reader->part = "total.";
     RunTotal *total = ARENA_NEW(reader->arena, RunTotal, 1);
@@ -311,7 +314,7 @@ static const RunTotal *read_total(Reader *reader, const json_t *object)
     return total;
 }
 
-static const ImportNote *read_note(Reader *reader, const json_t *object)
+static const ImportNote *read_note(ResultReader *reader, const json_t *object)
 {
     reader->part = "import.";
     reader->origin = ORIGIN_IMPORTED;
@@ -321,7 +324,7 @@ static const ImportNote *read_note(Reader *reader, const json_t *object)
     return note;
 }
 
-static void read_command(Reader *reader, const json_t *root, Result *result)
+static void read_command(ResultReader *reader, const json_t *root, Result *result)
 {
     const json_t *words = json_object_get(root, "command");
     expect(reader, !words || json_is_array(words), "command");
@@ -332,7 +335,7 @@ static void read_command(Reader *reader, const json_t *root, Result *result)
     }
 }
 
-static void read_files(Reader *reader, const json_t *root, Result *result)
+static void read_files(ResultReader *reader, const json_t *root, Result *result)
 {
     const json_t *files = json_object_get(root, "files");
     expect(reader, !files || json_is_array(files), "files");
@@ -351,7 +354,7 @@ static void read_files(Reader *reader, const json_t *root, Result *result)
 }
 
 /* A run of the first release has no warnings, but it does say how it ended. */
-static void read_warnings(Reader *reader, const json_t *root, Result *result)
+static void read_warnings(ResultReader *reader, const json_t *root, Result *result)
 {
     const json_t *warnings = json_object_get(root, "warnings");
     if (!warnings && result->total)
@@ -367,7 +370,7 @@ static void read_warnings(Reader *reader, const json_t *root, Result *result)
     }
 }
 
-static void read_root(Reader *reader, const json_t *root, Result *result)
+static void read_root(ResultReader *reader, const json_t *root, Result *result)
 {
     const json_t *functions = read_array(reader, root, "functions");
     const json_t *skipped = read_array(reader, root, "skipped");
@@ -376,8 +379,9 @@ static void read_root(Reader *reader, const json_t *root, Result *result)
     result->host = read_optional(reader, root, "host");
     result->host_table = read_optional(reader, root, "host_table");
     result->inside = read_optional(reader, root, "inside");
-    const char *regime = read_optional(reader, root, "workload");
-    expect(reader, !regime || regime_parse(regime, &result->regime), "workload");
+    const char *workload_class = read_optional(reader, root, "workload");
+    expect(reader, !workload_class || workload_class_parse(workload_class, &result->workload_class),
+           "workload");
     result->is_adapted = json_is_true(json_object_get(root, "adapted"));
     result->partial = json_is_true(json_object_get(root, "partial"));
     if (json_object_get(root, "import")) {
@@ -419,7 +423,7 @@ bool result_read(Arena *arena, const char *name, const char *text, Result *resul
                  "this is from `explain` or `diff`, whose results are not read back");
         return error_hint(error, "run that again, with the --format that you want");
     }
-    Reader reader = {arena, "", .origin = ORIGIN_PREDICTED};
+    ResultReader reader = {arena, "", .origin = ORIGIN_PREDICTED};
     int schema = read_int(&reader, root, "schema");
     if (schema == RESULT_SCHEMA)
         read_root(&reader, root, result);

@@ -17,7 +17,7 @@ static const struct {
     Share share;
 } halves[] = {
 #define X(constant, key, share) {key, share},
-    HALF_KINDS(X)
+    SUBSHARE_KINDS(X)
 #undef X
 };
 
@@ -26,23 +26,23 @@ static const struct {
 static const struct {
     const char *name;
     double thresholds[SHARE_COUNT];
-} regimes[REGIME_COUNT] = {
-    [REGIME_ANY] = {"any", {1, 0.15, 0.15, 0.20}},
-    [REGIME_CLIENT] = {"client", {1, 0.10, 0.10, 0.40}},
-    [REGIME_SERVER] = {"server", {1, 0.25, 0.10, 0.60}},
-    [REGIME_HPC] = {"hpc", {1, 0.10, 0.05, 0.40}},
+} regimes[WORKLOAD_CLASS_COUNT] = {
+    [WORKLOAD_CLASS_ANY] = {"any", {1, 0.15, 0.15, 0.20}},
+    [WORKLOAD_CLASS_CLIENT] = {"client", {1, 0.10, 0.10, 0.40}},
+    [WORKLOAD_CLASS_SERVER] = {"server", {1, 0.25, 0.10, 0.60}},
+    [WORKLOAD_CLASS_HPC] = {"hpc", {1, 0.10, 0.05, 0.40}},
 };
 
-const char *regime_name(Regime regime)
+const char *workload_class_name(WorkloadClass workload_class)
 {
-    return regimes[regime].name;
+    return regimes[workload_class].name;
 }
 
-bool regime_parse(const char *name, Regime *regime)
+bool workload_class_parse(const char *name, WorkloadClass *workload_class)
 {
-    for (Regime each = 0; each < REGIME_COUNT; each++)
-        if (strcmp(name, regime_name(each)) == 0) {
-            *regime = each;
+    for (WorkloadClass each = 0; each < WORKLOAD_CLASS_COUNT; each++)
+        if (strcmp(name, workload_class_name(each)) == 0) {
+            *workload_class = each;
             return true;
         }
     return false;
@@ -58,17 +58,17 @@ const char *share_title(Share share)
     return kinds[share].title;
 }
 
-double share_threshold(Share share, Regime regime)
+double share_threshold(Share share, WorkloadClass workload_class)
 {
-    return regimes[regime].thresholds[share];
+    return regimes[workload_class].thresholds[share];
 }
 
-const char *half_key(Half half)
+const char *subshare_key(Subshare half)
 {
     return halves[half].key;
 }
 
-Share half_share(Half half)
+Share subshare_parent(Subshare half)
 {
     return halves[half].share;
 }
@@ -132,12 +132,12 @@ bool shares_are_stalled(const Shares *shares)
     return fmax(shares->of[SHARE_BAD_SPECULATION], shares->of[SHARE_BACK_END]) > STALLED_ABOVE;
 }
 
-Share shares_bottleneck(const Shares *shares, Regime regime)
+Share shares_bottleneck(const Shares *shares, WorkloadClass workload_class)
 {
     Share worst = SHARE_NONE;
     double furthest = 0;
     for (Share stall = SHARE_FRONT_END; stall < SHARE_COUNT; stall++) {
-        double excess = shares->of[stall] - share_threshold(stall, regime);
+        double excess = shares->of[stall] - share_threshold(stall, workload_class);
         if (excess > furthest) {
             furthest = excess;
             worst = stall;
@@ -162,16 +162,16 @@ void shares_round(const Shares *shares, int whole, int parts[SHARE_COUNT])
     }
 }
 
-void shares_round_halves(const Shares *shares, int whole, int parts[HALF_COUNT])
+void shares_round_subshares(const Shares *shares, int whole, int parts[SUBSHARE_COUNT])
 {
     int of[SHARE_COUNT];
     shares_round(shares, whole, of);
-    for (Half first = 0; first < HALF_COUNT; first += 2) {
-        double fraction = first == HALF_MEMORY ? shares->memory : shares->fetch_latency;
+    for (Subshare first = 0; first < SUBSHARE_COUNT; first += 2) {
+        double fraction = first == SUBSHARE_MEMORY ? shares->memory : shares->fetch_latency;
         parts[first] = parts[first + 1] = -1;
         if (!shares->has_level_2 || isnan(fraction))
             continue;
-        Share share = half_share(first);
+        Share share = subshare_parent(first);
         double part = shares->of[share] > 0 ? fraction / shares->of[share] : 0;
         parts[first] = (int)lround(fmin(fmax(part, 0), 1) * of[share]);
         parts[first + 1] = of[share] - parts[first];
@@ -185,12 +185,12 @@ static double stored_fraction(int parts)
 
 Shares shares_as_stored(const Shares *shares)
 {
-    int of[SHARE_COUNT], parts[HALF_COUNT];
+    int of[SHARE_COUNT], parts[SUBSHARE_COUNT];
     shares_round(shares, STORED_PARTS, of);
-    shares_round_halves(shares, STORED_PARTS, parts);
+    shares_round_subshares(shares, STORED_PARTS, parts);
     Shares stored = {.has_level_2 = shares->has_level_2,
-                     .fetch_latency = stored_fraction(parts[HALF_FETCH_LATENCY]),
-                     .memory = stored_fraction(parts[HALF_MEMORY])};
+                     .fetch_latency = stored_fraction(parts[SUBSHARE_FETCH_LATENCY]),
+                     .memory = stored_fraction(parts[SUBSHARE_MEMORY])};
     for (Share share = 0; share < SHARE_COUNT; share++)
         stored.of[share] = stored_fraction(of[share]);
     return stored;

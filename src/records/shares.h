@@ -30,26 +30,32 @@ typedef enum {
 } SlotKind;
 
 /* Level 2 splits two shares in two. X(constant, JSON key, the share that it is a part of) */
-#define HALF_KINDS(X)                                                                              \
+#define SUBSHARE_KINDS(X)                                                                          \
     X(FETCH_LATENCY, "fetch_latency", SHARE_FRONT_END)                                             \
     X(FETCH_BANDWIDTH, "fetch_bandwidth", SHARE_FRONT_END)                                         \
     X(MEMORY, "memory", SHARE_BACK_END)                                                            \
     X(CORE, "core", SHARE_BACK_END)
 
 typedef enum {
-#define X(constant, key, share) HALF_##constant,
-    HALF_KINDS(X)
+#define X(constant, key, share) SUBSHARE_##constant,
+    SUBSHARE_KINDS(X)
 #undef X
-        HALF_COUNT
-} Half;
+        SUBSHARE_COUNT
+} Subshare;
 
 /* The kind of program, which sets how much of each stall is usual. */
-typedef enum { REGIME_ANY, REGIME_CLIENT, REGIME_SERVER, REGIME_HPC, REGIME_COUNT } Regime;
+typedef enum {
+    WORKLOAD_CLASS_ANY,
+    WORKLOAD_CLASS_CLIENT,
+    WORKLOAD_CLASS_SERVER,
+    WORKLOAD_CLASS_HPC,
+    WORKLOAD_CLASS_COUNT
+} WorkloadClass;
 
-#define REGIME_NAMES "any|client|server|hpc"
+#define WORKLOAD_CLASS_NAMES "any|client|server|hpc"
 
-const char *regime_name(Regime regime);
-bool regime_parse(const char *name, Regime *regime);
+const char *workload_class_name(WorkloadClass workload_class);
+bool workload_class_parse(const char *name, WorkloadClass *workload_class);
 
 /* Stored fractions have four decimals. */
 enum { STORED_PARTS = 10000 };
@@ -65,9 +71,9 @@ typedef struct {
 const char *share_key(Share share);
 const char *share_title(Share share);
 /* Above it, a stall deserves attention. */
-double share_threshold(Share share, Regime regime);
-const char *half_key(Half half);
-Share half_share(Half half);
+double share_threshold(Share share, WorkloadClass workload_class);
+const char *subshare_key(Subshare half);
+Share subshare_parent(Subshare half);
 
 double slots_total(const double slots[SLOT_KIND_COUNT]);
 /* Scales amounts in any unit so that they add up to 1. Their sum must be positive. */
@@ -82,11 +88,11 @@ double shares_distance(const Shares *a, const Shares *b);
 /* Whether Bad Speculation or Back-End is above that. */
 bool shares_are_stalled(const Shares *shares);
 /* The stall that is furthest above its threshold, or SHARE_NONE. */
-Share shares_bottleneck(const Shares *shares, Regime regime);
+Share shares_bottleneck(const Shares *shares, WorkloadClass workload_class);
 /* Rounds to whole parts that add up to `whole`, such as 100, by largest remainder. */
 void shares_round(const Shares *shares, int whole, int parts[SHARE_COUNT]);
 /* Rounds level 2 so that each pair adds up to its share from shares_round. Unknown is -1. */
-void shares_round_halves(const Shares *shares, int whole, int parts[HALF_COUNT]);
+void shares_round_subshares(const Shares *shares, int whole, int parts[SUBSHARE_COUNT]);
 /* The shares as a file holds them. A view of these is the same before and after saving. */
 Shares shares_as_stored(const Shares *shares);
 double fraction_as_stored(double fraction);

@@ -208,11 +208,11 @@ static bool read_sweep(Arena *arena, json_t *line, Timings *timings, Error *erro
 typedef struct {
     Arena *arena;
     Timings *timings;
-} Reader;
+} TimingsReader;
 
 static bool read_line(void *context, json_t *line, Error *error)
 {
-    const Reader *reader = context;
+    const TimingsReader *reader = context;
     return (reader->timings->sets.count == 0 ? read_header : read_sweep)(reader->arena, line,
                                                                          reader->timings, error);
 }
@@ -222,7 +222,7 @@ bool timings_read(Arena *arena, const char *path, Timings *timings, Error *error
     *timings = (Timings){0};
     Bytes file;
     return text_read(arena, path, LARGEST_FILE, TEXT_UTF8, &file, error) &&
-           json_read_lines(path, file.bytes, read_line, &(Reader){arena, timings}, error) &&
+           json_read_lines(path, file.bytes, read_line, &(TimingsReader){arena, timings}, error) &&
            (timings->sets.count > 0 || error_at(error, path, 0, "is empty"));
 }
 

@@ -35,7 +35,7 @@ static json_t *json_number(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
-static json_t *rival_json(const TunedRival *rival)
+static json_t *rival_json(const TunedSet *rival)
 {
     return json_pack("{so so so}", "flags", json_text(rival->flags), "seconds",
                      json_number(rival->seconds), "speedup", estimate_to_json(rival->speedup));

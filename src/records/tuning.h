@@ -9,7 +9,7 @@ typedef struct {
     const char *flags;
     double seconds;   /* the median of the last runs, as the geometric mean of the workloads */
     Estimate speedup; /* of the finalist over this */
-} TunedRival;
+} TunedSet;
 
 typedef struct {
     const char *flags;
@@ -46,9 +46,9 @@ typedef struct {
 typedef struct {
     const char *flags;
     const char *kept_flags; /* the project's own, with which those end */
-    bool is_gain;        /* the finalist is clearly faster than both levels, so `flags` are its */
-    TunedRival finalist; /* its flags are NULL if it is one of the levels */
-    LIST(TunedRival) levels;
+    bool is_gain;      /* the finalist is clearly faster than both levels, so `flags` are its */
+    TunedSet finalist; /* its flags are NULL if it is one of the levels */
+    LIST(TunedSet) levels;
     Estimate control; /* -O2 over itself */
     bool control_failed;
     int rounds;

@@ -44,10 +44,10 @@ static void add_shares(Record *record, const char *prefix, const double *values)
 
 static void add_level_2(Record *record, const Shares *shares)
 {
-    int parts[HALF_COUNT];
-    shares_round_halves(shares, STORED_PARTS, parts);
-    for (Half half = 0; half < HALF_COUNT; half++)
-        add_fraction(record, half_key(half),
+    int parts[SUBSHARE_COUNT];
+    shares_round_subshares(shares, STORED_PARTS, parts);
+    for (Subshare half = 0; half < SUBSHARE_COUNT; half++)
+        add_fraction(record, subshare_key(half),
                      parts[half] < 0 ? NAN : (double)parts[half] / STORED_PARTS);
 }
 

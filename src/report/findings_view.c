@@ -98,7 +98,7 @@ StringList findings_notes(Arena *arena, const Result *result)
                       "Simulated figures are of a replay on a model of %s, with %s. A gain ranges "
                       "from that case to the one "
                       "with data in cache and predictable branches. `--assume` sets what you know.",
-                      result->what_if_cpu, result->what_if_terms));
+                      result->what_if_cpu, result->what_if_assumptions));
     if (replayed < count)
         LIST_PUSH(arena, &notes,
                   arena_format(arena,

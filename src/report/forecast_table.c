@@ -14,28 +14,28 @@ typedef struct {
     bool colour;
     bool has_files, has_bases; /* more than one */
     int name_width;
-} Table;
+} ForecastTable;
 
-static void style(const Table *table, const char *code)
+static void style(const ForecastTable *table, const char *code)
 {
     buffer_put(table->out, table->colour ? code : "");
 }
 
-static const char *name_of(const Table *table, const FunctionResult *function)
+static const char *name_of(const ForecastTable *table, const FunctionResult *function)
 {
     Arena *arena = table->listing->arena;
     return arena_format(arena, "%s%s", text_printable(arena, function->name),
                         table->has_bases && function->basis == BASIS_SOURCE ? "*" : "");
 }
 
-static const char *name_of_run(const Table *table, const Measured *measured)
+static const char *name_of_run(const ForecastTable *table, const Measured *measured)
 {
     return arena_format(table->listing->arena, "  %s, %.1f%%", origin_name(measured->origin),
                         100 * fraction_as_stored(measured->weight));
 }
 
 /* A name too long for the column gets a line of its own. */
-static void put_name(const Table *table, const char *name)
+static void put_name(const ForecastTable *table, const char *name)
 {
     int room = table->name_width - text_width(name);
     buffer_format(table->out, "%s%s%*s", name, room < 0 ? "\n" : "",
@@ -43,7 +43,8 @@ static void put_name(const Table *table, const char *name)
 }
 
 /* `confidence` may be NULL. */
-static void put_shares(const Table *table, const Shares *shares, const Confidence *confidence)
+static void put_shares(const ForecastTable *table, const Shares *shares,
+                       const Confidence *confidence)
 {
     Shares stored = shares_as_stored(shares);
     int percents[SHARE_COUNT];
@@ -61,15 +62,15 @@ static void put_shares(const Table *table, const Shares *shares, const Confidenc
     put_bar(table->out, &stored, BAR_CELLS, table->colour);
 }
 
-static void put_verdict(const Table *table, Share stall, const char *otherwise, int width)
+static void put_verdict(const ForecastTable *table, Share stall, const char *otherwise, int width)
 {
-    style(table, stall == SHARE_NONE ? DIM : share_looks[stall].colour);
+    style(table, stall == SHARE_NONE ? DIM : share_styles[stall].colour);
     buffer_format(table->out, "  %-*s", width,
                   stall == SHARE_NONE ? otherwise : share_title(stall));
     style(table, PLAIN);
 }
 
-static void put_row(const Table *table, const Row *row)
+static void put_row(const ForecastTable *table, const Row *row)
 {
     const FunctionResult *function = row->function;
     put_name(table, name_of(table, function));
@@ -84,18 +85,18 @@ static void put_row(const Table *table, const Row *row)
         return;
     put_name(table, name_of_run(table, measured));
     put_shares(table, &measured->shares, NULL);
-    put_verdict(table, measured_bottleneck(measured, table->listing->result->regime),
+    put_verdict(table, measured_bottleneck(measured, table->listing->result->workload_class),
                 measured->is_unfit ? "unfit run" : "none", 0);
     buffer_put_char(table->out, '\n');
 }
 
-static void put_headings(const Table *table)
+static void put_headings(const ForecastTable *table)
 {
     style(table, BOLD);
     put_name(table, "Function");
     for (Share share = 0; share < SHARE_COUNT; share++) {
-        style(table, share_looks[share].colour);
-        buffer_format(table->out, "  %-*s", SHARE_WIDTH - 1, share_looks[share].heading);
+        style(table, share_styles[share].colour);
+        buffer_format(table->out, "  %-*s", SHARE_WIDTH - 1, share_styles[share].heading);
     }
     style(table, PLAIN BOLD);
     buffer_format(table->out, "  %*s  %-*s  %s", BAR_CELLS, "", VERDICT_WIDTH, "Bottleneck",
@@ -104,7 +105,7 @@ static void put_headings(const Table *table)
     buffer_put_char(table->out, '\n');
 }
 
-static void widen(Table *table, const char *name)
+static void widen(ForecastTable *table, const char *name)
 {
     int width = text_width(name);
     table->name_width =
@@ -113,7 +114,7 @@ static void widen(Table *table, const char *name)
 
 void report_forecast_table(Buffer *out, const Listing *listing, bool colour)
 {
-    Table table = {out, listing, colour, .name_width = (int)strlen("Function")};
+    ForecastTable table = {out, listing, colour, .name_width = (int)strlen("Function")};
     const Row *rows = listing->rows.items;
     size_t count = listing->rows.count;
     for (size_t i = 1; i < count; i++) {

@@ -137,17 +137,17 @@ static void describe_thin_rows(const Notes *notes, bool counted)
     const RowList *rows = &notes->listing->rows;
     bool has_thin = false;
     for (size_t i = 0; i < rows->count; i++)
-        has_thin |= result_is_thin(rows->items[i].function);
+        has_thin |= result_is_undersampled(rows->items[i].function);
     if (has_thin && counted)
         note(notes,
              "A function marked ? has a share with a standard error above %.1f points; run for "
              "longer, or use `--repeat 10`.",
-             100 * THIN_SAMPLE_ERROR);
+             100 * UNDERSAMPLED_ERROR);
     else if (has_thin)
         note(notes,
              "A function marked ? had under %d instructions in the sample, so its figures are "
              "rough; `--full` times them all.",
-             THIN_SAMPLE);
+             UNDERSAMPLED_INSTRUCTIONS);
 }
 
 static void describe_spread(const Notes *notes, const Spread *spread)
@@ -204,8 +204,8 @@ static void describe_view(const Notes *notes)
     else if (has_inclusive && !listing->view.by_line)
         note(notes, "Incl. is a function's cycles with all that it calls; the shares are %s.",
              listing->view.inclusive ? "of those" : "of its own");
-    bool has_level_2 =
-        rows_know_half(listing, HALF_MEMORY) || rows_know_half(listing, HALF_FETCH_LATENCY);
+    bool has_level_2 = rows_have_subshare(listing, SUBSHARE_MEMORY) ||
+                       rows_have_subshare(listing, SUBSHARE_FETCH_LATENCY);
     if (listing->view.level_2 && !has_level_2)
         note(notes, "This result has no level 2.");
     const View *view = &listing->view;
@@ -227,9 +227,9 @@ StringList notes_on_origin(const Listing *listing)
         (result->total ? describe_run : describe_import)(&notes);
     else if (listing->rows.count > 0)
         describe_forecast(&notes);
-    if (result->regime != REGIME_ANY)
+    if (result->workload_class != WORKLOAD_CLASS_ANY)
         note(&notes, "Bottlenecks are by the thresholds for %s programs.",
-             regime_name(result->regime));
+             workload_class_name(result->workload_class));
     return texts;
 }
 

@@ -116,11 +116,11 @@ json_t *listing_to_json(const Listing *listing)
     return result_to_json(&shown);
 }
 
-bool rows_know_half(const Listing *listing, Half half)
+bool rows_have_subshare(const Listing *listing, Subshare half)
 {
     for (size_t i = 0; i < listing->rows.count; i++) {
-        int parts[HALF_COUNT];
-        shares_round_halves(&listing->rows.items[i].shares, STORED_PARTS, parts);
+        int parts[SUBSHARE_COUNT];
+        shares_round_subshares(&listing->rows.items[i].shares, STORED_PARTS, parts);
         if (parts[half] >= 0)
             return true;
     }

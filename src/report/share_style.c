@@ -2,7 +2,7 @@
 
 #include "report/prose.h"
 
-const ShareLook share_looks[SHARE_COUNT] = {
+const ShareStyle share_styles[SHARE_COUNT] = {
     [SHARE_RETIRING] = {"Retiring", "=", "\033[32m"},
     [SHARE_FRONT_END] = {"Front-End", "F", "\033[34m"},
     [SHARE_BAD_SPECULATION] = {"Bad Spec", "S", "\033[33m"},
@@ -15,9 +15,9 @@ void put_bar(Buffer *out, const Shares *shares, int cells, bool colour)
     shares_round(shares, cells, parts);
     buffer_put(out, "  ");
     for (Share share = 0; share < SHARE_COUNT; share++) {
-        buffer_put(out, colour ? share_looks[share].colour : "");
+        buffer_put(out, colour ? share_styles[share].colour : "");
         for (int i = 0; i < parts[share]; i++)
-            buffer_put(out, colour ? "█" : share_looks[share].letter);
+            buffer_put(out, colour ? "█" : share_styles[share].letter);
     }
     buffer_put(out, colour ? PLAIN : "");
 }

@@ -6,9 +6,9 @@
 
 typedef struct {
     const char *heading, *letter, *colour;
-} ShareLook;
+} ShareStyle;
 
-extern const ShareLook share_looks[SHARE_COUNT];
+extern const ShareStyle share_styles[SHARE_COUNT];
 
 /* Appends two spaces and a stacked bar. */
 void put_bar(Buffer *out, const Shares *shares, int cells, bool colour);

@@ -17,19 +17,19 @@ static const double least_weight = 0.001;
 
 static const struct {
     const char *heading, *title;
-} half_looks[HALF_COUNT] = {
-    [HALF_FETCH_LATENCY] = {"Fetch Lat", "Fetch Latency"},
-    [HALF_FETCH_BANDWIDTH] = {"Fetch BW", "Fetch Bandwidth"},
-    [HALF_MEMORY] = {"Memory", "Memory Bound"},
-    [HALF_CORE] = {"Core", "Core Bound"},
+} subshare_styles[SUBSHARE_COUNT] = {
+    [SUBSHARE_FETCH_LATENCY] = {"Fetch Lat", "Fetch Latency"},
+    [SUBSHARE_FETCH_BANDWIDTH] = {"Fetch BW", "Fetch Bandwidth"},
+    [SUBSHARE_MEMORY] = {"Memory", "Memory Bound"},
+    [SUBSHARE_CORE] = {"Core", "Core Bound"},
 };
 
-typedef struct Table Table;
+typedef struct RunTable RunTable;
 
 /* A column between the name and the shares. */
 typedef struct {
     const char *heading;
-    const char *(*cell)(const Table *table, const Row *row);
+    const char *(*cell)(const RunTable *table, const Row *row);
     int width;
 } Cost;
 
@@ -37,16 +37,16 @@ typedef struct {
 typedef struct {
     const char *heading;
     Share share;
-    Half half; /* HALF_COUNT for the whole share */
-} Part;
+    Subshare half; /* SUBSHARE_COUNT for the whole share */
+} PercentColumn;
 
-struct Table {
+struct RunTable {
     Buffer *out;
     const Listing *listing;
     bool colour;
     StringList names; /* one a row */
     LIST(Cost) costs;
-    LIST(Part) parts;
+    LIST(PercentColumn) parts;
     bool names_bottleneck; /* level 2 needs the room */
     int name_width, bar_cells;
     double kernel_weight;
@@ -55,12 +55,12 @@ struct Table {
 
 /* ---- What the cells say ---- */
 
-static const char *percentage(const Table *table, double weight)
+static const char *percentage(const RunTable *table, double weight)
 {
     return isnan(weight) ? "" : arena_format(table->listing->arena, "%.1f%%", 100 * weight);
 }
 
-static const char *weight_cell(const Table *table, const Row *row)
+static const char *weight_cell(const RunTable *table, const Row *row)
 {
     if (row->function && table->listing->view.inclusive)
         return percentage(table,
@@ -68,14 +68,14 @@ static const char *weight_cell(const Table *table, const Row *row)
     return percentage(table, row->weight);
 }
 
-static const char *inclusive_cell(const Table *table, const Row *row)
+static const char *inclusive_cell(const RunTable *table, const Row *row)
 {
     if (!row->function || !row->function->inclusive)
         return "";
     return percentage(table, row_of_function(table->listing->result, row->function, true).weight);
 }
 
-static const char *samples_cell(const Table *table, const Row *row)
+static const char *samples_cell(const RunTable *table, const Row *row)
 {
     const Listing *listing = table->listing;
     if (!row->function)
@@ -83,7 +83,7 @@ static const char *samples_cell(const Table *table, const Row *row)
     return arena_format(listing->arena, "%" PRIu64, row->function->samples);
 }
 
-static const char *spread_cell(const Table *table, const Row *row)
+static const char *spread_cell(const RunTable *table, const Row *row)
 {
     const Spread *spread =
         row->function ? row->function->spread : table->listing->result->total->spread;
@@ -100,23 +100,23 @@ static const char *bottleneck_title(const Row *row)
 {
     if (row->bottleneck == SHARE_NONE)
         return "-";
-    int parts[HALF_COUNT];
-    shares_round_halves(&row->shares, STORED_PARTS, parts);
-    for (Half half = 0; half < HALF_COUNT; half += 2)
-        if (half_share(half) == row->bottleneck && parts[half] >= 0)
-            return half_looks[half + (parts[half + 1] > parts[half])].title;
+    int parts[SUBSHARE_COUNT];
+    shares_round_subshares(&row->shares, STORED_PARTS, parts);
+    for (Subshare half = 0; half < SUBSHARE_COUNT; half += 2)
+        if (subshare_parent(half) == row->bottleneck && parts[half] >= 0)
+            return subshare_styles[half + (parts[half + 1] > parts[half])].title;
     return share_title(row->bottleneck);
 }
 
 /* An unfit run has no bottleneck, but its shares may still give a hint. */
-static const char *verdict(const Table *table, const Row *row)
+static const char *verdict(const RunTable *table, const Row *row)
 {
     if (table->kernel_weight > 0 || (row->function && row->function->is_blurred))
         return "?";
     if (!table->is_unfit)
         return bottleneck_title(row);
     Row hint = *row;
-    hint.bottleneck = shares_bottleneck(&row->shares, table->listing->result->regime);
+    hint.bottleneck = shares_bottleneck(&row->shares, table->listing->result->workload_class);
     return arena_format(table->listing->arena, "%s?",
                         hint.bottleneck == SHARE_NONE ? "" : bottleneck_title(&hint));
 }
@@ -129,7 +129,7 @@ static size_t *uses_in_file(Arena *arena, Map *uses, const FunctionResult *funct
 
 /* Functions that share a name are told apart by their file or library, and overloads by their line.
  */
-static void name_rows(Table *table)
+static void name_rows(RunTable *table)
 {
     const Listing *listing = table->listing;
     Arena *arena = listing->arena;
@@ -153,7 +153,7 @@ static void name_rows(Table *table)
             name = arena_format(arena, "%s (%s:%d)", name, basename(home), function->line);
         else if (is_shared && *home)
             name = arena_format(arena, "%s (%s)", name, basename(home));
-        if (result_is_thin(function) || function->scaled_from > 0)
+        if (result_is_undersampled(function) || function->scaled_from > 0)
             name = arena_format(arena, "%s ?", name);
         if (function->is_blurred)
             name = arena_format(arena, "%s ~", name);
@@ -164,8 +164,8 @@ static void name_rows(Table *table)
 /* ---- Layout ---- */
 
 /* A column that no row has a value for is left out. */
-static void add_cost(Table *table, const char *heading,
-                     const char *(*cell)(const Table *, const Row *))
+static void add_cost(RunTable *table, const char *heading,
+                     const char *(*cell)(const RunTable *, const Row *))
 {
     enum { NARROWEST = 6 };
     const Listing *listing = table->listing;
@@ -184,7 +184,7 @@ static void add_cost(Table *table, const char *heading,
         LIST_PUSH(listing->arena, &table->costs, (Cost){heading, cell, width});
 }
 
-static void choose_columns(Table *table)
+static void choose_columns(RunTable *table)
 {
     const Listing *listing = table->listing;
     const Result *result = listing->result;
@@ -201,19 +201,19 @@ static void choose_columns(Table *table)
     }
     for (Share share = 0; share < SHARE_COUNT; share++) {
         size_t before = table->parts.count;
-        for (Half half = 0; listing->view.level_2 && half < HALF_COUNT; half++)
-            if (half_share(half) == share && rows_know_half(listing, half))
+        for (Subshare half = 0; listing->view.level_2 && half < SUBSHARE_COUNT; half++)
+            if (subshare_parent(half) == share && rows_have_subshare(listing, half))
                 LIST_PUSH(listing->arena, &table->parts,
-                          (Part){half_looks[half].heading, share, half});
+                          (PercentColumn){subshare_styles[half].heading, share, half});
         if (table->parts.count == before)
             LIST_PUSH(listing->arena, &table->parts,
-                      (Part){share_looks[share].heading, share, HALF_COUNT});
+                      (PercentColumn){share_styles[share].heading, share, SUBSHARE_COUNT});
     }
     table->names_bottleneck = table->parts.count == SHARE_COUNT;
 }
 
 /* The columns that the name and the bar may share. */
-static int find_room(const Table *table)
+static int find_room(const RunTable *table)
 {
     int room = REPORT_WIDTH - 2;
     if (table->names_bottleneck)
@@ -225,7 +225,7 @@ static int find_room(const Table *table)
     return room;
 }
 
-static void share_out_room(Table *table)
+static void share_out_room(RunTable *table)
 {
     int room = find_room(table);
     table->name_width = NARROWEST_NAME;
@@ -240,14 +240,14 @@ static void share_out_room(Table *table)
 
 /* ---- Writing ---- */
 
-static void style(const Table *table, const char *code)
+static void style(const RunTable *table, const char *code)
 {
     if (table->colour)
         buffer_put(table->out, code);
 }
 
 /* A name too long for the column gets a line of its own, and is cut if it overruns even that. */
-static void put_name(const Table *table, const char *name)
+static void put_name(const RunTable *table, const char *name)
 {
     buffer_put(table->out, "  ");
     size_t size = strlen(name);
@@ -263,7 +263,7 @@ static void put_name(const Table *table, const char *name)
     buffer_format(table->out, "%*s", room, "");
 }
 
-static void put_headings(const Table *table)
+static void put_headings(const RunTable *table)
 {
     style(table, BOLD);
     put_name(table, table->listing->view.by_line ? "Line" : "Function");
@@ -271,7 +271,7 @@ static void put_headings(const Table *table)
         buffer_format(table->out, " %*s", table->costs.items[i].width,
                       table->costs.items[i].heading);
     for (size_t i = 0; i < table->parts.count; i++) {
-        style(table, share_looks[table->parts.items[i].share].colour);
+        style(table, share_styles[table->parts.items[i].share].colour);
         buffer_format(table->out, "  %s", table->parts.items[i].heading);
     }
     style(table, PLAIN BOLD);
@@ -282,14 +282,14 @@ static void put_headings(const Table *table)
     buffer_put_char(table->out, '\n');
 }
 
-static void put_percentages(const Table *table, const Shares *shares)
+static void put_percentages(const RunTable *table, const Shares *shares)
 {
-    int wholes[SHARE_COUNT], halves[HALF_COUNT];
+    int wholes[SHARE_COUNT], halves[SUBSHARE_COUNT];
     shares_round(shares, 100, wholes);
-    shares_round_halves(shares, 100, halves);
+    shares_round_subshares(shares, 100, halves);
     for (size_t i = 0; i < table->parts.count; i++) {
-        const Part *part = &table->parts.items[i];
-        int percent = part->half == HALF_COUNT ? wholes[part->share] : halves[part->half];
+        const PercentColumn *part = &table->parts.items[i];
+        int percent = part->half == SUBSHARE_COUNT ? wholes[part->share] : halves[part->half];
         if (percent < 0)
             buffer_format(table->out, "  %*s", (int)strlen(part->heading), "?");
         else
@@ -297,7 +297,7 @@ static void put_percentages(const Table *table, const Shares *shares)
     }
 }
 
-static void put_row(const Table *table, const char *name, const Row *row)
+static void put_row(const RunTable *table, const char *name, const Row *row)
 {
     put_name(table, name);
     for (size_t i = 0; i < table->costs.count; i++) {
@@ -308,14 +308,14 @@ static void put_row(const Table *table, const char *name, const Row *row)
     if (table->bar_cells > 0)
         put_bar(table->out, &row->shares, table->bar_cells, table->colour);
     if (table->names_bottleneck) {
-        style(table, row->bottleneck == SHARE_NONE ? DIM : share_looks[row->bottleneck].colour);
+        style(table, row->bottleneck == SHARE_NONE ? DIM : share_styles[row->bottleneck].colour);
         buffer_format(table->out, "  %s", verdict(table, row));
         style(table, PLAIN);
     }
     buffer_put_char(table->out, '\n');
 }
 
-static void put_rows(const Table *table)
+static void put_rows(const RunTable *table)
 {
     const Listing *listing = table->listing;
     put_headings(table);
@@ -348,8 +348,8 @@ static void keep_those_that_matter(Listing *listing)
 void report_table(Buffer *out, Listing listing, bool colour)
 {
     const Result *result = listing.result;
-    Table table = {out, &listing, colour, .is_unfit = warnings_unfit(&result->warnings) != NULL,
-                   .kernel_weight = result_kernel_weight(result)};
+    RunTable table = {out, &listing, colour, .is_unfit = warnings_unfit(&result->warnings) != NULL,
+                      .kernel_weight = result_kernel_weight(result)};
     if (listing.view.rows == 0)
         keep_those_that_matter(&listing);
     name_rows(&table);

@@ -38,7 +38,7 @@ static void put_times(Buffer *out, const Tuning *tuning)
         buffer_put_char(out, '\n');
     }
     for (size_t i = 0; i < tuning->levels.count; i++) {
-        const TunedRival *level = &tuning->levels.items[i];
+        const TunedSet *level = &tuning->levels.items[i];
         put_time(out, tuning, level->flags, level->seconds);
         if (!isnan(level->speedup.value)) {
             buffer_format(out, "   %s is ", name);

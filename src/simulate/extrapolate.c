@@ -44,7 +44,7 @@ static void count_site(SampleTotals *counts, const InstructionProfile *site)
 static const SampledCost *opening_rate(const SampleTotals *function)
 {
     static const SampledCost none = {0};
-    return function->opening.passes >= THIN_SAMPLE ? &function->opening : &none;
+    return function->opening.passes >= UNDERSAMPLED_INSTRUCTIONS ? &function->opening : &none;
 }
 
 static Slots estimate_slots(const InstructionProfile *site, const SampleTotals *function,
@@ -130,7 +130,7 @@ static void list_function(const Extrapolation *state, size_t index, Result *resu
     function.inclusive = state->knows_calls ? inclusive : NULL;
 
     bool timed = (counts->windows.passes > 0 ||
-                  (counts->opening.passes > 0 && !result_is_thin(&function))) &&
+                  (counts->opening.passes > 0 && !result_is_undersampled(&function))) &&
                  slots_total(state->sums.functions[index].slots.of) > 0;
     if (timed) {
         LIST_PUSH(arena, &result->functions, function);

@@ -3,8 +3,8 @@
  * on disk, and closing a lifeline kills its process, so nothing is left behind however we end. */
 #include "simulate/trace_server.h"
 
+#include "base/clock.h"
 #include "base/process.h"
-#include "base/progress.h"
 #include "profile/linger.h"
 #include "profile/signals.h"
 #include "profile/system_time.h"

@@ -21,9 +21,9 @@ typedef struct {
     Arena scratch;
     TokenList written;
     size_t fuel;
-} Reader;
+} SourceReader;
 
-static bool lex_file(Reader *reader, const char *bytes, size_t size, Error *error)
+static bool lex_file(SourceReader *reader, const char *bytes, size_t size, Error *error)
 {
     const char *path = reader->source->path;
     if (size > LARGEST_SOURCE)
@@ -102,7 +102,7 @@ static SourceEntry *add_entry(Source *source, const Definition *definition,
     return &source->entries.items[source->entries.count - 1];
 }
 
-static TokenList prepare_code(Reader *reader, const ActiveRegion *region, Arena *scratch)
+static TokenList prepare_code(SourceReader *reader, const ActiveRegion *region, Arena *scratch)
 {
     Source *source = reader->source;
     size_t room = region->tokens.count + region->tokens.count / 4;
@@ -115,7 +115,7 @@ static TokenList prepare_code(Reader *reader, const ActiveRegion *region, Arena 
     return code;
 }
 
-static bool find_functions(Reader *reader, RegionList regions, Error *error)
+static bool find_functions(SourceReader *reader, RegionList regions, Error *error)
 {
     Arena scratch = {0};
     const char *other = NULL;
@@ -144,7 +144,7 @@ static int compare_entries(const void *left, const void *right)
 }
 
 /* Sorts the entries, less what only looked like a definition in a branch inside a function. */
-static void settle_entries(Reader *reader)
+static void settle_entries(SourceReader *reader)
 {
     Source *source = reader->source;
     if (source->entries.count)
@@ -166,7 +166,7 @@ static uint64_t mix(uint64_t digest, uint64_t hash)
     return random_next(&(Random){digest ^ hash});
 }
 
-static uint64_t hash_frame(const Reader *reader)
+static uint64_t hash_frame(const SourceReader *reader)
 {
     const SourceEntry *entry = reader->source->entries.items;
     size_t left = reader->source->entries.count;
@@ -208,7 +208,7 @@ static void forget_reading(Source *source)
     }
 }
 
-static void end_reading(Reader *reader)
+static void end_reading(SourceReader *reader)
 {
     Source *source = reader->source;
     if (!source->allowance)
@@ -221,7 +221,7 @@ bool source_read(Source *source, const char *path, const char *bytes, size_t siz
 {
     forget_reading(source);
     source->path = arena_string(&source->arena, path);
-    Reader reader = {.source = source};
+    SourceReader reader = {.source = source};
     bool ok = lex_file(&reader, bytes, size, error);
     if (ok) {
         RegionList regions = preprocess(&reader.scratch, source, TOKEN_SPAN(reader.written),
@@ -237,7 +237,8 @@ bool source_read(Source *source, const char *path, const char *bytes, size_t siz
     return ok;
 }
 
-static void add_used(Source *source, Reader *reader, const JoinedCode *joined, bool optimizing)
+static void add_used(Source *source, SourceReader *reader, const JoinedCode *joined,
+                     bool optimizing)
 {
     Arena scratch = {0};
     reader->fuel += FUEL_PER_TOKEN * joined->tokens.count;
@@ -268,7 +269,7 @@ StringList source_add_included(Source *source, const char *bytes, size_t size,
     Source *joining = source->joining = source->joining ? source->joining : source_create();
     forget_reading(joining);
     joining->path = source->path;
-    Reader reader = {.source = joining};
+    SourceReader reader = {.source = joining};
     JoinedCode joined = {0};
     if (lex_file(&reader, bytes, size, &(Error){0}))
         joined = preprocess_joined(&joining->arena, joining, TOKEN_SPAN(reader.written), options);

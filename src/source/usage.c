@@ -13,7 +13,7 @@ typedef struct {
     bool *used;
     LIST(size_t) pending;
     size_t left, fuel;
-} Usage;
+} UsageSearch;
 
 static bool is_optional(const Definition *definition, bool optimizing)
 {
@@ -27,7 +27,7 @@ static bool is_optional(const Definition *definition, bool optimizing)
     return is_inline ? !is_extern : is_static && optimizing;
 }
 
-static void note_name(Usage *usage, TokenSpan tokens, size_t at)
+static void note_name(UsageSearch *usage, TokenSpan tokens, size_t at)
 {
     size_t index;
     uintptr_t word = (uintptr_t)tokens.items[at].word;
@@ -40,7 +40,7 @@ static void note_name(Usage *usage, TokenSpan tokens, size_t at)
     LIST_PUSH(usage->arena, &usage->pending, index);
 }
 
-static void note_names(Usage *usage, TokenSpan tokens)
+static void note_names(UsageSearch *usage, TokenSpan tokens)
 {
     TokenList expanded = {0};
     arena_reset(&usage->scratch);
@@ -51,7 +51,7 @@ static void note_names(Usage *usage, TokenSpan tokens)
 
 /* Between functions, a name is used only after `=`, or where `extern` asks for an inline function's
  * one real copy. */
-static void note_declarations(Usage *usage, TokenSpan tokens)
+static void note_declarations(UsageSearch *usage, TokenSpan tokens)
 {
     for (size_t i = 0; i < tokens.count && usage->left > 0; i++) {
         if (token_symbol(&tokens.items[i]) != '=' && !token_is(&tokens.items[i], "extern"))
@@ -66,8 +66,8 @@ static void note_declarations(Usage *usage, TokenSpan tokens)
 const bool *usage_find(Arena *arena, Words *words, const JoinedCode *joined, TokenSpan code,
                        DefinitionList definitions, bool optimizing)
 {
-    Usage usage = {arena, .words = words, .used = ARENA_NEW(arena, bool, definitions.count),
-                   .fuel = FUEL};
+    UsageSearch usage = {arena, .words = words, .used = ARENA_NEW(arena, bool, definitions.count),
+                         .fuel = FUEL};
     for (size_t i = 0; i < definitions.count; i++) {
         const Definition *definition = &definitions.items[i];
         const Token *name = &definition->tokens.items[definition->name];

@@ -3,7 +3,7 @@
  * sibling is idle. The ratio for an idle sibling is learned as the lowest that is seen often. */
 #include "timing/stopwatch.h"
 
-#include "base/progress.h"
+#include "base/clock.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -208,7 +208,7 @@ bool stopwatch_run(Stopwatch *stopwatch, const Command *command, Lap *lap, Error
         quiet = quiet_after || (running && wait_for_quiet(stopwatch, child, &patience));
         start = clock_seconds();
     } while ((double)++slices < most && running && start < stopwatch->deadline &&
-             !process_floods(command));
+             !process_output_exceeded(command));
     if (end.fd >= 0)
         close(end.fd);
     *lap = (Lap){process_finish(child, running), (double)disturbed / (double)slices, seconds,

@@ -16,7 +16,7 @@ void stopwatch_set_deadline(Stopwatch *stopwatch, double deadline);
 void stopwatch_close(Stopwatch *stopwatch);
 
 typedef struct {
-    Outcome outcome;
+    ProcessResult outcome;
     double disturbed; /* the share of its slices that did not both start and end in quiet */
     double seconds;   /* for which it was let run, by the clock on the wall */
     double hertz;     /* the core's mean clock rate meanwhile, or 0 if it cannot be told */

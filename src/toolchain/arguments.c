@@ -149,9 +149,9 @@ static void set_target(Sorter *sorter, const char *word, const char *triple)
 static void add_option(Sorter *sorter, const char *word, const char *value)
 {
     Arena *arena = sorter->arena;
-    OptionFate fate = option_fate(arena, word, value);
+    OptionHandling fate = option_handling(arena, word, value);
     const char *whole = value ? arena_format(arena, "%s %s", word, value) : word;
-    if (fate == FATE_PASSED) {
+    if (fate == OPTION_PASSED) {
         pass(sorter, !value || starts_with(whole, LLVM_PREFIX)
                          ? whole
                          : arena_format(arena, word[1] == 'X' ? "-Wa,%s" : "--param=%s", value));
@@ -160,7 +160,7 @@ static void add_option(Sorter *sorter, const char *word, const char *value)
     leave_out(sorter, word);
     if (value)
         leave_out(sorter, value);
-    if (fate == FATE_DROPPED)
+    if (fate == OPTION_DROPPED)
         drop(sorter, whole);
     cancel_dropped(&sorter->arguments->dropped, word);
 }

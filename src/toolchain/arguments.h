@@ -28,7 +28,7 @@ typedef struct {
     StringList of[ARGUMENT_KIND_COUNT]; /* whole flags and macros, and bare paths */
     StringList left_out;                /* the other words, only to be shown */
     StringList dropped;                 /* the options among those that may change the code */
-    StringList refused;                 /* flags that arguments_fit has taken out */
+    StringList refused;                 /* flags that flag_filter_apply has taken out */
     CommandCompiler compiler;
     const char *triple; /* of its target, from its compiler's name or an option; or NULL */
 } CompileArguments;

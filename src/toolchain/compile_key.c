@@ -60,9 +60,9 @@ static Sha256 digest(Arena *arena, const Compiler *compiler, const StringList *a
     return sum;
 }
 
-void witness_attach(Arena *arena, const Witness *witness, StringList *arguments)
+void compile_key_add_arguments(Arena *arena, const CompileKey *compile_key, StringList *arguments)
 {
-    const char *words[] = {"-MD", "-MT", RULE_TARGET, "-MF", witness->rule_file};
+    const char *words[] = {"-MD", "-MT", RULE_TARGET, "-MF", compile_key->rule_file};
     strings_append(arena, arguments, &(StringList){words, COUNT_OF(words)});
 }
 
@@ -80,22 +80,23 @@ static bool mentions(Bytes text, const char *word)
 
 /* The text has the predefined macros, which tell the compiler's build and what -march=native means.
  */
-bool witness_take(Arena *arena, const Compiler *compiler, const StringList *arguments,
-                  size_t number, Witness *witness, Error *error)
+bool compile_key_compute(Arena *arena, const Compiler *compiler, const StringList *arguments,
+                         size_t number, CompileKey *compile_key, Error *error)
 {
-    *witness = (Witness){.rule_file = arena_format(arena, "%s/%zu.d", compiler->folder, number)};
-    clock_gettime(CLOCK_REALTIME_COARSE, &witness->started); /* the clock that dates files */
+    *compile_key =
+        (CompileKey){.rule_file = arena_format(arena, "%s/%zu.d", compiler->folder, number)};
+    clock_gettime(CLOCK_REALTIME_COARSE, &compile_key->started); /* the clock that dates files */
     Arena scratch = {0};
     StringList words = {0};
     strings_append(&scratch, &words, arguments);
-    witness_attach(&scratch, witness, &words);
+    compile_key_add_arguments(&scratch, compile_key, &words);
     Bytes text, rule;
     bool ok = preprocessed_read(&scratch, compiler, &words, number, &text, error) &&
               preprocessed_check_size(text, error);
-    if (ok && take_file(arena, witness->rule_file, &rule) && !mentions(text, ".incbin") &&
+    if (ok && take_file(arena, compile_key->rule_file, &rule) && !mentions(text, ".incbin") &&
         !mentions(text, ".include \\\"")) {
-        witness->digest = digest(&scratch, compiler, arguments, text);
-        witness->inputs = rule.bytes;
+        compile_key->digest = digest(&scratch, compiler, arguments, text);
+        compile_key->inputs = rule.bytes;
     }
     arena_free(&scratch);
     return ok;
@@ -136,13 +137,13 @@ static bool all_are_older(Arena *arena, const char *rule, struct timespec moment
     return end == name;
 }
 
-bool witness_holds(const Witness *witness)
+bool compile_key_is_valid(const CompileKey *compile_key)
 {
     Arena scratch = {0};
     Bytes rule;
-    bool holds = take_file(&scratch, witness->rule_file, &rule) &&
-                 strcmp(rule.bytes, witness->inputs) == 0 &&
-                 all_are_older(&scratch, rule.bytes, witness->started);
+    bool holds = take_file(&scratch, compile_key->rule_file, &rule) &&
+                 strcmp(rule.bytes, compile_key->inputs) == 0 &&
+                 all_are_older(&scratch, rule.bytes, compile_key->started);
     arena_free(&scratch);
     return holds;
 }

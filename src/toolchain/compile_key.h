@@ -14,14 +14,15 @@ typedef struct {
     struct timespec started;
     const char *inputs; /* the files that were read, as a Make rule; NULL if it proves nothing */
     const char *rule_file;
-} Witness;
+} CompileKey;
 
 /* For a compile with `arguments`, which name a file. `number` is unlike that of any other compile
  * that is going on. Fails if the file does not preprocess, or is then too large. It proves nothing
  * of a file that has its assembler read other files. */
-bool witness_take(Arena *arena, const Compiler *compiler, const StringList *arguments,
-                  size_t number, Witness *witness, Error *error);
-/* Appends the arguments that the compile needs, for witness_holds. */
-void witness_attach(Arena *arena, const Witness *witness, StringList *arguments);
-/* Whether that compile read the same files, and none has been edited since witness_take began. */
-bool witness_holds(const Witness *witness);
+bool compile_key_compute(Arena *arena, const Compiler *compiler, const StringList *arguments,
+                         size_t number, CompileKey *compile_key, Error *error);
+/* Appends the arguments that the compile needs, for compile_key_is_valid. */
+void compile_key_add_arguments(Arena *arena, const CompileKey *compile_key, StringList *arguments);
+/* Whether that compile read the same files, and none has been edited since compile_key_compute
+ * began. */
+bool compile_key_is_valid(const CompileKey *compile_key);

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/process.h"
-#include "toolchain/caps.h"
 #include "toolchain/command_line.h"
+#include "toolchain/compiler_limits.h"
 
 #include <fnmatch.h>
 #include <signal.h>
@@ -30,7 +30,7 @@ static const char *first_complaint(Arena *arena, const char *log)
     return arena_copy(arena, line, strcspn(line, "\n"));
 }
 
-static void explain_failure(Arena *arena, const Compiler *compiler, const Outcome *outcome,
+static void explain_failure(Arena *arena, const Compiler *compiler, const ProcessResult *outcome,
                             const char *log, Error *error)
 {
     Bytes text;
@@ -39,7 +39,8 @@ static void explain_failure(Arena *arena, const Compiler *compiler, const Outcom
     const char *complaint = first_complaint(arena, said);
     /* After an error in the code, the log quotes source lines, which may say anything. */
     bool blames_code = fnmatch("*:[0-9]*: *error: *", complaint, 0) == 0;
-    if (caps_were_reached(&compiler->caps, name, outcome, blames_code ? "" : said, error))
+    if (compiler_limits_were_reached(&compiler->limits, name, outcome, blames_code ? "" : said,
+                                     error))
         return;
     if (*complaint)
         error_set(error, "%s says: %s", name, complaint);
@@ -72,9 +73,9 @@ static const char *run_after(Arena *arena, const Compiler *compiler, StringList 
     const char *environment[] = {"LC_ALL=C", arena_format(arena, "TMPDIR=%s", compiler->folder),
                                  NULL};
     unlink(log);
-    Outcome outcome;
+    ProcessResult outcome;
     if (!process_run(&(Command){words.items, environment, .errors = log,
-                                .seconds = caps_clock_seconds(&compiler->caps)},
+                                .seconds = compiler_limits_wall_seconds(&compiler->limits)},
                      &outcome, error))
         return NULL;
     if (outcome.status != 0)
@@ -85,8 +86,8 @@ static const char *run_after(Arena *arena, const Compiler *compiler, StringList 
 const char *compiler_run(Arena *arena, const Compiler *compiler, const StringList *arguments,
                          const char *output, Error *error)
 {
-    return run_after(arena, compiler, caps_prefix(arena, &compiler->caps), arguments, output,
-                     error);
+    return run_after(arena, compiler, compiler_limits_prefix(arena, &compiler->limits), arguments,
+                     output, error);
 }
 
 /* The value of a predefined macro, or -1. */
@@ -142,7 +143,7 @@ static bool make_folder(Arena *arena, Compiler *compiler, Error *error)
     pthread_sigmask(SIG_BLOCK, &all, &before);
     compiler->folder = mkdtemp(arena_format(arena, "%s/perfcast-XXXXXX", temporary));
     bool ok = compiler->folder
-                  ? process_start_janitor(remove_folder, compiler->folder, &compiler->janitor,
+                  ? process_start_cleaner(remove_folder, compiler->folder, &compiler->janitor,
                                           &compiler->lifeline, error)
                   : error_system(error, temporary, "create a folder");
     pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -168,7 +169,7 @@ bool compiler_open_like(Arena *arena, const char *chosen, CompilerFamily family,
         [FAMILY_GCC] = "gcc", [FAMILY_CLANG] = "clang"};
     chosen = chosen ? chosen : setting_or("CC", NULL);
     *compiler = (Compiler){.is_named = chosen != NULL};
-    if (!caps_read(&compiler->caps, &compiler->preprocessing_caps, error) ||
+    if (!compiler_limits_read(&compiler->limits, &compiler->preprocessing_limits, error) ||
         !make_folder(arena, compiler, error) ||
         !file_write(in_folder(arena, compiler, "empty.c"), EMPTY_PROGRAM, strlen(EMPTY_PROGRAM),
                     error))

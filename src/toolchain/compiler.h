@@ -12,7 +12,7 @@ typedef struct {
     long megabytes;      /* of memory, likewise */
     long file_megabytes; /* of each file that it writes */
     const char *work;    /* such as "compiling" */
-} CompilerCaps;
+} CompilerLimits;
 
 /* Read-only once open, so threads may share it. */
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
     int lifeline;
     bool is_named;       /* by the user */
     const char *missing; /* "gcc" or "clang" if that was wanted and did not work; or NULL */
-    CompilerCaps caps, preprocessing_caps;
+    CompilerLimits limits, preprocessing_limits;
 } Compiler;
 
 /* The compiler is `chosen` if that is not NULL, or else $CC, or else cc. Fails unless it works,

@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "toolchain/command_line.h"
-#include "toolchain/entries.h"
+#include "toolchain/database_entries.h"
 
 #include <libgen.h>
 #include <string.h>
@@ -109,7 +109,7 @@ const CompileDatabase *database_open(Arena *arena, const char *path, Error *erro
     if (file_is_folder(path))
         path = command_line_path(arena, path, "compile_commands.json");
     DatabaseEntries entries = {0};
-    if (!entries_read(arena, path, &entries, error)) {
+    if (!database_entries_read(arena, path, &entries, error)) {
         if (!file_exists(path))
             error_hint(error, "run CMake with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or "
                               "`bear -- make`, to write one");

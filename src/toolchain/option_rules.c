@@ -94,51 +94,52 @@ static const char *without_slashes(Arena *scratch, const char *word)
     return copy;
 }
 
-static OptionFate llvm_fate(const char *option)
+static OptionHandling llvm_fate(const char *option)
 {
     option += option[0] == '-' && option[1] == '-';
     return is_plain(option) && text_matches(option, LLVM_KNOBS) &&
                    !text_matches(option, LLVM_OUTPUTS)
-               ? FATE_PASSED
-               : FATE_DROPPED;
+               ? OPTION_PASSED
+               : OPTION_DROPPED;
 }
 
 /* Of options with commas between them. The assembler's -m options choose encodings and padding. */
-static OptionFate assembler_fate(Arena *scratch, const char *options)
+static OptionHandling assembler_fate(Arena *scratch, const char *options)
 {
     if (is_plain(options) && !strchr(options, ',') && text_matches(options, "-m?*"))
-        return FATE_PASSED;
+        return OPTION_PASSED;
     for (char *rest = arena_string(scratch, options); rest;)
         if (!text_matches(strsep(&rest, ","), IGNORED_BY_ASSEMBLER))
-            return FATE_DROPPED;
-    return FATE_IGNORED;
+            return OPTION_DROPPED;
+    return OPTION_IGNORED;
 }
 
-static OptionFate fate_with_value(Arena *scratch, const char *word, const char *value)
+static OptionHandling fate_with_value(Arena *scratch, const char *word, const char *value)
 {
     if (strcmp(word, "-mllvm") == 0)
         return llvm_fate(value);
     if (strcmp(word, "-Xassembler") == 0)
         return assembler_fate(scratch, value);
     if (strcmp(word, "-x") == 0)
-        return text_matches(value, "c none") ? FATE_IGNORED : FATE_DROPPED;
+        return text_matches(value, "c none") ? OPTION_IGNORED : OPTION_DROPPED;
     if (strcmp(word, "--param") == 0)
-        return is_plain(value) && text_matches(value, "[a-z]*") ? FATE_PASSED : FATE_DROPPED;
-    return text_matches(word, IGNORED) && strcmp(word, "-load") != 0 ? FATE_IGNORED : FATE_DROPPED;
+        return is_plain(value) && text_matches(value, "[a-z]*") ? OPTION_PASSED : OPTION_DROPPED;
+    return text_matches(word, IGNORED) && strcmp(word, "-load") != 0 ? OPTION_IGNORED
+                                                                     : OPTION_DROPPED;
 }
 
-static OptionFate f_option_fate(Arena *scratch, const char *word)
+static OptionHandling f_option_fate(Arena *scratch, const char *word)
 {
     size_t name = strcspn(word, "=");
     return !word[name] || text_matches(arena_copy(scratch, word, name), PASSED_WITH_VALUE)
-               ? FATE_PASSED
-               : FATE_DROPPED;
+               ? OPTION_PASSED
+               : OPTION_DROPPED;
 }
 
-OptionFate option_fate(Arena *scratch, const char *word, const char *value)
+OptionHandling option_handling(Arena *scratch, const char *word, const char *value)
 {
     if (word[0] != '-') /* an input, the compiler, or a wrapper of it */
-        return FATE_IGNORED;
+        return OPTION_IGNORED;
     word = without_slashes(scratch, word);
     if (value)
         return fate_with_value(scratch, word, without_slashes(scratch, value));
@@ -148,15 +149,15 @@ OptionFate option_fate(Arena *scratch, const char *word, const char *value)
     if (is_negative)
         word = arena_format(scratch, "%.2s%s", word, word + strlen("-fno-"));
     if (text_matches(word, IGNORED) && !text_matches(word, "-Wno-*"))
-        return FATE_IGNORED;
+        return OPTION_IGNORED;
     if (text_matches(word, UNSAFE_FAMILIES) || option_takes_next(word) || !is_plain(word))
-        return is_negative ? FATE_IGNORED : FATE_DROPPED;
+        return is_negative ? OPTION_IGNORED : OPTION_DROPPED;
     if (text_matches(word, "-f?*"))
         return f_option_fate(scratch, word);
-    return text_matches(word, PASSED) ? FATE_PASSED : FATE_DROPPED;
+    return text_matches(word, PASSED) ? OPTION_PASSED : OPTION_DROPPED;
 }
 
-const char *flags_find_last(const StringList *options, const char *patterns)
+const char *options_find_last(const StringList *options, const char *patterns)
 {
     for (size_t i = options->count; i-- > 0;)
         if (text_matches(options->items[i], patterns))

@@ -6,16 +6,16 @@
 #include <stdbool.h>
 
 typedef enum {
-    FATE_PASSED,  /* it only changes the code */
-    FATE_IGNORED, /* the code is the same without it */
-    FATE_DROPPED, /* it is unsafe or unknown, and the code may differ without it */
-} OptionFate;
+    OPTION_PASSED,  /* it only changes the code */
+    OPTION_IGNORED, /* the code is the same without it */
+    OPTION_DROPPED, /* it is unsafe or unknown, and the code may differ without it */
+} OptionHandling;
 
 /* Whether the word after this one is its value. */
 bool option_takes_next(const char *word);
 
 /* `value` is the next word where option_takes_next says so, and otherwise NULL. */
-OptionFate option_fate(Arena *scratch, const char *word, const char *value);
+OptionHandling option_handling(Arena *scratch, const char *word, const char *value);
 
 /* The last of `options` that matches one of `patterns`, as text_matches takes them; or NULL. */
-const char *flags_find_last(const StringList *options, const char *patterns);
+const char *options_find_last(const StringList *options, const char *patterns);

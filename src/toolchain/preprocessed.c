@@ -10,15 +10,15 @@ bool preprocessed_read(Arena *arena, const Compiler *compiler, const StringList 
                        size_t number, Bytes *text, Error *error)
 {
     Compiler capped = *compiler;
-    capped.caps = compiler->preprocessing_caps;
+    capped.limits = compiler->preprocessing_limits;
     StringList words = {0};
     strings_append(arena, &words, arguments);
     LIST_PUSH(arena, &words, "-E");
     LIST_PUSH(arena, &words, "-dD");
     const char *name = arena_format(arena, "%zu.i", number);
     const char *path = compiler_run(arena, &capped, &words, name, error);
-    bool ok =
-        path && file_read(arena, path, (size_t)capped.caps.file_megabytes * MEGABYTE, text, error);
+    bool ok = path &&
+              file_read(arena, path, (size_t)capped.limits.file_megabytes * MEGABYTE, text, error);
     unlink(arena_format(arena, "%s/%s", compiler->folder, name));
     return ok;
 }

@@ -118,7 +118,7 @@ static ForeignTarget foreign(const CpuSigns *cpu, const char *sign)
 /* An x86 compiler makes code of any width, and the last choice counts. */
 static ForeignTarget identify_x86(const char *triple, const StringList *options)
 {
-    const char *width = flags_find_last(options, "-m16 -m32 -mx32 -m64");
+    const char *width = options_find_last(options, "-m16 -m32 -mx32 -m64");
     const CpuSigns *const narrow[] = {&X86_32, &X32};
     for (size_t i = 0; i < COUNT_OF(narrow); i++)
         if (width ? text_matches(width, narrow[i]->options)
@@ -132,11 +132,11 @@ ForeignTarget target_identify(const char *triple, const StringList *options)
     if (triple && (text_matches(triple, X86_64) || text_matches(triple, X86_32.triples)))
         return identify_x86(triple, options);
     for (const CpuSigns *cpu = OTHERS; cpu < OTHERS + COUNT_OF(OTHERS); cpu++) {
-        const char *sign = triple ? triple : flags_find_last(options, cpu->options);
+        const char *sign = triple ? triple : options_find_last(options, cpu->options);
         if (triple ? text_matches(triple, cpu->triples) : sign != NULL)
             return foreign(cpu, sign);
     }
-    const char *sign = triple ? triple : flags_find_last(options, UNLISTED.options);
+    const char *sign = triple ? triple : options_find_last(options, UNLISTED.options);
     return sign ? foreign(&UNLISTED, sign) : identify_x86(NULL, options);
 }
 

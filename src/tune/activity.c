@@ -3,8 +3,8 @@
  * program's threads are looked at now and then. */
 #include "tune/activity.h"
 
+#include "base/clock.h"
 #include "base/file.h"
-#include "base/progress.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -50,7 +50,7 @@ static bool has_ended(pid_t child)
 }
 
 /* A look may fall between a child's end and its parent's waking, so it takes two to see no one. */
-bool activity_run(const Command *command, Outcome *outcome, bool *is_busy, Error *error)
+bool activity_run(const Command *command, ProcessResult *outcome, bool *is_busy, Error *error)
 {
     double start = clock_seconds(), now = start, asleep = 0, threads = 0;
     pid_t child;
@@ -58,7 +58,7 @@ bool activity_run(const Command *command, Outcome *outcome, bool *is_busy, Error
         return false;
     Arena scratch = {0};
     bool ended = false;
-    while (!ended && now - start < command->seconds && !process_floods(command)) {
+    while (!ended && now - start < command->seconds && !process_output_exceeded(command)) {
         double pause = fmin(fmax(pause_share * (now - start), least_pause), most_pause);
         nanosleep(&(struct timespec){.tv_nsec = (long)(pause * 1e9)}, NULL);
         arena_reset(&scratch);

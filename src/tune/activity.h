@@ -5,4 +5,4 @@
 #include "base/process.h"
 
 /* As process_run, and `*is_busy` tells whether CPU time stands for its time. */
-bool activity_run(const Command *command, Outcome *outcome, bool *is_busy, Error *error);
+bool activity_run(const Command *command, ProcessResult *outcome, bool *is_busy, Error *error);

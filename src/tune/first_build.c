@@ -3,6 +3,7 @@
  * compared. That needs no knowledge of make, CMake, Meson or configure. */
 #include "tune/first_build.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/progress.h"
 #include "base/text.h"

@@ -1,8 +1,8 @@
 #include "tune/pgo.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/progress.h"
 #include "tune/shell.h"
 
 #include <inttypes.h>
@@ -72,7 +72,7 @@ static const char *finish(Arena *arena, const Tuner *tuner, const char *folder)
     const char *log = arena_format(arena, "%s/build.log", tuner->journal.folder);
     Command command = shell_command(arena, merging_command(arena, tuner, folder), log, log,
                                     tuner->budget.deadline - clock_seconds());
-    Outcome outcome;
+    ProcessResult outcome;
     if (!shell_run(&command, &outcome, &error))
         return arena_string(arena, error.message);
     return outcome.status == 0 ? NULL

@@ -2,8 +2,8 @@
  * the same files as the baseline, which can then be put back without watching. */
 #include "tune/runner.h"
 
+#include "base/clock.h"
 #include "base/file.h"
-#include "base/progress.h"
 #include "timing/stopwatch.h"
 #include "tune/activity.h"
 #include "tune/shell.h"
@@ -91,12 +91,12 @@ static bool run_sliced(const Runner *runner, const Command *command, WorkloadRun
     stopwatch_set_deadline(stopwatch, run->deadline);
     bool ok = stopwatch_run(stopwatch, command, &run->lap, error);
     stopwatch_close(stopwatch);
-    process_end_strays();
+    process_end_orphans();
     return ok;
 }
 
 static bool run_command(Arena *arena, const Runner *runner, const Command *command,
-                        RunManner manner, Outcome *outcome, Error *error)
+                        RunManner manner, ProcessResult *outcome, Error *error)
 {
     WatchedCommand *watch =
         manner == RUN_WATCHED || runner->stray ? &runner->workspace->runs : NULL;
@@ -111,7 +111,7 @@ static bool run_sampled(Arena *arena, const Runner *runner, Command command, Wor
     if (watches)
         watcher_wrap(arena, &workspace->runs, &command);
     bool ok = activity_run(&command, &run->lap.outcome, &run->is_busy, error);
-    process_end_strays();
+    process_end_orphans();
     return ok && (!watches || watcher_collect(&workspace->runs, error));
 }
 
@@ -149,7 +149,7 @@ static bool run_check(Arena *arena, Runner *runner, const WorkloadRun *run, RunT
     double start = clock_seconds();
     Command command = shell_command(arena, runner->request->check, log, log, run->deadline - start);
     command.environment = environment;
-    Outcome outcome;
+    ProcessResult outcome;
     if (!run_command(arena, runner, &command, run->manner, &outcome, error))
         return false;
     runner->running += clock_seconds() - start;
@@ -277,7 +277,7 @@ bool runner_round(Arena *arena, Runner *runner, unsigned kind, double deadline, 
         timing->seconds[i] = kind & ROUND_TIMED ? read_clock(arena, runner, &run.lap) : 1;
         timing->time += log(timing->seconds[i]) / (double)runner->count;
         timing->disturbed += run.lap.disturbed / (double)runner->count;
-        Outcome outcome = run.lap.outcome;
+        ProcessResult outcome = run.lap.outcome;
         bool fails = outcome.timed_out || outcome.status != runner->workloads[i].status;
         if (fails)
             timing->reason = arena_format(arena, "it %s", runner->ending);

@@ -21,10 +21,10 @@ Command shell_command(Arena *arena, const char *script, const char *output, cons
                      .output_limit = (off_t)MOST_GIGABYTES << 30};
 }
 
-bool shell_run(const Command *command, Outcome *outcome, Error *error)
+bool shell_run(const Command *command, ProcessResult *outcome, Error *error)
 {
     bool ok = process_run(command, outcome, error);
-    process_end_strays();
+    process_end_orphans();
     return ok;
 }
 
@@ -43,9 +43,9 @@ static const char *telling_line(Arena *arena, const char *log)
     return arena_copy(arena, kept, strcspn(kept, "\r\n"));
 }
 
-const char *shell_failure(Arena *arena, const Command *command, Outcome outcome)
+const char *shell_failure(Arena *arena, const Command *command, ProcessResult outcome)
 {
-    if (process_floods(command))
+    if (process_output_exceeded(command))
         return arena_format(arena, "prints more than %d GB", MOST_GIGABYTES);
     if (outcome.timed_out)
         return "does not end in time";

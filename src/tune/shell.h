@@ -8,7 +8,7 @@ Command shell_command(Arena *arena, const char *script, const char *output, cons
                       double seconds);
 
 /* As process_run, and ends the processes that left its group too. */
-bool shell_run(const Command *command, Outcome *outcome, Error *error);
+bool shell_run(const Command *command, ProcessResult *outcome, Error *error);
 
 /* How it ended, as in "exits with status 2: LINE", with the most telling line of its errors. */
-const char *shell_failure(Arena *arena, const Command *command, Outcome outcome);
+const char *shell_failure(Arena *arena, const Command *command, ProcessResult outcome);

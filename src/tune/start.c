@@ -68,7 +68,7 @@ static const char *find_merger(Arena *arena, const Compiler *compiler)
     long major = strtol(strchr(compiler->name, ' '), NULL, 10);
     const char *name = arena_format(arena, "llvm-profdata-%ld", major),
                *arguments[] = {name, "--help", NULL};
-    Outcome outcome;
+    ProcessResult outcome;
     Error ignored;
     return process_run(&(Command){arguments, .seconds = 5}, &outcome, &ignored) ? name
                                                                                 : "llvm-profdata";
@@ -78,10 +78,10 @@ static const char *find_merger(Arena *arena, const Compiler *compiler)
 static bool check_rounding(const Tuner *tuner, const Compiler *compiler, Error *error)
 {
     const char *target =
-        flags_find_last(&tuner->own_flags, "-march=* -mfma* -mavx512* -mavx10* -mxop");
+        options_find_last(&tuner->own_flags, "-march=* -mfma* -mavx512* -mavx10* -mxop");
     const StringList *paths = &tuner->artifacts.paths;
     if (!target || tuner->request->allowed & NEEDS_UNSAFE_MATH ||
-        flags_find_last(&tuner->own_flags, "-ffast-math"))
+        options_find_last(&tuner->own_flags, "-ffast-math"))
         return true;
     for (size_t i = 0; i < paths->count; i++)
         if (fma_is_optimizers_choice(paths->items[i], compiler, &tuner->own_flags)) {

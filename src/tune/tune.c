@@ -1,5 +1,6 @@
 #include "tune/tune.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "base/progress.h"
@@ -176,7 +177,7 @@ bool tune_run(Arena *arena, const TuneRequest *request, Tuning *tuning, Error *e
               conclude(&tuner, &trimmed, tuning, error) &&
               (!request->dataset || dataset_export_save(&tuner, &export, error));
     progress_clear();
-    process_set_farewell("");
+    process_set_signal_message("");
     if (ok) {
         tuner_prune(&tuner);
         sum_up(&tuner, tuning);

@@ -1,5 +1,6 @@
 #include "tune/tuner.h"
 
+#include "base/clock.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "tune/pgo.h"
@@ -71,7 +72,7 @@ bool tuner_run_build(Arena *arena, Tuner *tuner, const char *script, const char 
         limit = fmin(limit, stuck_factor * budget->slowest_build + stuck_seconds);
     Command command = shell_command(arena, script, log, log, limit);
     command.environment = getenv("SOURCE_DATE_EPOCH") ? NULL : date;
-    Outcome outcome;
+    ProcessResult outcome;
     if (!workspace_run(arena, &tuner->workspace, &tuner->workspace.builds, &command, &outcome,
                        error))
         return false;
@@ -277,6 +278,6 @@ void tuner_show(Tuner *tuner, const char *stage)
                   "The same command goes on from here.%s\n",
                   flags, tuner->kept_flags,
                   tuner->workspace.watches ? "" : " Rebuild before you use the program.");
-    process_set_farewell(buffer_text(&farewell));
+    process_set_signal_message(buffer_text(&farewell));
     buffer_free(&farewell);
 }

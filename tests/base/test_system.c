@@ -34,7 +34,7 @@ static void a_failed_write_keeps_the_old_file(void **state)
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){4, before.rlim_max});
     Error error;
     bool written = file_write(path, "much too long", 13, &error) ||
-                   file_add_line(path, "more\n", &error) || file_copy(other, path, &error);
+                   file_append_line(path, "more\n", &error) || file_copy(other, path, &error);
     setrlimit(RLIMIT_FSIZE, &before);
     assert_false(written);
     assert_string_equal(read_text(path), "old");
@@ -75,7 +75,7 @@ static void a_command_gives_its_status_and_streams(void **state)
     assert_string_equal(run.err, "err\n");
     assert_int_equal(run_shell("kill -TERM $$").status, 128 + SIGTERM);
 
-    Outcome outcome;
+    ProcessResult outcome;
     Error error;
     assert_false(
         process_run(&(Command){(const char *[]){"no-such-program", NULL}}, &outcome, &error));
@@ -87,7 +87,7 @@ static void a_time_limit_ends_the_command_and_its_children(void **state)
     (void)state;
     Command command = {(const char *[]){"sh", "-c", "flock lock sleep 900 & wait", NULL},
                        .folder = scratch_path(""), .seconds = 0.5};
-    Outcome outcome;
+    ProcessResult outcome;
     Error error;
     assert_ok(process_run(&command, &outcome, &error), &error);
     assert_true(outcome.timed_out);
@@ -113,7 +113,7 @@ static void add_line(void *path, size_t item, int worker)
     (void)worker;
     char line[32];
     snprintf(line, sizeof line, "%zu\n", item);
-    file_add_line(path, line, &(Error){0});
+    file_append_line(path, line, &(Error){0});
 }
 
 static void lines_that_are_added_at_once_all_stay(void **state)
@@ -130,10 +130,10 @@ static void a_watched_file_keeps_its_first_stamp(void **state)
     Stamps stamps = {0};
     const char *path = scratch_path("watched");
     stamps_add(test_arena(), &stamps, path);
-    assert_true(stamps_hold(&stamps));
+    assert_true(stamps_unchanged(&stamps));
     stamps_add(test_arena(), &stamps, scratch_file("watched", ""));
     assert_int_equal(stamps.list.count, 1);
-    assert_false(stamps_hold(&stamps));
+    assert_false(stamps_unchanged(&stamps));
 }
 
 int main(void)

@@ -142,19 +142,19 @@ static void what_was_used_longest_ago_goes_first(void **state)
     setenv("PERFCAST_CACHE_MB", "1", 1);
     Error error;
     DiskCache *cache;
-    assert_ok(cache_open(test_arena(), &cache, &error), &error);
+    assert_ok(disk_cache_open(test_arena(), &cache, &error), &error);
     const char *bytes = arena_alloc(test_arena(), SIZE, 1);
     Sha256 keys[] = {hash_sha256("0", 1), hash_sha256("1", 1), hash_sha256("2", 1)};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        cache_keep(cache, &keys[i], bytes, SIZE);
+        disk_cache_store(cache, &keys[i], bytes, SIZE);
         run_shell("touch -d 200%zu-01-01 " ENTRIES "/%s", i, keys[i].hex);
     }
     Bytes found;
-    assert_true(cache_find(test_arena(), cache, &keys[0], &found));
+    assert_true(disk_cache_find(test_arena(), cache, &keys[0], &found));
     assert_int_equal(found.size, SIZE);
-    cache_close(cache);
+    disk_cache_close(cache);
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        assert_int_equal(cache_find(test_arena(), cache, &keys[i], &found), i != 1);
+        assert_int_equal(disk_cache_find(test_arena(), cache, &keys[i], &found), i != 1);
 }
 
 int main(void)

@@ -24,7 +24,7 @@ static void a_sure_prediction_names_its_bottleneck_within_a_narrow_interval(void
 {
     (void)state;
     Prediction prediction = sure_of(missing);
-    Confidence confidence = prediction_confidence(&prediction, &plain, REGIME_ANY);
+    Confidence confidence = prediction_confidence(&prediction, &plain, WORKLOAD_CLASS_ANY);
     assert_true(confidence.is_sure);
     assert_int_equal(confidence.leaning, SHARE_BACK_END);
     assert_near(confidence.chance, 1, 0.01);
@@ -37,14 +37,14 @@ static void a_bimodal_prediction_names_nothing_and_spans_both_cases(void **state
 {
     (void)state;
     Prediction prediction = torn_between(missing, retiring, 0.6);
-    Confidence confidence = prediction_confidence(&prediction, &plain, REGIME_ANY);
+    Confidence confidence = prediction_confidence(&prediction, &plain, WORKLOAD_CLASS_ANY);
     assert_int_equal(confidence.leaning, SHARE_BACK_END);
     assert_near(confidence.chance, 0.4, 0.02);
     assert_false(confidence.is_sure);
     assert_true(confidence.low[SHARE_BACK_END] <= 0.03 && confidence.high[SHARE_BACK_END] >= 0.85);
     assert_true(prediction_confidence(&prediction,
                                       &(Calibration){.slope = 1, .biases[SHARE_BACK_END] = 2},
-                                      REGIME_ANY)
+                                      WORKLOAD_CLASS_ANY)
                     .is_sure);
 }
 
@@ -53,10 +53,11 @@ static void the_chances_of_all_verdicts_add_up(void **state)
     (void)state;
     Prediction prediction =
         torn_between((Shares){{0.3, 0.3, 0.2, 0.2}}, (Shares){{0.6, 0.1, 0.1, 0.2}}, 0.5);
-    for (Regime regime = 0; regime < REGIME_COUNT; regime++) {
+    for (WorkloadClass workload_class = 0; workload_class < WORKLOAD_CLASS_COUNT;
+         workload_class++) {
         double total = 0;
         for (Share stall = SHARE_FRONT_END; stall <= SHARE_NONE; stall++)
-            total += 1 / (1 + exp(-prediction_logit(&prediction, stall, regime)));
+            total += 1 / (1 + exp(-prediction_logit(&prediction, stall, workload_class)));
         assert_near(total, 1, 0.01);
     }
 }
@@ -65,9 +66,9 @@ static void the_workload_moves_the_thresholds(void **state)
 {
     (void)state;
     Prediction prediction = sure_of((Shares){{0.54, 0.01, 0, 0.45}});
-    assert_int_equal(prediction_confidence(&prediction, &plain, REGIME_CLIENT).leaning,
+    assert_int_equal(prediction_confidence(&prediction, &plain, WORKLOAD_CLASS_CLIENT).leaning,
                      SHARE_BACK_END);
-    Confidence server = prediction_confidence(&prediction, &plain, REGIME_SERVER);
+    Confidence server = prediction_confidence(&prediction, &plain, WORKLOAD_CLASS_SERVER);
     assert_int_equal(server.leaning, SHARE_NONE);
     assert_true(server.is_sure);
 }

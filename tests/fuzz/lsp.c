@@ -72,7 +72,7 @@ static void sow(Seeds *seeds)
     fuzz_small_model(scratch_file("editor/.perfcast/forecast.model", ""), false);
     /* Loading the shipped model would take most of the time, so a small one stands in. */
     fuzz_small_model(scratch_file("lib/perfcast/forecast.model", ""), false);
-    resource_anchor(scratch_file("lib/anchor", ""));
+    resource_set_library(scratch_file("lib/anchor", ""));
     for (size_t i = 0; i < COUNT_OF(capabilities) * COUNT_OF(conversations); i++) {
         char *text = arena_format(arena, frame, capabilities[i % COUNT_OF(capabilities)],
                                   "file://ROOT/a%20b.c", conversations[i / COUNT_OF(capabilities)]);

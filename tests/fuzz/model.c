@@ -86,7 +86,7 @@ static void check_forecast(Arena *arena, const Model *model, const FunctionGraph
                            Level level)
 {
     FunctionResult result = {0};
-    forecast_function(arena, arena, model, graphs, level, REGIME_ANY, &result);
+    forecast_function(arena, arena, model, graphs, level, WORKLOAD_CLASS_ANY, &result);
     double sum = 0;
     for (Share share = 0; share < SHARE_COUNT; share++)
         sum += result.shares.of[share];

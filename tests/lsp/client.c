@@ -113,7 +113,7 @@ int client_begin(Client *client, const char *method, const char *params, ...)
 static json_t *message_at(Client *client, size_t index)
 {
     while (index == json_array_size(client->heard)) {
-        Arrival arrival;
+        ReceivedMessage arrival;
         if (transport_next(&client->transport, &arrival)) {
             assert_ok(arrival.message, &arrival.error);
             json_array_append_new(client->heard, arrival.message);

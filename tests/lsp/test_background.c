@@ -265,7 +265,7 @@ static void slow_work_holds_up_nothing_and_can_be_cancelled(void **state)
     end = await_compiler();
     assert_contains(client_hover(&client, 1, 6), "`fill`");
     client_tell(&client, "$/cancelRequest", "{'id': %d}", id);
-    assert_fault(client_answer(&client, id), FAULT_CANCELLED);
+    assert_fault(client_answer(&client, id), RPC_REQUEST_CANCELLED);
     await_its_end(end);
 
     client_tell(&client, "textDocument/didSave", "{'textDocument': {'uri': '%s'}}", client.uri);

@@ -49,7 +49,8 @@ static void a_lens_and_a_hover_agree_with_predict(void **state)
                                         client.uri));
     assert_contains(text_at(client_await(&client, "window/showMessage"), "message"),
                     "fill: Back-End Bound");
-    assert_fault(client_answer(&client, client_command(&client, COMMAND_FLAGS)), FAULT_FAILED);
+    assert_fault(client_answer(&client, client_command(&client, COMMAND_FLAGS)),
+                 RPC_REQUEST_FAILED);
     client_stop(&client);
 
     client = client_start(SERVER, "", "");
@@ -110,8 +111,8 @@ static void hints_are_short_and_only_on_request(void **state)
     client_stop(&client);
 
     Measured widest = {ORIGIN_SIMULATED, "", {{0.2, 0.4, 0.2, 0.2}}};
-    Picture picture = {{.measured = &widest}};
-    assert_in_range(strlen(wording_hint(test_arena(), &(Document){0}, &picture)), 40, LONGEST_HINT);
+    FunctionInfo info = {{.measured = &widest}};
+    assert_in_range(strlen(wording_hint(test_arena(), &(Document){0}, &info)), 40, LONGEST_HINT);
 }
 
 static void settings_are_followed_and_checked(void **state)
@@ -209,7 +210,7 @@ static void far_lenses_wait_until_they_are_resolved(void **state)
     assert_contains(client_lenses(&client), "602: ");
     client_edit(&client, 603, 0, 0, "f0();");
     int id = client_begin(&client, "codeLens/resolve", "%s", json_string_in(test_arena(), far));
-    assert_fault(client_answer(&client, id), FAULT_MODIFIED);
+    assert_fault(client_answer(&client, id), RPC_CONTENT_MODIFIED);
     client_stop(&client);
 }
 

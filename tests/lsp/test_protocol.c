@@ -16,13 +16,16 @@ static void it_keeps_to_the_life_cycle(void **state)
     (void)state;
     Client client = client_spawn(SERVER " --stdio");
     assert_fault(client_answer(&client, client_begin(&client, "shutdown", "null")),
-                 FAULT_NOT_STARTED);
-    assert_fault(client_answer(&client, client_begin(&client, "initialize", "3")), FAULT_PARAMS);
+                 RPC_SERVER_NOT_INITIALIZED);
+    assert_fault(client_answer(&client, client_begin(&client, "initialize", "3")),
+                 RPC_INVALID_PARAMS);
     client_result(&client, client_begin(&client, "initialize", "{}"));
-    assert_fault(client_answer(&client, client_begin(&client, "initialize", "{}")), FAULT_REQUEST);
+    assert_fault(client_answer(&client, client_begin(&client, "initialize", "{}")),
+                 RPC_INVALID_REQUEST);
     assert_alive(&client);
     client_result(&client, client_begin(&client, "shutdown", "null"));
-    assert_fault(client_answer(&client, client_command(&client, COMMAND_SHOW)), FAULT_REQUEST);
+    assert_fault(client_answer(&client, client_command(&client, COMMAND_SHOW)),
+                 RPC_INVALID_REQUEST);
     client_tell(&client, "exit", "null");
     assert_int_equal(client_wait(&client), 0);
 
@@ -42,26 +45,28 @@ static void malformed_messages_get_errors(void **state)
         "Content-Length: -4\r\n\r\n{}", "Hello: there\r\n\r\n{}"};
     for (size_t i = 0; i < COUNT_OF(frames); i++) {
         client_write(&client, frames[i], strlen(frames[i]));
-        assert_fault(client_answer(&client, 0), FAULT_PARSE);
+        assert_fault(client_answer(&client, 0), RPC_PARSE_ERROR);
         assert_alive(&client);
     }
     static const char *const bodies[] = {"[]", "7", "{}", "{\"method\": 3}",
                                          "{\"id\": [], \"method\": \"shutdown\"}"};
     for (size_t i = 0; i < COUNT_OF(bodies); i++) {
         client_frame(&client, bodies[i]);
-        assert_fault(client_answer(&client, 0), FAULT_REQUEST);
+        assert_fault(client_answer(&client, 0), RPC_INVALID_REQUEST);
     }
     client_tell(&client, "$/unknown", "{}");
     client_tell(&client, "textDocument/didChange", "{'textDocument': {'uri': 'file:///no.c'}}");
-    assert_fault(client_answer(&client, client_begin(&client, "no/such", "{}")), FAULT_METHOD);
+    assert_fault(client_answer(&client, client_begin(&client, "no/such", "{}")),
+                 RPC_METHOD_NOT_FOUND);
     assert_contains(text_at(client_latest(&client, "window/logMessage"), "message"), "is not open");
     static const char *const methods[] = {"textDocument/hover", "textDocument/codeAction",
                                           "textDocument/inlayHint", "codeLens/resolve",
                                           "workspace/executeCommand"};
     for (size_t i = 0; i < COUNT_OF(methods); i++) {
-        assert_fault(client_answer(&client, client_begin(&client, methods[i], "[]")), FAULT_PARAMS);
+        assert_fault(client_answer(&client, client_begin(&client, methods[i], "[]")),
+                     RPC_INVALID_PARAMS);
         int id = client_begin(&client, methods[i], "{'textDocument': {'uri': '%s'}}", client.uri);
-        assert_fault(client_answer(&client, id), FAULT_PARAMS);
+        assert_fault(client_answer(&client, id), RPC_INVALID_PARAMS);
     }
     client_stop(&client);
 }
@@ -74,7 +79,7 @@ static void a_message_may_come_in_pieces_with_other_headers(void **state)
                           "content-length:26\r\n\r\n{\"id\":77,\"method\":\"other\"}";
     for (; *message; message++)
         client_write(&client, message, 1);
-    assert_fault(client_answer(&client, 77), FAULT_METHOD);
+    assert_fault(client_answer(&client, 77), RPC_METHOD_NOT_FOUND);
     client_stop(&client);
 }
 
@@ -92,7 +97,7 @@ static void both_sides_of_the_limits(void **state)
     send_padded(&client, "{\"id\": 77, \"method\": \"other\"}", LARGEST_MESSAGE + 1);
     assert_contains(text_at(client_answer(&client, 0), "error.message"), "over 64 MB");
     send_padded(&client, "{\"id\": 78, \"method\": \"other\"}", LARGEST_MESSAGE);
-    assert_fault(client_answer(&client, 78), FAULT_METHOD);
+    assert_fault(client_answer(&client, 78), RPC_METHOD_NOT_FOUND);
 
     client_open(&client, "huge.c", arena_format(test_arena(), "%-*s", LARGEST_DOCUMENT, GRID));
     assert_contains(client_lenses(&client), "7: ");
@@ -181,7 +186,8 @@ static void odd_uris_are_served(void **state)
         client_tell(&client, "textDocument/didClose", "{'textDocument': {'uri': '%s'}}",
                     client.uri);
     }
-    assert_fault(client_answer(&client, client_command(&client, COMMAND_REPORT)), FAULT_PARAMS);
+    assert_fault(client_answer(&client, client_command(&client, COMMAND_REPORT)),
+                 RPC_INVALID_PARAMS);
     client_stop(&client);
 }
 

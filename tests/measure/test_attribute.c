@@ -74,7 +74,7 @@ static void a_cold_start_is_not_scaled_up(void **state)
         Profile profile = {0};
         add(&profile, "/none/seen", 1, (SampledCost){0},
             (SampledCost){1, {[SLOT_RETIRING] = WIDTH}});
-        double passes = THIN_SAMPLE - 1 + warm;
+        double passes = UNDERSAMPLED_INSTRUCTIONS - 1 + warm;
         add(&profile, "/none/main", 20000,
             (SampledCost){passes, {[SLOT_FETCH_LATENCY] = 10 * WIDTH * passes}}, (SampledCost){0});
         Result result;

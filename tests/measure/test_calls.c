@@ -32,7 +32,8 @@ static void a_function_includes_just_what_it_calls(void **state)
 
     const FunctionResult *copies = get(&result, "copies");
     assert_true(copies->inclusive->cycles > 100 * copies->cycles);
-    assert_int_equal(shares_bottleneck(&copies->inclusive->shares, REGIME_ANY), SHARE_BACK_END);
+    assert_int_equal(shares_bottleneck(&copies->inclusive->shares, WORKLOAD_CLASS_ANY),
+                     SHARE_BACK_END);
 }
 
 static void only_what_runs_inside_the_function_counts(void **state)

@@ -204,10 +204,10 @@ static void a_difference_of_few_samples_is_marked_as_rough(void **state)
 {
     (void)state;
     Result run = count_on((FakePmu){HOST_SUNNY_COVE, .milliseconds = 80}), result = saved(&run);
-    assert_true(result_is_thin(get(&result, "busy")));
+    assert_true(result_is_undersampled(get(&result, "busy")));
     assert_contains(run_shell("perfcast show saved.json").out, "marked ? has a share");
     result = count_on((FakePmu){HOST_GOLDEN_COVE, .milliseconds = 80});
-    assert_false(result_is_thin(get(&result, "busy")));
+    assert_false(result_is_undersampled(get(&result, "busy")));
 }
 
 static void check_choice(FakePmu pmu, CounterState verdict, const char *words)

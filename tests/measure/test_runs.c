@@ -65,7 +65,7 @@ static void stalls_land_on_their_functions_and_lines(void **state)
     assert_string_equal(chase->file, DATA "/stalls.c");
     assert_int_equal(chase->line, 17);
     assert_int_equal(chase->lines.items[0].line, 20);
-    assert_int_equal(shares_bottleneck(&chase->shares, REGIME_ANY), SHARE_BACK_END);
+    assert_int_equal(shares_bottleneck(&chase->shares, WORKLOAD_CLASS_ANY), SHARE_BACK_END);
     assert_int_equal(get(&result, "draw")->line, 10);
     assert_int_equal(result.total->detailed_instructions, result.total->instructions);
 
@@ -74,7 +74,7 @@ static void stalls_land_on_their_functions_and_lines(void **state)
     assert_null(find(&merged, "draw"));
     assert_int_equal(gamble->instructions,
                      get(&result, "gamble")->instructions + get(&result, "draw")->instructions);
-    assert_int_equal(shares_bottleneck(&gamble->shares, REGIME_ANY), SHARE_BAD_SPECULATION);
+    assert_int_equal(shares_bottleneck(&gamble->shares, WORKLOAD_CLASS_ANY), SHARE_BAD_SPECULATION);
 }
 
 static void a_prefetch_brings_in_its_line(void **state)

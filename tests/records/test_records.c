@@ -7,7 +7,7 @@ static Share bottleneck(double front_end, double bad_speculation, double back_en
 {
     double retiring = 1 - front_end - bad_speculation - back_end;
     return shares_bottleneck(&(Shares){{retiring, front_end, bad_speculation, back_end}},
-                             REGIME_ANY);
+                             WORKLOAD_CLASS_ANY);
 }
 
 static void the_bottleneck_is_the_stall_furthest_above_its_threshold(void **state)

@@ -30,7 +30,7 @@ static Result result_of(Origin origin)
     Result result = {"toy"};
     if (origin == ORIGIN_PREDICTED) {
         result.level = "O2";
-        result.regime = REGIME_HPC;
+        result.workload_class = WORKLOAD_CLASS_HPC;
         result.is_adapted = true;
         function.basis = BASIS_SOURCE;
         function.confidence = (Confidence){{0.1}, {0.9, 0.5}, SHARE_FRONT_END, 0.6, true, 0.25};

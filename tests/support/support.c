@@ -112,7 +112,7 @@ Run run_shell(const char *format, ...)
                        .errors = scratch_file(".stderr", ""),
                        .seconds = 500};
     Error error;
-    Outcome outcome;
+    ProcessResult outcome;
     assert_ok(process_run(&command, &outcome, &error), &error);
     REQUIRE(!outcome.timed_out, "timed out: %s", script);
     return (Run){outcome.status, read_text(command.output), read_text(command.errors)};

@@ -1,5 +1,5 @@
 /* The stopwatch ends, whatever the program does. An alarm ends a test that would hang. */
-#include "base/progress.h"
+#include "base/clock.h"
 #include "support/support.h"
 #include "timing/stopwatch.h"
 

@@ -1,7 +1,7 @@
 /* Which options pass and which are named, and what a command's words tell of its target. */
 #include "support/support.h"
 #include "toolchain/command_line.h"
-#include "toolchain/fit.h"
+#include "toolchain/flag_filter.h"
 #include "toolchain/preprocessed.h"
 
 #include <string.h>
@@ -127,7 +127,7 @@ static void only_the_refused_flags_are_taken_out(void **state)
     assert_ok(compiler_open(test_arena(), "gcc", &gcc, &error), &error);
     CompileArguments arguments =
         read_command("-fwrapv -fno-slp-vectorize -Wno-error=none -mllvm -disable-lsr -mavx2");
-    arguments_fit(test_arena(), &gcc, &(FlagAnswers){0}, &arguments);
+    flag_filter_apply(test_arena(), &gcc, &(FlagFilter){0}, &arguments);
     compiler_close(&gcc);
     assert_string_equal(joined(arguments.of[ARGUMENT_FLAG]), "-fwrapv -mavx2");
     assert_string_equal(joined(arguments.refused), "-fno-slp-vectorize -mllvm -disable-lsr");

@@ -187,7 +187,7 @@ static bool is_busy_under_load(const char *script)
                *own[] = {"sh", "-c", script, NULL};
     pid_t others[2];
     Error error;
-    Outcome outcome;
+    ProcessResult outcome;
     bool is_busy;
     Stopwatch *pin = stopwatch_open(0, 0.01);
     for (size_t i = 0; i < COUNT_OF(others); i++)
@@ -213,7 +213,7 @@ static Tuning decide(Estimate control)
 {
     Tuning tuning = {"-O3", .finalist = {"-O3 -flto"}, .control = control, .clock = "wall",
                      .compiler = "cc"};
-    LIST_PUSH(test_arena(), &tuning.levels, (TunedRival){"-O2", 1, {1.2, 1.1, 1.3}});
+    LIST_PUSH(test_arena(), &tuning.levels, (TunedSet){"-O2", 1, {1.2, 1.1, 1.3}});
     verdict_decide(test_arena(), &tuning);
     return tuning;
 }

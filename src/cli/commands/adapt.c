@@ -17,10 +17,10 @@ typedef struct {
     StringList paths, accepted;
     const char *model, *cpu, *level, *database, *compiler;
     bool source_only;
-} Choices;
+} AdaptOptions;
 
 /* A project's .perfcast folder stands for its saved measurement. */
-static bool read_results(Invocation *invocation, const Choices *choices, AdaptRequest *request)
+static bool read_results(Invocation *invocation, const AdaptOptions *choices, AdaptRequest *request)
 {
     for (size_t i = 0; i < choices->paths.count; i++) {
         const char *path = choices->paths.items[i];
@@ -29,7 +29,7 @@ static bool read_results(Invocation *invocation, const Choices *choices, AdaptRe
             !result_file_check_fit(invocation, &result, &choices->accepted))
             return false;
         if (strcmp(result.cpu, "unknown") == 0)
-            return invocation_misuse(invocation, "name the export's CPU with --cpu");
+            return invocation_usage_error(invocation, "name the export's CPU with --cpu");
         LIST_PUSH(invocation->arena, &request->results, result);
     }
     return true;
@@ -76,11 +76,12 @@ static bool adapt_compiled(Invocation *invocation, AdaptRequest request, const c
     return ok;
 }
 
-static bool adapt_forecast(Invocation *invocation, const Choices *choices, AdaptRequest *request)
+static bool adapt_forecast(Invocation *invocation, const AdaptOptions *choices,
+                           AdaptRequest *request)
 {
     Arena *arena = invocation->arena;
     Error *error = invocation->error;
-    const char *home = home_choose(arena, request->source ? request->source : ".");
+    const char *home = project_dir_choose(arena, request->source ? request->source : ".");
     request->source = request->source ? request->source : dirname(arena_string(arena, home));
     request->base = model_open(arena, choices->model, error);
     if (!request->base || !read_results(invocation, choices, request) ||
@@ -94,20 +95,20 @@ static bool adapt_forecast(Invocation *invocation, const Choices *choices, Adapt
               : adapt_compiled(invocation, *request, choices->compiler, &adapted, &gain)))
         return false;
     progress_clear();
-    const char *path =
-        invocation->output ? invocation->output : arena_format(arena, "%s/" HOME_MODEL, home);
+    const char *path = invocation->output ? invocation->output
+                                          : arena_format(arena, "%s/" PROJECT_DIR_MODEL, home);
     if (gain.helps &&
         !((invocation->output || folder_create(home, error)) && model_save(&adapted, path, error)))
         return false;
     Buffer text = {0};
     put_gain(&text, invocation, &gain, gain.helps ? path : NULL);
     invocation->output = NULL; /* the scores go to standard output */
-    return invocation_deliver(invocation, STDOUT_FILENO, &text);
+    return invocation_write_output(invocation, STDOUT_FILENO, &text);
 }
 
 bool adapt_run(Invocation *invocation)
 {
-    Choices choices = {0};
+    AdaptOptions choices = {0};
     AdaptRequest request = {.threads = parallel_cores()};
     const Option options[] = {
         FROM_OPTION(&choices.paths),
@@ -129,7 +130,7 @@ bool adapt_run(Invocation *invocation)
     if (!invocation_parse(invocation, options, COUNT_OF(options)))
         return false;
     if (invocation->operands.count > 0 || choices.paths.count == 0)
-        return invocation_misuse(invocation, "give each file with a --from of its own");
+        return invocation_usage_error(invocation, "give each file with a --from of its own");
     return tuning_dataset_detect(choices.paths.items[0])
                ? adapt_advisor(invocation, &choices.paths, choices.model)
                : adapt_forecast(invocation, &choices, &request);

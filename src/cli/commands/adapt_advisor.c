@@ -44,7 +44,7 @@ bool adapt_advisor(Invocation *invocation, const StringList *paths, const char *
     Arena *arena = invocation->arena;
     Error *error = invocation->error;
     if (!invocation->output)
-        return invocation_misuse(invocation, "name the model to write with -o");
+        return invocation_usage_error(invocation, "name the model to write with -o");
     TuningDataset experiences = {0};
     for (size_t i = 0; i < paths->count; i++)
         if (!tuning_dataset_read(arena, paths->items[i], &experiences, error))
@@ -58,5 +58,5 @@ bool adapt_advisor(Invocation *invocation, const StringList *paths, const char *
     Buffer text = {0};
     (invocation_format_is(invocation, "json") ? put_json : put_text)(&text, &adaptation);
     invocation->output = NULL; /* the scores go to standard output */
-    return invocation_deliver(invocation, STDOUT_FILENO, &text);
+    return invocation_write_output(invocation, STDOUT_FILENO, &text);
 }

@@ -114,7 +114,7 @@ static void put_json(Buffer *out, const Collected *results, size_t count, Stage 
 
 static bool report(Invocation *invocation, Buffer *out, size_t failures, size_t count)
 {
-    return invocation_deliver(invocation, STDOUT_FILENO, out) &&
+    return invocation_write_output(invocation, STDOUT_FILENO, out) &&
            (failures == 0 ||
             error_set(invocation->error, "%zu of %zu programs failed", failures, count));
 }
@@ -171,22 +171,23 @@ typedef struct {
     const char *until, *space, *shard;
     int shards;
     bool merges, uses_slurm, only_looks;
-} Request;
+} CollectOptions;
 
-static bool merge(Invocation *invocation, const Request *request)
+static bool merge(Invocation *invocation, const CollectOptions *request)
 {
     if (invocation->operands.count == 0)
-        return invocation_misuse(invocation, "--merge needs the data folders to take from");
+        return invocation_usage_error(invocation, "--merge needs the data folders to take from");
     Merged merged;
     if (!merge_data(&invocation->operands, request->settings.folders.data, request->settings.force,
                     &merged, invocation->error))
         return false;
     Buffer out = {0};
     view_merged(&out, &merged, invocation_format_is(invocation, "json"));
-    return invocation_deliver(invocation, STDOUT_FILENO, &out);
+    return invocation_write_output(invocation, STDOUT_FILENO, &out);
 }
 
-static bool use_slurm(Invocation *invocation, const RecipeList *recipes, const Request *request)
+static bool use_slurm(Invocation *invocation, const RecipeList *recipes,
+                      const CollectOptions *request)
 {
     CollectSettings settings = request->settings;
     settings.jobs = invocation_mentions(invocation, "--jobs") ? settings.jobs : 0;
@@ -201,10 +202,10 @@ static bool use_slurm(Invocation *invocation, const RecipeList *recipes, const R
     Buffer out = {0};
     view_cluster(invocation->arena, &out, &status, shards,
                  invocation_format_is(invocation, "json"));
-    return invocation_deliver(invocation, STDOUT_FILENO, &out);
+    return invocation_write_output(invocation, STDOUT_FILENO, &out);
 }
 
-static bool check_combination(Invocation *invocation, const Request *request)
+static bool check_combination(Invocation *invocation, const CollectOptions *request)
 {
     static const char *const clashes[][2] = {
         {"--merge", "--slurm"}, {"--merge", "--shard"}, {"--merge", "--sweep"},
@@ -213,22 +214,22 @@ static bool check_combination(Invocation *invocation, const Request *request)
     for (size_t i = 0; i < COUNT_OF(clashes); i++)
         if (invocation_mentions(invocation, clashes[i][0]) &&
             invocation_mentions(invocation, clashes[i][1]))
-            return invocation_misuse(invocation, "%s does not go with %s", clashes[i][0],
-                                     clashes[i][1]);
+            return invocation_usage_error(invocation, "%s does not go with %s", clashes[i][0],
+                                          clashes[i][1]);
     if (request->uses_slurm && request->settings.force) {
         error_set(invocation->error, "--slurm submits what is missing, so it takes no --force");
         return error_hint(invocation->error,
                           "to start again, name empty --data and --work folders");
     }
     if (!request->uses_slurm && (request->shards || request->only_looks))
-        return invocation_misuse(invocation, "--shards and --status go with --slurm");
+        return invocation_usage_error(invocation, "--shards and --status go with --slurm");
     return request->uses_slurm || invocation->rest.count == 0 ||
-           invocation_misuse(invocation, "name recipes without --");
+           invocation_usage_error(invocation, "name recipes without --");
 }
 
-static bool parse(Invocation *invocation, Request *request)
+static bool parse(Invocation *invocation, CollectOptions *request)
 {
-    *request = (Request){
+    *request = (CollectOptions){
         {folders_default(invocation->arena), .jobs = parallel_cores(), .seconds = DEFAULT_SECONDS},
         {.runs = DEFAULT_RUNS, .patience = DEFAULT_PATIENCE},
         stage_names[STAGE_LABEL]};
@@ -267,13 +268,13 @@ static bool parse(Invocation *invocation, Request *request)
     if (request->space)
         space_parse(request->space, &sweeps->space);
     return !request->shard || shard_parse(request->shard, &settings->shard) ||
-           invocation_misuse(invocation, "--shard takes I/N with 1 <= I <= N <= %d, not '%s'",
-                             MOST_SHARDS, request->shard);
+           invocation_usage_error(invocation, "--shard takes I/N with 1 <= I <= N <= %d, not '%s'",
+                                  MOST_SHARDS, request->shard);
 }
 
 static bool run_collect(Invocation *invocation)
 {
-    Request request;
+    CollectOptions request;
     if (!parse(invocation, &request))
         return false;
     if (request.merges)

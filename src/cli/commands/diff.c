@@ -23,7 +23,7 @@ static bool compare_runs(Invocation *invocation, const WhatIfOptions *options, c
     Result results[2];
     if (options->assumed.count > 0 || options->level || options->database || options->compiler ||
         options->cpu || function || invocation->rest.count > 0)
-        return invocation_misuse(
+        return invocation_usage_error(
             invocation, "saved results take no options but --fail-on, --accept, --format and -o");
     for (size_t i = 0; i < COUNT_OF(results); i++)
         if (!result_file_read(invocation, &(StringList){&invocation->operands.items[i], 1}, NULL,
@@ -40,7 +40,7 @@ static bool compare_sources(Invocation *invocation, const WhatIfOptions *options
     const StringList *paths = &invocation->operands;
     Compiler compiler;
     request.compiler = &compiler;
-    if (!what_if_settle(invocation, options, &request.build, &request.assumptions))
+    if (!what_if_options_apply(invocation, options, &request.build, &request.assumptions))
         return false;
     bool ok = build_open_compiler(arena, &request.build, options->compiler, &compiler,
                                   invocation->error) &&
@@ -56,13 +56,13 @@ static bool check_operands(Invocation *invocation)
 {
     const char *const *paths = invocation->operands.items;
     if (invocation->operands.count != 2)
-        return invocation_misuse(invocation,
-                                 "name the old file and the new one, or a revision with --git");
+        return invocation_usage_error(
+            invocation, "name the old file and the new one, or a revision with --git");
     if (strcmp(paths[0], "-") == 0 && strcmp(paths[1], "-") == 0)
-        return invocation_misuse(invocation, "only one version can come from standard input");
+        return invocation_usage_error(invocation, "only one version can come from standard input");
     return is_result(paths[0]) == is_result(paths[1]) ||
-           invocation_misuse(invocation,
-                             "name two C files, or two saved results, but not one of each");
+           invocation_usage_error(invocation,
+                                  "name two C files, or two saved results, but not one of each");
 }
 
 /* Nobody sees what goes to a file. */
@@ -110,7 +110,7 @@ static bool run(Invocation *invocation)
         !diff_passes(&diff, strcmp(gate, "unclear") == 0 ? VERDICT_UNCLEAR : VERDICT_SLOWER);
     if (invocation->output || !invocation_format_is(invocation, "text"))
         say_doubts(&diff);
-    return invocation_deliver(invocation, STDOUT_FILENO, &text);
+    return invocation_write_output(invocation, STDOUT_FILENO, &text);
 }
 
 const CliCommand diff_command = {

@@ -12,9 +12,9 @@ typedef struct {
     const char *key, *title;
     const char *state;
     const char *detail, *hint; /* the hint may be "" */
-} Check;
+} DoctorCheck;
 
-static Check make_check(Arena *arena, Check check, const Error *obstacle)
+static DoctorCheck make_check(Arena *arena, DoctorCheck check, const Error *obstacle)
 {
     check.hint = obstacle ? arena_string(arena, obstacle->hint) : "";
     if (obstacle)
@@ -23,72 +23,74 @@ static Check make_check(Arena *arena, Check check, const Error *obstacle)
     return check;
 }
 
-static Check check_forecast(Arena *arena)
+static DoctorCheck check_forecast(Arena *arena)
 {
     Error obstacle;
     bool works = model_open(arena, NULL, &obstacle);
-    Check check = {"forecast", "Forecast", works ? "available" : "missing",
-                   "the shipped model loads"};
+    DoctorCheck check = {"forecast", "Forecast", works ? "available" : "missing",
+                         "the shipped model loads"};
     return make_check(arena, check, works ? NULL : &obstacle);
 }
 
-static Check check_compiler(Arena *arena)
+static DoctorCheck check_compiler(Arena *arena)
 {
     Error obstacle;
     Compiler compiler;
     bool works = compiler_open(arena, NULL, &compiler, &obstacle);
     compiler_close(&compiler);
-    Check check = {"compiler", "Compiler", works ? "available" : "missing",
-                   works
-                       ? arena_format(arena, "%s, for predict, explain, diff, flags and the editor",
-                                      compiler.name)
-                       : ""};
+    DoctorCheck check = {
+        "compiler", "Compiler", works ? "available" : "missing",
+        works ? arena_format(arena, "%s, for predict, explain, diff, flags and the editor",
+                             compiler.name)
+              : ""};
     return make_check(arena, check, works ? NULL : &obstacle);
 }
 
-static Check check_simulation(Arena *arena, const Host *host)
+static DoctorCheck check_simulation(Arena *arena, const Host *host)
 {
     Error obstacle;
     bool works = valgrind_find_tracer(arena, &obstacle);
-    Check check = {"simulation", "Simulation", works ? "available" : "missing",
-                   host->table
-                       ? arena_format(arena, "`--cpu host` models this CPU with %s", host->table)
-                       : "no shipped table models this CPU; the default is " CPU_DEFAULT};
+    DoctorCheck check = {
+        "simulation", "Simulation", works ? "available" : "missing",
+        host->table ? arena_format(arena, "`--cpu host` models this CPU with %s", host->table)
+                    : "no shipped table models this CPU; the default is " CPU_DEFAULT};
     return make_check(arena, check, works ? NULL : &obstacle);
 }
 
-static Check check_counters(Arena *arena, bool *works)
+static DoctorCheck check_counters(Arena *arena, bool *works)
 {
     Error obstacle;
     CounterMachine machine = counter_machine_detect();
     CounterSet set;
     CounterState state = counters_choose(&machine, &set, &obstacle);
     *works = state == COUNTERS_WORK;
-    Check check = {"counters", "Counters", counter_state_name(state),
-                   *works && set.is_blurred
-                       ? "four built-in loops read as they should, but only by PERF_METRICS, so "
-                         "`measure` gives blurred functions"
-                       : "four built-in loops read as they should, so `measure` counts"};
+    DoctorCheck check = {
+        "counters", "Counters", counter_state_name(state),
+        *works && set.is_blurred
+            ? "four built-in loops read as they should, but only by PERF_METRICS, so "
+              "`measure` gives blurred functions"
+            : "four built-in loops read as they should, so `measure` counts"};
     return make_check(arena, check, *works ? NULL : &obstacle);
 }
 
-static void put_text(Buffer *out, const Host *host, const Check *checks, size_t count)
+static void put_text(Buffer *out, const Host *host, const DoctorCheck *checks, size_t count)
 {
     buffer_format(out, "%-11s %s%s\n", "CPU", host->name,
                   host->is_virtual ? ", in a virtual machine" : "");
-    for (const Check *check = checks; check < checks + count; check++) {
+    for (const DoctorCheck *check = checks; check < checks + count; check++) {
         buffer_format(out, "%-11s %s: %s\n", check->title, check->state, check->detail);
         if (*check->hint)
             buffer_format(out, "%-11s hint: %s\n", "", check->hint);
     }
 }
 
-static void put_json(Buffer *out, const Host *host, const Check *checks, size_t count, bool counts)
+static void put_json(Buffer *out, const Host *host, const DoctorCheck *checks, size_t count,
+                     bool counts)
 {
     json_t *root =
         json_pack("{si ss sb ss? ss}", "schema", 1, "host", host->name, "virtual", host->is_virtual,
                   "host_table", host->table, "auto_backend", counts ? "counters" : "simulated");
-    for (const Check *check = checks; check < checks + count; check++)
+    for (const DoctorCheck *check = checks; check < checks + count; check++)
         json_object_set_new(root, check->key,
                             json_pack("{ss so so}", "state", check->state, "detail",
                                       json_text(check->detail), "hint", json_text(check->hint)));
@@ -103,14 +105,14 @@ static bool run(Invocation *invocation)
     Arena *arena = invocation->arena;
     Host host = host_detect();
     bool counts;
-    Check checks[] = {check_forecast(arena), check_compiler(arena), check_simulation(arena, &host),
-                      check_counters(arena, &counts)};
+    DoctorCheck checks[] = {check_forecast(arena), check_compiler(arena),
+                            check_simulation(arena, &host), check_counters(arena, &counts)};
     Buffer text = {0};
     if (invocation_format_is(invocation, "json"))
         put_json(&text, &host, checks, COUNT_OF(checks), counts);
     else
         put_text(&text, &host, checks, COUNT_OF(checks));
-    return invocation_deliver(invocation, STDOUT_FILENO, &text);
+    return invocation_write_output(invocation, STDOUT_FILENO, &text);
 }
 
 const CliCommand doctor_command = {

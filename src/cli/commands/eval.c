@@ -40,7 +40,7 @@ static bool run(Invocation *invocation)
         return false;
     Buffer text = {0};
     report_scores(&text, &scores, invocation->format, model->record);
-    return invocation_deliver(invocation, STDOUT_FILENO, &text);
+    return invocation_write_output(invocation, STDOUT_FILENO, &text);
 }
 
 const CliCommand eval_command = {"eval", "[OPTIONS]", "Score a model beside its simplest rivals",

@@ -23,7 +23,7 @@ static bool deliver(Invocation *invocation, const Result *result, const StringLi
         report_sarif(&text, result, warnings);
     else
         report_result(&text, result, invocation->format, false);
-    return invocation_deliver(invocation, STDOUT_FILENO, &text);
+    return invocation_write_output(invocation, STDOUT_FILENO, &text);
 }
 
 static bool run(Invocation *invocation)
@@ -31,7 +31,7 @@ static bool run(Invocation *invocation)
     Compiler compiler;
     ExplainRequest request = {{.threads = parallel_cores()}, &compiler};
     WhatIfOptions what_if = {0};
-    const char *model = NULL, *workload = regime_name(REGIME_ANY);
+    const char *model = NULL, *workload = workload_class_name(WORKLOAD_CLASS_ANY);
     bool lists_all = false, lists_rules = false;
     const Option options[] = {
         {"--function", "NAME", "only functions of this name", .text = &request.files.function},
@@ -50,16 +50,17 @@ static bool run(Invocation *invocation)
     if (lists_rules) {
         Buffer text = {0};
         report_rules(&text, invocation->format);
-        return invocation_deliver(invocation, STDOUT_FILENO, &text);
+        return invocation_write_output(invocation, STDOUT_FILENO, &text);
     }
-    regime_parse(workload, &request.files.regime);
+    workload_class_parse(workload, &request.files.workload_class);
     Arena *arena = invocation->arena;
     Error *error = invocation->error;
-    if (!what_if_settle(invocation, &what_if, &request.files.build, &request.assumptions))
+    if (!what_if_options_apply(invocation, &what_if, &request.files.build, &request.assumptions))
         return false;
     request.files.paths = build_sources(arena, &request.files.build, &invocation->operands);
     if (request.files.paths.count == 0)
-        return invocation_misuse(invocation, "name a C file, a folder, or - for standard input");
+        return invocation_usage_error(invocation,
+                                      "name a C file, a folder, or - for standard input");
     request.files.model = model ? model_open(arena, model, error) : NULL;
     if (model && !request.files.model)
         return false;

@@ -64,10 +64,10 @@ static bool parse(Invocation *invocation, bool scores, Learning *learning)
     request->with_test = learning->model || strcmp(learning->side, "test") == 0;
     request->needs = request->space == SPACE_ADVISOR ? advisor_needs : NULL;
     if (request->space == SPACE_PAPER ? learning->model != NULL : learning->domain != NULL)
-        return invocation_misuse(invocation,
-                                 "--model is for the advisor, and --domain for the paper");
+        return invocation_usage_error(invocation,
+                                      "--model is for the advisor, and --domain for the paper");
     if (!scores && !invocation->output)
-        return invocation_misuse(invocation, "name the model to write with -o");
+        return invocation_usage_error(invocation, "name the model to write with -o");
     return (!invocation->output || file_check_writable(invocation->output, invocation->error)) &&
            flag_dataset_load(invocation->arena, request, &learning->data, invocation->error);
 }
@@ -116,5 +116,5 @@ bool flag_learning_eval(Invocation *invocation)
         return false;
     Buffer text = {0};
     report_flag_scores(&text, &scores, invocation->format);
-    return invocation_deliver(invocation, STDOUT_FILENO, &text);
+    return invocation_write_output(invocation, STDOUT_FILENO, &text);
 }

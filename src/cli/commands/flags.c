@@ -12,9 +12,10 @@
 typedef struct {
     const char *database, *compiler, *model;
     bool native, unsafe_math, paper, quiet;
-} Choices;
+} FlagsOptions;
 
-static bool advise(Invocation *invocation, const Choices *choices, Program *program, Advice *advice)
+static bool advise(Invocation *invocation, const FlagsOptions *choices, Program *program,
+                   Advice *advice)
 {
     Arena *arena = invocation->arena;
     Error *error = invocation->error;
@@ -41,28 +42,30 @@ static bool deliver(Invocation *invocation, const Advice *advice, bool quiet, bo
         if (!quiet)
             report_advice(&reasons, advice, verbose);
     }
-    bool ok = invocation_deliver(invocation, STDOUT_FILENO, &text);
+    bool ok = invocation_write_output(invocation, STDOUT_FILENO, &text);
     if (ok)
         fputs(buffer_text(&reasons), stderr);
     buffer_free(&reasons);
     return ok;
 }
 
-static bool check_usage(Invocation *invocation, const Choices *choices)
+static bool check_usage(Invocation *invocation, const FlagsOptions *choices)
 {
     if (invocation->operands.count == 0 && !choices->database)
-        return invocation_misuse(invocation, "name the program's C files, or its build with -p");
+        return invocation_usage_error(invocation,
+                                      "name the program's C files, or its build with -p");
     if (choices->paper && choices->native)
-        return invocation_misuse(invocation, "the paper's flags do not include -march=native");
+        return invocation_usage_error(invocation, "the paper's flags do not include -march=native");
     for (size_t i = 0; i < invocation->rest.count; i++)
         if (file_has_suffix(invocation->rest.items[i], ".c"))
-            return invocation_misuse(invocation, "name %s before --", invocation->rest.items[i]);
+            return invocation_usage_error(invocation, "name %s before --",
+                                          invocation->rest.items[i]);
     return true;
 }
 
 static bool run(Invocation *invocation)
 {
-    Choices choices = {0};
+    FlagsOptions choices = {0};
     Compiler compiler;
     Program program = {&compiler, .threads = parallel_cores()};
     const Option options[] = {

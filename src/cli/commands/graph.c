@@ -94,7 +94,8 @@ static bool refuse_name(Invocation *invocation, const StringList *names, const c
 static const Model *usual_model(Invocation *invocation)
 {
     Arena *arena = invocation->arena;
-    const char *path = home_model(arena, home_find(arena, invocation->operands.items[0]));
+    const char *path =
+        project_dir_model(arena, project_dir_find(arena, invocation->operands.items[0]));
     const Model *own = path ? model_open(arena, path, invocation->error) : NULL;
     if (path && !own)
         progress_note("perfcast: %s; using the shipped model", error_line(invocation->error).text);
@@ -129,7 +130,7 @@ static bool print_graph(Invocation *invocation, Source *source, const char *file
         graph_view_text(&out, file, function, graph);
     else
         graph_view_dot(&out, function, graph, attention);
-    return invocation_deliver(invocation, STDOUT_FILENO, &out);
+    return invocation_write_output(invocation, STDOUT_FILENO, &out);
 }
 
 /* A pipe can be read only once, and is taken to hold C. */
@@ -161,7 +162,7 @@ static bool print_binary(Invocation *invocation, const char *path, const char *n
         return refuse_name(invocation, &names, path, name);
     Buffer out = {0};
     cfg_view(&out, invocation->format, path, &cfg, name);
-    return invocation_deliver(invocation, STDOUT_FILENO, &out);
+    return invocation_write_output(invocation, STDOUT_FILENO, &out);
 }
 
 static bool run(Invocation *invocation)
@@ -173,13 +174,13 @@ static bool run(Invocation *invocation)
     if (!invocation_parse(invocation, options, COUNT_OF(options)))
         return false;
     if (invocation->operands.count != 1)
-        return invocation_misuse(invocation,
-                                 "name one C file or ELF file, or - for standard input");
+        return invocation_usage_error(invocation,
+                                      "name one C file or ELF file, or - for standard input");
     const char *path = invocation->operands.items[0];
     if (is_binary(path))
         return print_binary(invocation, path, name);
     if (!name)
-        return invocation_misuse(invocation, "name a function with --function");
+        return invocation_usage_error(invocation, "name a function with --function");
     SourceOptions macros = {.optimizing = true};
     if (!source_options_parse(invocation->arena, invocation->rest.items, invocation->rest.count,
                               &macros, invocation->error))

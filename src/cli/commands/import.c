@@ -12,13 +12,13 @@ static bool run(Invocation *invocation)
     ViewOptions view = VIEW_DEFAULTS;
     const Option options[] = {RESULT_CPU_OPTION(&cpu), VIEW_OPTIONS(&view)};
     if (!invocation_parse(invocation, options, COUNT_OF(options)) ||
-        !view_settle(invocation, &view))
+        !view_options_check(invocation, &view))
         return false;
     for (size_t i = 0; i < invocation->rest.count; i++)
         LIST_PUSH(invocation->arena, &invocation->operands, invocation->rest.items[i]);
     Result result;
     return result_file_read(invocation, &invocation->operands, cpu, &result) &&
-           view_deliver(invocation, &view, &result, STDOUT_FILENO);
+           view_write_output(invocation, &view, &result, STDOUT_FILENO);
 }
 
 const CliCommand import_command = {

@@ -17,7 +17,7 @@ static bool find_sources(Invocation *invocation, const char *folder, ImportedPro
         return false;
     program->program = program->program ? program->program : basename(program->source);
     return (*program->program && !strchr(program->program, '/')) ||
-           invocation_misuse(invocation, "give the program a --name with no slash");
+           invocation_usage_error(invocation, "give the program a --name with no slash");
 }
 
 static bool report(Invocation *invocation, const ImportCounts *counts)
@@ -38,7 +38,7 @@ static bool report(Invocation *invocation, const ImportCounts *counts)
             counts->labelled, text_printable(invocation->arena, counts->path), counts->not_found,
             counts->ambiguous, counts->too_brief);
     }
-    return invocation_deliver(invocation, STDOUT_FILENO, &text);
+    return invocation_write_output(invocation, STDOUT_FILENO, &text);
 }
 
 static bool run(Invocation *invocation)
@@ -60,14 +60,14 @@ static bool run(Invocation *invocation)
     if (!invocation_parse(invocation, options, COUNT_OF(options)))
         return false;
     if (!source || !folders.data)
-        return invocation_misuse(invocation, "name the folders with --source and --data");
+        return invocation_usage_error(invocation, "name the folders with --source and --data");
     Result result;
     if (!result_file_read(invocation, &invocation->operands, cpu, &result) ||
         !result_file_check_fit(invocation, &result, &accepted) ||
         !find_sources(invocation, source, &program))
         return false;
     if (strcmp(result.cpu, "unknown") == 0)
-        return invocation_misuse(invocation, "name the export's CPU with --cpu");
+        return invocation_usage_error(invocation, "name the export's CPU with --cpu");
     level_parse(level, &program.level);
     program.workload =
         program.workload ? program.workload : basename(invocation->operands.items[0]);

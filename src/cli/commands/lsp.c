@@ -37,8 +37,8 @@ static bool run(Invocation *invocation)
         !invocation_refuse_operands(invocation))
         return false;
     if (invocation->output)
-        return invocation_misuse(invocation,
-                                 "the server answers on standard output, so -o has no use");
+        return invocation_usage_error(invocation,
+                                      "the server answers on standard output, so -o has no use");
     if (isatty(STDIN_FILENO))
         progress_note("perfcast: this is for an editor to start; Ctrl-D ends it");
     drop_relative_folders(invocation->arena);

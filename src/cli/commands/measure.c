@@ -18,10 +18,10 @@ static bool find_program(Invocation *invocation, MeasureRequest *request)
 {
     StringList *words = invocation->rest.count > 0 ? &invocation->rest : &invocation->operands;
     if (words->count == 0)
-        return invocation_misuse(invocation, "name a program to run, after --");
+        return invocation_usage_error(invocation, "name a program to run, after --");
     if (invocation->rest.count > 0 && invocation->operands.count > 0)
-        return invocation_misuse(invocation, "'%s' belongs after --, with the program",
-                                 invocation->operands.items[0]);
+        return invocation_usage_error(invocation, "'%s' belongs after --, with the program",
+                                      invocation->operands.items[0]);
     LIST_PUSH(invocation->arena, words, NULL);
     request->arguments = words->items;
     return true;
@@ -30,11 +30,11 @@ static bool find_program(Invocation *invocation, MeasureRequest *request)
 static bool show_cpu(Invocation *invocation, const char *choice)
 {
     if (invocation->operands.count > 0 || invocation->rest.count > 0)
-        return invocation_misuse(invocation,
-                                 "--show-cpu takes no program; --cpu chooses the table");
+        return invocation_usage_error(invocation,
+                                      "--show-cpu takes no program; --cpu chooses the table");
     if (!invocation_format_is(invocation, "text") && !invocation_format_is(invocation, "json"))
-        return invocation_misuse(invocation, "--show-cpu gives text or json, not %s",
-                                 invocation->format);
+        return invocation_usage_error(invocation, "--show-cpu gives text or json, not %s",
+                                      invocation->format);
     Host host = host_detect();
     const Cpu *cpu = host_choose_cpu(invocation->arena, &host, choice, invocation->error);
     if (!cpu)
@@ -44,7 +44,7 @@ static bool show_cpu(Invocation *invocation, const char *choice)
         cpu_put_json(&text, cpu);
     else
         cpu_put_text(&text, cpu);
-    return invocation_deliver(invocation, STDOUT_FILENO, &text);
+    return invocation_write_output(invocation, STDOUT_FILENO, &text);
 }
 
 /* The signal then takes its course, so that a script or a loop around us stops too. */
@@ -58,7 +58,7 @@ static void finish_interrupted(int interruption)
 static bool save(Invocation *invocation, const Result *result)
 {
     Arena *arena = invocation->arena;
-    return saved_run_write(arena, home_choose(arena, "."), result, invocation->error);
+    return saved_run_write(arena, project_dir_choose(arena, "."), result, invocation->error);
 }
 
 static bool run(Invocation *invocation)
@@ -84,7 +84,7 @@ static bool run(Invocation *invocation)
         VIEW_OPTIONS(&view),
     };
     if (!invocation_parse(invocation, options, COUNT_OF(options)) ||
-        !view_settle(invocation, &view))
+        !view_options_check(invocation, &view))
         return false;
     const char *table = request.cpu ? request.cpu : CPU_DEFAULT;
     if (shows_cpu)
@@ -101,7 +101,7 @@ static bool run(Invocation *invocation)
         return false;
     run_inputs_note(invocation->arena, &before, &result);
     /* A run is dear, so it goes to each place that will take it. */
-    bool is_shown = view_deliver(invocation, &view, &result, STDERR_FILENO);
+    bool is_shown = view_write_output(invocation, &view, &result, STDERR_FILENO);
     bool ok = (!saves || save(invocation, &result)) && is_shown;
     if (ok && interruption)
         finish_interrupted(interruption);

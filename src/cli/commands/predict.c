@@ -39,7 +39,7 @@ static bool deliver(Invocation *invocation, const Result *result)
                         invocation_format_is(invocation, "text") ? &text : &aside, result);
     fputs(buffer_text(&aside), stderr);
     buffer_free(&aside);
-    return invocation_deliver(invocation, STDOUT_FILENO, &text);
+    return invocation_write_output(invocation, STDOUT_FILENO, &text);
 }
 
 /* Having no compiler is an error only if the user named one. */
@@ -57,7 +57,7 @@ static bool predict(Invocation *invocation, PredictRequest request, const char *
     bool ok =
         (request.compiler || !named) && project_predict(arena, &request, result, warnings, error);
     compiler_close(&compiler);
-    cache_close(request.cache);
+    disk_cache_close(request.cache);
     return ok;
 }
 
@@ -65,7 +65,7 @@ static bool run(Invocation *invocation)
 {
     PredictRequest request = {.threads = parallel_cores()};
     const char *level = NULL, *model = NULL, *database = NULL, *compiler = NULL;
-    const char *workload = regime_name(REGIME_ANY), *order = "cost";
+    const char *workload = workload_class_name(WORKLOAD_CLASS_ANY), *order = "cost";
     bool source_only = false, no_cache = false;
     const Option options[] = {
         {"-O", "0|1|2|3|s|z|g|fast",
@@ -88,7 +88,8 @@ static bool run(Invocation *invocation)
         return false;
     invocation_infer_format(invocation);
     if (invocation->operands.count == 0 && !database)
-        return invocation_misuse(invocation, "name a C file, a folder, or - for standard input");
+        return invocation_usage_error(invocation,
+                                      "name a C file, a folder, or - for standard input");
 
     Arena *arena = invocation->arena;
     Error *error = invocation->error;
@@ -100,10 +101,10 @@ static bool run(Invocation *invocation)
     heap_keep_freed();
     Result result;
     StringList warnings = {0};
-    regime_parse(workload, &request.regime);
+    workload_class_parse(workload, &request.workload_class);
     request.model = model ? model_open(arena, model, error) : NULL;
     if ((model && !request.model) ||
-        (!source_only && !no_cache && !cache_open(arena, &request.cache, error)) ||
+        (!source_only && !no_cache && !disk_cache_open(arena, &request.cache, error)) ||
         !(source_only ? project_predict(arena, &request, &result, &warnings, error)
                       : predict(invocation, request, compiler, &result, &warnings)))
         return false;

@@ -22,10 +22,10 @@ static bool leave_out(Invocation *invocation, const char *name, TrainSettings *s
     settings->source.architecture.left_out |= edges;
     settings->compiled.architecture.left_out |= inputs;
     return edges || inputs ||
-           invocation_misuse(invocation,
-                             "--without takes a kind of edge, such as next-use, or source, "
-                             "machine, replay or context; not '%s'",
-                             name);
+           invocation_usage_error(invocation,
+                                  "--without takes a kind of edge, such as next-use, or source, "
+                                  "machine, replay or context; not '%s'",
+                                  name);
 }
 
 static bool open_if_named(Invocation *invocation, const char *path, const Model **model)
@@ -75,7 +75,7 @@ static bool run(Invocation *invocation)
         !invocation_refuse_operands(invocation))
         return false;
     if (!invocation->output)
-        return invocation_misuse(invocation, "name the model to write with -o");
+        return invocation_usage_error(invocation, "name the model to write with -o");
     for (size_t i = 0; i < without.count; i++)
         if (!leave_out(invocation, without.items[i], &request.settings))
             return false;
@@ -83,7 +83,7 @@ static bool run(Invocation *invocation)
         !open_if_named(invocation, teacher, &request.teacher))
         return false;
     if (request.embeddings && request.vocabulary)
-        return invocation_misuse(invocation, "--init-embeddings brings its own vocabulary");
+        return invocation_usage_error(invocation, "--init-embeddings brings its own vocabulary");
     request.vocabulary = request.embeddings ? request.embeddings : request.vocabulary;
     split_parse(split, &request.split);
     request.output = invocation->output;
@@ -94,7 +94,7 @@ static bool run(Invocation *invocation)
         return false;
     Buffer text = {0};
     report_scores(&text, &scores, invocation->format, NULL);
-    return invocation_deliver(invocation, STDOUT_FILENO, &text);
+    return invocation_write_output(invocation, STDOUT_FILENO, &text);
 }
 
 const CliCommand train_command = {

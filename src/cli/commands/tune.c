@@ -32,8 +32,8 @@ static bool parse_budget(Invocation *invocation, const char *text, double *secon
         rest = end + (*end != '\0');
     }
     return (valid && *seconds > 0 && *seconds < longest_budget) ||
-           invocation_misuse(invocation, "--budget takes a time such as 90s, 2m or 1h30m, not '%s'",
-                             text);
+           invocation_usage_error(invocation,
+                                  "--budget takes a time such as 90s, 2m or 1h30m, not '%s'", text);
 }
 
 static void put_space(Buffer *text, const FlagSpace *space, bool as_json)
@@ -68,7 +68,7 @@ static bool list_options(Invocation *invocation, const TuneRequest *request)
         put_space(&text, &space, invocation_format_is(invocation, "json"));
     }
     compiler_close(&compiler);
-    return ok && invocation_deliver(invocation, STDOUT_FILENO, &text);
+    return ok && invocation_write_output(invocation, STDOUT_FILENO, &text);
 }
 
 static bool deliver(Invocation *invocation, const Tuning *tuning)
@@ -84,21 +84,21 @@ static bool deliver(Invocation *invocation, const Tuning *tuning)
     }
     fputs(buffer_text(&proof), stderr);
     buffer_free(&proof);
-    return invocation_deliver(invocation, STDOUT_FILENO, &text);
+    return invocation_write_output(invocation, STDOUT_FILENO, &text);
 }
 
 static bool check_usage(Invocation *invocation, const TuneRequest *request)
 {
     if (!request->build || request->runs.count == 0)
-        return invocation_misuse(
+        return invocation_usage_error(
             invocation, "say how to build the program with --build, and how to run it with --run");
     if (request->check && request->ignored)
-        return invocation_misuse(invocation,
-                                 "--check takes the place of the comparison that --ignore is for");
+        return invocation_usage_error(
+            invocation, "--check takes the place of the comparison that --ignore is for");
     if (request->time_pattern && request->by_wall_clock)
-        return invocation_misuse(invocation, "--time and --wall-clock each choose the clock");
+        return invocation_usage_error(invocation, "--time and --wall-clock each choose the clock");
     if (request->dataset && invocation->output && strcmp(request->dataset, invocation->output) == 0)
-        return invocation_misuse(invocation, "-o would overwrite the dataset");
+        return invocation_usage_error(invocation, "-o would overwrite the dataset");
     return !request->dataset || tuning_dataset_check(request->dataset, invocation->error);
 }
 

@@ -93,9 +93,9 @@ static void offer_commands(Menu *menu, size_t line)
     Arena *arena = menu->request->arena;
     size_t index = document_function_at(document, line);
     if (index < document->count) {
-        Picture picture = document_picture(arena, document, index);
-        offer_command(menu, wording_line(arena, document, &picture), COMMAND_SHOW,
-                      json_pack("[si]", document->uri, picture.function.line - 1));
+        FunctionInfo info = document_function_info(arena, document, index);
+        offer_command(menu, wording_line(arena, document, &info), COMMAND_SHOW,
+                      json_pack("[si]", document->uri, info.function.line - 1));
     }
     if (document->count > 0)
         offer_command(menu, "open the report", COMMAND_REPORT, json_pack("[s]", document->uri));

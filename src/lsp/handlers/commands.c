@@ -4,7 +4,7 @@
 #include "lsp/slow_commands.h"
 #include "lsp/wording.h"
 
-#include "base/progress.h"
+#include "base/clock.h"
 #include "base/text.h"
 #include "records/json.h"
 
@@ -15,7 +15,7 @@ typedef struct {
     Document *document;
     const json_t *arguments;
     bool is_quiet;
-    ErrandTask *task;
+    SlowCommandTask *task;
 } Order;
 
 static json_t *show_function(const Order *order)
@@ -27,9 +27,9 @@ static json_t *show_function(const Order *order)
                        ? document_function_at(document, (size_t)json_integer_value(line))
                        : document->count;
     if (index == document->count)
-        return request_refuse(request, FAULT_PARAMS, "there is no function on that line");
-    Picture picture = document_picture(request->arena, document, index);
-    const char *text = wording_message(request->arena, document, &picture);
+        return request_refuse(request, RPC_INVALID_PARAMS, "there is no function on that line");
+    FunctionInfo info = document_function_info(request->arena, document, index);
+    const char *text = wording_message(request->arena, document, &info);
     if (!order->is_quiet)
         session_show(request->session, NOTICE_INFO, text);
     return json_pack("{so}", "message", json_text(text));
@@ -39,90 +39,92 @@ static json_t *show_function(const Order *order)
 static json_t *analyze_now(const Order *order)
 {
     Session *session = order->request->session;
-    configuration_look(session);
+    configuration_poll(session);
     json_array_append(order->document->waiters, order->request->id);
     order->document->touched = clock_seconds();
     if (session->analyzed != order->document)
-        background_plan(session, order->document, 0);
+        background_schedule(session, order->document, 0);
     return NULL;
 }
 
-static void run_errand(void *context, Outlet outlet)
+static void run_errand(void *context, MessageSink sink)
 {
     const Order *order = context;
     Error error;
     json_t *result =
         order->task(order->request->arena, order->request->session, order->document, &error);
-    outlet.send(outlet.context,
-                result ? result : json_pack("{so}", "error", json_text(error_line(&error).text)));
+    sink.send(sink.context,
+              result ? result : json_pack("{so}", "error", json_text(error_line(&error).text)));
 }
 
 static void keep_answer(void *context, json_t *answer)
 {
-    Errand *errand = context;
-    json_decref(errand->answer);
-    errand->answer = answer;
+    SlowCommand *slow_command = context;
+    json_decref(slow_command->answer);
+    slow_command->answer = answer;
 }
 
-static void clear(Errand *errand)
+static void clear(SlowCommand *slow_command)
 {
-    worker_stop(&errand->worker);
-    json_decref(errand->id);
-    json_decref(errand->answer);
-    *errand = (Errand){0};
+    worker_stop(&slow_command->worker);
+    json_decref(slow_command->id);
+    json_decref(slow_command->answer);
+    *slow_command = (SlowCommand){0};
 }
 
-static void deliver(Session *session, Errand *errand)
+static void deliver(Session *session, SlowCommand *slow_command)
 {
-    json_t *answer = errand->answer, *uri = json_at(answer, "uri");
+    json_t *answer = slow_command->answer, *uri = json_at(answer, "uri");
     const char *message = json_string_value(json_at(answer, "message"));
     const char *failure = json_string_value(json_at(answer, "error"));
-    if (message && !errand->is_quiet) {
+    if (message && !slow_command->is_quiet) {
         if (uri && client_can(session, "window.showDocument.support"))
-            session_ask(session, "window/showDocument",
-                        json_pack("{sO sb}", "uri", uri, "external", true));
+            session_send_request(session, "window/showDocument",
+                                 json_pack("{sO sb}", "uri", uri, "external", true));
         session_show(session, NOTICE_INFO, message);
     }
     if (message)
-        session_answer(session, errand->id, json_incref(answer));
+        session_answer(session, slow_command->id, json_incref(answer));
     else
-        session_refuse(session, errand->id, FAULT_FAILED,
+        session_refuse(session, slow_command->id, RPC_REQUEST_FAILED,
                        failure ? failure : "the command ended abnormally");
-    clear(errand);
+    clear(slow_command);
 }
 
-void errand_receive(Session *session, Errand *errand)
+void slow_command_receive(Session *session, SlowCommand *slow_command)
 {
-    if (worker_receive(&errand->worker, (Outlet){keep_answer, errand}) != WORKER_BUSY)
-        deliver(session, errand);
+    if (worker_receive(&slow_command->worker, (MessageSink){keep_answer, slow_command}) !=
+        WORKER_BUSY)
+        deliver(session, slow_command);
 }
 
-void errand_cancel(Session *session, Errand *errand)
+void slow_command_cancel(Session *session, SlowCommand *slow_command)
 {
-    if (errand->id)
-        session_refuse(session, errand->id, FAULT_CANCELLED, "the command was cancelled");
-    clear(errand);
+    if (slow_command->id)
+        session_refuse(session, slow_command->id, RPC_REQUEST_CANCELLED,
+                       "the command was cancelled");
+    clear(slow_command);
 }
 
 /* With no compiler to wait for, it is done here and now. */
-static json_t *start_errand(Order *order, ErrandTask *task)
+static json_t *start_errand(Order *order, SlowCommandTask *task)
 {
     Request *request = order->request;
     Session *session = request->session;
-    Errand *errand = session->errands;
-    while (errand->id)
-        if (++errand == session->errands + MOST_ERRANDS)
-            return request_refuse(request, FAULT_FAILED, "%d commands are still running",
-                                  MOST_ERRANDS);
-    *errand = (Errand){.id = json_incref(request->id), .is_quiet = order->is_quiet};
+    SlowCommand *slow_command = session->slow_commands;
+    while (slow_command->id)
+        if (++slow_command == session->slow_commands + MOST_SLOW_COMMANDS)
+            return request_refuse(request, RPC_REQUEST_FAILED, "%d commands are still running",
+                                  MOST_SLOW_COMMANDS);
+    *slow_command = (SlowCommand){.id = json_incref(request->id), .is_quiet = order->is_quiet};
     order->task = task;
     Error error;
     if (session->options.is_source_only) {
-        run_errand(order, (Outlet){keep_answer, errand});
-        deliver(session, errand);
-    } else if (!worker_start(&errand->worker, run_errand, order, &error)) {
-        clear(errand);
-        return request_refuse(request, FAULT_FAILED, "%s", error.message);
+        run_errand(order, (MessageSink){keep_answer, slow_command});
+        deliver(session, slow_command);
+    } else if (!worker_start(&slow_command->worker, run_errand, order, &error)) {
+        clear(slow_command);
+        return request_refuse(request, RPC_REQUEST_FAILED, "%s", error.message);
     }
     return NULL;
 }
@@ -133,7 +135,8 @@ json_t *handle_command(Request *request)
     const json_t *arguments = json_at(request->params, "arguments");
     if (!name ||
         !text_matches(name, COMMAND_SHOW " " COMMAND_REPORT " " COMMAND_FLAGS " " COMMAND_ANALYZE))
-        return request_refuse(request, FAULT_PARAMS, "there is no command '%s'", name ? name : "");
+        return request_refuse(request, RPC_INVALID_PARAMS, "there is no command '%s'",
+                              name ? name : "");
     const json_t *last = json_array_get(arguments, json_array_size(arguments) - 1);
     Order order = {request, request_document_named(request, json_array_get(arguments, 0)),
                    arguments, json_is_true(json_at(last, "quiet"))};
@@ -143,7 +146,8 @@ json_t *handle_command(Request *request)
         return show_function(&order);
     if (strcmp(name, COMMAND_ANALYZE) == 0)
         return analyze_now(&order);
-    return start_errand(&order, strcmp(name, COMMAND_REPORT) == 0 ? errand_report : errand_flags);
+    return start_errand(&order, strcmp(name, COMMAND_REPORT) == 0 ? slow_command_report
+                                                                  : slow_command_flags);
 }
 
 /* Every other request has been answered by the time that this is read. */
@@ -151,13 +155,13 @@ json_t *handle_cancel(Request *request)
 {
     Session *session = request->session;
     json_t *id = json_at(request->params, "id");
-    for (size_t i = 0; i < MOST_ERRANDS; i++)
-        if (json_equal(session->errands[i].id, id))
-            errand_cancel(session, &session->errands[i]);
+    for (size_t i = 0; i < MOST_SLOW_COMMANDS; i++)
+        if (json_equal(session->slow_commands[i].id, id))
+            slow_command_cancel(session, &session->slow_commands[i]);
     for (Document *document = session->documents; document; document = document->next)
         for (size_t i = json_array_size(document->waiters); i-- > 0;)
             if (json_equal(json_array_get(document->waiters, i), id)) {
-                session_refuse(session, id, FAULT_CANCELLED, "the command was cancelled");
+                session_refuse(session, id, RPC_REQUEST_CANCELLED, "the command was cancelled");
                 json_array_remove(document->waiters, i);
             }
     return NULL;

@@ -37,9 +37,9 @@ static json_t *lasting_warnings(json_t *warned)
 
 static void register_method(Session *session, const char *method, json_t *options)
 {
-    session_ask(session, "client/registerCapability",
-                json_pack("{s[{ss ss so}]}", "registrations", "id", method, "method", method,
-                          "registerOptions", options));
+    session_send_request(session, "client/registerCapability",
+                         json_pack("{s[{ss ss so}]}", "registrations", "id", method, "method",
+                                   method, "registerOptions", options));
 }
 
 /* The key "unregisterations" is spelled as the protocol has it. */
@@ -53,9 +53,9 @@ static void register_hints(Session *session)
     if (is_wanted)
         register_method(session, HINTS_METHOD, json_pack("{sn}", "documentSelector"));
     else
-        session_ask(session, "client/unregisterCapability",
-                    json_pack("{s[{ss ss}]}", "unregisterations", "id", HINTS_METHOD, "method",
-                              HINTS_METHOD));
+        session_send_request(session, "client/unregisterCapability",
+                             json_pack("{s[{ss ss}]}", "unregisterations", "id", HINTS_METHOD,
+                                       "method", HINTS_METHOD));
 }
 
 static void reload(Session *session)
@@ -66,7 +66,7 @@ static void reload(Session *session)
     workspace_reset(&session->workspace, settings, session->folders);
     for (Document *document = session->documents; document; document = document->next) {
         document_set_context(document, workspace_context(&session->workspace, document->path));
-        background_plan(session, document, 0);
+        background_schedule(session, document, 0);
     }
     session->warned = lasting_warnings(earlier);
     show_warnings(session, earlier);
@@ -84,7 +84,7 @@ void configuration_apply(Session *session, Document *document)
     if (workspace_predates(&session->workspace, &document->context))
         reload(session);
     else
-        configuration_look(session);
+        configuration_poll(session);
 }
 
 static void take_settings(Session *session, json_t *settings)
@@ -100,8 +100,9 @@ static void take_settings(Session *session, json_t *settings)
 static void ask_for_settings(Session *session)
 {
     if (client_can(session, "workspace.configuration"))
-        session->settings_id = session_ask(session, "workspace/configuration",
-                                           json_pack("{s[{ss}]}", "items", "section", "perfcast"));
+        session->settings_id =
+            session_send_request(session, "workspace/configuration",
+                                 json_pack("{s[{ss}]}", "items", "section", "perfcast"));
 }
 
 void configuration_answered(Session *session, const json_t *result)
@@ -143,22 +144,22 @@ json_t *handle_folders_change(Request *request)
     return NULL;
 }
 
-void configuration_look(Session *session)
+void configuration_poll(Session *session)
 {
-    if (!stamps_hold(&session->workspace.watched)) {
+    if (!stamps_unchanged(&session->workspace.watched)) {
         reload(session);
         return;
     }
     for (Document *document = session->documents; document; document = document->next)
-        if (document->is_read && !stamps_hold(source_headers(document->source))) {
+        if (document->is_read && !stamps_unchanged(source_headers(document->source))) {
             document_touch(document);
-            background_plan(session, document, 0);
+            background_schedule(session, document, 0);
             session_refresh(session);
         }
 }
 
 json_t *handle_files_change(Request *request)
 {
-    configuration_look(request->session);
+    configuration_poll(request->session);
     return NULL;
 }

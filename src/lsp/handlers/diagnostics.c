@@ -29,7 +29,7 @@ static json_t *list_diagnostics(const Session *session, Document *document)
 {
     json_t *diagnostics = json_array();
     if (!session->workspace.settings.shows_findings ||
-        json_object_size(json_at(document->insights, INSIGHT_FINDINGS)) == 0)
+        json_object_size(json_at(document->analysis, ANALYSIS_FINDINGS)) == 0)
         return diagnostics;
     Arena arena = {0};
     document_read(document);

@@ -16,7 +16,7 @@ void configuration_apply(Session *session, Document *document);
 /* Shows `text` unless this session has shown it before. */
 void configuration_warn_once(Session *session, const char *text);
 /* Looks whether a file that matters has changed on disk. */
-void configuration_look(Session *session);
+void configuration_poll(Session *session);
 
 /* sync.c */
 Handler handle_open, handle_change, handle_save, handle_close;
@@ -41,14 +41,14 @@ Handler handle_actions;
 
 /* commands.c */
 Handler handle_command, handle_cancel;
-void errand_receive(Session *session, Errand *errand);
+void slow_command_receive(Session *session, SlowCommand *slow_command);
 /* Refuses the request, if there is one. */
-void errand_cancel(Session *session, Errand *errand);
+void slow_command_cancel(Session *session, SlowCommand *slow_command);
 
 /* background.c */
 /* Stops any work on the document, and has it done in `seconds`; or never, if they are infinite. */
-void background_plan(Session *session, Document *document, double seconds);
+void background_schedule(Session *session, Document *document, double seconds);
 bool background_is_pending(const Session *session, const Document *document);
 /* Starts the work that is due. Returns when more will be, by clock_seconds. */
-double background_tend(Session *session);
+double background_start_due(Session *session);
 void background_receive(Session *session);

@@ -16,7 +16,7 @@ enum { BAR_CELLS = 20, QUOTE_WIDTH = 56 };
 typedef struct {
     Arena *arena;
     Document *document;
-    const Picture *picture;
+    const FunctionInfo *info;
     Buffer text;
     bool is_markdown;
 } Card;
@@ -67,7 +67,7 @@ static void put_bars(Card *card, const Shares *shares, const Confidence *confide
             confidence ? arena_format(card->arena, "%.0f-%.0f", 100 * confidence->low[share],
                                       100 * confidence->high[share])
                        : "";
-        buffer_format(&card->text, "%-9s %3d%% %-*s|", share_looks[share].heading, percents[share],
+        buffer_format(&card->text, "%-9s %3d%% %-*s|", share_styles[share].heading, percents[share],
                       confidence ? (int)sizeof "100-100" : 0, interval);
         for (long cell = 0; cell < lround(stored.of[share] * BAR_CELLS); cell++)
             buffer_put(&card->text, "█");
@@ -78,8 +78,8 @@ static void put_bars(Card *card, const Shares *shares, const Confidence *confide
 
 static void put_run(Card *card, const Measured *measured)
 {
-    Share stall = shares_bottleneck(&measured->shares, card->document->context.regime);
-    say(card, "`%s`: %s, in the saved run%s", card->picture->function.name,
+    Share stall = shares_bottleneck(&measured->shares, card->document->context.workload_class);
+    say(card, "`%s`: %s, in the saved run%s", card->info->function.name,
         wording_bottleneck(card->arena, stall, true), measured->is_unfit ? ", which is unfit" : "");
     put_bars(card, &measured->shares, NULL);
     say(card,
@@ -93,7 +93,7 @@ static void put_run(Card *card, const Measured *measured)
 
 static void put_forecast(Card *card)
 {
-    const FunctionResult *function = &card->picture->function;
+    const FunctionResult *function = &card->info->function;
     const char *verdict =
         wording_bottleneck(card->arena, function->confidence.leaning, function->confidence.is_sure);
     if (function->measured)
@@ -106,8 +106,8 @@ static void put_forecast(Card *card)
 
 static void put_origin(Card *card)
 {
-    const FunctionResult *function = &card->picture->function;
-    const Context *context = &card->document->context;
+    const FunctionResult *function = &card->info->function;
+    const DocumentContext *context = &card->document->context;
     const Model *model = context->model;
     say(card,
         "Predicted from %s for -%s on %s%s; nothing was run. Ranges are 80%% intervals, against %s "
@@ -132,7 +132,7 @@ static const char *quote(Card *card, int line)
 
 static void put_lines(Card *card)
 {
-    const LineResults *lines = &card->picture->function.lines;
+    const LineResults *lines = &card->info->function.lines;
     if (lines->count == 0)
         return;
     say(card, "The lines that are predicted to lose most:");
@@ -145,7 +145,7 @@ static void put_lines(Card *card)
 
 static void put_findings(Card *card)
 {
-    const Findings *findings = &card->picture->function.findings;
+    const Findings *findings = &card->info->function.findings;
     for (size_t i = 0; i < findings->count; i++) {
         const Finding *finding = &findings->items[i];
         say(card, "Line %d, `%s`: %s", finding->line, rule_name(finding->rule),
@@ -156,23 +156,23 @@ static void put_findings(Card *card)
 /* What is said nowhere else comes first, since an editor may show only the top. */
 static void put_card(Card *card)
 {
-    const Picture *picture = card->picture;
-    const char *refusal = json_string_value(json_at(card->document->insights, INSIGHT_REFUSAL));
-    if (picture->skipped) {
-        say(card, "`%s` has no forecast: %s.", picture->function.name, picture->skipped);
+    const FunctionInfo *info = card->info;
+    const char *refusal = json_string_value(json_at(card->document->analysis, ANALYSIS_REFUSAL));
+    if (info->skipped) {
+        say(card, "`%s` has no forecast: %s.", info->function.name, info->skipped);
         return;
     }
-    if (picture->function.measured)
-        put_run(card, picture->function.measured);
+    if (info->function.measured)
+        put_run(card, info->function.measured);
     put_forecast(card);
-    if (picture->change.brief)
-        say(card, "%s", picture->change.text);
+    if (info->change.brief)
+        say(card, "%s", info->change.text);
     put_lines(card);
     put_findings(card);
-    if (picture->change.text && !picture->change.brief)
-        say(card, "%s", picture->change.text);
+    if (info->change.text && !info->change.brief)
+        say(card, "%s", info->change.text);
     put_origin(card);
-    if (refusal && picture->function.basis == BASIS_SOURCE)
+    if (refusal && info->function.basis == BASIS_SOURCE)
         say(card, "There is no machine code for this file: %s", refusal);
     else if (refusal)
         say(card, "The machine code is that of the saved file. As for this text, %s", refusal);
@@ -185,15 +185,15 @@ json_t *handle_hover(Request *request)
     if (!document)
         return NULL;
     if (!contents_locate(&document->contents, json_at(request->params, "position"), &place))
-        return request_refuse(request, FAULT_PARAMS, "the position is not valid");
+        return request_refuse(request, RPC_INVALID_PARAMS, "the position is not valid");
     for (size_t i = 0; i < document->count; i++) {
         if ((size_t)document->entries[i].source->line - 1 != place.line)
             continue;
         TextRange name = document_name_span(document, i);
         if (place.start < name.start || place.start > name.end)
             continue;
-        Picture picture = document_picture(request->arena, document, i);
-        Card card = {request->arena, document, &picture,
+        FunctionInfo info = document_function_info(request->arena, document, i);
+        Card card = {request->arena, document, &info,
                      .is_markdown = client_lists(request->session,
                                                  "textDocument.hover.contentFormat", "markdown")};
         put_card(&card);

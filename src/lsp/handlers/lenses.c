@@ -11,10 +11,9 @@ enum { EAGER_LINES = 400 };
 
 static json_t *command_of(Arena *arena, Document *document, size_t index)
 {
-    Picture picture = document_picture(arena, document, index);
-    return json_pack("{so ss s[si]}", "title", json_text(wording_line(arena, document, &picture)),
-                     "command", COMMAND_SHOW, "arguments", document->uri,
-                     picture.function.line - 1);
+    FunctionInfo info = document_function_info(arena, document, index);
+    return json_pack("{so ss s[si]}", "title", json_text(wording_line(arena, document, &info)),
+                     "command", COMMAND_SHOW, "arguments", document->uri, info.function.line - 1);
 }
 
 /* Neovim indents a lens to the start of its range. */
@@ -35,7 +34,7 @@ json_t *handle_lenses(Request *request)
     int budget = EAGER_LINES;
     for (size_t i = 0; i < document->count && request->session->workspace.settings.shows_lenses;
          i++) {
-        Entry *entry = &document->entries[i];
+        DocumentFunction *entry = &document->entries[i];
         if (entry->source->skipped)
             continue;
         json_t *lens = json_pack("{so}", "range", range_of(document, i));
@@ -59,24 +58,23 @@ json_t *handle_lens_resolve(Request *request)
     if (json_is_object(json_at(lens, "command")))
         return json_incref(lens);
     if (!key)
-        return request_refuse(request, FAULT_PARAMS, "this is not one of our lenses");
+        return request_refuse(request, RPC_INVALID_PARAMS, "this is not one of our lenses");
     Document *document = request_document_named(request, json_array_get(data, 0));
     uint64_t digest = strtoull(key, NULL, 16);
     for (size_t i = 0; document && i < document->count; i++)
         if (document->entries[i].digest == digest)
             return json_pack("{sO* so}", "range", json_at(lens, "range"), "command",
                              command_of(request->arena, document, i));
-    return request_refuse(request, FAULT_MODIFIED, "the function has changed");
+    return request_refuse(request, RPC_CONTENT_MODIFIED, "the function has changed");
 }
 
-static json_t *hint_of(Arena *arena, Document *document, const Picture *picture)
+static json_t *hint_of(Arena *arena, Document *document, const FunctionInfo *info)
 {
-    TextRange line = contents_line(&document->contents, (size_t)picture->function.line - 1);
+    TextRange line = contents_line(&document->contents, (size_t)info->function.line - 1);
     json_t *range = contents_range(&document->contents, line);
-    json_t *hint =
-        json_pack("{sO ss so sb}", "position", json_at(range, "end"), "label",
-                  wording_hint(arena, document, picture), "tooltip",
-                  json_text(wording_line(arena, document, picture)), "paddingLeft", true);
+    json_t *hint = json_pack("{sO ss so sb}", "position", json_at(range, "end"), "label",
+                             wording_hint(arena, document, info), "tooltip",
+                             json_text(wording_line(arena, document, info)), "paddingLeft", true);
     json_decref(range);
     return hint;
 }
@@ -93,9 +91,9 @@ json_t *handle_hints(Request *request)
         size_t line = (size_t)document->entries[i].source->line - 1;
         if (line < first.line || line > last.line)
             continue;
-        Picture picture = document_picture(request->arena, document, i);
-        if (!picture.skipped)
-            json_array_append_new(hints, hint_of(request->arena, document, &picture));
+        FunctionInfo info = document_function_info(request->arena, document, i);
+        if (!info.skipped)
+            json_array_append_new(hints, hint_of(request->arena, document, &info));
     }
     return hints;
 }

@@ -33,7 +33,8 @@ json_t *handle_initialize(Request *request)
     Session *session = request->session;
     json_t *params = request->params, *options = json_object_get(params, "initializationOptions");
     if (!json_is_object(params))
-        return request_refuse(request, FAULT_PARAMS, "initialize needs an object of parameters");
+        return request_refuse(request, RPC_INVALID_PARAMS,
+                              "initialize needs an object of parameters");
     json_t *own = json_object_get(options, "perfcast");
     session->phase = PHASE_RUNNING;
     session->capabilities = json_incref(json_object_get(params, "capabilities"));
@@ -57,9 +58,9 @@ json_t *handle_shutdown(Request *request)
 {
     Session *session = request->session;
     for (Document *document = session->documents; document; document = document->next)
-        background_plan(session, document, INFINITY);
-    for (size_t i = 0; i < MOST_ERRANDS; i++)
-        errand_cancel(session, &session->errands[i]);
+        background_schedule(session, document, INFINITY);
+    for (size_t i = 0; i < MOST_SLOW_COMMANDS; i++)
+        slow_command_cancel(session, &session->slow_commands[i]);
     session->phase = PHASE_SHUT_DOWN;
     return json_null();
 }

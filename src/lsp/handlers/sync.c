@@ -1,7 +1,7 @@
 /* Following the editor's text. Nothing is read or forecast here. */
 #include "lsp/handlers/handlers.h"
 
-#include "base/progress.h"
+#include "base/clock.h"
 
 #include <math.h>
 
@@ -9,7 +9,7 @@ static void note_edit(Session *session, Document *document, double delay)
 {
     document->touched = clock_seconds();
     document_touch(document);
-    background_plan(session, document, delay);
+    background_schedule(session, document, delay);
 }
 
 /* No answer is better than one about other text. */
@@ -54,7 +54,7 @@ json_t *handle_open(Request *request)
     const json_t *item = json_at(request->params, "textDocument"), *text = json_at(item, "text");
     const char *uri = json_string_value(json_at(item, "uri"));
     if (!uri || !json_is_string(text))
-        return request_refuse(request, FAULT_PARAMS, "the document has no URI or no text");
+        return request_refuse(request, RPC_INVALID_PARAMS, "the document has no URI or no text");
     Document *document = session_find(session, uri);
     if (!document) {
         document = document_create(uri, session->counts_bytes);

@@ -33,7 +33,7 @@ void transport_receive(Transport *transport)
         transport->is_closed = true;
 }
 
-static void parse_body(const char *body, size_t size, Arrival *arrival)
+static void parse_body(const char *body, size_t size, ReceivedMessage *arrival)
 {
     json_error_t problem;
     arrival->message = json_loadb(body, size, JSON_ALLOW_NUL | JSON_DECODE_ANY, &problem);
@@ -85,27 +85,28 @@ static void skip_refuse(Transport *transport)
     size_t dropped = transport->unwanted < left ? transport->unwanted : left;
     transport->unwanted -= dropped;
     transport->taken += dropped;
-    while (transport->is_adrift && size - transport->taken >= strlen(LENGTH_FIELD)) {
-        transport->is_adrift = !names_length(bytes + transport->taken, size - transport->taken);
-        transport->taken += transport->is_adrift;
+    while (transport->is_out_of_sync && size - transport->taken >= strlen(LENGTH_FIELD)) {
+        transport->is_out_of_sync =
+            !names_length(bytes + transport->taken, size - transport->taken);
+        transport->taken += transport->is_out_of_sync;
     }
     transport->taken += strspn(bytes + transport->taken, "\r\n");
 }
 
-bool transport_next(Transport *transport, Arrival *arrival)
+bool transport_next(Transport *transport, ReceivedMessage *arrival)
 {
     skip_refuse(transport);
     size_t left = transport->received.size - transport->taken, length;
-    if (left == 0 || transport->is_adrift)
+    if (left == 0 || transport->is_out_of_sync)
         return false;
     char *start = transport->received.bytes + transport->taken;
     size_t headers = read_headers(start, left, &length);
-    *arrival = (Arrival){0};
+    *arrival = (ReceivedMessage){0};
     if (headers == 0 && left < LARGEST_HEADERS)
         return false;
     if (headers == 0 || length == SIZE_MAX) {
         transport->taken++;
-        transport->is_adrift = true;
+        transport->is_out_of_sync = true;
         error_set(&arrival->error, "the message has no valid Content-Length header");
     } else if (length > LARGEST_MESSAGE) {
         if (left - headers < LARGEST_HEADERS) /* its start tells what it was */

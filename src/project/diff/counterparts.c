@@ -51,7 +51,8 @@ void counterparts_note_calls(Arena *arena, FunctionVersion old, FunctionVersion 
     arena_free(&scratch);
 }
 
-static bool is_swapped(const StringList *swaps, const LoneFunction *old, const LoneFunction *new)
+static bool is_swapped(const StringList *swaps, const UnmatchedFunction *old,
+                       const UnmatchedFunction *new)
 {
     size_t size = strlen(old->name);
     for (size_t i = 0; i < swaps->count; i++)
@@ -62,8 +63,8 @@ static bool is_swapped(const StringList *swaps, const LoneFunction *old, const L
 }
 
 /* A program has one exported function of a name, but a project has many programs. */
-static double score_pair(const LoneFunction *old, const LoneFunction *new, const StringList *swaps,
-                         bool has_same_code)
+static double score_pair(const UnmatchedFunction *old, const UnmatchedFunction *new,
+                         const StringList *swaps, bool has_same_code)
 {
     double likeness = excerpt_likeness(&old->text, &new->text);
     bool is_main = strcmp(new->name, "main") == 0;
@@ -76,7 +77,7 @@ static double score_pair(const LoneFunction *old, const LoneFunction *new, const
 }
 
 typedef struct {
-    LoneFunction *old, *new;
+    UnmatchedFunction *old, *new;
     double score;
 } Match;
 
@@ -114,7 +115,7 @@ static bool has_rival(const Match *matches, size_t count, const Match *match)
     return false;
 }
 
-static uint64_t *fingerprints_of(Arena *arena, const LoneFunctions *functions)
+static uint64_t *fingerprints_of(Arena *arena, const UnmatchedFunctions *functions)
 {
     uint64_t *prints = ARENA_NEW(arena, uint64_t, functions->count);
     for (size_t i = 0; i < functions->count; i++)
@@ -123,7 +124,7 @@ static uint64_t *fingerprints_of(Arena *arena, const LoneFunctions *functions)
     return prints;
 }
 
-void counterparts_find(LoneFunctions *old, LoneFunctions *new, const StringList *swaps)
+void counterparts_find(UnmatchedFunctions *old, UnmatchedFunctions *new, const StringList *swaps)
 {
     Arena scratch = {0};
     LIST(Match) matches = {0};

@@ -143,7 +143,7 @@ static bool add_asked_files(ComparedFiles *comparison)
 static bool has_lone(const ComparedFiles *comparison, int side, const char *name)
 {
     for (size_t i = 0; i < comparison->pairs.pairs.count; i++) {
-        const LoneFunctions *lone = &comparison->pairs.pairs.items[i]->lone[side];
+        const UnmatchedFunctions *lone = &comparison->pairs.pairs.items[i]->lone[side];
         for (size_t k = 0; k < lone->count; k++)
             if (!name || strcmp(lone->items[k].name, name) == 0)
                 return true;

@@ -39,11 +39,11 @@ static Snippets lines_of(Arena *arena, const char *path)
 typedef struct {
     FileChange *file;
     Snippets lines;
-} Candidate;
+} RenameCandidate;
 
-typedef LIST(Candidate) Candidates;
+typedef LIST(RenameCandidate) Candidates;
 
-static double likeness(const Candidate *gone, const Candidate *fresh)
+static double likeness(const RenameCandidate *gone, const RenameCandidate *fresh)
 {
     if (!gone->file->then || fresh->file->then ||
         file_has_suffix(gone->file->then, ".c") != file_has_suffix(fresh->file->now, ".c"))
@@ -52,7 +52,7 @@ static double likeness(const Candidate *gone, const Candidate *fresh)
     return excerpt_likeness(&gone->lines, &fresh->lines) + same_name * same_name_bonus;
 }
 
-static bool has_better(const Candidates *gone, const Candidate *fresh, double score)
+static bool has_better(const Candidates *gone, const RenameCandidate *fresh, double score)
 {
     for (size_t i = 0; i < gone->count; i++)
         if (likeness(&gone->items[i], fresh) > score)
@@ -68,14 +68,15 @@ static void follow_renames(const Revision *revision, FileChanges *changes)
     FileChange *files = changes->files.items, *end = files + changes->files.count;
     for (FileChange *file = files; file < end; file++)
         if (!file->now)
-            LIST_PUSH(&scratch, &gone,
-                      (Candidate){file, lines_of(&scratch, revision_copy_of(&scratch, revision,
-                                                                            file->then))});
+            LIST_PUSH(
+                &scratch, &gone,
+                (RenameCandidate){
+                    file, lines_of(&scratch, revision_copy_of(&scratch, revision, file->then))});
     for (FileChange *file = files; gone.count > 0 && file < end; file++)
         if (!file->then)
-            LIST_PUSH(&scratch, &fresh, (Candidate){file, lines_of(&scratch, file->now)});
+            LIST_PUSH(&scratch, &fresh, (RenameCandidate){file, lines_of(&scratch, file->now)});
     for (size_t i = 0; i < gone.count; i++) {
-        const Candidate *best = NULL;
+        const RenameCandidate *best = NULL;
         double most = 0;
         for (size_t k = 0; k < fresh.count; k++) {
             double score = likeness(&gone.items[i], &fresh.items[k]);

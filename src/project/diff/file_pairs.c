@@ -44,7 +44,7 @@ typedef struct {
     FilePair *pair;
     Map places;
     LIST(SourceLines) texts;
-} Task;
+} PairTask;
 
 /* Where a function is written. */
 typedef struct {
@@ -54,7 +54,7 @@ typedef struct {
     bool may_differ;
 } Home;
 
-static Home find_home(const Task *task, int side, const CfgFunction *function)
+static Home find_home(const PairTask *task, int side, const CfgFunction *function)
 {
     FilePair *pair = task->pair;
     const CompiledUnit *translation = &pair->translations[side];
@@ -72,7 +72,7 @@ static Home find_home(const Task *task, int side, const CfgFunction *function)
                   change ? change->differs : own != path};
 }
 
-static Snippets read_text(Task *task, int side, const Home *home)
+static Snippets read_text(PairTask *task, int side, const Home *home)
 {
     Arena *arena = &task->pair->code;
     const char *key = home->path ? home->path : side == OLD ? "old" : "new";
@@ -106,7 +106,7 @@ static const char *if_other(const char *old, const char *new)
     return strcmp(old, new) != 0 ? old : NULL;
 }
 
-static void compare_function(Task *task, int side, const CfgFunction *function)
+static void compare_function(PairTask *task, int side, const CfgFunction *function)
 {
     FilePair *pair = task->pair;
     const CompareRequest *request = task->all->request;
@@ -120,9 +120,9 @@ static void compare_function(Task *task, int side, const CfgFunction *function)
                     old = {sides[OLD].compiled.code, other};
     if (!other && home.may_differ)
         LIST_PUSH(&pair->arena, &pair->lone[side],
-                  (LoneFunction){home.name, name, home.line, own,
-                                 types_signature(sides[side].object.types, name),
-                                 read_text(task, side, &home), pair->is_asked});
+                  (UnmatchedFunction){home.name, name, home.line, own,
+                                      types_signature(sides[side].object.types, name),
+                                      read_text(task, side, &home), pair->is_asked});
     if (other)
         counterparts_note_calls(&pair->arena, old, own, &pair->swaps);
     if (!other || !pair->is_asked || !is_chosen(request, name))
@@ -170,7 +170,7 @@ static void compare_pair(void *context, size_t item, int worker)
     (void)worker;
     const FilePairs *all = context;
     FilePair *pair = all->pairs.items[all->done + item];
-    Task task = {all, pair};
+    PairTask task = {all, pair};
     progress_status("comparing file %zu of %zu", all->done + item + 1, all->pairs.count);
     pair->new_compiles = compile(pair, NEW);
     pair->is_compiled = pair->new_compiles && compile(pair, OLD);
@@ -200,7 +200,7 @@ typedef struct {
     const CompareRequest *request;
     Diff *diff;
     Map known[2]; /* by file and name: a function's place in the diff, or LONE */
-    LoneFunctions lone[2];
+    UnmatchedFunctions lone[2];
     StringList used, swaps;
 } Joining;
 
@@ -227,7 +227,7 @@ static void add_verdict(Joining *joining, const FunctionDiff *function)
         diff->functions.items[place] = *function;
 }
 
-static void add_lone(Joining *joining, int side, const LoneFunction *function)
+static void add_lone(Joining *joining, int side, const UnmatchedFunction *function)
 {
     size_t before = joining->known[side].count;
     find_known(joining, side, function->file, function->name, LONE);
@@ -254,18 +254,18 @@ static void join_pairs(Joining *joining, const FilePairs *pairs)
                 add_lone(joining, side, &pairs->pairs.items[i]->lone[side].items[k]);
 }
 
-static bool is_reported(const Joining *joining, const LoneFunction *function)
+static bool is_reported(const Joining *joining, const UnmatchedFunction *function)
 {
-    const LoneFunction *other = function->counterpart ? function->counterpart : function;
+    const UnmatchedFunction *other = function->counterpart ? function->counterpart : function;
     return (function->is_asked || other->is_asked) &&
            (is_chosen(joining->request, function->name) ||
             is_chosen(joining->request, other->name));
 }
 
 /* A static function may have lost its symbol, or gained one, only by being inlined. */
-static void report_lone(Joining *joining, int side, const LoneFunction *function)
+static void report_lone(Joining *joining, int side, const UnmatchedFunction *function)
 {
-    const LoneFunction *old = function->counterpart;
+    const UnmatchedFunction *old = function->counterpart;
     if (!is_reported(joining, function) || (old && side == OLD))
         return;
     if (!old) {

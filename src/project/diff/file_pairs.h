@@ -24,7 +24,7 @@ typedef struct {
     StringList only;
     /* Set by file_pairs_compare: */
     bool is_compiled;
-    LoneFunctions lone[2];
+    UnmatchedFunctions lone[2];
     /* Its own: */
     Arena arena, code;
     CompiledUnit translations[2];

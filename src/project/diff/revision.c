@@ -28,7 +28,7 @@ static bool ask(const Git *git, const char *const *arguments, const char *input,
     const char *output = arena_format(git->arena, "%s/git.out", git->folder);
     const char *errors = arena_format(git->arena, "%s/git.err", git->folder);
     const char *environment[] = {"LC_ALL=C", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", NULL};
-    Outcome outcome;
+    ProcessResult outcome;
     unlink(output);
     unlink(errors);
     if (!process_run(&(Command){arguments, environment, NULL, input, output, errors}, &outcome,
@@ -58,12 +58,12 @@ typedef struct {
     const char *path, *object;
     bool is_link, is_put;
     const char *target; /* of a link that is put */
-} Entry;
+} TreeEntry;
 
 typedef struct {
     const Git *git;
     Revision *revision;
-    LIST(Entry) entries;
+    LIST(TreeEntry) entries;
     Map included; /* the names that #include lines end in */
 } Export;
 
@@ -80,13 +80,14 @@ static bool list_files(Export *export, const char *tree)
         const char *tab = strchr(entry, '\t'), *object = entry + strlen("100644 blob ");
         bool is_link = strncmp(entry, "120", 3) == 0;
         if (tab && (is_link || strncmp(entry, "100", 3) == 0) && stays_inside(tab + 1))
-            LIST_PUSH(arena, &export->entries,
-                      (Entry){tab + 1, arena_copy(arena, object, (size_t)(tab - object)), is_link});
+            LIST_PUSH(
+                arena, &export->entries,
+                (TreeEntry){tab + 1, arena_copy(arena, object, (size_t)(tab - object)), is_link});
     }
     return true;
 }
 
-static bool is_wanted(const Export *export, const Entry *entry)
+static bool is_wanted(const Export *export, const TreeEntry *entry)
 {
     const char *name = file_name(entry->path);
     return !entry->is_put && (entry->is_link || text_matches(name, CODE_FILES) ||
@@ -121,7 +122,7 @@ static const char *in_tree(Arena *arena, const Revision *revision, const char *p
     return arena_format(arena, "%.*s/%s", (int)root_length(revision), revision->root, path);
 }
 
-static bool put_file(Export *export, Entry *entry, Bytes contents)
+static bool put_file(Export *export, TreeEntry *entry, Bytes contents)
 {
     Revision *revision = export->revision;
     Error *error = export->git->error;
@@ -152,9 +153,9 @@ static bool put_files(Export *export, size_t *count)
 {
     const Git *git = export->git;
     Arena scratch = {0};
-    LIST(Entry *) wanted = {0};
+    LIST(TreeEntry *) wanted = {0};
     Buffer objects = {0};
-    for (Entry *entry = export->entries.items;
+    for (TreeEntry *entry = export->entries.items;
          entry < export->entries.items + export->entries.count; entry++)
         if (is_wanted(export, entry)) {
             entry->is_put = true;
@@ -187,7 +188,7 @@ static bool put_tree(Export *export, const char *tree)
     bool ok = list_files(export, tree);
     for (size_t count = 1; ok && count > 0;)
         ok = put_files(export, &count);
-    for (const Entry *entry = export->entries.items;
+    for (const TreeEntry *entry = export->entries.items;
          ok && entry < export->entries.items + export->entries.count; entry++) {
         const char *path =
             arena_format(export->git->arena, "%s/%s", export->revision->copy, entry->path);

@@ -5,7 +5,7 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "forecast/forecast.h"
-#include "project/predict/join.h"
+#include "project/predict/header_copies.h"
 #include "project/predict/line_graphs.h"
 
 #include <string.h>
@@ -18,23 +18,23 @@ typedef struct {
     FunctionResult forecast;
     const char *skipped; /* why there is none, or NULL */
     bool is_spare;       /* another file's copy of it will be kept */
-} Outcome;
+} FunctionOutcome;
 
 typedef struct {
     PredictJob *job;
-    const Part *part;
+    const FileTask *part;
     const Source *source;
     FileLineGraphs *line_graphs; /* or NULL */
-    LIST(Outcome) outcomes;
+    LIST(FunctionOutcome) outcomes;
     LIST(size_t) ends; /* of each batch, among the outcomes */
 } FileJob;
 
-bool part_is_header(const Part *part)
+bool file_task_is_header(const FileTask *part)
 {
     return part->has_includers || file_has_suffix(part->input->path, ".h");
 }
 
-static bool is_wanted(const Part *part, const char *file)
+static bool is_wanted(const FileTask *part, const char *file)
 {
     for (size_t i = 0; part->stands_for && i < part->stands_for->count; i++)
         if (file_is_same(file, part->stands_for->items[i]))
@@ -43,7 +43,7 @@ static bool is_wanted(const Part *part, const char *file)
 }
 
 /* What results call the file of a function, or NULL if its functions are not wanted. */
-static const char *name_file(Arena *arena, const Part *part, const char *included)
+static const char *name_file(Arena *arena, const FileTask *part, const char *included)
 {
     const char *own = input_name(part->input->path);
     const char *name =
@@ -70,23 +70,23 @@ static void plan_batches(Arena *arena, Arena *results, FileJob *file)
             lines = 0;
         }
         lines += own;
-        LIST_PUSH(arena, &file->outcomes, (Outcome){i, {name}});
+        LIST_PUSH(arena, &file->outcomes, (FunctionOutcome){i, {name}});
         file->ends.items[file->ends.count - 1] = file->outcomes.count;
     }
 }
 
 /* A sequel needs every copy. */
-static bool is_spare(const FileJob *file, Outcome *outcome, const LineGraph *line_graph)
+static bool is_spare(const FileJob *file, FunctionOutcome *outcome, const LineGraph *line_graph)
 {
     outcome->forecast.basis = line_graph ? BASIS_COMPILED : BASIS_SOURCE;
     outcome->is_spare = source_function(file->source, outcome->index)->file &&
-                        !file->job->request->sequel &&
-                        !join_may_keep(file->job, file->part, &outcome->forecast);
+                        !file->job->request->hook &&
+                        !header_copies_may_keep(file->job, file->part, &outcome->forecast);
     return outcome->is_spare;
 }
 
 /* Names the function in its outcome. The subject has no graph if it needs no forecast. */
-static FunctionGraphs prepare(const FileJob *file, PredictWorker *worker, Outcome *outcome)
+static FunctionGraphs prepare(const FileJob *file, PredictWorker *worker, FunctionOutcome *outcome)
 {
     const SourceFunction *function = source_function(file->source, outcome->index);
     outcome->forecast =
@@ -119,7 +119,7 @@ static void predict_batch(void *context, size_t batch, int worker_index)
     PredictWorker *worker = &file->job->workers[worker_index];
     size_t first = batch > 0 ? file->ends.items[batch - 1] : 0;
     size_t count = file->ends.items[batch] - first, kept = 0;
-    Outcome *outcomes = file->outcomes.items + first;
+    FunctionOutcome *outcomes = file->outcomes.items + first;
     arena_reset(&worker->scratch);
     FunctionGraphs *subjects = ARENA_NEW(&worker->scratch, FunctionGraphs, count);
     FunctionResult *forecasts = ARENA_NEW(&worker->scratch, FunctionResult, count);
@@ -129,7 +129,7 @@ static void predict_batch(void *context, size_t batch, int worker_index)
             forecasts[kept++] = outcomes[i].forecast;
     }
     forecast_functions(&worker->results, &worker->scratch, request->model, subjects, kept,
-                       file->part->level, request->regime, forecasts);
+                       file->part->level, request->workload_class, forecasts);
     for (size_t i = 0; i < count; i++)
         if (!outcomes[i].skipped && !outcomes[i].is_spare)
             outcomes[i].forecast = *forecasts++;
@@ -137,7 +137,7 @@ static void predict_batch(void *context, size_t batch, int worker_index)
         show_progress(file->job);
 }
 
-static void predict_functions(PredictJob *job, PredictWorker *worker, Part *part, Bytes text)
+static void predict_functions(PredictJob *job, PredictWorker *worker, FileTask *part, Bytes text)
 {
     Arena own = {0}, *arena = &worker->results;
     FileJob file = {job, part, worker->source, line_graphs_open(job, part, text, worker->source)};
@@ -157,7 +157,7 @@ static void predict_functions(PredictJob *job, PredictWorker *worker, Part *part
     arena_free(&own);
 }
 
-static void add_included(PredictWorker *worker, Part *part, Bytes text)
+static void add_included(PredictWorker *worker, FileTask *part, Bytes text)
 {
     StringList unread = source_add_included(worker->source, text.bytes, text.size, &part->options);
     for (size_t i = 0; i < unread.count; i++)
@@ -167,7 +167,7 @@ static void add_included(PredictWorker *worker, Part *part, Bytes text)
                             NULL, "an included file that is too large to read, or not text"});
 }
 
-static void drop_unwanted(Part *part)
+static void drop_unwanted(FileTask *part)
 {
     Skipped *skipped = part->result.skipped.items;
     size_t kept = 0;
@@ -177,27 +177,28 @@ static void drop_unwanted(Part *part)
     part->result.skipped.count = kept;
 }
 
-void predict_part(PredictJob *job, PredictWorker *worker, Part *part)
+void predict_file(PredictJob *job, PredictWorker *worker, FileTask *part)
 {
     Arena own = {0}, *arena = &worker->results;
     const Input *input = part->input;
     const char *file = input_name(input->path);
-    const FileSequel *sequel = job->request->sequel;
+    const FileHook *hook = job->request->hook;
     Error error;
     Bytes text;
     worker->source = worker->source ? worker->source : source_create();
     if (!input->problem && input_read(&own, input->path, &text, &error) &&
         source_read(worker->source, file, text.bytes, text.size, &part->options, &error)) {
-        if (!part_is_header(part))
+        if (!file_task_is_header(part))
             add_included(worker, part, text);
         predict_functions(job, worker, part, text);
-        if (sequel)
-            part->is_refused = !sequel->run(
-                sequel->context,
-                &(PredictedFile){arena, part->number, input->path,
-                                 !part_is_header(part) || (input->named && !part->has_includers),
-                                 text, worker->source, &part->command, &part->result, &part->saved},
-                (char *)sequel->asides + part->number * sequel->aside_size);
+        if (hook)
+            part->is_refused =
+                !hook->run(hook->context,
+                           &(PredictedFile){
+                               arena, part->number, input->path,
+                               !file_task_is_header(part) || (input->named && !part->has_includers),
+                               text, worker->source, &part->command, &part->result, &part->saved},
+                           (char *)hook->asides + part->number * hook->aside_size);
         drop_unwanted(part);
     } else if (input->named) {
         part->failure = (const Error *)arena_copy(arena, &error, sizeof error);

@@ -17,15 +17,15 @@ typedef struct {
     bool has_includers;           /* other parts stand for it, so it is not compiled */
     const StringList *stands_for; /* the only files whose functions are wanted of it; or NULL */
     SavedCheck saved;             /* whoever compiles the file fills in its checks */
-    /* Set by predict_part: */
+    /* Set by predict_file: */
     Result result;
     const Error *failure; /* of a file that the user named */
     const char *refusal;  /* the compiler's, or NULL */
     bool is_refused;      /* by the sequel's compiler */
-} Part;
+} FileTask;
 
 /* Whether it is meant to be included, rather than compiled. */
-bool part_is_header(const Part *part);
+bool file_task_is_header(const FileTask *part);
 
 /* What a thread keeps from one file to the next. Zeroed is ready. */
 typedef struct {
@@ -41,11 +41,11 @@ typedef struct {
     PredictWorker *workers; /* [threads] */
     size_t files;
     atomic_size_t files_done, functions_done;
-    /* For join_may_keep: */
+    /* For header_copies_may_keep: */
     pthread_mutex_t copies_lock;
     Arena copies_arena;
     Map best_copies;
 } PredictJob;
 
 /* A task of parallel_for, on that `worker`. The part's results live in those of any worker. */
-void predict_part(PredictJob *job, PredictWorker *worker, Part *part);
+void predict_file(PredictJob *job, PredictWorker *worker, FileTask *part);

@@ -20,7 +20,7 @@ struct FileLineGraphs {
     pthread_mutex_t lock; /* of the rest */
     Arena arena;
     bool is_tried, is_worth_keeping;
-    Witness witness;
+    CompileKey compile_key;
     CompiledUnit translation;
     LineGraphBuilder *builder; /* NULL unless it has been compiled */
     const char *refusal;       /* the compiler's, or NULL */
@@ -30,11 +30,11 @@ struct FileLineGraphs {
 };
 
 /* A header seldom compiles alone, and then has hardly any code. */
-FileLineGraphs *line_graphs_open(const PredictJob *job, const Part *part, Bytes text,
+FileLineGraphs *line_graphs_open(const PredictJob *job, const FileTask *part, Bytes text,
                                  const Source *source)
 {
     const PredictRequest *request = job->request;
-    if (!request->compiler || part_is_header(part) ||
+    if (!request->compiler || file_task_is_header(part) ||
         arguments_target(&part->command.arguments).cpu ||
         !model_knows(request->model, BASIS_COMPILED, part->level))
         return NULL;
@@ -57,7 +57,7 @@ static Sha256 entry_key(const FileLineGraphs *line_graphs, const char *only)
     Bytes text = line_graphs->compile.text;
     uint64_t numbers[] = {line_graph_fingerprint(), file_stamp("/proc/self/exe")};
     Buffer facts = {0};
-    buffer_format(&facts, PERFCAST_VERSION " %s %s %s\n", line_graphs->witness.digest.hex,
+    buffer_format(&facts, PERFCAST_VERSION " %s %s %s\n", line_graphs->compile_key.digest.hex,
                   hash_sha256(text.bytes, text.size).hex, only ? only : "");
     buffer_append(&facts, numbers, sizeof numbers);
     for (size_t i = 0; i < source_function_count(line_graphs->source); i++)
@@ -93,7 +93,7 @@ static bool load(FileLineGraphs *line_graphs, const char *only)
 {
     Sha256 key = entry_key(line_graphs, only);
     Bytes rest;
-    if (!cache_find(&line_graphs->arena, line_graphs->job->request->cache, &key, &rest))
+    if (!disk_cache_find(&line_graphs->arena, line_graphs->job->request->cache, &key, &rest))
         return false;
     size_t count = source_function_count(line_graphs->source);
     const LineGraph **all = ARENA_NEW(&line_graphs->arena, const LineGraph *, count);
@@ -119,7 +119,7 @@ static void keep(const FileLineGraphs *line_graphs)
         line_graph_write(&out, line_graphs->all[i]);
     put_missed(&out, &line_graphs->missed);
     Sha256 key = entry_key(line_graphs, request->function);
-    cache_keep(request->cache, &key, out.bytes, out.size);
+    disk_cache_store(request->cache, &key, out.bytes, out.size);
     buffer_free(&out);
 }
 
@@ -128,7 +128,7 @@ static Sha256 checks_key(FileLineGraphs *line_graphs)
 {
     const char *facts =
         arena_format(&line_graphs->arena, "saved run " PERFCAST_VERSION " %s %" PRIx64 " %" PRIx64,
-                     line_graphs->witness.digest.hex, saved_run_digest(line_graphs->saved.run),
+                     line_graphs->compile_key.digest.hex, saved_run_digest(line_graphs->saved.run),
                      file_stamp("/proc/self/exe"));
     return hash_sha256(facts, strlen(facts));
 }
@@ -136,15 +136,15 @@ static Sha256 checks_key(FileLineGraphs *line_graphs)
 static bool load_checks(FileLineGraphs *line_graphs)
 {
     Sha256 key = checks_key(line_graphs);
-    return cache_find(&line_graphs->arena, line_graphs->job->request->cache, &key,
-                      &line_graphs->saved.checks);
+    return disk_cache_find(&line_graphs->arena, line_graphs->job->request->cache, &key,
+                           &line_graphs->saved.checks);
 }
 
 static void keep_checks(FileLineGraphs *line_graphs)
 {
     Sha256 key = checks_key(line_graphs);
     Bytes checks = line_graphs->saved.checks;
-    cache_keep(line_graphs->job->request->cache, &key, checks.bytes, checks.size);
+    disk_cache_store(line_graphs->job->request->cache, &key, checks.bytes, checks.size);
 }
 
 static void load_or_compile(FileLineGraphs *line_graphs)
@@ -153,14 +153,15 @@ static void load_or_compile(FileLineGraphs *line_graphs)
     Arena *arena = &line_graphs->arena;
     CompileRequest *compile = &line_graphs->compile;
     Error error;
-    if (request->cache && !compiled_unit_witness(arena, compile, &line_graphs->witness, &error)) {
+    if (request->cache &&
+        !compiled_unit_witness(arena, compile, &line_graphs->compile_key, &error)) {
         line_graphs->refusal = arena_string(arena, error_line(&error).text);
         return;
     }
-    if (line_graphs->witness.inputs)
-        compile->witness = &line_graphs->witness;
+    if (line_graphs->compile_key.inputs)
+        compile->compile_key = &line_graphs->compile_key;
     bool is_loaded =
-        compile->witness &&
+        compile->compile_key &&
         (load(line_graphs, NULL) || (request->function && load(line_graphs, request->function)));
     if (is_loaded && (!line_graphs->saved.run || load_checks(line_graphs))) {
         if (request->verbose)
@@ -171,7 +172,7 @@ static void load_or_compile(FileLineGraphs *line_graphs)
         line_graphs->refusal = arena_string(arena, error_line(&error).text);
         return;
     }
-    bool holds = compile->witness && witness_holds(compile->witness);
+    bool holds = compile->compile_key && compile_key_is_valid(compile->compile_key);
     saved_check_fill(arena, &line_graphs->saved, &line_graphs->translation);
     if (holds && line_graphs->saved.checks.size > 0)
         keep_checks(line_graphs);
@@ -201,7 +202,7 @@ const LineGraph *line_graphs_get(FileLineGraphs *line_graphs, size_t index, cons
 }
 
 /* A file in which no function was found may still compile to some. */
-void line_graphs_close(Arena *arena, FileLineGraphs *line_graphs, Part *part)
+void line_graphs_close(Arena *arena, FileLineGraphs *line_graphs, FileTask *part)
 {
     const char *only = line_graphs->job->request->function;
     if (!line_graphs->is_tried && !only)

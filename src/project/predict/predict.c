@@ -7,7 +7,7 @@
 #include "base/progress.h"
 #include "project/build_review.h"
 #include "project/includers.h"
-#include "project/predict/join.h"
+#include "project/predict/header_copies.h"
 #include "project/predict/saved.h"
 #include "project/project_dir.h"
 
@@ -22,9 +22,9 @@ typedef struct {
     size_t own_inputs;      /* the user's; the others only include some of those */
     StringList headers;     /* among them, that have such includers */
     const char *unfinished; /* one whose includers may be among the files that were not read */
-    Part *parts;
+    FileTask *parts;
     BuildReview review;
-} Job;
+} PredictRun;
 
 static bool is_among(const InputList *inputs, const char *path)
 {
@@ -35,7 +35,7 @@ static bool is_among(const InputList *inputs, const char *path)
 }
 
 /* The named files that have no entry, and the headers of folders that hold nothing else. */
-static StringList list_unbuilt(Arena *arena, const Job *job)
+static StringList list_unbuilt(Arena *arena, const PredictRun *job)
 {
     const Input *inputs = job->inputs.items, *end = inputs + job->inputs.count;
     bool has_sources = false;
@@ -52,7 +52,7 @@ static StringList list_unbuilt(Arena *arena, const Job *job)
 }
 
 /* A file that the build only includes is forecast through the files that do. */
-static void add_includers(Arena *arena, Job *job)
+static void add_includers(Arena *arena, PredictRun *job)
 {
     const Build *build = &job->request->build;
     job->own_inputs = job->inputs.count;
@@ -70,7 +70,7 @@ static void add_includers(Arena *arena, Job *job)
 }
 
 /* Finds the file's command, and from that its level and the options to read it with. */
-static bool plan_file(Arena *arena, Job *job, const char *path, Part *part, Error *error)
+static bool plan_file(Arena *arena, PredictRun *job, const char *path, FileTask *part, Error *error)
 {
     const PredictRequest *request = job->request;
     BuildCommand *command = &part->command;
@@ -87,14 +87,14 @@ static bool plan_file(Arena *arena, Job *job, const char *path, Part *part, Erro
 
 /* On one thread, so that commands are shown in order. The user's own arguments are checked first,
  * so any later fault is the database's. */
-static bool plan_files(Arena *arena, Job *job, Error *error)
+static bool plan_files(Arena *arena, PredictRun *job, Error *error)
 {
     if (!build_source_options(arena, &job->request->build.own, NULL, &(SourceOptions){0}, error))
         return false;
     for (size_t i = 0; i < job->inputs.count; i++) {
         Input *input = &job->inputs.items[i];
-        Part *part = &job->parts[i];
-        *part = (Part){input, i, .stands_for = i < job->own_inputs ? NULL : &job->headers};
+        FileTask *part = &job->parts[i];
+        *part = (FileTask){input, i, .stands_for = i < job->own_inputs ? NULL : &job->headers};
         for (size_t j = 0; j < job->headers.count; j++)
             part->has_includers |= job->headers.items[j] == input->path;
         if (input->problem || plan_file(arena, job, input->path, part, error))
@@ -106,16 +106,16 @@ static bool plan_files(Arena *arena, Job *job, Error *error)
     return true;
 }
 
-static bool check_levels(const Job *job, const Model *model, Error *error)
+static bool check_levels(const PredictRun *job, const Model *model, Error *error)
 {
-    for (const Part *part = job->parts; part < job->parts + job->inputs.count; part++)
+    for (const FileTask *part = job->parts; part < job->parts + job->inputs.count; part++)
         if (!part->input->problem && !model_check_level(model, part->level, error))
             return false;
     return true;
 }
 
 /* A project's own model serves if it can; otherwise the shipped one does, with a warning. */
-static const Model *choose_model(Arena *arena, const Job *job, const char *own_path,
+static const Model *choose_model(Arena *arena, const PredictRun *job, const char *own_path,
                                  StringList *warnings, Error *error)
 {
     const Model *own = own_path ? model_open(arena, own_path, error) : NULL;
@@ -128,7 +128,7 @@ static const Model *choose_model(Arena *arena, const Job *job, const char *own_p
 }
 
 typedef struct {
-    Part *part;
+    FileTask *part;
     size_t size;
 } Turn;
 
@@ -145,14 +145,14 @@ static int largest_first(const void *left, const void *right)
     return (a->part > b->part) - (a->part < b->part);
 }
 
-static void predict_file(void *context, size_t item, int worker)
+static void predict_task(void *context, size_t item, int worker)
 {
     Queue *queue = context;
-    predict_part(&queue->shared, &queue->shared.workers[worker], queue->turns[item].part);
+    predict_file(&queue->shared, &queue->shared.workers[worker], queue->turns[item].part);
 }
 
 /* No other thread can help with a compile, so the long ones start first. */
-static void predict_files(Arena *arena, const Job *job)
+static void predict_files(Arena *arena, const PredictRun *job)
 {
     const PredictRequest *request = job->request;
     size_t count = job->inputs.count, threads = (size_t)request->threads;
@@ -160,14 +160,14 @@ static void predict_files(Arena *arena, const Job *job)
                     ARENA_NEW(arena, PredictWorker, threads), count,
                     .copies_lock = PTHREAD_MUTEX_INITIALIZER},
                    ARENA_NEW(arena, Turn, count)};
-    bool sorts = (request->compiler || request->sequel) && threads > 1 && !request->verbose;
+    bool sorts = (request->compiler || request->hook) && threads > 1 && !request->verbose;
     for (size_t i = 0; i < count; i++) {
         struct stat status;
         bool is_sized = sorts && stat(job->inputs.items[i].path, &status) == 0;
         queue.turns[i] = (Turn){&job->parts[i], is_sized ? (size_t)status.st_size : 0};
     }
     qsort(queue.turns, count, sizeof *queue.turns, largest_first);
-    parallel_for(count, request->threads, predict_file, &queue);
+    parallel_for(count, request->threads, predict_task, &queue);
     progress_clear();
     arena_free(&queue.shared.copies_arena);
     for (PredictWorker *worker = queue.shared.workers; threads-- > 0; worker++) {
@@ -179,7 +179,7 @@ static void predict_files(Arena *arena, const Job *job)
 }
 
 /* That of most functions, or of most files if there are no functions. */
-static Level main_level(const Job *job)
+static Level main_level(const PredictRun *job)
 {
     size_t functions[LEVEL_COUNT] = {0}, files[LEVEL_COUNT] = {0};
     for (size_t i = 0; i < job->inputs.count; i++) {
@@ -190,15 +190,15 @@ static Level main_level(const Job *job)
     return votes[LEVEL_O0] > votes[LEVEL_O2] ? LEVEL_O0 : LEVEL_O2;
 }
 
-static bool join_parts(Arena *arena, const Job *job, Result *result, Error *error)
+static bool join_parts(Arena *arena, const PredictRun *job, Result *result, Error *error)
 {
-    join_choose_copies(job->parts, job->inputs.count);
+    header_copies_choose(job->parts, job->inputs.count);
     Level level = main_level(job);
-    *result =
-        (Result){job->request->model->cpu, level_name(level),
-                 .learned_from = job->request->model->learned_from,
-                 .is_adapted = job->request->model->is_adapted, .regime = job->request->regime};
-    for (const Part *part = job->parts; part < job->parts + job->inputs.count; part++) {
+    *result = (Result){job->request->model->cpu, level_name(level),
+                       .learned_from = job->request->model->learned_from,
+                       .is_adapted = job->request->model->is_adapted,
+                       .workload_class = job->request->workload_class};
+    for (const FileTask *part = job->parts; part < job->parts + job->inputs.count; part++) {
         if (part->failure) {
             *error = *part->failure;
             return false;
@@ -230,16 +230,16 @@ void warn_once(Arena *arena, StringList *warnings, const char *warning)
     LIST_PUSH(arena, warnings, warning);
 }
 
-static void warn_of_levels(Arena *arena, const Job *job, StringList *warnings)
+static void warn_of_levels(Arena *arena, const PredictRun *job, StringList *warnings)
 {
     bool optimized = false, unoptimized = false;
-    for (const Part *part = job->parts; part < job->parts + job->inputs.count; part++) {
+    for (const FileTask *part = job->parts; part < job->parts + job->inputs.count; part++) {
         const char *level = part->command.arguments.level;
         if (part->result.functions.count == 0)
             continue;
         optimized |= part->level == LEVEL_O2;
         unoptimized |= part->level == LEVEL_O0;
-        if (part->level == LEVEL_O2 && strcmp(level, "2") != 0 && !job->request->sequel)
+        if (part->level == LEVEL_O2 && strcmp(level, "2") != 0 && !job->request->hook)
             warn_once(
                 arena, warnings,
                 arena_format(arena, "there is no model for -O%s; this forecast is for -O2", level));
@@ -251,7 +251,7 @@ static void warn_of_levels(Arena *arena, const Job *job, StringList *warnings)
 }
 
 /* Headers hardly ever have an entry, so only those that the user named are worth a word. */
-static void warn_of_borrowing(Arena *arena, const Job *job, StringList *warnings)
+static void warn_of_borrowing(Arena *arena, const PredictRun *job, StringList *warnings)
 {
     size_t count = 0, first = 0;
     for (size_t i = 0; i < job->inputs.count; i++) {
@@ -271,11 +271,12 @@ static void warn_of_borrowing(Arena *arena, const Job *job, StringList *warnings
                            job->parts[first].command.choice.lender, others));
 }
 
-static void warn_of_refusals(Arena *arena, const Job *job, Result *result, StringList *warnings)
+static void warn_of_refusals(Arena *arena, const PredictRun *job, Result *result,
+                             StringList *warnings)
 {
-    const Part *first = NULL;
+    const FileTask *first = NULL;
     size_t count = 0;
-    for (const Part *part = job->parts; part < job->parts + job->inputs.count; part++)
+    for (const FileTask *part = job->parts; part < job->parts + job->inputs.count; part++)
         if (part->refusal && part->result.functions.count > 0 && count++ == 0)
             first = part;
     if (!first)
@@ -288,7 +289,7 @@ static void warn_of_refusals(Arena *arena, const Job *job, Result *result, Strin
     warnings_add(arena, &result->warnings, WARNING_NOT_COMPILED, "%s.", text);
 }
 
-static void warn_of_build(Arena *arena, const Job *job, Result *result, StringList *warnings)
+static void warn_of_build(Arena *arena, const PredictRun *job, Result *result, StringList *warnings)
 {
     build_review_warn(arena, &job->review, &result->warnings);
     if (job->unfinished)
@@ -304,22 +305,22 @@ bool project_predict(Arena *arena, const PredictRequest *asked, Result *result,
                      StringList *warnings, Error *error)
 {
     PredictRequest settled = *asked, *request = &settled;
-    Job job = {request,
-               .review = {request->sequel ? request->sequel->compiler : request->compiler}};
+    PredictRun job = {request,
+                      .review = {request->hook ? request->hook->compiler : request->compiler}};
     if (!inputs_find(arena, &request->paths, &job.inputs, error))
         return false;
     add_includers(arena, &job);
-    job.parts = ARENA_NEW(arena, Part, job.inputs.count);
+    job.parts = ARENA_NEW(arena, FileTask, job.inputs.count);
     if (!plan_files(arena, &job, error))
         return false;
-    const char *home = home_find(arena, request->paths.items[0]);
+    const char *home = project_dir_find(arena, request->paths.items[0]);
     if (!request->model)
-        request->model = choose_model(arena, &job, home_model(arena, home), warnings, error);
+        request->model = choose_model(arena, &job, project_dir_model(arena, home), warnings, error);
     if (!request->model || !check_levels(&job, request->model, error))
         return false;
-    if (request->sequel) {
-        request->sequel->count = job.inputs.count;
-        request->sequel->asides = arena_alloc(arena, job.inputs.count, request->sequel->aside_size);
+    if (request->hook) {
+        request->hook->count = job.inputs.count;
+        request->hook->asides = arena_alloc(arena, job.inputs.count, request->hook->aside_size);
     }
     const SavedRun *run =
         predict_open_saved_run(arena, home, job.parts, job.inputs.count, warnings);

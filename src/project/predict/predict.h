@@ -32,19 +32,19 @@ typedef struct {
     /* Set by project_predict: what `run` left for each file, which starts as zeros. */
     void *asides;
     size_t count;
-} FileSequel;
+} FileHook;
 
 typedef struct {
     StringList paths; /* as inputs_find takes them */
     Build build;
     const Model *model; /* NULL for that of the first path's project, or else the shipped one */
     const Compiler *compiler; /* NULL to forecast from source alone */
-    Regime regime;
+    WorkloadClass workload_class;
     const char *function; /* only functions of this name; NULL for all */
     int threads;
-    bool verbose;       /* show each file's command */
-    FileSequel *sequel; /* or NULL */
-    DiskCache *cache;   /* of what the compiler's work gave; or NULL */
+    bool verbose;     /* show each file's command */
+    FileHook *hook;   /* or NULL */
+    DiskCache *cache; /* of what the compiler's work gave; or NULL */
 } PredictRequest;
 
 /* Functions come in file order, each with any measurement that the first path's project has saved.

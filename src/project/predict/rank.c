@@ -5,11 +5,11 @@
 typedef struct {
     double key;
     const FunctionResult *function;
-} Place;
+} RankedFunction;
 
 static int by_falling_key(const void *left, const void *right)
 {
-    const Place *a = left, *b = right;
+    const RankedFunction *a = left, *b = right;
     if (a->key != b->key)
         return a->key < b->key ? 1 : -1;
     return (a->function > b->function) - (a->function < b->function);
@@ -18,10 +18,10 @@ static int by_falling_key(const void *left, const void *right)
 static void rank(Arena *arena, Result *result, double (*key)(const FunctionResult *))
 {
     size_t count = result->functions.count;
-    Place *order = ARENA_NEW(arena, Place, count);
+    RankedFunction *order = ARENA_NEW(arena, RankedFunction, count);
     FunctionResult *ranked = ARENA_NEW(arena, FunctionResult, count);
     for (size_t i = 0; i < count; i++)
-        order[i] = (Place){key(&result->functions.items[i]), &result->functions.items[i]};
+        order[i] = (RankedFunction){key(&result->functions.items[i]), &result->functions.items[i]};
     qsort(order, count, sizeof *order, by_falling_key);
     for (size_t i = 0; i < count; i++)
         ranked[i] = *order[i].function;

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-const SavedRun *predict_open_saved_run(Arena *arena, const char *home, Part *parts, size_t count,
-                                       StringList *warnings)
+const SavedRun *predict_open_saved_run(Arena *arena, const char *home, FileTask *parts,
+                                       size_t count, StringList *warnings)
 {
     const SavedRun *run = saved_run_open(arena, home, warnings);
     for (size_t i = 0; run && i < count; i++) {
@@ -14,7 +14,7 @@ const SavedRun *predict_open_saved_run(Arena *arena, const char *home, Part *par
     return run;
 }
 
-static CodeCheck check_of(const Part *parts, size_t count, const SavedFunction *function)
+static CodeCheck check_of(const FileTask *parts, size_t count, const SavedFunction *function)
 {
     CodeCheck worst = CODE_UNKNOWN;
     size_t number = saved_function_number(function);
@@ -74,8 +74,9 @@ static void warn(Arena *arena, const LeftOut *left, const char *reason, StringLi
                            left->name, others, reason, saved_function_producer(left->first)));
 }
 
-void predict_add_saved_run(Arena *arena, const SavedRun *run, const Build *build, const Part *parts,
-                           size_t count, Result *forecast, StringList *warnings)
+void predict_add_saved_run(Arena *arena, const SavedRun *run, const Build *build,
+                           const FileTask *parts, size_t count, Result *forecast,
+                           StringList *warnings)
 {
     if (!run)
         return;

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-uint64_t time_of_change(const char *path)
+uint64_t modification_time(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0
@@ -74,7 +74,7 @@ static void note_sources(Noting *noting, Result *run)
         if (!run_has_source(function))
             continue;
         noting->code[i].frame = read_source(noting, function->file);
-        noting->code[i].built = time_of_change(function->object);
+        noting->code[i].built = modification_time(function->object);
         function->hash = *map_slot(noting->arena, &noting->hashes, key, strlen(key), 0);
     }
     if (edited)

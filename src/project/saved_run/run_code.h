@@ -19,4 +19,4 @@ json_t *run_code_note(Arena *arena, Result *run);
 FunctionCode *run_code_read(Arena *arena, const json_t *code, const Result *run);
 
 /* In nanoseconds; 0 if there is no such file. */
-uint64_t time_of_change(const char *path);
+uint64_t modification_time(const char *path);

@@ -24,7 +24,7 @@ struct SavedFunction {
     const char *file;
     FunctionCode code; /* with its units as they are found now, or "" */
     Measured by_source, by_code;
-    uint64_t saved; /* the run's time_of_change */
+    uint64_t saved; /* the run's modification_time */
 };
 
 struct SavedRun {
@@ -82,9 +82,9 @@ bool saved_run_write(Arena *arena, const char *home, const Result *run, Error *e
     Buffer text = {0};
     json_put(&text, root, true);
     json_decref(root);
-    const char *path = arena_format(arena, "%s/" HOME_MEASUREMENT, home);
+    const char *path = arena_format(arena, "%s/" PROJECT_DIR_MEASUREMENT, home);
     const Warning *flaw = find_reason_to_keep(path, run);
-    path = flaw ? arena_format(arena, "%s/" HOME_UNFIT, home) : path;
+    path = flaw ? arena_format(arena, "%s/" PROJECT_DIR_UNFIT, home) : path;
     bool ok = folder_create(home, error) && file_write(path, text.bytes, text.size, error);
     buffer_free(&text);
     if (ok && flaw)
@@ -121,7 +121,7 @@ static const char *find_again(Arena *arena, const char *root, const char *path)
 static void add_function(Arena *arena, SavedRun *saved, const char *root, const Result *run,
                          const FunctionResult *ran, FunctionCode code)
 {
-    const char *file = ran->hash && !result_is_thin(ran) && !ran->is_blurred
+    const char *file = ran->hash && !result_is_undersampled(ran) && !ran->is_blurred
                            ? find_again(arena, root, ran->file)
                            : NULL;
     if (!file)
@@ -153,7 +153,7 @@ static const SavedRun *index_run(Arena *arena, const char *path, Bytes text, con
         return NULL;
     const char *root = dirname(dirname(arena_string(arena, path)));
     SavedRun *saved = ARENA_NEW(arena, SavedRun, 1);
-    saved->saved = time_of_change(path);
+    saved->saved = modification_time(path);
     saved->digest = hash_bytes(HASH_START, text.bytes, text.size);
     for (size_t i = 0; i < run->functions.count; i++)
         add_function(arena, saved, root, run, &run->functions.items[i], code[i]);
@@ -162,7 +162,7 @@ static const SavedRun *index_run(Arena *arena, const char *path, Bytes text, con
 
 const SavedRun *saved_run_open(Arena *arena, const char *home, StringList *warnings)
 {
-    const char *path = home ? arena_format(arena, "%s/" HOME_MEASUREMENT, home) : NULL;
+    const char *path = home ? arena_format(arena, "%s/" PROJECT_DIR_MEASUREMENT, home) : NULL;
     if (!path || !file_is_regular(path))
         return NULL;
     Arena scratch = {0};
@@ -268,11 +268,11 @@ SourceState source_state_read(const Source *source, Bytes text, const Build *bui
     SourceState state = {source, &command->arguments,
                          .uses_given_macro = names_a_macro(text, macros),
                          .digest = source_frame(source)};
-    state.database = build->database ? time_of_change(database_path(build->database)) : 0;
+    state.database = build->database ? modification_time(database_path(build->database)) : 0;
     Arena scratch = {0};
     for (size_t i = 0; i < headers->list.count; i++) {
         const char *path = headers->list.items[i].path;
-        uint64_t changed = time_of_change(path);
+        uint64_t changed = modification_time(path);
         state.newest_header = changed > state.newest_header ? changed : state.newest_header;
         state.digest = hash_bytes(state.digest, &changed, sizeof changed);
         if (!state.uses_given_macro && macros->count > 0 && file_is_regular(path) &&
@@ -336,9 +336,9 @@ static bool source_is_as_built(const SavedFunction *function, const SourceState 
         holds = has_function(state->source, code->inlined.items[i]);
     for (size_t i = 0; holds && i < code->copies.count; i++) {
         const CompileUnit *unit = &code->copies.items[i].unit;
-        holds =
-            has_options(unit->producer, state->arguments) &&
-            (strcmp(unit->file, function->file) == 0 || time_of_change(unit->file) <= code->built);
+        holds = has_options(unit->producer, state->arguments) &&
+                (strcmp(unit->file, function->file) == 0 ||
+                 modification_time(unit->file) <= code->built);
     }
     return holds;
 }

@@ -41,7 +41,7 @@ uint64_t saved_run_digest(const SavedRun *run);
 typedef struct {
     const Source *source;
     const CompileArguments *arguments;
-    uint64_t newest_header, database; /* their time_of_change, or 0 */
+    uint64_t newest_header, database; /* their modification_time, or 0 */
     bool uses_given_macro; /* one from the user's -D or -U, of which a program keeps no record */
     uint64_t digest;       /* of all that lies around its functions */
 } SourceState;

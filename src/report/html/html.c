@@ -24,11 +24,12 @@ enum { MOST_FLOW_EDGES = 400 };
 typedef struct {
     const FunctionResult *function;
     json_t *object;
-} Entry;
+} PageFunction;
 
 static int by_file(const void *left, const void *right)
 {
-    return strcmp(((const Entry *)left)->function->file, ((const Entry *)right)->function->file);
+    return strcmp(((const PageFunction *)left)->function->file,
+                  ((const PageFunction *)right)->function->file);
 }
 
 /* The page keeps the result's own line numbers, as the other views do. */
@@ -64,7 +65,7 @@ static json_t *flow_of(Source *source, size_t index, int shift)
     return flow;
 }
 
-static void add_file(const Listing *listing, const Entry *entries, size_t count)
+static void add_file(const Listing *listing, const PageFunction *entries, size_t count)
 {
     Arena scratch = {0};
     Sources sources = {&scratch, listing->view.text};
@@ -81,7 +82,7 @@ static void add_file(const Listing *listing, const Entry *entries, size_t count)
     }
     for (size_t i = 0; source && i < source_function_count(source); i++)
         map_slot(&scratch, &places, &source_function(source, i)->line, sizeof(int), i);
-    for (const Entry *entry = entries; entry < entries + count; entry++) {
+    for (const PageFunction *entry = entries; entry < entries + count; entry++) {
         const FunctionResult *function = entry->function;
         Quote quote = quote_find(listing->result, function, &lines.lines);
         size_t index;
@@ -114,10 +115,10 @@ static void make_inclusive(const Listing *listing, const Row *row, json_t *objec
 static void add_functions(const Listing *listing, json_t *functions)
 {
     size_t count = listing->rows.count;
-    Entry *entries = ARENA_NEW(listing->arena, Entry, count);
+    PageFunction *entries = ARENA_NEW(listing->arena, PageFunction, count);
     for (size_t i = 0; i < count; i++) {
         const Row *row = &listing->rows.items[i];
-        entries[i] = (Entry){row->function, json_array_get(functions, i)};
+        entries[i] = (PageFunction){row->function, json_array_get(functions, i)};
         if (!isnan(row->weight))
             json_object_set_new(entries[i].object, "part", json_real(row->weight));
         if (listing->view.inclusive && row->function->inclusive && listing->result->total)
@@ -143,8 +144,8 @@ static void add_words(const Listing *listing, json_t *root)
     Buffer text = {0};
     for (size_t i = 0; i < notes.count; i++)
         buffer_format(&text, "%s ", notes.items[i]);
-    if (!result->what_if_cpu && result->what_if_terms)
-        buffer_format(&text, "Findings are simulated, with %s.", result->what_if_terms);
+    if (!result->what_if_cpu && result->what_if_assumptions)
+        buffer_format(&text, "Findings are simulated, with %s.", result->what_if_assumptions);
     json_object_set_new(root, "notes", json_text(buffer_text(&text)));
     if (result->command.count > 0)
         json_object_set_new(

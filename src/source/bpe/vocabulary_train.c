@@ -13,18 +13,18 @@ typedef struct {
     uint32_t *parts;
     size_t count;
     int64_t frequency;
-} Word;
+} TrainingWord;
 
 typedef struct {
     EntryPair pair;
     int64_t frequency;
     LIST(uint32_t) words; /* every word that holds the pair, and some that no longer do */
-} Candidate;
+} MergeCandidate;
 
 typedef struct {
     Arena scratch;
-    LIST(Word) words;
-    LIST(Candidate) candidates;
+    LIST(TrainingWord) words;
+    LIST(MergeCandidate) candidates;
     Map candidate_of; /* EntryPair to its place in `candidates` */
 } Trainer;
 
@@ -49,26 +49,26 @@ static void count_words(Trainer *trainer, const Vocabulary *vocabulary, const ch
                 uint32_t *parts = ARENA_NEW(&trainer->scratch, uint32_t, length);
                 for (size_t j = 0; j < length; j++)
                     parts[j] = vocabulary->byte_ids[(unsigned char)text[j]];
-                LIST_PUSH(&trainer->scratch, &trainer->words, (Word){parts, length, 0});
+                LIST_PUSH(&trainer->scratch, &trainer->words, (TrainingWord){parts, length, 0});
             }
             trainer->words.items[index].frequency++;
         }
     }
 }
 
-static Candidate *find_candidate(Trainer *trainer, EntryPair pair)
+static MergeCandidate *find_candidate(Trainer *trainer, EntryPair pair)
 {
     size_t fresh = trainer->candidates.count;
     size_t index = *map_slot(&trainer->scratch, &trainer->candidate_of, &pair, sizeof pair, fresh);
     if (index == fresh)
-        LIST_PUSH(&trainer->scratch, &trainer->candidates, (Candidate){.pair = pair});
+        LIST_PUSH(&trainer->scratch, &trainer->candidates, (MergeCandidate){.pair = pair});
     return &trainer->candidates.items[index];
 }
 
 /* Records that one place in a word now holds the pair. */
 static void gain_pair(Trainer *trainer, uint32_t word, uint32_t left, uint32_t right)
 {
-    Candidate *candidate = find_candidate(trainer, (EntryPair){left, right});
+    MergeCandidate *candidate = find_candidate(trainer, (EntryPair){left, right});
     candidate->frequency += trainer->words.items[word].frequency;
     size_t listed = candidate->words.count;
     if (listed == 0 || candidate->words.items[listed - 1] != word)
@@ -84,7 +84,7 @@ static void lose_pair(Trainer *trainer, uint32_t word, uint32_t left, uint32_t r
 static void count_pairs(Trainer *trainer)
 {
     for (uint32_t index = 0; index < trainer->words.count; index++) {
-        const Word *word = &trainer->words.items[index];
+        const TrainingWord *word = &trainer->words.items[index];
         for (size_t i = 0; i + 1 < word->count; i++)
             gain_pair(trainer, index, word->parts[i], word->parts[i + 1]);
     }
@@ -92,7 +92,7 @@ static void count_pairs(Trainer *trainer)
 
 static void merge_in_word(Trainer *trainer, uint32_t index, Merge merge)
 {
-    Word *word = &trainer->words.items[index];
+    TrainingWord *word = &trainer->words.items[index];
     uint32_t *parts = word->parts, left = merge.pair.left, right = merge.pair.right;
     size_t kept = 0;
     for (size_t i = 0; i < word->count; i++) {
@@ -116,7 +116,7 @@ static void merge_in_word(Trainer *trainer, uint32_t index, Merge merge)
 }
 
 /* Ties go to the older entries, so the order of the texts does not matter. */
-static bool is_better(const Candidate *a, const Candidate *b)
+static bool is_better(const MergeCandidate *a, const MergeCandidate *b)
 {
     if (a->frequency != b->frequency)
         return a->frequency > b->frequency;
@@ -124,9 +124,9 @@ static bool is_better(const Candidate *a, const Candidate *b)
                                         : a->pair.right < b->pair.right;
 }
 
-static Candidate best_candidate(const Trainer *trainer)
+static MergeCandidate best_candidate(const Trainer *trainer)
 {
-    Candidate best = {0};
+    MergeCandidate best = {0};
     for (size_t i = 0; i < trainer->candidates.count; i++)
         if (is_better(&trainer->candidates.items[i], &best))
             best = trainer->candidates.items[i];
@@ -144,7 +144,7 @@ const Vocabulary *vocabulary_train(Arena *arena, const char *const *texts, size_
     count_words(&trainer, vocabulary, texts, count);
     count_pairs(&trainer);
     while (vocabulary->entries.count < size) {
-        Candidate best = best_candidate(&trainer);
+        MergeCandidate best = best_candidate(&trainer);
         if (best.frequency < LEAST_FREQUENCY)
             break;
         const char *const *entries = vocabulary->entries.items;

@@ -16,11 +16,11 @@ typedef struct {
     size_t at;
     int depth;
     bool malformed;
-} Condition;
+} ConditionParser;
 
-static Value read_expression(Condition *condition, int lowest);
+static Value read_expression(ConditionParser *condition, int lowest);
 
-static bool accept(Condition *condition, char symbol)
+static bool accept(ConditionParser *condition, char symbol)
 {
     bool found = token_symbol(span_at(condition->tokens, condition->at)) == symbol;
     condition->at += found;
@@ -57,7 +57,7 @@ static Value character_value(const char *text)
     return (Value){negative ? code - 0x100 : code};
 }
 
-static Value read_operand(Condition *condition)
+static Value read_operand(ConditionParser *condition)
 {
     enum { ABOVE_ALL = 100 };
     const Token *token = span_at(condition->tokens, condition->at++);
@@ -158,7 +158,7 @@ static Value apply(const char *operation, Value left, Value right)
     }
 }
 
-static Value read_expression(Condition *condition, int lowest)
+static Value read_expression(ConditionParser *condition, int lowest)
 {
     condition->malformed |= condition->depth >= DEEPEST_CONDITION;
     if (condition->malformed)
@@ -186,7 +186,7 @@ static Value read_expression(Condition *condition, int lowest)
 
 bool condition_holds(TokenSpan tokens)
 {
-    Condition condition = {.tokens = tokens};
+    ConditionParser condition = {.tokens = tokens};
     Value value = read_expression(&condition, 1);
     return value.bits && !condition.malformed && condition.at == tokens.count;
 }

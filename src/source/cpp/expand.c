@@ -46,7 +46,7 @@ typedef struct {
     LIST(Argument) arguments;
     size_t length; /* in tokens, after the name */
     bool has_rest; /* whether `...` got any tokens */
-} Use;
+} MacroUse;
 
 static void expand_next(Expander *expander);
 
@@ -97,7 +97,7 @@ static ExpandMode current_mode(const Expander *expander)
 }
 
 /* Looks ahead for the arguments, and takes nothing. False if they are not there or do not fit. */
-static bool find_arguments(Expander *expander, Use *use)
+static bool find_arguments(Expander *expander, MacroUse *use)
 {
     Arena *scratch = &expander->work->scratch;
     size_t wanted = use->macro->parameters.count;
@@ -128,10 +128,10 @@ static bool find_arguments(Expander *expander, Use *use)
     return use->arguments.count == wanted;
 }
 
-static bool has_plain_arguments(const Use *use)
+static bool has_plain_arguments(const MacroUse *use)
 {
     for (size_t i = 0; i + use->macro->variadic < use->arguments.count; i++) {
-        Shape shape =
+        MacroShape shape =
             macro_argument_shape(TOKEN_SPAN(use->arguments.items[i].written), use->name.line);
         if (shape != SHAPE_EXPRESSION)
             return false;
@@ -140,7 +140,7 @@ static bool has_plain_arguments(const Use *use)
 }
 
 /* Whether the use, left as written, reads as the name or the call that it stands for. */
-static bool reads_as_written(const Expander *expander, const Use *use)
+static bool reads_as_written(const Expander *expander, const MacroUse *use)
 {
     const Token *next = peek(expander, use->length);
     const Token *previous = span_at(TOKEN_SPAN(*expander->out), expander->out->count - 1);
@@ -206,7 +206,7 @@ static Word *stringify(Work *work, TokenSpan tokens)
 }
 
 /* Joins `right` to `left`, if together they spell one token. */
-static bool paste(Work *work, const Use *use, Token *left, const Token *right)
+static bool paste(Work *work, const MacroUse *use, Token *left, const Token *right)
 {
     if (!spend(work, strlen(left->word->text) + strlen(right->word->text)))
         return false;
@@ -224,7 +224,7 @@ static bool paste(Work *work, const Use *use, Token *left, const Token *right)
 
 /* A token of the body, moved to the use. A closing brace goes to its end, where a definition that
  * the macro makes should end. */
-static Token place_token(const Use *use, Token token)
+static Token place_token(const MacroUse *use, Token token)
 {
     const Token *place = token_symbol(&token) == '}' ? &use->last : &use->name;
     token.line = place->line;
@@ -244,16 +244,16 @@ static size_t closing_parenthesis(TokenSpan span, size_t open)
     return at;
 }
 
-static void substitute(Expander *expander, Use *use, TokenSpan body, TokenList *result);
+static void substitute(Expander *expander, MacroUse *use, TokenSpan body, TokenList *result);
 
-static Argument *argument_for(const Use *use, const Token *token)
+static Argument *argument_for(const MacroUse *use, const Token *token)
 {
     size_t index = macro_parameter(use->macro, token);
     return index < use->arguments.count ? &use->arguments.items[index] : NULL;
 }
 
 /* What the body's element at `*at` stands for. Moves `*at` to the element's last token. */
-static TokenSpan substitute_one(Expander *expander, Use *use, TokenSpan body, size_t *at)
+static TokenSpan substitute_one(Expander *expander, MacroUse *use, TokenSpan body, size_t *at)
 {
     Work *work = expander->work;
     const Token *token = span_at(body, *at), *next = span_at(body, *at + 1);
@@ -280,7 +280,7 @@ static TokenSpan substitute_one(Expander *expander, Use *use, TokenSpan body, si
     return (TokenSpan){placed, 1};
 }
 
-static void substitute(Expander *expander, Use *use, TokenSpan body, TokenList *result)
+static void substitute(Expander *expander, MacroUse *use, TokenSpan body, TokenList *result)
 {
     Work *work = expander->work;
     bool has_left = false;
@@ -305,7 +305,7 @@ static void substitute(Expander *expander, Use *use, TokenSpan body, TokenList *
     }
 }
 
-static void replace(Expander *expander, Use *use)
+static void replace(Expander *expander, MacroUse *use)
 {
     Arena *scratch = &expander->work->scratch;
     for (size_t i = 0; i < use->length; i++)
@@ -343,7 +343,7 @@ static void expand_next(Expander *expander)
     if (macro && (macro->expanding || macro->runaway)) {
         token.frozen = true;
     } else if (macro) {
-        Use use = {.macro = macro, .name = token, .last = token};
+        MacroUse use = {.macro = macro, .name = token, .last = token};
         if ((!macro->takes_arguments || find_arguments(expander, &use)) &&
             (current_mode(expander) == EXPAND_ALL || !reads_as_written(expander, &use))) {
             replace(expander, &use);

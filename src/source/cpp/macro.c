@@ -76,7 +76,7 @@ size_t macro_parameter(const Macro *macro, const Token *token)
                                                              : NO_TOKEN;
 }
 
-static Shape shape_of_macro(Macro *macro, int line, int depth);
+static MacroShape shape_of_macro(Macro *macro, int line, int depth);
 
 static bool is_control(TokenSpan span, size_t at)
 {
@@ -99,7 +99,7 @@ static bool has_open_end(TokenSpan span)
 }
 
 /* What a token outside all brackets says about the run that it is in. */
-static Shape shape_of_outer_token(TokenSpan span, size_t at, bool in_conditional)
+static MacroShape shape_of_outer_token(TokenSpan span, size_t at, bool in_conditional)
 {
     const Token *token = span_at(span, at);
     if (token_in(token, ";{") || token_is(token, "do") || token_kind(token) == WORD_ASM)
@@ -115,21 +115,22 @@ static Shape shape_of_outer_token(TokenSpan span, size_t at, bool in_conditional
     return SHAPE_EXPRESSION;
 }
 
-static Shape shape_of_span(TokenSpan span, const Macro *owner, int line, int depth)
+static MacroShape shape_of_span(TokenSpan span, const Macro *owner, int line, int depth)
 {
     if (span.count == 0)
         return SHAPE_EMPTY;
     if (has_open_end(span))
         return SHAPE_SYNTAX;
-    Shape shape = SHAPE_EXPRESSION;
+    MacroShape shape = SHAPE_EXPRESSION;
     bool in_conditional = false;
     int nesting = 0;
     for (size_t i = 0; i < span.count && nesting >= 0 && shape != SHAPE_SYNTAX; i++) {
         const Token *token = &span.items[i];
-        Shape part = nesting ? SHAPE_EXPRESSION : shape_of_outer_token(span, i, in_conditional);
+        MacroShape part =
+            nesting ? SHAPE_EXPRESSION : shape_of_outer_token(span, i, in_conditional);
         Macro *inner = macro_find(token->word, line);
         if (inner && !(owner && macro_parameter(owner, token) != NO_TOKEN)) {
-            Shape nested = shape_of_macro(inner, line, depth + 1);
+            MacroShape nested = shape_of_macro(inner, line, depth + 1);
             if (nesting == 0 && nested == SHAPE_EMPTY)
                 part = SHAPE_SYNTAX;
             else if (nesting == 0 || (nested == SHAPE_CONTROL && !inner->from_system))
@@ -144,7 +145,7 @@ static Shape shape_of_span(TokenSpan span, const Macro *owner, int line, int dep
     return nesting ? SHAPE_SYNTAX : shape;
 }
 
-static Shape shape_of_macro(Macro *macro, int line, int depth)
+static MacroShape shape_of_macro(Macro *macro, int line, int depth)
 {
     if (macro->shape == SHAPE_UNKNOWN) {
         macro->shape = SHAPE_EXPRESSION; /* what it is inside itself */
@@ -154,12 +155,12 @@ static Shape shape_of_macro(Macro *macro, int line, int depth)
     return macro->shape;
 }
 
-Shape macro_shape(Macro *macro, int line)
+MacroShape macro_shape(Macro *macro, int line)
 {
     return shape_of_macro(macro, line, 0);
 }
 
-Shape macro_argument_shape(TokenSpan argument, int line)
+MacroShape macro_argument_shape(TokenSpan argument, int line)
 {
     return shape_of_span(argument, NULL, line, 0);
 }

@@ -12,7 +12,7 @@ typedef enum {
     SHAPE_STATEMENT, /* whole statements that run from top to bottom */
     SHAPE_CONTROL,   /* the same with a loop, or a jump out of them */
     SHAPE_SYNTAX,    /* anything else: a type, an operator, the head of a loop */
-} Shape;
+} MacroShape;
 
 struct Macro {
     int line; /* a header's macros have the line of the #include */
@@ -20,9 +20,9 @@ struct Macro {
     bool from_system;
     TokenList parameters, body;
 
-    Shape shape;    /* found on first use */
-    bool expanding; /* so that it does not expand inside itself */
-    bool runaway;   /* it passed the size limit once, and now stays as written */
+    MacroShape shape; /* found on first use */
+    bool expanding;   /* so that it does not expand inside itself */
+    bool runaway;     /* it passed the size limit once, and now stays as written */
 };
 
 /* These take what follows the directive's name, and ignore a malformed directive. */
@@ -37,5 +37,5 @@ Macro *macro_find(const Word *name, int line);
 size_t macro_parameter(const Macro *macro, const Token *token);
 
 /* The shape of a macro's body or of an argument, given the macros that hold on `line`. */
-Shape macro_shape(Macro *macro, int line);
-Shape macro_argument_shape(TokenSpan argument, int line);
+MacroShape macro_shape(Macro *macro, int line);
+MacroShape macro_argument_shape(TokenSpan argument, int line);

@@ -26,7 +26,7 @@ typedef struct {
     TokenSpan directives;
     TokenSpan written; /* all its tokens, if its code is to be joined */
     int readings;
-} Header;
+} IncludedHeader;
 
 typedef struct {
     Word *name;
@@ -40,7 +40,7 @@ typedef struct {
     StringList folders;
     size_t user_folders;
     Map header_places, path_places;
-    LIST(Header *) headers, found;
+    LIST(IncludedHeader *) headers, found;
     LIST(PushedMacro) pushed;
     RegionList regions;
     int line; /* in the user's file */
@@ -49,7 +49,7 @@ typedef struct {
     const SourceOptions *options;
     JoinedCode *joined; /* or NULL. With it, `line` is a joined line */
     /* For a header that is read through a file that includes it: */
-    Header *awaited;
+    IncludedHeader *awaited;
     TokenSpan awaited_tokens;
     bool is_done;
 } Preprocessor;
@@ -61,13 +61,13 @@ typedef struct {
 
 /* The reading of one file. */
 typedef struct {
-    Header *header;
+    IncludedHeader *header;
     LIST(Conditional) open;
     size_t region;
     JoinCursor cursor; /* it has no inclusion unless the code is joined */
-} Reading;
+} FileScan;
 
-static void read_file(Preprocessor *state, Header *header, TokenSpan tokens);
+static void read_file(Preprocessor *state, IncludedHeader *header, TokenSpan tokens);
 
 static TokenSpan expand_directive(Preprocessor *state, TokenSpan tokens)
 {
@@ -83,7 +83,7 @@ static TokenSpan expand_directive(Preprocessor *state, TokenSpan tokens)
 
 static void read_builtin(Preprocessor *state, const Buffer *directives, bool is_system)
 {
-    Header header = {.path = "", .is_system = is_system};
+    IncludedHeader header = {.path = "", .is_system = is_system};
     TokenSpan tokens =
         lex_directives(state->arena, lexer_start_text(state->words, buffer_text(directives)));
     state->depth++;
@@ -92,7 +92,8 @@ static void read_builtin(Preprocessor *state, const Buffer *directives, bool is_
 }
 
 /* Only a regular file with something in it is ever opened: a pipe or a device might never end. */
-static Header *look_at(Preprocessor *state, const char *path, size_t next_folder, bool is_system)
+static IncludedHeader *look_at(Preprocessor *state, const char *path, size_t next_folder,
+                               bool is_system)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
@@ -101,9 +102,9 @@ static Header *look_at(Preprocessor *state, const char *path, size_t next_folder
     size_t place =
         *map_slot(state->arena, &state->header_places, key, sizeof key, state->headers.count);
     if (place == state->headers.count) {
-        Header *header = ARENA_NEW(state->arena, Header, 1);
-        *header = (Header){arena_string(state->arena, path), next_folder, is_system,
-                           .stamp = file_stamp_of(&status), (size_t)status.st_size};
+        IncludedHeader *header = ARENA_NEW(state->arena, IncludedHeader, 1);
+        *header = (IncludedHeader){arena_string(state->arena, path), next_folder, is_system,
+                                   .stamp = file_stamp_of(&status), (size_t)status.st_size};
         Source *source = state->source;
         if (!is_system)
             LIST_PUSH(&source->arena, &source->headers.list,
@@ -114,7 +115,8 @@ static Header *look_at(Preprocessor *state, const char *path, size_t next_folder
 }
 
 /* The system is asked about each path once. */
-static Header *header_at(Preprocessor *state, const char *path, size_t next_folder, bool is_system)
+static IncludedHeader *header_at(Preprocessor *state, const char *path, size_t next_folder,
+                                 bool is_system)
 {
     size_t place =
         *map_slot(state->arena, &state->path_places, path, strlen(path), state->found.count);
@@ -128,7 +130,7 @@ typedef struct {
     bool quoted, next;
 } Include;
 
-static const char *path_beside(Preprocessor *state, const Header *from, const char *name)
+static const char *path_beside(Preprocessor *state, const IncludedHeader *from, const char *name)
 {
     const char *slash = strrchr(from->path, '/');
     int folder = slash ? (int)(slash + 1 - from->path) : 0;
@@ -136,7 +138,7 @@ static const char *path_beside(Preprocessor *state, const Header *from, const ch
 }
 
 /* The build may yet make it. */
-static void note_missing(Preprocessor *state, const Header *from, Include include)
+static void note_missing(Preprocessor *state, const IncludedHeader *from, Include include)
 {
     Source *source = state->source;
     if (include.quoted && source->headers.list.count < MOST_NOTED)
@@ -146,13 +148,13 @@ static void note_missing(Preprocessor *state, const Header *from, Include includ
                    arena_format(&state->scratch, "%s/%s", state->folders.items[i], include.name));
 }
 
-static Header *find_header(Preprocessor *state, const Header *from, Include include)
+static IncludedHeader *find_header(Preprocessor *state, const IncludedHeader *from, Include include)
 {
     if (++state->includes > MOST_INCLUDES)
         return NULL;
     if (include.name[0] == '/')
         return header_at(state, include.name, 0, false);
-    Header *header = NULL;
+    IncludedHeader *header = NULL;
     if (include.quoted && !include.next)
         header = header_at(state, path_beside(state, from, include.name), from->next_folder,
                            from->is_system);
@@ -179,7 +181,7 @@ static Include read_include(Preprocessor *state, TokenSpan tokens, bool next)
     return include;
 }
 
-static void load_header(Preprocessor *state, Header *header)
+static void load_header(Preprocessor *state, IncludedHeader *header)
 {
     bool is_joined =
         state->joined && !header->is_system &&
@@ -206,11 +208,11 @@ static void read_awaited(Preprocessor *state)
     state->is_done = true;
 }
 
-static void include_header(Preprocessor *state, const Header *from, Include include)
+static void include_header(Preprocessor *state, const IncludedHeader *from, Include include)
 {
     if (!include.name || state->depth >= DEEPEST_INCLUDE || state->header_tokens > DIRECTIVE_FUEL)
         return;
-    Header *header = find_header(state, from, include);
+    IncludedHeader *header = find_header(state, from, include);
     Buffer builtin = {0};
     if ((!header || header->is_system) && predefined_header(&builtin, include.name))
         read_builtin(state, &builtin, true);
@@ -242,7 +244,7 @@ static bool is_defined(const Preprocessor *state, const Token *name)
     return macro_find(name->word, state->line) || is_feature_test(name);
 }
 
-static bool answer_test(Preprocessor *state, const Header *from, const Token *test,
+static bool answer_test(Preprocessor *state, const IncludedHeader *from, const Token *test,
                         TokenSpan operand)
 {
     if (token_is(test, "defined"))
@@ -257,7 +259,7 @@ static bool answer_test(Preprocessor *state, const Header *from, const Token *te
     return found;
 }
 
-static bool evaluate(Preprocessor *state, const Header *from, TokenSpan condition)
+static bool evaluate(Preprocessor *state, const IncludedHeader *from, TokenSpan condition)
 {
     TokenSpan tokens = expand_directive(state, condition);
     TokenList answered = {0};
@@ -276,7 +278,8 @@ static bool evaluate(Preprocessor *state, const Header *from, TokenSpan conditio
     return condition_holds(TOKEN_SPAN(answered));
 }
 
-static bool branch_holds(Preprocessor *state, const Header *from, const Token *name, TokenSpan rest)
+static bool branch_holds(Preprocessor *state, const IncludedHeader *from, const Token *name,
+                         TokenSpan rest)
 {
     if (token_is(name, "else"))
         return true;
@@ -285,7 +288,7 @@ static bool branch_holds(Preprocessor *state, const Header *from, const Token *n
     return is_defined(state, span_at(rest, 0)) == token_among(name, "ifdef elifdef");
 }
 
-static void enter_branch(Preprocessor *state, Reading *reading, const Token *name, TokenSpan rest)
+static void enter_branch(Preprocessor *state, FileScan *reading, const Token *name, TokenSpan rest)
 {
     Conditional *conditional = &reading->open.items[reading->open.count - 1];
     size_t outer = conditional->outer;
@@ -302,7 +305,7 @@ static void enter_branch(Preprocessor *state, Reading *reading, const Token *nam
     }
 }
 
-static void run_pragma(Preprocessor *state, Header *header, TokenSpan rest)
+static void run_pragma(Preprocessor *state, IncludedHeader *header, TokenSpan rest)
 {
     enum { MOST_PUSHED = 256 };
     const Token *pragma = span_at(rest, 0), *quoted = span_at(rest, 2);
@@ -329,7 +332,7 @@ static void run_pragma(Preprocessor *state, Header *header, TokenSpan rest)
     }
 }
 
-static void run_active_directive(Preprocessor *state, Header *header, const Token *name,
+static void run_active_directive(Preprocessor *state, IncludedHeader *header, const Token *name,
                                  TokenSpan rest)
 {
     if (token_is(name, "define")) {
@@ -345,7 +348,7 @@ static void run_active_directive(Preprocessor *state, Header *header, const Toke
     }
 }
 
-static void run_directive(Preprocessor *state, Reading *reading, TokenSpan line)
+static void run_directive(Preprocessor *state, FileScan *reading, TokenSpan line)
 {
     const Token *name = span_at(line, 1);
     TokenSpan rest = span_slice(line, 2, line.count);
@@ -364,9 +367,9 @@ static void run_directive(Preprocessor *state, Reading *reading, TokenSpan line)
     }
 }
 
-static void start_joining(Preprocessor *state, Reading *reading)
+static void start_joining(Preprocessor *state, FileScan *reading)
 {
-    const Header *header = reading->header;
+    const IncludedHeader *header = reading->header;
     if (state->joined->tokens.count > MOST_TOKENS || state->line > MOST_JOINED_LINES) {
         LIST_PUSH(state->arena, &state->joined->unread, header->path);
         return;
@@ -379,14 +382,14 @@ static void start_joining(Preprocessor *state, Reading *reading)
 }
 
 /* Takes the code before the file's token `end`, which is on `line`. */
-static void join_code(Preprocessor *state, const Reading *reading, size_t end, int line)
+static void join_code(Preprocessor *state, const FileScan *reading, size_t end, int line)
 {
     if (reading->region == 0)
         joined_take(state->arena, state->joined, &reading->cursor, end);
     state->line = line + reading->cursor.stretch.shift;
 }
 
-static void run_joined_directive(Preprocessor *state, Reading *reading, TokenSpan directive)
+static void run_joined_directive(Preprocessor *state, FileScan *reading, TokenSpan directive)
 {
     const Token *last = &directive.items[directive.count - 1];
     size_t stretches = state->joined->stretches.count;
@@ -397,9 +400,9 @@ static void run_joined_directive(Preprocessor *state, Reading *reading, TokenSpa
         joined_resume(state->arena, state->joined, &reading->cursor, last->line, state->line);
 }
 
-static void read_file(Preprocessor *state, Header *header, TokenSpan tokens)
+static void read_file(Preprocessor *state, IncludedHeader *header, TokenSpan tokens)
 {
-    Reading reading = {.header = header};
+    FileScan reading = {.header = header};
     TokenSpan written = header->written;
     if (written.count > 0)
         start_joining(state, &reading);
@@ -437,14 +440,14 @@ static void read_options(Preprocessor *state, const SourceOptions *options)
     read_builtin(state, &directives, false);
     buffer_free(&directives);
     for (size_t i = 0; i < options->forced_headers.count; i++)
-        include_header(state, &(Header){.path = ""},
+        include_header(state, &(IncludedHeader){.path = ""},
                        (Include){options->forced_headers.items[i], .quoted = true});
 }
 
 /* False if the includer never comes to the file, as after an edit. */
 static bool read_through_includer(Preprocessor *state, TokenSpan tokens)
 {
-    Header *includer = header_at(state, state->options->includer, 0, false);
+    IncludedHeader *includer = header_at(state, state->options->includer, 0, false);
     state->awaited = header_at(state, state->source->path, 0, false);
     state->awaited_tokens = tokens;
     if (includer && state->awaited) {
@@ -469,7 +472,7 @@ RegionList preprocess(Arena *arena, Source *source, TokenSpan tokens, const Sour
     LIST_PUSH(arena, &state.regions, (ActiveRegion){active});
     read_options(&state, options);
     if (!options->includer || !read_through_includer(&state, tokens))
-        read_file(&state, &(Header){.path = source->path}, tokens);
+        read_file(&state, &(IncludedHeader){.path = source->path}, tokens);
     arena_free(&state.scratch);
     return state.regions;
 }
@@ -483,7 +486,7 @@ JoinedCode preprocess_joined(Arena *arena, Source *source, TokenSpan tokens,
     state.joined = &joined;
     state.depth = 1;
     read_options(&state, options);
-    read_file(&state, &(Header){.path = source->path, .written = tokens},
+    read_file(&state, &(IncludedHeader){.path = source->path, .written = tokens},
               directives_among(arena, tokens));
     arena_free(&state.scratch);
     return joined;

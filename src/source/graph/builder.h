@@ -29,7 +29,7 @@ typedef struct {
     uint32_t lifetime;  /* the node that a variable lives inside */
     uint32_t statement; /* where a label stands, or NONE */
     bool address_taken; /* of a label */
-} Symbol;
+} GraphSymbol;
 
 /* A moment of a run: just before a node is evaluated, or just after. */
 typedef uint32_t Point;
@@ -61,7 +61,7 @@ typedef struct {
     Arena *scratch; /* for everything else */
     Graph *graph;
     LIST(TreeNode) tree; /* beside the graph's nodes */
-    LIST(Symbol) symbols;
+    LIST(GraphSymbol) symbols;
     Successors successors;
     const bool *is_step; /* for each point, whether the graph shows it */
 } GraphBuilder;

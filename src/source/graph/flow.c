@@ -16,12 +16,12 @@ typedef struct {
     Point next, if_false; /* `next` is also the way on from a true test */
     Point on_break, on_continue;
     uint32_t subject; /* of the switch that its cases belong to, or NONE */
-} Plan;
+} FlowPlan;
 
 typedef struct {
     GraphBuilder *builder;
-    Plan *plans;   /* for each node */
-    bool *is_step; /* for each point */
+    FlowPlan *plans; /* for each node */
+    bool *is_step;   /* for each point */
     LIST(GraphEdge) links;
     LIST(Point) computed_gotos;
 } Flow;
@@ -36,7 +36,7 @@ static Point plan_value(Flow *flow, uint32_t node, Point next)
 {
     if (node == NONE)
         return next;
-    Plan *plan = &flow->plans[node];
+    FlowPlan *plan = &flow->plans[node];
     plan->planned = true;
     plan->next = plan->if_false = next;
     return point_before(node);
@@ -109,7 +109,7 @@ static Truth literal_truth(const GraphBuilder *builder, uint32_t node)
 
 static void link_onward(Flow *flow, uint32_t node)
 {
-    const Plan *plan = &flow->plans[node];
+    const FlowPlan *plan = &flow->plans[node];
     if (plan->dispatches)
         return;
     Truth truth = plan->tested ? literal_truth(flow->builder, node) : TRUTH_TRUE;
@@ -177,7 +177,7 @@ static Point link_operands(Flow *flow, uint32_t node, Point if_true, Point if_fa
 /* && || ?: and a tested comma. Where the value is wanted, the ways join again after `node`. */
 static void link_choice(Flow *flow, uint32_t node)
 {
-    const Plan *plan = &flow->plans[node];
+    const FlowPlan *plan = &flow->plans[node];
     Point if_true = plan->tested ? plan->next : point_after(node);
     Point if_false = plan->tested ? plan->if_false : point_after(node);
     add_link(flow, point_before(node),
@@ -287,7 +287,7 @@ static void link_simple_statement(Flow *flow, uint32_t node)
 static void link_node(Flow *flow, uint32_t node)
 {
     const GraphBuilder *builder = flow->builder;
-    const Plan *plan = &flow->plans[node];
+    const FlowPlan *plan = &flow->plans[node];
     GrammarRole role = tree_role(builder, node);
     flow->is_step[point_before(node)] =
         role == ROLE_FUNCTION || role == ROLE_LABELED || role == ROLE_CASE;
@@ -322,10 +322,10 @@ static void link_node(Flow *flow, uint32_t node)
 static void link_nodes(Flow *flow)
 {
     const GraphBuilder *builder = flow->builder;
-    flow->plans[0] = (Plan){.on_break = NONE, .on_continue = NONE, .subject = NONE};
+    flow->plans[0] = (FlowPlan){.on_break = NONE, .on_continue = NONE, .subject = NONE};
     plan_value(flow, 0, NONE);
     for (uint32_t node = 0; node < builder->tree.count; node++) {
-        const Plan *plan = &flow->plans[node];
+        const FlowPlan *plan = &flow->plans[node];
         FOR_EACH_CHILD(builder, child, node)
         {
             flow->plans[child].on_break = plan->on_break;
@@ -344,7 +344,7 @@ static bool link_computed_gotos(Flow *flow, Error *error)
 {
     size_t jumps = 0;
     for (size_t i = 0; i < flow->builder->symbols.count; i++) {
-        const Symbol *label = &flow->builder->symbols.items[i];
+        const GraphSymbol *label = &flow->builder->symbols.items[i];
         if (!label->address_taken || label->statement == NONE)
             continue;
         jumps += flow->computed_gotos.count;
@@ -375,7 +375,7 @@ bool builder_trace_flow(GraphBuilder *builder, Error *error)
 {
     Flow flow = {
         .builder = builder,
-        .plans = ARENA_NEW(builder->scratch, Plan, builder->tree.count),
+        .plans = ARENA_NEW(builder->scratch, FlowPlan, builder->tree.count),
         .is_step = ARENA_NEW(builder->scratch, bool, point_count(builder)),
     };
     link_nodes(&flow);

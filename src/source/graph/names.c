@@ -31,18 +31,18 @@ typedef enum {
     USAGE_DECLARES_AUTOMATIC,
     USAGE_DECLARES_STATIC,
     USAGE_DECLARES_EXTERN,
-} Usage;
+} NameUsage;
 
 typedef struct {
-    Usage usage;
+    NameUsage usage;
     uint32_t scope;      /* the node that opens the scope around it */
     bool own_parameters; /* the parameter list of a definition, not of a mere type */
     uint32_t completes;  /* the declared name whose declarator ends just before it, or 0 */
-} Context;
+} NameContext;
 
 typedef struct {
     GraphBuilder *builder;
-    Context *contexts; /* for each node, and one more */
+    NameContext *contexts; /* for each node, and one more */
     Map names[SPACE_COUNT];
     LIST(Meaning) meanings;
     LIST(Hidden) hidden;
@@ -80,14 +80,14 @@ static uint32_t function_of(const GraphBuilder *builder, uint32_t name)
     return tree_role(builder, outer) == ROLE_FUNCTION_DECLARATOR ? outer : NONE;
 }
 
-static void mark(Resolver *resolver, uint32_t node, Usage usage)
+static void mark(Resolver *resolver, uint32_t node, NameUsage usage)
 {
     if (tree_role(resolver->builder, node) == ROLE_IDENTIFIER)
         resolver->contexts[node].usage = usage;
 }
 
 /* A name comes into scope where its declarator ends: after its bounds, before its initializer. */
-static void mark_declarator(Resolver *resolver, uint32_t declarator, Usage usage)
+static void mark_declarator(Resolver *resolver, uint32_t declarator, NameUsage usage)
 {
     const GraphBuilder *builder = resolver->builder;
     if (tree_role(builder, declarator) == ROLE_INIT_DECLARATOR)
@@ -99,7 +99,7 @@ static void mark_declarator(Resolver *resolver, uint32_t declarator, Usage usage
     resolver->contexts[builder->tree.items[declarator].end].completes = name;
 }
 
-static Usage declaration_usage(const GraphBuilder *builder, uint32_t declaration)
+static NameUsage declaration_usage(const GraphBuilder *builder, uint32_t declaration)
 {
     if (tree_token_is(builder, tree_child(builder, declaration, FIELD_TYPE), "__label__"))
         return USAGE_DECLARES_LABEL;
@@ -118,7 +118,7 @@ static Usage declaration_usage(const GraphBuilder *builder, uint32_t declaration
 static void mark_declaration(Resolver *resolver, uint32_t declaration)
 {
     const GraphBuilder *builder = resolver->builder;
-    Usage usage = declaration_usage(builder, declaration);
+    NameUsage usage = declaration_usage(builder, declaration);
     bool of_parameters =
         tree_role(builder, builder->tree.items[declaration].parent) == ROLE_FUNCTION;
     FOR_EACH_CHILD(builder, child, declaration)
@@ -181,7 +181,7 @@ static void mark_descendants(Resolver *resolver, uint32_t node)
 static void inherit_context(Resolver *resolver, uint32_t node)
 {
     TreeNode *tree = resolver->builder->tree.items, *self = &tree[node];
-    Context *context = &resolver->contexts[node];
+    NameContext *context = &resolver->contexts[node];
     GrammarRole parent = tree_role(resolver->builder, self->parent);
     bool opens_scope = parent == ROLE_BLOCK || parent == ROLE_FOR || parent == ROLE_FUNCTION;
     context->scope = opens_scope ? self->parent : resolver->contexts[self->parent].scope;
@@ -205,7 +205,7 @@ static size_t find_name(Resolver *resolver, NameSpace space, uint32_t node)
 static uint32_t add_symbol(GraphBuilder *builder, bool is_variable, uint32_t lifetime)
 {
     LIST_PUSH(builder->scratch, &builder->symbols,
-              (Symbol){.is_variable = is_variable, .lifetime = lifetime, .statement = NONE});
+              (GraphSymbol){.is_variable = is_variable, .lifetime = lifetime, .statement = NONE});
     return builder->symbols.count - 1;
 }
 
@@ -227,7 +227,7 @@ static void record_use(Resolver *resolver, uint32_t node, uint32_t symbol)
 static void declare(Resolver *resolver, uint32_t node)
 {
     GraphBuilder *builder = resolver->builder;
-    Usage usage = resolver->contexts[node].usage;
+    NameUsage usage = resolver->contexts[node].usage;
     uint32_t scope = resolver->contexts[node].scope;
     NameSpace space = usage == USAGE_DECLARES_LABEL ? SPACE_LABEL : SPACE_ORDINARY;
     size_t name = find_name(resolver, space, node);
@@ -274,7 +274,7 @@ static void resolve_label(Resolver *resolver, uint32_t node)
     size_t name = find_name(resolver, SPACE_LABEL, node);
     uint32_t local = resolver->meanings.items[name].local;
     self->label = local != NONE ? local : global_symbol(resolver, SPACE_LABEL, name);
-    Symbol *label = &builder->symbols.items[self->label];
+    GraphSymbol *label = &builder->symbols.items[self->label];
     if (resolver->contexts[node].usage == USAGE_LABEL_ADDRESS)
         label->address_taken = true;
     else if (tree_role(builder, self->parent) == ROLE_LABELED && label->statement == NONE)
@@ -284,7 +284,7 @@ static void resolve_label(Resolver *resolver, uint32_t node)
 static void resolve_node(Resolver *resolver, uint32_t node)
 {
     GrammarRole role = tree_role(resolver->builder, node);
-    Usage usage = resolver->contexts[node].usage;
+    NameUsage usage = resolver->contexts[node].usage;
     if (role == ROLE_LABEL_NAME || usage == USAGE_LABEL || usage == USAGE_LABEL_ADDRESS)
         resolve_label(resolver, node);
     else if (role == ROLE_IDENTIFIER && usage == USAGE_PLAIN)
@@ -296,7 +296,8 @@ static void resolve_node(Resolver *resolver, uint32_t node)
 void builder_resolve_names(GraphBuilder *builder)
 {
     Resolver resolver = {.builder = builder,
-                         .contexts = ARENA_NEW(builder->scratch, Context, builder->tree.count + 1)};
+                         .contexts =
+                             ARENA_NEW(builder->scratch, NameContext, builder->tree.count + 1)};
     for (uint32_t node = 0; node < builder->tree.count; node++) {
         if (node > 0)
             inherit_context(&resolver, node);

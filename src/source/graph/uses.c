@@ -11,22 +11,22 @@ typedef struct {
     Point last;
     uint32_t last_search;         /* the latest search that came here */
     uint32_t variable, first_use; /* its first use of that variable */
-} Block;
+} FlowBlock;
 
 typedef struct {
     uint32_t node, block;
-} Use;
+} VariableUse;
 
-typedef LIST(Use) UseList;
+typedef LIST(VariableUse) UseList;
 
 typedef struct {
     GraphBuilder *builder;
-    LIST(Block) blocks;
+    LIST(FlowBlock) blocks;
     uint32_t *block_at; /* for a point that starts a block */
     UseList *uses;      /* for each symbol: block by block, and in running order within one */
     uint32_t search;
     LIST(uint32_t) queue;
-} Finder;
+} UseFinder;
 
 static uint32_t successor_count(const Successors *successors, Point point)
 {
@@ -51,7 +51,7 @@ static const bool *find_followers(const GraphBuilder *builder)
     return follows;
 }
 
-static void add_block(Finder *finder, Point point, const bool *follows)
+static void add_block(UseFinder *finder, Point point, const bool *follows)
 {
     GraphBuilder *builder = finder->builder;
     const Successors *successors = &builder->successors;
@@ -59,17 +59,17 @@ static void add_block(Finder *finder, Point point, const bool *follows)
     for (;;) {
         uint32_t node = point_node(point), variable = builder->tree.items[node].variable;
         if (point == point_before(node) && variable != NONE)
-            LIST_PUSH(builder->scratch, &finder->uses[variable], (Use){node, block});
+            LIST_PUSH(builder->scratch, &finder->uses[variable], (VariableUse){node, block});
         bool goes_on = successor_count(successors, point) == 1;
         Point next = goes_on ? successors->targets[successors->first[point]] : NONE;
         if (next == NONE || !follows[next])
             break;
         point = next;
     }
-    LIST_PUSH(builder->scratch, &finder->blocks, (Block){.last = point, .variable = NONE});
+    LIST_PUSH(builder->scratch, &finder->blocks, (FlowBlock){.last = point, .variable = NONE});
 }
 
-static void find_blocks(Finder *finder)
+static void find_blocks(UseFinder *finder)
 {
     const GraphBuilder *builder = finder->builder;
     const bool *follows = find_followers(builder);
@@ -96,7 +96,7 @@ static bool is_alive(const GraphBuilder *builder, uint32_t variable, Point point
 }
 
 /* Queues the blocks after `block` that this search has not met, at the cost of some `budget`. */
-static void queue_successors(Finder *finder, const Block *block, size_t *budget)
+static void queue_successors(UseFinder *finder, const FlowBlock *block, size_t *budget)
 {
     const Successors *successors = &finder->builder->successors;
     uint32_t end = successors->first[block->last + 1];
@@ -110,14 +110,14 @@ static void queue_successors(Finder *finder, const Block *block, size_t *budget)
     }
 }
 
-static void search_from(Finder *finder, uint32_t variable, Use use)
+static void search_from(UseFinder *finder, uint32_t variable, VariableUse use)
 {
     size_t budget = GRAPH_MAX_USE_SEARCH, found = 0;
     finder->search++;
     finder->queue.count = 0;
     queue_successors(finder, &finder->blocks.items[use.block], &budget);
     for (size_t i = 0; i < finder->queue.count && found < GRAPH_MAX_NEXT_USES; i++) {
-        const Block *block = &finder->blocks.items[finder->queue.items[i]];
+        const FlowBlock *block = &finder->blocks.items[finder->queue.items[i]];
         if (block->variable == variable)
             found += link_use(finder->builder, use.node, block->first_use);
         else if (is_alive(finder->builder, variable, block->last))
@@ -125,17 +125,17 @@ static void search_from(Finder *finder, uint32_t variable, Use use)
     }
 }
 
-static void link_variable(Finder *finder, uint32_t variable)
+static void link_variable(UseFinder *finder, uint32_t variable)
 {
     const UseList *uses = &finder->uses[variable];
     for (size_t i = uses->count; i-- > 0;) {
         assert(uses->items[i].block < finder->blocks.count);
-        Block *block = &finder->blocks.items[uses->items[i].block];
+        FlowBlock *block = &finder->blocks.items[uses->items[i].block];
         block->variable = variable;
         block->first_use = uses->items[i].node;
     }
     for (size_t i = 0; i < uses->count; i++) {
-        Use use = uses->items[i];
+        VariableUse use = uses->items[i];
         if (i + 1 < uses->count && uses->items[i + 1].block == use.block)
             link_use(finder->builder, use.node, uses->items[i + 1].node);
         else
@@ -145,7 +145,7 @@ static void link_variable(Finder *finder, uint32_t variable)
 
 void builder_link_next_uses(GraphBuilder *builder)
 {
-    Finder finder = {
+    UseFinder finder = {
         .builder = builder,
         .block_at = ARENA_NEW(builder->scratch, uint32_t, point_count(builder)),
         .uses = ARENA_NEW(builder->scratch, UseList, builder->symbols.count),

@@ -4,7 +4,7 @@
 #include "source/repair/head.h"
 
 /* A function may stand inside another in GNU C, but never a static one. */
-static bool is_static(const Finder *finder, const Head *head)
+static bool is_static(const HeadFinder *finder, const Head *head)
 {
     for (size_t i = head->start; i < head->name; i++)
         if (token_is(finder_at(finder, i), "static"))
@@ -13,11 +13,11 @@ static bool is_static(const Finder *finder, const Head *head)
 }
 
 /* A body that lacks a closing brace ends where the next definition starts. */
-static size_t find_end(const Finder *finder, size_t body)
+static size_t find_end(const HeadFinder *finder, size_t body)
 {
     size_t close = finder->partners[body];
     size_t end = close == NO_TOKEN ? finder->tokens.count : close + 1;
-    Finder inside = {finder->tokens, finder->partners, body + 1};
+    HeadFinder inside = {finder->tokens, finder->partners, body + 1};
     for (size_t i = body + 1; i < end; i++) {
         Head head;
         if (token_symbol(finder_at(finder, i)) == '{' && head_find(&inside, i, true, &head) &&
@@ -29,7 +29,7 @@ static size_t find_end(const Finder *finder, size_t body)
 
 DefinitionList definitions_find(Arena *arena, TokenSpan tokens)
 {
-    Finder finder = {tokens, span_pair_brackets(arena, tokens)};
+    HeadFinder finder = {tokens, span_pair_brackets(arena, tokens)};
     DefinitionList found = {0};
     bool among_statements = false;
     for (size_t i = 0; i < tokens.count; i++) {
@@ -60,7 +60,7 @@ DefinitionList definitions_find(Arena *arena, TokenSpan tokens)
 }
 
 /* How many tokens from `index` on are noise. */
-static size_t noise_length(const Finder *finder, size_t index)
+static size_t noise_length(const HeadFinder *finder, size_t index)
 {
     const Token *token = finder_at(finder, index);
     size_t close = finder_partner(finder, index + 1, '(');
@@ -74,7 +74,7 @@ static size_t noise_length(const Finder *finder, size_t index)
 
 void definitions_drop_noise(Arena *scratch, TokenList *tokens)
 {
-    Finder finder = {TOKEN_SPAN(*tokens), span_pair_brackets(scratch, TOKEN_SPAN(*tokens))};
+    HeadFinder finder = {TOKEN_SPAN(*tokens), span_pair_brackets(scratch, TOKEN_SPAN(*tokens))};
     size_t kept = 0;
     for (size_t i = 0; i < tokens->count;) {
         size_t noise = noise_length(&finder, i);

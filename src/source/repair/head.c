@@ -7,13 +7,13 @@ enum {
     LONGEST_OLD_HEAD = 2048
 };
 
-static size_t skip_forward(const Finder *finder, size_t index)
+static size_t skip_forward(const HeadFinder *finder, size_t index)
 {
     bool opens = token_in(finder_at(finder, index), "([{") && finder->partners[index] != NO_TOKEN;
     return (opens ? finder->partners[index] : index) + 1;
 }
 
-static ListKind classify_list(const Finder *finder, size_t open)
+static ListKind classify_list(const HeadFinder *finder, size_t open)
 {
     size_t close = finder->partners[open];
     if (close == open + 1 || (close == open + 2 && token_is(finder_at(finder, open + 1), "void")))
@@ -39,7 +39,7 @@ static bool may_end_type(const Token *token)
 }
 
 /* In `X (a)(...)`, whether X is a macro that makes the name, rather than the type. */
-static bool is_name_macro(const Finder *finder, size_t open)
+static bool is_name_macro(const HeadFinder *finder, size_t open)
 {
     size_t close = finder->partners[open];
     const Token *before = finder_at(finder, open - 2);
@@ -52,7 +52,7 @@ static bool is_name_macro(const Finder *finder, size_t open)
 }
 
 /* Whether the parentheses at `open` are those of `type MACRO(name(...))`. */
-static bool wraps_declarator(const Finder *finder, size_t open)
+static bool wraps_declarator(const HeadFinder *finder, size_t open)
 {
     return token_looks_like_macro(finder_at(finder, open - 1)) &&
            may_end_type(finder_at(finder, open - 2)) &&
@@ -63,7 +63,7 @@ static bool wraps_declarator(const Finder *finder, size_t open)
 }
 
 /* The name in `((name))`, however many parentheses end at `close`; or NO_TOKEN. */
-static size_t enclosed_name(const Finder *finder, size_t close)
+static size_t enclosed_name(const HeadFinder *finder, size_t close)
 {
     size_t open = finder_partner(finder, close, ')');
     if (open == NO_TOKEN || close - open > DEEPEST_DECLARATOR)
@@ -75,7 +75,7 @@ static size_t enclosed_name(const Finder *finder, size_t close)
 
 /* Finds the name that goes with the parameters at `head->parameters`: `name(...)`, `(name)(...)`,
  * `NAME(x)(...)`, `name ARGS((...))` or `MACRO(name(...))`. */
-static void find_name(const Finder *finder, Head *head)
+static void find_name(const HeadFinder *finder, Head *head)
 {
     size_t open = head->parameters, inner = finder_partner(finder, open - 1, ')');
     head->name = open - 1;
@@ -100,7 +100,7 @@ static void find_name(const Finder *finder, Head *head)
 
 /* After a type's name, whether the parentheses at `open` are those of `type (*name(...))` or of
  * `type (name(...))`, and so hold no parameters. */
-static bool groups_declarator(const Finder *finder, size_t open)
+static bool groups_declarator(const HeadFinder *finder, size_t open)
 {
     size_t first = open + 1;
     while (token_symbol(finder_at(finder, first)) == '(' && first - open < DEEPEST_DECLARATOR)
@@ -116,7 +116,7 @@ static bool groups_declarator(const Finder *finder, size_t open)
 
 /* Reads the declarator whose last suffix closes at `close`, going inward through such forms as
  * `(*name(...))(...)`, `(*name(...))[4]` and `(name(...))`. */
-static Head read_declarator(const Finder *finder, size_t close)
+static Head read_declarator(const HeadFinder *finder, size_t close)
 {
     size_t end = close + 1, outermost = NO_TOKEN;
     for (int depth = 0; depth < DEEPEST_DECLARATOR; depth++) {
@@ -152,7 +152,7 @@ static Head read_declarator(const Finder *finder, size_t close)
 
 /* Macros around a declarator look like declarators too. The real one has parameters, a type before
  * it and a name in small letters, or the most of these. */
-static int score_head(const Finder *finder, const Head *head)
+static int score_head(const HeadFinder *finder, const Head *head)
 {
     const Token *before = finder_at(finder, head->start - 1), *name = finder_at(finder, head->name);
     if (head->list == LIST_INVALID)
@@ -163,7 +163,7 @@ static int score_head(const Finder *finder, const Head *head)
 }
 
 /* The best declarator among the names and groups that stand just before `end`. */
-static Head choose_declarator(const Finder *finder, size_t end)
+static Head choose_declarator(const HeadFinder *finder, size_t end)
 {
     Head best = {0};
     for (size_t i = end - 1, steps = 0; steps < LONGEST_HEAD; i--, steps++) {
@@ -181,7 +181,7 @@ static Head choose_declarator(const Finder *finder, size_t end)
     return best;
 }
 
-static bool lists_name(const Finder *finder, const Head *head, const Token *name)
+static bool lists_name(const HeadFinder *finder, const Head *head, const Token *name)
 {
     for (size_t i = head->parameters + 1; i < finder->partners[head->parameters]; i += 2)
         if (finder_at(finder, i)->word == name->word)
@@ -190,7 +190,7 @@ static bool lists_name(const Finder *finder, const Head *head, const Token *name
 }
 
 /* Whether each declaration from the head to the body names a parameter. */
-static bool declares_parameters(const Finder *finder, const Head *head, size_t body)
+static bool declares_parameters(const HeadFinder *finder, const Head *head, size_t body)
 {
     bool named = false;
     for (size_t i = head->end; i < body; i++) {
@@ -206,7 +206,7 @@ static bool declares_parameters(const Finder *finder, const Head *head, size_t b
 }
 
 /* The opening brace of `struct tag {...}`, if that ends at `close`; or else `close`. */
-static size_t skip_members_backward(const Finder *finder, size_t close)
+static size_t skip_members_backward(const HeadFinder *finder, size_t close)
 {
     size_t open = finder_partner(finder, close, '}');
     if (open == NO_TOKEN)
@@ -216,7 +216,7 @@ static size_t skip_members_backward(const Finder *finder, size_t close)
 }
 
 /* K&R: `name(a, b) int a; char *b; {`. */
-static Head find_old_head(const Finder *finder, size_t body)
+static Head find_old_head(const HeadFinder *finder, size_t body)
 {
     size_t declarations = 0;
     for (size_t i = body - 1; body - i < LONGEST_OLD_HEAD; i--) {
@@ -238,7 +238,7 @@ static Head find_old_head(const Finder *finder, size_t body)
 }
 
 /* K&R with macros for its punctuation: `name ARGS((a, b)) int a SEPARATOR char *b END {`. */
-static Head find_macro_old_head(const Finder *finder, size_t body)
+static Head find_macro_old_head(const HeadFinder *finder, size_t body)
 {
     if (!token_in_capitals(finder_at(finder, body - 1)))
         return (Head){0};
@@ -258,7 +258,7 @@ static Head find_macro_old_head(const Finder *finder, size_t body)
 }
 
 /* `type name MACRO {`, where the macro stands for the parameters. */
-static Head find_bare_head(const Finder *finder, size_t body)
+static Head find_bare_head(const HeadFinder *finder, size_t body)
 {
     size_t name = body - 2;
     const Token *before = finder_at(finder, name - 1);
@@ -270,7 +270,7 @@ static Head find_bare_head(const Finder *finder, size_t body)
     return (Head){name, name, body, body, LIST_PROTOTYPE, .score = 1};
 }
 
-static bool holds_statements(const Finder *finder, size_t body)
+static bool holds_statements(const HeadFinder *finder, size_t body)
 {
     for (size_t i = body + 1; i - body < LONGEST_HEAD; i++) {
         if (token_kind(finder_at(finder, i)) == WORD_STATEMENT)
@@ -283,7 +283,7 @@ static bool holds_statements(const Finder *finder, size_t body)
 
 /* The last resort before a block of statements: `int f(int a {`, or parameters that declarations
  * follow with no semicolon. */
-static Head find_damaged_head(const Finder *finder, size_t body)
+static Head find_damaged_head(const HeadFinder *finder, size_t body)
 {
     for (size_t i = body - 1; body - i < LONGEST_HEAD; i--) {
         const Token *token = finder_at(finder, i);
@@ -301,7 +301,7 @@ static Head find_damaged_head(const Finder *finder, size_t body)
     return (Head){0};
 }
 
-static size_t find_specifiers(const Finder *finder, size_t declarator)
+static size_t find_specifiers(const HeadFinder *finder, size_t declarator)
 {
     size_t start = declarator;
     for (size_t steps = 0; steps < LONGEST_HEAD; steps++) {
@@ -318,13 +318,13 @@ static size_t find_specifiers(const Finder *finder, size_t declarator)
 }
 
 /* The heads that would be too doubtful among statements. */
-static Head find_unusual_head(const Finder *finder, size_t body)
+static Head find_unusual_head(const HeadFinder *finder, size_t body)
 {
     Head head = holds_statements(finder, body) ? find_damaged_head(finder, body) : (Head){0};
     return head.score ? head : find_bare_head(finder, body);
 }
 
-bool head_find(const Finder *finder, size_t body, bool among_statements, Head *head)
+bool head_find(const HeadFinder *finder, size_t body, bool among_statements, Head *head)
 {
     /* The `va_dcl` of <varargs.h> brings its own semicolon. */
     size_t last = body - 1 - token_is(finder_at(finder, body - 1), "va_dcl");

@@ -8,15 +8,15 @@ typedef struct {
     TokenSpan tokens;
     const size_t *partners;
     size_t floor; /* no head starts before it */
-} Finder;
+} HeadFinder;
 
-static inline const Token *finder_at(const Finder *finder, size_t index)
+static inline const Token *finder_at(const HeadFinder *finder, size_t index)
 {
     return span_at(finder->tokens, index < finder->floor ? NO_TOKEN : index);
 }
 
 /* The partner of the bracket `symbol` at `index`, or NO_TOKEN if there is no such pair. */
-static inline size_t finder_partner(const Finder *finder, size_t index, char symbol)
+static inline size_t finder_partner(const HeadFinder *finder, size_t index, char symbol)
 {
     if (token_symbol(finder_at(finder, index)) != symbol || finder->partners[index] < finder->floor)
         return NO_TOKEN;
@@ -40,4 +40,4 @@ typedef struct {
 
 /* Whether a head stands before the brace at `body`. Among statements `each(x, y) {` is a loop, so
  * there a head must leave no doubt. */
-bool head_find(const Finder *finder, size_t body, bool among_statements, Head *head);
+bool head_find(const HeadFinder *finder, size_t body, bool among_statements, Head *head);

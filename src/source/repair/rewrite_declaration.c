@@ -8,10 +8,10 @@ typedef enum {
     PLACE_BLOCK,
     PLACE_PARAMETER, /* the name is optional */
     PLACE_TYPE,      /* there is no name */
-} Place;
+} DeclarationPlace;
 
 static void member_declarations(Rewriter *r);
-static void declarator(Rewriter *r, Place place);
+static void declarator(Rewriter *r, DeclarationPlace place);
 
 static bool is_word(const Token *token)
 {
@@ -132,7 +132,7 @@ static bool is_better_name(const Token *later, const Token *earlier)
 }
 
 /* How many of the next tokens are specifiers, the rest being the declarator. */
-static size_t specifiers_length(const Rewriter *r, Place place)
+static size_t specifiers_length(const Rewriter *r, DeclarationPlace place)
 {
     size_t end = 0, name = NO_TOKEN, last = NO_TOKEN;
     bool typed = false;
@@ -282,7 +282,7 @@ static void array_size(Rewriter *r)
         rewrite_assignment(r);
 }
 
-static void pointers(Rewriter *r, Place place)
+static void pointers(Rewriter *r, DeclarationPlace place)
 {
     for (bool starred = false;;) {
         const Token *token = rewrite_peek(r, 0), *next = rewrite_peek(r, 1);
@@ -326,7 +326,7 @@ static void declarator_suffixes(Rewriter *r)
     }
 }
 
-static void declarator(Rewriter *r, Place place)
+static void declarator(Rewriter *r, DeclarationPlace place)
 {
     static RewriteRule *const INNER[] = {block_declarator, parameter_declarator, type_declarator};
     pointers(r, place);

@@ -107,10 +107,10 @@ static void fit_chance(Arena *arena, const CalibrationCases *cases, Calibration 
     for (size_t i = 0; i < cases->count; i++) {
         const CalibrationCase *each = &cases->items[i];
         Shares shares = prediction_shares(&each->prediction);
-        Share leaning = shares_bottleneck(&shares, REGIME_ANY);
-        guesses[i] =
-            (BottleneckGuess){leaning, prediction_logit(&each->prediction, leaning, REGIME_ANY),
-                              leaning == shares_bottleneck(each->label, REGIME_ANY)};
+        Share leaning = shares_bottleneck(&shares, WORKLOAD_CLASS_ANY);
+        guesses[i] = (BottleneckGuess){
+            leaning, prediction_logit(&each->prediction, leaning, WORKLOAD_CLASS_ANY),
+            leaning == shares_bottleneck(each->label, WORKLOAD_CLASS_ANY)};
     }
     own->slope = 1;
     for (int step = 0; step < DESCENT_STEPS; step++)

@@ -29,7 +29,7 @@ static json_t *level_to_json(Arena *scratch, const Model *model, const RawPredic
     Shares shares = prediction_shares(&prediction),
            source = prediction_shares(&raw->predictions[BASIS_SOURCE][level]);
     Confidence confidence =
-        prediction_confidence(&prediction, &model->bases[basis].levels[level], REGIME_ANY);
+        prediction_confidence(&prediction, &model->bases[basis].levels[level], WORKLOAD_CLASS_ANY);
     json_t *features = example->line_graphs[level] ? json_array() : json_null();
     for (size_t i = 0; example->line_graphs[level] && i < CONTEXT_SIZE; i++) {
         double value = example->line_graphs[level]->context[i];

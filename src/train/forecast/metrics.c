@@ -76,7 +76,7 @@ static Ratio error_ratio(const LevelScores *scores, ScoredPredictor baseline)
 
 static void add_confidence(LevelScores *scores, const Shares *label, const Confidence *confidence)
 {
-    Share labelled = shares_bottleneck(label, REGIME_ANY), leaning = confidence->leaning;
+    Share labelled = shares_bottleneck(label, WORKLOAD_CLASS_ANY), leaning = confidence->leaning;
     scores->bottlenecks[labelled].labelled++;
     scores->bottlenecks[leaning].named += confidence->is_sure;
     scores->bottlenecks[leaning].both += confidence->is_sure && leaning == labelled;
@@ -122,7 +122,7 @@ static void add_prediction(Arena *scratch, LevelScores *scores, const Model *mod
     Basis basis = raw_prediction_basis(raw, level);
     Prediction prediction = raw_prediction_blend(scratch, raw, basis, level, model->source_part);
     Confidence confidence =
-        prediction_confidence(&prediction, &model->bases[basis].levels[level], REGIME_ANY);
+        prediction_confidence(&prediction, &model->bases[basis].levels[level], WORKLOAD_CLASS_ANY);
     Shares forecast = prediction_shares(&prediction);
     const Shares *label = &raw->example->shares[level];
     const Shares *guesses[] = {[PREDICTOR_MODEL] = &forecast,

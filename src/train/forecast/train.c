@@ -2,6 +2,7 @@
  * finished resumes at its end, so a run goes on from wherever it stopped. */
 #include "train/forecast/train.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/progress.h"

@@ -1,6 +1,6 @@
 #include "tune/search/race.h"
 
-#include "base/progress.h"
+#include "base/clock.h"
 
 #include <math.h>
 

@@ -3,6 +3,7 @@
  * which is fair since a probe tells that, and not the time. */
 #include "tune/search/verdict.h"
 
+#include "base/clock.h"
 #include "base/progress.h"
 
 #include <math.h>
@@ -135,12 +136,12 @@ static Estimate speedup(const Final *final, size_t entrant, size_t other, size_t
     return (Estimate){exp(gain.value), exp(gain.low), exp(gain.high)};
 }
 
-static TunedRival describe(const Final *final, size_t entrant)
+static TunedSet describe(const Final *final, size_t entrant)
 {
     Entrant own = final->entrants[entrant];
-    return (TunedRival){final->tuner->history.candidates.items[own.candidate].flags,
-                        own.rounds ? exp(quantile(own.times, (size_t)own.rounds, 0.5)) : NAN,
-                        entrant == FINALIST ? untimed : speedup(final, FINALIST, entrant, NONE)};
+    return (TunedSet){final->tuner->history.candidates.items[own.candidate].flags,
+                      own.rounds ? exp(quantile(own.times, (size_t)own.rounds, 0.5)) : NAN,
+                      entrant == FINALIST ? untimed : speedup(final, FINALIST, entrant, NONE)};
 }
 
 /* Shares add up to 1, unless some flags were not timed apart: those get what the others leave. */

@@ -61,7 +61,7 @@ static bool is_settled(Arena *arena, const char *set, const StringList *own)
         const char *flag = flags.items[i];
         if (strcmp(flag, "-mllvm") == 0 && i + 1 < flags.count)
             flag = arena_format(arena, "-mllvm %s", flags.items[++i]);
-        if (flag_conflict(flag, own) || (flags.count == 1 && flags_find_last(own, flag)))
+        if (flag_conflict(flag, own) || (flags.count == 1 && options_find_last(own, flag)))
             return true;
     }
     return false;

@@ -2,6 +2,7 @@
  */
 #include "tune/workspace/workspace.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/progress.h"
@@ -229,7 +230,7 @@ bool workspace_open(Arena *arena, const TuneRequest *request, Workspace *workspa
 }
 
 bool workspace_run(Arena *arena, const Workspace *workspace, WatchedCommand *watch,
-                   const Command *command, Outcome *outcome, Error *error)
+                   const Command *command, ProcessResult *outcome, Error *error)
 {
     if (!watch || !workspace->watches)
         return shell_run(command, outcome, error);

@@ -26,7 +26,7 @@ bool workspace_claim(Workspace *workspace, const char *path, Error *error);
 
 /* As shell_run, under the watcher of `watch` unless that is NULL or nothing is watched. */
 bool workspace_run(Arena *arena, const Workspace *workspace, WatchedCommand *watch,
-                   const Command *command, Outcome *outcome, Error *error);
+                   const Command *command, ProcessResult *outcome, Error *error);
 
 /* Undoes all builds so far. */
 bool workspace_undo_builds(Workspace *workspace, Error *error);

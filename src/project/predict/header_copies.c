@@ -1,7 +1,7 @@
 /* A compiled copy beats one from source, a C file's own beats an included one, and a header that is
  * read alone, without its includer's macros, comes last. Among equals the costliest replay is kept,
  * and then the first file's. A C file that does not compile counts as a header. */
-#include "project/predict/join.h"
+#include "project/predict/header_copies.h"
 
 #include <assert.h>
 #include <string.h>
@@ -21,7 +21,7 @@ static const char *function_key(Arena *arena, const char *file, int line, const 
     return arena_format(arena, "%d %s %s", line, name ? name : "", file);
 }
 
-bool join_may_keep(PredictJob *job, const Part *part, const FunctionResult *function)
+bool header_copies_may_keep(PredictJob *job, const FileTask *part, const FunctionResult *function)
 {
     size_t order = part->number + (function->basis == BASIS_COMPILED ? 0 : job->files);
     Arena scratch = {0};
@@ -88,15 +88,15 @@ static void add_copy(Join *join, Copy copy, const char **file, int line, const c
         map_slot(scratch, &join->included_lines, copy.line_key, strlen(copy.line_key), 0);
 }
 
-static Rank rank_of(const Part *part, const FunctionResult *function, bool is_included)
+static Rank rank_of(const FileTask *part, const FunctionResult *function, bool is_included)
 {
     if (function->basis == BASIS_COMPILED)
         return is_included ? RANK_INCLUDED_COMPILED : RANK_OWN_COMPILED;
-    bool needs_includer = part_is_header(part) || part->refusal || part->is_refused;
+    bool needs_includer = file_task_is_header(part) || part->refusal || part->is_refused;
     return is_included ? RANK_INCLUDED : needs_includer ? RANK_HEADER_ALONE : RANK_OWN;
 }
 
-static void add_part(Join *join, Part *part)
+static void add_part(Join *join, FileTask *part)
 {
     const char *own = input_name(part->input->path);
     for (size_t i = 0; i < part->result.functions.count; i++) {
@@ -134,7 +134,7 @@ static bool is_kept(const Join *join, const Copy *copy)
            (!copy->is_included && winner->part == copy->part && winner->rank == copy->rank);
 }
 
-void join_choose_copies(Part *parts, size_t count)
+void header_copies_choose(FileTask *parts, size_t count)
 {
     Join join = {0};
     for (size_t i = 0; i < count; i++)
@@ -142,7 +142,7 @@ void join_choose_copies(Part *parts, size_t count)
     for (size_t i = 0; i < count; i++)
         add_part(&join, &parts[i]);
     const Copy *copy = join.copies.items;
-    for (Part *part = parts; copy && part < parts + count; part++) {
+    for (FileTask *part = parts; copy && part < parts + count; part++) {
         Result all = part->result, *kept = &part->result;
         kept->functions.count = kept->skipped.count = 0;
         for (size_t i = 0; i < all.functions.count; i++)

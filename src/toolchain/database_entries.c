@@ -1,6 +1,6 @@
 /* Jansson parses one entry at a time. So each has a line number, a large database is never a tree
  * in memory, and the last may be followed by a comma, as the fragments of `clang -MJ` are. */
-#include "toolchain/entries.h"
+#include "toolchain/database_entries.h"
 
 #include "base/text.h"
 
@@ -14,16 +14,16 @@ typedef struct {
     const char *path, *at, *end;
     int line;
     Error *error;
-} Reader;
+} EntriesReader;
 
-static void advance(Reader *reader, size_t count)
+static void advance(EntriesReader *reader, size_t count)
 {
     for (; count > 0; count--)
         reader->line += *reader->at++ == '\n';
 }
 
 /* Steps over white space, and then over `symbol` if that comes next. */
-static bool accept(Reader *reader, char symbol)
+static bool accept(EntriesReader *reader, char symbol)
 {
     advance(reader, strspn(reader->at, " \t\r\n"));
     if (*reader->at != symbol)
@@ -32,7 +32,7 @@ static bool accept(Reader *reader, char symbol)
     return true;
 }
 
-static bool refuse(const Reader *reader, const char *expected)
+static bool refuse(const EntriesReader *reader, const char *expected)
 {
     if (reader->at == reader->end)
         return error_at(reader->error, reader->path, reader->line,
@@ -41,7 +41,7 @@ static bool refuse(const Reader *reader, const char *expected)
                     "not a compilation database: expected %s", expected);
 }
 
-static bool read_string(const Reader *reader, const json_t *value, const char *name,
+static bool read_string(const EntriesReader *reader, const json_t *value, const char *name,
                         const char **text)
 {
     if (!json_is_string(value))
@@ -51,7 +51,7 @@ static bool read_string(const Reader *reader, const json_t *value, const char *n
     return true;
 }
 
-static bool read_fields(const Reader *reader, const json_t *object, DatabaseEntry *entry)
+static bool read_fields(const EntriesReader *reader, const json_t *object, DatabaseEntry *entry)
 {
     if (!read_string(reader, json_object_get(object, "directory"), "`directory`",
                      &entry->directory) ||
@@ -70,7 +70,7 @@ static bool read_fields(const Reader *reader, const json_t *object, DatabaseEntr
     return true;
 }
 
-static bool read_entry(Reader *reader, DatabaseEntries *entries)
+static bool read_entry(EntriesReader *reader, DatabaseEntries *entries)
 {
     if (*reader->at != '{')
         return refuse(reader, "an entry in braces");
@@ -89,7 +89,7 @@ static bool read_entry(Reader *reader, DatabaseEntries *entries)
     return ok;
 }
 
-static bool read_list(Reader *reader, DatabaseEntries *entries)
+static bool read_list(EntriesReader *reader, DatabaseEntries *entries)
 {
     if (!accept(reader, '['))
         return refuse(reader, "a list of entries in [ ]");
@@ -102,13 +102,13 @@ static bool read_list(Reader *reader, DatabaseEntries *entries)
     return !reader->at[strspn(reader->at, " \t\r\n")] || refuse(reader, "nothing after the ]");
 }
 
-bool entries_read(Arena *arena, const char *path, DatabaseEntries *entries, Error *error)
+bool database_entries_read(Arena *arena, const char *path, DatabaseEntries *entries, Error *error)
 {
     Arena scratch = {0};
     Bytes text;
-    bool ok =
-        text_read(&scratch, path, LARGEST_DATABASE, TEXT_UTF8, &text, error) &&
-        read_list(&(Reader){arena, path, text.bytes, text.bytes + text.size, 1, error}, entries);
+    bool ok = text_read(&scratch, path, LARGEST_DATABASE, TEXT_UTF8, &text, error) &&
+              read_list(&(EntriesReader){arena, path, text.bytes, text.bytes + text.size, 1, error},
+                        entries);
     arena_free(&scratch);
     return ok;
 }

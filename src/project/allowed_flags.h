@@ -14,21 +14,21 @@ typedef struct {
     /* Private: */
     Map verdicts; /* by flag: whether it is on offer */
     StringList refused, respected, repeated;
-    const Unit *strictest; /* the file that is likeliest to fuse unasked; NULL if all may */
-    bool fuses;            /* one of the builds does */
-} FlagOffer;
+    const ProgramUnit *strictest; /* the file that is likeliest to fuse unasked; NULL if all may */
+    bool fuses;                   /* one of the builds does */
+} AllowedFlags;
 
-FlagOffer offer_open(Arena *arena, const Program *program, unsigned allowed);
+AllowedFlags allowed_flags_open(Arena *arena, const Program *program, unsigned allowed);
 
 /* The part of `set` that is on offer. */
-const char *offer_part(FlagOffer *offer, const char *set);
+const char *allowed_flags_filter(AllowedFlags *offer, const char *set);
 /* Such a part as it is built and shown, with the flags that keep it from doing harm. */
-const char *offer_complete(const FlagOffer *offer, const char *part);
+const char *allowed_flags_complete(const AllowedFlags *offer, const char *part);
 
 /* Looks for an obstacle in a build of the program. */
-void offer_inspect(FlagOffer *offer, const char *executable);
+void allowed_flags_inspect(AllowedFlags *offer, const char *executable);
 /* The flags that leave the build as it is: its level, or nothing if its files have several. */
-const char *offer_own_level(const FlagOffer *offer);
+const char *allowed_flags_own_level(const AllowedFlags *offer);
 
 /* Appends what was left out, and what to know before using `set`. */
-void offer_describe(const FlagOffer *offer, const char *set, StringList *notes);
+void allowed_flags_describe(const AllowedFlags *offer, const char *set, StringList *notes);

@@ -1,4 +1,4 @@
-#include "project/offer.h"
+#include "project/allowed_flags.h"
 
 #include "base/text.h"
 #include "flags/conflicts.h"
@@ -24,7 +24,7 @@ static void add_once(Arena *arena, StringList *list, const char *flag)
 
 /* One file's choice is enough, since the advice is for all of them. Clang's link vectorizes
  * whatever its compiles were told. */
-static bool overrides(FlagOffer *offer, const char *flag)
+static bool overrides(AllowedFlags *offer, const char *flag)
 {
     if (strcmp(flag, "-flto") == 0 && offer->repeated.count > 0) {
         add_once(offer->arena, &offer->respected, offer->repeated.items[0]);
@@ -41,9 +41,9 @@ static bool overrides(FlagOffer *offer, const char *flag)
 }
 
 /* Its build has given up exact results already. */
-static bool has_loose_math(const Unit *unit)
+static bool has_loose_math(const ProgramUnit *unit)
 {
-    const char *last = flags_find_last(&unit->choices, LOOSE_MATH " " STRICT_MATH);
+    const char *last = options_find_last(&unit->choices, LOOSE_MATH " " STRICT_MATH);
     return last && text_matches(last, LOOSE_MATH);
 }
 
@@ -55,7 +55,7 @@ static bool has_level(const Program *program, const char *levels)
     return false;
 }
 
-static void study_unit(FlagOffer *offer, const Unit *unit)
+static void study_unit(AllowedFlags *offer, const ProgramUnit *unit)
 {
     const Compiler *compiler = offer->program->compiler;
     StringList undone = flags_undone_by_level(offer->arena, &unit->arguments.of[ARGUMENT_FLAG]);
@@ -66,9 +66,9 @@ static void study_unit(FlagOffer *offer, const Unit *unit)
         offer->strictest = unit;
 }
 
-FlagOffer offer_open(Arena *arena, const Program *program, unsigned allowed)
+AllowedFlags allowed_flags_open(Arena *arena, const Program *program, unsigned allowed)
 {
-    FlagOffer offer = {arena, program, allowed};
+    AllowedFlags offer = {arena, program, allowed};
     if (allowed & NEEDS_NATIVE && overrides(&offer, "-march=native"))
         offer.allowed &= ~(unsigned)NEEDS_NATIVE;
     if (allowed & NEEDS_UNSAFE_MATH && overrides(&offer, "-funsafe-math-optimizations"))
@@ -81,7 +81,7 @@ FlagOffer offer_open(Arena *arena, const Program *program, unsigned allowed)
     return offer;
 }
 
-static bool judge(FlagOffer *offer, const char *flag, bool is_accepted)
+static bool judge(AllowedFlags *offer, const char *flag, bool is_accepted)
 {
     if (overrides(offer, flag))
         return false;
@@ -91,7 +91,7 @@ static bool judge(FlagOffer *offer, const char *flag, bool is_accepted)
     return false;
 }
 
-const char *offer_part(FlagOffer *offer, const char *set)
+const char *allowed_flags_filter(AllowedFlags *offer, const char *set)
 {
     StringList flags = flag_set_split(offer->arena, set), kept = {0};
     bool all = compiler_accepts(offer->program->compiler, &flags);
@@ -106,7 +106,7 @@ const char *offer_part(FlagOffer *offer, const char *set)
     return command_line_join(offer->arena, &kept);
 }
 
-const char *offer_complete(const FlagOffer *offer, const char *part)
+const char *allowed_flags_complete(const AllowedFlags *offer, const char *part)
 {
     StringList flags =
         flag_set_split(offer->arena, fma_disable(offer->arena, part, offer->program->compiler));
@@ -114,7 +114,7 @@ const char *offer_complete(const FlagOffer *offer, const char *part)
     return command_line_join(offer->arena, &flags);
 }
 
-void offer_inspect(FlagOffer *offer, const char *executable)
+void allowed_flags_inspect(AllowedFlags *offer, const char *executable)
 {
     if (!offer->program->has_code)
         offer->obstacle = "These files hold no code, so there is nothing to advise.";
@@ -127,7 +127,7 @@ void offer_inspect(FlagOffer *offer, const char *executable)
                           "that, pass --unsafe-math.";
 }
 
-const char *offer_own_level(const FlagOffer *offer)
+const char *allowed_flags_own_level(const AllowedFlags *offer)
 {
     const Program *program = offer->program;
     const char *level = program->units.items[0].arguments.level;
@@ -145,7 +145,7 @@ static void note_flags(Arena *arena, StringList *notes, const char *opening,
                   arena_format(arena, "%s: %s", opening, command_line_join(arena, flags)));
 }
 
-void offer_describe(const FlagOffer *offer, const char *set, StringList *notes)
+void allowed_flags_describe(const AllowedFlags *offer, const char *set, StringList *notes)
 {
     Arena *arena = offer->arena;
     const Program *program = offer->program;

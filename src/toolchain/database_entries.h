@@ -14,4 +14,4 @@ typedef struct {
 typedef LIST(DatabaseEntry) DatabaseEntries;
 
 /* Appends the entries of the file at `path`, less those whose command is empty. */
-bool entries_read(Arena *arena, const char *path, DatabaseEntries *entries, Error *error);
+bool database_entries_read(Arena *arena, const char *path, DatabaseEntries *entries, Error *error);

@@ -1,6 +1,6 @@
 /* A flag is always tried beside those that are already accepted, since some need others, as
  * -mpreferred-stack-boundary=3 needs -mno-sse, and some exclude others. */
-#include "toolchain/fit.h"
+#include "toolchain/flag_filter.h"
 
 #include "toolchain/command_line.h"
 
@@ -50,8 +50,8 @@ static const bool *ask(Arena *arena, const Compiler *compiler, const StringList 
     return trial.accepted;
 }
 
-void arguments_fit(Arena *arena, const Compiler *compiler, FlagAnswers *answers,
-                   CompileArguments *arguments)
+void flag_filter_apply(Arena *arena, const Compiler *compiler, FlagFilter *answers,
+                       CompileArguments *arguments)
 {
     StringList flags = arguments->of[ARGUMENT_FLAG];
     if (flags.count == 0)

@@ -13,4 +13,4 @@ struct PerfcastResult {
 };
 
 /* Fills `answer` from `result`, which lives in its arena, and ends its list of warnings. */
-void answer_fill(PerfcastResult *answer, const Result *result);
+void public_result_fill(PerfcastResult *answer, const Result *result);

@@ -9,9 +9,9 @@
 typedef struct {
     Map places; /* by a command's flags */
     LIST(const bool *) accepted;
-} FlagAnswers;
+} FlagFilter;
 
 /* Moves the flags that `compiler` refuses to `arguments->refused`. The compiler is asked once for
  * each list of flags, and more often only if it objects. */
-void arguments_fit(Arena *arena, const Compiler *compiler, FlagAnswers *answers,
-                   CompileArguments *arguments);
+void flag_filter_apply(Arena *arena, const Compiler *compiler, FlagFilter *answers,
+                       CompileArguments *arguments);

@@ -1,4 +1,4 @@
-#include "library/answer.h"
+#include "library/public_result.h"
 
 #include "report/report.h"
 
@@ -60,7 +60,7 @@ static const char *describe_skipped(Arena *arena, const Skipped *skipped)
                         skipped->name, skipped->reason);
 }
 
-void answer_fill(PerfcastResult *answer, const Result *result)
+void public_result_fill(PerfcastResult *answer, const Result *result)
 {
     Arena *arena = &answer->arena;
     answer->functions = ARENA_NEW(arena, const PerfcastFunction *, result->functions.count + 1);

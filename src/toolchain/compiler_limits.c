@@ -1,6 +1,6 @@
 /* The caps are resource limits, which a compiler's driver hands down to the compiler proper. They
  * must hold before it starts that, and posix_spawn cannot set them, so a shell does. */
-#include "toolchain/caps.h"
+#include "toolchain/compiler_limits.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -35,16 +35,16 @@ static long part_of(long whole, long parts)
     return (whole + parts - 1) / parts;
 }
 
-bool caps_read(CompilerCaps *compiling, CompilerCaps *preprocessing, Error *error)
+bool compiler_limits_read(CompilerLimits *compiling, CompilerLimits *preprocessing, Error *error)
 {
     long seconds, megabytes;
     if (!read_setting(SECONDS_SETTING, USUAL_SECONDS, &seconds, error) ||
         !read_setting(MEMORY_SETTING, USUAL_MB, &megabytes, error))
         return false;
-    *compiling = (CompilerCaps){seconds, megabytes, OBJECT_MB, "compiling"};
-    *preprocessing = (CompilerCaps){part_of(seconds, PREPROCESSING_TIME_PART),
-                                    part_of(megabytes, PREPROCESSING_MEMORY_PART), PREPROCESSED_MB,
-                                    "preprocessing"};
+    *compiling = (CompilerLimits){seconds, megabytes, OBJECT_MB, "compiling"};
+    *preprocessing = (CompilerLimits){part_of(seconds, PREPROCESSING_TIME_PART),
+                                      part_of(megabytes, PREPROCESSING_MEMORY_PART),
+                                      PREPROCESSED_MB, "preprocessing"};
     return true;
 }
 
@@ -56,22 +56,22 @@ static long within_ours(int resource, long cap)
                                                                           : cap;
 }
 
-StringList caps_prefix(Arena *arena, const CompilerCaps *caps)
+StringList compiler_limits_prefix(Arena *arena, const CompilerLimits *limits)
 {
     const char *script =
         arena_format(arena, "ulimit -c 0; ulimit -t %ld; ulimit -d %ld; ulimit -f %ld; exec \"$@\"",
-                     within_ours(RLIMIT_CPU, caps->seconds),
-                     within_ours(RLIMIT_DATA, caps->megabytes * MEGABYTE) / 1024,
-                     within_ours(RLIMIT_FSIZE, caps->file_megabytes * MEGABYTE) / SHELL_BLOCK);
+                     within_ours(RLIMIT_CPU, limits->seconds),
+                     within_ours(RLIMIT_DATA, limits->megabytes * MEGABYTE) / 1024,
+                     within_ours(RLIMIT_FSIZE, limits->file_megabytes * MEGABYTE) / SHELL_BLOCK);
     const char *words[] = {"/bin/sh", "-c", script, "sh"};
     StringList prefix = {0};
     strings_append(arena, &prefix, &(StringList){words, COUNT_OF(words)});
     return prefix;
 }
 
-double caps_clock_seconds(const CompilerCaps *caps)
+double compiler_limits_wall_seconds(const CompilerLimits *limits)
 {
-    return (double)(CLOCK_FACTOR * caps->seconds);
+    return (double)(CLOCK_FACTOR * limits->seconds);
 }
 
 static bool tells_of_memory(const char *log)
@@ -82,34 +82,34 @@ static bool tells_of_memory(const char *log)
     return false;
 }
 
-bool caps_were_reached(const CompilerCaps *caps, const char *name, const Outcome *outcome,
-                       const char *log, Error *error)
+bool compiler_limits_were_reached(const CompilerLimits *limits, const char *name,
+                                  const ProcessResult *outcome, const char *log, Error *error)
 {
-    long seconds = within_ours(RLIMIT_CPU, caps->seconds), cap = caps->megabytes * MEGABYTE;
+    long seconds = within_ours(RLIMIT_CPU, limits->seconds), cap = limits->megabytes * MEGABYTE;
     long bytes = within_ours(RLIMIT_AS, within_ours(RLIMIT_DATA, cap));
     bool was_killed = outcome->status == 128 + SIGKILL || strstr(log, "Killed signal") ||
                       strstr(log, "command: Killed");
     if (outcome->timed_out) {
-        error_set(error, "%s was still %s after %.0f s, which is the limit", name, caps->work,
-                  caps_clock_seconds(caps));
+        error_set(error, "%s was still %s after %.0f s, which is the limit", name, limits->work,
+                  compiler_limits_wall_seconds(limits));
         error_hint(error, "see that it includes no pipe or device, or raise $" SECONDS_SETTING);
     } else if (outcome->status == 128 + SIGXFSZ || strstr(log, "File size limit exceeded")) {
         error_set(error, "%s wrote more than the limit of %ld MB in %s", name,
-                  within_ours(RLIMIT_FSIZE, caps->file_megabytes * MEGABYTE) / MEGABYTE,
-                  caps->work);
+                  within_ours(RLIMIT_FSIZE, limits->file_megabytes * MEGABYTE) / MEGABYTE,
+                  limits->work);
         error_hint(error, "look for a macro or an include that does not end");
     } else if (tells_of_memory(log)) {
-        error_set(error, "%s ran out of memory in %s, where the limit is %ld MB", name, caps->work,
-                  bytes / MEGABYTE);
+        error_set(error, "%s ran out of memory in %s, where the limit is %ld MB", name,
+                  limits->work, bytes / MEGABYTE);
         error_hint(error, "look for a macro or an include that does not end, or raise %s",
                    bytes < cap ? "your ulimit" : "$" MEMORY_SETTING);
     } else if (was_killed && outcome->cpu_seconds >= 0.5 * (double)seconds) {
         /* The kernel enforces the limit by ticks, which on a busy machine overstate the time. */
         error_set(error, "%s used up the limit of %ld s of CPU time in %s", name, seconds,
-                  caps->work);
+                  limits->work);
         error_hint(error, "look for a macro that does not end, or raise $" SECONDS_SETTING);
     } else if (was_killed) {
-        error_set(error, "%s was killed in %s", name, caps->work);
+        error_set(error, "%s was killed in %s", name, limits->work);
         error_hint(error, "see whether the machine or the container ran out of memory");
     } else {
         return false;
