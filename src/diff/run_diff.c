@@ -174,7 +174,7 @@ static void judge(FunctionDiff *diff, const Thresholds *thresholds, double noise
         diff->reason =
             diff->after.is_known ? "it is only in the new run" : "it is only in the old run";
     else if (isnan(diff->before.cycles) || isnan(diff->after.cycles))
-        diff->reason = "an export has no cycles";
+        diff->reason = "an imported profile has no cycle counts";
     else if (ratio < unchanged_below || diff->before.cycles == diff->after.cycles ||
              (thresholds->is_same_code && (!is_clear || is_slight)))
         diff->verdict = VERDICT_UNCHANGED;
@@ -199,8 +199,8 @@ static FunctionDiff judge_function(const Thresholds *thresholds, const IndexedRu
         diff.before = side_of_function(other);
     judge(&diff, thresholds, other ? hypot(function_noise(own), function_noise(other)) : 0);
     if (!other && look_up(&sides[!side].name_counts, own->name) > 0)
-        diff.reason = "several functions have this name, and its other version is not among those "
-                      "that can be told apart";
+        diff.reason = "several functions have this name, and it could not be matched with one in "
+                      "the other run";
     return diff;
 }
 
@@ -247,9 +247,10 @@ static void weigh_system_time(Arena *arena, const Thresholds *thresholds, const 
     Verdict verdict = diff->total->verdict;
     if (!(verdict == VERDICT_FASTER && speedup >= thresholds->least_ratio) &&
         !(verdict == VERDICT_SLOWER && 1 / speedup >= thresholds->least_ratio))
-        diff_warn(arena, diff, "different_system_time",
-                  "The system time went from %.3f s to %.3f s, and the cycles leave that out.",
-                  old->seconds, new->seconds);
+        diff_warn(
+            arena, diff, "different_system_time",
+            "The system time went from %.3f s to %.3f s, which the cycle counts do not include.",
+            old->seconds, new->seconds);
 }
 
 static FunctionDiff without_verdict(FunctionDiff diff)
@@ -257,7 +258,7 @@ static FunctionDiff without_verdict(FunctionDiff diff)
     diff.verdict = VERDICT_UNCLEAR;
     diff.speedup = NAN;
     diff.before.is_unreliable = diff.after.is_unreliable = true;
-    diff.reason = "the runs are not fit to compare";
+    diff.reason = "a warning shows that the runs cannot be compared";
     return diff;
 }
 

@@ -74,7 +74,7 @@ static void compare_programs(Arena *arena, const Result *old, const Result *new,
         is_foreign(new, old))
         diff_warn(
             arena, diff, "different_program",
-            "`%s` and `%s` seem to be different programs: no function of theirs has the same name.",
+            "`%s` and `%s` seem to be different programs: they have no function name in common.",
             then, now);
 }
 

@@ -128,7 +128,7 @@ static bool read_ensemble(json_t *object, Basis basis, Ensemble *ensemble, Error
                        &paper_embedding, "left_out", &left_out, "levels", &levels) != 0)
         return error_set(error, "damaged model: %s", why.text);
     if (strcmp(fingerprint, our_fingerprint(basis).hex) != 0) {
-        error_set(error, "a model for graphs of kind %s, but this perfcast builds kind %s",
+        error_set(error, "the model's inputs have the fingerprint %s, but this perfcast's have %s",
                   fingerprint, our_fingerprint(basis).hex);
         return error_hint(error, "use the perfcast that trained it, or train it again");
     }
@@ -218,5 +218,5 @@ bool model_knows(const Model *model, Basis basis, Level level)
 bool model_check_level(const Model *model, Level level, Error *error)
 {
     return model_knows(model, BASIS_SOURCE, level) ||
-           error_set(error, "the model has learned no labels for -%s", level_name(level));
+           error_set(error, "the model was not trained on labels for -%s", level_name(level));
 }

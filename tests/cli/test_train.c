@@ -153,7 +153,7 @@ static void a_student_follows_its_teacher_against_the_labels(void **state)
                     "BBBB  Back-End ");
     assert_null(strstr(run_shell(student, "").out, "BBBB  Back-End "));
     assert_refused(run_shell(TRAIN " -o x --split random --keep-source toy.model"),
-                   "a model of the project split cannot help");
+                   "a model of the project split cannot be used");
 }
 
 static void a_seen_package_is_never_scored_as_unseen(void **state)

@@ -55,7 +55,7 @@ static bool run(Invocation *invocation)
         {"--init-embeddings", "DIR",
          "start from the vocabulary and embeddings of a Hugging Face model",
          .text = &request.embeddings},
-        {"--paper-embedding", NULL, "embed nodes exactly as the paper does, without loop hints",
+        {"--paper-embedding", NULL, "embed nodes exactly as the paper does, without loop features",
          .flag = &request.settings.source.architecture.paper_embedding},
         {"--without", "PART", "a kind of edge, or of a compiled input; may be repeated",
          .list = &without},

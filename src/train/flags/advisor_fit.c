@@ -281,7 +281,7 @@ static bool find_errors(Arena *scratch, const FlagDataset *data, const AdvisorSa
     }
     find_quantiles(&errors, advisor->weights.errors);
     return errors.count >= FEWEST_ERRORS ||
-           error_set(error, "too few small programs to tell how far the advisor errs");
+           error_set(error, "too few small programs to estimate the advisor's error");
 }
 
 bool advisor_fit(Arena *arena, const FlagDataset *data, const AdvisorSample *samples,

@@ -92,7 +92,7 @@ static bool fit_without(Arena *arena, const FineTuning *tuning, size_t fold, Mod
                         Error *error)
 {
     *model = *tuning->base;
-    progress_status("adapting: round %zu of %d", fold + 1, ADAPT_FOLDS + 1);
+    progress_status("adapting: fit %zu of %d", fold + 1, ADAPT_FOLDS + 1);
     for (Basis basis = 0; basis < BASIS_COUNT && model->bases[basis].members > 0; basis++) {
         if (!fit_basis(arena, tuning, fold, basis, &model->bases[basis], error))
             return false;

@@ -99,7 +99,8 @@ bool record_check_unseen(const Model *model, const Dataset *dataset, Split split
     if (!record_split(model, &own, error))
         return false;
     if (own != split)
-        return error_set(error, "a model of the %s split cannot help to train one of the %s split",
+        return error_set(error,
+                         "a model of the %s split cannot be used to train one of the %s split",
                          split_name(own), split_name(split));
     return split == SPLIT_RANDOM || (record_check_side(model, dataset, SIDE_VALIDATION, error) &&
                                      record_check_side(model, dataset, SIDE_TEST, error));

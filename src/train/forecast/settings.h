@@ -22,7 +22,7 @@
     X(max_nodes, integer, "max-nodes", 2000, 1, GRAPH_MAX_NODES,                                   \
       "larger graphs are scored but not learned from")                                             \
     X(compiled.architecture.width, integer, "compiled-width", 32, 1, GGNN_MAX_WIDTH,               \
-      "this and the next are for the compiled basis")                                              \
+      "--compiled-X is --X for the compiled networks")                                              \
     X(compiled.architecture.layers, integer, "compiled-layers", 2, 1, GGNN_MAX_LAYERS, "")         \
     X(compiled.architecture.steps, integer, "compiled-steps", 3, 1, GGNN_MAX_STEPS, "")            \
     X(compiled.members, integer, "compiled-members", 6, 1, MOST_MEMBERS, "")                       \
@@ -39,10 +39,10 @@
     X(stalled_weight, real, "stalled-weight", 2.5, 0.01, 100,                                        \
       "of functions over 30% Bad Speculation or Back-End at -O2")                                \
     X(idle, real, "idle", 0.4, 0, 1, "the part of the sampled idle functions to learn from")       \
-    X(teacher_weight, real, "teacher-weight", 0.5, 0, 1, "of a teacher's answer, beside a label")  \
+    X(teacher_weight, real, "teacher-weight", 0.5, 0, 1, "of a teacher's prediction, blended with the label")  \
     X(fit.batch, integer, "batch", 16, 1, 1e5, "functions in a batch")                             \
     X(fit.accumulation, integer, "accumulation", 2, 1, 1e4, "batches in a step")                   \
-    X(fit.averaging, real, "averaging", 0.995, 0, 0.99999, "decay of the weights' running mean")   \
+    X(fit.averaging, real, "averaging", 0.995, 0, 0.99999, "decay of the weights' moving average")   \
     X(fit.patience, integer, "patience", 16, 1, 1e6, "validations without a lower error")          \
     X(fit.seed, integer, "seed", 1, 0, 2e9, "of every random choice")
 // clang-format on
