@@ -59,7 +59,7 @@ static void add_sample(Arena *arena, const FineTuning *tuning, Basis basis, cons
     targets[tuning->level] = &label;
     if (basis == BASIS_COMPILED ||
         example->graph->nodes.count <= (size_t)train_defaults().max_nodes)
-        samples_add(arena, &job->samples, tuning->base, basis, example, targets, 1);
+        training_samples_add(arena, &job->samples, tuning->base, basis, example, targets, 1);
 }
 
 static bool fit_basis(Arena *arena, const FineTuning *tuning, size_t fold, Basis basis,

@@ -139,7 +139,7 @@ static void add_distilled(Arena *arena, TrainingSamples *samples, const TrainReq
         targets[level] =
             model_knows(request->teacher, BASIS_SOURCE, level) ? &predictions[level] : NULL;
     }
-    samples_add(arena, samples, model, BASIS_SOURCE, example, targets, weight);
+    training_samples_add(arena, samples, model, BASIS_SOURCE, example, targets, weight);
     arena_free(&scratch);
 }
 
@@ -161,11 +161,13 @@ TrainingJob plan_job(Arena *arena, const TrainRequest *request, const Dataset *d
         if (weight > 0 && raw_predictions.count > 0)
             add_distilled(arena, &job.samples, request, model, &raw_predictions.items[i], weight);
         else if (weight > 0)
-            samples_add_labelled(arena, &job.samples, model, basis, training.items[i], weight);
+            training_samples_add_labelled(arena, &job.samples, model, basis, training.items[i],
+                                          weight);
     }
     for (size_t i = 0; i < validation.count; i++)
         if (!example_is_idle(validation.items[i]))
-            samples_add_labelled(arena, &job.validation, model, basis, validation.items[i], 1);
+            training_samples_add_labelled(arena, &job.validation, model, basis, validation.items[i],
+                                          1);
     arena_free(&scratch);
     return job;
 }

@@ -43,9 +43,9 @@ static Target make_target(Arena *arena, const GgnnInput *input, const Prediction
     return target;
 }
 
-void samples_add(Arena *arena, TrainingSamples *samples, const Model *model, Basis basis,
-                 const Example *example, const Prediction *const targets[LEVEL_COUNT],
-                 double weight)
+void training_samples_add(Arena *arena, TrainingSamples *samples, const Model *model, Basis basis,
+                          const Example *example, const Prediction *const targets[LEVEL_COUNT],
+                          double weight)
 {
     Arena scratch = {0};
     size_t before = samples->count;
@@ -63,8 +63,8 @@ void samples_add(Arena *arena, TrainingSamples *samples, const Model *model, Bas
     arena_free(&scratch);
 }
 
-void samples_add_labelled(Arena *arena, TrainingSamples *samples, const Model *model, Basis basis,
-                          const Example *example, double weight)
+void training_samples_add_labelled(Arena *arena, TrainingSamples *samples, const Model *model,
+                                   Basis basis, const Example *example, double weight)
 {
     Arena scratch = {0};
     Prediction predictions[LEVEL_COUNT];
@@ -74,7 +74,7 @@ void samples_add_labelled(Arena *arena, TrainingSamples *samples, const Model *m
         if (example_has_label(example, level) || example_is_idle(example))
             targets[level] = &predictions[level];
     }
-    samples_add(arena, samples, model, basis, example, targets, weight);
+    training_samples_add(arena, samples, model, basis, example, targets, weight);
     arena_free(&scratch);
 }
 

@@ -15,12 +15,12 @@ typedef LIST(TrainingSample) TrainingSamples;
 
 /* Appends the samples of `example`: one for its program graph, or one for each of its line graphs.
  * `targets` has the target at each level, or NULL. A target without shares trains only the cost. */
-void samples_add(Arena *arena, TrainingSamples *samples, const Model *model, Basis basis,
-                 const Example *example, const Prediction *const targets[LEVEL_COUNT],
-                 double weight);
+void training_samples_add(Arena *arena, TrainingSamples *samples, const Model *model, Basis basis,
+                          const Example *example, const Prediction *const targets[LEVEL_COUNT],
+                          double weight);
 /* The same, with its labels as the targets. */
-void samples_add_labelled(Arena *arena, TrainingSamples *samples, const Model *model, Basis basis,
-                          const Example *example, double weight);
+void training_samples_add_labelled(Arena *arena, TrainingSamples *samples, const Model *model,
+                                   Basis basis, const Example *example, double weight);
 
 typedef struct {
     const GgnnShape *shape;
