@@ -87,10 +87,8 @@ static void clang_debug_information_does_too(void **state)
 {
     (void)state;
     Run found = run_shell("printf %%s \"$(command -v clang || command -v clang-14)\"");
-    if (!*found.out) {
-        print_message("skipped: Clang is not installed\n");
-        skip();
-    }
+    if (!*found.out)
+        skip_for("clang", "Clang is not installed");
     check_places(build(found.out, "-gdwarf-5 -O2"));
 }
 

@@ -68,10 +68,8 @@ static void clangs_debug_information_does_not_stop_valgrind(void **state)
 {
     (void)state;
     compile("return 0;");
-    if (run_shell("$(command -v clang || echo clang-14) -gdwarf-5 program.c -o program").status) {
-        print_message("skipped: Clang is not installed\n");
-        skip();
-    }
+    if (run_shell("$(command -v clang || echo clang-14) -gdwarf-5 program.c -o program").status)
+        skip_for("clang", "Clang is not installed");
     assert_contains(run_shell("perfcast measure --backend simulated --format csv ./program").err,
                     "program.c,main,");
 }

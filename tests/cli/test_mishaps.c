@@ -179,10 +179,8 @@ static void a_disk_that_is_really_full_keeps_the_old_file(void **state)
 {
     (void)state;
 #define ON_SMALL_DISK "mkdir -p disk && unshare -Urm sh -c 'mount -t tmpfs -o size=4k none disk && "
-    if (run_shell(ON_SMALL_DISK "true'").status != 0) {
-        print_message("skipped: this system lets no user mount a file system\n");
-        skip();
-    }
+    if (run_shell(ON_SMALL_DISK "true'").status != 0)
+        skip_for("user-mounts", "this system lets no user mount a file system");
     Run run =
         run_shell(ON_SMALL_DISK "echo old > disk/a; " SHOW "-o disk/a; ls -A disk; cat disk/a'");
     assert_contains(run.err, "disk/a: cannot write: No space left");
@@ -193,10 +191,8 @@ static void a_disk_that_is_really_full_keeps_the_old_file(void **state)
 static Run run_plainly(const char *command)
 {
     const char *drop = getuid() ? "" : "setpriv --bounding-set -dac_override,-dac_read_search ";
-    if (run_shell("touch secret && chmod 0 secret && %s sh -c '! cat secret'", drop).status != 0) {
-        print_message("skipped: no file can be made unreadable here\n");
-        skip();
-    }
+    if (run_shell("touch secret && chmod 0 secret && %s sh -c '! cat secret'", drop).status != 0)
+        skip_for("unreadable-files", "no file can be made unreadable here");
     return run_shell("%s%s", drop, command);
 }
 

@@ -200,7 +200,7 @@ static void test_a_build_may_run_a_program_that_checks_for_leaks(void **state)
 {
     (void)state;
     if (run_shell("echo 'int main(void) {}' | gcc -fsanitize=leak -xc - -o tidy && ./tidy").status)
-        skip();
+        skip_for("gcc-sanitizers", "GCC's LeakSanitizer does not work here");
     assert_refused(tune_in("tree", "", "--build ': {flags}; ../tidy && exit 7' --run true"),
                    "the build exits with status 7");
 }

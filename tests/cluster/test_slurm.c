@@ -14,10 +14,8 @@ static const char *absence; /* why there is no cluster */
 
 static void need_slurm(void)
 {
-    if (absence) {
-        print_message("skipped: %s", absence);
-        skip();
-    }
+    if (absence)
+        skip_for("slurm", "%s", absence);
 }
 
 /* Tests name their folder in $PLACE, so that no quoting of ours is needed. */

@@ -204,10 +204,8 @@ static void put_package_recipe(const char *sha256)
 static void test_downloads_only_the_pinned_tarball(void **state)
 {
     (void)state;
-    if (!file_exists("/usr/lib/apt/apt-helper")) {
-        print_message("skipped: downloads need Debian's apt\n");
-        skip();
-    }
+    if (!file_exists("/usr/lib/apt/apt-helper"))
+        skip_for("apt", "downloads need Debian's apt");
     put_package_recipe(hash_sha256("", 0).hex);
     assert_contains(collect("pool", "--until fetch").err, "cannot download libtiny_1.orig.tar.gz");
 

@@ -177,10 +177,8 @@ static void test_applications_get_a_balanced_32(void **state)
 static void test_a_run_beside_another_program_is_disturbed(void **state)
 {
     (void)state;
-    if (run_shell("grep -q ' [1-9][0-9]*/' /proc/loadavg").status != 0) {
-        print_message("this kernel does not count its running tasks\n");
-        skip();
-    }
+    if (run_shell("grep -q ' [1-9][0-9]*/' /proc/loadavg").status != 0)
+        skip_for("task-count", "this kernel does not count its running tasks");
     const char *spin[] = {"sh", "-c", "while :; do :; done", NULL};
     pid_t other;
     Error error;

@@ -7,10 +7,8 @@ static void test_a_session_in_neovim(void **state)
 {
     (void)state;
     need_x86_64();
-    if (run_shell("command -v nvim").status != 0) {
-        print_message("skipped: this test needs Neovim, which `scripts/setup --neovim` installs\n");
-        skip();
-    }
+    if (run_shell("command -v nvim").status != 0)
+        skip_for("neovim", "this test needs Neovim, which `scripts/setup --neovim` installs");
     scratch_file("my project/grid.c", read_text(PROJECT_ROOT "/tests/editors/data/grid.c"));
     Run run = run_shell("unset XDG_CACHE_HOME XDG_STATE_HOME; HOME=$PWD ROOT='%s' nvim --clean "
                         "--headless -c 'lua dofile(vim.env.ROOT .. \"/tests/editors/neovim.lua\")' "

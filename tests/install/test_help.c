@@ -94,10 +94,8 @@ static void bash_completes(void **state)
 static void zsh_completes(void **state)
 {
     (void)state;
-    if (run_shell("command -v zsh").status != 0) {
-        print_message("skipped: this test needs zsh, which `scripts/setup --test` installs\n");
-        skip();
-    }
+    if (run_shell("command -v zsh").status != 0)
+        skip_for("zsh", "this test needs zsh, which `scripts/setup --test` installs");
     completes(&zsh);
 }
 

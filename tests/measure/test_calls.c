@@ -104,10 +104,8 @@ static void a_function_is_named_with_its_scopes(void **state)
 {
     (void)state;
     need_tracer();
-    if (run_shell("g++ --version").status != 0) {
-        print_message("skipped: g++ is not installed\n");
-        skip();
-    }
+    if (run_shell("g++ --version").status != 0)
+        skip_for("g++", "g++ is not installed");
     assert_int_equal(run_shell("g++ -O1 -g '%s/same_names.cpp' -o same_names", DATA).status, 0);
     Result result = measure((MeasureRequest){.function = "run"}, "./same_names");
     assert_int_equal(result.functions.count, 3);

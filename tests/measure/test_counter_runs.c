@@ -27,10 +27,8 @@ static CounterSet clocks(bool is_blurred)
     need_x86_64();
     CounterGroup group;
     bool opens = counter_group_open(&linux_perf_calls, &set, 0, (CounterTarget){0, -1}, &group);
-    if (!opens && (errno == EACCES || errno == EPERM || errno == ENOSYS)) {
-        print_message("skipped: perf_event_open is refused here: %s\n", strerror(errno));
-        skip();
-    }
+    if (!opens && (errno == EACCES || errno == EPERM || errno == ENOSYS))
+        skip_for("perf-events", "perf_event_open is refused here: %s", strerror(errno));
     assert_true(opens);
     counter_group_close(&linux_perf_calls, &group);
     return set;
@@ -169,10 +167,8 @@ static void a_killed_child_is_reported_and_a_closed_pipe_is_not(void **state)
 {
     (void)state;
     CounterSet set = clocks(false);
-    if (run_shell("printf '6.15\\n%%s\\n' $(uname -r) | sort -CV").status != 0) {
-        print_message("skipped: Linux tells how a grandchild ended only since 6.15\n");
-        skip();
-    }
+    if (run_shell("printf '6.15\\n%%s\\n' $(uname -r) | sort -CV").status != 0)
+        skip_for("linux-6.15", "Linux tells how a grandchild ended only since 6.15");
     Counted counted = count_shell(&set, "sleep 500 & sleep 0.5; kill -9 $!; wait");
     const Warning *warning = warnings_find(&counted.result.warnings, WARNING_CHILD_KILLED);
     REQUIRE(warning, "no warning");

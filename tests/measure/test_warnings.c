@@ -100,10 +100,8 @@ static void arithmetic_that_differs_is_named(void **state)
 static void hidden_features_are_noted_where_code_asks(void **state)
 {
     (void)state;
-    if (run_shell("grep -qwE 'adx|sha_ni|avx512f' /proc/cpuinfo").status != 0) {
-        print_message("skipped: this CPU has nothing that Valgrind hides\n");
-        skip();
-    }
+    if (run_shell("grep -qwE 'adx|sha_ni|avx512f' /proc/cpuinfo").status != 0)
+        skip_for("new-cpu-features", "this CPU has nothing that Valgrind hides");
     Result result = assert_warned("choosing", WARNING_CPU_FEATURES, "`changed` asks");
     assert_null(warnings_unfit(&result.warnings));
 }
@@ -165,10 +163,8 @@ static void a_sanitizer_is_named(void **state)
     (void)state;
     need_tracer();
     scratch_file("plain.c", "int main(void) { return 0; }\n");
-    if (run_shell("gcc -fsanitize=address plain.c -o sanitized").status != 0) {
-        print_message("skipped: GCC has no AddressSanitizer\n");
-        skip();
-    }
+    if (run_shell("gcc -fsanitize=address plain.c -o sanitized").status != 0)
+        skip_for("gcc-sanitizers", "GCC has no AddressSanitizer");
     Result result = measure_command("", "./sanitized");
     assert_non_null(warnings_find(&result.warnings, WARNING_SANITIZER));
 }

@@ -38,30 +38,40 @@ void test_fail(const char *file, int line, const char *format, ...)
     abort();
 }
 
+void skip_at(const char *file, int line, const char *missing, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *why = arena_vformat(&arena, format, arguments);
+    va_end(arguments);
+    const char *allowed = getenv("PERFCAST_ALLOWED_SKIPS");
+    if (allowed &&
+        !strstr(arena_format(&arena, " %s ", allowed), arena_format(&arena, " %s ", missing)))
+        test_fail(file, line, "'%s' is missing, and is not in PERFCAST_ALLOWED_SKIPS: %s", missing,
+                  why);
+    print_message("skipped for lack of '%s': %s\n", missing, why);
+    _skip(file, line);
+    abort();
+}
+
 void need_x86_64(void)
 {
 #ifndef __x86_64__
-    print_message("skipped: this test builds x86-64 code with the host's tools\n");
-    skip();
+    skip_for("x86-64", "this test builds x86-64 code with the host's tools");
 #endif
 }
 
 void need_browser(void)
 {
-    if (run_shell("command -v chromium").status != 0) {
-        print_message(
-            "skipped: this test needs Chromium, which `scripts/setup --browser` installs\n");
-        skip();
-    }
+    if (run_shell("command -v chromium").status != 0)
+        skip_for("chromium", "this test needs Chromium, which `scripts/setup --browser` installs");
 }
 
 void need_tracer(void)
 {
     Error error;
-    if (!valgrind_find_tracer(&arena, &error)) {
-        print_message("skipped: %s\n", error_line(&error).text);
-        skip();
-    }
+    if (!valgrind_find_tracer(&arena, &error))
+        skip_for("tracer", "%s", error_line(&error).text);
 }
 
 const char *scratch_path(const char *name)

@@ -33,6 +33,13 @@ Run run_shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* The JSON in `text`, which lasts until the test program ends. */
 const json_t *parse_json(const char *text);
 
+/* Skips the test, and says why. `missing` is one word for what this machine lacks. Where
+ * PERFCAST_ALLOWED_SKIPS is set, as it is in CI, the test fails unless that lists the word. */
+#define skip_for(missing, ...) skip_at(__FILE__, __LINE__, missing, __VA_ARGS__)
+#undef skip /* cmocka's own would get past that list */
+_Noreturn void skip_at(const char *file, int line, const char *missing, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+
 /* Each skips the test, and says why, where what it names is missing. */
 void need_x86_64(void);
 void need_tracer(void);

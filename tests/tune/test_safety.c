@@ -162,7 +162,7 @@ static void test_a_write_through_mmap_is_undone(void **state)
     char path[] = "/dev/shm/perfcast-test-XXXXXX";
     int file = mkstemp(path);
     if (file < 0)
-        skip();
+        skip_for("shared-memory", "no file can be made in /dev/shm");
     UndoLog log = {test_arena(), scratch_path("undo")};
     Error error;
     bool ok = write(file, "a", 1) == 1 && undo_begin(&log, &error) &&
