@@ -146,10 +146,6 @@ static void test_a_running_shard_is_left_alone_until_it_is_ended(void **state)
 
 static const char *find_absence(void)
 {
-#ifdef __SANITIZE_ADDRESS__
-    if (!getenv("PERFCAST_TEST_SLURM"))
-        return "under the sanitizers, only with PERFCAST_TEST_SLURM=1\n";
-#endif
     Run check = run_shell("'" WITH_SLURM "' --check");
     return check.status == 0 ? NULL : check.err;
 }
