@@ -102,11 +102,27 @@ static void test_no_trick_is_called_slower(void **state)
     const char *cases = read_text(PROJECT_ROOT "/tests/cli/data/tricks.c");
     Run run = compare(cases, arena_format(test_arena(), "#define AFTER\n%s", cases));
     assert_string_equal(verdict(run, "prefetched_rows"), "faster");
-    const char *const unclear[] = {"prefetched_batches", "partitioned", "counted", "grouped"};
-    for (size_t i = 0; i < COUNT_OF(unclear); i++)
-        REQUIRE(strcmp(verdict(run, unclear[i]), "unclear") == 0, "%s", unclear[i]);
-    assert_string_not_equal(verdict(run, "merged"), "slower");
-    assert_string_not_equal(verdict(run, "packed"), "slower");
+    /* The replay finds each of these slower, and each has its own reason to distrust that. */
+    static const struct {
+        const char *name, *reason;
+    } unclear[] = {
+        {"prefetched_batches", "prefetch"},
+        {"partitioned", "order"},
+        {"counted", "search"},
+        {"grouped", "scatter"},
+        {"merged", "much work"},
+        {"packed", "sizes"},
+    };
+    for (size_t i = 0; i < COUNT_OF(unclear); i++) {
+        const json_t *function = find(run, unclear[i].name);
+        assert_string_equal(verdict(run, unclear[i].name), "unclear");
+        assert_contains(json_string_value(json_object_get(function, "reason")), unclear[i].reason);
+        double speedup = json_number_value(json_object_get(function, "speedup"));
+        REQUIRE(speedup > 0 && speedup < 1, "%s: %g", unclear[i].name, speedup);
+    }
+    run = run_shell(
+        "perfcast diff old.c new.c --function packed --assume count=4000000 --format json");
+    assert_string_equal(verdict(run, "packed"), "faster");
 }
 
 static void test_no_change_goes_unseen(void **state)
