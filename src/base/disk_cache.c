@@ -35,16 +35,21 @@ static bool read_limit(size_t *limit, Error *error)
                      MOST_MB);
 }
 
+DiskCache *disk_cache_open_in(Arena *arena, const char *folder, size_t limit)
+{
+    DiskCache *cache = ARENA_NEW(arena, DiskCache, 1);
+    *cache = (DiskCache){arena_format(arena, "%s/" FOLDER, folder), limit};
+    return cache;
+}
+
 bool disk_cache_open(Arena *arena, DiskCache **cache, Error *error)
 {
     *cache = NULL;
     size_t limit;
     if (!read_limit(&limit, error))
         return false;
-    if (limit > 0) {
-        *cache = ARENA_NEW(arena, DiskCache, 1);
-        **cache = (DiskCache){arena_format(arena, "%s/" FOLDER, folder_user_cache(arena)), limit};
-    }
+    if (limit > 0)
+        *cache = disk_cache_open_in(arena, folder_user_cache(arena), limit);
     return true;
 }
 

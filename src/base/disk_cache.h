@@ -1,4 +1,4 @@
-/* Things that can always be made again, kept between runs in the user's cache folder. Whatever goes
+/* Things that can always be made again, kept between runs in a folder. Whatever goes
  * wrong with it is only a miss. Threads and processes may share one. */
 #pragma once
 
@@ -7,8 +7,10 @@
 
 typedef struct DiskCache DiskCache;
 
-/* It lives in `arena`, and holds $PERFCAST_CACHE_MB megabytes. `*cache` is NULL if that is 0, or if
- * the user has no such folder. Fails only if that setting is not a number. */
+/* A cache in `folder`. It lives in `arena`, and only disk_cache_close holds it to `limit` bytes. */
+DiskCache *disk_cache_open_in(Arena *arena, const char *folder, size_t limit);
+/* The one in the user's cache folder, of $PERFCAST_CACHE_MB megabytes. `*cache` is NULL if that is
+ * 0, or if the user has no such folder. Fails only if that setting is not a number. */
 bool disk_cache_open(Arena *arena, DiskCache **cache, Error *error);
 /* Deletes what was used longest ago, if it has grown too large. Takes NULL too. */
 void disk_cache_close(DiskCache *cache);

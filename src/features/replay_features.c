@@ -8,24 +8,24 @@ typedef struct {
     Arena *arena, *scratch;
     const PlacedInstructions *instructions;
     ReplayFeatures *replay;
-    Map places;
+    Map indices;
     ReplayCounts elsewhere;
-} Count;
+} ReplayCounter;
 
-static ReplayCounts *tally_of(Count *count, const Op *op)
+static ReplayCounts *counts_of(ReplayCounter *counter, const Op *op)
 {
-    const PlacedInstruction *instruction = instructions_at(count->instructions, op->address);
-    ReplayFeatures *replay = count->replay;
+    const PlacedInstruction *instruction = instructions_at(counter->instructions, op->address);
+    ReplayFeatures *replay = counter->replay;
     if (!instruction)
-        return &count->elsewhere;
-    size_t place = *map_slot(count->scratch, &count->places, &op->address, sizeof op->address,
+        return &counter->elsewhere;
+    size_t index = *map_slot(counter->scratch, &counter->indices, &op->address, sizeof op->address,
                              replay->instructions.count);
-    if (place == replay->instructions.count)
-        LIST_PUSH(count->arena, &replay->instructions, (InstructionCounts){instruction});
-    return &replay->instructions.items[place].counts;
+    if (index == replay->instructions.count)
+        LIST_PUSH(counter->arena, &replay->instructions, (InstructionCounts){instruction});
+    return &replay->instructions.items[index].counts;
 }
 
-static void count_blocks(Count *count, const WalkTrace *trace)
+static void count_blocks(ReplayCounter *counter, const WalkTrace *trace)
 {
     EACH_EXECUTION(execution, trace) {
         TripCountKind kind = trace->facts.loops.items[execution->loop].kind;
@@ -33,17 +33,17 @@ static void count_blocks(Count *count, const WalkTrace *trace)
                             : kind == TRIPS_LONG   ? REPLAY_EVENT_IN_LONG_LOOP
                                                    : REPLAY_EVENT_IN_SHORT_LOOP;
         for (uint32_t i = 0; i < execution->block->count; i++) {
-            ReplayCounts *counts = tally_of(count, &execution->block->ops[i]);
+            ReplayCounts *counts = counts_of(counter, &execution->block->ops[i]);
             counts->instructions += execution->weight;
             counts->events[event] += execution->loop > 0 ? execution->weight : 0;
         }
     }
 }
 
-static void count_causes(Count *count, const WalkTrace *trace)
+static void count_causes(ReplayCounter *counter, const WalkTrace *trace)
 {
     EACH_ACCESS(access, &trace->facts) {
-        double *events = tally_of(count, access->op)->events;
+        double *events = counts_of(counter, access->op)->events;
         uint32_t depth = trace->facts.loops.items[access->loop].depth;
         double stride = depth > 0 && depth < MAX_LOOP_DEPTH ? fabs(access->strides[depth]) : 0;
         events[REPLAY_EVENT_MISSES_L1] += access->executions * access->misses[0];
@@ -55,14 +55,14 @@ static void count_causes(Count *count, const WalkTrace *trace)
                                      : REPLAY_EVENT_SCATTERS] += access->executions;
     }
     EACH_BRANCH(branch, &trace->facts)
-        tally_of(count, branch->block->last)->events[REPLAY_EVENT_MISPREDICTS] +=
+        counts_of(counter, branch->block->last)->events[REPLAY_EVENT_MISPREDICTS] +=
             branch->executions * branch->mispredict_rate;
 }
 
-static void count_slots(Count *count, const ReplayCost *cost, int data_case)
+static void count_slots(ReplayCounter *counter, const ReplayCost *cost, int data_case)
 {
     for (const OpCost *op = cost->ops.items; op < cost->ops.items + cost->ops.count; op++) {
-        double *slots = tally_of(count, op->op)->slots[data_case];
+        double *slots = counts_of(counter, op->op)->slots[data_case];
         for (size_t kind = 0; kind < SLOT_KIND_COUNT; kind++)
             slots[kind] += op->slots[kind];
     }
@@ -80,13 +80,13 @@ ReplayFeatures replay_features_compute(Arena *arena, const PlacedInstructions *i
                             &analysis))
         worst = whatif_worst_case(&analysis, (ScenarioOptions){analysis.size, SAMPLE});
     if (!worst.trace.is_cut && worst.cost.cycles > 0) {
-        Count count = {arena, &scratch, instructions, &replay};
+        ReplayCounter counter = {arena, &scratch, instructions, &replay};
         ReplayCost best =
             whatif_replay(&analysis, &worst.trace, (Experiment){.is_best_case = true});
-        count_blocks(&count, &worst.trace);
-        count_causes(&count, &worst.trace);
-        count_slots(&count, &worst.cost, CASE_WORST);
-        count_slots(&count, &best, CASE_BEST);
+        count_blocks(&counter, &worst.trace);
+        count_causes(&counter, &worst.trace);
+        count_slots(&counter, &worst.cost, CASE_WORST);
+        count_slots(&counter, &best, CASE_BEST);
     }
     for (size_t i = 0; i < replay.instructions.count; i++)
         replay_counts_add(&replay.whole, &replay.instructions.items[i].counts);

@@ -1,5 +1,5 @@
-/* A what-if replay as a forecast's input: what each instruction cost on hostile and on friendly
- * terms, and why. */
+/* A what-if replay as a forecast's input: what each instruction cost in the worst case and in the
+ * best case, and why. */
 #pragma once
 
 #include "features/instructions.h"
@@ -51,10 +51,11 @@ ReplayFeatures replay_features_compute(Arena *arena, const PlacedInstructions *i
 
 void replay_counts_add(ReplayCounts *counts, const ReplayCounts *other);
 
-/* For each of the terms its shares, its part of the whole and its slots an instruction; then its
- * part of the instructions, and its events. */
+/* For each case: the four shares, the part of the whole's slots, and the slots per instruction.
+ * Then come the part of the whole's instructions, and the rate of each event. */
 enum { REPLAY_FEATURE_COUNT = CASE_COUNT * (SHARE_COUNT + 2) + 1 + REPLAY_EVENT_COUNT };
 
 /* Writes REPLAY_FEATURE_COUNT numbers, which are NAN where unknown. Returns where they end. */
 float *replay_counts_describe(float *out, const ReplayCounts *counts, const ReplayCounts *whole);
+/* Model files depend on these names, which call the worst case hostile and the best friendly. */
 const char *replay_feature_name(Arena *arena, size_t index);

@@ -129,7 +129,7 @@ static void a_paused_run_resumes_to_the_same_model(void **state)
     assert_string_equal(run_shell("ls again*").out, "again.model\n");
 }
 
-static void damaged_sketches_are_made_again(void **state)
+static void line_graphs_are_cached_and_made_again_if_damaged(void **state)
 {
     (void)state;
     need_x86_64();
@@ -137,8 +137,12 @@ static void damaged_sketches_are_made_again(void **state)
         "perfcast eval " FOLDERS " --model toy.model --export answers && cat answers";
     const char *before = run_shell("%s", command).out;
     assert_contains(before, "\"function\":\"beta_3\"");
-    assert_int_equal(run_shell("truncate -s -9 work/programs/beta/sketches/O2*").status, 0);
+    assert_string_equal(
+        run_shell("rm -r work/programs/beta && PERFCAST_CACHE_MB=0 %s", command).out, before);
+    assert_int_not_equal(run_shell("test -d work/programs/beta/O2").status, 0);
+    assert_int_equal(run_shell("truncate -s -9 work/line-graphs/*/*").status, 0);
     assert_string_equal(run_shell("%s", command).out, before);
+    assert_int_equal(run_shell("test -d work/programs/beta/O2").status, 0);
 }
 
 static void a_student_follows_its_teacher_against_the_labels(void **state)
@@ -201,7 +205,7 @@ int main(void)
         cmocka_unit_test(the_model_learns_what_holds_on_an_unseen_package),
         cmocka_unit_test(predict_takes_the_model_at_the_levels_it_learned),
         cmocka_unit_test(a_paused_run_resumes_to_the_same_model),
-        cmocka_unit_test(damaged_sketches_are_made_again),
+        cmocka_unit_test(line_graphs_are_cached_and_made_again_if_damaged),
         cmocka_unit_test(a_student_follows_its_teacher_against_the_labels),
         cmocka_unit_test(a_seen_package_is_never_scored_as_unseen),
         cmocka_unit_test(changed_code_is_left_out_with_a_note),

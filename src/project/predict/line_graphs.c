@@ -1,12 +1,12 @@
-/* An entry of the cache has a sketch, or a mark for none, for each of the file's functions, and
- * then the texts of those that the reader missed. The program's size is left out of its key and put
- * in afresh, since any edit changes it. */
+/* An entry of the cache has the line graphs of the file's functions, and then the texts of the
+ * functions that the reader missed. The program's size is left out of its key and put in afresh,
+ * since any edit changes it. */
 #include "project/predict/line_graphs.h"
 
 #include "base/progress.h"
 #include "base/stamp.h"
 #include "code/compiled_unit.h"
-#include "features/line_graph_io.h"
+#include "features/line_graph_cache.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -51,19 +51,18 @@ FileLineGraphs *line_graphs_open(const PredictJob *job, const FileTask *part, By
     return line_graphs;
 }
 
-/* Of the functions called `only`, or of all for NULL. Another build of perfcast has other keys. */
+/* Of the functions called `only`, or of all for NULL. */
 static Sha256 entry_key(const FileLineGraphs *line_graphs, const char *only)
 {
     Bytes text = line_graphs->compile.text;
-    uint64_t numbers[] = {line_graph_fingerprint(), file_stamp("/proc/self/exe")};
-    Buffer facts = {0};
-    buffer_format(&facts, PERFCAST_VERSION " %s %s %s\n", line_graphs->compile_key.digest.hex,
+    Buffer identity = {0};
+    buffer_format(&identity, "%s %s %s\n", line_graphs->compile_key.digest.hex,
                   hash_sha256(text.bytes, text.size).hex, only ? only : "");
-    buffer_append(&facts, numbers, sizeof numbers);
     for (size_t i = 0; i < source_function_count(line_graphs->source); i++)
-        buffer_append(&facts, &(uint64_t){source_digest(line_graphs->source, i)}, sizeof(uint64_t));
-    Sha256 key = hash_sha256(facts.bytes, facts.size);
-    buffer_free(&facts);
+        buffer_append(&identity, &(uint64_t){source_digest(line_graphs->source, i)},
+                      sizeof(uint64_t));
+    Sha256 key = line_graph_cache_key(&identity);
+    buffer_free(&identity);
     return key;
 }
 
@@ -92,38 +91,33 @@ static SkippedList take_missed(Arena *arena, Bytes rest)
 static bool load(FileLineGraphs *line_graphs, const char *only)
 {
     Sha256 key = entry_key(line_graphs, only);
-    Bytes rest;
-    if (!disk_cache_find(&line_graphs->arena, line_graphs->job->request->cache, &key, &rest))
+    LineGraphEntry entry;
+    if (!line_graph_cache_find(&line_graphs->arena, line_graphs->job->request->cache, &key,
+                               source_function_count(line_graphs->source), &entry))
         return false;
-    size_t count = source_function_count(line_graphs->source);
-    const LineGraph **all = ARENA_NEW(&line_graphs->arena, const LineGraph *, count);
-    for (size_t i = 0; i < count; i++) {
-        LineGraph *line_graph;
-        if (!line_graph_read(&line_graphs->arena, &rest, &line_graph))
-            return false;
-        if (line_graph)
-            line_graph->context[CONTEXT_PROGRAM_SIZE] =
+    for (size_t i = 0; i < entry.count; i++)
+        if (entry.graphs[i])
+            entry.graphs[i]->context[CONTEXT_PROGRAM_SIZE] =
                 context_program_size(line_graphs->job->program_bytes);
-        all[i] = line_graph;
-    }
-    line_graphs->all = all;
-    line_graphs->missed = take_missed(&line_graphs->arena, rest);
+    line_graphs->all = entry.graphs;
+    line_graphs->missed = take_missed(&line_graphs->arena, entry.extra);
     return true;
 }
 
 static void keep(const FileLineGraphs *line_graphs)
 {
     const PredictRequest *request = line_graphs->job->request;
-    Buffer out = {0};
-    for (size_t i = 0; i < source_function_count(line_graphs->source); i++)
-        line_graph_write(&out, line_graphs->all[i]);
-    put_missed(&out, &line_graphs->missed);
+    Buffer missed = {0};
+    put_missed(&missed, &line_graphs->missed);
     Sha256 key = entry_key(line_graphs, request->function);
-    disk_cache_store(request->cache, &key, out.bytes, out.size);
-    buffer_free(&out);
+    LineGraphEntry entry = {
+        line_graphs->all, source_function_count(line_graphs->source), {missed.bytes, missed.size}};
+    line_graph_cache_store(request->cache, &key, &entry);
+    buffer_free(&missed);
 }
 
-/* What the file showed of the saved run has an entry of its own, so a new run costs no sketches. */
+/* What the file showed of the saved run has an entry of its own, so a new run costs no line graphs.
+ */
 static Sha256 checks_key(FileLineGraphs *line_graphs)
 {
     const char *facts =

@@ -62,8 +62,8 @@ void dataset_sort(Dataset *dataset);
  * with a note. Call it once. */
 bool dataset_read_sources(Arena *arena, Dataset *dataset, Side first, Side last,
                           const char *work_folder, int threads, Error *error);
-/* Sketches the examples of the files that have been read, but for headers and for programs that
- * have no recipe. That builds a program, unless its sketches are kept in the work folder. */
+/* Builds the line graphs of the files that have been read, except for headers and for programs that
+ * have no recipe. That builds each program whose line graphs are not cached in the work folder. */
 bool dataset_build_line_graphs(Arena *arena, Dataset *dataset, const Folders *folders, int threads,
                                Error *error);
 

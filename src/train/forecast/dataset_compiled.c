@@ -1,15 +1,19 @@
-/* Each file is compiled as `predict -p` would compile it, in the tree of the program's build. */
+/* Each file is compiled as `predict -p` would compile it, in the tree of the program's build.
+ *
+ * The cache has a folder of its own in the work folder, so that it goes where the builds go, and so
+ * that a corpus and a user's own files never evict each other. Its keys come from the recipe, so a
+ * hit needs no build.
+ */
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "corpus/job.h"
+#include "features/line_graph_cache.h"
 #include "toolchain/database.h"
-#include "train/forecast/sketch_store.h"
+#include "train/forecast/dataset.h"
 
-#include <inttypes.h>
 #include <stdatomic.h>
-#include <string.h>
 
-enum { BUILD_SECONDS = 900 };
+enum { BUILD_SECONDS = 900, CACHE_BYTES = 1 << 30 };
 
 typedef struct {
     const SourceFile *files;
@@ -21,6 +25,7 @@ typedef struct {
 typedef struct {
     JobContext context;
     Compiler compiler;
+    DiskCache *cache;
     LIST(ProgramFiles) programs;
     Arena *arenas; /* one a worker */
     atomic_size_t compiled;
@@ -41,11 +46,11 @@ void examples_build_line_graphs(Arena *arena, const Examples *examples, Level le
 {
     Arena scratch = {0};
     Error ignored;
-    CompiledUnit translation = {0};
+    CompiledUnit unit = {0};
     LineGraphBuilder *builder = NULL;
     if (file_read(&scratch, request.path, LARGEST_SOURCE, &request.text, &ignored) &&
-        compiled_unit_open(&scratch, &request, &translation, &ignored))
-        builder = line_graph_builder_open(&scratch, &translation.compiled, program_bytes);
+        compiled_unit_open(&scratch, &request, &unit, &ignored))
+        builder = line_graph_builder_open(&scratch, &unit.compiled, program_bytes);
     for (size_t i = 0; builder && i < examples->count; i++) {
         Example *example = examples->items[i];
         SourceFunction function = {example->name, example->line, example->end_line};
@@ -53,12 +58,12 @@ void examples_build_line_graphs(Arena *arena, const Examples *examples, Level le
             example->line_graphs[level] =
                 line_graph_build(arena, builder, &function, example->graph);
     }
-    compiled_unit_close(&translation);
+    compiled_unit_close(&unit);
     arena_free(&scratch);
 }
 
 /* Each file of ours is a program of its own, so their total size says nothing. */
-static void sketch_file(const BuildTree *tree, const Examples *examples)
+static void compile_file(const BuildTree *tree, const Examples *examples)
 {
     const CorpusJob *job = tree->job;
     CompileRequest request = {&tree->build->compiler,
@@ -83,43 +88,53 @@ static bool open_tree(BuildTree *tree, Error *error)
     return tree->database != NULL;
 }
 
-static const char *file_key(const BuildTree *tree, const Examples *examples)
+static Sha256 file_key(const BuildTree *tree, const Examples *examples)
 {
-    uint64_t hash = line_graph_fingerprint();
+    Buffer identity = {0};
+    buffer_format(&identity, "%s %s %s %s\n", tree->job->build_key, tree->job->compiler,
+                  level_name(tree->level), examples->items[0]->file);
     for (size_t i = 0; i < examples->count; i++) {
         const Example *example = examples->items[i];
         uint64_t words[] = {example->hash, example_has_label(example, tree->level),
                             example_is_idle(example)};
-        hash = hash_bytes(hash, words, sizeof words);
+        buffer_append(&identity, words, sizeof words);
     }
-    return arena_format(tree->job->arena, "%s %s %" PRIx64, tree->job->build_key,
-                        tree->job->compiler, hash);
+    Sha256 key = line_graph_cache_key(&identity);
+    buffer_free(&identity);
+    return key;
 }
 
-static bool sketch_tree(BuildTree *tree, const ProgramFiles *program, Error *error)
+static bool load_or_compile(BuildTree *tree, const Examples *examples, Error *error)
 {
-    const char *folder = job_path(tree->job, "sketches");
-    if (!folder_create(folder, error))
-        return false;
-    for (const SourceFile *file = program->files; file < program->files + program->count; file++) {
-        const char *name = file->examples.items[0]->file, *key = file_key(tree, &file->examples);
-        const char *path =
-            arena_format(tree->job->arena, "%s/%s-%" PRIx64, folder, level_name(tree->level),
-                         hash_bytes(HASH_START, name, strlen(name)));
-        if (!file_has_suffix(name, ".c") ||
-            line_graphs_load(tree->arena, path, key, &file->examples, tree->level))
-            continue;
-        if (!open_tree(tree, error))
-            return false;
-        progress_status("%s: compiling %s", tree->job->recipe->name, name);
-        sketch_file(tree, &file->examples);
-        if (!line_graphs_save(path, key, &file->examples, tree->level, error))
-            return false;
+    Sha256 key = file_key(tree, examples);
+    LineGraphEntry entry;
+    if (line_graph_cache_find(tree->arena, tree->build->cache, &key, examples->count, &entry)) {
+        for (size_t i = 0; i < examples->count; i++)
+            examples->items[i]->line_graphs[tree->level] = entry.graphs[i];
+        return true;
     }
+    if (!open_tree(tree, error))
+        return false;
+    progress_status("%s: compiling %s", tree->job->recipe->name, examples->items[0]->file);
+    compile_file(tree, examples);
+    entry = (LineGraphEntry){ARENA_NEW(tree->job->arena, const LineGraph *, examples->count),
+                             examples->count};
+    for (size_t i = 0; i < examples->count; i++)
+        entry.graphs[i] = examples->items[i]->line_graphs[tree->level];
+    line_graph_cache_store(tree->build->cache, &key, &entry);
     return true;
 }
 
-static void sketch_program(void *context, size_t item, int worker)
+static bool read_tree(BuildTree *tree, const ProgramFiles *program, Error *error)
+{
+    for (const SourceFile *file = program->files; file < program->files + program->count; file++)
+        if (file_has_suffix(file->examples.items[0]->file, ".c") &&
+            !load_or_compile(tree, &file->examples, error))
+            return false;
+    return true;
+}
+
+static void read_program(void *context, size_t item, int worker)
 {
     DatasetBuild *build = context;
     ProgramFiles *program = &build->programs.items[item];
@@ -128,8 +143,8 @@ static void sketch_program(void *context, size_t item, int worker)
     CorpusJob job;
     program->failed = !job_open(&scratch, &build->context, recipe, &job, &program->error);
     for (Level level = 0; !program->failed && level < LEVEL_COUNT; level++)
-        program->failed = !sketch_tree(&(BuildTree){build, &build->arenas[worker], &job, level},
-                                       program, &program->error);
+        program->failed = !read_tree(&(BuildTree){build, &build->arenas[worker], &job, level},
+                                     program, &program->error);
     if (program->failed)
         error_place(&program->error, recipe->name, 0);
     job_close(&job);
@@ -153,7 +168,9 @@ static void list_programs(Arena *arena, const Dataset *dataset, DatasetBuild *bu
 bool dataset_build_line_graphs(Arena *arena, Dataset *dataset, const Folders *folders, int threads,
                                Error *error)
 {
-    DatasetBuild build = {.arenas = ARENA_NEW(arena, Arena, (size_t)threads)};
+    const char *cache_folder = arena_format(arena, "%s/line-graphs", folders->work);
+    DatasetBuild build = {.cache = disk_cache_open_in(arena, cache_folder, CACHE_BYTES),
+                          .arenas = ARENA_NEW(arena, Arena, (size_t)threads)};
     CollectSettings settings = {*folders, "", STAGE_BUILD, .seconds = BUILD_SECONDS};
     list_programs(arena, dataset, &build);
     if (build.programs.count == 0)
@@ -161,9 +178,10 @@ bool dataset_build_line_graphs(Arena *arena, Dataset *dataset, const Folders *fo
     bool ok = compiler_open(arena, "gcc", &build.compiler, error) &&
               job_context_open(arena, &settings, &build.context, error);
     if (ok)
-        parallel_for(build.programs.count, threads, sketch_program, &build);
+        parallel_for(build.programs.count, threads, read_program, &build);
     progress_clear();
     compiler_close(&build.compiler);
+    disk_cache_close(build.cache);
     for (int i = 0; i < threads; i++)
         arena_adopt(arena, &build.arenas[i]);
     for (size_t i = 0; ok && i < build.programs.count; i++)

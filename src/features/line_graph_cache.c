@@ -1,5 +1,8 @@
-/* A line graph is a run of arrays, each after its size. */
-#include "features/line_graph_io.h"
+/* An entry is its graphs and then its extra bytes. A graph is a run of arrays in this machine's own
+ * layout, each after its size. A missing graph is one empty array. */
+#include "features/line_graph_cache.h"
+
+#include "base/stamp.h"
 
 #include <string.h>
 
@@ -10,7 +13,7 @@ static void put(Buffer *out, const void *items, size_t size)
         buffer_append(out, items, size);
 }
 
-void line_graph_write(Buffer *out, const LineGraph *line_graph)
+static void put_graph(Buffer *out, const LineGraph *line_graph)
 {
     size_t count = line_graph ? line_graph->count : 0;
     put(out, line_graph ? line_graph->offsets : NULL, count * sizeof(uint32_t));
@@ -39,14 +42,16 @@ static void *take(Bytes *rest, size_t *size)
     return items;
 }
 
-bool line_graph_read(Arena *arena, Bytes *rest, LineGraph **line_graph)
+/* The graph points into the bytes. False if they end too soon. */
+static bool take_graph(Arena *arena, Bytes *rest, const LineGraph **line_graph)
 {
     size_t size;
     uint32_t *offsets = take(rest, &size);
     *line_graph = NULL;
     if (size == 0)
         return rest->bytes != NULL;
-    LineGraph *own = *line_graph = ARENA_NEW(arena, LineGraph, 1);
+    LineGraph *own = ARENA_NEW(arena, LineGraph, 1);
+    *line_graph = own;
     *own = (LineGraph){(uint32_t)(size / sizeof *offsets), offsets};
     own->symbol_starts = take(rest, &size);
     own->symbols = take(rest, &size);
@@ -57,4 +62,37 @@ bool line_graph_read(Arena *arena, Bytes *rest, LineGraph **line_graph)
         own->links[kind].count = size / sizeof(Link);
     }
     return rest->bytes != NULL;
+}
+
+Sha256 line_graph_cache_key(const Buffer *identity)
+{
+    uint64_t build[] = {line_graph_fingerprint(), file_stamp("/proc/self/exe")};
+    Buffer all = {0};
+    buffer_put(&all, PERFCAST_VERSION);
+    buffer_append(&all, build, sizeof build);
+    buffer_append(&all, identity->bytes, identity->size);
+    Sha256 key = hash_sha256(all.bytes, all.size);
+    buffer_free(&all);
+    return key;
+}
+
+bool line_graph_cache_find(Arena *arena, const DiskCache *cache, const Sha256 *key, size_t count,
+                           LineGraphEntry *entry)
+{
+    *entry = (LineGraphEntry){ARENA_NEW(arena, const LineGraph *, count), count};
+    bool ok = disk_cache_find(arena, cache, key, &entry->extra);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = take_graph(arena, &entry->extra, &entry->graphs[i]);
+    return ok;
+}
+
+void line_graph_cache_store(DiskCache *cache, const Sha256 *key, const LineGraphEntry *entry)
+{
+    Buffer out = {0};
+    for (size_t i = 0; i < entry->count; i++)
+        put_graph(&out, entry->graphs[i]);
+    if (entry->extra.size > 0)
+        buffer_append(&out, entry->extra.bytes, entry->extra.size);
+    disk_cache_store(cache, key, out.bytes, out.size);
+    buffer_free(&out);
 }
