@@ -1,13 +1,9 @@
 /* Whether the new version of a function is faster, by what-if replay. */
 #pragma once
 
+#include "diff/version_pair.h"
 #include "records/diff.h"
 #include "whatif/assumptions.h"
-
-typedef struct {
-    Code *code;
-    const CfgFunction *function;
-} FunctionVersion;
 
 /* Fills in all but the file, name and line, in `arena`. Appends the names of the assumed values
  * that either version has to `used`. */
