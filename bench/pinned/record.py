@@ -2,7 +2,7 @@
 """Records the JSON of predict, explain, diff, flags and measure on real programs and on our own.
 
 Record before and after a change that should alter no result, on one machine and with one work
-folder, and give both folders to compare.py. The first run downloads and builds ten programs.
+folder, and give both folders to changes.py. The first run downloads and builds ten programs.
 """
 
 import argparse
