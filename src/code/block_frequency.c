@@ -85,11 +85,11 @@ static Frequencies within(Arena *arena, Arena *scratch, const Image *image,
 {
     Frequencies found = {0, ARENA_NEW(arena, double, function->blocks.count),
                          ARENA_NEW(arena, double, function->loops.count)};
-    const Machine *entries = rounds_entries(arena, image, function);
+    const IntegerEmulator *entries = loop_entry_states(arena, image, function);
     for (uint32_t loop = 0; loop < function->loops.count; loop++) {
         arena_reset(scratch);
-        Round round = round_find(scratch, image, function, loop);
-        found.trips[loop] = round_trips(&round, entries[loop]);
+        LoopPath path = loop_path_find(scratch, image, function, loop);
+        found.trips[loop] = loop_path_trips(&path, entries[loop]);
     }
     spread(scratch, function, &found);
     return found;
@@ -102,9 +102,9 @@ typedef struct {
     Frequencies *all;
     bool *is_called, *is_recursive;
     size_t *order, *place, count; /* in postorder, with each function's place in it */
-} Calls;
+} CallGraph;
 
-static void order_from(Arena *scratch, Calls *calls, size_t root, size_t *taken)
+static void order_from(Arena *scratch, CallGraph *calls, size_t root, size_t *taken)
 {
     LIST(size_t) stack = {0};
     LIST_PUSH(scratch, &stack, root);
@@ -128,7 +128,7 @@ static void order_from(Arena *scratch, Calls *calls, size_t root, size_t *taken)
     }
 }
 
-static void order_calls(Arena *scratch, Calls *calls)
+static void order_calls(Arena *scratch, CallGraph *calls)
 {
     size_t count = calls->cfg->functions.count, *taken = ARENA_NEW(scratch, size_t, count);
     for (size_t caller = 0; caller < count; caller++) {
@@ -146,7 +146,7 @@ static void order_calls(Arena *scratch, Calls *calls)
 }
 
 /* Returns how many calls go through pointers, for each function that might be their target. */
-static double carry_down(const Calls *calls, double of_uncalled)
+static double carry_down(const CallGraph *calls, double of_uncalled)
 {
     double indirect = 0, targets = 0;
     for (size_t i = 0; i < calls->count; i++) {
@@ -172,19 +172,19 @@ static double carry_down(const Calls *calls, double of_uncalled)
     return indirect / fmax(targets, 1);
 }
 
-const Frequencies *frequencies_estimate(Arena *arena, const Image *image, const Cfg *cfg)
+const Frequencies *block_frequency_estimate(Arena *arena, const Image *image, const Cfg *cfg)
 {
     size_t count = cfg->functions.count;
     Frequencies *all = ARENA_NEW(arena, Frequencies, count);
     Arena scratch = {0};
     for (size_t i = 0; i < count; i++)
         all[i] = within(arena, &scratch, image, &cfg->functions.items[i]);
-    Calls calls = {cfg,
-                   all,
-                   ARENA_NEW(&scratch, bool, count),
-                   ARENA_NEW(&scratch, bool, count),
-                   ARENA_NEW(&scratch, size_t, count),
-                   ARENA_NEW(&scratch, size_t, count)};
+    CallGraph calls = {cfg,
+                       all,
+                       ARENA_NEW(&scratch, bool, count),
+                       ARENA_NEW(&scratch, bool, count),
+                       ARENA_NEW(&scratch, size_t, count),
+                       ARENA_NEW(&scratch, size_t, count)};
     order_calls(&scratch, &calls);
     carry_down(&calls, fmax(carry_down(&calls, 1), 1));
     for (size_t i = 0; i < count; i++)

@@ -10,4 +10,4 @@ typedef struct {
 } Frequencies;
 
 /* One for each function, in `arena`. */
-const Frequencies *frequencies_estimate(Arena *arena, const Image *image, const Cfg *cfg);
+const Frequencies *block_frequency_estimate(Arena *arena, const Image *image, const Cfg *cfg);

@@ -49,7 +49,7 @@ static void link_call(Code *code, CodeFunction *function, const CallEdge *call, 
     CodeBlock *block = &function->blocks[call->block];
     block->call = call;
     if (call->function == CFG_NONE)
-        block->library = library_find(call->name);
+        block->library = libc_cost_find(call->name);
     else if (depth < DEEPEST_CALL && prepare(code, call->function, depth + 1)->has_loops)
         block->loops_ahead = UINT64_C(1) << random_next(&(Random){call->block}) % 64;
     function->has_loops |= block->loops_ahead != 0;
@@ -73,17 +73,17 @@ static void look_ahead(CodeFunction *function, bool *seen)
         CodeBlock *block = &function->blocks[number];
         size_t count;
         const FlowEdge *edges = code_edges(function, number, &count);
-        bool is_doomed = count > 0 || !(block->last->category == ZYDIS_CATEGORY_RET ||
-                                        (block->call && block->call->is_tail));
+        bool never_returns = count > 0 || !(block->last->category == ZYDIS_CATEGORY_RET ||
+                                            (block->call && block->call->is_tail));
         for (size_t j = 0; j < count; j++) {
             const CodeBlock *next = &function->blocks[edges[j].to];
             block->loops_ahead |= seen[edges[j].to] ? next->loops_ahead : 0;
-            is_doomed = is_doomed && seen[edges[j].to] && next->is_doomed;
+            never_returns = never_returns && seen[edges[j].to] && next->never_returns;
         }
         if (is_header(cfg, number))
             block->loops_ahead |= UINT64_C(1) << block->cfg->loop % 64;
-        block->is_doomed = is_doomed;
-        block->is_rare = is_doomed || block->cfg->is_cold ||
+        block->never_returns = never_returns;
+        block->is_rare = never_returns || block->cfg->is_cold ||
                          (block->library && block->library->kind == LIBRARY_REPORTS);
         seen[number] = true;
     }

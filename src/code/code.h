@@ -1,4 +1,4 @@
-/* An object's functions, decoded for walking when each is first needed. One thread uses it. */
+/* An object's functions, decoded when each is first needed. One thread uses it. */
 #pragma once
 
 #include "binary/object.h"
@@ -12,10 +12,11 @@ typedef struct {
     uint32_t next, target;          /* blocks, by falling through and by jumping; or CFG_NONE */
     const CallEdge *call;           /* or NULL */
     const LibraryFunction *library; /* what stands for the callee, if that is not in the file */
-    uint64_t loops_ahead; /* a bit for each loop that this round of its own loop may still reach */
+    uint64_t
+        loops_ahead; /* a bit for each loop that this iteration of its own loop may still reach */
     bool has_table, prefetches;
-    bool is_doomed; /* it never returns */
-    bool is_rare;   /* the compiler thinks it cold, or it reports something, or it never returns */
+    bool never_returns; /* it never returns */
+    bool is_rare; /* the compiler thinks it cold, or it reports something, or it never returns */
 } CodeBlock;
 
 typedef struct {

@@ -10,12 +10,12 @@ static uint64_t unknown(uint64_t seed)
     return (random_next(&(Random){seed}) & ~UINT64_C(0x8000003f)) | 0x40000000;
 }
 
-Machine machine_start(void)
+IntegerEmulator integer_emulator_start(void)
 {
-    Machine machine = {0};
-    for (size_t i = 0; i < COUNT_OF(machine.registers); i++)
-        machine.registers[i] = unknown(i);
-    return machine;
+    IntegerEmulator emulator = {0};
+    for (size_t i = 0; i < COUNT_OF(emulator.registers); i++)
+        emulator.registers[i] = unknown(i);
+    return emulator;
 }
 
 /* The number of a general register, or -1. Zydis lists them by width, the widest last. */
@@ -31,19 +31,19 @@ static int number_of(ZydisRegister name)
     return whole <= ZYDIS_REGISTER_R15 ? (int)(whole - ZYDIS_REGISTER_RAX) : -1;
 }
 
-static uint64_t register_value(const Machine *machine, ZydisRegister name)
+static uint64_t register_value(const IntegerEmulator *emulator, ZydisRegister name)
 {
     int number = number_of(name);
-    return number < 0 ? 0 : machine->registers[number];
+    return number < 0 ? 0 : emulator->registers[number];
 }
 
-static uint64_t address_of(const Machine *machine, const Decoded *instruction,
+static uint64_t address_of(const IntegerEmulator *emulator, const Decoded *instruction,
                            const ZydisDecodedOperandMem *memory)
 {
     uint64_t base = memory->base == ZYDIS_REGISTER_RIP
                         ? instruction->address + instruction->zydis.length
-                        : register_value(machine, memory->base);
-    return base + register_value(machine, memory->index) * memory->scale +
+                        : register_value(emulator, memory->base);
+    return base + register_value(emulator, memory->index) * memory->scale +
            (uint64_t)memory->disp.value;
 }
 
@@ -53,49 +53,50 @@ static uint64_t extend(uint64_t value, unsigned bits)
                                    : (uint64_t)((int64_t)(value << (64 - bits)) >> (64 - bits));
 }
 
-static uint64_t load(const Machine *machine, uint64_t address)
+static uint64_t load(const IntegerEmulator *emulator, uint64_t address)
 {
-    for (size_t i = 0; i < MACHINE_SLOTS; i++)
-        if (machine->slots[i].address == address)
-            return machine->slots[i].value;
+    for (size_t i = 0; i < EMULATED_STACK_SLOTS; i++)
+        if (emulator->slots[i].address == address)
+            return emulator->slots[i].value;
     return unknown(address);
 }
 
-static void store(Machine *machine, uint64_t address, uint64_t value)
+static void store(IntegerEmulator *emulator, uint64_t address, uint64_t value)
 {
-    if (address - machine->registers[STACK_POINTER] + STACK_REACH / 2 >= STACK_REACH)
+    if (address - emulator->registers[STACK_POINTER] + STACK_REACH / 2 >= STACK_REACH)
         return;
     size_t slot = 0;
-    while (slot < MACHINE_SLOTS && machine->slots[slot].address != address)
+    while (slot < EMULATED_STACK_SLOTS && emulator->slots[slot].address != address)
         slot++;
-    slot = slot < MACHINE_SLOTS ? slot : machine->stores++ % MACHINE_SLOTS;
-    machine->slots[slot].address = address;
-    machine->slots[slot].value = value;
+    slot = slot < EMULATED_STACK_SLOTS ? slot : emulator->stores++ % EMULATED_STACK_SLOTS;
+    emulator->slots[slot].address = address;
+    emulator->slots[slot].value = value;
 }
 
 /* Narrow values are kept whole and taken as signed, so that an unknown stays one. */
-static uint64_t read_operand(const Machine *machine, const Decoded *instruction, int index)
+static uint64_t read_operand(const IntegerEmulator *emulator, const Decoded *instruction, int index)
 {
     const ZydisDecodedOperand *operand = &instruction->operands[index];
     if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
         return operand->imm.value.u;
     if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY) {
-        uint64_t address = address_of(machine, instruction, &operand->mem);
-        return operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN ? address : load(machine, address);
+        uint64_t address = address_of(emulator, instruction, &operand->mem);
+        return operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN ? address : load(emulator, address);
     }
     return operand->type == ZYDIS_OPERAND_TYPE_REGISTER && number_of(operand->reg.value) >= 0
-               ? register_value(machine, operand->reg.value)
+               ? register_value(emulator, operand->reg.value)
                : unknown(instruction->address);
 }
 
-static void write_operand(Machine *machine, const Decoded *instruction, int index, uint64_t value)
+static void write_operand(IntegerEmulator *emulator, const Decoded *instruction, int index,
+                          uint64_t value)
 {
     const ZydisDecodedOperand *operand = &instruction->operands[index];
     value = operand->size == 32 ? extend(value, 32) : value;
     if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
-        store(machine, address_of(machine, instruction, &operand->mem), value);
+        store(emulator, address_of(emulator, instruction, &operand->mem), value);
     else if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && number_of(operand->reg.value) >= 0)
-        machine->registers[number_of(operand->reg.value)] = value;
+        emulator->registers[number_of(operand->reg.value)] = value;
 }
 
 static bool names_one_register(const Decoded *instruction)
@@ -153,7 +154,8 @@ static bool compute(const Decoded *instruction, uint64_t a, uint64_t b, uint64_t
     }
 }
 
-static size_t list_accesses(const Machine *machine, const Decoded *instruction, Access *accesses)
+static size_t list_accesses(const IntegerEmulator *emulator, const Decoded *instruction,
+                            EmulatedAccess *accesses)
 {
     size_t count = 0;
     if (instruction->zydis.meta.category == ZYDIS_CATEGORY_WIDENOP)
@@ -165,33 +167,34 @@ static size_t list_accesses(const Machine *machine, const Decoded *instruction, 
                 operand->mem.type != ZYDIS_MEMOP_TYPE_AGEN &&
                 operand->actions &
                     (stores ? ZYDIS_OPERAND_ACTION_MASK_WRITE : ZYDIS_OPERAND_ACTION_MASK_READ))
-                accesses[count++] = (Access){address_of(machine, instruction, &operand->mem),
-                                             operand->size / 8, stores};
+                accesses[count++] = (EmulatedAccess){
+                    address_of(emulator, instruction, &operand->mem), operand->size / 8, stores};
         }
     return count;
 }
 
-static void forget_scratch_registers(Machine *machine, uint64_t address)
+static void forget_scratch_registers(IntegerEmulator *emulator, uint64_t address)
 {
     static const int scratch[] = {0, 1, 2, 6, 7, 8, 9, 10, 11};
     for (size_t i = 0; i < COUNT_OF(scratch); i++)
-        machine->registers[scratch[i]] = unknown(address * COUNT_OF(scratch) + i);
+        emulator->registers[scratch[i]] = unknown(address * COUNT_OF(scratch) + i);
 }
 
-size_t machine_step(Machine *machine, const Decoded *instruction, Access accesses[MOST_ACCESSES])
+size_t integer_emulator_step(IntegerEmulator *emulator, const Decoded *instruction,
+                             EmulatedAccess accesses[MOST_ACCESSES])
 {
-    size_t count = list_accesses(machine, instruction, accesses);
+    size_t count = list_accesses(emulator, instruction, accesses);
     if (instruction->zydis.meta.category == ZYDIS_CATEGORY_CALL) {
-        forget_scratch_registers(machine, instruction->address);
+        forget_scratch_registers(emulator, instruction->address);
         return count;
     }
     uint64_t values[3] = {0}, result = 0;
     for (int i = 0; i < instruction->zydis.operand_count && i < (int)COUNT_OF(values); i++)
-        values[i] = read_operand(machine, instruction, i);
+        values[i] = read_operand(emulator, instruction, i);
     if (!compute(instruction, values[0], values[1], values[2], &result))
         result = unknown(values[0] * 3 + values[1] + instruction->address);
     if (instruction->zydis.cpu_flags->modified & ZYDIS_CPUFLAG_ZF)
-        machine->difference =
+        emulator->difference =
             (int64_t)extend(result, instruction->operands[0].size == 32 ? 32 : 64);
     for (int i = 0; i < instruction->zydis.operand_count; i++) {
         const ZydisDecodedOperand *operand = &instruction->operands[i];
@@ -199,7 +202,7 @@ size_t machine_step(Machine *machine, const Decoded *instruction, Access accesse
                                (operand->type == ZYDIS_OPERAND_TYPE_MEMORY ||
                                 operand->reg.value == ZYDIS_REGISTER_RSP);
         if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE && !is_hidden_stack)
-            write_operand(machine, instruction, i, result);
+            write_operand(emulator, instruction, i, result);
     }
     return count;
 }

@@ -5,26 +5,27 @@
 
 #include "binary/cfg.h"
 
-enum { MACHINE_SLOTS = 16, MOST_ACCESSES = 2 };
+enum { EMULATED_STACK_SLOTS = 16, MOST_ACCESSES = 2 };
 
 typedef struct {
     uint64_t registers[16];
     struct {
         uint64_t address, value;
-    } slots[MACHINE_SLOTS]; /* the latest stores to the stack */
+    } slots[EMULATED_STACK_SLOTS]; /* the latest stores to the stack */
     uint32_t stores;
     int64_t difference; /* of the last comparison, or the result that last set the flags */
-} Machine;
+} IntegerEmulator;
 
 typedef struct {
     uint64_t address;
     uint16_t size;
     bool is_store;
-} Access;
+} EmulatedAccess;
 
 /* As at the entry of a function. */
-Machine machine_start(void);
+IntegerEmulator integer_emulator_start(void);
 
 /* Carries out `instruction`, writes its accesses to memory in order, and returns their number. A
  * call is stepped over. */
-size_t machine_step(Machine *machine, const Decoded *instruction, Access accesses[MOST_ACCESSES]);
+size_t integer_emulator_step(IntegerEmulator *emulator, const Decoded *instruction,
+                             EmulatedAccess accesses[MOST_ACCESSES]);

@@ -67,7 +67,7 @@ static const LibraryFunction functions[] = {
      0.8},
 };
 
-const LibraryFunction *library_find(const char *name)
+const LibraryFunction *libc_cost_find(const char *name)
 {
     static const LibraryFunction unknown = {"", LIBRARY_UNKNOWN, 3, 0, 0.7};
     for (size_t i = 0; name && i < COUNT_OF(functions); i++)

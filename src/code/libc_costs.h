@@ -27,4 +27,4 @@ typedef struct {
 } LibraryFunction;
 
 /* Takes NULL, for a call through a pointer. Never returns NULL. */
-const LibraryFunction *library_find(const char *name);
+const LibraryFunction *libc_cost_find(const char *name);

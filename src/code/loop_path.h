@@ -1,26 +1,27 @@
-/* One way round a loop, and the state in which the loop is entered. */
+/* One path through a loop's body, and the state in which the loop is entered. */
 #pragma once
 
 #include "code/integer_emulator.h"
 
 typedef struct {
     const CfgBlock *block;
-    size_t first, end; /* among the round's instructions */
+    size_t first, end; /* among the path's instructions */
     bool may_leave;    /* it can leave the loop */
-    bool chooses;      /* it has several ways on within the loop */
-} Leg;
+    bool chooses;      /* it has several successors within the loop */
+} PathBlock;
 
 typedef struct {
-    LIST(Leg) legs; /* from the header; none if the loop is too long to follow */
+    LIST(PathBlock) blocks; /* from the header; none if the loop is too long to follow */
     LIST(Decoded) instructions;
-} Round;
+} LoopPath;
 
-/* The way with the most instructions, which is the one that every build of a loop has in common. It
- * passes once through any loop inside. */
-Round round_find(Arena *arena, const Image *image, const CfgFunction *function, uint32_t loop);
+/* The path with the most instructions, which is the one that every build of a loop has in common.
+ * It passes once through any loop inside. */
+LoopPath loop_path_find(Arena *arena, const Image *image, const CfgFunction *function,
+                        uint32_t loop);
 
 /* The state at the start of each loop, as the blocks that dominate it leave it. In `arena`. */
-Machine *rounds_entries(Arena *arena, const Image *image, const CfgFunction *function);
+IntegerEmulator *loop_entry_states(Arena *arena, const Image *image, const CfgFunction *function);
 
-/* How often the loop goes round each time that it is entered, or 0 if the code does not say. */
-double round_trips(const Round *round, Machine entry);
+/* The trip count, or 0 if the code does not say. */
+double loop_path_trips(const LoopPath *path, IntegerEmulator entry);

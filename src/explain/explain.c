@@ -75,7 +75,7 @@ static bool explain(Arena *arena, const CompiledCode *compiled, const Assumption
     *explanation = (Explanation){
         .instructions = worst.trace.instructions,
         .assumes = assumed_sizes_describe(arena, analysis->synthetic, &worst.trace, 0)};
-    portions_find(arena, analysis, &worst.cost, explanation);
+    function_costs_find(arena, analysis, &worst.cost, explanation);
     bool hides_chain = apply_rules(arena, compiled, analysis, &worst, explanation);
     if (worst.trace.forks)
         try_scenario(arena, compiled, assumptions, analysis,

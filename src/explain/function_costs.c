@@ -40,8 +40,8 @@ static FunctionCost make_cost(Arena *arena, const NamedTotal *function, const do
     return cost;
 }
 
-void portions_find(Arena *arena, const FunctionAnalysis *analysis, const ReplayCost *cost,
-                   Explanation *explanation)
+void function_costs_find(Arena *arena, const FunctionAnalysis *analysis, const ReplayCost *cost,
+                         Explanation *explanation)
 {
     Arena scratch = {0};
     NamedTotals functions = {0};

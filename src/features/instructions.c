@@ -160,7 +160,7 @@ PlacedInstructions instructions_list(Arena *arena, const CompiledCode *compiled)
     const Object *object = compiled->code->object;
     PlacedInstructions instructions = {
         compiled, .hosts = ARENA_NEW(arena, HostFunction, object->cfg.functions.count)};
-    const Frequencies *frequencies = frequencies_estimate(arena, &object->image, &object->cfg);
+    const Frequencies *frequencies = block_frequency_estimate(arena, &object->image, &object->cfg);
     Map owners = {0};
     for (uint32_t host = 0; host < object->cfg.functions.count; host++)
         list_host(arena, &instructions, &owners, host, &frequencies[host]);

@@ -1,39 +1,42 @@
-/* The machine gives the addresses of a few rounds. Their lines are put in the cache, and the rounds
- * go through the timing model, which is read once its window has filled. */
+/* The emulator gives the addresses of a few iterations. Their lines are put in the cache, and the
+ * iterations go through the timing model, which is read once its window has filled. */
 #include "flags/loop_cost.h"
 
 #include "base/map.h"
 #include "base/random.h"
 #include "binary/block_features.h"
 
-enum { FEWEST_ROUNDS = 8, MOST_ROUNDS = 96, INSTRUCTION_BUDGET = 1200, LINE_SIZE = 64 };
+enum { FEWEST_ITERATIONS = 8, MOST_ITERATIONS = 96, INSTRUCTION_BUDGET = 1200, LINE_SIZE = 64 };
 enum { FILLING_INSTRUCTIONS = 600, RECENT = 32, SCATTER_BYTES = 8192 };
 static const uint64_t address_mask = (UINT64_C(1) << 46) - 1;
 
 typedef struct {
-    const Round *round;
-    size_t rounds, width; /* the second is the accesses of one round */
-    LIST(Access) accesses;
+    const LoopPath *path;
+    size_t iterations, width; /* the second is the accesses of one iteration */
+    LIST(EmulatedAccess) accesses;
     size_t *counts; /* of each instruction's accesses */
-    bool *scatters; /* whether each access of a round moves by no fixed step */
+    bool *scatters; /* whether each access of an iteration moves by no fixed step */
 } LoopEmulation;
 
-static LoopEmulation trace_rounds(Arena *scratch, const Round *round, Machine machine)
+static LoopEmulation emulate_iterations(Arena *scratch, const LoopPath *path,
+                                        IntegerEmulator emulator)
 {
-    size_t length = round->instructions.count, rounds = INSTRUCTION_BUDGET / length / 2 * 2;
-    rounds = rounds < FEWEST_ROUNDS ? FEWEST_ROUNDS : rounds > MOST_ROUNDS ? MOST_ROUNDS : rounds;
-    LoopEmulation trace = {round, rounds, .counts = ARENA_NEW(scratch, size_t, length)};
-    for (size_t i = 0; i < rounds * length; i++) {
-        const Decoded *instruction = &round->instructions.items[i % length];
-        Access made[MOST_ACCESSES];
-        size_t count = machine_step(&machine, instruction, made);
+    size_t length = path->instructions.count, iterations = INSTRUCTION_BUDGET / length / 2 * 2;
+    iterations = iterations < FEWEST_ITERATIONS ? FEWEST_ITERATIONS
+                 : iterations > MOST_ITERATIONS ? MOST_ITERATIONS
+                                                : iterations;
+    LoopEmulation trace = {path, iterations, .counts = ARENA_NEW(scratch, size_t, length)};
+    for (size_t i = 0; i < iterations * length; i++) {
+        const Decoded *instruction = &path->instructions.items[i % length];
+        EmulatedAccess made[MOST_ACCESSES];
+        size_t count = integer_emulator_step(&emulator, instruction, made);
         trace.counts[i % length] = count;
         for (size_t j = 0; j < count; j++) {
             made[j].address = (made[j].address & address_mask) | (address_mask + 1);
             LIST_PUSH(scratch, &trace.accesses, made[j]);
         }
     }
-    trace.width = trace.accesses.count / rounds;
+    trace.width = trace.accesses.count / iterations;
     return trace;
 }
 
@@ -41,19 +44,21 @@ static void find_scatters(Arena *scratch, LoopEmulation *trace, LoopCost *cost)
 {
     trace->scatters = ARENA_NEW(scratch, bool, trace->width);
     for (size_t i = 0; i < trace->width; i++) {
-        const Access *last = &trace->accesses.items[trace->accesses.count - trace->width + i];
+        const EmulatedAccess *last =
+            &trace->accesses.items[trace->accesses.count - trace->width + i];
         uint64_t a = last->address, b = (last - trace->width)->address;
         trace->scatters[i] = a - b != b - (last - 2 * trace->width)->address;
         cost->scattered += trace->scatters[i];
     }
 }
 
-/* Counts the loads of the last round that take only a part of their bytes from a recent store. */
+/* Counts the loads of the last iteration that take only a part of their bytes from a recent store.
+ */
 static void count_collisions(const LoopEmulation *trace, LoopCost *cost)
 {
-    const Access *first = trace->accesses.items, *end = first + trace->accesses.count;
-    for (const Access *load = end - trace->width; load < end; load++)
-        for (const Access *store = load;
+    const EmulatedAccess *first = trace->accesses.items, *end = first + trace->accesses.count;
+    for (const EmulatedAccess *load = end - trace->width; load < end; load++)
+        for (const EmulatedAccess *store = load;
              !load->is_store && store > first && load - store < RECENT;) {
             store--;
             if (!store->is_store || store->address >= load->address + load->size ||
@@ -78,7 +83,7 @@ static void count_bytes(Arena *scratch, const LoopEmulation *trace, LoopCost *co
 {
     Map touched[2] = {0}, lines = {0};
     for (size_t i = 0; i < trace->accesses.count; i++) {
-        const Access *access = &trace->accesses.items[i];
+        const EmulatedAccess *access = &trace->accesses.items[i];
         uint64_t line = access->address / LINE_SIZE, offset = access->address % LINE_SIZE;
         uint64_t bytes = access->size >= LINE_SIZE ? UINT64_MAX : (UINT64_C(1) << access->size) - 1;
         int fresh = touch(scratch, &touched[access->is_store], line, bytes << offset);
@@ -91,7 +96,7 @@ static void count_bytes(Arena *scratch, const LoopEmulation *trace, LoopCost *co
             cost->lines += trace->scatters[i % trace->width] ? 0 : fresh_line;
         }
     }
-    double counted = (double)trace->rounds / 2;
+    double counted = (double)trace->iterations / 2;
     cost->loaded /= counted;
     cost->stored /= counted;
     cost->lines /= counted;
@@ -122,10 +127,10 @@ static bool only_counts(const Decoded *instruction)
            mnemonic == ZYDIS_MNEMONIC_XORPS || mnemonic == ZYDIS_MNEMONIC_VXORPS;
 }
 
-static void count_instructions(const Round *round, LoopCost *cost)
+static void count_instructions(const LoopPath *path, LoopCost *cost)
 {
-    for (size_t i = 0; i < round->instructions.count; i++) {
-        const Decoded *instruction = &round->instructions.items[i];
+    for (size_t i = 0; i < path->instructions.count; i++) {
+        const Decoded *instruction = &path->instructions.items[i];
         uint8_t features[FEATURE_COUNT];
         block_features_of(instruction, features);
         bool computes = features[FEATURE_ARITHMETIC] || features[FEATURE_FLOAT_ARITHMETIC];
@@ -136,36 +141,36 @@ static void count_instructions(const Round *round, LoopCost *cost)
         cost->calls += features[FEATURE_CALLS];
         cost->instructions++;
     }
-    for (size_t i = 0; i < round->legs.count; i++) {
-        cost->choices += round->legs.items[i].chooses;
-        cost->exits += round->legs.items[i].may_leave;
+    for (size_t i = 0; i < path->blocks.count; i++) {
+        cost->choices += path->blocks.items[i].chooses;
+        cost->exits += path->blocks.items[i].may_leave;
     }
 }
 
 /* A call would upset the model's return stack, and it ends its block, so it is simply cut off. */
 static BlockRun add_leg(Arena *scratch, Simulator *simulator, const Image *image,
-                        const LoopEmulation *trace, const Leg *leg, size_t *first_access)
+                        const LoopEmulation *trace, const PathBlock *part, size_t *first_access)
 {
-    const Decoded *code = trace->round->instructions.items;
-    size_t count = leg->end - leg->first;
+    const Decoded *code = trace->path->instructions.items;
+    size_t count = part->end - part->first;
     uint8_t *lengths = ARENA_NEW(scratch, uint8_t, count);
     LIST(BlockAccess) accesses = {0};
     size_t timed = 0, timed_accesses = 0;
     for (size_t i = 0; i < count; i++) {
-        lengths[i] = code[leg->first + i].zydis.length;
-        for (size_t j = 0; j < trace->counts[leg->first + i]; j++) {
-            const Access *access = &trace->accesses.items[(*first_access)++];
+        lengths[i] = code[part->first + i].zydis.length;
+        for (size_t j = 0; j < trace->counts[part->first + i]; j++) {
+            const EmulatedAccess *access = &trace->accesses.items[(*first_access)++];
             LIST_PUSH(scratch, &accesses,
                       (BlockAccess){(uint16_t)i, access->size, access->is_store});
         }
-        if (code[leg->first + i].zydis.meta.category != ZYDIS_CATEGORY_CALL) {
+        if (code[part->first + i].zydis.meta.category != ZYDIS_CATEGORY_CALL) {
             timed = i + 1;
             timed_accesses = accesses.count;
         }
     }
-    const Section *section = image_section(image, leg->block->address);
-    BlockShape shape = {leg->block->address,
-                        section->bytes + (leg->block->address - section->address),
+    const Section *section = image_section(image, part->block->address);
+    BlockShape shape = {part->block->address,
+                        section->bytes + (part->block->address - section->address),
                         lengths,
                         timed,
                         accesses.items,
@@ -186,39 +191,41 @@ static uint64_t friendly_address(const LoopEmulation *trace, size_t access)
 static double count_cycles(Arena *scratch, Simulator *simulator, const Image *image,
                            const LoopEmulation *trace)
 {
-    const Leg *legs = trace->round->legs.items;
-    size_t count = trace->round->legs.count, *firsts = ARENA_NEW(scratch, size_t, count + 1);
+    const PathBlock *blocks = trace->path->blocks.items;
+    size_t count = trace->path->blocks.count, *firsts = ARENA_NEW(scratch, size_t, count + 1);
     BlockRun *runs = ARENA_NEW(scratch, BlockRun, count);
     for (size_t i = 0; i < count; i++) {
         firsts[i + 1] = firsts[i];
-        runs[i] = add_leg(scratch, simulator, image, trace, &legs[i], &firsts[i + 1]);
-        runs[i].next = legs[(i + 1) % count].block->address;
+        runs[i] = add_leg(scratch, simulator, image, trace, &blocks[i], &firsts[i + 1]);
+        runs[i].next = blocks[(i + 1) % count].block->address;
     }
     uint64_t *addresses = ARENA_NEW(scratch, uint64_t, trace->accesses.count);
     for (size_t i = 0; i < trace->accesses.count; i++)
         addresses[i] = friendly_address(trace, i);
-    size_t timed = trace->rounds / 2;
+    size_t timed = trace->iterations / 2;
     size_t first_timed =
-        trace->rounds + timed + FILLING_INSTRUCTIONS / trace->round->instructions.count;
+        trace->iterations + timed + FILLING_INSTRUCTIONS / trace->path->instructions.count;
     double start = 0;
-    for (size_t round = 0; round < first_timed + timed; round++) {
-        if (round == first_timed)
+    for (size_t iteration = 0; iteration < first_timed + timed; iteration++) {
+        if (iteration == first_timed)
             start = simulator_cycles(simulator);
         for (size_t i = 0; i < count; i++) {
-            runs[i].addresses = addresses + round % trace->rounds * trace->width + firsts[i];
+            runs[i].addresses =
+                addresses + iteration % trace->iterations * trace->width + firsts[i];
             if (runs[i].block)
-                (round < trace->rounds ? simulator_warm : simulator_run)(simulator, &runs[i]);
+                (iteration < trace->iterations ? simulator_warm : simulator_run)(simulator,
+                                                                                 &runs[i]);
         }
     }
     return (simulator_cycles(simulator) - start) / (double)timed;
 }
 
-LoopCost loop_cost(Arena *scratch, Simulator *simulator, const Image *image, const Round *round,
-                   Machine entry)
+LoopCost loop_cost(Arena *scratch, Simulator *simulator, const Image *image, const LoopPath *path,
+                   IntegerEmulator entry)
 {
     LoopCost cost = {0};
-    LoopEmulation trace = trace_rounds(scratch, round, entry);
-    count_instructions(round, &cost);
+    LoopEmulation trace = emulate_iterations(scratch, path, entry);
+    count_instructions(path, &cost);
     find_scatters(scratch, &trace, &cost);
     count_collisions(&trace, &cost);
     count_bytes(scratch, &trace, &cost);

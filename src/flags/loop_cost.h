@@ -1,14 +1,14 @@
-/* What one round of a loop costs on a modelled CPU, if its data are in cache and its branches
- * always go the same way, and how much work that round gets done. Calls are stepped over. */
+/* What one iteration of a loop costs on a modelled CPU, if its data are in cache and its branches
+ * always go the same way, and how much work that iteration gets done. Calls are stepped over. */
 #pragma once
 
 #include "code/loop_path.h"
 #include "pipeline/simulator.h"
 
-/* All for one round. The three measures of work hardly change with how the loop was compiled, but
- * for the number of the source's iterations that a round holds. */
+/* All for one path. The three measures of work hardly change with how the loop was compiled, but
+ * for the number of the source's iterations that an iteration holds. */
 typedef struct {
-    double loaded, stored; /* bytes that earlier rounds did not load, or store */
+    double loaded, stored; /* bytes that earlier iterations did not load, or store */
     double lanes;          /* results of arithmetic, less that which counts and addresses */
     double cycles;
     double lines;      /* of cache, that accesses with a fixed step are the first to touch */
@@ -18,6 +18,6 @@ typedef struct {
     double choices, exits, calls;
 } LoopCost;
 
-/* `round` has legs. One simulator serves any number of loops. */
-LoopCost loop_cost(Arena *scratch, Simulator *simulator, const Image *image, const Round *round,
-                   Machine entry);
+/* `path` has blocks. One simulator serves any number of loops. */
+LoopCost loop_cost(Arena *scratch, Simulator *simulator, const Image *image, const LoopPath *path,
+                   IntegerEmulator entry);

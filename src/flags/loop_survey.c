@@ -116,8 +116,8 @@ bool loop_survey_take(const char *path, const Cpu *cpu, LoopSurvey *survey, Erro
     if (descriptor < 0)
         return error_system(error, path, "open");
     survey->digest = image_digest(&survey->image);
-    survey->frequencies = frequencies_estimate(arena, &survey->image, &survey->cfg);
-    survey->entries = ARENA_NEW(arena, Machine *, survey->cfg.functions.count);
+    survey->frequencies = block_frequency_estimate(arena, &survey->image, &survey->cfg);
+    survey->entries = ARENA_NEW(arena, IntegerEmulator *, survey->cfg.functions.count);
     Binary *binary = binary_open(descriptor);
     for (uint32_t i = 0; i < survey->cfg.functions.count; i++)
         add_function(survey, binary, i);
@@ -140,14 +140,14 @@ const LoopCost *loop_survey_cost(LoopSurvey *survey, SurveyedLoop *loop)
     if (loop->is_costed)
         return &loop->cost;
     const CfgFunction *function = &survey->cfg.functions.items[loop->function];
-    Machine **entries = &survey->entries[loop->function];
+    IntegerEmulator **entries = &survey->entries[loop->function];
     if (!*entries)
-        *entries = rounds_entries(&survey->arena, &survey->image, function);
+        *entries = loop_entry_states(&survey->arena, &survey->image, function);
     Arena scratch = {0};
-    Round round = round_find(&scratch, &survey->image, function, loop->loop);
-    if (round.instructions.count > 0)
+    LoopPath path = loop_path_find(&scratch, &survey->image, function, loop->loop);
+    if (path.instructions.count > 0)
         loop->cost =
-            loop_cost(&scratch, survey->simulator, &survey->image, &round, (*entries)[loop->loop]);
+            loop_cost(&scratch, survey->simulator, &survey->image, &path, (*entries)[loop->loop]);
     arena_free(&scratch);
     loop->is_costed = true;
     return &loop->cost;

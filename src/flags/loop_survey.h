@@ -26,8 +26,8 @@ typedef struct {
     const Frequencies *frequencies;
     LIST(SurveyedLoop) loops; /* those with the most instructions first */
     size_t blocks;
-    double instructions; /* in one run of the whole program, as estimated */
-    Machine **entries;   /* of each function's loops, once asked for */
+    double instructions;       /* in one run of the whole program, as estimated */
+    IntegerEmulator **entries; /* of each function's loops, once asked for */
     Simulator *simulator;
 } LoopSurvey;
 

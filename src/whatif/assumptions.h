@@ -13,12 +13,12 @@ typedef struct {
 
 /* As in "large data and unpredictable branches". */
 const char *assumptions_describe(const Assumptions *assumptions);
-/* Takes out of `hostile` what the assumptions rule out, and replays it again if there was any. */
+/* Takes out of `worst` what the assumptions rule out, and replays it again if there was any. */
 void assumptions_apply(const Assumptions *assumptions, const FunctionAnalysis *analysis,
                        Scenario *worst);
 /* The sizes that a loop rests on, as in "n = 2,048, taps = 32". In `arena`. */
 const char *assumed_sizes_describe(Arena *arena, const SyntheticInputs *synthetic,
                                    const WalkTrace *trace, uint32_t loop);
-/* Appends the names of the assumptions' values that `synthetic` has. */
+/* Appends the names of the assumed values that `synthetic` has. */
 void assumptions_list_used(Arena *arena, const Assumptions *assumptions,
                            const SyntheticInputs *synthetic, StringList *used);

@@ -77,7 +77,7 @@ static void time_block(PathTimer *timer, const BlockExecution *execution)
         timer->writers[i] = i == RAX || i >= XMM0 ? NO_EVENT : timer->writers[i];
 }
 
-/* The longest stretch of passes that lie in the loop. */
+/* The longest stretch of executed blocks that lie in the loop. */
 static const BlockExecution *find_stretch(const WalkTrace *trace, uint32_t loop, size_t *count)
 {
     const BlockExecution *longest = trace->executions.items;

@@ -9,7 +9,8 @@
 typedef struct {
     WalkValue left, right;
     uint8_t size;
-    bool is_float, is_mask; /* the second is a test of some bits */
+    bool is_float;
+    bool is_mask; /* it tests some bits */
 } CompareOperands;
 
 enum { MOST_CELLS = 160, CELL_SLOTS = 512, RECENT_STORES = 1024 };
@@ -39,7 +40,7 @@ typedef struct {
     MachineState state;
     MemoryCell recent[RECENT_STORES]; /* elements of arrays, which may be forgotten */
     LastAccess touched;
-    WalkValue lane_sources[VECTOR_REGISTERS]; /* see lanes.c */
+    WalkValue lane_sources[VECTOR_REGISTERS]; /* see emulator_lanes.c */
 } Emulator;
 
 /* Forgets all stores, and passes the arguments that `signature` calls for. */
@@ -53,8 +54,8 @@ int64_t compared_difference(const CompareOperands *compared);
 /* By the values themselves, or by such a difference of them. */
 bool compared_holds(const CompareOperands *compared, unsigned condition);
 bool difference_holds(int64_t difference, unsigned condition);
-/* As hostile data would have it. The same values always give the same outcome. Sets `*odds` to
- * those of the rarer outcome, or to 0 if the values themselves decided. */
+/* At random, as the worst data would have it. The same values always give the same outcome. Sets
+ * `*rarer_odds` to the chance of the rarer outcome, or to 0 if the values themselves decided. */
 bool compared_randomize(const SyntheticInputs *synthetic, const CompareOperands *compared,
                         unsigned condition, double *rarer_odds);
 

@@ -136,7 +136,8 @@ static bool is_alike(double a, double b)
     return a == b || fabs(a - b) < 0.4 * fmin(a, b);
 }
 
-/* As a stencil's rows do, or a second loop over the same row. Returns TRACE_NONE if it does not. */
+/* The depth of the loop in which it reuses the lines of `leader`, as a stencil's rows do, or a
+ * second loop over the same row. FACTS_NONE if it does not. */
 static uint32_t joining_depth(const MissModel *model, const AccessFacts *access,
                               const AccessFacts *leader)
 {

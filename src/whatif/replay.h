@@ -19,8 +19,9 @@ typedef struct {
 
 /* The result lives in `arena`. */
 ReplayCost replay_trace(Arena *arena, const WalkTrace *trace, const Image *image, const Cpu *cpu,
-                        Experiment plan);
+                        Experiment experiment);
 
-/* The cycles of the library's function or the `rep` that ends a pass, which the model does not see.
+/* The cycles of the library's function or the `rep` that ends a block, which the model does not
+ * see.
  */
 double execution_library_cycles(const BlockExecution *execution, const Cpu *cpu, bool is_best_case);

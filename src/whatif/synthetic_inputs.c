@@ -113,7 +113,7 @@ static WalkValue read_integer(const SyntheticInputs *synthetic, size_t index, ui
                            input->is_array ? 0 : origin};
     if (input->role == ROLE_COUNTS)
         return (WalkValue){run - run / 3 + jitter};
-    if (input->role == ROLE_OFFSETS) /* evenly spaced, so that a leap lands on one */
+    if (input->role == ROLE_OFFSETS) /* evenly spaced, so that skipping iterations lands on one */
         return (WalkValue){run * element, .flags = VALUE_IS_STEERED};
     uint64_t seed = hash_bytes(element, input->name, strlen(input->name));
     WalkValue value = synthetic_noise(synthetic, seed, size);

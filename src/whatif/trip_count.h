@@ -1,4 +1,4 @@
-/* How many iterations a loop has left, told from a few of them, and how to leave those out. */
+/* A loop's trip count, extrapolated from its first iterations, and how to skip the rest. */
 #pragma once
 
 #include "code/code.h"
@@ -46,7 +46,7 @@ const LoopExit *progress_observe(LoopProgress *progress, const CodeBlock *block,
                                  unsigned condition, const CompareOperands *compared,
                                  bool is_unknown, uint64_t iteration);
 
-/* The pace at the start of `iteration`, which is at least the third. */
+/* The steps, as seen at the start of `iteration`, which is at least the third. */
 void progress_steps(const LoopProgress *progress, const SyntheticInputs *synthetic,
                     const MachineState *state, uint64_t iteration, InductionSteps *steps);
 void steps_apply(const InductionSteps *steps, MachineState *state, uint64_t iterations);
@@ -55,7 +55,7 @@ void steps_apply(const InductionSteps *steps, MachineState *state, uint64_t iter
 typedef struct {
     const LoopExit *exit;
     uint64_t iterations; /* in all */
-    bool is_exact;       /* and not judged from an uneven start */
+    bool is_exact;       /* and not extrapolated from uneven steps */
 } TripEstimate;
 
 TripEstimate progress_estimate(const LoopProgress *progress, const InductionSteps *steps);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINE_BITS = 6, MOST_CALLS = 64, FUEL_FOR_EACH = 60, LEAST_FUEL = 30000 };
+enum { LINE_BITS = 6, MOST_CALLS = 64, BUDGET_FOR_EACH = 60, LEAST_BUDGET = 30000 };
 enum { RED_ZONE = 128 }; /* below the stack pointer, which a function may use too */
 
 static const uint8_t kept_by_calls[] = {RBX, RSP, RBP, 12, 13, 14, 15};
@@ -149,14 +149,15 @@ static void call(Walker *walker, const Activation *activation, const CodeBlock *
         execution->branch = walk_indirect(walker, activation, block, target, target.bits);
     }
     if (callee && (activation->depth == DEEPEST_CALLS || is_active(activation, callee) ||
-                   (walker->plan.is_shallow && callee->has_loops))) {
+                   (walker->options.is_shallow && callee->has_loops))) {
         walker->trace.skips_calls = true;
         callee = NULL;
     }
     execution->is_stepped_over = !callee;
     if (callee) {
         execution->next = callee->cfg->address;
-        enter(walker, activation, block, callee); /* which may move the pass */
+        enter(walker, activation, block,
+              callee); /* which may move the list that holds `execution` */
     } else {
         execution->bytes += (float)walk_library(walker, block);
     }
@@ -225,7 +226,7 @@ static uint32_t walk_block(Walker *walker, const Activation *activation, uint32_
 }
 
 /* A cycle with two ways in is no loop, so it has no iterations to leave out, and may use up the
- * fuel.
+ * budget of instructions.
  */
 uint32_t walk_iteration(Walker *walker, const Activation *activation, uint32_t cfg_loop,
                         uint32_t block)
@@ -235,7 +236,7 @@ uint32_t walk_iteration(Walker *walker, const Activation *activation, uint32_t c
     do {
         uint32_t own = cfg->blocks.items[block].loop;
         walker->trace.is_cut |=
-            walker->followed > LEAST_FUEL + FUEL_FOR_EACH * walker->plan.sample ||
+            walker->followed > LEAST_BUDGET + BUDGET_FOR_EACH * walker->options.sample ||
             (own != cfg_loop && walker->depth + 1 == MAX_LOOP_DEPTH);
         if (walker->trace.is_cut)
             return CFG_NONE;
@@ -250,13 +251,13 @@ uint32_t walk_iteration(Walker *walker, const Activation *activation, uint32_t c
 
 /* A brief function is called again and again, with other data each time. */
 WalkTrace walk_function(Arena *arena, Code *code, const CodeFunction *function,
-                        const Signature *signature, SyntheticInputs *synthetic, WalkOptions plan)
+                        const Signature *signature, SyntheticInputs *synthetic, WalkOptions options)
 {
     Walker *walker = heap_alloc(1, sizeof *walker);
     walker->arena = arena;
     walker->code = code;
     walker->synthetic = walker->emulator.synthetic = synthetic;
-    walker->plan = plan;
+    walker->options = options;
     walker->records = true;
     LIST_PUSH(arena, &walker->trace.facts.loops,
               (LoopFacts){.function = function, .cfg_loop = CFG_NONE});
@@ -268,8 +269,8 @@ WalkTrace walk_function(Arena *arena, Code *code, const CodeFunction *function,
         walker->line_count = 0;
         emulator_enter(&walker->emulator, signature);
         walk_iteration(walker, &(Activation){function}, CFG_NONE, 0);
-    } while (++calls->iteration < MOST_CALLS && walker->recorded < plan.sample && !walker->skips &&
-             !walker->trace.is_cut);
+    } while (++calls->iteration < MOST_CALLS && walker->recorded < options.sample &&
+             !walker->skips && !walker->trace.is_cut);
     WalkTrace trace = walker->trace;
     for (size_t i = 0; i < trace.executions.count; i++)
         trace.executions.items[i].weight /= (double)calls->iteration;

@@ -1,5 +1,6 @@
 /* Follows a function's machine code on synthetic inputs. Nothing is run. Sizes decide what they
- * can, and a coin decides what depends on data. Of a long loop only a few iterations are followed.
+ * can, and what depends on data is drawn at random. Of a long loop only a few iterations are
+ * followed.
  */
 #pragma once
 
@@ -12,6 +13,8 @@ typedef struct {
     bool other_route; /* where an input chooses between loops, the other one is taken */
 } WalkOptions;
 
-/* The trace lives in `arena`. `synthetic` learns of its inputs, and counts that in its lessons. */
+/* The trace lives in `arena`. `synthetic` learns which inputs are sizes, and then starts a new
+ * generation. */
 WalkTrace walk_function(Arena *arena, Code *code, const CodeFunction *function,
-                        const Signature *signature, SyntheticInputs *synthetic, WalkOptions plan);
+                        const Signature *signature, SyntheticInputs *synthetic,
+                        WalkOptions options);

@@ -1,5 +1,5 @@
 /* Which way a branch goes. Where the data decides, the walk keeps away from errors, heads for
- * loops, stays in a loop for as long as is assumed, and otherwise tosses a coin. */
+ * loops, stays in a loop for as long as is assumed, and otherwise chooses at random. */
 #include "whatif/walker.h"
 
 #include <stdlib.h>
@@ -153,7 +153,7 @@ static bool leaves(Walker *walker, const Activation *activation, const CodeBlock
 
 /* ---- Choices ---- */
 
-/* 1 for the first, 0 for the second, and -1 if neither is to be preferred. */
+/* 1 for `a`, 0 for `b`, and -1 if neither is to be preferred. */
 static int prefer(const CodeBlock *a, const CodeBlock *b, uint64_t ahead_a, uint64_t ahead_b)
 {
     if (a->is_rare != b->is_rare)
@@ -215,13 +215,13 @@ static bool is_taken(Walker *walker, const CodeFunction *function, const CodeBlo
     if (preferred >= 0)
         return preferred;
     bool is_counting = loop > 0 && !compared->is_float && !(origins & synthetic->arrays);
-    if (is_counting && (branch->changed > 0 || (taken == next && !walker->plan.other_route)))
+    if (is_counting && (branch->changed > 0 || (taken == next && !walker->options.other_route)))
         return compared_holds(compared, condition);
     branch->guesses_path = taken != next && !rejoins;
     bool forks = taken != next && !(origins & synthetic->arrays);
     walker->trace.forks |= forks;
     return compared_randomize(synthetic, compared, condition, rarer_odds) !=
-           (forks && walker->plan.other_route);
+           (forks && walker->options.other_route);
 }
 
 uint32_t walk_branch(Walker *walker, const Activation *activation, const CodeBlock *block,

@@ -1,6 +1,6 @@
-/* A loop's first iterations are followed, and then it leaps to its last one. The iterations that
- * were followed stand for all. A loop that holds others first scouts, with nothing recorded, and
- * leaps to its middle, where a triangle has its mean width. */
+/* A loop's first iterations are followed, and then the walk skips to its last one. The iterations
+ * that were followed stand for all. A loop that holds others is first probed, with nothing
+ * recorded, and then sampled in its middle, where a triangular nest has its mean width. */
 #include "whatif/walker.h"
 
 enum {
@@ -20,7 +20,7 @@ typedef struct {
     uint32_t header;
     InductionSteps steps;
     TripEstimate estimate;
-    LoopExit exit; /* a copy of the ending's */
+    LoopExit exit; /* a copy of the estimate's */
     /* Where the sample began, and where its steady part did: */
     uint64_t first_iteration, steady_iteration;
     size_t first_execution, steady_execution, recorded, skips;
@@ -109,7 +109,7 @@ static void probe_loop(LoopRun *run)
 
 static size_t sample_size(const LoopRun *run)
 {
-    size_t sample = run->walker->plan.sample;
+    size_t sample = run->walker->options.sample;
     return notes_of(run)->runs < WELL_KNOWN_RUNS ? sample : sample / 3;
 }
 
@@ -230,7 +230,7 @@ static void note_data_exit(LoopRun *run)
     }
 }
 
-/* A short search is walked to its bound, but its end is as hard to foresee as if it had stopped. */
+/* A short search is walked to its bound, but its end is as hard to predict as if it had stopped. */
 static void end_naturally(LoopRun *run)
 {
     Walker *walker = run->walker;

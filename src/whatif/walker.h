@@ -41,11 +41,11 @@ typedef struct {
     Arena *arena;
     Code *code;
     SyntheticInputs *synthetic;
-    WalkOptions plan;
+    WalkOptions options;
     WalkTrace trace;
     bool records;
     size_t recorded, followed; /* instructions */
-    uint64_t runs, skips;      /* so far; a leap leaves out iterations */
+    uint64_t runs, skips;      /* so far, of loops and of skipped iterations */
     uint64_t allocated;
     uint32_t depth;               /* of the innermost frame */
     uint64_t lines[RECENT_LINES]; /* that this iteration has touched */

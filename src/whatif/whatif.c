@@ -21,19 +21,19 @@ enum { FLAT_SIZE = 1 << 22, PAIRED_SIZE = 1 << 18, SQUARE_SIZE = 1 << 11, CUBE_S
 
 static const double most_bytes = 1e10;
 
-/* Walks again for as long as that teaches something of the inputs. */
-static WalkTrace walk(FunctionAnalysis *analysis, Arena *arena, WalkOptions plan)
+/* Walks again for as long as that shows something new about the inputs. */
+static WalkTrace walk(FunctionAnalysis *analysis, Arena *arena, WalkOptions options)
 {
     WalkTrace trace;
     int probes = 0, generation;
     do {
         generation = analysis->synthetic->generation;
-        plan.is_shallow = analysis->is_shallow;
+        options.is_shallow = analysis->is_shallow;
         trace = walk_function(arena, analysis->code, analysis->function, analysis->signature,
-                              analysis->synthetic, plan);
+                              analysis->synthetic, options);
         analysis->is_shallow |= trace.is_cut;
     } while ((generation != analysis->synthetic->generation && ++probes < MOST_PROBES) ||
-             plan.is_shallow != analysis->is_shallow);
+             options.is_shallow != analysis->is_shallow);
     return trace;
 }
 
@@ -44,7 +44,7 @@ static WalkTrace probe(FunctionAnalysis *analysis, Arena *scratch)
 }
 
 typedef struct {
-    size_t count, depth; /* of the loops that go round for as long as the sizes say */
+    size_t count, depth; /* of the loops whose trip counts the sizes give */
     double instructions;
 } Coverage;
 
@@ -85,7 +85,7 @@ static bool has_idle_loops(const FunctionAnalysis *analysis, const WalkTrace *tr
 }
 
 /* If all sizes are equal, a loop from `start` to `end` has no iterations, and one in steps of
- * `block` has one. So each in turn is made small, and stays so if more loops then go round. */
+ * `block` has one. So each in turn is made small, and stays so if more loops then iterate. */
 static void repair_sizes(FunctionAnalysis *analysis, Arena *scratch)
 {
     static const int64_t small[] = {1, 32};
@@ -156,8 +156,8 @@ static int64_t choose_size(FunctionAnalysis *analysis, Arena *scratch)
 }
 
 /* For the case that an inner loop has no iterations, a compiler may leave an empty copy of the
- * outer one. A walk that a coin sends there never learns that the inner bound is a size. The other
- * route does. */
+ * outer one. A walk that goes there by chance never learns that the inner bound is a size. The
+ * other route does. */
 static void escape_empty_loops(FunctionAnalysis *analysis, Arena *scratch)
 {
     WalkTrace trace = probe(analysis, scratch);
@@ -211,10 +211,11 @@ void whatif_list_fixed(const FunctionAnalysis *analysis, AssumedValues *assumed)
     }
 }
 
-ReplayCost whatif_replay(const FunctionAnalysis *analysis, const WalkTrace *trace, Experiment plan)
+ReplayCost whatif_replay(const FunctionAnalysis *analysis, const WalkTrace *trace,
+                         Experiment experiment)
 {
     return replay_trace(analysis->arena, trace, &analysis->code->object->image, analysis->cpu,
-                        plan);
+                        experiment);
 }
 
 static Scenario run_scenario(FunctionAnalysis *analysis, ScenarioOptions options, bool collides)

@@ -19,29 +19,31 @@ typedef struct {
 /* Finds the sizes. Returns false if the function's parameters are unknown, as a clone's are. */
 bool whatif_open(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *function,
                  const AssumedValues *assumed, FunctionAnalysis *analysis);
-/* The same, but an empty loop may mislead it. The shipped forecast model learned from such studies.
+/* The same, but an empty loop may mislead it. The shipped forecast model learned from such
+ * analyses.
  */
 bool whatif_open_roughly(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *function,
                          FunctionAnalysis *analysis);
-/* The sizes that have a value of their own, appended in the study's arena. */
+/* The sizes that have a value of their own, appended in the analysis's arena. */
 void whatif_list_fixed(const FunctionAnalysis *analysis, AssumedValues *assumed);
 
 typedef struct {
     int64_t size;
-    size_t sample;
-    int seed; /* an odd one also takes the other route, and shorter runs of data */
+    size_t sample; /* instructions to follow in each loop */
+    int seed;      /* an odd one also takes the other route, and shorter runs of data */
     bool has_long_runs;
 } ScenarioOptions;
 
 typedef struct {
     WalkTrace trace;
-    ReplayCost cost; /* in the worst case */
-    bool collides;   /* the indexes; otherwise they scatter */
-    double scattering,
-        colliding; /* the cycles in each case; the second is NAN if no index matters */
+    ReplayCost cost;   /* in the worst case */
+    bool collides;     /* the indexes; otherwise they scatter */
+    double scattering; /* the cycles if they scatter */
+    double colliding;  /* and if they collide; NAN if no index matters */
 } Scenario;
 
-/* With indexes that scatter or collide, whichever costs more. The world is left as it was for that.
+/* With indexes that scatter or collide, whichever costs more. The synthetic inputs stay set for
+ * that case.
  */
 Scenario whatif_worst_case(FunctionAnalysis *analysis, ScenarioOptions options);
 /* The same, with sizes that are no larger than the code allows. They stay so for later cases. */
@@ -50,6 +52,7 @@ Scenario whatif_worst_case_in_bounds(FunctionAnalysis *analysis, ScenarioOptions
  * them; or NAN. */
 double whatif_colliding(FunctionAnalysis *analysis, const WalkTrace *trace,
                         ScenarioOptions options);
-/* Whether the length of some loop is that assumed of a run. */
+/* Whether some trip count is the assumed length of a short run of data, such as a word. */
 bool whatif_has_runs(const FunctionAnalysis *analysis, const WalkTrace *trace);
-ReplayCost whatif_replay(const FunctionAnalysis *analysis, const WalkTrace *trace, Experiment plan);
+ReplayCost whatif_replay(const FunctionAnalysis *analysis, const WalkTrace *trace,
+                         Experiment experiment);

@@ -134,7 +134,7 @@ static void check_recurrence(RuleContext *context, uint32_t loop, const Critical
         gain_at(context, loop, least));
 }
 
-/* ---- Waits that are no chain of results ---- */
+/* ---- Waits that are no dependence chain ---- */
 
 /* An atomic update of one place, in every iteration. */
 static void check_atomics(RuleContext *context, uint32_t loop)

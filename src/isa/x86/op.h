@@ -1,4 +1,4 @@
-/* An instruction, decoded once into the little that a walk needs. */
+/* An instruction, decoded once into the little that an analysis of its values needs. */
 #pragma once
 
 #include "base/arena.h"

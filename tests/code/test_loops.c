@@ -1,4 +1,4 @@
-/* Trip counts, frequencies and the cost of a round, on assembly whose answers are known. */
+/* Trip counts, frequencies and the cost of a path, on assembly whose answers are known. */
 #include "code/block_frequency.h"
 #include "flags/loop_cost.h"
 #include "support/support.h"
@@ -34,7 +34,7 @@ static Assembled assemble(const char *assembly)
 static const Frequencies *frequencies_of(const char *assembly)
 {
     Assembled built = assemble(assembly);
-    return frequencies_estimate(test_arena(), &built.image, &built.cfg);
+    return block_frequency_estimate(test_arena(), &built.image, &built.cfg);
 }
 
 static LoopCost cost_of(const char *body)
@@ -45,9 +45,9 @@ static LoopCost cost_of(const char *body)
     const CfgFunction *function = built.cfg.functions.items;
     Error error;
     Simulator *simulator = simulator_create(cpu_find(arena, "skylake-server", &error));
-    Round round = round_find(arena, &built.image, function, 0);
-    LoopCost cost = loop_cost(arena, simulator, &built.image, &round,
-                              *rounds_entries(arena, &built.image, function));
+    LoopPath path = loop_path_find(arena, &built.image, function, 0);
+    LoopCost cost = loop_cost(arena, simulator, &built.image, &path,
+                              *loop_entry_states(arena, &built.image, function));
     simulator_destroy(simulator);
     return cost;
 }
@@ -94,7 +94,7 @@ static void test_frequencies_pass_through_loops_branches_and_calls(void **state)
     assert_near(found[1].blocks[1], 40, 1e-9);
 }
 
-static void test_work_grows_with_the_width_of_a_round(void **state)
+static void test_work_grows_with_the_width_of_an_iteration(void **state)
 {
     (void)state;
     LoopCost scalar = cost_of("addss xmm0, [rdi + rax]; movss [rsi + rax], xmm0; add rax, 4");
@@ -131,7 +131,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_trip_counts),
         cmocka_unit_test(test_frequencies_pass_through_loops_branches_and_calls),
-        cmocka_unit_test(test_work_grows_with_the_width_of_a_round),
+        cmocka_unit_test(test_work_grows_with_the_width_of_an_iteration),
         cmocka_unit_test(test_what_stays_put_is_no_work_and_a_stride_takes_a_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
