@@ -21,8 +21,9 @@
     X(INDIRECT_CALL, "indirect-call", BAD_SPECULATION, "Data decides where a call or switch goes") \
     X(UNPREDICTABLE_EXIT, "unpredictable-exit", BAD_SPECULATION, "Data ends a short inner loop")   \
     X(REDUCTION_CHAIN, "reduction-chain", BACK_END, "Every step waits for one accumulator")        \
-    X(RECURRENCE, "recurrence", BACK_END, "Each round waits for the last one's result")            \
-    X(STORE_LOAD_CHAIN, "store-load-chain", BACK_END, "A load waits for the last round's store")   \
+    X(RECURRENCE, "recurrence", BACK_END, "Each iteration waits for the one before")               \
+    X(STORE_LOAD_CHAIN, "store-load-chain", BACK_END,                                              \
+      "A load waits for the last iteration's store")                                               \
     X(DIVISION, "division", BACK_END, "A loop waits for the divider")                              \
     X(COSTLY_CALL, "costly-call", RETIRING, "A loop spends its time in a library call")            \
     X(ALIASING, "aliasing", RETIRING, "Pointers that may overlap keep a loop slow")                \

@@ -73,7 +73,7 @@ const char *assumed_sizes_describe(Arena *arena, const SyntheticInputs *syntheti
         text = arena_format(arena, "%s, %sruns of about %d", text,
                             synthetic->run > USUAL_RUN ? "" : "short ", synthetic->run);
     if (limit > 0)
-        text = arena_format(arena, "%s, the %s rounds that the code allows", text,
+        text = arena_format(arena, "%s, the %s iterations that the code allows", text,
                             text_count(arena, (double)limit));
     return *text ? text + 2 : text;
 }

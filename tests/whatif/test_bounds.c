@@ -49,7 +49,7 @@ static void a_count_of_bits_fits_its_word(void **state)
 static void a_loop_stays_in_its_array(void **state)
 {
     (void)state;
-    assert_string_equal(assumed("hash_name"), "the 8 rounds that the code allows");
+    assert_string_equal(assumed("hash_name"), "the 8 iterations that the code allows");
     assert_string_equal(assumed("hash_some"), "n = 8");
     assert_string_equal(assumed("total"), "n = 100");
     assert_string_equal(assumed("corner"), "rows = 100, columns = 200");
@@ -96,7 +96,7 @@ static void text_is_not_to_be_sorted(void **state)
     (void)state;
     assert_string_equal(findings("skip", "rule"), "");
     assert_contains(findings("split_numbers", "fix"), "sort the data");
-    assert_contains(findings("split_text", "fix"), "work out both ways");
+    assert_contains(findings("split_text", "fix"), "compute both results");
     assert_null(strstr(findings("split_text", "fix"), "sort"));
 }
 

@@ -115,7 +115,7 @@ static void word(const RuleContext *context, const BranchFacts *branch, uint32_t
         finding->rule = RULE_UNPREDICTABLE_BRANCH;
         finding->message = SAY(context, "%s decides this branch", data);
         finding->fix =
-            SAY(context, "work out both ways and choose with a mask or a table%s",
+            SAY(context, "compute both results and choose with a mask or a table%s",
                 prior_may_be_reordered(context, branch, loop)
                     ? "; or, if the order does not matter, sort the data by the condition"
                     : "");
@@ -144,11 +144,11 @@ static void check(RuleContext *context, BranchMatch match)
     Finding finding = {.line = line_of_op(context, worst->block->last)};
     word(context, worst, match.loop, &finding);
     finding.message = SAY(
-        context, "%s: %.0f mispredicts for each 100 times through, at about %.0f cycles each%s",
+        context, "%s: %.0f mispredicts in 100 executions, at about %.0f cycles each%s",
         finding.message, 100 * worst->mispredict_rate, gain.saved / mispredicts,
         count > 1 ? SAY(context, "; it is the worst of %d such branches in the loop", count) : "");
     finding.assumes =
-        "the data follows no pattern; with sorted or lopsided data the fix may be slower";
+        "the data follows no pattern; with sorted or biased data the fix may be slower";
     rule_report(context, finding, gain);
 }
 
@@ -161,15 +161,16 @@ void check_exit(RuleContext *context, uint32_t loop)
     Gain gain = gain_from_experiment(context, own->parent, (Idealization){.predicted_exit = loop});
     rule_report(
         context,
-        (Finding){RULE_UNPREDICTABLE_EXIT, line_of_op(context, own->data_exit),
-                  SAY(context,
-                      "the data decides when this short loop ends, which costs each round of %s a "
-                      "mispredict of about %.0f cycles",
-                      wording_of_loop(context, own->parent),
-                      gain.saved / rule_loop(context, own->parent)->iterations),
-                  "go round a fixed number of times and add up the outcomes, or get the count from "
-                  "a table or from a built-in such as __builtin_ctz",
-                  "the number of rounds follows no pattern"},
+        (Finding){
+            RULE_UNPREDICTABLE_EXIT, line_of_op(context, own->data_exit),
+            SAY(context,
+                "the data decides when this short loop ends, which costs each iteration of %s a "
+                "mispredict of about %.0f cycles",
+                wording_of_loop(context, own->parent),
+                gain.saved / rule_loop(context, own->parent)->iterations),
+            "use a fixed trip count and add up the outcomes, or get the count from "
+            "a table or from a built-in such as __builtin_ctz",
+            "the trip count follows no pattern"},
         gain);
 }
 

@@ -62,12 +62,12 @@ static bool check_forwarding(RuleContext *context, uint32_t loop, const Critical
     const char *name = access->field >= 0 && access->is_scalar
                            ? SAY(context, "`%s`", context->facts->fields.items[access->field].name)
                            : wording_of_object(context, access->object);
-    Finding finding = {
-        RULE_STORE_LOAD_CHAIN, line_of_op(context, link->op),
-        SAY(context,
-            "each round loads from %s what the last one stored, which makes a chain of %.0f cycles",
-            name, chain->cycles),
-        "carry the value in a local variable, and store it when it is finished"};
+    Finding finding = {RULE_STORE_LOAD_CHAIN, line_of_op(context, link->op),
+                       SAY(context,
+                           "each iteration loads from %s what the previous one stored, which makes "
+                           "a dependence chain of %.0f cycles",
+                           name, chain->cycles),
+                       "carry the value in a local variable, and store it when it is finished"};
     double most = context->cpu->core.forward_latency + 1, saved[2];
     if (access->address.on_data && !access->is_scalar) {
         most = chain->cycles * 3 / 4;
@@ -125,7 +125,7 @@ static void check_recurrence(RuleContext *context, uint32_t loop, const Critical
         context,
         (Finding){RULE_RECURRENCE, line_of_op(context, link->op),
                   SAY(context,
-                      "each round waits %.0f cycles for %s of the one before, while its "
+                      "each iteration waits %.0f cycles for %s of the one before, while its "
                       "instructions need only %.1f",
                       chain->cycles, link->is_chased ? "a look-up" : "a result",
                       issue_cycles(context, loop)),

@@ -55,7 +55,7 @@ static void check_division(RuleContext *context, uint32_t loop)
         (Finding){RULE_DIVISION, line_of_division(context, worst, loop),
                   SAY(context,
                       "this %s takes %d cycles, and the divider starts only one every %d; the loop "
-                      "has %.2g a round",
+                      "has %.2g in each iteration",
                       op_takes_root(worst) ? "square root" : "division",
                       timings[worst->operation].latency, timings[worst->operation].divider, count),
                   op_takes_root(worst) ? "compare or add up the squares, and take the root once"
@@ -110,7 +110,7 @@ static void check_size(RuleContext *context, uint32_t loop)
         (Finding){RULE_LARGE_LOOP, line_of_loop(context, loop),
                   SAY(context,
                       "the body has %s instructions in %s, and the micro-op cache holds at most "
-                      "%s, so each round is decoded anew",
+                      "%s, so each iteration is decoded again",
                       text_count(context->arena, instructions), text_bytes(context->arena, bytes),
                       text_count(context->arena, room)),
                   "unroll and inline less, or split the body into several loops"},

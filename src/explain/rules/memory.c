@@ -202,7 +202,7 @@ static void word_stride(const RuleContext *context, const AccessFacts *access, F
     const Facts *facts = context->facts;
     uint32_t inner = access_depth(facts, access), outer = row_depth(facts, access);
     finding->message = SAY(
-        context, "each round of %s steps %s bytes through %s, and uses %d of a cache line's %d",
+        context, "each iteration of %s steps %s bytes through %s, and uses %d of a cache line's %d",
         loop_at(context, access, inner), text_count(context->arena, source_stride(facts, access)),
         wording_of_object(context, access->object), access->op->size, LINE_SIZE);
     if (finding->rule == RULE_COLUMN_ORDER) {
@@ -226,7 +226,7 @@ static void word_reuse(const RuleContext *context, const AccessFacts *access, Fi
 {
     uint32_t depth = reuse_depth(context->facts, access);
     finding->message = SAY(
-        context, "each round of %s reads the same %s of %s again, from beyond the second cache",
+        context, "each iteration of %s reads the same %s of %s again, and misses L2 for it",
         loop_at(context, access, depth), text_bytes(context->arena, access->footprints[depth + 1]),
         wording_of_object(context, access->object));
     finding->fix = SAY(
@@ -257,13 +257,13 @@ static void word(const RuleContext *context, const AccessFacts *access, Finding 
     } else if (finding->rule == RULE_RANDOM_GATHER) {
         finding->message =
             SAY(context,
-                "%s decides which part of %s is used, and %.0f%% of those accesses miss the second "
-                "cache: %.0f cycles a round",
+                "%s decides which part of %s is used, and %.0f%% of those accesses miss L2: "
+                "%.0f cycles per iteration",
                 wording_of_data(context, access->address.fields), name, 100 * access->misses[1],
                 cycles);
         finding->fix =
             "sort or group the work by address, keep the data in the order of use, make it "
-            "smaller, or prefetch some rounds ahead";
+            "smaller, or prefetch some iterations ahead";
         finding->assumes = SAY(context, "the accesses scatter over %s", size);
     } else if (finding->rule == RULE_SPARSE_FIELDS) {
         finding->message = SAY(

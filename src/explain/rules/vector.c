@@ -140,7 +140,7 @@ void check_vectors(RuleContext *context, uint32_t loop)
         finding = (Finding){
             RULE_ALIASING, line_in_loop(context, body.store->op, loop),
             SAY(context,
-                "for all that the compiler knows, this store may change `%s`, so each round loads "
+                "the compiler must assume that this store may change `%s`, so each iteration loads "
                 "that again%s",
                 context->facts->fields.items[body.reload->field].name,
                 could_be_packed ? " and none is vectorized" : ""),
