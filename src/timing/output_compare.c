@@ -1,71 +1,38 @@
 #include "timing/output_compare.h"
 
+#include "base/file.h"
+#include "base/text.h"
+
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-enum { LARGEST_OUTPUT = 256 << 20 };
+enum { LONG_LINE = 1 << 20, PIECE = 64 << 10, QUOTED = 50, MOST_VARYING = 1000 };
 
-typedef struct {
-    const char *path;
-    size_t changed;
-} FileTime;
-
-typedef LIST(FileTime) FileTimes;
-
-static bool list_files(Arena *arena, const char *folder, FileTimes *entries, Error *error)
+const regex_t *tolerance_ignore(Tolerance *tolerance, const char *option, const char *pattern,
+                                Error *error)
 {
-    StringList names = {0};
-    if (!folder_list(arena, folder, &names, error))
-        return false;
-    for (size_t i = 0; i < names.count; i++) {
-        const char *path = arena_format(arena, "%s/%s", folder, names.items[i]);
-        struct stat status;
-        if (lstat(path, &status) != 0)
-            return error_system(error, path, "look at");
-        if (S_ISDIR(status.st_mode) && !list_files(arena, path, entries, error))
-            return false;
-        size_t changed =
-            (size_t)status.st_mtim.tv_sec * 1000000000 + (size_t)status.st_mtim.tv_nsec;
-        if (S_ISREG(status.st_mode))
-            LIST_PUSH(arena, entries, (FileTime){path, changed});
+    regex_t *compiled = &tolerance->patterns[tolerance->pattern_count];
+    int failure = regcomp(compiled, pattern, REG_EXTENDED | REG_NEWLINE);
+    if (failure == 0) {
+        tolerance->pattern_count++;
+        return compiled;
     }
-    return true;
+    char text[200];
+    regerror(failure, compiled, text, sizeof text);
+    error_set(error, "%s takes a regular expression, not '%s': %s", option, pattern, text);
+    return NULL;
 }
 
-bool folder_snapshot_take(Arena *arena, const char *folder, FolderSnapshot *inventory, Error *error)
+void tolerance_free(Tolerance *tolerance)
 {
-    *inventory = (FolderSnapshot){folder};
-    FileTimes entries = {0};
-    if (!list_files(arena, folder, &entries, error))
-        return false;
-    for (const FileTime *entry = entries.items; entry < entries.items + entries.count; entry++)
-        map_slot(arena, &inventory->changed, entry->path, strlen(entry->path), entry->changed);
-    return true;
+    while (tolerance->pattern_count > 0)
+        regfree(&tolerance->patterns[--tolerance->pattern_count]);
 }
 
-bool outputs_gather(Arena *arena, const FolderSnapshot *before, OutputList *outputs, Error *error)
-{
-    FileTimes entries = {0};
-    if (!list_files(arena, before->folder, &entries, error))
-        return false;
-    for (const FileTime *entry = entries.items; entry < entries.items + entries.count; entry++) {
-        size_t changed;
-        bool is_old = map_find(&before->changed, entry->path, strlen(entry->path), &changed);
-        if (outputs && (!is_old || changed != entry->changed)) {
-            Output output = {entry->path};
-            if (!file_read(arena, entry->path, LARGEST_OUTPUT, &output.contents, error))
-                return false;
-            LIST_PUSH(arena, outputs, output);
-        }
-        if (!is_old && unlink(entry->path) != 0)
-            return error_system(error, entry->path, "delete");
-    }
-    return true;
-}
+/* ---- One line ---- */
 
 static size_t word_length(const char *text)
 {
@@ -91,7 +58,7 @@ static bool numbers_agree(const char *a, size_t a_length, const char *b, size_t 
            read_number(b, b_length, &y) && fabs(x - y) <= tolerance * fmax(fabs(x), fabs(y));
 }
 
-bool contents_agree(Bytes expected, Bytes found, double tolerance)
+static bool lines_agree(Bytes expected, Bytes found, double tolerance)
 {
     if (expected.size == found.size && memcmp(expected.bytes, found.bytes, found.size) == 0)
         return true;
@@ -110,17 +77,126 @@ bool contents_agree(Bytes expected, Bytes found, double tolerance)
     return a == a_end && b == b_end;
 }
 
-const char *outputs_differ(const OutputList *expected, const OutputList *found, double tolerance)
+/* ---- Files ---- */
+
+typedef struct {
+    FILE *stream;
+    Bytes line;
+    size_t number;
+} OutputReader;
+
+static OutputReader reader_open(const char *path)
 {
-    size_t i = 0;
-    for (; i < expected->count && i < found->count; i++) {
-        const Output *a = &expected->items[i], *b = &found->items[i];
-        if (strcmp(a->path, b->path) != 0)
-            return expected->count < found->count ? b->path : a->path;
-        if (!contents_agree(a->contents, b->contents, tolerance))
-            return a->path;
+    return (OutputReader){fopen(path, "re"), {heap_resize(NULL, 2 * LONG_LINE + 1, 1)}};
+}
+
+static void reader_close(OutputReader *reader)
+{
+    if (reader->stream)
+        fclose(reader->stream);
+    free(reader->line.bytes);
+}
+
+/* A very long line comes in pieces. A carriage return before a line's end is kept. */
+static bool read_line(OutputReader *reader)
+{
+    Bytes *line = &reader->line;
+    line->size = 0;
+    for (int c; reader->stream && (c = getc_unlocked(reader->stream)) != EOF;) {
+        line->bytes[line->size++] = (char)c;
+        if (c == '\n' || line->size == 2 * LONG_LINE || (line->size > LONG_LINE && c == ' '))
+            break;
     }
-    if (i < expected->count)
-        return expected->items[i].path;
-    return i < found->count ? found->items[i].path : NULL;
+    line->bytes[line->size] = '\0';
+    reader->number++;
+    return line->size > 0;
+}
+
+static bool read_counted_line(OutputReader *reader, const Tolerance *tolerance)
+{
+    while (read_line(reader)) {
+        size_t i = 0;
+        while (i < tolerance->pattern_count &&
+               regexec(&tolerance->patterns[i], reader->line.bytes, 0, NULL, 0) != 0)
+            i++;
+        if (i == tolerance->pattern_count)
+            return true;
+    }
+    return false;
+}
+
+static bool same_bytes(OutputReader *a, OutputReader *b)
+{
+    for (size_t size = PIECE; size == PIECE;) {
+        size = fread(a->line.bytes, 1, PIECE, a->stream);
+        if (fread(b->line.bytes, 1, PIECE, b->stream) != size ||
+            memcmp(a->line.bytes, b->line.bytes, size) != 0) {
+            rewind(a->stream);
+            rewind(b->stream);
+            return false;
+        }
+    }
+    return true;
+}
+
+static const char *quote(Arena *arena, Bytes line)
+{
+    if (line.size == 0)
+        return "nothing";
+    size_t length = strcspn(line.bytes, "\r\n");
+    const char *text = arena_copy(arena, line.bytes, length < QUOTED ? length : QUOTED);
+    return arena_format(arena, "'%s%s'", text_printable(arena, text), length > QUOTED ? "..." : "");
+}
+
+const char *output_difference(Arena *arena, const char *expected, const char *found,
+                              const Tolerance *tolerance, const Map *varying)
+{
+    OutputReader a = reader_open(expected), b = reader_open(found);
+    const char *difference = a.stream && b.stream ? NULL : "it is missing";
+    for (bool more = !difference && !same_bytes(&a, &b); more && !difference;) {
+        more = read_counted_line(&a, tolerance);
+        bool has_pair = read_counted_line(&b, tolerance) && more;
+        if (!(has_pair && map_find(varying, &a.number, sizeof a.number, NULL)) &&
+            !lines_agree(a.line, b.line, tolerance->relative))
+            difference = arena_format(arena, "line %zu has %s in place of %s", b.number,
+                                      quote(arena, b.line), quote(arena, a.line));
+    }
+    reader_close(&a);
+    reader_close(&b);
+    return difference;
+}
+
+bool output_find_varying(Arena *arena, const char *expected, const char *found,
+                         const Tolerance *tolerance, Map *varying)
+{
+    OutputReader a = reader_open(expected), b = reader_open(found);
+    size_t count = 0;
+    bool are_paired = true;
+    for (bool more = true; more && are_paired && varying->count <= MOST_VARYING; count += more) {
+        more = read_counted_line(&a, tolerance);
+        are_paired = read_counted_line(&b, tolerance) == more;
+        if (!lines_agree(a.line, b.line, tolerance->relative))
+            map_slot(arena, varying, &a.number, sizeof a.number, 0);
+    }
+    reader_close(&a);
+    reader_close(&b);
+    return are_paired && varying->count <= MOST_VARYING && varying->count < count;
+}
+
+double output_sum_matches(const char *path, const regex_t *pattern)
+{
+    OutputReader reader = reader_open(path);
+    double sum = 0;
+    for (regmatch_t groups[2]; read_line(&reader);)
+        if (regexec(pattern, reader.line.bytes, 2, groups, 0) == 0 && groups[1].rm_so >= 0) {
+            reader.line.bytes[groups[1].rm_eo] = '\0';
+            char *number = reader.line.bytes + groups[1].rm_so, *comma = strchr(number, ',');
+            if (comma && !strchr(number, '.')) /* a decimal comma */
+                *comma = '.';
+            char *end;
+            double value = strtod(number, &end);
+            sum += end[strspn(end, " \r")] ? NAN : value;
+        }
+    reader_close(&reader);
+    return sum;
 }

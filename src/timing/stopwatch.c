@@ -25,12 +25,11 @@ typedef struct {
     double ratio, hertz;
 } ProbeReading;
 
-struct Stopwatch {
-    double patience, slice, deadline;
-    cpu_set_t cpus; /* that we had before */
+typedef struct {
+    cpu_set_t cpus; /* that we could use before being pinned */
     int load;       /* /proc/loadavg, or -1 */
     double hertz;   /* at the last probe */
-};
+} Stopwatch;
 
 /* How often each ratio has been seen, in bins of equal width in its logarithm. They are a property
  * of the machine, so they outlive a stopwatch. */
@@ -147,31 +146,21 @@ static bool wait_for_quiet(Stopwatch *stopwatch, pid_t child, double *patience)
     return calm == CALM_PROBES;
 }
 
-Stopwatch *stopwatch_open(double patience, double slice)
+static Stopwatch stopwatch_open(void)
 {
-    Stopwatch *stopwatch = heap_alloc(1, sizeof *stopwatch);
-    stopwatch->patience = patience;
-    stopwatch->slice = slice;
-    stopwatch->deadline = INFINITY;
-    stopwatch->load = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
-    sched_getaffinity(0, sizeof stopwatch->cpus, &stopwatch->cpus);
-    move_to(stopwatch, cpu, 0);
+    Stopwatch stopwatch = {.load = open("/proc/loadavg", O_RDONLY | O_CLOEXEC)};
+    sched_getaffinity(0, sizeof stopwatch.cpus, &stopwatch.cpus);
+    move_to(&stopwatch, cpu, 0);
     while (probes < FIRST_PROBES)
-        sibling_is_idle(stopwatch);
+        sibling_is_idle(&stopwatch);
     return stopwatch;
 }
 
-void stopwatch_set_deadline(Stopwatch *stopwatch, double deadline)
-{
-    stopwatch->deadline = deadline;
-}
-
-void stopwatch_close(Stopwatch *stopwatch)
+static void stopwatch_close(const Stopwatch *stopwatch)
 {
     sched_setaffinity(0, sizeof stopwatch->cpus, &stopwatch->cpus);
     if (stopwatch->load >= 0)
         close(stopwatch->load);
-    free(stopwatch);
 }
 
 /* Returns whether `child` is still there. It is not waited for: inside vfork it cannot stop until
@@ -186,32 +175,41 @@ static bool run_slice(pid_t child, struct pollfd end, double seconds)
     return waitid(P_PID, (id_t)child, &state, WEXITED | WNOWAIT | WNOHANG) == 0 && !state.si_pid;
 }
 
-bool stopwatch_run(Stopwatch *stopwatch, const Command *command, Lap *lap, Error *error)
+static bool run_in_slices(Stopwatch *stopwatch, const StopwatchOptions *options,
+                          const Command *command, Lap *lap, Error *error)
 {
-    double patience = fmin(stopwatch->patience, stopwatch->deadline - clock_seconds());
+    double patience = fmin(options->patience, options->deadline - clock_seconds());
     bool quiet = is_quiet(stopwatch) || wait_for_quiet(stopwatch, 0, &patience), running = true;
     pid_t child;
     double start = clock_seconds(), seconds = 0;
     if (!process_start(command, &child, error))
         return false;
     struct pollfd end = {(int)syscall(SYS_pidfd_open, child, 0), POLLIN};
-    double most = command->seconds > 0 ? command->seconds / stopwatch->slice : INFINITY;
+    double most = command->seconds > 0 ? command->seconds / options->slice : INFINITY;
     size_t slices = 0, disturbed = 0;
     double hertz = stopwatch->hertz;
     do {
-        running = run_slice(child, end, stopwatch->slice);
+        running = run_slice(child, end, options->slice);
         seconds += clock_seconds() - start;
         bool quiet_after = is_quiet(stopwatch);
         hertz += stopwatch->hertz;
         disturbed += !quiet || !quiet_after;
-        patience = fmin(patience, stopwatch->deadline - clock_seconds());
+        patience = fmin(patience, options->deadline - clock_seconds());
         quiet = quiet_after || (running && wait_for_quiet(stopwatch, child, &patience));
         start = clock_seconds();
-    } while ((double)++slices < most && running && start < stopwatch->deadline &&
+    } while ((double)++slices < most && running && start < options->deadline &&
              !process_output_exceeded(command));
     if (end.fd >= 0)
         close(end.fd);
-    *lap = (Lap){process_finish(child, running), (double)disturbed / (double)slices, seconds,
+    *lap = (Lap){process_finish(child, running), seconds, (double)disturbed / (double)slices,
                  hertz / (double)(slices + 1)};
     return true;
+}
+
+bool stopwatch_run(const StopwatchOptions *options, const Command *command, Lap *lap, Error *error)
+{
+    Stopwatch stopwatch = stopwatch_open();
+    bool ok = run_in_slices(&stopwatch, options, command, lap, error);
+    stopwatch_close(&stopwatch);
+    return ok;
 }

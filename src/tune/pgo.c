@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/hash.h"
-#include "tune/shell.h"
+#include "timing/shell.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -4,9 +4,8 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "timing/stopwatch.h"
-#include "tune/activity.h"
-#include "tune/shell.h"
+#include "timing/shell.h"
+#include "timing/timed_command.h"
 #include "tune/workspace/paths.h"
 
 #include <math.h>
@@ -16,7 +15,7 @@
 #include <unistd.h>
 
 enum { CANNOT_RUN = 126 };
-static const double hang_factor = 4, hang_seconds = 2, training_factor = 50;
+static const double hang_factor = 4, training_factor = 50;
 static const double slice_seconds = 0.012;
 static const struct timespec file_clock_tick = {.tv_nsec = 20000000};
 
@@ -74,65 +73,44 @@ static UndoLog *run_log(const Runner *runner)
 
 /* ---- One run ---- */
 
-typedef enum { RUN_PLAIN, RUN_WATCHED, RUN_SLICED, RUN_SAMPLED } RunManner;
-
 typedef struct {
     size_t index; /* of the workload */
-    RunManner manner;
-    double limit, deadline;
+    RunMode mode;
+    bool is_watched;
+    double deadline;
+    double usual_seconds, hang_factor;
     Lap lap;
-    bool is_busy; /* if it is sampled */
 } WorkloadRun;
 
-static bool run_sliced(const Runner *runner, const Command *command, WorkloadRun *run, Error *error)
-{
-    double patience = fmin(runner->patience, runner->workloads[run->index].seconds);
-    Stopwatch *stopwatch = stopwatch_open(fmax(patience, 0), slice_seconds);
-    stopwatch_set_deadline(stopwatch, run->deadline);
-    bool ok = stopwatch_run(stopwatch, command, &run->lap, error);
-    stopwatch_close(stopwatch);
-    process_end_orphans();
-    return ok;
-}
-
-static bool run_command(Arena *arena, const Runner *runner, const Command *command,
-                        RunManner manner, ProcessResult *outcome, Error *error)
-{
-    WatchedCommand *watch =
-        manner == RUN_WATCHED || runner->stray ? &runner->workspace->runs : NULL;
-    return workspace_run(arena, runner->workspace, watch, command, outcome, error);
-}
-
-static bool run_sampled(Arena *arena, const Runner *runner, Command command, WorkloadRun *run,
-                        Error *error)
+/* The watcher for `run` and its check, or NULL. */
+static WatchedCommand *watch_of(const Runner *runner, const WorkloadRun *run)
 {
     Workspace *workspace = runner->workspace;
-    bool watches = runner->stray && workspace->watches;
-    if (watches)
-        watcher_wrap(arena, &workspace->runs, &command);
-    bool ok = activity_run(&command, &run->lap.outcome, &run->is_busy, error);
-    process_end_orphans();
-    return ok && (!watches || watcher_collect(&workspace->runs, error));
+    return workspace->watches && (run->is_watched || runner->stray) ? &workspace->runs : NULL;
 }
 
 static bool run_once(Arena *arena, Runner *runner, WorkloadRun *run, Error *error)
 {
-    Command command = shell_command(
-        arena, runner->workloads[run->index].script, own_file(arena, runner, "stdout"),
-        own_file(arena, runner, "stderr"), fmin(run->limit, run->deadline - clock_seconds()));
-    Lap *lap = &run->lap;
+    const RunnerWorkload *workload = &runner->workloads[run->index];
+    Command command =
+        shell_command(arena, workload->script, own_file(arena, runner, "stdout"),
+                      own_file(arena, runner, "stderr"), run->deadline - clock_seconds());
+    double patience = fmax(fmin(runner->patience, workload->seconds), 0);
+    TimedCommandOptions options = {
+        run->mode, run->usual_seconds, run->hang_factor, {slice_seconds, patience, run->deadline}};
+    WatchedCommand *watch = watch_of(runner, run);
     double start = clock_seconds();
-    bool ok = run->manner == RUN_SLICED ? run_sliced(runner, &command, run, error)
-              : run->manner == RUN_SAMPLED
-                  ? run_sampled(arena, runner, command, run, error)
-                  : run_command(arena, runner, &command, run->manner, &lap->outcome, error);
-    if (run->manner != RUN_SLICED)
-        lap->seconds = clock_seconds() - start;
-    runner->patience -= clock_seconds() - start - lap->seconds;
-    runner->running += lap->seconds;
+    if (watch)
+        watcher_wrap(arena, watch, &command);
+    bool ok = timed_command_run(&options, command, &run->lap, error) &&
+              (!watch || watcher_collect(watch, error));
+    double elapsed = clock_seconds() - start;
+    double waited = run->mode == RUN_SLICED ? elapsed - run->lap.seconds : 0;
+    runner->patience -= waited;
+    runner->running += elapsed - waited;
     undo_date_changes(run_log(runner));
     snprintf(runner->ending, sizeof runner->ending, "%s",
-             shell_failure(arena, &command, lap->outcome));
+             shell_failure(arena, &command, run->lap.outcome));
     return ok;
 }
 
@@ -150,7 +128,7 @@ static bool run_check(Arena *arena, Runner *runner, const WorkloadRun *run, RunT
     Command command = shell_command(arena, runner->request->check, log, log, run->deadline - start);
     command.environment = environment;
     ProcessResult outcome;
-    if (!run_command(arena, runner, &command, run->manner, &outcome, error))
+    if (!workspace_run(arena, runner->workspace, watch_of(runner, run), &command, &outcome, error))
         return false;
     runner->running += clock_seconds() - start;
     if (outcome.status != 0)
@@ -213,8 +191,8 @@ static bool judge(Arena *arena, Runner *runner, const WorkloadRun *run, unsigned
             return false;
     } else {
         const char *difference =
-            lines_differ(arena, expected_output(arena, runner, run->index),
-                         own_file(arena, runner, "stdout"), &runner->tolerance, &(Map){0});
+            output_difference(arena, expected_output(arena, runner, run->index),
+                              own_file(arena, runner, "stdout"), &runner->tolerance, &(Map){0});
         if (difference)
             timing->reason = arena_format(arena, "standard output differs: %s", difference);
         compare_files(arena, runner, run->index, kind, timing);
@@ -225,8 +203,8 @@ static bool judge(Arena *arena, Runner *runner, const WorkloadRun *run, unsigned
 
 static double printed_time(Arena *arena, const Runner *runner)
 {
-    return lines_sum(own_file(arena, runner, "stdout"), runner->time_pattern) +
-           lines_sum(own_file(arena, runner, "stderr"), runner->time_pattern);
+    return output_sum_matches(own_file(arena, runner, "stdout"), runner->time_pattern) +
+           output_sum_matches(own_file(arena, runner, "stderr"), runner->time_pattern);
 }
 
 static double read_clock(Arena *arena, Runner *runner, const Lap *lap)
@@ -256,12 +234,11 @@ static bool end_round(Runner *runner, Error *error)
 static WorkloadRun plan_run(const Runner *runner, size_t index, unsigned kind, double deadline)
 {
     const RunnerWorkload *workload = &runner->workloads[index];
-    RunManner manner = !(kind & ROUND_TIMED) || runner->stray ? RUN_WATCHED
-                       : runner->clock == CLOCK_BY_CYCLES     ? RUN_SLICED
-                                                              : RUN_PLAIN;
-    double usual = fmax(workload->seconds, manner == RUN_WATCHED ? workload->watched_seconds : 0);
+    bool is_watched = !(kind & ROUND_TIMED) || runner->stray;
+    RunMode mode = !is_watched && runner->clock == CLOCK_BY_CYCLES ? RUN_SLICED : RUN_PLAIN;
+    double usual = fmax(workload->seconds, is_watched ? workload->watched_seconds : 0);
     double factor = kind & ROUND_TRAINING ? training_factor : hang_factor;
-    return (WorkloadRun){index, manner, usual * factor + hang_seconds, deadline};
+    return (WorkloadRun){index, mode, is_watched, deadline, usual, factor};
 }
 
 bool runner_round(Arena *arena, Runner *runner, unsigned kind, double deadline, RunTimes *timing,
@@ -293,12 +270,18 @@ bool runner_round(Arena *arena, Runner *runner, unsigned kind, double deadline, 
 
 /* ---- The baseline ---- */
 
+/* A sampled run is watched only if every run must be. No hang limit is known yet. */
+static WorkloadRun plan_baseline(size_t index, RunMode mode, double deadline)
+{
+    return (WorkloadRun){index, mode, mode != RUN_SAMPLED, deadline, INFINITY, hang_factor};
+}
+
 static bool run_baseline(Runner *runner, WorkloadRun *run, Error *error)
 {
     RunnerWorkload *workload = &runner->workloads[run->index];
     if (!run_once(runner->arena, runner, run, error))
         return false;
-    double *seconds = run->manner == RUN_WATCHED ? &workload->watched_seconds : &workload->seconds;
+    double *seconds = run->is_watched ? &workload->watched_seconds : &workload->seconds;
     *seconds = fmax(*seconds, run->lap.seconds);
     if (run->lap.outcome.timed_out && clock_seconds() >= run->deadline) {
         error_set(error, "at -O2, `%s` does not end within the budget", workload->script);
@@ -317,7 +300,7 @@ static bool learn_workload(Runner *runner, size_t index, double deadline, Error 
     size_t count = log->files.count;
     if (count > 0)
         nanosleep(&file_clock_tick, NULL);
-    WorkloadRun run = {index, RUN_WATCHED, INFINITY, deadline};
+    WorkloadRun run = plan_baseline(index, RUN_PLAIN, deadline);
     if (!run_baseline(runner, &run, error))
         return false;
     workload->status = run.lap.outcome.status;
@@ -363,7 +346,7 @@ static bool check_steady(Runner *runner, WorkloadRun *run, Error *error)
     if (run->lap.outcome.status != workload->status) {
         error_set(error, "at -O2, `%s` exits with status %d and then with %d", workload->script,
                   workload->status, run->lap.outcome.status);
-        return run->manner != RUN_WATCHED &&
+        return !run->is_watched &&
                error_hint(error, "only the first runs were traced; if it cannot be, as with sudo, "
                                  "try --unwatched");
     }
@@ -384,14 +367,14 @@ static bool check_steady(Runner *runner, WorkloadRun *run, Error *error)
                              "with --check COMMAND");
 }
 
-static bool steady_round(Runner *runner, RunManner manner, double deadline, bool *is_busy,
+static bool steady_round(Runner *runner, RunMode mode, double deadline, bool *is_cpu_bound,
                          Error *error)
 {
     bool ok = undo_begin(run_log(runner), error);
     for (size_t i = 0; ok && i < runner->count; i++) {
-        WorkloadRun run = {i, manner, INFINITY, deadline};
+        WorkloadRun run = plan_baseline(i, mode, deadline);
         ok = check_steady(runner, &run, error);
-        *is_busy = *is_busy && (manner != RUN_SAMPLED || run.is_busy);
+        *is_cpu_bound = *is_cpu_bound && (mode != RUN_SAMPLED || run.lap.is_cpu_bound);
     }
     return ok && end_round(runner, error);
 }
@@ -410,15 +393,15 @@ static void wait_for_next_second(const Runner *runner, double deadline)
  * program that must always be watched is sampled with its watcher. */
 bool runner_learn(Runner *runner, double deadline, Error *error)
 {
-    bool is_busy = !runner->request->by_wall_clock;
+    bool is_cpu_bound = !runner->request->by_wall_clock;
     if (!learn_round(runner, deadline, error))
         return false;
     wait_for_next_second(runner, deadline);
-    if (!steady_round(runner, RUN_WATCHED, deadline, &is_busy, error) ||
-        !steady_round(runner, RUN_SAMPLED, deadline, &is_busy, error))
+    if (!steady_round(runner, RUN_PLAIN, deadline, &is_cpu_bound, error) ||
+        !steady_round(runner, RUN_SAMPLED, deadline, &is_cpu_bound, error))
         return false;
     runner->clock = runner->time_pattern ? CLOCK_BY_PRINTED
-                    : is_busy            ? CLOCK_BY_CYCLES
+                    : is_cpu_bound       ? CLOCK_BY_CYCLES
                                          : CLOCK_BY_WALL;
     return true;
 }

@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "timing/shell.h"
 #include "tune/pgo.h"
-#include "tune/shell.h"
 
 #include <inttypes.h>
 #include <limits.h>

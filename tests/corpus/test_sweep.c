@@ -1,11 +1,8 @@
 /* Drives `perfcast collect --sweep` on tiny corpora. No test depends on how long a run takes. */
-#include "base/process.h"
 #include "flags/space.h"
 #include "records/timings.h"
 #include "support/support.h"
-#include "timing/stopwatch.h"
 
-#include <signal.h>
 #include <string.h>
 
 #define LOCAL "format: 1\nfolder: tiny\nversion: 1\n"
@@ -173,27 +170,6 @@ static void test_applications_get_a_balanced_32(void **state)
     }
 }
 
-/* The second command keeps a core busy for as long as the first one runs. */
-static void test_a_run_beside_another_program_is_disturbed(void **state)
-{
-    (void)state;
-    if (run_shell("grep -q ' [1-9][0-9]*/' /proc/loadavg").status != 0)
-        skip_for("task-count", "this kernel does not count its running tasks");
-    const char *spin[] = {"sh", "-c", "while :; do :; done", NULL};
-    pid_t other;
-    Error error;
-    Lap lap;
-    assert_ok(process_start(&(Command){spin}, &other, &error), &error);
-    Stopwatch *stopwatch = stopwatch_open(0.05, 0.004);
-    bool ran = stopwatch_run(stopwatch, &(Command){spin, .seconds = 0.1}, &lap, &error);
-    stopwatch_close(stopwatch);
-    process_finish(other, false);
-    assert_ok(ran, &error);
-    assert_true(lap.outcome.timed_out);
-    assert_int_equal(lap.outcome.status, 128 + SIGKILL);
-    assert_near(lap.disturbed, 1, 0);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -201,7 +177,6 @@ int main(void)
         cmocka_unit_test(test_a_suite_resumes_and_keeps_what_it_cannot_carry_on),
         cmocka_unit_test(test_a_file_of_timings_is_refused_wherever_it_is_cut),
         cmocka_unit_test(test_applications_get_a_balanced_32),
-        cmocka_unit_test(test_a_run_beside_another_program_is_disturbed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,7 @@
 #include "timing/stopwatch.h"
 
 #include <math.h>
+#include <signal.h>
 #include <unistd.h>
 
 static Lap run_in_slices(const char *script, double seconds, double deadline)
@@ -14,10 +15,7 @@ static Lap run_in_slices(const char *script, double seconds, double deadline)
     Lap lap;
     Error error;
     alarm(120);
-    Stopwatch *stopwatch = stopwatch_open(0, 0.002);
-    stopwatch_set_deadline(stopwatch, deadline);
-    bool ran = stopwatch_run(stopwatch, &command, &lap, &error);
-    stopwatch_close(stopwatch);
+    bool ran = stopwatch_run(&(StopwatchOptions){0.002, 0, deadline}, &command, &lap, &error);
     alarm(0);
     assert_ok(ran, &error);
     return lap;
@@ -53,6 +51,26 @@ static void test_a_flood_of_output_is_ended(void **state)
     assert_true(run_in_slices(script, 600, INFINITY).outcome.timed_out);
 }
 
+/* The second command keeps a core busy for as long as the first one runs. */
+static void test_a_run_beside_another_program_is_disturbed(void **state)
+{
+    (void)state;
+    if (run_shell("grep -q ' [1-9][0-9]*/' /proc/loadavg").status != 0)
+        skip_for("task-count", "this kernel does not count its running tasks");
+    const char *spin[] = {"sh", "-c", "while :; do :; done", NULL};
+    pid_t other;
+    Error error;
+    Lap lap;
+    assert_ok(process_start(&(Command){spin}, &other, &error), &error);
+    bool ran = stopwatch_run(&(StopwatchOptions){0.004, 0.05, INFINITY},
+                             &(Command){spin, .seconds = 0.1}, &lap, &error);
+    process_finish(other, false);
+    assert_ok(ran, &error);
+    assert_true(lap.outcome.timed_out);
+    assert_int_equal(lap.outcome.status, 128 + SIGKILL);
+    assert_near(lap.disturbed, 1, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -60,6 +78,7 @@ int main(void)
         cmocka_unit_test(test_a_program_that_stops_itself_is_ended_at_its_limit),
         cmocka_unit_test(test_the_deadline_comes_before_the_limit),
         cmocka_unit_test(test_a_flood_of_output_is_ended),
+        cmocka_unit_test(test_a_run_beside_another_program_is_disturbed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

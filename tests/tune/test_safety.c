@@ -1,10 +1,7 @@
-/* The tuner's judgements: which flags it offers, which clock it takes, and when it claims a gain.
- */
+/* The tuner's judgements: which flags it offers, and when it claims a gain. */
 #include "base/file.h"
 #include "report/tuning_view.h"
 #include "support/support.h"
-#include "timing/stopwatch.h"
-#include "tune/activity.h"
 #include "tune/compiler_calls.h"
 #include "tune/search/verdict.h"
 
@@ -178,37 +175,6 @@ static void test_a_write_through_mmap_is_undone(void **state)
     assert_string_equal(text, "a");
 }
 
-#define SPIN "i=0; while [ $i -lt 60000 ]; do i=$((i + 1)); done"
-
-/* All on one CPU, beside two others that never rest. */
-static bool is_busy_under_load(const char *script)
-{
-    const char *spin[] = {"sh", "-c", "while :; do :; done", NULL},
-               *own[] = {"sh", "-c", script, NULL};
-    pid_t others[2];
-    Error error;
-    ProcessResult outcome;
-    bool is_busy;
-    Stopwatch *pin = stopwatch_open(0, 0.01);
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        assert_ok(process_start(&(Command){spin}, &others[i], &error), &error);
-    bool ran = activity_run(&(Command){own, .seconds = 200}, &outcome, &is_busy, &error);
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        process_finish(others[i], false);
-    stopwatch_close(pin);
-    assert_ok(ran, &error);
-    assert_int_equal(outcome.status, 0);
-    return is_busy;
-}
-
-static void test_load_does_not_change_the_clock(void **state)
-{
-    (void)state;
-    assert_true(is_busy_under_load("(" SPIN "); true"));
-    assert_false(is_busy_under_load("(" SPIN ") & (" SPIN ") & wait"));
-    assert_false(is_busy_under_load("sleep 0.2"));
-}
-
 static Tuning decide(Estimate control)
 {
     Tuning tuning = {"-O3", .finalist = {"-O3 -flto"}, .control = control, .clock = "wall",
@@ -243,7 +209,6 @@ int main(void)
         cmocka_unit_test(test_only_flags_that_matter_count_as_lost),
         cmocka_unit_test(test_the_plain_build_has_no_setting),
         cmocka_unit_test(test_a_write_through_mmap_is_undone),
-        cmocka_unit_test(test_load_does_not_change_the_clock),
         cmocka_unit_test(test_a_failed_control_claims_no_gain),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

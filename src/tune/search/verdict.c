@@ -1,31 +1,28 @@
-/* Every round runs each entrant once, in a new order, and a speed-up is the centre of the rounds'
- * ratios. The number of rounds never depends on how they come out. A disturbed run is made again,
- * which is fair since a probe tells that, and not the time. */
+/* The finalist, both levels and the control are variants of the harness. The number of rounds never
+ * depends on their results. */
 #include "tune/search/verdict.h"
 
 #include "base/clock.h"
 #include "base/progress.h"
+#include "timing/harness.h"
 
 #include <math.h>
 
-enum { USUAL_ROUNDS = 14, MOST_ROUNDS = 40, PART_ROUNDS = 10, TRIES = 3 };
-enum { O2, O3, FINALIST, CONTROL, FIRST_PART }; /* each part has two: with it and without */
-static const double least_gain = 1.005;         /* that the whole interval must be above */
+enum { USUAL_ROUNDS = 14, MOST_ROUNDS = 40, PART_ROUNDS = 10, MOST_ATTEMPTS = 3 };
+/* A part is a group of the finalist's flags. It has two variants: with the group, and without. */
+enum { O2 = VARIANT_BASELINE, CONTROL = VARIANT_CONTROL, O3, FINALIST, FIRST_PART };
+enum { ESSENTIAL_VARIANTS = 3 };        /* the levels and the finalist */
+static const double least_gain = 1.005; /* that the whole interval must be above */
 static const double wanted_error = 0.003, most_disturbed = 0.1;
 static const Estimate untimed = {NAN, NAN, NAN};
 
 typedef struct {
-    size_t candidate; /* or NONE */
-    int rounds;       /* that it has run in */
-    double times[MOST_ROUNDS];
-    const double *seconds[MOST_ROUNDS]; /* of each workload */
-} Entrant;
-
-typedef struct {
     Tuner *tuner;
-    Entrant *entrants;
+    size_t *candidates; /* for each variant; or NONE */
     size_t count;
-} Final;
+    Harness harness;
+    double reserved_runs; /* that must still fit in the budget if an attempt is repeated */
+} FinalRounds;
 
 static double wanted_rounds(const Tuner *tuner)
 {
@@ -34,7 +31,7 @@ static double wanted_rounds(const Tuner *tuner)
 
 double verdict_least_seconds(const Tuner *tuner)
 {
-    return FEWEST_FOR_INTERVAL * CONTROL * tuner_run_seconds(tuner);
+    return FEWEST_FOR_INTERVAL * ESSENTIAL_VARIANTS * tuner_run_seconds(tuner);
 }
 
 double verdict_full_seconds(const Tuner *tuner)
@@ -42,12 +39,18 @@ double verdict_full_seconds(const Tuner *tuner)
     return (wanted_rounds(tuner) * FIRST_PART + PART_ROUNDS * 5) * 1.3 * tuner_run_seconds(tuner);
 }
 
-static bool is_in(const Final *final, size_t entrant)
+/* Two variants may share a binary, and if it fails for one it is dropped for both. */
+static bool is_in(const FinalRounds *final, size_t variant)
 {
-    size_t candidate = final->entrants[entrant].candidate;
+    size_t candidate = final->candidates[variant];
     const TunedBinary *binary =
         candidate == NONE ? NULL : history_binary(&final->tuner->history, candidate);
     return binary && binary->state == TIMING_TIMED && binary->is_stored;
+}
+
+static bool will_run(const FinalRounds *final, size_t variant)
+{
+    return is_in(final, variant) && !final->harness.variants[variant].sits_out;
 }
 
 /* Whether `runs` more fit before the deadline. */
@@ -56,104 +59,103 @@ static bool fits(const Tuner *tuner, double runs)
     return clock_seconds() + runs * tuner_run_seconds(tuner) < tuner->budget.deadline;
 }
 
-/* What a round of the first `count` entrants takes, in runs at -O2. A printed time does not tell.
- */
-static double round_cost(const Final *final, size_t count)
+/* The cost of the next round, in runs at -O2. A printed time says nothing about that cost. */
+static double round_cost(const FinalRounds *final)
 {
     const Tuner *tuner = final->tuner;
     double baseline = history_binary(&tuner->history, tuner->levels[LEVEL_O2])->score, runs = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!is_in(final, i))
+    for (size_t i = 0; i < final->count; i++) {
+        if (!will_run(final, i))
             continue;
-        double score = history_binary(&tuner->history, final->entrants[i].candidate)->score;
+        double score = history_binary(&tuner->history, final->candidates[i])->score;
         runs += tuner->runner.time_pattern ? 1 : fmax(exp(score - baseline), 0.25);
     }
     return runs;
 }
 
-/* `owed` runs must still fit after this one. */
-static bool run_entrant(Final *final, Entrant *entrant, double owed, Error *error)
+static bool rounds_fit(const FinalRounds *final, int rounds)
 {
+    return fits(final->tuner, rounds * round_cost(final));
+}
+
+static bool run_attempt(void *context, Attempt *attempt, Error *error)
+{
+    FinalRounds *final = context;
     Tuner *tuner = final->tuner;
+    attempt->is_skipped = !is_in(final, attempt->variant);
+    if (attempt->is_skipped)
+        return true;
+    size_t binary = tuner->history.candidates.items[final->candidates[attempt->variant]].binary;
     RunTimes timing;
-    int tries = 0;
-    do {
-        if (!tuner_time(tuner->arena, tuner,
-                        tuner->history.candidates.items[entrant->candidate].binary, &timing, error))
-            return false;
-    } while (timing.state == TIMING_TIMED && timing.disturbed > most_disturbed && ++tries < TRIES &&
-             fits(tuner, owed + 1));
-    if (timing.state == TIMING_TIMED) {
-        entrant->times[entrant->rounds] = timing.time;
-        entrant->seconds[entrant->rounds++] = timing.seconds;
-    }
+    if (!tuner_time(tuner->arena, tuner, binary, &timing, error))
+        return false;
+    for (size_t i = 0; i < tuner->runner.count; i++)
+        attempt->times[i].seconds = timing.seconds[i];
+    attempt->state = timing.state;
+    attempt->disturbed = timing.disturbed;
+    attempt->is_skipped = timing.is_cut;
+    attempt->is_last = !fits(tuner, final->reserved_runs + 1);
     return true;
 }
 
-/* Where time is short the parts are left out, and then the control. */
-static bool run_rounds(Final *final, Error *error)
+static void leave_out_parts(FinalRounds *final)
+{
+    for (size_t i = FIRST_PART; i < final->count; i++)
+        final->harness.variants[i].sits_out = true;
+}
+
+/* If time is short, the parts are left out first, and then the control. */
+static bool run_rounds(FinalRounds *final, Error *error)
 {
     Tuner *tuner = final->tuner;
-    size_t *order = ARENA_NEW(tuner->arena, size_t, final->count), most = final->count;
-    if (!fits(tuner, FEWEST_FOR_INTERVAL * round_cost(final, most)))
-        most =
-            fits(tuner, FEWEST_FOR_INTERVAL * round_cost(final, FIRST_PART)) ? FIRST_PART : CONTROL;
-    for (size_t i = 0; i < most; i++)
-        if (is_in(final, i))
-            history_binary(&tuner->history, final->entrants[i].candidate)->checks = 0;
+    if (!rounds_fit(final, FEWEST_FOR_INTERVAL)) {
+        leave_out_parts(final);
+        final->harness.variants[CONTROL].sits_out = !rounds_fit(final, FEWEST_FOR_INTERVAL);
+    }
+    for (size_t i = 0; i < final->count; i++)
+        if (will_run(final, i))
+            history_binary(&tuner->history, final->candidates[i])->checks = 0;
     int rounds = (int)wanted_rounds(tuner);
     for (int round = 0; round < rounds; round++) {
-        bool has_parts = round < FEWEST_FOR_INTERVAL ||
-                         (round < PART_ROUNDS && fits(tuner, 4 * round_cost(final, most)));
-        size_t count = most = has_parts || most < FIRST_PART ? most : FIRST_PART;
-        if (round >= FEWEST_FOR_INTERVAL && !fits(tuner, round_cost(final, count)))
+        bool is_optional = round >= FEWEST_FOR_INTERVAL;
+        if (is_optional && (round >= PART_ROUNDS || !rounds_fit(final, 4)))
+            leave_out_parts(final);
+        if (is_optional && !rounds_fit(final, 1))
             break;
-        for (size_t i = 0; i < count; i++)
-            order[i] = i;
-        random_shuffle(&tuner->random, order, count);
         progress_status("timing afresh: round %d of %d", round + 1, rounds);
-        double owed = round_cost(final, count) * fmax(FEWEST_FOR_INTERVAL + 2 - round, 1);
-        for (size_t i = 0; i < count; i++)
-            if (is_in(final, order[i]) &&
-                !run_entrant(final, &final->entrants[order[i]], owed, error))
-                return false;
+        final->reserved_runs = round_cost(final) * fmax(FEWEST_FOR_INTERVAL + 2 - round, 1);
+        if (!harness_run_round(&final->harness, error))
+            return false;
     }
     return true;
 }
 
-/* Of `entrant` over `other`, on one workload or on all for NONE. */
-static Estimate speedup(const Final *final, size_t entrant, size_t other, size_t workload)
+static Estimate speedup(const FinalRounds *final, size_t variant, size_t other, size_t workload)
 {
-    const Entrant *a = &final->entrants[entrant], *b = &final->entrants[other];
-    int rounds = a->rounds < b->rounds ? a->rounds : b->rounds;
-    if (rounds < FEWEST_FOR_INTERVAL || !is_in(final, entrant) || !is_in(final, other))
-        return untimed;
-    double gains[MOST_ROUNDS];
-    for (int i = 0; i < rounds; i++)
-        gains[i] = workload == NONE ? b->times[i] - a->times[i]
-                                    : log(b->seconds[i][workload] / a->seconds[i][workload]);
-    Estimate gain = robust_centre(gains, (size_t)rounds);
-    return (Estimate){exp(gain.value), exp(gain.low), exp(gain.high)};
+    return is_in(final, variant) && is_in(final, other)
+               ? harness_speedup(&final->harness, variant, other, workload)
+               : untimed;
 }
 
-static TunedSet describe(const Final *final, size_t entrant)
+static TunedSet describe(const FinalRounds *final, size_t variant)
 {
-    Entrant own = final->entrants[entrant];
-    return (TunedSet){final->tuner->history.candidates.items[own.candidate].flags,
-                      own.rounds ? exp(quantile(own.times, (size_t)own.rounds, 0.5)) : NAN,
-                      entrant == FINALIST ? untimed : speedup(final, FINALIST, entrant, NONE)};
+    return (TunedSet){final->tuner->history.candidates.items[final->candidates[variant]].flags,
+                      harness_seconds(&final->harness, variant),
+                      variant == FINALIST ? untimed
+                                          : speedup(final, FINALIST, variant, ALL_WORKLOADS)};
 }
 
 /* Shares add up to 1, unless some flags were not timed apart: those get what the others leave. */
-static void describe_parts(const Final *final, const Trimmed *trimmed, Tuning *tuning)
+static void describe_parts(const FinalRounds *final, const Trimmed *trimmed, Tuning *tuning)
 {
     const Tuner *tuner = final->tuner;
     double total = 0;
     for (size_t i = 0; i < trimmed->groups.count; i++) {
         const FlagGroup *group = &trimmed->groups.items[i];
         size_t with = FIRST_PART + 2 * i;
-        TunedFlag part = {"", NULL,
-                          speedup(final, is_in(final, with) ? with : FINALIST, with + 1, NONE)};
+        TunedFlag part = {
+            "", NULL,
+            speedup(final, is_in(final, with) ? with : FINALIST, with + 1, ALL_WORKLOADS)};
         for (size_t j = 0; j < group->choices.count; j++)
             part.flags = arena_format(tuner->arena, "%s%s%s", part.flags, j ? " " : "",
                                       tuner->space.items[group->choices.items[j]].flags);
@@ -168,7 +170,8 @@ static void describe_parts(const Final *final, const Trimmed *trimmed, Tuning *t
     bool is_on_o2 = tuner->history.candidates.items[trimmed->winner].selection.has[LEVEL_CHOICE];
     for (size_t i = 0; i < tuning->parts.count; i++)
         if (!parts[i].without)
-            total = fmax(total, log(speedup(final, FINALIST, is_on_o2 ? O2 : O3, NONE).value));
+            total =
+                fmax(total, log(speedup(final, FINALIST, is_on_o2 ? O2 : O3, ALL_WORKLOADS).value));
     for (size_t i = 0; i < tuning->parts.count; i++) {
         parts[i].share /= total;
         for (size_t j = i;
@@ -180,7 +183,7 @@ static void describe_parts(const Final *final, const Trimmed *trimmed, Tuning *t
     }
 }
 
-static void describe_workloads(const Final *final, size_t level, Tuning *tuning)
+static void describe_workloads(const FinalRounds *final, size_t level, Tuning *tuning)
 {
     Tuner *tuner = final->tuner;
     for (size_t i = 0; i < tuner->runner.count; i++) {
@@ -193,34 +196,33 @@ static void describe_workloads(const Final *final, size_t level, Tuning *tuning)
     }
 }
 
-static Final enter(Tuner *tuner, const Trimmed *trimmed)
+static FinalRounds choose_variants(Tuner *tuner, const Trimmed *trimmed)
 {
     size_t count = FIRST_PART + 2 * trimmed->groups.count;
-    Entrant *entrants = ARENA_NEW(tuner->arena, Entrant, count);
+    size_t *candidates = ARENA_NEW(tuner->arena, size_t, count);
     const History *history = &tuner->history;
     const TunedBinary *winner = history_binary(history, trimmed->winner);
-    entrants[O2].candidate = entrants[CONTROL].candidate = tuner->levels[LEVEL_O2];
-    entrants[O3].candidate = tuner->levels[LEVEL_O3];
-    bool is_level = winner == history_binary(history, entrants[O2].candidate) ||
-                    winner == history_binary(history, entrants[O3].candidate);
-    entrants[FINALIST].candidate = is_level ? NONE : trimmed->winner;
+    candidates[O2] = candidates[CONTROL] = tuner->levels[LEVEL_O2];
+    candidates[O3] = tuner->levels[LEVEL_O3];
+    bool is_level = winner == history_binary(history, candidates[O2]) ||
+                    winner == history_binary(history, candidates[O3]);
+    candidates[FINALIST] = is_level ? NONE : trimmed->winner;
     for (size_t i = 0; i < trimmed->groups.count; i++) {
         const FlagGroup *group = &trimmed->groups.items[i];
         bool runs = !is_level && group->choices.count > 0 && group->without != NONE &&
                     tuned_binary_is_timed(history_binary(history, group->with));
-        entrants[FIRST_PART + 2 * i].candidate =
+        candidates[FIRST_PART + 2 * i] =
             runs && group->with != trimmed->winner ? group->with : NONE;
-        entrants[FIRST_PART + 2 * i + 1].candidate = runs ? group->without : NONE;
+        candidates[FIRST_PART + 2 * i + 1] = runs ? group->without : NONE;
     }
-    return (Final){tuner, entrants, count};
+    return (FinalRounds){tuner, candidates, count};
 }
 
-/* The control fails by the rule by which a finalist wins. */
 void verdict_decide(Arena *arena, Tuning *tuning)
 {
     const char *finalist = tuning->finalist.flags;
     Estimate control = tuning->control;
-    tuning->control_failed = control.low > least_gain || control.high < 1 / least_gain;
+    tuning->control_failed = harness_control_failed(control, least_gain);
     tuning->is_gain = !tuning->control_failed;
     for (size_t i = 0; i < tuning->levels.count; i++)
         tuning->is_gain = tuning->is_gain && tuning->levels.items[i].speedup.low > least_gain;
@@ -238,10 +240,14 @@ void verdict_decide(Arena *arena, Tuning *tuning)
 bool verdict_reach(Tuner *tuner, const Trimmed *trimmed, Tuning *tuning, size_t *chosen,
                    Error *error)
 {
-    Final final = enter(tuner, trimmed);
+    FinalRounds final = choose_variants(tuner, trimmed);
+    final.harness = harness_create(tuner->arena,
+                                   (HarnessOptions){final.count, tuner->runner.count,
+                                                    .most_attempts = MOST_ATTEMPTS, most_disturbed,
+                                                    &tuner->random, run_attempt, &final});
     if (!run_rounds(&final, error))
         return false;
-    tuning->rounds = final.entrants[O2].rounds;
+    tuning->rounds = (int) final.harness.variants[O2].rounds.count;
     if (tuning->rounds < FEWEST_FOR_INTERVAL) {
         error_set(error, "the budget ran out before the result could be confirmed");
         return error_hint(error, "run it again with a larger --budget; it goes on from here");
@@ -249,11 +255,11 @@ bool verdict_reach(Tuner *tuner, const Trimmed *trimmed, Tuning *tuning, size_t 
     const History *history = &tuner->history;
     bool differ = history_binary(history, tuner->levels[LEVEL_O2]) !=
                   history_binary(history, tuner->levels[LEVEL_O3]);
-    size_t level = differ && speedup(&final, O3, O2, NONE).value > 1 ? O3 : O2;
-    tuning->control = speedup(&final, CONTROL, O2, NONE);
-    for (size_t i = O2; i <= O3; i++)
-        if (is_in(&final, i))
-            LIST_PUSH(tuner->arena, &tuning->levels, describe(&final, i));
+    size_t level = differ && speedup(&final, O3, O2, ALL_WORKLOADS).value > 1 ? O3 : O2;
+    tuning->control = speedup(&final, CONTROL, O2, ALL_WORKLOADS);
+    LIST_PUSH(tuner->arena, &tuning->levels, describe(&final, O2));
+    if (is_in(&final, O3))
+        LIST_PUSH(tuner->arena, &tuning->levels, describe(&final, O3));
     if (is_in(&final, FINALIST))
         tuning->finalist = describe(&final, FINALIST);
     verdict_decide(tuner->arena, tuning);
@@ -261,6 +267,6 @@ bool verdict_reach(Tuner *tuner, const Trimmed *trimmed, Tuning *tuning, size_t 
         describe_parts(&final, trimmed, tuning);
         describe_workloads(&final, level, tuning);
     }
-    *chosen = final.entrants[tuning->is_gain ? FINALIST : level].candidate;
+    *chosen = final.candidates[tuning->is_gain ? FINALIST : level];
     return true;
 }

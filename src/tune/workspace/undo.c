@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/stamp.h"
-#include "timing/line_compare.h"
+#include "timing/output_compare.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -232,8 +232,8 @@ void undo_date_changes(const UndoLog *log)
         struct statfs system;
         if (S_ISREG(file->status.st_mode) && statfs(file->path, &system) == 0 &&
             system.f_type == TMPFS_MAGIC && undo_stamp(file->path) == file->stamp &&
-            lines_differ(&scratch, undo_copy_path(&scratch, log, file->path), file->path,
-                         &(Tolerance){0}, &(Map){0}))
+            output_difference(&scratch, undo_copy_path(&scratch, log, file->path), file->path,
+                              &(Tolerance){0}, &(Map){0}))
             utimensat(AT_FDCWD, file->path, NULL, 0);
     }
     arena_free(&scratch);

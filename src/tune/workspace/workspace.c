@@ -6,8 +6,8 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/progress.h"
+#include "timing/shell.h"
 #include "tune/journal.h"
-#include "tune/shell.h"
 #include "tune/workspace/paths.h"
 #include "tune/workspace/rollback.h"
 

@@ -51,7 +51,7 @@ const char *written_fault(Arena *arena, const UndoLog *log, const WrittenFile *f
         return is_plain_file(file->path) ? "it is not deleted" : NULL;
     if (!is_plain_file(file->path) || !written_is_changed(undo_find(log, file->path)))
         return "it is not written";
-    return lines_differ(arena, file->expected, file->path, tolerance, &file->varying);
+    return output_difference(arena, file->expected, file->path, tolerance, &file->varying);
 }
 
 void written_relax(const UndoLog *log, WrittenFile *file, const Tolerance *tolerance)
@@ -59,5 +59,5 @@ void written_relax(const UndoLog *log, WrittenFile *file, const Tolerance *toler
     file->is_compared =
         file->expected && is_plain_file(file->path) &&
         written_is_changed(undo_find(log, file->path)) &&
-        lines_find_varying(log->arena, file->expected, file->path, tolerance, &file->varying);
+        output_find_varying(log->arena, file->expected, file->path, tolerance, &file->varying);
 }

@@ -1,7 +1,7 @@
 /* The files that a workload writes or deletes, and whether a run left them as the baseline did. */
 #pragma once
 
-#include "timing/line_compare.h"
+#include "timing/output_compare.h"
 #include "tune/workspace/undo.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "tune/shell.h"
+#include "timing/shell.h"
 
 #include <math.h>
 #include <signal.h>

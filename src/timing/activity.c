@@ -1,7 +1,7 @@
 /* CPU time over wall time falls under load, both for a program that never waits and for one with
  * several threads. But a thread that waits for a CPU still counts as running in /proc, so the
  * program's threads are looked at now and then. */
-#include "tune/activity.h"
+#include "timing/activity.h"
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -50,7 +50,7 @@ static bool has_ended(pid_t child)
 }
 
 /* A look may fall between a child's end and its parent's waking, so it takes two to see no one. */
-bool activity_run(const Command *command, ProcessResult *outcome, bool *is_busy, Error *error)
+bool activity_run(const Command *command, Lap *lap, Error *error)
 {
     double start = clock_seconds(), now = start, asleep = 0, threads = 0;
     pid_t child;
@@ -71,9 +71,9 @@ bool activity_run(const Command *command, ProcessResult *outcome, bool *is_busy,
         now += interval;
     }
     arena_free(&scratch);
-    *outcome = process_finish(child, !ended);
-    double wall = now - start, cpu = outcome->cpu_seconds;
-    *is_busy = cpu < most_busy * wall && threads < most_threads * (wall - asleep) &&
-               cpu > least_busy * (cpu + asleep - start_up_seconds);
+    lap->outcome = process_finish(child, !ended);
+    double wall = now - start, cpu = lap->outcome.cpu_seconds;
+    lap->is_cpu_bound = cpu < most_busy * wall && threads < most_threads * (wall - asleep) &&
+                        cpu > least_busy * (cpu + asleep - start_up_seconds);
     return true;
 }
