@@ -15,7 +15,4 @@ target_link_libraries(library PRIVATE module_project module_report)
 # It is never unloaded, since running a compiler leaves signal handlers that point into it.
 target_link_options(library PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete
   LINKER:--as-needed $<$<NOT:$<BOOL:${PERFCAST_SANITIZE}>>:LINKER:-z,defs>)
-foreach(function status note clear) # see src/library/quiet.c
-  target_link_options(library PRIVATE LINKER:--wrap=progress_${function})
-endforeach()
 target_link_libraries(corpus PRIVATE library)

@@ -3,51 +3,61 @@
 #include "base/text.h"
 
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <unistd.h>
 
 enum { STATUS_WIDTH = 79 };
 
+static ProgressSink *current_sink;
 static bool status_shown; /* guarded by the lock of stderr */
 
-static void show(const char *text, bool passing)
+void progress_set_sink(ProgressSink *sink)
 {
+    current_sink = sink;
+}
+
+void progress_to_stderr(const char *text, bool is_transient)
+{
+    if (is_transient && !isatty(STDERR_FILENO))
+        return;
     Buffer line = {0};
     text_put_printable(&line, text);
-    if (passing && line.bytes) /* a line that wraps cannot be erased */
+    if (is_transient && line.bytes) /* a line that wraps cannot be erased */
         line.bytes[text_prefix_size(line.bytes, STATUS_WIDTH)] = '\0';
     flockfile(stderr);
     fprintf(stderr, "%s%s%s", status_shown ? "\r\033[K" : "", buffer_text(&line),
-            passing ? "" : "\n");
-    status_shown = passing && *text;
+            is_transient ? "" : "\n");
+    status_shown = is_transient && *text;
     funlockfile(stderr);
     buffer_free(&line);
 }
 
-void progress_status(const char *format, ...)
+static void report(const char *format, va_list arguments, bool is_transient)
 {
-    if (!isatty(STDERR_FILENO))
+    if (!current_sink)
         return;
     char text[4096];
+    vsnprintf(text, sizeof text, format, arguments);
+    current_sink(text, is_transient);
+}
+
+void progress_status(const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    report(format, arguments, true);
     va_end(arguments);
-    show(text, true);
 }
 
 void progress_clear(void)
 {
-    show("", true);
+    progress_status("%s", "");
 }
 
 void progress_note(const char *format, ...)
 {
-    char text[4096];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    report(format, arguments, false);
     va_end(arguments);
-    show(text, false);
 }

@@ -50,6 +50,7 @@ static int dispatch(const char *name, char **arguments)
 int main(int count, char **arguments)
 {
     streams_guard();
+    progress_set_sink(progress_to_stderr);
     if (count < 2) {
         print_usage(stderr);
         return EXIT_BAD_INPUT;
