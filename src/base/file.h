@@ -25,7 +25,7 @@ bool file_append_line(const char *path, const char *line, Error *error);
 bool file_copy(const char *from, const char *to, Error *error);
 /* Checks that file_write could create `path`, so that a long job fails before it starts. */
 bool file_check_writable(const char *path, Error *error);
-/* Writes all of the bytes, or fails with errno set. */
+/* Writes all of the bytes, waiting if the descriptor is non-blocking, or fails with errno set. */
 bool descriptor_write(int descriptor, const void *bytes, size_t size);
 
 /* `path` made absolute, with its links followed. NULL, with errno set, if it leads nowhere. */

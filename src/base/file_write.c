@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -28,7 +29,9 @@ bool descriptor_write(int descriptor, const void *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {
         ssize_t put = write(descriptor, (const char *)bytes + done, size - done);
-        if (put < 0 && errno != EINTR)
+        if (put < 0 && errno == EAGAIN)
+            poll(&(struct pollfd){descriptor, POLLOUT}, 1, -1);
+        else if (put < 0 && errno != EINTR)
             return false;
         done += put > 0 ? (size_t)put : 0;
     }

@@ -1,24 +1,13 @@
 #include "library/memory_file.h"
 
 #include "base/buffer.h"
+#include "base/file.h"
 
-#include <errno.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-static bool write_all(int descriptor, const char *text, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t written = write(descriptor, text + done, size - done);
-        if (written < 0 && errno != EINTR)
-            return false;
-        done += written < 0 ? 0 : (size_t)written;
-    }
-    return true;
-}
 
 bool memory_file_open(const char *name, const char *text, size_t size, MemoryFile *file,
                       Error *error)
@@ -30,7 +19,7 @@ bool memory_file_open(const char *name, const char *text, size_t size, MemoryFil
     int descriptor = memfd_create("perfcast", MFD_CLOEXEC);
     *file = (MemoryFile){descriptor, .name = name};
     snprintf(file->path, sizeof file->path, "/proc/%s/fd/%d", number, descriptor);
-    if (descriptor >= 0 && write_all(descriptor, text, size))
+    if (descriptor >= 0 && descriptor_write(descriptor, text, size))
         return true;
     error_system(error, name, "keep its text");
     if (descriptor >= 0)

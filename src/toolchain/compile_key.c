@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/file.h"
+#include "base/process.h"
 #include "base/stamp.h"
 #include "toolchain/preprocessed.h"
 
@@ -25,16 +26,8 @@ static void put_word(Buffer *out, const char *word)
 /* Of the program that `name` would start, or 0. */
 static uint64_t program_stamp(Arena *arena, const char *name)
 {
-    if (strchr(name, '/'))
-        return file_stamp(name);
-    const char *path = getenv("PATH");
-    for (char *rest = path ? arena_string(arena, path) : NULL; rest;) {
-        const char *folder = strsep(&rest, ":");
-        const char *program = arena_format(arena, "%s/%s", *folder ? folder : ".", name);
-        if (access(program, X_OK) == 0 && !file_is_folder(program))
-            return file_stamp(program);
-    }
-    return 0;
+    const char *path = strchr(name, '/') ? name : process_find(arena, name);
+    return path ? file_stamp(path) : 0;
 }
 
 static Sha256 digest(Arena *arena, const Compiler *compiler, const StringList *arguments,

@@ -1,9 +1,9 @@
 #include "lsp/protocol/transport.h"
 
+#include "base/file.h"
 #include "records/json.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -123,19 +123,6 @@ bool transport_next(Transport *transport, ReceivedMessage *arrival)
     return true;
 }
 
-static void write_all(Transport *transport, const Buffer *text)
-{
-    for (size_t done = 0; done < text->size && !transport->is_closed;) {
-        ssize_t count = write(transport->output, text->bytes + done, text->size - done);
-        if (count >= 0)
-            done += (size_t)count;
-        else if (errno == EAGAIN)
-            poll(&(struct pollfd){transport->output, POLLOUT}, 1, -1);
-        else if (errno != EINTR)
-            transport->is_closed = true;
-    }
-}
-
 void transport_send(Transport *transport, json_t *message)
 {
     Buffer body = {0}, whole = {0};
@@ -143,7 +130,8 @@ void transport_send(Transport *transport, json_t *message)
     json_put_line(&body, message);
     buffer_format(&whole, LENGTH_FIELD " %zu\r\n\r\n", body.size - 1);
     buffer_append(&whole, body.bytes, body.size - 1);
-    write_all(transport, &whole);
+    if (!transport->is_closed && !descriptor_write(transport->output, whole.bytes, whole.size))
+        transport->is_closed = true;
     buffer_free(&body);
     buffer_free(&whole);
 }
