@@ -5,6 +5,7 @@
 #include "cli/output_check.h"
 
 #include <errno.h>
+#include <getopt.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -84,42 +85,89 @@ static bool set_value(Invocation *invocation, const Option *option, const char *
     return true;
 }
 
-/* Finds the option that `argument` names, and the value joined to it: --name=value or -xvalue. */
-static const Option *find_option(const Options *options, const char *argument, const char **joined)
+/* An option with its value, or an operand. */
+typedef struct {
+    const char *word;     /* as typed */
+    const Option *option; /* NULL for an operand or an unknown option */
+    const char *value;    /* NULL if there is none */
+    bool is_operand;
+} Argument;
+typedef LIST(Argument) Arguments;
+
+/* What getopt_long returns for an operand, and for the first entry of the table if that is long. */
+enum { CODE_OPERAND = 1, CODE_FIRST_LONG = 256 };
+
+static bool is_long(const Option *option)
+{
+    return option->name[1] == '-';
+}
+
+static int code_of(const Options *options, size_t index)
+{
+    const Option *option = &options->items[index];
+    return is_long(option) ? CODE_FIRST_LONG + (int)index : option->name[1];
+}
+
+/* getopt_long accepts abbreviations. They are refused, since a new option could break them. */
+static const Option *find_option(const Options *options, int code, const char *word)
 {
     for (size_t i = 0; i < options->count; i++) {
         const Option *option = &options->items[i];
-        size_t length = strlen(option->name);
-        if (strncmp(argument, option->name, length) != 0)
-            continue;
-        const char *tail = argument + length;
-        bool is_short = length == 2 && !option->flag;
-        if (*tail && *tail != '=' && !is_short)
-            continue;
-        *joined = *tail ? tail + (*tail == '=') : NULL;
-        return option;
+        if (code_of(options, i) == code && strncmp(word, option->name, strlen(option->name)) == 0)
+            return option;
     }
     return NULL;
 }
 
-/* Reads the option at `*cursor`, and leaves the cursor on the last argument that it used. */
-static bool read_option(Invocation *invocation, const Options *options, char ***cursor)
+/* Returns the arguments before "--" in their order, and appends those after it to `rest`. */
+static Arguments split_arguments(const Invocation *invocation, const Options *options,
+                                 StringList *rest)
 {
-    const char *value;
-    const Option *option = find_option(options, **cursor, &value);
+    Arena *arena = invocation->arena;
+    const char *shorts = "-:"; /* keep the order, and print no errors */
+    struct option *longs = ARENA_NEW(arena, struct option, options->count + 1), *next = longs;
+    for (size_t i = 0; i < options->count; i++) {
+        const Option *option = &options->items[i];
+        if (is_long(option))
+            *next++ = (struct option){option->name + 2,
+                                      option->flag ? optional_argument : required_argument, NULL,
+                                      code_of(options, i)};
+        else
+            shorts = arena_format(arena, "%s%c:", shorts, option->name[1]);
+    }
+
+    Arguments arguments = {0};
+    char **argv = invocation->argv;
+    optind = 0; /* start afresh */
+    for (int at = 1, code; (code = getopt_long(invocation->argc, argv, shorts, longs, NULL)) != -1;
+         at = optind) {
+        const char *word = argv[at], *value = code == ':' ? NULL : optarg;
+        const Option *option = find_option(options, code == ':' ? optopt : code, word);
+        if (option && !is_long(option) && word[2] == '=') /* as in -o=FILE */
+            value = word + strlen("-o=");
+        LIST_PUSH(arena, &arguments, (Argument){word, option, value, code == CODE_OPERAND});
+    }
+    for (int i = optind; i < invocation->argc; i++)
+        LIST_PUSH(arena, rest, argv[i]);
+    return arguments;
+}
+
+static bool apply_option(Invocation *invocation, const Argument *argument)
+{
+    const Option *option = argument->option;
+    const char *value = argument->value;
     if (!option)
-        return invocation_usage_error(invocation, "unknown option '%s'%s", **cursor,
+        return invocation_usage_error(invocation, "unknown option '%s'%s", argument->word,
                                       strstr(invocation->command->usage, "-- ")
                                           ? " (another program's options go after --)"
                                           : "");
+    LIST_PUSH(invocation->arena, &invocation->given, option->name);
     if (option->flag) {
         *option->flag = true;
         if (value && option->real)
             return set_number(invocation, option, value);
         return !value || invocation_usage_error(invocation, "%s takes no value", option->name);
     }
-    if (!value)
-        value = *++*cursor;
     if (!value || !*value)
         return invocation_usage_error(invocation, "%s needs %s", option->name, option->value);
     return set_value(invocation, option, value);
@@ -143,30 +191,37 @@ static Options with_shared_options(Invocation *invocation, const Option *own, si
 bool invocation_parse(Invocation *invocation, const Option *options, size_t count)
 {
     Options all = with_shared_options(invocation, options, count);
-    char **cursor = invocation->arguments;
-    for (; *cursor && strcmp(*cursor, "--") != 0; cursor++) {
-        const char *argument = *cursor;
-        if (strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0) {
+    Arguments arguments = split_arguments(invocation, &all, &invocation->rest);
+    for (size_t i = 0; i < arguments.count; i++) {
+        const Argument *argument = &arguments.items[i];
+        if (strcmp(argument->word, "--help") == 0 || strcmp(argument->word, "-h") == 0) {
             print_help(invocation, &all);
             invocation->helped = true;
             return false;
         }
-        if (argument[0] != '-' || !argument[1])
-            LIST_PUSH(invocation->arena, &invocation->operands, argument);
-        else if (!read_option(invocation, &all, &cursor))
+        if (argument->is_operand)
+            LIST_PUSH(invocation->arena, &invocation->operands, argument->word);
+        else if (!apply_option(invocation, argument))
             return false;
     }
-    while (*cursor && *++cursor)
-        LIST_PUSH(invocation->arena, &invocation->rest, *cursor);
     return !invocation->output ||
            output_check(invocation, options, count, "-o", invocation->output);
 }
 
-bool invocation_mentions(const Invocation *invocation, const char *option)
+bool invocation_has_form(const Invocation *invocation, const char *option)
 {
-    size_t length = strlen(option);
-    for (char **word = invocation->arguments; *word; word++)
-        if (strncmp(*word, option, length) == 0 && (!(*word)[length] || (*word)[length] == '='))
+    Arguments arguments =
+        split_arguments(invocation, &(Options){&(Option){option}, 1}, &(StringList){0});
+    for (size_t i = 0; i < arguments.count; i++)
+        if (arguments.items[i].option)
+            return true;
+    return false;
+}
+
+bool invocation_was_given(const Invocation *invocation, const char *option)
+{
+    for (size_t i = 0; i < invocation->given.count; i++)
+        if (strcmp(invocation->given.items[i], option) == 0)
             return true;
     return false;
 }
@@ -182,10 +237,8 @@ bool invocation_refuse_operands(Invocation *invocation)
 void invocation_infer_format(Invocation *invocation)
 {
     const char *dot = invocation->output ? strrchr(invocation->output, '.') : NULL;
-    for (char **word = invocation->arguments; *word && strcmp(*word, "--") != 0; word++)
-        if (strncmp(*word, "--format", strlen("--format")) == 0)
-            return;
-    if (dot && is_choice(invocation->command->formats, dot + 1))
+    if (dot && !invocation_was_given(invocation, "--format") &&
+        is_choice(invocation->command->formats, dot + 1))
         invocation->format = dot + 1;
 }
 

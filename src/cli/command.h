@@ -26,9 +26,11 @@ typedef struct {
     const CliCommand *command;
     Arena *arena; /* freed when the command returns */
     Error *error;
-    char **arguments; /* those after the command's name, ending with NULL */
+    int argc;
+    char **argv; /* from the command's name on */
     /* Set by invocation_parse: */
     StringList operands;
+    StringList given;   /* the names of the options that were used */
     StringList rest;    /* what follows "--" */
     const char *format; /* from --format; the first of the command's formats by default */
     const char *output; /* from -o, or NULL */
@@ -52,9 +54,11 @@ bool invocation_parse(Invocation *invocation, const Option *options, size_t coun
 /* Fails with a message on how the command was called, and points to its help. */
 bool invocation_usage_error(Invocation *invocation, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-/* For a command with several forms: whether `option` is among the arguments, before they are read.
- */
-bool invocation_mentions(const Invocation *invocation, const char *option);
+/* Before invocation_parse, for a command with several tables of options: whether the long `option`
+ * that selects one is used. That option must take a value. */
+bool invocation_has_form(const Invocation *invocation, const char *option);
+/* After invocation_parse: whether the user gave `option`. */
+bool invocation_was_given(const Invocation *invocation, const char *option);
 /* For a command that takes only options. */
 bool invocation_refuse_operands(Invocation *invocation);
 /* Without --format, a file of -o that ends in the name of a format, as in .html, chooses that. */

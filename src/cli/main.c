@@ -23,12 +23,12 @@ static void print_usage(FILE *stream)
     fputs("\n`perfcast COMMAND --help` lists a command's options.\n", stream);
 }
 
-static int run(const CliCommand *command, char **arguments)
+static int run(const CliCommand *command, int argc, char **argv)
 {
     Arena arena = {0};
     Error error = {0};
     Invocation invocation = {
-        .command = command, .arena = &arena, .error = &error, .arguments = arguments};
+        .command = command, .arena = &arena, .error = &error, .argc = argc, .argv = argv};
     bool ok = command->run(&invocation) || invocation.helped;
     if (invocation.reader_left)
         streams_end_by_pipe();
@@ -38,26 +38,27 @@ static int run(const CliCommand *command, char **arguments)
     return !ok ? EXIT_BAD_INPUT : invocation.gate_failed ? EXIT_GATE_FAILED : EXIT_DONE;
 }
 
-static int dispatch(const char *name, char **arguments)
+static int dispatch(int argc, char **argv)
 {
+    const char *name = argv[0];
     for (const CliCommand *const *command = commands; *command; command++)
         if (strcmp(name, (*command)->name) == 0)
-            return run(*command, arguments);
+            return run(*command, argc, argv);
     progress_note("perfcast: unknown command '%s'; see `perfcast --help`", name);
     return EXIT_BAD_INPUT;
 }
 
-int main(int count, char **arguments)
+int main(int argc, char **argv)
 {
     streams_guard();
     progress_set_sink(progress_to_stderr);
-    if (count < 2) {
+    if (argc < 2) {
         print_usage(stderr);
         return EXIT_BAD_INPUT;
     }
-    const char *name = arguments[1];
-    if (strcmp(name, "help") == 0 && count == 3)
-        return dispatch(arguments[2], (char *[]){"--help", NULL});
+    const char *name = argv[1];
+    if (strcmp(name, "help") == 0 && argc == 3)
+        return dispatch(2, (char *[]){argv[2], "--help", NULL});
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
         print_usage(stdout);
         return EXIT_DONE;
@@ -66,5 +67,5 @@ int main(int count, char **arguments)
         puts("perfcast " PERFCAST_VERSION);
         return EXIT_DONE;
     }
-    return dispatch(name, arguments + 2);
+    return dispatch(argc - 1, argv + 1);
 }

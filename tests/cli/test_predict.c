@@ -241,6 +241,12 @@ static void bad_usage_gives_one_line_and_exit_2(void **state)
     assert_refused(run_shell("perfcast predict"), "name a C file");
     assert_refused(run_shell("perfcast predict a.c --fast"), "unknown option '--fast'");
     assert_refused(run_shell("perfcast predict a.c --format xml"), "takes text|json|csv");
+    assert_refused(run_shell("perfcast predict a.c --source"), "unknown option '--source'");
+    assert_refused(run_shell("perfcast predict a.c --func=f"), "unknown option '--func=f'");
+    assert_refused(run_shell("perfcast predict a.c -foo"), "unknown option '-foo'");
+    assert_refused(run_shell("perfcast predict a.c --verbose=1"), "--verbose takes no value");
+    assert_refused(run_shell("perfcast predict a.c -O=7"), "not '7'");
+    assert_refused(run_shell("perfcast predict a.c -o"), "-o needs FILE");
     assert_refused(run_shell("perfcast predict a.c --model"), "--model needs FILE");
     assert_refused(run_shell("perfcast guess"), "unknown command 'guess'");
     Run help = run_shell("perfcast predict --help");

@@ -190,7 +190,7 @@ static bool use_slurm(Invocation *invocation, const RecipeList *recipes,
                       const CollectOptions *request)
 {
     CollectSettings settings = request->settings;
-    settings.jobs = invocation_mentions(invocation, "--jobs") ? settings.jobs : 0;
+    settings.jobs = invocation_was_given(invocation, "--jobs") ? settings.jobs : 0;
     int shards = request->shards ? request->shards : (int)fmin((double)recipes->count, USUAL_ARRAY);
     ClusterRequest cluster = {recipes, &settings,        request->space ? &request->sweeps : NULL,
                               shards,  invocation->rest, request->only_looks};
@@ -212,8 +212,8 @@ static bool check_combination(Invocation *invocation, const CollectOptions *requ
         {"--merge", "--until"}, {"--slurm", "--shard"}, {"--slurm", "--until"},
     };
     for (size_t i = 0; i < COUNT_OF(clashes); i++)
-        if (invocation_mentions(invocation, clashes[i][0]) &&
-            invocation_mentions(invocation, clashes[i][1]))
+        if (invocation_was_given(invocation, clashes[i][0]) &&
+            invocation_was_given(invocation, clashes[i][1]))
             return invocation_usage_error(invocation, "%s does not go with %s", clashes[i][0],
                                           clashes[i][1]);
     if (request->uses_slurm && request->settings.force) {

@@ -9,7 +9,7 @@
 
 static bool run(Invocation *invocation)
 {
-    if (invocation_mentions(invocation, "--flags"))
+    if (invocation_has_form(invocation, "--flags"))
         return flag_learning_eval(invocation);
     Arena *arena = invocation->arena;
     EvaluateRequest request = {folders_default(arena), .threads = parallel_cores()};

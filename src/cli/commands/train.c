@@ -36,9 +36,9 @@ static bool open_if_named(Invocation *invocation, const char *path, const Model 
 
 static bool run(Invocation *invocation)
 {
-    if (invocation_mentions(invocation, "--from"))
+    if (invocation_has_form(invocation, "--from"))
         return adapt_run(invocation);
-    if (invocation_mentions(invocation, "--flags"))
+    if (invocation_has_form(invocation, "--flags"))
         return flag_learning_train(invocation);
     TrainRequest request = {.folders = folders_default(invocation->arena),
                             .settings = train_defaults(),

@@ -104,8 +104,8 @@ static bool check_usage(Invocation *invocation, const TuneRequest *request)
 
 static bool run(Invocation *invocation)
 {
-    if (*invocation->arguments && strcmp(*invocation->arguments, WATCHER_OPTION) == 0)
-        watcher_main(invocation->arguments + 1);
+    if (invocation->argc > 1 && strcmp(invocation->argv[1], WATCHER_OPTION) == 0)
+        watcher_main(invocation->argv + 2);
     TuneRequest request = {.tolerance = usual_tolerance,
                            .cache = folders_default(invocation->arena).work};
     const char *budget = "2m", *model = NULL;
