@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "source/language.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -99,6 +100,17 @@ bool inputs_below(Arena *arena, const char *folder, const char **absolute, Strin
     for (size_t i = 0; i < inputs.count; i++)
         LIST_PUSH(arena, files, inputs.items[i].path);
     return true;
+}
+
+bool inputs_check_found(const StringList *paths, const Result *result, Error *error)
+{
+    bool ok = result->functions.count > 0 || result->skipped.count > 0;
+    for (size_t i = 0; i < paths->count; i++)
+        ok = ok || language_is_c(paths->items[i]) || file_is_folder(paths->items[i]);
+    if (ok)
+        return true;
+    error_at(error, input_name(paths->items[0]), 0, "no functions found");
+    return error_hint(error, "perfcast reads C, and loose statements need a function around them");
 }
 
 const char *input_name(const char *path)

@@ -21,6 +21,10 @@ bool inputs_find(Arena *arena, const StringList *paths, InputList *inputs, Error
 bool inputs_below(Arena *arena, const char *folder, const char **absolute, StringList *files,
                   Error *error);
 
+/* Fails if `result` is empty and none of `paths` is a folder or has a suffix of C, since the input
+ * is then probably not C. */
+bool inputs_check_found(const StringList *paths, const Result *result, Error *error);
+
 /* What results call the file at `path`. */
 const char *input_name(const char *path);
 /* The contents of a file, or of standard input for "-". */

@@ -1,8 +1,12 @@
-/* Tells C, however broken, from other text. */
+/* Which language a file is in, by the suffix of its name. */
 #pragma once
 
-#include "source/repair/definition.h"
+#include "source/cpp/token.h"
 
-/* Returns what the file seems to be instead, such as "C++", or NULL if it may be C. `written` is
- * all its tokens, `code` the active ones, and `definitions` those found in `code`. */
-const char *language_other_than_c(TokenSpan written, TokenSpan code, DefinitionList definitions);
+/* Whether `path` ends in .c, .h or another suffix that is usual for C. */
+bool language_is_c(const char *path);
+/* The name of the other language that the suffix of `path` stands for, or NULL. */
+const char *language_other_than_c(const char *path);
+/* Whether `code` has a class, a namespace, a template or a qualified name. A suffix cannot tell,
+ * since C++ headers end in .h too. */
+bool language_has_cpp(TokenSpan code);

@@ -118,13 +118,13 @@ static TokenList prepare_code(SourceReader *reader, const ActiveRegion *region, 
 static bool find_functions(SourceReader *reader, RegionList regions, Error *error)
 {
     Arena scratch = {0};
-    const char *other = NULL;
+    const char *other = language_other_than_c(reader->source->path);
     for (size_t i = 0; i < regions.count && !other; i++) {
         TokenList prepared = prepare_code(reader, &regions.items[i], &scratch);
         TokenSpan code = TOKEN_SPAN(prepared);
         DefinitionList found = definitions_find(&scratch, code);
-        if (i == 0)
-            other = language_other_than_c(TOKEN_SPAN(reader->written), code, found);
+        if (i == 0 && language_has_cpp(code))
+            other = "C++";
         /* An inactive head without its body is only another spelling of an active one. */
         for (size_t k = 0; k < found.count; k++)
             if (i == 0 || found.items[k].closed)

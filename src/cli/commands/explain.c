@@ -1,5 +1,6 @@
 /* perfcast explain: says why each function stalls, and what would help. */
 #include "project/explain.h"
+#include "project/inputs.h"
 
 #include "base/parallel.h"
 #include "base/progress.h"
@@ -68,7 +69,8 @@ static bool run(Invocation *invocation)
     StringList warnings = {0};
     bool ok =
         build_open_compiler(arena, &request.files.build, what_if.compiler, &compiler, error) &&
-        project_explain(arena, &request, &result, &warnings, error);
+        project_explain(arena, &request, &result, &warnings, error) &&
+        inputs_check_found(&request.files.paths, &result, error);
     compiler_close(&compiler);
     return ok && deliver(invocation, &result, &warnings, lists_all);
 }

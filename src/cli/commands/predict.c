@@ -1,4 +1,5 @@
 #include "project/predict/predict.h"
+#include "project/inputs.h"
 
 #include "base/file.h"
 #include "base/parallel.h"
@@ -106,7 +107,8 @@ static bool run(Invocation *invocation)
     if ((model && !request.model) ||
         (!source_only && !no_cache && !disk_cache_open(arena, &request.cache, error)) ||
         !(source_only ? project_predict(arena, &request, &result, &warnings, error)
-                      : predict(invocation, request, compiler, &result, &warnings)))
+                      : predict(invocation, request, compiler, &result, &warnings)) ||
+        !inputs_check_found(&request.paths, &result, error))
         return false;
     if (strcmp(order, "cost") == 0)
         rank_by_cost(arena, &result);
