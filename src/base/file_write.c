@@ -1,16 +1,17 @@
 /* A file is written as a draft in its own folder, and takes the name only when it is whole. Where
  * the file system has O_TMPFILE, a draft has no name until then, so even a kill leaves nothing. */
 #include "base/file.h"
+#include "base/lock.h"
 #include "base/output_guard.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/random.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -206,7 +207,8 @@ static int open_locked(const char *path)
     for (;;) {
         int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
         struct stat held, named;
-        if (descriptor < 0 || flock(descriptor, LOCK_EX) != 0 || fstat(descriptor, &held) != 0 ||
+        if (descriptor < 0 || lock_descriptor(descriptor, LOCK_EXCLUSIVE, INFINITY) != LOCK_HELD ||
+            fstat(descriptor, &held) != 0 ||
             (stat(path, &named) == 0 && held.st_ino == named.st_ino))
             return descriptor;
         close(descriptor);

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/lock.h"
 #include "pipeline/host_cpu.h"
 #include "records/json.h"
 
@@ -12,7 +13,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #define FORMAT_NAME "perfcast-journal"
@@ -129,8 +129,10 @@ static bool take_folder(Arena *arena, const char *folder, Journal *journal, Erro
         error_at(error, folder, 0, "holds other files, and no journal");
         return error_hint(error, "give --journal a folder of its own");
     }
-    return flock(journal->lock, LOCK_EX | LOCK_NB) == 0 ||
-           error_at(error, folder, 0, "another perfcast is tuning with this journal");
+    LockStatus status = lock_descriptor(journal->lock, LOCK_EXCLUSIVE, 0);
+    if (status == LOCK_BUSY)
+        return error_at(error, folder, 0, "another perfcast is tuning with this journal");
+    return status == LOCK_HELD || error_system(error, folder, "lock");
 }
 
 bool journal_open(Arena *arena, const TuneRequest *request, Journal *journal, Error *error)
@@ -152,8 +154,7 @@ void journal_close(Journal *journal)
 {
     if (journal->file >= 0)
         close(journal->file);
-    if (journal->lock >= 0)
-        close(journal->lock);
+    lock_release(journal->lock);
 }
 
 typedef struct {

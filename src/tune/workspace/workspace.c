@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/lock.h"
 #include "base/progress.h"
 #include "timing/shell.h"
 #include "tune/journal.h"
@@ -17,7 +18,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <time.h>
@@ -30,19 +30,14 @@ static const struct timespec moment = {.tv_nsec = 10000000};
 
 /* ---- Sharing it with no one ---- */
 
-/* A file system without locks refuses nobody. */
-static bool lock_folder(Workspace *workspace, const char *folder, int how, double deadline)
+/* On a file system without locks, it always succeeds. */
+static bool take_folder(Workspace *workspace, const char *folder, LockKind kind, double deadline)
 {
     int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (lock < 0)
         return true;
     LIST_PUSH(workspace->arena, &workspace->locks, lock);
-    while (flock(lock, how | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        if (clock_seconds() > deadline)
-            return false;
-        nanosleep(&moment, NULL);
-    }
-    return true;
+    return lock_descriptor(lock, kind, deadline - clock_seconds()) != LOCK_BUSY;
 }
 
 /* A tuning works on all that is below its folder, so it also keeps others from the folders above.
@@ -51,7 +46,8 @@ static bool lock_here(Workspace *workspace, const char *here, Error *error)
 {
     double deadline = clock_seconds() + patience;
     char *folder = arena_string(workspace->arena, here);
-    for (int how = LOCK_EX; lock_folder(workspace, folder, how, deadline); how = LOCK_SH) {
+    for (LockKind kind = LOCK_EXCLUSIVE; take_folder(workspace, folder, kind, deadline);
+         kind = LOCK_SHARED) {
         *strrchr(folder, '/') = '\0';
         if (!*folder)
             return true;
