@@ -10,13 +10,11 @@
 
 #include <fcntl.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #define FORMAT_NAME "perfcast-journal"
-enum { FORMAT_VERSION = 1, KEY_DIGITS = 16 };
+enum { FORMAT_VERSION = 1, KEY_DIGITS = 16, LARGEST_JOURNAL = 1 << 30 };
 
 static const char *const clock_keys[] = {
 #define X(constant, key) key,
@@ -43,33 +41,32 @@ static json_t *describe(Arena *arena, const TuneRequest *request)
 
 /* ---- Reading ---- */
 
-typedef bool LineReader(void *context, json_t *line, int number, Error *error);
-
-static bool read_lines(const Journal *journal, LineReader *reader, void *context, Error *error)
+/* `text` has only whole lines. */
+static bool parse_lines(const char *path, Bytes text, JsonLineReader *reader, void *context,
+                        Error *error)
 {
-    FILE *stream = fopen(journal->path, "re");
-    if (!stream)
-        return error_system(error, journal->path, "read");
-    char *text = NULL;
-    size_t capacity = 0;
-    off_t whole = 0;
-    bool ok = true;
-    ssize_t size;
-    for (int number = 1; ok && (size = getline(&text, &capacity, stream)) > 0; number++) {
-        if (text[size - 1] != '\n') {
-            ok = (number > 1 || error_set(error, "not a journal of tuning")) &&
-                 (truncate(journal->path, whole) == 0 || error_system(error, "", "repair"));
-        } else {
-            json_t *line = json_loads(text, 0, NULL);
-            ok = line ? reader(context, line, number, error) : error_set(error, "not JSON");
-            json_decref(line);
-        }
-        whole += size;
-        if (!ok)
-            error_place(error, journal->path, number);
+    if (strlen(text.bytes) < text.size)
+        return error_at(error, path, 0, "damaged: it has a NUL byte");
+    return json_read_lines(path, text.bytes, reader, context, error);
+}
+
+/* A torn last line is cut off, but only once the file has proved to be a journal. */
+static bool read_lines(const Journal *journal, JsonLineReader *reader, void *context, Error *error)
+{
+    Arena scratch = {0};
+    Bytes file;
+    bool ok = file_read(&scratch, journal->path, LARGEST_JOURNAL, &file, error);
+    if (ok && file.size > 0) {
+        const char *newline = memrchr(file.bytes, '\n', file.size);
+        size_t whole = newline ? (size_t)(newline + 1 - file.bytes) : 0;
+        file.bytes[whole] = '\0';
+        ok = parse_lines(journal->path, (Bytes){file.bytes, whole}, reader, context, error) &&
+             (journal->head.baseline ||
+              error_at(error, journal->path, 1, "not a journal of tuning")) &&
+             (whole == file.size || truncate(journal->path, (off_t)whole) == 0 ||
+              error_system(error, journal->path, "repair"));
     }
-    free(text);
-    fclose(stream);
+    arena_free(&scratch);
     return ok || error_hint(error, "--fresh moves it aside and starts again");
 }
 
@@ -98,12 +95,12 @@ static bool read_header(Opening *opening, json_t *line, Error *error)
            error_set(error, "the journal of other commands, other options or another CPU");
 }
 
-static bool read_spending(void *context, json_t *line, int number, Error *error)
+static bool read_spending(void *context, json_t *line, Error *error)
 {
     Opening *opening = context;
     opening->journal->spent = (Spent){json_number_value(json_object_get(line, "seconds")),
                                       (int)json_integer_value(json_object_get(line, "builds"))};
-    return number > 1 || read_header(opening, line, error);
+    return opening->journal->head.baseline || read_header(opening, line, error);
 }
 
 static bool open_file(Journal *journal, Error *error)
@@ -179,9 +176,8 @@ static bool replay_run(History *history, size_t binary, json_t *line, Error *err
 }
 
 /* A set with a flag that the space lacks is kept with its runs, but barred. */
-static bool replay_line(void *context, json_t *line, int number, Error *error)
+static bool replay_line(void *context, json_t *line, Error *error)
 {
-    (void)number;
     const JournalReplay *replay = context;
     History *history = replay->history;
     const char *event = "", *flags = "", *hash = "", *state = "";
