@@ -121,12 +121,12 @@ static const char *find_unseen_benefit(const WalkTrace *faster, const WalkTrace 
                                        double ratio)
 {
     if (prefetches(slower) && !prefetches(faster))
-        return "it depends on how early its prefetches come";
+        return "the result depends on how far ahead it prefetches";
     if (rearranges(slower) && !rearranges(faster))
-        return "it depends on the order into which one version puts its data";
+        return "one version reorders its data, and the replay cannot see what that gains";
     if ((searches(slower, false) && !searches(faster, false) && ratio < search_saving) ||
         (searches(faster, true) && !searches(slower, false)))
-        return "it depends on how soon a search ends";
+        return "the result depends on how early a search ends";
     return NULL;
 }
 
@@ -234,27 +234,29 @@ static const char *check_first_replay(Arena *arena, const VersionPair *pair,
     bool has_limit = (before.has_limit && new->facts.loops.count > 1) ||
                      (after.has_limit && old->facts.loops.count > 1);
     if (old->is_cut || new->is_cut || !(speedup > 0) || isinf(speedup))
-        return "its paths are too many to follow";
+        return "it has too many paths to follow";
     if (magnitude(speedup) < margin)
-        return "the difference is within the model's error";
+        return "the difference is within the timing model's error";
     if (misses_its_loops(&pair->analyses[OLD_VERSION], old) ||
         misses_its_loops(&pair->analyses[NEW_VERSION], new))
         return "the assumed inputs do not reach its loops; give others with --assume";
     if (renames_size(pair->analyses[OLD_VERSION].synthetic, pair->analyses[NEW_VERSION].synthetic))
         return "the versions name their sizes differently; give both names with --assume";
     if (old->skips_calls || new->skips_calls)
-        return "it recurses, or its calls are too many to follow";
+        return "it is recursive, or makes too many calls to follow";
     if (reads_runs_differently(pair->analyses[OLD_VERSION].synthetic,
                                pair->analyses[NEW_VERSION].synthetic) ||
         nests_assumed_loops(&cases[OLD_VERSION]) != nests_assumed_loops(&cases[NEW_VERSION]) ||
         ((before.paths + after.paths > 0 || before.has_merge || after.has_merge || has_limit) &&
          magnitude(old->instructions / new->instructions) > most_work_ratio))
-        return "the data decides how much work each version does";
+        return "how much work each version does depends on the data, which is not known";
     const char *callee = find_unknown_call(&cases[speedup > 1].trace, &cases[speedup < 1].trace);
     if (callee)
-        return *callee ? arena_format(arena, "it depends on the cost of `%s`, which is not known",
+        return *callee ? arena_format(arena,
+                                      "the result depends on the cost of `%s`, which is not known",
                                       callee)
-                       : "it depends on the cost of a function that is called through a pointer";
+                       : "the result depends on the cost of a function that is called through a "
+                         "pointer";
     return find_unseen_benefit(&cases[speedup > 1].trace, &cases[speedup < 1].trace,
                                magnitude(speedup));
 }
@@ -305,7 +307,7 @@ static const char *try_other_data(VersionPair *pair, const Scenario first[2], do
         Scenario cases[2];
         double other = version_pair_replay(pair, cases);
         if (!((speedup > 1 ? other : 1 / other) > sqrt(least_ratio)))
-            return "it holds for some of the ways that the data may take, but not for all";
+            return "the difference holds for some of the inputs that were tried, but not for all";
     }
     return NULL;
 }
@@ -348,16 +350,17 @@ const char *abstain_reason(Arena *arena, VersionPair *pair, const Scenario cases
     if (!speedup_is_reversed(speedup, best_case_speedup) &&
         speedup_is_reversed(speedup, cached_cycles(pair, cases, OLD_VERSION) /
                                          cached_cycles(pair, cases, NEW_VERSION)))
-        return "it goes the other way while its data fits the cache; settle that with --assume";
+        return "the result reverses if its data fits in the cache; use --assume to say whether it "
+               "does";
     if (!pair->assumptions->cached && !pair->assumptions->predictable &&
         (speedup_is_reversed(speedup,
                              cases[OLD_VERSION].scattering / cases[NEW_VERSION].scattering) ||
          speedup_is_reversed(speedup, colliding_speedup(pair, cases))))
-        return "it depends on whether its indexes scatter or repeat";
+        return "the result depends on whether its array indexes are scattered or repeat";
     if (whatif_has_runs(&pair->analyses[OLD_VERSION], &cases[OLD_VERSION].trace) &&
         speedup_is_reversed(speedup, long_run_speedup(pair)))
-        return "it goes the other way if the runs in its data are long";
+        return "the result reverses if its data-dependent inner loops are long";
     if (speedup_is_reversed(speedup, larger_speedup(pair)))
-        return "it goes the other way with larger sizes; settle them with --assume";
+        return "the result reverses with larger sizes; give the real ones with --assume";
     return try_other_data(pair, cases, speedup);
 }

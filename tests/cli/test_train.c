@@ -109,7 +109,8 @@ static void predict_takes_the_model_at_the_levels_it_learned(void **state)
     Run run = run_shell("perfcast predict --model toy.model gamma --function gamma_3");
     assert_contains(run.out, "BBBB  Back-End ");
     assert_contains(run.out, "on toy;");
-    assert_refused(run_shell("perfcast predict --model toy.model -O0 gamma"), "no labels for -O0");
+    assert_refused(run_shell("perfcast predict --model toy.model -O0 gamma"),
+                   "not trained on labels for -O0");
 }
 
 static void a_paused_run_resumes_to_the_same_model(void **state)
