@@ -39,7 +39,7 @@ typedef struct {
 } AdaptJob;
 
 /* A file that does not compile teaches only the source networks. */
-static void sketch_file(void *context, size_t item, int worker)
+static void compile_file(void *context, size_t item, int worker)
 {
     const AdaptJob *job = context;
     const SourceFile *file = &job->dataset->files.items[item];
@@ -52,8 +52,8 @@ static void sketch_file(void *context, size_t item, int worker)
                                    job->program_bytes);
 }
 
-static void sketch_files(Arena *arena, const AdaptRequest *request, const Dataset *dataset,
-                         Level level)
+static void compile_files(Arena *arena, const AdaptRequest *request, const Dataset *dataset,
+                          Level level)
 {
     AdaptJob job = {request,
                     dataset,
@@ -72,7 +72,7 @@ static void sketch_files(Arena *arena, const AdaptRequest *request, const Datase
     build_review_warn(arena, &review, &warnings);
     for (size_t i = 0; i < warnings.count; i++)
         progress_note("perfcast: %s", warnings.items[i].message);
-    parallel_for(dataset->files.count, request->threads, sketch_file, &job);
+    parallel_for(dataset->files.count, request->threads, compile_file, &job);
     for (int i = 0; i < request->threads; i++)
         arena_adopt(arena, &job.arenas[i]);
 }
@@ -100,7 +100,7 @@ bool project_adapt(Arena *arena, const AdaptRequest *request, Model *adapted, Fo
     if (!dataset_read_sources(arena, &dataset, SIDE_TRAIN, SIDE_TRAIN, "", request->threads, error))
         return false;
     if (request->compiler)
-        sketch_files(arena, request, &dataset, set.level);
+        compile_files(arena, request, &dataset, set.level);
     return fine_tune_forecast(arena, request->base, &dataset, set.level, request->threads, adapted,
                               gain, error);
 }

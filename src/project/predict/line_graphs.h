@@ -1,5 +1,5 @@
-/* The sketches of one file's functions. They come from the cache, or else the file is compiled when
- * the first is asked for. Threads may ask side by side, and take turns. */
+/* The line graphs of one file's functions. They come from the cache, or else the file is compiled
+ * when the first is asked for. Threads may ask side by side, and take turns. */
 #pragma once
 
 #include "project/included.h"
