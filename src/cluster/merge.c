@@ -17,7 +17,7 @@ typedef struct {
     const char *path;
     const char *first; /* the file that it started from */
     Bytes labels;      /* as they were read, so that the copy is exact */
-    Provenance labeller;
+    Provenance provenance;
     Timings timings;
     bool is_changed;
 } MergedFile;
@@ -27,7 +27,7 @@ typedef struct {
     const char *name; /* its folder, within a data folder */
     bool holds_labels, replaces;
     MergeCounts *counts;
-    LIST(MergedFile) drafts;
+    LIST(MergedFile) files;
     Map offers; /* from each thing that a source has, to a place in `offerers` */
     StringList offerers;
 } MergeSection;
@@ -38,9 +38,9 @@ typedef struct {
     bool is_new, is_same;    /* against the draft */
 } Offer;
 
-static const char *offer_key(const MergeSection *section, const MergedFile *draft, const char *what)
+static const char *offer_key(const MergeSection *section, const MergedFile *file, const char *what)
 {
-    return arena_format(section->arena, "%s/%s", draft->path, what);
+    return arena_format(section->arena, "%s/%s", file->path, what);
 }
 
 static const char *times_name(const MergeSection *section, const Sweep *sweep)
@@ -48,9 +48,9 @@ static const char *times_name(const MergeSection *section, const Sweep *sweep)
     return arena_format(section->arena, "times for %s", sweep->program);
 }
 
-static bool weigh(MergeSection *section, MergedFile *draft, Offer offer, Error *error)
+static bool accept_offer(MergeSection *section, MergedFile *file, Offer offer, Error *error)
 {
-    const char *key = offer_key(section, draft, offer.what);
+    const char *key = offer_key(section, file, offer.what);
     size_t fresh = section->offerers.count;
     size_t first = *map_slot(section->arena, &section->offers, key, strlen(key), fresh);
     if (first == fresh)
@@ -65,64 +65,64 @@ static bool weigh(MergeSection *section, MergedFile *draft, Offer offer, Error *
         return error_hint(error, "keep one of the two, and start shards with empty --data folders");
     }
     if (!offer.is_new && !section->replaces) {
-        error_at(error, offer.path, 0, "has other %s than %s", offer.what, draft->path);
+        error_at(error, offer.path, 0, "has other %s than %s", offer.what, file->path);
         return error_hint(error, "replace those with --force");
     }
     ++*(offer.is_new ? &section->counts->added : &section->counts->replaced);
-    draft->is_changed = true;
+    file->is_changed = true;
     return true;
 }
 
-static bool read_draft(MergeSection *section, const char *path, MergedFile *draft, Error *error)
+static bool read_file(MergeSection *section, const char *path, MergedFile *file, Error *error)
 {
-    *draft = (MergedFile){path, path};
+    *file = (MergedFile){path, path};
     if (!section->holds_labels)
-        return timings_read(section->arena, path, &draft->timings, error);
+        return timings_read(section->arena, path, &file->timings, error);
     LabelSet set;
     if (!labels_read(section->arena, path, &set, error))
         return false;
-    draft->labeller = provenance_of_labels(&set);
-    return file_read(section->arena, path, LARGEST_FILE, &draft->labels, error);
+    file->provenance = provenance_of_labels(&set);
+    return file_read(section->arena, path, LARGEST_FILE, &file->labels, error);
 }
 
-static bool offer_labels(MergeSection *section, MergedFile *draft, const MergedFile *source,
+static bool offer_labels(MergeSection *section, MergedFile *file, const MergedFile *source,
                          Error *error)
 {
-    Bytes old = draft->labels, new = source->labels;
+    Bytes old = file->labels, new = source->labels;
     bool is_same = old.bytes && old.size == new.size &&memcmp(old.bytes, new.bytes, new.size) == 0;
-    draft->labels = new;
-    draft->labeller = source->labeller;
-    return weigh(section, draft, (Offer){"labels", source->path, !old.bytes, is_same}, error);
+    file->labels = new;
+    file->provenance = source->provenance;
+    return accept_offer(section, file, (Offer){"labels", source->path, !old.bytes, is_same}, error);
 }
 
-static bool offer_timings(MergeSection *section, MergedFile *draft, const MergedFile *source,
+static bool offer_timings(MergeSection *section, MergedFile *file, const MergedFile *source,
                           Error *error)
 {
-    Timings *timings = &draft->timings;
+    Timings *timings = &file->timings;
     if (timings->sets.count == 0)
         timings->sets = source->timings.sets;
     if (!timings_have_sets(timings, &source->timings.sets))
         return error_at(error, source->path, 1, "holds times for other sets of flags than %s",
-                        draft->first);
+                        file->first);
     for (size_t i = 0; i < source->timings.sweeps.count; i++) {
         const Sweep *sweep = &source->timings.sweeps.items[i];
         const Sweep *old = timings_find(timings, sweep->program);
         Offer offer = {times_name(section, sweep), source->path, !old,
                        old && sweep_equals(old, sweep, timings->sets.count)};
-        if (!weigh(section, draft, offer, error))
+        if (!accept_offer(section, file, offer, error))
             return false;
         timings_put(section->arena, timings, sweep);
     }
     return true;
 }
 
-static MergedFile *find_draft(MergeSection *section, const char *path, const char *source)
+static MergedFile *find_file(MergeSection *section, const char *path, const char *source)
 {
-    for (size_t i = 0; i < section->drafts.count; i++)
-        if (strcmp(section->drafts.items[i].path, path) == 0)
-            return &section->drafts.items[i];
-    LIST_PUSH(section->arena, &section->drafts, (MergedFile){path, source});
-    return &section->drafts.items[section->drafts.count - 1];
+    for (size_t i = 0; i < section->files.count; i++)
+        if (strcmp(section->files.items[i].path, path) == 0)
+            return &section->files.items[i];
+    LIST_PUSH(section->arena, &section->files, (MergedFile){path, source});
+    return &section->files.items[section->files.count - 1];
 }
 
 static bool list_files(const MergeSection *section, const char *data, StringList *paths,
@@ -140,48 +140,48 @@ static bool list_files(const MergeSection *section, const char *data, StringList
 }
 
 /* The file that the draft's `what` came from. */
-static const char *origin_of(const MergeSection *section, const MergedFile *draft, const char *what)
+static const char *origin_of(const MergeSection *section, const MergedFile *file, const char *what)
 {
-    const char *key = offer_key(section, draft, what);
+    const char *key = offer_key(section, file, what);
     size_t place;
     return map_find(&section->offers, key, strlen(key), &place) ? section->offerers.items[place]
-                                                                : draft->path;
+                                                                : file->path;
 }
 
 static bool check_provenance(const MergeSection *section, Error *error)
 {
     Provenance known = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < section->drafts.count; i++) {
-        const MergedFile *draft = &section->drafts.items[i];
-        ok = provenance_join(section->arena, &known, draft->labeller,
-                             origin_of(section, draft, "labels"), error);
-        for (size_t j = 0; ok && j < draft->timings.sweeps.count; j++) {
-            const Sweep *sweep = &draft->timings.sweeps.items[j];
+    for (size_t i = 0; ok && i < section->files.count; i++) {
+        const MergedFile *file = &section->files.items[i];
+        ok = provenance_join(section->arena, &known, file->provenance,
+                             origin_of(section, file, "labels"), error);
+        for (size_t j = 0; ok && j < file->timings.sweeps.count; j++) {
+            const Sweep *sweep = &file->timings.sweeps.items[j];
             ok = provenance_join(section->arena, &known, provenance_of_sweep(sweep),
-                                 origin_of(section, draft, times_name(section, sweep)), error);
+                                 origin_of(section, file, times_name(section, sweep)), error);
         }
     }
     return ok;
 }
 
-static bool draft_section(MergeSection *section, const StringList *offered, const char *target,
+static bool merge_section(MergeSection *section, const StringList *offered, const char *target,
                           Error *error)
 {
     StringList own = {0};
     if (!list_files(section, target, &own, error))
         return false;
     for (size_t i = 0; i < own.count; i++)
-        if (!read_draft(section, own.items[i], find_draft(section, own.items[i], NULL), error))
+        if (!read_file(section, own.items[i], find_file(section, own.items[i], NULL), error))
             return false;
     for (size_t i = 0; i < offered->count; i++) {
         const char *from = offered->items[i];
         const char *to =
             arena_format(section->arena, "%s/%s/%s", target, section->name, file_name(from));
         MergedFile source;
-        if (!read_draft(section, from, &source, error) ||
+        if (!read_file(section, from, &source, error) ||
             !(section->holds_labels ? offer_labels : offer_timings)(
-                section, find_draft(section, to, from), &source, error))
+                section, find_file(section, to, from), &source, error))
             return false;
     }
     return check_provenance(section, error);
@@ -198,17 +198,17 @@ static bool plan_section(MergeSection *section, const StringList *sources, const
     if (offered.count == 0)
         return true;
     *lock = lock_folder(arena_format(section->arena, "%s/%s", target, section->name), error);
-    return *lock >= 0 && draft_section(section, &offered, target, error);
+    return *lock >= 0 && merge_section(section, &offered, target, error);
 }
 
 static bool write_section(const MergeSection *section, Error *error)
 {
-    for (size_t i = 0; i < section->drafts.count; i++) {
-        const MergedFile *draft = &section->drafts.items[i];
-        if (draft->is_changed &&
+    for (size_t i = 0; i < section->files.count; i++) {
+        const MergedFile *file = &section->files.items[i];
+        if (file->is_changed &&
             !(section->holds_labels
-                  ? file_write(draft->path, draft->labels.bytes, draft->labels.size, error)
-                  : timings_write(draft->path, &draft->timings, error)))
+                  ? file_write(file->path, file->labels.bytes, file->labels.size, error)
+                  : timings_write(file->path, &file->timings, error)))
             return false;
     }
     return true;
@@ -229,11 +229,11 @@ static bool check_sources(Arena *arena, const StringList *sources, Error *error)
     return true;
 }
 
-bool merge_data(const StringList *sources, const char *target, bool replaces, Merged *merged,
+bool merge_data(const StringList *sources, const char *target, bool replaces, MergeResult *merged,
                 Error *error)
 {
     Arena arena = {0};
-    *merged = (Merged){0};
+    *merged = (MergeResult){0};
     MergeSection sections[SECTIONS] = {{&arena, "labels", true, replaces, &merged->labels}};
     for (Space space = 0; space < SPACE_COUNT; space++)
         sections[1 + space] =

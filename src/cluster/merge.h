@@ -12,10 +12,10 @@ typedef struct {
 typedef struct {
     MergeCounts labels;  /* in files */
     MergeCounts timings; /* in programs */
-} Merged;
+} MergeResult;
 
 /* Copies into the data folder `target` the labels and timings of `sources` that it lacks, and with
  * `replaces` those that it has in another version. All is checked before anything is written: it
  * fails on a damaged file, on two versions of one thing, and on unlike CPUs or compilers. */
-bool merge_data(const StringList *sources, const char *target, bool replaces, Merged *merged,
+bool merge_data(const StringList *sources, const char *target, bool replaces, MergeResult *merged,
                 Error *error);

@@ -12,7 +12,7 @@
 #define LOG_PREFIX "shard-"
 enum { QUERY_SECONDS = 300 };
 
-static char *ask(Arena *arena, const char *const *arguments, Error *error)
+static char *run_slurm_tool(Arena *arena, const char *const *arguments, Error *error)
 {
     char *answer = process_capture(arena, arguments, QUERY_SECONDS, error);
     if (!answer && strcmp(error->place, arguments[0]) == 0)
@@ -52,7 +52,7 @@ bool slurm_list(Arena *arena, SlurmTasks *tasks, Error *error)
                                "--states=all",
                                "--format=%F|%K|%T|%j|%r",
                                NULL};
-    char *rest = ask(arena, arguments, error);
+    char *rest = run_slurm_tool(arena, arguments, error);
     if (!rest)
         return false;
     while (rest) {
@@ -178,8 +178,9 @@ bool slurm_submit(Arena *arena, const SlurmArray *array, long *job, Error *error
     LIST_PUSH(arena, &words, "sbatch");
     strings_append(arena, &words, &array->options);
     strings_append(arena, &words, &(StringList){last, COUNT_OF(last)});
-    const char *answer =
-        write_script(arena, array, script, error) ? ask(arena, words.items, error) : NULL;
+    const char *answer = write_script(arena, array, script, error)
+                             ? run_slurm_tool(arena, words.items, error)
+                             : NULL;
     if (!answer)
         return false;
     *job = strtol(answer, NULL, 10);

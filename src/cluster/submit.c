@@ -86,29 +86,29 @@ static bool choose_names(Cluster *cluster, Error *error)
 
 /* ---- What is done ---- */
 
-static bool survey_recipe(const Cluster *cluster, const Recipe *recipe, int owner, Error *error)
+static bool count_recipe(const Cluster *cluster, const Recipe *recipe, int owner, Error *error)
 {
     const ClusterRequest *request = cluster->request;
-    UpToDateList standings = {0};
+    UpToDateList up_to_date = {0};
     if (!request->sweep)
-        LIST_PUSH(cluster->arena, &standings, collect_is_current(&cluster->folders, recipe));
+        LIST_PUSH(cluster->arena, &up_to_date, collect_is_current(&cluster->folders, recipe));
     else if (!sweep_list_current(cluster->arena, recipe, request->collect, request->sweep,
-                                 &standings, error))
+                                 &up_to_date, error))
         return *error->place ? false : error_place(error, recipe->name, 0);
-    for (size_t i = 0; i < standings.count; i++) {
+    for (size_t i = 0; i < up_to_date.count; i++) {
         int index = owner ? owner : shard_of_kernel(request->shards, i);
         ShardStatus *shard = &cluster->status->shards[index - 1];
         StringList *missing = &shard->missing;
         shard->programs++;
-        shard->left += !standings.items[i];
-        if (!standings.items[i] &&
+        shard->left += !up_to_date.items[i];
+        if (!up_to_date.items[i] &&
             (missing->count == 0 || missing->items[missing->count - 1] != recipe->name))
             LIST_PUSH(cluster->arena, missing, recipe->name);
     }
     return true;
 }
 
-static bool survey(const Cluster *cluster, Error *error)
+static bool count_progress(const Cluster *cluster, Error *error)
 {
     Arena *arena = cluster->arena;
     const ClusterRequest *request = cluster->request;
@@ -119,16 +119,16 @@ static bool survey(const Cluster *cluster, Error *error)
     if (!provenance_join_folder(arena, &known, folder, NULL, error))
         return false;
     cluster->status->provenance = known.cpu ? provenance_text(arena, &known) : NULL;
-    const int *owners = shard_deal(arena, request->shards, request->recipes, request->sweep);
+    const int *owners = shard_assign(arena, request->shards, request->recipes, request->sweep);
     for (size_t i = 0; i < request->recipes->count; i++)
-        if (!survey_recipe(cluster, &request->recipes->items[i], owners[i], error))
+        if (!count_recipe(cluster, &request->recipes->items[i], owners[i], error))
             return false;
     return true;
 }
 
 /* ---- What is under way, and what failed ---- */
 
-static bool check_rivals(const Cluster *cluster, Error *error)
+static bool check_other_jobs(const Cluster *cluster, Error *error)
 {
     for (size_t i = 0; i < cluster->tasks.count; i++) {
         const SlurmTask *task = &cluster->tasks.items[i];
@@ -229,7 +229,7 @@ static const char *explain_end(Arena *arena, const char *stem, const char *log_p
     return newline ? newline + 1 : *log ? log : "it ended without a word";
 }
 
-static void place_shard(const Cluster *cluster, int index)
+static void find_shard_state(const Cluster *cluster, int index)
 {
     ShardStatus *shard = &cluster->status->shards[index - 1];
     const SlurmTask *task = find_task(cluster, shard->job, index);
@@ -248,13 +248,13 @@ static void place_shard(const Cluster *cluster, int index)
 }
 
 /* The queue is read before the data, or a job that ends in between would seem to have failed. */
-static bool look(Cluster *cluster, Error *error)
+static bool read_status(Cluster *cluster, Error *error)
 {
-    if (!slurm_list(cluster->arena, &cluster->tasks, error) || !check_rivals(cluster, error) ||
-        !survey(cluster, error) || !find_latest_jobs(cluster, error))
+    if (!slurm_list(cluster->arena, &cluster->tasks, error) || !check_other_jobs(cluster, error) ||
+        !count_progress(cluster, error) || !find_latest_jobs(cluster, error))
         return false;
     for (int index = 1; index <= cluster->request->shards; index++)
-        place_shard(cluster, index);
+        find_shard_state(cluster, index);
     return true;
 }
 
@@ -339,8 +339,8 @@ bool cluster_run(Arena *arena, const ClusterRequest *request, ClusterStatus *sta
         return false;
     /* Two calls at once must not both find a shard missing from the queue. */
     int lock = lock_folder(arena_format(arena, "%s/slurm", cluster.folders.work), error);
-    bool ok =
-        lock >= 0 && look(&cluster, error) && (request->only_looks || submit(&cluster, error));
+    bool ok = lock >= 0 && read_status(&cluster, error) &&
+              (request->is_status_only || submit(&cluster, error));
     lock_release(lock);
     return ok;
 }

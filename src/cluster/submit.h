@@ -37,7 +37,7 @@ typedef struct {
     const SweepSettings *sweep;     /* NULL for labels */
     int shards;
     StringList options; /* the user's, for sbatch */
-    bool only_looks;
+    bool is_status_only;
 } ClusterRequest;
 
 typedef struct {

@@ -16,7 +16,7 @@ typedef struct {
     const RecipeList *recipes;
     JobContext context;
     DataOwner owner; /* of the labels' folder */
-    Collected *results;
+    CollectResult *results;
 } Collection;
 
 static bool build_levels(CorpusJob *job, Error *error)
@@ -46,7 +46,7 @@ static bool read_current(const CorpusJob *job, const char *path, LabelSet *set)
 bool collect_is_current(const Folders *folders, const Recipe *recipe)
 {
     Arena arena = {0};
-    CorpusJob job = job_outline(&arena, recipe);
+    CorpusJob job = job_for_keys(&arena, recipe);
     const char *folder = folders_labels(&arena, folders);
     bool current = true;
     LabelSet set;
@@ -64,7 +64,7 @@ static bool save_labels(DataOwner *owner, const char *path, const LabelSet *set,
     return ok;
 }
 
-static bool label_levels(CorpusJob *job, DataOwner *owner, Collected *result, Error *error)
+static bool label_levels(CorpusJob *job, DataOwner *owner, CollectResult *result, Error *error)
 {
     bool built = false;
     for (Level level = 0; level < LEVEL_COUNT; level++) {
@@ -82,7 +82,8 @@ static bool label_levels(CorpusJob *job, DataOwner *owner, Collected *result, Er
     return true;
 }
 
-static bool follow_recipe(Collection *collection, CorpusJob *job, Collected *result, Error *error)
+static bool follow_recipe(Collection *collection, CorpusJob *job, CollectResult *result,
+                          Error *error)
 {
     if (job->settings->until == STAGE_FETCH)
         return true;
@@ -96,8 +97,8 @@ static void collect_one(void *context, size_t item, int worker)
     (void)worker;
     Collection *collection = context;
     const Recipe *recipe = &collection->recipes->items[item];
-    Collected *result = &collection->results[item];
-    *result = (Collected){recipe};
+    CollectResult *result = &collection->results[item];
+    *result = (CollectResult){recipe};
     Arena arena = {0};
     CorpusJob job;
     double start = clock_seconds();
@@ -112,7 +113,7 @@ static void collect_one(void *context, size_t item, int worker)
     arena_free(&arena);
 }
 
-bool collect_run(const RecipeList *recipes, const CollectSettings *settings, Collected *results,
+bool collect_run(const RecipeList *recipes, const CollectSettings *settings, CollectResult *results,
                  Error *error)
 {
     Arena arena = {0};

@@ -23,11 +23,11 @@ typedef struct {
     Error error;                   /* if it failed */
     int steps;                     /* how many had to be run: 0 if all was up to date */
     size_t functions[LEVEL_COUNT]; /* that have labels */
-} Collected;
+} CollectResult;
 
 /* Takes each recipe as far as it will go and fills its place in `results`. A recipe that fails is
  * reported on standard error and stops no other. Returns false only if none could be started. */
-bool collect_run(const RecipeList *recipes, const CollectSettings *settings, Collected *results,
+bool collect_run(const RecipeList *recipes, const CollectSettings *settings, CollectResult *results,
                  Error *error);
 
 /* Whether the data folder has labels at each level that match `recipe`. */

@@ -40,7 +40,7 @@ bool job_open_in(Arena *arena, const JobContext *context, const Recipe *recipe, 
                  CorpusJob *job, Error *error);
 void job_close(CorpusJob *job);
 /* A job that is good only for its keys. Nothing is fetched, written or waited for. */
-CorpusJob job_outline(Arena *arena, const Recipe *recipe);
+CorpusJob job_for_keys(Arena *arena, const Recipe *recipe);
 
 typedef struct {
     const char *name;     /* such as "build-O2": names its log and its stamp */

@@ -13,7 +13,7 @@ enum { BUILD_COST = 2 }; /* in workloads */
 typedef struct {
     const Recipe *recipe;
     size_t cost;
-} Parcel;
+} RecipeCost;
 
 bool shard_parse(const char *text, Shard *shard)
 {
@@ -53,26 +53,25 @@ static size_t cost_of(Arena *arena, const Recipe *recipe, bool sweeps)
 
 static int by_falling_cost(const void *left, const void *right)
 {
-    const Parcel *a = left, *b = right;
+    const RecipeCost *a = left, *b = right;
     int order = (a->cost < b->cost) - (a->cost > b->cost);
     return order ? order : strcmp(a->recipe->name, b->recipe->name);
 }
 
-const int *shard_deal(Arena *arena, int count, const RecipeList *all, bool sweeps)
+const int *shard_assign(Arena *arena, int count, const RecipeList *all, bool sweeps)
 {
-    Parcel *parcels = ARENA_NEW(arena, Parcel, all->count);
+    RecipeCost *costs = ARENA_NEW(arena, RecipeCost, all->count);
     for (size_t i = 0; i < all->count; i++)
-        parcels[i] = (Parcel){&all->items[i], cost_of(arena, &all->items[i], sweeps)};
-    qsort(parcels, all->count, sizeof *parcels, by_falling_cost);
+        costs[i] = (RecipeCost){&all->items[i], cost_of(arena, &all->items[i], sweeps)};
+    qsort(costs, all->count, sizeof *costs, by_falling_cost);
     size_t *loads = ARENA_NEW(arena, size_t, all->count);
     int *owners = ARENA_NEW(arena, int, all->count);
     for (size_t i = 0; i < all->count; i++) {
         int lightest = 0;
         for (int other = 1; other < count && (size_t)other <= i; other++)
             lightest = loads[other] < loads[lightest] ? other : lightest;
-        loads[lightest] += parcels[i].cost;
-        owners[parcels[i].recipe - all->items] =
-            sweeps && parcels[i].recipe->suite ? 0 : lightest + 1;
+        loads[lightest] += costs[i].cost;
+        owners[costs[i].recipe - all->items] = sweeps && costs[i].recipe->suite ? 0 : lightest + 1;
     }
     return owners;
 }
@@ -81,7 +80,7 @@ RecipeList shard_recipes(Arena *arena, Shard shard, const RecipeList *all, bool 
 {
     if (shard.count == 0)
         return *all;
-    const int *owners = shard_deal(arena, shard.count, all, sweeps);
+    const int *owners = shard_assign(arena, shard.count, all, sweeps);
     RecipeList chosen = {0};
     for (size_t i = 0; i < all->count; i++)
         if (owners[i] == shard.index || owners[i] == 0)

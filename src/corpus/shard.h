@@ -15,7 +15,7 @@ bool shard_parse(const char *text, Shard *shard);
 
 /* For each of `all`, the shard of `count` that labels it, or else sweeps it. A swept suite has 0,
  * since every shard takes some of its kernels. */
-const int *shard_deal(Arena *arena, int count, const RecipeList *all, bool sweeps);
+const int *shard_assign(Arena *arena, int count, const RecipeList *all, bool sweeps);
 /* The shard that takes the kernel at `place` among the chosen ones of a suite. */
 int shard_of_kernel(int count, size_t place);
 

@@ -17,7 +17,7 @@ typedef struct {
     DataOwner *owner;
     const char *path, *key;
     Timings timings;
-    Swept *result;
+    SweepResult *result;
 } Sweeper;
 
 /* Times are dear, so a file that cannot be carried on is replaced only under --force. */
@@ -69,7 +69,7 @@ static bool sweep_program(Sweeper *sweeper, const char *program, Error *error)
     bool builds_only = job->settings->until == STAGE_BUILD;
     if (!builds_only && !job->settings->force && is_current(sweeper, program))
         return true;
-    Built *built = ARENA_NEW(job->arena, Built, sets->count);
+    SweepBuild *built = ARENA_NEW(job->arena, SweepBuild, sets->count);
     if (!(builds_only || data_owner_check(sweeper->owner, error)) ||
         !sweep_build(job, program, sweeper->settings->space, sets, built, error))
         return false;
@@ -84,7 +84,7 @@ static bool sweep_program(Sweeper *sweeper, const char *program, Error *error)
            save_sweep(sweeper, &sweep, error);
 }
 
-static void sum_up(const Timings *timings, Swept *result)
+static void sum_up(const Timings *timings, SweepResult *result)
 {
     result->programs = timings->sweeps.count;
     for (size_t i = 0; i < timings->sweeps.count; i++) {
@@ -97,7 +97,7 @@ static void sum_up(const Timings *timings, Swept *result)
     }
 }
 
-static void report_failure(Swept *result, const char *name, const Error *error)
+static void report_failure(SweepResult *result, const char *name, const Error *error)
 {
     result->failed = true;
     result->error = *error;
@@ -155,7 +155,7 @@ static const char *folder_name(Arena *arena, const Recipe *recipe, Shard shard)
 
 static void sweep_one(const JobContext *context, Sweeper sweeper)
 {
-    Swept *result = sweeper.result;
+    SweepResult *result = sweeper.result;
     const Recipe *recipe = result->recipe;
     Arena arena = {0};
     Error problem;
@@ -175,14 +175,14 @@ static bool has_work(const RecipeList *recipes, const CollectSettings *collect,
                      const SweepSettings *settings)
 {
     Arena arena = {0};
-    UpToDateList standings = {0};
+    UpToDateList up_to_date = {0};
     Error ignored;
     bool found = collect->force;
     for (size_t i = 0; !found && i < recipes->count; i++)
-        found = !sweep_list_current(&arena, &recipes->items[i], collect, settings, &standings,
+        found = !sweep_list_current(&arena, &recipes->items[i], collect, settings, &up_to_date,
                                     &ignored);
-    for (size_t i = 0; i < standings.count; i++)
-        found |= !standings.items[i];
+    for (size_t i = 0; i < up_to_date.count; i++)
+        found |= !up_to_date.items[i];
     arena_free(&arena);
     return found;
 }
@@ -203,7 +203,7 @@ static bool check_folder(DataOwner *owner, const RecipeList *recipes,
 }
 
 bool sweep_run(const RecipeList *recipes, const CollectSettings *collect,
-               const SweepSettings *settings, Swept *results, Error *error)
+               const SweepSettings *settings, SweepResult *results, Error *error)
 {
     Arena arena = {0};
     JobContext context = {0};
@@ -215,7 +215,7 @@ bool sweep_run(const RecipeList *recipes, const CollectSettings *collect,
     ok = ok &&
          (collect->until != STAGE_LABEL || check_folder(&owner, recipes, collect, settings, error));
     for (size_t i = 0; ok && i < recipes->count; i++) {
-        results[i] = (Swept){&recipes->items[i]};
+        results[i] = (SweepResult){&recipes->items[i]};
         sweep_one(&context, (Sweeper){.settings = settings, &owner, .result = &results[i]});
     }
     progress_clear();
@@ -225,9 +225,9 @@ bool sweep_run(const RecipeList *recipes, const CollectSettings *collect,
 
 /* A shard at work holds the lock of an application, but never that of a suite's own folder. */
 bool sweep_list_current(Arena *arena, const Recipe *recipe, const CollectSettings *collect,
-                        const SweepSettings *settings, UpToDateList *standings, Error *error)
+                        const SweepSettings *settings, UpToDateList *up_to_date, Error *error)
 {
-    Sweeper sweeper = {job_outline(arena, recipe), settings};
+    Sweeper sweeper = {job_for_keys(arena, recipe), settings};
     sweeper.job.settings = collect;
     JobContext context;
     StringList programs = {0};
@@ -236,7 +236,7 @@ bool sweep_list_current(Arena *arena, const Recipe *recipe, const CollectSetting
               open_timings(&sweeper, error) &&
               list_programs(&sweeper, (Shard){0}, &programs, error);
     for (size_t i = 0; ok && i < programs.count; i++)
-        LIST_PUSH(arena, standings, is_current(&sweeper, programs.items[i]));
+        LIST_PUSH(arena, up_to_date, is_current(&sweeper, programs.items[i]));
     job_close(&sweeper.job);
     progress_clear();
     return ok;

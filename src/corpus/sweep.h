@@ -20,18 +20,18 @@ typedef struct {
     size_t programs, binaries;
     size_t rejected;      /* binaries that did not build, failed or wrote something else */
     double control_error; /* the mean distance of the A/A control from its twin, as a fraction */
-} Swept;
+} SweepResult;
 
 /* Sweeps the programs of each recipe, one at a time, and fills its place in `results`. Times are
  * saved after each program, and those that are up to date are not taken again. A program that fails
  * is reported on standard error and stops no other. Returns false only if none could be started,
  * as when the data folder has times from another CPU or compiler. */
 bool sweep_run(const RecipeList *recipes, const CollectSettings *collect,
-               const SweepSettings *settings, Swept *results, Error *error);
+               const SweepSettings *settings, SweepResult *results, Error *error);
 
 typedef LIST(bool) UpToDateList;
 
 /* Appends, for each program of `recipe` that the settings choose, whether its times are up to date.
  * A suite is fetched and unpacked to find its kernels. Shards may be at work meanwhile. */
 bool sweep_list_current(Arena *arena, const Recipe *recipe, const CollectSettings *collect,
-                        const SweepSettings *settings, UpToDateList *standings, Error *error);
+                        const SweepSettings *settings, UpToDateList *up_to_date, Error *error);

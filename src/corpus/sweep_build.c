@@ -27,7 +27,7 @@ typedef struct {
     const char *host;
     const StringList *sets;
     StringList libraries; /* of a suite */
-    Built *built;
+    SweepBuild *built;
 } Builds;
 
 bool recipe_is_swept(const Recipe *recipe)
@@ -225,7 +225,7 @@ static bool find_built(const Builds *builds)
     Arena *arena = builds->job->arena;
     bool all = true;
     for (size_t i = 0; i < builds->sets->count; i++) {
-        Built *built = &builds->built[i];
+        SweepBuild *built = &builds->built[i];
         built->hash = follow(arena, set_link(arena, builds, builds->sets->items[i]));
         built->path = built->hash ? arena_format(arena, "%s/%s", builds->store, built->hash) : NULL;
         all = all && built->hash;
@@ -234,7 +234,7 @@ static bool find_built(const Builds *builds)
 }
 
 bool sweep_build(CorpusJob *job, const char *program, Space space, const StringList *sets,
-                 Built *built, Error *error)
+                 SweepBuild *built, Error *error)
 {
     /* The advisor tells loops by their lines. Recorded flags would make all assembly differ. */
     const char *extra = space == SPACE_ADVISOR ? " -g1 -gno-record-gcc-switches" : "";

@@ -18,8 +18,8 @@ const char *sweep_key(const CorpusJob *job);
 typedef struct {
     const char *path, *hash; /* NULL if it could not be built */
     Error error;             /* then why */
-} Built;
+} SweepBuild;
 
 /* Fills `built` for each of `sets`, which are of `space`, on the settings' number of threads. */
 bool sweep_build(CorpusJob *job, const char *program, Space space, const StringList *sets,
-                 Built *built, Error *error);
+                 SweepBuild *built, Error *error);

@@ -48,7 +48,7 @@ static void add_binary(SweepTimer *timer, const char *path, const char *hash)
 }
 
 /* The control is a separate file, so that it gets its own pages of memory, as the others do. */
-static bool add_baseline(SweepTimer *timer, const Built *baseline, Error *error)
+static bool add_baseline(SweepTimer *timer, const SweepBuild *baseline, Error *error)
 {
     if (!baseline->path) {
         *error = baseline->error;
@@ -61,7 +61,7 @@ static bool add_baseline(SweepTimer *timer, const Built *baseline, Error *error)
     return file_copy(baseline->path, copy, error);
 }
 
-static void add_sets(SweepTimer *timer, const StringList *sets, const Built *built)
+static void add_sets(SweepTimer *timer, const StringList *sets, const SweepBuild *built)
 {
     Sweep *sweep = timer->sweep;
     sweep->binary_of_set = ARENA_NEW(timer->job->arena, size_t, sets->count);
@@ -249,7 +249,7 @@ static bool time_binaries(SweepTimer *timer, int rounds, Error *error)
 }
 
 bool sweep_time(CorpusJob *job, const SweepSettings *settings, const StringList *sets,
-                const Built *built, Sweep *sweep, Error *error)
+                const SweepBuild *built, Sweep *sweep, Error *error)
 {
     StopwatchOptions stopwatch = {slice_seconds, settings->patience, INFINITY};
     SweepTimer timer = {job, sweep, .run_options = {RUN_SLICED, INFINITY, hang_factor, stopwatch}};

@@ -8,7 +8,7 @@
 
 #define MODEL_KIND "flags advisor"
 #define SHIPPED_MODEL "flags.model"
-static const double loss_penalty = 1, least_reason = 0.002;
+static const double loss_penalty = 1, least_advantage = 0.002;
 
 bool advisor_has_seen(const Advisor *advisor, const char *family)
 {
@@ -43,15 +43,15 @@ double advisor_spread(double gain)
 /* Equally likely gains, from the least. */
 typedef struct {
     float gains[ERROR_QUANTILES];
-} Prospects;
+} GainQuantiles;
 
-static Prospects prospects_of(const Advisor *advisor, const BuildFeatures *comparison)
+static GainQuantiles gain_quantiles(const Advisor *advisor, const BuildFeatures *comparison)
 {
-    Prospects prospects = {0};
+    GainQuantiles quantiles = {0};
     double gain = advisor_gain(advisor, comparison);
     for (int i = 0; i < ERROR_QUANTILES && !comparison->is_same; i++)
-        prospects.gains[i] = (float)(gain + advisor->weights.errors[i] * advisor_spread(gain));
-    return prospects;
+        quantiles.gains[i] = (float)(gain + advisor->weights.errors[i] * advisor_spread(gain));
+    return quantiles;
 }
 
 static Estimate speedup_of(const float *gains)
@@ -60,7 +60,7 @@ static Estimate speedup_of(const float *gains)
                       expf(gains[ERROR_QUANTILES - 1])};
 }
 
-static double worth(const float *gains)
+static double expected_utility(const float *gains)
 {
     double sum = 0;
     for (int i = 0; i < ERROR_QUANTILES; i++)
@@ -70,14 +70,14 @@ static double worth(const float *gains)
 
 Estimate advisor_speedup(const Advisor *advisor, const BuildFeatures *comparison)
 {
-    Prospects prospects = prospects_of(advisor, comparison);
-    return speedup_of(prospects.gains);
+    GainQuantiles quantiles = gain_quantiles(advisor, comparison);
+    return speedup_of(quantiles.gains);
 }
 
 const char *advisor_usual_set(const Advisor *advisor, unsigned mode, Estimate *speedup)
 {
     const float *gains = advisor->weights.usual_gains[mode];
-    if (worth(gains) <= least_reason)
+    if (expected_utility(gains) <= least_advantage)
         return NULL;
     *speedup = speedup_of(gains);
     return advisor->fixed_sets[mode][DOMAIN_APPLICATIONS];
@@ -89,9 +89,9 @@ const BuildFeatures *advisor_choose(const Advisor *advisor, const BuildFeatures 
     const BuildFeatures *best = NULL;
     double most = 0;
     for (size_t i = 0; i < count; i++) {
-        Prospects prospects = prospects_of(advisor, &candidates[i]);
-        double own = worth(prospects.gains);
-        if (own > most + least_reason) {
+        GainQuantiles quantiles = gain_quantiles(advisor, &candidates[i]);
+        double own = expected_utility(quantiles.gains);
+        if (own > most + least_advantage) {
             most = own;
             best = &candidates[i];
         }

@@ -10,13 +10,13 @@
 #include <string.h>
 
 enum { HOT_LOOPS = 16, PEELED_TRIPS = 16, GUESSED_TRIPS = 100 };
-static const double least_likeness = 0.15, least_share = 0.01, flattening = 0.7;
-static const double collision_cycles = 15, instructions_per_cycle = 2.5;
+static const double least_similarity = 0.15, least_share = 0.01, flattening = 0.7;
+static const double forwarding_stall_cycles = 15, instructions_per_cycle = 2.5;
 
 /* ---- Pairing ---- */
 
 /* The lines that both have, over those that either has. */
-static double likeness(const SurveyedLoop *a, const SurveyedLoop *b)
+static double similarity(const SurveyedLoop *a, const SurveyedLoop *b)
 {
     size_t both = 0;
     for (size_t i = 0, j = 0; i < a->lines.count && j < b->lines.count;) {
@@ -32,11 +32,11 @@ static double likeness(const SurveyedLoop *a, const SurveyedLoop *b)
 static bool comes_from(const SurveyedLoop *loop, const SurveyedLoop *original,
                        const LoopSurvey *baseline)
 {
-    double own = likeness(loop, original);
-    for (size_t i = 0; own > least_likeness && i < baseline->loops.count; i++)
-        if (own < 0.8 * likeness(loop, &baseline->loops.items[i]))
+    double own = similarity(loop, original);
+    for (size_t i = 0; own > least_similarity && i < baseline->loops.count; i++)
+        if (own < 0.8 * similarity(loop, &baseline->loops.items[i]))
             return false;
-    return own > least_likeness;
+    return own > least_similarity;
 }
 
 /* The middle one of the three measures of work, or else the most telling. */
@@ -72,20 +72,21 @@ static bool is_wider(const LoopCost *a, const LoopCost *b, const LoopCost *befor
 static const LoopCost *find_successor(Arena *scratch, LoopSurvey *build, const LoopSurvey *baseline,
                                       const SurveyedLoop *original)
 {
-    LIST(const SurveyedLoop *) heirs = {0};
+    LIST(const SurveyedLoop *) successors = {0};
     double most_work = 0;
     for (SurveyedLoop *loop = build->loops.items; loop < build->loops.items + build->loops.count;
          loop++) {
         if ((may_be_peeled(original) && (loop->trips == 0 || loop->trips > original->trips)) ||
             !comes_from(loop, original, baseline) || loop_survey_cost(build, loop)->cycles <= 0)
             continue;
-        LIST_PUSH(scratch, &heirs, loop);
-        most_work = fmax(most_work, loop->rounds * work_ratio(&loop->cost, &original->cost));
+        LIST_PUSH(scratch, &successors, loop);
+        most_work = fmax(most_work, loop->iterations * work_ratio(&loop->cost, &original->cost));
     }
     const LoopCost *widest = NULL;
-    for (size_t i = 0; i < heirs.count; i++) {
-        const LoopCost *cost = &heirs.items[i]->cost;
-        if (heirs.items[i]->rounds * work_ratio(cost, &original->cost) >= least_share * most_work &&
+    for (size_t i = 0; i < successors.count; i++) {
+        const LoopCost *cost = &successors.items[i]->cost;
+        if (successors.items[i]->iterations * work_ratio(cost, &original->cost) >=
+                least_share * most_work &&
             (!widest || is_wider(cost, widest, &original->cost)))
             widest = cost;
     }
@@ -104,19 +105,19 @@ static float log_ratio(double a, double b)
     return (float)bounded(log(a / b), 2.5);
 }
 
-static double friendly_cycles(const LoopCost *cost)
+static double best_case_cycles(const LoopCost *cost)
 {
-    return cost->cycles + collision_cycles * cost->collisions;
+    return cost->cycles + forwarding_stall_cycles * cost->forwarding_stalls;
 }
 
-static double cached_cycles(const LoopCost *cost)
+static double l2_cycles(const LoopCost *cost)
 {
-    return friendly_cycles(cost) + 2 * cost->lines + cost->instructions / 12;
+    return best_case_cycles(cost) + 2 * cost->lines + cost->instructions / 12;
 }
 
-static double hostile_cycles(const LoopCost *cost)
+static double worst_case_cycles(const LoopCost *cost)
 {
-    return friendly_cycles(cost) + 8 * cost->lines + 4 * (cost->scattered + cost->choices) +
+    return best_case_cycles(cost) + 8 * cost->lines + 4 * (cost->scattered + cost->branches) +
            10 * cost->calls;
 }
 
@@ -127,7 +128,7 @@ static void describe_loop(const SurveyedLoop *loop, float *inputs)
         cost->lines > 0 ? (float)fmax(0, 1 - (cost->loaded + cost->stored) / (32 * cost->lines))
                         : 0;
     inputs[LOOP_STREAMING] = (float)fmin(4 * cost->lines / cost->cycles, 1);
-    inputs[LOOP_BRANCHING] = (float)fmin(cost->choices / 2, 1);
+    inputs[LOOP_BRANCHING] = (float)fmin(cost->branches / 2, 1);
     inputs[LOOP_VECTORS] = (float)(cost->vector_instructions / cost->instructions);
     inputs[LOOP_SCATTERED] = (float)fmin(cost->scattered / 2, 1);
     inputs[LOOP_CALLING] = (float)fmin(cost->calls, 1);
@@ -138,14 +139,15 @@ static void describe_change(const SurveyedLoop *loop, const LoopCost *after, flo
 {
     const LoopCost *before = &loop->cost;
     double work = work_ratio(after, before);
-    inputs[LOOP_CYCLE_GAIN] = log_ratio(friendly_cycles(before) * work, friendly_cycles(after));
-    inputs[LOOP_CACHED_GAIN] = log_ratio(cached_cycles(before) * work, cached_cycles(after));
-    inputs[LOOP_HOSTILE_GAIN] = log_ratio(hostile_cycles(before) * work, hostile_cycles(after));
+    inputs[LOOP_CYCLE_GAIN] = log_ratio(best_case_cycles(before) * work, best_case_cycles(after));
+    inputs[LOOP_CACHED_GAIN] = log_ratio(l2_cycles(before) * work, l2_cycles(after));
+    inputs[LOOP_HOSTILE_GAIN] =
+        log_ratio(worst_case_cycles(before) * work, worst_case_cycles(after));
     inputs[LOOP_WIDENING] = log_ratio(work, 1) / 2;
     inputs[LOOP_INSTRUCTION_GAIN] = log_ratio(before->instructions * work, after->instructions);
     inputs[LOOP_VECTORIZING] =
         (float)(after->vector_instructions / after->instructions) - inputs[LOOP_VECTORS];
-    inputs[LOOP_NEW_BRANCHES] = (float)bounded(after->choices / work - before->choices, 1);
+    inputs[LOOP_NEW_BRANCHES] = (float)bounded(after->branches / work - before->branches, 1);
     inputs[LOOP_BRIEF] = (float)fmin(work / (loop->trips > 0 ? loop->trips : GUESSED_TRIPS), 1);
     inputs[LOOP_GROWTH] = log_ratio(after->instructions, before->instructions) / 2;
     for (int i = 0; i <= LOOP_BRIEF - LOOP_STRIDED; i++)
@@ -158,12 +160,12 @@ static LoopChange change_of(const SurveyedLoop *loop, const LoopCost *after)
 {
     const LoopCost *before = &loop->cost;
     LoopChange change = {.widening = after ? work_ratio(after, before) : 1,
-                         .before = friendly_cycles(before)};
-    change.after = after ? friendly_cycles(after) / change.widening : 0;
-    bool collides = after && after->collisions > 0 && before->collisions == 0;
+                         .before = best_case_cycles(before)};
+    change.after = after ? best_case_cycles(after) / change.widening : 0;
+    bool has_new_stall = after && after->forwarding_stalls > 0 && before->forwarding_stalls == 0;
     describe_loop(loop, change.inputs);
-    describe_change(loop, after && !collides ? after : before, change.inputs);
-    for (int i = LOOP_CYCLE_GAIN; collides && i <= LOOP_HOSTILE_GAIN; i++)
+    describe_change(loop, after && !has_new_stall ? after : before, change.inputs);
+    for (int i = LOOP_CYCLE_GAIN; has_new_stall && i <= LOOP_HOSTILE_GAIN; i++)
         change.inputs[i] = log_ratio(change.before, change.after);
     change.inputs[may_be_peeled(loop) ? LOOP_PEELED : LOOP_LOST] = !after;
     return change;
@@ -197,14 +199,14 @@ static size_t find_hot_loops(Arena *scratch, LoopSurvey *baseline, HotLoop *hot)
             cost->cycles > 0 ? find_successor(scratch, baseline, baseline, loop) : NULL;
         if (cost->cycles > 0 && (!widest || work_ratio(widest, cost) <= 1.5))
             hot[count++] = (HotLoop){
-                loop, loop->rounds * (cost->cycles + 10 * cost->calls +
-                                      2 * (cost->lines + cost->scattered + cost->choices))};
+                loop, loop->iterations * (cost->cycles + 10 * cost->calls +
+                                          2 * (cost->lines + cost->scattered + cost->branches))};
     }
     return count;
 }
 
 /* Estimated frequencies exaggerate, so they are flattened. */
-static void share_out(const LoopSurvey *baseline, HotLoop *hot, size_t count)
+static void assign_shares(const LoopSurvey *baseline, HotLoop *hot, size_t count)
 {
     double outside = baseline->instructions, inside = 0, flattened = 0;
     for (size_t i = 0; i < baseline->loops.count; i++)
@@ -227,7 +229,7 @@ BuildFeatures build_features_compare(Arena *arena, LoopSurvey *baseline, LoopSur
     Arena scratch = {0};
     HotLoop hot[HOT_LOOPS];
     size_t count = find_hot_loops(&scratch, baseline, hot);
-    share_out(baseline, hot, count);
+    assign_shares(baseline, hot, count);
     for (size_t i = 0; i < count; i++) {
         const SurveyedLoop *loop = hot[i].loop;
         if (hot[i].weight <= least_share)

@@ -10,7 +10,7 @@
 
 static const struct {
     const char *ours, *theirs;
-} RIVALS[] = {
+} CONFLICTS[] = {
     {"-funroll-* -fpeel-loops -floop-unroll-and-jam --param=*unroll*", "-fno-unroll-*"},
     {"-fno-unroll-*", "-funroll-*"},
     {"-finline-* --param=*inline*", "-fno-inline -fno-inline-functions"},
@@ -53,11 +53,12 @@ static const char *last_setting(const char *flag, const StringList *own)
 
 const char *flag_conflict(const char *flag, const StringList *own)
 {
-    for (size_t i = 0; i < COUNT_OF(RIVALS); i++) {
-        const char *rival =
-            text_matches(flag, RIVALS[i].ours) ? options_find_last(own, RIVALS[i].theirs) : NULL;
-        if (rival && strcmp(last_setting(rival, own), rival) == 0)
-            return rival;
+    for (size_t i = 0; i < COUNT_OF(CONFLICTS); i++) {
+        const char *conflict = text_matches(flag, CONFLICTS[i].ours)
+                                   ? options_find_last(own, CONFLICTS[i].theirs)
+                                   : NULL;
+        if (conflict && strcmp(last_setting(conflict, own), conflict) == 0)
+            return conflict;
     }
     const char *last = last_setting(flag, own);
     return last && strcmp(last, flag) != 0 ? last : NULL;

@@ -54,7 +54,7 @@ static void find_scatters(Arena *scratch, LoopEmulation *trace, LoopCost *cost)
 
 /* Counts the loads of the last iteration that take only a part of their bytes from a recent store.
  */
-static void count_collisions(const LoopEmulation *trace, LoopCost *cost)
+static void count_forwarding_stalls(const LoopEmulation *trace, LoopCost *cost)
 {
     const EmulatedAccess *first = trace->accesses.items, *end = first + trace->accesses.count;
     for (const EmulatedAccess *load = end - trace->width; load < end; load++)
@@ -64,8 +64,8 @@ static void count_collisions(const LoopEmulation *trace, LoopCost *cost)
             if (!store->is_store || store->address >= load->address + load->size ||
                 load->address >= store->address + store->size)
                 continue;
-            cost->collisions += load->address < store->address ||
-                                load->address + load->size > store->address + store->size;
+            cost->forwarding_stalls += load->address < store->address ||
+                                       load->address + load->size > store->address + store->size;
             break;
         }
 }
@@ -141,10 +141,8 @@ static void count_instructions(const LoopPath *path, LoopCost *cost)
         cost->calls += features[FEATURE_CALLS];
         cost->instructions++;
     }
-    for (size_t i = 0; i < path->blocks.count; i++) {
-        cost->choices += path->blocks.items[i].chooses;
-        cost->exits += path->blocks.items[i].may_leave;
-    }
+    for (size_t i = 0; i < path->blocks.count; i++)
+        cost->branches += path->blocks.items[i].chooses;
 }
 
 /* A call would upset the model's return stack, and it ends its block, so it is simply cut off. */
@@ -180,7 +178,7 @@ static BlockRun add_leg(Arena *scratch, Simulator *simulator, const Image *image
 }
 
 /* What scatters is kept to a small table, which stays in cache. */
-static uint64_t friendly_address(const LoopEmulation *trace, size_t access)
+static uint64_t cached_address(const LoopEmulation *trace, size_t access)
 {
     uint64_t address = trace->accesses.items[access].address;
     if (!trace->scatters[access % trace->width])
@@ -201,7 +199,7 @@ static double count_cycles(Arena *scratch, Simulator *simulator, const Image *im
     }
     uint64_t *addresses = ARENA_NEW(scratch, uint64_t, trace->accesses.count);
     for (size_t i = 0; i < trace->accesses.count; i++)
-        addresses[i] = friendly_address(trace, i);
+        addresses[i] = cached_address(trace, i);
     size_t timed = trace->iterations / 2;
     size_t first_timed =
         trace->iterations + timed + FILLING_INSTRUCTIONS / trace->path->instructions.count;
@@ -227,7 +225,7 @@ LoopCost loop_cost(Arena *scratch, Simulator *simulator, const Image *image, con
     LoopEmulation trace = emulate_iterations(scratch, path, entry);
     count_instructions(path, &cost);
     find_scatters(scratch, &trace, &cost);
-    count_collisions(&trace, &cost);
+    count_forwarding_stalls(&trace, &cost);
     count_bytes(scratch, &trace, &cost);
     cost.cycles = count_cycles(scratch, simulator, image, &trace);
     return cost;

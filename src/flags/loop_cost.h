@@ -11,11 +11,12 @@ typedef struct {
     double loaded, stored; /* bytes that earlier iterations did not load, or store */
     double lanes;          /* results of arithmetic, less that which counts and addresses */
     double cycles;
-    double lines;      /* of cache, that accesses with a fixed step are the first to touch */
-    double scattered;  /* accesses with no fixed step */
-    double collisions; /* loads that overlap a recent store, which cannot be forwarded to them */
+    double lines;             /* of cache, that accesses with a fixed step are the first to touch */
+    double scattered;         /* accesses with no fixed step */
+    double forwarding_stalls; /* loads that overlap a recent store, which cannot be forwarded to
+                                 them */
     double instructions, vector_instructions;
-    double choices, exits, calls;
+    double branches, calls;
 } LoopCost;
 
 /* `path` has blocks. One simulator serves any number of loops. */

@@ -8,7 +8,7 @@
 
 typedef struct {
     uint32_t function, loop;
-    double rounds;        /* in one run of the program, as estimated */
+    double iterations;    /* in one run of the program, as estimated */
     double trips;         /* or 0 if the code does not say */
     double instructions;  /* that it executes in those rounds */
     LIST(uint64_t) lines; /* a digest of each source line that it has code from, in order */

@@ -13,27 +13,27 @@ enum { NORMALIZER_FLOATS = sizeof(Normalizer) / sizeof(float) };
 
 typedef struct {
     uint32_t from, to;
-} Arrow;
+} BlockEdge;
 
-typedef LIST(Arrow) ArrowList;
+typedef LIST(BlockEdge) BlockEdges;
 
-static ArrowList list_arrows(Arena *scratch, const Cfg *cfg, const uint32_t *firsts)
+static BlockEdges list_edges(Arena *scratch, const Cfg *cfg, const uint32_t *firsts)
 {
-    ArrowList arrows = {0};
+    BlockEdges edges = {0};
     for (size_t i = 0; i < cfg->functions.count; i++) {
         const CfgFunction *function = &cfg->functions.items[i];
         for (size_t j = 0; j < function->edges.count; j++) {
             const FlowEdge *edge = &function->edges.items[j];
-            LIST_PUSH(scratch, &arrows, (Arrow){firsts[i] + edge->from, firsts[i] + edge->to});
+            LIST_PUSH(scratch, &edges, (BlockEdge){firsts[i] + edge->from, firsts[i] + edge->to});
         }
         for (size_t j = 0; j < function->calls.count; j++) {
             const CallEdge *call = &function->calls.items[j];
             if (call->function != CFG_NONE)
-                LIST_PUSH(scratch, &arrows,
-                          (Arrow){firsts[i] + call->block, firsts[call->function]});
+                LIST_PUSH(scratch, &edges,
+                          (BlockEdge){firsts[i] + call->block, firsts[call->function]});
         }
     }
-    return arrows;
+    return edges;
 }
 
 GcnGraph paper_graph(Arena *arena, const Cfg *cfg)
@@ -50,15 +50,15 @@ GcnGraph paper_graph(Arena *arena, const Cfg *cfg)
                 *next++ =
                     log1pf((float)cfg->functions.items[i].blocks.items[block].features[feature]);
 
-    ArrowList arrows = list_arrows(&scratch, cfg, firsts);
+    BlockEdges edges = list_edges(&scratch, cfg, firsts);
     uint32_t *starts = ARENA_NEW(arena, uint32_t, nodes + 2);
-    uint32_t *senders = ARENA_NEW(arena, uint32_t, arrows.count);
-    for (size_t i = 0; i < arrows.count; i++)
-        starts[arrows.items[i].to + 2]++;
+    uint32_t *senders = ARENA_NEW(arena, uint32_t, edges.count);
+    for (size_t i = 0; i < edges.count; i++)
+        starts[edges.items[i].to + 2]++;
     for (size_t node = 0; node < nodes; node++)
         starts[node + 2] += starts[node + 1];
-    for (size_t i = 0; i < arrows.count; i++)
-        senders[starts[arrows.items[i].to + 1]++] = arrows.items[i].from;
+    for (size_t i = 0; i < edges.count; i++)
+        senders[starts[edges.items[i].to + 1]++] = edges.items[i].from;
     arena_free(&scratch);
     return (GcnGraph){nodes, features, starts, senders, 1};
 }
@@ -99,7 +99,7 @@ GcnGraph normalizer_apply(Arena *arena, const Normalizer *normalizer, const GcnG
 
 /* ---- Answers ---- */
 
-void classifier_answer(const Classifier *classifier, const GcnGraph *graph, float *probabilities)
+void classifier_predict(const Classifier *classifier, const GcnGraph *graph, float *probabilities)
 {
     Arena scratch = {0};
     GcnGraph normalized = normalizer_apply(&scratch, &classifier->normalizer, graph);
@@ -119,7 +119,7 @@ bool paper_choose(const PaperModel *model, unsigned allowed, GraphSource *source
         for (int flag = 0; flag < PAPER_FLAGS; flag++) {
             float probabilities[GCN_MOST_WIDTH] = {0};
             if ((allowed & ~(before | built)) >> flag & 1)
-                classifier_answer(&model->of_flag[flag], graph, probabilities);
+                classifier_predict(&model->of_flag[flag], graph, probabilities);
             *combination |= (unsigned)(probabilities[1] > 0.5F) << flag;
         }
         if (*combination == before)

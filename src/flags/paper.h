@@ -27,7 +27,7 @@ typedef struct {
 } Classifier;
 
 GcnGraph normalizer_apply(Arena *arena, const Normalizer *normalizer, const GcnGraph *graph);
-void classifier_answer(const Classifier *classifier, const GcnGraph *graph, float *probabilities);
+void classifier_predict(const Classifier *classifier, const GcnGraph *graph, float *probabilities);
 
 typedef struct {
     Classifier of_flag[PAPER_FLAGS];

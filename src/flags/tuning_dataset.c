@@ -134,7 +134,7 @@ static size_t place_of(DatasetReader *reader, const TuningRecord *own, size_t fr
     return *map_slot(reader->arena, &reader->places, key, strlen(key), fresh);
 }
 
-static bool read_experience(void *context, json_t *line, Error *error)
+static bool read_record(void *context, json_t *line, Error *error)
 {
     Arena *arena = ((DatasetReader *)context)->arena;
     TuningDataset *all = ((DatasetReader *)context)->dataset;
@@ -167,7 +167,7 @@ bool tuning_dataset_read(Arena *arena, const char *path, TuningDataset *dataset,
         place_of(&reader, &dataset->items[i], i);
     Bytes file;
     return text_read(arena, path, LARGEST_FILE, TEXT_UTF8, &file, error) &&
-           json_read_lines(path, file.bytes, read_experience, &reader, error);
+           json_read_lines(path, file.bytes, read_record, &reader, error);
 }
 
 bool tuning_dataset_check(const char *path, Error *error)

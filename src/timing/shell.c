@@ -29,7 +29,7 @@ bool shell_run(const Command *command, ProcessResult *outcome, Error *error)
 }
 
 /* The first line that tells of an error, or else the last. */
-static const char *telling_line(Arena *arena, const char *log)
+static const char *find_error_line(Arena *arena, const char *log)
 {
     char line[LONGEST_QUOTE], kept[LONGEST_QUOTE] = "";
     FILE *stream = fopen(log, "re");
@@ -54,6 +54,6 @@ const char *shell_failure(Arena *arena, const Command *command, ProcessResult ou
     int signal_number = outcome.status - SIGNALLED;
     if (signal_number > 0 && signal_number < SIGRTMIN)
         return arena_format(arena, "is ended by a signal (%s)", strsignal(signal_number));
-    const char *line = telling_line(arena, command->errors);
+    const char *line = find_error_line(arena, command->errors);
     return arena_format(arena, "exits with status %d%s%s", outcome.status, *line ? ": " : "", line);
 }

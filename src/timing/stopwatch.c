@@ -17,8 +17,8 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { FIRST_PROBES = 1500, CALM_PROBES = 3, PROBES_BEFORE_MOVING = 20 };
-static const struct timespec nap = {.tv_nsec = 20000000}, moment = {.tv_nsec = 20000};
+enum { FIRST_PROBES = 1500, QUIET_PROBES = 3, PROBES_BEFORE_MOVING = 20 };
+static const struct timespec long_pause = {.tv_nsec = 20000000}, short_pause = {.tv_nsec = 20000};
 static const double tolerance = 1.04;
 
 typedef struct {
@@ -43,20 +43,20 @@ static int cpu; /* that we are pinned to, or were last */
 /* The chain adds a register, since some cores fold small constants at rename. */
 static ProbeReading probe(void)
 {
-    enum { LENGTH = 200, ROUNDS = 150, TRIES = 3 };
+    enum { LENGTH = 200, ITERATIONS = 150, TRIES = 3 };
     double adds = INFINITY, no_ops = 0;
     for (int try = 0; try < TRIES; try++) {
         long sum = 1;
         double start = clock_seconds();
-        for (int round = 0; round < ROUNDS; round++)
+        for (int i = 0; i < ITERATIONS; i++)
             __asm__ volatile(".rept %c1\n add %0, %0\n .endr" : "+r"(sum) : "i"(LENGTH));
         double middle = clock_seconds();
-        for (int round = 0; round < 4 * ROUNDS; round++)
+        for (int i = 0; i < 4 * ITERATIONS; i++)
             __asm__ volatile(".rept %c0\n nop\n .endr" : : "i"(LENGTH));
         no_ops += clock_seconds() - middle;
         adds = fmin(adds, middle - start);
     }
-    return (ProbeReading){no_ops / adds, LENGTH * ROUNDS / adds};
+    return (ProbeReading){no_ops / adds, LENGTH * ITERATIONS / adds};
 }
 #else
 static ProbeReading probe(void)
@@ -107,9 +107,9 @@ static bool runs_alone(const Stopwatch *stopwatch)
  * children share our CPU, and need a moment of it before they stop. */
 static bool is_quiet(Stopwatch *stopwatch)
 {
-    for (int try = 0; try < CALM_PROBES; try++) {
+    for (int try = 0; try < QUIET_PROBES; try++) {
         if (!runs_alone(stopwatch))
-            nanosleep(&moment, NULL);
+            nanosleep(&short_pause, NULL);
         if (sibling_is_idle(stopwatch) && runs_alone(stopwatch))
             return true;
     }
@@ -133,17 +133,17 @@ static void move_to(const Stopwatch *stopwatch, int first, pid_t child)
 static bool wait_for_quiet(Stopwatch *stopwatch, pid_t child, double *patience)
 {
     double deadline = clock_seconds() + *patience;
-    int calm = 0;
-    for (int tries = 1; calm < CALM_PROBES && clock_seconds() < deadline; tries++) {
+    int quiet_probes = 0;
+    for (int tries = 1; quiet_probes < QUIET_PROBES && clock_seconds() < deadline; tries++) {
         bool alone = runs_alone(stopwatch);
-        calm = alone && sibling_is_idle(stopwatch) ? calm + 1 : 0;
+        quiet_probes = alone && sibling_is_idle(stopwatch) ? quiet_probes + 1 : 0;
         if (!alone)
-            nanosleep(tries < PROBES_BEFORE_MOVING ? &moment : &nap, NULL);
-        else if (calm == 0 && tries % PROBES_BEFORE_MOVING == 0)
+            nanosleep(tries < PROBES_BEFORE_MOVING ? &short_pause : &long_pause, NULL);
+        else if (quiet_probes == 0 && tries % PROBES_BEFORE_MOVING == 0)
             move_to(stopwatch, cpu + 1, child);
     }
     *patience = deadline - clock_seconds();
-    return calm == CALM_PROBES;
+    return quiet_probes == QUIET_PROBES;
 }
 
 static Stopwatch stopwatch_open(void)

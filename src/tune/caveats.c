@@ -14,7 +14,7 @@ static size_t count_timed(const History *history, const char *part, size_t *buil
     for (size_t i = 0; i < history->candidates.count; i++) {
         const Candidate *candidate = &history->candidates.items[i];
         const TunedBinary *binary = history_binary(history, i);
-        if (candidate->is_barred || !strchr(candidate->flags, ' ') ||
+        if (candidate->is_excluded || !strchr(candidate->flags, ' ') ||
             !strstr(candidate->flags, part))
             continue;
         timed += tuned_binary_is_timed(binary);
@@ -35,11 +35,11 @@ static void warn_of_little_search(Tuner *tuner, Tuning *tuning)
                         : "The same command goes on from here; give it a larger budget.");
 }
 
-static void warn_of_lever(Tuner *tuner, unsigned lever, const char *option, const char *part,
-                          Tuning *tuning)
+static void warn_of_untried_option(Tuner *tuner, unsigned needs, const char *option,
+                                   const char *part, Tuning *tuning)
 {
     size_t built;
-    if (!(tuner->request->allowed & lever) || count_timed(&tuner->history, part, &built) > 0)
+    if (!(tuner->request->allowed & needs) || count_timed(&tuner->history, part, &built) > 0)
         return;
     bool is_offered = false;
     for (size_t i = 0; i < tuner->space.count; i++)
@@ -56,7 +56,7 @@ static void add_once(Arena *arena, Map *seen, StringList *names, const char *nam
         LIST_PUSH(arena, names, name);
 }
 
-static void tell_of_files(Tuner *tuner, Tuning *tuning)
+static void report_files(Tuner *tuner, Tuning *tuning)
 {
     Arena *arena = tuner->arena;
     const Runner *runner = &tuner->runner;
@@ -73,7 +73,7 @@ static void tell_of_files(Tuner *tuner, Tuning *tuning)
                     arena, &seen, &left,
                     arena_format(arena, "%zu line%s of %s", lines, lines == 1 ? "" : "s", name));
         }
-    if (runner->stray)
+    if (runner->sporadic_file)
         LIST_PUSH(arena, &left, "files whose names vary");
     if (tuning->compared.count > 0)
         TUNER_NOTE(tuner, "Beside standard output it compared %s.",
@@ -86,7 +86,7 @@ static void tell_of_files(Tuner *tuner, Tuning *tuning)
             paths_name_some(arena, &left));
 }
 
-static void warn_of_unseen(Tuner *tuner, Tuning *tuning)
+static void warn_of_unchecked(Tuner *tuner, Tuning *tuning)
 {
     if (tuner->request->is_unwatched && !tuner->request->check)
         tuning_warn(
@@ -105,10 +105,10 @@ static void add_notes(Tuner *tuner, const char *flags)
         TUNER_NOTE(tuner, "%s", tuner->runner.note);
     if (history_binary(&tuner->history, tuner->levels[LEVEL_O3])->state != TIMING_TIMED)
         TUNER_NOTE(tuner, "Plain -O3 was dropped, so only -O2 stands against the result.");
-    if (tuner->runner.stray)
+    if (tuner->runner.sporadic_file)
         TUNER_NOTE(tuner,
                    "Only some runs change %s, so all were watched, which adds to their time.",
-                   path_shown(tuner->arena, tuner->runner.stray));
+                   path_shown(tuner->arena, tuner->runner.sporadic_file));
     if (!tuner->runner.time_pattern &&
         tuner_run_seconds(tuner) < brief_seconds * (double)tuner->runner.count)
         TUNER_NOTE(tuner,
@@ -130,11 +130,11 @@ void caveats_add(Tuner *tuner, const char *flags, Tuning *tuning)
     if (tuner->first_failure)
         TUNER_NOTE(tuner, "The first was dropped because %s", tuner->first_failure);
     warn_of_little_search(tuner, tuning);
-    warn_of_lever(tuner, NEEDS_NATIVE, "--native", "-march=native", tuning);
-    warn_of_lever(tuner, NEEDS_UNSAFE_MATH, "--unsafe-math", "-math", tuning);
-    warn_of_lever(tuner, NEEDS_PROFILE, "--pgo", PROFILE_FLAG, tuning);
+    warn_of_untried_option(tuner, NEEDS_NATIVE, "--native", "-march=native", tuning);
+    warn_of_untried_option(tuner, NEEDS_UNSAFE_MATH, "--unsafe-math", "-math", tuning);
+    warn_of_untried_option(tuner, NEEDS_PROFILE, "--pgo", PROFILE_FLAG, tuning);
     if (!tuner->request->check)
-        tell_of_files(tuner, tuning);
-    warn_of_unseen(tuner, tuning);
+        report_files(tuner, tuning);
+    warn_of_unchecked(tuner, tuning);
     add_notes(tuner, flags);
 }

@@ -12,11 +12,11 @@
 
 #define COMPILERS "cc *-cc gcc* *-gcc* clang* *-clang* c++ *-c++ g++* *-g++* c89* c99*"
 #define SOURCES "*.c *.cc *.cpp *.cxx *.C *.S"
-#define TRIALS "*:CMakeFiles:* *:meson-private:* *:conftest.*"
+#define CONFIGURE_PROBES "*:CMakeFiles:* *:meson-private:* *:conftest.*"
 #define WITH_VALUE                                                                                 \
     "-[DUILlxzuBo] -M[FTQJ] -include -imacros -isystem -iquote -idirafter -isysroot --sysroot "    \
     "-target --param -mllvm -Xlinker -Xclang -Xassembler -Xpreprocessor"
-#define HARMLESS                                                                                   \
+#define IRRELEVANT                                                                                 \
     "-O* -g* -M* -o* -[cESsvw] -pipe -pedantic* -W -W[!alp]* -W[alp][!,]* -Wp,-M* "                \
     "-f*diagnostics* "                                                                             \
     "-fmessage-length* -fmax-errors* -ferror-limit* -f*-prefix-map* -fpch-preprocess "             \
@@ -76,10 +76,10 @@ static void add_flags(Arena *arena, CompilerCall *call, const StringList *flags,
     for (size_t i = 0; i < flags->count; i++) {
         bool is_fast = strcmp(flags->items[i], "-Ofast") == 0;
         const char *flag = is_fast ? "-ffast-math" : flags->items[i];
-        bool is_frail = is_fast || matches(flag, "-fno-vectorize -fno-slp-vectorize") ||
-                        (is_clang && matches(flag, "-fno-tree-*vectorize"));
-        if (!matches(flag, HARMLESS))
-            add(arena, is_frail && i < level ? &call->undone : &call->flags, flag);
+        bool is_undone_by_level = is_fast || matches(flag, "-fno-vectorize -fno-slp-vectorize") ||
+                                  (is_clang && matches(flag, "-fno-tree-*vectorize"));
+        if (!matches(flag, IRRELEVANT))
+            add(arena, is_undone_by_level && i < level ? &call->undone : &call->flags, flag);
     }
 }
 
@@ -99,7 +99,7 @@ static void add_call(Arena *arena, CompilerCalls *calls, const StartedProgram *p
     }
     const char *file = source ? source : output;
     file = file ? file_resolve(arena, command_line_path(arena, program->folder, file)) : NULL;
-    if (!file || !file_is_regular(file) || matches(file, TRIALS))
+    if (!file || !file_is_regular(file) || matches(file, CONFIGURE_PROBES))
         return;
     size_t index = *map_slot(arena, &calls->by_file, file, strlen(file), calls->list.count);
     if (index == calls->list.count)
@@ -152,8 +152,8 @@ size_t compiler_calls_paired(const CompilerCalls *ours, const CompilerCalls *the
 static bool is_replaced(Arena *arena, const char *flag, const StringList *ours,
                         const StringList *theirs)
 {
-    const char *rival = flag_conflict(flag, ours);
-    return (rival && !has(theirs, rival)) ||
+    const char *conflict = flag_conflict(flag, ours);
+    return (conflict && !has(theirs, conflict)) ||
            (matches(flag, "-D*") &&
             has(ours, arena_format(arena, "-U%.*s", (int)strcspn(flag + 2, "="), flag + 2)));
 }

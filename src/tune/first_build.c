@@ -45,15 +45,15 @@ typedef struct {
     const char *failure;
     StartedPrograms programs;
     CompilerCalls calls;
-} SeenBuild;
+} ObservedBuild;
 
-static void look_at_build(Tuner *tuner, SeenBuild *seen)
+static void look_at_build(Tuner *tuner, ObservedBuild *seen)
 {
     seen->programs = watcher_programs(tuner->arena, &tuner->workspace.builds);
     seen->calls = compiler_calls_find(tuner->arena, &seen->programs);
 }
 
-static bool make_and_find(Tuner *tuner, SeenBuild *seen, Error *error)
+static bool make_and_find(Tuner *tuner, ObservedBuild *seen, Error *error)
 {
     struct timespec start;
     clock_gettime(CLOCK_REALTIME_COARSE, &start);
@@ -74,7 +74,7 @@ static void restart_count(Budget *budget)
 
 /* From the user's tree as it was. A build that follows its flags, as CMake's does, has nothing to
  * do if they were -O2 before. */
-static bool make_baseline(Tuner *tuner, SeenBuild *seen, Error *error)
+static bool make_baseline(Tuner *tuner, ObservedBuild *seen, Error *error)
 {
     tuner->artifacts.paths = (StringList){0};
     restart_count(&tuner->budget);
@@ -84,7 +84,7 @@ static bool make_baseline(Tuner *tuner, SeenBuild *seen, Error *error)
 }
 
 /* With the kept flags. It spares a new build folder its configuring, if it compiles all again. */
-static bool remake_baseline(Tuner *tuner, SeenBuild *seen, Error *error)
+static bool remake_baseline(Tuner *tuner, ObservedBuild *seen, Error *error)
 {
     size_t count = seen->calls.list.count;
     if (seen->failure)
@@ -95,7 +95,7 @@ static bool remake_baseline(Tuner *tuner, SeenBuild *seen, Error *error)
             make_baseline(tuner, seen, error));
 }
 
-static bool check_products(const Tuner *tuner, Error *error)
+static bool check_artifacts(const Tuner *tuner, Error *error)
 {
     const StringList *named = &tuner->request->binaries, *found = &tuner->artifacts.paths;
     for (size_t i = 0; i < named->count; i++) {
@@ -160,7 +160,7 @@ static const char *plain_make(Arena *arena, const StartedPrograms *programs)
 
 /* The objects and programs that earlier builds made are deleted first, or it might compile nothing.
  * Even a build that fails shows some of its flags. */
-static bool make_plain(Tuner *tuner, const char *script, SeenBuild *seen, Error *error)
+static bool make_plain(Tuner *tuner, const char *script, ObservedBuild *seen, Error *error)
 {
     const UndoLog *log = &tuner->workspace.builds.log;
     if (!workspace_undo_builds(&tuner->workspace, error))
@@ -176,7 +176,7 @@ static bool make_plain(Tuner *tuner, const char *script, SeenBuild *seen, Error 
     return true;
 }
 
-static const char *memory_path(const Tuner *tuner)
+static const char *last_flags_path(const Tuner *tuner)
 {
     return arena_format(tuner->arena, "%s/last-flags", tuner->workspace.folder);
 }
@@ -184,13 +184,14 @@ static const char *memory_path(const Tuner *tuner)
 void first_build_remember(const Tuner *tuner, const char *flags)
 {
     if (strstr(tuner->request->build, "-D"))
-        file_write(memory_path(tuner), flags, strlen(flags), &(Error){0});
+        file_write(last_flags_path(tuner), flags, strlen(flags), &(Error){0});
 }
 
-static MissingFlags find_lost(const Tuner *tuner, const SeenBuild *ours, const SeenBuild *theirs)
+static MissingFlags find_lost(const Tuner *tuner, const ObservedBuild *ours,
+                              const ObservedBuild *theirs)
 {
     Bytes last = {""};
-    file_read(tuner->arena, memory_path(tuner), LONGEST_SET, &last, &(Error){0});
+    file_read(tuner->arena, last_flags_path(tuner), LONGEST_SET, &last, &(Error){0});
     return compiler_calls_missing(tuner->arena, &ours->calls, &theirs->calls, last.bytes);
 }
 
@@ -203,7 +204,7 @@ static bool refuse_loss(Tuner *tuner, const MissingFlags *lost, Error *error)
 }
 
 /* They can go after ours if they need no quotes, and if every file had them. */
-static bool keep_lost(Tuner *tuner, SeenBuild *ours, const SeenBuild *theirs, Error *error)
+static bool keep_lost(Tuner *tuner, ObservedBuild *ours, const ObservedBuild *theirs, Error *error)
 {
     MissingFlags lost = find_lost(tuner, ours, theirs);
     if (lost.flags.count == 0)
@@ -223,7 +224,7 @@ static bool keep_lost(Tuner *tuner, SeenBuild *ours, const SeenBuild *theirs, Er
     return true;
 }
 
-static bool make_both(Tuner *tuner, SeenBuild *ours, SeenBuild *theirs, Error *error)
+static bool make_both(Tuner *tuner, ObservedBuild *ours, ObservedBuild *theirs, Error *error)
 {
     const char *plain =
         tuner->workspace.watches ? request_plain_build(tuner->arena, tuner->request) : NULL;
@@ -232,7 +233,7 @@ static bool make_both(Tuner *tuner, SeenBuild *ours, SeenBuild *theirs, Error *e
     const char *by_make = plain_make(tuner->arena, &ours->programs);
     if (by_make && (!plain || empties_flags(&theirs->programs))) {
         plain = by_make;
-        *theirs = (SeenBuild){0};
+        *theirs = (ObservedBuild){0};
     }
     if (!plain || ours->calls.list.count == 0)
         return true;
@@ -248,7 +249,7 @@ static bool make_both(Tuner *tuner, SeenBuild *ours, SeenBuild *theirs, Error *e
 
 bool first_build_make(Tuner *tuner, Error *error)
 {
-    SeenBuild ours = {0}, theirs = {0};
+    ObservedBuild ours = {0}, theirs = {0};
     time_t start = time(NULL);
     if (!make_both(tuner, &ours, &theirs, error) || !keep_lost(tuner, &ours, &theirs, error))
         return false;
@@ -258,5 +259,5 @@ bool first_build_make(Tuner *tuner, Error *error)
     tuner->sources =
         source_edits_snapshot(tuner->arena, &ours.calls, &tuner->workspace.builds, start);
     tuner->flags_are_unchecked |= ours.calls.list.count == 0;
-    return check_products(tuner, error);
+    return check_artifacts(tuner, error);
 }

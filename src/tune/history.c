@@ -15,10 +15,10 @@ enum {
     NOISE_SAMPLES = 200,
     FEWEST_STEPS = 4,
     SETTLED_RUNS = 3,
-    SITTING_PROBES = 2
+    SESSION_PROBES = 2
 };
 static const double least_noise = 0.003, first_noise = 0.02;
-static const double level_belief = 0.6;
+static const double drift_shrinkage = 0.6;
 static const double typical = 0.3; /* a low quantile, since a disturbance only ever slows a run */
 static const double disturbance_error = 0.3; /* of a run that was disturbed throughout */
 
@@ -97,11 +97,11 @@ static void find_score(const History *history, TunedBinary *binary)
     size_t count = 0;
     for (size_t i = binary->samples.count; i-- > 0 && count < RECENT_RUNS; count++) {
         const Sample *sample = &history->samples.items[binary->samples.items[i]];
-        sorted[count] = times[count] = sample->time - sample->level;
+        sorted[count] = times[count] = sample->time - sample->drift;
         weights[count] = sample_weight(history, sample);
     }
     binary->score = quantile(sorted, count, typical);
-    for (int round = 0; round < 2; round++) {
+    for (int pass = 0; pass < 2; pass++) {
         double sum = 0, total = 0;
         for (size_t i = 0; i < count; i++) {
             double weight =
@@ -114,7 +114,7 @@ static void find_score(const History *history, TunedBinary *binary)
     }
 }
 
-static void find_level(History *history, size_t index)
+static void find_drift(History *history, size_t index)
 {
     Sample *samples = history->samples.items;
     double gaps[2 * NEIGHBOURS];
@@ -126,34 +126,34 @@ static void find_level(History *history, size_t index)
         if (i != index && other->samples.count >= SETTLED_RUNS && is_quiet(history, &samples[i]))
             gaps[count++] = samples[i].time - other->score;
     }
-    double gap = count >= SETTLED_RUNS ? quantile(gaps, count, typical) : history->usual_level;
-    samples[index].level = level_belief * gap + (1 - level_belief) * history->usual_level;
+    double gap = count >= SETTLED_RUNS ? quantile(gaps, count, typical) : history->session_drift;
+    samples[index].drift = drift_shrinkage * gap + (1 - drift_shrinkage) * history->session_drift;
 }
 
 /* A later sitting may find the machine at another speed altogether. Its first runs tell. */
-static void find_usual_level(History *history, const TunedBinary *own, double time)
+static void find_session_drift(History *history, const TunedBinary *own, double time)
 {
     size_t runs = history->samples.count - history->session_start;
-    if (history->session_start == 0 || runs >= SITTING_PROBES || own->samples.count == 0)
+    if (history->session_start == 0 || runs >= SESSION_PROBES || own->samples.count == 0)
         return;
-    if (runs == 0 || time - own->score < history->usual_level)
-        history->usual_level = time - own->score;
+    if (runs == 0 || time - own->score < history->session_drift)
+        history->session_drift = time - own->score;
 }
 
 void history_add_sample(History *history, size_t binary, double time, double disturbed)
 {
     size_t index = history->samples.count;
     TunedBinary *own = &history->binaries.items[binary];
-    find_usual_level(history, own, time);
+    find_session_drift(history, own, time);
     LIST_PUSH(history->arena, &history->samples,
-              (Sample){binary, time, disturbed, history->usual_level});
+              (Sample){binary, time, disturbed, history->session_drift});
     LIST_PUSH(history->arena, &own->samples, index);
     find_noise(history);
     find_score(history, own);
     size_t first =
         index > history->session_start + NEIGHBOURS ? index - NEIGHBOURS : history->session_start;
     for (size_t i = first; i <= index; i++) {
-        find_level(history, i);
+        find_drift(history, i);
         find_score(history, &history->binaries.items[history->samples.items[i].binary]);
     }
 }
@@ -191,7 +191,8 @@ size_t history_leaders(const History *history, size_t *leaders, size_t most)
         leaders[count] = NONE;
         for (size_t i = 0; i < history->candidates.count; i++) {
             const TunedBinary *binary = history_binary(history, i);
-            bool is_open = tuned_binary_is_timed(binary) && !history->candidates.items[i].is_barred;
+            bool is_open =
+                tuned_binary_is_timed(binary) && !history->candidates.items[i].is_excluded;
             for (size_t j = 0; is_open && j < count; j++)
                 is_open = history_binary(history, leaders[j]) != binary;
             if (is_open && (leaders[count] == NONE || is_ahead(history, i, leaders[count])))

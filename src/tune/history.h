@@ -23,7 +23,7 @@ typedef struct {
     const char *flags;
     Selection selection;
     size_t binary;
-    bool is_barred; /* it has a flag that may not be offered, so `selection` is only a part */
+    bool is_excluded; /* it has a flag that may not be offered, so `selection` is only a part */
 } Candidate;
 
 /* One run of every workload. */
@@ -31,7 +31,7 @@ typedef struct {
     size_t binary;
     double time;      /* the mean logarithm of their seconds */
     double disturbed; /* the share of it during which something else ran */
-    double level;     /* by how much every program was slower than usual then */
+    double drift;     /* by how much every program was slower than usual then */
 } Sample;
 
 typedef struct {
@@ -41,7 +41,7 @@ typedef struct {
     LIST(Sample) samples;
     Map by_flags, by_hash;
     size_t session_start; /* its first sample */
-    double usual_level;   /* in this sitting */
+    double session_drift; /* in this sitting */
     double noise;         /* the standard deviation of a quiet sample */
 } History;
 

@@ -187,7 +187,7 @@ static bool replay_line(void *context, json_t *line, Error *error)
     if (strcmp(event, "build") == 0) {
         Selection selection = selection_parse(replay->space, flags);
         size_t candidate = history_add_build(history, flags, &selection, hash);
-        history->candidates.items[candidate].is_barred =
+        history->candidates.items[candidate].is_excluded =
             strcmp(flags, selection_flags(history->arena, replay->space, &selection)) != 0;
     } else if (strcmp(event, "sitting") == 0) {
         history_start_session(history);

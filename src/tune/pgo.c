@@ -41,8 +41,8 @@ static const char *instrumenting_flags(Arena *arena, const Tuner *tuner, const S
 
 static const char *merging_command(Arena *arena, const Tuner *tuner, const char *folder)
 {
-    return arena_format(arena, "%s merge -o %s/" MERGED " %s/*.profraw", tuner->merger, folder,
-                        folder);
+    return arena_format(arena, "%s merge -o %s/" MERGED " %s/*.profraw", tuner->profdata_tool,
+                        folder, folder);
 }
 
 /* Threads leave GCC's counts inconsistent, and a file that never ran has none. */
@@ -56,8 +56,8 @@ const char *pgo_flags(Arena *arena, const Tuner *tuner, const Selection *selecti
     const char *rest = mark + strlen(PROFILE_FLAG);
     return arena_format(arena, "%.*s=%s%s%s", (int)(rest - flags), flags,
                         folder ? folder : own_folder(arena, tuner, selection),
-                        tuner->merger ? "/" MERGED " -Wno-profile-instr-unprofiled"
-                                      : " -fprofile-correction -Wno-missing-profile",
+                        tuner->profdata_tool ? "/" MERGED " -Wno-profile-instr-unprofiled"
+                                             : " -fprofile-correction -Wno-missing-profile",
                         rest);
 }
 
@@ -67,7 +67,7 @@ static const char *finish(Arena *arena, const Tuner *tuner, const char *folder)
     Error error;
     if (!folder_list(arena, folder, &names, &error) || names.count == 0)
         return "the instrumented program writes no profile, as when it ends by _exit or a signal";
-    if (!tuner->merger)
+    if (!tuner->profdata_tool)
         return NULL;
     const char *log = arena_format(arena, "%s/build.log", tuner->journal.folder);
     Command command = shell_command(arena, merging_command(arena, tuner, folder), log, log,
@@ -76,7 +76,7 @@ static const char *finish(Arena *arena, const Tuner *tuner, const char *folder)
     if (!shell_run(&command, &outcome, &error))
         return arena_string(arena, error.message);
     return outcome.status == 0 ? NULL
-                               : arena_format(arena, "%s %s", tuner->merger,
+                               : arena_format(arena, "%s %s", tuner->profdata_tool,
                                               shell_failure(arena, &command, outcome));
 }
 
@@ -115,7 +115,7 @@ StringList pgo_steps(Arena *arena, const Tuner *tuner, const Selection *selectio
         arena, &steps,
         tuner_build_command(arena, tuner, instrumenting_flags(arena, tuner, selection, folder)));
     strings_append(arena, &steps, &tuner->request->runs);
-    if (tuner->merger)
+    if (tuner->profdata_tool)
         LIST_PUSH(arena, &steps, merging_command(arena, tuner, folder));
     LIST_PUSH(arena, &steps,
               tuner_build_command(arena, tuner, pgo_flags(arena, tuner, selection, folder)));

@@ -86,7 +86,8 @@ typedef struct {
 static WatchedCommand *watch_of(const Runner *runner, const WorkloadRun *run)
 {
     Workspace *workspace = runner->workspace;
-    return workspace->watches && (run->is_watched || runner->stray) ? &workspace->runs : NULL;
+    return workspace->watches && (run->is_watched || runner->sporadic_file) ? &workspace->runs
+                                                                            : NULL;
 }
 
 static bool run_once(Arena *arena, Runner *runner, WorkloadRun *run, Error *error)
@@ -137,9 +138,10 @@ static bool run_check(Arena *arena, Runner *runner, const WorkloadRun *run, RunT
     return true;
 }
 
-static void note_stray(Runner *runner, const char *path)
+static void note_sporadic_file(Runner *runner, const char *path)
 {
-    runner->stray = runner->stray ? runner->stray : arena_string(runner->arena, path);
+    runner->sporadic_file =
+        runner->sporadic_file ? runner->sporadic_file : arena_string(runner->arena, path);
     runner->relaxations++;
 }
 
@@ -155,7 +157,7 @@ static void compare_files(Arena *arena, Runner *runner, size_t index, unsigned k
             written_relax(log, file, &runner->tolerance);
             runner->relaxations++;
             if (!written_is_changed(undo_find(log, file->path)))
-                note_stray(runner, file->path);
+                note_sporadic_file(runner, file->path);
         } else if (fault) {
             timing->reason =
                 arena_format(arena, "%s differs: %s", path_shown(arena, file->path), fault);
@@ -165,15 +167,15 @@ static void compare_files(Arena *arena, Runner *runner, size_t index, unsigned k
 }
 
 /* Only a watched run adds to the log. */
-static void find_stray(Arena *arena, Runner *runner, unsigned kind, RunTimes *timing)
+static void find_unexpected_change(Arena *arena, Runner *runner, unsigned kind, RunTimes *timing)
 {
     const UndoLog *log = run_log(runner);
-    for (size_t i = runner->known_files; i < log->files.count && !runner->stray; i++) {
+    for (size_t i = runner->known_files; i < log->files.count && !runner->sporadic_file; i++) {
         const char *path = log->files.items[i].path;
         if (timing->reason || !written_is_changed(&log->files.items[i]))
             continue;
         if (kind & ROUND_BASELINE) {
-            note_stray(runner, path);
+            note_sporadic_file(runner, path);
         } else {
             timing->reason =
                 arena_format(arena, "it changes %s, which -O2 does not", path_shown(arena, path));
@@ -183,8 +185,8 @@ static void find_stray(Arena *arena, Runner *runner, unsigned kind, RunTimes *ti
 }
 
 /* Sets the reason of `timing` if the output of `run` is wrong. */
-static bool judge(Arena *arena, Runner *runner, const WorkloadRun *run, unsigned kind,
-                  RunTimes *timing, Error *error)
+static bool check_output(Arena *arena, Runner *runner, const WorkloadRun *run, unsigned kind,
+                         RunTimes *timing, Error *error)
 {
     if (runner->request->check) {
         if (!run_check(arena, runner, run, timing, error))
@@ -197,7 +199,7 @@ static bool judge(Arena *arena, Runner *runner, const WorkloadRun *run, unsigned
             timing->reason = arena_format(arena, "standard output differs: %s", difference);
         compare_files(arena, runner, run->index, kind, timing);
     }
-    find_stray(arena, runner, kind, timing);
+    find_unexpected_change(arena, runner, kind, timing);
     return true;
 }
 
@@ -234,7 +236,7 @@ static bool end_round(Runner *runner, Error *error)
 static WorkloadRun plan_run(const Runner *runner, size_t index, unsigned kind, double deadline)
 {
     const RunnerWorkload *workload = &runner->workloads[index];
-    bool is_watched = !(kind & ROUND_TIMED) || runner->stray;
+    bool is_watched = !(kind & ROUND_TIMED) || runner->sporadic_file;
     RunMode mode = !is_watched && runner->clock == CLOCK_BY_CYCLES ? RUN_SLICED : RUN_PLAIN;
     double usual = fmax(workload->seconds, is_watched ? workload->watched_seconds : 0);
     double factor = kind & ROUND_TRAINING ? training_factor : hang_factor;
@@ -260,7 +262,7 @@ bool runner_round(Arena *arena, Runner *runner, unsigned kind, double deadline, 
             timing->reason = arena_format(arena, "it %s", runner->ending);
         else if (!isfinite(timing->time))
             timing->reason = "it prints no time above zero";
-        else if (kind & ROUND_CHECKED && !judge(arena, runner, &run, kind, timing, error))
+        else if (kind & ROUND_CHECKED && !check_output(arena, runner, &run, kind, timing, error))
             return false;
         timing->state = fails ? TIMING_FAILED : timing->reason ? TIMING_DIFFERS : TIMING_TIMED;
     }
@@ -355,7 +357,7 @@ static bool check_steady(Runner *runner, WorkloadRun *run, Error *error)
         return error_hint(error, "its first group must match just a number, on either stream");
     }
     RunTimes timing = {0};
-    if (!judge(runner->arena, runner, run, ROUND_BASELINE, &timing, error))
+    if (!check_output(runner->arena, runner, run, ROUND_BASELINE, &timing, error))
         return false;
     if (!timing.reason)
         return true;

@@ -27,7 +27,8 @@ typedef struct {
     double patience;    /* seconds that may still go on waiting for a quiet core */
     double running;     /* seconds that the user's commands have taken */
     size_t known_files; /* those of the log that the baseline changes */
-    const char *stray;  /* a file that only some of its runs change; then every run is watched */
+    const char
+        *sporadic_file; /* a file that only some of its runs change; then every run is watched */
     int relaxations;    /* of the comparison, so far */
     char ending[400];   /* of the last run, as shell_failure puts it */
     const char *note;

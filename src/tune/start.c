@@ -63,7 +63,7 @@ static StringList likely_compilers(Arena *arena, const TuneRequest *request, con
     return names;
 }
 
-static const char *find_merger(Arena *arena, const Compiler *compiler)
+static const char *find_profdata_tool(Arena *arena, const Compiler *compiler)
 {
     long major = strtol(strchr(compiler->name, ' '), NULL, 10);
     const char *name = arena_format(arena, "llvm-profdata-%ld", major),
@@ -106,10 +106,10 @@ static bool find_compiler(Tuner *tuner, const char *comments, Error *error)
             (request->compiler || made_it(&compiler, comments))) {
             tuner->compiler = compiler.name;
             tuner->space = flag_space_open(tuner->arena, &compiler, request->allowed);
-            flag_space_yield(&tuner->space, &tuner->own_flags);
+            flag_space_drop_conflicts(&tuner->space, &tuner->own_flags);
             ok = check_rounding(tuner, &compiler, error);
             if (compiler.is_clang && request->allowed & NEEDS_PROFILE)
-                tuner->merger = find_merger(tuner->arena, &compiler);
+                tuner->profdata_tool = find_profdata_tool(tuner->arena, &compiler);
         }
         compiler_close(&compiler);
     }
@@ -178,8 +178,8 @@ static bool enter_levels(Tuner *tuner, uint64_t digest, Error *error)
 {
     const History *history = &tuner->history;
     size_t *levels = tuner->levels;
-    if (!tuner_enter(tuner, &(Selection){.has[LEVEL_CHOICE] = true}, NULL, &levels[LEVEL_O2],
-                     error) ||
+    if (!tuner_record_build(tuner, &(Selection){.has[LEVEL_CHOICE] = true}, NULL, &levels[LEVEL_O2],
+                            error) ||
         !tuner_build(tuner, &(Selection){0}, &levels[LEVEL_O3], error))
         return false;
     if (levels[LEVEL_O3] == NONE) {

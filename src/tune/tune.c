@@ -134,7 +134,7 @@ static void sum_up(Tuner *tuner, Tuning *tuning)
     tuning->notes = tuner->notes;
 }
 
-static bool conclude(Tuner *tuner, const Trimmed *trimmed, Tuning *tuning, Error *error)
+static bool conclude(Tuner *tuner, const TrimResult *trimmed, Tuning *tuning, Error *error)
 {
     size_t chosen;
     tuner->budget.deadline = verdict_deadline(tuner);
@@ -167,7 +167,7 @@ bool tune_run(Arena *arena, const TuneRequest *request, Tuning *tuning, Error *e
                    .random = {(uint64_t)request->seed}};
     Effects *effects = ARENA_NEW(arena, Effects, 1);
     DatasetExport export = {0};
-    Trimmed trimmed;
+    TrimResult trimmed;
     *tuning = (Tuning){0};
     bool ok = request_check_build(arena, request, error) && host_check_x86_64("tuning", error) &&
               open_tuner(&tuner, error) && tuner_start(&tuner, error) && plan(&tuner, error) &&

@@ -15,19 +15,19 @@
 enum { RUNS_A_CANDIDATE = 6, CHECKED_RUNS = 2, KEPT_LEADERS = 8 };
 static const double stuck_factor = 10, stuck_seconds = 30; /* a build, against the slowest so far */
 static const double waiting_share = 0.015;                 /* of the time, for a quiet core */
-static const double own_share = 0.035;                     /* of the budget */
-static const double news = 0.01;                           /* a gain that is worth a line */
+static const double overhead_share = 0.035;                /* of the budget */
+static const double reportable_gain = 0.01;                /* a gain that is worth a line */
 
 Spent tuner_spent(const Tuner *tuner)
 {
     return (Spent){clock_seconds() - tuner->budget.start, tuner->budget.builds};
 }
 
-bool tuner_has_leisure(const Tuner *tuner)
+bool tuner_has_spare_time(const Tuner *tuner)
 {
     double session = clock_seconds() - tuner->budget.session_start;
     double own = session - tuner->budget.building - tuner->runner.running;
-    return own < own_share * (tuner->request->seconds + session) / 2;
+    return own < overhead_share * (tuner->request->seconds + session) / 2;
 }
 
 double tuner_build_seconds(const Tuner *tuner)
@@ -43,7 +43,7 @@ double tuner_run_seconds(const Tuner *tuner)
     return fmax(seconds, tuner->budget.round_seconds);
 }
 
-int tuner_room(const Tuner *tuner)
+int tuner_candidates_left(const Tuner *tuner)
 {
     double each = tuner_build_seconds(tuner) + RUNS_A_CANDIDATE * tuner_run_seconds(tuner);
     double builds =
@@ -93,7 +93,7 @@ bool tuner_make(Arena *arena, Tuner *tuner, const char *flags, const char **fail
     return tuner_run_build(arena, tuner, tuner_build_command(arena, tuner, flags), failure, error);
 }
 
-static void tell_failure(Tuner *tuner, const char *flags, const char *reason)
+static void note_failure(Tuner *tuner, const char *flags, const char *reason)
 {
     if (!tuner->first_failure)
         tuner->first_failure = arena_string(tuner->arena, reason);
@@ -101,8 +101,8 @@ static void tell_failure(Tuner *tuner, const char *flags, const char *reason)
         progress_note("dropped %s: %s", flags, reason);
 }
 
-bool tuner_enter(Tuner *tuner, const Selection *selection, const char *failure, size_t *candidate,
-                 Error *error)
+bool tuner_record_build(Tuner *tuner, const Selection *selection, const char *failure,
+                        size_t *candidate, Error *error)
 {
     Arena scratch = {0};
     Identity identity;
@@ -111,7 +111,7 @@ bool tuner_enter(Tuner *tuner, const Selection *selection, const char *failure, 
     if (!failure && artifacts_identify(&scratch, &tuner->artifacts, &identity, &missing))
         hash = arena_format(&scratch, "%016" PRIx64, identity.digest);
     else
-        tell_failure(tuner, flags, failure = failure ? failure : missing.message);
+        note_failure(tuner, flags, failure = failure ? failure : missing.message);
     *candidate = history_add_build(&tuner->history, flags, selection, hash);
     TunedBinary *binary = history_binary(&tuner->history, *candidate);
     bool ok = journal_add_build(&tuner->journal, tuner_spent(tuner), flags, hash, failure, error);
@@ -136,7 +136,7 @@ static bool build_anew(Arena *arena, Tuner *tuner, const Selection *selection, s
         !source_edits_check(&tuner->sources, &tuner->workspace.builds, error))
         return false;
     return (failure && clock_seconds() >= tuner->budget.deadline) ||
-           tuner_enter(tuner, selection, failure, candidate, error);
+           tuner_record_build(tuner, selection, failure, candidate, error);
 }
 
 bool tuner_build(Tuner *tuner, const Selection *selection, size_t *candidate, Error *error)
@@ -193,8 +193,8 @@ static bool vet_and_time(Arena *arena, Tuner *tuner, TunedBinary *own, RunTimes 
 }
 
 /* A file may hold the hour, say, which the first runs at -O2 did not show. */
-static bool time_fairly(Arena *arena, Tuner *tuner, TunedBinary *own, RunTimes *timing,
-                        Error *error)
+static bool time_or_relax(Arena *arena, Tuner *tuner, TunedBinary *own, RunTimes *timing,
+                          Error *error)
 {
     int relaxations = tuner->runner.relaxations;
     RunTimes baseline;
@@ -215,11 +215,11 @@ bool tuner_time(Arena *arena, Tuner *tuner, size_t binary, RunTimes *timing, Err
     TunedBinary *own = &tuner->history.binaries.items[binary];
     Budget *budget = &tuner->budget;
     tuner->runner.patience =
-        tuner_has_leisure(tuner)
+        tuner_has_spare_time(tuner)
             ? tuner->runner.patience + waiting_share * (clock_seconds() - budget->credited)
             : 0;
     budget->credited = clock_seconds();
-    if (!time_fairly(arena, tuner, own, timing, error))
+    if (!time_or_relax(arena, tuner, own, timing, error))
         return false;
     own->checks++;
     if (timing->is_cut)
@@ -235,7 +235,7 @@ bool tuner_time(Arena *arena, Tuner *tuner, size_t binary, RunTimes *timing, Err
                           "make each run independent of the last, or use --ignore or --check");
     }
     own->state = timing->state;
-    tell_failure(tuner, flags_of(&tuner->history, binary), timing->reason);
+    note_failure(tuner, flags_of(&tuner->history, binary), timing->reason);
     return journal_add_rejection(&tuner->journal, tuner_spent(tuner), own->hash, own->state,
                                  timing->reason, error);
 }
@@ -265,7 +265,7 @@ void tuner_show(Tuner *tuner, const char *stage)
     double score = history_binary(history, best)->score;
     double speedup = exp(history_binary(history, tuner->levels[LEVEL_O2])->score - score);
     Spent spent = tuner_spent(tuner);
-    if (score < history_binary(history, tuner->announced)->score - news) {
+    if (score < history_binary(history, tuner->announced)->score - reportable_gain) {
         progress_note("%4.0f s, %3d builds: %.2fx with %s", spent.seconds, spent.builds, speedup,
                       flags);
         tuner->announced = best;

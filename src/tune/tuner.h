@@ -32,9 +32,9 @@ typedef struct {
     History history;
     Budget budget;
     FlagSpace space;
-    const char *compiler; /* its name and version */
-    const char *merger;   /* Clang's tool for profiles; NULL for GCC */
-    size_t code_size;     /* at -O2, in bytes */
+    const char *compiler;      /* its name and version */
+    const char *profdata_tool; /* Clang's tool for profiles; NULL for GCC */
+    size_t code_size;          /* at -O2, in bytes */
     Domain domain;
     size_t levels[LEVEL_COUNT]; /* candidates */
     const char *extra_flags;    /* that follow every set, but change no code */
@@ -53,13 +53,13 @@ typedef struct {
 
 Spent tuner_spent(const Tuner *tuner);
 /* Whether our own work has been little enough, so far, to leave time for thinking and waiting. */
-bool tuner_has_leisure(const Tuner *tuner);
+bool tuner_has_spare_time(const Tuner *tuner);
 /* What a build usually takes, and one run of every workload. */
 double tuner_build_seconds(const Tuner *tuner);
 double tuner_run_seconds(const Tuner *tuner);
 /* How many more candidates can be built and timed before the deadline. The last build that the user
  * allows is kept for the winner. */
-int tuner_room(const Tuner *tuner);
+int tuner_candidates_left(const Tuner *tuner);
 
 /* The user's build command, with `flags` and the kept ones. */
 const char *tuner_build_command(Arena *arena, const Tuner *tuner, const char *flags);
@@ -69,8 +69,8 @@ bool tuner_run_build(Arena *arena, Tuner *tuner, const char *script, const char 
 /* The same for the user's command with `flags`, which counts against --builds. */
 bool tuner_make(Arena *arena, Tuner *tuner, const char *flags, const char **failure, Error *error);
 /* Takes what was just made, or failed to be, as the build of `selection`. */
-bool tuner_enter(Tuner *tuner, const Selection *selection, const char *failure, size_t *candidate,
-                 Error *error);
+bool tuner_record_build(Tuner *tuner, const Selection *selection, const char *failure,
+                        size_t *candidate, Error *error);
 /* Builds `selection`, unless its binary is at hand or known to be bad. Sets `*candidate` to NONE if
  * the deadline came first. */
 bool tuner_build(Tuner *tuner, const Selection *selection, size_t *candidate, Error *error);

@@ -122,7 +122,7 @@ static void test_what_stays_put_is_no_work_and_a_stride_takes_a_line(void **stat
                 "2: add rbx, 1024; mov rax, rbx; mov rdi, rbp; mov rsi, r12");
     assert_near(cost.loaded, 4, 0);
     assert_near(cost.lines, 1, 0);
-    assert_near(cost.choices, 1, 0);
+    assert_near(cost.branches, 1, 0);
     assert_near(cost.calls, 1, 0);
 }
 

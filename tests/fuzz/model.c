@@ -134,7 +134,7 @@ static bool use_paper(Arena *arena, const char *path, Error *error)
     if (!paper_model_open(arena, path, &model, error))
         return false;
     GcnGraph block = {1, (float[FEATURE_COUNT]){1}, (uint32_t[]){0, 1}, (uint32_t[]){0}, 1};
-    classifier_answer(&model.of_flag[PAPER_FLAGS - 1], &block, (float[GCN_MOST_WIDTH]){0});
+    classifier_predict(&model.of_flag[PAPER_FLAGS - 1], &block, (float[GCN_MOST_WIDTH]){0});
     return true;
 }
 

@@ -96,7 +96,7 @@ static void the_paper_models_answers_stay(void **state)
         pinned_heading("the chance that each flag speeds up sample.%s.s", levels[i]);
         for (int flag = 0; flag < PAPER_FLAGS; flag++) {
             float probabilities[GCN_MOST_WIDTH];
-            classifier_answer(&model.of_flag[flag], &graph, probabilities);
+            classifier_predict(&model.of_flag[flag], &graph, probabilities);
             pinned_word("%s=%.4f", paper_flag(flag), probabilities[1]);
         }
     }

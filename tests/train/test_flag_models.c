@@ -32,7 +32,7 @@ static void put_suite(void)
                  "format: 1\nfolder: tiny\nversion: 1\nsplit: train\nsuite: cp \"$SOURCE\"/* .\n");
 }
 
-static Sweep invent_sweep(const char *program, const StringList *sets, const Built *built)
+static Sweep invent_sweep(const char *program, const StringList *sets, const SweepBuild *built)
 {
     Arena *arena = test_arena();
     Sweep sweep = {program, "", "cpu", "gcc",
@@ -69,7 +69,7 @@ static const char *invent_times(Space space)
                   job_open(arena, &context, recipes.items, &job, &error) &&
                   sweep_programs(&job, &programs, &error),
               &error);
-    Built *built = ARENA_NEW(arena, Built, timings.sets.count);
+    SweepBuild *built = ARENA_NEW(arena, SweepBuild, timings.sets.count);
     for (size_t i = 0; i < programs.count; i++) {
         assert_ok(sweep_build(&job, programs.items[i], space, &timings.sets, built, &error),
                   &error);

@@ -10,7 +10,7 @@ static FlagSpace safe_space(void)
 {
     FlagSpace space = {0};
     for (const OptionRow *row = gcc_options.rows; row < gcc_options.rows + gcc_options.count; row++)
-        for (size_t i = 0; !row->leave && i < MOST_CHOICES && row->choices[i]; i++)
+        for (size_t i = 0; !row->needs && i < MOST_CHOICES && row->choices[i]; i++)
             LIST_PUSH(test_arena(), &space, (Choice){row->choices[i], row, row->choices[i]});
     REQUIRE(space.count > 0, "the table is empty");
     return space;
@@ -85,7 +85,7 @@ static void test_equal_binaries_keep_equal_scores(void **state)
     assert_near(history_binary(&history, history_best(&history))->score, 0, 0.025);
 }
 
-static void test_a_slower_sitting_does_not_hide_a_better_binary(void **state)
+static void test_a_slower_session_does_not_hide_a_better_binary(void **state)
 {
     (void)state;
     History history = {test_arena()};
@@ -139,7 +139,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_finds_two_flags_among_many_and_avoids_a_broken_one),
         cmocka_unit_test(test_equal_binaries_keep_equal_scores),
-        cmocka_unit_test(test_a_slower_sitting_does_not_hide_a_better_binary),
+        cmocka_unit_test(test_a_slower_session_does_not_hide_a_better_binary),
         cmocka_unit_test(test_the_interval_covers_nineteen_in_twenty),
         cmocka_unit_test(test_sets_survive_their_text),
     };

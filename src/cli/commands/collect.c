@@ -80,12 +80,12 @@ static void put_programs(Buffer *out, json_t *programs)
     json_decref(root);
 }
 
-static void put_table(Buffer *out, const Collected *results, size_t count, Stage until)
+static void put_table(Buffer *out, const CollectResult *results, size_t count, Stage until)
 {
     size_t totals[LEVEL_COUNT] = {0};
     if (until == STAGE_LABEL)
         buffer_format(out, "%-20s %6s %6s\n", "Labelled functions", "-O0", "-O2");
-    for (const Collected *result = results; result < results + count; result++) {
+    for (const CollectResult *result = results; result < results + count; result++) {
         buffer_format(out, "%-20s", result->recipe->name);
         for (Level level = 0; level < LEVEL_COUNT && until == STAGE_LABEL; level++) {
             buffer_format(out, " %6zu", result->functions[level]);
@@ -97,10 +97,10 @@ static void put_table(Buffer *out, const Collected *results, size_t count, Stage
         buffer_format(out, "%-20s %6zu %6zu\n", "Total", totals[LEVEL_O0], totals[LEVEL_O2]);
 }
 
-static void put_json(Buffer *out, const Collected *results, size_t count, Stage until)
+static void put_json(Buffer *out, const CollectResult *results, size_t count, Stage until)
 {
     json_t *programs = json_array();
-    for (const Collected *result = results; result < results + count; result++) {
+    for (const CollectResult *result = results; result < results + count; result++) {
         json_t *why = json_failure(result->failed, &result->error);
         json_array_append_new(
             programs,
@@ -122,7 +122,7 @@ static bool report(Invocation *invocation, Buffer *out, size_t failures, size_t 
 static bool label(Invocation *invocation, const RecipeList *recipes,
                   const CollectSettings *settings)
 {
-    Collected *results = ARENA_NEW(invocation->arena, Collected, recipes->count);
+    CollectResult *results = ARENA_NEW(invocation->arena, CollectResult, recipes->count);
     if (!collect_run(recipes, settings, results, invocation->error))
         return false;
     Buffer out = {0};
@@ -137,7 +137,7 @@ static bool label(Invocation *invocation, const RecipeList *recipes,
 static bool sweep(Invocation *invocation, const RecipeList *recipes,
                   const CollectSettings *settings, const SweepSettings *sweeps)
 {
-    Swept *results = ARENA_NEW(invocation->arena, Swept, recipes->count);
+    SweepResult *results = ARENA_NEW(invocation->arena, SweepResult, recipes->count);
     if (!sweep_run(recipes, settings, sweeps, results, invocation->error))
         return false;
     Buffer table = {0}, out = {0};
@@ -145,7 +145,7 @@ static bool sweep(Invocation *invocation, const RecipeList *recipes,
     size_t failures = 0;
     buffer_format(&table, "%-20s %8s %8s %8s %9s\n", "", "Programs", "Binaries", "Rejected",
                   "A/A error");
-    for (const Swept *result = results; result < results + recipes->count; result++) {
+    for (const SweepResult *result = results; result < results + recipes->count; result++) {
         const char *state = state_name(result->failed, result->steps, settings->until, "timed");
         buffer_format(&table, "%-20s %8zu %8zu %8zu %8.1f%%  %s\n", result->recipe->name,
                       result->programs, result->binaries, result->rejected,
@@ -170,14 +170,14 @@ typedef struct {
     SweepSettings sweeps;
     const char *until, *space, *shard;
     int shards;
-    bool merges, uses_slurm, only_looks;
+    bool merges, uses_slurm, is_status_only;
 } CollectOptions;
 
 static bool merge(Invocation *invocation, const CollectOptions *request)
 {
     if (invocation->operands.count == 0)
         return invocation_usage_error(invocation, "--merge needs the data folders to take from");
-    Merged merged;
+    MergeResult merged;
     if (!merge_data(&invocation->operands, request->settings.folders.data, request->settings.force,
                     &merged, invocation->error))
         return false;
@@ -193,12 +193,12 @@ static bool use_slurm(Invocation *invocation, const RecipeList *recipes,
     settings.jobs = invocation_was_given(invocation, "--jobs") ? settings.jobs : 0;
     int shards = request->shards ? request->shards : (int)fmin((double)recipes->count, USUAL_ARRAY);
     ClusterRequest cluster = {recipes, &settings,        request->space ? &request->sweeps : NULL,
-                              shards,  invocation->rest, request->only_looks};
+                              shards,  invocation->rest, request->is_status_only};
     ClusterStatus status;
     if (!cluster_run(invocation->arena, &cluster, &status, invocation->error))
         return false;
     for (int i = 0; i < shards; i++)
-        invocation->gate_failed |= request->only_looks && status.shards[i].state != SHARD_DONE;
+        invocation->gate_failed |= request->is_status_only && status.shards[i].state != SHARD_DONE;
     Buffer out = {0};
     view_cluster(invocation->arena, &out, &status, shards,
                  invocation_format_is(invocation, "json"));
@@ -221,7 +221,7 @@ static bool check_combination(Invocation *invocation, const CollectOptions *requ
         return error_hint(invocation->error,
                           "to start again, name empty --data and --work folders");
     }
-    if (!request->uses_slurm && (request->shards || request->only_looks))
+    if (!request->uses_slurm && (request->shards || request->is_status_only))
         return invocation_usage_error(invocation, "--shards and --status go with --slurm");
     return request->uses_slurm || invocation->rest.count == 0 ||
            invocation_usage_error(invocation, "name recipes without --");
@@ -257,7 +257,7 @@ static bool parse(Invocation *invocation, CollectOptions *request)
         {"--shards", "N", "how many --slurm makes; by default as many as recipes",
          .integer = &request->shards, .least = 1, .most = MOST_SHARDS},
         {"--status", NULL, "with --slurm: tell where they stand, and submit nothing",
-         .flag = &request->only_looks},
+         .flag = &request->is_status_only},
     };
     if (!invocation_parse(invocation, options, COUNT_OF(options)) ||
         !check_combination(invocation, request))

@@ -21,7 +21,7 @@ static void put_and_release(Buffer *out, json_t *root)
     json_decref(root);
 }
 
-void view_merged(Buffer *out, const Merged *merged, bool as_json)
+void view_merged(Buffer *out, const MergeResult *merged, bool as_json)
 {
     if (as_json) {
         put_and_release(out, json_pack("{si so so}", "schema", RESULT_SCHEMA, "labels",

@@ -5,5 +5,5 @@
 #include "cluster/merge.h"
 #include "cluster/submit.h"
 
-void view_merged(Buffer *out, const Merged *merged, bool as_json);
+void view_merged(Buffer *out, const MergeResult *merged, bool as_json);
 void view_cluster(Arena *arena, Buffer *out, const ClusterStatus *status, int shards, bool as_json);

@@ -58,7 +58,7 @@ static bool is_test(const Recipe *recipe, const TimedProgram *program)
 
 static bool count_blocks(CorpusJob *job, Space space, TimedProgram *program, Error *error)
 {
-    Built baseline = {0};
+    SweepBuild baseline = {0};
     if (!sweep_build(job, program->sweep->program, space, &(StringList){program->sets->items, 1},
                      &baseline, error))
         return false;
@@ -85,7 +85,7 @@ static bool find_executables(CorpusJob *job, const FlagDatasetRequest *request, 
         if ((!request->needs || request->needs(program->sets->items[i], program->blocks)) &&
             sweep->binaries.items[sweep->binary_of_set[i]].state != TIMING_UNBUILT)
             LIST_PUSH(job->arena, &wanted, program->sets->items[i]);
-    Built *built = ARENA_NEW(job->arena, Built, wanted.count);
+    SweepBuild *built = ARENA_NEW(job->arena, SweepBuild, wanted.count);
     if (!sweep_build(job, sweep->program, request->space, &wanted, built, error))
         return false;
     program->paths = ARENA_NEW(job->arena, const char *, program->sets->count);

@@ -71,9 +71,9 @@ static void predict_all(const GcnSplit *split, size_t task, const Classifier *pl
             continue;
         for (ClassifierKind kind = 0; kind < CLASSIFIER_COUNT; kind++)
             predictions[kind][i] = (ClassPrediction){example->label};
-        classifier_answer(&split->classifiers[task], example->graph,
-                          predictions[CLASSIFIER_GRAPH][i].probabilities);
-        classifier_answer(plain, example->flat, predictions[CLASSIFIER_PLAIN][i].probabilities);
+        classifier_predict(&split->classifiers[task], example->graph,
+                           predictions[CLASSIFIER_GRAPH][i].probabilities);
+        classifier_predict(plain, example->flat, predictions[CLASSIFIER_PLAIN][i].probabilities);
         int nearest = nearest_label(examples, split->trains, &plain->normalizer, example->flat);
         predictions[CLASSIFIER_NEAREST][i].probabilities[nearest] = 1;
         predictions[CLASSIFIER_MAJORITY][i].probabilities[commonest] = 1;

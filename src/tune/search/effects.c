@@ -7,12 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SIZES = 3, PARTS = 2 * SIZES, WARM_UP = 6, RECENT = 600 };
+enum { SIZES = 3, COMPONENTS = 2 * SIZES, WARM_UP = 6, RECENT = 600 };
 
 /* An effect is near one of these sizes, give or take half of it. */
 static const double sizes[SIZES] = {0.015, 0.05, 0.2};
 static const double size_shares[DOMAIN_COUNT][SIZES] = {{0.45, 0.35, 0.2}, {0.75, 0.22, 0.03}};
-static const double usual_scatter = 0.015, least_scatter = 0.005, scatter_evidence = 4;
+static const double prior_residual_sd = 0.015, least_residual_sd = 0.005, prior_observations = 4;
 static const double distance_error = 0.15;
 
 typedef struct {
@@ -29,30 +29,31 @@ typedef struct {
 typedef struct {
     size_t count;
     LIST(Observation) observations;
-    double *gram;  /* [count][count], weighted and centred */
-    double *pulls; /* [count]: the weighted covariance with what the slots leave unexplained */
-    SizeComponent *parts; /* [count][PARTS] */
+    double *gram; /* [count][count], weighted and centred */
+    double
+        *covariances; /* [count]: the weighted covariance with what the slots leave unexplained */
+    SizeComponent *components; /* [count][COMPONENTS] */
     double *chances;
     double empty; /* the logarithm of the prior probability of an empty slot */
 } Sampler;
 
-static void observe(Arena *arena, Sampler *sampler, const History *history, double scatter)
+static void observe(Arena *arena, Sampler *sampler, const History *history, double residual_sd)
 {
     double best = history_binary(history, history_best(history))->score;
     size_t count = history->candidates.count;
     for (size_t i = count > RECENT ? count - RECENT : 0; i < count; i++) {
         const TunedBinary *binary = history_binary(history, i);
-        if (!tuned_binary_is_timed(binary) || history->candidates.items[i].is_barred)
+        if (!tuned_binary_is_timed(binary) || history->candidates.items[i].is_excluded)
             continue;
         double gain = best - binary->score, error = tuned_binary_error(history, binary);
-        LIST_PUSH(
-            arena, &sampler->observations,
-            (Observation){&history->candidates.items[i].selection, gain,
-                          1 / (pow(scatter, 2) + pow(error, 2) + pow(distance_error * gain, 2))});
+        LIST_PUSH(arena, &sampler->observations,
+                  (Observation){
+                      &history->candidates.items[i].selection, gain,
+                      1 / (pow(residual_sd, 2) + pow(error, 2) + pow(distance_error * gain, 2))});
     }
 }
 
-static void sum_up(Arena *arena, Sampler *sampler)
+static void sum_observations(Arena *arena, Sampler *sampler)
 {
     size_t count = sampler->count, *on = ARENA_NEW(arena, size_t, count);
     double *sums = ARENA_NEW(arena, double, count), total = 1e-9, gains = 0;
@@ -64,7 +65,7 @@ static void sum_up(Arena *arena, Sampler *sampler)
                 on[size++] = j;
         for (size_t j = 0; j < size; j++) {
             sums[on[j]] += seen->weight;
-            sampler->pulls[on[j]] += seen->weight * seen->gain;
+            sampler->covariances[on[j]] += seen->weight * seen->gain;
             for (size_t k = 0; k < size; k++)
                 sampler->gram[on[j] * count + on[k]] += seen->weight;
         }
@@ -72,7 +73,7 @@ static void sum_up(Arena *arena, Sampler *sampler)
         gains += seen->weight * seen->gain;
     }
     for (size_t j = 0; j < count; j++) {
-        sampler->pulls[j] -= sums[j] * gains / total;
+        sampler->covariances[j] -= sums[j] * gains / total;
         for (size_t k = 0; k < count; k++)
             sampler->gram[j * count + k] -= sums[j] * sums[k] / total;
     }
@@ -84,12 +85,12 @@ static void set_priors(Sampler *sampler, const FlagSpace *space, Domain domain)
     for (size_t j = 0; j < sampler->count; j++) {
         Prior prior = prior_of_choice(space->items[j].name, domain);
         filled += (prior.helps + prior.harms) / EFFECT_SLOTS;
-        for (size_t k = 0; k < PARTS; k++) {
+        for (size_t k = 0; k < COMPONENTS; k++) {
             double size = sizes[k % SIZES], precision = 4 / (size * size);
             double chance =
                 (k < SIZES ? prior.helps : prior.harms) * size_shares[domain][k % SIZES];
             double variance = 1 / (precision + sampler->gram[j * sampler->count + j]);
-            sampler->parts[j * PARTS + k] =
+            sampler->components[j * COMPONENTS + k] =
                 (SizeComponent){k < SIZES ? size : -size, precision, variance,
                                 log(chance / EFFECT_SLOTS) +
                                     (log(variance * precision) - size * size * precision) / 2};
@@ -98,10 +99,10 @@ static void set_priors(Sampler *sampler, const FlagSpace *space, Domain domain)
     sampler->empty = log(fmax(1 - filled, 0.2));
 }
 
-static void explain(Sampler *sampler, size_t choice, double size)
+static void subtract_effect(Sampler *sampler, size_t choice, double size)
 {
     for (size_t j = 0; size != 0 && j < sampler->count; j++)
-        sampler->pulls[j] -= size * sampler->gram[choice * sampler->count + j];
+        sampler->covariances[j] -= size * sampler->gram[choice * sampler->count + j];
 }
 
 static double random_normal(Random *random)
@@ -111,12 +112,12 @@ static double random_normal(Random *random)
 
 static void draw_slot(Sampler *sampler, size_t *choice, double *size, Random *random)
 {
-    explain(sampler, *choice, -*size);
-    size_t count = sampler->count * PARTS, part = 0;
+    subtract_effect(sampler, *choice, -*size);
+    size_t count = sampler->count * COMPONENTS, component = 0;
     double *chances = sampler->chances, most = sampler->empty, total = 0;
     for (size_t i = 0; i < count; i++) {
-        const SizeComponent *own = &sampler->parts[i];
-        double pull = sampler->pulls[i / PARTS] + own->mean * own->precision;
+        const SizeComponent *own = &sampler->components[i];
+        double pull = sampler->covariances[i / COMPONENTS] + own->mean * own->precision;
         chances[i] = own->offset + pull * pull * own->variance / 2;
         most = chances[i] > most ? chances[i] : most;
     }
@@ -125,21 +126,21 @@ static void draw_slot(Sampler *sampler, size_t *choice, double *size, Random *ra
         chances[i] = total;
     }
     double mark = random_unit(random) * (total + exp(sampler->empty - most));
-    while (part < count && chances[part] <= mark)
-        part++;
+    while (component < count && chances[component] <= mark)
+        component++;
     *size = 0;
-    if (part < count) {
-        const SizeComponent *own = &sampler->parts[part];
-        *choice = part / PARTS;
-        *size = (sampler->pulls[*choice] + own->mean * own->precision) * own->variance +
+    if (component < count) {
+        const SizeComponent *own = &sampler->components[component];
+        *choice = component / COMPONENTS;
+        *size = (sampler->covariances[*choice] + own->mean * own->precision) * own->variance +
                 random_normal(random) * sqrt(own->variance);
     }
-    explain(sampler, *choice, *size);
+    subtract_effect(sampler, *choice, *size);
 }
 
-static double find_scatter(const Sampler *sampler, const Effects *effects)
+static double find_residual_sd(const Sampler *sampler, const Effects *effects)
 {
-    double total = 1e-9, sum = 0, squares = 0, variance = pow(effects->scatter, 2);
+    double total = 1e-9, sum = 0, squares = 0, variance = pow(effects->residual_sd, 2);
     for (size_t i = 0; i < sampler->observations.count; i++) {
         const Observation *seen = &sampler->observations.items[i];
         double rest = seen->gain, share = pow(seen->weight * variance, 2);
@@ -149,9 +150,9 @@ static double find_scatter(const Sampler *sampler, const Effects *effects)
         sum += share * rest;
         squares += share * rest * rest;
     }
-    return fmax(least_scatter,
-                sqrt((squares - sum * sum / total + scatter_evidence * pow(usual_scatter, 2)) /
-                     (total + scatter_evidence)));
+    return fmax(least_residual_sd, sqrt((squares - sum * sum / total +
+                                         prior_observations * pow(prior_residual_sd, 2)) /
+                                        (total + prior_observations)));
 }
 
 void effects_update(Effects *effects, const FlagSpace *space, const History *history, Domain domain,
@@ -161,14 +162,14 @@ void effects_update(Effects *effects, const FlagSpace *space, const History *his
     size_t count = space->count;
     Sampler sampler = {count, .gram = ARENA_NEW(&arena, double, (count * count)),
                        ARENA_NEW(&arena, double, count),
-                       ARENA_NEW(&arena, SizeComponent, (count * PARTS)),
-                       ARENA_NEW(&arena, double, (count * PARTS))};
-    effects->scatter = effects->scatter > 0 ? effects->scatter : usual_scatter;
-    observe(&arena, &sampler, history, effects->scatter);
-    sum_up(&arena, &sampler);
+                       ARENA_NEW(&arena, SizeComponent, (count * COMPONENTS)),
+                       ARENA_NEW(&arena, double, (count * COMPONENTS))};
+    effects->residual_sd = effects->residual_sd > 0 ? effects->residual_sd : prior_residual_sd;
+    observe(&arena, &sampler, history, effects->residual_sd);
+    sum_observations(&arena, &sampler);
     set_priors(&sampler, space, domain);
     for (size_t slot = 0; slot < EFFECT_SLOTS; slot++)
-        explain(&sampler, effects->choices[slot], effects->sizes[slot]);
+        subtract_effect(&sampler, effects->choices[slot], effects->sizes[slot]);
     memset(effects->draws, 0, sizeof effects->draws);
     effects->draw_count = draws;
     for (int draw = -WARM_UP; draw < draws; draw++) {
@@ -177,7 +178,7 @@ void effects_update(Effects *effects, const FlagSpace *space, const History *his
         for (size_t slot = 0; draw >= 0 && slot < EFFECT_SLOTS; slot++)
             effects->draws[effects->choices[slot]][draw] += (float)effects->sizes[slot];
     }
-    effects->scatter = find_scatter(&sampler, effects);
+    effects->residual_sd = find_residual_sd(&sampler, effects);
     arena_free(&arena);
 }
 

@@ -14,7 +14,7 @@ enum { EFFECT_SLOTS = 24, EFFECT_DRAWS = 64 };
 typedef struct {
     size_t choices[EFFECT_SLOTS]; /* the sampler's state */
     double sizes[EFFECT_SLOTS];
-    double scatter; /* the standard deviation of what the sum does not explain */
+    double residual_sd; /* the standard deviation of what the sum does not explain */
     float draws[SPACE_MOST_CHOICES][EFFECT_DRAWS]; /* equally likely gains of each choice */
     int draw_count;
 } Effects;

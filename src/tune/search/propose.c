@@ -6,17 +6,17 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_ADDED = 10, TRIES = 200, BLAME_ROUNDS = 3 };
-static const double flag_price = 1e-4,
-                    rent = 1.5e-4; /* to add one; to keep one, for each there is */
-static const double wariness = 7;  /* against a flag's share of the blame for a failure */
-static const double bad_luck = 0.01;
+enum { MOST_ADDED = 10, TRIES = 200, BLAME_PASSES = 3 };
+static const double add_penalty = 1e-4,
+                    keep_penalty = 1.5e-4; /* to add one; to keep one, for each there is */
+static const double blame_weight = 7;      /* against a flag's share of the blame for a failure */
+static const double base_suspicion = 0.01;
 
 typedef struct {
     const FlagSpace *space;
     const Effects *effects;
     Selection selection;
-    double rent;
+    double keep_penalty;
     int added;
     bool closed[SPACE_MOST_CHOICES];
     float gains[EFFECT_DRAWS]; /* over the best set, in each draw */
@@ -28,10 +28,10 @@ static void share_blame(const History *history, size_t count, double *suspicion)
     double blame[SPACE_MOST_CHOICES] = {0};
     for (size_t i = 0; i < history->candidates.count; i++) {
         if (history_binary(history, i)->state == TIMING_TIMED ||
-            history->candidates.items[i].is_barred)
+            history->candidates.items[i].is_excluded)
             continue;
         const bool *has = history->candidates.items[i].selection.has;
-        double total = bad_luck;
+        double total = base_suspicion;
         for (size_t j = 0; j < count; j++)
             total += has[j] ? suspicion[j] : 0;
         for (size_t j = 0; j < count; j++)
@@ -41,20 +41,21 @@ static void share_blame(const History *history, size_t count, double *suspicion)
 }
 
 /* A choice that a sound build has had can be at fault only together with others. */
-static void close_suspects(Proposal *draft, const History *history, Random *random)
+static void close_suspects(Proposal *proposal, const History *history, Random *random)
 {
-    size_t count = draft->space->count;
+    size_t count = proposal->space->count;
     double suspicion[SPACE_MOST_CHOICES] = {0};
     for (size_t j = 0; j < count; j++)
         suspicion[j] = 1;
     for (size_t i = 0; i < history->candidates.count; i++)
         for (size_t j = 0; j < count && tuned_binary_is_timed(history_binary(history, i)); j++)
-            suspicion[j] = history->candidates.items[i].selection.has[j] ? bad_luck : suspicion[j];
-    for (int round = 0; round < BLAME_ROUNDS; round++)
+            suspicion[j] =
+                history->candidates.items[i].selection.has[j] ? base_suspicion : suspicion[j];
+    for (int pass = 0; pass < BLAME_PASSES; pass++)
         share_blame(history, count, suspicion);
     for (size_t j = 0; j < count; j++)
-        draft->closed[j] =
-            !draft->selection.has[j] && random_unit(random) > exp(-wariness * suspicion[j]);
+        proposal->closed[j] =
+            !proposal->selection.has[j] && random_unit(random) > exp(-blame_weight * suspicion[j]);
 }
 
 static Selection flipped(const FlagSpace *space, Selection selection, size_t choice)
@@ -68,41 +69,43 @@ static Selection flipped(const FlagSpace *space, Selection selection, size_t cho
 
 /* The expected improvement with `choice` flipped, less the price; or as it stands, for NONE. A
  * smooth maximum stands for the scatter that the model cannot foresee. */
-static double promise(const Proposal *draft, size_t choice, float *gains)
+static double expected_improvement(const Proposal *proposal, size_t choice, float *gains)
 {
-    const FlagSpace *space = draft->space;
-    const Effects *effects = draft->effects;
-    double price = 0, sum = 0;
+    const FlagSpace *space = proposal->space;
+    const Effects *effects = proposal->effects;
+    double penalty = 0, sum = 0;
     for (int i = 0; i < effects->draw_count; i++)
-        gains[i] = draft->gains[i];
+        gains[i] = proposal->gains[i];
     for (size_t j = choice > MOST_CHOICES ? choice - MOST_CHOICES : 0;
          choice != NONE && j < space->count && j < choice + MOST_CHOICES; j++) {
-        float sign = draft->selection.has[j] ? -1.0F : j == choice;
+        float sign = proposal->selection.has[j] ? -1.0F : j == choice;
         if (space->items[j].option != space->items[choice].option)
             continue;
-        price += sign > 0 ? flag_price : j == choice ? -draft->rent : 0;
+        penalty += sign > 0 ? add_penalty : j == choice ? -proposal->keep_penalty : 0;
         for (int i = 0; i < effects->draw_count; i++)
             gains[i] += sign * effects->draws[j][i];
     }
-    float softness = (float)pow(effects->scatter, 2);
+    float softness = (float)pow(effects->residual_sd, 2);
     for (int i = 0; i < effects->draw_count; i++)
         sum += (gains[i] + sqrtf(gains[i] * gains[i] + softness)) / 2;
-    return sum / effects->draw_count - price;
+    return sum / effects->draw_count - penalty;
 }
 
-static bool can_flip(const Proposal *draft, size_t choice)
+static bool can_flip(const Proposal *proposal, size_t choice)
 {
-    return !draft->closed[choice] && selection_admits(draft->space, &draft->selection, choice);
+    return !proposal->closed[choice] &&
+           selection_admits(proposal->space, &proposal->selection, choice);
 }
 
-static bool improve(Proposal *draft)
+static bool improve(Proposal *proposal)
 {
     float gains[EFFECT_DRAWS];
-    double most = promise(draft, NONE, gains);
+    double most = expected_improvement(proposal, NONE, gains);
     size_t best = NONE;
-    for (size_t j = 0; j < draft->space->count; j++) {
-        bool is_open = can_flip(draft, j) && (draft->selection.has[j] || draft->added < MOST_ADDED);
-        double own = is_open ? promise(draft, j, gains) : -INFINITY;
+    for (size_t j = 0; j < proposal->space->count; j++) {
+        bool is_open =
+            can_flip(proposal, j) && (proposal->selection.has[j] || proposal->added < MOST_ADDED);
+        double own = is_open ? expected_improvement(proposal, j, gains) : -INFINITY;
         if (own > most) {
             most = own;
             best = j;
@@ -110,10 +113,10 @@ static bool improve(Proposal *draft)
     }
     if (best == NONE)
         return false;
-    promise(draft, best, draft->gains);
-    draft->selection = flipped(draft->space, draft->selection, best);
-    draft->added += draft->selection.has[best];
-    draft->closed[best] = true;
+    expected_improvement(proposal, best, proposal->gains);
+    proposal->selection = flipped(proposal->space, proposal->selection, best);
+    proposal->added += proposal->selection.has[best];
+    proposal->closed[best] = true;
     return true;
 }
 
@@ -129,19 +132,20 @@ static bool is_new(const FlagSpace *space, const History *history, const Selecti
 bool propose_next(const FlagSpace *space, const History *history, const Effects *effects,
                   Random *random, Selection *next)
 {
-    Proposal draft = {space, effects, history->candidates.items[history_best(history)].selection};
-    close_suspects(&draft, history, random);
-    draft.rent = rent * (double)selection_size(space, &draft.selection);
-    while (improve(&draft))
+    Proposal proposal = {space, effects,
+                         history->candidates.items[history_best(history)].selection};
+    close_suspects(&proposal, history, random);
+    proposal.keep_penalty = keep_penalty * (double)selection_size(space, &proposal.selection);
+    while (improve(&proposal))
         continue;
     for (int try = 0; try < TRIES; try++) {
-        selection_tidy(space, &draft.selection);
-        *next = draft.selection;
+        selection_tidy(space, &proposal.selection);
+        *next = proposal.selection;
         if (is_new(space, history, next))
             return true;
         size_t choice = random_below(random, space->count);
-        if (can_flip(&draft, choice))
-            draft.selection = flipped(space, draft.selection, choice);
+        if (can_flip(&proposal, choice))
+            proposal.selection = flipped(space, proposal.selection, choice);
     }
     return false;
 }

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { FEWEST_DRAWS = 16, HURRIED_STEPS = 4, MOST_ALIGNMENTS = 8 };
+enum { FEWEST_DRAWS = 16, STEPS_BETWEEN_UPDATES = 4, MOST_ALIGNMENTS = 8 };
 static const double aligning_share = 0.17, trimming_share = 0.25; /* of the candidates, at most */
 
 /* With `spare` more candidates to come before the cutting down. */
@@ -16,7 +16,7 @@ static bool has_room(const Tuner *tuner, int spare)
     const History *history = &tuner->history;
     size_t flags =
         selection_size(&tuner->space, &history->candidates.items[history_best(history)].selection);
-    int room = tuner_room(tuner);
+    int room = tuner_candidates_left(tuner);
     return room - spare >
            fmin((double)flags, floor(trimming_share * (room + tuner->budget.builds)));
 }
@@ -67,11 +67,11 @@ static bool try_guesses(Tuner *tuner, Error *error)
 static bool explore(Tuner *tuner, Effects *effects, int spare, Error *error)
 {
     for (int step = 0; has_room(tuner, spare); step++) {
-        bool has_leisure = tuner_has_leisure(tuner);
+        bool has_spare_time = tuner_has_spare_time(tuner);
         Selection next;
-        if (has_leisure || step % HURRIED_STEPS == 0)
+        if (has_spare_time || step % STEPS_BETWEEN_UPDATES == 0)
             effects_update(effects, &tuner->space, &tuner->history, tuner->domain,
-                           has_leisure ? EFFECT_DRAWS : FEWEST_DRAWS, &tuner->random);
+                           has_spare_time ? EFFECT_DRAWS : FEWEST_DRAWS, &tuner->random);
         if (!propose_next(&tuner->space, &tuner->history, effects, &tuner->random, &next))
             break;
         if (!try(tuner, &next, error))
@@ -98,8 +98,8 @@ static bool try_alignments(Tuner *tuner, Error *error)
 
 bool search_run(Tuner *tuner, Effects *effects, Error *error)
 {
-    int spare =
-        (int)fmin(MOST_ALIGNMENTS, aligning_share * (tuner_room(tuner) + tuner->budget.builds));
+    int spare = (int)fmin(MOST_ALIGNMENTS,
+                          aligning_share * (tuner_candidates_left(tuner) + tuner->budget.builds));
     if (!try_guesses(tuner, error) || !explore(tuner, effects, spare, error) ||
         !try_alignments(tuner, error) || !explore(tuner, effects, 0, error))
         return false;

@@ -8,11 +8,11 @@
 #include <math.h>
 
 enum { CLOSE_ROUNDS = 3 };
-static const double idle_below = 0.006, tolerance = 0.005;
+static const double least_effect = 0.006, tolerance = 0.005;
 
 typedef struct {
     Tuner *tuner;
-    Trimmed *trimmed;
+    TrimResult *trimmed;
     size_t found; /* the candidate that losses are counted from */
 } Trimmer;
 
@@ -26,7 +26,7 @@ static void divide(Trimmer *trimmer, const Effects *effects)
 {
     Arena *arena = trimmer->tuner->arena;
     Selection left = winning(trimmer);
-    Trimmed *trimmed = trimmer->trimmed;
+    TrimResult *trimmed = trimmer->trimmed;
     LIST_PUSH(arena, &trimmed->groups, (FlagGroup){.without = NONE});
     for (;;) {
         size_t best = NONE;
@@ -37,10 +37,10 @@ static void divide(Trimmer *trimmer, const Effects *effects)
         if (best == NONE)
             return;
         left.has[best] = false;
-        bool is_idle = effects_mean(effects, best) < idle_below;
-        if (!is_idle)
+        bool is_negligible = effects_mean(effects, best) < least_effect;
+        if (!is_negligible)
             LIST_PUSH(arena, &trimmed->groups, (FlagGroup){.without = NONE});
-        FlagGroup *group = &trimmed->groups.items[is_idle ? 0 : trimmed->groups.count - 1];
+        FlagGroup *group = &trimmed->groups.items[is_negligible ? 0 : trimmed->groups.count - 1];
         LIST_PUSH(arena, &group->choices, best);
     }
 }
@@ -49,7 +49,7 @@ static void divide(Trimmer *trimmer, const Effects *effects)
 static void forget_dropped(Trimmer *trimmer)
 {
     Selection kept = winning(trimmer);
-    Trimmed *trimmed = trimmer->trimmed;
+    TrimResult *trimmed = trimmer->trimmed;
     for (size_t i = 0; i < trimmed->groups.count; i++) {
         FlagGroup *group = &trimmed->groups.items[i];
         size_t count = 0;
@@ -80,7 +80,7 @@ static bool try_without(Trimmer *trimmer, size_t index, Error *error)
                                           selection_flags(tuner->arena, &tuner->space, &rest));
     bool is_at_hand = known != NONE && history_binary(&tuner->history, known)->is_stored;
     size_t pair[] = {NONE, trimmer->found};
-    if (group->choices.count == 0 || (!is_at_hand && tuner_room(tuner) == 0))
+    if (group->choices.count == 0 || (!is_at_hand && tuner_candidates_left(tuner) == 0))
         return true;
     if (!race_candidate(tuner, &rest, &pair[0], error))
         return false;
@@ -106,13 +106,13 @@ static bool try_without(Trimmer *trimmer, size_t index, Error *error)
 /* Halves the largest portion, and tries without each half: the idler first. */
 static bool split_largest(Trimmer *trimmer, bool *split, Error *error)
 {
-    Trimmed *trimmed = trimmer->trimmed;
+    TrimResult *trimmed = trimmer->trimmed;
     size_t largest = 0;
     for (size_t i = 0; i < trimmed->groups.count; i++)
         if (trimmed->groups.items[i].choices.count > trimmed->groups.items[largest].choices.count)
             largest = i;
     FlagGroup *whole = &trimmed->groups.items[largest];
-    *split = whole->choices.count > 1 && tuner_room(trimmer->tuner) >= 2;
+    *split = whole->choices.count > 1 && tuner_candidates_left(trimmer->tuner) >= 2;
     if (!*split)
         return true;
     size_t kept = whole->choices.count / 2;
@@ -124,9 +124,9 @@ static bool split_largest(Trimmer *trimmer, bool *split, Error *error)
 }
 
 /* A flag's worth may change when another goes, so it goes round until nothing does. */
-bool trim_best(Tuner *tuner, const Effects *effects, Trimmed *trimmed, Error *error)
+bool trim_best(Tuner *tuner, const Effects *effects, TrimResult *trimmed, Error *error)
 {
-    *trimmed = (Trimmed){history_best(&tuner->history)};
+    *trimmed = (TrimResult){history_best(&tuner->history)};
     Trimmer trimmer = {tuner, trimmed, trimmed->winner};
     divide(&trimmer, effects);
     for (size_t before = NONE; before != trimmed->winner;) {

@@ -13,6 +13,6 @@ typedef struct {
 typedef struct {
     size_t winner; /* a candidate */
     LIST(FlagGroup) groups;
-} Trimmed;
+} TrimResult;
 
-bool trim_best(Tuner *tuner, const Effects *effects, Trimmed *trimmed, Error *error);
+bool trim_best(Tuner *tuner, const Effects *effects, TrimResult *trimmed, Error *error);

@@ -146,7 +146,7 @@ static TunedSet describe(const FinalRounds *final, size_t variant)
 }
 
 /* Shares add up to 1, unless some flags were not timed apart: those get what the others leave. */
-static void describe_parts(const FinalRounds *final, const Trimmed *trimmed, Tuning *tuning)
+static void describe_parts(const FinalRounds *final, const TrimResult *trimmed, Tuning *tuning)
 {
     const Tuner *tuner = final->tuner;
     double total = 0;
@@ -196,7 +196,7 @@ static void describe_workloads(const FinalRounds *final, size_t level, Tuning *t
     }
 }
 
-static FinalRounds choose_variants(Tuner *tuner, const Trimmed *trimmed)
+static FinalRounds choose_variants(Tuner *tuner, const TrimResult *trimmed)
 {
     size_t count = FIRST_PART + 2 * trimmed->groups.count;
     size_t *candidates = ARENA_NEW(tuner->arena, size_t, count);
@@ -237,7 +237,7 @@ void verdict_decide(Arena *arena, Tuning *tuning)
             "There was no time for the control, -O2 against itself. Give it a larger budget.");
 }
 
-bool verdict_reach(Tuner *tuner, const Trimmed *trimmed, Tuning *tuning, size_t *chosen,
+bool verdict_reach(Tuner *tuner, const TrimResult *trimmed, Tuning *tuning, size_t *chosen,
                    Error *error)
 {
     FinalRounds final = choose_variants(tuner, trimmed);

@@ -11,5 +11,5 @@ double verdict_full_seconds(const Tuner *tuner);
 /* From the speed-ups over the levels and the control, whether there is a gain to claim. */
 void verdict_decide(Arena *arena, Tuning *tuning);
 /* Fills in the figures of `tuning`, and sets `*chosen` to the candidate to recommend. */
-bool verdict_reach(Tuner *tuner, const Trimmed *trimmed, Tuning *tuning, size_t *chosen,
+bool verdict_reach(Tuner *tuner, const TrimResult *trimmed, Tuning *tuning, size_t *chosen,
                    Error *error);

@@ -7,7 +7,7 @@
 static const OptionRow rows[] = {
     COMMON_OPTIONS,
     {{"-ffast-math", "-funsafe-math-optimizations", "-fno-math-errno"},
-     .leave = NEEDS_UNSAFE_MATH,
+     .needs = NEEDS_UNSAFE_MATH,
      .profile = PROFILE_OF_ITS_OWN},
     {{"-fno-unroll-loops"}},
     {{"-flto", "-flto=thin"}},

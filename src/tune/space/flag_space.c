@@ -32,7 +32,7 @@ FlagSpace flag_space_open(Arena *arena, const Compiler *compiler, unsigned allow
     LIST(size_t) asked[MOST_CHOICES] = {0}; /* so that no question has two choices of an option */
     bool accepted[SPACE_MOST_CHOICES] = {0};
     for (const OptionRow *row = table->rows; row < table->rows + table->count; row++) {
-        if (row->leave & ~allowed || row->unless & allowed)
+        if (row->needs & ~allowed || row->unless & allowed)
             continue;
         for (size_t i = 0; i < MOST_CHOICES && row->choices[i]; i++) {
             assert(all.count < SPACE_MOST_CHOICES);
@@ -67,7 +67,7 @@ static bool is_settled(Arena *arena, const char *set, const StringList *own)
     return false;
 }
 
-void flag_space_yield(FlagSpace *space, const StringList *own)
+void flag_space_drop_conflicts(FlagSpace *space, const StringList *own)
 {
     Arena scratch = {0};
     size_t count = LEVEL_CHOICE + 1;

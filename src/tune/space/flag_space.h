@@ -26,7 +26,7 @@ typedef struct {
 FlagSpace flag_space_open(Arena *arena, const Compiler *compiler, unsigned allowed);
 
 /* Takes out the choices that would repeat or override one of the project's flags `own`. */
-void flag_space_yield(FlagSpace *space, const StringList *own);
+void flag_space_drop_conflicts(FlagSpace *space, const StringList *own);
 
 /* Adds `choice` in place of its option's other one. */
 void selection_set(const FlagSpace *space, Selection *selection, size_t choice);

@@ -11,9 +11,9 @@
 
 static const OptionRow rows[] = {
     COMMON_OPTIONS,
-    {{"-mtune=generic"}, .with = "-march=native", .leave = NEEDS_NATIVE},
+    {{"-mtune=generic"}, .with = "-march=native", .needs = NEEDS_NATIVE},
     {{"-ffast-math", "-funsafe-math-optimizations", "-fno-math-errno -fno-trapping-math"},
-     .leave = NEEDS_UNSAFE_MATH,
+     .needs = NEEDS_UNSAFE_MATH,
      .profile = PROFILE_OF_ITS_OWN},
     {{"-funroll-loops", "-funroll-all-loops"}},
     {{"-flto"}},
@@ -131,9 +131,9 @@ static const OptionRow rows[] = {
     {{"-mbranch-cost=1", "-mbranch-cost=5"}, .profile = PROFILE_INVALIDATED},
     {{"-mstringop-strategy=libcall", "-minline-all-stringops"}},
     {{"-Wa,-mbranches-within-32B-boundaries"}},
-    {{"-fvariable-expansion-in-unroller"}, .with = "-funroll", .leave = NEEDS_UNSAFE_MATH},
-    {{"-fno-unroll-loops"}, .with = PROFILE_FLAG, .leave = NEEDS_PROFILE},
-    {{"-fno-tracer"}, .with = PROFILE_FLAG, .leave = NEEDS_PROFILE},
+    {{"-fvariable-expansion-in-unroller"}, .with = "-funroll", .needs = NEEDS_UNSAFE_MATH},
+    {{"-fno-unroll-loops"}, .with = PROFILE_FLAG, .needs = NEEDS_PROFILE},
+    {{"-fno-tracer"}, .with = PROFILE_FLAG, .needs = NEEDS_PROFILE},
 };
 
 const OptionTable gcc_options = {rows, COUNT_OF(rows)};

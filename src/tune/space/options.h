@@ -18,7 +18,7 @@ typedef enum {
 typedef struct {
     const char *choices[MOST_CHOICES];
     const char *with; /* it matters only beside an earlier flag that starts so; or NULL */
-    unsigned leave;   /* the NEEDS_ bits that the user must give */
+    unsigned needs;   /* the NEEDS_ bits that the user must give */
     unsigned unless;  /* and those that put another row in its place */
     ProfileEffect profile;
 } OptionRow;
@@ -27,11 +27,11 @@ typedef struct {
 // clang-format off
 #define COMMON_OPTIONS                                                                             \
     {{"-O2"}, .profile = PROFILE_OF_ITS_OWN},                                                             \
-    {{PROFILE_FLAG}, .leave = NEEDS_PROFILE},                                                      \
-    {{NATIVE_FLAGS}, .leave = NEEDS_NATIVE, .unless = NEEDS_UNSAFE_MATH, .profile = PROFILE_OF_ITS_OWN},  \
-    {{"-march=native"}, .leave = NEEDS_NATIVE | NEEDS_UNSAFE_MATH, .profile = PROFILE_OF_ITS_OWN},        \
+    {{PROFILE_FLAG}, .needs = NEEDS_PROFILE},                                                      \
+    {{NATIVE_FLAGS}, .needs = NEEDS_NATIVE, .unless = NEEDS_UNSAFE_MATH, .profile = PROFILE_OF_ITS_OWN},  \
+    {{"-march=native"}, .needs = NEEDS_NATIVE | NEEDS_UNSAFE_MATH, .profile = PROFILE_OF_ITS_OWN},        \
     {{"-mprefer-vector-width=128", "-mprefer-vector-width=512"}, .with = "-march=native",          \
-     .leave = NEEDS_NATIVE}
+     .needs = NEEDS_NATIVE}
 // clang-format on
 
 typedef struct {

@@ -47,7 +47,7 @@ static bool set_aside(const Rollback *rollback, const UndoLog *log, const SavedF
            file_copy(stays ? copy : path, aside, error);
 }
 
-static void tell_of_newer(const Rollback *rollback, const UndoLog *log)
+static void report_newer(const Rollback *rollback, const UndoLog *log)
 {
     StringList newer = {0};
     for (size_t i = 0; i < log->files.count; i++) {
@@ -67,7 +67,7 @@ static bool put_back_all(const Rollback *rollback, UndoLog *log, RollbackKeeps k
             !set_aside(rollback, log, file, keeps, error))
             return false;
     }
-    tell_of_newer(rollback, log);
+    report_newer(rollback, log);
     return undo_restore(log, is_from_tuning, rollback, error);
 }
 

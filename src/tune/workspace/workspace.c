@@ -136,7 +136,7 @@ static bool undo_all(const Workspace *workspace, bool is_late, Error *error)
                             workspace->folder);
 }
 
-static void undo_or_tell(const Workspace *workspace)
+static void undo_or_report(const Workspace *workspace)
 {
     Error error;
     if (!undo_all(workspace, false, &error))
@@ -150,7 +150,7 @@ static void clean_up_after_us(const void *context)
     if (!is_pending(workspace))
         return;
     end_marked(workspace->mark);
-    undo_or_tell(workspace);
+    undo_or_report(workspace);
 }
 
 static bool recover(const Workspace *workspace, Error *error)
@@ -253,7 +253,7 @@ bool workspace_keep_builds(Workspace *workspace, UndoFilter *filter, const void 
 void workspace_close(Workspace *workspace)
 {
     if (workspace->folder)
-        undo_or_tell(workspace);
+        undo_or_report(workspace);
     for (size_t i = 0; i < workspace->locks.count; i++)
         close(workspace->locks.items[i]);
 }

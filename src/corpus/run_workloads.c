@@ -10,7 +10,7 @@
  * workload gets a fixed list of variables, padded to a fixed size, and so the same addresses in any
  * work folder, from any shell or batch system. `nice` keeps `env` from reading a path with a '='
  * as one more variable. */
-static const char even_environment[] =
+static const char fixed_environment[] =
     "set -- \"PATH=$PATH\" \"PWD=$PWD\" \"LD_LIBRARY_PATH=${LD_LIBRARY_PATH:-}\" "
     "\"HOME=${HOME:-/}\" \"TMPDIR=${TMPDIR:-/tmp}\" \"WORKLOAD=$WORKLOAD\" LC_ALL=C\n"
     "used=$(printf %s \"$@\" | wc -c)\n"
@@ -62,7 +62,7 @@ static bool label_workload(CorpusJob *job, Workload workload, bool *prepared, La
             arena_format(arena,
                          "%s\"$PERFCAST\" measure --backend simulated --format json "
                          "-o \"../steps/measure-$PERFCAST_LEVEL-$WORKLOAD.json\" -- %s",
-                         even_environment, workload.command);
+                         fixed_environment, workload.command);
         *prepared = *prepared || collect_prepare(job, set->level, error);
         if (!*prepared ||
             !job_run(job, &(JobStep){name, script, "run", set->level, workload.name}, error))

@@ -36,7 +36,7 @@ static bool link_corpus(const CorpusJob *job, Error *error)
     return symlink(job->recipe->corpus, link) == 0 || error_system(error, link, "create the link");
 }
 
-CorpusJob job_outline(Arena *arena, const Recipe *recipe)
+CorpusJob job_for_keys(Arena *arena, const Recipe *recipe)
 {
     CorpusJob job = {arena, recipe, .lock = -1};
     if (recipe->ours)
@@ -49,7 +49,7 @@ CorpusJob job_outline(Arena *arena, const Recipe *recipe)
 bool job_open_in(Arena *arena, const JobContext *context, const Recipe *recipe, const char *name,
                  CorpusJob *job, Error *error)
 {
-    *job = job_outline(arena, recipe);
+    *job = job_for_keys(arena, recipe);
     job->settings = context->settings;
     job->tools = context->tools;
     job->compiler = context->compiler;
