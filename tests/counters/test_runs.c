@@ -1,5 +1,5 @@
 /* The real sampling path, with the kernel's software events in place of hardware ones. */
-#include "measure/runs.h"
+#include "support/measured_runs.h"
 
 #include "base/file.h"
 #include "base/process.h"
@@ -10,6 +10,8 @@
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
+
+#define DATA PROJECT_ROOT "/tests/counters/data"
 
 /* A cycle is a nanosecond, and has one slot that retires and three that stall. */
 static CounterSet clocks(bool is_blurred)
@@ -64,7 +66,7 @@ static Counted count_shell(const CounterSet *set, const char *line)
 static void check_busy_program(bool is_blurred)
 {
     CounterSet set = clocks(is_blurred);
-    compile("-O2 -g -pthread", "busy.c", "busy");
+    compile_program("-O2 -g -pthread", DATA "/busy.c", "busy");
     Counted counted = count_shell(&set, "./busy; exit $?");
     assert_int_equal(counted.end.status, 3);
     assert_true(counted.end.user_seconds + counted.end.system_seconds > 0.35);
@@ -74,7 +76,7 @@ static void check_busy_program(bool is_blurred)
     assert_near(counted.total.shares.of[SHARE_RETIRING], 0.25, 0.1);
     static const char *const names[] = {"in_main", "in_thread", "in_child"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const FunctionResult *function = get(&counted.result, names[i]);
+        const FunctionResult *function = get_measured(&counted.result, names[i]);
         assert_int_equal(function->origin, ORIGIN_COUNTED);
         assert_string_equal(function->file, DATA "/busy.c");
         assert_int_equal(function->lines.items[0].line, 26 + i);

@@ -1,6 +1,6 @@
 /* The whole counter backend, on models of the machines that it must suit or refuse. */
-#include "measure/fake_pmu.h"
-#include "measure/runs.h"
+#include "counters/fake_pmu.h"
+#include "support/measured_runs.h"
 
 #include "base/file.h"
 #include "counters/access.h"
@@ -10,6 +10,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+
+#define DATA PROJECT_ROOT "/tests/counters/data"
 
 static const HostCore cores[] = {HOST_SKYLAKE,      HOST_SUNNY_COVE, HOST_GOLDEN_COVE,
                                  HOST_REDWOOD_COVE, HOST_LION_COVE,  HOST_COYOTE_COVE,
@@ -69,7 +71,8 @@ static void check_total(const Result *result, double milliseconds)
 /* Within three of the standard errors that the result itself gives. */
 static void check_functions(const Result *result)
 {
-    const FunctionResult *stalled = get(result, "stalled"), *busy = get(result, "busy");
+    const FunctionResult *stalled = get_measured(result, "stalled"),
+                         *busy = get_measured(result, "busy");
     assert_true(stalled->sampling_error < 0.1 && busy->sampling_error < 0.1);
     for (Share share = 0; share < SHARE_COUNT; share++) {
         assert_near(stalled->shares.of[share], fake_stalled[share], 3 * stalled->sampling_error);
@@ -128,7 +131,8 @@ static void time_on_efficiency_cores_is_left_out_and_told(void **state)
                             is_blurred ? "efficiency_cores blurred" : "efficiency_cores");
         assert_contains(warnings_find(&result.warnings, WARNING_EFFICIENCY_CORES)->message, "25%");
         check_total(&result, 300);
-        assert_near((double)get(&result, "busy")->cycles / (double)result.total->cycles, 0.5, 0.06);
+        assert_near((double)get_measured(&result, "busy")->cycles / (double)result.total->cycles,
+                    0.5, 0.06);
     }
 }
 
@@ -193,7 +197,7 @@ static void metrics_alone_give_marked_functions(void **state)
     Result run = count_on((FakePmu){HOST_SUNNY_COVE, .filtered = 0x02a4}), result = saved(&run);
     assert_string_equal(kinds_of(&result), "blurred");
     check_total(&result, 400);
-    const FunctionResult *busy = get(&result, "busy");
+    const FunctionResult *busy = get_measured(&result, "busy");
     assert_true(busy->is_blurred && busy->shares.of[SHARE_BACK_END] > 0.25);
     assert_int_equal(result_bottleneck(&result, busy), SHARE_NONE);
     assert_contains(run_shell("perfcast show saved.json").out, "busy ~");
@@ -204,10 +208,10 @@ static void a_difference_of_few_samples_is_marked_as_rough(void **state)
 {
     (void)state;
     Result run = count_on((FakePmu){HOST_SUNNY_COVE, .milliseconds = 80}), result = saved(&run);
-    assert_true(result_is_undersampled(get(&result, "busy")));
+    assert_true(result_is_undersampled(get_measured(&result, "busy")));
     assert_contains(run_shell("perfcast show saved.json").out, "marked ? has a share");
     result = count_on((FakePmu){HOST_GOLDEN_COVE, .milliseconds = 80});
-    assert_false(result_is_undersampled(get(&result, "busy")));
+    assert_false(result_is_undersampled(get_measured(&result, "busy")));
 }
 
 static void check_choice(FakePmu pmu, CounterState verdict, const char *words)
@@ -338,7 +342,7 @@ static void time_that_no_event_saw_is_told(void **state)
 {
     (void)state;
     need_x86_64();
-    compile("-O2 -pthread", "busy.c", "busy");
+    compile_program("-O2 -pthread", DATA "/busy.c", "busy");
     CounterMachine machine = fake_pmu_start((FakePmu){HOST_ZEN_4, .milliseconds = 100});
     MeasureRequest request = {(const char *[]){scratch_path("busy"), NULL}, BACKEND_AUTO};
     Result result;
@@ -354,8 +358,8 @@ static void the_built_in_loops_have_their_stalls_on_every_table(void **state)
     need_tracer();
     static const char *const tables[] = {"skylake-server", "skylake-client", "golden-cove",
                                          "zen3",           "zen4",           "zen5"};
-    compile("-O2 -I" PROJECT_ROOT "/src " PROJECT_ROOT "/src/counters/test_loops.c",
-            "known_loops.c", "known_loops");
+    compile_program("-O2 -I" PROJECT_ROOT "/src " PROJECT_ROOT "/src/counters/test_loops.c",
+                    DATA "/known_loops.c", "known_loops");
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         MeasureRequest request = {(const char *[]){scratch_path("known_loops"), NULL},
                                   .cpu = tables[i], .full = true};
@@ -364,14 +368,15 @@ static void the_built_in_loops_have_their_stalls_on_every_table(void **state)
         assert_ok(measure_run(test_arena(), &request, &result, &(int){0}, &error), &error);
         for (Share share = 0; share < SHARE_COUNT; share++) {
             const FunctionResult *loop =
-                get(&result, arena_format(test_arena(), "%s_loop", share_key(share)));
+                get_measured(&result, arena_format(test_arena(), "%s_loop", share_key(share)));
             assert_ok(counter_self_test_shares(share, loop->shares.of, &error), &error);
             assert_false(
                 counter_self_test_shares((share + 1) % SHARE_COUNT, loop->shares.of, &error));
         }
-        assert_near((double)get(&result, "retiring_loop")->instructions, RETIRING_LOOP_INSTRUCTIONS,
-                    100);
-        assert_near((double)get(&result, "back_end_loop")->cycles / BACK_END_LOOP_CYCLES, 1, 0.01);
+        assert_near((double)get_measured(&result, "retiring_loop")->instructions,
+                    RETIRING_LOOP_INSTRUCTIONS, 100);
+        assert_near((double)get_measured(&result, "back_end_loop")->cycles / BACK_END_LOOP_CYCLES,
+                    1, 0.01);
     }
 }
 

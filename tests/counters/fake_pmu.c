@@ -1,5 +1,5 @@
 /* The meaning of each code is written down here a second time, from Intel's and AMD's lists. */
-#include "measure/fake_pmu.h"
+#include "counters/fake_pmu.h"
 
 #include "base/random.h"
 #include "counters/ring.h"

@@ -1,12 +1,14 @@
 /* A traced program runs as it does natively, or the result says how it did not. */
 #include "base/file.h"
-#include "measure/runs.h"
 #include "profile/system_time.h"
 #include "records/result_read.h"
+#include "support/measured_runs.h"
 
 #include <string.h>
 
-static Result measure_command(const char *options, const char *command)
+#define DATA PROJECT_ROOT "/tests/simulate/data"
+
+static Result run_perfcast(const char *options, const char *command)
 {
     Run run =
         run_shell("ulimit -c 0; rm -f mark; perfcast measure --backend simulated %s -o run.json "
@@ -25,13 +27,13 @@ static Result measure_command(const char *options, const char *command)
 static void build(void)
 {
     need_tracer();
-    compile("-O2 -g -pthread -Wl,--no-as-needed -lm", "changed.c", "changed");
+    compile_program("-O2 -g -pthread -Wl,--no-as-needed -lm", DATA "/changed.c", "changed");
 }
 
 static Result changed(const char *mode)
 {
     build();
-    return measure_command("", arena_format(test_arena(), "./changed %s", mode));
+    return run_perfcast("", arena_format(test_arena(), "./changed %s", mode));
 }
 
 static Result assert_clean(const char *mode)
@@ -110,8 +112,8 @@ static void a_stack_that_moves_loses_its_calls(void **state)
 {
     (void)state;
     Result result = assert_clean("moving");
-    assert_null(get(&result, "work")->inclusive);
-    result = measure_command("--function work", "./changed moving");
+    assert_null(get_measured(&result, "work")->inclusive);
+    result = run_perfcast("--function work", "./changed moving");
     assert_non_null(warnings_find(&result.warnings, WARNING_CALLS_LOST));
 }
 
@@ -119,11 +121,11 @@ static void a_normal_status_may_be_other_than_0(void **state)
 {
     (void)state;
     assert_warned("no_match", WARNING_EXIT_STATUS, "--normal-status 1");
-    Result result = measure_command("--normal-status 1", "./changed no_match");
+    Result result = run_perfcast("--normal-status 1", "./changed no_match");
     assert_int_equal(result.warnings.count, 0);
     assert_int_equal(result.total->exit_status, 1);
     assert_int_equal(run_shell("perfcast diff run.json run.json --fail-on unclear").status, 0);
-    assert_int_equal(measure_command("--normal-status 1", "./changed").warnings.count, 1);
+    assert_int_equal(run_perfcast("--normal-status 1", "./changed").warnings.count, 1);
 }
 
 static void threads_that_work_side_by_side_are_named(void **state)
@@ -144,7 +146,7 @@ static void a_daemon_finishes_its_work_or_is_named(void **state)
     (void)state;
     Result result = assert_clean("daemon_works");
     assert_true(file_exists(scratch_path("mark")));
-    assert_true(get(&result, "work")->instructions > 100000);
+    assert_true(get_measured(&result, "work")->instructions > 100000);
     assert_warned("daemon_sleeps", WARNING_CHILD_RUNNING, "`changed` still ran");
 }
 
@@ -165,7 +167,7 @@ static void a_sanitizer_is_named(void **state)
     scratch_file("plain.c", "int main(void) { return 0; }\n");
     if (run_shell("gcc -fsanitize=address plain.c -o sanitized").status != 0)
         skip_for("gcc-sanitizers", "GCC has no AddressSanitizer");
-    Result result = measure_command("", "./sanitized");
+    Result result = run_perfcast("", "./sanitized");
     assert_non_null(warnings_find(&result.warnings, WARNING_SANITIZER));
 }
 
@@ -182,7 +184,7 @@ static void time_in_the_kernel_withholds_the_verdict(void **state)
                                   "awk -F, 'NR == 2 { print ($18 > 0 && $18 < 0.1) }'")
                             .out,
                         "1\n");
-    assert_int_equal(measure_command("--function work", "./changed calls").warnings.count, 0);
+    assert_int_equal(run_perfcast("--function work", "./changed calls").warnings.count, 0);
 }
 
 /* The kernel splits a counted run's time by its ticks, and none may fall in the program. */

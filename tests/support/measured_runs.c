@@ -1,15 +1,14 @@
-#include "measure/runs.h"
+#include "support/measured_runs.h"
 
 #include <string.h>
 
-void compile(const char *flags, const char *source, const char *program)
+void compile_program(const char *flags, const char *source, const char *program)
 {
-    Run run =
-        run_shell("test -e %s || gcc %s '%s/%s' -o %s", program, flags, DATA, source, program);
+    Run run = run_shell("test -e %s || gcc %s '%s' -o %s", program, flags, source, program);
     REQUIRE(run.status == 0, "%s", run.err);
 }
 
-Result measure(MeasureRequest request, const char *command)
+Result measure_command(MeasureRequest request, const char *command)
 {
     need_tracer();
     StringList words = {0};
@@ -29,7 +28,7 @@ Result measure(MeasureRequest request, const char *command)
     return result;
 }
 
-const FunctionResult *find(const Result *result, const char *name)
+const FunctionResult *find_measured(const Result *result, const char *name)
 {
     for (size_t i = 0; i < result->functions.count; i++)
         if (strcmp(result->functions.items[i].name, name) == 0)
@@ -37,9 +36,9 @@ const FunctionResult *find(const Result *result, const char *name)
     return NULL;
 }
 
-const FunctionResult *get(const Result *result, const char *name)
+const FunctionResult *get_measured(const Result *result, const char *name)
 {
-    const FunctionResult *function = find(result, name);
+    const FunctionResult *function = find_measured(result, name);
     REQUIRE(function, "no function %s", name);
     return function;
 }

@@ -1,4 +1,4 @@
-/* Scaling, on made-up profiles. Each object has no file, and so is one function. */
+/* Extrapolation, on made-up profiles. Each object has no file, and so is one function. */
 #include "support/support.h"
 
 #include "simulate/extrapolate.h"
@@ -16,7 +16,7 @@ static void add(Profile *profile, const char *object, uint64_t passes, SampledCo
     site->windows = windows;
 }
 
-static RunTotal attribute(Profile *profile, Result *result)
+static RunTotal extrapolate(Profile *profile, Result *result)
 {
     *result = (Result){0};
     RunTotal total = extrapolate_profile(test_arena(), profile, WIDTH, result);
@@ -31,7 +31,7 @@ static void the_opening_stands_only_for_itself(void **state)
     add(&profile, "/none/a", 1100, (SampledCost){100, {[SLOT_FETCH_LATENCY] = 1000}},
         (SampledCost){10, {[SLOT_RETIRING] = 30}});
     Result result;
-    RunTotal total = attribute(&profile, &result);
+    RunTotal total = extrapolate(&profile, &result);
     assert_int_equal(total.cycles, (1000 + 3000) / WIDTH);
     assert_int_equal(total.detailed_instructions, 110);
     assert_near(result.functions.items[0].shares.of[SHARE_FRONT_END], 0.25, 1e-12);
@@ -45,7 +45,7 @@ static void an_unseen_instruction_takes_its_functions_rate(void **state)
     add(&profile, "/none/light", 50, (SampledCost){0}, (SampledCost){0});
     add(&profile, "/none/heavy", 100, (SampledCost){0}, (SampledCost){10, {[SLOT_MEMORY] = 400}});
     Result result;
-    attribute(&profile, &result);
+    extrapolate(&profile, &result);
     assert_string_equal(result.functions.items[0].name, "heavy");
     assert_int_equal(result.functions.items[1].cycles, 150);
     assert_near(result.functions.items[1].shares.of[SHARE_RETIRING], 1, 1e-12);
@@ -59,7 +59,7 @@ static void an_unseen_function_gets_no_shares(void **state)
     add(&profile, "/none/unseen", 10000, (SampledCost){0}, (SampledCost){0});
     add(&profile, "/none/brief", 9999, (SampledCost){0}, (SampledCost){0});
     Result result;
-    RunTotal total = attribute(&profile, &result);
+    RunTotal total = extrapolate(&profile, &result);
     assert_int_equal(total.instructions, 20000);
     assert_int_equal(total.cycles, 20000);
     assert_int_equal(result.functions.count, 1);
@@ -78,7 +78,7 @@ static void a_cold_start_is_not_scaled_up(void **state)
         add(&profile, "/none/main", 20000,
             (SampledCost){passes, {[SLOT_FETCH_LATENCY] = 10 * WIDTH * passes}}, (SampledCost){0});
         Result result;
-        RunTotal total = attribute(&profile, &result);
+        RunTotal total = extrapolate(&profile, &result);
         assert_int_equal(total.cycles, 1 + (warm ? 200000 : 10 * 999 + 19001));
         assert_int_equal(result.skipped.count, !warm);
     }

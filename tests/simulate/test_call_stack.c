@@ -1,17 +1,19 @@
 /* Inclusive figures and --function, on a program whose calls have known lengths. */
-#include "measure/runs.h"
+#include "support/measured_runs.h"
+
+#define DATA PROJECT_ROOT "/tests/simulate/data"
 
 static Result run(const char *function, const char *mode)
 {
     need_tracer();
-    compile("-O2 -g -pthread -Wl,-z,now", "calls.c", "program");
-    return measure((MeasureRequest){.function = function},
-                   arena_format(test_arena(), "./program %s", mode));
+    compile_program("-O2 -g -pthread -Wl,-z,now", DATA "/calls.c", "program");
+    return measure_command((MeasureRequest){.function = function},
+                           arena_format(test_arena(), "./program %s", mode));
 }
 
 static uint64_t called(const Result *result, const char *name)
 {
-    const FunctionResult *function = get(result, name);
+    const FunctionResult *function = get_measured(result, name);
     return function->inclusive->instructions - function->instructions;
 }
 
@@ -20,7 +22,8 @@ static void a_function_includes_just_what_it_calls(void **state)
     (void)state;
     Result result = run(NULL, "short");
     assert_int_equal(called(&result, "spin"), 0);
-    assert_int_equal(get(&result, "spin")->inclusive->cycles, get(&result, "spin")->cycles);
+    assert_int_equal(get_measured(&result, "spin")->inclusive->cycles,
+                     get_measured(&result, "spin")->cycles);
     assert_int_equal(called(&result, "calls"), 20001);
     assert_int_equal(called(&result, "jumps"), 40001);
     assert_int_equal(called(&result, "inlined"), 60001);
@@ -28,9 +31,9 @@ static void a_function_includes_just_what_it_calls(void **state)
     assert_int_equal(called(&result, "in_thread"), 800001);
     assert_in_range(called(&result, "escapes"), 100001, 101000);
     assert_in_range(called(&result, "waits"), 600001, 620000);
-    assert_near((double)get(&result, "calls")->inclusive->cycles, 10000, 1000);
+    assert_near((double)get_measured(&result, "calls")->inclusive->cycles, 10000, 1000);
 
-    const FunctionResult *copies = get(&result, "copies");
+    const FunctionResult *copies = get_measured(&result, "copies");
     assert_true(copies->inclusive->cycles > 100 * copies->cycles);
     assert_int_equal(shares_bottleneck(&copies->inclusive->shares, WORKLOAD_CLASS_ANY),
                      SHARE_BACK_END);
@@ -47,11 +50,11 @@ static void only_what_runs_inside_the_function_counts(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Result result = run(cases[i].name, "short");
         assert_string_equal(result.inside, cases[i].name);
-        assert_int_equal(get(&result, "spin")->instructions, cases[i].spun);
+        assert_int_equal(get_measured(&result, "spin")->instructions, cases[i].spun);
         assert_int_equal(result.total->detailed_instructions, result.total->instructions);
-        assert_near((double)get(&result, cases[i].name)->inclusive->cycles,
+        assert_near((double)get_measured(&result, cases[i].name)->inclusive->cycles,
                     (double)result.total->cycles, 0.01 * (double)result.total->cycles);
-        assert_null(find(&result, "copies"));
+        assert_null(find_measured(&result, "copies"));
     }
 }
 
@@ -59,10 +62,10 @@ static void a_long_run_is_counted_exactly_and_shared_out_by_its_samples(void **s
 {
     (void)state;
     Result result = run(NULL, "long");
-    assert_int_equal(get(&result, "stride")->instructions, 1000 * (3000000 + 2ULL));
-    assert_int_equal(get(&result, "spin")->instructions, 200000001);
+    assert_int_equal(get_measured(&result, "stride")->instructions, 1000 * (3000000 + 2ULL));
+    assert_int_equal(get_measured(&result, "spin")->instructions, 200000001);
     assert_in_range(result.total->detailed_instructions, 5e7, 1e8);
-    assert_near((double)get(&result, "stride")->cycles, 3e9 / 4, 3e7);
+    assert_near((double)get_measured(&result, "stride")->cycles, 3e9 / 4, 3e7);
     assert_near((double)called(&result, "strides"), 2e9, 2e8);
     assert_near((double)called(&result, "jumps"), 2e8, 8e7);
     assert_near((double)called(&result, "lasts"), 3.2e9, 1e7);
@@ -72,32 +75,33 @@ static void a_function_is_followed_through_untraced_stretches(void **state)
 {
     (void)state;
     Result result = run("strides", "long");
-    assert_int_equal(get(&result, "stride")->instructions, 1000 * (2000000 + 1ULL));
-    assert_null(find(&result, "spin"));
+    assert_int_equal(get_measured(&result, "stride")->instructions, 1000 * (2000000 + 1ULL));
+    assert_null(find_measured(&result, "spin"));
 }
 
 static void each_coroutine_has_its_own_calls(void **state)
 {
     (void)state;
     need_tracer();
-    compile("-O2 -g -Wl,-z,now", "coroutines.c", "coroutines");
-    Result result = measure((MeasureRequest){0}, "./coroutines");
+    compile_program("-O2 -g -Wl,-z,now", DATA "/coroutines.c", "coroutines");
+    Result result = measure_command((MeasureRequest){0}, "./coroutines");
     assert_int_equal(result.warnings.count, 0);
     static const char *const pairs[][2] = {{"consumer", "light"},
                                            {"producer", "heavy"},
                                            {"filter", "brief"},
                                            {"survivor", "after_jump"}};
     for (size_t i = 0; i < COUNT_OF(pairs); i++) {
-        uint64_t callee = get(&result, pairs[i][1])->instructions;
+        uint64_t callee = get_measured(&result, pairs[i][1])->instructions;
         assert_in_range(called(&result, pairs[i][0]), callee, callee + 300 * 100);
     }
     assert_true(called(&result, "main") >
                 called(&result, "consumer") + called(&result, "survivor"));
 
-    Result inside = measure((MeasureRequest){.function = "consumer"}, "./coroutines");
-    assert_int_equal(get(&inside, "light")->instructions, get(&result, "light")->instructions);
-    assert_null(find(&inside, "heavy"));
-    assert_null(find(&inside, "brief"));
+    Result inside = measure_command((MeasureRequest){.function = "consumer"}, "./coroutines");
+    assert_int_equal(get_measured(&inside, "light")->instructions,
+                     get_measured(&result, "light")->instructions);
+    assert_null(find_measured(&inside, "heavy"));
+    assert_null(find_measured(&inside, "brief"));
 }
 
 static void a_function_is_named_with_its_scopes(void **state)
@@ -107,15 +111,15 @@ static void a_function_is_named_with_its_scopes(void **state)
     if (run_shell("g++ --version").status != 0)
         skip_for("g++", "g++ is not installed");
     assert_int_equal(run_shell("g++ -O1 -g '%s/same_names.cpp' -o same_names", DATA).status, 0);
-    Result result = measure((MeasureRequest){.function = "run"}, "./same_names");
+    Result result = measure_command((MeasureRequest){.function = "run"}, "./same_names");
     assert_int_equal(result.functions.count, 3);
-    assert_near((double)get(&result, "Box::run")->instructions,
-                (double)(get(&result, "A::run")->instructions +
-                         get(&result, "outer::B::run")->instructions),
+    assert_near((double)get_measured(&result, "Box::run")->instructions,
+                (double)(get_measured(&result, "A::run")->instructions +
+                         get_measured(&result, "outer::B::run")->instructions),
                 2500);
-    result = measure((MeasureRequest){.function = "main"}, "./same_names");
-    assert_non_null(find(&result, "main::operator()"));
-    assert_non_null(find(&result, "rerun"));
+    result = measure_command((MeasureRequest){.function = "main"}, "./same_names");
+    assert_non_null(find_measured(&result, "main::operator()"));
+    assert_non_null(find_measured(&result, "rerun"));
 }
 
 int main(void)

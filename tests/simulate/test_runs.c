@@ -1,12 +1,15 @@
 /* Real programs under the tracer. */
-#include "measure/runs.h"
+#include "support/measured_runs.h"
+
+#define DATA PROJECT_ROOT "/tests/simulate/data"
 
 static const FunctionResult *counted(const char *mode, const char *name)
 {
     need_tracer();
-    compile("-O2 -pthread", "counted.c", "counted");
-    Result result = measure((MeasureRequest){0}, arena_format(test_arena(), "./counted %s", mode));
-    return get(&result, name);
+    compile_program("-O2 -pthread", DATA "/counted.c", "counted");
+    Result result =
+        measure_command((MeasureRequest){0}, arena_format(test_arena(), "./counted %s", mode));
+    return get_measured(&result, name);
 }
 
 static void a_program_may_close_every_descriptor(void **state)
@@ -43,7 +46,7 @@ static void a_library_may_be_loaded_twice(void **state)
 {
     (void)state;
     need_tracer();
-    compile("-O2 -shared -fPIC", "counted.c", "library.so");
+    compile_program("-O2 -shared -fPIC", DATA "/counted.c", "library.so");
     const FunctionResult *spin = counted("library", "spin");
     assert_int_equal(spin->instructions, 2 * 2001);
     assert_contains(spin->object, "/library.so");
@@ -52,28 +55,28 @@ static void a_library_may_be_loaded_twice(void **state)
 static Result stalls(MeasureRequest request, const char *arguments)
 {
     need_tracer();
-    compile("-O2 -g", "stalls.c", "stalls");
-    return measure(request, arena_format(test_arena(), "./stalls %s", arguments));
+    compile_program("-O2 -g", DATA "/stalls.c", "stalls");
+    return measure_command(request, arena_format(test_arena(), "./stalls %s", arguments));
 }
 
 static void stalls_land_on_their_functions_and_lines(void **state)
 {
     (void)state;
     Result result = stalls((MeasureRequest){0}, "0 20");
-    const FunctionResult *chase = get(&result, "chase");
+    const FunctionResult *chase = get_measured(&result, "chase");
     assert_ptr_equal(chase, result.functions.items);
     assert_string_equal(chase->file, DATA "/stalls.c");
     assert_int_equal(chase->line, 17);
     assert_int_equal(chase->lines.items[0].line, 20);
     assert_int_equal(shares_bottleneck(&chase->shares, WORKLOAD_CLASS_ANY), SHARE_BACK_END);
-    assert_int_equal(get(&result, "draw")->line, 10);
+    assert_int_equal(get_measured(&result, "draw")->line, 10);
     assert_int_equal(result.total->detailed_instructions, result.total->instructions);
 
     Result merged = stalls((MeasureRequest){.no_inline = true}, "0 20");
-    const FunctionResult *gamble = get(&merged, "gamble");
-    assert_null(find(&merged, "draw"));
-    assert_int_equal(gamble->instructions,
-                     get(&result, "gamble")->instructions + get(&result, "draw")->instructions);
+    const FunctionResult *gamble = get_measured(&merged, "gamble");
+    assert_null(find_measured(&merged, "draw"));
+    assert_int_equal(gamble->instructions, get_measured(&result, "gamble")->instructions +
+                                               get_measured(&result, "draw")->instructions);
     assert_int_equal(shares_bottleneck(&gamble->shares, WORKLOAD_CLASS_ANY), SHARE_BAD_SPECULATION);
 }
 
@@ -81,13 +84,13 @@ static void a_prefetch_brings_in_its_line(void **state)
 {
     (void)state;
     need_tracer();
-    compile("-O2 -no-pie -fno-pie", "prefetches.c", "prefetches");
-    Result result = measure((MeasureRequest){0}, "./prefetches");
-    uint64_t miss = get(&result, "wrong_line")->cycles;
+    compile_program("-O2 -no-pie -fno-pie", DATA "/prefetches.c", "prefetches");
+    Result result = measure_command((MeasureRequest){0}, "./prefetches");
+    uint64_t miss = get_measured(&result, "wrong_line")->cycles;
     static const char *const forms[] = {"base",    "short_offset", "long_offset",
                                         "indexed", "index_alone",  "relative"};
     for (size_t i = 0; i < COUNT_OF(forms); i++)
-        REQUIRE(get(&result, forms[i])->cycles < miss / 2, "%s still misses", forms[i]);
+        REQUIRE(get_measured(&result, forms[i])->cycles < miss / 2, "%s still misses", forms[i]);
 }
 
 /* The chase fits in L3, but windows alone would never bring it there. */
@@ -99,7 +102,8 @@ static void a_sample_agrees_with_the_full_run(void **state)
     assert_int_equal(full.total->detailed_instructions, full.total->instructions);
     static const char *const names[] = {"chase", "gamble"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const FunctionResult *exact = get(&full, names[i]), *estimate = get(&sampled, names[i]);
+        const FunctionResult *exact = get_measured(&full, names[i]),
+                             *estimate = get_measured(&sampled, names[i]);
         assert_int_equal(estimate->instructions, exact->instructions);
         assert_in_range(estimate->detailed_instructions, 1, exact->instructions / 10);
         assert_near((double)estimate->cycles / (double)exact->cycles, 1, 0.1);
@@ -108,7 +112,8 @@ static void a_sample_agrees_with_the_full_run(void **state)
     }
 
     Result again = stalls((MeasureRequest){.no_inline = true}, "400000 300");
-    assert_int_equal(get(&again, "chase")->cycles, get(&sampled, "chase")->cycles);
+    assert_int_equal(get_measured(&again, "chase")->cycles,
+                     get_measured(&sampled, "chase")->cycles);
     assert_int_equal(again.total->cycles, sampled.total->cycles);
 }
 
