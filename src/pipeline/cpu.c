@@ -15,7 +15,7 @@ static const struct {
     {"golden-cove", &cpu_golden_cove, NULL},
     {"zen3", &cpu_zen4, cpu_make_zen3},
     {"zen4", &cpu_zen4, NULL},
-    {"zen5", &cpu_zen5, NULL},
+    {"zen5", &cpu_zen4, cpu_make_zen5},
 };
 
 Cpu *cpu_find(Arena *arena, const char *name, Error *error)

@@ -115,10 +115,12 @@ struct Cpu {
     OpTiming timings[OPERATION_COUNT];
 };
 
-extern const Cpu cpu_skylake_server, cpu_golden_cove, cpu_zen4, cpu_zen5;
-/* These turn a copy of Skylake server's table, and of Zen 4's, into another. */
+extern const Cpu cpu_skylake_server, cpu_golden_cove, cpu_zen4;
+/* Changes a copy of Skylake server's table. */
 void cpu_make_skylake_client(Cpu *cpu);
+/* Each changes a copy of Zen 4's table. */
 void cpu_make_zen3(Cpu *cpu);
+void cpu_make_zen5(Cpu *cpu);
 
 static inline uint64_t later(uint64_t a, uint64_t b)
 {

@@ -1,5 +1,12 @@
 /* One Zen 5 core of a Turin EPYC at 3.5 GHz in a virtual machine, with its sibling thread idle and
- * 4 KB pages. It has not been validated on real programs.
+ * 4 KB pages. It has not been validated on real programs. Only what differs from Zen 4 is given
+ * here.
+ *
+ * Of the numbers that it shares with Zen 4, these were timed on this core: indexed_load_delay,
+ * scaled_load_delay, forward_latency, eliminates_moves, eliminates_extensions, pairs_stores,
+ * renames_memory, stream_distance, prefetch_crosses_pages and taken_branch_spacing (it takes two
+ * branches a cycle only in empty code). decode_width is for one thread, return_delay is from AMD's
+ * guide, and stride_distance and the numbers timed on Zen 3 are estimates here.
  *
  * Each number names its source:
  *   amd       AMD's optimization guide 58455, as github.com/jiegec/cpu quotes it
@@ -24,154 +31,96 @@ enum {
     F01 = 3 << 10,
     F12 = 3 << 11,
     F23 = 3 << 12,
-    F03 = 9 << 10,
     VECTOR = 15 << 10,
-    TRANSFER = 1 << 14,
 };
 
-const Cpu cpu_zen5 = {
-    .name = "zen5",
-    .caveat = "it has not been validated against a real CPU",
+void cpu_make_zen5(Cpu *cpu)
+{
+    cpu->core.issue_width = 8;                   /* amd */
+    cpu->core.reorder_buffer = 448;              /* amd */
+    cpu->core.load_buffer = 200;                 /* others */
+    cpu->core.store_buffer = 104;                /* amd */
+    cpu->core.scheduler = 160;                   /* estimate: of 88, 56 and 114, one fills first */
+    cpu->core.binds_ports = false;               /* amd: one scheduler for all integer pipes */
+    cpu->core.load_ports = AGU;                  /* amd */
+    cpu->core.vector_load_ports = VECTOR_AGU;    /* amd */
+    cpu->core.vector_store_ports = F23;          /* estimate */
+    cpu->core.store_data_ports = ALU;            /* estimate */
+    cpu->core.store_address_ports = AGU;         /* amd */
+    cpu->core.indexed_store_address_ports = AGU; /* amd */
+    cpu->core.failed_forward_latency = 14;       /* timed */
+    cpu->core.string_bytes = 64;                 /* estimate */
 
-    .core.issue_width = 8,                   /* amd */
-    .core.retire_width = 8,                  /* amd */
-    .core.reorder_buffer = 448,              /* amd */
-    .core.load_buffer = 200,                 /* others */
-    .core.store_buffer = 104,                /* amd */
-    .core.scheduler = 160,                   /* estimate: of 88, 56 and 114, one fills first */
-    .core.issue_to_dispatch = 4,             /* estimate */
-    .core.binds_ports = false,               /* amd: one scheduler for all integer pipes */
-    .core.port_imbalance = 3,                /* unused */
-    .core.load_ports = AGU,                  /* amd */
-    .core.vector_load_ports = VECTOR_AGU,    /* amd */
-    .core.vector_store_ports = F23,          /* estimate */
-    .core.store_data_ports = ALU,            /* estimate */
-    .core.store_address_ports = AGU,         /* amd */
-    .core.indexed_store_address_ports = AGU, /* amd */
-    .core.indexed_load_delay = 0,            /* timed */
-    .core.scaled_load_delay = 1,             /* timed */
-    .core.vector_load_delay = 3,             /* amd */
-    .core.forward_latency = 7,               /* timed */
-    .core.failed_forward_latency = 14,       /* timed */
-    .core.alias_delay = 6,                   /* estimate: as on Zen 3 */
-    .core.caution = 15,                      /* estimate: as on Skylake */
-    .core.string_bytes = 64,                 /* estimate */
-    .core.eliminates_moves = true,           /* timed */
-    .core.eliminates_extensions = false,     /* timed */
-    .core.fuses_branches = true,             /* amd */
-    .core.pairs_stores = true,               /* timed */
-    .core.renames_memory = true,             /* timed */
+    cpu->fetch.queue = 96;                               /* estimate */
+    cpu->fetch.micro_op_cache = (CacheGeometry){64, 16}; /* amd */
+    cpu->fetch.micro_ops_per_way = 6;                    /* amd */
+    cpu->fetch.ways_per_window = 6;                      /* estimate */
+    cpu->fetch.cached_width = 12;                        /* amd */
+    cpu->fetch.lines_ahead = 12;                         /* timed */
 
-    .fetch.queue = 96,                  /* estimate */
-    .fetch.micro_op_cache = {64, 16},   /* amd */
-    .fetch.micro_ops_per_way = 6,       /* amd */
-    .fetch.ways_per_window = 6,         /* estimate */
-    .fetch.cached_width = 12,           /* amd */
-    .fetch.decode_width = 4,            /* amd: for one thread */
-    .fetch.decode_bytes = 32,           /* amd */
-    .fetch.decode_switch = 2,           /* estimate */
-    .fetch.microcode_switch = 2,        /* estimate */
-    .fetch.taken_branch_spacing = 1,    /* timed: two a cycle only in empty code */
-    .fetch.lines_ahead = 12,            /* timed */
-    .fetch.instruction_cache = {64, 8}, /* amd */
-    .fetch.instruction_tlb = {8, 8},    /* amd: 64 entries */
+    cpu->branch.counter_bits = 15;                         /* estimate */
+    cpu->branch.history_bits = 13;                         /* estimate */
+    cpu->branch.target_buffer = (CacheGeometry){2048, 12}; /* amd: both levels */
+    cpu->branch.near_targets = (CacheGeometry){2048, 8};   /* amd */
+    cpu->branch.return_stack = 52;                         /* amd */
+    cpu->branch.recovery = 9;                              /* timed, with refetch */
+    cpu->branch.refetch = 6;                               /* timed, with recovery */
 
-    .branch.counter_bits = 15,                 /* estimate */
-    .branch.history_bits = 13,                 /* estimate */
-    .branch.indirect_bits = 10,                /* amd: 3,072 entries */
-    .branch.history_lengths = {4, 12, 32, 96}, /* estimate */
-    .branch.target_buffer = {2048, 12},        /* amd: both levels */
-    .branch.near_targets = {2048, 8},          /* amd */
-    .branch.late_delay = 2,                    /* estimate: as on Zen 3 */
-    .branch.return_stack = 52,                 /* amd */
-    .branch.recovery = 9,                      /* timed, with refetch */
-    .branch.refetch = 6,                       /* timed, with recovery */
-    .branch.return_delay = 2,                  /* amd */
-    .branch.decode_resteer = 8,                /* estimate */
-
-    .memory.l1 = {{64, 12}, 4},            /* amd */
-    .memory.l2 = {{1024, 16}, 14, 1},      /* amd */
-    .memory.l3 = {{32768, 16}, 47, 2},     /* amd; timed */
-    .memory.dram = {{0, 0}, 480, 7, 1},    /* timed */
-    .memory.fill_buffers = 48,             /* estimate: amd gives 124 */
-    .memory.l2_misses = 64,                /* estimate */
-    .memory.split_load_delay = 1,          /* amd */
-    .memory.tlb = {8, 12},                 /* amd: 96 entries */
-    .memory.second_tlb = {256, 16},        /* amd */
-    .memory.second_tlb_latency = 7,        /* others */
-    .memory.page_walkers = 6,              /* amd */
-    .memory.page_walk = 60,                /* timed, with nested paging */
-    .memory.streams = 32,                  /* estimate */
-    .memory.stream_distance = 64,          /* timed */
-    .memory.stream_degree = 4,             /* estimate */
-    .memory.stride_limit = 16384,          /* timed */
-    .memory.stride_distance = 8,           /* estimate */
-    .memory.prefetch_crosses_pages = true, /* timed */
+    cpu->memory.l1 = (CacheLevel){{64, 12}, 4};         /* amd */
+    cpu->memory.l2 = (CacheLevel){{1024, 16}, 14, 1};   /* amd */
+    cpu->memory.l3 = (CacheLevel){{32768, 16}, 47, 2};  /* amd; timed */
+    cpu->memory.dram = (CacheLevel){{0, 0}, 480, 7, 1}; /* timed */
+    cpu->memory.fill_buffers = 48;                      /* estimate: amd gives 124 */
+    cpu->memory.tlb = (CacheGeometry){8, 12};           /* amd: 96 entries */
+    cpu->memory.second_tlb = (CacheGeometry){256, 16};  /* amd */
+    cpu->memory.page_walk = 60;                         /* timed, with nested paging */
+    cpu->memory.stride_limit = 16384;                   /* timed */
 
     /* {micro-ops, latency, ports, the other micro-ops' ports, divider}; aida and llvm unless marked
      */
-    .timings[OPERATION_UNKNOWN] = {1, 1, ALU}, /* estimate */
-    .timings[OPERATION_NOP] = {1, 0},
-    .timings[OPERATION_PREFETCH] = {1, 0},
-    .timings[OPERATION_MOVE] = {1, 1, ALU},
-    .timings[OPERATION_ALU] = {1, 1, ALU},
-    .timings[OPERATION_LEA] = {1, 1, ALU},
-    .timings[OPERATION_SLOW_LEA] = {2, 2, ALU, ALU},
-    .timings[OPERATION_SHIFT] = {1, 1, SHIFT},
-    .timings[OPERATION_SHIFT_BY_CL] = {1, 1, SHIFT},
-    .timings[OPERATION_DOUBLE_SHIFT] = {4, 2, SHIFT, ALU},
-    .timings[OPERATION_TWO_FLAG_SELECT] = {1, 1, ALU},
-    .timings[OPERATION_SELECT] = {1, 1, ALU},
-    .timings[OPERATION_TWO_STEP_ALU] = {1, 1, ALU},
-    .timings[OPERATION_EXCHANGE] = {2, 1, ALU, 0},
-    .timings[OPERATION_COMPARE_EXCHANGE] = {5, 3, ALU, ALU},
-    .timings[OPERATION_BIT_COUNT] = {1, 1, SHIFT},
-    .timings[OPERATION_BIT_SCAN] = {1, 1, SHIFT},
-    .timings[OPERATION_BIT_MIX] = {1, 3, SHIFT},
-    .timings[OPERATION_MULTIPLY] = {1, 3, MULTIPLY},
-    .timings[OPERATION_WIDE_MULTIPLY] = {2, 4, MULTIPLY, MULTIPLY},
-    .timings[OPERATION_DIVIDE_32] = {2, 11, DIVIDE, ALU, 6},
-    .timings[OPERATION_DIVIDE_64] = {2, 12, DIVIDE, ALU, 7},
-    .timings[OPERATION_SIGNED_DIVIDE_64] = {2, 12, DIVIDE, ALU, 7},
-    .timings[OPERATION_JUMP] = {1, 1, BRANCH},
-    .timings[OPERATION_BRANCH] = {1, 1, BRANCH},
-    .timings[OPERATION_STRING_START] = {40, 30, ALU, DIVIDE}, /* estimate */
-    .timings[OPERATION_STRING_STEP] = {3, 2, ALU, ALU},       /* estimate */
-    .timings[OPERATION_FENCE] = {4, 12, ALU, ALU},            /* from a locked add */
-    .timings[OPERATION_LIGHT_FENCE] = {2, 4, ALU, 0},         /* estimate */
-    .timings[OPERATION_PAUSE] = {4, 65, ALU, ALU},
-    .timings[OPERATION_SYSTEM] = {32, 40, ALU, ALU},     /* estimate: no kernel time */
-    .timings[OPERATION_CONTROL_WORD] = {3, 5, ALU, ALU}, /* estimate */
-    .timings[OPERATION_ZERO_UPPER] = {1, 0},
-    .timings[OPERATION_VECTOR_MOVE] = {1, 1, VECTOR},
-    .timings[OPERATION_VECTOR_TRANSFER] = {1, 4, TRANSFER},
-    .timings[OPERATION_VECTOR_ALU] = {1, 2, VECTOR},
-    .timings[OPERATION_VECTOR_SHIFT] = {1, 2, VECTOR},
-    .timings[OPERATION_VECTOR_BLEND] = {1, 2, F01},
-    .timings[OPERATION_BROADCAST] = {1, 2, F12},
-    .timings[OPERATION_SCALAR_MOVE] = {1, 2, VECTOR},
-    .timings[OPERATION_SHUFFLE] = {1, 2, VECTOR},
-    .timings[OPERATION_LANE_SHUFFLE] = {1, 3, F12},
-    .timings[OPERATION_ELEMENT_MOVE] = {2, 5, F12, TRANSFER},
-    .timings[OPERATION_HORIZONTAL] = {4, 5, F23, F12},
-    .timings[OPERATION_TWO_STEP_FLOAT] = {1, 3, F03},
-    .timings[OPERATION_VECTOR_MULTIPLY] = {1, 3, F03},
-    .timings[OPERATION_FLOAT_ADD] = {1, 2, F23},
-    .timings[OPERATION_FLOAT_COMPARE] = {1, 2, F01},
-    .timings[OPERATION_FLOAT_MULTIPLY] = {1, 3, F01},
-    .timings[OPERATION_MULTIPLY_ADD] = {1, 4, F01},
-    .timings[OPERATION_INTEGER_CONVERT] = {2, 6, F23, TRANSFER}, /* estimate: as on Zen 3 */
-    .timings[OPERATION_CONVERT] = {1, 4, F23},
-    .timings[OPERATION_ESTIMATE] = {1, 4, F01},
-    .timings[OPERATION_CARRYLESS_MULTIPLY] = {4, 5, F01, F01},
-    .timings[OPERATION_DIVIDE_SINGLE] = {1, 10, F1, 0, 3},
-    .timings[OPERATION_DIVIDE_DOUBLE] = {1, 13, F1, 0, 4},
-    .timings[OPERATION_ROOT_DOUBLE] = {1, 20, F1, 0, 8},
-    .timings[OPERATION_TEXT_COMPARE] = {4, 8, F01, F01},
-    .timings[OPERATION_GATHER] = {16, 10, VECTOR, VECTOR}, /* estimate, less the loads */
-    .timings[OPERATION_X87_MOVE] = {1, 2, F01},
-    .timings[OPERATION_X87_ADD] = {1, 6, F23},
-    .timings[OPERATION_X87_MULTIPLY] = {1, 6, F01},
-    .timings[OPERATION_X87_DIVIDE] = {1, 15, F1, 0, 5},
-    .timings[OPERATION_X87_FUNCTION] = {50, 140, F1, VECTOR, 40}, /* estimate */
-};
+    cpu->timings[OPERATION_UNKNOWN] = (OpTiming){1, 1, ALU}; /* estimate */
+    cpu->timings[OPERATION_MOVE] = (OpTiming){1, 1, ALU};
+    cpu->timings[OPERATION_ALU] = (OpTiming){1, 1, ALU};
+    cpu->timings[OPERATION_LEA] = (OpTiming){1, 1, ALU};
+    cpu->timings[OPERATION_SLOW_LEA] = (OpTiming){2, 2, ALU, ALU};
+    cpu->timings[OPERATION_SHIFT] = (OpTiming){1, 1, SHIFT};
+    cpu->timings[OPERATION_SHIFT_BY_CL] = (OpTiming){1, 1, SHIFT};
+    cpu->timings[OPERATION_DOUBLE_SHIFT] = (OpTiming){4, 2, SHIFT, ALU};
+    cpu->timings[OPERATION_TWO_FLAG_SELECT] = (OpTiming){1, 1, ALU};
+    cpu->timings[OPERATION_SELECT] = (OpTiming){1, 1, ALU};
+    cpu->timings[OPERATION_TWO_STEP_ALU] = (OpTiming){1, 1, ALU};
+    cpu->timings[OPERATION_EXCHANGE] = (OpTiming){2, 1, ALU, 0};
+    cpu->timings[OPERATION_COMPARE_EXCHANGE] = (OpTiming){5, 3, ALU, ALU};
+    cpu->timings[OPERATION_BIT_COUNT] = (OpTiming){1, 1, SHIFT};
+    cpu->timings[OPERATION_BIT_SCAN] = (OpTiming){1, 1, SHIFT};
+    cpu->timings[OPERATION_BIT_MIX] = (OpTiming){1, 3, SHIFT};
+    cpu->timings[OPERATION_MULTIPLY] = (OpTiming){1, 3, MULTIPLY};
+    cpu->timings[OPERATION_WIDE_MULTIPLY] = (OpTiming){2, 4, MULTIPLY, MULTIPLY};
+    cpu->timings[OPERATION_DIVIDE_32] = (OpTiming){2, 11, DIVIDE, ALU, 6};
+    cpu->timings[OPERATION_DIVIDE_64] = (OpTiming){2, 12, DIVIDE, ALU, 7};
+    cpu->timings[OPERATION_SIGNED_DIVIDE_64] = (OpTiming){2, 12, DIVIDE, ALU, 7};
+    cpu->timings[OPERATION_JUMP] = (OpTiming){1, 1, BRANCH};
+    cpu->timings[OPERATION_BRANCH] = (OpTiming){1, 1, BRANCH};
+    cpu->timings[OPERATION_STRING_START] = (OpTiming){40, 30, ALU, DIVIDE}; /* estimate */
+    cpu->timings[OPERATION_STRING_STEP] = (OpTiming){3, 2, ALU, ALU};       /* estimate */
+    cpu->timings[OPERATION_FENCE] = (OpTiming){4, 12, ALU, ALU};            /* from a locked add */
+    cpu->timings[OPERATION_LIGHT_FENCE] = (OpTiming){2, 4, ALU, 0};         /* estimate */
+    cpu->timings[OPERATION_PAUSE] = (OpTiming){4, 65, ALU, ALU};
+    cpu->timings[OPERATION_SYSTEM] = (OpTiming){32, 40, ALU, ALU}; /* estimate: no kernel time */
+    cpu->timings[OPERATION_CONTROL_WORD] = (OpTiming){3, 5, ALU, ALU}; /* estimate */
+    cpu->timings[OPERATION_VECTOR_ALU] = (OpTiming){1, 2, VECTOR};
+    cpu->timings[OPERATION_VECTOR_SHIFT] = (OpTiming){1, 2, VECTOR};
+    cpu->timings[OPERATION_VECTOR_BLEND] = (OpTiming){1, 2, F01};
+    cpu->timings[OPERATION_BROADCAST] = (OpTiming){1, 2, F12};
+    cpu->timings[OPERATION_SCALAR_MOVE] = (OpTiming){1, 2, VECTOR};
+    cpu->timings[OPERATION_SHUFFLE] = (OpTiming){1, 2, VECTOR};
+    cpu->timings[OPERATION_FLOAT_ADD] = (OpTiming){1, 2, F23};
+    cpu->timings[OPERATION_CARRYLESS_MULTIPLY] = (OpTiming){4, 5, F01, F01};
+    cpu->timings[OPERATION_DIVIDE_SINGLE] = (OpTiming){1, 10, F1, 0, 3};
+    cpu->timings[OPERATION_DIVIDE_DOUBLE] = (OpTiming){1, 13, F1, 0, 4};
+    cpu->timings[OPERATION_ROOT_DOUBLE] = (OpTiming){1, 20, F1, 0, 8};
+    cpu->timings[OPERATION_X87_MOVE] = (OpTiming){1, 2, F01};
+    cpu->timings[OPERATION_X87_ADD] = (OpTiming){1, 6, F23};
+    cpu->timings[OPERATION_X87_MULTIPLY] = (OpTiming){1, 6, F01};
+    cpu->timings[OPERATION_X87_FUNCTION] = (OpTiming){50, 140, F1, VECTOR, 40}; /* estimate */
+}
