@@ -150,16 +150,21 @@ static int line_attribute(Dwarf_Die *entry, unsigned name)
     return found && line <= INT32_MAX ? (int)line : 0;
 }
 
+/* With -gsplit-dwarf the unit is a skeleton, and its contents are in a .dwo file. */
+static Dwarf_Die full_entry(const DwarfUnit *unit)
+{
+    uint8_t type = 0;
+    Dwarf_Die split = {0};
+    dwarf_cu_info(unit->entry.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
+    return type == DW_UT_skeleton && split.cu ? split : unit->entry;
+}
+
 static Scope *find_scope(DebugInfo *debug, DwarfUnit *unit, uint64_t address)
 {
     if (!unit->indexed) {
         unit->indexed = true;
-        /* With -gsplit-dwarf the unit is a skeleton, and its functions are in a .dwo file. */
-        uint8_t type = 0;
-        Dwarf_Die split = {0};
-        dwarf_cu_info(unit->entry.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
-        index_scopes(debug->arena, unit, type == DW_UT_skeleton && split.cu ? &split : &unit->entry,
-                     NULL, 0);
+        Dwarf_Die entry = full_entry(unit);
+        index_scopes(debug->arena, unit, &entry, NULL, 0);
         ranges_sort(&unit->scopes);
     }
     return ranges_find(&unit->scopes, address);
@@ -219,12 +224,9 @@ CompileUnit debug_unit(DebugInfo *debug, uint64_t address)
     DwarfUnit *unit = ranges_find(&debug->units, address);
     if (!unit)
         return (CompileUnit){"", ""};
-    uint8_t type = 0;
-    Dwarf_Die split = {0};
-    dwarf_cu_info(unit->entry.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
-    Dwarf_Die *entry = type == DW_UT_skeleton && split.cu ? &split : &unit->entry;
+    Dwarf_Die entry = full_entry(unit);
     Dwarf_Attribute attribute;
-    const char *producer = dwarf_formstring(dwarf_attr(entry, DW_AT_producer, &attribute));
-    return (CompileUnit){full_path(debug, &unit->entry, dwarf_diename(entry)),
+    const char *producer = dwarf_formstring(dwarf_attr(&entry, DW_AT_producer, &attribute));
+    return (CompileUnit){full_path(debug, &unit->entry, dwarf_diename(&entry)),
                          producer ? producer : ""};
 }

@@ -3,6 +3,7 @@
 #include "binary/symbols.h"
 
 #include "base/map.h"
+#include "binary/clone_names.h"
 
 #include <gelf.h>
 #include <string.h>
@@ -20,7 +21,7 @@ static void add_symbol(SymbolReader *reader, const GElf_Sym *symbol, const char 
     uint64_t start = symbol->st_value, end = start + symbol->st_size;
     if (!name || !*name || end <= start)
         return;
-    size_t length = 1 + strcspn(name + 1, ".@"), fresh = reader->index.count;
+    size_t length = clone_symbol_length(name), fresh = reader->index.count;
     size_t position = *map_slot(reader->arena, &reader->positions, &start, sizeof start, fresh);
     if (position == fresh) {
         FunctionSymbol *added = ARENA_NEW(reader->arena, FunctionSymbol, 1);

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/map.h"
+#include "binary/clone_names.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -48,19 +49,9 @@ const char *rows_check_sum(Arena *arena, double sum)
     return arena_format(arena, "its shares add up to %.1f%%", 100 * sum);
 }
 
-/* `name` without the suffixes of a clone: "f.isra.0.cold", or demangled, "f() [clone .cold]". */
 static const char *strip_clone(Arena *arena, const char *name)
 {
-    static const char *const marks[] = {".isra",     ".constprop",  ".part", ".cold",
-                                        ".lto_priv", ".localalias", ".llvm", ".specialized",
-                                        ".__uniq",   " [clone "};
-    size_t length = strlen(name);
-    for (size_t i = 0; i < COUNT_OF(marks); i++) {
-        const char *mark = strstr(name, marks[i]);
-        if (mark && mark > name && (size_t)(mark - name) < length &&
-            strchr(".( ", mark[strlen(marks[i])]))
-            length = (size_t)(mark - name);
-    }
+    size_t length = clone_printed_length(name);
     return name[length] ? arena_copy(arena, name, length) : name;
 }
 

@@ -272,7 +272,5 @@ bool vtune_read(Import *import)
     if (!columns_find_header(import, &sheet.body, &sheet.header) || !survey(&sheet))
         return false;
     import->note = describe(&sheet);
-    import->rows.items = ARENA_NEW(import->arena, ImportRow, sheet.row_count);
-    import->rows.capacity = sheet.row_count;
     return visit_records(&sheet, add_row);
 }

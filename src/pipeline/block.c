@@ -61,7 +61,7 @@ static void open_piece(Builder *builder, const Instruction *instruction)
 {
     close_piece(builder);
     FetchGroup group = {
-        .address = instruction->address,
+        .address = instruction->decoded.address,
         .first_instruction = instruction->index,
         .first_micro_op = builder->decoder->micro_ops.count,
     };
@@ -80,7 +80,7 @@ static bool has_length_prefix(const ZydisDecodedInstruction *instruction)
 static void translate(Builder *builder, const Instruction *instruction, const BlockShape *shape)
 {
     if (!builder->is_open || instruction->repeat ||
-        (instruction->address ^ last_piece(builder)->address) >> WINDOW_BITS)
+        (instruction->decoded.address ^ last_piece(builder)->address) >> WINDOW_BITS)
         open_piece(builder, instruction);
     const Cpu *cpu = builder->decoder->cpu;
     const MicroOpList *micro_ops = &builder->decoder->micro_ops;
@@ -94,19 +94,19 @@ static void translate(Builder *builder, const Instruction *instruction, const Bl
     builder->fetched += earlier(count, cpu->fetch.micro_ops_per_way);
     if (count > MICROCODE_THRESHOLD && instruction->operation != OPERATION_GATHER)
         group->microcode_stall += cpu->fetch.microcode_switch;
-    if (has_length_prefix(&instruction->zydis))
+    if (has_length_prefix(&instruction->decoded.zydis))
         group->decode_stall += cpu->fetch.length_prefix_stall;
     if (instruction->repeat) {
         group->repeat = instruction->repeat;
         group->first_repeated = first + cpu->timings[OPERATION_STRING_START].micro_ops;
-        group->element_size = instruction->zydis.operand_width / 8;
+        group->element_size = instruction->decoded.zydis.operand_width / 8;
     }
 }
 
 static void extend_piece(Builder *builder, const Instruction *instruction, size_t length)
 {
     FetchGroup *group = last_piece(builder);
-    group->end_address = instruction->address + length;
+    group->end_address = instruction->decoded.address + length;
     group->end_instruction = instruction->index + 1;
     group->end_micro_op = builder->decoder->micro_ops.count;
     group->branch = instruction->branch;
@@ -121,7 +121,7 @@ static void add_instructions(Builder *builder, const BlockShape *shape, bool *un
     for (size_t i = 0; i < shape->instruction_count; offset += shape->lengths[i++]) {
         Instruction *instruction = &pair[i % 2];
         instruction_decode(instruction, builder->decoder, shape->code + offset, shape->lengths[i]);
-        instruction->address = shape->address + offset;
+        instruction->decoded.address = shape->address + offset;
         instruction->index = i;
         instruction->first_access = access;
         while (access < shape->access_count && shape->accesses[access].instruction <= i)

@@ -44,10 +44,11 @@ static bool keeps_rest(const Instruction *instruction, const ZydisDecodedOperand
 {
     if (name < REGISTER_VECTOR)
         return operand->size < 32;
-    if (name >= REGISTER_X87 || instruction->zydis.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY)
+    if (name >= REGISTER_X87 ||
+        instruction->decoded.zydis.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY)
         return false;
     if (instruction->operation == OPERATION_SCALAR_MOVE)
-        return instruction->operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER;
+        return instruction->decoded.operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER;
     return operand->size < 128 && instruction->operation != OPERATION_VECTOR_TRANSFER;
 }
 
@@ -98,7 +99,7 @@ static void read_flags(Instruction *instruction)
         OTHERS = ZYDIS_CPUFLAG_PF | ZYDIS_CPUFLAG_AF | ZYDIS_CPUFLAG_ZF | ZYDIS_CPUFLAG_SF |
                  ZYDIS_CPUFLAG_OF
     };
-    const ZydisAccessedFlags *flags = instruction->zydis.cpu_flags;
+    const ZydisAccessedFlags *flags = instruction->decoded.zydis.cpu_flags;
     if (!flags)
         return;
     ZydisAccessedFlagsMask written =
@@ -115,10 +116,10 @@ static void read_flags(Instruction *instruction)
 
 static BranchKind branch_kind(const Instruction *instruction)
 {
-    bool direct = instruction->operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
+    bool direct = instruction->decoded.operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
     if (instruction->operation == OPERATION_BRANCH)
         return BRANCH_CONDITIONAL;
-    switch (instruction->zydis.mnemonic) {
+    switch (instruction->decoded.zydis.mnemonic) {
     case ZYDIS_MNEMONIC_JMP:
         return direct ? BRANCH_JUMP : BRANCH_INDIRECT_JUMP;
     case ZYDIS_MNEMONIC_CALL:
@@ -135,7 +136,7 @@ static Repeat repeat_kind(const Instruction *instruction)
     ZydisInstructionAttributes prefixes =
         ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE;
     if (instruction->operation != OPERATION_STRING_STEP ||
-        !(instruction->zydis.attributes & prefixes))
+        !(instruction->decoded.zydis.attributes & prefixes))
         return REPEAT_NONE;
     return instruction->store.present ? REPEAT_IN_CHUNKS : REPEAT_EACH_ELEMENT;
 }
@@ -144,14 +145,15 @@ void instruction_decode(Instruction *instruction, Decoder *decoder, const uint8_
                         size_t length)
 {
     *instruction = (Instruction){0};
-    ZydisDecodedInstruction *zydis = &instruction->zydis;
-    if (ZYAN_FAILED(
-            ZydisDecoderDecodeFull(&decoder->zydis, code, length, zydis, instruction->operands)) ||
+    ZydisDecodedInstruction *zydis = &instruction->decoded.zydis;
+    if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder->zydis, code, length, zydis,
+                                           instruction->decoded.operands)) ||
         zydis->length != length) {
         *instruction = (Instruction){.operation = OPERATION_UNKNOWN};
         return;
     }
-    instruction->operation = operation_of(&decoder->operations, zydis, instruction->operands);
+    instruction->operation =
+        operation_of(&decoder->operations, zydis, instruction->decoded.operands);
     if (instruction->operation == OPERATION_NOP)
         return;
 
@@ -159,7 +161,7 @@ void instruction_decode(Instruction *instruction, Decoder *decoder, const uint8_
     instruction->moves_stack = category == ZYDIS_CATEGORY_PUSH || category == ZYDIS_CATEGORY_POP ||
                                category == ZYDIS_CATEGORY_CALL || category == ZYDIS_CATEGORY_RET;
     for (int i = 0; i < zydis->operand_count; i++) {
-        const ZydisDecodedOperand *operand = &instruction->operands[i];
+        const ZydisDecodedOperand *operand = &instruction->decoded.operands[i];
         if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
             read_register(instruction, operand);
         else if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)

@@ -1,6 +1,7 @@
 /* One decoded instruction: what it reads and writes, and its translation into micro-ops. */
 #pragma once
 
+#include "isa/x86/decoded.h"
 #include "pipeline/block.h"
 
 typedef struct {
@@ -11,8 +12,7 @@ typedef struct {
 } MemoryOperand;
 
 typedef struct {
-    ZydisDecodedInstruction zydis;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    Decoded decoded;
     Operation operation;
     BranchKind branch;
     Repeat repeat;
@@ -24,12 +24,12 @@ typedef struct {
     bool is_vector, is_wide_vector, has_immediate, is_rip_relative;
     bool moves_stack, names_stack_pointer;
 
-    uint64_t address;
     uint16_t index;                    /* in its block */
     uint32_t first_access, end_access; /* in its block's shape */
 } Instruction;
 
-/* Fills all but the instruction's place. Bytes that do not decode give OPERATION_UNKNOWN. */
+/* Fills all but the address, the index and the accesses. Bytes that do not decode give
+ * OPERATION_UNKNOWN. */
 void instruction_decode(Instruction *instruction, Decoder *decoder, const uint8_t *code,
                         size_t length);
 

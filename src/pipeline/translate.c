@@ -73,7 +73,7 @@ static void set_address(MicroOp *micro_op, const Translation *translation, bool 
     micro_op->index = operand->index;
     micro_op->size = in_chunks ? core->string_bytes : later(1, earlier(operand->size, LINE_SIZE));
     micro_op->access = find_access(translation, instruction->first_access, is_store);
-    micro_op->site = (uint8_t)(instruction->address ^ instruction->address >> 8);
+    micro_op->site = (uint8_t)(instruction->decoded.address ^ instruction->decoded.address >> 8);
     micro_op->is_vector = instruction->is_vector;
     if (instruction->is_vector)
         micro_op->load_delay = core->vector_load_delay;
@@ -152,23 +152,23 @@ static bool is_zero_idiom(const Instruction *instruction)
         ZYDIS_MNEMONIC_XOR,   ZYDIS_MNEMONIC_SUB,    ZYDIS_MNEMONIC_PXOR,  ZYDIS_MNEMONIC_VPXOR,
         ZYDIS_MNEMONIC_XORPS, ZYDIS_MNEMONIC_VXORPS, ZYDIS_MNEMONIC_XORPD, ZYDIS_MNEMONIC_VXORPD,
     };
-    int count = instruction->zydis.operand_count_visible;
+    int count = instruction->decoded.zydis.operand_count_visible;
     if (count < 2)
         return false;
-    const ZydisDecodedOperand *pair = &instruction->operands[count - 2];
+    const ZydisDecodedOperand *pair = &instruction->decoded.operands[count - 2];
     if (!is_register(&pair[0]) || !is_register(&pair[1]) || instruction->merges ||
         pair[0].reg.value != pair[1].reg.value)
         return false;
     for (size_t i = 0; i < COUNT_OF(mnemonics); i++)
-        if (instruction->zydis.mnemonic == mnemonics[i])
+        if (instruction->decoded.zydis.mnemonic == mnemonics[i])
             return true;
     return false;
 }
 
 static bool is_eliminated_move(const Instruction *instruction, const CoreTable *core)
 {
-    const ZydisDecodedOperand *operands = instruction->operands;
-    ZydisMnemonic mnemonic = instruction->zydis.mnemonic;
+    const ZydisDecodedOperand *operands = instruction->decoded.operands;
+    ZydisMnemonic mnemonic = instruction->decoded.zydis.mnemonic;
     bool copies =
         mnemonic == ZYDIS_MNEMONIC_MOV || instruction->operation == OPERATION_VECTOR_MOVE ||
         (mnemonic == ZYDIS_MNEMONIC_MOVZX && operands[1].size == 8 && core->eliminates_extensions);
@@ -222,7 +222,7 @@ static bool load_stays_fused(const Translation *translation)
     if (instruction->operation == OPERATION_GATHER ||
         (instruction->is_rip_relative && instruction->has_immediate))
         return false;
-    bool is_avx = instruction->zydis.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY;
+    bool is_avx = instruction->decoded.zydis.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY;
     return !(instruction->load.index && translation->cpu->core.splits_indexed_avx &&
              (is_avx || instruction->store.present));
 }
@@ -283,8 +283,9 @@ static void translate_leave(const Translation *translation)
 
 static bool is_locked(const Instruction *instruction)
 {
-    return instruction->zydis.attributes & ZYDIS_ATTRIB_HAS_LOCK ||
-           (instruction->zydis.mnemonic == ZYDIS_MNEMONIC_XCHG && instruction->store.present);
+    return instruction->decoded.zydis.attributes & ZYDIS_ATTRIB_HAS_LOCK ||
+           (instruction->decoded.zydis.mnemonic == ZYDIS_MNEMONIC_XCHG &&
+            instruction->store.present);
 }
 
 static void translate_body(const Translation *translation)
@@ -307,7 +308,7 @@ static void translate_body(const Translation *translation)
         set_timing(move, &translation->cpu->timings[operation], false);
         take_sources(move, instruction);
         take_results(move, instruction);
-    } else if (instruction->zydis.mnemonic == ZYDIS_MNEMONIC_LEAVE) {
+    } else if (instruction->decoded.zydis.mnemonic == ZYDIS_MNEMONIC_LEAVE) {
         translate_leave(translation);
     } else if (uses_memory && only_moves(instruction)) {
         translate_move(translation);
@@ -320,7 +321,7 @@ void instruction_translate(const Instruction *instruction, Decoder *decoder,
                            const BlockAccess *accesses)
 {
     Translation translation = {instruction, accesses, decoder->cpu, decoder};
-    if (instruction->zydis.mnemonic != ZYDIS_MNEMONIC_LEAVE)
+    if (instruction->decoded.zydis.mnemonic != ZYDIS_MNEMONIC_LEAVE)
         sync_stack(&translation);
     if (is_locked(instruction))
         emit_plain(&translation, OPERATION_FENCE, MICRO_OP_FENCE);
@@ -354,12 +355,12 @@ static bool conditions_fuse(ZydisMnemonic first, ZydisAccessedFlagsMask tested)
 bool instruction_fuse(const Instruction *first, const Instruction *branch, Decoder *decoder)
 {
     const Cpu *cpu = decoder->cpu;
-    const ZydisAccessedFlags *flags = branch->zydis.cpu_flags;
+    const ZydisAccessedFlags *flags = branch->decoded.zydis.cpu_flags;
     if (!cpu->core.fuses_branches || branch->branch != BRANCH_CONDITIONAL || !flags ||
-        !flags->tested || !conditions_fuse(first->zydis.mnemonic, flags->tested))
+        !flags->tested || !conditions_fuse(first->decoded.zydis.mnemonic, flags->tested))
         return false;
     if (first->store.present || first->is_rip_relative || is_zero_idiom(first) ||
-        (first->load.present && first->has_immediate) || branch->address % LINE_SIZE == 0)
+        (first->load.present && first->has_immediate) || branch->decoded.address % LINE_SIZE == 0)
         return false;
     MicroOp *last = &decoder->micro_ops.items[decoder->micro_ops.count - 1];
     set_timing(last, &cpu->timings[OPERATION_BRANCH], false);
