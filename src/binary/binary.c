@@ -12,7 +12,7 @@ struct Binary {
     Elf *elf; /* NULL if it is not ELF */
     LIST(GElf_Phdr) segments;
     int descriptor;
-    bool indexed; /* those below have been read */
+    bool indexed; /* `segments`, `detached`, `symbols` and `debug` have been read */
     DebugFile detached;
     RangeIndex symbols;
     DebugInfo *debug;

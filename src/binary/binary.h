@@ -24,17 +24,17 @@ bool binary_is_foreign(const Binary *binary);
 
 enum { MAX_PLACES = 16 };
 
-/* Inlined code lies in several functions at once. The first place is in the one that it came from,
- * the next at the call to that, and the last in the one whose symbol holds it. */
+/* Inlined code lies in several functions at once. The places go from the innermost inlined
+ * function, through each call site, to the function whose symbol holds the code. */
 typedef struct {
     CodePlace items[MAX_PLACES];
     int count; /* at least 1 */
 } CodePlaces;
 
 /* The places of the code at `offset` in the file, from its DWARF or else its symbols, which may be
- * in a separate debug file. Code that the system has the debug file for goes by its symbol alone,
- * which is the name that callers know: `malloc`, and neither `__libc_malloc` nor a helper inlined
- * there. */
+ * in a separate debug file. Code whose debug file is in /usr/lib/debug is named by its symbol
+ * alone, which is the name that callers know: `malloc`, and neither `__libc_malloc` nor a helper
+ * inlined there. */
 CodePlaces binary_locate(Binary *binary, uint64_t offset);
 
 typedef struct {

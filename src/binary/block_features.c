@@ -22,7 +22,7 @@ static bool touches_memory(const Decoded *instruction)
     return false;
 }
 
-/* Those that the assembly text names, in addresses too. */
+/* Counts the registers that the assembly text names, in addresses too. */
 static uint8_t count_registers(const Decoded *instruction)
 {
     int count = 0;

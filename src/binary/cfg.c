@@ -37,45 +37,46 @@ typedef LIST(uint32_t) Indexes;
 
 typedef struct {
     Indexes callers;
-    bool is_stale, has_stopped; /* it waits to be explored again; it was found not to return */
+    bool is_stale; /* it waits to be explored again */
+    bool never_returns;
 } CalleeState;
 
 typedef struct {
     Arena *arena;
-    LIST(CalleeState) histories;
+    LIST(CalleeState) callees;
     Indexes stale;
-} Agenda;
+} Worklist;
 
-static void note_exploration(Agenda *agenda, const Cfg *cfg, uint32_t index)
+static void note_exploration(Worklist *worklist, const Cfg *cfg, uint32_t index)
 {
-    while (agenda->histories.count < cfg->functions.count)
-        LIST_PUSH(agenda->arena, &agenda->histories, (CalleeState){0});
-    CalleeState *histories = agenda->histories.items, *own = &histories[index];
+    while (worklist->callees.count < cfg->functions.count)
+        LIST_PUSH(worklist->arena, &worklist->callees, (CalleeState){0});
+    CalleeState *callees = worklist->callees.items, *own = &callees[index];
     const CfgFunction *function = &cfg->functions.items[index];
     own->is_stale = false;
     for (size_t i = 0; i < function->calls.count; i++)
         if (function->calls.items[i].function != CFG_NONE)
-            LIST_PUSH(agenda->arena, &histories[function->calls.items[i].function].callers, index);
-    if (function->returns || own->has_stopped)
+            LIST_PUSH(worklist->arena, &callees[function->calls.items[i].function].callers, index);
+    if (function->returns || own->never_returns)
         return;
-    own->has_stopped = true;
+    own->never_returns = true;
     for (size_t i = 0; i < own->callers.count; i++) {
         uint32_t caller = own->callers.items[i];
-        if (!histories[caller].is_stale)
-            LIST_PUSH(agenda->arena, &agenda->stale, caller);
-        histories[caller].is_stale = true;
+        if (!callees[caller].is_stale)
+            LIST_PUSH(worklist->arena, &worklist->stale, caller);
+        callees[caller].is_stale = true;
     }
 }
 
 static bool explore_all(Arena *scratch, Explorer *explorer, Cfg *cfg, Error *error)
 {
-    Agenda agenda = {scratch};
+    Worklist worklist = {scratch};
     for (uint32_t fresh = 0, again = 0;
-         fresh < cfg->functions.count || again < agenda.stale.count;) {
-        uint32_t index = fresh < cfg->functions.count ? fresh++ : agenda.stale.items[again++];
+         fresh < cfg->functions.count || again < worklist.stale.count;) {
+        uint32_t index = fresh < cfg->functions.count ? fresh++ : worklist.stale.items[again++];
         if (!explorer_explore(explorer, index, error))
             return false;
-        note_exploration(&agenda, cfg, index);
+        note_exploration(&worklist, cfg, index);
     }
     return true;
 }

@@ -1,6 +1,6 @@
-/* The linker changes addresses, and turns some loads and calls through its table into direct ones.
+/* The linker changes addresses, and turns some loads and calls through the GOT into direct ones.
  * So a hash covers neither. In a linked file an address cannot be told from a large constant: both
- * go into a list, in which the object file has a wild card wherever it has a relocation. Any other
+ * go into a list, in which the object file has a wildcard wherever it has a relocation. Any other
  * rewriting, as of thread-local accesses, makes the code differ, which errs on the safe side. */
 #include "binary/code_copies.h"
 
@@ -187,17 +187,17 @@ static CodePlace keep_place(Arena *arena, const CodePlace *place)
 typedef struct {
     CodeCopy copy;
     LIST(const CodeStep *) steps;
-} Gathering;
+} FunctionSteps;
 
-typedef LIST(Gathering) Gatherings;
+typedef LIST(FunctionSteps) FunctionStepsList;
 
-static Gathering *find_gathering(Arena *arena, Arena *scratch, Gatherings *all,
-                                 const CodePlace *place)
+static FunctionSteps *find_function(Arena *arena, Arena *scratch, FunctionStepsList *all,
+                                    const CodePlace *place)
 {
     for (size_t i = all->count; i-- > 0;)
         if (is_same_function(&all->items[i].copy.place, place))
             return &all->items[i];
-    LIST_PUSH(scratch, all, (Gathering){{HASH_START, .place = keep_place(arena, place)}});
+    LIST_PUSH(scratch, all, (FunctionSteps){{HASH_START, .place = keep_place(arena, place)}});
     return &all->items[all->count - 1];
 }
 
@@ -210,14 +210,14 @@ static void note_inlined(Arena *arena, CodeCopy *copy, const CodePlace *place)
 }
 
 /* How many of its steps lie before a target within the symbol. */
-static uint64_t count_before(const Gathering *gathering, const CodeRange *range, uint64_t target)
+static uint64_t count_before(const FunctionSteps *function, const CodeRange *range, uint64_t target)
 {
     if (target < range->start || target >= range->end)
         return UINT64_MAX;
-    size_t low = 0, high = gathering->steps.count;
+    size_t low = 0, high = function->steps.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (gathering->steps.items[middle]->address < target)
+        if (function->steps.items[middle]->address < target)
             low = middle + 1;
         else
             high = middle;
@@ -225,13 +225,13 @@ static uint64_t count_before(const Gathering *gathering, const CodeRange *range,
     return low;
 }
 
-static CodeCopy sum_up(Arena *arena, const Gathering *gathering, const CodeRange *range)
+static CodeCopy sum_up(Arena *arena, const FunctionSteps *function, const CodeRange *range)
 {
-    CodeCopy copy = gathering->copy;
+    CodeCopy copy = function->copy;
     copy.hash = hash_bytes(copy.hash, copy.place.function, strlen(copy.place.function));
-    for (size_t i = 0; i < gathering->steps.count; i++) {
-        const CodeStep *step = gathering->steps.items[i];
-        uint64_t parts[] = {step->hash, count_before(gathering, range, step->target)};
+    for (size_t i = 0; i < function->steps.count; i++) {
+        const CodeStep *step = function->steps.items[i];
+        uint64_t parts[] = {step->hash, count_before(function, range, step->target)};
         copy.hash = hash_bytes(copy.hash, parts, sizeof parts);
         for (int k = 0; k < step->number_count; k++)
             LIST_PUSH(arena, &copy.numbers, step->numbers[k]);
@@ -244,10 +244,10 @@ static void add_symbol(Arena *arena, const Image *image, DebugInfo *debug, const
 {
     Arena scratch = {0};
     CodeSteps steps = decode(&scratch, image, debug, range);
-    Gatherings all = {0};
+    FunctionStepsList all = {0};
     for (const CodeStep *step = steps.items; step && step < steps.items + steps.count; step++)
         for (int i = 0; i < step->places.count; i++) {
-            Gathering *own = find_gathering(arena, &scratch, &all, &step->places.items[i]);
+            FunctionSteps *own = find_function(arena, &scratch, &all, &step->places.items[i]);
             LIST_PUSH(&scratch, &own->steps, step);
             for (int k = 0; k < i; k++)
                 note_inlined(arena, &own->copy, &step->places.items[k]);

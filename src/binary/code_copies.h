@@ -17,7 +17,7 @@ typedef LIST(uint64_t) CodeNumbers;
 typedef struct {
     uint64_t hash;
     CodeNumbers numbers; /* its constants, and the operands that may be addresses */
-    /* These are not compared: */
+    /* code_copies_have does not compare these: */
     CodePlace place;
     LIST(CodePlace) inlined;
     CompileUnit unit;

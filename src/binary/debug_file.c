@@ -84,7 +84,7 @@ static bool belongs(const DebugFileSearch *search, const DebugFile *file)
 
 static DebugFile open_first(const DebugFileSearch *search)
 {
-    const char *stranger = NULL;
+    const char *mismatched = NULL;
     for (size_t i = 0; i < search->candidates.count; i++) {
         const char *path = search->candidates.items[i];
         bool is_regular = file_is_same(path, path);
@@ -99,10 +99,11 @@ static DebugFile open_first(const DebugFileSearch *search)
             return file;
         elf_end(file.elf);
         close(file.descriptor);
-        stranger = path;
+        mismatched = path;
     }
-    if (stranger)
-        progress_note("perfcast: %s is damaged or from another build, so it is not used", stranger);
+    if (mismatched)
+        progress_note("perfcast: %s is damaged or from another build, so it is not used",
+                      mismatched);
     return (DebugFile){0};
 }
 

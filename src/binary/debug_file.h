@@ -1,4 +1,4 @@
-/* Finding the separate file that holds a stripped ELF file's symbols and DWARF. */
+/* Finds the separate file that holds a stripped ELF file's symbols and DWARF. */
 #pragma once
 
 #include <libelf.h>

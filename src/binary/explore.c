@@ -3,14 +3,15 @@
 #include "binary/explore.h"
 
 #include "binary/block_features.h"
-#include "binary/values.h"
+#include "binary/register_values.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { LARGEST_TABLE = 1 << 12, DECODES_PER_BYTE = 16 };
-/* The entries of tables that may be followed: so many, and one for each byte of the image. */
+/* The entries of tables that may be followed: this many, and one more for each byte of the image.
+ */
 enum { BASE_ENTRIES = 4 << 20 };
 
 typedef struct {
@@ -25,7 +26,7 @@ typedef struct {
 
 typedef struct {
     uint64_t address;
-    const Values *values; /* shared by all that a jump leads to */
+    const RegisterValues *values; /* shared by all that a jump leads to */
 } PendingPath;
 
 struct Explorer {
@@ -36,7 +37,7 @@ struct Explorer {
     Map function_indexes;
     Map mentioned; /* the addresses that the code takes */
     uint64_t decodes_left, entries_left;
-    /* For the function in hand: */
+    /* For the current function: */
     Arena scratch;
     uint64_t entry;
     bool returns;
@@ -191,14 +192,14 @@ static bool add_call(Explorer *explorer, ExploredInstruction *step, const Decode
 
 /* ---- Jumps ---- */
 
-static const Values *keep_values(Explorer *explorer, const Values *values)
+static const RegisterValues *keep_values(Explorer *explorer, const RegisterValues *values)
 {
-    return memcpy(ARENA_NEW(&explorer->scratch, Values, 1), values, sizeof *values);
+    return memcpy(ARENA_NEW(&explorer->scratch, RegisterValues, 1), values, sizeof *values);
 }
 
-/* `values` have been kept. */
+/* `values` come from keep_values. */
 static void add_target(Explorer *explorer, ExploredInstruction *step, uint64_t target,
-                       const Values *values)
+                       const RegisterValues *values)
 {
     LIST_PUSH(&explorer->scratch, &explorer->targets, target);
     step->target_count++;
@@ -216,7 +217,7 @@ static bool leaves_function(const Explorer *explorer, uint64_t target)
 /* A table ends at its bound or where other data begins. With no bound, it also ends at an entry
  * that leads elsewhere. */
 static bool follow_table(Explorer *explorer, ExploredInstruction *step, KnownValue table,
-                         const Values *values)
+                         const RegisterValues *values)
 {
     const CodeRange *here = range_holding(explorer, step->address);
     const CodeRange *home = range_holding(explorer, explorer->entry);
@@ -244,24 +245,25 @@ static bool follow_table(Explorer *explorer, ExploredInstruction *step, KnownVal
 }
 
 static void follow_jump(Explorer *explorer, ExploredInstruction *step, const Decoded *jump,
-                        Values *values)
+                        RegisterValues *values)
 {
     uint64_t target;
     step->goes_on = jump->zydis.meta.category == ZYDIS_CATEGORY_COND_BR;
     step->kind = FLOW_JUMP;
-    KnownValue value = values_read(values, jump, 0);
+    KnownValue value = register_values_read(values, jump, 0);
     if (direct_target(jump, &target) && !leaves_function(explorer, target)) {
-        Values taken = *values;
-        values_branch(&taken, jump, true);
+        RegisterValues taken = *values;
+        register_values_branch(&taken, jump, true);
         add_target(explorer, step, target, keep_values(explorer, &taken));
     } else if (value.kind != VALUE_ENTRY ||
                !follow_table(explorer, step, value, keep_values(explorer, values))) {
         explorer->returns |= add_call(explorer, step, jump, true);
     }
-    values_branch(values, jump, false);
+    register_values_branch(values, jump, false);
 }
 
-static ExploredInstruction take_step(Explorer *explorer, const Decoded *instruction, Values *values)
+static ExploredInstruction take_step(Explorer *explorer, const Decoded *instruction,
+                                     RegisterValues *values)
 {
     ExploredInstruction step = {instruction->address, instruction->zydis.length,
                                 .first_target = (uint32_t)explorer->targets.count};
@@ -277,7 +279,7 @@ static ExploredInstruction take_step(Explorer *explorer, const Decoded *instruct
     else if (mnemonic != ZYDIS_MNEMONIC_UD2 && mnemonic != ZYDIS_MNEMONIC_HLT &&
              mnemonic != ZYDIS_MNEMONIC_INT3)
         step.goes_on = !(step.ends_block = false);
-    values_step(values, instruction);
+    register_values_step(values, instruction);
     return step;
 }
 
@@ -291,7 +293,7 @@ static bool runs_off(const Explorer *explorer, uint64_t address, uint64_t next)
 static void follow_path(Explorer *explorer, PendingPath path)
 {
     Decoded instruction;
-    Values values = *path.values;
+    RegisterValues values = *path.values;
     while (explorer->decodes_left > 0 &&
            !map_find(&explorer->step_indexes, &path.address, sizeof path.address, NULL)) {
         if (!image_decode(explorer->image, path.address, &instruction)) {
@@ -415,7 +417,7 @@ static void make_blocks(Explorer *explorer, CfgFunction *function)
 
 bool explorer_explore(Explorer *explorer, uint32_t index, Error *error)
 {
-    static const Values unknown;
+    static const RegisterValues unknown;
     arena_reset(&explorer->scratch);
     size_t start = offsetof(Explorer, entry);
     memset((char *)explorer + start, 0, sizeof *explorer - start);

@@ -7,22 +7,22 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { PIECE = 64 << 10 };
+enum { CHUNK_SIZE = 64 << 10 };
 
 static bool add_range(int file, off_t offset, size_t size, uint64_t *digest)
 {
-    char piece[PIECE];
+    char chunk[CHUNK_SIZE];
     for (ssize_t got; size > 0; size -= (size_t)got, offset += got) {
-        if ((got = pread(file, piece, size < PIECE ? size : PIECE, offset)) <= 0)
+        if ((got = pread(file, chunk, size < CHUNK_SIZE ? size : CHUNK_SIZE, offset)) <= 0)
             return false;
-        *digest = hash_bytes(*digest, piece, (size_t)got);
+        *digest = hash_bytes(*digest, chunk, (size_t)got);
     }
     return true;
 }
 
 static const char *read_comments(Arena *arena, int file, const GElf_Shdr *section)
 {
-    size_t size = section->sh_size < PIECE ? section->sh_size : PIECE;
+    size_t size = section->sh_size < CHUNK_SIZE ? section->sh_size : CHUNK_SIZE;
     char *text = arena_alloc(arena, size + 1, 1);
     for (ssize_t i = pread(file, text, size, (off_t)section->sh_offset); i-- > 0;)
         text[i] = text[i] ? text[i] : '\n';

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* In an object file, each symbol has a slot, and an undefined one has room for a home as well. Both
- * are within a 32-bit offset of all code. */
+/* In an object file, each symbol has a GOT slot, and an undefined one also gets a made-up address,
+ * its `home`. Both are within a 32-bit offset of all code. */
 enum { FIRST_HOME = 0x50000000, FIRST_SLOT = 0x70000000, SLOT_SIZE = 8 };
 
 typedef struct {
@@ -78,22 +78,22 @@ const ImageLink *image_link(const Image *image, uint64_t address)
                : NULL;
 }
 
-/* Code may count from just before an array whose size it does not know. */
 bool image_is_relocated(const Image *image, uint64_t address)
 {
     return map_find(&image->relocations, &address, sizeof address, NULL);
 }
 
+/* Code may count from just before an array whose size it does not know. */
 const DataSymbol *image_data_near(const Image *image, uint64_t address)
 {
-    enum { LEEWAY = 64, UNDEFINED_SIZE = FIRST_SLOT - FIRST_HOME };
+    enum { SLACK = 64, UNDEFINED_SIZE = FIRST_SLOT - FIRST_HOME };
     const DataSymbol *found = NULL;
     for (size_t i = 0; i < image->data.count; i++) {
         const DataSymbol *symbol = &image->data.items[i];
         uint64_t offset = address - symbol->address;
         if (offset < symbol->size)
             return symbol;
-        if (!symbol->size && offset + LEEWAY < UNDEFINED_SIZE &&
+        if (!symbol->size && offset + SLACK < UNDEFINED_SIZE &&
             (!found || symbol->address > found->address))
             found = symbol;
     }
@@ -183,7 +183,8 @@ typedef struct {
     const char *name;
     uint64_t address, size; /* the address is 0 if it is undefined */
     bool is_function, is_data;
-    uint64_t home, offset; /* the second is within its section */
+    uint64_t home;   /* as in an ImageLink */
+    uint64_t offset; /* within its section */
 } ElfSymbol;
 
 static bool read_symbol(const ImageLoader *loader, size_t table, size_t index, ElfSymbol *symbol)

@@ -13,7 +13,7 @@ typedef struct {
     uint64_t address, size;
     uint8_t *bytes;
     bool is_code;
-    bool is_stubs;    /* the jumps to library functions */
+    bool is_stubs;    /* the PLT, which jumps to library functions */
     bool is_constant; /* once the loader is done with it */
     bool is_note;     /* such as the build's identity, which no code reads */
 } Section;
@@ -25,7 +25,7 @@ typedef struct {
     bool is_cold;     /* a part of some function that the compiler moved away */
 } CodeRange;
 
-/* A symbol that is reached through a slot, which the loader fills. */
+/* A symbol that is reached through a GOT slot, which the loader fills. */
 typedef struct {
     const char *name;
     uint64_t address; /* if this file defines it, or else 0 */
@@ -51,7 +51,7 @@ bool image_is_elf(Bytes file);
 /* Applies the relocations. An object file's sections are laid out from IMAGE_BASE, and there an
  * undefined symbol gets a made-up address, which is also a slot. */
 bool image_load(Arena *arena, const char *path, Bytes file, Image *image, Error *error);
-/* The same, and changes `file` so that an object's DWARF gives the image's addresses. The file
+/* As image_load, and changes `file` so that an object's DWARF gives the image's addresses. The file
  * may be empty of code and data. */
 bool image_load_with_debug(Arena *arena, const char *path, Bytes file, Image *image, Error *error);
 

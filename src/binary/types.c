@@ -181,7 +181,7 @@ Member types_variable(const Types *types, uint64_t address, const char *name)
                : (Member){name, &type_unknown};
 }
 
-/* Of a union's members, a pointer says the most. */
+/* Of a union's members, a pointer is preferred. */
 static const Member *member_at(const Type *type, uint64_t offset)
 {
     const Member *found = NULL;

@@ -1,5 +1,5 @@
 /* The C types of a file's parameters and variables, from its DWARF. Typedefs and qualifiers are
- * seen through. All of it lives in an arena and is read-only. */
+ * removed. All of it lives in an arena and is read-only. */
 #pragma once
 
 #include "base/map.h"
@@ -44,7 +44,7 @@ typedef struct {
 
 typedef struct Types Types;
 
-/* Knows nothing if there is no DWARF. */
+/* The result is empty if there is no DWARF. */
 const Types *types_read(Arena *arena, Elf *elf);
 /* NULL unless the file defines such a function. */
 const Signature *types_signature(const Types *types, const char *name);

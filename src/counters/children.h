@@ -1,5 +1,5 @@
-/* The processes that a counted program starts. Each is held by a pidfd, so a signal cannot reach a
- * stranger that got its number. */
+/* The processes that a counted program starts. Each is held by a pidfd, so a signal cannot reach
+ * another process that reuses its id. */
 #pragma once
 
 #include "base/arena.h"

@@ -40,7 +40,7 @@ static CounterSet skylake(bool has_siblings)
     return set;
 }
 
-/* Ice Lake and later have eight or more. */
+/* Ice Lake and later have eight or more general counters. */
 static CounterSet later_intel(HostCore core, FormulaKind formula)
 {
     enum { EDGE = 1 << 18, AT_LEAST_ONE = 1 << 24 };
@@ -103,7 +103,7 @@ int counter_sets_for(HostCore core, bool has_siblings, CounterSet sets[MAX_COUNT
     return count;
 }
 
-/* A prime period keeps step with no loop. */
+/* A prime period does not fall into step with a loop. */
 static uint64_t next_prime(uint64_t number)
 {
     number |= 1;
@@ -127,7 +127,7 @@ static double peak_rate(const CounterSet *set, TopDownEvent event)
     return slots > 0 ? set->width / slots : 0;
 }
 
-void counter_set_pace(CounterSet *set, uint64_t cycles)
+void counter_set_choose_periods(CounterSet *set, uint64_t cycles)
 {
     for (Counter *counter = set->counters; counter < set->counters + set->count; counter++) {
         double rate = peak_rate(set, counter->event);

@@ -14,7 +14,7 @@ typedef struct {
     uint64_t period; /* 0 if it takes no samples */
 } Counter;
 
-/* Where events must take turns on the hardware, those of a group do so together. So the ones that a
+/* When events are multiplexed, those of a group are scheduled together. So the ones that a
  * formula subtracts from each other cover the same stretches of the run. */
 typedef struct {
     uint32_t type; /* of perf_event_attr */
@@ -31,15 +31,16 @@ typedef struct {
  * another hardware thread may share the core. */
 int counter_sets_for(HostCore core, bool has_siblings, CounterSet sets[MAX_COUNTER_SETS]);
 /* Sets the periods so that no event takes much more than one sample in `cycles` cycles. */
-void counter_set_pace(CounterSet *set, uint64_t cycles);
+void counter_set_choose_periods(CounterSet *set, uint64_t cycles);
 /* NULL if the set lacks the event. */
 const Counter *counter_set_find(const CounterSet *set, TopDownEvent event);
 int counter_group_size(const CounterSet *set, int leader);
 
-/* Skylake counts a thread's cycles, not its slots. From the whole counts, this gives the part of
- * those cycles that were the thread's own and not its sibling's: from 0.5 to 1. Other cores get 1.
+/* Skylake counts a thread's cycles, not its slots. From the whole counts, this gives the fraction
+ * of those cycles that were the thread's own and not its sibling's: from 0.5 to 1. Other cores
+ * get 1.
  */
 double counter_own_cycles(const double totals[EVENT_COUNT]);
-/* As formula_apply, where `own_cycles` is from the function above. */
+/* As formula_apply, where `own_cycles` is from counter_own_cycles. */
 double counter_set_apply(const CounterSet *set, const double counts[EVENT_COUNT], double own_cycles,
                          double slots[SHARE_COUNT]);

@@ -90,7 +90,7 @@ static cpu_set_t parse_cpus(const char *list)
 
 /* Linux lowers its limit by itself when interrupts are slow, and applies it tick by tick, so the
  * fastest clock gets a quarter of it. An interrupt costs a guest more. */
-static uint64_t choose_pace(long most_samples_per_second, bool is_virtual)
+static uint64_t choose_sampling_interval(long most_samples_per_second, bool is_virtual)
 {
     const double fastest_clock = 6e9, usual = is_virtual ? 2e6 : 1e6;
     return (uint64_t)fmax(usual, 4 * fastest_clock / fmax((double)most_samples_per_second, 1));
@@ -106,13 +106,13 @@ CounterMachine counter_machine_read(const PerfCalls *calls, Host host, const cha
     CounterMachine machine = {
         calls,
         host,
-        .has_unit = cores || read_setting(&arena, root, "/sys/bus/event_source/devices/cpu/type"),
-        /* A guest is not always told of them. */
+        .has_pmu = cores || read_setting(&arena, root, "/sys/bus/event_source/devices/cpu/type"),
+        /* A guest is not always told of SMT. */
         .has_siblings =
             host.is_virtual || read_number(&arena, root, "/sys/devices/system/cpu/smt/active", 1),
         .paranoia = (int)read_number(&arena, root, "/proc/sys/kernel/perf_event_paranoid", 0),
         .online = parse_cpus(read_setting(&arena, root, "/sys/devices/system/cpu/online")),
-        .pace = choose_pace(rate, host.is_virtual),
+        .sampling_interval = choose_sampling_interval(rate, host.is_virtual),
         .tick = (double)tick.tv_nsec * 1e-9,
     };
     /* A container may show a list of its own, or none. */

@@ -18,7 +18,7 @@ typedef struct {
     void (*unmap)(struct perf_event_mmap_page *page);
     int (*get_affinity)(pid_t task, size_t size, cpu_set_t *cpus);
     int (*set_affinity)(pid_t task, size_t size, const cpu_set_t *cpus);
-    /* Time passes in these two. */
+    /* In a model, time passes only in run_loop and pause. */
     void (*run_loop)(Share share, uint64_t seed);
     void (*pause)(void); /* for a millisecond, or until a signal */
 } PerfCalls;
@@ -28,16 +28,16 @@ extern const PerfCalls linux_perf_calls;
 typedef struct {
     const PerfCalls *calls;
     Host host;
-    bool has_unit;     /* the kernel drives the CPU's counters */
+    bool has_pmu;      /* the kernel drives the CPU's counters */
     bool has_siblings; /* another hardware thread may share a core */
     int paranoia;      /* kernel.perf_event_paranoid */
     cpu_set_t online;
-    cpu_set_t counted; /* those, less a hybrid CPU's efficiency cores */
+    cpu_set_t counted; /* the online ones, less a hybrid CPU's efficiency cores */
     cpu_set_t allowed; /* our affinity */
     cpu_set_t usable;  /* both counted and allowed */
     /* The cycles from one sample of an event to its next, at which the kernel will not throttle. */
-    uint64_t pace;
-    double tick; /* in seconds: how long a turn on shared counters is, and a throttling at most */
+    uint64_t sampling_interval;
+    double tick; /* in seconds: the multiplexing interval, and the longest throttling */
 } CounterMachine;
 
 CounterMachine counter_machine_detect(void);

@@ -1,5 +1,5 @@
-/* The keeper is the program's parent, and the subreaper of all below it. Over the link it sends the
- * program's id, then a byte when that has ended, and then its report. It winds up as soon as our
+/* The reaper is the program's parent, and the subreaper of all below it. Over the link it sends the
+ * program's id, then a byte when that has ended, and then its report. It cleans up as soon as our
  * end of the link closes, which a kill -9 does too. */
 #include "counters/reaper.h"
 
@@ -83,9 +83,9 @@ static ReaperReport wind_up(pid_t program, ReaperReport report)
     return report;
 }
 
-/* It leaves our group and our name, so that what kills us by either spares it. It holds no other
- * descriptor, since a pipe would then stay open. */
-static _Noreturn void become_keeper(const char *const *arguments, int link, int gate)
+/* It leaves our process group and changes its name, so that a kill by group or by name spares it.
+ * It holds no other descriptor, since a pipe would then stay open. */
+static _Noreturn void become_reaper(const char *const *arguments, int link, int gate)
 {
     pid_t owner = getppid();
     sigset_t all, mask;
@@ -100,7 +100,7 @@ static _Noreturn void become_keeper(const char *const *arguments, int link, int 
     }
     pid_t answer = program < 0 ? -errno : program;
     setpgid(0, 0);
-    prctl(PR_SET_NAME, "keeper");
+    prctl(PR_SET_NAME, "reaper");
     link = dup2(link, 0);
     closefrom(1);
     send(link, &answer, sizeof answer, MSG_NOSIGNAL);
@@ -122,7 +122,7 @@ bool reaper_start(const char *const *arguments, Reaper *reaper, Error *error)
     if (reaper->id == 0) {
         close(link[0]);
         close(gate[0]);
-        become_keeper(arguments, link[1], gate[1]);
+        become_reaper(arguments, link[1], gate[1]);
     }
     reaper->program = reaper->id < 0 ? -errno : -ECHILD;
     close(link[1]);
@@ -153,7 +153,7 @@ bool reaper_program_has_ended(Reaper *reaper)
     return reaper->has_ended;
 }
 
-/* If the keeper was killed, so was the program. */
+/* If the reaper was killed, so was the program. */
 ReaperReport reaper_finish(Reaper *reaper)
 {
     ReaperReport report = {128 + SIGKILL}, message;

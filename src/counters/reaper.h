@@ -1,5 +1,5 @@
 /* Runs a program natively, below a process that ends all its descendants however we end. The
- * program is held at a gate before its exec, so that it can be given counters or be called off. */
+ * program is held at a gate before its exec, so that it can be given counters or be cancelled. */
 #pragma once
 
 #include "base/error.h"

@@ -31,16 +31,16 @@ typedef struct {
     uint32_t process;
     uint64_t time, address;
     SampledCounts counts;
-} Waiting;
+} PendingSample;
 
 typedef struct {
     uint64_t object, offset;
-} CodeSpot;
+} CodeLocation;
 
 typedef struct {
-    CodeSpot spot;
+    CodeLocation location;
     SampledCounts counts;
-} Placed;
+} PlacedCounts;
 
 struct CounterSamples {
     Arena arena;
@@ -48,9 +48,9 @@ struct CounterSamples {
     Profile *profile;
     LIST(MappingHistory) histories;
     Map history_indexes, placed_indexes;
-    LIST(Waiting) waiting;
-    size_t ripe; /* those of them that came before this round */
-    LIST(Placed) placed;
+    LIST(PendingSample) waiting;
+    size_t ready_count; /* those of them that came before this poll */
+    LIST(PlacedCounts) placed;
     uint64_t count; /* of cycles, placed or not */
 };
 
@@ -94,8 +94,8 @@ void counter_samples_note(CounterSamples *samples, const RingRecord *record)
 }
 
 /* Fails if no mapping is known. */
-static bool find_spot(CounterSamples *samples, uint32_t process, uint64_t time, uint64_t address,
-                      CodeSpot *spot)
+static bool find_location(CounterSamples *samples, uint32_t process, uint64_t time,
+                          uint64_t address, CodeLocation *location)
 {
     const MappingHistory *history = history_of(samples, process);
     const MappingEvent *latest = NULL;
@@ -108,8 +108,8 @@ static bool find_spot(CounterSamples *samples, uint32_t process, uint64_t time, 
     if (!latest)
         return false;
     if (latest->parent)
-        return find_spot(samples, latest->parent, latest->time, address, spot);
-    *spot = (CodeSpot){latest->object, address - latest->start + latest->offset};
+        return find_location(samples, latest->parent, latest->time, address, location);
+    *location = (CodeLocation){latest->object, address - latest->start + latest->offset};
     return true;
 }
 
@@ -123,7 +123,7 @@ static void add_counts(SampledCounts *sum, const SampledCounts *part)
 void counter_samples_add(CounterSamples *samples, const RingRecord *record,
                          const double counts[EVENT_COUNT])
 {
-    Waiting sample = {record->process, record->time, record->address};
+    PendingSample sample = {record->process, record->time, record->address};
     for (int i = 0; i < EVENT_COUNT; i++)
         sample.counts.of[i] = counts[i];
     sample.counts.samples = counts[EVENT_CYCLES] > 0;
@@ -131,28 +131,29 @@ void counter_samples_add(CounterSamples *samples, const RingRecord *record,
     LIST_PUSH(&samples->arena, &samples->waiting, sample);
 }
 
-static void place(CounterSamples *samples, const Waiting *sample)
+static void place(CounterSamples *samples, const PendingSample *sample)
 {
-    CodeSpot spot;
-    if (!find_spot(samples, sample->process, sample->time, sample->address, &spot))
+    CodeLocation location;
+    if (!find_location(samples, sample->process, sample->time, sample->address, &location))
         return;
     size_t fresh = samples->placed.count;
-    size_t index = *map_slot(&samples->arena, &samples->placed_indexes, &spot, sizeof spot, fresh);
+    size_t index =
+        *map_slot(&samples->arena, &samples->placed_indexes, &location, sizeof location, fresh);
     if (index == fresh)
-        LIST_PUSH(&samples->arena, &samples->placed, (Placed){spot});
+        LIST_PUSH(&samples->arena, &samples->placed, (PlacedCounts){location});
     add_counts(&samples->placed.items[index].counts, &sample->counts);
 }
 
 void counter_samples_end_poll(CounterSamples *samples)
 {
-    Waiting *waiting = samples->waiting.items;
+    PendingSample *waiting = samples->waiting.items;
     for (size_t i = 0; i < samples->waiting.count; i++) {
-        if (i < samples->ripe)
+        if (i < samples->ready_count)
             place(samples, &waiting[i]);
         else
-            waiting[i - samples->ripe] = waiting[i];
+            waiting[i - samples->ready_count] = waiting[i];
     }
-    samples->ripe = samples->waiting.count -= samples->ripe;
+    samples->ready_count = samples->waiting.count -= samples->ready_count;
 }
 
 typedef struct {
@@ -163,7 +164,7 @@ typedef struct {
     ProfileTotals sums;
 } Attribution;
 
-/* The ledger keeps a whole share under its first half. */
+/* There is no level 2, so Front-End and Back-End each go under one of their two kinds. */
 static Slots slots_of(const Attribution *attribution, const double counts[EVENT_COUNT])
 {
     double scaled[EVENT_COUNT], of[SHARE_COUNT];
@@ -195,7 +196,7 @@ static double sampling_error(const Attribution *attribution, const SampledCounts
     return fmin(sqrt(largest), 1);
 }
 
-/* A run can end before the cycles have had a turn. */
+/* A run can end before the cycle counter has been scheduled. */
 static void set_counts(const Attribution *attribution, const double counts[EVENT_COUNT],
                        uint64_t *cycles, uint64_t *instructions)
 {
@@ -236,20 +237,22 @@ static void list_function(const Attribution *attribution, size_t index, const Sa
 
 static int compare_objects(const void *left, const void *right)
 {
-    const CodeSpot *a = &((const Placed *)left)->spot, *b = &((const Placed *)right)->spot;
+    const CodeLocation *a = &((const PlacedCounts *)left)->location,
+                       *b = &((const PlacedCounts *)right)->location;
     return (a->object > b->object) - (a->object < b->object);
 }
 
 /* File by file, since only so many stay open. */
 static const InstructionProfile **find_sites(CounterSamples *samples)
 {
-    Placed *placed = samples->placed.items;
+    PlacedCounts *placed = samples->placed.items;
     if (samples->placed.count > 1)
         qsort(placed, samples->placed.count, sizeof *placed, compare_objects);
     const InstructionProfile **sites =
         ARENA_NEW(&samples->arena, const InstructionProfile *, samples->placed.count);
     for (size_t i = 0; i < samples->placed.count; i++)
-        sites[i] = profile_site(samples->profile, placed[i].spot.object, placed[i].spot.offset);
+        sites[i] =
+            profile_site(samples->profile, placed[i].location.object, placed[i].location.offset);
     return sites;
 }
 

@@ -16,7 +16,7 @@ void counter_samples_note(CounterSamples *samples, const RingRecord *record);
 /* Takes a sample, and the counts that it stands for. */
 void counter_samples_add(CounterSamples *samples, const RingRecord *record,
                          const double counts[EVENT_COUNT]);
-/* Call this after each reading of all rings. A sample is placed a round after it came, when the
+/* Call this after each reading of all rings. A sample is placed one poll after it came, when the
  * mappings before it have come too, whichever CPU made them. */
 void counter_samples_end_poll(CounterSamples *samples);
 

@@ -1,10 +1,10 @@
-/* Each limit is set so that an ordinary run, with events that take turns, stays within it. */
+/* Each limit is set so that an ordinary run, with multiplexed events, stays within it. */
 #include "counters/totals.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-/* The two clocks of a run stop a moment apart, which is no missed turn. */
+/* The two clocks of a run stop a moment apart, which is not multiplexing. */
 static const double FULL_COVERAGE = 0.98;
 
 typedef struct {
@@ -13,10 +13,10 @@ typedef struct {
     const CounterSet *set;
     const CounterTotals *totals;
     Warnings *warnings;
-} Doubts;
+} WarningContext;
 
-#define WARN(doubts, kind, ...)                                                                    \
-    warnings_add((doubts)->arena, (doubts)->warnings, WARNING_##kind, __VA_ARGS__)
+#define WARN(context, kind, ...)                                                                   \
+    warnings_add((context)->arena, (context)->warnings, WARNING_##kind, __VA_ARGS__)
 
 double counter_totals_coverage(const CounterTotals *totals, TopDownEvent event)
 {
@@ -42,31 +42,31 @@ static TopDownEvent least_covered(const CounterSet *set, const CounterTotals *to
     return least;
 }
 
-static void doubt_turns(const Doubts *doubts)
+static void warn_of_multiplexing(const WarningContext *context)
 {
     enum { LEAST_TURNS = 5 };
-    const CounterTotals *totals = doubts->totals;
-    TopDownEvent event = least_covered(doubts->set, totals);
+    const CounterTotals *totals = context->totals;
+    TopDownEvent event = least_covered(context->set, totals);
     double coverage = counter_totals_coverage(totals, event);
     if (coverage == 0)
-        WARN(doubts, MULTIPLEXING,
+        WARN(context, MULTIPLEXING,
              "The run ended before %s had its turn on a counter, so it reads as 0. Run for longer, "
              "or use --backend simulated.",
              *event_names(event));
     else if (coverage < 0.2 ||
-             (coverage < 1 && totals->running[event] < LEAST_TURNS * doubts->machine->tick))
-        WARN(doubts, MULTIPLEXING,
+             (coverage < 1 && totals->running[event] < LEAST_TURNS * context->machine->tick))
+        WARN(context, MULTIPLEXING,
              "The events took turns on the counters, and %s had only %.0f%% of the run (%.0f ms), "
              "which is too little to scale up. Run for longer, and stop other profilers.",
              *event_names(event), 100 * coverage, 1e3 * totals->running[event]);
 }
 
 /* The kernel stops a throttled counter until the next tick, and its running time does not tell. */
-static void doubt_throttling(const Doubts *doubts)
+static void warn_of_throttling(const WarningContext *context)
 {
-    const CounterTotals *totals = doubts->totals;
-    if ((double)totals->throttlings * doubts->machine->tick > 0.01 * totals->followed_seconds)
-        WARN(doubts, THROTTLED,
+    const CounterTotals *totals = context->totals;
+    if ((double)totals->throttlings * context->machine->tick > 0.01 * totals->followed_seconds)
+        WARN(context, THROTTLED,
              "The kernel stopped a counter %" PRIu64 " times for sampling too fast, so the shares "
              "and the cycles lack counts. Raise kernel.perf_event_max_sample_rate, or run again: "
              "perfcast keeps to the limit that it finds at the start.",
@@ -74,61 +74,61 @@ static void doubt_throttling(const Doubts *doubts)
 }
 
 /* Each thread starts its period anew on each CPU, so a brief one is never sampled. */
-static void doubt_samples(const Doubts *doubts)
+static void warn_of_samples(const WarningContext *context)
 {
-    const CounterTotals *totals = doubts->totals;
+    const CounterTotals *totals = context->totals;
     double cycles = totals->counts[EVENT_CYCLES];
-    double period = (double)counter_set_find(doubts->set, EVENT_CYCLES)->period;
+    double period = (double)counter_set_find(context->set, EVENT_CYCLES)->period;
     if (totals->lost > totals->records / 100)
-        WARN(doubts, LOST_SAMPLES,
+        WARN(context, LOST_SAMPLES,
              "The kernel dropped %" PRIu64 " of %" PRIu64 " samples, so some functions are "
              "undercounted. Run on a quieter machine.",
              totals->lost, totals->lost + totals->records);
     else if (cycles > 2 * LEAST_SAMPLES_FOR_FUNCTION * period &&
              totals->placed_cycles < 0.75 * cycles)
-        WARN(doubts, LOST_SAMPLES,
+        WARN(context, LOST_SAMPLES,
              "The samples stand for only %.0f%% of the cycles, as when processes are very brief, "
              "so some functions are undercounted. --backend simulated sees them all.",
              100 * totals->placed_cycles / cycles);
     else if (totals->samples < LEAST_SAMPLES_FOR_FUNCTION)
-        WARN(doubts, FEW_SAMPLES,
+        WARN(context, FEW_SAMPLES,
              "The run gave %" PRIu64 " of the %d samples that a function needs, so there is only "
              "a total. Run for longer, or use --backend simulated.",
              totals->samples, LEAST_SAMPLES_FOR_FUNCTION);
 }
 
-static void doubt_missed_time(const Doubts *doubts)
+static void warn_of_missed_time(const WarningContext *context)
 {
-    const CounterTotals *totals = doubts->totals;
+    const CounterTotals *totals = context->totals;
     double efficiency = totals->efficiency_seconds / totals->seconds;
     double missed = 1 - efficiency - totals->followed_seconds / totals->seconds;
     if (efficiency > 0.01)
-        WARN(doubts, EFFICIENCY_CORES,
+        WARN(context, EFFICIENCY_CORES,
              "The program moved to efficiency cores for %.0f%% of its time, which the figures "
              "leave out. Keep it from setting its own affinity, or use --backend simulated.",
              100 * efficiency);
     if (missed > 0.05)
-        WARN(doubts, LOST_SAMPLES,
+        WARN(context, LOST_SAMPLES,
              "The figures leave out %.0f%% of the time, in threads or processes that were too "
              "brief or too many to follow. --backend simulated sees them all.",
              100 * missed);
     if (totals->user_seconds > 1.1 * totals->seconds + 0.05)
-        WARN(doubts, LOST_SAMPLES,
+        WARN(context, LOST_SAMPLES,
              "The figures leave out %.2f of %.2f s, in processes that could not be counted. Linux "
              "takes the counters from a set-user-ID program.",
              totals->user_seconds - totals->seconds, totals->user_seconds);
 }
 
 /* A thread's slots are only those that its sibling did not take. */
-static void doubt_sibling(const Doubts *doubts)
+static void warn_of_sibling(const WarningContext *context)
 {
     double counts[EVENT_COUNT], slots[SHARE_COUNT];
-    counter_totals_scale(doubts->totals, doubts->totals->counts, counts);
-    double own = counter_set_apply(doubts->set, counts, counter_own_cycles(counts), slots);
-    double taken = 1 - own / (doubts->set->width * counts[EVENT_CYCLES]);
-    if (doubts->machine->has_siblings && doubts->totals->samples >= LEAST_SAMPLES_FOR_FUNCTION &&
+    counter_totals_scale(context->totals, context->totals->counts, counts);
+    double own = counter_set_apply(context->set, counts, counter_own_cycles(counts), slots);
+    double taken = 1 - own / (context->set->width * counts[EVENT_CYCLES]);
+    if (context->machine->has_siblings && context->totals->samples >= LEAST_SAMPLES_FOR_FUNCTION &&
         taken > 0.15)
-        WARN(doubts, BUSY_SIBLING,
+        WARN(context, BUSY_SIBLING,
              "Another hardware thread took about %.0f%% of the core's slots. The shares are of the "
              "rest, and the cycles are more than on a core of one's own. Leave the sibling CPUs "
              "idle, or use --backend simulated.",
@@ -147,14 +147,14 @@ void counter_totals_describe(Arena *arena, const CounterMachine *machine, const 
             ? arena_format(arena, ". The events took turns, each for at least %.0f%% of the run",
                            100 * coverage)
             : "");
-    Doubts doubts = {arena, machine, set, totals, &result->warnings};
-    doubt_missed_time(&doubts);
-    doubt_throttling(&doubts);
-    doubt_samples(&doubts);
-    doubt_turns(&doubts);
-    doubt_sibling(&doubts);
+    WarningContext context = {arena, machine, set, totals, &result->warnings};
+    warn_of_missed_time(&context);
+    warn_of_throttling(&context);
+    warn_of_samples(&context);
+    warn_of_multiplexing(&context);
+    warn_of_sibling(&context);
     if (set->is_blurred)
-        WARN(&doubts, BLURRED,
+        WARN(&context, BLURRED,
              "Functions and lines marked ~ are blurred, and get no bottleneck: only PERF_METRICS "
              "works here, so all code that runs within about a millisecond shares its figures. "
              "The total is not blurred. --backend simulated tells functions apart.");

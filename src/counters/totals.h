@@ -1,4 +1,4 @@
-/* What the counters saw of a whole run, and the reasons to doubt it. */
+/* What the counters saw of a whole run, and the warnings about it. */
 #pragma once
 
 #include "counters/events.h"
@@ -15,7 +15,8 @@ typedef struct {
     double seconds;
     double efficiency_seconds; /* those on efficiency cores */
     double followed_seconds;   /* those in which the events were ready to count */
-    uint64_t records, lost;    /* samples of all events that came, and records that did not */
+    uint64_t records;          /* the samples that came, of all events */
+    uint64_t lost;             /* the records that the kernel dropped */
     uint64_t throttlings;
     double user_seconds; /* as Linux accounts them, whether there were events or not */
     /* From counter_samples_attribute: */
@@ -23,9 +24,9 @@ typedef struct {
     double placed_cycles; /* those that the samples placed in some code, as they were read */
 } CounterTotals;
 
-/* The part of the followed time for which the event had a counter. */
+/* The fraction of the followed time for which the event had a counter. */
 double counter_totals_coverage(const CounterTotals *totals, TopDownEvent event);
-/* Makes `counts`, which are of some of the run, up for the turns that each event missed. */
+/* Scales `counts` up for the time that each event lost to multiplexing. */
 void counter_totals_scale(const CounterTotals *totals, const double counts[EVENT_COUNT],
                           double scaled[EVENT_COUNT]);
 /* Sets the result's note on its CPU, and adds its warnings. */

@@ -48,7 +48,7 @@ static void close_ring(const CounterWatch *watch, const Ring *ring)
     errno = cause;
 }
 
-/* This and the next three set errno on failure. */
+/* The functions that open or keep a ring set errno on failure. */
 static bool keep_ring(CounterWatch *watch, const Ring *ring, bool is_whole)
 {
     if (is_whole)
@@ -219,8 +219,8 @@ uint64_t counter_watch_samples(const CounterWatch *watch)
     return watch->totals.records;
 }
 
-/* An event's own enabled time is no guide to the turns that it missed: it also grows on other CPUs
- * and on efficiency cores. */
+/* An event's own enabled time does not show what it lost to multiplexing: it also grows on other
+ * CPUs and on efficiency cores. */
 CounterTotals counter_watch_close(CounterWatch *watch)
 {
     for (size_t i = 0; i < watch->rings.count; i++)

@@ -107,7 +107,7 @@ static size_t assign_columns(Arena *arena, const char *prefix, VtuneHeader *head
     return found;
 }
 
-/* Whether `line` is a header, if not one with enough columns. */
+/* Whether `line` is a header, even one that lacks some columns. */
 static bool read_header(Arena *arena, CsvCursor line, VtuneHeader *header)
 {
     *header = (VtuneHeader){0};

@@ -1,4 +1,4 @@
-/* Finding the header of a VTune export, and what each of its columns holds. */
+/* Finds the header of a VTune export, and what each of its columns holds. */
 #pragma once
 
 #include "import/csv.h"

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-/* What is no modifier at all may be a unit that we do not know. */
+/* A word that is not a modifier may be a unit that we do not know. */
 static bool changes_count(const char *modifier)
 {
     static const char *const filters[] = {"cmask", "inv", "edge", "any"};

@@ -12,7 +12,7 @@
 #include <string.h>
 
 /* Events are sampled at different moments, so a function's shares rarely add up exactly.
- * Past the tolerance a function is marked. Past the widest factor the figures are no shares. */
+ * Past the tolerance a function is marked as scaled, and past the widest factor it is skipped. */
 static const double sum_tolerance = 0.1, widest_factor = 2;
 
 typedef LIST(ImportRow) Rows;
@@ -81,7 +81,7 @@ static void add_to(ImportRow *sum, const ImportRow *row)
         sum->amounts[share] += row->amounts[share];
 }
 
-/* The functions take the rows' memory. Without weights nothing can be averaged, and each row stays
+/* The functions reuse the rows' memory. Without weights nothing can be averaged, and each row stays
  * as it is. */
 static Rows merge_rows(Import *import)
 {
@@ -114,7 +114,7 @@ static double share_sum(const ImportRow *row)
 }
 
 /* Raises negative amounts to zero, and says why they give no shares, if so. */
-static const char *settle(Arena *arena, ImportRow *row)
+static const char *clamp_amounts(Arena *arena, ImportRow *row)
 {
     if (row->weight <= 0)
         return "it has no samples of cycles";
@@ -128,7 +128,7 @@ static void set_aside_unusable(const Import *import, Rows *functions, Result *re
     size_t kept = 0;
     for (size_t i = 0; i < functions->count; i++) {
         ImportRow row = functions->items[i];
-        const char *problem = row.problem ? row.problem : settle(import->arena, &row);
+        const char *problem = row.problem ? row.problem : clamp_amounts(import->arena, &row);
         if (problem)
             LIST_PUSH(import->arena, &result->skipped,
                       (Skipped){import->name, row.name, problem, row.line});

@@ -18,8 +18,7 @@ typedef struct {
     /* Slots of each kind, in the unit of `weight`, or as fractions where that is NAN. They add up
      * to the whole, but noise in sampled counts can make one negative. */
     double amounts[SHARE_COUNT];
-    double
-        scaled_away; /* what was taken from the file's amounts to make them add up, in their unit */
+    double scaled_away; /* removed from `amounts` to make them add up */
 } ImportRow;
 
 typedef struct {

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-/* A share without a % sign that is larger than this is no fraction. */
+/* A share without a % sign that is larger than this is a percentage. */
 static const double largest_fraction = 2;
 
 typedef struct {
@@ -15,19 +15,20 @@ typedef struct {
     VtuneHeader header;
     CsvCursor body;
     size_t row_count, first_indent;
-    unsigned *column_marks, file_marks; /* bit sets of the decimal marks that numbers insist on */
+    unsigned *column_marks,
+        file_marks; /* bit sets of the decimal marks that some number requires */
     double largest_bare_share;
     int bare_share_line;
-} Sheet;
+} VtuneSheet;
 
-static const char *cell_of(const Sheet *sheet, const CsvRecord *record, int field)
+static const char *cell_of(const VtuneSheet *sheet, const CsvRecord *record, int field)
 {
     const Column *column = &sheet->header.columns[field];
     return column->heading && column->index < record->filled ? record->cells.items[column->index]
                                                              : "";
 }
 
-static bool has(const Sheet *sheet, int field)
+static bool has(const VtuneSheet *sheet, int field)
 {
     return sheet->header.columns[field].heading != NULL;
 }
@@ -37,14 +38,14 @@ static bool is_share(int field)
     return field >= FIELD_SHARES && field < FIELD_EVENTS;
 }
 
-static bool is_bare(const Sheet *sheet, int field, CsvNumber number)
+static bool is_bare(const VtuneSheet *sheet, int field, CsvNumber number)
 {
     return !*number.unit && !strchr(sheet->header.columns[field].heading, '%');
 }
 
-typedef bool RecordVisitor(Sheet *sheet, const CsvRecord *record);
+typedef bool RecordVisitor(VtuneSheet *sheet, const CsvRecord *record);
 
-static bool visit_record(Sheet *sheet, Arena *scratch, CsvCursor *cursor, RecordVisitor *visit)
+static bool visit_record(VtuneSheet *sheet, Arena *scratch, CsvCursor *cursor, RecordVisitor *visit)
 {
     Import *import = sheet->import;
     size_t columns = sheet->header.record.filled;
@@ -63,7 +64,7 @@ static bool visit_record(Sheet *sheet, Arena *scratch, CsvCursor *cursor, Record
 }
 
 /* Passes over empty rows, and over the header where it comes again. */
-static bool visit_records(Sheet *sheet, RecordVisitor *visit)
+static bool visit_records(VtuneSheet *sheet, RecordVisitor *visit)
 {
     Arena scratch = {0};
     bool ok = true;
@@ -73,7 +74,7 @@ static bool visit_records(Sheet *sheet, RecordVisitor *visit)
     return ok;
 }
 
-static bool survey_record(Sheet *sheet, const CsvRecord *record)
+static bool survey_record(VtuneSheet *sheet, const CsvRecord *record)
 {
     if (sheet->row_count++ == 0)
         sheet->first_indent = record->indent;
@@ -96,7 +97,7 @@ static bool survey_record(Sheet *sheet, const CsvRecord *record)
 }
 
 /* With all four shares, a wrong guess between fractions and percentages shows in their sum. */
-static bool survey(Sheet *sheet)
+static bool survey(VtuneSheet *sheet)
 {
     Import *import = sheet->import;
     sheet->column_marks = ARENA_NEW(import->arena, unsigned, sheet->header.record.filled);
@@ -114,7 +115,7 @@ static bool survey(Sheet *sheet)
 }
 
 /* What a number is multiplied by to give a fraction, seconds or a count; NAN for a wrong unit. */
-static double unit_scale(const Sheet *sheet, int field, CsvNumber number)
+static double unit_scale(const VtuneSheet *sheet, int field, CsvNumber number)
 {
     static const struct {
         const char *name;
@@ -131,7 +132,7 @@ static double unit_scale(const Sheet *sheet, int field, CsvNumber number)
 }
 
 /* Gives NAN for a cell that holds no such number. Fails only if it could be either of two. */
-static bool read_value(const Sheet *sheet, const CsvRecord *record, int field, double *value)
+static bool read_value(const VtuneSheet *sheet, const CsvRecord *record, int field, double *value)
 {
     const Column *column = &sheet->header.columns[field];
     const char *cell = cell_of(sheet, record, field);
@@ -157,7 +158,8 @@ static bool read_value(const Sheet *sheet, const CsvRecord *record, int field, d
     return true;
 }
 
-static const char *describe_gap(const Sheet *sheet, const CsvRecord *record, int field)
+static const char *describe_missing_value(const VtuneSheet *sheet, const CsvRecord *record,
+                                          int field)
 {
     const char *cell = cell_of(sheet, record, field),
                *heading = sheet->header.columns[field].heading;
@@ -167,13 +169,13 @@ static const char *describe_gap(const Sheet *sheet, const CsvRecord *record, int
 }
 
 /* The column that says how much each row counts. */
-static int weight_field(const Sheet *sheet)
+static int weight_field(const VtuneSheet *sheet)
 {
     return has(sheet, FIELD_EVENTS + EVENT_CYCLES) ? FIELD_EVENTS + EVENT_CYCLES : FIELD_TIME;
 }
 
 /* Returns the row's problem, or NULL. */
-static const char *fill_shares(const Sheet *sheet, const CsvRecord *record, double *values,
+static const char *fill_shares(const VtuneSheet *sheet, const CsvRecord *record, double *values,
                                ImportRow *row)
 {
     double *shares = values + FIELD_SHARES, sum = 0;
@@ -184,11 +186,11 @@ static const char *fill_shares(const Sheet *sheet, const CsvRecord *record, doub
         if (!has(sheet, FIELD_SHARES + share))
             shares[share] = sum > 0 ? fmax(1 - sum, 0) : 0;
         if (isnan(shares[share]))
-            return describe_gap(sheet, record, FIELD_SHARES + share);
+            return describe_missing_value(sheet, record, FIELD_SHARES + share);
         sum += shares[share];
     }
     if (has(sheet, weight_field(sheet)) && isnan(row->weight))
-        return describe_gap(sheet, record, weight_field(sheet));
+        return describe_missing_value(sheet, record, weight_field(sheet));
     double whole = isnan(row->weight) ? 1 : row->weight;
     for (int share = 0; share < SHARE_COUNT && sum > 0; share++)
         row->amounts[share] = shares[share] / sum * whole;
@@ -196,8 +198,8 @@ static const char *fill_shares(const Sheet *sheet, const CsvRecord *record, doub
     return rows_check_sum(sheet->import->arena, sum);
 }
 
-/* Why the record is no function's own row, or NULL. */
-static const char *check_record(const Sheet *sheet, const CsvRecord *record)
+/* Why the record is not a function's own row, or NULL. */
+static const char *check_record(const VtuneSheet *sheet, const CsvRecord *record)
 {
     const VtuneHeader *header = &sheet->header;
     const char *name = cell_of(sheet, record, FIELD_NAME);
@@ -215,14 +217,14 @@ static const char *check_record(const Sheet *sheet, const CsvRecord *record)
     return NULL;
 }
 
-static const char *known_text(const Sheet *sheet, const CsvRecord *record, int field)
+static const char *known_text(const VtuneSheet *sheet, const CsvRecord *record, int field)
 {
     const char *cell = cell_of(sheet, record, field);
     return *cell && strcasecmp(cell, "[Unknown]") != 0 ? arena_string(sheet->import->arena, cell)
                                                        : NULL;
 }
 
-static bool read_row(const Sheet *sheet, const CsvRecord *record, ImportRow *row)
+static bool read_row(const VtuneSheet *sheet, const CsvRecord *record, ImportRow *row)
 {
     *row = (ImportRow){arena_string(sheet->import->arena, cell_of(sheet, record, FIELD_NAME)),
                        known_text(sheet, record, FIELD_SIGNATURE),
@@ -244,7 +246,7 @@ static bool read_row(const Sheet *sheet, const CsvRecord *record, ImportRow *row
     return true;
 }
 
-static bool add_row(Sheet *sheet, const CsvRecord *record)
+static bool add_row(VtuneSheet *sheet, const CsvRecord *record)
 {
     ImportRow row;
     if (!read_row(sheet, record, &row))
@@ -253,7 +255,7 @@ static bool add_row(Sheet *sheet, const CsvRecord *record)
     return true;
 }
 
-static ImportNote describe(const Sheet *sheet)
+static ImportNote describe(const VtuneSheet *sheet)
 {
     Arena *arena = sheet->import->arena;
     ImportNote note = {"VTune's Top-Down columns"};
@@ -268,7 +270,7 @@ static ImportNote describe(const Sheet *sheet)
 
 bool vtune_read(Import *import)
 {
-    Sheet sheet = {import};
+    VtuneSheet sheet = {import};
     if (!columns_find_header(import, &sheet.body, &sheet.header) || !survey(&sheet))
         return false;
     import->note = describe(&sheet);

@@ -1,6 +1,6 @@
 #include "measure/measure.h"
 
-#include "counters/access.h"
+#include "counters/choose.h"
 #include "counters/run.h"
 #include "measure/repeat.h"
 #include "measure/repeat_input.h"
@@ -17,7 +17,7 @@ typedef struct {
     CounterSet counters;  /* only while counting */
     const char *obstacle; /* why counters that the machine has go unused, or NULL */
     bool has_counted;     /* so the program has run, and the backend is settled */
-} Method;
+} BackendChoice;
 
 static const char *simulation_option(const MeasureRequest *request)
 {
@@ -27,16 +27,16 @@ static const char *simulation_option(const MeasureRequest *request)
                                : NULL;
 }
 
-static bool choose_simulation(Arena *arena, Method *method, Error *error)
+static bool choose_simulation(Arena *arena, BackendChoice *choice, Error *error)
 {
-    const char *table = method->request->cpu;
-    method->cpu = host_choose_cpu(arena, &method->machine.host, table ? table : CPU_DEFAULT, error);
-    return method->cpu != NULL;
+    const char *table = choice->request->cpu;
+    choice->cpu = host_choose_cpu(arena, &choice->machine.host, table ? table : CPU_DEFAULT, error);
+    return choice->cpu != NULL;
 }
 
-static bool choose_method(Arena *arena, Method *method, Error *error)
+static bool choose_backend(Arena *arena, BackendChoice *choice, Error *error)
 {
-    const MeasureRequest *request = method->request;
+    const MeasureRequest *request = choice->request;
     const char *option = simulation_option(request);
     if (request->backend == BACKEND_COUNTERS && option) {
         error_set(error, "%s applies to simulation, not to counters", option);
@@ -45,42 +45,43 @@ static bool choose_method(Arena *arena, Method *method, Error *error)
     if (!host_check_x86_64("measuring", error))
         return false;
     if (request->backend != BACKEND_SIMULATED && !option) {
-        CounterState state = counters_choose(&method->machine, &method->counters, error);
+        CounterState state = counters_choose(&choice->machine, &choice->counters, error);
         if (state == COUNTERS_WORK || request->backend == BACKEND_COUNTERS)
             return state == COUNTERS_WORK;
-        if (state != COUNTERS_MISSING && method->machine.host.core != HOST_OTHER)
-            method->obstacle = arena_string(arena, error->message);
+        if (state != COUNTERS_MISSING && choice->machine.host.core != HOST_OTHER)
+            choice->obstacle = arena_string(arena, error->message);
     }
-    return choose_simulation(arena, method, error);
+    return choose_simulation(arena, choice, error);
 }
 
-/* Sets the method's table instead, if the counters fail before the program has ever started. */
-static bool count_or_fall_back(Arena *arena, Method *method, Result *result, RunTotal *total,
+/* Chooses a CPU table for simulation instead, if the counters fail before the program has ever
+ * started. */
+static bool count_or_fall_back(Arena *arena, BackendChoice *choice, Result *result, RunTotal *total,
                                RunEnd *end, Error *error)
 {
-    CountingEnd outcome = counters_run(arena, method->request, &method->machine, &method->counters,
+    CountingEnd outcome = counters_run(arena, choice->request, &choice->machine, &choice->counters,
                                        result, total, end, error);
-    bool may_fall_back = method->request->backend == BACKEND_AUTO && !method->has_counted;
-    method->has_counted = true;
+    bool may_fall_back = choice->request->backend == BACKEND_AUTO && !choice->has_counted;
+    choice->has_counted = true;
     if (outcome != COUNTING_NOT_SET_UP || !may_fall_back || end->interruption)
         return outcome == COUNTING_DONE;
-    method->obstacle = arena_string(arena, error->message);
-    return choose_simulation(arena, method, error);
+    choice->obstacle = arena_string(arena, error->message);
+    return choose_simulation(arena, choice, error);
 }
 
-static void name_cpu(Arena *arena, const Method *method, Result *result)
+static void name_cpu(Arena *arena, const BackendChoice *choice, Result *result)
 {
-    const Host *host = &method->machine.host;
-    if (!method->cpu) {
+    const Host *host = &choice->machine.host;
+    if (!choice->cpu) {
         result->cpu = arena_string(arena, host->name);
         return;
     }
-    if (method->obstacle)
+    if (choice->obstacle)
         warnings_add(arena, &result->warnings, WARNING_COUNTERS_UNUSED,
                      "The run was simulated and not counted: %s. `perfcast doctor` tells more.",
-                     method->obstacle);
-    result->cpu = cpu_name(method->cpu);
-    result->cpu_note = cpu_caveat(method->cpu);
+                     choice->obstacle);
+    result->cpu = cpu_name(choice->cpu);
+    result->cpu_note = cpu_caveat(choice->cpu);
     if (!host->table || strcmp(host->table, result->cpu) != 0) {
         result->host = arena_string(arena, host->name);
         result->host_table = host->table;
@@ -111,22 +112,23 @@ static void note_ending(Arena *arena, const MeasureRequest *request, const RunEn
     total->system_time = system_time_create(arena, end->system_seconds, end->user_seconds);
 }
 
-static bool run_once(Arena *arena, Method *method, Result *result, int *interruption, Error *error)
+static bool run_once(Arena *arena, BackendChoice *choice, Result *result, int *interruption,
+                     Error *error)
 {
-    const MeasureRequest *request = method->request;
+    const MeasureRequest *request = choice->request;
     Profile profile = {.no_inline = request->no_inline};
     RunTotal *total = ARENA_NEW(arena, RunTotal, 1);
     *result = (Result){.total = total, .inside = request->function};
     for (const char *const *word = request->arguments; *word; word++)
         LIST_PUSH(arena, &result->command, arena_string(arena, *word));
     RunEnd end = {0};
-    bool ok = method->cpu || count_or_fall_back(arena, method, result, total, &end, error);
-    name_cpu(arena, method, result);
-    if (ok && method->cpu) {
+    bool ok = choice->cpu || count_or_fall_back(arena, choice, result, total, &end, error);
+    name_cpu(arena, choice, result);
+    if (ok && choice->cpu) {
         ok =
-            trace_server_run(arena, request, method->cpu, &profile, &end, &result->warnings, error);
+            trace_server_run(arena, request, choice->cpu, &profile, &end, &result->warnings, error);
         if (ok)
-            *total = extrapolate_profile(arena, &profile, cpu_issue_width(method->cpu), result);
+            *total = extrapolate_profile(arena, &profile, cpu_issue_width(choice->cpu), result);
         end.user_seconds = (double)total->cycles / NOMINAL_HERTZ;
     }
     note_ending(arena, request, &end, total, result);
@@ -136,27 +138,27 @@ static bool run_once(Arena *arena, Method *method, Result *result, int *interrup
     return ok;
 }
 
-static bool run_with_input(Arena *arena, Method *method, RepeatedInput *input, Result *result,
-                           int *interruption, Error *error)
+static bool run_with_input(Arena *arena, BackendChoice *choice, RepeatedInput *input,
+                           Result *result, int *interruption, Error *error)
 {
     if (!repeat_input_begin(input, error))
         return false;
-    bool ok = run_once(arena, method, result, interruption, error);
+    bool ok = run_once(arena, choice, result, interruption, error);
     return repeat_input_end(input, error) && ok;
 }
 
-/* Runs that are cut short, or end otherwise than the first, did other work and are left out. */
-static bool run_repeatedly(Arena *arena, Method *method, Result *result, int *interruption,
+/* Runs that are cut short, or end differently from the first, did other work and are left out. */
+static bool run_repeatedly(Arena *arena, BackendChoice *choice, Result *result, int *interruption,
                            Error *error)
 {
-    int wanted = method->request->repeat, count = 0, status = 0;
+    int wanted = choice->request->repeat, count = 0, status = 0;
     Result *runs = ARENA_NEW(arena, Result, wanted);
     RepeatedInput input;
     if (!repeat_input_open(&input, error))
         return false;
     bool ok = true;
     for (; count < wanted && !*interruption; count++) {
-        ok = run_with_input(arena, method, &input, &runs[count], interruption, error);
+        ok = run_with_input(arena, choice, &input, &runs[count], interruption, error);
         if (!ok || (count > 0 && *interruption))
             break;
         status = runs[count].total->exit_status;
@@ -181,10 +183,11 @@ static bool run_repeatedly(Arena *arena, Method *method, Result *result, int *in
 bool measure_run_on(Arena *arena, const MeasureRequest *request, const CounterMachine *machine,
                     Result *result, int *interruption, Error *error)
 {
-    Method method = {request, *machine};
+    BackendChoice choice = {request, *machine};
     *interruption = 0;
-    if (!choose_method(arena, &method, error) || !(request->repeat > 1 ? run_repeatedly : run_once)(
-                                                     arena, &method, result, interruption, error))
+    if (!choose_backend(arena, &choice, error) ||
+        !(request->repeat > 1 ? run_repeatedly : run_once)(arena, &choice, result, interruption,
+                                                           error))
         return false;
     system_time_review(arena, result);
     return true;

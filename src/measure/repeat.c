@@ -17,7 +17,7 @@ static const double NEGLIGIBLE = 0.001;
 enum { CYCLES = SHARE_COUNT, FIGURE_COUNT };
 
 /* One function's results, from the runs that have it. */
-typedef LIST(const FunctionResult *) Series;
+typedef LIST(const FunctionResult *) RunSeries;
 
 static double figure_of(const FunctionResult *function, int figure)
 {
@@ -25,7 +25,7 @@ static double figure_of(const FunctionResult *function, int figure)
 }
 
 /* If every run is an outlier in some figure, none is dropped. */
-static Series drop_outliers(Arena *arena, Series series)
+static RunSeries drop_outliers(Arena *arena, RunSeries series)
 {
     double *values = ARENA_NEW(arena, double, series.count);
     bool *is_outlier = ARENA_NEW(arena, bool, series.count);
@@ -40,14 +40,14 @@ static Series drop_outliers(Arena *arena, Series series)
         for (size_t i = 0; i < series.count; i++)
             is_outlier[i] |= fabs(figure_of(series.items[i], figure) - median) > limit;
     }
-    Series kept = {0};
+    RunSeries kept = {0};
     for (size_t i = 0; i < series.count; i++)
         if (!is_outlier[i])
             LIST_PUSH(arena, &kept, series.items[i]);
     return kept.count > 0 ? kept : series;
 }
 
-static const Spread *spread_of(Arena *arena, Series kept, size_t runs)
+static const Spread *spread_of(Arena *arena, RunSeries kept, size_t runs)
 {
     Spread *spread = ARENA_NEW(arena, Spread, 1);
     *spread = (Spread){(int)runs, (int)kept.count};
@@ -87,9 +87,9 @@ static void add_lines(Arena *arena, FunctionResult *mean, const FunctionResult *
     }
 }
 
-static FunctionResult average(Arena *arena, Series series)
+static FunctionResult average(Arena *arena, RunSeries series)
 {
-    Series kept = drop_outliers(arena, series);
+    RunSeries kept = drop_outliers(arena, series);
     FunctionResult mean = *kept.items[0];
     for (size_t i = 0; i < kept.count; i++)
         mean.inclusive = kept.items[i]->inclusive ? mean.inclusive : NULL;
@@ -138,7 +138,7 @@ static const SystemTime *median_system_time(Arena *arena, const Result *runs, si
 
 static const RunTotal *average_totals(Arena *arena, const Result *runs, size_t count)
 {
-    Series series = {0};
+    RunSeries series = {0};
     for (size_t i = 0; i < count; i++) {
         const RunTotal *total = runs[i].total;
         FunctionResult *whole = ARENA_NEW(arena, FunctionResult, 1);
@@ -197,7 +197,7 @@ static void gather_warnings(Arena *arena, const Result *runs, size_t count, Warn
 
 Result repeat_average(Arena *arena, const Result *runs, size_t count)
 {
-    LIST(Series) all = {0};
+    LIST(RunSeries) all = {0};
     Map indexes = {0};
     for (const Result *run = runs; run < runs + count; run++) {
         for (size_t i = 0; i < run->functions.count; i++) {
@@ -207,7 +207,7 @@ Result repeat_average(Arena *arena, const Result *runs, size_t count)
                              function->name, *function->file ? function->file : function->object);
             size_t index = *map_slot(arena, &indexes, key, strlen(key), all.count);
             if (index == all.count)
-                LIST_PUSH(arena, &all, (Series){0});
+                LIST_PUSH(arena, &all, (RunSeries){0});
             assert(index < all.count);
             LIST_PUSH(arena, &all.items[index], function);
         }

@@ -1,5 +1,5 @@
-/* Builds a block: translates each instruction, cuts the sequence into pieces, and works out ahead
- * of time what each piece costs the front end. */
+/* Builds a block: translates each instruction, cuts the sequence into fetch groups, and works out
+ * ahead of time what each fetch group costs the front end. */
 #include "pipeline/instruction.h"
 
 #include <string.h>
@@ -7,11 +7,11 @@
 typedef struct {
     Decoder *decoder;
     LIST(FetchGroup) groups;
-    bool is_open;     /* the last piece may take more instructions */
+    bool is_open;     /* the last fetch group may take more instructions */
     uint32_t decoded; /* its instructions, with a fused pair as one */
-    uint32_t complex; /* those of them with several micro-ops, of which one decodes in a cycle */
+    uint32_t complex; /* those of them with several micro-ops, which decode one a cycle */
     uint32_t fetched; /* its micro-ops that take room in the micro-op cache */
-} Builder;
+} BlockBuilder;
 
 void decoder_init(Decoder *decoder, const Cpu *cpu)
 {
@@ -24,13 +24,13 @@ void decoder_free(Decoder *decoder)
     arena_free(&decoder->scratch);
 }
 
-static FetchGroup *last_piece(const Builder *builder)
+static FetchGroup *last_group(const BlockBuilder *builder)
 {
     return &builder->groups.items[builder->groups.count - 1];
 }
 
 /* Other blocks may share the window, so its ways are shared out as if all of it were as dense as
- * this piece. */
+ * this fetch group. */
 static void place_in_ways(FetchGroup *group, uint64_t micro_ops, const FetchTable *table)
 {
     enum { WINDOW_SIZE = 1 << WINDOW_BITS };
@@ -41,13 +41,13 @@ static void place_in_ways(FetchGroup *group, uint64_t micro_ops, const FetchTabl
     group->end_way = earlier((end * micro_ops + divisor - 1) / divisor, table->ways_per_window);
 }
 
-static void close_piece(Builder *builder)
+static void close_group(BlockBuilder *builder)
 {
     if (!builder->is_open)
         return;
     builder->is_open = false;
     const FetchTable *table = &builder->decoder->cpu->fetch;
-    FetchGroup *group = last_piece(builder);
+    FetchGroup *group = last_group(builder);
     uint64_t bytes = group->end_address - group->address;
     uint64_t ticks = later(bytes * TICKS_PER_CYCLE / table->decode_bytes,
                            builder->decoded * TICKS_PER_CYCLE / table->decode_width);
@@ -57,9 +57,9 @@ static void close_piece(Builder *builder)
     place_in_ways(group, builder->fetched, table);
 }
 
-static void open_piece(Builder *builder, const Instruction *instruction)
+static void open_group(BlockBuilder *builder, const Instruction *instruction)
 {
-    close_piece(builder);
+    close_group(builder);
     FetchGroup group = {
         .address = instruction->decoded.address,
         .first_instruction = instruction->index,
@@ -77,18 +77,19 @@ static bool has_length_prefix(const ZydisDecodedInstruction *instruction)
            instruction->raw.imm[0].size == 16 && instruction->mnemonic != ZYDIS_MNEMONIC_MOV;
 }
 
-static void translate(Builder *builder, const Instruction *instruction, const BlockShape *shape)
+static void translate(BlockBuilder *builder, const Instruction *instruction,
+                      const BlockShape *shape)
 {
     if (!builder->is_open || instruction->repeat ||
-        (instruction->decoded.address ^ last_piece(builder)->address) >> WINDOW_BITS)
-        open_piece(builder, instruction);
+        (instruction->decoded.address ^ last_group(builder)->address) >> WINDOW_BITS)
+        open_group(builder, instruction);
     const Cpu *cpu = builder->decoder->cpu;
     const MicroOpList *micro_ops = &builder->decoder->micro_ops;
     size_t first = micro_ops->count;
     instruction_translate(instruction, builder->decoder, shape->accesses);
     size_t count = micro_ops->count - first - (micro_ops->items[first].kind == MICRO_OP_STACK_SYNC);
 
-    FetchGroup *group = last_piece(builder);
+    FetchGroup *group = last_group(builder);
     builder->decoded++;
     builder->complex += count > 1;
     builder->fetched += earlier(count, cpu->fetch.micro_ops_per_way);
@@ -103,18 +104,18 @@ static void translate(Builder *builder, const Instruction *instruction, const Bl
     }
 }
 
-static void extend_piece(Builder *builder, const Instruction *instruction, size_t length)
+static void extend_group(BlockBuilder *builder, const Instruction *instruction, size_t length)
 {
-    FetchGroup *group = last_piece(builder);
+    FetchGroup *group = last_group(builder);
     group->end_address = instruction->decoded.address + length;
     group->end_instruction = instruction->index + 1;
     group->end_micro_op = builder->decoder->micro_ops.count;
     group->branch = instruction->branch;
     if (instruction->branch || instruction->repeat)
-        close_piece(builder);
+        close_group(builder);
 }
 
-static void add_instructions(Builder *builder, const BlockShape *shape, bool *unknown)
+static void add_instructions(BlockBuilder *builder, const BlockShape *shape, bool *unknown)
 {
     Instruction pair[2];
     size_t offset = 0, access = 0;
@@ -131,9 +132,9 @@ static void add_instructions(Builder *builder, const BlockShape *shape, bool *un
 
         if (!builder->is_open || !instruction_fuse(&pair[!(i % 2)], instruction, builder->decoder))
             translate(builder, instruction, shape);
-        extend_piece(builder, instruction, shape->lengths[i]);
+        extend_group(builder, instruction, shape->lengths[i]);
     }
-    close_piece(builder);
+    close_group(builder);
 }
 
 static void *keep(Arena *arena, const void *items, size_t count, size_t size)
@@ -154,7 +155,8 @@ static void mark_written_integers(MicroOp *micro_op)
 {
     for (int i = 0; i < MAX_RESULTS; i++)
         if (micro_op->results[i] >= REGISTER_INTEGER && micro_op->results[i] < REGISTER_VECTOR)
-            micro_op->sharers_written |= EACH_VALUE << (micro_op->results[i] - REGISTER_INTEGER);
+            micro_op->shared_bits_written |= EACH_VALUE
+                                             << (micro_op->results[i] - REGISTER_INTEGER);
 }
 
 Block *block_build(Arena *arena, Decoder *decoder, const BlockShape *shape)
@@ -164,7 +166,7 @@ Block *block_build(Arena *arena, Decoder *decoder, const BlockShape *shape)
     decoder->micro_ops = (MicroOpList){0};
     decoder->stack_synced = false;
 
-    Builder builder = {.decoder = decoder};
+    BlockBuilder builder = {.decoder = decoder};
     bool *unknown = ARENA_NEW(arena, bool, shape->instruction_count);
     add_instructions(&builder, shape, unknown);
 

@@ -43,7 +43,7 @@ typedef struct {
     uint64_t slots[SLOT_KIND_COUNT];
 } SlotAccount;
 
-/* A set of integer registers has 16 bits, and times this it fills each place in Core.sharers. */
+/* Multiplying a 16-bit set of registers by this copies it into each field of `shared_values`. */
 #define EACH_VALUE UINT64_C(0x0001000100010001)
 
 /* What takes one issue slot. */
@@ -55,11 +55,12 @@ typedef struct {
     uint8_t base, index; /* of the address */
     uint8_t size, load_delay;
     bool is_vector;
-    uint8_t caution;       /* how many more times a load waits for older stores' addresses */
-    uint8_t site, partner; /* hashes of its address, and of that of the store that it last read */
-    uint16_t access;       /* its index among the run's addresses, or NO_ACCESS */
+    uint8_t load_wait_count; /* how many more times a load waits for older stores' addresses */
+    uint8_t pc_hash;
+    uint8_t last_store_hash; /* the `pc_hash` of the store that it last read */
+    uint16_t access;         /* its index among the run's addresses, or NO_ACCESS */
     uint16_t instruction;
-    uint64_t sharers_written; /* the integer registers among the results, in each place */
+    uint64_t shared_bits_written; /* its integer results, in each field of `shared_values` */
     SlotAccount *account;
 } MicroOp;
 
@@ -73,7 +74,7 @@ typedef enum {
 } Repeat;
 
 /* Instructions that are fetched together: they start in one 32-byte window, and only the last may
- * branch. An instruction with `rep` is a piece by itself. */
+ * branch. An instruction with `rep` is a fetch group by itself. */
 typedef struct {
     uint64_t address, end_address;
     uint32_t first_micro_op, end_micro_op;

@@ -15,7 +15,7 @@ void core_init(Core *core, Arena *arena, const Cpu *cpu)
     assert(table->shared_registers <= MAX_SHARED_REGISTERS);
     core->table = *table;
     for (uint32_t i = 0; i < table->shared_registers; i++)
-        core->sharer_tops |= UINT64_C(0x8000) << 16 * i;
+        core->shared_value_tops |= UINT64_C(0x8000) << 16 * i;
     core->micro_op_count = core->load_count = core->oldest = core->paced_micro_ops = MAX_WINDOW;
     core->load_ports[false] = port_choices(table->load_ports);
     core->load_ports[true] = port_choices(table->vector_load_ports);
@@ -66,7 +66,7 @@ void core_recover(Core *core, uint64_t cycle, SlotAccount *account)
     advance(core, cycle);
 }
 
-/* A cycle that delivers nothing is lost to latency, and the rest of any other to bandwidth. */
+/* A cycle that delivers nothing counts as fetch latency, and a partly filled one as bandwidth. */
 HOT void stall_front_end(Core *core, uint64_t cycle, SlotAccount *account)
 {
     uint64_t rest = core->slot ? core->table.issue_width - core->slot : 0;
@@ -184,11 +184,12 @@ HOT uint64_t address_of(const BlockRun *run, const MicroOp *micro_op)
     return micro_op->access < run->access_count ? run->addresses[micro_op->access] : 0;
 }
 
-/* Where ports are bound, loads take theirs in turn. */
+/* Where ports are bound at rename, loads get theirs round-robin. */
 HOT uint64_t dispatch_load(Core *core, const MicroOp *micro_op)
 {
     const PortChoices *ports = &core->load_ports[micro_op->is_vector];
-    uint64_t held = later(core->fenced_until, micro_op->caution ? core->stores_addressed : 0);
+    uint64_t held =
+        later(core->fenced_until, micro_op->load_wait_count ? core->stores_addressed : 0);
     uint64_t ready = within_calendar(core, later(address_ready(core, micro_op), held));
     if (!core->table.binds_ports)
         return scheduler_book_any(&core->scheduler, ports->mask, ready);
@@ -202,17 +203,16 @@ HOT uint64_t dispatch_load(Core *core, const MicroOp *micro_op)
  * time. */
 HOT bool is_renamed(MicroOp *load, uint64_t address, const Store *store)
 {
-    bool expected = load->partner == store->site;
-    load->partner = store->site;
+    bool expected = load->last_store_hash == store->pc_hash;
+    load->last_store_hash = store->pc_hash;
     return expected && store->address == address && store->size == load->size &&
            load->size >= sizeof(uint32_t) && !store->is_vector && !load->is_vector;
 }
 
-/* When a load's value can be used, and when the load is over. The second is later if it was
- * renamed, since its address must still be checked. */
 typedef struct {
-    uint64_t value, over;
-} Loaded;
+    uint64_t value;    /* when it can be used */
+    uint64_t complete; /* later if the load was renamed, since its address must still be checked */
+} LoadTimes;
 
 HOT uint64_t access_memory(Core *core, const MicroOp *micro_op, uint64_t address, uint64_t start,
                            bool is_store)
@@ -222,7 +222,7 @@ HOT uint64_t access_memory(Core *core, const MicroOp *micro_op, uint64_t address
                                     start, is_store);
     uint64_t done = memory_access(&core->memory, address, micro_op->size, start, is_store);
     if (!is_store)
-        memory_watch_load(&core->memory, micro_op->site, address, start);
+        memory_watch_load(&core->memory, micro_op->pc_hash, address, start);
     return done;
 }
 
@@ -238,23 +238,23 @@ HOT uint64_t read_memory(Core *core, const MicroOp *micro_op, uint64_t address, 
     return access_memory(core, micro_op, address, start, false) + micro_op->load_delay;
 }
 
-HOT Loaded load(Core *core, MicroOp *micro_op, uint64_t address)
+HOT LoadTimes load(Core *core, MicroOp *micro_op, uint64_t address)
 {
     uint64_t start = dispatch_load(core, micro_op);
     if (!address) {
         uint64_t from_l1 = start + core->memory.table.l1.latency + micro_op->load_delay;
-        return (Loaded){from_l1, from_l1};
+        return (LoadTimes){from_l1, from_l1};
     }
     uint64_t aliased_until = 0;
     const Store *store = store_buffer_find(&core->stores, address, micro_op->size, &aliased_until);
-    micro_op->caution = store && store->committed > start
-                            ? (int)core->table.caution
-                            : micro_op->caution - (micro_op->caution > 0);
+    micro_op->load_wait_count = store && store->committed > start
+                                    ? (int)core->table.load_wait_count
+                                    : micro_op->load_wait_count - (micro_op->load_wait_count > 0);
     start += aliased_until > start ? core->table.alias_delay : 0;
-    uint64_t over = read_memory(core, micro_op, address, store, start);
+    uint64_t complete = read_memory(core, micro_op, address, store, start);
     bool renamed = core->table.renames_memory && store && store->committed > core->cycle &&
                    is_renamed(micro_op, address, store);
-    return (Loaded){renamed ? earlier(store->data, over) : over, over};
+    return (LoadTimes){renamed ? earlier(store->data, complete) : complete, complete};
 }
 
 HOT void issue_load(Core *core, MicroOp *micro_op, SlotAccount *account, uint64_t address)
@@ -262,17 +262,18 @@ HOT void issue_load(Core *core, MicroOp *micro_op, SlotAccount *account, uint64_
     uint64_t number = core->load_count++;
     wait_for_slot(core, account,
                   core->loads_retired[(number - core->table.load_buffer) % MAX_BUFFER], 0);
-    uint64_t over, done;
+    uint64_t complete, done;
     if (micro_op->kind == MICRO_OP_PREFETCH) {
         uint64_t start = dispatch_load(core, micro_op);
-        done = over = address ? memory_prefetch(&core->memory, address, start) : start;
+        done = complete = address ? memory_prefetch(&core->memory, address, start) : start;
     } else {
-        Loaded loaded = load(core, micro_op, address);
-        over = loaded.over;
+        LoadTimes loaded = load(core, micro_op, address);
+        complete = loaded.complete;
         done = micro_op->kind == MICRO_OP_LOAD ? write_results(core, micro_op, loaded.value)
                                                : compute(core, micro_op, loaded.value);
     }
-    core->loads_retired[number % MAX_BUFFER] = retire(core, account, later(done, over), over + 1);
+    core->loads_retired[number % MAX_BUFFER] =
+        retire(core, account, later(done, complete), complete + 1);
 }
 
 /* A store asks for its line as soon as its address is known, so that store misses overlap. It
@@ -284,7 +285,7 @@ HOT void issue_store(Core *core, const MicroOp *micro_op, SlotAccount *account, 
     core->stores_addressed = later(core->stores_addressed, addressed + 1);
     Store store = {
         .data = sources_ready(core, micro_op),
-        .site = micro_op->site,
+        .pc_hash = micro_op->pc_hash,
         .is_vector = micro_op->is_vector,
     };
     store.ready =
@@ -307,14 +308,15 @@ static void issue_fence(Core *core, const MicroOp *micro_op, SlotAccount *accoun
     retire(core, account, core->fenced_until, 0);
 }
 
-/* An eliminated move shares a value, which takes a place until no register holds it any more. */
+/* An eliminated move shares a value, which takes a field until no register holds it any more. */
 HOT bool eliminate_move(Core *core, const MicroOp *move)
 {
     uint64_t source = 1U << (move->sources[0] - REGISTER_INTEGER);
-    uint64_t sharing = (core->sharers >> (move->sources[0] - REGISTER_INTEGER)) & EACH_VALUE;
-    uint64_t unused = (core->sharers - EACH_VALUE) & ~core->sharers & core->sharer_tops;
+    uint64_t sharing = (core->shared_values >> (move->sources[0] - REGISTER_INTEGER)) & EACH_VALUE;
+    uint64_t unused =
+        (core->shared_values - EACH_VALUE) & ~core->shared_values & core->shared_value_tops;
     uint64_t place = sharing ? sharing : (unused & -unused) >> 15;
-    core->sharers |= place * (source | (uint16_t)move->sharers_written);
+    core->shared_values |= place * (source | (uint16_t)move->shared_bits_written);
     return place;
 }
 
@@ -331,7 +333,7 @@ void core_issue(Core *core, const BlockRun *run, uint32_t first, uint32_t end)
             kind = MICRO_OP_COMPUTE;
         }
         core->stack_moved |= micro_op->moves_stack;
-        core->sharers &= ~micro_op->sharers_written;
+        core->shared_values &= ~micro_op->shared_bits_written;
         if (kind == MICRO_OP_COPY)
             kind = eliminate_move(core, micro_op) ? MICRO_OP_RENAME : MICRO_OP_COMPUTE;
 
@@ -368,7 +370,7 @@ static uint64_t reorder_room(Core *core, uint64_t cycle)
 }
 
 /* The ticks that the front end has needed for a micro-op since the last mispredict. */
-static uint64_t recent_pace(Core *core)
+static uint64_t recent_fetch_ticks(Core *core)
 {
     uint64_t worked = core->fetch.clock - core->fetch.idle;
     uint64_t pace = (worked - core->paced_ticks) / (core->micro_op_count - core->paced_micro_ops);
@@ -382,7 +384,7 @@ static uint64_t recent_pace(Core *core)
 void core_mispredict(Core *core, SlotAccount *branch)
 {
     uint64_t resolved = core->last_done, width = core->table.issue_width;
-    uint64_t room = reorder_room(core, resolved), pace = recent_pace(core);
+    uint64_t room = reorder_room(core, resolved), pace = recent_fetch_ticks(core);
     uint64_t clock = core->fetch.clock;
     uint64_t full =
         later(core->cycle + (core->slot + room) / width, (clock + room * pace) / TICKS_PER_CYCLE);

@@ -8,7 +8,7 @@
 /* An entry of the reorder buffer. */
 typedef struct {
     uint64_t issued, retired;
-    uint64_t loaded; /* when its load, if it has one, no longer holds it back */
+    uint64_t loaded; /* when its load, if it has one, is complete */
     SlotAccount *account;
     uint64_t *pass_slots;
 } ReorderEntry;
@@ -18,11 +18,11 @@ typedef struct {
     uint64_t cycle;             /* in which the next slot lies */
     uint32_t slot;              /* how many of that cycle's slots are spent */
     uint64_t *pass_slots;       /* the counters of the pass that is being issued */
-    const uint8_t *forced_hits; /* of that pass, if it is dictated */
+    const uint8_t *forced_hits; /* of that pass, or NULL */
     bool stack_moved;
-    uint64_t sharer_tops; /* the top bit of each place in `sharers` that this CPU has */
-    uint64_t
-        sharers; /* for each value that moves have shared, 16 bits: the registers that hold it */
+    /* Move elimination: a 16-bit field for each shared value, with the registers that hold it. */
+    uint64_t shared_values;
+    uint64_t shared_value_tops; /* the top bit of each field that this CPU has */
 
     /* Micro-ops and loads are numbered in program order, and their numbers index the rings. */
     uint64_t micro_op_count, load_count;
@@ -47,7 +47,7 @@ typedef struct {
 /* For a zeroed core. Its caches live in `arena`. */
 void core_init(Core *core, Arena *arena, const Cpu *cpu);
 
-/* Readies the front end to deliver a piece. */
+/* Prepares the front end to deliver a fetch group. */
 void core_fetch(Core *core, const FetchGroup *group);
 /* Issues the micro-ops of the run's block in [first, end). */
 void core_issue(Core *core, const BlockRun *run, uint32_t first, uint32_t end);

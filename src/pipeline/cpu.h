@@ -43,7 +43,7 @@ typedef struct {
     CacheGeometry geometry;
     uint32_t latency;         /* from the start of a load to its use */
     uint32_t cycles_per_line; /* the most that one core can stream from here, beyond L1 */
-    uint32_t write_back;      /* what it adds to that if the line is changed */
+    uint32_t write_back;      /* the extra cycles for a dirty line */
 } CacheLevel;
 
 typedef struct {
@@ -56,17 +56,20 @@ typedef struct {
     PortMask load_ports, vector_load_ports;
     PortMask store_data_ports, vector_store_ports;
     PortMask store_address_ports, indexed_store_address_ports;
-    uint32_t indexed_load_delay, scaled_load_delay, vector_load_delay; /* the last that applies */
+    /* A load gets one of these: vector before scaled, and scaled before indexed. */
+    uint32_t indexed_load_delay, scaled_load_delay, vector_load_delay;
     uint32_t forward_latency, failed_forward_latency;
-    uint32_t alias_delay; /* for a load at the same place in its page as a store in flight */
-    uint32_t
-        caution; /* a load that met a store waits this many times for older stores' addresses */
+    uint32_t alias_delay; /* 4 KB aliasing with a store in flight */
+    /* After a load has met a store, it waits this many times for older stores' addresses. In a
+     * table's file this is `caution`. */
+    uint32_t load_wait_count;
     uint32_t string_bytes;     /* what one step of `rep movs` or `rep stos` moves */
     uint32_t shared_registers; /* integer values that eliminated moves can share; 0: any number */
-    bool eliminates_moves, eliminates_extensions; /* the second is `movzx` from a byte */
+    bool eliminates_moves;
+    bool eliminates_extensions; /* `movzx` from a byte */
     bool fuses_branches, splits_indexed_avx;
-    bool splits_wide_divides; /* one of 256 bits holds the divider twice as long */
-    bool pairs_stores;        /* two to one line are written in one cycle */
+    bool splits_wide_divides; /* a 256-bit divide holds the divider twice as long */
+    bool pairs_stores;        /* two stores to one line are written in one cycle */
     bool renames_memory;      /* an integer load gets its usual store's data without delay */
 } CoreTable;
 
@@ -84,10 +87,11 @@ typedef struct {
 typedef struct {
     uint32_t counter_bits, history_bits, indirect_bits; /* log2 of each table's entries */
     uint32_t history_lengths[HISTORY_TABLES];           /* in taken branches, ascending */
-    CacheGeometry target_buffer, near_targets;          /* all of it, and its first level */
+    CacheGeometry target_buffer;                        /* the whole BTB */
+    CacheGeometry near_targets;                         /* its first level */
     uint32_t late_delay; /* in fetching, if that level lacks a branch or history overrules it */
     uint32_t return_stack;
-    uint32_t recovery, refetch; /* after a mispredict, one and then the other */
+    uint32_t recovery, refetch; /* after a mispredict; the refetch follows the recovery */
     uint32_t return_delay;      /* in fetching after a return */
     uint32_t decode_resteer;    /* after a taken branch that the target buffer lacks */
 } BranchTable;
@@ -95,11 +99,12 @@ typedef struct {
 typedef struct {
     CacheLevel l1, l2, l3, dram;
     uint32_t fill_buffers, l2_misses, split_load_delay;
-    CacheGeometry tlb, second_tlb;
+    CacheGeometry tlb, second_tlb; /* the L1 and L2 TLBs */
     uint32_t second_tlb_latency, page_walkers;
     uint32_t page_walk; /* on top of loading the page table entry */
     uint32_t streams, stream_distance, stream_degree;
-    uint32_t stride_limit, stride_distance; /* in bytes; in strides. A limit of 0 turns it off */
+    uint32_t stride_limit;    /* in bytes; 0 turns the stride prefetcher off */
+    uint32_t stride_distance; /* in strides */
     bool prefetch_crosses_pages;
     bool pairs_lines; /* a miss in L2 also fetches the other half of its 128 bytes */
 } MemoryTable;

@@ -9,17 +9,18 @@
 #include <ctype.h>
 
 enum {
-    MOST_WIDTH = 16,
-    MOST_DELAY = 100,
-    MOST_LINE_TIME = 50,
-    MOST_LATENCY = 2000,
-    MOST_DIVIDER = 40
+    MAX_FIELD_WIDTH = 16,
+    MAX_FIELD_DELAY = 100,
+    MAX_FIELD_LINE_TIME = 50,
+    MAX_FIELD_LATENCY = 2000,
+    MAX_FIELD_DIVIDER = 40
 };
 
 /* Every waiting micro-op may want the divider, for twice as long if it is wide, and one more may be
  * on its way in. The scheduler's calendar must hold them all. */
-enum { MOST_SCHEDULER = 200 };
-_Static_assert((MOST_SCHEDULER + 2) * (2 * MOST_DIVIDER + 1) <= CALENDAR_SIZE - CALENDAR_REACH,
+enum { MAX_FIELD_SCHEDULER = 200 };
+_Static_assert((MAX_FIELD_SCHEDULER + 2) * (2 * MAX_FIELD_DIVIDER + 1) <=
+                   CALENDAR_SIZE - CALENDAR_REACH,
                "the divider's queue must fit in the calendar");
 
 #define PLACE(member) offsetof(Cpu, member), sizeof(((Cpu *)0)->member)
@@ -33,13 +34,13 @@ _Static_assert((MOST_SCHEDULER + 2) * (2 * MOST_DIVIDER + 1) <= CALENDAR_SIZE - 
 #define SETS(member, most) FIELD(#member, member, FIELD_POWER_OF_TWO, 1, most)
 
 static const CpuField general_fields[] = {
-    NUMBER(core.issue_width, 1, MOST_WIDTH),
-    NUMBER(core.retire_width, 1, MOST_WIDTH),
+    NUMBER(core.issue_width, 1, MAX_FIELD_WIDTH),
+    NUMBER(core.retire_width, 1, MAX_FIELD_WIDTH),
     NUMBER(core.reorder_buffer, 1, MAX_WINDOW),
     NUMBER(core.load_buffer, 1, MAX_BUFFER),
     NUMBER(core.store_buffer, 1, MAX_BUFFER),
-    NUMBER(core.scheduler, 1, MOST_SCHEDULER),
-    NUMBER(core.issue_to_dispatch, 1, MOST_DELAY),
+    NUMBER(core.scheduler, 1, MAX_FIELD_SCHEDULER),
+    NUMBER(core.issue_to_dispatch, 1, MAX_FIELD_DELAY),
     FLAG(core.binds_ports),
     NUMBER(core.port_imbalance, 0, 16),
     PORTS(core.load_ports),
@@ -48,13 +49,13 @@ static const CpuField general_fields[] = {
     PORTS(core.vector_store_ports),
     PORTS(core.store_address_ports),
     PORTS(core.indexed_store_address_ports),
-    NUMBER(core.indexed_load_delay, 0, MOST_DELAY),
-    NUMBER(core.scaled_load_delay, 0, MOST_DELAY),
-    NUMBER(core.vector_load_delay, 0, MOST_DELAY),
-    NUMBER(core.forward_latency, 0, MOST_DELAY),
-    NUMBER(core.failed_forward_latency, 0, MOST_DELAY),
-    NUMBER(core.alias_delay, 0, MOST_DELAY),
-    NUMBER(core.caution, 0, UINT8_MAX),
+    NUMBER(core.indexed_load_delay, 0, MAX_FIELD_DELAY),
+    NUMBER(core.scaled_load_delay, 0, MAX_FIELD_DELAY),
+    NUMBER(core.vector_load_delay, 0, MAX_FIELD_DELAY),
+    NUMBER(core.forward_latency, 0, MAX_FIELD_DELAY),
+    NUMBER(core.failed_forward_latency, 0, MAX_FIELD_DELAY),
+    NUMBER(core.alias_delay, 0, MAX_FIELD_DELAY),
+    FIELD("core.caution", core.load_wait_count, FIELD_NUMBER, 0, UINT8_MAX),
     FIELD("core.string_bytes", core.string_bytes, FIELD_POWER_OF_TWO, 8, LINE_SIZE),
     NUMBER(core.shared_registers, 0, MAX_SHARED_REGISTERS),
     FLAG(core.eliminates_moves),
@@ -68,15 +69,15 @@ static const CpuField general_fields[] = {
     NUMBER(fetch.queue, 1, MAX_WINDOW),
     SETS(fetch.micro_op_cache.sets, 4096),
     NUMBER(fetch.micro_op_cache.ways, 1, 32),
-    NUMBER(fetch.micro_ops_per_way, 1, MOST_WIDTH),
+    NUMBER(fetch.micro_ops_per_way, 1, MAX_FIELD_WIDTH),
     NUMBER(fetch.ways_per_window, 1, 8),
-    NUMBER(fetch.cached_width, 1, MOST_WIDTH),
-    NUMBER(fetch.decode_width, 1, MOST_WIDTH),
+    NUMBER(fetch.cached_width, 1, MAX_FIELD_WIDTH),
+    NUMBER(fetch.decode_width, 1, MAX_FIELD_WIDTH),
     NUMBER(fetch.decode_bytes, 1, LINE_SIZE),
-    NUMBER(fetch.decode_switch, 0, MOST_DELAY),
-    NUMBER(fetch.microcode_switch, 0, MOST_DELAY),
-    NUMBER(fetch.length_prefix_stall, 0, MOST_DELAY),
-    NUMBER(fetch.taken_branch_spacing, 1, MOST_DELAY),
+    NUMBER(fetch.decode_switch, 0, MAX_FIELD_DELAY),
+    NUMBER(fetch.microcode_switch, 0, MAX_FIELD_DELAY),
+    NUMBER(fetch.length_prefix_stall, 0, MAX_FIELD_DELAY),
+    NUMBER(fetch.taken_branch_spacing, 1, MAX_FIELD_DELAY),
     NUMBER(fetch.lines_ahead, 1, 32),
     SETS(fetch.instruction_cache.sets, 4096),
     NUMBER(fetch.instruction_cache.ways, 1, 32),
@@ -94,39 +95,39 @@ static const CpuField general_fields[] = {
     NUMBER(branch.target_buffer.ways, 1, 32),
     SETS(branch.near_targets.sets, 16384),
     NUMBER(branch.near_targets.ways, 1, 32),
-    NUMBER(branch.late_delay, 0, MOST_DELAY),
+    NUMBER(branch.late_delay, 0, MAX_FIELD_DELAY),
     NUMBER(branch.return_stack, 0, MAX_RETURN_STACK),
-    NUMBER(branch.recovery, 0, MOST_DELAY),
-    NUMBER(branch.refetch, 0, MOST_DELAY),
-    NUMBER(branch.return_delay, 0, MOST_DELAY),
-    NUMBER(branch.decode_resteer, 0, MOST_DELAY),
+    NUMBER(branch.recovery, 0, MAX_FIELD_DELAY),
+    NUMBER(branch.refetch, 0, MAX_FIELD_DELAY),
+    NUMBER(branch.return_delay, 0, MAX_FIELD_DELAY),
+    NUMBER(branch.decode_resteer, 0, MAX_FIELD_DELAY),
 
     FIELD("memory.l1.sets", memory.l1.geometry.sets, FIELD_POWER_OF_TWO, 1, 4096),
     FIELD("memory.l1.ways", memory.l1.geometry.ways, FIELD_NUMBER, 1, 32),
-    NUMBER(memory.l1.latency, 1, MOST_DELAY),
+    NUMBER(memory.l1.latency, 1, MAX_FIELD_DELAY),
     FIELD("memory.l2.sets", memory.l2.geometry.sets, FIELD_POWER_OF_TWO, 1, 16384),
     FIELD("memory.l2.ways", memory.l2.geometry.ways, FIELD_NUMBER, 1, 32),
-    NUMBER(memory.l2.latency, 1, MOST_LATENCY),
-    NUMBER(memory.l2.cycles_per_line, 0, MOST_LINE_TIME),
-    NUMBER(memory.l2.write_back, 0, MOST_LINE_TIME),
+    NUMBER(memory.l2.latency, 1, MAX_FIELD_LATENCY),
+    NUMBER(memory.l2.cycles_per_line, 0, MAX_FIELD_LINE_TIME),
+    NUMBER(memory.l2.write_back, 0, MAX_FIELD_LINE_TIME),
     FIELD("memory.l3.sets", memory.l3.geometry.sets, FIELD_POWER_OF_TWO, 1, 131072),
     FIELD("memory.l3.ways", memory.l3.geometry.ways, FIELD_NUMBER, 1, 32),
-    NUMBER(memory.l3.latency, 1, MOST_LATENCY),
-    NUMBER(memory.l3.cycles_per_line, 0, MOST_LINE_TIME),
-    NUMBER(memory.l3.write_back, 0, MOST_LINE_TIME),
-    NUMBER(memory.dram.latency, 1, MOST_LATENCY),
-    NUMBER(memory.dram.cycles_per_line, 0, MOST_LINE_TIME),
-    NUMBER(memory.dram.write_back, 0, MOST_LINE_TIME),
+    NUMBER(memory.l3.latency, 1, MAX_FIELD_LATENCY),
+    NUMBER(memory.l3.cycles_per_line, 0, MAX_FIELD_LINE_TIME),
+    NUMBER(memory.l3.write_back, 0, MAX_FIELD_LINE_TIME),
+    NUMBER(memory.dram.latency, 1, MAX_FIELD_LATENCY),
+    NUMBER(memory.dram.cycles_per_line, 0, MAX_FIELD_LINE_TIME),
+    NUMBER(memory.dram.write_back, 0, MAX_FIELD_LINE_TIME),
     NUMBER(memory.fill_buffers, 1, MAX_POOL),
     NUMBER(memory.l2_misses, 1, MAX_POOL),
-    NUMBER(memory.split_load_delay, 0, MOST_DELAY),
+    NUMBER(memory.split_load_delay, 0, MAX_FIELD_DELAY),
     SETS(memory.tlb.sets, 1024),
     NUMBER(memory.tlb.ways, 1, 128),
     SETS(memory.second_tlb.sets, 4096),
     NUMBER(memory.second_tlb.ways, 1, 32),
-    NUMBER(memory.second_tlb_latency, 0, MOST_DELAY),
+    NUMBER(memory.second_tlb_latency, 0, MAX_FIELD_DELAY),
     NUMBER(memory.page_walkers, 1, MAX_POOL),
-    NUMBER(memory.page_walk, 0, MOST_LATENCY),
+    NUMBER(memory.page_walk, 0, MAX_FIELD_LATENCY),
     NUMBER(memory.streams, 1, MAX_STREAMS),
     NUMBER(memory.stream_distance, 0, 64),
     NUMBER(memory.stream_degree, 0, 8),
@@ -136,13 +137,13 @@ static const CpuField general_fields[] = {
     FLAG(memory.pairs_lines),
 };
 
-/* Those of the first operation. */
+/* With the offsets of operation 0, which add_timing moves. */
 static const CpuField timing_fields[] = {
     FIELD("micro_ops", timings[0].micro_ops, FIELD_NUMBER, 1, 100),
     FIELD("latency", timings[0].latency, FIELD_NUMBER, 0, UINT8_MAX),
     FIELD("ports", timings[0].ports, FIELD_PORTS, 1, MAX_PORT_CHOICES),
     FIELD("other_ports", timings[0].other_ports, FIELD_PORTS, 0, MAX_PORT_CHOICES),
-    FIELD("divider", timings[0].divider, FIELD_NUMBER, 0, MOST_DIVIDER),
+    FIELD("divider", timings[0].divider, FIELD_NUMBER, 0, MAX_FIELD_DIVIDER),
 };
 
 static const char *const operation_names[] = {

@@ -10,7 +10,7 @@ typedef struct {
     Cache micro_op_cache, instruction_cache, tlb;
     uint64_t clock;          /* in ticks */
     uint64_t idle;           /* those of them spent waiting for the back end */
-    uint32_t micro_op_ticks; /* what each micro-op of the current piece adds to it */
+    uint32_t micro_op_ticks; /* what each micro-op of the current fetch group adds to it */
     uint32_t cached_ticks;
     uint64_t line;
     uint64_t last_taken_branch, last_taken_cycle;
@@ -43,7 +43,7 @@ static inline void fetch_idle(Fetch *fetch, uint64_t cycle)
     fetch->idle += fetch->clock - before;
 }
 
-/* Tells whether the micro-op cache held all of the piece. It does afterwards. */
+/* Tells whether the micro-op cache held all of the fetch group. It does afterwards. */
 static inline bool fetch_use_cache(Fetch *fetch, const FetchGroup *group)
 {
     enum { WAY_SHIFT = 29 }; /* within the tag, and above the addresses of most code */

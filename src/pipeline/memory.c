@@ -144,7 +144,8 @@ static void hold_for_write_back(BufferPool *pool, const CacheLevel *level, uint6
     pool_hold(pool, start, start + level->write_back * pool->count);
 }
 
-/* In a steady state each changed line goes back to where it came from, so it pays at once. */
+/* In a steady state each dirty line is written back to the level that it came from, so that is
+ * charged at once. */
 void memory_write_back(Memory *memory, CacheEntry *entry, uint64_t cycle)
 {
     const MemoryTable *table = &memory->table;
@@ -208,7 +209,7 @@ uint64_t memory_find_page(Memory *memory, uint64_t page, uint64_t cycle)
     return found;
 }
 
-static uint64_t supply_page(Memory *memory, unsigned hit, uint64_t cycle)
+static uint64_t translate_forced(Memory *memory, unsigned hit, uint64_t cycle)
 {
     const MemoryTable *table = &memory->table;
     cycle += hit & HIT_AFTER_TLB_MISS ? table->second_tlb_latency : 0;
@@ -220,7 +221,7 @@ static uint64_t supply_page(Memory *memory, unsigned hit, uint64_t cycle)
     return found;
 }
 
-static uint64_t supply_line(Memory *memory, unsigned hit, uint64_t cycle)
+static uint64_t fill_forced(Memory *memory, unsigned hit, uint64_t cycle)
 {
     const MemoryTable *table = &memory->table;
     uint64_t start = pool_start(&memory->fill_buffers, cycle), arrival = start + table->l2.latency;
@@ -243,13 +244,13 @@ uint64_t memory_access_forced(Memory *memory, uint64_t address, unsigned hit, ui
 {
     enum { LONG_AGO = 1 << 24 };
     static_assert((int)HIT_L2 == (int)SOURCE_L2 && (int)HIT_DRAM == (int)SOURCE_DRAM,
-                  "a level is a source");
+                  "HitLevel and LineSource must agree");
     CacheEntry *entry;
     if (!cache_touch(&memory->l1, address >> LINE_BITS, &entry))
         entry->arrival = (uint32_t)(cycle - LONG_AGO);
-    cycle = supply_page(memory, hit, cycle);
+    cycle = translate_forced(memory, hit, cycle);
     if (hit & HIT_LEVEL_MASK) {
-        entry->arrival = (uint32_t)supply_line(memory, hit, cycle);
+        entry->arrival = (uint32_t)fill_forced(memory, hit, cycle);
         entry->source = hit & HIT_LEVEL_MASK;
     }
     if (is_store && entry->source)

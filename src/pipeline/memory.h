@@ -42,7 +42,7 @@ uint64_t memory_fetch_code(Memory *memory, uint64_t line, uint64_t cycle);
 uint64_t memory_prefetch(Memory *memory, uint64_t address, uint64_t cycle);
 /* Prefetches for a load that has reached a new line with the same stride as before. */
 void memory_follow_stride(Memory *memory, uint64_t address, int64_t stride, uint64_t cycle);
-/* An access whose data is where `hit` says, whatever the caches hold. */
+/* An access whose data is where the HitLevel `hit` says, whatever the caches hold. */
 uint64_t memory_access_forced(Memory *memory, uint64_t address, unsigned hit, uint64_t cycle,
                               bool is_store);
 /* After a first-level miss, these update the levels behind it and take no time. */
@@ -84,12 +84,13 @@ static inline uint64_t memory_access(Memory *memory, uint64_t address, uint32_t 
     return ready;
 }
 
-/* Shows a load to the stride prefetcher. `site` is a hash of the instruction's address. */
-static inline void memory_watch_load(Memory *memory, uint8_t site, uint64_t address, uint64_t cycle)
+/* Shows a load to the stride prefetcher. `pc_hash` is a hash of the instruction's address. */
+static inline void memory_watch_load(Memory *memory, uint8_t pc_hash, uint64_t address,
+                                     uint64_t cycle)
 {
-    Stride last = memory->strides[site];
+    Stride last = memory->strides[pc_hash];
     int64_t stride = (int64_t)(address - last.address);
-    memory->strides[site] = (Stride){address, stride};
+    memory->strides[pc_hash] = (Stride){address, stride};
     if ((stride == last.stride) & ((address ^ last.address) >= LINE_SIZE))
         memory_follow_stride(memory, address, stride, cycle);
 }

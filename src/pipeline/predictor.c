@@ -32,9 +32,9 @@ void predictor_init(Predictor *predictor, Arena *arena, const BranchTable *table
     }
 }
 
-static void extend_history(Predictor *predictor, uint64_t site, uint64_t target)
+static void extend_history(Predictor *predictor, uint64_t pc_hash, uint64_t target)
 {
-    uint64_t step = (site >> 32) ^ target;
+    uint64_t step = (pc_hash >> 32) ^ target;
     uint32_t end = ++predictor->path_end;
     predictor->path[end & MAX_HISTORY] = step;
 #pragma GCC unroll 4
@@ -67,20 +67,20 @@ static void claim_direction(DirectionEntry *const *entries, const uint16_t *tags
         entries[i]->useful--;
 }
 
-static bool predict_direction(Predictor *predictor, uint64_t site, bool taken)
+static bool predict_direction(Predictor *predictor, uint64_t pc_hash, bool taken)
 {
     DirectionEntry *entries[HISTORY_TABLES];
     uint16_t tags[HISTORY_TABLES];
     unsigned matches = 0;
 #pragma GCC unroll 4
     for (int i = 0; i < HISTORY_TABLES; i++) {
-        uint64_t hash = (predictor->history[i] ^ site) * MIXER;
+        uint64_t hash = (predictor->history[i] ^ pc_hash) * MIXER;
         entries[i] = &predictor->directions[i][hash >> (64 - predictor->table.history_bits)];
         tags[i] = (uint16_t)(hash >> 32);
         matches |= (unsigned)(entries[i]->tag == tags[i]) << i;
     }
 
-    size_t place = site >> (64 - predictor->table.counter_bits);
+    size_t place = pc_hash >> (64 - predictor->table.counter_bits);
     int8_t *counter = &predictor->counters[place];
     if (predictor->table.late_delay)
         predictor->overruled = !train(&predictor->quick_counters[place], taken, COUNTER_LIMIT);
@@ -108,13 +108,13 @@ static bool predict_direction(Predictor *predictor, uint64_t site, bool taken)
 }
 
 /* The first table of targets uses no history. */
-static bool predict_target(Predictor *predictor, uint64_t site, uint32_t target)
+static bool predict_target(Predictor *predictor, uint64_t pc_hash, uint32_t target)
 {
     TargetEntry *entries[TARGET_TABLES];
     uint32_t tags[TARGET_TABLES];
     int longest = -1;
     for (int i = 0; i < TARGET_TABLES; i++) {
-        uint64_t hash = ((i ? predictor->history[i - 1] : 0) ^ site) * MIXER;
+        uint64_t hash = ((i ? predictor->history[i - 1] : 0) ^ pc_hash) * MIXER;
         entries[i] = &predictor->targets[i][hash >> (64 - predictor->table.indirect_bits)];
         tags[i] = (uint32_t)(hash >> 20);
         if (entries[i]->tag == tags[i])
@@ -147,10 +147,10 @@ static void push_return(Predictor *predictor, uint64_t address)
 }
 
 /* With an empty stack, a return is predicted like any indirect jump. */
-static bool predict_return(Predictor *predictor, uint64_t site, uint64_t target)
+static bool predict_return(Predictor *predictor, uint64_t pc_hash, uint64_t target)
 {
     if (!predictor->return_count)
-        return predict_target(predictor, site, (uint32_t)target);
+        return predict_target(predictor, pc_hash, (uint32_t)target);
     predictor->return_count--;
     return predictor->returns[predictor->return_top-- % MAX_RETURN_STACK] == target;
 }
@@ -158,24 +158,25 @@ static bool predict_return(Predictor *predictor, uint64_t site, uint64_t target)
 BranchOutcome predictor_resolve(Predictor *predictor, BranchKind kind, uint64_t fall_through,
                                 uint64_t next)
 {
-    uint64_t site = fall_through * MIXER;
+    uint64_t pc_hash = fall_through * MIXER;
     bool right = true;
     predictor->overruled = false;
     if (kind == BRANCH_CONDITIONAL) {
-        right = predict_direction(predictor, site, next != fall_through);
+        right = predict_direction(predictor, pc_hash, next != fall_through);
         if (next == fall_through)
             return !right ? MISPREDICTED : predictor->overruled ? PREDICTED_LATE : PREDICTED;
     } else if (kind == BRANCH_RETURN) {
-        right = predict_return(predictor, site, next);
+        right = predict_return(predictor, pc_hash, next);
     } else {
         if (kind == BRANCH_INDIRECT_JUMP || kind == BRANCH_INDIRECT_CALL)
-            right = predict_target(predictor, site, (uint32_t)next);
+            right = predict_target(predictor, pc_hash, (uint32_t)next);
         if (kind == BRANCH_CALL || kind == BRANCH_INDIRECT_CALL)
             push_return(predictor, fall_through);
     }
-    extend_history(predictor, site, next);
-    bool known = cache_use(&predictor->target_buffer, site >> 32, 0);
-    bool near = !predictor->table.late_delay || cache_use(&predictor->near_targets, site >> 32, 0);
+    extend_history(predictor, pc_hash, next);
+    bool known = cache_use(&predictor->target_buffer, pc_hash >> 32, 0);
+    bool near =
+        !predictor->table.late_delay || cache_use(&predictor->near_targets, pc_hash >> 32, 0);
     if (!right)
         return MISPREDICTED;
     return !known ? FOUND_BY_DECODER : near && !predictor->overruled ? PREDICTED : PREDICTED_LATE;

@@ -36,7 +36,7 @@ enum { TARGET_TABLES = 4 };
 typedef struct {
     BranchTable table;
     int8_t *counters;
-    int8_t *quick_counters; /* the first guess; unlike those above, they learn from every branch */
+    int8_t *quick_counters; /* the first guess; unlike `counters`, they learn from every branch */
     DirectionEntry *directions[HISTORY_TABLES];
     TargetEntry *targets[TARGET_TABLES];
     Cache target_buffer, near_targets;

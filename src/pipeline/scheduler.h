@@ -96,7 +96,7 @@ static inline uint64_t scheduler_book(Scheduler *scheduler, unsigned port, uint6
     return scheduler_take(scheduler, port, ready);
 }
 
-/* The same for one that takes the lowest of `ports` that is free first. */
+/* The same for a micro-op that takes the lowest of `ports` that is free first. */
 static inline uint64_t scheduler_book_any(Scheduler *scheduler, PortMask ports, uint64_t ready)
 {
     unsigned idle;

@@ -1,4 +1,4 @@
-/* Walks a pass piece by piece: fetch it, issue its micro-ops, and resolve the branch that ends it.
+/* Walks a pass group by group: fetch it, issue its micro-ops, and resolve the branch that ends it.
  */
 #include "pipeline/core.h"
 
@@ -13,7 +13,7 @@ struct Simulator {
     PortChoices taken_ports, not_taken_ports;
     uint64_t recovered_at; /* the cycle in which the last mispredict's recovery ends */
     uint64_t repeating;    /* the address of the `rep` instruction that is under way, or 0 */
-    uint64_t unwanted_slots[SLOT_KIND_COUNT];
+    uint64_t discarded_slots[SLOT_KIND_COUNT];
     Decoder decoder;
     Arena arena;
 };
@@ -58,18 +58,17 @@ static void run_branch(Simulator *simulator, const BlockRun *run, const FetchGro
         taken ? simulator->taken_ports : simulator->not_taken_ports;
     core_issue(core, run, group->first_micro_op, group->end_micro_op);
 
-    BranchOutcome prediction = run->is_mispredicted ? MISPREDICTED : PREDICTED;
+    BranchOutcome outcome = run->is_mispredicted ? MISPREDICTED : PREDICTED;
     if (!run->forced_hits)
-        prediction =
-            predictor_resolve(&simulator->predictor, group->branch, group->end_address, next);
-    if (taken && prediction != MISPREDICTED)
+        outcome = predictor_resolve(&simulator->predictor, group->branch, group->end_address, next);
+    if (taken && outcome != MISPREDICTED)
         fetch_take_branch(&core->fetch, group->end_address,
                           group->branch == BRANCH_RETURN ? table->return_delay : 0);
-    if (prediction == PREDICTED_LATE)
+    if (outcome == PREDICTED_LATE)
         core->fetch.clock += (uint64_t)table->late_delay * TICKS_PER_CYCLE;
-    if (prediction == FOUND_BY_DECODER) {
+    if (outcome == FOUND_BY_DECODER) {
         fetch_wait(&core->fetch, fetch_next_cycle(&core->fetch) + table->decode_resteer);
-    } else if (prediction == MISPREDICTED) {
+    } else if (outcome == MISPREDICTED) {
         core_mispredict(core, &run->block->accounts[group->end_instruction - 1]);
         simulator->recovered_at = core->cycle + table->recovery;
         fetch_idle(&core->fetch, simulator->recovered_at + table->refetch);
@@ -98,7 +97,7 @@ static void run_repetition(Simulator *simulator, const BlockRun *run, const Fetc
         core_issue(core, run, group->first_repeated, group->end_micro_op);
 }
 
-/* For a pass that leaves in the middle of a piece, as when an instruction faults. */
+/* For a pass that leaves in the middle of a fetch group, as when an instruction faults. */
 static void run_part(Core *core, const BlockRun *run, const FetchGroup *group)
 {
     uint32_t end = group->end_micro_op;
@@ -107,7 +106,7 @@ static void run_part(Core *core, const BlockRun *run, const FetchGroup *group)
     core_issue(core, run, group->first_micro_op, end);
 }
 
-static void run_pieces(Simulator *simulator, const BlockRun *run)
+static void run_groups(Simulator *simulator, const BlockRun *run)
 {
     Core *core = &simulator->core;
     Block *block = run->block;
@@ -138,10 +137,10 @@ void simulator_run(Simulator *simulator, const BlockRun *run)
     if (!run->instructions)
         return;
     run->block->exits[run->instructions - 1]++;
-    core->pass_slots = run->slots ? run->slots : simulator->unwanted_slots;
+    core->pass_slots = run->slots ? run->slots : simulator->discarded_slots;
     core->forced_hits = run->forced_hits;
     uint64_t before = core->micro_op_count;
-    run_pieces(simulator, run);
+    run_groups(simulator, run);
     core->pass_slots[SLOT_RETIRING] += core->micro_op_count - before;
 }
 

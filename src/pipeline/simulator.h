@@ -47,19 +47,20 @@ typedef struct {
  * pointer into `shape`. An instruction that has no timings costs one simple micro-op. */
 Block *simulator_add_block(Simulator *simulator, const BlockShape *shape);
 
-/* Where an access finds its data, in a pass that is dictated: a level, and any of the bits. */
-enum {
+/* Where an access finds its data when the caller forces the outcome: a level, and any of the flags.
+ */
+typedef enum {
     HIT_L1,
     HIT_L2,
     HIT_L3,
     HIT_DRAM,
     HIT_LEVEL_MASK = 3,
-    HIT_PREFETCHED = 1 << 2, /* asked for in good time, so only the bandwidth counts */
+    HIT_PREFETCHED = 1 << 2, /* prefetched early enough, so only the bandwidth counts */
     HIT_AFTER_TLB_MISS = 1 << 3,
     HIT_AFTER_PAGE_WALK = 1 << 4,
-};
+} HitLevel;
 
-/* One pass through a block. */
+/* A pass: one execution of a block. */
 typedef struct {
     Block *block;
     uint32_t instructions;     /* how many ran, from the first */
@@ -69,10 +70,10 @@ typedef struct {
     /* NULL, or SLOT_KIND_COUNT counters that also get what this pass's instructions are charged.
      * They are added to until IN_FLIGHT_PASSES more passes have run. */
     uint64_t *slots;
-    /* NULL, or a supply for each access. The pass is then dictated: the caches and the predictor
-     * are not asked, and need no warming. */
+    /* NULL, or a HitLevel for each access. The outcomes are then forced: the caches and the branch
+     * predictor are bypassed, and need no warming. */
     const uint8_t *forced_hits;
-    bool is_mispredicted; /* the branch that ends a dictated pass */
+    bool is_mispredicted; /* with `forced_hits`, the outcome of the last branch */
 } BlockRun;
 
 enum { IN_FLIGHT_PASSES = 512 };

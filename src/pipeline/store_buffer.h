@@ -11,7 +11,7 @@ typedef struct {
     uint64_t data;      /* when its data is known */
     uint64_t ready;     /* when its address is known too */
     uint64_t committed; /* when it has been written to the cache */
-    uint8_t size, site;
+    uint8_t size, pc_hash;
     bool is_vector;
     uint32_t previous; /* the number of the store before it in its first cell */
 } Store;

@@ -1,7 +1,7 @@
 /* Turns an instruction into micro-ops: a load, the operation's own micro-ops and a store, as far as
  * it has them, fused as the CPU fuses them.
  *
- * The operands decide which loads and stores there are. The tracer's accesses only lend them
+ * The operands decide which loads and stores there are. The tracer's accesses only provide their
  * addresses, since it may split an access, repeat it, leave it out or add one of its own. */
 #include "pipeline/instruction.h"
 
@@ -48,7 +48,7 @@ static void take_results(MicroOp *micro_op, const Instruction *instruction)
     memcpy(micro_op->results, instruction->results, instruction->result_count);
 }
 
-/* Uses the first free place, or else the last. */
+/* Puts `name` in the first free entry, or else over the last. */
 static void add_name(uint8_t *names, size_t count, uint8_t free, uint8_t name)
 {
     uint8_t *place = memchr(names, free, count);
@@ -73,7 +73,7 @@ static void set_address(MicroOp *micro_op, const Translation *translation, bool 
     micro_op->index = operand->index;
     micro_op->size = in_chunks ? core->string_bytes : later(1, earlier(operand->size, LINE_SIZE));
     micro_op->access = find_access(translation, instruction->first_access, is_store);
-    micro_op->site = (uint8_t)(instruction->decoded.address ^ instruction->decoded.address >> 8);
+    micro_op->pc_hash = (uint8_t)(instruction->decoded.address ^ instruction->decoded.address >> 8);
     micro_op->is_vector = instruction->is_vector;
     if (instruction->is_vector)
         micro_op->load_delay = core->vector_load_delay;

@@ -93,12 +93,12 @@ static void place_site(Profile *profile, InstructionProfile *site, size_t object
 InstructionProfile *profile_site(Profile *profile, size_t object, uint64_t offset)
 {
     Arena *arena = &profile->arena;
-    uint64_t key[] = {object, offset / SHELF_BYTES};
-    size_t fresh = profile->shelves.count;
-    size_t shelf = *map_slot(arena, &profile->shelf_indexes, key, sizeof key, fresh);
-    if (shelf == fresh)
-        LIST_PUSH(arena, &profile->shelves, ARENA_NEW(arena, uint32_t, SHELF_BYTES));
-    uint32_t *number = &profile->shelves.items[shelf][offset % SHELF_BYTES];
+    uint64_t key[] = {object, offset / SITE_CHUNK_BYTES};
+    size_t fresh = profile->site_chunks.count;
+    size_t chunk = *map_slot(arena, &profile->chunk_indexes, key, sizeof key, fresh);
+    if (chunk == fresh)
+        LIST_PUSH(arena, &profile->site_chunks, ARENA_NEW(arena, uint32_t, SITE_CHUNK_BYTES));
+    uint32_t *number = &profile->site_chunks.items[chunk][offset % SITE_CHUNK_BYTES];
     if (*number == 0) {
         InstructionProfile *site = ARENA_NEW(arena, InstructionProfile, 1);
         place_site(profile, site, object, offset);

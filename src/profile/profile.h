@@ -12,8 +12,8 @@ typedef struct {
     double slots[SLOT_KIND_COUNT];
 } SampledCost;
 
-/* The functions that an instruction lies in, as indexes into the profile's, each only once. The
- * first is the one that it counts for, and the last the one whose symbol holds it. */
+/* The functions that an instruction lies in, as indexes into the profile's, each only once. They go
+ * from the innermost inlined one, which it counts for, to the one whose symbol holds it. */
 typedef struct {
     uint32_t count;
     uint32_t functions[];
@@ -27,32 +27,33 @@ typedef enum {
     INSTRUCTION_VEX
 } InstructionKind;
 
-/* An instruction makes one pass each time it runs, or one for each repetition under `rep`. */
+/* One instruction, also called a site. It makes one pass each time it runs, or one for each
+ * repetition under `rep`. */
 typedef struct {
     const InlineStack *inline_stack;
-    int line;     /* in the first of those functions; 0 if unknown */
+    int line;     /* in the innermost function; 0 if unknown */
     bool unknown; /* the model has no timings for it */
     uint8_t kind; /* an InstructionKind */
     uint64_t passes, executions;
     uint64_t detailed_executions;
-    SampledCost opening; /* from the start of each process, where every pass is timed */
+    SampledCost startup; /* from the start of each process, where every pass is timed */
     SampledCost windows; /* from a sample of the other passes, weighted by how sparse it was */
 } InstructionProfile;
 
 typedef struct {
     const char *name, *file, *object;
     int line;
-    SampledCost called_opening,
-        called_windows; /* what ran in its calls; `passes` are instructions */
+    /* What ran in its calls. Here `passes` counts instructions. */
+    SampledCost called_startup, called_windows;
 } ProfileFunction;
 
 typedef struct {
     const char *path; /* "" for code that is in no file */
     int descriptor;   /* -1 if it could not be opened */
-    Binary *binary;   /* NULL while it is put away */
+    Binary *binary;   /* NULL while it is closed to save memory */
 } ProfileObject;
 
-enum { OPEN_BINARIES = 32, SHELF_BYTES = 128 };
+enum { OPEN_BINARIES = 32, SITE_CHUNK_BYTES = 128 };
 
 /* Zeroed is empty. The owner calls profile_free. */
 typedef struct {
@@ -62,8 +63,9 @@ typedef struct {
     LIST(ProfileObject) objects;
     LIST(ProfileFunction) functions;
     LIST(InstructionProfile *) sites;
-    LIST(uint32_t *) shelves; /* for each byte of a stretch of code, 1 + its site's index, or 0 */
-    Map object_indexes, function_indexes, shelf_indexes, inline_stack_indexes;
+    LIST(uint32_t *)
+    site_chunks; /* for each byte of a chunk of code, 1 + its site's index, or 0 */
+    Map object_indexes, function_indexes, chunk_indexes, inline_stack_indexes;
     LIST(const InlineStack *) inline_stacks;
     size_t open_count, open_objects[OPEN_BINARIES]; /* a ring */
 } Profile;

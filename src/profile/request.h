@@ -6,7 +6,7 @@
 typedef enum {
     BACKEND_SIMULATED,
     BACKEND_COUNTERS,
-    BACKEND_AUTO, /* counters, if they work here and nothing below asks for simulation */
+    BACKEND_AUTO, /* counters, if they work here and no other field asks for simulation */
 } Backend;
 
 typedef struct {
@@ -26,5 +26,5 @@ typedef struct {
     int status;       /* the program's, or 128 plus the signal that ended it or interrupted us */
     int interruption; /* SIGINT or SIGTERM if one cut the run short, or 0 */
     double system_seconds; /* of the program and its children */
-    double user_seconds;   /* likewise; 0 if the times are unknown */
+    double user_seconds;   /* of the same; 0 if the times are unknown */
 } RunEnd;

@@ -1,4 +1,4 @@
-/* The handler only takes notes, which the loop that follows the program reads. */
+/* The handler only sets flags, which the loop that waits for the program reads. */
 #include "profile/signals.h"
 
 #include "base/arena.h"
@@ -6,7 +6,7 @@
 
 #include <signal.h>
 
-/* `timeout` signals its child and then its whole group. So soon after the first, it is the same. */
+/* `timeout` signals its child and then its whole group, so signals this close count as one. */
 static const double ECHO_SECONDS = 0.25;
 
 static const int endings[] = {SIGINT, SIGTERM, SIGHUP};

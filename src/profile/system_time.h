@@ -3,10 +3,10 @@
 
 #include "records/result.h"
 
-/* What a traced run's cycles are taken to last. No CPU table has a clock. */
+/* The clock rate that is assumed for a traced run, since no CPU table has one. */
 #define NOMINAL_HERTZ 3e9
 
-/* The CPU time that so many first touches of a page take on this machine. */
+/* The CPU time that `count` page faults take on this machine. */
 double system_time_of_faults(uint64_t count);
 /* In `arena`; NULL if both are 0. */
 const SystemTime *system_time_create(Arena *arena, double system_seconds, double user_seconds);

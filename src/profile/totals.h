@@ -38,11 +38,12 @@ typedef struct {
 
 ProfileTotals profile_totals_create(Arena *scratch, const Profile *profile, Origin origin);
 void profile_totals_add(ProfileTotals *sums, const InstructionProfile *site, const Slots *slots);
-/* Some kind of the slots must be positive. */
+/* At least one kind of slot must be positive. */
 Shares profile_totals_shares(const ProfileTotals *sums, const Slots *slots);
 /* A function's names, its shares if it has slots, and its lines, all in `arena`. */
 FunctionResult profile_totals_result(Arena *arena, const ProfileTotals *sums, size_t function);
 
-/* Puts a run's functions in order of falling cycles, and a function's lines of falling weight. */
+/* Sorts by falling cycles. */
 void functions_sort(Result *result);
+/* Sorts by falling weight. */
 void lines_sort(LineResults lines);

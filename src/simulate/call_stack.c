@@ -16,7 +16,7 @@ enum { INSTRUCTIONS = SLOT_KIND_COUNT, COST_PARTS, QUEUE_SIZE = 2 * IN_FLIGHT_PA
 #define NO_FUNCTION UINT32_MAX
 
 typedef struct {
-    uint64_t slot;
+    uint64_t stack_slot;
     const InlineStack *caller;
     uint32_t callee;
     bool jumped; /* the callee has gone on to another function */
@@ -24,7 +24,7 @@ typedef struct {
 
 /* A frame that the tracer has described. */
 typedef struct {
-    uint64_t slot;
+    uint64_t stack_slot;
     const CallBlock *caller, *callee;
 } SentFrame;
 
@@ -36,7 +36,7 @@ typedef struct {
 typedef struct {
     uint64_t cost[COST_PARTS];
     const CallBlock *block;
-    uint64_t slot;
+    uint64_t stack_slot;
     bool counts;
     SentStack *stack; /* on the heap: it takes over before this pass; or NULL */
 } QueuedPass;
@@ -44,12 +44,12 @@ typedef struct {
 typedef struct {
     uint64_t open_calls;
     uint64_t called[COST_PARTS];
-} Balance;
+} InclusiveSum;
 
 struct CallStack {
     Profile *profile;
-    Balance *balances; /* by function */
-    size_t balance_count;
+    InclusiveSum *sums; /* by function */
+    size_t sum_count;
     uint64_t total[COST_PARTS];
     uint64_t queued, settled;
     QueuedPass *open_pass; /* the newest, if more may join it */
@@ -96,39 +96,39 @@ void call_stack_destroy(CallStack *calls)
     for (; calls->settled < calls->queued; calls->settled++)
         free(calls->queue[calls->settled % QUEUE_SIZE].stack);
     free(calls->next_stack);
-    free(calls->balances);
+    free(calls->sums);
     free(calls);
 }
 
 static void make_room(CallStack *calls)
 {
-    size_t old = calls->balance_count, count = calls->profile->functions.capacity;
+    size_t old = calls->sum_count, count = calls->profile->functions.capacity;
     if (count == old)
         return;
-    calls->balances = heap_resize(calls->balances, count, sizeof(Balance));
-    memset(calls->balances + old, 0, (count - old) * sizeof(Balance));
-    calls->balance_count = count;
+    calls->sums = heap_resize(calls->sums, count, sizeof(InclusiveSum));
+    memset(calls->sums + old, 0, (count - old) * sizeof(InclusiveSum));
+    calls->sum_count = count;
 }
 
 static void open_function(CallStack *calls, uint32_t function)
 {
-    Balance *balance = &calls->balances[function];
-    if (balance->open_calls++ == 0)
+    InclusiveSum *inclusive = &calls->sums[function];
+    if (inclusive->open_calls++ == 0)
         for (int part = 0; part < COST_PARTS; part++)
-            balance->called[part] -= calls->total[part];
+            inclusive->called[part] -= calls->total[part];
 }
 
 static void close_function(CallStack *calls, uint32_t function)
 {
-    Balance *balance = &calls->balances[function];
-    if (--balance->open_calls == 0)
+    InclusiveSum *inclusive = &calls->sums[function];
+    if (--inclusive->open_calls == 0)
         for (int part = 0; part < COST_PARTS; part++)
-            balance->called[part] += calls->total[part];
+            inclusive->called[part] += calls->total[part];
 }
 
-static void pop_frames(CallStack *calls, uint64_t slot)
+static void pop_frames(CallStack *calls, uint64_t stack_slot)
 {
-    while (calls->depth > 0 && calls->frames[calls->depth - 1].slot <= slot) {
+    while (calls->depth > 0 && calls->frames[calls->depth - 1].stack_slot <= stack_slot) {
         const Frame *frame = &calls->frames[--calls->depth];
         for (uint32_t i = 0; i < frame->caller->count; i++)
             close_function(calls, frame->caller->functions[i]);
@@ -137,11 +137,11 @@ static void pop_frames(CallStack *calls, uint64_t slot)
     }
 }
 
-static void push_frame(CallStack *calls, uint64_t slot, const InlineStack *caller)
+static void push_frame(CallStack *calls, uint64_t stack_slot, const InlineStack *caller)
 {
     if (calls->depth == MAX_FRAMES)
         return;
-    calls->frames[calls->depth++] = (Frame){slot, caller, NO_FUNCTION};
+    calls->frames[calls->depth++] = (Frame){stack_slot, caller, NO_FUNCTION};
     for (uint32_t i = 0; i < caller->count; i++)
         open_function(calls, caller->functions[i]);
 }
@@ -168,12 +168,12 @@ static void count_pass(CallStack *calls, const QueuedPass *pass)
     for (int part = 0; part < COST_PARTS; part++)
         calls->total[part] += pass->cost[part];
     for (uint32_t i = 0; i < block->member_count; i++) {
-        Balance *balance = &calls->balances[block->members[i].function];
+        InclusiveSum *inclusive = &calls->sums[block->members[i].function];
         uint32_t own = block->members[i].instructions, all = block->instruction_count;
-        if (balance->open_calls == 0)
+        if (inclusive->open_calls == 0)
             continue;
         for (int part = 0; part < COST_PARTS; part++)
-            balance->called[part] -=
+            inclusive->called[part] -=
                 own == all ? pass->cost[part] : (pass->cost[part] * own + all / 2) / all;
     }
 }
@@ -183,7 +183,7 @@ static void take_stack(CallStack *calls, SentStack *stack)
     pop_frames(calls, UINT64_MAX);
     for (const SentFrame *sent = stack->frames; sent < stack->frames + stack->depth; sent++) {
         reach_block(calls, sent->caller);
-        push_frame(calls, sent->slot, sent->caller->last);
+        push_frame(calls, sent->stack_slot, sent->caller->last);
         if (sent->callee)
             reach_block(calls, sent->callee);
     }
@@ -200,16 +200,16 @@ static void settle(CallStack *calls, uint64_t end)
         reach_block(calls, pass->block);
         if (pass->counts)
             count_pass(calls, pass);
-        if (!pass->slot)
+        if (!pass->stack_slot)
             continue;
-        pop_frames(calls, pass->slot);
+        pop_frames(calls, pass->stack_slot);
         if (pass->block->ending == ENDING_CALL)
-            push_frame(calls, pass->slot, pass->block->last);
+            push_frame(calls, pass->stack_slot, pass->block->last);
     }
 }
 
 uint64_t *call_stack_add_pass(CallStack *calls, const CallBlock *block, uint32_t instructions,
-                              uint64_t slot, bool counts)
+                              uint64_t stack_slot, bool counts)
 {
     enum { BATCH = 64 };
     /* Passes in a row through one function are as good as one. */
@@ -217,16 +217,17 @@ uint64_t *call_stack_add_pass(CallStack *calls, const CallBlock *block, uint32_t
     if (last && block->common && block->common == last->block->common && counts == last->counts) {
         last->cost[INSTRUCTIONS] += instructions;
         last->block = block;
-        last->slot = slot;
-        calls->open_pass = slot ? NULL : last;
+        last->stack_slot = stack_slot;
+        calls->open_pass = stack_slot ? NULL : last;
         return last->cost;
     }
     if (calls->queued - calls->settled == IN_FLIGHT_PASSES + BATCH)
         settle(calls, calls->settled + BATCH);
     QueuedPass *pass = &calls->queue[calls->queued++ % QUEUE_SIZE];
-    *pass = (QueuedPass){{[INSTRUCTIONS] = instructions}, block, slot, counts, calls->next_stack};
+    *pass =
+        (QueuedPass){{[INSTRUCTIONS] = instructions}, block, stack_slot, counts, calls->next_stack};
     calls->next_stack = NULL;
-    calls->open_pass = slot ? NULL : pass;
+    calls->open_pass = stack_slot ? NULL : pass;
     return pass->cost;
 }
 
@@ -237,11 +238,11 @@ void call_stack_reset(CallStack *calls, size_t depth)
     calls->open_pass = NULL;
 }
 
-void call_stack_push(CallStack *calls, uint64_t slot, const CallBlock *caller,
+void call_stack_push(CallStack *calls, uint64_t stack_slot, const CallBlock *caller,
                      const CallBlock *callee)
 {
     SentStack *stack = calls->next_stack;
-    stack->frames[stack->depth++] = (SentFrame){slot, caller, callee};
+    stack->frames[stack->depth++] = (SentFrame){stack_slot, caller, callee};
 }
 
 void call_stack_flush(CallStack *calls, uint32_t weight)
@@ -249,14 +250,15 @@ void call_stack_flush(CallStack *calls, uint32_t weight)
     settle(calls, calls->queued);
     calls->open_pass = NULL;
     for (size_t i = 0; i < calls->profile->functions.count; i++) {
-        Balance *balance = &calls->balances[i];
+        InclusiveSum *inclusive = &calls->sums[i];
         ProfileFunction *function = &calls->profile->functions.items[i];
-        SampledCost *timing = weight ? &function->called_windows : &function->called_opening;
+        SampledCost *timing = weight ? &function->called_windows : &function->called_startup;
         for (int part = 0; part < COST_PARTS; part++) {
-            uint64_t sum = balance->called[part] + (balance->open_calls ? calls->total[part] : 0);
+            uint64_t sum =
+                inclusive->called[part] + (inclusive->open_calls ? calls->total[part] : 0);
             *(part == INSTRUCTIONS ? &timing->passes : &timing->slots[part]) +=
                 (double)sum * (weight ? weight : 1);
-            balance->called[part] = 0;
+            inclusive->called[part] = 0;
         }
     }
     memset(calls->total, 0, sizeof calls->total);

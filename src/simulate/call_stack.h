@@ -5,7 +5,7 @@
 #include "profile/profile.h"
 #include "simulate/trace_format.h"
 
-/* What a block means for the stack. */
+/* What the call stack needs to know of a block. */
 typedef struct {
     const InlineStack *last;   /* of its last instruction */
     const InlineStack *common; /* of all its instructions, or NULL if they differ */
@@ -26,15 +26,17 @@ CallStack *call_stack_create(Profile *profile);
 void call_stack_destroy(CallStack *calls);
 
 /* Adds a pass of `instructions`, which count only if `counts`. If it ends in a call or a return,
- * `slot` is the return address's place, and else 0. Returns the counters for BlockRun.slots. */
+ * `stack_slot` is the address of the return address, and otherwise 0. Returns the counters for
+ * BlockRun.slots.
+ */
 uint64_t *call_stack_add_pass(CallStack *calls, const CallBlock *block, uint32_t instructions,
-                              uint64_t slot, bool counts);
+                              uint64_t stack_slot, bool counts);
 /* Empties the stack. `depth` calls to call_stack_push then build it again, from the outermost frame
  * in.
  */
 void call_stack_reset(CallStack *calls, size_t depth);
 /* `callee` is the block that the call went to, or NULL. */
-void call_stack_push(CallStack *calls, uint64_t slot, const CallBlock *caller,
+void call_stack_push(CallStack *calls, uint64_t stack_slot, const CallBlock *caller,
                      const CallBlock *callee);
-/* Moves the sums so far into the profile: as windows of this `weight`, or with 0 as an opening. */
+/* Moves the sums so far into the profile: as windows of this `weight`, or with 0 as the startup. */
 void call_stack_flush(CallStack *calls, uint32_t weight);

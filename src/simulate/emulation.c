@@ -6,7 +6,8 @@
 #include <cpuid.h>
 #endif
 
-/* Below this, `long double` is taken to format or parse a few numbers, and not to steer the run. */
+/* Below this, `long double` is taken to format or parse a few numbers, and not to affect the
+ * control flow. */
 enum { MANY_X87_INSTRUCTIONS = 1000 };
 /* The part of a run that code chosen by CPUID must have, to be worth a note. */
 static const double LEAST_CHOSEN = 0.1;
@@ -82,7 +83,7 @@ static uint64_t count_vex(const Profile *profile, const char *object)
     return count;
 }
 
-/* A file that asks CPUID, and then runs AVX2 or BMI code, has most likely chosen the best on offer.
+/* A file that runs CPUID and then AVX2 or BMI code most likely dispatches on CPU features.
  */
 static void review_features(Arena *arena, Warnings *warnings, const Profile *profile, uint64_t all)
 {

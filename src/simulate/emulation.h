@@ -1,4 +1,5 @@
-/* What the code that ran says of a traced run: where Valgrind does not act as the real CPU does. */
+/* Warns where the code that ran depends on something that Valgrind emulates differently from a real
+ * CPU. */
 #pragma once
 
 #include "profile/profile.h"

@@ -1,7 +1,7 @@
-/* The opening of a run is timed in full and stands for itself. For the rest, each instruction's
+/* The startup of a run is timed in full, so it is not scaled. For the rest, each instruction's
  * passes are known exactly, and are charged at the rate that the windows saw for it. If they never
- * saw it, its function's rate serves, and failing that the whole program's. What a function calls
- * gets the part of the rest that it had of the windows. */
+ * saw it, its function's rate is used, or else the whole program's. A function's callees get the
+ * same fraction of the rest as they had of the windows. */
 #include "simulate/extrapolate.h"
 
 #include "profile/totals.h"
@@ -9,16 +9,16 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* Every long run has dozens of brief functions that no window meets. */
+/* Every long run has dozens of brief functions that no window falls in. */
 enum { WORTH_MENTION = 10000 /* instructions */, WORTH_MENTION_ONE_IN = 2000 };
 
 /* Of a function, or of the whole run. */
 typedef struct {
     uint64_t instructions, detailed_instructions;
-    SampledCost opening, windows;
-    /* These take in the code that is inlined into it: */
-    uint64_t held_instructions;
-    Slots held;
+    SampledCost startup, windows;
+    /* These include the code that is inlined into it: */
+    uint64_t instructions_with_inlined;
+    Slots with_inlined;
     bool has_timed_part;
 } SampleTotals;
 
@@ -26,7 +26,7 @@ typedef struct {
     Arena *arena; /* the result's */
     ProfileTotals sums;
     SampleTotals *functions, whole;
-    double opening_instructions, window_instructions;
+    double startup_instructions, window_instructions;
     int issue_width;
     bool knows_calls;
 } Extrapolation;
@@ -35,31 +35,31 @@ static void count_site(SampleTotals *counts, const InstructionProfile *site)
 {
     counts->instructions += site->executions;
     counts->detailed_instructions += site->detailed_executions;
-    sampled_cost_add(&counts->opening, &site->opening);
+    sampled_cost_add(&counts->startup, &site->startup);
     sampled_cost_add(&counts->windows, &site->windows);
 }
 
 /* A function's first passes find every cache cold, so a few of them say nothing of the later ones.
  */
-static const SampledCost *opening_rate(const SampleTotals *function)
+static const SampledCost *startup_rate(const SampleTotals *function)
 {
     static const SampledCost none = {0};
-    return function->opening.passes >= UNDERSAMPLED_INSTRUCTIONS ? &function->opening : &none;
+    return function->startup.passes >= UNDERSAMPLED_INSTRUCTIONS ? &function->startup : &none;
 }
 
 static Slots estimate_slots(const InstructionProfile *site, const SampleTotals *function,
                             const SampleTotals *whole)
 {
-    const SampledCost *rates[] = {&site->windows, &function->windows, opening_rate(function),
-                                  &whole->windows, &whole->opening};
+    const SampledCost *rates[] = {&site->windows, &function->windows, startup_rate(function),
+                                  &whole->windows, &whole->startup};
     const SampledCost *rate = rates[0];
     for (size_t i = 1; i < COUNT_OF(rates) && rate->passes == 0; i++)
         rate = rates[i];
     Slots slots = {0};
-    slots_add(&slots, site->opening.slots, 1);
+    slots_add(&slots, site->startup.slots, 1);
     if (rate->passes > 0)
         slots_add(&slots, rate->slots,
-                  ((double)site->passes - site->opening.passes) / rate->passes);
+                  ((double)site->passes - site->startup.passes) / rate->passes);
     return slots;
 }
 
@@ -71,12 +71,12 @@ static void charge(Extrapolation *state, const InstructionProfile *site)
     profile_totals_add(&state->sums, site, &slots);
     for (uint32_t i = 0; i < inline_stack->count; i++) {
         SampleTotals *counts = &state->functions[inline_stack->functions[i]];
-        counts->held_instructions += site->executions;
-        slots_add(&counts->held, slots.of, 1);
+        counts->instructions_with_inlined += site->executions;
+        slots_add(&counts->with_inlined, slots.of, 1);
         counts->has_timed_part |= site->detailed_executions > 0;
     }
     double once = (double)site->executions / (double)site->passes;
-    state->opening_instructions += once * site->opening.passes;
+    state->startup_instructions += once * site->startup.passes;
     state->window_instructions += once * site->windows.passes;
 }
 
@@ -85,10 +85,10 @@ static uint64_t cycles_of(const Extrapolation *state, const Slots *slots)
     return (uint64_t)llround(slots_total(slots->of) / state->issue_width);
 }
 
-/* `windows` as a part of `all_windows`, applied to what `all` has beyond its opening. */
-static double scale_up(double windows, double all_windows, double all, double all_opening)
+/* `windows` as a part of `all_windows`, applied to what `all` has beyond its startup. */
+static double scale_up(double windows, double all_windows, double all, double all_startup)
 {
-    return all_windows > 0 ? windows / all_windows * fmax(all - all_opening, 0) : 0;
+    return all_windows > 0 ? windows / all_windows * fmax(all - all_startup, 0) : 0;
 }
 
 static Inclusive include_calls(const Extrapolation *state, size_t index)
@@ -96,17 +96,17 @@ static Inclusive include_calls(const Extrapolation *state, size_t index)
     const ProfileFunction *function = &state->sums.profile->functions.items[index];
     const SampleTotals *whole = &state->whole;
     const Slots *all = &state->sums.whole;
-    Slots slots = state->functions[index].held;
+    Slots slots = state->functions[index].with_inlined;
     for (int kind = 0; kind < SLOT_KIND_COUNT; kind++) {
-        double called = function->called_opening.slots[kind] +
+        double called = function->called_startup.slots[kind] +
                         scale_up(function->called_windows.slots[kind], whole->windows.slots[kind],
-                                 all->of[kind], whole->opening.slots[kind]);
+                                 all->of[kind], whole->startup.slots[kind]);
         slots.of[kind] = fmin(slots.of[kind] + called, all->of[kind]);
     }
-    double instructions = (double)state->functions[index].held_instructions +
-                          function->called_opening.passes +
+    double instructions = (double)state->functions[index].instructions_with_inlined +
+                          function->called_startup.passes +
                           scale_up(function->called_windows.passes, state->window_instructions,
-                                   (double)whole->instructions, state->opening_instructions);
+                                   (double)whole->instructions, state->startup_instructions);
     if (slots_total(slots.of) <= 0)
         return (Inclusive){0};
     return (Inclusive){profile_totals_shares(&state->sums, &slots),
@@ -119,7 +119,7 @@ static void list_function(const Extrapolation *state, size_t index, Result *resu
     Arena *arena = state->arena;
     const SampleTotals *counts = &state->functions[index];
     const ProfileFunction *source = &state->sums.profile->functions.items[index];
-    if (counts->held_instructions == 0)
+    if (counts->instructions_with_inlined == 0)
         return;
     FunctionResult function = profile_totals_result(arena, &state->sums, index);
     function.instructions = counts->instructions;
@@ -130,13 +130,13 @@ static void list_function(const Extrapolation *state, size_t index, Result *resu
     function.inclusive = state->knows_calls ? inclusive : NULL;
 
     bool timed = (counts->windows.passes > 0 ||
-                  (counts->opening.passes > 0 && !result_is_undersampled(&function))) &&
+                  (counts->startup.passes > 0 && !result_is_undersampled(&function))) &&
                  slots_total(state->sums.functions[index].slots.of) > 0;
     if (timed) {
         LIST_PUSH(arena, &result->functions, function);
     } else if (state->knows_calls && inclusive->cycles > function.cycles &&
                (counts->has_timed_part ||
-                source->called_opening.passes + source->called_windows.passes > 0)) {
+                source->called_startup.passes + source->called_windows.passes > 0)) {
         function.shares = inclusive->shares;
         function.lines.count = 0;
         LIST_PUSH(arena, &result->functions, function);

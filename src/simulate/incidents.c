@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* A script may have the same trouble with hundreds of programs. */
-enum { MOST_OF_A_KIND = 5 };
+enum { MAX_OF_A_KIND = 5 };
 
 /* Less is a runtime's housekeeping, or the threads' own start. */
 enum { LEAST_PARALLEL_BLOCKS = 50 * 1000, LEAST_PARALLEL_PERCENT = 5 };
@@ -40,7 +40,7 @@ static bool has_room(const Warnings *warnings, WarningKind kind)
     size_t count = 0;
     for (size_t i = 0; i < warnings->count; i++)
         count += warnings->items[i].kind == kind;
-    return count < MOST_OF_A_KIND;
+    return count < MAX_OF_A_KIND;
 }
 
 static void add(Arena *arena, Warnings *warnings, WarningKind kind, const char *program,

@@ -9,8 +9,8 @@
 /* A process of a traced run, through all its execs. */
 typedef struct {
     pid_t id;
-    int lifeline;         /* our end of it, while the process lives */
-    const char *program;  /* the last that it executed; NULL until it says */
+    int lifeline;         /* our end of the socket whose closing kills the process */
+    const char *program;  /* the last that it executed; NULL until the tracer names it */
     const char *untraced; /* a program that it went on to run untraced, or NULL */
     bool complete;        /* it was traced to its end */
     bool was_stopped;     /* it still ran when the run was over */
@@ -19,7 +19,7 @@ typedef struct {
 
 /* Each adds to `warnings`, in `arena`. */
 void incidents_of_stream(Arena *arena, Warnings *warnings, const TraceEnd *end);
-/* The program's own ending is not among them. */
+/* How the program itself ended is reported elsewhere. */
 void incidents_of_process(Arena *arena, Warnings *warnings, const TracedProcess *process,
                           bool is_child);
 /* `usage` is the sum over all processes. */

@@ -1,9 +1,9 @@
-/* What the tracer sends to perfcast. Each traced process has a stream of its own: a run of
- * messages, each a MessageHead and then its body. Both ends are built together for one machine,
- * so numbers are in its byte order. This file includes nothing that needs a C library.
+/* What the tracer sends to perfcast. Each traced process has a stream of its own: a sequence of
+ * messages, each a MessageHead and then its body. Both ends are built together for one machine, so
+ * numbers are in its byte order. This file includes nothing that needs a C library.
  *
- * Before its first stream, a process connects once more, for its lifeline. All that it ever sends
- * there is the path, and a NUL, of each program that goes on untraced. */
+ * Before its first stream, a process connects once more, for its lifeline: a socket whose closing
+ * kills it. All that it sends there is the path, and a NUL, of each program that runs untraced. */
 #pragma once
 
 #include <stdint.h>
@@ -42,7 +42,7 @@ typedef struct {
     uint16_t instruction, size, is_store;
 } MessageAccess;
 
-/* How a block relates to the one function that is to be measured. */
+/* How a block relates to the focus, which is the function that --function names. */
 typedef enum {
     FOCUS_IN_PART = 1, /* some of its instructions are the function's, maybe inlined */
     FOCUS_AT_END = 2,  /* its last one is */
@@ -70,10 +70,10 @@ typedef struct {
 
 /* The parts of a run in which passes are sent. */
 typedef enum {
-    PHASE_OPENING, /* all of it is timed, and stands for itself */
+    PHASE_STARTUP, /* is timed in full, and is not scaled */
     PHASE_WARM,    /* trains the caches and predictors */
     PHASE_LEAD_IN, /* is timed, but its costs are dropped */
-    PHASE_WINDOW,  /* is timed, and stands for the stretch before it too */
+    PHASE_WINDOW,  /* is timed, and is scaled to cover the stretch before it */
     PHASE_COUNT
 } Phase;
 
@@ -92,13 +92,13 @@ typedef struct {
 
 /* A call that has not returned. */
 typedef struct {
-    uint64_t slot;   /* where its return address lies */
-    uint64_t target; /* the address that it went to */
-    uint32_t exit;   /* that made it */
-    uint32_t inside; /* 1 if the measured function has this frame or an outer one */
+    uint64_t stack_slot; /* where its return address lies */
+    uint64_t target;     /* the address that it went to */
+    uint32_t exit;       /* that made it */
+    uint32_t inside;     /* 1 if the measured function has this frame or an outer one */
 } MessageFrame;
 
-/* What went otherwise than natively, or than it should. */
+/* A way in which the traced run differed from a native one, or failed. */
 typedef enum {
     INCIDENT_FATAL_SIGNAL, /* with its number */
     INCIDENT_CALL_REFUSED, /* with the system call's number */
@@ -120,5 +120,6 @@ typedef struct {
 /* What the process has used since the last such message. */
 typedef struct {
     uint64_t call_nanoseconds, page_faults;
-    uint64_t blocks, parallel_blocks; /* the second would natively run beside others */
+    uint64_t blocks;
+    uint64_t parallel_blocks; /* those that would natively run in parallel with others */
 } MessageUsage;

@@ -1,5 +1,5 @@
 /* The tracer shares its memory with the program, which can overwrite it, so every count and number
- * in a message is checked before the player sees it. */
+ * in a message is checked before it is simulated. */
 #include "simulate/trace_reader.h"
 
 #include "base/buffer.h"

@@ -1,4 +1,4 @@
-/* Reads one process's stream, and plays it into a simulator of its own. */
+/* Reads one process's stream, and feeds it to a simulator of its own. */
 #pragma once
 
 #include "pipeline/simulator.h"
@@ -10,20 +10,20 @@ typedef struct TraceReader TraceReader;
 /* How a stream ended, and what happened in it. Its parts live in the profile's arena. */
 typedef struct {
     bool complete;           /* the process was traced to its end */
-    const char *unsupported; /* words for an instruction that Valgrind could not run, or NULL */
+    const char *unsupported; /* describes an instruction that Valgrind could not run, or NULL */
     const char *program;     /* its path; NULL if the stream broke off before that */
     int signal;              /* that ended the process, or 0 */
-    LIST(MessageIncident) incidents; /* all others, each of a known kind */
+    LIST(MessageIncident) incidents; /* except the fatal signal and lost calls */
     MessageUsage usage;
 } TraceEnd;
 
-/* `focus` names the one function to measure, or is NULL. `profile` outlives the replay. */
+/* `focus` names the one function to measure, or is NULL. `profile` outlives the reader. */
 TraceReader *trace_reader_create(const Cpu *cpu, const char *focus, Profile *profile);
 /* Takes the stream's next bytes, which may stop anywhere. Fails on a malformed message. */
 bool trace_reader_feed(TraceReader *reader, const void *bytes, size_t size, Error *error);
 /* Whether the tracer now waits for the byte `*answer`. */
 bool trace_reader_take_answer(TraceReader *reader, uint8_t *answer);
-/* Adds the costs to the profile, and frees the replay. */
+/* Adds the costs to the profile, and frees the reader. */
 TraceEnd trace_reader_finish(TraceReader *reader);
 
 void trace_usage_add(MessageUsage *sum, const MessageUsage *part);

@@ -42,7 +42,8 @@ typedef struct {
     Error *error;
     int listener, log;
     LIST(Peer) peers;
-    LIST(TracedProcess *) processes, living; /* the first is the program's own */
+    LIST(TracedProcess *) processes; /* starting with the program's own */
+    LIST(TracedProcess *) living;
     LIST(struct pollfd) polls;
     char *received; /* READ_SIZE bytes */
     pid_t program;
@@ -317,7 +318,7 @@ static bool check_end(TraceServer *server, const char *name)
                     server->status, complaint ? ": " : "", complaint ? complaint : "");
 }
 
-/* After an interruption, the processes' ends are our own doing. */
+/* After an interruption, we ended the processes ourselves. */
 static void review(const TraceServer *server, RunEnd *end)
 {
     Arena *arena = server->result_arena;

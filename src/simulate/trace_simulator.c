@@ -8,7 +8,8 @@
 
 #include <stdlib.h>
 
-/* Which of a pass's instructions count. The first two go by the low bit of its mark. */
+/* Which of a pass's instructions count. The low bit of its mark selects COUNT_FOCUS or COUNT_ALL.
+ */
 typedef enum { COUNT_FOCUS, COUNT_ALL, COUNT_NONE, COUNT_KINDS } CountScope;
 
 typedef struct {
@@ -23,7 +24,7 @@ typedef struct {
     TracedBlock *block;
     MessageExit reach;
     bool moves_stack;
-    uint64_t passes[2], timed_passes[2]; /* by Counting */
+    uint64_t passes[2], timed_passes[2]; /* by CountScope */
 } TracedExit;
 
 struct TraceSimulator {
@@ -32,7 +33,7 @@ struct TraceSimulator {
     const char *focus;
     Simulator *simulator;
     CallStack *calls;
-    uint32_t weight; /* of the costs in the blocks; 0 in the opening */
+    uint32_t weight; /* of the costs in the blocks; 0 in the startup */
     LIST(TracedBlock *) blocks;
     Map block_indexes; /* the latest at each address */
     TracedExit *exits; /* on the heap, since a large program has many */
@@ -108,7 +109,7 @@ static void flush_copy(TraceSimulator *traced, const TracedBlock *block, CountSc
         if (!counts(traced, site, scope))
             continue;
         InstructionCost cost = block_cost(block->copies[scope], i);
-        SampledCost *timing = traced->weight ? &site->windows : &site->opening;
+        SampledCost *timing = traced->weight ? &site->windows : &site->startup;
         timing->passes += weight * (double)cost.executions;
         for (int kind = 0; kind < SLOT_KIND_COUNT; kind++)
             timing->slots[kind] += weight * (double)cost.slots[kind];
@@ -148,7 +149,7 @@ void trace_simulator_run(TraceSimulator *traced, const MessageRuns *head, const 
         flush_costs(traced);
         traced->weight = head->weight;
     }
-    bool timed = head->phase == PHASE_OPENING || head->phase == PHASE_WINDOW;
+    bool timed = head->phase == PHASE_STARTUP || head->phase == PHASE_WINDOW;
     TracedExit *exits = traced->exits;
     for (size_t i = 0; i < head->run_count; i++) {
         TracedExit *exit = &exits[marks[i] / 2];
@@ -190,7 +191,7 @@ void trace_simulator_set_frames(TraceSimulator *traced, const MessageFrame *fram
         size_t callee;
         bool known =
             map_find(&traced->block_indexes, &frame->target, sizeof frame->target, &callee);
-        call_stack_push(traced->calls, frame->slot, &traced->exits[frame->exit].block->calls,
+        call_stack_push(traced->calls, frame->stack_slot, &traced->exits[frame->exit].block->calls,
                         known ? &traced->blocks.items[callee]->calls : NULL);
     }
 }

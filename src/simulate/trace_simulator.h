@@ -1,5 +1,5 @@
 /* Runs one process's passes through a simulator, and adds what they cost to the profile. It trusts
- * its arguments, which the replay has checked. */
+ * its arguments, which the trace reader has checked. */
 #pragma once
 
 #include "pipeline/simulator.h"
@@ -9,8 +9,8 @@
 typedef struct TraceSimulator TraceSimulator;
 
 typedef struct {
-    BlockShape shape; /* what it points to outlives the player */
-    size_t object;    /* the profile's */
+    BlockShape shape; /* what it points to outlives the trace simulator */
+    size_t object;    /* an index into the profile's */
     uint64_t offset;
     const MessageExit *exits;
     size_t exit_count;
@@ -26,5 +26,5 @@ void trace_simulator_run(TraceSimulator *traced, const MessageRuns *head, const 
 void trace_simulator_touch(TraceSimulator *traced, const uint64_t *addresses, size_t count);
 void trace_simulator_count(TraceSimulator *traced, const MessageCount *count);
 void trace_simulator_set_frames(TraceSimulator *traced, const MessageFrame *frames, size_t count);
-/* Adds what is left to the profile, and frees the player. */
+/* Adds what is left to the profile, and frees the trace simulator. */
 void trace_simulator_finish(TraceSimulator *traced);

@@ -47,7 +47,7 @@ const NSegment *grow_segment(Addr address, SSizeT change, Bool *overflows)
     if (change > 0) { /* only the heap grows upwards */
         const NSegment *heap = grow_as_valgrind_would(address, change, overflows);
         if (!heap)
-            system_calls_expect_mapping();
+            refused_syscalls_expect_mapping();
         return heap;
     }
     if (!stack_end)

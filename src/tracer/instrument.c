@@ -18,40 +18,40 @@ typedef struct {
     Bool logs, focus;
     IRExpr *mark_slot, *address_slots; /* the cursors as the block found them */
     IRExpr *inside;                    /* 1 or 0, in 32 bits */
-    const IRExpr *stack_base;          /* for stack_is_loaded */
+    const IRExpr *stack_base;          /* for stack_switch_is_possible */
     IRExpr *switched;                  /* whether the stack is another one; NULL if it cannot be */
     /* These get their values once the block is known: */
     IRConst *marks[BLOCK_MAX_EXITS], *counters[BLOCK_MAX_EXITS], *is_focus;
-} Rewrite;
+} BlockRewrite;
 
 static IRExpr *word(HWord value)
 {
     return mkIRExpr_HWord(value);
 }
 
-static IRExpr *bind(Rewrite *rewrite, IRType type, IRExpr *value)
+static IRExpr *bind(BlockRewrite *rewrite, IRType type, IRExpr *value)
 {
     IRTemp temporary = newIRTemp(rewrite->out->tyenv, type);
     addStmtToIRSB(rewrite->out, IRStmt_WrTmp(temporary, value));
     return IRExpr_RdTmp(temporary);
 }
 
-static IRExpr *load(Rewrite *rewrite, const void *variable)
+static IRExpr *load(BlockRewrite *rewrite, const void *variable)
 {
     return bind(rewrite, Ity_I64, IRExpr_Load(Iend_LE, Ity_I64, word((HWord)variable)));
 }
 
-static void store(Rewrite *rewrite, IRExpr *address, IRExpr *value)
+static void store(BlockRewrite *rewrite, IRExpr *address, IRExpr *value)
 {
     addStmtToIRSB(rewrite->out, IRStmt_Store(Iend_LE, address, value));
 }
 
-static IRExpr *plus(Rewrite *rewrite, IRExpr *base, HWord offset)
+static IRExpr *plus(BlockRewrite *rewrite, IRExpr *base, HWord offset)
 {
     return bind(rewrite, Ity_I64, IRExpr_Binop(Iop_Add64, base, word(offset)));
 }
 
-static IRDirty *call(Rewrite *rewrite, const HChar *name, void *helper, IRExpr **arguments)
+static IRDirty *call(BlockRewrite *rewrite, const HChar *name, void *helper, IRExpr **arguments)
 {
     IRDirty *dirty = unsafeIRDirty_0_N(0, name, VG_(fnptr_to_fnentry)(helper), arguments);
     addStmtToIRSB(rewrite->out, IRStmt_Dirty(dirty));
@@ -59,9 +59,9 @@ static IRDirty *call(Rewrite *rewrite, const HChar *name, void *helper, IRExpr *
 }
 #define CALL(rewrite, helper, arguments) call(rewrite, #helper, (void *)(helper), arguments)
 
-static void open_log(Rewrite *rewrite)
+static void open_log(BlockRewrite *rewrite)
 {
-    RunLog *log = record_log();
+    TraceLog *log = trace_log_get();
     IRExpr *end = word((HWord)(log->marks + LOG_RUNS));
     IRExpr *full =
         bind(rewrite, Ity_I1, IRExpr_Binop(Iop_CmpEQ64, load(rewrite, &log->next_mark), end));
@@ -69,15 +69,16 @@ static void open_log(Rewrite *rewrite)
     drain->guard = full;
     drain->mFx = Ifx_Modify;
     drain->mAddr = word((HWord)log);
-    drain->mSize = offsetof(RunLog, marks);
+    drain->mSize = offsetof(TraceLog, marks);
     rewrite->mark_slot = load(rewrite, &log->next_mark);
     rewrite->address_slots = load(rewrite, &log->next_address);
 }
 
 /* A frame stays inside the measured function from its first block there, through any tail call. */
-static IRExpr *enter_focus(Rewrite *rewrite)
+static IRExpr *enter_focus(BlockRewrite *rewrite)
 {
-    IRExpr *field = plus(rewrite, load(rewrite, frames_top()), offsetof(MessageFrame, inside));
+    IRExpr *field =
+        plus(rewrite, load(rewrite, shadow_stack_top()), offsetof(MessageFrame, inside));
     IRExpr *before = bind(rewrite, Ity_I32, IRExpr_Load(Iend_LE, Ity_I32, field));
     IRExpr *inside =
         bind(rewrite, Ity_I32, IRExpr_Binop(Iop_Or32, before, IRExpr_Const(rewrite->is_focus)));
@@ -85,14 +86,14 @@ static IRExpr *enter_focus(Rewrite *rewrite)
     return inside;
 }
 
-static void open_pass(Rewrite *rewrite)
+static void open_pass(BlockRewrite *rewrite)
 {
     if (rewrite->logs)
         open_log(rewrite);
     rewrite->inside = rewrite->focus ? enter_focus(rewrite) : IRExpr_Const(IRConst_U32(0));
 }
 
-static void note_instruction(Rewrite *rewrite, Addr address, UInt length)
+static void note_instruction(BlockRewrite *rewrite, Addr address, UInt length)
 {
     MessageBlock *head = &rewrite->draft.head;
     tl_assert(head->instruction_count < BLOCK_MAX_INSTRUCTIONS);
@@ -105,7 +106,8 @@ static void note_instruction(Rewrite *rewrite, Addr address, UInt length)
 }
 
 /* `guard` is NULL for an access that always happens. */
-static void log_access(Rewrite *rewrite, IRExpr *address, Int size, Bool is_store, IRExpr *guard)
+static void log_access(BlockRewrite *rewrite, IRExpr *address, Int size, Bool is_store,
+                       IRExpr *guard)
 {
     MessageBlock *head = &rewrite->draft.head;
     if (!rewrite->logs)
@@ -119,7 +121,7 @@ static void log_access(Rewrite *rewrite, IRExpr *address, Int size, Bool is_stor
         (MessageAccess){head->instruction_count - 1, size, is_store};
 }
 
-static void count_exit(Rewrite *rewrite, IRConst *counters, Word change)
+static void count_exit(BlockRewrite *rewrite, IRConst *counters, Word change)
 {
     IRExpr *inside = bind(rewrite, Ity_I64, IRExpr_Unop(Iop_32Uto64, rewrite->inside));
     IRExpr *offset =
@@ -132,7 +134,7 @@ static void count_exit(Rewrite *rewrite, IRConst *counters, Word change)
 
 /* `target` is NULL if it is computed. Both ways out of a branch share one exit, since the block
  * that runs next tells them apart. */
-static void log_exit(Rewrite *rewrite, const IRConst *target)
+static void log_exit(BlockRewrite *rewrite, const IRConst *target)
 {
     BlockDraft *draft = &rewrite->draft;
     MessageExit exit = {draft->head.instruction_count, draft->head.access_count,
@@ -154,7 +156,7 @@ static void log_exit(Rewrite *rewrite, const IRConst *target)
     store(rewrite, rewrite->mark_slot,
           bind(rewrite, Ity_I32,
                IRExpr_Binop(Iop_Or32, IRExpr_Const(rewrite->marks[count]), rewrite->inside)));
-    RunLog *log = record_log();
+    TraceLog *log = trace_log_get();
     if (count == 0)
         store(rewrite, word((HWord)&log->next_mark),
               plus(rewrite, rewrite->mark_slot, sizeof(UInt)));
@@ -163,13 +165,13 @@ static void log_exit(Rewrite *rewrite, const IRConst *target)
               plus(rewrite, rewrite->address_slots, exit.accesses * sizeof(ULong)));
 }
 
-static Int size_of(const Rewrite *rewrite, const IRExpr *value)
+static Int size_of(const BlockRewrite *rewrite, const IRExpr *value)
 {
     return sizeofIRType(typeOfIRExpr(rewrite->out->tyenv, value));
 }
 
 /* VEX gives a locked update as a load and then a swap, and `cmpxchg` as the swap alone. */
-static void log_swap(Rewrite *rewrite, const IRCAS *swap)
+static void log_swap(BlockRewrite *rewrite, const IRCAS *swap)
 {
     const BlockDraft *draft = &rewrite->draft;
     UInt count = draft->head.access_count;
@@ -179,7 +181,7 @@ static void log_swap(Rewrite *rewrite, const IRCAS *swap)
     log_access(rewrite, swap->addr, size, True, NULL);
 }
 
-static void log_helper(Rewrite *rewrite, const IRDirty *helper)
+static void log_helper(BlockRewrite *rewrite, const IRDirty *helper)
 {
     if (helper->mFx == Ifx_Read || helper->mFx == Ifx_Modify)
         log_access(rewrite, helper->mAddr, helper->mSize, False, helper->guard);
@@ -187,14 +189,14 @@ static void log_helper(Rewrite *rewrite, const IRDirty *helper)
         log_access(rewrite, helper->mAddr, helper->mSize, True, helper->guard);
 }
 
-static void log_guarded_load(Rewrite *rewrite, const IRLoadG *guarded)
+static void log_guarded_load(BlockRewrite *rewrite, const IRLoadG *guarded)
 {
     IRType widened, loaded;
     typeOfIRLoadGOp(guarded->cvt, &widened, &loaded);
     log_access(rewrite, guarded->addr, sizeofIRType(loaded), False, guarded->guard);
 }
 
-static IRExpr *register_value(Rewrite *rewrite, Int number)
+static IRExpr *register_value(BlockRewrite *rewrite, Int number)
 {
     if (number == NO_REGISTER)
         return word(0);
@@ -203,7 +205,7 @@ static IRExpr *register_value(Rewrite *rewrite, Int number)
 }
 
 /* A prefetch is logged as a load, which the timing model knows not to wait for. */
-static void log_prefetch(Rewrite *rewrite, UInt length)
+static void log_prefetch(BlockRewrite *rewrite, UInt length)
 {
     TracedOperand operand;
     if (!prefetch_decode(rewrite->instruction, length, &operand))
@@ -216,7 +218,7 @@ static void log_prefetch(Rewrite *rewrite, UInt length)
                NULL);
 }
 
-static void log_statement(Rewrite *rewrite, const IRStmt *statement)
+static void log_statement(BlockRewrite *rewrite, const IRStmt *statement)
 {
     switch (statement->tag) {
     case Ist_WrTmp: {
@@ -259,22 +261,22 @@ static void report_undecodable(Addr address)
     channel_send(MESSAGE_UNDECODABLE, (const void *)address, UNDECODABLE_BYTES);
 }
 
-static IRExpr *stack_pointer(Rewrite *rewrite)
+static IRExpr *stack_pointer(BlockRewrite *rewrite)
 {
     return bind(rewrite, Ity_I64, IRExpr_Get(offsetof(VexGuestAMD64State, guest_RSP), Ity_I64));
 }
 
-static void follow_calls(Rewrite *rewrite, const IRSB *block, UWord mark)
+static void follow_calls(BlockRewrite *rewrite, const IRSB *block, UWord mark)
 {
     IRExpr *stack = stack_pointer(rewrite);
     if (block->jumpkind == Ijk_Call)
-        CALL(rewrite, frames_call, mkIRExprVec_3(stack, block->next, word(mark)));
+        CALL(rewrite, shadow_stack_call, mkIRExprVec_3(stack, block->next, word(mark)));
     else if (block->jumpkind == Ijk_Ret)
-        CALL(rewrite, frames_return, mkIRExprVec_1(plus(rewrite, stack, -sizeof(Addr))));
+        CALL(rewrite, shadow_stack_return, mkIRExprVec_1(plus(rewrite, stack, -sizeof(Addr))));
 }
 
 /* The program may have loaded MXCSR, which VEX hands to a helper of its own. */
-static void follow_float_mode(Rewrite *rewrite, const IRStmt *statement)
+static void follow_float_mode(BlockRewrite *rewrite, const IRStmt *statement)
 {
     const IRExpr *value = statement->tag == Ist_WrTmp ? statement->Ist.WrTmp.data : NULL;
     if (value && value->tag == Iex_CCall &&
@@ -282,13 +284,13 @@ static void follow_float_mode(Rewrite *rewrite, const IRStmt *statement)
         CALL(rewrite, float_modes_set, mkIRExprVec_1(value->Iex.CCall.args[0]));
 }
 
-static void follow_stack(Rewrite *rewrite, const IRSB *block, Int index)
+static void follow_stack(BlockRewrite *rewrite, const IRSB *block, Int index)
 {
-    if (!stack_is_loaded(block, index, &rewrite->stack_base))
+    if (!stack_switch_is_possible(block, index, &rewrite->stack_base))
         return;
     Bool jumps = block->jumpkind == Ijk_Boring && block->next->tag != Iex_Const;
     IRDirty *move =
-        CALL(rewrite, frames_move,
+        CALL(rewrite, shadow_stack_move,
              mkIRExprVec_3(stack_pointer(rewrite), block->stmts[index]->Ist.Put.data, word(jumps)));
     move->tmp = newIRTemp(rewrite->out->tyenv, Ity_I64);
     IRExpr *switched = IRExpr_RdTmp(move->tmp);
@@ -305,7 +307,7 @@ static void change_stack(Addr next)
 }
 
 /* This empties the log, so it must come after the last of the block's logging. */
-static void send_switched_stack(Rewrite *rewrite, IRExpr *next)
+static void send_switched_stack(BlockRewrite *rewrite, IRExpr *next)
 {
     if (!rewrite->switched)
         return;
@@ -322,17 +324,17 @@ static Bool is_last_branch(const IRSB *block, Int index)
            index + 1 == block->stmts_used;
 }
 
-static void close_pass(Rewrite *rewrite, const IRSB *block, const IRConst *target)
+static void close_pass(BlockRewrite *rewrite, const IRSB *block, const IRConst *target)
 {
     MessageBlock *head = &rewrite->draft.head;
     log_exit(rewrite, target);
     head->ending = block->jumpkind == Ijk_Call  ? ENDING_CALL
                    : block->jumpkind == Ijk_Ret ? ENDING_RETURN
                                                 : ENDING_OTHER;
-    BlockIdentity identity = catalog_add(&rewrite->draft, rewrite->focus);
+    BlockIdentity identity = block_catalog_add(&rewrite->draft, rewrite->focus);
     for (UInt i = 0; i < head->exit_count; i++) {
         rewrite->marks[i]->Ico.U32 = 2 * (identity.first_exit + i);
-        rewrite->counters[i]->Ico.U64 = (HWord)record_counters(identity.first_exit + i);
+        rewrite->counters[i]->Ico.U64 = (HWord)trace_log_counters(identity.first_exit + i);
     }
     rewrite->is_focus->Ico.U32 = (identity.roles & FOCUS_WHOLE) != 0;
     UWord last_exit = identity.first_exit + head->exit_count - 1;
@@ -342,7 +344,7 @@ static void close_pass(Rewrite *rewrite, const IRSB *block, const IRConst *targe
 
 IRSB *instrument_block(const IRSB *block, Bool logs, Bool focus)
 {
-    Rewrite rewrite;
+    BlockRewrite rewrite;
     rewrite.out = deepCopyIRSBExceptStmts(block);
     rewrite.draft.head = (MessageBlock){0};
     rewrite.logs = logs;

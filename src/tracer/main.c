@@ -13,7 +13,7 @@
 static struct {
     const HChar *socket;
     Int lifeline;
-    SamplerOptions options;
+    SamplerOptions sampling;
 } options = {.lifeline = -1};
 
 static ThreadId running;
@@ -47,8 +47,8 @@ static Bool read_option(const HChar *argument)
 {
     return VG_STR_CLO(argument, "--socket", options.socket) ||
            VG_INT_CLO(argument, "--lifeline", options.lifeline) ||
-           VG_BOOL_CLO(argument, "--full", options.options.full) ||
-           VG_BOOL_CLO(argument, "--focus", options.options.focus);
+           VG_BOOL_CLO(argument, "--full", options.sampling.full) ||
+           VG_BOOL_CLO(argument, "--focus", options.sampling.focus);
 }
 
 static void print_usage(void)
@@ -69,10 +69,10 @@ static void start(void)
     /* This keeps the loads whose results go unused. The sampler sets it for code from files. */
     VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtEachInsn;
     remove_preload();
-    process_start(options.socket, options.lifeline);
-    call_times_start(options.options.focus);
-    record_init();
-    sampler_start(options.options);
+    lifeline_start(options.socket, options.lifeline);
+    syscall_times_start(options.sampling.focus);
+    trace_log_init();
+    sampler_start(options.sampling);
 }
 
 static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestLayout *layout,
@@ -80,8 +80,8 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
                         IRType host_word)
 {
     (void)closure, (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
-    IRSB *instrumented = instrument_block(block, sampler_translate(), options.options.focus);
-    prune_block(instrumented);
+    IRSB *instrumented = instrument_block(block, sampler_translate(), options.sampling.focus);
+    dead_writes_remove(instrumented);
     return instrumented;
 }
 
@@ -90,7 +90,7 @@ static void change_thread(ThreadId thread)
     if (running != VG_INVALID_THREADID)
         sampler_drain(VG_(get_IP)(running));
     running = thread;
-    frames_switch(thread);
+    shadow_stack_switch(thread);
     sampler_change_stack();
 }
 
@@ -106,23 +106,23 @@ static void start_slice(ThreadId thread, ULong blocks)
 static void end_slice(ThreadId thread, ULong blocks)
 {
     float_modes_check();
-    if (!options.options.focus || (*frames_top())->inside)
+    if (!options.sampling.focus || (*shadow_stack_top())->inside)
         page_faults_end_slice();
-    threads_note_work(thread, blocks - blocks_before_slice);
+    parallelism_note_work(thread, blocks - blocks_before_slice);
     sampler_pause(blocks);
 }
 
 static void create_thread(ThreadId parent, ThreadId child)
 {
-    threads_add(parent, child);
-    frames_clear(child);
+    parallelism_add_thread(parent, child);
+    shadow_stack_clear(child);
 }
 
 static void send_all(ThreadId thread)
 {
     (void)thread;
-    MessageUsage usage = {call_times_take(), page_faults_take(), 0, 0};
-    threads_take(&usage);
+    MessageUsage usage = {syscall_times_take(), page_faults_take(), 0, 0};
+    parallelism_take(&usage);
     channel_send(MESSAGE_USAGE, &usage, sizeof usage);
     sampler_flush();
 }
@@ -130,35 +130,35 @@ static void send_all(ThreadId thread)
 static void start_child(ThreadId thread)
 {
     (void)thread;
-    process_start_child(options.socket);
-    catalog_resend();
-    sampler_start(options.options);
+    lifeline_start_child(options.socket);
+    block_catalog_resend();
+    sampler_start(options.sampling);
     sampler_change_stack();
 }
 
-/* An exec that succeeds closes the stream without a word. */
+/* An exec that succeeds closes the stream with no message. */
 static void before_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count)
 {
     (void)count;
     if (number == __NR_execve || number == __NR_execveat)
         send_all(thread);
-    threads_begin_call(thread, number, arguments);
-    call_times_begin(number);
+    parallelism_begin_call(thread, number, arguments);
+    syscall_times_begin(number);
 }
 
 static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count,
                               SysRes result)
 {
     (void)count;
-    call_times_end();
-    threads_end_call(thread, number, arguments);
-    system_calls_check(number, arguments, result);
+    syscall_times_end();
+    parallelism_end_call(thread, number, arguments);
+    refused_syscalls_check(number, arguments, result);
 }
 
 static void finish(Int status)
 {
     (void)status;
-    system_calls_finish();
+    refused_syscalls_finish();
     send_all(running);
     channel_send(MESSAGE_END, NULL, 0);
     channel_flush();

@@ -14,7 +14,7 @@ static Bool is_prefetch(const UChar *opcode)
            ((opcode[1] == 0x18 && variant < 4) || (opcode[1] == 0x0d && variant < 2));
 }
 
-/* It is all that is left of the instruction. */
+/* The displacement is the rest of the instruction. */
 static Long read_displacement(const UChar *bytes, SizeT size)
 {
     Int value = 0;

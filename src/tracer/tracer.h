@@ -38,49 +38,49 @@ UChar channel_ask(void);
 /* Sends an incident at once, unless this stream has had it. */
 void channel_report(IncidentKind kind, UInt number);
 
-/* processes.c: each process's tie to perfcast, and the programs that it executes. */
+/* lifeline.c: each process's lasting connection to perfcast, and the programs that it executes. */
 
 /* `lifeline` is the one that an exec has kept, or -1. */
-void process_start(const HChar *socket, Int lifeline);
-void process_start_child(const HChar *socket);
+void lifeline_start(const HChar *socket, Int lifeline);
+void lifeline_start_child(const HChar *socket);
 
 /* address_space.c: the stack and the mappings that the program has natively. */
 
 /* Gives the kernel the program's limit on its stack, for what it is about to execute. */
 void address_space_pass_on_limit(void);
 
-/* system_calls.c: those that Valgrind refuses. */
+/* refused_syscalls.c: the system calls that Valgrind refuses. */
 
 /* Notes that the heap could not grow, which malloc makes up for with mmap. */
-void system_calls_expect_mapping(void);
-void system_calls_check(UInt number, const UWord *arguments, SysRes result);
+void refused_syscalls_expect_mapping(void);
+void refused_syscalls_check(UInt number, const UWord *arguments, SysRes result);
 /* Reports the refusals that the program has not worked around. */
-void system_calls_finish(void);
+void refused_syscalls_finish(void);
 
-/* call_times.c: the time that the program's system calls take. */
+/* syscall_times.c: the time that the program's system calls take. */
 
-void call_times_start(Bool focus);
-void call_times_begin(UInt number);
-void call_times_end(void);
+void syscall_times_start(Bool focus);
+void syscall_times_begin(UInt number);
+void syscall_times_end(void);
 /* Returns the nanoseconds since the last time. */
-ULong call_times_take(void);
+ULong syscall_times_take(void);
 
 /* page_faults.c: the program's page faults. */
 
 void page_faults_begin_slice(void);
-/* A slice that is not ended does not count. */
+/* A time slice that is not ended does not count. */
 void page_faults_end_slice(void);
 /* Returns how many have come since the last time. */
 ULong page_faults_take(void);
 
-/* threads.c: how much of the work natively runs side by side. */
+/* parallelism.c: how much of the work natively runs in parallel. */
 
-void threads_add(ThreadId parent, ThreadId child);
-void threads_note_work(ThreadId thread, ULong blocks);
-void threads_begin_call(ThreadId thread, UInt number, const UWord *arguments);
-void threads_end_call(ThreadId thread, UInt number, const UWord *arguments);
+void parallelism_add_thread(ThreadId parent, ThreadId child);
+void parallelism_note_work(ThreadId thread, ULong blocks);
+void parallelism_begin_call(ThreadId thread, UInt number, const UWord *arguments);
+void parallelism_end_call(ThreadId thread, UInt number, const UWord *arguments);
 /* Fills in the blocks since the last time. */
-void threads_take(MessageUsage *usage);
+void parallelism_take(MessageUsage *usage);
 
 /* float_modes.c: the modes of floating-point arithmetic that Valgrind ignores. */
 
@@ -90,7 +90,7 @@ void float_modes_resume(ThreadId thread);
 /* Call this from translated code, or straight after it. */
 void float_modes_check(void);
 
-/* catalog.c: the blocks that have been translated, and the files that hold them. */
+/* block_catalog.c: the blocks that have been translated, and the files that hold them. */
 
 enum { BLOCK_MAX_INSTRUCTIONS = 128, BLOCK_MAX_ACCESSES = 1024, BLOCK_MAX_EXITS = 512 };
 
@@ -108,11 +108,11 @@ typedef struct {
 
 /* Fills in the block's object and offset, and sends it if it is new. Its roles are 0 unless there
  * is a `focus`. */
-BlockIdentity catalog_add(BlockDraft *draft, Bool focus);
+BlockIdentity block_catalog_add(BlockDraft *draft, Bool focus);
 /* Sends every object and block again, for a new stream. */
-void catalog_resend(void);
+void block_catalog_resend(void);
 
-/* record.c: the passes that instrumented code logs or counts, on their way to perfcast. */
+/* trace_log.c: the passes that instrumented code logs or counts, on their way to perfcast. */
 
 enum { LOG_RUNS = 512 };
 
@@ -122,32 +122,35 @@ typedef struct {
     ULong *next_address;
     UInt marks[LOG_RUNS];
     ULong addresses[LOG_RUNS * BLOCK_MAX_ACCESSES];
-} RunLog;
+} TraceLog;
 
-void record_init(void);
-RunLog *record_log(void);
+void trace_log_init(void);
+TraceLog *trace_log_get(void);
 /* Returns the number of a new exit, of the block at `address`. */
-UInt record_add_exit(Addr address, UInt instructions, Bool in_focus);
+UInt trace_log_add_exit(Addr address, UInt instructions, Bool in_focus);
 /* Where code that is not traced counts an exit's passes: two words, one for each of its marks. */
-ULong *record_counters(UInt exit);
+ULong *trace_log_counters(UInt exit);
 /* Whether the log holds any of the measured function's work. */
-Bool record_meets_focus(void);
-/* Each of these two empties the log, and returns the number of instructions that it held. The first
- * counts its passes, and sends only the cache lines that it has not sent lately. */
-Long record_skip(void);
-Long record_send(Phase phase, UInt weight, Addr next);
+Bool trace_log_has_focus(void);
+/* Empties the log, and returns how many instructions it held. Its passes are only counted, and only
+ * the cache lines that were not sent lately are sent. */
+Long trace_log_skip(void);
+/* The same, but sends the whole log. */
+Long trace_log_send(Phase phase, UInt weight, Addr next);
+
 typedef struct {
-    Long instructions, blocks; /* the second counts each block once */
-} Counted;
+    Long instructions;
+    Long blocks; /* distinct ones */
+} CountedWork;
 
 /* Sends the passes counted so far. */
-Counted record_send_counts(void);
-void record_forget_lines(void);
+CountedWork trace_log_send_counts(void);
+void trace_log_forget_lines(void);
 
 /* sampler.c: which parts of the run are traced, and in what detail. */
 
 typedef struct {
-    Bool full;  /* the opening never ends */
+    Bool full;  /* the startup phase never ends */
     Bool focus; /* only one function is measured */
 } SamplerOptions;
 
@@ -164,25 +167,25 @@ Bool sampler_translate(void);
 /* Sends all that is known so far. The run may go on. */
 void sampler_flush(void);
 
-/* frames.c: the open calls of each thread and coroutine. */
+/* shadow_stack.c: the open calls of each thread and coroutine. */
 
 /* Where the running thread's innermost frame is kept. */
-MessageFrame *const *frames_top(void);
-void frames_clear(ThreadId thread);
-void frames_switch(ThreadId thread);
+MessageFrame *const *shadow_stack_top(void);
+void shadow_stack_clear(ThreadId thread);
+void shadow_stack_switch(ThreadId thread);
 /* The low bit of `mark` says that the call itself lies in the measured function. */
-void frames_call(Addr slot, Addr target, UWord mark);
-void frames_return(Addr slot);
+void shadow_stack_call(Addr stack_slot, Addr target, UWord mark);
+void shadow_stack_return(Addr stack_slot);
 /* The stack pointer is being loaded, in a block that `jumps` to a computed address or does not.
  * Returns whether another stack's frames have taken over. */
-UWord frames_move(Addr before, Addr after, UWord jumps);
-void frames_send(void);
+UWord shadow_stack_move(Addr before, Addr after, UWord jumps);
+void shadow_stack_send(void);
 
-/* stack_loads.c */
+/* stack_switch.c */
 
 /* Whether statement `index` gives the stack pointer a value from elsewhere. `*last_base` starts as
  * NULL in each block. */
-Bool stack_is_loaded(const IRSB *block, Int index, const IRExpr **last_base);
+Bool stack_switch_is_possible(const IRSB *block, Int index, const IRExpr **last_base);
 
 /* prefetch.c */
 
@@ -198,10 +201,10 @@ typedef struct {
 /* Whether the instruction at `address` is a prefetch. If so, fills `operand`. */
 Bool prefetch_decode(Addr address, UInt length, TracedOperand *operand);
 
-/* prune.c */
+/* dead_writes.c */
 
 /* Removes the writes to flags and to the instruction pointer that nothing can read. */
-void prune_block(IRSB *block);
+void dead_writes_remove(IRSB *block);
 
 /* instrument.c */
 

@@ -208,7 +208,7 @@ static void a_damaged_file_gives_a_graph_or_a_message(void **state)
         }
         int accepted = 0;
         Random random = {1};
-        for (int round = 0; round < 3000; round++)
+        for (int iteration = 0; iteration < 3000; iteration++)
             accepted += accepts(file, file.size, &random, &error);
         assert_in_range(accepted, 300, 2999);
         file.bytes[18] = (char)183; /* AArch64 */

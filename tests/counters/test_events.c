@@ -1,7 +1,7 @@
 /* Formulas, ring buffers and diagnoses, none of which needs the counters themselves. */
 #include "support/support.h"
 
-#include "counters/access.h"
+#include "counters/choose.h"
 #include "counters/samples.h"
 
 #include <errno.h>
@@ -214,16 +214,16 @@ static void missing_counters_are_told_from_missing_permission(void **state)
     (void)state;
     PerfCalls calls = linux_perf_calls;
     calls.open = open_in_sandbox;
-    for (int has_unit = 0; has_unit < 2; has_unit++) {
-        if (has_unit)
+    for (int has_pmu = 0; has_pmu < 2; has_pmu++) {
+        if (has_pmu)
             scratch_file("root/sys/bus/event_source/devices/cpu/type", "4\n");
         CounterMachine machine =
             counter_machine_read(&calls, (Host){"Some CPU", HOST_SKYLAKE}, scratch_path("root"));
         Error obstacle;
         assert_int_equal(counters_choose(&machine, &(CounterSet){0}, &obstacle),
-                         has_unit ? COUNTERS_FORBIDDEN : COUNTERS_MISSING);
+                         has_pmu ? COUNTERS_FORBIDDEN : COUNTERS_MISSING);
         assert_contains(error_line(&obstacle).text,
-                        has_unit ? "PERFMON" : "whatever the permissions");
+                        has_pmu ? "PERFMON" : "whatever the permissions");
     }
 }
 

@@ -3,7 +3,7 @@
 #include "support/measured_runs.h"
 
 #include "base/file.h"
-#include "counters/access.h"
+#include "counters/choose.h"
 #include "counters/run.h"
 #include "counters/test_loops.h"
 #include "records/result_read.h"

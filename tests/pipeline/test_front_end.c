@@ -14,14 +14,14 @@ static Predictor new_predictor(void)
     return predictor;
 }
 
-static bool misses(Predictor *predictor, BranchKind kind, uint64_t site, uint64_t next)
+static bool misses(Predictor *predictor, BranchKind kind, uint64_t pc_hash, uint64_t next)
 {
-    return predictor_resolve(predictor, kind, site, next) == MISPREDICTED;
+    return predictor_resolve(predictor, kind, pc_hash, next) == MISPREDICTED;
 }
 
-static bool misses_direction(Predictor *predictor, uint64_t site, bool taken)
+static bool misses_direction(Predictor *predictor, uint64_t pc_hash, bool taken)
 {
-    return misses(predictor, BRANCH_CONDITIONAL, site, site + 16 * taken);
+    return misses(predictor, BRANCH_CONDITIONAL, pc_hash, pc_hash + 16 * taken);
 }
 
 /* Mispredicts for each run of an inner loop. */
@@ -52,12 +52,12 @@ static double late_part(int sites, int period)
     predictor_init(&predictor, test_arena(), &cpu_zen4.branch);
     double late = 0;
     for (int pass = 0; pass < 5 * PASSES; pass++) {
-        uint64_t site = 0x1000 + 32 * (pass % sites);
+        uint64_t pc_hash = 0x1000 + 32 * (pass % sites);
         bool taken = pass % period != period - 1 || period == 1;
-        late += predictor_resolve(&predictor, BRANCH_CONDITIONAL, site, site + 16 * taken) ==
+        late += predictor_resolve(&predictor, BRANCH_CONDITIONAL, pc_hash, pc_hash + 16 * taken) ==
                 PREDICTED_LATE;
         if (!taken)
-            predictor_resolve(&predictor, BRANCH_JUMP, site + 8, site - 8);
+            predictor_resolve(&predictor, BRANCH_JUMP, pc_hash + 8, pc_hash - 8);
     }
     return late / (5 * PASSES);
 }
@@ -175,20 +175,20 @@ static void two_runs_agree_exactly(void **state)
 /* The steady cost of one block, in a loop through `count` copies of it. */
 static Reading time_copies(const char *assembly, int count)
 {
-    enum { ROUNDS = 50 };
+    enum { ITERATIONS = 50 };
     Machine machine = machine_start(skylake);
     BlockShape shape = assemble(CODE_ADDRESS, assembly);
     for (int i = 0; i < count; i++)
         shape.address = machine_add_shape(&machine, &shape).end;
     Reading start = {0};
-    for (int round = -ROUNDS; round < ROUNDS; round++) {
-        if (round == 0)
+    for (int iteration = -ITERATIONS; iteration < ITERATIONS; iteration++) {
+        if (iteration == 0)
             start = machine_read(&machine);
         for (int i = 0; i < count; i++)
             machine_run(&machine, &machine.code.items[i], NULL,
                         machine.code.items[(i + 1) % count].address);
     }
-    Reading reading = machine_since(&machine, start, ROUNDS * count);
+    Reading reading = machine_since(&machine, start, ITERATIONS * count);
     machine_stop(&machine, 4);
     return reading;
 }

@@ -5,14 +5,14 @@
 
 enum { WIDTH = 4 };
 
-static void add(Profile *profile, const char *object, uint64_t passes, SampledCost opening,
+static void add(Profile *profile, const char *object, uint64_t passes, SampledCost startup,
                 SampledCost windows)
 {
     InstructionProfile *site =
         profile_site(profile, profile_object(profile, object), profile->sites.count);
     site->passes = site->executions = passes;
-    site->detailed_executions = (uint64_t)(opening.passes + windows.passes);
-    site->opening = opening;
+    site->detailed_executions = (uint64_t)(startup.passes + windows.passes);
+    site->startup = startup;
     site->windows = windows;
 }
 
@@ -24,7 +24,7 @@ static RunTotal extrapolate(Profile *profile, Result *result)
     return total;
 }
 
-static void the_opening_stands_only_for_itself(void **state)
+static void the_startup_stands_only_for_itself(void **state)
 {
     (void)state;
     Profile profile = {0};
@@ -87,7 +87,7 @@ static void a_cold_start_is_not_scaled_up(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_opening_stands_only_for_itself),
+        cmocka_unit_test(the_startup_stands_only_for_itself),
         cmocka_unit_test(an_unseen_instruction_takes_its_functions_rate),
         cmocka_unit_test(a_cold_start_is_not_scaled_up),
         cmocka_unit_test(an_unseen_function_gets_no_shares),

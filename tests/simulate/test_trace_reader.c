@@ -33,7 +33,7 @@ typedef struct {
 static const Script sound = {
     .version = TRACE_VERSION,
     .loop = {{0x1000, 64, 0, 2, 1, 1}, {0, 1, false}, {2, 1}, {2, 2}, {0x8a, 0x07, 0xeb, 0xfc}},
-    .runs = {{0x1000, PHASE_OPENING, 1, 2, 2}, {0x8000, 0x9000}, {0, 0}},
+    .runs = {{0x1000, PHASE_STARTUP, 1, 2, 2}, {0x8000, 0x9000}, {0, 0}},
     .count = {0, 100},
     .frame = {0x7000, 0x1000, 0},
 };
@@ -97,8 +97,8 @@ static void each_phase_is_counted_apart(void **state)
     assert_true(played.accepted && played.complete);
     assert_int_equal(played.load.executions, 110);
     assert_int_equal(played.load.detailed_executions, 6);
-    assert_int_equal(played.load.opening.passes, 2);
-    assert_int_equal(played.load.opening.slots[SLOT_RETIRING], 2);
+    assert_int_equal(played.load.startup.passes, 2);
+    assert_int_equal(played.load.startup.slots[SLOT_RETIRING], 2);
     assert_int_equal(played.load.windows.passes, 2 + 2 * LATE_WEIGHT);
     assert_int_equal(played.load.windows.slots[SLOT_RETIRING], 2 + 2 * LATE_WEIGHT);
 }

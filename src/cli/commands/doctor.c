@@ -1,6 +1,6 @@
 /* perfcast doctor: tells what works on this machine, and what to do about the rest. */
 #include "cli/command.h"
-#include "counters/access.h"
+#include "counters/choose.h"
 #include "forecast/model.h"
 #include "records/json.h"
 #include "simulate/valgrind.h"

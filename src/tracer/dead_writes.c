@@ -43,7 +43,7 @@ static UInt words_read(const IRStmt *statement)
     }
 }
 
-void prune_block(IRSB *block)
+void dead_writes_remove(IRSB *block)
 {
     UInt overwritten = 0;
     for (Int i = block->stmts_used; i-- > 0;) {

@@ -68,7 +68,7 @@ const CallHandlers *find_handlers(UInt number)
     return handlers;
 }
 
-void system_calls_expect_mapping(void)
+void refused_syscalls_expect_mapping(void)
 {
     refused.heap = True;
 }
@@ -79,7 +79,7 @@ static Bool sets_descriptor_limit(UInt number, const UWord *arguments)
            (number == __NR_prlimit64 && arguments[1] == VKI_RLIMIT_NOFILE && arguments[2]);
 }
 
-void system_calls_check(UInt number, const UWord *arguments, SysRes result)
+void refused_syscalls_check(UInt number, const UWord *arguments, SysRes result)
 {
     UWord failure = sr_isError(result) ? sr_Err(result) : 0;
     if (number == __NR_mmap)
@@ -91,7 +91,7 @@ void system_calls_check(UInt number, const UWord *arguments, SysRes result)
         channel_report(INCIDENT_DESCRIPTOR_LIMIT, 0);
 }
 
-void system_calls_finish(void)
+void refused_syscalls_finish(void)
 {
     if (refused.heap)
         channel_report(INCIDENT_HEAP_FULL, 0);

@@ -25,7 +25,7 @@ static const IRExpr *find_base(const IRSB *block, Int end, const IRExpr *value)
     return value;
 }
 
-Bool stack_is_loaded(const IRSB *block, Int index, const IRExpr **last_base)
+Bool stack_switch_is_possible(const IRSB *block, Int index, const IRExpr **last_base)
 {
     const IRStmt *statement = block->stmts[index];
     if (statement->tag != Ist_Put || statement->Ist.Put.offset != STACK_POINTER ||

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Times the program's system calls where Valgrind hands them to the kernel, which leaves out its
  * own work around them. The thread's CPU clock costs more to read than a brief call takes, so such
- * a call goes by the time-stamp counter. A longer one may have slept, and goes by the clock. */
+ * a call is timed by the time-stamp counter. A longer one may have slept, so it is timed by that
+ * clock. */
 #include "tracer/kernel.h"
 #include "tracer/tracer.h"
 
@@ -35,7 +36,7 @@ static ClockReading read_clock(Int clock)
     return (ClockReading){now.tv_sec * 1000000000L + now.tv_nsec, read_ticks()};
 }
 
-void call_times_start(Bool focus)
+void syscall_times_start(Bool focus)
 {
     enum { TRIES = 32 };
     times.focus = focus;
@@ -79,19 +80,20 @@ static Bool takes_native_time(Word number)
     }
 }
 
-void call_times_begin(UInt number)
+void syscall_times_begin(UInt number)
 {
-    Bool is_measured = !times.focus || (*frames_top())->inside;
+    Bool is_measured = !times.focus || (*shadow_stack_top())->inside;
     times.call = is_measured && takes_native_time(number) ? (Word)number : NO_CALL;
 }
 
-void call_times_end(void)
+void syscall_times_end(void)
 {
     times.call = NO_CALL;
 }
 
-/* What the two changes of the mask cost depends on how cold tracing has left the caches, so it is
- * timed now and then in the same place. Of the signals, only a few such as SIGFPE are unblocked. */
+/* The cost of Valgrind's two changes of the signal mask depends on how cold tracing has left the
+ * caches, so it is timed now and then in the same place. Of the signals, only a few such as SIGFPE
+ * are unblocked. */
 static void time_mask_changes(void)
 {
     enum { CALLS_PER_TRY = 32, SMOOTHING = 8 };
@@ -152,7 +154,7 @@ UWord time_blocking_call(Word number, void *state, const void *mask, const void 
     return result;
 }
 
-ULong call_times_take(void)
+ULong syscall_times_take(void)
 {
     ClockReading now = read_clock(VKI_CLOCK_MONOTONIC);
     Double tick = (Double)(now.nanoseconds - times.first.nanoseconds) /

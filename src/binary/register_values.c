@@ -1,4 +1,4 @@
-#include "binary/values.h"
+#include "binary/register_values.h"
 
 enum { LARGEST_COUNT = 1 << 16 };
 
@@ -11,7 +11,7 @@ static int number_of(ZydisRegister name)
                : -1;
 }
 
-static KnownValue in_register(const Values *values, ZydisRegister name)
+static KnownValue in_register(const RegisterValues *values, ZydisRegister name)
 {
     int number = number_of(name);
     return number < 0 ? (KnownValue){0} : values->registers[number];
@@ -49,7 +49,7 @@ static bool is_same_memory(const ZydisDecodedOperand *a, const ZydisDecodedOpera
 }
 
 /* Either register of the address may hold the table, or the displacement may. */
-static KnownValue in_memory(const Values *values, const ZydisDecodedOperand *place)
+static KnownValue in_memory(const RegisterValues *values, const ZydisDecodedOperand *place)
 {
     if (is_same_memory(place, &values->bounded))
         return index_below(values->bounded_count);
@@ -69,7 +69,8 @@ static KnownValue in_memory(const Values *values, const ZydisDecodedOperand *pla
     return (KnownValue){0};
 }
 
-KnownValue values_read(const Values *values, const Decoded *instruction, int operand)
+KnownValue register_values_read(const RegisterValues *values, const Decoded *instruction,
+                                int operand)
 {
     ZydisDecodedOperand place = place_of(instruction, operand);
     if (place.type == ZYDIS_OPERAND_TYPE_REGISTER)
@@ -86,7 +87,7 @@ static KnownValue add(KnownValue a, KnownValue b)
     return entry.kind == VALUE_ENTRY && constant.kind == VALUE_CONSTANT ? entry : (KnownValue){0};
 }
 
-static KnownValue load_address(const Values *values, const Decoded *instruction)
+static KnownValue load_address(const RegisterValues *values, const Decoded *instruction)
 {
     const ZydisDecodedOperandMem *address = &instruction->operands[1].mem;
     KnownValue value = {VALUE_CONSTANT}, index = in_register(values, address->index);
@@ -100,7 +101,7 @@ static KnownValue load_address(const Values *values, const Decoded *instruction)
 }
 
 /* What the instruction leaves in its first operand. */
-static KnownValue result_of(const Values *values, const Decoded *instruction)
+static KnownValue result_of(const RegisterValues *values, const Decoded *instruction)
 {
     switch (instruction->zydis.mnemonic) {
     case ZYDIS_MNEMONIC_MOV:
@@ -108,11 +109,12 @@ static KnownValue result_of(const Values *values, const Decoded *instruction)
     case ZYDIS_MNEMONIC_MOVSX:
     case ZYDIS_MNEMONIC_MOVZX:
     case ZYDIS_MNEMONIC_CDQE:
-        return values_read(values, instruction, 1);
+        return register_values_read(values, instruction, 1);
     case ZYDIS_MNEMONIC_LEA:
         return load_address(values, instruction);
     case ZYDIS_MNEMONIC_ADD:
-        return add(values_read(values, instruction, 0), values_read(values, instruction, 1));
+        return add(register_values_read(values, instruction, 0),
+                   register_values_read(values, instruction, 1));
     case ZYDIS_MNEMONIC_AND:
         return instruction->operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE
                    ? index_below(instruction->operands[1].imm.value.u + 1)
@@ -122,7 +124,7 @@ static KnownValue result_of(const Values *values, const Decoded *instruction)
     }
 }
 
-static void forget_after_call(Values *values)
+static void forget_after_call(RegisterValues *values)
 {
     enum { KEPT = 1 << 3 | 1 << 4 | 1 << 5 | 0xf000 }; /* rbx, rsp, rbp and r12 to r15 */
     for (int i = 0; i < 16; i++)
@@ -131,7 +133,7 @@ static void forget_after_call(Values *values)
     values->bounded.type = ZYDIS_OPERAND_TYPE_UNUSED;
 }
 
-void values_step(Values *values, const Decoded *instruction)
+void register_values_step(RegisterValues *values, const Decoded *instruction)
 {
     const ZydisDecodedOperand *operands = instruction->operands;
     KnownValue result = result_of(values, instruction);
@@ -156,7 +158,7 @@ void values_step(Values *values, const Decoded *instruction)
         forget_after_call(values);
 }
 
-void values_branch(Values *values, const Decoded *jump, bool taken)
+void register_values_branch(RegisterValues *values, const Decoded *jump, bool taken)
 {
     ZydisMnemonic mnemonic = jump->zydis.mnemonic;
     bool at_most = mnemonic == (taken ? ZYDIS_MNEMONIC_JBE : ZYDIS_MNEMONIC_JNBE);

@@ -19,7 +19,7 @@ typedef struct {
 } CatalogEntry;
 
 static struct {
-    XArray *entries; /* of Entry *, in the order sent */
+    XArray *entries; /* of CatalogEntry *, in the order sent */
     VgHashTable *table;
     UInt object_count;
 } catalog;
@@ -44,7 +44,8 @@ static Word compare_entries(const void *left, const void *right)
     return a->kind != b->kind || a->size != b->size || VG_(memcmp)(a->body, b->body, a->size) != 0;
 }
 
-/* Frees `*entry` and replaces it if its like is known. Else keeps it, sends it and returns True. */
+/* Frees `*entry` and replaces it if an equal one is known. Otherwise keeps it, sends it and returns
+ * True. */
 static Bool intern(CatalogEntry **entry)
 {
     if (!catalog.table) {
@@ -99,22 +100,22 @@ static CatalogEntry *block_entry(const BlockDraft *draft)
     return entry;
 }
 
-BlockIdentity catalog_add(BlockDraft *draft, Bool focus)
+BlockIdentity block_catalog_add(BlockDraft *draft, Bool focus)
 {
     find_object(&draft->head);
     CatalogEntry *entry = block_entry(draft);
     if (intern(&entry)) {
         entry->roles = focus ? channel_ask() : 0;
         for (UInt i = 0; i < draft->head.exit_count; i++) {
-            UInt exit = record_add_exit(draft->head.address, draft->exits[i].instructions,
-                                        entry->roles != 0);
+            UInt exit = trace_log_add_exit(draft->head.address, draft->exits[i].instructions,
+                                           entry->roles != 0);
             entry->number = exit - i;
         }
     }
     return (BlockIdentity){entry->number, entry->roles};
 }
 
-void catalog_resend(void)
+void block_catalog_resend(void)
 {
     for (Word i = 0; i < VG_(sizeXA)(catalog.entries); i++) {
         const CatalogEntry *entry = *(CatalogEntry **)VG_(indexXA)(catalog.entries, i);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A process's first connection to perfcast is its lifeline. It stays open through every exec, and a
  * forked child opens its own before it drops its parent's, so perfcast always knows whether any
- * process is left. When perfcast's end closes, the kernel kills the process, even in its sleep.
+ * process is left. When perfcast's end closes, the kernel kills the process, even if it is asleep.
  *
  * What Valgrind cannot run, or what can no longer reach perfcast, runs untraced. */
 #include "tracer/kernel.h"
@@ -21,19 +21,19 @@ extern Int VG_(check_executable)(Bool *is_privileged, const HChar *path, Bool al
 /* What must stay the same for a process to reach perfcast's socket, and Valgrind's files. */
 typedef struct {
     ULong user, inodes[4];
-} Surroundings;
+} ProcessView;
 
 static struct {
     Int lifeline;
-    Surroundings first;
+    ProcessView first;
     HChar option[32];
 } process;
 
-static Surroundings look_around(void)
+static ProcessView read_view(void)
 {
     static const HChar *const paths[] = {"/", "/proc/self/ns/net", "/proc/self/ns/user",
                                          "/proc/self/ns/mnt"};
-    Surroundings found = {VG_(geteuid)(), {0}};
+    ProcessView found = {VG_(geteuid)(), {0}};
     for (SizeT i = 0; i < sizeof paths / sizeof *paths; i++) {
         struct vg_stat status;
         found.inodes[i] = sr_isError(VG_(stat)(paths[i], &status)) ? 0 : status.ino;
@@ -41,9 +41,9 @@ static Surroundings look_around(void)
     return found;
 }
 
-static Bool is_within_reach(void)
+static Bool can_reach_perfcast(void)
 {
-    Surroundings now = look_around();
+    ProcessView now = read_view();
     return VG_(memcmp)(&now, &process.first, sizeof now) == 0;
 }
 
@@ -76,16 +76,16 @@ static void announce_untraced(const HChar *path)
     KERNEL_CALL(__NR_sendto, process.lifeline, (Word)path, VG_(strlen)(path) + 1, NO_SIGPIPE);
 }
 
-void process_start(const HChar *socket, Int lifeline)
+void lifeline_start(const HChar *socket, Int lifeline)
 {
-    process.first = look_around();
+    process.first = read_view();
     hold_lifeline(lifeline >= 0 ? lifeline : open_lifeline(socket));
     channel_open(socket, VG_(args_the_exename));
 }
 
-void process_start_child(const HChar *socket)
+void lifeline_start_child(const HChar *socket)
 {
-    if (!is_within_reach()) {
+    if (!can_reach_perfcast()) {
         channel_close();
         announce_untraced(VG_(args_the_exename));
         return;
@@ -118,13 +118,13 @@ Bool traces_program(const HChar *path, const HChar **arguments)
     Bool is_privileged;
     if (VG_(check_executable)(&is_privileged, path, False) != 0 && !is_privileged)
         return True;
-    if (!is_privileged && !is_32_bit(path) && is_within_reach())
+    if (!is_privileged && !is_32_bit(path) && can_reach_perfcast())
         return True;
     announce_untraced(path);
     return False;
 }
 
-/* Valgrind's last act, when a signal ends the program. */
+/* Valgrind calls this last, when a signal ends the program. */
 void die_as_valgrind_would(Int signal) WRAPPED(vgPlain_kill_self);
 void die(Int signal) WRAPS(vgPlain_kill_self);
 void die(Int signal)

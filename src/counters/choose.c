@@ -1,4 +1,4 @@
-#include "counters/access.h"
+#include "counters/choose.h"
 
 #include "counters/group.h"
 
@@ -41,7 +41,7 @@ static CounterState refuse_forbidden(const CounterMachine *machine, Error *obsta
     return COUNTERS_FORBIDDEN;
 }
 
-/* The best set's failure is the one that is told. */
+/* If all fail, the best set's failure is reported. */
 static CounterState try_sets(const CounterMachine *machine, CounterSet *sets, int count,
                              CounterSet *set, Error *obstacle)
 {
@@ -51,7 +51,7 @@ static CounterState try_sets(const CounterMachine *machine, CounterSet *sets, in
         CounterState state = counter_self_test(machine, &sets[i], &cause);
         if (state == COUNTERS_WORK) {
             *set = sets[i];
-            counter_set_pace(set, machine->pace);
+            counter_set_choose_periods(set, machine->sampling_interval);
             return state;
         }
         if (i > 0)
@@ -79,7 +79,7 @@ static bool go_to_counted_cores(const CounterMachine *machine, Error *obstacle)
 CounterState counters_choose(const CounterMachine *machine, CounterSet *set, Error *obstacle)
 {
     const PerfCalls *calls = machine->calls;
-    if (!machine->has_unit && !can_open(calls, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES))
+    if (!machine->has_pmu && !can_open(calls, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES))
         return refuse_missing(&machine->host, obstacle);
     CounterSet sets[MAX_COUNTER_SETS];
     int count = counter_sets_for(machine->host.core, machine->has_siblings, sets);

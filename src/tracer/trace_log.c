@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A log is sent whole, or is boiled down to a count for each exit and to the cache lines that miss
+/* A log is sent whole, or is reduced to a count for each exit and to the cache lines that miss
  * in a small filter. The filter is well below an L2 cache in size, so the large caches see nearly
  * every line that they would have seen. */
 #include "tracer/tracer.h"
@@ -17,7 +17,7 @@ typedef struct {
     Bool in_focus;
 } ExitCounter;
 
-static RunLog run_log;
+static TraceLog run_log;
 
 static struct {
     ExitCounter *exits; /* translated code points into them, so they never move */
@@ -31,30 +31,30 @@ static void empty_log(void)
     run_log.next_address = run_log.addresses;
 }
 
-void record_init(void)
+void trace_log_init(void)
 {
     record.exits = VG_(malloc)("tracer.exits", MAX_EXITS * sizeof(ExitCounter));
     empty_log();
 }
 
-RunLog *record_log(void)
+TraceLog *trace_log_get(void)
 {
     return &run_log;
 }
 
-UInt record_add_exit(Addr address, UInt instructions, Bool in_focus)
+UInt trace_log_add_exit(Addr address, UInt instructions, Bool in_focus)
 {
     tl_assert2(record.exit_count < MAX_EXITS, "the program has too many blocks of code");
     record.exits[record.exit_count] = (ExitCounter){{0, 0}, address, instructions, in_focus};
     return record.exit_count++;
 }
 
-ULong *record_counters(UInt exit)
+ULong *trace_log_counters(UInt exit)
 {
     return record.exits[exit].passes;
 }
 
-Bool record_meets_focus(void)
+Bool trace_log_has_focus(void)
 {
     for (const UInt *mark = run_log.marks; mark < run_log.next_mark; mark++)
         if (*mark % 2 || record.exits[*mark / 2].in_focus)
@@ -89,12 +89,12 @@ static void send_misses(ULong *addresses, SizeT count)
         channel_send(MESSAGE_TOUCHES, addresses, kept * sizeof *addresses);
 }
 
-void record_forget_lines(void)
+void trace_log_forget_lines(void)
 {
     VG_(memset)(record.filter, 0, sizeof record.filter);
 }
 
-Long record_skip(void)
+Long trace_log_skip(void)
 {
     Long instructions = 0;
     for (const UInt *mark = run_log.marks; mark < run_log.next_mark; mark++) {
@@ -107,7 +107,7 @@ Long record_skip(void)
     return instructions;
 }
 
-Long record_send(Phase phase, UInt weight, Addr next)
+Long trace_log_send(Phase phase, UInt weight, Addr next)
 {
     MessageRuns head = {next, phase, weight, run_log.next_mark - run_log.marks,
                         run_log.next_address - run_log.addresses};
@@ -125,11 +125,11 @@ Long record_send(Phase phase, UInt weight, Addr next)
 }
 
 /* Code takes room in the large caches too, so each block that ran is touched once. */
-Counted record_send_counts(void)
+CountedWork trace_log_send_counts(void)
 {
     MessageCount counts[COUNTS_PER_MESSAGE];
     ULong code[COUNTS_PER_MESSAGE];
-    Counted sent = {0, 0};
+    CountedWork sent = {0, 0};
     for (UInt mark = 0; mark < 2 * record.exit_count;) {
         SizeT used = 0;
         for (; mark < 2 * record.exit_count && used < COUNTS_PER_MESSAGE; mark++) {
