@@ -1,4 +1,5 @@
-/* Two versions of a function, replayed with the same sizes, so that their costs are for the same work. */
+/* Two versions of a function, replayed with the same sizes, so that their costs are for the same
+ * work. */
 #pragma once
 
 #include "whatif/assumptions.h"
@@ -17,7 +18,8 @@ typedef struct {
 } VersionPair;
 
 /* It lives in `arena`. False if the parameters of either version are unknown. */
-bool version_pair_open(Arena *arena, const Assumptions *assumptions, const FunctionVersion versions[2], VersionPair *pair);
+bool version_pair_open(Arena *arena, const Assumptions *assumptions,
+                       const FunctionVersion versions[2], VersionPair *pair);
 /* Replays both in the worst case. Returns the old version's cycles over the new one's. */
 double version_pair_replay(VersionPair *pair, Scenario cases[2]);
 
