@@ -228,7 +228,9 @@ static void list_function(const Attribution *attribution, size_t index, const Sa
         LIST_PUSH(arena, &result->functions, function);
     } else if (counts->samples > attribution->totals->samples / WORTH_MENTION_ONE_IN) {
         const char *reason = arena_format(
-            arena, "%" PRIu64 " of the %d samples that shares need; run longer, or simulate",
+            arena,
+            "it has %" PRIu64
+            " of the %d samples that shares need; run for longer, or use --backend simulated",
             counts->samples, LEAST_SAMPLES_FOR_FUNCTION);
         LIST_PUSH(arena, &result->skipped,
                   (Skipped){function.file, function.name, reason, function.line});

@@ -49,16 +49,18 @@ static void warn_of_multiplexing(const WarningContext *context)
     TopDownEvent event = least_covered(context->set, totals);
     double coverage = counter_totals_coverage(totals, event);
     if (coverage == 0)
-        WARN(context, MULTIPLEXING,
-             "The run ended before %s had its turn on a counter, so it reads as 0. Run for longer, "
-             "or use --backend simulated.",
-             *event_names(event));
+        WARN(
+            context, MULTIPLEXING,
+            "The run ended before %s was scheduled on a counter, so it reads as 0. Run for longer, "
+            "or use --backend simulated.",
+            *event_names(event));
     else if (coverage < 0.2 ||
              (coverage < 1 && totals->running[event] < LEAST_TURNS * context->machine->tick))
-        WARN(context, MULTIPLEXING,
-             "The events took turns on the counters, and %s had only %.0f%% of the run (%.0f ms), "
-             "which is too little to scale up. Run for longer, and stop other profilers.",
-             *event_names(event), 100 * coverage, 1e3 * totals->running[event]);
+        WARN(
+            context, MULTIPLEXING,
+            "The events were multiplexed, and %s was counted for only %.0f%% of the run (%.0f ms), "
+            "which is too little to scale up. Run for longer, and stop other profilers.",
+            *event_names(event), 100 * coverage, 1e3 * totals->running[event]);
 }
 
 /* The kernel stops a throttled counter until the next tick, and its running time does not tell. */
@@ -67,8 +69,10 @@ static void warn_of_throttling(const WarningContext *context)
     const CounterTotals *totals = context->totals;
     if ((double)totals->throttlings * context->machine->tick > 0.01 * totals->followed_seconds)
         WARN(context, THROTTLED,
-             "The kernel stopped a counter %" PRIu64 " times for sampling too fast, so the shares "
-             "and the cycles lack counts. Raise kernel.perf_event_max_sample_rate, or run again: "
+             "The kernel throttled a counter %" PRIu64
+             " times for sampling too fast, so the shares "
+             "and the cycles miss some counts. Raise kernel.perf_event_max_sample_rate, or run "
+             "again: "
              "perfcast keeps to the limit that it finds at the start.",
              totals->throttlings);
 }
@@ -87,7 +91,7 @@ static void warn_of_samples(const WarningContext *context)
     else if (cycles > 2 * LEAST_SAMPLES_FOR_FUNCTION * period &&
              totals->placed_cycles < 0.75 * cycles)
         WARN(context, LOST_SAMPLES,
-             "The samples stand for only %.0f%% of the cycles, as when processes are very brief, "
+             "The samples cover only %.0f%% of the cycles, as when processes are very brief, "
              "so some functions are undercounted. --backend simulated sees them all.",
              100 * totals->placed_cycles / cycles);
     else if (totals->samples < LEAST_SAMPLES_FOR_FUNCTION)
@@ -129,8 +133,8 @@ static void warn_of_sibling(const WarningContext *context)
     if (context->machine->has_siblings && context->totals->samples >= LEAST_SAMPLES_FOR_FUNCTION &&
         taken > 0.15)
         WARN(context, BUSY_SIBLING,
-             "Another hardware thread took about %.0f%% of the core's slots. The shares are of the "
-             "rest, and the cycles are more than on a core of one's own. Leave the sibling CPUs "
+             "Another hardware thread took about %.0f%% of the core's slots. The shares cover the "
+             "rest, and the cycle counts are higher than on an idle core. Leave the sibling CPUs "
              "idle, or use --backend simulated.",
              100 * taken);
 }
@@ -143,10 +147,11 @@ void counter_totals_describe(Arena *arena, const CounterMachine *machine, const 
         arena, "perfcast's use of these counters has not been checked on a real CPU%s%s",
         counter_machine_needs_pinning(machine) ? ". The program was kept to the performance cores"
                                                : "",
-        coverage > 0 && coverage < 1
-            ? arena_format(arena, ". The events took turns, each for at least %.0f%% of the run",
-                           100 * coverage)
-            : "");
+        coverage > 0 && coverage < 1 ? arena_format(arena,
+                                                    ". The events were multiplexed, and each was "
+                                                    "counted for at least %.0f%% of the run",
+                                                    100 * coverage)
+                                     : "");
     WarningContext context = {arena, machine, set, totals, &result->warnings};
     warn_of_missed_time(&context);
     warn_of_throttling(&context);

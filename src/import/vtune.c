@@ -164,7 +164,7 @@ static const char *describe_missing_value(const VtuneSheet *sheet, const CsvReco
     const char *cell = cell_of(sheet, record, field),
                *heading = sheet->header.columns[field].heading;
     Arena *arena = sheet->import->arena;
-    return *cell ? arena_format(arena, "'%s' is no value for %s", cell, heading)
+    return *cell ? arena_format(arena, "'%s' is not a valid value for %s", cell, heading)
                  : arena_format(arena, "it has no value for %s", heading);
 }
 

@@ -77,9 +77,10 @@ static void name_cpu(Arena *arena, const BackendChoice *choice, Result *result)
         return;
     }
     if (choice->obstacle)
-        warnings_add(arena, &result->warnings, WARNING_COUNTERS_UNUSED,
-                     "The run was simulated and not counted: %s. `perfcast doctor` tells more.",
-                     choice->obstacle);
+        warnings_add(
+            arena, &result->warnings, WARNING_COUNTERS_UNUSED,
+            "The run was simulated and not counted: %s. Run `perfcast doctor` for details.",
+            choice->obstacle);
     result->cpu = cpu_name(choice->cpu);
     result->cpu_note = cpu_caveat(choice->cpu);
     if (!host->table || strcmp(host->table, result->cpu) != 0) {

@@ -96,7 +96,7 @@ static void review_features(Arena *arena, Warnings *warnings, const Profile *pro
         last = object;
         if ((double)count_vex(profile, object) >= LEAST_CHOSEN * (double)all)
             warnings_add(arena, warnings, WARNING_CPU_FEATURES,
-                         "`%s` asks what the CPU can do, and Valgrind hides some of this machine's "
+                         "`%s` checks for CPU features, and Valgrind hides some of this machine's "
                          "features (%s). Natively it may choose other code.",
                          basename(object), hidden);
     }

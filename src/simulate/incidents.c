@@ -57,7 +57,7 @@ static const char *describe_refusal(Arena *arena, uint32_t number)
         [441] = " (epoll_pwait2)", [444] = " (Landlock)",    [462] = " (mseal)"};
     return arena_format(arena,
                         "made system call %u%s, which this Valgrind refuses with ENOSYS, so it may "
-                        "have done something else than natively. A later Valgrind may know it.",
+                        "behave differently from a native run. A later Valgrind may support it.",
                         number, number < COUNT_OF(names) && names[number] ? names[number] : "");
 }
 

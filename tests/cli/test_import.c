@@ -214,7 +214,7 @@ static void unusable_rows_are_listed_with_the_reason(void **state)
                                         "high,0,0,imported,compiled,0.5455,0.4545,",
                                         "add up to 200.2%",
                                         "add up to 40.0%",
-                                        "'n/a' is no value for Retiring(%)",
+                                        "'n/a' is not a valid value for Retiring(%)",
                                         "only 3 of 6 cells",
                                         "no samples",
                                         "is a total"};
@@ -282,7 +282,8 @@ static void an_ambiguous_number_is_never_guessed(void **state)
                    "table.csv:2: '1.250' under Clockticks could be 1.25 or 1250");
     assert_contains(output_of(import_text(HEAD "\nblend;1.250;35,0;15;5\n")), BLEND ",1250,");
     assert_contains(output_of(import_text(HEAD "\nblend;1,250;35.0;15;5\n")), BLEND ",1250,");
-    assert_refused(import_text(HEAD "\nblend;1.250;35.0;15;5\n"), "'1.250' is no value for");
+    assert_refused(import_text(HEAD "\nblend;1.250;35.0;15;5\n"),
+                   "'1.250' is not a valid value for");
     assert_refused(import_text(HEAD "\nblend;9;0.35;0.15;0.05\n"),
                    ":2: the share 0.35 could be a fraction");
     assert_contains(output_of(import_text(HEAD ";Back-End Bound\nblend;9;0.35;0.15;0.05;0.45\n")),

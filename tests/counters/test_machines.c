@@ -91,7 +91,7 @@ static void every_core_tells_brief_calls_apart(void **state)
         check_total(&result, 400);
         check_functions(&result);
         bool must_share = is_crowded && (i / 2 == 0 || cores[i / 2] >= HOST_ZEN_4);
-        assert_int_equal(strstr(result.cpu_note, "took turns") != NULL, must_share);
+        assert_int_equal(strstr(result.cpu_note, "multiplexed") != NULL, must_share);
     }
 }
 
