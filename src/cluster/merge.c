@@ -1,5 +1,5 @@
-/* Labels, and each space of timings, are a section of a data folder. A section is merged in memory,
- * starting from what the target has, and the target's lock is held until all have been written. */
+/* The labels are one section of a data folder, and each space of timings is another. A section is
+ * merged in memory, starting from what the target has. Its lock is held until it is written. */
 #include "cluster/merge.h"
 
 #include "base/file.h"
@@ -12,10 +12,10 @@
 
 enum { LARGEST_FILE = 256 << 20, SECTIONS = 1 + SPACE_COUNT };
 
-/* A file of the target, as it will be. */
+/* A file of the target, as it will be after the merge. */
 typedef struct {
     const char *path;
-    const char *first; /* the file that it started from */
+    const char *first; /* the file that it was first read from */
     Bytes labels;      /* as they were read, so that the copy is exact */
     Provenance provenance;
     Timings timings;
@@ -28,14 +28,14 @@ typedef struct {
     bool holds_labels, replaces;
     MergeCounts *counts;
     LIST(MergedFile) files;
-    Map offers; /* from each thing that a source has, to a place in `offerers` */
+    Map offers; /* from each item of the sources to an index in `offerers` */
     StringList offerers;
 } MergeSection;
 
-/* One label file, or one program's times. */
+/* An item of a source: one label file, or one program's times. */
 typedef struct {
-    const char *what, *path; /* its name, and the source's file */
-    bool is_new, is_same;    /* against the draft */
+    const char *what, *path; /* the item's name, and the file that has it */
+    bool is_new, is_same;    /* compared with what is merged so far */
 } Offer;
 
 static const char *offer_key(const MergeSection *section, const MergedFile *file, const char *what)
@@ -139,7 +139,7 @@ static bool list_files(const MergeSection *section, const char *data, StringList
     return true;
 }
 
-/* The file that the draft's `what` came from. */
+/* The file that the item `what` came from. */
 static const char *origin_of(const MergeSection *section, const MergedFile *file, const char *what)
 {
     const char *key = offer_key(section, file, what);

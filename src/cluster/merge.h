@@ -1,4 +1,4 @@
-/* Bringing together the data folders of machines that share no disk. */
+/* Merging the data folders of machines that share no disk. */
 #pragma once
 
 #include "base/arena.h"
@@ -6,7 +6,7 @@
 
 typedef struct {
     size_t added, replaced;
-    size_t same; /* were there already */
+    size_t same; /* already in the target */
 } MergeCounts;
 
 typedef struct {
@@ -14,8 +14,9 @@ typedef struct {
     MergeCounts timings; /* in programs */
 } MergeResult;
 
-/* Copies into the data folder `target` the labels and timings of `sources` that it lacks, and with
- * `replaces` those that it has in another version. All is checked before anything is written: it
- * fails on a damaged file, on two versions of one thing, and on unlike CPUs or compilers. */
+/* Copies into the data folder `target` the labels and timings of `sources` that it lacks. With
+ * `replaces` it also overwrites those that differ. Everything is checked before anything is
+ * written: it fails on a damaged file, on conflicting versions, and on different CPUs or
+ * compilers. */
 bool merge_data(const StringList *sources, const char *target, bool replaces, MergeResult *merged,
                 Error *error);

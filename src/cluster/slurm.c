@@ -23,7 +23,7 @@ static char *run_slurm_tool(Arena *arena, const char *const *arguments, Error *e
 
 /* ---- The queue ---- */
 
-/* A job that is no array has no index, and is passed over. */
+/* A job that is not an array has no index, and is skipped. */
 static bool parse_task(char *line, SlurmTask *task)
 {
     const char *job = strsep(&line, "|"), *index = strsep(&line, "|");
@@ -39,7 +39,7 @@ static bool parse_task(char *line, SlurmTask *task)
 
 bool slurm_list(Arena *arena, SlurmTasks *tasks, Error *error)
 {
-    /* A user's standing filters would hide our jobs, which would then be submitted twice. */
+    /* Filters in the user's environment would hide our jobs, which would be submitted twice. */
     static const char *const filters[] = {"SQUEUE_ACCOUNT",   "SQUEUE_LICENSES", "SQUEUE_NAMES",
                                           "SQUEUE_PARTITION", "SQUEUE_QOS",      "SQUEUE_USERS"};
     for (size_t i = 0; i < COUNT_OF(filters); i++)

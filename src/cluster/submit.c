@@ -1,6 +1,6 @@
-/* Nothing is recorded about a submission, so no record can be wrong. The data folder tells what is
- * done, the queue what is under way, and the logs why the rest failed. A job's name holds a digest
- * of what it collects, and one of how that was split. */
+/* Submissions are not recorded, so there is no state to go stale. The data folder shows what is
+ * done, the queue what is under way, and the logs why the rest failed. A job's name holds a hash of
+ * what it collects, and a hash of how that was split. */
 #include "cluster/submit.h"
 
 #include "base/file.h"
@@ -20,7 +20,7 @@ typedef struct {
     const ClusterRequest *request;
     ClusterStatus *status;
     Folders folders;    /* absolute */
-    const char *prefix; /* of the name of any job that collects the same */
+    const char *prefix; /* of the name of any job that collects the same data */
     SlurmTasks tasks;
 } Cluster;
 
@@ -57,7 +57,7 @@ static uint64_t hash_split(const Cluster *cluster)
     const char *kernels = request->sweep && request->sweep->kernels ? request->sweep->kernels : "";
     uint64_t hash =
         hash_text(HASH_START, arena_format(cluster->arena, "%d %s", request->shards, kernels));
-    uint64_t names = 0; /* in any order */
+    uint64_t names = 0; /* a sum, so the order does not matter */
     for (size_t i = 0; i < request->recipes->count; i++)
         names += hash_text(hash, request->recipes->items[i].name);
     return names;
@@ -170,7 +170,7 @@ static bool find_latest_jobs(const Cluster *cluster, Error *error)
     return true;
 }
 
-/* One that is alive comes first, since Slurm's numbers wrap around. */
+/* A live task is preferred, since Slurm's job IDs wrap around. */
 static const SlurmTask *find_task(const Cluster *cluster, long job, int index)
 {
     const SlurmTask *latest = NULL;
@@ -185,7 +185,7 @@ static const SlurmTask *find_task(const Cluster *cluster, long job, int index)
     return latest;
 }
 
-/* Whether the shard ran to its end and left its summary. `*failure` is then the first in that. */
+/* Whether the shard finished and wrote its summary. If so, `*failure` is the first error in it. */
 static bool read_summary(Arena *arena, const char *stem, const char **failure)
 {
     json_t *summary = json_load_file(arena_format(arena, "%s.json", stem), 0, NULL);
@@ -211,8 +211,8 @@ static const char *read_log(Arena *arena, const char *path)
     return log.bytes;
 }
 
-/* NULL if it did all that there was to do at the time. Slurm's word comes first, since the steps
- * that it kills are reported as failures too. */
+/* Why a shard failed, or NULL if it did all the work that there was at the time. Slurm's state is
+ * checked first, since the steps that Slurm kills are also logged as failures. */
 static const char *explain_end(Arena *arena, const char *stem, const char *log_path,
                                const SlurmTask *task)
 {
@@ -293,7 +293,7 @@ static const char *shard_command(const Cluster *cluster)
                         command_line_join(arena, &words), request->shards);
 }
 
-/* Times need the whole node, since they wait until nothing else can run there. */
+/* A sweep needs the whole node, since it waits until nothing else runs there. */
 static StringList sbatch_options(Arena *arena, const ClusterRequest *request)
 {
     StringList options = {0};

@@ -1,4 +1,4 @@
-/* Collecting on a Slurm cluster: a shard for each element of a job array. */
+/* Collecting on a Slurm cluster, with a shard for each task of a job array. */
 #pragma once
 
 #include "cluster/slurm.h"
@@ -23,12 +23,12 @@ const char *shard_state_name(ShardState state);
 
 typedef struct {
     ShardState state;
-    size_t programs;    /* that fall to it */
-    StringList missing; /* the recipes of those that are not up to date */
-    size_t left;        /* how many those programs are */
-    long job;           /* its latest array, or 0 */
-    const char *log;    /* of that; or NULL */
-    const char *reason; /* why it failed, also if it is submitted again; or why it waits; or NULL */
+    size_t programs;    /* assigned to this shard */
+    StringList missing; /* the recipes with programs that are out of date */
+    size_t left;        /* how many programs are out of date */
+    long job;           /* the ID of its latest array, or 0 */
+    const char *log;    /* of that array's task; or NULL */
+    const char *reason; /* why it last failed, or why it is waiting; or NULL */
 } ShardStatus;
 
 typedef struct {
@@ -45,9 +45,9 @@ typedef struct {
     const char *folder;     /* of their logs */
     const char *provenance; /* of what the data folder holds, or NULL if nothing */
     long job;               /* the array that this call submitted, or 0 */
-    ShardStatus *shards;    /* as many as were asked for */
+    ShardStatus *shards;    /* one for each shard */
 } ClusterStatus;
 
-/* Finds where each shard stands, and submits those that have work left and are not in the queue.
- * Fails while jobs of another request are collecting the same. `status` lives in `arena`. */
+/* Finds each shard's state, and submits those that have work left and are not in the queue. Fails
+ * while the jobs of another request are collecting the same data. `status` lives in `arena`. */
 bool cluster_run(Arena *arena, const ClusterRequest *request, ClusterStatus *status, Error *error);

@@ -1,6 +1,6 @@
-/* A program is configured once, and that tree is copied for each build. Projects put
- * their own flags after ours, so $CC is a wrapper that has the last word. It also notes each call,
- * for a compilation database. */
+/* A program is configured once, and that tree is copied for each build. Projects put their own
+ * flags after ours, so $CC is a wrapper that overrides them. It also logs each call, for a
+ * compilation database. */
 #include "base/file.h"
 #include "base/lock.h"
 #include "base/process_capture.h"
@@ -26,7 +26,7 @@ static const char wrapper[] =
     "\"$PERFCAST_CALLS\")\"\n"
     "exec gcc \"$@\" $PERFCAST_FLAGS\n";
 
-/* Others may be running the wrapper from a shared folder, so one that is right is left alone. */
+/* Others may be running the wrapper from a shared folder, so it is rewritten only if it differs. */
 static bool install_wrapper(Arena *arena, const char *path, Error *error)
 {
     Bytes old;
@@ -63,7 +63,7 @@ static bool check_needs(CorpusJob *job, Error *error)
     return error_hint(error, "apt-get install %s", needs);
 }
 
-/* Runs `step` in the folder `tree`, a fresh copy of `origin`, which is a word of shell. */
+/* Runs `step` in the folder `tree`, a fresh copy of `origin`, which is a shell word. */
 static bool run_in_copy(CorpusJob *job, JobStep step, const char *origin, const char *tree,
                         Error *error)
 {

@@ -1,4 +1,5 @@
-/* The label files are the last stamp: a program whose labels match its recipe is not even built. */
+/* The label files serve as stamps too: a program whose labels match its recipe is not even
+ * built. */
 #include "corpus/collect.h"
 
 #include "base/clock.h"

@@ -1,4 +1,4 @@
-/* Following recipes: fetch, build at each level, run the workloads, write the labels. */
+/* Collecting labels: for each recipe, download, build at each level, and measure the workloads. */
 #pragma once
 
 #include "corpus/folders.h"
@@ -25,8 +25,9 @@ typedef struct {
     size_t functions[LEVEL_COUNT]; /* that have labels */
 } CollectResult;
 
-/* Takes each recipe as far as it will go and fills its place in `results`. A recipe that fails is
- * reported on standard error and stops no other. Returns false only if none could be started. */
+/* Takes each recipe up to the stage `until`, and fills its entry in `results`. A recipe that fails
+ * is reported on standard error, and the others go on. Returns false only if none could be
+ * started. */
 bool collect_run(const RecipeList *recipes, const CollectSettings *settings, CollectResult *results,
                  Error *error);
 

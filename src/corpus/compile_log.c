@@ -1,5 +1,5 @@
-/* The compiler wrapper leaves a file for each call: its folder and its words, each ended by a NUL.
- * Their names are random, so the entries are sorted. */
+/* The compiler wrapper writes a file for each call, with its folder and its arguments, each ended
+ * by a NUL. The files have random names, so the entries are sorted. */
 #include "base/file.h"
 #include "corpus/job.h"
 #include "records/json.h"
@@ -14,7 +14,7 @@ const char *collect_commands_path(const CorpusJob *job, Level level)
     return job_path(job, arena_format(job->arena, "%s.commands.json", level_name(level)));
 }
 
-/* One for each C file that the call compiles. */
+/* Adds an entry for each C file that the call compiles. */
 static void add_entries(Arena *arena, Bytes call, StringList *entries)
 {
     StringList words = {0}, files = {0};

@@ -1,6 +1,6 @@
 /* Tarballs come from a mirror's pool through apt's own downloader, which knows the machine's
- * proxies and needs no root. The pinned checksum, not the mirror, is what we trust. Work is done in
- * a draft folder and renamed into place, so whatever exists under its final name is whole. */
+ * proxies and needs no root. We trust the pinned checksum, not the mirror. Work is done in a
+ * temporary folder and renamed into place, so whatever exists under its final name is complete. */
 #include "corpus/download.h"
 
 #include "base/file.h"
@@ -19,7 +19,7 @@ enum { LARGEST_TARBALL = 1 << 30, LARGEST_LISTING = 1 << 20, TOOL_SECONDS = 600 
 typedef struct {
     Arena *arena;
     const Recipe *recipe;
-    char *draft; /* a folder of our own, on the same disk as the results */
+    char *draft; /* a temporary folder on the same file system as the results */
     const char *log;
 } Download;
 
@@ -76,7 +76,7 @@ static bool list_mirrors(const Download *fetch, StringList *mirrors, Error *erro
     return error_hint(error, "run `apt-get update`, or set PERFCAST_MIRROR to a mirror's address");
 }
 
-/* The pool files a package under its first letter, or under "lib" and the next. */
+/* The pool files a package under its first letter, or under "lib" and the next letter. */
 static const char *pool_address(Arena *arena, const char *mirror, const Recipe *recipe)
 {
     int prefix = strncmp(recipe->package, "lib", 3) == 0 ? 4 : 1;
@@ -141,7 +141,7 @@ static bool fetch_package(Arena *arena, const Recipe *recipe, const char *work_f
     if (!folder_create(downloads, error) ||
         !folder_create(arena_format(arena, "%s/sources", work_folder), error))
         return false;
-    /* Every shard of a sweep wants a suite's source, and all but the first find it there. */
+    /* Every shard of a sweep needs a suite's source, but only the first downloads it. */
     int lock = lock_take(arena_format(arena, "%s.lock", tarball), error);
     bool ok =
         lock >= 0 && (file_is_folder(target) || fetch_in_draft(&fetch, tarball, target, error));

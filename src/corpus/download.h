@@ -3,9 +3,8 @@
 
 #include "corpus/recipe.h"
 
-/* The folder with the untouched source of `recipe`, which the files of its labels are relative to.
- * A tarball is first downloaded, checked and unpacked under `work_folder`, unless that was done
- * before. It comes from $PERFCAST_MIRROR, or else from the Debian mirrors that apt is set to use.
- * Threads may fetch side by side. */
+/* The folder with the unmodified source of `recipe`. The paths in its labels are relative to that
+ * folder. A tarball is downloaded, checked and unpacked under `work_folder` the first time. It
+ * comes from $PERFCAST_MIRROR, or else from apt's Debian mirrors. Threads may call this at once. */
 const char *download_source(Arena *arena, const Recipe *recipe, const char *work_folder,
                             Error *error);

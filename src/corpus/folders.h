@@ -9,7 +9,7 @@ typedef struct {
     const char *work;   /* downloads, sources and builds */
 } Folders;
 
-/* corpus and data here, and the user's cache. */
+/* ./corpus, ./data, and the user's cache. */
 Folders folders_default(Arena *arena);
 /* Where the label files are. */
 const char *folders_labels(Arena *arena, const Folders *folders);

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* An export's lightest rows rest on a handful of samples. */
+/* Rows of an export with less weight than this rest on only a few samples. */
 static const double least_weight = 0.001;
 
 typedef LIST(Label) Definitions;
@@ -42,7 +42,7 @@ static void catalog_file(Arena *arena, Catalog *catalog, const char *path, const
         source_close(source);
 }
 
-/* How many parts two paths share at their ends. A result may come from another machine. */
+/* How many trailing components two paths share. A result may come from another machine. */
 static int shared_parts(const char *path, const char *other)
 {
     const char *a = path + strlen(path), *b = other + strlen(other);
@@ -56,7 +56,7 @@ static int shared_parts(const char *path, const char *other)
     }
 }
 
-/* Returns how many definitions fit best, and one of them in `*found`. */
+/* Returns how many definitions match best, and puts one of them in `*found`. */
 static size_t find_definition(const Catalog *catalog, const FunctionResult *function, Label *found)
 {
     size_t index, count = 0;
@@ -147,7 +147,7 @@ static bool keep_other_workloads(Arena *arena, const char *path, const char *wor
     return true;
 }
 
-/* The file's other workloads stay, even those that another run is adding just now. */
+/* Keeps the file's other workloads, including those that another process is adding right now. */
 static bool add_to_file(Arena *arena, const char *folder, const char *path, const char *workload,
                         const LabelSet *own, Error *error)
 {

@@ -15,11 +15,11 @@ typedef struct {
 typedef struct {
     const char *path;
     size_t labelled;
-    size_t too_brief, not_found, ambiguous; /* the other functions of the result */
+    size_t too_brief, not_found, ambiguous; /* the functions that got no label */
 } ImportCounts;
 
-/* Joins the result's functions with their definitions, by name and by file where it gives one, and
- * appends them to `set`. Fails if `counts` then has none. */
+/* Matches the result's functions with their definitions, by name and by file where it gives one,
+ * and appends their labels to `set`. Fails if none gets a label. */
 bool import_labels_join(Arena *arena, const ImportedProgram *program, const Result *result,
                         LabelSet *set, ImportCounts *counts, Error *error);
 /* Saves them in the program's label file, in place of that workload's earlier labels. */

@@ -17,7 +17,7 @@ const char *job_path(const CorpusJob *job, const char *name)
     return arena_format(job->arena, "%s/%s", job->folder, name);
 }
 
-/* What cannot be read adds only its name: the script that needs it will report that. */
+/* An unreadable file adds only its name. The script that needs it will report the error. */
 static void digest_path(const char *path, const char *name, Buffer *digests)
 {
     Arena arena = {0};

@@ -1,7 +1,7 @@
-/* What the stages of collecting share: one recipe's folder, and steps that are run once.
+/* What the stages of collecting share: one recipe's folder, and steps that run only once.
  *
- * Each step has a key, a digest of all that its result depends on. A finished step leaves its key
- * in a stamp, and is skipped for as long as the two agree. */
+ * Each step has a key, which is a hash of everything that its result depends on. A finished step
+ * writes its key to a stamp file, and is skipped for as long as the two agree. */
 #pragma once
 
 #include "base/hash.h"
@@ -14,8 +14,8 @@ typedef struct {
     const char *tools;     /* first on the PATH of every script */
     const char *compiler;  /* its name and version */
     const char *folder;    /* the recipe's own, in the work folder; absolute */
-    const char *source;    /* untouched */
-    const char *build_key; /* of the source and all that builds it */
+    const char *source;    /* the folder of the unmodified source */
+    const char *build_key; /* of the source and the scripts that build it */
     int steps;             /* run so far */
     bool is_configured;
     int lock;
@@ -31,15 +31,15 @@ typedef struct {
 bool job_context_open(Arena *arena, const CollectSettings *settings, JobContext *context,
                       Error *error);
 
-/* Fetches the source of `recipe`, after waiting for any other perfcast that is at work on it. Call
- * job_close whatever this returns. */
+/* Downloads the source of `recipe`, after waiting for any other perfcast that is working on it.
+ * Call job_close whatever this returns. */
 bool job_open(Arena *arena, const JobContext *context, const Recipe *recipe, CorpusJob *job,
               Error *error);
-/* The same, with its folder called `name` and not after the recipe. */
+/* The same, but the job's folder is called `name`. */
 bool job_open_in(Arena *arena, const JobContext *context, const Recipe *recipe, const char *name,
                  CorpusJob *job, Error *error);
 void job_close(CorpusJob *job);
-/* A job that is good only for its keys. Nothing is fetched, written or waited for. */
+/* A job that serves only to compute keys. Nothing is downloaded, written or locked. */
 CorpusJob job_for_keys(Arena *arena, const Recipe *recipe);
 
 typedef struct {
@@ -56,7 +56,7 @@ const char *job_path(const CorpusJob *job, const char *name);
 
 /* A digest of the key `before`, of `script`, and of each file that it names as ../corpus/PATH. */
 const char *job_key(const CorpusJob *job, const char *before, const char *script);
-/* A digest of the source: its checksum, or for our own the files in its folder. */
+/* A hash of the source: the tarball's checksum, or a hash of the files of a local folder. */
 const char *job_source_key(const CorpusJob *job);
 
 /* Whether the step `name` was finished with this key. Never under --force. */
@@ -74,10 +74,10 @@ bool collect_build(CorpusJob *job, Level level, Error *error);
 bool collect_build_with(CorpusJob *job, const char *flags, const char *tree, Error *error);
 /* The compilation database that collect_build leaves. */
 const char *collect_commands_path(const CorpusJob *job, Level level);
-/* Writes one from the folder of the wrapper's notes. */
+/* Writes a compilation database from the wrapper's logs in the folder `calls`. */
 bool collect_write_commands(const char *calls, const char *path, Error *error);
 bool collect_configure(CorpusJob *job, Error *error);
-/* Writes the compiler wrapper into the folder `tools`, and returns what the compiler is. */
+/* Writes the compiler wrapper into the folder `tools`. Returns the compiler's name and version. */
 const char *collect_install_compiler(Arena *arena, const char *tools, Error *error);
 
 /* A digest of all that the workloads' inputs depend on. */

@@ -1,6 +1,6 @@
-/* From a measurement to labels. A report names files in the build tree, so each function is traced
- * back to the untouched source, where training will look for it. Code that the build generated or
- * changed, and library code, have no place there and are dropped. */
+/* A report names files in the build tree, so each function is traced back to the unmodified source,
+ * where training will look for it. Library code, and code that the build generated or changed,
+ * cannot be found there and get no labels. */
 #include "base/file.h"
 #include "corpus/job.h"
 #include "records/result_read.h"
@@ -74,7 +74,7 @@ static const SourceFunction *find_definition(const Source *source, const Label *
     return NULL;
 }
 
-/* By place, and the busiest first where one definition was compiled more than once. */
+/* By position. Where a definition was compiled more than once, the busiest copy comes first. */
 static int by_place(const void *first, const void *second)
 {
     const Label *a = first, *b = second;
@@ -113,7 +113,7 @@ static void keep_defined(const CorpusJob *job, LabelList *found, LabelSet *set)
 }
 
 /* A label is the shares of a function's own instructions on one simulated core. Threads, system
- * time and Valgrind's arithmetic spoil a comparison of whole runs, but leave it a fair sample. */
+ * time and Valgrind's arithmetic spoil a comparison of whole runs, but not a label. */
 static bool check_run(const Result *result, const char *workload, Error *error)
 {
     if (!result->total)

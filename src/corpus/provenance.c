@@ -17,8 +17,8 @@ Provenance provenance_of_sweep(const Sweep *sweep)
     return (Provenance){sweep->cpu, sweep->cpu_model, sweep->compiler};
 }
 
-/* Processors of one design differ in caches and memory, and so in what flags gain. Linux names an
- * Arm core by the number of its part. */
+/* Processors with the same core differ in caches and memory, and so in what flags gain. Linux names
+ * an Arm core by its part number. */
 static const char *processor_model(Arena *arena)
 {
     FILE *stream = fopen("/proc/cpuinfo", "re");
@@ -71,7 +71,7 @@ bool provenance_join(Arena *arena, Provenance *known, Provenance other, const ch
     return error_hint(error, "give each CPU and compiler a --data folder of its own");
 }
 
-/* Each reader gives up at the first line of the other's file. */
+/* Trying both readers is cheap, since each rejects the other's format at the first line. */
 static bool join_file(Arena *arena, Provenance *known, const char *path, Error *error)
 {
     Arena scratch = {0};

@@ -1,5 +1,5 @@
-/* A recipe is lines of `key: value`. An indented line goes on with the value above it, which is
- * how scripts are written. Lines are first gathered into entries, and the entries then checked. */
+/* A recipe is lines of `key: value`. An indented line continues the value above it, which is how
+ * scripts are written. Lines are first gathered into fields, and then the fields are checked. */
 #include "corpus/recipe.h"
 
 #include "base/file.h"
@@ -37,7 +37,7 @@ typedef struct {
     Arena *arena;
     RecipeFields *entries;
     Map keys;
-    char *end; /* of the last value, which grows over the file's text behind it */
+    char *end; /* of the last value, which is extended in place in the file's text */
 } RecipeReader;
 
 static bool read_line(RecipeReader *reader, char *line, int number, Error *error)
@@ -79,7 +79,7 @@ static bool read_entries(Arena *arena, const char *path, RecipeFields *entries, 
     return true;
 }
 
-/* Names become parts of paths and arguments, so they hold no slash and look like no option. */
+/* Names end up in paths and arguments, so they may not have a slash or look like an option. */
 static bool check_name(const char *name, const char *allowed, Error *error)
 {
     if (*name && !strchr(".-", *name) && !name[strspn(name, allowed)])

@@ -11,7 +11,7 @@ typedef struct {
 
 typedef LIST(Workload) WorkloadList;
 
-/* Kernels of a suite that are too alike to stand on both sides of a split. */
+/* Kernels of a suite that are so alike that they must be on the same side of a split. */
 typedef struct {
     const char *name;
     const char *patterns; /* of the kernels' names, with spaces between */
@@ -27,11 +27,11 @@ typedef struct {
     bool ours;           /* its source is a folder of the corpus, not a download */
     const char *folder;  /* if ours: relative to the corpus */
     const char *source;  /* if it came from `perfcast label`: its folder */
-    const char *package, *tarball, *sha256;  /* if not: the Debian source package, and its file */
+    const char *package, *tarball, *sha256;  /* for a download: the Debian source package */
     const char *needs;                       /* Debian packages, with spaces between; or "" */
     const char *configure, *build, *prepare; /* shell scripts; "" for none */
-    WorkloadList workloads;                  /* none only if it is a suite */
-    /* For sweeps of flags, an application has the first, and a suite of kernels the others. */
+    WorkloadList workloads;                  /* empty only for a suite */
+    /* For sweeps, an application has `timed`, and a suite of kernels has `suite` and groups. */
     WorkloadList timed;
     const char *suite; /* a shell script, or NULL */
     LIST(KernelGroup) kernel_groups;

@@ -1,15 +1,14 @@
-/* Each workload's report is kept, so that adding or changing one workload measures no other again.
- */
+/* Each workload's report is kept, so adding or changing one workload remeasures only that one. */
 #include "base/file.h"
 #include "corpus/job.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
-/* The environment lies above the stack, so its size moves the stack and with it the labels. A
- * workload gets a fixed list of variables, padded to a fixed size, and so the same addresses in any
- * work folder, from any shell or batch system. `nice` keeps `env` from reading a path with a '='
- * as one more variable. */
+/* The environment lies above the stack, so its size moves the stack, and that changes the labels. A
+ * workload gets a fixed list of variables, padded to a fixed size, and so has the same addresses in
+ * any work folder, shell or batch system. `nice` keeps `env` from reading a path with a '=' as one
+ * more variable. */
 static const char fixed_environment[] =
     "set -- \"PATH=$PATH\" \"PWD=$PWD\" \"LD_LIBRARY_PATH=${LD_LIBRARY_PATH:-}\" "
     "\"HOME=${HOME:-/}\" \"TMPDIR=${TMPDIR:-/tmp}\" \"WORKLOAD=$WORKLOAD\" LC_ALL=C\n"

@@ -1,4 +1,4 @@
-/* The dearest recipe that is left goes to the shard that has least so far. */
+/* Greedy assignment: the costliest recipe that is left goes to the least loaded shard. */
 #include "corpus/shard.h"
 
 #include "base/file.h"
@@ -26,7 +26,7 @@ bool shard_parse(const char *text, Shard *shard)
     return !*end && 1 <= index && index <= count && count <= MOST_SHARDS;
 }
 
-/* A pattern in a package counts once, since not every machine has fetched its files. */
+/* A pattern in a downloaded package counts as one, since not every machine has its files. */
 static size_t count_workloads(Arena *arena, const Recipe *recipe, const Workload *workload)
 {
     StringList files = {0};
@@ -88,7 +88,7 @@ RecipeList shard_recipes(Arena *arena, Shard shard, const RecipeList *all, bool 
     return chosen;
 }
 
-/* From the last shard down, since the first ones get the applications that are left over. */
+/* Counts from the last shard down, since the first shards get the leftover applications. */
 int shard_of_kernel(int count, size_t place)
 {
     return count - (int)(place % (size_t)count);

@@ -20,7 +20,7 @@ typedef struct {
     SweepResult *result;
 } Sweeper;
 
-/* Times are dear, so a file that cannot be carried on is replaced only under --force. */
+/* Times are costly to take, so a file that cannot be extended is replaced only under --force. */
 static bool load_timings(Sweeper *sweeper, Error *error)
 {
     CorpusJob *job = &sweeper->job;
@@ -104,7 +104,7 @@ static void report_failure(SweepResult *result, const char *name, const Error *e
     progress_note("%s: %s", name, error_line(error).text);
 }
 
-/* Of the programs that the settings choose, those that fall to `shard`. */
+/* Lists the programs that the settings choose and that are assigned to `shard`. */
 static bool list_programs(Sweeper *sweeper, Shard shard, StringList *chosen, Error *error)
 {
     CorpusJob *job = &sweeper->job;
@@ -187,7 +187,7 @@ static bool has_work(const RecipeList *recipes, const CollectSettings *collect,
     return found;
 }
 
-/* Another machine's times may stand, as long as none are to be added. */
+/* Another machine's times may stay, as long as there are none to add. */
 static bool check_folder(DataOwner *owner, const RecipeList *recipes,
                          const CollectSettings *collect, const SweepSettings *settings,
                          Error *error)
@@ -223,7 +223,7 @@ bool sweep_run(const RecipeList *recipes, const CollectSettings *collect,
     return ok;
 }
 
-/* A shard at work holds the lock of an application, but never that of a suite's own folder. */
+/* A running shard holds the lock of an application, but never that of a suite's main folder. */
 bool sweep_list_current(Arena *arena, const Recipe *recipe, const CollectSettings *collect,
                         const SweepSettings *settings, UpToDateList *up_to_date, Error *error)
 {

@@ -7,7 +7,7 @@
 
 typedef struct {
     Space space;
-    int runs;            /* of each executable, at the least; 2 or more */
+    int runs;            /* the least for each executable; 2 or more */
     double patience;     /* how long a run may wait for the machine to be quiet, in seconds */
     const char *kernels; /* patterns of the kernels to sweep, with spaces between; NULL for all */
 } SweepSettings;
@@ -18,13 +18,13 @@ typedef struct {
     Error error; /* of the last program that failed */
     int steps;   /* how many had to be run: 0 if all was up to date */
     size_t programs, binaries;
-    size_t rejected;      /* binaries that did not build, failed or wrote something else */
-    double control_error; /* the mean distance of the A/A control from its twin, as a fraction */
+    size_t rejected;      /* binaries that did not build, failed or gave wrong output */
+    double control_error; /* the A/A control's mean deviation from the baseline, as a fraction */
 } SweepResult;
 
-/* Sweeps the programs of each recipe, one at a time, and fills its place in `results`. Times are
+/* Sweeps the programs of each recipe, one at a time, and fills its entry in `results`. Times are
  * saved after each program, and those that are up to date are not taken again. A program that fails
- * is reported on standard error and stops no other. Returns false only if none could be started,
+ * is reported on standard error, and the others go on. Returns false only if none could be started,
  * as when the data folder has times from another CPU or compiler. */
 bool sweep_run(const RecipeList *recipes, const CollectSettings *collect,
                const SweepSettings *settings, SweepResult *results, Error *error);

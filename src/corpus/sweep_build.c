@@ -1,6 +1,6 @@
 /* In the job's folder, sweep/KEY/PROGRAM holds each distinct executable under its hash, and a link
- * to one for each set of flags. A kernel is first compiled to assembly, which has a link too, since
- * most sets give it code that has been linked before. */
+ * for each set of flags. A kernel is first compiled to assembly, whose hash has a link too, because
+ * most sets give code that has been linked before. */
 #include "corpus/sweep_build.h"
 
 #include "base/file.h"
@@ -35,7 +35,7 @@ bool recipe_is_swept(const Recipe *recipe)
     return recipe->suite || recipe->timed.count > 0;
 }
 
-/* Of all that an executable depends on, but for the compiler and its flags. */
+/* The key of everything that an executable depends on, except the compiler and its flags. */
 static const char *code_key(const CorpusJob *job)
 {
     const Recipe *recipe = job->recipe;
@@ -103,7 +103,7 @@ static const char *file_hash(Arena *arena, const char *path, Error *error)
                : NULL;
 }
 
-/* Unlike machines may share the work folder, and -march=native means something else on each. */
+/* Different machines may share the work folder, and -march=native differs between them. */
 static const char *set_link(Arena *arena, const Builds *builds, const char *set)
 {
     if (flag_set_needs(set) & NEEDS_NATIVE)
@@ -236,7 +236,7 @@ static bool find_built(const Builds *builds)
 bool sweep_build(CorpusJob *job, const char *program, Space space, const StringList *sets,
                  SweepBuild *built, Error *error)
 {
-    /* The advisor tells loops by their lines. Recorded flags would make all assembly differ. */
+    /* The advisor matches loops by source line. Recorded flags would make all assembly differ. */
     const char *extra = space == SPACE_ADVISOR ? " -g1 -gno-record-gcc-switches" : "";
     const char *key = job_key(job, job_key(job, code_key(job), job->compiler), extra);
     const char *store = arena_format(job->arena, "%s/sweep/%s/%s", job->folder, key, program);

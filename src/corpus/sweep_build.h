@@ -1,4 +1,4 @@
-/* The programs that a recipe offers to a sweep, and their executables under sets of flags. An
+/* The programs of a recipe that a sweep times, and their executables for each set of flags. An
  * executable is built once and kept in the work folder. */
 #pragma once
 
@@ -17,7 +17,7 @@ const char *sweep_key(const CorpusJob *job);
 
 typedef struct {
     const char *path, *hash; /* NULL if it could not be built */
-    Error error;             /* then why */
+    Error error;             /* why it could not */
 } SweepBuild;
 
 /* Fills `built` for each of `sets`, which are of `space`, on the settings' number of threads. */

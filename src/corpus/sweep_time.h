@@ -4,7 +4,7 @@
 #include "corpus/sweep.h"
 #include "corpus/sweep_build.h"
 
-/* `built` has an entry for each of `sets`. Fills all of `sweep` but what says where it is from.
- * Fails if the baseline cannot be built or run, or if its own output varies. */
+/* `built` has an entry for each of `sets`. Fills in `sweep`, except its provenance. Fails if the
+ * baseline cannot be built or run, or if its own output varies. */
 bool sweep_time(CorpusJob *job, const SweepSettings *settings, const StringList *sets,
                 const SweepBuild *built, Sweep *sweep, Error *error);

@@ -40,7 +40,7 @@ double advisor_spread(double gain)
     return 0.1 + fabs(gain);
 }
 
-/* Equally likely gains, from the least. */
+/* Equally likely gains, in ascending order. */
 typedef struct {
     float gains[ERROR_QUANTILES];
 } GainQuantiles;
@@ -122,7 +122,7 @@ static const char *text_in(Arena *arena, const json_t *value)
     return arena_string(arena, json_is_string(value) ? json_string_value(value) : "");
 }
 
-/* A model's file is not trusted to name the flags that a compiler is run with. */
+/* A model file is untrusted, so it may only name sets of flags that we know. */
 static const char *known_set(Arena *arena, const char *set, size_t mode)
 {
     StringList sets = space_sets(arena, SPACE_ADVISOR, false);

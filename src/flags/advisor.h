@@ -1,21 +1,26 @@
-/* Chooses among -O2 and a few builds of a program. Read-only, so threads may share it. */
+/* The advisor chooses among -O2 and a few other builds of a program. It is read-only, so threads
+ * may share it.
+ *
+ * Its model file has the kind `flags advisor`. The description gives the `version` of its inputs,
+ * the `compiler` and `host` that were timed, the `cpu` table that replays loops, the `families`
+ * that it was trained on, and the best `fixed_sets`. The weights are an AdvisorWeights. */
 #pragma once
 
 #include "flags/gain_net.h"
 #include "flags/space.h"
 #include "records/flag_scores.h"
 
-/* Each combination of what the user allows, as NEEDS_ bits, is a mode. */
+/* A mode is a combination of the NEEDS_ bits that the user allows. */
 enum { ADVISOR_MODES = 4, ADVISOR_NETWORKS = 4, ERROR_QUANTILES = 19 };
 
-/* From this many blocks on, the graph does not show where the time goes, and no model that we tried
- * did better than the set that is best for applications on the whole. */
+/* From this many basic blocks on, static estimates do not show where the time goes. No model then
+ * beats the fixed set that is best for applications on average. */
 enum { LARGE_BLOCKS = 1000 };
 
 typedef struct {
-    GainWeights networks[ADVISOR_NETWORKS]; /* whose answers are averaged */
-    /* The 5th, 10th and so on percentile of how far the best guess was out on programs that it had
-     * not seen, in units of advisor_spread. */
+    GainWeights networks[ADVISOR_NETWORKS]; /* an ensemble, which is averaged */
+    /* The 5th, 10th, ... 95th percentiles of the prediction's error on held-out programs, in units
+     * of advisor_spread. */
     float errors[ERROR_QUANTILES];
     /* The same percentiles of the gains that applications got from their best fixed set. */
     float usual_gains[ADVISOR_MODES][ERROR_QUANTILES];
@@ -23,10 +28,10 @@ typedef struct {
 
 typedef struct {
     AdvisorWeights weights;
-    const char *compiler, *host;                         /* that its times are from */
+    const char *compiler, *host;                         /* that the training times came from */
     const Cpu *cpu;                                      /* that replays loops */
-    StringList families;                                 /* that it learned from */
-    const char *fixed_sets[ADVISOR_MODES][DOMAIN_COUNT]; /* the best on the whole */
+    StringList families;                                 /* that it was trained on */
+    const char *fixed_sets[ADVISOR_MODES][DOMAIN_COUNT]; /* the best on average */
 } Advisor;
 
 /* `path` is NULL for the shipped one. */
@@ -39,12 +44,12 @@ bool advisor_has_seen(const Advisor *advisor, const char *family);
 double advisor_gain(const Advisor *advisor, const BuildFeatures *comparison);
 double advisor_loop_gain(const Advisor *advisor, const BuildFeatures *comparison,
                          const LoopChange *loop);
-/* Errors grow with the gain, in step with this. */
+/* The scale of the prediction's error, which grows with the gain. */
 double advisor_spread(double gain);
-/* As a factor, with the interval that holds 9 programs in 10. */
+/* The speed-up as a factor, with a 90% interval. */
 Estimate advisor_speedup(const Advisor *advisor, const BuildFeatures *comparison);
 
-/* For a large program: that set, with its speed-up; or NULL to keep -O2. */
+/* For a large program: the best fixed set, with its speed-up; or NULL to keep -O2. */
 const char *advisor_usual_set(const Advisor *advisor, unsigned mode, Estimate *speedup);
 
 /* The candidate with the best expected gain, where a loss counts more than a gain; or NULL to keep

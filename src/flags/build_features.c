@@ -1,7 +1,7 @@
-/* Loops of two builds are paired by the source lines that they have code from. A loop may have
- * become several, such as a vector loop, a fallback and a remainder, and the widest stands for
- * them. Its round does more work than before, and the ratio of the work puts the two costs on one
- * scale. */
+/* Loops of two builds are paired by the source lines that their code comes from. A loop may have
+ * become several, such as a vector loop, a fallback and a remainder; the widest then stands for
+ * them all. Its iteration does more work than before, so the costs are scaled by the ratio of
+ * work. */
 #include "flags/build_features.h"
 
 #include "flags/space.h"
@@ -15,7 +15,7 @@ static const double forwarding_stall_cycles = 15, instructions_per_cycle = 2.5;
 
 /* ---- Pairing ---- */
 
-/* The lines that both have, over those that either has. */
+/* The Jaccard index of their source lines. */
 static double similarity(const SurveyedLoop *a, const SurveyedLoop *b)
 {
     size_t both = 0;
@@ -28,7 +28,7 @@ static double similarity(const SurveyedLoop *a, const SurveyedLoop *b)
     return both == 0 ? 0 : (double)both / (double)(a->lines.count + b->lines.count - both);
 }
 
-/* Whether `loop` is about as like `original` as it is like any loop of the baseline. */
+/* Whether `loop` is nearly as similar to `original` as to any other loop of the baseline. */
 static bool comes_from(const SurveyedLoop *loop, const SurveyedLoop *original,
                        const LoopSurvey *baseline)
 {
@@ -39,7 +39,7 @@ static bool comes_from(const SurveyedLoop *loop, const SurveyedLoop *original,
     return own > least_similarity;
 }
 
-/* The middle one of the three measures of work, or else the most telling. */
+/* The median of the three measures of work, or the first that is known if some are not. */
 static double work_ratio(const LoopCost *after, const LoopCost *before)
 {
     const double pairs[][2] = {{after->stored, before->stored},
@@ -67,8 +67,8 @@ static bool is_wider(const LoopCost *a, const LoopCost *b, const LoopCost *befor
     return a_width != b_width ? a_width > b_width : a->cycles < b->cycles;
 }
 
-/* What `original` has become in `build`, or NULL. Once a loop is peeled away, the one around it has
- * its lines, but more trips. */
+/* What `original` has become in `build`, or NULL. When a loop is peeled completely, the enclosing
+ * loop inherits its lines, but is told apart by its larger trip count. */
 static const LoopCost *find_successor(Arena *scratch, LoopSurvey *build, const LoopSurvey *baseline,
                                       const SurveyedLoop *original)
 {
@@ -154,8 +154,8 @@ static void describe_change(const SurveyedLoop *loop, const LoopCost *after, flo
         inputs[LOOP_STRIDED_GROWTH + i] = inputs[LOOP_GROWTH] * inputs[LOOP_STRIDED + i];
 }
 
-/* A loop that has come to wait for its own stores gets nothing from being wider or shorter. Few of
- * the programs show that, so it is not left to be learned. */
+/* A loop that now stalls on store forwarding gains nothing from being wider or shorter. Too few
+ * training programs show that for the network to learn it. */
 static LoopChange change_of(const SurveyedLoop *loop, const LoopCost *after)
 {
     const LoopCost *before = &loop->cost;
@@ -188,7 +188,7 @@ typedef struct {
     double weight;
 } HotLoop;
 
-/* The baseline's own remainder loops are left out. Returns their number. */
+/* Fills `hot` and returns its length. The baseline's own remainder loops are left out. */
 static size_t find_hot_loops(Arena *scratch, LoopSurvey *baseline, HotLoop *hot)
 {
     size_t count = 0;
@@ -205,7 +205,7 @@ static size_t find_hot_loops(Arena *scratch, LoopSurvey *baseline, HotLoop *hot)
     return count;
 }
 
-/* Estimated frequencies exaggerate, so they are flattened. */
+/* Static block frequencies exaggerate differences, so they are flattened. */
 static void assign_shares(const LoopSurvey *baseline, HotLoop *hot, size_t count)
 {
     double outside = baseline->instructions, inside = 0, flattened = 0;

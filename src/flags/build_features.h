@@ -1,33 +1,33 @@
-/* What a set of flags does to a program, told from its build beside the build at -O2. */
+/* The advisor's inputs: what a set of flags does to a program, compared with its build at -O2. */
 #pragma once
 
 #include "flags/loop_survey.h"
 
-/* X(constant). A gain is the logarithm of the baseline's cost over the candidate's, for the same
- * work. The others lie near 0 to 1. */
+/* The names are stored in tuning datasets. A gain is the logarithm of the baseline's cost over the
+ * candidate's, for the same work. The other inputs lie roughly between 0 and 1. */
 #define LOOP_INPUTS(X)                                                                             \
-    X(CYCLE_GAIN)   /* in the replay */                                                            \
-    X(CACHED_GAIN)  /* with a charge for each line, as from the second-level cache */              \
-    X(HOSTILE_GAIN) /* with more for lines, and some for scatter, branches and calls */            \
-    X(WIDENING)     /* how many more iterations a round holds */                                   \
+    X(CYCLE_GAIN)   /* in the best case */                                                         \
+    X(CACHED_GAIN)  /* with an L2 hit for each new cache line */                                   \
+    X(HOSTILE_GAIN) /* in the worst case for lines, scatter, branches and calls */                 \
+    X(WIDENING)     /* how many times more work an iteration does */                               \
     X(INSTRUCTION_GAIN)                                                                            \
     X(VECTORIZING) /* the change in the share of vector instructions */                            \
-    X(GROWTH)      /* of a round's code, and that times each of the next four */                   \
+    X(GROWTH)      /* of the loop body. Each X_GROWTH is this times X. */                          \
     X(STRIDED_GROWTH)                                                                              \
     X(STREAMING_GROWTH)                                                                            \
     X(BRANCHING_GROWTH)                                                                            \
     X(BRIEF_GROWTH)                                                                                \
-    X(STRIDED)   /* it uses little of each line */                                                 \
-    X(STREAMING) /* it takes many lines a cycle */                                                 \
+    X(STRIDED)   /* it uses little of each cache line */                                           \
+    X(STREAMING) /* it touches many lines per cycle */                                             \
     X(BRANCHING)                                                                                   \
-    X(BRIEF) /* a round of the candidate is much of a whole trip */                                \
+    X(BRIEF) /* one new iteration covers much of the trip count */                                 \
     X(VECTORS)                                                                                     \
     X(SCATTERED)                                                                                   \
     X(NEW_BRANCHES)                                                                                \
     X(CALLING)                                                                                     \
     X(UNCOUNTED)                                                                                   \
-    X(LOST)   /* no loop of the candidate is like it */                                            \
-    X(PEELED) /* the same, for one of a few trips */
+    X(LOST)   /* the candidate has no matching loop */                                             \
+    X(PEELED) /* the same, for a loop with a small trip count */
 
 #define BUILD_INPUTS(X)                                                                            \
     X(O3)                                                                                          \
@@ -56,17 +56,16 @@ typedef struct {
     SourceLine place;
     float share; /* of the baseline's time, as estimated */
     float inputs[LOOP_INPUT_COUNT];
-    double widening; /* as a factor */
-    double before,
-        after; /* simulated cycles for the work of a baseline round; `after` is 0 if lost */
+    double widening;      /* as a factor */
+    double before, after; /* 0 if the loop is lost */
 } LoopChange;
 
 typedef struct {
     const char *set;
     LIST(LoopChange) loops;
-    float rest; /* the share of time that those leave */
+    float rest; /* the share of time outside those loops */
     float inputs[BUILD_INPUT_COUNT];
-    bool is_same; /* as the baseline, to the byte */
+    bool is_same; /* its code and data are identical to the baseline's */
 } BuildFeatures;
 
 /* The result lives in `arena`, and keeps no pointer into the surveys. */

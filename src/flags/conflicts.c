@@ -30,7 +30,8 @@ static const struct {
     {"-ffast-math", "-fmath-errno -fno-finite-math-only -fhonor-* -fexcess-precision=standard"},
 };
 
-/* What a flag is about: "funroll-loops" for -fno-unroll-loops, and "param=X" for --param=X=1. */
+/* The option that a flag sets: "-funroll-loops" for -fno-unroll-loops, "--param=X" for
+ * --param=X=1. */
 static const char *option_of(Arena *arena, const char *flag)
 {
     if (text_matches(flag, "-[fm]no-*"))

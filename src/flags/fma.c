@@ -12,7 +12,7 @@
 #define ALL_FUSED "vfmadd* vfmsub* vfnmadd* vfnmsub*"
 #define COMPLEX_FUSED "vfmaddsub* vfmsubadd*"
 
-/* GCC 12.2's vectorizer does, whatever -ffp-contract says. GCC 14's does not. */
+/* GCC 12.2's vectorizer fuses them whatever -ffp-contract says. GCC 14's does not. */
 static bool always_fuses_complex_products(const Compiler *compiler)
 {
     return !compiler->is_clang && compiler->major < 14;

@@ -3,7 +3,7 @@
 
 #include "toolchain/compiler.h"
 
-/* `set`, with what else `compiler` needs after NATIVE_FLAGS in order to fuse nothing. */
+/* `set`, plus any flags that `compiler` needs after NATIVE_FLAGS in order to fuse nothing. */
 const char *fma_disable(Arena *arena, const char *set, const Compiler *compiler);
 
 /* Whether `compiler`, given the flags `own`, may fuse any product with any sum. */

@@ -60,7 +60,7 @@ double gain_net_loop(const GainWeights *weights, const BuildFeatures *comparison
     return loop_forward(weights, comparison, loop).gain;
 }
 
-/* The time that is left outside the loops, where the baseline takes 1 in all. */
+/* The time spent outside the loops, where the baseline's total time is 1. */
 static double rest_time(const GainWeights *weights, const BuildFeatures *comparison)
 {
     return comparison->rest * exp(-dot(comparison->inputs, weights->rest, BUILD_INPUT_COUNT));

@@ -1,7 +1,7 @@
 /* The advisor's network, which turns a comparison of two builds into the logarithm of a speed-up.
  *
- * One small layer gives each loop's gain, and a linear rule that of the rest of the program. They
- * are put together by their shares of time, as in Amdahl's law. */
+ * One small hidden layer gives each loop's gain, and a linear model gives the gain of the rest of
+ * the program. They are combined by their shares of time, as in Amdahl's law. */
 #pragma once
 
 #include "base/random.h"
@@ -17,12 +17,12 @@ typedef struct {
 
 enum { GAIN_WEIGHT_COUNT = sizeof(GainWeights) / sizeof(float) };
 
-/* It starts by half believing the replay. */
+/* The initial weights predict half of the replay's gain. */
 void gain_net_initialize(GainWeights *weights, Random *random);
 
 double gain_net_loop(const GainWeights *weights, const BuildFeatures *comparison,
                      const LoopChange *loop);
 double gain_net_forward(const GainWeights *weights, const BuildFeatures *comparison);
-/* gradients += `dgain` times the slope of gain_net_forward, which gave `gain`. */
+/* gradients += `dgain` times the gradient of gain_net_forward, which gave `gain`. */
 void gain_net_backward(GainWeights *gradients, const GainWeights *weights,
                        const BuildFeatures *comparison, double gain, double dgain);

@@ -12,10 +12,10 @@ static const uint64_t address_mask = (UINT64_C(1) << 46) - 1;
 
 typedef struct {
     const LoopPath *path;
-    size_t iterations, width; /* the second is the accesses of one iteration */
+    size_t iterations, width; /* `width` is the number of accesses in one iteration */
     LIST(EmulatedAccess) accesses;
     size_t *counts; /* of each instruction's accesses */
-    bool *scatters; /* whether each access of an iteration moves by no fixed step */
+    bool *scatters; /* whether each access of an iteration has no constant stride */
 } LoopEmulation;
 
 static LoopEmulation emulate_iterations(Arena *scratch, const LoopPath *path,
@@ -102,7 +102,7 @@ static void count_bytes(Arena *scratch, const LoopEmulation *trace, LoopCost *co
     cost->lines /= counted;
 }
 
-/* How many results an instruction gives, where a scalar one names a whole register too. */
+/* How many lanes an instruction computes. A scalar one has 1, though it names a whole register. */
 static unsigned lanes_of(const Decoded *instruction)
 {
     unsigned lanes = 1;
@@ -146,8 +146,9 @@ static void count_instructions(const LoopPath *path, LoopCost *cost)
 }
 
 /* A call would upset the model's return stack, and it ends its block, so it is simply cut off. */
-static BlockRun add_leg(Arena *scratch, Simulator *simulator, const Image *image,
-                        const LoopEmulation *trace, const PathBlock *part, size_t *first_access)
+static BlockRun add_path_block(Arena *scratch, Simulator *simulator, const Image *image,
+                               const LoopEmulation *trace, const PathBlock *part,
+                               size_t *first_access)
 {
     const Decoded *code = trace->path->instructions.items;
     size_t count = part->end - part->first;
@@ -177,7 +178,7 @@ static BlockRun add_leg(Arena *scratch, Simulator *simulator, const Image *image
                       (uint32_t)timed_accesses};
 }
 
-/* What scatters is kept to a small table, which stays in cache. */
+/* Accesses with no constant stride are confined to a small table, which stays in cache. */
 static uint64_t cached_address(const LoopEmulation *trace, size_t access)
 {
     uint64_t address = trace->accesses.items[access].address;
@@ -194,7 +195,7 @@ static double count_cycles(Arena *scratch, Simulator *simulator, const Image *im
     BlockRun *runs = ARENA_NEW(scratch, BlockRun, count);
     for (size_t i = 0; i < count; i++) {
         firsts[i + 1] = firsts[i];
-        runs[i] = add_leg(scratch, simulator, image, trace, &blocks[i], &firsts[i + 1]);
+        runs[i] = add_path_block(scratch, simulator, image, trace, &blocks[i], &firsts[i + 1]);
         runs[i].next = blocks[(i + 1) % count].block->address;
     }
     uint64_t *addresses = ARENA_NEW(scratch, uint64_t, trace->accesses.count);

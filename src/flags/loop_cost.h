@@ -1,24 +1,23 @@
-/* What one iteration of a loop costs on a modelled CPU, if its data are in cache and its branches
- * always go the same way, and how much work that iteration gets done. Calls are stepped over. */
+/* What one iteration of a loop costs on a modelled CPU in the best case, with its data in cache and
+ * its branches always going the same way, and how much work it does. Calls are stepped over. */
 #pragma once
 
 #include "code/loop_path.h"
 #include "pipeline/simulator.h"
 
-/* All for one path. The three measures of work hardly change with how the loop was compiled, but
- * for the number of the source's iterations that an iteration holds. */
+/* All per iteration. `loaded`, `stored` and `lanes` measure work: they hardly depend on how the
+ * loop was compiled, except that unrolling and vectorizing multiply them. */
 typedef struct {
     double loaded, stored; /* bytes that earlier iterations did not load, or store */
-    double lanes;          /* results of arithmetic, less that which counts and addresses */
+    double lanes;          /* arithmetic results, except counters and addresses */
     double cycles;
-    double lines;             /* of cache, that accesses with a fixed step are the first to touch */
-    double scattered;         /* accesses with no fixed step */
-    double forwarding_stalls; /* loads that overlap a recent store, which cannot be forwarded to
-                                 them */
+    double lines;             /* new cache lines touched by strided accesses */
+    double scattered;         /* accesses with no constant stride */
+    double forwarding_stalls; /* loads that partly overlap a recent store */
     double instructions, vector_instructions;
     double branches, calls;
 } LoopCost;
 
-/* `path` has blocks. One simulator serves any number of loops. */
+/* `path` must have blocks. One simulator serves any number of loops. */
 LoopCost loop_cost(Arena *scratch, Simulator *simulator, const Image *image, const LoopPath *path,
                    IntegerEmulator entry);

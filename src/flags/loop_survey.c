@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* By the file's last name, so that builds in different folders agree. */
+/* Uses only the file's base name, so that builds in different folders agree. */
 static uint64_t digest_line(SourceLine place)
 {
     const char *name = file_name(place.file);

@@ -9,10 +9,10 @@
 typedef struct {
     uint32_t function, loop;
     double iterations;    /* in one run of the program, as estimated */
-    double trips;         /* or 0 if the code does not say */
-    double instructions;  /* that it executes in those rounds */
-    LIST(uint64_t) lines; /* a digest of each source line that it has code from, in order */
-    SourceLine place;     /* of its way out, or the first of those */
+    double trips;         /* the trip count, or 0 if the code does not show it */
+    double instructions;  /* that it executes in those iterations */
+    LIST(uint64_t) lines; /* a hash of each source line that it has code from, sorted */
+    SourceLine place;     /* of its exit, or of the first of several */
     const char *name;     /* of the function that this line is in */
     bool is_costed;
     LoopCost cost; /* see loop_survey_cost */
@@ -27,7 +27,7 @@ typedef struct {
     LIST(SurveyedLoop) loops; /* those with the most instructions first */
     size_t blocks;
     double instructions;       /* in one run of the whole program, as estimated */
-    IntegerEmulator **entries; /* of each function's loops, once asked for */
+    IntegerEmulator **entries; /* the state on entry to each function's loops; lazy */
     Simulator *simulator;
 } LoopSurvey;
 
@@ -37,5 +37,5 @@ typedef struct {
 bool loop_survey_take(const char *path, const Cpu *cpu, LoopSurvey *survey, Error *error);
 void loop_survey_free(LoopSurvey *survey);
 
-/* Replays `loop` the first time. Its cycles are 0 if it is too long for that. */
+/* Replays `loop` on the first call. The cycles are 0 if it is too long to replay. */
 const LoopCost *loop_survey_cost(LoopSurvey *survey, SurveyedLoop *loop);

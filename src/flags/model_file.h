@@ -1,4 +1,4 @@
-/* What the files of the two models of flags have in common. */
+/* What the model files of the advisor and of the paper's classifiers have in common. */
 #pragma once
 
 #include "nn/weight_file.h"

@@ -97,7 +97,7 @@ GcnGraph normalizer_apply(Arena *arena, const Normalizer *normalizer, const GcnG
     return (GcnGraph){graph->nodes, features, graph->starts, graph->senders, normalizer->sum_scale};
 }
 
-/* ---- Answers ---- */
+/* ---- Predictions ---- */
 
 void classifier_predict(const Classifier *classifier, const GcnGraph *graph, float *probabilities)
 {

@@ -86,9 +86,10 @@ static const char *const paper_flags[PAPER_FLAGS] = {
 
 const int paper_pairs[PAPER_PAIRS][2] = {{0, 7}, {1, 5}, {2, 3}, {4, 6}};
 
-/* An application gets, for each pair, its four combinations on this background and on the
- * opposite one. So each flag is on in 16 of the 32, and is turned on by itself at least 4 times.
- * Three of the backgrounds have the flags of -O2 on, since the answers lead there. */
+/* A background is a setting of the six flags outside a pair. An application is built with each
+ * pair's four combinations, on its background and on the opposite one. So each flag is on in 16 of
+ * the 32 builds, and is toggled alone at least 4 times. Three of the backgrounds have the flags of
+ * -O2 on, since paper_choose starts there. */
 static const unsigned backgrounds[PAPER_PAIRS] = {0x16, 0x5d, 0xff, 0xdd};
 
 const char *space_name(Space space)

@@ -16,7 +16,7 @@ typedef enum { DOMAIN_KERNELS, DOMAIN_APPLICATIONS, DOMAIN_COUNT } Domain;
 
 typedef enum {
     SPACE_SCREEN,  /* one flag at a time */
-    SPACE_ADVISOR, /* what `perfcast flags` chooses from, and its rivals */
+    SPACE_ADVISOR, /* what `perfcast flags` chooses from, and sets to compare it with */
     SPACE_PAPER,   /* combinations of the paper's eight flags */
     SPACE_COUNT
 } Space;
@@ -25,14 +25,14 @@ typedef enum {
 const char *space_name(Space space);
 bool space_parse(const char *name, Space *space);
 
-/* The sets that a kernel, or else an application, is swept over. BASELINE_SET comes first. */
+/* The sets that a kernel or an application is swept over. BASELINE_SET comes first. */
 StringList space_sets(Arena *arena, Space space, bool is_kernel);
 
-/* What a set needs the user's leave for, as bits. */
+/* What the user must allow before a set may be used, as bits. */
 enum { NEEDS_NATIVE = 1, NEEDS_UNSAFE_MATH = 2 };
 unsigned flag_set_needs(const char *set);
-/* The sets that the advisor builds beside BASELINE_SET, given leave for the bits of `allowed`. The
- * plainer ones come first. */
+/* The sets that the advisor builds besides BASELINE_SET, when the NEEDS_ bits of `allowed` are
+ * allowed. The simpler ones come first. */
 enum { CANDIDATES = MOST_BUILDS - 1 };
 const char *space_candidate(unsigned allowed, size_t index);
 
@@ -46,9 +46,9 @@ const char *paper_flag(int flag);
  * are only left out, since -fno-unroll-loops would undo -funroll-all-loops. */
 enum { PAPER_USUAL = 1 << 0 | 1 << 2 | 1 << 3 | 1 << 4 | 1 << 6 };
 const char *paper_set(Arena *arena, unsigned combination);
-/* The other way; false if `set` is none of them. */
+/* The inverse of paper_set; false if `set` is not such a combination. */
 bool paper_combination(const char *set, unsigned *combination);
-/* The flags of each of the two-flag tasks, which the applications' combinations are built around.
- */
+/* The pairs of flags in the two-flag tasks. The applications' combinations are built around
+ * them. */
 enum { PAPER_PAIRS = PAPER_FLAGS / 2 };
 extern const int paper_pairs[PAPER_PAIRS][2];

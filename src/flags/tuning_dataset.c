@@ -126,7 +126,7 @@ typedef struct {
     Map places;
 } DatasetReader;
 
-/* That of the first tuning of the same program, CPU and compiler; or else `fresh`. */
+/* The index of the first tuning with the same program, CPU and compiler; or else `fresh`. */
 static size_t place_of(DatasetReader *reader, const TuningRecord *own, size_t fresh)
 {
     const char *key =

@@ -1,5 +1,12 @@
-/* A team's own timings, as `perfcast tune --dataset` collects them and the advisor adapts to them.
- * docs/formats.md describes the file. */
+/* A team's own timings, which `perfcast tune --dataset` collects and the advisor is fine-tuned on.
+ *
+ * The file is JSON Lines, with one tuning on each line: `format` (perfcast-tuned), `version` (1),
+ * `program`, `cpu`, `compiler`, `clock`, whether the program is `large`, the advisor's sets in
+ * `advised`, and every set that was built in `searched`. A set has `flags`, `runs` and its
+ * `speedup` over -O2, which is null if it was dropped. In a small program, an advised set also has
+ * the `comparison` that the advisor reads: its `inputs` by name, its `loops` with a `share` and
+ * `inputs` each, the `rest` of the time, and whether it is the `same` as -O2. A missing input is
+ * 0. */
 #pragma once
 
 #include "flags/build_features.h"
@@ -24,7 +31,8 @@ typedef struct {
 
 typedef LIST(TuningRecord) TuningDataset;
 
-/* Where a program is there twice, with one CPU and compiler, the later stands. */
+/* If a program appears twice with the same CPU and compiler, the later tuning replaces the
+ * other. */
 bool tuning_dataset_read(Arena *arena, const char *path, TuningDataset *dataset, Error *error);
 /* Fails unless the file is missing, or a dataset that can be added to. */
 bool tuning_dataset_check(const char *path, Error *error);

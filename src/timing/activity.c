@@ -1,6 +1,6 @@
-/* CPU time over wall time falls under load, both for a program that never waits and for one with
- * several threads. But a thread that waits for a CPU still counts as running in /proc, so the
- * program's threads are looked at now and then. */
+/* The ratio of CPU time to wall time falls under load, so it cannot tell a CPU-bound program from
+ * one that waits or has several threads. But a thread that waits for a CPU still counts as running
+ * in /proc, so the states of the program's threads are sampled. */
 #include "timing/activity.h"
 
 #include "base/clock.h"
@@ -14,8 +14,8 @@
 
 enum { LARGEST_TEXT = 1 << 20 };
 static const double least_busy = 0.85, most_busy = 1.1; /* CPU time over wall time */
-static const double most_threads = 1.5;                 /* that can run, on average */
-static const double start_up_seconds = 0.002;           /* that even a busy program seems to wait */
+static const double most_threads = 1.5;                 /* runnable threads, on average */
+static const double start_up_seconds = 0.002; /* that even a CPU-bound program seems to wait */
 static const double least_pause = 0.0005, most_pause = 0.01, pause_share = 0.02;
 
 static char *read_task(Arena *arena, const char *tasks, const char *task, const char *name)
@@ -26,7 +26,7 @@ static char *read_task(Arena *arena, const char *tasks, const char *task, const 
     return text.bytes;
 }
 
-/* Among the threads of `process` and of its descendants. */
+/* Counts the runnable threads of `process` and of its descendants. */
 static int count_running(Arena *arena, long process)
 {
     const char *tasks = arena_format(arena, "/proc/%ld/task", process);
@@ -49,7 +49,7 @@ static bool has_ended(pid_t child)
     return waitid(P_PID, (id_t)child, &state, WEXITED | WNOWAIT | WNOHANG) != 0 || state.si_pid;
 }
 
-/* A look may fall between a child's end and its parent's waking, so it takes two to see no one. */
+/* A sample may fall between a child's exit and its parent's waking, so a count of 0 is retried. */
 bool activity_run(const Command *command, Lap *lap, Error *error)
 {
     double start = clock_seconds(), now = start, asleep = 0, threads = 0;

@@ -28,7 +28,7 @@ bool shell_run(const Command *command, ProcessResult *outcome, Error *error)
     return ok;
 }
 
-/* The first line that tells of an error, or else the last. */
+/* The first line that reports an error, or else the last line. */
 static const char *find_error_line(Arena *arena, const char *log)
 {
     char line[LONGEST_QUOTE], kept[LONGEST_QUOTE] = "";

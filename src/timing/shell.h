@@ -7,8 +7,8 @@
 Command shell_command(Arena *arena, const char *script, const char *output, const char *errors,
                       double seconds);
 
-/* As process_run, and ends the processes that left its group too. */
+/* Like process_run, and also ends the processes that left its group. */
 bool shell_run(const Command *command, ProcessResult *outcome, Error *error);
 
-/* How it ended, as in "exits with status 2: LINE", with the most telling line of its errors. */
+/* How it ended, as in "exits with status 2: LINE", where LINE is from its standard error. */
 const char *shell_failure(Arena *arena, const Command *command, ProcessResult outcome);

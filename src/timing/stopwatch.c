@@ -1,5 +1,5 @@
 /* A busy sibling thread slows a run of no-ops, but not a chain of dependent adds, which take a
- * cycle each. So the chain gives the clock's rate, and the ratio of the two times tells whether the
+ * cycle each. So the chain gives the clock rate, and the ratio of the two times shows whether the
  * sibling is idle. The ratio for an idle sibling is learned as the lowest that is seen often. */
 #include "timing/stopwatch.h"
 
@@ -31,8 +31,7 @@ typedef struct {
     double hertz;   /* at the last probe */
 } Stopwatch;
 
-/* How often each ratio has been seen, in bins of equal width in its logarithm. They are a property
- * of the machine, so they outlive a stopwatch. */
+/* A histogram of the ratio's logarithm. It is a property of the machine, so all runs share it. */
 enum { BINS = 256, BAND = 3, USUAL_COUNT = 250, RAREST = 1000, PROBES_BETWEEN_UPDATES = 100 };
 static const double least_ratio = 0.2, bin_width = 0.015;
 static size_t seen[BINS], probes;
@@ -65,8 +64,8 @@ static ProbeReading probe(void)
 }
 #endif
 
-/* A ratio that is too low would never be seen again, and every run would wait in vain. So it must
- * be common, and stay so. */
+/* If a freak low ratio became the standard, every run would wait for it in vain. So the ratio must
+ * be common, and stay common. */
 static double lowest_usual_ratio(void)
 {
     for (size_t bin = 0; bin + BAND <= BINS; bin++) {
@@ -103,8 +102,8 @@ static bool runs_alone(const Stopwatch *stopwatch)
     return !field || strtol(field, NULL, 10) <= 1;
 }
 
-/* What passes at once is an interrupt or one of the kernel's chores, and not a stranger. A shell's
- * children share our CPU, and need a moment of it before they stop. */
+/* A disturbance that is gone at once is an interrupt or kernel work, not a noisy neighbour. A
+ * shell's children share our CPU, and need a moment of it before they stop. */
 static bool is_quiet(Stopwatch *stopwatch)
 {
     for (int try = 0; try < QUIET_PROBES; try++) {
@@ -129,7 +128,7 @@ static void move_to(const Stopwatch *stopwatch, int first, pid_t child)
     sched_setaffinity(child, sizeof one, &one);
 }
 
-/* Takes the time that it waits from `*patience`. A stranger who stays is left for another core. */
+/* Subtracts the time that it waits from `*patience`. If the sibling stays busy, it changes core. */
 static bool wait_for_quiet(Stopwatch *stopwatch, pid_t child, double *patience)
 {
     double deadline = clock_seconds() + *patience;
@@ -163,9 +162,9 @@ static void stopwatch_close(const Stopwatch *stopwatch)
         close(stopwatch->load);
 }
 
-/* Returns whether `child` is still there. It is not waited for: inside vfork it cannot stop until
- * its own child goes on, and that has been stopped too. Without `end`, which Linux has offered
- * since 5.3, the last slice is waited out. */
+/* Returns whether `child` is still running. We do not wait for it to stop: inside vfork it cannot
+ * stop until its own child goes on, and that has been stopped too. `end` is a pidfd. Before Linux
+ * 5.3 there is none, and the last slice is waited out. */
 static bool run_slice(pid_t child, struct pollfd end, double seconds)
 {
     kill(-child, SIGCONT);

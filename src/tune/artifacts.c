@@ -86,7 +86,7 @@ void artifacts_keep_opened(Artifacts *artifacts, int watch)
     close(watch);
 }
 
-/* ---- Telling them ---- */
+/* ---- Identifying them ---- */
 
 static uint64_t digest_of(const char *path)
 {

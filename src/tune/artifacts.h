@@ -1,5 +1,5 @@
-/* The executables and shared libraries that a user's build makes. Copies of them are kept, and put
- * back before a run, so that builds can take turns without being made again. */
+/* The executables and shared libraries that a user's build makes. Copies are kept and installed
+ * before a run, so that builds can take turns without being rebuilt. */
 #pragma once
 
 #include "base/error.h"
@@ -12,33 +12,33 @@
 typedef struct {
     StringList paths;  /* absolute, with no links */
     const char *store; /* the folder of the copies */
-    /* A prebuilt library that a build strips or touches is among them. So one counts as made by the
-     * build only if it was not there before, or once its code has changed from one build to
-     * another. */
+    /* The paths may include a prebuilt library that the build strips or touches. So a file counts
+     * as made by the build only if it did not exist before, or once its code has differed between
+     * builds. */
     uint64_t *first_digests;
     bool *is_made;
 } Artifacts;
 
-/* Adds those that have changed since `start`, of those that the user named. If they named none, it
- * looks below the current folder and at each path in the commands. */
+/* Adds the files that the user named and that have changed since `start`. If none were named, it
+ * searches the current folder and each path in the commands. */
 void artifacts_find(Arena *arena, Artifacts *artifacts, const TuneRequest *request,
                     struct timespec start);
 
-/* Keeps only those that are opened between the two calls, unless the system cannot tell. */
+/* Keeps only the artifacts that are opened between these two calls, if inotify is available. */
 int artifacts_watch(const Artifacts *artifacts);
 void artifacts_keep_opened(Artifacts *artifacts, int watch);
 
-/* Once the paths are settled, and before any call below. `log` is that of the builds, and gets
- * those that it lacks. */
+/* Call this once the paths are final, and before any function below. It saves the artifacts to
+ * `log`, the undo log of the builds. */
 bool artifacts_adopt(Arena *arena, Artifacts *artifacts, UndoLog *log, Error *error);
 
-/* Of them all together. Fails if one is missing. */
+/* One identity for all of the artifacts. Fails if one is missing. */
 bool artifacts_identify(Arena *arena, Artifacts *artifacts, Identity *identity, Error *error);
-/* Those that the build makes. So a build which fails, or does nothing, cannot pass off the last
- * one's as its own. */
+/* Deletes the artifacts that the build makes, so that a build which fails or does nothing cannot be
+ * mistaken for the previous one. */
 void artifacts_remove(const Artifacts *artifacts);
-/* Whether `file` of the builds' log is the user's and no work of theirs: they have deleted it and
- * not made it again, or it is a library or program whose code they have left as it was. */
+/* Whether `file` of the builds' log should be restored because the builds do not make it: they
+ * deleted it and did not recreate it, or it is a binary whose code they left unchanged. */
 bool artifacts_exclude(const Artifacts *artifacts, const UndoLog *log, const SavedFile *file);
 
 bool artifacts_store(const Artifacts *artifacts, const char *hash, Error *error);

@@ -7,7 +7,7 @@
 enum { FEWEST_SETS = 10 };
 static const double brief_seconds = 0.005;
 
-/* Those that were timed, of the sets that hold `part`. `*built` counts the others too. */
+/* Counts the timed sets that contain `part`. `*built` also counts those that were dropped. */
 static size_t count_timed(const History *history, const char *part, size_t *built)
 {
     size_t timed = *built = 0;

@@ -46,7 +46,7 @@ static void add(Arena *arena, StringList *list, const char *text)
         LIST_PUSH(arena, list, text);
 }
 
-/* What follows the compiler's name, which may follow that of a launcher such as ccache. */
+/* The arguments after the compiler's name, which may come after a launcher such as ccache. */
 static StringList compiler_arguments(Arena *arena, const StartedProgram *program)
 {
     const StringList *words = &program->words;
@@ -66,8 +66,8 @@ static const char *join_value(Arena *arena, const char *flag, const char *value)
     return arena_format(arena, "%s%s%s", flag, between, value);
 }
 
-/* A level takes back the fast math of an earlier -Ofast, and Clang's turns its vectorizers on
- * again. */
+/* An -O level cancels the fast math of an earlier -Ofast. In Clang it also turns the vectorizers
+ * back on. */
 static void add_flags(Arena *arena, CompilerCall *call, const StringList *flags, bool is_clang)
 {
     size_t level = 0;
@@ -121,7 +121,7 @@ CompilerCalls compiler_calls_find(Arena *arena, const StartedPrograms *programs)
     return calls;
 }
 
-/* Only options of code generation can meet ours. */
+/* Only code generation options can conflict with ours. */
 StringList compiler_calls_flags(Arena *arena, const CompilerCalls *calls)
 {
     StringList all = {0};
@@ -148,7 +148,7 @@ size_t compiler_calls_paired(const CompilerCalls *ours, const CompilerCalls *the
     return count;
 }
 
-/* As a user's -std=c11 replaces a Makefile's -std=c99, and -UDEBUG its -DDEBUG. */
+/* For example, a user's -std=c11 replaces a Makefile's -std=c99, and -UDEBUG its -DDEBUG. */
 static bool is_replaced(Arena *arena, const char *flag, const StringList *ours,
                         const StringList *theirs)
 {
@@ -177,7 +177,7 @@ MissingFlags compiler_calls_missing(Arena *arena, const CompilerCalls *ours,
     return missing;
 }
 
-/* The linker's flags do nothing to a compilation, nor most others to a link. */
+/* Linker flags do not affect a compilation, and most other flags do not affect a link. */
 bool compiler_calls_spread(const CompilerCalls *ours, const CompilerCalls *theirs,
                            const StringList *flags)
 {

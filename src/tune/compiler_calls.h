@@ -3,13 +3,13 @@
 
 #include "tune/workspace/watcher.h"
 
-/* Only flags that may change the program: no level, warning, debugging information or output. A
- * flag and its value are one string. */
+/* It has only the flags that may change the program: no -O level, warnings, debug information or
+ * output. A flag and its value are one string. */
 typedef struct {
-    const char *file;   /* its first source, or else what it links */
+    const char *file;   /* its first source file, or the output of a link */
     const char *folder; /* where it ran */
     StringList flags;
-    StringList undone; /* those that a later level takes back */
+    StringList undone; /* flags that a later -O level cancels */
 } CompilerCall;
 
 /* Otherwise it only links. */
@@ -21,7 +21,7 @@ typedef struct {
     Map by_file;
 } CompilerCalls;
 
-/* Call it right after the build: the trial programs of `configure` are told by being gone. */
+/* Call this right after the build. Test programs of `configure` are recognized by being deleted. */
 CompilerCalls compiler_calls_find(Arena *arena, const StartedPrograms *programs);
 /* Every flag of every call, in the form that flag_conflict takes. */
 StringList compiler_calls_flags(Arena *arena, const CompilerCalls *calls);
@@ -31,11 +31,11 @@ size_t compiler_calls_paired(const CompilerCalls *ours, const CompilerCalls *the
 
 typedef struct {
     StringList flags;
-    const char *file; /* the first that lacks one; or NULL */
+    const char *file; /* the first file that lacks a flag; or NULL */
 } MissingFlags;
 
-/* What `theirs` gives a file, or else `ours` has undone, and `ours` neither gives nor replaces. The
- * flags of the set `excused` do not count. */
+/* The flags that `theirs` gives a file, and that `ours` neither gives nor replaces. For a file that
+ * `theirs` lacks, the flags that `ours` cancels. Flags in the set `excused` do not count. */
 MissingFlags compiler_calls_missing(Arena *arena, const CompilerCalls *ours,
                                     const CompilerCalls *theirs, const char *excused);
 /* Whether `ours` compiles some file with one of `flags` that `theirs` does not give it. */

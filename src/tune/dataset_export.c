@@ -1,4 +1,4 @@
-/* The binaries will be gone by the time that the advisor learns, so they are compared now. */
+/* The binaries will be gone by the time the advisor is fine-tuned, so they are compared now. */
 #include "tune/dataset_export.h"
 
 #include "pipeline/host_cpu.h"
@@ -9,7 +9,7 @@
 
 enum { ROUNDS = 3, LARGEST_SURVEYED = 100 * LARGE_BLOCKS }; /* bytes of code */
 
-/* With leave for unsafe math, the space has -march=native only in its unsafe form. */
+/* When unsafe math is allowed, the space has -march=native only in its unsafe form. */
 static bool is_wanted(const char *set, unsigned allowed)
 {
     unsigned combination, needs = flag_set_needs(set);
@@ -26,7 +26,7 @@ static bool survey_candidate(Tuner *tuner, size_t candidate, LoopSurvey *survey,
                             error);
 }
 
-/* A program in several files counts as large. */
+/* A program with several artifacts counts as large. */
 static bool compare_all(Tuner *tuner, DatasetExport *export, Error *error)
 {
     TuningRecord *record = &export->record;

@@ -6,7 +6,7 @@
 
 typedef struct {
     TuningRecord record;
-    LIST(size_t) candidates; /* of its advised sets */
+    LIST(size_t) candidates; /* one for each of the record's advised sets */
 } DatasetExport;
 
 /* Builds and times each of the advisor's sets that the user allows, as far as the budget goes. */

@@ -1,6 +1,6 @@
-/* A setting such as CFLAGS="{flags}" takes the place of the project's own. To see what that was,
- * the build is run once without the setting and then undone, and the compiler's commands are
- * compared. That needs no knowledge of make, CMake, Meson or configure. */
+/* A setting such as CFLAGS="{flags}" replaces the project's own flags. To find those, the build is
+ * run once without the setting and then undone, and the compiler's command lines are compared. That
+ * needs no knowledge of make, CMake, Meson or configure. */
 #include "tune/first_build.h"
 
 #include "base/clock.h"
@@ -39,7 +39,7 @@ bool first_build_level(Tuner *tuner, const char *level, Error *error)
            (!failure || refuse_failure(tuner, level, failure, error));
 }
 
-/* ---- Ours ---- */
+/* ---- The build with our flags ---- */
 
 typedef struct {
     const char *failure;
@@ -64,7 +64,7 @@ static bool make_and_find(Tuner *tuner, ObservedBuild *seen, Error *error)
     return true;
 }
 
-/* The builds so far neither count against --builds, nor tell what a later one will take. */
+/* The builds so far do not count against --builds, nor towards the estimate of a build's time. */
 static void restart_count(Budget *budget)
 {
     budget->builds = budget->built = 0;
@@ -72,8 +72,8 @@ static void restart_count(Budget *budget)
     budget->probing = budget->building;
 }
 
-/* From the user's tree as it was. A build that follows its flags, as CMake's does, has nothing to
- * do if they were -O2 before. */
+/* Starts from the user's original tree. A build that tracks its flags, as CMake's does, has nothing
+ * to do if they were already -O2, so it is then run at -O3 first. */
 static bool make_baseline(Tuner *tuner, ObservedBuild *seen, Error *error)
 {
     tuner->artifacts.paths = (StringList){0};
@@ -83,7 +83,8 @@ static bool make_baseline(Tuner *tuner, ObservedBuild *seen, Error *error)
             (first_build_level(tuner, "-O3", error) && make_and_find(tuner, seen, error)));
 }
 
-/* With the kept flags. It spares a new build folder its configuring, if it compiles all again. */
+/* Builds again with the kept flags. If that recompiles everything, a new build folder need not be
+ * configured a second time. */
 static bool remake_baseline(Tuner *tuner, ObservedBuild *seen, Error *error)
 {
     size_t count = seen->calls.list.count;
@@ -113,7 +114,7 @@ static bool check_artifacts(const Tuner *tuner, Error *error)
                       "make it clean first, or name the file with --binary if it is elsewhere");
 }
 
-/* ---- The project's ---- */
+/* ---- The build with the project's flags ---- */
 
 static bool sets_level(const char *word)
 {
@@ -126,7 +127,8 @@ static bool is_make(const StringList *words)
     return words->count > 0 && text_matches(file_name(words->items[0]), "make gmake");
 }
 
-/* As a script's `make CFLAGS="$F"` does, once F is not set. That hides the Makefile's flags too. */
+/* A script's `make CFLAGS="$F"` does this when F is unset, which also hides the Makefile's
+ * flags. */
 static bool empties_flags(const StartedPrograms *programs)
 {
     for (size_t i = 0; i < programs->count; i++) {
@@ -138,7 +140,8 @@ static bool empties_flags(const StartedPrograms *programs)
     return false;
 }
 
-/* Where a script has the setting: the first make that it gives one, run without that. Or NULL. */
+/* For a setting that is inside a script: the first make command that gets it, without it; or
+ * NULL. */
 static const char *plain_make(Arena *arena, const StartedPrograms *programs)
 {
     for (size_t i = 0; i < programs->count; i++) {
@@ -158,8 +161,8 @@ static const char *plain_make(Arena *arena, const StartedPrograms *programs)
     return NULL;
 }
 
-/* The objects and programs that earlier builds made are deleted first, or it might compile nothing.
- * Even a build that fails shows some of its flags. */
+/* The objects and programs of earlier builds are deleted first, or nothing might be compiled. Even
+ * a build that fails shows some of its flags. */
 static bool make_plain(Tuner *tuner, const char *script, ObservedBuild *seen, Error *error)
 {
     const UndoLog *log = &tuner->workspace.builds.log;
@@ -203,7 +206,7 @@ static bool refuse_loss(Tuner *tuner, const MissingFlags *lost, Error *error)
                              "all --eval=\"%%: private CFLAGS += " FLAGS_MARK "\"'");
 }
 
-/* They can go after ours if they need no quotes, and if every file had them. */
+/* Lost flags can be appended to ours if they need no quotes, and if every file had them. */
 static bool keep_lost(Tuner *tuner, ObservedBuild *ours, const ObservedBuild *theirs, Error *error)
 {
     MissingFlags lost = find_lost(tuner, ours, theirs);

@@ -1,7 +1,7 @@
-/* A machine's speed drifts, so a run is judged against those around it: its level is how far
- * they were from their binaries' scores. Scores and levels are refined in turn. Only part of a
- * level is believed, or each lucky leader's later runs would pass for a slower machine, and the
- * scores would creep ever lower. */
+/* A machine's speed drifts. A run's drift is estimated from how far the runs around it were from
+ * their binaries' scores, and scores and drifts are refined in turn. The estimate is shrunk, or
+ * else the later runs of each lucky leader would look like a slower machine, and the scores would
+ * creep ever lower. */
 #include "tune/history.h"
 
 #include "base/statistics.h"
@@ -73,7 +73,7 @@ static bool is_quiet(const History *history, const Sample *sample)
     return sample_weight(history, sample) > 0.1;
 }
 
-/* From the steps between one binary's successive runs, since drift hardly touches those. */
+/* Uses the differences between one binary's successive runs, since drift hardly affects those. */
 static void find_noise(History *history)
 {
     double steps[NOISE_SAMPLES];
@@ -130,7 +130,7 @@ static void find_drift(History *history, size_t index)
     samples[index].drift = drift_shrinkage * gap + (1 - drift_shrinkage) * history->session_drift;
 }
 
-/* A later sitting may find the machine at another speed altogether. Its first runs tell. */
+/* The machine may run at a quite different speed in a later session. The first runs show that. */
 static void find_session_drift(History *history, const TunedBinary *own, double time)
 {
     size_t runs = history->samples.count - history->session_start;
@@ -158,7 +158,7 @@ void history_add_sample(History *history, size_t binary, double time, double dis
     }
 }
 
-/* ---- Standings ---- */
+/* ---- Rankings ---- */
 
 TunedBinary *history_binary(const History *history, size_t candidate)
 {

@@ -1,5 +1,5 @@
-/* Each line goes out in one write. So a kill tears at most the last, which is cut off on opening.
- */
+/* Each line is appended in one write, so a kill tears at most the last. That is cut off on
+ * opening. */
 #include "tune/journal.h"
 
 #include "base/file.h"
@@ -27,7 +27,7 @@ const char *clock_key(Clock clock)
     return clock_keys[clock];
 }
 
-/* All that makes it one tuning, and not the budget. */
+/* Everything that identifies a tuning. The budget is not part of that. */
 static json_t *describe(Arena *arena, const TuneRequest *request)
 {
     return json_pack(
@@ -175,7 +175,7 @@ static bool replay_run(History *history, size_t binary, json_t *line, Error *err
     return true;
 }
 
-/* A set with a flag that the space lacks is kept with its runs, but barred. */
+/* A set with a flag that the space lacks keeps its runs, but is excluded. */
 static bool replay_line(void *context, json_t *line, Error *error)
 {
     const JournalReplay *replay = context;
@@ -207,7 +207,7 @@ bool journal_replay(const Journal *journal, const FlagSpace *space, History *his
 
 /* ---- Writing ---- */
 
-/* What a full disk let through is taken back. */
+/* If the disk is full, the partial line is removed. */
 static bool add_line(Journal *journal, json_t *line, Error *error)
 {
     Buffer text = {0};
@@ -230,7 +230,7 @@ static bool copy_aside(Arena *arena, const Journal *journal, Error *error)
     return lseek(journal->file, 0, SEEK_END) == 0 || file_copy(journal->path, aside, error);
 }
 
-/* The folder always has a journal, and that never has half of a first line. */
+/* The file is replaced atomically, so the folder never lacks a journal or has half a header. */
 bool journal_begin(Arena *arena, Journal *journal, const TuneRequest *request, JournalHead head,
                    Error *error)
 {

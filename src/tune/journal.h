@@ -1,5 +1,13 @@
-/* A tuning's record on disk, to which each build and run is added as it ends. docs/formats.md
- * describes the file. */
+/* A tuning's record on disk, to which each build and run is appended as it ends.
+ *
+ * The file is JSON Lines. The first line has `format` (perfcast-journal), `version` (1), the
+ * commands and options in `tuning`, and the fields of JournalHead. Every other line has an `event`,
+ * the `seconds` and `builds` spent so far, and by event:
+ * - build: `flags` and the `hash` of the code and data, or an empty hash and a `reason`.
+ * - run: `hash`, the `times` of the workloads, and the share that was `disturbed`.
+ * - rejection: `hash`, `state` (failed or differs) and `reason`.
+ * - sitting: nothing more. A new session begins.
+ * - result: the recommended `flags`. The budget starts again. */
 #pragma once
 
 #include "tune/history.h"
@@ -7,7 +15,7 @@
 
 #include <jansson.h>
 
-#define JOURNAL_UNDO "perfcast-undo" /* in its folder, where there is no cache */
+#define JOURNAL_UNDO "perfcast-undo" /* in the journal's folder, if there is no cache */
 
 #define CLOCKS(X)                                                                                  \
     X(CYCLES, "cycles") /* CPU time on a quiet core, at a fixed clock rate */                      \
@@ -23,15 +31,15 @@ typedef enum {
 
 const char *clock_key(Clock clock);
 
-/* What every sitting must share. */
+/* What every session must share. */
 typedef struct {
     const char *baseline; /* the hash of the -O2 build; NULL in a new journal */
-    long long epoch;      /* the date that builds are given */
+    long long epoch;      /* the SOURCE_DATE_EPOCH of every build */
     Clock clock;
     double hertz; /* that CPU times are scaled to; or 0 */
 } JournalHead;
 
-/* Since the last result. */
+/* What has been spent since the last result. */
 typedef struct {
     double seconds;
     int builds;
@@ -41,11 +49,11 @@ typedef struct {
     const char *folder, *path;
     int file, lock;
     JournalHead head;
-    Spent spent; /* when it was opened */
+    Spent spent; /* when the journal was opened */
 } Journal;
 
-/* Finds or makes the request's folder, and reads the terms there. Fails if another perfcast has it
- * open, or if it is of another tuning. Call journal_close whatever this returns. */
+/* Finds or creates the request's folder, and reads the head there. Fails if another perfcast has it
+ * open, or if it belongs to another tuning. Call journal_close whatever this returns. */
 bool journal_open(Arena *arena, const TuneRequest *request, Journal *journal, Error *error);
 void journal_close(Journal *journal);
 

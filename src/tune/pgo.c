@@ -93,8 +93,8 @@ bool pgo_provide_profile(Arena *arena, Tuner *tuner, const Selection *selection,
     if (!folder_remove(folder, error) ||
         !tuner_make(arena, tuner, instrumenting_flags(arena, tuner, selection, folder), failure,
                     error) ||
-        (!*failure && !runner_round(arena, &tuner->runner, ROUND_TRAINING, tuner->budget.deadline,
-                                    &timing, error)))
+        (!*failure && !runner_pass(arena, &tuner->runner, PASS_TRAINING, tuner->budget.deadline,
+                                   &timing, error)))
         return false;
     if (!*failure)
         *failure = timing.reason ? timing.reason : finish(arena, tuner, folder);

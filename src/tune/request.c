@@ -15,7 +15,7 @@ const char *request_build_command(Arena *arena, const TuneRequest *request, cons
     return arena_format(arena, "%s%s", script, rest);
 }
 
-/* Of the shell word at the start of `text`. */
+/* The length of the shell word at the start of `text`. */
 static size_t word_length(const char *text)
 {
     size_t length = 0;
@@ -42,8 +42,8 @@ static bool is_expanded(const char *script, const char *setting)
     return false;
 }
 
-/* A setting that may name a folder must stay. Without it, `rm -r "$OUT"/build` is another command.
- */
+/* A setting that may name a folder must stay, or `rm -r "$OUT"/build` would delete something
+ * else. */
 static bool is_setting(const char *word, const char *rest)
 {
     const char *mark = strstr(word, FLAGS_MARK);
@@ -63,7 +63,7 @@ const char *request_plain_build(Arena *arena, const TuneRequest *request)
             strncmp(rest, "-D ", 3) == 0 ? 3 + word_length(rest + 3) : word_length(rest);
         const char *word = arena_copy(arena, rest, length ? length : 1);
         rest += strlen(word);
-        /* A command that only sets a variable must stay a command, and $() gives no word. */
+        /* A command that only sets a variable must not become empty. $() expands to nothing. */
         bool ends_command = strchr(";&|)", rest[strspn(rest, " \t")]);
         plain.build = arena_format(arena, "%s%s", plain.build,
                                    !is_setting(word, rest) ? word

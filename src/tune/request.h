@@ -4,18 +4,17 @@
 #include "flags/advisor.h"
 
 #define FLAGS_MARK "{flags}"
-/* What may stand in its place, however it is quoted. */
+/* The characters that can replace the mark however it is quoted. */
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-"
 
 typedef struct {
-    const char *build; /* with FLAGS_MARK */
-    StringList runs;   /* one for each workload */
-    StringList
-        binaries;       /* the files that the build makes and the runs use; or none, to find them */
-    StringList outputs; /* files that the runs write */
-    const char *check;  /* a command that judges a run in place of a comparison; or NULL */
+    const char *build;        /* with FLAGS_MARK */
+    StringList runs;          /* one for each workload */
+    StringList binaries;      /* that the build makes and the runs use; or none */
+    StringList outputs;       /* files that the runs write */
+    const char *check;        /* a command that checks a run's output; or NULL */
     const char *ignored;      /* a regular expression for lines that are not compared; or NULL */
-    const char *time_pattern; /* another, for a time that the program prints; or NULL */
+    const char *time_pattern; /* a regular expression for a printed time; or NULL */
     double tolerance;
     bool by_wall_clock;
     bool is_unwatched; /* the commands are not traced */
@@ -23,19 +22,19 @@ typedef struct {
     double seconds;
     int builds; /* at most; or 0 */
     int seed;
-    const char *compiler; /* or NULL, to tell from the binaries */
+    const char *compiler; /* or NULL, to detect it from the binaries */
     const Advisor *advisor;
     const char *journal; /* its folder; or NULL for one in `cache` */
     const char *cache;
     bool fresh;
-    const char *dataset, *name; /* where to add the timings, and as what; or NULL */
+    const char *dataset, *name; /* the dataset to add to, and the program's name; or NULL */
     bool verbose;
 } TuneRequest;
 
 /* The build command with `flags` in place of each mark. */
 const char *request_build_command(Arena *arena, const TuneRequest *request, const char *flags);
-/* That command without its settings that hold a mark, such as CFLAGS="{flags}" or
+/* The build command without the settings that hold a mark, such as CFLAGS="{flags}" or
  * -Dc_args="{flags}"; or NULL if it has none. */
 const char *request_plain_build(Arena *arena, const TuneRequest *request);
-/* Fails if that command has no mark, or one that would fall apart into several words. */
+/* Fails if the build command has no mark, or has one after a = without quotes. */
 bool request_check_build(Arena *arena, const TuneRequest *request, Error *error);

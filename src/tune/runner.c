@@ -1,5 +1,5 @@
-/* Watching a run disturbs its time. So each binary is watched once, and is timed only if it changes
- * the same files as the baseline, which can then be put back without watching. */
+/* Watching a run slows it. So each binary is watched once, and is timed only if it changes the same
+ * files as the baseline. Those can then be restored without watching. */
 #include "tune/runner.h"
 
 #include "base/clock.h"
@@ -115,7 +115,7 @@ static bool run_once(Arena *arena, Runner *runner, WorkloadRun *run, Error *erro
     return ok;
 }
 
-/* ---- Judging it ---- */
+/* ---- Checking its output ---- */
 
 static bool run_check(Arena *arena, Runner *runner, const WorkloadRun *run, RunTimes *timing,
                       Error *error)
@@ -153,7 +153,7 @@ static void compare_files(Arena *arena, Runner *runner, size_t index, unsigned k
     for (size_t i = 0; i < files->count && !timing->reason; i++) {
         WrittenFile *file = &files->items[i];
         const char *fault = written_fault(arena, log, file, &runner->tolerance);
-        if (fault && kind & ROUND_BASELINE && !file->is_named) {
+        if (fault && kind & PASS_BASELINE && !file->is_named) {
             written_relax(log, file, &runner->tolerance);
             runner->relaxations++;
             if (!written_is_changed(undo_find(log, file->path)))
@@ -174,7 +174,7 @@ static void find_unexpected_change(Arena *arena, Runner *runner, unsigned kind, 
         const char *path = log->files.items[i].path;
         if (timing->reason || !written_is_changed(&log->files.items[i]))
             continue;
-        if (kind & ROUND_BASELINE) {
+        if (kind & PASS_BASELINE) {
             note_sporadic_file(runner, path);
         } else {
             timing->reason =
@@ -219,9 +219,9 @@ static double read_clock(Arena *arena, Runner *runner, const Lap *lap)
     return fmax(lap->outcome.cpu_seconds, 1e-6) * (lap->hertz > 0 ? lap->hertz / runner->hertz : 1);
 }
 
-/* ---- A round. A workload may read what an earlier one wrote. ---- */
+/* ---- A pass. A workload may read what an earlier one wrote. ---- */
 
-static bool end_round(Runner *runner, Error *error)
+static bool end_pass(Runner *runner, Error *error)
 {
     UndoLog *log = run_log(runner);
     double start = clock_seconds();
@@ -236,15 +236,15 @@ static bool end_round(Runner *runner, Error *error)
 static WorkloadRun plan_run(const Runner *runner, size_t index, unsigned kind, double deadline)
 {
     const RunnerWorkload *workload = &runner->workloads[index];
-    bool is_watched = !(kind & ROUND_TIMED) || runner->sporadic_file;
+    bool is_watched = !(kind & PASS_TIMED) || runner->sporadic_file;
     RunMode mode = !is_watched && runner->clock == CLOCK_BY_CYCLES ? RUN_SLICED : RUN_PLAIN;
     double usual = fmax(workload->seconds, is_watched ? workload->watched_seconds : 0);
-    double factor = kind & ROUND_TRAINING ? training_factor : hang_factor;
+    double factor = kind & PASS_TRAINING ? training_factor : hang_factor;
     return (WorkloadRun){index, mode, is_watched, deadline, usual, factor};
 }
 
-bool runner_round(Arena *arena, Runner *runner, unsigned kind, double deadline, RunTimes *timing,
-                  Error *error)
+bool runner_pass(Arena *arena, Runner *runner, unsigned kind, double deadline, RunTimes *timing,
+                 Error *error)
 {
     *timing = (RunTimes){.seconds = ARENA_NEW(arena, double, runner->count)};
     if (!undo_begin(run_log(runner), error))
@@ -253,7 +253,7 @@ bool runner_round(Arena *arena, Runner *runner, unsigned kind, double deadline, 
         WorkloadRun run = plan_run(runner, i, kind, deadline);
         if (!run_once(arena, runner, &run, error))
             return false;
-        timing->seconds[i] = kind & ROUND_TIMED ? read_clock(arena, runner, &run.lap) : 1;
+        timing->seconds[i] = kind & PASS_TIMED ? read_clock(arena, runner, &run.lap) : 1;
         timing->time += log(timing->seconds[i]) / (double)runner->count;
         timing->disturbed += run.lap.disturbed / (double)runner->count;
         ProcessResult outcome = run.lap.outcome;
@@ -262,12 +262,12 @@ bool runner_round(Arena *arena, Runner *runner, unsigned kind, double deadline, 
             timing->reason = arena_format(arena, "it %s", runner->ending);
         else if (!isfinite(timing->time))
             timing->reason = "it prints no time above zero";
-        else if (kind & ROUND_CHECKED && !check_output(arena, runner, &run, kind, timing, error))
+        else if (kind & PASS_CHECKED && !check_output(arena, runner, &run, kind, timing, error))
             return false;
         timing->state = fails ? TIMING_FAILED : timing->reason ? TIMING_DIFFERS : TIMING_TIMED;
     }
     timing->is_cut = timing->reason && clock_seconds() >= deadline;
-    return end_round(runner, error);
+    return end_pass(runner, error);
 }
 
 /* ---- The baseline ---- */
@@ -317,8 +317,8 @@ static bool learn_workload(Runner *runner, size_t index, double deadline, Error 
            (!runner->request->check || run_check(arena, runner, &run, &checked, error));
 }
 
-/* The named files are saved beforehand, in case no watcher sees them written. */
-static bool learn_round(Runner *runner, double deadline, Error *error)
+/* The files of --output are saved beforehand, in case no watcher sees them being written. */
+static bool learn_pass(Runner *runner, double deadline, Error *error)
 {
     Arena *arena = runner->arena;
     UndoLog *log = run_log(runner);
@@ -337,7 +337,7 @@ static bool learn_round(Runner *runner, double deadline, Error *error)
              error_at(error, named->items[i], 0, "no workload writes this output");
     }
     runner->known_files = log->files.count;
-    return ok && end_round(runner, error);
+    return ok && end_pass(runner, error);
 }
 
 static bool check_steady(Runner *runner, WorkloadRun *run, Error *error)
@@ -357,7 +357,7 @@ static bool check_steady(Runner *runner, WorkloadRun *run, Error *error)
         return error_hint(error, "its first group must match just a number, on either stream");
     }
     RunTimes timing = {0};
-    if (!check_output(runner->arena, runner, run, ROUND_BASELINE, &timing, error))
+    if (!check_output(runner->arena, runner, run, PASS_BASELINE, &timing, error))
         return false;
     if (!timing.reason)
         return true;
@@ -369,8 +369,8 @@ static bool check_steady(Runner *runner, WorkloadRun *run, Error *error)
                              "with --check COMMAND");
 }
 
-static bool steady_round(Runner *runner, RunMode mode, double deadline, bool *is_cpu_bound,
-                         Error *error)
+static bool steady_pass(Runner *runner, RunMode mode, double deadline, bool *is_cpu_bound,
+                        Error *error)
 {
     bool ok = undo_begin(run_log(runner), error);
     for (size_t i = 0; ok && i < runner->count; i++) {
@@ -378,10 +378,10 @@ static bool steady_round(Runner *runner, RunMode mode, double deadline, bool *is
         ok = check_steady(runner, &run, error);
         *is_cpu_bound = *is_cpu_bound && (mode != RUN_SAMPLED || run.lap.is_cpu_bound);
     }
-    return ok && end_round(runner, error);
+    return ok && end_pass(runner, error);
 }
 
-/* So that a time of day in a file, or in its name, shows in the second run. */
+/* A time of day in a file or in its name will then differ in the second run. */
 static void wait_for_next_second(const Runner *runner, double deadline)
 {
     bool writes = false;
@@ -391,16 +391,16 @@ static void wait_for_next_second(const Runner *runner, double deadline)
         nanosleep(&file_clock_tick, NULL);
 }
 
-/* CPU time stands for a program's time only if it neither waits nor works on several threads. A
- * program that must always be watched is sampled with its watcher. */
+/* CPU time stands for a program's time only if it never waits and has one thread. A program that
+ * must always be watched is sampled together with its watcher. */
 bool runner_learn(Runner *runner, double deadline, Error *error)
 {
     bool is_cpu_bound = !runner->request->by_wall_clock;
-    if (!learn_round(runner, deadline, error))
+    if (!learn_pass(runner, deadline, error))
         return false;
     wait_for_next_second(runner, deadline);
-    if (!steady_round(runner, RUN_PLAIN, deadline, &is_cpu_bound, error) ||
-        !steady_round(runner, RUN_SAMPLED, deadline, &is_cpu_bound, error))
+    if (!steady_pass(runner, RUN_PLAIN, deadline, &is_cpu_bound, error) ||
+        !steady_pass(runner, RUN_SAMPLED, deadline, &is_cpu_bound, error))
         return false;
     runner->clock = runner->time_pattern ? CLOCK_BY_PRINTED
                     : is_cpu_bound       ? CLOCK_BY_CYCLES

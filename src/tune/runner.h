@@ -1,5 +1,5 @@
-/* Running the user's workloads: how long they take, and whether they do what the baseline did.
- * Every round of them starts from the user's files, and leaves those as they were. */
+/* Running the user's workloads, to time them and to check that they do what the baseline did. A
+ * pass runs each workload once. It starts from the user's files, and restores them afterwards. */
 #pragma once
 
 #include "tune/journal.h"
@@ -10,27 +10,26 @@ typedef struct {
     const char *script;
     int status; /* of the baseline */
     WrittenFiles files;
-    double seconds, watched_seconds; /* of the baseline, by the clock on the wall */
+    double seconds, watched_seconds; /* the baseline's wall time, unwatched and watched */
 } RunnerWorkload;
 
 typedef struct {
     Arena *arena;
     const TuneRequest *request;
     Workspace *workspace;
-    const char *folder; /* of our own, for outputs */
+    const char *folder; /* the tuner's own, for outputs */
     RunnerWorkload *workloads;
     size_t count;
     Tolerance tolerance;
     const regex_t *time_pattern;
     Clock clock;
-    double hertz;       /* that CPU times are scaled to, once known */
-    double patience;    /* seconds that may still go on waiting for a quiet core */
-    double running;     /* seconds that the user's commands have taken */
-    size_t known_files; /* those of the log that the baseline changes */
-    const char
-        *sporadic_file; /* a file that only some of its runs change; then every run is watched */
-    int relaxations;    /* of the comparison, so far */
-    char ending[400];   /* of the last run, as shell_failure puts it */
+    double hertz;              /* that CPU times are scaled to, once known */
+    double patience;           /* the seconds left for waiting on a quiet core */
+    double running;            /* seconds that the user's commands have taken */
+    size_t known_files;        /* how many files of the undo log the baseline changes */
+    const char *sporadic_file; /* changed by only some runs, so all are watched */
+    int relaxations;           /* how often the comparison has been loosened */
+    char ending[400];          /* how the last run ended, from shell_failure */
     const char *note;
 } Runner;
 
@@ -39,28 +38,28 @@ bool runner_open(Arena *arena, const TuneRequest *request, Workspace *workspace,
                  Runner *runner, Error *error);
 void runner_close(Runner *runner);
 
-/* Runs the baseline, to learn what is right and to choose a clock. Fails if it crashes, if its
- * standard output or a named file varies, or at `deadline`. */
+/* Runs the baseline, to learn the correct output and to choose a clock. Fails if it crashes, if its
+ * standard output or a file of --output varies, or at `deadline`. */
 bool runner_learn(Runner *runner, double deadline, Error *error);
 
 typedef struct {
     TimingState state;
-    const char *reason; /* unless it is timed */
-    bool is_cut;        /* by the deadline, so nothing is known */
+    const char *reason; /* why the state is not TIMING_TIMED */
+    bool is_cut;        /* the deadline ended it, so nothing is known */
     double *seconds;    /* for each workload */
     double time;        /* their mean logarithm */
     double disturbed;
-    bool blames_file; /* one that was not named, and that may vary with the baseline too */
+    bool blames_file; /* the fault is in a file that may vary with the baseline too */
 } RunTimes;
 
-/* What a round is like. A round that is not timed is watched, so it is safe for any binary. */
+/* The kinds of pass. One that is not timed is watched, so it is safe for any binary. */
 enum {
-    ROUND_TIMED = 1,
-    ROUND_CHECKED = 2,  /* its output is looked at, and not only its exit status */
-    ROUND_BASELINE = 4, /* so what differs in a file that was not named is left out from now on */
-    ROUND_TRAINING = 8, /* of an instrumented build, which may be much slower */
+    PASS_TIMED = 1,
+    PASS_CHECKED = 2,  /* its output is checked, and not only its exit status */
+    PASS_BASELINE = 4, /* what differs outside the files of --output is ignored from now on */
+    PASS_TRAINING = 8, /* of an instrumented build, which may be much slower */
 };
 
-/* Runs each workload once. `kind` has ROUND_ bits. */
-bool runner_round(Arena *arena, Runner *runner, unsigned kind, double deadline, RunTimes *timing,
-                  Error *error);
+/* `kind` has PASS_ bits. */
+bool runner_pass(Arena *arena, Runner *runner, unsigned kind, double deadline, RunTimes *timing,
+                 Error *error);

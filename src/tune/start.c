@@ -15,7 +15,7 @@
 
 enum { SMALL_CODE = 20 * LARGE_BLOCKS, FIRST_ROUNDS = 3 }; /* a block is about 20 bytes */
 
-/* ---- The products ---- */
+/* ---- The artifacts ---- */
 
 static bool learn_baseline(Tuner *tuner, Error *error)
 {
@@ -140,7 +140,7 @@ static bool resume(Tuner *tuner, Error *error)
     return journal_add_session(journal, tuner_spent(tuner), error);
 }
 
-/* One run tells the clock rate that all later ones are scaled to. */
+/* One run finds the clock rate that all later times are scaled to. */
 static bool begin(Tuner *tuner, const char *baseline, Error *error)
 {
     Journal *journal = &tuner->journal;
@@ -151,14 +151,14 @@ static bool begin(Tuner *tuner, const char *baseline, Error *error)
             "The program has changed since the journal was written, so this starts afresh.");
     return folder_remove(tuner->artifacts.store, error) &&
            (runner->clock != CLOCK_BY_CYCLES ||
-            runner_round(tuner->arena, runner, ROUND_TIMED | ROUND_BASELINE, tuner->budget.deadline,
-                         &timing, error)) &&
+            runner_pass(tuner->arena, runner, PASS_TIMED | PASS_BASELINE, tuner->budget.deadline,
+                        &timing, error)) &&
            journal_begin(tuner->arena, journal, tuner->request,
                          (JournalHead){baseline, journal->head.epoch, runner->clock, runner->hertz},
                          error);
 }
 
-/* ---- The levels ---- */
+/* ---- -O2 and -O3 ---- */
 
 static bool check_flags_reach(Tuner *tuner, uint64_t digest, Error *error)
 {

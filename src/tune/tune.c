@@ -41,7 +41,7 @@ static bool open_tuner(Tuner *tuner, Error *error)
                        arena_format(arena, "%s/perfcast-outputs", folder), &tuner->runner, error);
 }
 
-/* When the verdict must be in, so that the winner can still be built. */
+/* The verdict must be reached by then, so that the winner can still be built. */
 static double verdict_deadline(const Tuner *tuner)
 {
     return tuner->budget.start + tuner->request->seconds -
@@ -66,7 +66,8 @@ static bool plan(Tuner *tuner, Error *error)
     return true;
 }
 
-/* The best of an earlier sitting may have lost its copy, or may not pass today's checks. */
+/* The best binary of an earlier session may have lost its copy, or may fail this session's
+ * checks. */
 static bool fetch_best(Tuner *tuner, Error *error)
 {
     const History *history = &tuner->history;
@@ -86,7 +87,7 @@ static bool is_users(const SavedFile *file, const void *context)
     return artifacts_exclude(&tuner->artifacts, &tuner->workspace.builds.log, file);
 }
 
-/* Otherwise the objects of some loser would be left, for the next `make` to link. */
+/* Otherwise the objects of some other set would be left for the next `make` to link. */
 static bool build_chosen(Tuner *tuner, size_t chosen, const char *flags, Tuning *tuning,
                          Error *error)
 {
@@ -162,7 +163,7 @@ bool tune_run(Arena *arena, const TuneRequest *request, Tuning *tuning, Error *e
                    .history = {arena},
                    .budget = {start, start, .credited = start},
                    .extra_flags =
-                       request->dataset ? " -g1" : "", /* the advisor tells loops by their lines */
+                       request->dataset ? " -g1" : "", /* the advisor matches loops by line */
                    .kept_flags = "",
                    .random = {(uint64_t)request->seed}};
     Effects *effects = ARENA_NEW(arena, Effects, 1);

@@ -13,10 +13,10 @@
 #include <string.h>
 
 enum { RUNS_A_CANDIDATE = 6, CHECKED_RUNS = 2, KEPT_LEADERS = 8 };
-static const double stuck_factor = 10, stuck_seconds = 30; /* a build, against the slowest so far */
-static const double waiting_share = 0.015;                 /* of the time, for a quiet core */
-static const double overhead_share = 0.035;                /* of the budget */
-static const double reportable_gain = 0.01;                /* a gain that is worth a line */
+static const double stuck_factor = 10, stuck_seconds = 30; /* a build's limit, from the slowest */
+static const double waiting_share = 0.015;  /* of the time, spent waiting for quiet */
+static const double overhead_share = 0.035; /* of the budget */
+static const double reportable_gain = 0.01; /* a smaller one prints no progress line */
 
 Spent tuner_spent(const Tuner *tuner)
 {
@@ -40,7 +40,7 @@ double tuner_run_seconds(const Tuner *tuner)
     double seconds = 0;
     for (size_t i = 0; i < tuner->runner.count; i++)
         seconds += 1.1 * tuner->runner.workloads[i].seconds + 0.002;
-    return fmax(seconds, tuner->budget.round_seconds);
+    return fmax(seconds, tuner->budget.pass_seconds);
 }
 
 int tuner_candidates_left(const Tuner *tuner)
@@ -162,19 +162,19 @@ static const char *flags_of(const History *history, size_t binary)
     return candidate->flags;
 }
 
-static bool run_round(Arena *arena, Tuner *tuner, const TunedBinary *own, unsigned kind,
-                      RunTimes *timing, Error *error)
+static bool run_pass(Arena *arena, Tuner *tuner, const TunedBinary *own, unsigned kind,
+                     RunTimes *timing, Error *error)
 {
     Budget *budget = &tuner->budget;
     bool is_baseline = own == history_binary(&tuner->history, tuner->levels[LEVEL_O2]);
     double start = clock_seconds(), patience = tuner->runner.patience;
     if (!artifacts_install(&tuner->artifacts, own->hash, error) ||
-        !runner_round(arena, &tuner->runner, kind | (is_baseline ? ROUND_BASELINE : 0),
-                      budget->deadline, timing, error))
+        !runner_pass(arena, &tuner->runner, kind | (is_baseline ? PASS_BASELINE : 0),
+                     budget->deadline, timing, error))
         return false;
     double seconds = clock_seconds() - start - fmax(patience - fmax(tuner->runner.patience, 0), 0);
-    if (is_baseline && kind & ROUND_TIMED)
-        budget->round_seconds += (seconds - budget->round_seconds) / 2;
+    if (is_baseline && kind & PASS_TIMED)
+        budget->pass_seconds += (seconds - budget->pass_seconds) / 2;
     return true;
 }
 
@@ -182,17 +182,18 @@ static bool vet_and_time(Arena *arena, Tuner *tuner, TunedBinary *own, RunTimes 
                          Error *error)
 {
     if (!own->is_vetted && tuner->workspace.watches) {
-        if (!run_round(arena, tuner, own, ROUND_CHECKED, timing, error))
+        if (!run_pass(arena, tuner, own, PASS_CHECKED, timing, error))
             return false;
         if (timing->state != TIMING_TIMED)
             return true;
     }
     own->is_vetted = true;
-    unsigned kind = ROUND_TIMED | (own->checks < CHECKED_RUNS ? ROUND_CHECKED : 0);
-    return run_round(arena, tuner, own, kind, timing, error);
+    unsigned kind = PASS_TIMED | (own->checks < CHECKED_RUNS ? PASS_CHECKED : 0);
+    return run_pass(arena, tuner, own, kind, timing, error);
 }
 
-/* A file may hold the hour, say, which the first runs at -O2 did not show. */
+/* A file may hold something, such as the hour, that did not vary in the first runs at -O2. So
+ * before a file rejects a binary, -O2 is run again. */
 static bool time_or_relax(Arena *arena, Tuner *tuner, TunedBinary *own, RunTimes *timing,
                           Error *error)
 {
@@ -202,8 +203,8 @@ static bool time_or_relax(Arena *arena, Tuner *tuner, TunedBinary *own, RunTimes
         return false;
     if (!timing->blames_file || timing->is_cut)
         return true;
-    if (!run_round(arena, tuner, history_binary(&tuner->history, tuner->levels[LEVEL_O2]),
-                   ROUND_CHECKED, &baseline, error))
+    if (!run_pass(arena, tuner, history_binary(&tuner->history, tuner->levels[LEVEL_O2]),
+                  PASS_CHECKED, &baseline, error))
         return false;
     timing->is_cut = baseline.is_cut;
     return tuner->runner.relaxations == relaxations ||

@@ -1,6 +1,6 @@
-/* Each slot is drawn again in turn, choice and size together, as in Wang and others' sum of single
- * effects. So blame moves freely among flags that have only been built together. Effects add up
- * only roughly, so a build counts for less the slower it is than the best. */
+/* Each slot's choice and size are resampled together, in turn, as in the sum of single effects
+ * model (SuSiE) of Wang and others. So an effect moves freely among flags that have only been built
+ * together. Effects are only roughly additive, so builds far from the best get less weight. */
 #include "tune/search/effects.h"
 
 #include <math.h>
@@ -9,7 +9,8 @@
 
 enum { SIZES = 3, COMPONENTS = 2 * SIZES, WARM_UP = 6, RECENT = 600 };
 
-/* An effect is near one of these sizes, give or take half of it. */
+/* The prior of an effect is a mixture of normals with these means, and half as large a
+ * deviation. */
 static const double sizes[SIZES] = {0.015, 0.05, 0.2};
 static const double size_shares[DOMAIN_COUNT][SIZES] = {{0.45, 0.35, 0.2}, {0.75, 0.22, 0.03}};
 static const double prior_residual_sd = 0.015, least_residual_sd = 0.005, prior_observations = 4;
@@ -17,8 +18,8 @@ static const double distance_error = 0.15;
 
 typedef struct {
     double mean, precision; /* of the prior */
-    double variance;        /* given the data */
-    double offset;          /* of the logarithm of its probability */
+    double variance;        /* of the posterior */
+    double offset;          /* the constant term of its log probability */
 } SizeComponent;
 
 typedef struct {
@@ -29,9 +30,8 @@ typedef struct {
 typedef struct {
     size_t count;
     LIST(Observation) observations;
-    double *gram; /* [count][count], weighted and centred */
-    double
-        *covariances; /* [count]: the weighted covariance with what the slots leave unexplained */
+    double *gram;              /* [count][count], weighted and centred */
+    double *covariances;       /* [count]: weighted, with the residuals */
     SizeComponent *components; /* [count][COMPONENTS] */
     double *chances;
     double empty; /* the logarithm of the prior probability of an empty slot */

@@ -1,6 +1,6 @@
-/* Changes are made one at a time, for as long as they raise the expected improvement over the
- * model's draws. That favours flags which are likely to help, and flags of which little is known.
- * Each flag pays rent, so those that do nothing fall out again. */
+/* Changes are made greedily, one at a time, while they raise the expected improvement over the
+ * model's draws. That favours flags that are likely to help, and flags about which little is known.
+ * Keeping a flag has a small penalty, so those that do nothing drop out again. */
 #include "tune/search/propose.h"
 
 #include <math.h>
@@ -8,8 +8,8 @@
 
 enum { MOST_ADDED = 10, TRIES = 200, BLAME_PASSES = 3 };
 static const double add_penalty = 1e-4,
-                    keep_penalty = 1.5e-4; /* to add one; to keep one, for each there is */
-static const double blame_weight = 7;      /* against a flag's share of the blame for a failure */
+                    keep_penalty = 1.5e-4; /* times the number of flags in the set */
+static const double blame_weight = 7;      /* how strongly a suspected flag is avoided */
 static const double base_suspicion = 0.01;
 
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
     float gains[EFFECT_DRAWS]; /* over the best set, in each draw */
 } Proposal;
 
-/* Each failure is shared among its choices, in step with their suspicion so far. */
+/* The blame for each failed build is shared among its choices, in proportion to their suspicion. */
 static void share_blame(const History *history, size_t count, double *suspicion)
 {
     double blame[SPACE_MOST_CHOICES] = {0};
@@ -40,7 +40,7 @@ static void share_blame(const History *history, size_t count, double *suspicion)
     memcpy(suspicion, blame, sizeof blame);
 }
 
-/* A choice that a sound build has had can be at fault only together with others. */
+/* A choice that was in a working build can be at fault only in combination with others. */
 static void close_suspects(Proposal *proposal, const History *history, Random *random)
 {
     size_t count = proposal->space->count;
@@ -67,8 +67,8 @@ static Selection flipped(const FlagSpace *space, Selection selection, size_t cho
     return selection;
 }
 
-/* The expected improvement with `choice` flipped, less the price; or as it stands, for NONE. A
- * smooth maximum stands for the scatter that the model cannot foresee. */
+/* The expected improvement with `choice` flipped, less the penalty; or unchanged, for NONE. A
+ * smooth maximum accounts for the residual variance. */
 static double expected_improvement(const Proposal *proposal, size_t choice, float *gains)
 {
     const FlagSpace *space = proposal->space;

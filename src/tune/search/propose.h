@@ -3,7 +3,7 @@
 
 #include "tune/search/effects.h"
 
-/* The best set so far, with the changes that promise the most improvement on it. Returns false if
- * every set that it can think of has been built. */
+/* The best set so far, with the changes that have the highest expected improvement. Returns false
+ * if it finds no set that has not been built. */
 bool propose_next(const FlagSpace *space, const History *history, const Effects *effects,
                   Random *random, Selection *next);

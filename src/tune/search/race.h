@@ -1,14 +1,14 @@
-/* Timing candidates no more often than it takes to tell them from the best. */
+/* Racing: a candidate is timed only as often as it takes to tell it from the best. */
 #pragma once
 
 #include "tune/tuner.h"
 
-/* Builds `selection` and runs it, in turn with the best so far, until it is a clear loser or has
- * had its share of runs. A binary that has been seen is not run again. `*candidate` is NONE if the
- * budget ran out. */
+/* Builds `selection` and runs it, alternating with the best so far, until it clearly loses or has
+ * had its share of runs. A binary that was timed before is not run again. `*candidate` is NONE if
+ * the budget ran out. */
 bool race_candidate(Tuner *tuner, const Selection *selection, size_t *candidate, Error *error);
 
-/* Runs each of `candidates` that is stored and sound, `rounds` times in turn. */
+/* Runs each of `candidates` that is stored and not dropped, `rounds` times in turn. */
 bool race_rounds(Tuner *tuner, const size_t *candidates, size_t count, int rounds, Error *error);
 
 /* Gives more runs to those that might yet be the best. */

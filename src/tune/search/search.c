@@ -10,7 +10,7 @@
 enum { FEWEST_DRAWS = 16, STEPS_BETWEEN_UPDATES = 4, MOST_ALIGNMENTS = 8 };
 static const double aligning_share = 0.17, trimming_share = 0.25; /* of the candidates, at most */
 
-/* With `spare` more candidates to come before the cutting down. */
+/* Whether there is time for another candidate, with `spare` more reserved, before trimming. */
 static bool has_room(const Tuner *tuner, int spare)
 {
     const History *history = &tuner->history;
@@ -31,7 +31,7 @@ static bool try(Tuner *tuner, const Selection *selection, Error *error)
     return true;
 }
 
-/* A set from an earlier sitting is not built again, unless it was never timed. */
+/* A set from an earlier session is not built again, unless it was never timed. */
 static bool try_guess(Tuner *tuner, const char *set, Error *error)
 {
     const History *history = &tuner->history;
@@ -63,7 +63,8 @@ static bool try_guesses(Tuner *tuner, Error *error)
     return ok;
 }
 
-/* Where builds and runs are so quick that thinking would show, it does so only now and then. */
+/* If builds and runs are so quick that updating the model is a real cost, it is updated less
+ * often. */
 static bool explore(Tuner *tuner, Effects *effects, int spare, Error *error)
 {
     for (int step = 0; has_room(tuner, spare); step++) {

@@ -1,6 +1,6 @@
-/* The flags that the model thinks idle are dropped together, and halved if they turn out to be
- * missed. Each of the others is dropped alone. All losses are counted from the set that the search
- * found, so small ones cannot add up. */
+/* The flags whose modelled effect is negligible are dropped as one group, which is halved if that
+ * costs time. Each other flag is dropped alone. All losses are measured against the set that the
+ * search found, so small ones cannot add up. */
 #include "tune/search/trim.h"
 
 #include "tune/search/race.h"
@@ -21,7 +21,7 @@ static Selection winning(const Trimmer *trimmer)
     return trimmer->tuner->history.candidates.items[trimmer->trimmed->winner].selection;
 }
 
-/* The idle come first, and then the others by falling worth. */
+/* Makes the groups: first the negligible flags, and then each other flag by falling effect. */
 static void divide(Trimmer *trimmer, const Effects *effects)
 {
     Arena *arena = trimmer->tuner->arena;
@@ -45,7 +45,7 @@ static void divide(Trimmer *trimmer, const Effects *effects)
     }
 }
 
-/* A flag may have gone with the one that it depends on. */
+/* A flag may have been dropped along with one that it depends on. */
 static void forget_dropped(Trimmer *trimmer)
 {
     Selection kept = winning(trimmer);
@@ -103,7 +103,7 @@ static bool try_without(Trimmer *trimmer, size_t index, Error *error)
     return true;
 }
 
-/* Halves the largest portion, and tries without each half: the idler first. */
+/* Halves the largest group, and tries without each half, starting with the weaker one. */
 static bool split_largest(Trimmer *trimmer, bool *split, Error *error)
 {
     TrimResult *trimmed = trimmer->trimmed;
@@ -123,7 +123,7 @@ static bool split_largest(Trimmer *trimmer, bool *split, Error *error)
            try_without(trimmer, largest, error);
 }
 
-/* A flag's worth may change when another goes, so it goes round until nothing does. */
+/* A flag's effect may change when another is dropped, so this repeats until nothing changes. */
 bool trim_best(Tuner *tuner, const Effects *effects, TrimResult *trimmed, Error *error)
 {
     *trimmed = (TrimResult){history_best(&tuner->history)};

@@ -1,13 +1,13 @@
-/* Cutting the best set down to the flags that matter. */
+/* Trimming the best set down to the flags that matter. */
 #pragma once
 
 #include "tune/search/effects.h"
 #include "tune/tuner.h"
 
-/* One flag of the winner, or several where the budget did not allow telling them apart. */
+/* One flag of the winner, or several if the budget did not allow telling them apart. */
 typedef struct {
     LIST(size_t) choices;
-    size_t with, without; /* two candidates that differ in just them; the second may be NONE */
+    size_t with, without; /* candidates that differ in just these; `without` may be NONE */
 } FlagGroup;
 
 typedef struct {

@@ -7,7 +7,7 @@
 #include <assert.h>
 #include <string.h>
 
-/* Asks about many at once, and about halves only if the compiler objects. */
+/* Tries many flags at once, and bisects only if the compiler refuses them. */
 static void mark_accepted(Arena *arena, const Compiler *compiler, const FlagSpace *all,
                           const size_t *asked, size_t count, bool *accepted)
 {
@@ -29,7 +29,7 @@ FlagSpace flag_space_open(Arena *arena, const Compiler *compiler, unsigned allow
 {
     const OptionTable *table = compiler->is_clang ? &clang_options : &gcc_options;
     FlagSpace all = {0}, space = {0};
-    LIST(size_t) asked[MOST_CHOICES] = {0}; /* so that no question has two choices of an option */
+    LIST(size_t) asked[MOST_CHOICES] = {0}; /* so that no trial has two choices of one option */
     bool accepted[SPACE_MOST_CHOICES] = {0};
     for (const OptionRow *row = table->rows; row < table->rows + table->count; row++) {
         if (row->needs & ~allowed || row->unless & allowed)
@@ -53,7 +53,7 @@ FlagSpace flag_space_open(Arena *arena, const Compiler *compiler, unsigned allow
     return space;
 }
 
-/* LLVM's options are told by what follows -mllvm. */
+/* An LLVM option is identified by what follows -mllvm. */
 static bool is_settled(Arena *arena, const char *set, const StringList *own)
 {
     StringList flags = flag_set_split(arena, set);
@@ -128,7 +128,8 @@ const char *selection_flags(Arena *arena, const FlagSpace *space, const Selectio
     return flags;
 }
 
-/* Of two choices that are both there, the longer holds the other, and stands first. */
+/* If two choices of an option both match, the longer contains the other and is first in the
+ * table. */
 Selection selection_parse(const FlagSpace *space, const char *set)
 {
     Selection selection = {0};

@@ -11,35 +11,35 @@ enum { LEVEL_CHOICE, SPACE_MOST_CHOICES = 256 };
 typedef struct {
     const char *flags;
     const OptionRow *option;
-    const char *name; /* as the table has it, where a compiler needs more flags than that */
+    const char *name; /* as in the table; `flags` may add what a compiler needs */
 } Choice;
 
 /* In the order of the table, so the choices of an option stand together. */
 typedef LIST(Choice) FlagSpace;
 
-/* Which choices a build has. Zeroed is plain -O3. */
+/* Which choices a build has. A zeroed one is plain -O3. */
 typedef struct {
     bool has[SPACE_MOST_CHOICES];
 } Selection;
 
-/* What `compiler` accepts, of what the NEEDS_ bits of `allowed` give leave for. */
+/* The choices that `compiler` accepts, and that the NEEDS_ bits of `allowed` permit. */
 FlagSpace flag_space_open(Arena *arena, const Compiler *compiler, unsigned allowed);
 
 /* Takes out the choices that would repeat or override one of the project's flags `own`. */
 void flag_space_drop_conflicts(FlagSpace *space, const StringList *own);
 
-/* Adds `choice` in place of its option's other one. */
+/* Adds `choice`, and removes any other choice of the same option. */
 void selection_set(const FlagSpace *space, Selection *selection, size_t choice);
-/* Whether `choice` would do anything beside the rest. */
+/* Whether `choice` would have any effect, given the rest of `selection`. */
 bool selection_admits(const FlagSpace *space, const Selection *selection, size_t choice);
-/* Drops the choices that would not. */
+/* Drops the choices that would have no effect. */
 void selection_tidy(const FlagSpace *space, Selection *selection);
 size_t selection_size(const FlagSpace *space, const Selection *selection);
 
-/* A level, and then its choices. */
+/* The -O level, and then the other choices. */
 const char *selection_flags(Arena *arena, const FlagSpace *space, const Selection *selection);
-/* The other way, for as much of `set` as the space has. */
+/* The inverse of selection_flags. Flags that the space lacks are ignored. */
 Selection selection_parse(const FlagSpace *space, const char *set);
 
-/* The part that a profile is made for. */
+/* The choices that an instrumented build must share with `selection`. */
 Selection selection_for_profile(const FlagSpace *space, const Selection *selection);

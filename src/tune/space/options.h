@@ -3,27 +3,28 @@
 
 #include "flags/space.h"
 
-/* Stands for the flags that name a profile, whose place is known only when it is made. */
+/* A placeholder for the flags that name a profile, whose path is known only when it is made. */
 #define PROFILE_FLAG "-fprofile-use"
 enum { NEEDS_PROFILE = 4, MOST_CHOICES = 6 };
 
-/* A profile fits only code that the compiler's early passes left as it was. */
+/* A profile matches only if the compiler's early passes treat the code as they did when it was
+ * made. */
 typedef enum {
     PROFILE_UNAFFECTED,  /* any profile serves */
-    PROFILE_INVALIDATED, /* so it is left alone in a profile-guided build */
-    PROFILE_OF_ITS_OWN,  /* as early, but worth a profile of its own */
+    PROFILE_INVALIDATED, /* so the option is not used in profile-guided builds */
+    PROFILE_OF_ITS_OWN,  /* it invalidates a profile too, but is worth making a new one */
 } ProfileEffect;
 
 /* A build has at most one of an option's choices. */
 typedef struct {
     const char *choices[MOST_CHOICES];
-    const char *with; /* it matters only beside an earlier flag that starts so; or NULL */
-    unsigned needs;   /* the NEEDS_ bits that the user must give */
-    unsigned unless;  /* and those that put another row in its place */
+    const char *with; /* a prefix of an earlier flag that it depends on; or NULL */
+    unsigned needs;   /* the NEEDS_ bits that the user must allow */
+    unsigned unless;  /* the NEEDS_ bits under which another row replaces this one */
     ProfileEffect profile;
 } OptionRow;
 
-/* The rows that every table starts with. The first is the other level. */
+/* The rows that every table starts with. The first chooses -O2 in place of -O3. */
 // clang-format off
 #define COMMON_OPTIONS                                                                             \
     {{"-O2"}, .profile = PROFILE_OF_ITS_OWN},                                                             \
@@ -41,7 +42,7 @@ typedef struct {
 
 extern const OptionTable gcc_options, clang_options;
 
-/* How likely a choice is to make a program noticeably faster, and slower. */
+/* The prior probabilities that a choice makes a program noticeably faster, and slower. */
 typedef struct {
     float helps, harms;
 } Prior;

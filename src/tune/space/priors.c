@@ -10,7 +10,7 @@ typedef struct {
 static const PriorRow rows[] = {
 /* Fitted to measurements. */
 #include "tune/space/priors.inc"
-    /* Guessed, since the screening has only safe flags. */
+    /* Guessed, since the measurements cover only safe flags. */
     {PROFILE_FLAG, {{0.6F, 0.2F}, {0.9F, 0.05F}}},
     {NATIVE_FLAGS, {{0.5F, 0.2F}, {0.4F, 0.2F}}},
     {"-march=native", {{0.6F, 0.2F}, {0.4F, 0.2F}}},

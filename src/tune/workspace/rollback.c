@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum { LARGEST_TEXT = 16 << 20 };
-enum { LAST_WRITE_SECONDS = 60 }; /* for which a command may write on, after it has opened a file */
+enum { LAST_WRITE_SECONDS = 60 }; /* that a command may keep writing after it opens a file */
 
 static bool is_from_tuning(const SavedFile *file, const void *context)
 {

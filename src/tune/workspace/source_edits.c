@@ -39,7 +39,7 @@ static const char *resolve_once(SourceSearch *search, const char *path)
                                                                                          : NULL;
 }
 
-/* Where the build is not watched, only its time tells a file that the build writes. */
+/* Where the build is not watched, only a file's change time shows that the build writes it. */
 static void add_file(SourceSearch *search, const char *path)
 {
     struct stat status;

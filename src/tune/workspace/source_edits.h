@@ -1,5 +1,5 @@
-/* Noticing that the user edits the sources meanwhile. An edit's gain would pass for that of the
- * flags that happen to be built next. */
+/* Noticing if the user edits the sources during a tuning. An edit's gain would be credited to
+ * whichever flags happen to be built next. */
 #pragma once
 
 #include "tune/compiler_calls.h"
@@ -11,9 +11,9 @@ typedef struct {
 
 typedef LIST(SourceVersion) SourceVersions;
 
-/* How the sources, headers and build files are now, in the folders that `calls` compile or include
- * from. `start` is when that build began. */
+/* The current versions of the sources, headers and build files in the folders that `calls` compile
+ * or include from. `start` is when that build began. */
 SourceVersions source_edits_snapshot(Arena *arena, const CompilerCalls *calls,
                                      const WatchedCommand *builds, time_t start);
-/* Fails if one has other contents, unless the builds write it. */
+/* Fails if a file's contents have changed, unless the builds write it. */
 bool source_edits_check(SourceVersions *sources, const WatchedCommand *builds, Error *error);

@@ -1,5 +1,5 @@
-/* A copy is whole before its record is written, and the record before the file may change. So the
- * log is true wherever a kill cuts it, and putting back can be done any number of times. */
+/* A copy is complete before its record is written, and the record before the file may change. So
+ * the log is consistent wherever a kill cuts it, and restoring can be repeated safely. */
 #include "tune/workspace/undo.h"
 
 #include "base/buffer.h"
@@ -173,7 +173,7 @@ static bool take_copy(const UndoLog *log, SavedFile *file, Error *error)
            error_hint(error, "a copy of %s is needed before a command may change it", file->path);
 }
 
-/* A file may have been changed already, under another of its names. */
+/* A file may have been changed already, through another hard link. */
 static bool share_copy(const UndoLog *log, SavedFile *file, Error *error)
 {
     const struct stat *own = &file->status;
@@ -222,7 +222,7 @@ bool undo_begin(UndoLog *log, Error *error)
     return write_log(log, O_CREAT | O_TRUNC, &text, error);
 }
 
-/* ---- Putting back ---- */
+/* ---- Restoring ---- */
 
 void undo_date_changes(const UndoLog *log)
 {
@@ -239,7 +239,7 @@ void undo_date_changes(const UndoLog *log)
     arena_free(&scratch);
 }
 
-/* Not if a link has taken the place of a folder above it. */
+/* False if a link has replaced one of its parent folders. */
 static bool is_where_it_was(Arena *arena, const char *path)
 {
     const char *folder = arena_copy(arena, path, (size_t)(strrchr(path, '/') - path));
@@ -247,7 +247,7 @@ static bool is_where_it_was(Arena *arena, const char *path)
     return !resolved || strcmp(resolved, folder) == 0;
 }
 
-/* Before anything is deleted for its sake. A crash of the system may have cut it short. */
+/* A system crash may have truncated the copy, so it is checked before anything is deleted. */
 static bool check_copy(Arena *arena, const UndoLog *log, const SavedFile *file, Error *error)
 {
     const char *copy = undo_copy_path(arena, log, file->path);
@@ -257,8 +257,7 @@ static bool check_copy(Arena *arena, const UndoLog *log, const SavedFile *file, 
            error_at(error, file->path, 0, "cannot be put back: its copy %s is not whole", copy);
 }
 
-/* A file that is still the same one is written in place, which keeps its other names and its
- * attributes. */
+/* A file with the same inode is rewritten in place, which keeps its hard links and attributes. */
 static void clear_place(const SavedFile *file)
 {
     struct stat now;
@@ -312,7 +311,7 @@ static int by_path(const void *a, const void *b)
     return strcmp((*(SavedFile *const *)a)->path, (*(SavedFile *const *)b)->path);
 }
 
-/* What is in a folder goes before the folder does, and comes back after it. */
+/* A folder's contents are deleted before it, and restored after it. */
 bool undo_restore(UndoLog *log, UndoFilter *filter, const void *context, Error *error)
 {
     Arena scratch = {0};

@@ -1,7 +1,7 @@
-/* A seccomp filter stops the command's processes at just the system calls that change a file by its
- * name, and ptrace tells us of them. So the cost goes with what is written, whatever the size of
- * the tree, and other calls run at full speed. When the watcher ends, the kernel ends all that it
- * traces. */
+/* A seccomp filter stops the command's processes only at the system calls that change a file by
+ * name, and ptrace reports those stops. So the cost grows with what is written, not with the size
+ * of the tree, and other calls run at full speed. When the watcher exits, the kernel kills all that
+ * it traces. */
 #include "tune/workspace/watcher.h"
 
 #include "base/file.h"
@@ -31,7 +31,7 @@ static const char *own_file(Arena *arena, const WatchedCommand *watch, const cha
     return arena_format(arena, "%s/%s", watch->log.folder, name);
 }
 
-/* ---- The side of the tuner ---- */
+/* ---- In the tuner's process ---- */
 
 void watcher_wrap(Arena *arena, const WatchedCommand *watch, Command *command)
 {
@@ -60,7 +60,7 @@ bool watcher_collect(WatchedCommand *watch, Error *error)
     return ok;
 }
 
-/* Each is its number of words joined to its folder, and then the words, with a NUL after each. */
+/* A record is its word count joined to its folder, and then its words. A NUL ends each string. */
 StartedPrograms watcher_programs(Arena *arena, const WatchedCommand *watch)
 {
     StartedPrograms programs = {0};
@@ -81,23 +81,23 @@ StartedPrograms watcher_programs(Arena *arena, const WatchedCommand *watch)
     return programs;
 }
 
-/* ---- The calls ---- */
+/* ---- The system calls ---- */
 
 typedef enum {
-    CHANGE_OPEN,       /* the flags follow the name */
-    CHANGE_OPEN_HOW,   /* as that, through a pointer */
-    CHANGE_CONTENTS,   /* of what the name leads to */
-    CHANGE_ATTRIBUTES, /* likewise */
+    CHANGE_OPEN,       /* the flags are the argument after the path */
+    CHANGE_OPEN_HOW,   /* the same, but behind a pointer */
+    CHANGE_CONTENTS,   /* follows a link */
+    CHANGE_ATTRIBUTES, /* follows a link */
     CHANGE_NAME,
-    CHANGE_LINK, /* two names, as for a move */
+    CHANGE_LINK, /* has two paths, like a move */
     CHANGE_MOVE,
 } ChangeKind;
 
 typedef struct {
     unsigned number;
     ChangeKind change;
-    bool has_folder; /* a descriptor before each name */
-    int name;        /* which argument */
+    bool has_folder; /* a folder's descriptor comes before each path */
+    int name;        /* the index of the path argument */
 } WatchedCall;
 
 static const WatchedCall calls[] = {
@@ -131,8 +131,8 @@ static const WatchedCall calls[] = {
 #define SKIP(test, value, yes, no) (struct sock_filter) BPF_JUMP(BPF_JMP | (test), value, yes, no)
 #define ANSWER(value) (struct sock_filter) BPF_STMT(BPF_RET | BPF_K, value)
 
-/* A stop carries the index of its call. Older kernels would slow a filtered process with their
- * defences against speculation, unless told not to. */
+/* A stop carries the index of its call. Older kernels turn on speculation mitigations for a
+ * filtered process, which would slow it, unless told not to. */
 static bool install_filter(void)
 {
     struct sock_filter code[4 + 5 * COUNT_OF(calls) + 1], *next = code;
@@ -215,7 +215,7 @@ static void read_memory(Arena *arena, pid_t task, uint64_t address, void *bytes,
     close(memory);
 }
 
-/* Of the argument at `name`; or NULL, where the call will fail or takes no name. */
+/* The path in the argument at `name`; or NULL if there is none or the call will fail. */
 static const char *read_path(Arena *arena, pid_t task, const WatchedCall *call,
                              const uint64_t *name)
 {
@@ -229,7 +229,7 @@ static const char *read_path(Arena *arena, pid_t task, const WatchedCall *call,
     return *text ? path_locate(arena, path, call->change < CHANGE_NAME) : NULL;
 }
 
-/* `touch` opens a file for writing, and neither empties it nor appends. */
+/* In a build, an open that neither truncates nor appends is taken for a `touch`, and ignored. */
 static bool may_write(const Watcher *watcher, const char *path, uint64_t flags)
 {
     if (!(flags & WRITING) || access(path, W_OK) != 0)
@@ -326,7 +326,7 @@ static pid_t start(Watcher *watcher, const char *script)
     return child;
 }
 
-/* Signals are passed on, and a process that one stops stays stopped. */
+/* Signals are forwarded, and a process that a signal stops stays stopped. */
 static void attend(Watcher *watcher, pid_t task, int status)
 {
     int event = status >> 16;

@@ -9,15 +9,15 @@
 
 typedef struct {
     UndoLog log;
-    StringList within, except; /* folders and files; those that are saved, and those that are not */
-    /* A build's log outlasts a user's edits. So it leaves out .git and files that are only touched.
-     */
+    StringList within, except; /* paths to save files below, and paths to leave out */
+    /* The user may edit files while a build's log is open, so it leaves out .git and files that are
+     * only touched. */
     bool is_build;
 } WatchedCommand;
 
-/* Has `command`, which shell_command made, run under a watcher. The log must be begun. */
+/* Makes `command`, from shell_command, run under a watcher. Call undo_begin on the log first. */
 void watcher_wrap(Arena *arena, const WatchedCommand *watch, Command *command);
-/* After that command, takes in what was saved. Fails if the watcher did. */
+/* After that command, loads what the watcher saved. Fails if the watcher did. */
 bool watcher_collect(WatchedCommand *watch, Error *error);
 
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
 
 typedef LIST(StartedProgram) StartedPrograms;
 
-/* Those that the last watched build started, in order. */
+/* The programs that the last watched build started, in order. */
 StartedPrograms watcher_programs(Arena *arena, const WatchedCommand *watch);
 
 /* `arguments` are those after WATCHER_OPTION. Exits as the command does. */

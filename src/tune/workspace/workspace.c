@@ -1,5 +1,5 @@
-/* The janitor inherits the lock on the folder. So the next tuning starts only when it has finished.
- */
+/* The janitor process inherits the folder's lock, so the next tuning waits until it has
+ * finished. */
 #include "tune/workspace/workspace.h"
 
 #include "base/clock.h"
@@ -25,10 +25,10 @@
 
 #define MARK_NAME "PERFCAST_TUNING"
 enum { LARGEST_ENVIRONMENT = 16 << 20 };
-static const double patience = 2; /* seconds for a process to end, or for its janitor */
+static const double patience = 2; /* seconds to wait for a process or its janitor to end */
 static const struct timespec moment = {.tv_nsec = 10000000};
 
-/* ---- Sharing it with no one ---- */
+/* ---- Locks ---- */
 
 /* On a file system without locks, it always succeeds. */
 static bool take_folder(Workspace *workspace, const char *folder, LockKind kind, double deadline)
@@ -40,8 +40,7 @@ static bool take_folder(Workspace *workspace, const char *folder, LockKind kind,
     return lock_descriptor(lock, kind, deadline - clock_seconds()) != LOCK_BUSY;
 }
 
-/* A tuning works on all that is below its folder, so it also keeps others from the folders above.
- */
+/* A tuning works on everything below its folder, so it also takes shared locks on the parents. */
 static bool lock_here(Workspace *workspace, const char *here, Error *error)
 {
     double deadline = clock_seconds() + patience;
@@ -56,13 +55,13 @@ static bool lock_here(Workspace *workspace, const char *here, Error *error)
     return error_hint(error, "wait for it to end, or tune in a copy of the folder");
 }
 
-/* The file itself is replaced all the time, so it cannot hold a lock. An abstract socket's name has
- * one owner, and goes when that ends. */
+/* The file is replaced all the time, so it cannot hold a lock. The name of an abstract socket
+ * serves instead: it has one owner, and is freed when that exits. */
 bool workspace_claim(Workspace *workspace, const char *path, Error *error)
 {
     struct sockaddr_un address = {AF_UNIX};
     struct stat root = {0};
-    stat("/", &root); /* containers may share these names, and not their files */
+    stat("/", &root); /* containers may share socket names without sharing files */
     const char *key = arena_format(workspace->arena, "%ju %ju %s", (uintmax_t)root.st_dev,
                                    (uintmax_t)root.st_ino, path);
     snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "perfcast-tune-%s",
@@ -75,7 +74,7 @@ bool workspace_claim(Workspace *workspace, const char *path, Error *error)
            error_at(error, path, 0, "another perfcast is tuning this program");
 }
 
-/* ---- Going back ---- */
+/* ---- Undoing ---- */
 
 static bool has_mark(Arena *arena, const char *process, const char *mark)
 {
@@ -88,8 +87,8 @@ static bool has_mark(Arena *arena, const char *process, const char *mark)
     return false;
 }
 
-/* Once a tuning is dead, only their environment tells its processes that left their group. They
- * must not write to what has been put back. */
+/* After a tuning dies, the processes that left its group can be found only by their environment.
+ * They must not write to files that have been restored. */
 static void end_marked(const char *mark)
 {
     double deadline = clock_seconds() + patience;
@@ -112,8 +111,8 @@ static bool is_pending(const Workspace *workspace)
     return undo_is_pending(&workspace->runs.log) || undo_is_pending(&workspace->builds.log);
 }
 
-/* By what is on disk. A round of runs is too brief for the user to have worked on its files, unless
- * the undoing `is_late`. */
+/* Uses the logs on disk. A pass of the workloads is too brief for the user to have edited its
+ * files, unless the undoing `is_late`. */
 static bool undo_all(const Workspace *workspace, bool is_late, Error *error)
 {
     Arena scratch = {0};
@@ -162,9 +161,9 @@ static bool recover(const Workspace *workspace, Error *error)
     return undo_all(workspace, true, error);
 }
 
-/* ---- Its life ---- */
+/* ---- Opening and closing ---- */
 
-/* One who names a journal need have no cache. */
+/* With --journal, the cache need not be writable. */
 static const char *make_own_folder(Arena *arena, const TuneRequest *request, const char *here,
                                    Error *error)
 {
@@ -187,7 +186,8 @@ void workspace_exclude(Workspace *workspace, const char *folder)
     LIST_PUSH(workspace->arena, &workspace->runs.except, folder);
 }
 
-/* A run is undone wherever it writes. A build also writes to caches that others share. */
+/* A run is undone wherever it writes. A build is undone only within the request's paths, since it
+ * also writes to caches that others share. */
 static void set_watches(Workspace *workspace, const TuneRequest *request, const char *folder)
 {
     Arena *arena = workspace->arena;

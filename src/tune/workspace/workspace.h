@@ -1,6 +1,6 @@
-/* The user's folder while it is tuned in. No other tuning shares it, and what the commands do to
- * the user's files can be undone: by us, by a janitor if we are killed, or else by the next tuning.
- */
+/* The user's folder during a tuning. No other tuning may share it, and what the commands do to the
+ * user's files is undone: by us, by a janitor process if we are killed, or else by the next
+ * tuning. */
 #pragma once
 
 #include "tune/request.h"
@@ -8,30 +8,29 @@
 
 typedef struct {
     Arena *arena;
-    const char *folder; /* of our own, for this workspace; NULL until it is ours */
-    const char *mark;   /* in the environment of our commands */
+    const char *folder; /* for the undo logs; NULL until the workspace is ours */
+    const char *mark;   /* an environment setting that identifies our commands */
     bool watches;
-    WatchedCommand builds; /* begun from the start to the end */
-    WatchedCommand runs;   /* begun for each round of the workloads */
+    WatchedCommand builds; /* its log is open for the whole tuning */
+    WatchedCommand runs;   /* its log is open during each pass of the workloads */
     LIST(int) locks;
 } Workspace;
 
-/* Takes the current folder, and takes over the process's children and ending signals. Call
+/* Locks the current folder, and takes over the process's children and termination signals. Call
  * workspace_close whatever this returns. */
 bool workspace_open(Arena *arena, const TuneRequest *request, Workspace *workspace, Error *error);
-/* Leaves what is below `folder`, which is ours, as the commands leave it. */
+/* Never undoes changes below `folder`, which is the tuner's own. */
 void workspace_exclude(Workspace *workspace, const char *folder);
-/* Fails if another tuning has claimed `path`, as from another folder. */
+/* Fails if another tuning, such as one in another folder, has claimed `path`. */
 bool workspace_claim(Workspace *workspace, const char *path, Error *error);
 
-/* As shell_run, under the watcher of `watch` unless that is NULL or nothing is watched. */
+/* Like shell_run, under the watcher of `watch`, unless that is NULL or watching is off. */
 bool workspace_run(Arena *arena, const Workspace *workspace, WatchedCommand *watch,
                    const Command *command, ProcessResult *outcome, Error *error);
 
 /* Undoes all builds so far. */
 bool workspace_undo_builds(Workspace *workspace, Error *error);
-/* Makes the tree as the builds left it the one to go back to, after putting back the files that
- * pass `filter`. */
+/* Restores the files that pass `filter`, and keeps the rest of the tree as the builds left it. */
 bool workspace_keep_builds(Workspace *workspace, UndoFilter *filter, const void *context,
                            Error *error);
 /* Undoes what is left to undo. If that fails it says so on standard error, and keeps the copies. */
