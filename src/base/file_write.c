@@ -47,98 +47,101 @@ static size_t folder_length(const char *path)
 }
 
 /* Puts `path` in the target, after the first `kept` bytes. */
-static bool aim(TemporaryFile *draft, size_t kept, const char *path)
+static bool set_target(TemporaryFile *temporary, size_t kept, const char *path)
 {
     errno = ENAMETOOLONG;
-    size_t room = sizeof draft->target - kept;
-    return (size_t)snprintf(draft->target + kept, room, "%s", path) < room;
+    size_t room = sizeof temporary->target - kept;
+    return (size_t)snprintf(temporary->target + kept, room, "%s", path) < room;
 }
 
 /* Unlike realpath, this follows a link to a file that is not there yet. */
-static bool follow_links(TemporaryFile *draft)
+static bool follow_links(TemporaryFile *temporary)
 {
     enum { MOST_LINKS = 40 };
     for (int links = 0; links <= MOST_LINKS; links++) {
         char next[PATH_MAX] = "";
-        if (readlink(draft->target, next, sizeof next - 1) < 0)
+        if (readlink(temporary->target, next, sizeof next - 1) < 0)
             return errno == EINVAL || errno == ENOENT;
-        if (!aim(draft, *next == '/' ? 0 : folder_length(draft->target), next))
+        if (!set_target(temporary, *next == '/' ? 0 : folder_length(temporary->target), next))
             return false;
     }
     errno = ELOOP;
     return false;
 }
 
-static bool draft_open(TemporaryFile *draft, mode_t mode)
+static bool temporary_open(TemporaryFile *temporary, mode_t mode)
 {
-    int folder = (int)folder_length(draft->target);
-    snprintf(draft->name, sizeof draft->name, "%.*s.", folder, draft->target);
+    int folder = (int)folder_length(temporary->target);
+    snprintf(temporary->name, sizeof temporary->name, "%.*s.", folder, temporary->target);
     if (file_is_folder(OWN_DESCRIPTORS))
-        draft->descriptor = open(draft->name, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+        temporary->descriptor = open(temporary->name, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
     uint64_t tag = (uint64_t)getpid();
     (void)!getrandom(&tag, sizeof tag, 0);
-    snprintf(draft->name, sizeof draft->name, "%.*s.perfcast-%" PRIx64 ".tmp", folder,
-             draft->target, tag);
-    if (draft->descriptor < 0) {
-        draft->descriptor = open(draft->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-        draft->is_named = draft->descriptor >= 0;
+    snprintf(temporary->name, sizeof temporary->name, "%.*s.perfcast-%" PRIx64 ".tmp", folder,
+             temporary->target, tag);
+    if (temporary->descriptor < 0) {
+        temporary->descriptor =
+            open(temporary->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        temporary->is_named = temporary->descriptor >= 0;
     }
-    return draft->descriptor >= 0;
+    return temporary->descriptor >= 0;
 }
 
 /* For the file that `path` leads to, whose permissions it takes. */
-static bool draft_open_for(TemporaryFile *draft, const char *path)
+static bool temporary_open_for(TemporaryFile *temporary, const char *path)
 {
-    if (!aim(draft, 0, path) || !follow_links(draft) || !draft_open(draft, 0666))
+    if (!set_target(temporary, 0, path) || !follow_links(temporary) ||
+        !temporary_open(temporary, 0666))
         return false;
     struct stat old;
-    if (stat(draft->target, &old) == 0)
-        fchmod(draft->descriptor, old.st_mode & 0777);
+    if (stat(temporary->target, &old) == 0)
+        fchmod(temporary->descriptor, old.st_mode & 0777);
     return true;
 }
 
 /* Names a draft that has no name. Fails if `path` is taken. */
-static bool draft_link(const TemporaryFile *draft, const char *path)
+static bool temporary_link(const TemporaryFile *temporary, const char *path)
 {
     char own[sizeof OWN_DESCRIPTORS + 16];
-    snprintf(own, sizeof own, OWN_DESCRIPTORS "/%d", draft->descriptor);
+    snprintf(own, sizeof own, OWN_DESCRIPTORS "/%d", temporary->descriptor);
     return linkat(AT_FDCWD, own, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
 }
 
 /* Only rename replaces a file in one step, and it needs a name to move. */
-static bool draft_publish(TemporaryFile *draft)
+static bool temporary_publish(TemporaryFile *temporary)
 {
-    if (!draft->is_named && draft_link(draft, draft->target))
+    if (!temporary->is_named && temporary_link(temporary, temporary->target))
         return true;
-    draft->is_named = draft->is_named || draft_link(draft, draft->name);
-    if (!draft->is_named || rename(draft->name, draft->target) != 0)
+    temporary->is_named = temporary->is_named || temporary_link(temporary, temporary->name);
+    if (!temporary->is_named || rename(temporary->name, temporary->target) != 0)
         return false;
-    draft->is_named = false;
+    temporary->is_named = false;
     return true;
 }
 
-static bool draft_fill(const TemporaryFile *draft, const void *bytes, size_t size)
+static bool temporary_fill(const TemporaryFile *temporary, const void *bytes, size_t size)
 {
-    return descriptor_write(draft->descriptor, bytes, size) && fsync(draft->descriptor) == 0;
+    return descriptor_write(temporary->descriptor, bytes, size) &&
+           fsync(temporary->descriptor) == 0;
 }
 
-static bool draft_copy(const TemporaryFile *draft, int source)
+static bool temporary_copy(const TemporaryFile *temporary, int source)
 {
     ssize_t sent;
-    while ((sent = sendfile(draft->descriptor, source, NULL, 1 << 30)) > 0)
+    while ((sent = sendfile(temporary->descriptor, source, NULL, 1 << 30)) > 0)
         continue;
     return sent == 0;
 }
 
 /* Returns `ok`, and reports errno if that is false. */
-static bool draft_close(TemporaryFile *draft, bool ok, const char *path, Error *error)
+static bool temporary_close(TemporaryFile *temporary, bool ok, const char *path, Error *error)
 {
     if (!ok)
         error_system(error, path, "write");
-    if (draft->descriptor >= 0)
-        close(draft->descriptor);
-    if (draft->is_named)
-        unlink(draft->name);
+    if (temporary->descriptor >= 0)
+        close(temporary->descriptor);
+    if (temporary->is_named)
+        unlink(temporary->name);
     return ok;
 }
 
@@ -169,20 +172,20 @@ bool file_write(const char *path, const void *bytes, size_t size, Error *error)
         return false;
     if (is_stream(path))
         return write_stream(path, bytes, size, error);
-    TemporaryFile draft = {.descriptor = -1};
-    bool ok =
-        draft_open_for(&draft, path) && draft_fill(&draft, bytes, size) && draft_publish(&draft);
-    return draft_close(&draft, ok, path, error);
+    TemporaryFile temporary = {.descriptor = -1};
+    bool ok = temporary_open_for(&temporary, path) && temporary_fill(&temporary, bytes, size) &&
+              temporary_publish(&temporary);
+    return temporary_close(&temporary, ok, path, error);
 }
 
 bool file_check_writable(const char *path, Error *error)
 {
     if (file_is_folder(path))
         return error_at(error, path, 0, "cannot write: it is a folder");
-    TemporaryFile draft = {.descriptor = -1};
+    TemporaryFile temporary = {.descriptor = -1};
     bool ok = (!file_exists(path) || access(path, W_OK) == 0) &&
-              (is_stream(path) || draft_open_for(&draft, path));
-    return draft_close(&draft, ok, path, error);
+              (is_stream(path) || temporary_open_for(&temporary, path));
+    return temporary_close(&temporary, ok, path, error);
 }
 
 /* Copies are working files, so this does not wait for the disk. */
@@ -192,11 +195,11 @@ bool file_copy(const char *from, const char *to, Error *error)
     if (source < 0)
         return error_system(error, from, "read");
     struct stat status;
-    TemporaryFile draft = {.descriptor = -1};
-    bool ok = fstat(source, &status) == 0 && aim(&draft, 0, to) &&
-              draft_open(&draft, status.st_mode & 0777) && draft_copy(&draft, source) &&
-              draft_publish(&draft);
-    draft_close(&draft, ok, to, error);
+    TemporaryFile temporary = {.descriptor = -1};
+    bool ok = fstat(source, &status) == 0 && set_target(&temporary, 0, to) &&
+              temporary_open(&temporary, status.st_mode & 0777) &&
+              temporary_copy(&temporary, source) && temporary_publish(&temporary);
+    temporary_close(&temporary, ok, to, error);
     close(source);
     return ok;
 }
@@ -224,11 +227,12 @@ bool file_append_line(const char *path, const char *line, Error *error)
         return error_system(error, path, "write");
     char last = '\n';
     (void)!pread(old, &last, 1, lseek(old, 0, SEEK_END) - 1);
-    TemporaryFile draft = {.descriptor = -1};
-    bool ok = lseek(old, 0, SEEK_SET) == 0 && draft_open_for(&draft, path) &&
-              draft_copy(&draft, old) && descriptor_write(draft.descriptor, "\n", last != '\n') &&
-              draft_fill(&draft, line, strlen(line)) && draft_publish(&draft);
-    draft_close(&draft, ok, path, error);
+    TemporaryFile temporary = {.descriptor = -1};
+    bool ok = lseek(old, 0, SEEK_SET) == 0 && temporary_open_for(&temporary, path) &&
+              temporary_copy(&temporary, old) &&
+              descriptor_write(temporary.descriptor, "\n", last != '\n') &&
+              temporary_fill(&temporary, line, strlen(line)) && temporary_publish(&temporary);
+    temporary_close(&temporary, ok, path, error);
     close(old);
     return ok;
 }

@@ -26,12 +26,12 @@
 /* The running groups. The terminal's signals do not reach them, so we pass our end on. */
 enum { MOST_GROUPS = 1024 };
 static atomic_int own_groups[MOST_GROUPS], *groups = own_groups;
-static char farewell[2048];
+static char signal_message[2048];
 
 static struct {
     pid_t process;
     int lifeline;
-    void (*chore)(const void *context);
+    void (*cleanup)(const void *context);
 } guard;
 
 static void end_groups(const void *list)
@@ -53,7 +53,7 @@ static void end_if_asked(void)
     end_groups(groups);
     if (guard.process > 0 && write(guard.lifeline, "", 1) == 1)
         waitpid(guard.process, NULL, 0);
-    (void)!write(STDERR_FILENO, farewell, strnlen(farewell, sizeof farewell));
+    (void)!write(STDERR_FILENO, signal_message, strnlen(signal_message, sizeof signal_message));
     raise(ending);
 }
 
@@ -105,43 +105,43 @@ static Children list_children(void)
     return children;
 }
 
-bool process_start_cleaner(void (*chore)(const void *context), const void *context, pid_t *janitor,
-                           int *lifeline, Error *error)
+bool process_start_cleaner(void (*cleanup)(const void *context), const void *context,
+                           pid_t *cleaner, int *lifeline, Error *error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return error_system(error, "", "make a pipe");
-    *janitor = fork();
-    if (*janitor == 0) {
+    *cleaner = fork();
+    if (*cleaner == 0) {
         setsid();
         close(ends[1]);
         char none;
         while (read(ends[0], &none, 1) < 0 && errno == EINTR)
             continue;
-        chore(context);
+        cleanup(context);
         _exit(0);
     }
     *lifeline = ends[1];
     close(ends[0]);
-    return *janitor > 0 || error_system(error, "", "start a process");
+    return *cleaner > 0 || error_system(error, "", "start a process");
 }
 
 static void end_groups_first(const void *context)
 {
     end_groups(groups);
-    guard.chore(context);
+    guard.cleanup(context);
 }
 
 /* The guard is a janitor that shares the list of groups. Our end closes its lifeline, or a signal
  * sends a byte down it. */
-bool process_guard(void (*chore)(const void *context), const void *context, Error *error)
+bool process_guard(void (*cleanup)(const void *context), const void *context, Error *error)
 {
     void *shared =
         mmap(NULL, sizeof own_groups, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED)
         return error_system(error, "", "share memory");
     groups = shared;
-    guard.chore = chore;
+    guard.cleanup = cleanup;
     if (!process_start_cleaner(end_groups_first, context, &guard.process, &guard.lifeline, error))
         return false;
     spared = list_children();
@@ -185,7 +185,7 @@ void process_end_children(void)
 
 void process_set_signal_message(const char *text)
 {
-    snprintf(farewell, sizeof farewell, "%s", text);
+    snprintf(signal_message, sizeof signal_message, "%s", text);
 }
 
 char **process_environment(Arena *arena, const char *const *settings)

@@ -35,16 +35,17 @@ ProcessResult process_finish(pid_t child, bool timed_out);
 /* Whether its output or its errors have passed its `output_limit`, unless that is 0. */
 bool process_output_exceeded(const Command *command);
 
-/* Starts a process, out of reach of Ctrl-C, that calls `chore` once `*lifeline` is closed. So that
- * happens however we end. On failure `*janitor` is -1 if the lifeline is open, and else unchanged.
+/* Starts a process, out of reach of Ctrl-C, that calls `cleanup` once `*lifeline` is closed. So
+ * that happens however we end. On failure `*cleaner` is -1 if the lifeline is open, and else
+ * unchanged.
  */
-bool process_start_cleaner(void (*chore)(const void *context), const void *context, pid_t *janitor,
-                           int *lifeline, Error *error);
+bool process_start_cleaner(void (*cleanup)(const void *context), const void *context,
+                           pid_t *cleaner, int *lifeline, Error *error);
 
 /* From now on, the running groups are ended even if we are killed outright, and the orphans of our
- * descendants come to us. After those groups, a janitor does `chore`; SIGINT, SIGTERM and SIGHUP
+ * descendants come to us. After those groups, a janitor does `cleanup`; SIGINT, SIGTERM and SIGHUP
  * wait for that. Call it once, with no other thread at work and no command running. */
-bool process_guard(void (*chore)(const void *context), const void *context, Error *error);
+bool process_guard(void (*cleanup)(const void *context), const void *context, Error *error);
 /* After process_guard, ends the processes that left their command's group. No command may be
  * running. */
 void process_end_orphans(void);

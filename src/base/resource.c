@@ -7,12 +7,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static char anchor[PATH_MAX]; /* the library's file, or empty */
+static char library_path[PATH_MAX]; /* the library's file, or empty */
 
 void resource_set_library(const char *library)
 {
-    if (!realpath(library, anchor))
-        *anchor = '\0';
+    if (!realpath(library, library_path))
+        *library_path = '\0';
 }
 
 /* The link is read and not followed, since an upgrade may have replaced the file by now. */
@@ -28,20 +28,20 @@ static const char *program_folder(Arena *arena, Error *error)
 
 const char *resource_find(Arena *arena, const char *name, Error *error)
 {
-    static const char *const program_homes[] = {"lib/perfcast", "../lib/perfcast", NULL};
-    static const char *const library_homes[] = {"perfcast", NULL};
-    const char *const *homes = *anchor ? library_homes : program_homes;
+    static const char *const program_folders[] = {"lib/perfcast", "../lib/perfcast", NULL};
+    static const char *const library_folders[] = {"perfcast", NULL};
+    const char *const *candidates = *library_path ? library_folders : program_folders;
     const char *folder =
-        *anchor ? dirname(arena_string(arena, anchor)) : program_folder(arena, error);
+        *library_path ? dirname(arena_string(arena, library_path)) : program_folder(arena, error);
     if (!folder)
         return NULL;
-    for (const char *const *home = homes; *home; home++) {
+    for (const char *const *home = candidates; *home; home++) {
         const char *path = arena_format(arena, "%s/%s/%s", folder, *home, name);
         if (file_exists(path))
             return path;
     }
-    error_set(error, "cannot find %s/%s in %s%s", *homes, name, *anchor ? "" : "or beside ",
-              folder);
+    error_set(error, "cannot find %s/%s in %s%s", *candidates, name,
+              *library_path ? "" : "or beside ", folder);
     error_hint(error, "run `make` or `make install` again");
     return NULL;
 }

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 /* Unlike SIG_IGN, a handler is not passed on to other programs. */
-static void pass_over(int signal_number)
+static void ignore_signal(int signal_number)
 {
     (void)signal_number;
 }
@@ -21,8 +21,8 @@ static void replace_handler(int signal_number, void (*old)(int), void (*new)(int
 
 void streams_guard(void)
 {
-    replace_handler(SIGPIPE, SIG_DFL, pass_over);
-    replace_handler(SIGXFSZ, SIG_DFL, pass_over);
+    replace_handler(SIGPIPE, SIG_DFL, ignore_signal);
+    replace_handler(SIGXFSZ, SIG_DFL, ignore_signal);
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         if (fcntl(stream, F_GETFD) < 0)
             open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
@@ -30,6 +30,6 @@ void streams_guard(void)
 
 void streams_end_by_pipe(void)
 {
-    replace_handler(SIGPIPE, pass_over, SIG_DFL);
+    replace_handler(SIGPIPE, ignore_signal, SIG_DFL);
     raise(SIGPIPE);
 }

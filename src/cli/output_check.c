@@ -71,7 +71,7 @@ static bool is_machine_code(const char *path)
 
 /* What the file is, if no result can be that; as after `-o *.c`, which hands -o the first source.
  */
-static const char *precious_kind(Arena *arena, const char *path)
+static const char *protected_kind(Arena *arena, const char *path)
 {
     const char *target = file_is_regular(path) ? file_resolve(arena, path) : NULL;
     if (!target)
@@ -91,7 +91,7 @@ bool output_check(Invocation *invocation, const Option *options, size_t count, c
         if (argument_names(invocation->arena, arguments.items[i], path))
             return invocation_usage_error(
                 invocation, "%s would overwrite %s, which is also an input", name, path);
-    const char *kind = precious_kind(invocation->arena, path);
+    const char *kind = protected_kind(invocation->arena, path);
     if (kind)
         return invocation_usage_error(invocation, "%s would overwrite the %s %s", name, kind, path);
     output_guard_add(name, path);

@@ -24,7 +24,7 @@ bool view_options_check(Invocation *invocation, const ViewOptions *options)
 }
 
 /* Nobody sees those that go to a file. */
-static void say_warnings(const Result *result)
+static void print_warnings(const Result *result)
 {
     Buffer text = {0};
     report_warnings(&text, &result->warnings);
@@ -50,6 +50,6 @@ bool view_write_output(Invocation *invocation, const ViewOptions *options, const
     report_view(&text, &shown, view, invocation->format,
                 invocation_colours(invocation, descriptor));
     if (invocation->output)
-        say_warnings(result);
+        print_warnings(result);
     return invocation_write_output(invocation, descriptor, &text);
 }

@@ -76,8 +76,8 @@ static void close_compiler(const Compiler *compiler)
     Error ignored;
     if (compiler->folder)
         folder_remove(compiler->folder, &ignored);
-    if (compiler->janitor > 0)
-        kill(compiler->janitor, SIGKILL);
+    if (compiler->cleaner > 0)
+        kill(compiler->cleaner, SIGKILL);
     compiler_close(compiler);
 }
 
@@ -101,9 +101,9 @@ static bool run_method(Arena *arena, PerfcastMethod method, PredictRequest reque
     return ok;
 }
 
-/* `stand_in` is NULL for a real file. */
+/* `memory_file` is NULL for a real file. */
 static PerfcastResult *analyze(const PerfcastModel *model, PerfcastMethod method, const char *path,
-                               const MemoryFile *stand_in, const char *const *arguments,
+                               const MemoryFile *memory_file, const char *const *arguments,
                                Error *error)
 {
     PerfcastResult *answer = heap_alloc(1, sizeof *answer);
@@ -111,9 +111,9 @@ static PerfcastResult *analyze(const PerfcastModel *model, PerfcastMethod method
     PredictRequest request = {.model = model->model, .threads = 1};
     LIST_PUSH(arena, &request.paths, arena_string(arena, path));
     StringList words = {0};
-    if (stand_in) {
+    if (memory_file) {
         LIST_PUSH(arena, &words, "-iquote");
-        LIST_PUSH(arena, &words, memory_file_folder(arena, stand_in));
+        LIST_PUSH(arena, &words, memory_file_folder(arena, memory_file));
     }
     while (arguments && *arguments)
         LIST_PUSH(arena, &words, *arguments++);
@@ -124,8 +124,8 @@ static PerfcastResult *analyze(const PerfcastModel *model, PerfcastMethod method
         perfcast_result_free(answer);
         return NULL;
     }
-    if (stand_in)
-        memory_file_rename(arena, stand_in, &result, &answer->warnings);
+    if (memory_file)
+        memory_file_rename(arena, memory_file, &result, &answer->warnings);
     public_result_fill(answer, &result);
     return answer;
 }

@@ -49,10 +49,10 @@ static bool compile_includer(Analysis *analysis, FileVersion *version, CompileRe
         return false;
     }
     if (!input_read(arena, request.path, &request.text, error) ||
-        !compiled_unit_open(arena, &request, &version->translation, error))
+        !compiled_unit_open(arena, &request, &version->unit, error))
         return false;
-    EmittedFunctions emitted = compiled_unit_functions(arena, &version->translation);
-    compiled_unit_add_file(arena, &version->translation, &emitted, header, version->text.bytes);
+    EmittedFunctions emitted = compiled_unit_functions(arena, &version->unit);
+    compiled_unit_add_file(arena, &version->unit, &emitted, header, version->text.bytes);
     return true;
 }
 
@@ -68,13 +68,13 @@ static bool compile(Analysis *analysis, FileVersion *version, size_t number, boo
         analysis->has_compiler &&
         (document->context.options.includer
              ? compile_includer(analysis, version, request, &error)
-             : compiled_unit_open(analysis->arena, &request, &version->translation, &error));
+             : compiled_unit_open(analysis->arena, &request, &version->unit, &error));
     if (!version->is_compiled && !analysis->refusal)
         analysis->refusal = describe_refusal(analysis, &error);
     return version->is_compiled;
 }
 
-static bool read_edition(const Analysis *analysis, FileVersion *version)
+static bool read_version(const Analysis *analysis, FileVersion *version)
 {
     const Document *document = analysis->document;
     version->source = source_parse(document->path, version->text.bytes, version->text.size,
@@ -97,19 +97,19 @@ static json_t *forecast_all(const Analysis *analysis, FileVersion *version)
     Arena own = {0}, scratch = {0};
     Error ignored;
     LineGraphBuilder *builder =
-        line_graph_builder_open(&own, &version->translation.compiled, build_bytes(&context->build));
+        line_graph_builder_open(&own, &version->unit.compiled, build_bytes(&context->build));
     for (size_t i = 0; i < source_function_count(version->source); i++) {
         const SourceFunction *function = source_function(version->source, i);
         FunctionResult result = result_for("", function);
         SourceFunction placed = *function;
         placed.file = context->options.includer ? analysis->document->path : NULL;
         arena_reset(&scratch);
-        FunctionGraphs subject = {graph_build(&scratch, version->source, i, &ignored),
-                                  function->line};
-        if (!subject.graph ||
-            !(subject.line_graph = line_graph_build(&scratch, builder, &placed, subject.graph)))
+        FunctionGraphs graphs = {graph_build(&scratch, version->source, i, &ignored),
+                                 function->line};
+        if (!graphs.graph ||
+            !(graphs.line_graph = line_graph_build(&scratch, builder, &placed, graphs.graph)))
             continue;
-        forecast_function(&scratch, &scratch, context->model, &subject, context->level,
+        forecast_function(&scratch, &scratch, context->model, &graphs, context->level,
                           context->workload_class, &result);
         json_object_set_new(forecasts, digest_key(source_digest(version->source, i)).text,
                             analysis_json_of_forecast(&result));
@@ -126,7 +126,7 @@ static json_t *check_saved_run(const Analysis *analysis, const FileVersion *vers
     if (!version->is_compiled || !saved_run_has_unit(context->run, context->real_path))
         return found;
     Bytes checks = saved_run_check_code(analysis->arena, context->run, context->real_path,
-                                        &version->translation.object);
+                                        &version->unit.object);
     for (size_t i = 0; i < source_function_count(version->source); i++) {
         const SavedFunction *saved = saved_run_find(context->run, context->real_path,
                                                     source_function(version->source, i)->hash);
@@ -155,8 +155,8 @@ static json_t *explain_all(const Analysis *analysis, const FileVersion *version)
             result_for(document_name(analysis->document), source_function(version->source, i)));
         LIST_PUSH(arena, &digests, source_digest(version->source, i));
     }
-    explain_translation(arena, &analysis->assumptions, &version->translation, NULL, &result,
-                        &(StringList){0});
+    explain_compiled_unit(arena, &analysis->assumptions, &version->unit, NULL, &result,
+                          &(StringList){0});
     for (size_t i = 0; i < digests.count; i++) {
         FunctionResult *function = &result.functions.items[i];
         DigestKey key = digest_key(digests.items[i]);
@@ -171,7 +171,7 @@ static json_t *explain_all(const Analysis *analysis, const FileVersion *version)
 
 /* Half-typed code does not compile. The saved file then speaks for the functions that are still as
  * it has them, so that the rest of the screen stays as it was; unless a type or a macro differs. */
-static void study(Analysis *analysis, FileVersion *buffer)
+static void analyze_buffer(Analysis *analysis, FileVersion *buffer)
 {
     const char *path = analysis->document->path;
     FileVersion saved = {0}, *version = buffer;
@@ -180,8 +180,8 @@ static void study(Analysis *analysis, FileVersion *buffer)
         saved.text = (Bytes){0};
     bool is_saved = have_same_text(buffer, &saved);
     if (!compile(analysis, buffer, BUFFER_NUMBER, !is_saved) && !is_saved && saved.text.bytes &&
-        read_edition(analysis, &saved) &&
-        source_frame(saved.source) == source_frame(buffer->source) &&
+        read_version(analysis, &saved) &&
+        source_context_hash(saved.source) == source_context_hash(buffer->source) &&
         compile(analysis, &saved, SAVED_NUMBER, false))
         version = &saved;
     MessageSink sink = analysis->sink;
@@ -190,7 +190,7 @@ static void study(Analysis *analysis, FileVersion *buffer)
                         ANALYSIS_SAVED_CODE, check_saved_run(analysis, version), ANALYSIS_REFUSAL,
                         json_text(analysis->refusal)));
     sink.send(sink.context, explain_all(analysis, version));
-    compiled_unit_close(&saved.translation);
+    compiled_unit_close(&saved.unit);
     source_close(saved.source);
 }
 
@@ -203,12 +203,12 @@ static json_t *compare_with_commit(Analysis *analysis, FileVersion *buffer)
     if (!path || !analysis->compiler.folder ||
         !revision_read(analysis->arena, "HEAD", path, analysis->compiler.folder, &old.text,
                        &(Error){0}) ||
-        !read_edition(analysis, &old))
+        !read_version(analysis, &old))
         return json_object();
     if (buffer->is_compiled && !have_same_text(buffer, &old))
         compile(analysis, &old, COMMITTED_NUMBER, true);
     json_t *changes = changes_find(&document->context, &analysis->assumptions, &old, buffer);
-    compiled_unit_close(&old.translation);
+    compiled_unit_close(&old.unit);
     source_close(old.source);
     return changes;
 }
@@ -251,10 +251,10 @@ void analyze(Document *document, const char *compiler, bool wants_changes, Messa
     analysis.refusal = open_compiler(&analysis, compiler);
     analysis.has_compiler = !analysis.refusal;
     FileVersion buffer = {document->text, document->source};
-    study(&analysis, &buffer);
+    analyze_buffer(&analysis, &buffer);
     json_t *changes = wants_changes ? compare_with_commit(&analysis, &buffer) : json_object();
     sink.send(sink.context, json_pack("{so}", ANALYSIS_CHANGES, changes));
-    compiled_unit_close(&buffer.translation);
+    compiled_unit_close(&buffer.unit);
     compiler_close(&analysis.compiler);
     arena_free(&arena);
 }

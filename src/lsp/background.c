@@ -38,7 +38,7 @@ static void work(void *context, MessageSink sink)
             sink);
 }
 
-static void take_insights(void *context, json_t *analysis)
+static void take_analysis(void *context, json_t *analysis)
 {
     Session *session = context;
     Document *document = session->analyzed;
@@ -103,7 +103,7 @@ double background_start_due(Session *session)
 void background_receive(Session *session)
 {
     WorkerState state =
-        worker_receive(&session->analysis_worker, (MessageSink){take_insights, session});
+        worker_receive(&session->analysis_worker, (MessageSink){take_analysis, session});
     if (state != WORKER_BUSY)
         finish(session, state == WORKER_DONE ? NULL : "the background work ended abnormally");
 }

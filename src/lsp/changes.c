@@ -16,13 +16,13 @@ typedef struct {
 /* False unless both have machine code of that name. */
 static bool replay_both(const Comparison *comparison, const char *name, FunctionDiff *diff)
 {
-    const FileVersion *editions[] = {comparison->old, comparison->new};
+    const FileVersion *files[] = {comparison->old, comparison->new};
     FunctionVersion versions[2];
     for (size_t i = 0; i < COUNT_OF(versions); i++) {
-        const CompiledUnit *translation = &editions[i]->translation;
-        versions[i] = (FunctionVersion){translation->compiled.code};
-        if (!editions[i]->is_compiled ||
-            !(versions[i].function = object_function(&translation->object, name)))
+        const CompiledUnit *unit = &files[i]->unit;
+        versions[i] = (FunctionVersion){unit->compiled.code};
+        if (!files[i]->is_compiled ||
+            !(versions[i].function = object_function(&unit->object, name)))
             return false;
     }
     *diff = (FunctionDiff){"", name};

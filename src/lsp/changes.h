@@ -10,7 +10,7 @@
 typedef struct {
     Bytes text;
     Source *source;
-    CompiledUnit translation;
+    CompiledUnit unit;
     bool is_compiled;
 } FileVersion;
 

@@ -120,12 +120,12 @@ bool forecast_source(Arena *arena, const DocumentContext *context, Source *sourc
                      FunctionResult *function, Error *error)
 {
     Arena scratch = {0};
-    FunctionGraphs subject = {graph_build(&scratch, source, index, error), function->line};
-    if (subject.graph)
-        forecast_function(arena, &scratch, context->model, &subject, context->level,
+    FunctionGraphs graphs = {graph_build(&scratch, source, index, error), function->line};
+    if (graphs.graph)
+        forecast_function(arena, &scratch, context->model, &graphs, context->level,
                           context->workload_class, function);
     arena_free(&scratch);
-    return subject.graph;
+    return graphs.graph;
 }
 
 static json_t *known_forecast(const Document *document, size_t index)

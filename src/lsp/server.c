@@ -7,7 +7,7 @@
 #include <poll.h>
 #include <string.h>
 
-static const double look_interval = 1;
+static const double poll_interval = 1;
 
 static const struct {
     const char *name;
@@ -58,9 +58,9 @@ static void handle_call(Session *session, json_t *message, const char *method)
     json_t *result = dispatch(&request, method);
     if (result)
         session_answer(session, request.id, result);
-    else if (request.fault && request.id)
-        session_refuse(session, request.id, request.fault, request.error.message);
-    else if (request.fault == RPC_INVALID_PARAMS)
+    else if (request.error_code && request.id)
+        session_refuse(session, request.id, request.error_code, request.error.message);
+    else if (request.error_code == RPC_INVALID_PARAMS)
         session_log(session, NOTICE_WARNING,
                     arena_format(&arena, "%s: %s", method, request.error.message));
     arena_free(&arena);
@@ -83,35 +83,35 @@ static void handle_message(Session *session, json_t *message)
         configuration_answered(session, result);
 }
 
-static void handle_arrivals(Session *session)
+static void handle_received(Session *session)
 {
-    for (ReceivedMessage arrival;
-         !session->must_exit && transport_next(&session->transport, &arrival);) {
-        if (arrival.message) {
-            handle_message(session, arrival.message);
-            json_decref(arrival.message);
+    for (ReceivedMessage received;
+         !session->must_exit && transport_next(&session->transport, &received);) {
+        if (received.message) {
+            handle_message(session, received.message);
+            json_decref(received.message);
             continue;
         }
-        session_refuse(session, NULL, RPC_PARSE_ERROR, arrival.error.message);
-        if (arrival.may_be_opening)
-            session_show(session, NOTICE_WARNING, error_line(&arrival.error).text);
+        session_refuse(session, NULL, RPC_PARSE_ERROR, received.error.message);
+        if (received.may_be_opening)
+            session_show(session, NOTICE_WARNING, error_line(&received.error).text);
         else
-            session_log(session, NOTICE_ERROR, error_line(&arrival.error).text);
-        for (Document *document = session->documents; document && arrival.may_be_edit;
+            session_log(session, NOTICE_ERROR, error_line(&received.error).text);
+        for (Document *document = session->documents; document && received.may_be_edit;
              document = document->next)
             sync_lose(session, document, "an edit could not be read");
     }
 }
 
 /* Returns the milliseconds until it has more to do, or -1. */
-static int do_chores(Session *session)
+static int do_idle_work(Session *session)
 {
     workers_reap(false);
     if (session->phase != PHASE_RUNNING || !session->documents)
         return -1;
     if (clock_seconds() >= session->next_poll) {
         configuration_poll(session);
-        session->next_poll = clock_seconds() + look_interval;
+        session->next_poll = clock_seconds() + poll_interval;
     }
     for (Document *document = session->documents; document; document = document->next)
         diagnostics_publish(session, document);
@@ -129,11 +129,11 @@ static struct pollfd wait_on(const Worker *worker)
 static void take_turn(Session *session)
 {
     struct pollfd ends[2 + MOST_SLOW_COMMANDS] = {{session->transport.input, POLLIN}};
-    int patience = poll(ends, 1, 0) > 0 ? 0 : do_chores(session);
+    int timeout = poll(ends, 1, 0) > 0 ? 0 : do_idle_work(session);
     ends[1] = wait_on(&session->analysis_worker);
     for (size_t i = 0; i < MOST_SLOW_COMMANDS; i++)
         ends[2 + i] = wait_on(&session->slow_commands[i].worker);
-    if (session->transport.is_closed || poll(ends, COUNT_OF(ends), patience) <= 0)
+    if (session->transport.is_closed || poll(ends, COUNT_OF(ends), timeout) <= 0)
         return;
     if (ends[1].revents)
         background_receive(session);
@@ -142,7 +142,7 @@ static void take_turn(Session *session)
             slow_command_receive(session, &session->slow_commands[i]);
     if (ends[0].revents) {
         transport_receive(&session->transport);
-        handle_arrivals(session);
+        handle_received(session);
     }
 }
 

@@ -6,13 +6,13 @@
 #include <stdio.h>
 #include <string.h>
 
-json_t *request_refuse(Request *request, RpcError fault, const char *format, ...)
+json_t *request_refuse(Request *request, RpcError error_code, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     error_set(&request->error, "%s", arena_vformat(request->arena, format, arguments));
     va_end(arguments);
-    request->fault = fault;
+    request->error_code = error_code;
     return NULL;
 }
 
@@ -82,10 +82,10 @@ void session_answer(Session *session, json_t *id, json_t *result)
     transport_send(&session->transport, json_pack("{sO so}", "id", id, "result", result));
 }
 
-void session_refuse(Session *session, json_t *id, RpcError fault, const char *message)
+void session_refuse(Session *session, json_t *id, RpcError error_code, const char *message)
 {
     transport_send(&session->transport, json_pack("{sO? s{si so}}", "id", id, "error", "code",
-                                                  fault, "message", json_text(message)));
+                                                  error_code, "message", json_text(message)));
 }
 
 void session_notify(Session *session, const char *method, json_t *params)

@@ -60,7 +60,7 @@ typedef struct {
     Session *session;
     Arena *arena; /* lasts until it is answered */
     json_t *id, *params;
-    RpcError fault; /* set by request_refuse */
+    RpcError error_code; /* set by request_refuse */
     Error error;
 } Request;
 
@@ -68,7 +68,7 @@ typedef struct {
  * and otherwise that the answer will come later, or that it needs none. */
 typedef json_t *Handler(Request *request);
 
-json_t *request_refuse(Request *request, RpcError fault, const char *format, ...)
+json_t *request_refuse(Request *request, RpcError error_code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 /* The open document that `uri` names, once it is read. Otherwise NULL, and the request is refused.
  */
@@ -89,7 +89,7 @@ void session_answer(Session *session, json_t *id, json_t *result);
 void session_notify(Session *session, const char *method, json_t *params);
 json_int_t session_send_request(Session *session, const char *method, json_t *params);
 
-void session_refuse(Session *session, json_t *id, RpcError fault, const char *message);
+void session_refuse(Session *session, json_t *id, RpcError error_code, const char *message);
 void session_show(Session *session, NoticeKind kind, const char *text);
 void session_log(Session *session, NoticeKind kind, const char *text);
 /* Has the editor ask again for what it shows. */

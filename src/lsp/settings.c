@@ -50,7 +50,7 @@ static const char *read_level(const SettingsReader *reader)
     return text && text_matches(text, "O0 O2") ? arena_string(reader->arena, text + 1) : NULL;
 }
 
-static WorkloadClass read_regime(const SettingsReader *reader)
+static WorkloadClass read_workload_class(const SettingsReader *reader)
 {
     const char *text = json_string_value(value_of(reader, "workload"));
     WorkloadClass workload_class;
@@ -87,7 +87,7 @@ Settings settings_read(Arena *arena, const json_t *object, StringList *warnings)
                       .database = read_path(reader, "compileCommands"),
                       .model = read_path(reader, "model"),
                       .arguments = read_words(reader, "compilerArguments"),
-                      .workload_class = read_regime(reader),
+                      .workload_class = read_workload_class(reader),
                       .delay = read_delay(reader),
                       .compiles = read_switch(reader, "compile", true),
                       .shows_lenses = read_switch(reader, "codeLens", true),

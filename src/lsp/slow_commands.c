@@ -16,7 +16,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static void keep_insights(void *analysis, json_t *more)
+static void keep_analysis(void *analysis, json_t *more)
 {
     json_object_update_new(analysis, more);
 }
@@ -68,7 +68,7 @@ json_t *slow_command_report(Arena *arena, const Session *session, Document *docu
     }
     if (background_is_pending(session, document))
         analyze(document, session->options.compiler, false,
-                (MessageSink){keep_insights, document->analysis});
+                (MessageSink){keep_analysis, document->analysis});
     Result result = gather(arena, document);
     Buffer page = {0};
     report_view(&page, &result, (View){.text = &document->text}, "html", false);
@@ -100,7 +100,7 @@ json_t *slow_command_flags(Arena *arena, const Session *session, Document *docum
     const DocumentContext *context = &document->context;
     const char *path = document->path;
     bool is_listed = context->build.database && path &&
-                     (!context->command.choice.lender || file_has_suffix(path, ".h"));
+                     (!context->command.choice.borrowed_from || file_has_suffix(path, ".h"));
     if (session->options.is_source_only || !(is_listed || (path && file_is_regular(path)))) {
         error_set(error, session->options.is_source_only
                              ? "flags need a compiler, and the server runs with --source-only"

@@ -13,11 +13,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NICENESS = 5, CHUNK = 64 << 10, MOST_LEAVING = 256 };
+enum { NICENESS = 5, CHUNK = 64 << 10, MOST_STOPPING = 256 };
 
 /* Those that are done with, and may still be ending. */
-static pid_t leaving[MOST_LEAVING];
-static size_t leaving_count;
+static pid_t stopping[MOST_STOPPING];
+static size_t stopping_count;
 
 static void send_line(void *stream, json_t *message)
 {
@@ -66,9 +66,9 @@ bool worker_start(Worker *worker, WorkerTask *task, void *context, Error *error)
 
 static void make_idle(Worker *worker)
 {
-    if (leaving_count == MOST_LEAVING)
+    if (stopping_count == MOST_STOPPING)
         workers_reap(true);
-    leaving[leaving_count++] = worker->child;
+    stopping[stopping_count++] = worker->child;
     close(worker->pipe);
     buffer_free(&worker->received);
     *worker = (Worker){0};
@@ -109,7 +109,7 @@ void worker_stop(Worker *worker)
 
 void workers_reap(bool waits)
 {
-    for (size_t i = leaving_count; i-- > 0;)
-        if (process_reap(leaving[i], waits ? 0 : WNOHANG, &(int){0}))
-            leaving[i] = leaving[--leaving_count];
+    for (size_t i = stopping_count; i-- > 0;)
+        if (process_reap(stopping[i], waits ? 0 : WNOHANG, &(int){0}))
+            stopping[i] = stopping[--stopping_count];
 }

@@ -86,9 +86,9 @@ static const void *load_model(EditorWorkspace *workspace, const char *path)
     return model;
 }
 
-static const void *load_run(EditorWorkspace *workspace, const char *home)
+static const void *load_run(EditorWorkspace *workspace, const char *project_dir)
 {
-    return saved_run_open(&workspace->arena, home, &workspace->warnings);
+    return saved_run_open(&workspace->arena, project_dir, &workspace->warnings);
 }
 
 /* ---- The folders above a file ---- */
@@ -131,7 +131,7 @@ static void watch_commits(const ContextSearch *search, const char *folder)
 }
 
 /* Watches for all that may appear there. Returns the nearest compile commands, or NULL. */
-static const char *climb(const ContextSearch *search, const char *start)
+static const char *watch_ancestors(const ContextSearch *search, const char *start)
 {
     static const char *const PLACES[] = {DATABASE_NAME, "build/" DATABASE_NAME};
     const char *nearest = NULL;
@@ -236,7 +236,7 @@ static void choose_includer(ContextSearch search)
     const CompileDatabase *database = context->build.database;
     const char *path = search.path;
     if (!context->real_path ||
-        (database ? !context->command.choice.lender : file_has_suffix(path, ".c")))
+        (database ? !context->command.choice.borrowed_from : file_has_suffix(path, ".c")))
         return;
     StringList sources =
         database ? database_sources(search.arena, database) : list_neighbours(&search);
@@ -262,13 +262,13 @@ static void choose_includer(ContextSearch search)
     context->key = hash_bytes(context->key, best->path, strlen(best->path));
 }
 
-static void choose_model(const ContextSearch *search, const char *home)
+static void choose_model(const ContextSearch *search, const char *project_dir)
 {
     EditorWorkspace *workspace = search->workspace;
     DocumentContext *context = search->context;
     const char *named = workspace->settings.model;
     const char *path =
-        named ? join(search, search->root, named) : project_dir_model(search->arena, home);
+        named ? join(search, search->root, named) : project_dir_model(search->arena, project_dir);
     const Model *own = path ? load_once(workspace, load_model, path) : NULL;
     Error error;
     if (own && !model_check_level(own, context->level, &error)) {
@@ -294,21 +294,22 @@ DocumentContext workspace_context(EditorWorkspace *workspace, const char *path)
     const char *real_folder = context.real_path
                                   ? dirname(arena_string(&context.arena, context.real_path))
                                   : search.folder;
-    const char *nearest = climb(&search, search.folder), *beyond = climb(&search, real_folder);
+    const char *nearest = watch_ancestors(&search, search.folder),
+               *beyond = watch_ancestors(&search, real_folder);
     choose_command(&search, nearest ? nearest : beyond);
     choose_includer(search);
     warn_of_target(&search);
-    const char *home =
+    const char *project_dir =
         file_is_folder(real_folder) ? project_dir_find(&context.arena, real_folder) : NULL;
-    choose_model(&search, home);
-    context.run = home ? load_once(workspace, load_run, home) : NULL;
+    choose_model(&search, project_dir);
+    context.run = project_dir ? load_once(workspace, load_run, project_dir) : NULL;
     return context;
 }
 
 bool workspace_predates(const EditorWorkspace *workspace, const DocumentContext *context)
 {
     struct stat status;
-    return context->command.choice.lender && context->real_path &&
+    return context->command.choice.borrowed_from && context->real_path &&
            file_has_suffix(context->real_path, ".c") && stat(context->real_path, &status) == 0 &&
            status.st_ctime >= workspace->since;
 }

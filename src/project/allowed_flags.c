@@ -24,16 +24,16 @@ static void add_once(Arena *arena, StringList *list, const char *flag)
 
 /* One file's choice is enough, since the advice is for all of them. Clang's link vectorizes
  * whatever its compiles were told. */
-static bool overrides(AllowedFlags *offer, const char *flag)
+static bool overrides(AllowedFlags *filter, const char *flag)
 {
-    if (strcmp(flag, "-flto") == 0 && offer->repeated.count > 0) {
-        add_once(offer->arena, &offer->respected, offer->repeated.items[0]);
+    if (strcmp(flag, "-flto") == 0 && filter->repeated.count > 0) {
+        add_once(filter->arena, &filter->respected, filter->repeated.items[0]);
         return true;
     }
-    for (size_t i = 0; i < offer->program->units.count; i++) {
-        const char *rival = flag_conflict(flag, &offer->program->units.items[i].choices);
-        if (rival) {
-            add_once(offer->arena, &offer->respected, rival);
+    for (size_t i = 0; i < filter->program->units.count; i++) {
+        const char *conflict = flag_conflict(flag, &filter->program->units.items[i].choices);
+        if (conflict) {
+            add_once(filter->arena, &filter->respected, conflict);
             return true;
         }
     }
@@ -55,86 +55,87 @@ static bool has_level(const Program *program, const char *levels)
     return false;
 }
 
-static void study_unit(AllowedFlags *offer, const ProgramUnit *unit)
+static void inspect_unit(AllowedFlags *filter, const ProgramUnit *unit)
 {
-    const Compiler *compiler = offer->program->compiler;
-    StringList undone = flags_undone_by_level(offer->arena, &unit->arguments.of[ARGUMENT_FLAG]);
+    const Compiler *compiler = filter->program->compiler;
+    StringList undone = flags_undone_by_level(filter->arena, &unit->arguments.of[ARGUMENT_FLAG]);
     for (size_t i = 0; i < undone.count && compiler->is_clang; i++)
-        add_once(offer->arena, &offer->repeated, undone.items[i]);
+        add_once(filter->arena, &filter->repeated, undone.items[i]);
     if (!has_loose_math(unit) &&
-        (!offer->strictest || fma_is_unrestricted(compiler, &unit->choices)))
-        offer->strictest = unit;
+        (!filter->strictest || fma_is_unrestricted(compiler, &unit->choices)))
+        filter->strictest = unit;
 }
 
 AllowedFlags allowed_flags_open(Arena *arena, const Program *program, unsigned allowed)
 {
-    AllowedFlags offer = {arena, program, allowed};
-    if (allowed & NEEDS_NATIVE && overrides(&offer, "-march=native"))
-        offer.allowed &= ~(unsigned)NEEDS_NATIVE;
-    if (allowed & NEEDS_UNSAFE_MATH && overrides(&offer, "-funsafe-math-optimizations"))
-        offer.allowed &= ~(unsigned)NEEDS_UNSAFE_MATH;
+    AllowedFlags filter = {arena, program, allowed};
+    if (allowed & NEEDS_NATIVE && overrides(&filter, "-march=native"))
+        filter.allowed &= ~(unsigned)NEEDS_NATIVE;
+    if (allowed & NEEDS_UNSAFE_MATH && overrides(&filter, "-funsafe-math-optimizations"))
+        filter.allowed &= ~(unsigned)NEEDS_UNSAFE_MATH;
     for (size_t i = 0; i < program->units.count; i++)
-        study_unit(&offer, &program->units.items[i]);
-    if (!(offer.allowed & NEEDS_UNSAFE_MATH) && has_level(program, "fast"))
-        offer.obstacle = "The build's -Ofast stands, since another level would change its "
-                         "floating-point results. To allow that, pass --unsafe-math.";
-    return offer;
+        inspect_unit(&filter, &program->units.items[i]);
+    if (!(filter.allowed & NEEDS_UNSAFE_MATH) && has_level(program, "fast"))
+        filter.obstacle = "The build's -Ofast stands, since another level would change its "
+                          "floating-point results. To allow that, pass --unsafe-math.";
+    return filter;
 }
 
-static bool judge(AllowedFlags *offer, const char *flag, bool is_accepted)
+static bool judge(AllowedFlags *filter, const char *flag, bool is_accepted)
 {
-    if (overrides(offer, flag))
+    if (overrides(filter, flag))
         return false;
-    if (is_accepted || compiler_accepts(offer->program->compiler, &(StringList){&flag, 1}))
+    if (is_accepted || compiler_accepts(filter->program->compiler, &(StringList){&flag, 1}))
         return true;
-    LIST_PUSH(offer->arena, &offer->refused, flag);
+    LIST_PUSH(filter->arena, &filter->refused, flag);
     return false;
 }
 
-const char *allowed_flags_filter(AllowedFlags *offer, const char *set)
+const char *allowed_flags_filter(AllowedFlags *filter, const char *set)
 {
-    StringList flags = flag_set_split(offer->arena, set), kept = {0};
-    bool all = compiler_accepts(offer->program->compiler, &flags);
+    StringList flags = flag_set_split(filter->arena, set), kept = {0};
+    bool all = compiler_accepts(filter->program->compiler, &flags);
     for (size_t i = 0; i < flags.count; i++) {
         const char *flag = flags.items[i];
-        size_t *verdict = map_slot(offer->arena, &offer->verdicts, flag, strlen(flag), SIZE_MAX);
+        size_t *verdict = map_slot(filter->arena, &filter->verdicts, flag, strlen(flag), SIZE_MAX);
         if (*verdict == SIZE_MAX)
-            *verdict = judge(offer, flag, all);
+            *verdict = judge(filter, flag, all);
         if (*verdict)
-            LIST_PUSH(offer->arena, &kept, flag);
+            LIST_PUSH(filter->arena, &kept, flag);
     }
-    return command_line_join(offer->arena, &kept);
+    return command_line_join(filter->arena, &kept);
 }
 
-const char *allowed_flags_complete(const AllowedFlags *offer, const char *part)
+const char *allowed_flags_complete(const AllowedFlags *filter, const char *part)
 {
     StringList flags =
-        flag_set_split(offer->arena, fma_disable(offer->arena, part, offer->program->compiler));
-    strings_append(offer->arena, &flags, &offer->repeated);
-    return command_line_join(offer->arena, &flags);
+        flag_set_split(filter->arena, fma_disable(filter->arena, part, filter->program->compiler));
+    strings_append(filter->arena, &flags, &filter->repeated);
+    return command_line_join(filter->arena, &flags);
 }
 
-void allowed_flags_inspect(AllowedFlags *offer, const char *executable)
+void allowed_flags_inspect(AllowedFlags *filter, const char *executable)
 {
-    if (!offer->program->has_code)
-        offer->obstacle = "These files hold no code, so there is nothing to advise.";
-    offer->fuses = offer->fuses || (offer->strictest &&
-                                    fma_is_optimizers_choice(executable, offer->program->compiler,
-                                                             &offer->strictest->choices));
-    if (offer->fuses && !offer->obstacle && !(offer->allowed & NEEDS_UNSAFE_MATH))
-        offer->obstacle = "The build stays as it is: it lets the compiler fuse multiplies with "
-                          "adds, so other flags could change its floating-point results. To allow "
-                          "that, pass --unsafe-math.";
+    if (!filter->program->has_code)
+        filter->obstacle = "These files hold no code, so there is nothing to advise.";
+    filter->fuses =
+        filter->fuses ||
+        (filter->strictest && fma_is_optimizers_choice(executable, filter->program->compiler,
+                                                       &filter->strictest->choices));
+    if (filter->fuses && !filter->obstacle && !(filter->allowed & NEEDS_UNSAFE_MATH))
+        filter->obstacle = "The build stays as it is: it lets the compiler fuse multiplies with "
+                           "adds, so other flags could change its floating-point results. To allow "
+                           "that, pass --unsafe-math.";
 }
 
-const char *allowed_flags_own_level(const AllowedFlags *offer)
+const char *allowed_flags_own_level(const AllowedFlags *filter)
 {
-    const Program *program = offer->program;
+    const Program *program = filter->program;
     const char *level = program->units.items[0].arguments.level;
     for (size_t i = 1; i < program->units.count; i++)
         if (strcmp(program->units.items[i].arguments.level, level) != 0)
             return "";
-    return arena_format(offer->arena, "-O%s", level);
+    return arena_format(filter->arena, "-O%s", level);
 }
 
 static void note_flags(Arena *arena, StringList *notes, const char *opening,
@@ -145,17 +146,17 @@ static void note_flags(Arena *arena, StringList *notes, const char *opening,
                   arena_format(arena, "%s: %s", opening, command_line_join(arena, flags)));
 }
 
-void allowed_flags_describe(const AllowedFlags *offer, const char *set, StringList *notes)
+void allowed_flags_describe(const AllowedFlags *filter, const char *set, StringList *notes)
 {
-    Arena *arena = offer->arena;
-    const Program *program = offer->program;
-    note_flags(arena, notes, "Left out, since the compiler does not accept them", &offer->refused);
+    Arena *arena = filter->arena;
+    const Program *program = filter->program;
+    note_flags(arena, notes, "Left out, since the compiler does not accept them", &filter->refused);
     note_flags(arena, notes, "Nothing was tried that would override the build's own",
-               &offer->respected);
+               &filter->respected);
     if (has_level(program, "s z"))
         LIST_PUSH(arena, notes, "The build asks for small code, which these flags give up.");
     bool is_loose =
-        flag_set_needs(set) & NEEDS_UNSAFE_MATH || offer->fuses || has_level(program, "fast");
+        flag_set_needs(set) & NEEDS_UNSAFE_MATH || filter->fuses || has_level(program, "fast");
     for (size_t i = 0; i < program->units.count; i++)
         is_loose = is_loose || has_loose_math(&program->units.items[i]);
     if (flag_set_needs(set) & NEEDS_NATIVE)

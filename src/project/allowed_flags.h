@@ -21,14 +21,14 @@ typedef struct {
 AllowedFlags allowed_flags_open(Arena *arena, const Program *program, unsigned allowed);
 
 /* The part of `set` that is on offer. */
-const char *allowed_flags_filter(AllowedFlags *offer, const char *set);
+const char *allowed_flags_filter(AllowedFlags *filter, const char *set);
 /* Such a part as it is built and shown, with the flags that keep it from doing harm. */
-const char *allowed_flags_complete(const AllowedFlags *offer, const char *part);
+const char *allowed_flags_complete(const AllowedFlags *filter, const char *part);
 
 /* Looks for an obstacle in a build of the program. */
-void allowed_flags_inspect(AllowedFlags *offer, const char *executable);
+void allowed_flags_inspect(AllowedFlags *filter, const char *executable);
 /* The flags that leave the build as it is: its level, or nothing if its files have several. */
-const char *allowed_flags_own_level(const AllowedFlags *offer);
+const char *allowed_flags_own_level(const AllowedFlags *filter);
 
 /* Appends what was left out, and what to know before using `set`. */
-void allowed_flags_describe(const AllowedFlags *offer, const char *set, StringList *notes);
+void allowed_flags_describe(const AllowedFlags *filter, const char *set, StringList *notes);

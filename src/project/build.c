@@ -110,8 +110,8 @@ void build_show(const Build *build, const char *file, const BuildCommand *comman
         buffer_put(&origin, "the command line");
     if (choice->choices > 1)
         buffer_format(&origin, ", one of %zu entries", choice->choices);
-    if (choice->lender)
-        buffer_format(&origin, ", borrowed from %s", choice->lender);
+    if (choice->borrowed_from)
+        buffer_format(&origin, ", borrowed from %s", choice->borrowed_from);
     progress_note("%s: %s", file, buffer_text(&origin));
     buffer_free(&origin);
 

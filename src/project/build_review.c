@@ -18,7 +18,7 @@ static void gather(Arena *arena, StringList *all, const StringList *more)
 }
 
 /* A compiler that the user named is their choice, whatever the build uses. */
-static bool stands_in(const Compiler *ours, const CommandCompiler *theirs)
+static bool is_substitute(const Compiler *ours, const CommandCompiler *theirs)
 {
     if (ours->is_named || theirs->family == FAMILY_UNKNOWN)
         return false;
@@ -37,12 +37,12 @@ void build_review(Arena *arena, BuildReview *review, const char *file, BuildComm
     }
     if (target.cpu || !review->compiler)
         return;
-    flag_filter_apply(arena, review->compiler, &review->answers, arguments);
+    flag_filter_apply(arena, review->compiler, &review->filter, arguments);
     gather(arena, &review->dropped, &arguments->dropped);
     gather(arena, &review->refused, &arguments->refused);
     if (arguments->triple && !target_is_elf(arguments->triple))
         review->other_system = arguments->triple;
-    if (!review->replaced.name && stands_in(review->compiler, &arguments->compiler))
+    if (!review->replaced.name && is_substitute(review->compiler, &arguments->compiler))
         review->replaced = arguments->compiler;
 }
 

@@ -9,7 +9,7 @@
 /* Zeroed but for its compiler, it is ready. One thread uses it at a time. */
 typedef struct {
     const Compiler *compiler; /* NULL if nothing is compiled */
-    FlagFilter answers;
+    FlagFilter filter;
     size_t files, foreign_files;
     const char *foreign_file; /* the first, */
     ForeignTarget foreign;    /* and its CPU */

@@ -14,7 +14,7 @@ static const double largest_count = 1e18;
 typedef struct {
     const Assumptions *assumptions;
     Arena *arena; /* for results */
-    const CompiledUnit *translation;
+    const CompiledUnit *unit;
     const SourceLines *lines;
     Result *result;
     StringList *used;
@@ -43,26 +43,25 @@ static FunctionResult *function_named(const Result *result, const char *name)
     return NULL;
 }
 
-static void take_portion(FunctionResult *function, const FunctionCost *portion, const char *assumes)
+static void take_cost(FunctionResult *function, const FunctionCost *cost, const char *assumes)
 {
     function->origin = ORIGIN_SIMULATED;
     function->basis = BASIS_COMPILED;
-    function->shares = portion->shares;
-    function->lines = portion->lines;
+    function->shares = cost->shares;
+    function->lines = cost->lines;
     function->instructions = COUNT_UNKNOWN;
-    function->cycles = (uint64_t)fmin(portion->cycles, largest_count);
+    function->cycles = (uint64_t)fmin(cost->cycles, largest_count);
     function->assumes = assumes;
 }
 
 static void replay(ExplainJob *job, size_t index)
 {
-    const CompiledCode *compiled = &job->translation->compiled;
-    const CfgFunction *function = &job->translation->object.cfg.functions.items[index];
+    const CompiledCode *compiled = &job->unit->compiled;
+    const CfgFunction *function = &job->unit->object.cfg.functions.items[index];
     Explanation *explanation = &job->explanations[index];
     const char *reason;
-    int line = compiled->files.count > 1
-                   ? compiled_unit_place(job->translation, function).function_line
-                   : compiled_unit_line(job->translation, function);
+    int line = compiled->files.count > 1 ? compiled_unit_place(job->unit, function).function_line
+                                         : compiled_unit_line(job->unit, function);
     if (line == 0 || !code_function(compiled->code, function)->has_loops)
         return;
     FunctionResult *own = function_named(job->result, function->name);
@@ -73,7 +72,7 @@ static void replay(ExplainJob *job, size_t index)
     }
     strings_append(job->arena, job->used, &explanation->used);
     if (own) {
-        take_portion(own, &explanation->own, explanation->assumes);
+        take_cost(own, &explanation->own, explanation->assumes);
         own->instructions = (uint64_t)fmin(explanation->instructions, largest_count);
     }
 }
@@ -81,13 +80,13 @@ static void replay(ExplainJob *job, size_t index)
 /* A function with no code of its own gets its part of the costliest replay that it is in. */
 static void share_with_inlined(ExplainJob *job, const Explanation *explanation)
 {
-    for (const FunctionCost *portion = explanation->inlined.items;
-         portion < explanation->inlined.items + explanation->inlined.count; portion++) {
-        FunctionResult *own = function_named(job->result, portion->name);
-        if (!own || object_function(&job->translation->object, portion->name) ||
-            (double)own->cycles >= portion->cycles)
+    for (const FunctionCost *cost = explanation->inlined.items;
+         cost < explanation->inlined.items + explanation->inlined.count; cost++) {
+        FunctionResult *own = function_named(job->result, cost->name);
+        if (!own || object_function(&job->unit->object, cost->name) ||
+            (double)own->cycles >= cost->cycles)
             continue;
-        take_portion(own, portion, explanation->assumes);
+        take_cost(own, cost, explanation->assumes);
         own->note = arena_format(job->arena, "as a part of %s", explanation->own.name);
     }
 }
@@ -95,7 +94,7 @@ static void share_with_inlined(ExplainJob *job, const Explanation *explanation)
 /* Its callers know its real sizes, and nobody else can call it. */
 static bool is_seen_from_callers(const ExplainJob *job, const CfgFunction *function)
 {
-    const Object *object = &job->translation->object;
+    const Object *object = &job->unit->object;
     const Signature *signature = types_signature(object->types, function->name);
     for (size_t i = 0; signature && !signature->is_exported && i < object->cfg.functions.count; i++)
         for (size_t j = 0; j < job->explanations[i].entered.count; j++)
@@ -107,7 +106,7 @@ static bool is_seen_from_callers(const ExplainJob *job, const CfgFunction *funct
 static bool is_suppressed_at_call(const ExplainJob *job, const PlacedFinding *placed)
 {
     const FunctionResult *caller =
-        function_at(job->result, job->translation->compiled.files.items, placed->call_line, NULL);
+        function_at(job->result, job->unit->compiled.files.items, placed->call_line, NULL);
     return job->lines && caller &&
            suppress_holds(job->lines, caller, &(Finding){placed->finding.rule, placed->call_line});
 }
@@ -130,15 +129,14 @@ static void add_finding(ExplainJob *job, const PlacedFinding *placed)
     LIST_PUSH(job->arena, &function->findings, *finding);
 }
 
-void explain_translation(Arena *arena, const Assumptions *assumptions,
-                         const CompiledUnit *translation, const SourceLines *lines, Result *result,
-                         StringList *used)
+void explain_compiled_unit(Arena *arena, const Assumptions *assumptions, const CompiledUnit *unit,
+                           const SourceLines *lines, Result *result, StringList *used)
 {
     Arena scratch = {0};
-    const Cfg *cfg = &translation->object.cfg;
+    const Cfg *cfg = &unit->object.cfg;
     ExplainJob *job = &(ExplainJob){assumptions,
                                     arena,
-                                    translation,
+                                    unit,
                                     lines,
                                     result,
                                     used,
@@ -158,8 +156,9 @@ void explain_translation(Arena *arena, const Assumptions *assumptions,
 /* What a file's task leaves beside its result. */
 typedef struct {
     StringList warnings, used;
-    const char *refusal, *note; /* the warning if it does not compile, and its functions' note */
-} Aside;
+    const char *compile_error,
+        *note; /* the warning if it does not compile, and its functions' note */
+} FileNotes;
 
 static void note_all(Result *result, const char *note)
 {
@@ -207,7 +206,7 @@ static bool compile_and_replay(const ExplainRequest *request, const PredictedFil
                                const FileTexts *texts, StringList *used, Error *error)
 {
     Arena scratch = {0};
-    CompiledUnit translation;
+    CompiledUnit unit;
     CompileRequest compile = {request->compiler,
                               file->path,
                               file->text,
@@ -215,28 +214,28 @@ static bool compile_and_replay(const ExplainRequest *request, const PredictedFil
                               .number = file->number,
                               .wants_remarks = true,
                               .verbose = request->files.verbose};
-    bool ok = compiled_unit_open(&scratch, &compile, &translation, error);
+    bool ok = compiled_unit_open(&scratch, &compile, &unit, error);
     if (ok) {
-        saved_check_fill(file->arena, file->saved, &translation);
-        EmittedFunctions emitted = compiled_unit_functions(&scratch, &translation);
+        saved_check_fill(file->arena, file->saved, &unit);
+        EmittedFunctions emitted = compiled_unit_functions(&scratch, &unit);
         for (const FileText *text = texts->items + 1; text < texts->items + texts->count; text++)
-            compiled_unit_add_file(&scratch, &translation, &emitted, text->name, text->text.bytes);
-        explain_translation(file->arena, &request->assumptions, &translation, &texts->items->lines,
-                            file->result, used);
-        SkippedList missed = included_missed(&scratch, &translation, &emitted, file->source);
+            compiled_unit_add_file(&scratch, &unit, &emitted, text->name, text->text.bytes);
+        explain_compiled_unit(file->arena, &request->assumptions, &unit, &texts->items->lines,
+                              file->result, used);
+        SkippedList missed = included_missed(&scratch, &unit, &emitted, file->source);
         if (!file_has_suffix(file->path, ".h"))
             included_skip(file->arena, &missed, texts->items->name, request->files.function,
                           file->result);
     }
-    compiled_unit_close(&translation);
+    compiled_unit_close(&unit);
     arena_free(&scratch);
     return ok;
 }
 
-static bool explain_file(const void *context, const PredictedFile *file, void *aside_bytes)
+static bool explain_file(const void *context, const PredictedFile *file, void *output)
 {
     const ExplainRequest *request = context;
-    Aside *aside = aside_bytes;
+    FileNotes *notes = output;
     FunctionResult *functions = file->result->functions.items;
     size_t count = file->result->functions.count;
     if (!file->is_compiled_alone || (count == 0 && request->files.function))
@@ -248,28 +247,28 @@ static bool explain_file(const void *context, const PredictedFile *file, void *a
     Arena scratch = {0};
     Error error;
     FileTexts texts = read_texts(&scratch, file);
-    if (!compile_and_replay(request, file, &texts, &aside->used, &error)) {
-        aside->refusal =
+    if (!compile_and_replay(request, file, &texts, &notes->used, &error)) {
+        notes->compile_error =
             arena_format(file->arena, "%s does not compile, so it has only a forecast: %s",
                          texts.items->name, error_line(&error).text);
-        aside->note = arena_string(file->arena, "not replayed: the file does not compile");
-        note_all(file->result, aside->note);
+        notes->note = arena_string(file->arena, "not replayed: the file does not compile");
+        note_all(file->result, notes->note);
     }
     for (const FileText *text = texts.items; text < texts.items + texts.count; text++)
-        suppress_check(file->arena, &text->lines, text->name, &aside->warnings);
+        suppress_check(file->arena, &text->lines, text->name, &notes->warnings);
     for (size_t i = 0; i < count; i++) {
         suppress_findings(&find_text(&texts, functions[i].file)->lines, &functions[i]);
         findings_sort(&functions[i].findings);
     }
     arena_free(&scratch);
-    return !aside->refusal;
+    return !notes->compile_error;
 }
 
 /* Another file may have compiled all its functions, by including it. */
-static bool has_refused_functions(const Result *result, const Aside *aside)
+static bool has_uncompiled_functions(const Result *result, const FileNotes *notes)
 {
-    for (size_t i = 0; aside->note && i < result->functions.count; i++)
-        if (result->functions.items[i].note == aside->note)
+    for (size_t i = 0; notes->note && i < result->functions.count; i++)
+        if (result->functions.items[i].note == notes->note)
             return true;
     return false;
 }
@@ -296,20 +295,21 @@ bool project_explain(Arena *arena, const ExplainRequest *request, Result *result
                      StringList *warnings, Error *error)
 {
     PredictRequest files = request->files;
-    FileHook hook = {explain_file, request, sizeof(Aside), request->compiler};
+    FileHook hook = {explain_file, request, sizeof(FileNotes), request->compiler};
     StringList used = {0};
     files.hook = &hook;
     if (!project_predict(arena, &files, result, warnings, error))
         return false;
     for (size_t i = 0; i < hook.count; i++) {
-        const Aside *aside = (const Aside *)hook.asides + i;
-        if (has_refused_functions(result, aside)) {
-            LIST_PUSH(arena, warnings, aside->refusal);
-            warnings_add(arena, &result->warnings, WARNING_NOT_COMPILED, "%s.", aside->refusal);
+        const FileNotes *notes = (const FileNotes *)hook.outputs + i;
+        if (has_uncompiled_functions(result, notes)) {
+            LIST_PUSH(arena, warnings, notes->compile_error);
+            warnings_add(arena, &result->warnings, WARNING_NOT_COMPILED, "%s.",
+                         notes->compile_error);
         }
-        for (size_t j = 0; j < aside->warnings.count; j++)
-            warn_once(arena, warnings, aside->warnings.items[j]);
-        strings_append(arena, &used, &aside->used);
+        for (size_t j = 0; j < notes->warnings.count; j++)
+            warn_once(arena, warnings, notes->warnings.items[j]);
+        strings_append(arena, &used, &notes->used);
     }
     result->what_if_cpu = cpu_name(request->assumptions.cpu);
     result->what_if_assumptions = assumptions_describe(&request->assumptions);

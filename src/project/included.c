@@ -32,8 +32,8 @@ static bool is_renamed(const SourceFunction *function, const CodePlace *place)
            (function->skipped || strstr(place->function, function->name));
 }
 
-SkippedList included_missed(Arena *arena, const CompiledUnit *translation,
-                            const EmittedFunctions *emitted, const Source *source)
+SkippedList included_missed(Arena *arena, const CompiledUnit *unit, const EmittedFunctions *emitted,
+                            const Source *source)
 {
     Arena scratch = {0};
     Map listed = {0};
@@ -46,7 +46,7 @@ SkippedList included_missed(Arena *arena, const CompiledUnit *translation,
          place++) {
         if (map_find(&listed, place->function, strlen(place->function), NULL))
             continue;
-        bool is_own = strcmp(place->file, translation->compiled.files.items->path) == 0;
+        bool is_own = strcmp(place->file, unit->compiled.files.items->path) == 0;
         const SourceFunction *around = find_around(source, place, is_own);
         if (is_renamed(around, place))
             continue;

@@ -13,8 +13,8 @@ const char *included_name(Arena *arena, const char *path, const char *includer);
 
 /* The project's functions that the compiler gave code to and that `source` does not list. Their
  * files are as the compiler names them, and NULL for its own. In `arena`. */
-SkippedList included_missed(Arena *arena, const CompiledUnit *translation,
-                            const EmittedFunctions *emitted, const Source *source);
+SkippedList included_missed(Arena *arena, const CompiledUnit *unit, const EmittedFunctions *emitted,
+                            const Source *source);
 /* Adds those to `result`, for the file `includer`; with a name `only`, just those called that. */
 void included_skip(Arena *arena, const SkippedList *missed, const char *includer, const char *only,
                    Result *result);

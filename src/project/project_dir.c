@@ -24,12 +24,12 @@ const char *project_dir_choose(Arena *arena, const char *path)
 
 const char *project_dir_find(Arena *arena, const char *path)
 {
-    const char *home = project_dir_choose(arena, path);
-    return file_is_folder(home) ? home : NULL;
+    const char *project_dir = project_dir_choose(arena, path);
+    return file_is_folder(project_dir) ? project_dir : NULL;
 }
 
-const char *project_dir_model(Arena *arena, const char *home)
+const char *project_dir_model(Arena *arena, const char *project_dir)
 {
-    const char *path = home ? inside(arena, home, PROJECT_DIR_MODEL) : NULL;
+    const char *path = project_dir ? inside(arena, project_dir, PROJECT_DIR_MODEL) : NULL;
     return path && file_is_regular(path) ? path : NULL;
 }

@@ -15,5 +15,5 @@ const char *project_dir_find(Arena *arena, const char *path);
 /* That for `path`; or else where it belongs, at the top of the repository or in `path` itself. */
 const char *project_dir_choose(Arena *arena, const char *path);
 
-/* The path of its model, or NULL if `home` is NULL or has none. */
-const char *project_dir_model(Arena *arena, const char *home);
+/* The path of its model, or NULL if `project_dir` is NULL or has none. */
+const char *project_dir_model(Arena *arena, const char *project_dir);

@@ -90,7 +90,7 @@ json_t *diff_to_json(const Diff *diff)
     for (size_t i = 0; i < diff->functions.count; i++)
         json_array_append_new(functions, function_to_json(&diff->functions.items[i]));
     json_t *root = json_pack("{si so ss ss*}", "schema", RESULT_SCHEMA, "cpu", json_text(diff->cpu),
-                             "origin", origin_name(diff->origin), "what_if", diff->terms);
+                             "origin", origin_name(diff->origin), "what_if", diff->assumptions);
     json_object_set_new(root, "warnings", diff_warnings_to_json(diff));
     if (diff->total)
         json_object_set_new(root, "total", function_to_json(diff->total));

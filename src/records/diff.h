@@ -42,7 +42,7 @@ typedef struct {
 typedef struct {
     const char *cpu;
     Origin origin;
-    const char *terms; /* of a replay, in words; NULL for two runs or imports */
+    const char *assumptions; /* of a replay, in words; NULL for two runs or imports */
     LIST(FunctionDiff) functions;
     const FunctionDiff *total; /* of two runs only */
     LIST(Skipped) skipped;

@@ -97,12 +97,12 @@ static void set_shares(json_t *object, const Shares *shares)
         return;
     int parts[SUBSHARE_COUNT];
     shares_round_subshares(shares, STORED_PARTS, parts);
-    json_t *halves = json_object();
-    for (Subshare half = 0; half < SUBSHARE_COUNT; half++)
-        json_object_set_new(halves, subshare_key(half),
-                            parts[half] < 0 ? json_null()
-                                            : json_real((double)parts[half] / STORED_PARTS));
-    json_object_set_new(object, "level_2", halves);
+    json_t *subshares = json_object();
+    for (Subshare subshare = 0; subshare < SUBSHARE_COUNT; subshare++)
+        json_object_set_new(
+            subshares, subshare_key(subshare),
+            parts[subshare] < 0 ? json_null() : json_real((double)parts[subshare] / STORED_PARTS));
+    json_object_set_new(object, "level_2", subshares);
 }
 
 static void set_breakdown(json_t *object, const Shares *shares, Share bottleneck)

@@ -92,21 +92,21 @@ static const json_t *read_array(ResultReader *reader, const json_t *object, cons
     return array;
 }
 
-static double read_half(ResultReader *reader, const json_t *halves, Subshare half,
-                        const Shares *shares)
+static double read_subshare(ResultReader *reader, const json_t *subshares, Subshare subshare,
+                            const Shares *shares)
 {
-    const char *key = subshare_key(half);
-    return is_null(halves, key)
+    const char *key = subshare_key(subshare);
+    return is_null(subshares, key)
                ? NAN
-               : read_up_to(reader, halves, key, shares->of[subshare_parent(half)]);
+               : read_up_to(reader, subshares, key, shares->of[subshare_parent(subshare)]);
 }
 
-static void read_level_2(ResultReader *reader, const json_t *halves, Shares *shares)
+static void read_level_2(ResultReader *reader, const json_t *subshares, Shares *shares)
 {
     const char *outer = enter(reader, "level_2");
     shares->has_level_2 = true;
-    shares->fetch_latency = read_half(reader, halves, SUBSHARE_FETCH_LATENCY, shares);
-    shares->memory = read_half(reader, halves, SUBSHARE_MEMORY, shares);
+    shares->fetch_latency = read_subshare(reader, subshares, SUBSHARE_FETCH_LATENCY, shares);
+    shares->memory = read_subshare(reader, subshares, SUBSHARE_MEMORY, shares);
     reader->part = outer;
 }
 

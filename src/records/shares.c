@@ -15,7 +15,7 @@ static const struct {
 static const struct {
     const char *key;
     Share share;
-} halves[] = {
+} subshares[] = {
 #define X(constant, key, share) {key, share},
     SUBSHARE_KINDS(X)
 #undef X
@@ -63,14 +63,14 @@ double share_threshold(Share share, WorkloadClass workload_class)
     return regimes[workload_class].thresholds[share];
 }
 
-const char *subshare_key(Subshare half)
+const char *subshare_key(Subshare subshare)
 {
-    return halves[half].key;
+    return subshares[subshare].key;
 }
 
-Share subshare_parent(Subshare half)
+Share subshare_parent(Subshare subshare)
 {
-    return halves[half].share;
+    return subshares[subshare].share;
 }
 
 Shares shares_from_amounts(const double amounts[SHARE_COUNT])

@@ -72,8 +72,8 @@ const char *share_key(Share share);
 const char *share_title(Share share);
 /* Above it, a stall deserves attention. */
 double share_threshold(Share share, WorkloadClass workload_class);
-const char *subshare_key(Subshare half);
-Share subshare_parent(Subshare half);
+const char *subshare_key(Subshare subshare);
+Share subshare_parent(Subshare subshare);
 
 double slots_total(const double slots[SLOT_KIND_COUNT]);
 /* Scales amounts in any unit so that they add up to 1. Their sum must be positive. */

@@ -69,9 +69,9 @@ json_t *tuning_to_json(const Tuning *tuning)
                             json_integer((json_int_t)tuning->dropped[state]));
     json_t *seconds =
         json_pack("{so so so so so}", "spent", json_fraction(tuning->seconds), "total",
-                  json_fraction(tuning->sitting), "building", json_fraction(tuning->building),
-                  "running", json_fraction(tuning->running), "own",
-                  json_fraction(tuning->sitting - tuning->building - tuning->running));
+                  json_fraction(tuning->session_seconds), "building",
+                  json_fraction(tuning->building), "running", json_fraction(tuning->running), "own",
+                  json_fraction(tuning->session_seconds - tuning->building - tuning->running));
     return json_pack(
         "{si ss so sb so so so si so so so ss so so so si sI sI so so so so so so so}", "schema", 1,
         "origin", "measured", "flags", json_text(tuning->flags), "is_gain", tuning->is_gain,

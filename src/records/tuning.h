@@ -58,9 +58,10 @@ typedef struct {
     const char *clock, *compiler, *cpu, *journal;
     int builds;
     size_t binaries, runs, dropped[TIMING_STATE_COUNT];
-    double seconds;                          /* of the budget */
-    double sitting, building, running, peak; /* seconds since the last start; and megabytes */
-    StringList compared;                     /* the files that the workloads write */
+    double seconds; /* of the budget */
+    double session_seconds, building, running,
+        peak;            /* seconds since the last start; and megabytes */
+    StringList compared; /* the files that the workloads write */
     LIST(TuningWarning) warnings;
     StringList notes;
 } Tuning;

@@ -46,9 +46,9 @@ static void add_level_2(Record *record, const Shares *shares)
 {
     int parts[SUBSHARE_COUNT];
     shares_round_subshares(shares, STORED_PARTS, parts);
-    for (Subshare half = 0; half < SUBSHARE_COUNT; half++)
-        add_fraction(record, subshare_key(half),
-                     parts[half] < 0 ? NAN : (double)parts[half] / STORED_PARTS);
+    for (Subshare subshare = 0; subshare < SUBSHARE_COUNT; subshare++)
+        add_fraction(record, subshare_key(subshare),
+                     parts[subshare] < 0 ? NAN : (double)parts[subshare] / STORED_PARTS);
 }
 
 /* What only a whole function has. */

@@ -99,7 +99,7 @@ static void put_text(Buffer *out, Arena *arena, const Diff *diff, bool colour)
             if (diff->functions.items[i].verdict == verdict && !diff->functions.items[i].is_minor)
                 put_function(out, arena, &diff->functions.items[i], colour);
     put_counts(out, diff);
-    if (!diff->terms)
+    if (!diff->assumptions)
         prose_put(out, 0,
                   arena_format(
                       arena,
@@ -110,7 +110,7 @@ static void put_text(Buffer *out, Arena *arena, const Diff *diff, bool colour)
                   arena_format(arena,
                                "Simulated by a replay on a model of %s, with %s. Nothing was run, "
                                "and both versions are taken to do the same job.",
-                               diff->cpu, diff->terms));
+                               diff->cpu, diff->assumptions));
     prose_put_skipped(out, diff->skipped.items, diff->skipped.count, true, "--format json");
 }
 

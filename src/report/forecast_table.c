@@ -59,7 +59,7 @@ static void put_shares(const ForecastTable *table, const Shares *shares,
                                  : "");
         style(table, PLAIN);
     }
-    put_bar(table->out, &stored, BAR_CELLS, table->colour);
+    share_style_put_bar(table->out, &stored, BAR_CELLS, table->colour);
 }
 
 static void put_verdict(const ForecastTable *table, Share stall, const char *otherwise, int width)

@@ -132,18 +132,18 @@ static void describe_counts(const Notes *notes, bool counted)
          total->unknown_instructions, percent < 0.1 ? "under " : "", fmax(percent, 0.1));
 }
 
-static void describe_thin_rows(const Notes *notes, bool counted)
+static void describe_undersampled_rows(const Notes *notes, bool counted)
 {
     const RowList *rows = &notes->listing->rows;
-    bool has_thin = false;
+    bool has_undersampled = false;
     for (size_t i = 0; i < rows->count; i++)
-        has_thin |= result_is_undersampled(rows->items[i].function);
-    if (has_thin && counted)
+        has_undersampled |= result_is_undersampled(rows->items[i].function);
+    if (has_undersampled && counted)
         note(notes,
              "A function marked ? has a share with a standard error above %.1f points; run for "
              "longer, or use `--repeat 10`.",
              100 * UNDERSAMPLED_ERROR);
-    else if (has_thin)
+    else if (has_undersampled)
         note(notes,
              "A function marked ? had under %d instructions in the sample, so its figures are "
              "rough; `--full` times them all.",
@@ -174,7 +174,7 @@ static void describe_run(const Notes *notes)
     if (result->inside)
         note(notes, "Only what ran inside %s is counted.", result->inside);
     describe_counts(notes, counted);
-    describe_thin_rows(notes, counted);
+    describe_undersampled_rows(notes, counted);
     if (result->total->spread)
         describe_spread(notes, result->total->spread);
     const SystemTime *system = result->total->system_time;

@@ -28,7 +28,7 @@ static bool is_no_newer(const char *path, const char *other)
 }
 
 /* NULL if the dates say that the file is as it was. */
-static const char *doubt_dates(const Result *result, const FunctionResult *function)
+static const char *check_dates(const Result *result, const FunctionResult *function)
 {
     const char *file = function->file, *program = function->object;
     if (result->total && !(is_no_newer(file, program) &&
@@ -47,7 +47,7 @@ Quote quote_find(const Result *result, const FunctionResult *function, const Str
         return (Quote){.refusal = "Its source is not at hand."};
     if (function->excerpt.hash)
         return find_excerpt(function, lines);
-    const char *doubt = doubt_dates(result, function);
+    const char *doubt = check_dates(result, function);
     if (doubt)
         return (Quote){.refusal = doubt};
     const char *head =

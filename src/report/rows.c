@@ -116,12 +116,12 @@ json_t *listing_to_json(const Listing *listing)
     return result_to_json(&shown);
 }
 
-bool rows_have_subshare(const Listing *listing, Subshare half)
+bool rows_have_subshare(const Listing *listing, Subshare subshare)
 {
     for (size_t i = 0; i < listing->rows.count; i++) {
         int parts[SUBSHARE_COUNT];
         shares_round_subshares(&listing->rows.items[i].shares, STORED_PARTS, parts);
-        if (parts[half] >= 0)
+        if (parts[subshare] >= 0)
             return true;
     }
     return false;

@@ -31,7 +31,7 @@ Row row_of_total(const Result *result);
 /* The result with the rows' functions, in their order. The caller releases it. */
 json_t *listing_to_json(const Listing *listing);
 /* Whether some row has this part of level 2. */
-bool rows_have_subshare(const Listing *listing, Subshare half);
+bool rows_have_subshare(const Listing *listing, Subshare subshare);
 
 /* For a run or an import. */
 void report_table(Buffer *out, Listing listing, bool colour);

@@ -51,12 +51,12 @@ static void put_details(Buffer *out, const LevelScores *level)
                       100 * level->ranking.by_cost, 100 * level->ranking.by_size);
 }
 
-static void put_ratio(Buffer *out, const LevelScores *level, ScoredPredictor rival, Ratio ratio)
+static void put_ratio(Buffer *out, const LevelScores *level, ScoredPredictor baseline, Ratio ratio)
 {
-    if (level->all.of[rival].absolute_error == 0)
+    if (level->all.of[baseline].absolute_error == 0)
         return;
     buffer_format(out, "  The model's error is %.3f of the %s predictor's", ratio.value,
-                  predictor_name(rival));
+                  predictor_name(baseline));
     if (level->programs.count > 1)
         buffer_format(out, " (95%% interval: %.3f to %.3f)", ratio.low, ratio.high);
     buffer_put(out, ".\n");

@@ -9,7 +9,7 @@ const ShareStyle share_styles[SHARE_COUNT] = {
     [SHARE_BACK_END] = {"Back-End", "B", "\033[31m"},
 };
 
-void put_bar(Buffer *out, const Shares *shares, int cells, bool colour)
+void share_style_put_bar(Buffer *out, const Shares *shares, int cells, bool colour)
 {
     int parts[SHARE_COUNT];
     shares_round(shares, cells, parts);

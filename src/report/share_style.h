@@ -11,4 +11,4 @@ typedef struct {
 extern const ShareStyle share_styles[SHARE_COUNT];
 
 /* Appends two spaces and a stacked bar. */
-void put_bar(Buffer *out, const Shares *shares, int cells, bool colour);
+void share_style_put_bar(Buffer *out, const Shares *shares, int cells, bool colour);

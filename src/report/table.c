@@ -37,7 +37,7 @@ typedef struct {
 typedef struct {
     const char *heading;
     Share share;
-    Subshare half; /* SUBSHARE_COUNT for the whole share */
+    Subshare subshare; /* SUBSHARE_COUNT for the whole share */
 } PercentColumn;
 
 struct RunTable {
@@ -102,9 +102,9 @@ static const char *bottleneck_title(const Row *row)
         return "-";
     int parts[SUBSHARE_COUNT];
     shares_round_subshares(&row->shares, STORED_PARTS, parts);
-    for (Subshare half = 0; half < SUBSHARE_COUNT; half += 2)
-        if (subshare_parent(half) == row->bottleneck && parts[half] >= 0)
-            return subshare_styles[half + (parts[half + 1] > parts[half])].title;
+    for (Subshare subshare = 0; subshare < SUBSHARE_COUNT; subshare += 2)
+        if (subshare_parent(subshare) == row->bottleneck && parts[subshare] >= 0)
+            return subshare_styles[subshare + (parts[subshare + 1] > parts[subshare])].title;
     return share_title(row->bottleneck);
 }
 
@@ -201,10 +201,10 @@ static void choose_columns(RunTable *table)
     }
     for (Share share = 0; share < SHARE_COUNT; share++) {
         size_t before = table->parts.count;
-        for (Subshare half = 0; listing->view.level_2 && half < SUBSHARE_COUNT; half++)
-            if (subshare_parent(half) == share && rows_have_subshare(listing, half))
+        for (Subshare subshare = 0; listing->view.level_2 && subshare < SUBSHARE_COUNT; subshare++)
+            if (subshare_parent(subshare) == share && rows_have_subshare(listing, subshare))
                 LIST_PUSH(listing->arena, &table->parts,
-                          (PercentColumn){subshare_styles[half].heading, share, half});
+                          (PercentColumn){subshare_styles[subshare].heading, share, subshare});
         if (table->parts.count == before)
             LIST_PUSH(listing->arena, &table->parts,
                       (PercentColumn){share_styles[share].heading, share, SUBSHARE_COUNT});
@@ -284,12 +284,13 @@ static void put_headings(const RunTable *table)
 
 static void put_percentages(const RunTable *table, const Shares *shares)
 {
-    int wholes[SHARE_COUNT], halves[SUBSHARE_COUNT];
+    int wholes[SHARE_COUNT], subshares[SUBSHARE_COUNT];
     shares_round(shares, 100, wholes);
-    shares_round_subshares(shares, 100, halves);
+    shares_round_subshares(shares, 100, subshares);
     for (size_t i = 0; i < table->parts.count; i++) {
         const PercentColumn *part = &table->parts.items[i];
-        int percent = part->half == SUBSHARE_COUNT ? wholes[part->share] : halves[part->half];
+        int percent =
+            part->subshare == SUBSHARE_COUNT ? wholes[part->share] : subshares[part->subshare];
         if (percent < 0)
             buffer_format(table->out, "  %*s", (int)strlen(part->heading), "?");
         else
@@ -306,7 +307,7 @@ static void put_row(const RunTable *table, const char *name, const Row *row)
     }
     put_percentages(table, &row->shares);
     if (table->bar_cells > 0)
-        put_bar(table->out, &row->shares, table->bar_cells, table->colour);
+        share_style_put_bar(table->out, &row->shares, table->bar_cells, table->colour);
     if (table->names_bottleneck) {
         style(table, row->bottleneck == SHARE_NONE ? DIM : share_styles[row->bottleneck].colour);
         buffer_format(table->out, "  %s", verdict(table, row));

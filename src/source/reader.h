@@ -22,7 +22,7 @@ struct Source {
     const char *path;
     LIST(SourceEntry) entries;
     Stamps headers;
-    uint64_t frame;
+    uint64_t context_hash;
     /* Kept from one reading to the next, until it has grown past `allowance` bytes: */
     Arena lasting;
     size_t allowance;

@@ -166,7 +166,7 @@ static uint64_t mix(uint64_t digest, uint64_t hash)
     return random_next(&(Random){digest ^ hash});
 }
 
-static uint64_t hash_frame(const SourceReader *reader)
+static uint64_t hash_context(const SourceReader *reader)
 {
     const SourceEntry *entry = reader->source->entries.items;
     size_t left = reader->source->entries.count;
@@ -232,7 +232,7 @@ bool source_read(Source *source, const char *path, const char *bytes, size_t siz
         settle_entries(&reader);
     else
         source->entries.count = 0;
-    source->frame = hash_frame(&reader);
+    source->context_hash = hash_context(&reader);
     end_reading(&reader);
     return ok;
 }
@@ -313,9 +313,9 @@ void source_close(Source *source)
     free(source);
 }
 
-uint64_t source_frame(const Source *source)
+uint64_t source_context_hash(const Source *source)
 {
-    return source->frame;
+    return source->context_hash;
 }
 
 const Stamps *source_headers(const Source *source)

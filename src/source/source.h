@@ -67,7 +67,7 @@ void source_close(Source *source);
 const Stamps *source_headers(const Source *source);
 
 /* A digest of its directives, and of all that stands outside its functions. */
-uint64_t source_frame(const Source *source);
+uint64_t source_context_hash(const Source *source);
 
 /* Definitions in file order, skipped ones too. They last until the next reading. */
 size_t source_function_count(const Source *source);

@@ -33,7 +33,7 @@ typedef struct {
     const char *folder;
     CompileArguments *arguments;
     Error *error;
-} Sorter;
+} ArgumentSorter;
 
 static bool starts_with(const char *word, const char *start)
 {
@@ -77,17 +77,17 @@ static const char *usual_spelling(Arena *arena, const StringList *words, size_t 
     return word;
 }
 
-static void pass(Sorter *sorter, const char *flag)
+static void pass(ArgumentSorter *sorter, const char *flag)
 {
     LIST_PUSH(sorter->arena, &sorter->arguments->of[ARGUMENT_FLAG], flag);
 }
 
-static void leave_out(Sorter *sorter, const char *word)
+static void leave_out(ArgumentSorter *sorter, const char *word)
 {
     LIST_PUSH(sorter->arena, &sorter->arguments->left_out, word);
 }
 
-static void drop(Sorter *sorter, const char *option)
+static void drop(ArgumentSorter *sorter, const char *option)
 {
     LIST_PUSH(sorter->arena, &sorter->arguments->dropped, option);
 }
@@ -108,7 +108,7 @@ static void cancel_dropped(StringList *dropped, const char *word)
     dropped->count = kept;
 }
 
-static void add_value(Sorter *sorter, int option, const char *value)
+static void add_value(ArgumentSorter *sorter, int option, const char *value)
 {
     Arena *arena = sorter->arena;
     const char *name = OPTIONS[option].name;
@@ -127,7 +127,7 @@ static void add_value(Sorter *sorter, int option, const char *value)
 }
 
 /* Only compiles get it, never a link: Clang would look there for a linker. */
-static void add_sysroot(Sorter *sorter, const char *word)
+static void add_sysroot(ArgumentSorter *sorter, const char *word)
 {
     const char *name = word[1] == '-' ? "--sysroot=" : "-isysroot", *root = word + strlen(name);
     if (*root)
@@ -135,7 +135,7 @@ static void add_sysroot(Sorter *sorter, const char *word)
                                   command_line_path(sorter->arena, sorter->folder, root)));
 }
 
-static void set_target(Sorter *sorter, const char *word, const char *triple)
+static void set_target(ArgumentSorter *sorter, const char *word, const char *triple)
 {
     sorter->arguments->triple = triple;
     if (text_matches(word, "--target=*") && text_matches(triple, "x86_64*") &&
@@ -146,12 +146,12 @@ static void set_target(Sorter *sorter, const char *word, const char *triple)
 }
 
 /* `value` is the next word if the option takes that, or else NULL. */
-static void add_option(Sorter *sorter, const char *word, const char *value)
+static void add_option(ArgumentSorter *sorter, const char *word, const char *value)
 {
     Arena *arena = sorter->arena;
-    OptionHandling fate = option_handling(arena, word, value);
+    OptionHandling handling = option_handling(arena, word, value);
     const char *whole = value ? arena_format(arena, "%s %s", word, value) : word;
-    if (fate == OPTION_PASSED) {
+    if (handling == OPTION_PASSED) {
         pass(sorter, !value || starts_with(whole, LLVM_PREFIX)
                          ? whole
                          : arena_format(arena, word[1] == 'X' ? "-Wa,%s" : "--param=%s", value));
@@ -160,12 +160,12 @@ static void add_option(Sorter *sorter, const char *word, const char *value)
     leave_out(sorter, word);
     if (value)
         leave_out(sorter, value);
-    if (fate == OPTION_DROPPED)
+    if (handling == OPTION_DROPPED)
         drop(sorter, whole);
     cancel_dropped(&sorter->arguments->dropped, word);
 }
 
-static bool sort_words(Sorter *sorter, const StringList *words)
+static bool sort_words(ArgumentSorter *sorter, const StringList *words)
 {
     for (size_t i = 0; i < words->count; i++) {
         const char *word = usual_spelling(sorter->arena, words, &i);
@@ -221,7 +221,7 @@ static const char *header_in(Arena *arena, const char *folder, const char *name)
 
 /* A forced header is looked for where the command runs, then in its folders. One that is in none
  * of them keeps its bare name: it may be the system's. */
-static void locate_headers(const Sorter *sorter, StringList *headers)
+static void locate_headers(const ArgumentSorter *sorter, StringList *headers)
 {
     const StringList *of = sorter->arguments->of;
     for (size_t i = 0; i < headers->count; i++) {
@@ -238,7 +238,7 @@ bool arguments_read(Arena *arena, const StringList *words, const char *folder,
                     CompileArguments *arguments, Error *error)
 {
     *arguments = (CompileArguments){0};
-    Sorter sorter = {arena, folder, arguments, error};
+    ArgumentSorter sorter = {arena, folder, arguments, error};
     StringList expanded = {0}, direct = {0}, carried = {0};
     if (!command_line_expand(arena, words, folder, &expanded, error))
         return false;

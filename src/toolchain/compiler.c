@@ -20,7 +20,7 @@ static const char *in_folder(Arena *arena, const Compiler *compiler, const char 
 }
 
 /* The first line that tells of an error, or else the first line. */
-static const char *first_complaint(Arena *arena, const char *log)
+static const char *first_error_line(Arena *arena, const char *log)
 {
     const char *line = strstr(log, "error: ");
     if (!line || strstr(line, "error: ld returned") == line)
@@ -36,14 +36,14 @@ static void explain_failure(Arena *arena, const Compiler *compiler, const Proces
     Bytes text;
     const char *name = compiler->command.items[0];
     const char *said = file_read(arena, log, LARGEST_ANSWER, &text, &(Error){0}) ? text.bytes : "";
-    const char *complaint = first_complaint(arena, said);
+    const char *error_text = first_error_line(arena, said);
     /* After an error in the code, the log quotes source lines, which may say anything. */
-    bool blames_code = fnmatch("*:[0-9]*: *error: *", complaint, 0) == 0;
+    bool blames_code = fnmatch("*:[0-9]*: *error: *", error_text, 0) == 0;
     if (compiler_limits_were_reached(&compiler->limits, name, outcome, blames_code ? "" : said,
                                      error))
         return;
-    if (*complaint)
-        error_set(error, "%s says: %s", name, complaint);
+    if (*error_text)
+        error_set(error, "%s says: %s", name, error_text);
     else
         error_set(error, "%s failed with status %d", name, outcome->status);
 }
@@ -143,7 +143,7 @@ static bool make_folder(Arena *arena, Compiler *compiler, Error *error)
     pthread_sigmask(SIG_BLOCK, &all, &before);
     compiler->folder = mkdtemp(arena_format(arena, "%s/perfcast-XXXXXX", temporary));
     bool ok = compiler->folder
-                  ? process_start_cleaner(remove_folder, compiler->folder, &compiler->janitor,
+                  ? process_start_cleaner(remove_folder, compiler->folder, &compiler->cleaner,
                                           &compiler->lifeline, error)
                   : error_system(error, temporary, "create a folder");
     pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -189,10 +189,10 @@ bool compiler_open(Arena *arena, const char *chosen, Compiler *compiler, Error *
 void compiler_close(const Compiler *compiler)
 {
     int status;
-    if (compiler->janitor != 0)
+    if (compiler->cleaner != 0)
         close(compiler->lifeline);
-    if (compiler->janitor > 0)
-        process_reap(compiler->janitor, 0, &status);
+    if (compiler->cleaner > 0)
+        process_reap(compiler->cleaner, 0, &status);
 }
 
 static bool builds_empty_program(const Compiler *compiler, const StringList *flags,

@@ -21,7 +21,7 @@ typedef struct {
     int major;          /* of its version */
     bool is_clang;
     const char *folder; /* of our own, for what it writes */
-    pid_t janitor;      /* which deletes that when `lifeline` closes, however we end */
+    pid_t cleaner;      /* which deletes that when `lifeline` closes, however we end */
     int lifeline;
     bool is_named;       /* by the user */
     const char *missing; /* "gcc" or "clang" if that was wanted and did not work; or NULL */

@@ -48,12 +48,12 @@ bool compiler_limits_read(CompilerLimits *compiling, CompilerLimits *preprocessi
     return true;
 }
 
-/* `cap`, or our own limit on `resource` if that is lower. */
-static long within_ours(int resource, long cap)
+/* `limit`, or our own limit on `resource` if that is lower. */
+static long within_ours(int resource, long limit)
 {
     struct rlimit ours;
-    return getrlimit(resource, &ours) == 0 && ours.rlim_cur < (rlim_t)cap ? (long)ours.rlim_cur
-                                                                          : cap;
+    return getrlimit(resource, &ours) == 0 && ours.rlim_cur < (rlim_t)limit ? (long)ours.rlim_cur
+                                                                            : limit;
 }
 
 StringList compiler_limits_prefix(Arena *arena, const CompilerLimits *limits)
@@ -85,8 +85,8 @@ static bool tells_of_memory(const char *log)
 bool compiler_limits_were_reached(const CompilerLimits *limits, const char *name,
                                   const ProcessResult *outcome, const char *log, Error *error)
 {
-    long seconds = within_ours(RLIMIT_CPU, limits->seconds), cap = limits->megabytes * MEGABYTE;
-    long bytes = within_ours(RLIMIT_AS, within_ours(RLIMIT_DATA, cap));
+    long seconds = within_ours(RLIMIT_CPU, limits->seconds), limit = limits->megabytes * MEGABYTE;
+    long bytes = within_ours(RLIMIT_AS, within_ours(RLIMIT_DATA, limit));
     bool was_killed = outcome->status == 128 + SIGKILL || strstr(log, "Killed signal") ||
                       strstr(log, "command: Killed");
     if (outcome->timed_out) {
@@ -102,7 +102,7 @@ bool compiler_limits_were_reached(const CompilerLimits *limits, const char *name
         error_set(error, "%s ran out of memory in %s, where the limit is %ld MB", name,
                   limits->work, bytes / MEGABYTE);
         error_hint(error, "look for a macro or an include that does not end, or raise %s",
-                   bytes < cap ? "your ulimit" : "$" MEMORY_SETTING);
+                   bytes < limit ? "your ulimit" : "$" MEMORY_SETTING);
     } else if (was_killed && outcome->cpu_seconds >= 0.5 * (double)seconds) {
         /* The kernel enforces the limit by ticks, which on a busy machine overstate the time. */
         error_set(error, "%s used up the limit of %ld s of CPU time in %s", name, seconds,

@@ -22,9 +22,9 @@ struct CompileDatabase {
     const char *path;
     LIST(ListedFile) files;
     /* Each gives a place in `files`. */
-    Map by_name;   /* a link to a file is a name of its own: it may be built in its own way */
-    Map by_target; /* with every link followed */
-    Map lenders;   /* by "FOLDER/" and by "FOLDER/STEM" */
+    Map by_name;       /* a link to a file is a name of its own: it may be built in its own way */
+    Map by_target;     /* with every link followed */
+    Map nearest_files; /* by "FOLDER/" and by "FOLDER/STEM" */
 };
 
 /* `path` with the links among its folders followed. */
@@ -42,8 +42,8 @@ static size_t depth(const char *path)
     return slashes;
 }
 
-/* The keys of `lenders` for `path`, best first. */
-static StringList lender_keys(Arena *arena, const char *path)
+/* The keys of `nearest_files` for `path`, best first. */
+static StringList nearest_keys(Arena *arena, const char *path)
 {
     const char *name = basename(arena_string(arena, path)), *dot = strrchr(name, '.');
     int stem = (int)(dot ? (size_t)(dot - name) : strlen(name));
@@ -57,13 +57,13 @@ static StringList lender_keys(Arena *arena, const char *path)
     return keys;
 }
 
-static void add_lender(Arena *arena, Arena *scratch, CompileDatabase *database, size_t index)
+static void add_to_nearest(Arena *arena, Arena *scratch, CompileDatabase *database, size_t index)
 {
     const ListedFile *files = database->files.items;
-    StringList keys = lender_keys(scratch, files[index].path);
+    StringList keys = nearest_keys(scratch, files[index].path);
     for (size_t i = 0; i < keys.count; i++) {
         const char *key = keys.items[i];
-        size_t *nearest = map_slot(arena, &database->lenders, key, strlen(key), index);
+        size_t *nearest = map_slot(arena, &database->nearest_files, key, strlen(key), index);
         if (depth(files[index].path) < depth(files[*nearest].path))
             *nearest = index;
     }
@@ -84,7 +84,7 @@ static void add_entry(Arena *arena, Arena *scratch, CompileDatabase *database,
                   (ListedFile){arena_string(arena, target), file_has_suffix(name, ".c")});
         map_slot(arena, &database->by_target, target, strlen(target), index);
         if (database->files.items[index].is_c)
-            add_lender(arena, scratch, database, index);
+            add_to_nearest(arena, scratch, database, index);
     }
     LIST_PUSH(arena, &database->files.items[index].entries, entry);
 }
@@ -127,8 +127,9 @@ const CompileDatabase *database_open(Arena *arena, const char *path, Error *erro
         arena_reset(&scratch);
     }
     arena_free(&scratch);
-    return database->lenders.count > 0 || refuse_without_c(arena, path, &entries, error) ? database
-                                                                                         : NULL;
+    return database->nearest_files.count > 0 || refuse_without_c(arena, path, &entries, error)
+               ? database
+               : NULL;
 }
 
 StringList database_sources(Arena *arena, const CompileDatabase *database)
@@ -159,9 +160,9 @@ static const ListedFile *find_file(Arena *arena, const CompileDatabase *database
     *borrowed =
         !find(&database->by_name, name, &index) && !find(&database->by_target, target, &index);
     if (*borrowed) {
-        StringList keys = lender_keys(arena, target);
+        StringList keys = nearest_keys(arena, target);
         LIST_PUSH(arena, &keys, "/");
-        for (size_t i = 0; !find(&database->lenders, keys.items[i], &index);)
+        for (size_t i = 0; !find(&database->nearest_files, keys.items[i], &index);)
             i++;
     }
     return &database->files.items[index];

@@ -22,9 +22,9 @@ CompilerFamily database_family(const CompileDatabase *database);
 
 /* Which entry was chosen for a file. */
 typedef struct {
-    int line;           /* where it starts in the database */
-    size_t choices;     /* how many entries its file has */
-    const char *lender; /* its file, if the file that was asked for has no entry; or NULL */
+    int line;                  /* where it starts in the database */
+    size_t choices;            /* how many entries its file has */
+    const char *borrowed_from; /* its file, if the file that was asked for has no entry; or NULL */
 } DatabaseChoice;
 
 /* The arguments for the file at `path`, which need not exist. A file without an entry borrows from

@@ -50,19 +50,19 @@ static const bool *ask(Arena *arena, const Compiler *compiler, const StringList 
     return trial.accepted;
 }
 
-void flag_filter_apply(Arena *arena, const Compiler *compiler, FlagFilter *answers,
+void flag_filter_apply(Arena *arena, const Compiler *compiler, FlagFilter *filter,
                        CompileArguments *arguments)
 {
     StringList flags = arguments->of[ARGUMENT_FLAG];
     if (flags.count == 0)
         return;
     const char *key = command_line_join(arena, &flags);
-    size_t place = *map_slot(arena, &answers->places, key, strlen(key), answers->accepted.count);
-    if (place == answers->accepted.count)
-        LIST_PUSH(arena, &answers->accepted, ask(arena, compiler, &flags));
+    size_t place = *map_slot(arena, &filter->places, key, strlen(key), filter->accepted.count);
+    if (place == filter->accepted.count)
+        LIST_PUSH(arena, &filter->accepted, ask(arena, compiler, &flags));
     arguments->of[ARGUMENT_FLAG] = arguments->refused = (StringList){0};
     for (size_t i = 0; i < flags.count; i++)
-        if (answers->accepted.items[place][i])
+        if (filter->accepted.items[place][i])
             LIST_PUSH(arena, &arguments->of[ARGUMENT_FLAG], flags.items[i]);
         else if (strncmp(flags.items[i], "-Wno-", strlen("-Wno-")) != 0)
             LIST_PUSH(arena, &arguments->refused, flags.items[i]);

@@ -13,5 +13,5 @@ typedef struct {
 
 /* Moves the flags that `compiler` refuses to `arguments->refused`. The compiler is asked once for
  * each list of flags, and more often only if it objects. */
-void flag_filter_apply(Arena *arena, const Compiler *compiler, FlagFilter *answers,
+void flag_filter_apply(Arena *arena, const Compiler *compiler, FlagFilter *filter,
                        CompileArguments *arguments);

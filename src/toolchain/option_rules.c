@@ -94,7 +94,7 @@ static const char *without_slashes(Arena *scratch, const char *word)
     return copy;
 }
 
-static OptionHandling llvm_fate(const char *option)
+static OptionHandling llvm_handling(const char *option)
 {
     option += option[0] == '-' && option[1] == '-';
     return is_plain(option) && text_matches(option, LLVM_KNOBS) &&
@@ -104,7 +104,7 @@ static OptionHandling llvm_fate(const char *option)
 }
 
 /* Of options with commas between them. The assembler's -m options choose encodings and padding. */
-static OptionHandling assembler_fate(Arena *scratch, const char *options)
+static OptionHandling assembler_handling(Arena *scratch, const char *options)
 {
     if (is_plain(options) && !strchr(options, ',') && text_matches(options, "-m?*"))
         return OPTION_PASSED;
@@ -114,12 +114,12 @@ static OptionHandling assembler_fate(Arena *scratch, const char *options)
     return OPTION_IGNORED;
 }
 
-static OptionHandling fate_with_value(Arena *scratch, const char *word, const char *value)
+static OptionHandling handling_with_value(Arena *scratch, const char *word, const char *value)
 {
     if (strcmp(word, "-mllvm") == 0)
-        return llvm_fate(value);
+        return llvm_handling(value);
     if (strcmp(word, "-Xassembler") == 0)
-        return assembler_fate(scratch, value);
+        return assembler_handling(scratch, value);
     if (strcmp(word, "-x") == 0)
         return text_matches(value, "c none") ? OPTION_IGNORED : OPTION_DROPPED;
     if (strcmp(word, "--param") == 0)
@@ -128,7 +128,7 @@ static OptionHandling fate_with_value(Arena *scratch, const char *word, const ch
                                                                      : OPTION_DROPPED;
 }
 
-static OptionHandling f_option_fate(Arena *scratch, const char *word)
+static OptionHandling f_option_handling(Arena *scratch, const char *word)
 {
     size_t name = strcspn(word, "=");
     return !word[name] || text_matches(arena_copy(scratch, word, name), PASSED_WITH_VALUE)
@@ -142,9 +142,9 @@ OptionHandling option_handling(Arena *scratch, const char *word, const char *val
         return OPTION_IGNORED;
     word = without_slashes(scratch, word);
     if (value)
-        return fate_with_value(scratch, word, without_slashes(scratch, value));
+        return handling_with_value(scratch, word, without_slashes(scratch, value));
     if (text_matches(word, "-Wa,*"))
-        return assembler_fate(scratch, word + strlen("-Wa,"));
+        return assembler_handling(scratch, word + strlen("-Wa,"));
     bool is_negative = text_matches(word, "-[fm]no-*");
     if (is_negative)
         word = arena_format(scratch, "%.2s%s", word, word + strlen("-fno-"));
@@ -153,7 +153,7 @@ OptionHandling option_handling(Arena *scratch, const char *word, const char *val
     if (text_matches(word, UNSAFE_FAMILIES) || option_takes_next(word) || !is_plain(word))
         return is_negative ? OPTION_IGNORED : OPTION_DROPPED;
     if (text_matches(word, "-f?*"))
-        return f_option_fate(scratch, word);
+        return f_option_handling(scratch, word);
     return text_matches(word, PASSED) ? OPTION_PASSED : OPTION_DROPPED;
 }
 

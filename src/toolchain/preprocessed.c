@@ -9,16 +9,16 @@ enum { MOST_CODE_TOKENS = 4 << 20, MEGABYTE = 1 << 20 };
 bool preprocessed_read(Arena *arena, const Compiler *compiler, const StringList *arguments,
                        size_t number, Bytes *text, Error *error)
 {
-    Compiler capped = *compiler;
-    capped.limits = compiler->preprocessing_limits;
+    Compiler limited = *compiler;
+    limited.limits = compiler->preprocessing_limits;
     StringList words = {0};
     strings_append(arena, &words, arguments);
     LIST_PUSH(arena, &words, "-E");
     LIST_PUSH(arena, &words, "-dD");
     const char *name = arena_format(arena, "%zu.i", number);
-    const char *path = compiler_run(arena, &capped, &words, name, error);
+    const char *path = compiler_run(arena, &limited, &words, name, error);
     bool ok = path &&
-              file_read(arena, path, (size_t)capped.limits.file_megabytes * MEGABYTE, text, error);
+              file_read(arena, path, (size_t)limited.limits.file_megabytes * MEGABYTE, text, error);
     unlink(arena_format(arena, "%s/%s", compiler->folder, name));
     return ok;
 }

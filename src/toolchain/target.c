@@ -19,16 +19,16 @@ typedef struct {
     const char *name, *triples;
     const char *options; /* that only its compilers take */
     const char *macros;
-} CpuSigns;
+} TargetCpu;
 
-static const CpuSigns X86_32 = {"32-bit x86", "i[3-6]86*", "-m32 -m16",
-                                NOT_X86 ILP32 " -D__i386__"};
-static const CpuSigns X32 = {"x32", "x86_64*x32", "-mx32", "-D__ILP32__" ILP32};
-static const CpuSigns UNLISTED = {
+static const TargetCpu X86_32 = {"32-bit x86", "i[3-6]86*", "-m32 -m16",
+                                 NOT_X86 ILP32 " -D__i386__"};
+static const TargetCpu X32 = {"x32", "x86_64*x32", "-mx32", "-D__ILP32__" ILP32};
+static const TargetCpu UNLISTED = {
     "one that is not x86", "", "-m*-endian -mmcu=* -mlongcalls -mabi=ilp32* -mabi=lp64*", NOT_X86};
 
 /* The first that fits is taken. */
-static const CpuSigns OTHERS[] = {
+static const TargetCpu OTHERS[] = {
     {"32-bit Arm", "arm arm-* armeb* armv* armhf* thumb*",
      "-mthumb* -marm -mfloat-abi=* -mabi=aapcs* -mfpu=neon* -mfpu=*vfp* -mfpu=fpv* "
      "-mcpu=cortex-[mr]* -mcpu=arm* -mcpu=cortex-a[5789] -march=armv[4-7]* -march=armv8*-m*",
@@ -54,7 +54,7 @@ static const CpuSigns OTHERS[] = {
 static const char OTHER_TRIPLES[] = "*-linux-* *-linux *-elf *-eabi* *-none* *-unknown* msp430*";
 
 /* These make code for one kind of CPU, whatever they are told. */
-static const char *const SPECIALISTS[][2] = {
+static const char *const SINGLE_TARGET_COMPILERS[][2] = {
     {"emcc", "wasm32"}, {"armcc iccarm", "arm"}, {"sdcc", "mcs51"}};
 static const char OTHER_COMPILERS[] = "cl clang-cl icc icx tcc nvc nvcc pgcc xlc suncc ccomp";
 
@@ -87,9 +87,9 @@ static bool read_driver(Arena *arena, const char *driver, CommandCompiler *compi
 static bool read_name(Arena *arena, CommandCompiler *compiler)
 {
     compiler->family = FAMILY_OTHER;
-    for (size_t i = 0; i < COUNT_OF(SPECIALISTS); i++)
-        if (text_matches(compiler->name, SPECIALISTS[i][0]))
-            compiler->triple = SPECIALISTS[i][1];
+    for (size_t i = 0; i < COUNT_OF(SINGLE_TARGET_COMPILERS); i++)
+        if (text_matches(compiler->name, SINGLE_TARGET_COMPILERS[i][0]))
+            compiler->triple = SINGLE_TARGET_COMPILERS[i][1];
     if (compiler->triple || text_matches(compiler->name, OTHER_COMPILERS))
         return true;
     compiler->family = read_driver(arena, "clang", compiler) ? FAMILY_CLANG
@@ -110,7 +110,7 @@ CommandCompiler command_compiler(Arena *arena, const StringList *words)
     return (CommandCompiler){0};
 }
 
-static ForeignTarget foreign(const CpuSigns *cpu, const char *sign)
+static ForeignTarget foreign(const TargetCpu *cpu, const char *sign)
 {
     return (ForeignTarget){cpu->name, sign, cpu->macros};
 }
@@ -119,7 +119,7 @@ static ForeignTarget foreign(const CpuSigns *cpu, const char *sign)
 static ForeignTarget identify_x86(const char *triple, const StringList *options)
 {
     const char *width = options_find_last(options, "-m16 -m32 -mx32 -m64");
-    const CpuSigns *const narrow[] = {&X86_32, &X32};
+    const TargetCpu *const narrow[] = {&X86_32, &X32};
     for (size_t i = 0; i < COUNT_OF(narrow); i++)
         if (width ? text_matches(width, narrow[i]->options)
                   : triple && text_matches(triple, narrow[i]->triples))
@@ -131,7 +131,7 @@ ForeignTarget target_identify(const char *triple, const StringList *options)
 {
     if (triple && (text_matches(triple, X86_64) || text_matches(triple, X86_32.triples)))
         return identify_x86(triple, options);
-    for (const CpuSigns *cpu = OTHERS; cpu < OTHERS + COUNT_OF(OTHERS); cpu++) {
+    for (const TargetCpu *cpu = OTHERS; cpu < OTHERS + COUNT_OF(OTHERS); cpu++) {
         const char *sign = triple ? triple : options_find_last(options, cpu->options);
         if (triple ? text_matches(triple, cpu->triples) : sign != NULL)
             return foreign(cpu, sign);

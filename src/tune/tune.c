@@ -128,7 +128,7 @@ static void sum_up(Tuner *tuner, Tuning *tuning)
     tuning->builds = tuner->budget.builds;
     tuning->runs = history->samples.count;
     tuning->seconds = tuner_spent(tuner).seconds;
-    tuning->sitting = clock_seconds() - tuner->budget.session_start;
+    tuning->session_seconds = clock_seconds() - tuner->budget.session_start;
     tuning->building = tuner->budget.building;
     tuning->running = tuner->runner.running;
     tuning->peak = (double)usage.ru_maxrss / 1024;

@@ -62,7 +62,7 @@ static void every_form_of_an_entry_reads_alike(void **state)
         DatabaseChoice choice;
         assert_string_equal(find(open_text(forms[i]), "a.c", true, &choice), "-O2 '-DT=a b'");
         assert_int_equal(choice.choices, 1);
-        assert_null(choice.lender);
+        assert_null(choice.borrowed_from);
     }
 }
 
@@ -106,7 +106,7 @@ static void a_file_without_an_entry_borrows_from_the_nearest_c_file(void **state
                           ENTRY("lib/x.cpp", "-DCXX") ENTRY("lib/y.c", "-DLIB") "]");
     DatabaseChoice choice;
     assert_string_equal(find(database, "include/list.h", true, &choice), "-DLIST");
-    assert_contains(choice.lender, "/src/list.c");
+    assert_contains(choice.borrowed_from, "/src/list.c");
     assert_string_equal(arguments_of(database, "src/list.h"), "-DLIST");
     assert_string_equal(arguments_of(database, "src/gone.h"), "-DMAIN");
     assert_string_equal(arguments_of(database, "src/deep/other.h"), "-DDEEP");

@@ -81,8 +81,8 @@ static bool adapt_forecast(Invocation *invocation, const AdaptOptions *choices,
 {
     Arena *arena = invocation->arena;
     Error *error = invocation->error;
-    const char *home = project_dir_choose(arena, request->source ? request->source : ".");
-    request->source = request->source ? request->source : dirname(arena_string(arena, home));
+    const char *project_dir = project_dir_choose(arena, request->source ? request->source : ".");
+    request->source = request->source ? request->source : dirname(arena_string(arena, project_dir));
     request->base = model_open(arena, choices->model, error);
     if (!request->base || !read_results(invocation, choices, request) ||
         !build_open(arena, choices->database, &invocation->rest, choices->level, &request->build,
@@ -95,10 +95,11 @@ static bool adapt_forecast(Invocation *invocation, const AdaptOptions *choices,
               : adapt_compiled(invocation, *request, choices->compiler, &adapted, &gain)))
         return false;
     progress_clear();
-    const char *path = invocation->output ? invocation->output
-                                          : arena_format(arena, "%s/" PROJECT_DIR_MODEL, home);
-    if (gain.helps &&
-        !((invocation->output || folder_create(home, error)) && model_save(&adapted, path, error)))
+    const char *path = invocation->output
+                           ? invocation->output
+                           : arena_format(arena, "%s/" PROJECT_DIR_MODEL, project_dir);
+    if (gain.helps && !((invocation->output || folder_create(project_dir, error)) &&
+                        model_save(&adapted, path, error)))
         return false;
     Buffer text = {0};
     put_gain(&text, invocation, &gain, gain.helps ? path : NULL);

@@ -45,14 +45,14 @@ bool adapt_advisor(Invocation *invocation, const StringList *paths, const char *
     Error *error = invocation->error;
     if (!invocation->output)
         return invocation_usage_error(invocation, "name the model to write with -o");
-    TuningDataset experiences = {0};
+    TuningDataset dataset = {0};
     for (size_t i = 0; i < paths->count; i++)
-        if (!tuning_dataset_read(arena, paths->items[i], &experiences, error))
+        if (!tuning_dataset_read(arena, paths->items[i], &dataset, error))
             return false;
     const Advisor *base = advisor_open(arena, model, error);
     Advisor adapted;
     Adaptation adaptation;
-    if (!base || !advisor_fine_tune(arena, base, &experiences, &adapted, &adaptation, error) ||
+    if (!base || !advisor_fine_tune(arena, base, &dataset, &adapted, &adaptation, error) ||
         !advisor_save(&adapted, invocation->output, error))
         return false;
     Buffer text = {0};

@@ -66,7 +66,7 @@ static bool check_operands(Invocation *invocation)
 }
 
 /* Nobody sees what goes to a file. */
-static void say_doubts(const Diff *diff)
+static void print_warnings(const Diff *diff)
 {
     Buffer text = {0};
     report_diff_warnings(&text, diff);
@@ -109,7 +109,7 @@ static bool run(Invocation *invocation)
         gate &&
         !diff_passes(&diff, strcmp(gate, "unclear") == 0 ? VERDICT_UNCLEAR : VERDICT_SLOWER);
     if (invocation->output || !invocation_format_is(invocation, "text"))
-        say_doubts(&diff);
+        print_warnings(&diff);
     return invocation_write_output(invocation, STDOUT_FILENO, &text);
 }
 

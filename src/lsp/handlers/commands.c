@@ -16,13 +16,13 @@ typedef struct {
     const json_t *arguments;
     bool is_quiet;
     SlowCommandTask *task;
-} Order;
+} CommandCall;
 
-static json_t *show_function(const Order *order)
+static json_t *show_function(const CommandCall *call)
 {
-    Request *request = order->request;
-    Document *document = order->document;
-    const json_t *line = json_array_get(order->arguments, 1);
+    Request *request = call->request;
+    Document *document = call->document;
+    const json_t *line = json_array_get(call->arguments, 1);
     size_t index = json_is_integer(line)
                        ? document_function_at(document, (size_t)json_integer_value(line))
                        : document->count;
@@ -30,29 +30,29 @@ static json_t *show_function(const Order *order)
         return request_refuse(request, RPC_INVALID_PARAMS, "there is no function on that line");
     FunctionInfo info = document_function_info(request->arena, document, index);
     const char *text = wording_message(request->arena, document, &info);
-    if (!order->is_quiet)
+    if (!call->is_quiet)
         session_show(request->session, NOTICE_INFO, text);
     return json_pack("{so}", "message", json_text(text));
 }
 
 /* Work that is under way is on the present text, so it goes on. */
-static json_t *analyze_now(const Order *order)
+static json_t *analyze_now(const CommandCall *call)
 {
-    Session *session = order->request->session;
+    Session *session = call->request->session;
     configuration_poll(session);
-    json_array_append(order->document->waiters, order->request->id);
-    order->document->touched = clock_seconds();
-    if (session->analyzed != order->document)
-        background_schedule(session, order->document, 0);
+    json_array_append(call->document->waiters, call->request->id);
+    call->document->touched = clock_seconds();
+    if (session->analyzed != call->document)
+        background_schedule(session, call->document, 0);
     return NULL;
 }
 
-static void run_errand(void *context, MessageSink sink)
+static void run_slow_command(void *context, MessageSink sink)
 {
-    const Order *order = context;
+    const CommandCall *call = context;
     Error error;
     json_t *result =
-        order->task(order->request->arena, order->request->session, order->document, &error);
+        call->task(call->request->arena, call->request->session, call->document, &error);
     sink.send(sink.context,
               result ? result : json_pack("{so}", "error", json_text(error_line(&error).text)));
 }
@@ -107,22 +107,22 @@ void slow_command_cancel(Session *session, SlowCommand *slow_command)
 }
 
 /* With no compiler to wait for, it is done here and now. */
-static json_t *start_errand(Order *order, SlowCommandTask *task)
+static json_t *start_slow_command(CommandCall *call, SlowCommandTask *task)
 {
-    Request *request = order->request;
+    Request *request = call->request;
     Session *session = request->session;
     SlowCommand *slow_command = session->slow_commands;
     while (slow_command->id)
         if (++slow_command == session->slow_commands + MOST_SLOW_COMMANDS)
             return request_refuse(request, RPC_REQUEST_FAILED, "%d commands are still running",
                                   MOST_SLOW_COMMANDS);
-    *slow_command = (SlowCommand){.id = json_incref(request->id), .is_quiet = order->is_quiet};
-    order->task = task;
+    *slow_command = (SlowCommand){.id = json_incref(request->id), .is_quiet = call->is_quiet};
+    call->task = task;
     Error error;
     if (session->options.is_source_only) {
-        run_errand(order, (MessageSink){keep_answer, slow_command});
+        run_slow_command(call, (MessageSink){keep_answer, slow_command});
         deliver(session, slow_command);
-    } else if (!worker_start(&slow_command->worker, run_errand, order, &error)) {
+    } else if (!worker_start(&slow_command->worker, run_slow_command, call, &error)) {
         clear(slow_command);
         return request_refuse(request, RPC_REQUEST_FAILED, "%s", error.message);
     }
@@ -138,16 +138,16 @@ json_t *handle_command(Request *request)
         return request_refuse(request, RPC_INVALID_PARAMS, "there is no command '%s'",
                               name ? name : "");
     const json_t *last = json_array_get(arguments, json_array_size(arguments) - 1);
-    Order order = {request, request_document_named(request, json_array_get(arguments, 0)),
-                   arguments, json_is_true(json_at(last, "quiet"))};
-    if (!order.document)
+    CommandCall call = {request, request_document_named(request, json_array_get(arguments, 0)),
+                        arguments, json_is_true(json_at(last, "quiet"))};
+    if (!call.document)
         return NULL;
     if (strcmp(name, COMMAND_SHOW) == 0)
-        return show_function(&order);
+        return show_function(&call);
     if (strcmp(name, COMMAND_ANALYZE) == 0)
-        return analyze_now(&order);
-    return start_errand(&order, strcmp(name, COMMAND_REPORT) == 0 ? slow_command_report
-                                                                  : slow_command_flags);
+        return analyze_now(&call);
+    return start_slow_command(&call, strcmp(name, COMMAND_REPORT) == 0 ? slow_command_report
+                                                                       : slow_command_flags);
 }
 
 /* Every other request has been answered by the time that this is read. */

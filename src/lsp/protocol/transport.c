@@ -33,18 +33,18 @@ void transport_receive(Transport *transport)
         transport->is_closed = true;
 }
 
-static void parse_body(const char *body, size_t size, ReceivedMessage *arrival)
+static void parse_body(const char *body, size_t size, ReceivedMessage *received)
 {
     json_error_t problem;
-    arrival->message = json_loadb(body, size, JSON_ALLOW_NUL | JSON_DECODE_ANY, &problem);
-    if (arrival->message)
+    received->message = json_loadb(body, size, JSON_ALLOW_NUL | JSON_DECODE_ANY, &problem);
+    if (received->message)
         return;
-    arrival->may_be_edit = memmem(body, size, EDIT_METHOD, strlen(EDIT_METHOD));
-    arrival->may_be_opening = memmem(body, size, OPEN_METHOD, strlen(OPEN_METHOD));
-    error_set(&arrival->error, "%sthe message is not JSON: %s",
-              arrival->may_be_opening ? "a file could not be opened: " : "", problem.text);
+    received->may_be_edit = memmem(body, size, EDIT_METHOD, strlen(EDIT_METHOD));
+    received->may_be_opening = memmem(body, size, OPEN_METHOD, strlen(OPEN_METHOD));
+    error_set(&received->error, "%sthe message is not JSON: %s",
+              received->may_be_opening ? "a file could not be opened: " : "", problem.text);
     if (json_error_code(&problem) == json_error_invalid_utf8)
-        error_hint(&arrival->error, "have the editor open the file in its own encoding");
+        error_hint(&received->error, "have the editor open the file in its own encoding");
 }
 
 static bool names_length(const char *at, size_t size)
@@ -78,7 +78,7 @@ static size_t read_headers(const char *start, size_t size, size_t *length)
 }
 
 /* Passes over blank lines, and all else that comes before the next message's headers. */
-static void skip_refuse(Transport *transport)
+static void skip_garbage(Transport *transport)
 {
     const char *bytes = buffer_text(&transport->received);
     size_t size = transport->received.size, left = size - transport->taken;
@@ -93,30 +93,30 @@ static void skip_refuse(Transport *transport)
     transport->taken += strspn(bytes + transport->taken, "\r\n");
 }
 
-bool transport_next(Transport *transport, ReceivedMessage *arrival)
+bool transport_next(Transport *transport, ReceivedMessage *received)
 {
-    skip_refuse(transport);
+    skip_garbage(transport);
     size_t left = transport->received.size - transport->taken, length;
     if (left == 0 || transport->is_out_of_sync)
         return false;
     char *start = transport->received.bytes + transport->taken;
     size_t headers = read_headers(start, left, &length);
-    *arrival = (ReceivedMessage){0};
+    *received = (ReceivedMessage){0};
     if (headers == 0 && left < LARGEST_HEADERS)
         return false;
     if (headers == 0 || length == SIZE_MAX) {
         transport->taken++;
         transport->is_out_of_sync = true;
-        error_set(&arrival->error, "the message has no valid Content-Length header");
+        error_set(&received->error, "the message has no valid Content-Length header");
     } else if (length > LARGEST_MESSAGE) {
         if (left - headers < LARGEST_HEADERS) /* its start tells what it was */
             return false;
         transport->unwanted = headers + length;
-        arrival->may_be_edit = memmem(start, LARGEST_HEADERS, EDIT_METHOD, strlen(EDIT_METHOD));
-        error_set(&arrival->error, "the message is too large: over %d MB", LARGEST_MESSAGE >> 20);
+        received->may_be_edit = memmem(start, LARGEST_HEADERS, EDIT_METHOD, strlen(EDIT_METHOD));
+        error_set(&received->error, "the message is too large: over %d MB", LARGEST_MESSAGE >> 20);
     } else if (length <= left - headers) {
         transport->taken += headers + length;
-        parse_body(start + headers, length, arrival);
+        parse_body(start + headers, length, received);
     } else {
         return false;
     }

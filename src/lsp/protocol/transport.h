@@ -27,7 +27,7 @@ typedef struct {
 /* Reads once, and waits if nothing has come. */
 void transport_receive(Transport *transport);
 /* Takes the next message among what has been received. False if there is no whole one. */
-bool transport_next(Transport *transport, ReceivedMessage *arrival);
+bool transport_next(Transport *transport, ReceivedMessage *received);
 /* Sends `message`, and releases it. */
 void transport_send(Transport *transport, json_t *message);
 void transport_free(Transport *transport);

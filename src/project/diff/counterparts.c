@@ -26,7 +26,7 @@ static Map callees_of(Arena *arena, FunctionVersion version, StringList *names)
 }
 
 /* NULL unless just one of `names` is not among `others`. */
-static const char *only_stranger(const StringList *names, const Map *others)
+static const char *only_missing(const StringList *names, const Map *others)
 {
     const char *found = NULL;
     for (size_t i = 0; i < names->count; i++) {
@@ -45,7 +45,7 @@ void counterparts_note_calls(Arena *arena, FunctionVersion old, FunctionVersion 
     Arena scratch = {0};
     StringList before = {0}, after = {0};
     Map had = callees_of(&scratch, old, &before), has = callees_of(&scratch, new, &after);
-    const char *dropped = only_stranger(&before, &has), *taken = only_stranger(&after, &had);
+    const char *dropped = only_missing(&before, &has), *taken = only_missing(&after, &had);
     if (dropped && taken)
         LIST_PUSH(arena, swaps, arena_format(arena, "%s %s", dropped, taken));
     arena_free(&scratch);
@@ -95,14 +95,14 @@ static bool is_open(const Match *match)
     return !match->old->counterpart && !match->new->counterpart;
 }
 
-static bool is_rival(const Match *match, const Match *other)
+static bool competes(const Match *match, const Match *other)
 {
     return other != match && is_open(other) &&
            (other->old == match->old || other->new == match->new);
 }
 
 /* Where the code is the same, it does not matter which is which. */
-static bool has_rival(const Match *matches, size_t count, const Match *match)
+static bool is_ambiguous(const Match *matches, size_t count, const Match *match)
 {
     if (match->score >= same_code && match->score < same_name)
         return false;
@@ -110,7 +110,7 @@ static bool has_rival(const Match *matches, size_t count, const Match *match)
     while (other > matches && other[-1].score < match->score + tie)
         other--;
     for (; other < matches + count && other->score > match->score - tie; other++)
-        if (is_rival(match, other))
+        if (competes(match, other))
             return true;
     return false;
 }
@@ -140,7 +140,7 @@ void counterparts_find(UnmatchedFunctions *old, UnmatchedFunctions *new, const S
         qsort(matches.items, matches.count, sizeof(Match), best_first);
     for (size_t i = 0; i < matches.count; i++) {
         const Match *match = &matches.items[i];
-        if (is_open(match) && !has_rival(matches.items, matches.count, match)) {
+        if (is_open(match) && !is_ambiguous(matches.items, matches.count, match)) {
             match->old->counterpart = match->new;
             match->new->counterpart = match->old;
         }

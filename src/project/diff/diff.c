@@ -140,12 +140,12 @@ static bool add_asked_files(ComparedFiles *comparison)
     return true;
 }
 
-static bool has_lone(const ComparedFiles *comparison, int side, const char *name)
+static bool has_unmatched(const ComparedFiles *comparison, int side, const char *name)
 {
     for (size_t i = 0; i < comparison->pairs.pairs.count; i++) {
-        const UnmatchedFunctions *lone = &comparison->pairs.pairs.items[i]->lone[side];
-        for (size_t k = 0; k < lone->count; k++)
-            if (!name || strcmp(lone->items[k].name, name) == 0)
+        const UnmatchedFunctions *unmatched = &comparison->pairs.pairs.items[i]->unmatched[side];
+        for (size_t k = 0; k < unmatched->count; k++)
+            if (!name || strcmp(unmatched->items[k].name, name) == 0)
                 return true;
     }
     return false;
@@ -155,7 +155,7 @@ static bool has_lone(const ComparedFiles *comparison, int side, const char *name
 static bool add_other_files(ComparedFiles *comparison)
 {
     const FileChanges *changes = &comparison->changes;
-    bool is_needed = has_lone(comparison, OLD, NULL) || has_lone(comparison, NEW, NULL);
+    bool is_needed = has_unmatched(comparison, OLD, NULL) || has_unmatched(comparison, NEW, NULL);
     for (size_t i = 0; i < changes->files.count; i++)
         is_needed |= comparison->plans[i].is_asked && !comparison->plans[i].pair &&
                      changes->files.items[i].differs;
@@ -187,8 +187,8 @@ static StringList list_functions(const ComparedFiles *comparison, const FilePair
             : NULL;
     for (size_t i = 0; source && i < source_function_count(source); i++) {
         const SourceFunction *function = source_function(source, i);
-        if (!function->skipped && (takes_all || (has_lone(comparison, !side, function->name) &&
-                                                 !has_lone(comparison, side, function->name))))
+        if (!function->skipped && (takes_all || (has_unmatched(comparison, !side, function->name) &&
+                                                 !has_unmatched(comparison, side, function->name))))
             LIST_PUSH(arena, &names, arena_string(arena, function->name));
     }
     source_close(source);
@@ -196,10 +196,10 @@ static StringList list_functions(const ComparedFiles *comparison, const FilePair
 }
 
 /* `host` once more, with the addresses of `names` taken. A side with no names is left out. */
-static FilePair *add_made_up(ComparedFiles *comparison, const FilePair *host,
-                             const StringList names[2], bool is_asked)
+static FilePair *add_synthetic(ComparedFiles *comparison, const FilePair *host,
+                               const StringList names[2], bool is_asked)
 {
-    FilePair pair = {.may_fail = {true, true}, .is_asked = is_asked, .is_made_up = true};
+    FilePair pair = {.may_fail = {true, true}, .is_asked = is_asked, .is_synthetic = true};
     for (int side = OLD; side <= NEW; side++) {
         if (names[side].count == 0)
             continue;
@@ -252,7 +252,7 @@ static bool compare_header(ComparedFiles *comparison, const FileChange *file)
     bool has_functions = names[OLD].count + names[NEW].count > 0;
     for (size_t i = 0; has_functions && i < COUNT_OF(hosts) && !(tried && tried->is_compiled);
          i++) {
-        tried = hosts[i] ? add_made_up(comparison, hosts[i], names, is_asked) : NULL;
+        tried = hosts[i] ? add_synthetic(comparison, hosts[i], names, is_asked) : NULL;
         file_pairs_compare(&comparison->pairs);
     }
     if (is_asked && !includer && file->then && file->now && !(tried && tried->is_compiled)) {
@@ -270,7 +270,8 @@ static bool compare_header(ComparedFiles *comparison, const FileChange *file)
 static bool compare_inlined(ComparedFiles *comparison)
 {
     const FileChanges *changes = &comparison->changes;
-    bool has_any = has_lone(comparison, OLD, NULL) || has_lone(comparison, NEW, NULL), ok = true;
+    bool has_any = has_unmatched(comparison, OLD, NULL) || has_unmatched(comparison, NEW, NULL),
+         ok = true;
     for (size_t i = 0; ok && i < changes->files.count; i++) {
         const FileChange *file = &changes->files.items[i];
         const FilePlan *plan = &comparison->plans[i];
@@ -284,10 +285,10 @@ static bool compare_inlined(ComparedFiles *comparison)
             continue;
         for (int side = OLD; side <= NEW; side++) {
             StringList names[2] = {0};
-            if (has_lone(comparison, !side, NULL))
+            if (has_unmatched(comparison, !side, NULL))
                 names[side] = list_functions(comparison, pair, side, false);
             if (names[side].count > 0)
-                add_made_up(comparison, pair, names, pair->is_asked);
+                add_synthetic(comparison, pair, names, pair->is_asked);
         }
     }
     return ok;
@@ -304,10 +305,10 @@ bool project_compare_revision(Arena *arena, const CompareRequest *request, const
     comparison.plans = ARENA_NEW(arena, FilePlan, comparison.changes.files.count);
     comparison.pairs =
         (FilePairs){request, &comparison.revision, &comparison.changes, {request->compiler}};
-    bool (*const rounds[])(ComparedFiles *) = {add_asked_files, add_other_files, compare_inlined};
+    bool (*const passes[])(ComparedFiles *) = {add_asked_files, add_other_files, compare_inlined};
     bool ok = comparison_choose_files(&comparison, paths);
-    for (size_t i = 0; ok && i < COUNT_OF(rounds); i++) {
-        ok = rounds[i](&comparison);
+    for (size_t i = 0; ok && i < COUNT_OF(passes); i++) {
+        ok = passes[i](&comparison);
         file_pairs_compare(&comparison.pairs);
     }
     return file_pairs_finish(arena, &comparison.pairs, diff, ok ? error : &(Error){0}) && ok;

@@ -52,45 +52,46 @@ typedef struct {
     const char *path; /* NULL for the file that was compiled */
     int line;         /* 0 if unknown */
     bool may_differ;
-} Home;
+} FunctionLocation;
 
-static Home find_home(const PairTask *task, int side, const CfgFunction *function)
+static FunctionLocation find_location(const PairTask *task, int side, const CfgFunction *function)
 {
     FilePair *pair = task->pair;
-    const CompiledUnit *translation = &pair->translations[side];
+    const CompiledUnit *unit = &pair->units[side];
     const Revision *revision = task->all->revision;
-    int line = compiled_unit_line(translation, function);
-    CodePlaces places = object_locate(&translation->object, function->address);
+    int line = compiled_unit_line(unit, function);
+    CodePlaces places = object_locate(&unit->object, function->address);
     const CodePlace *place = &places.items[places.count - 1];
     const char *path = line ? NULL : file_resolve(&pair->arena, place->file);
-    if (!path || !types_signature(translation->object.types, function->name))
-        return (Home){pair->names[side], NULL, line, line > 0};
+    if (!path || !types_signature(unit->object.types, function->name))
+        return (FunctionLocation){pair->names[side], NULL, line, line > 0};
     const char *own = revision ? revision_original(&pair->arena, revision, path) : path;
     const FileChange *change =
         revision ? file_changes_at(&pair->arena, task->all->changes, own) : NULL;
-    return (Home){path_from_here(&pair->arena, own), path, place->function_line,
-                  change ? change->differs : own != path};
+    return (FunctionLocation){path_from_here(&pair->arena, own), path, place->function_line,
+                              change ? change->differs : own != path};
 }
 
-static Snippets read_text(PairTask *task, int side, const Home *home)
+static Snippets read_text(PairTask *task, int side, const FunctionLocation *location)
 {
     Arena *arena = &task->pair->code;
-    const char *key = home->path ? home->path : side == OLD ? "old" : "new";
+    const char *key = location->path ? location->path : side == OLD ? "old" : "new";
     size_t place = *map_slot(arena, &task->places, key, strlen(key), task->texts.count);
     if (place == task->texts.count) {
         SourceLines lines = {0};
         Bytes text = task->pair->sides[side].text;
-        if (!home->path || (file_is_regular(home->path) &&
-                            file_read(arena, home->path, LARGEST_SOURCE, &text, &(Error){0})))
+        if (!location->path ||
+            (file_is_regular(location->path) &&
+             file_read(arena, location->path, LARGEST_SOURCE, &text, &(Error){0})))
             source_lines_read(arena, text.bytes, text.size, &lines);
         LIST_PUSH(arena, &task->texts, lines);
     }
-    return excerpt_pairs(arena, &task->texts.items[place].lines, home->line);
+    return excerpt_pairs(arena, &task->texts.items[place].lines, location->line);
 }
 
 static bool is_wanted(const FilePair *pair, const char *name)
 {
-    bool is_listed = !pair->is_made_up;
+    bool is_listed = !pair->is_synthetic;
     for (size_t i = 0; i < pair->only.count; i++)
         is_listed |= strcmp(pair->only.items[i], name) == 0;
     return is_listed && !text_matches(name, CLONES);
@@ -110,39 +111,39 @@ static void compare_function(PairTask *task, int side, const CfgFunction *functi
 {
     FilePair *pair = task->pair;
     const CompareRequest *request = task->all->request;
-    const CompiledUnit *sides = pair->translations;
+    const CompiledUnit *sides = pair->units;
     const CfgFunction *other = object_function(&sides[!side].object, function->name);
     if (!is_wanted(pair, function->name) || (other && side == OLD))
         return;
-    Home home = find_home(task, side, function);
+    FunctionLocation location = find_location(task, side, function);
     const char *name = arena_string(&pair->arena, function->name);
     FunctionVersion own = {sides[side].compiled.code, function},
                     old = {sides[OLD].compiled.code, other};
-    if (!other && home.may_differ)
-        LIST_PUSH(&pair->arena, &pair->lone[side],
-                  (UnmatchedFunction){home.name, name, home.line, own,
+    if (!other && location.may_differ)
+        LIST_PUSH(&pair->arena, &pair->unmatched[side],
+                  (UnmatchedFunction){location.name, name, location.line, own,
                                       types_signature(sides[side].object.types, name),
-                                      read_text(task, side, &home), pair->is_asked});
+                                      read_text(task, side, &location), pair->is_asked});
     if (other)
         counterparts_note_calls(&pair->arena, old, own, &pair->swaps);
     if (!other || !pair->is_asked || !is_chosen(request, name))
         return;
-    FunctionDiff diff = {home.name, name, home.line,
-                         .old_file = if_other(find_home(task, OLD, other).name, home.name)};
+    FunctionDiff diff = {location.name, name, location.line,
+                         .old_file = if_other(find_location(task, OLD, other).name, location.name)};
     static_diff_compare(&pair->arena, &request->assumptions, old, own, &diff, &pair->used);
     LIST_PUSH(&pair->arena, &pair->diff.functions, diff);
 }
 
 static bool compile(FilePair *pair, int side)
 {
-    if (!pair->sides[side].path || compiled_unit_open(&pair->code, &pair->sides[side],
-                                                      &pair->translations[side], &pair->error))
+    if (!pair->sides[side].path ||
+        compiled_unit_open(&pair->code, &pair->sides[side], &pair->units[side], &pair->error))
         return true;
     pair->has_failed =
         !pair->may_fail[side] ||
         (side == NEW && pair->must_not_break &&
-         compiled_unit_open(&pair->code, &pair->sides[OLD], &pair->translations[OLD], &(Error){0}));
-    if (!pair->is_asked || pair->is_made_up || pair->is_covered)
+         compiled_unit_open(&pair->code, &pair->sides[OLD], &pair->units[OLD], &(Error){0}));
+    if (!pair->is_asked || pair->is_synthetic || pair->is_covered)
         return false;
     const char *reason = arena_format(&pair->arena, "%s does not compile: %s",
                                       side == OLD ? "the old version" : "it", pair->error.message);
@@ -153,8 +154,8 @@ static bool compile(FilePair *pair, int side)
 
 static void free_code(FilePair *pair)
 {
-    compiled_unit_close(&pair->translations[OLD]);
-    compiled_unit_close(&pair->translations[NEW]);
+    compiled_unit_close(&pair->units[OLD]);
+    compiled_unit_close(&pair->units[NEW]);
     arena_free(&pair->code);
 }
 
@@ -175,14 +176,14 @@ static void compare_pair(void *context, size_t item, int worker)
     pair->new_compiles = compile(pair, NEW);
     pair->is_compiled = pair->new_compiles && compile(pair, OLD);
     for (int side = NEW; pair->is_compiled && side >= OLD; side--) {
-        const Cfg *cfg = &pair->translations[side].object.cfg;
+        const Cfg *cfg = &pair->units[side].object.cfg;
         for (size_t i = 0; i < cfg->functions.count; i++)
             compare_function(&task, side, &cfg->functions.items[i]);
     }
     if (pair->diff.functions.count > 1)
         qsort(pair->diff.functions.items, pair->diff.functions.count, sizeof(FunctionDiff),
               by_place);
-    if (pair->lone[OLD].count + pair->lone[NEW].count == 0)
+    if (pair->unmatched[OLD].count + pair->unmatched[NEW].count == 0)
         free_code(pair);
 }
 
@@ -199,12 +200,12 @@ typedef struct {
     Arena *arena;
     const CompareRequest *request;
     Diff *diff;
-    Map known[2]; /* by file and name: a function's place in the diff, or LONE */
-    UnmatchedFunctions lone[2];
+    Map known[2]; /* by file and name: a function's place in the diff, or UNMATCHED */
+    UnmatchedFunctions unmatched[2];
     StringList used, swaps;
 } Joining;
 
-#define LONE SIZE_MAX
+#define UNMATCHED SIZE_MAX
 
 static size_t *find_known(Joining *joining, int side, const char *file, const char *name,
                           size_t fresh)
@@ -227,12 +228,12 @@ static void add_verdict(Joining *joining, const FunctionDiff *function)
         diff->functions.items[place] = *function;
 }
 
-static void add_lone(Joining *joining, int side, const UnmatchedFunction *function)
+static void add_unmatched(Joining *joining, int side, const UnmatchedFunction *function)
 {
     size_t before = joining->known[side].count;
-    find_known(joining, side, function->file, function->name, LONE);
+    find_known(joining, side, function->file, function->name, UNMATCHED);
     if (joining->known[side].count > before)
-        LIST_PUSH(joining->arena, &joining->lone[side], *function);
+        LIST_PUSH(joining->arena, &joining->unmatched[side], *function);
 }
 
 static void join_pairs(Joining *joining, const FilePairs *pairs)
@@ -250,8 +251,8 @@ static void join_pairs(Joining *joining, const FilePairs *pairs)
     }
     for (size_t i = 0; i < pairs->pairs.count; i++)
         for (int side = OLD; side <= NEW; side++)
-            for (size_t k = 0; k < pairs->pairs.items[i]->lone[side].count; k++)
-                add_lone(joining, side, &pairs->pairs.items[i]->lone[side].items[k]);
+            for (size_t k = 0; k < pairs->pairs.items[i]->unmatched[side].count; k++)
+                add_unmatched(joining, side, &pairs->pairs.items[i]->unmatched[side].items[k]);
 }
 
 static bool is_reported(const Joining *joining, const UnmatchedFunction *function)
@@ -263,7 +264,7 @@ static bool is_reported(const Joining *joining, const UnmatchedFunction *functio
 }
 
 /* A static function may have lost its symbol, or gained one, only by being inlined. */
-static void report_lone(Joining *joining, int side, const UnmatchedFunction *function)
+static void report_unmatched(Joining *joining, int side, const UnmatchedFunction *function)
 {
     const UnmatchedFunction *old = function->counterpart;
     if (!is_reported(joining, function) || (old && side == OLD))
@@ -323,10 +324,10 @@ bool file_pairs_finish(Arena *arena, FilePairs *pairs, Diff *diff, Error *error)
 {
     Joining joining = {arena, pairs->request, diff};
     join_pairs(&joining, pairs);
-    counterparts_find(&joining.lone[OLD], &joining.lone[NEW], &joining.swaps);
+    counterparts_find(&joining.unmatched[OLD], &joining.unmatched[NEW], &joining.swaps);
     for (int side = NEW; side >= OLD; side--)
-        for (size_t i = 0; i < joining.lone[side].count; i++)
-            report_lone(&joining, side, &joining.lone[side].items[i]);
+        for (size_t i = 0; i < joining.unmatched[side].count; i++)
+            report_unmatched(&joining, side, &joining.unmatched[side].items[i]);
     Warnings warnings = {0};
     build_review_warn(arena, &pairs->review, &warnings);
     for (size_t i = 0; i < warnings.count; i++)

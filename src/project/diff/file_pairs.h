@@ -20,14 +20,14 @@ typedef struct {
     bool is_covered;         /* by its includer, so it is not listed if it is skipped */
     /* For a pair that is made up to give inlined functions code of their own. It has only these,
      * and nothing is said if it does not compile. */
-    bool is_made_up;
+    bool is_synthetic;
     StringList only;
     /* Set by file_pairs_compare: */
     bool is_compiled;
-    UnmatchedFunctions lone[2];
+    UnmatchedFunctions unmatched[2];
     /* Its own: */
     Arena arena, code;
-    CompiledUnit translations[2];
+    CompiledUnit units[2];
     Diff diff;
     StringList used, swaps;
     bool new_compiles, has_failed;

@@ -23,7 +23,7 @@ typedef struct {
     Error *error;
 } Git;
 
-static bool ask(const Git *git, const char *const *arguments, const char *input, Bytes *answer)
+static bool run_git(const Git *git, const char *const *arguments, const char *input, Bytes *answer)
 {
     const char *output = arena_format(git->arena, "%s/git.out", git->folder);
     const char *errors = arena_format(git->arena, "%s/git.err", git->folder);
@@ -40,10 +40,10 @@ static bool ask(const Git *git, const char *const *arguments, const char *input,
                                             (int)strcspn(answer->bytes, "\n"), answer->bytes);
 }
 
-static const char *ask_line(const Git *git, const char *const *arguments)
+static const char *run_git_line(const Git *git, const char *const *arguments)
 {
     Bytes answer;
-    return ask(git, arguments, NULL, &answer)
+    return run_git(git, arguments, NULL, &answer)
                ? arena_copy(git->arena, answer.bytes, answer.size - (answer.size > 0))
                : NULL;
 }
@@ -72,8 +72,9 @@ static bool list_files(Export *export, const char *tree)
 {
     Arena *arena = export->git->arena;
     Bytes listing;
-    if (!ask(export->git, (const char *[]){"git", "ls-tree", "-r", "-z", "--full-tree", tree, NULL},
-             NULL, &listing))
+    if (!run_git(export->git,
+                 (const char *[]){"git", "ls-tree", "-r", "-z", "--full-tree", tree, NULL}, NULL,
+                 &listing))
         return false;
     for (const char *entry = listing.bytes; entry < listing.bytes + listing.size;
          entry += strlen(entry) + 1) {
@@ -165,8 +166,8 @@ static bool put_files(Export *export, size_t *count)
     const char *list = arena_format(&scratch, "%s/git.in", git->folder);
     Bytes all;
     bool ok = file_write(list, buffer_text(&objects), objects.size, git->error) &&
-              ask(&(Git){&scratch, git->folder, git->error},
-                  (const char *[]){"git", "cat-file", "--batch", NULL}, list, &all);
+              run_git(&(Git){&scratch, git->folder, git->error},
+                      (const char *[]){"git", "cat-file", "--batch", NULL}, list, &all);
     for (size_t i = 0, at = 0; ok && i < wanted.count; i++) {
         char *header = all.bytes + at, *start = header + strcspn(header, "\n");
         const char *type = memmem(header, (size_t)(start - header), " blob ", strlen(" blob "));
@@ -205,7 +206,7 @@ static bool list_working_files(const Git *git, Revision *revision)
         "git",      "-C",       revision->root,       "-c", "core.fsmonitor=", "ls-files", "-z",
         "--cached", "--others", "--exclude-standard", NULL};
     Bytes listing;
-    if (!ask(git, words, NULL, &listing))
+    if (!run_git(git, words, NULL, &listing))
         return false;
     for (const char *entry = listing.bytes; entry < listing.bytes + listing.size;
          entry += strlen(entry) + 1) {
@@ -224,12 +225,12 @@ bool revision_export(Arena *arena, const char *name, const char *folder, Revisio
 {
     Git git = {arena, folder, error};
     const char *root =
-        ask_line(&git, (const char *[]){"git", "rev-parse", "--show-toplevel", NULL});
+        run_git_line(&git, (const char *[]){"git", "rev-parse", "--show-toplevel", NULL});
     if (!root)
         return false;
     const char *tree =
-        ask_line(&git, (const char *[]){"git", "rev-parse", "--verify", "--end-of-options",
-                                        arena_format(arena, "%s^{tree}", name), NULL});
+        run_git_line(&git, (const char *[]){"git", "rev-parse", "--verify", "--end-of-options",
+                                            arena_format(arena, "%s^{tree}", name), NULL});
     if (!tree)
         return error_set(error, "git knows no revision '%s' here", name);
     const char *whole = file_resolve(arena, folder);
@@ -245,7 +246,7 @@ bool revision_read(Arena *arena, const char *name, const char *path, const char 
     const char *object = arena_format(arena, "%s:./%s", name, file_name(path));
     const char *words[] = {"git",  "-C", dirname(arena_string(arena, path)), "cat-file", "blob",
                            object, NULL};
-    return ask(&(Git){arena, folder, error}, words, NULL, text);
+    return run_git(&(Git){arena, folder, error}, words, NULL, text);
 }
 
 const char *revision_copy_of(Arena *arena, const Revision *revision, const char *path)

@@ -14,18 +14,18 @@ typedef struct {
     BuildCommand command;
     Level level;
     SourceOptions options;
-    bool has_includers;           /* other parts stand for it, so it is not compiled */
-    const StringList *stands_for; /* the only files whose functions are wanted of it; or NULL */
-    SavedCheck saved;             /* whoever compiles the file fills in its checks */
+    bool has_includers;             /* other parts stand for it, so it is not compiled */
+    const StringList *wanted_files; /* the only files whose functions are wanted of it; or NULL */
+    SavedCheck saved;               /* whoever compiles the file fills in its checks */
     /* Set by predict_file: */
     Result result;
-    const Error *failure; /* of a file that the user named */
-    const char *refusal;  /* the compiler's, or NULL */
-    bool is_refused;      /* by the sequel's compiler */
+    const Error *failure;      /* of a file that the user named */
+    const char *compile_error; /* the compiler's, or NULL */
+    bool hook_compile_failed;  /* by the sequel's compiler */
 } FileTask;
 
 /* Whether it is meant to be included, rather than compiled. */
-bool file_task_is_header(const FileTask *part);
+bool file_task_is_header(const FileTask *task);
 
 /* What a thread keeps from one file to the next. Zeroed is ready. */
 typedef struct {
@@ -48,4 +48,4 @@ typedef struct {
 } PredictJob;
 
 /* A task of parallel_for, on that `worker`. The part's results live in those of any worker. */
-void predict_file(PredictJob *job, PredictWorker *worker, FileTask *part);
+void predict_file(PredictJob *job, PredictWorker *worker, FileTask *task);

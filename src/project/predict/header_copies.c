@@ -21,9 +21,9 @@ static const char *function_key(Arena *arena, const char *file, int line, const 
     return arena_format(arena, "%d %s %s", line, name ? name : "", file);
 }
 
-bool header_copies_may_keep(PredictJob *job, const FileTask *part, const FunctionResult *function)
+bool header_copies_may_keep(PredictJob *job, const FileTask *task, const FunctionResult *function)
 {
-    size_t order = part->number + (function->basis == BASIS_COMPILED ? 0 : job->files);
+    size_t order = task->number + (function->basis == BASIS_COMPILED ? 0 : job->files);
     Arena scratch = {0};
     const char *key = function_key(&scratch, function->file, function->line, function->name);
     pthread_mutex_lock(&job->copies_lock);
@@ -40,7 +40,7 @@ typedef struct {
     Rank rank;
     bool is_included;
     double saved, cycles;
-    size_t part;
+    size_t task;
 } Copy;
 
 typedef struct {
@@ -88,35 +88,36 @@ static void add_copy(Join *join, Copy copy, const char **file, int line, const c
         map_slot(scratch, &join->included_lines, copy.line_key, strlen(copy.line_key), 0);
 }
 
-static Rank rank_of(const FileTask *part, const FunctionResult *function, bool is_included)
+static Rank rank_of(const FileTask *task, const FunctionResult *function, bool is_included)
 {
     if (function->basis == BASIS_COMPILED)
         return is_included ? RANK_INCLUDED_COMPILED : RANK_OWN_COMPILED;
-    bool needs_includer = file_task_is_header(part) || part->refusal || part->is_refused;
+    bool needs_includer =
+        file_task_is_header(task) || task->compile_error || task->hook_compile_failed;
     return is_included ? RANK_INCLUDED : needs_includer ? RANK_HEADER_ALONE : RANK_OWN;
 }
 
-static void add_part(Join *join, FileTask *part)
+static void add_task(Join *join, FileTask *task)
 {
-    const char *own = input_name(part->input->path);
-    for (size_t i = 0; i < part->result.functions.count; i++) {
-        FunctionResult *function = &part->result.functions.items[i];
+    const char *own = input_name(task->input->path);
+    for (size_t i = 0; i < task->result.functions.count; i++) {
+        FunctionResult *function = &task->result.functions.items[i];
         bool is_included = strcmp(function->file, own) != 0;
         add_copy(join,
-                 (Copy){.rank = rank_of(part, function, is_included),
+                 (Copy){.rank = rank_of(task, function, is_included),
                         is_included,
                         function->findings.count ? function->findings.items->saved : 0,
                         (double)function->cycles,
-                        part->number},
+                        task->number},
                  &function->file, function->line, function->name);
     }
-    for (size_t i = 0; i < part->result.skipped.count; i++) {
-        Skipped *skipped = &part->result.skipped.items[i];
+    for (size_t i = 0; i < task->result.skipped.count; i++) {
+        Skipped *skipped = &task->result.skipped.items[i];
         bool is_included = strcmp(skipped->file, own) != 0;
         add_copy(join,
                  (Copy){.rank = is_included ? RANK_SKIPPED_INCLUDED : RANK_SKIPPED_OWN,
                         is_included,
-                        .part = part->number},
+                        .task = task->number},
                  &skipped->file, skipped->line, skipped->name);
     }
 }
@@ -131,19 +132,19 @@ static bool is_kept(const Join *join, const Copy *copy)
         return false;
     const Copy *winner = &join->copies.items[best];
     return winner == copy ||
-           (!copy->is_included && winner->part == copy->part && winner->rank == copy->rank);
+           (!copy->is_included && winner->task == copy->task && winner->rank == copy->rank);
 }
 
-void header_copies_choose(FileTask *parts, size_t count)
+void header_copies_choose(FileTask *tasks, size_t count)
 {
     Join join = {0};
     for (size_t i = 0; i < count; i++)
-        one_name(&join, input_name(parts[i].input->path));
+        one_name(&join, input_name(tasks[i].input->path));
     for (size_t i = 0; i < count; i++)
-        add_part(&join, &parts[i]);
+        add_task(&join, &tasks[i]);
     const Copy *copy = join.copies.items;
-    for (FileTask *part = parts; copy && part < parts + count; part++) {
-        Result all = part->result, *kept = &part->result;
+    for (FileTask *task = tasks; copy && task < tasks + count; task++) {
+        Result all = task->result, *kept = &task->result;
         kept->functions.count = kept->skipped.count = 0;
         for (size_t i = 0; i < all.functions.count; i++)
             if (is_kept(&join, copy++))

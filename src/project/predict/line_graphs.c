@@ -21,33 +21,33 @@ struct FileLineGraphs {
     Arena arena;
     bool is_tried, is_worth_keeping;
     CompileKey compile_key;
-    CompiledUnit translation;
+    CompiledUnit unit;
     LineGraphBuilder *builder; /* NULL unless it has been compiled */
-    const char *refusal;       /* the compiler's, or NULL */
+    const char *compile_error; /* the compiler's, or NULL */
     const LineGraph **all;     /* [functions] */
     SkippedList missed;
     SavedCheck saved;
 };
 
 /* A header seldom compiles alone, and then has hardly any code. */
-FileLineGraphs *line_graphs_open(const PredictJob *job, const FileTask *part, Bytes text,
+FileLineGraphs *line_graphs_open(const PredictJob *job, const FileTask *task, Bytes text,
                                  const Source *source)
 {
     const PredictRequest *request = job->request;
-    if (!request->compiler || file_task_is_header(part) ||
-        arguments_target(&part->command.arguments).cpu ||
-        !model_knows(request->model, BASIS_COMPILED, part->level))
+    if (!request->compiler || file_task_is_header(task) ||
+        arguments_target(&task->command.arguments).cpu ||
+        !model_knows(request->model, BASIS_COMPILED, task->level))
         return NULL;
     FileLineGraphs *line_graphs = heap_alloc(1, sizeof *line_graphs);
     *line_graphs =
         (FileLineGraphs){job,
                          source,
-                         {request->compiler, part->input->path, text, part->command.arguments,
-                          .number = part->number, .verbose = request->verbose},
+                         {request->compiler, task->input->path, text, task->command.arguments,
+                          .number = task->number, .verbose = request->verbose},
                          PTHREAD_MUTEX_INITIALIZER};
     line_graphs->all =
         ARENA_NEW(&line_graphs->arena, const LineGraph *, source_function_count(source));
-    line_graphs->saved = part->saved;
+    line_graphs->saved = task->saved;
     return line_graphs;
 }
 
@@ -149,7 +149,7 @@ static void load_or_compile(FileLineGraphs *line_graphs)
     Error error;
     if (request->cache &&
         !compiled_unit_witness(arena, compile, &line_graphs->compile_key, &error)) {
-        line_graphs->refusal = arena_string(arena, error_line(&error).text);
+        line_graphs->compile_error = arena_string(arena, error_line(&error).text);
         return;
     }
     if (line_graphs->compile_key.inputs)
@@ -162,21 +162,20 @@ static void load_or_compile(FileLineGraphs *line_graphs)
             progress_note("%s: unchanged since it was last compiled", compile->path);
         return;
     }
-    if (!compiled_unit_open(arena, compile, &line_graphs->translation, &error)) {
-        line_graphs->refusal = arena_string(arena, error_line(&error).text);
+    if (!compiled_unit_open(arena, compile, &line_graphs->unit, &error)) {
+        line_graphs->compile_error = arena_string(arena, error_line(&error).text);
         return;
     }
     bool holds = compile->compile_key && compile_key_is_valid(compile->compile_key);
-    saved_check_fill(arena, &line_graphs->saved, &line_graphs->translation);
+    saved_check_fill(arena, &line_graphs->saved, &line_graphs->unit);
     if (holds && line_graphs->saved.checks.size > 0)
         keep_checks(line_graphs);
     if (is_loaded)
         return;
     line_graphs->is_worth_keeping = holds;
-    EmittedFunctions emitted = compiled_unit_functions(arena, &line_graphs->translation);
-    line_graphs->missed =
-        included_missed(arena, &line_graphs->translation, &emitted, line_graphs->source);
-    line_graphs->builder = line_graph_builder_open(arena, &line_graphs->translation.compiled,
+    EmittedFunctions emitted = compiled_unit_functions(arena, &line_graphs->unit);
+    line_graphs->missed = included_missed(arena, &line_graphs->unit, &emitted, line_graphs->source);
+    line_graphs->builder = line_graph_builder_open(arena, &line_graphs->unit.compiled,
                                                    line_graphs->job->program_bytes);
 }
 
@@ -196,18 +195,19 @@ const LineGraph *line_graphs_get(FileLineGraphs *line_graphs, size_t index, cons
 }
 
 /* A file in which no function was found may still compile to some. */
-void line_graphs_close(Arena *arena, FileLineGraphs *line_graphs, FileTask *part)
+void line_graphs_close(Arena *arena, FileLineGraphs *line_graphs, FileTask *task)
 {
     const char *only = line_graphs->job->request->function;
     if (!line_graphs->is_tried && !only)
         load_or_compile(line_graphs);
-    if (line_graphs->is_worth_keeping && !part->stands_for)
+    if (line_graphs->is_worth_keeping && !task->wanted_files)
         keep(line_graphs);
     Bytes checks = line_graphs->saved.checks;
-    part->saved.checks = (Bytes){arena_copy(arena, checks.bytes, checks.size), checks.size};
-    part->refusal = line_graphs->refusal ? arena_string(arena, line_graphs->refusal) : NULL;
-    included_skip(arena, &line_graphs->missed, input_name(part->input->path), only, &part->result);
-    compiled_unit_close(&line_graphs->translation);
+    task->saved.checks = (Bytes){arena_copy(arena, checks.bytes, checks.size), checks.size};
+    task->compile_error =
+        line_graphs->compile_error ? arena_string(arena, line_graphs->compile_error) : NULL;
+    included_skip(arena, &line_graphs->missed, input_name(task->input->path), only, &task->result);
+    compiled_unit_close(&line_graphs->unit);
     pthread_mutex_destroy(&line_graphs->lock);
     arena_free(&line_graphs->arena);
     free(line_graphs);

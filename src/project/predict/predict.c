@@ -22,7 +22,7 @@ typedef struct {
     size_t own_inputs;      /* the user's; the others only include some of those */
     StringList headers;     /* among them, that have such includers */
     const char *unfinished; /* one whose includers may be among the files that were not read */
-    FileTask *parts;
+    FileTask *tasks;
     BuildReview review;
 } PredictRun;
 
@@ -46,7 +46,7 @@ static StringList list_unbuilt(Arena *arena, const PredictRun *job)
     for (const Input *input = inputs; input < end; input++)
         if ((input->named || !has_sources) &&
             build_command(arena, &job->request->build, input->path, &command, &(Error){0}) &&
-            command.choice.lender)
+            command.choice.borrowed_from)
             LIST_PUSH(arena, &unbuilt, input->path);
     return unbuilt;
 }
@@ -70,17 +70,17 @@ static void add_includers(Arena *arena, PredictRun *job)
 }
 
 /* Finds the file's command, and from that its level and the options to read it with. */
-static bool plan_file(Arena *arena, PredictRun *job, const char *path, FileTask *part, Error *error)
+static bool plan_file(Arena *arena, PredictRun *job, const char *path, FileTask *task, Error *error)
 {
     const PredictRequest *request = job->request;
-    BuildCommand *command = &part->command;
+    BuildCommand *command = &task->command;
     if (!build_command(arena, &request->build, path, command, error))
         return false;
     build_review(arena, &job->review, input_name(path), command);
     if (request->verbose)
         build_show(&request->build, input_name(path), command);
-    part->level = build_level(command);
-    return build_source_options(arena, &command->arguments, job->review.compiler, &part->options,
+    task->level = build_level(command);
+    return build_source_options(arena, &command->arguments, job->review.compiler, &task->options,
                                 error) ||
            error_place(error, database_path(request->build.database), command->choice.line);
 }
@@ -93,11 +93,11 @@ static bool plan_files(Arena *arena, PredictRun *job, Error *error)
         return false;
     for (size_t i = 0; i < job->inputs.count; i++) {
         Input *input = &job->inputs.items[i];
-        FileTask *part = &job->parts[i];
-        *part = (FileTask){input, i, .stands_for = i < job->own_inputs ? NULL : &job->headers};
+        FileTask *task = &job->tasks[i];
+        *task = (FileTask){input, i, .wanted_files = i < job->own_inputs ? NULL : &job->headers};
         for (size_t j = 0; j < job->headers.count; j++)
-            part->has_includers |= job->headers.items[j] == input->path;
-        if (input->problem || plan_file(arena, job, input->path, part, error))
+            task->has_includers |= job->headers.items[j] == input->path;
+        if (input->problem || plan_file(arena, job, input->path, task, error))
             continue;
         if (input->named)
             return false;
@@ -108,8 +108,8 @@ static bool plan_files(Arena *arena, PredictRun *job, Error *error)
 
 static bool check_levels(const PredictRun *job, const Model *model, Error *error)
 {
-    for (const FileTask *part = job->parts; part < job->parts + job->inputs.count; part++)
-        if (!part->input->problem && !model_check_level(model, part->level, error))
+    for (const FileTask *task = job->tasks; task < job->tasks + job->inputs.count; task++)
+        if (!task->input->problem && !model_check_level(model, task->level, error))
             return false;
     return true;
 }
@@ -128,27 +128,27 @@ static const Model *choose_model(Arena *arena, const PredictRun *job, const char
 }
 
 typedef struct {
-    FileTask *part;
+    FileTask *task;
     size_t size;
-} Turn;
+} QueuedFile;
 
 typedef struct {
     PredictJob shared;
-    Turn *turns;
+    QueuedFile *files;
 } Queue;
 
 static int largest_first(const void *left, const void *right)
 {
-    const Turn *a = left, *b = right;
+    const QueuedFile *a = left, *b = right;
     if (a->size != b->size)
         return a->size < b->size ? 1 : -1;
-    return (a->part > b->part) - (a->part < b->part);
+    return (a->task > b->task) - (a->task < b->task);
 }
 
 static void predict_task(void *context, size_t item, int worker)
 {
     Queue *queue = context;
-    predict_file(&queue->shared, &queue->shared.workers[worker], queue->turns[item].part);
+    predict_file(&queue->shared, &queue->shared.workers[worker], queue->files[item].task);
 }
 
 /* No other thread can help with a compile, so the long ones start first. */
@@ -159,14 +159,14 @@ static void predict_files(Arena *arena, const PredictRun *job)
     Queue queue = {{request, request->compiler ? build_bytes(&request->build) : 0,
                     ARENA_NEW(arena, PredictWorker, threads), count,
                     .copies_lock = PTHREAD_MUTEX_INITIALIZER},
-                   ARENA_NEW(arena, Turn, count)};
+                   ARENA_NEW(arena, QueuedFile, count)};
     bool sorts = (request->compiler || request->hook) && threads > 1 && !request->verbose;
     for (size_t i = 0; i < count; i++) {
         struct stat status;
         bool is_sized = sorts && stat(job->inputs.items[i].path, &status) == 0;
-        queue.turns[i] = (Turn){&job->parts[i], is_sized ? (size_t)status.st_size : 0};
+        queue.files[i] = (QueuedFile){&job->tasks[i], is_sized ? (size_t)status.st_size : 0};
     }
-    qsort(queue.turns, count, sizeof *queue.turns, largest_first);
+    qsort(queue.files, count, sizeof *queue.files, largest_first);
     parallel_for(count, request->threads, predict_task, &queue);
     progress_clear();
     arena_free(&queue.shared.copies_arena);
@@ -183,33 +183,33 @@ static Level main_level(const PredictRun *job)
 {
     size_t functions[LEVEL_COUNT] = {0}, files[LEVEL_COUNT] = {0};
     for (size_t i = 0; i < job->inputs.count; i++) {
-        functions[job->parts[i].level] += job->parts[i].result.functions.count;
-        files[job->parts[i].level] += !job->inputs.items[i].problem;
+        functions[job->tasks[i].level] += job->tasks[i].result.functions.count;
+        files[job->tasks[i].level] += !job->inputs.items[i].problem;
     }
     const size_t *votes = functions[LEVEL_O0] || functions[LEVEL_O2] ? functions : files;
     return votes[LEVEL_O0] > votes[LEVEL_O2] ? LEVEL_O0 : LEVEL_O2;
 }
 
-static bool join_parts(Arena *arena, const PredictRun *job, Result *result, Error *error)
+static bool join_results(Arena *arena, const PredictRun *job, Result *result, Error *error)
 {
-    header_copies_choose(job->parts, job->inputs.count);
+    header_copies_choose(job->tasks, job->inputs.count);
     Level level = main_level(job);
     *result = (Result){job->request->model->cpu, level_name(level),
                        .learned_from = job->request->model->learned_from,
                        .is_adapted = job->request->model->is_adapted,
                        .workload_class = job->request->workload_class};
-    for (const FileTask *part = job->parts; part < job->parts + job->inputs.count; part++) {
-        if (part->failure) {
-            *error = *part->failure;
+    for (const FileTask *task = job->tasks; task < job->tasks + job->inputs.count; task++) {
+        if (task->failure) {
+            *error = *task->failure;
             return false;
         }
-        for (size_t i = 0; i < part->result.functions.count; i++) {
-            FunctionResult function = part->result.functions.items[i];
-            function.level = part->level == level ? NULL : level_name(part->level);
+        for (size_t i = 0; i < task->result.functions.count; i++) {
+            FunctionResult function = task->result.functions.items[i];
+            function.level = task->level == level ? NULL : level_name(task->level);
             LIST_PUSH(arena, &result->functions, function);
         }
-        for (size_t i = 0; i < part->result.skipped.count; i++)
-            LIST_PUSH(arena, &result->skipped, part->result.skipped.items[i]);
+        for (size_t i = 0; i < task->result.skipped.count; i++)
+            LIST_PUSH(arena, &result->skipped, task->result.skipped.items[i]);
     }
     return true;
 }
@@ -233,13 +233,13 @@ void warn_once(Arena *arena, StringList *warnings, const char *warning)
 static void warn_of_levels(Arena *arena, const PredictRun *job, StringList *warnings)
 {
     bool optimized = false, unoptimized = false;
-    for (const FileTask *part = job->parts; part < job->parts + job->inputs.count; part++) {
-        const char *level = part->command.arguments.level;
-        if (part->result.functions.count == 0)
+    for (const FileTask *task = job->tasks; task < job->tasks + job->inputs.count; task++) {
+        const char *level = task->command.arguments.level;
+        if (task->result.functions.count == 0)
             continue;
-        optimized |= part->level == LEVEL_O2;
-        unoptimized |= part->level == LEVEL_O0;
-        if (part->level == LEVEL_O2 && strcmp(level, "2") != 0 && !job->request->hook)
+        optimized |= task->level == LEVEL_O2;
+        unoptimized |= task->level == LEVEL_O0;
+        if (task->level == LEVEL_O2 && strcmp(level, "2") != 0 && !job->request->hook)
             warn_once(
                 arena, warnings,
                 arena_format(arena, "there is no model for -O%s; this forecast is for -O2", level));
@@ -256,7 +256,7 @@ static void warn_of_borrowing(Arena *arena, const PredictRun *job, StringList *w
     size_t count = 0, first = 0;
     for (size_t i = 0; i < job->inputs.count; i++) {
         const Input *input = &job->inputs.items[i];
-        if (job->parts[i].command.choice.lender && !job->parts[i].has_includers &&
+        if (job->tasks[i].command.choice.borrowed_from && !job->tasks[i].has_includers &&
             (input->named || !file_has_suffix(input->path, ".h")) && count++ == 0)
             first = i;
     }
@@ -268,23 +268,24 @@ static void warn_of_borrowing(Arena *arena, const PredictRun *job, StringList *w
               arena_format(arena, "%s has no entry in %s, and borrows that of %s%s",
                            input_name(job->inputs.items[first].path),
                            database_path(job->request->build.database),
-                           job->parts[first].command.choice.lender, others));
+                           job->tasks[first].command.choice.borrowed_from, others));
 }
 
-static void warn_of_refusals(Arena *arena, const PredictRun *job, Result *result,
-                             StringList *warnings)
+static void warn_of_compile_errors(Arena *arena, const PredictRun *job, Result *result,
+                                   StringList *warnings)
 {
     const FileTask *first = NULL;
     size_t count = 0;
-    for (const FileTask *part = job->parts; part < job->parts + job->inputs.count; part++)
-        if (part->refusal && part->result.functions.count > 0 && count++ == 0)
-            first = part;
+    for (const FileTask *task = job->tasks; task < job->tasks + job->inputs.count; task++)
+        if (task->compile_error && task->result.functions.count > 0 && count++ == 0)
+            first = task;
     if (!first)
         return;
-    const char *text = arena_format(
-        arena, "%s%s not compile, so the forecast there is from source: %s",
-        input_name(first->input->path),
-        count > 1 ? arena_format(arena, " and %zu more do", count - 1) : " does", first->refusal);
+    const char *text =
+        arena_format(arena, "%s%s not compile, so the forecast there is from source: %s",
+                     input_name(first->input->path),
+                     count > 1 ? arena_format(arena, " and %zu more do", count - 1) : " does",
+                     first->compile_error);
     LIST_PUSH(arena, warnings, text);
     warnings_add(arena, &result->warnings, WARNING_NOT_COMPILED, "%s.", text);
 }
@@ -310,23 +311,24 @@ bool project_predict(Arena *arena, const PredictRequest *asked, Result *result,
     if (!inputs_find(arena, &request->paths, &job.inputs, error))
         return false;
     add_includers(arena, &job);
-    job.parts = ARENA_NEW(arena, FileTask, job.inputs.count);
+    job.tasks = ARENA_NEW(arena, FileTask, job.inputs.count);
     if (!plan_files(arena, &job, error))
         return false;
-    const char *home = project_dir_find(arena, request->paths.items[0]);
+    const char *project_dir = project_dir_find(arena, request->paths.items[0]);
     if (!request->model)
-        request->model = choose_model(arena, &job, project_dir_model(arena, home), warnings, error);
+        request->model =
+            choose_model(arena, &job, project_dir_model(arena, project_dir), warnings, error);
     if (!request->model || !check_levels(&job, request->model, error))
         return false;
     if (request->hook) {
         request->hook->count = job.inputs.count;
-        request->hook->asides = arena_alloc(arena, job.inputs.count, request->hook->aside_size);
+        request->hook->outputs = arena_alloc(arena, job.inputs.count, request->hook->output_size);
     }
     const SavedRun *run =
-        predict_open_saved_run(arena, home, job.parts, job.inputs.count, warnings);
+        predict_open_saved_run(arena, project_dir, job.tasks, job.inputs.count, warnings);
     predict_files(arena, &job);
 
-    if (!join_parts(arena, &job, result, error))
+    if (!join_results(arena, &job, result, error))
         return false;
     if (request->function && !names_a_function(result)) {
         error_set(error, "no function named '%s' is defined there", request->function);
@@ -335,8 +337,8 @@ bool project_predict(Arena *arena, const PredictRequest *asked, Result *result,
     warn_of_build(arena, &job, result, warnings);
     warn_of_levels(arena, &job, warnings);
     warn_of_borrowing(arena, &job, warnings);
-    warn_of_refusals(arena, &job, result, warnings);
-    predict_add_saved_run(arena, run, &request->build, job.parts, job.inputs.count, result,
+    warn_of_compile_errors(arena, &job, result, warnings);
+    predict_add_saved_run(arena, run, &request->build, job.tasks, job.inputs.count, result,
                           warnings);
     return true;
 }

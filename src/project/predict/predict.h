@@ -25,12 +25,12 @@ typedef struct {
 /* More work on each file, on the thread that forecast it. */
 typedef struct {
     /* False if the file does not compile. */
-    bool (*run)(const void *context, const PredictedFile *file, void *aside);
+    bool (*run)(const void *context, const PredictedFile *file, void *output);
     const void *context;
-    size_t aside_size;
+    size_t output_size;
     const Compiler *compiler; /* that `run` uses */
     /* Set by project_predict: what `run` left for each file, which starts as zeros. */
-    void *asides;
+    void *outputs;
     size_t count;
 } FileHook;
 

@@ -2,24 +2,24 @@
 
 #include <string.h>
 
-const SavedRun *predict_open_saved_run(Arena *arena, const char *home, FileTask *parts,
+const SavedRun *predict_open_saved_run(Arena *arena, const char *project_dir, FileTask *tasks,
                                        size_t count, StringList *warnings)
 {
-    const SavedRun *run = saved_run_open(arena, home, warnings);
+    const SavedRun *run = saved_run_open(arena, project_dir, warnings);
     for (size_t i = 0; run && i < count; i++) {
-        const char *unit = file_resolve(arena, parts[i].input->path);
+        const char *unit = file_resolve(arena, tasks[i].input->path);
         if (saved_run_has_unit(run, unit))
-            parts[i].saved = (SavedCheck){run, unit};
+            tasks[i].saved = (SavedCheck){run, unit};
     }
     return run;
 }
 
-static CodeCheck check_of(const FileTask *parts, size_t count, const SavedFunction *function)
+static CodeCheck check_of(const FileTask *tasks, size_t count, const SavedFunction *function)
 {
     CodeCheck worst = CODE_UNKNOWN;
     size_t number = saved_function_number(function);
     for (size_t i = 0; i < count; i++) {
-        Bytes checks = parts[i].saved.checks;
+        Bytes checks = tasks[i].saved.checks;
         if (number < checks.size && (CodeCheck)checks.bytes[number] > worst)
             worst = (CodeCheck)checks.bytes[number];
     }
@@ -75,7 +75,7 @@ static void warn(Arena *arena, const LeftOut *left, const char *reason, StringLi
 }
 
 void predict_add_saved_run(Arena *arena, const SavedRun *run, const Build *build,
-                           const FileTask *parts, size_t count, Result *forecast,
+                           const FileTask *tasks, size_t count, Result *forecast,
                            StringList *warnings)
 {
     if (!run)
@@ -90,7 +90,7 @@ void predict_add_saved_run(Arena *arena, const SavedRun *run, const Build *build
         const SavedFunction *saved = saved_run_find(run, path, function->hash);
         if (!saved)
             continue;
-        CodeCheck code = check_of(parts, count, saved);
+        CodeCheck code = check_of(tasks, count, saved);
         if (code != CODE_UNKNOWN || read_file(&file, build, function->file))
             function->measured = saved_function_figures(saved, code, &file.state);
         LeftOut *left = code == CODE_UNKNOWN ? &doubtful : &changed;

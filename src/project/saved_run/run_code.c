@@ -21,61 +21,62 @@ uint64_t modification_time(const char *path)
 
 typedef struct {
     Arena *arena;
-    Map frames; /* by file */
+    Map context_hashes; /* by file */
     /* By definition_key: */
     Map hashes;    /* from the source */
     Map functions; /* of the run */
     FunctionCode *code;
-} Noting;
+} CodeRecorder;
 
 static const char *definition_key(Arena *arena, const char *file, const char *name, int line)
 {
     return arena_format(arena, "%d %s %s", line, name, file);
 }
 
-static bool find_place(const Noting *noting, const Map *map, const CodePlace *place, size_t *value)
+static bool find_place(const CodeRecorder *recorder, const Map *map, const CodePlace *place,
+                       size_t *value)
 {
     const char *key =
-        definition_key(noting->arena, place->file, place->function, place->function_line);
+        definition_key(recorder->arena, place->file, place->function, place->function_line);
     return map_find(map, key, strlen(key), value);
 }
 
 /* Returns its frame. */
-static uint64_t read_source(Noting *noting, const char *file)
+static uint64_t read_source(CodeRecorder *recorder, const char *file)
 {
-    Arena *arena = noting->arena;
-    size_t frame;
-    if (map_find(&noting->frames, file, strlen(file), &frame))
-        return frame;
+    Arena *arena = recorder->arena;
+    size_t context_hash;
+    if (map_find(&recorder->context_hashes, file, strlen(file), &context_hash))
+        return context_hash;
     Source *source = source_open(file, &(SourceOptions){0}, &(Error){0});
     for (size_t i = 0; source && i < source_function_count(source); i++) {
         const SourceFunction *own = source_function(source, i);
         const char *key = definition_key(arena, file, own->name, own->line);
-        map_slot(arena, &noting->hashes, key, strlen(key), own->hash);
+        map_slot(arena, &recorder->hashes, key, strlen(key), own->hash);
     }
-    frame = source ? source_frame(source) : 0;
+    context_hash = source ? source_context_hash(source) : 0;
     source_close(source);
-    return *map_slot(arena, &noting->frames, file, strlen(file), frame);
+    return *map_slot(arena, &recorder->context_hashes, file, strlen(file), context_hash);
 }
 
 /* A source that is newer than the program may no longer be what ran. */
-static void note_sources(Noting *noting, Result *run)
+static void note_sources(CodeRecorder *recorder, Result *run)
 {
     const char *edited = NULL;
     for (size_t i = 0; i < run->functions.count; i++) {
         FunctionResult *function = &run->functions.items[i];
         const char *key =
-            definition_key(noting->arena, function->file, function->name, function->line);
-        map_slot(noting->arena, &noting->functions, key, strlen(key), i);
+            definition_key(recorder->arena, function->file, function->name, function->line);
+        map_slot(recorder->arena, &recorder->functions, key, strlen(key), i);
         if (!function->object)
             continue;
         if (file_is_newer(function->file, function->object))
             edited = function->file;
         if (!run_has_source(function))
             continue;
-        noting->code[i].frame = read_source(noting, function->file);
-        noting->code[i].built = modification_time(function->object);
-        function->hash = *map_slot(noting->arena, &noting->hashes, key, strlen(key), 0);
+        recorder->code[i].context_hash = read_source(recorder, function->file);
+        recorder->code[i].built = modification_time(function->object);
+        function->hash = *map_slot(recorder->arena, &recorder->hashes, key, strlen(key), 0);
     }
     if (edited)
         progress_note("perfcast: %s is newer than the program, so its figures will not stand "
@@ -85,34 +86,34 @@ static void note_sources(Noting *noting, Result *run)
 
 static bool has_run(const void *context, const CodePlace *place)
 {
-    const Noting *noting = context;
-    return find_place(noting, &noting->functions, place, NULL);
+    const CodeRecorder *recorder = context;
+    return find_place(recorder, &recorder->functions, place, NULL);
 }
 
-static void note_copy(Noting *noting, const CodeCopy *copy)
+static void note_copy(CodeRecorder *recorder, const CodeCopy *copy)
 {
     size_t index, hash;
-    if (!find_place(noting, &noting->functions, &copy->place, &index))
+    if (!find_place(recorder, &recorder->functions, &copy->place, &index))
         return;
-    FunctionCode *code = &noting->code[index];
-    LIST_PUSH(noting->arena, &code->copies, *copy);
+    FunctionCode *code = &recorder->code[index];
+    LIST_PUSH(recorder->arena, &code->copies, *copy);
     for (size_t i = 0; i < copy->inlined.count; i++)
         if (strcmp(copy->inlined.items[i].file, copy->place.file) == 0 &&
-            find_place(noting, &noting->hashes, &copy->inlined.items[i], &hash) && hash)
-            LIST_PUSH(noting->arena, &code->inlined, hash);
+            find_place(recorder, &recorder->hashes, &copy->inlined.items[i], &hash) && hash)
+            LIST_PUSH(recorder->arena, &code->inlined, hash);
 }
 
-static void note_objects(Noting *noting, const Result *run)
+static void note_objects(CodeRecorder *recorder, const Result *run)
 {
     Map seen = {0};
     for (size_t i = 0; i < run->functions.count; i++) {
         const char *object = run->functions.items[i].object;
         if (!run->functions.items[i].hash ||
-            ++*map_slot(noting->arena, &seen, object, strlen(object), 0) > 1)
+            ++*map_slot(recorder->arena, &seen, object, strlen(object), 0) > 1)
             continue;
-        CodeCopies copies = code_copies_read(noting->arena, object, has_run, noting);
+        CodeCopies copies = code_copies_read(recorder->arena, object, has_run, recorder);
         for (size_t k = 0; k < copies.count; k++)
-            note_copy(noting, &copies.items[k]);
+            note_copy(recorder, &copies.items[k]);
     }
 }
 
@@ -140,19 +141,19 @@ static json_t *code_to_json(const FunctionCode *code, json_t *units)
                                         numbers_to_json(copy->numbers.items, copy->numbers.count)));
     }
     return json_pack("{so so so so}", "built", numbers_to_json(&code->built, 1), "frame",
-                     numbers_to_json(&code->frame, 1), "inlined",
+                     numbers_to_json(&code->context_hash, 1), "inlined",
                      numbers_to_json(code->inlined.items, code->inlined.count), "copies", copies);
 }
 
 json_t *run_code_note(Arena *arena, Result *run)
 {
-    Noting noting = {arena, .code = ARENA_NEW(arena, FunctionCode, run->functions.count)};
-    note_sources(&noting, run);
-    note_objects(&noting, run);
+    CodeRecorder recorder = {arena, .code = ARENA_NEW(arena, FunctionCode, run->functions.count)};
+    note_sources(&recorder, run);
+    note_objects(&recorder, run);
     json_t *units = json_object(), *functions = json_array();
     for (size_t i = 0; i < run->functions.count; i++)
         json_array_append_new(functions, run->functions.items[i].hash
-                                             ? code_to_json(&noting.code[i], units)
+                                             ? code_to_json(&recorder.code[i], units)
                                              : json_null());
     return json_pack("{si so so}", "version", CODE_COPY_VERSION, "units", units, "functions",
                      functions);
@@ -180,7 +181,7 @@ static CodeNumbers read_numbers(Arena *arena, const char *text)
 
 static FunctionCode read_code(Arena *arena, const json_t *object, const json_t *units)
 {
-    FunctionCode code = {.frame = strtoull(text_at(object, "frame"), NULL, 16),
+    FunctionCode code = {.context_hash = strtoull(text_at(object, "frame"), NULL, 16),
                          .inlined = read_numbers(arena, text_at(object, "inlined")),
                          .built = strtoull(text_at(object, "built"), NULL, 16)};
     const json_t *copies = json_object_get(object, "copies");

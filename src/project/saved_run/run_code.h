@@ -7,9 +7,9 @@
 
 typedef struct {
     CodeCopies copies; /* each with its hash, its numbers and its unit; none if they are unknown */
-    uint64_t frame;    /* its file's source_frame */
-    CodeNumbers inlined; /* the SourceFunction.hash of those of its file that it has inlined */
-    uint64_t built;      /* the program's time of change */
+    uint64_t context_hash; /* its file's source_context_hash */
+    CodeNumbers inlined;   /* the SourceFunction.hash of those of its file that it has inlined */
+    uint64_t built;        /* the program's time of change */
 } FunctionCode;
 
 /* Sets each function's hash, and returns the JSON, which the caller releases. */

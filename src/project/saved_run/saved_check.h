@@ -12,4 +12,4 @@ typedef struct {
 } SavedCheck;
 
 /* Fills in the checks, in `arena`, from the file's translation. */
-void saved_check_fill(Arena *arena, SavedCheck *check, const CompiledUnit *translation);
+void saved_check_fill(Arena *arena, SavedCheck *check, const CompiledUnit *unit);

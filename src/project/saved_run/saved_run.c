@@ -71,7 +71,7 @@ static const Warning *find_reason_to_keep(const char *path, const Result *run)
     return flaw;
 }
 
-bool saved_run_write(Arena *arena, const char *home, const Result *run, Error *error)
+bool saved_run_write(Arena *arena, const char *project_dir, const Result *run, Error *error)
 {
     Result saved = *run;
     saved.functions.items = ARENA_NEW(arena, FunctionResult, run->functions.count);
@@ -82,10 +82,10 @@ bool saved_run_write(Arena *arena, const char *home, const Result *run, Error *e
     Buffer text = {0};
     json_put(&text, root, true);
     json_decref(root);
-    const char *path = arena_format(arena, "%s/" PROJECT_DIR_MEASUREMENT, home);
+    const char *path = arena_format(arena, "%s/" PROJECT_DIR_MEASUREMENT, project_dir);
     const Warning *flaw = find_reason_to_keep(path, run);
-    path = flaw ? arena_format(arena, "%s/" PROJECT_DIR_UNFIT, home) : path;
-    bool ok = folder_create(home, error) && file_write(path, text.bytes, text.size, error);
+    path = flaw ? arena_format(arena, "%s/" PROJECT_DIR_UNFIT, project_dir) : path;
+    bool ok = folder_create(project_dir, error) && file_write(path, text.bytes, text.size, error);
     buffer_free(&text);
     if (ok && flaw)
         progress_note("perfcast: this run is unfit (%s), so the saved run stays; this one is in %s",
@@ -160,9 +160,10 @@ static const SavedRun *index_run(Arena *arena, const char *path, Bytes text, con
     return saved;
 }
 
-const SavedRun *saved_run_open(Arena *arena, const char *home, StringList *warnings)
+const SavedRun *saved_run_open(Arena *arena, const char *project_dir, StringList *warnings)
 {
-    const char *path = home ? arena_format(arena, "%s/" PROJECT_DIR_MEASUREMENT, home) : NULL;
+    const char *path =
+        project_dir ? arena_format(arena, "%s/" PROJECT_DIR_MEASUREMENT, project_dir) : NULL;
     if (!path || !file_is_regular(path))
         return NULL;
     Arena scratch = {0};
@@ -267,7 +268,7 @@ SourceState source_state_read(const Source *source, Bytes text, const Build *bui
     const Stamps *headers = source_headers(source);
     SourceState state = {source, &command->arguments,
                          .uses_given_macro = names_a_macro(text, macros),
-                         .digest = source_frame(source)};
+                         .digest = source_context_hash(source)};
     state.database = build->database ? modification_time(database_path(build->database)) : 0;
     Arena scratch = {0};
     for (size_t i = 0; i < headers->list.count; i++) {
@@ -329,7 +330,8 @@ static bool has_function(const Source *source, uint64_t hash)
 static bool source_is_as_built(const SavedFunction *function, const SourceState *state)
 {
     const FunctionCode *code = &function->code;
-    bool holds = code->copies.count > 0 && code->frame == source_frame(state->source) &&
+    bool holds = code->copies.count > 0 &&
+                 code->context_hash == source_context_hash(state->source) &&
                  state->newest_header <= code->built && state->database <= function->saved &&
                  !state->uses_given_macro;
     for (size_t i = 0; holds && i < code->inlined.count; i++)

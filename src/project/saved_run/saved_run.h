@@ -6,16 +6,16 @@
 #include "project/build.h"
 #include "records/result.h"
 
-/* Saves it in the folder `home`, and says where. An unfit run goes beside a fit one, and not in its
- * place. */
-bool saved_run_write(Arena *arena, const char *home, const Result *run, Error *error);
+/* Saves it in the folder `project_dir`, and says where. An unfit run goes beside a fit one, and not
+ * in its place. */
+bool saved_run_write(Arena *arena, const char *project_dir, const Result *run, Error *error);
 
 /* It is read-only, so threads may share it. */
 typedef struct SavedRun SavedRun;
 typedef struct SavedFunction SavedFunction;
 
-/* In `arena`; or NULL, as for a `home` of NULL. What is wrong with it is only a warning. */
-const SavedRun *saved_run_open(Arena *arena, const char *home, StringList *warnings);
+/* In `arena`; or NULL, as for a `project_dir` of NULL. What is wrong with it is only a warning. */
+const SavedRun *saved_run_open(Arena *arena, const char *project_dir, StringList *warnings);
 
 /* Paths are from file_resolve. Either may be NULL, and so may `run`. */
 
