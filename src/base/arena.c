@@ -188,3 +188,17 @@ void strings_append(Arena *arena, StringList *list, const StringList *more)
     for (size_t i = 0; i < more->count; i++)
         LIST_PUSH(arena, list, more->items[i]);
 }
+
+bool strings_contain(const StringList *list, const char *text)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i], text) == 0)
+            return true;
+    return false;
+}
+
+void strings_add_once(Arena *arena, StringList *list, const char *text)
+{
+    if (!strings_contain(list, text))
+        LIST_PUSH(arena, list, text);
+}

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct ArenaChunk ArenaChunk;
@@ -55,6 +56,9 @@ void *arena_grow(Arena *arena, const void *items, size_t *capacity, size_t size)
 typedef LIST(const char *) StringList;
 
 void strings_append(Arena *arena, StringList *list, const StringList *more);
+bool strings_contain(const StringList *list, const char *text);
+/* Appends `text` unless the list has it already. */
+void strings_add_once(Arena *arena, StringList *list, const char *text);
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 

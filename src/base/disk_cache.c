@@ -3,6 +3,7 @@
 #include "base/disk_cache.h"
 
 #include "base/buffer.h"
+#include "base/environment.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,17 +25,6 @@ struct DiskCache {
     atomic_bool has_grown;
 };
 
-static bool read_limit(size_t *limit, Error *error)
-{
-    const char *setting = getenv(SIZE_SETTING);
-    char *end = NULL;
-    long megabytes = setting && *setting ? strtol(setting, &end, 10) : USUAL_MB;
-    *limit = (size_t)megabytes << 20;
-    return ((!end || !*end) && megabytes >= 0 && megabytes <= MOST_MB) ||
-           error_set(error, "$" SIZE_SETTING " is '%s', not a number from 0 to %d", setting,
-                     MOST_MB);
-}
-
 DiskCache *disk_cache_open_in(Arena *arena, const char *folder, size_t limit)
 {
     DiskCache *cache = ARENA_NEW(arena, DiskCache, 1);
@@ -45,9 +35,10 @@ DiskCache *disk_cache_open_in(Arena *arena, const char *folder, size_t limit)
 bool disk_cache_open(Arena *arena, DiskCache **cache, Error *error)
 {
     *cache = NULL;
-    size_t limit;
-    if (!read_limit(&limit, error))
+    long megabytes;
+    if (!environment_number(SIZE_SETTING, USUAL_MB, 0, MOST_MB, &megabytes, error))
         return false;
+    size_t limit = (size_t)megabytes << 20;
     if (limit > 0)
         *cache = disk_cache_open_in(arena, folder_user_cache(arena), limit);
     return true;

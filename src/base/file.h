@@ -34,6 +34,8 @@ bool file_exists(const char *path);
 /* Not a pipe or a device, nor our standard input, so it can be read again. */
 bool file_is_regular(const char *path);
 bool file_is_folder(const char *path);
+/* Whether it starts as an ELF file does. Nothing is taken from a pipe, which gives false. */
+bool file_is_elf(const char *path);
 /* Whether both paths exist and lead to one regular file. */
 bool file_is_same(const char *path, const char *other);
 /* Whether both exist, and `path` was changed later. */

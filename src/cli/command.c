@@ -91,8 +91,8 @@ typedef struct {
     const Option *option; /* NULL for an operand or an unknown option */
     const char *value;    /* NULL if there is none */
     bool is_operand;
-} Argument;
-typedef LIST(Argument) Arguments;
+} CommandWord;
+typedef LIST(CommandWord) CommandWords;
 
 /* What getopt_long returns for an operand, and for the first entry of the table if that is long. */
 enum { CODE_OPERAND = 1, CODE_FIRST_LONG = 256 };
@@ -120,7 +120,7 @@ static const Option *find_option(const Options *options, int code, const char *w
 }
 
 /* Returns the arguments before "--" in their order, and appends those after it to `rest`. */
-static Arguments split_arguments(const Invocation *invocation, const Options *options,
+static CommandWords split_arguments(const Invocation *invocation, const Options *options,
                                  StringList *rest)
 {
     Arena *arena = invocation->arena;
@@ -136,7 +136,7 @@ static Arguments split_arguments(const Invocation *invocation, const Options *op
             shorts = arena_format(arena, "%s%c:", shorts, option->name[1]);
     }
 
-    Arguments arguments = {0};
+    CommandWords arguments = {0};
     char **argv = invocation->argv;
     optind = 0; /* start afresh */
     for (int at = 1, code; (code = getopt_long(invocation->argc, argv, shorts, longs, NULL)) != -1;
@@ -145,14 +145,14 @@ static Arguments split_arguments(const Invocation *invocation, const Options *op
         const Option *option = find_option(options, code == ':' ? optopt : code, word);
         if (option && !is_long(option) && word[2] == '=') /* as in -o=FILE */
             value = word + strlen("-o=");
-        LIST_PUSH(arena, &arguments, (Argument){word, option, value, code == CODE_OPERAND});
+        LIST_PUSH(arena, &arguments, (CommandWord){word, option, value, code == CODE_OPERAND});
     }
     for (int i = optind; i < invocation->argc; i++)
         LIST_PUSH(arena, rest, argv[i]);
     return arguments;
 }
 
-static bool apply_option(Invocation *invocation, const Argument *argument)
+static bool apply_option(Invocation *invocation, const CommandWord *argument)
 {
     const Option *option = argument->option;
     const char *value = argument->value;
@@ -191,9 +191,9 @@ static Options with_shared_options(Invocation *invocation, const Option *own, si
 bool invocation_parse(Invocation *invocation, const Option *options, size_t count)
 {
     Options all = with_shared_options(invocation, options, count);
-    Arguments arguments = split_arguments(invocation, &all, &invocation->rest);
+    CommandWords arguments = split_arguments(invocation, &all, &invocation->rest);
     for (size_t i = 0; i < arguments.count; i++) {
-        const Argument *argument = &arguments.items[i];
+        const CommandWord *argument = &arguments.items[i];
         if (strcmp(argument->word, "--help") == 0 || strcmp(argument->word, "-h") == 0) {
             print_help(invocation, &all);
             invocation->helped = true;
@@ -210,7 +210,7 @@ bool invocation_parse(Invocation *invocation, const Option *options, size_t coun
 
 bool invocation_has_form(const Invocation *invocation, const char *option)
 {
-    Arguments arguments =
+    CommandWords arguments =
         split_arguments(invocation, &(Options){&(Option){option}, 1}, &(StringList){0});
     for (size_t i = 0; i < arguments.count; i++)
         if (arguments.items[i].option)
@@ -220,10 +220,7 @@ bool invocation_has_form(const Invocation *invocation, const char *option)
 
 bool invocation_was_given(const Invocation *invocation, const char *option)
 {
-    for (size_t i = 0; i < invocation->given.count; i++)
-        if (strcmp(invocation->given.items[i], option) == 0)
-            return true;
-    return false;
+    return strings_contain(&invocation->given, option);
 }
 
 bool invocation_refuse_operands(Invocation *invocation)

@@ -7,8 +7,6 @@
 #include "base/text.h"
 #include "toolchain/command_line.h"
 
-#include <elf.h>
-#include <stdio.h>
 #include <string.h>
 
 #define C_FILES "*.c *.h"
@@ -58,17 +56,6 @@ static StringList list_arguments(const Invocation *invocation, const Option *opt
     return arguments;
 }
 
-static bool is_machine_code(const char *path)
-{
-    char start[SELFMAG] = "";
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return false;
-    bool is_elf = fread(start, SELFMAG, 1, file) == 1 && memcmp(start, ELFMAG, SELFMAG) == 0;
-    fclose(file);
-    return is_elf;
-}
-
 /* What the file is, if no result can be that; as after `-o *.c`, which hands -o the first source.
  */
 static const char *protected_kind(Arena *arena, const char *path)
@@ -80,7 +67,7 @@ static const char *protected_kind(Arena *arena, const char *path)
         return "C file";
     if (text_matches(file_name(target), OTHER_SOURCES))
         return "source file";
-    return is_machine_code(target) ? "program or library" : NULL;
+    return file_is_elf(target) ? "program or library" : NULL;
 }
 
 bool output_check(Invocation *invocation, const Option *options, size_t count, const char *name,

@@ -1,8 +1,8 @@
 #include "lsp/document.h"
 
+#include "base/uri.h"
 #include "explain/suppress.h"
 #include "forecast/forecast.h"
-#include "lsp/protocol/uri.h"
 #include "records/json.h"
 
 #include <math.h>

@@ -1,12 +1,12 @@
 #include "lsp/slow_commands.h"
 
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/parallel.h"
-#include "corpus/folders.h"
+#include "base/uri.h"
 #include "explain/explain.h"
 #include "lsp/analysis.h"
 #include "lsp/handlers/handlers.h"
-#include "lsp/protocol/uri.h"
 #include "project/advise.h"
 #include "project/predict/rank.h"
 #include "records/json.h"
@@ -46,7 +46,7 @@ static Result gather(Arena *arena, Document *document)
 /* The page holds the user's source, so its folder is theirs alone. A document has one page. */
 static const char *place_report(Arena *arena, const Document *document, Error *error)
 {
-    const char *folder = arena_format(arena, "%s/reports", folders_default(arena).work);
+    const char *folder = arena_format(arena, "%s/reports", folder_user_cache(arena));
     if (!folder_create(folder, error))
         return NULL;
     const char *whole = chmod(folder, S_IRWXU) == 0 ? file_resolve(arena, folder) : NULL;

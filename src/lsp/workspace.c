@@ -1,7 +1,7 @@
 #include "lsp/workspace.h"
 
 #include "base/hash.h"
-#include "lsp/protocol/uri.h"
+#include "base/uri.h"
 #include "project/build_review.h"
 #include "project/includers.h"
 

@@ -14,26 +14,18 @@
     "-ffp-model=aggressive"
 #define STRICT_MATH "-fno-fast-math -fno-unsafe-math-optimizations -fno-associative-math"
 
-static void add_once(Arena *arena, StringList *list, const char *flag)
-{
-    for (size_t i = 0; i < list->count; i++)
-        if (strcmp(list->items[i], flag) == 0)
-            return;
-    LIST_PUSH(arena, list, flag);
-}
-
 /* One file's choice is enough, since the advice is for all of them. Clang's link vectorizes
  * whatever its compiles were told. */
 static bool overrides(AllowedFlags *filter, const char *flag)
 {
     if (strcmp(flag, "-flto") == 0 && filter->repeated.count > 0) {
-        add_once(filter->arena, &filter->respected, filter->repeated.items[0]);
+        strings_add_once(filter->arena, &filter->respected, filter->repeated.items[0]);
         return true;
     }
     for (size_t i = 0; i < filter->program->units.count; i++) {
         const char *conflict = flag_conflict(flag, &filter->program->units.items[i].choices);
         if (conflict) {
-            add_once(filter->arena, &filter->respected, conflict);
+            strings_add_once(filter->arena, &filter->respected, conflict);
             return true;
         }
     }
@@ -60,7 +52,7 @@ static void inspect_unit(AllowedFlags *filter, const ProgramUnit *unit)
     const Compiler *compiler = filter->program->compiler;
     StringList undone = flags_undone_by_level(filter->arena, &unit->arguments.of[ARGUMENT_FLAG]);
     for (size_t i = 0; i < undone.count && compiler->is_clang; i++)
-        add_once(filter->arena, &filter->repeated, undone.items[i]);
+        strings_add_once(filter->arena, &filter->repeated, undone.items[i]);
     if (!has_loose_math(unit) &&
         (!filter->strictest || fma_is_unrestricted(compiler, &unit->choices)))
         filter->strictest = unit;

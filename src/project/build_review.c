@@ -8,13 +8,8 @@ enum { MOST_NAMED = 6, LONGEST_NAMED = 60 };
 
 static void gather(Arena *arena, StringList *all, const StringList *more)
 {
-    for (size_t i = 0; i < more->count && all->count <= MOST_NAMED; i++) {
-        size_t k = 0;
-        while (k < all->count && strcmp(all->items[k], more->items[i]) != 0)
-            k++;
-        if (k == all->count)
-            LIST_PUSH(arena, all, more->items[i]);
-    }
+    for (size_t i = 0; i < more->count && all->count <= MOST_NAMED; i++)
+        strings_add_once(arena, all, more->items[i]);
 }
 
 /* A compiler that the user named is their choice, whatever the build uses. */

@@ -279,10 +279,7 @@ bool assumptions_check_used(const Assumptions *assumptions, const StringList *us
 {
     for (size_t i = 0; i < assumptions->values.count; i++) {
         const char *name = assumptions->values.items[i].name;
-        size_t j = 0;
-        while (j < used->count && strcmp(used->items[j], name) != 0)
-            j++;
-        if (j == used->count) {
+        if (!strings_contain(used, name)) {
             error_set(error, "--assume names '%s', but no replayed function reads such an integer",
                       name);
             return error_hint(error, "name it as the assumptions do, as in 'image->width=640'");
@@ -308,7 +305,7 @@ bool project_explain(Arena *arena, const ExplainRequest *request, Result *result
                          notes->compile_error);
         }
         for (size_t j = 0; j < notes->warnings.count; j++)
-            warn_once(arena, warnings, notes->warnings.items[j]);
+            strings_add_once(arena, warnings, notes->warnings.items[j]);
         strings_append(arena, &used, &notes->used);
     }
     result->what_if_cpu = cpu_name(request->assumptions.cpu);

@@ -91,6 +91,12 @@ void json_put(Buffer *out, const json_t *value, bool indented)
     buffer_put_char(out, '\n');
 }
 
+void json_put_document(Buffer *out, json_t *value)
+{
+    json_put(out, value, true);
+    json_decref(value);
+}
+
 void json_put_line(Buffer *out, json_t *value)
 {
     json_put(out, value, false);

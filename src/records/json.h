@@ -33,6 +33,8 @@ bool json_check_format(json_t *object, const char *format, int version, const ch
 /* Appends `value` and a newline: indented for people, or on one line. Control characters are
  * escaped. */
 void json_put(Buffer *out, const json_t *value, bool indented);
+/* Appends `value`, indented, and releases it. */
+void json_put_document(Buffer *out, json_t *value);
 /* Appends `value` as one line of JSON Lines, and releases it. */
 void json_put_line(Buffer *out, json_t *value);
 /* `value` on one line, in `arena`. */

@@ -118,9 +118,7 @@ void report_diff(Buffer *out, const Diff *diff, const char *format, bool colour)
 {
     Arena arena = {0};
     if (strcmp(format, "json") == 0) {
-        json_t *root = diff_to_json(diff);
-        json_put(out, root, true);
-        json_decref(root);
+        json_put_document(out, diff_to_json(diff));
     } else {
         put_text(out, &arena, diff, colour);
     }

@@ -102,9 +102,7 @@ static void put_speedups(Buffer *out, const SpeedupScores *scores)
 void report_flag_scores(Buffer *out, const FlagScores *scores, const char *format)
 {
     if (strcmp(format, "json") == 0) {
-        json_t *root = flag_scores_to_json(scores);
-        json_put(out, root, true);
-        json_decref(root);
+        json_put_document(out, flag_scores_to_json(scores));
         return;
     }
     buffer_put(out, strcmp(scores->side, "outside") == 0 ? "Programs that the model has not seen"

@@ -15,9 +15,7 @@ static void put_part(Buffer *out, Listing listing, size_t first)
     listing.arena = &scratch;
     listing.rows.items = first ? listing.rows.items + first : listing.rows.items;
     listing.rows.count = left < ROWS_AT_ONCE ? left : ROWS_AT_ONCE;
-    json_t *root = listing_to_json(&listing);
-    json_put(out, root, true);
-    json_decref(root);
+    json_put_document(out, listing_to_json(&listing));
     arena_free(&scratch);
 }
 

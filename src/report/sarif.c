@@ -6,12 +6,12 @@
 #include "base/map.h"
 #include "base/resource.h"
 #include "base/text.h"
+#include "base/uri.h"
 #include "records/json.h"
 #include "report/line_marks.h"
 #include "source/decode.h"
 #include "source/source.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -28,20 +28,6 @@ typedef struct {
     LIST(LineMarks) marks;
 } SarifRun;
 
-static const char *uri_of(Arena *arena, const char *path)
-{
-    Buffer uri = {0};
-    buffer_put(&uri, *path == '/' ? "file://" : "");
-    for (; *path; path++)
-        if (isalnum((unsigned char)*path) || strchr("/-._~", *path))
-            buffer_put_char(&uri, *path);
-        else
-            buffer_format(&uri, "%%%02X", (unsigned char)*path);
-    const char *text = arena_string(arena, buffer_text(&uri));
-    buffer_free(&uri);
-    return text;
-}
-
 /* Review tools know a file by its path from the checkout, which is taken to be the current folder.
  */
 static json_t *artifact(Arena *arena, const char *root, const char *path)
@@ -49,7 +35,7 @@ static json_t *artifact(Arena *arena, const char *root, const char *path)
     const char *whole = file_resolve(arena, path);
     if (whole)
         path = strncmp(whole, root, strlen(root)) == 0 ? whole + strlen(root) : whole;
-    return json_pack("{ss ss*}", "uri", uri_of(arena, path), "uriBaseId",
+    return json_pack("{ss ss*}", "uri", uri_from_path(arena, path), "uriBaseId",
                      *path == '/' ? NULL : BASE);
 }
 
@@ -170,12 +156,11 @@ void report_sarif(Buffer *out, const Result *result, const StringList *warnings)
             json_array_append_new(results, result_of(&own, function, &function->findings.items[i]));
     json_t *run = json_pack("{s{s{ss ss so}} s{s{ss}} s[{sb so}] ss so}", "tool", "driver", "name",
                             "perfcast", "version", PERFCAST_VERSION, "rules", rules(&arena),
-                            "originalUriBaseIds", BASE, "uri", uri_of(&arena, root), "invocations",
-                            "executionSuccessful", true, "toolExecutionNotifications",
-                            notifications(&arena, result, warnings), "columnKind", "utf16CodeUnits",
-                            "results", results);
+                            "originalUriBaseIds", BASE, "uri", uri_from_path(&arena, root),
+                            "invocations", "executionSuccessful", true,
+                            "toolExecutionNotifications", notifications(&arena, result, warnings),
+                            "columnKind", "utf16CodeUnits", "results", results);
     json_t *log = json_pack("{ss ss s[o]}", "$schema", SCHEMA, "version", "2.1.0", "runs", run);
-    json_put(out, log, true);
-    json_decref(log);
+    json_put_document(out, log);
     arena_free(&arena);
 }

@@ -113,6 +113,5 @@ void report_scores(Buffer *out, const Scores *scores, const char *format, const 
     json_t *root = scores_to_json(scores);
     if (record)
         json_object_set_new(root, "model", json_loads(record, 0, NULL));
-    json_put(out, root, true);
-    json_decref(root);
+    json_put_document(out, root);
 }

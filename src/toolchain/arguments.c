@@ -255,10 +255,8 @@ bool arguments_read(Arena *arena, const StringList *words, const char *folder,
 static StringList concatenate(Arena *arena, const StringList *first, const StringList *second)
 {
     StringList both = {0};
-    for (size_t i = 0; i < first->count; i++)
-        LIST_PUSH(arena, &both, first->items[i]);
-    for (size_t i = 0; i < second->count; i++)
-        LIST_PUSH(arena, &both, second->items[i]);
+    strings_append(arena, &both, first);
+    strings_append(arena, &both, second);
     return both;
 }
 

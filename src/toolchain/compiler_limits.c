@@ -2,8 +2,9 @@
  * must hold before it starts that, and posix_spawn cannot set them, so a shell does. */
 #include "toolchain/compiler_limits.h"
 
+#include "base/environment.h"
+
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -20,16 +21,6 @@ static const char *const OUT_OF_MEMORY[] = {"out of memory",          "memory ex
                                             "Cannot allocate memory", "bad_alloc",
                                             "Allocation failed",      "failed to map segment"};
 
-static bool read_setting(const char *name, long usual, long *value, Error *error)
-{
-    const char *setting = getenv(name);
-    char *end = NULL;
-    *value = setting && *setting ? strtol(setting, &end, 10) : usual;
-    return ((!end || !*end) && *value >= 1 && *value <= LARGEST_SETTING) ||
-           error_set(error, "$%s is '%s', not a number from 1 to %d", name, setting,
-                     LARGEST_SETTING);
-}
-
 static long part_of(long whole, long parts)
 {
     return (whole + parts - 1) / parts;
@@ -38,8 +29,8 @@ static long part_of(long whole, long parts)
 bool compiler_limits_read(CompilerLimits *compiling, CompilerLimits *preprocessing, Error *error)
 {
     long seconds, megabytes;
-    if (!read_setting(SECONDS_SETTING, USUAL_SECONDS, &seconds, error) ||
-        !read_setting(MEMORY_SETTING, USUAL_MB, &megabytes, error))
+    if (!environment_number(SECONDS_SETTING, USUAL_SECONDS, 1, LARGEST_SETTING, &seconds, error) ||
+        !environment_number(MEMORY_SETTING, USUAL_MB, 1, LARGEST_SETTING, &megabytes, error))
         return false;
     *compiling = (CompilerLimits){seconds, megabytes, OBJECT_MB, "compiling"};
     *preprocessing = (CompilerLimits){part_of(seconds, PREPROCESSING_TIME_PART),

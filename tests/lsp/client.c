@@ -1,7 +1,7 @@
 #include "client.h"
 
 #include "base/process.h"
-#include "lsp/protocol/uri.h"
+#include "base/uri.h"
 
 #include <fcntl.h>
 #include <libgen.h>

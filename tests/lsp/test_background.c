@@ -1,7 +1,7 @@
 /* What needs a compiler or git: machine code, findings, changes, saved runs and the commands. */
 #include "client.h"
 
-#include "lsp/protocol/uri.h"
+#include "base/uri.h"
 #include "records/json.h"
 
 #include <fcntl.h>

@@ -45,8 +45,7 @@ static void put_gain(Buffer *text, Invocation *invocation, const ForecastGain *g
             "compiled", (json_int_t)gain->compiled, "before", json_fraction(gain->before), "after",
             json_fraction(gain->after), "median", json_fraction(gain->median), "standard_error",
             json_fraction(gain->standard_error), "model", json_text(path));
-        json_put(text, root, true);
-        json_decref(root);
+        json_put_document(text, root);
         return;
     }
     buffer_format(text,

@@ -17,8 +17,7 @@ static void put_json(Buffer *text, const Adaptation *adaptation)
         "{si sI sI so so so}", "schema", 1, "small", (json_int_t)adaptation->small, "large",
         (json_int_t)adaptation->large, "before", speedup_json(adaptation->before), "after",
         speedup_json(adaptation->after), "best", speedup_json(adaptation->best));
-    json_put(text, root, true);
-    json_decref(root);
+    json_put_document(text, root);
 }
 
 static void put_text(Buffer *text, const Adaptation *adaptation)

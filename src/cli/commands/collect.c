@@ -2,12 +2,12 @@
 #include "corpus/collect.h"
 #include "base/file.h"
 #include "base/parallel.h"
-#include "cli/commands/collect_view.h"
-#include "cli/folder_options.h"
+#include "cli/shared_options.h"
 #include "corpus/sweep.h"
 #include "corpus/sweep_build.h"
 #include "pipeline/host_cpu.h"
 #include "records/json.h"
+#include "report/collect_view.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -76,8 +76,7 @@ static json_t *json_failure(bool failed, const Error *error)
 static void put_programs(Buffer *out, json_t *programs)
 {
     json_t *root = json_pack("{si so}", "schema", RESULT_SCHEMA, "programs", programs);
-    json_put(out, root, true);
-    json_decref(root);
+    json_put_document(out, root);
 }
 
 static void put_table(Buffer *out, const CollectResult *results, size_t count, Stage until)
@@ -182,7 +181,7 @@ static bool merge(Invocation *invocation, const CollectOptions *request)
                     &merged, invocation->error))
         return false;
     Buffer out = {0};
-    view_merged(&out, &merged, invocation_format_is(invocation, "json"));
+    report_merged(&out, &merged, invocation_format_is(invocation, "json"));
     return invocation_write_output(invocation, STDOUT_FILENO, &out);
 }
 
@@ -200,8 +199,8 @@ static bool use_slurm(Invocation *invocation, const RecipeList *recipes,
     for (int i = 0; i < shards; i++)
         invocation->gate_failed |= request->is_status_only && status.shards[i].state != SHARD_DONE;
     Buffer out = {0};
-    view_cluster(invocation->arena, &out, &status, shards,
-                 invocation_format_is(invocation, "json"));
+    report_cluster(invocation->arena, &out, &status, shards,
+                   invocation_format_is(invocation, "json"));
     return invocation_write_output(invocation, STDOUT_FILENO, &out);
 }
 

@@ -1,7 +1,7 @@
 #include "base/parallel.h"
 #include "cli/commands/flag_learning.h"
-#include "cli/folder_options.h"
 #include "cli/output_check.h"
+#include "cli/shared_options.h"
 #include "report/scores_view.h"
 #include "train/forecast/evaluate.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/parallel.h"
-#include "cli/folder_options.h"
+#include "cli/shared_options.h"
 #include "report/flag_scores_view.h"
 #include "train/flags/advisor_evaluate.h"
 #include "train/flags/advisor_fit.h"

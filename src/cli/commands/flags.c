@@ -34,9 +34,7 @@ static bool deliver(Invocation *invocation, const Advice *advice, bool quiet, bo
 {
     Buffer text = {0}, reasons = {0};
     if (invocation_format_is(invocation, "json")) {
-        json_t *root = advice_to_json(advice);
-        json_put(&text, root, true);
-        json_decref(root);
+        json_put_document(&text, advice_to_json(advice));
     } else {
         buffer_format(&text, "%s\n", advice->chosen.flags);
         if (!quiet)

@@ -1,6 +1,7 @@
 /* perfcast graph: prints the program graph of a C function, or the control-flow graph of a binary.
  */
 #include "base/progress.h"
+#include "base/suggest.h"
 #include "binary/image.h"
 #include "cli/command.h"
 #include "forecast/forecast.h"
@@ -9,60 +10,10 @@
 #include "report/graphs/cfg_view.h"
 #include "report/graphs/graph_view.h"
 
-#include <ctype.h>
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { COMPARED_BYTES = 64, MAX_SUGGESTIONS = 3, LARGEST_BINARY = 1 << 30 };
-
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-/* How many characters must be added, dropped or changed, whatever their case. */
-static size_t edit_distance(const char *a, const char *b)
-{
-    size_t row[COMPARED_BYTES + 1], length = strnlen(b, COMPARED_BYTES);
-    for (size_t j = 0; j <= length; j++)
-        row[j] = j;
-    for (size_t i = 0; i < COMPARED_BYTES && a[i]; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 0; j < length; j++) {
-            size_t changed =
-                diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j]));
-            diagonal = row[j + 1];
-            row[j + 1] = smaller(changed, smaller(row[j], row[j + 1]) + 1);
-        }
-    }
-    return row[length];
-}
-
-/* The few names nearest to `wanted`, with commas between. */
-static const char *nearest_names(Arena *arena, const StringList *names, const char *wanted)
-{
-    size_t count = names->count;
-    size_t *distances = ARENA_NEW(arena, size_t, count);
-    for (size_t i = 0; i < count; i++) {
-        const char *name = names->items[i];
-        distances[i] = smaller(edit_distance(name, wanted), strstr(name, wanted) ? 1 : SIZE_MAX);
-    }
-    const char *list = "";
-    for (int listed = 0; listed < MAX_SUGGESTIONS; listed++) {
-        size_t best = 0;
-        for (size_t i = 1; i < count; i++)
-            best = distances[i] < distances[best] ? i : best;
-        if (distances[best] == SIZE_MAX)
-            break;
-        const char *name = names->items[best];
-        list = arena_format(arena, "%s%s%s", list, listed ? ", " : "", name);
-        for (size_t i = 0; i < count; i++)
-            if (strcmp(names->items[i], name) == 0)
-                distances[i] = SIZE_MAX;
-    }
-    return list;
-}
+enum { LARGEST_BINARY = 1 << 30 };
 
 /* Of the definitions of `name`, as in the branches of an #if, finds the first that is not skipped,
  * or else the first. */
@@ -87,7 +38,7 @@ static bool refuse_name(Invocation *invocation, const StringList *names, const c
     if (names->count == 0)
         return error_hint(invocation->error, "the file defines none");
     return error_hint(invocation->error, "the nearest: %s",
-                      nearest_names(invocation->arena, names, name));
+                      suggest_names(invocation->arena, names, name));
 }
 
 /* The project's own, or else the shipped one. */
@@ -133,17 +84,6 @@ static bool print_graph(Invocation *invocation, Source *source, const char *file
     return invocation_write_output(invocation, STDOUT_FILENO, &out);
 }
 
-/* A pipe can be read only once, and is taken to hold C. */
-static bool is_binary(const char *path)
-{
-    char start[4];
-    int descriptor = open(path, O_RDONLY | O_NONBLOCK);
-    ssize_t size = descriptor < 0 ? 0 : pread(descriptor, start, sizeof start, 0);
-    if (descriptor >= 0)
-        close(descriptor);
-    return size > 0 && image_is_elf((Bytes){start, (size_t)size});
-}
-
 static bool print_binary(Invocation *invocation, const char *path, const char *name)
 {
     Arena *arena = invocation->arena;
@@ -177,7 +117,7 @@ static bool run(Invocation *invocation)
         return invocation_usage_error(invocation,
                                       "name one C file or ELF file, or - for standard input");
     const char *path = invocation->operands.items[0];
-    if (is_binary(path))
+    if (file_is_elf(path))
         return print_binary(invocation, path, name);
     if (!name)
         return invocation_usage_error(invocation, "name a function with --function");

@@ -28,8 +28,7 @@ static bool report(Invocation *invocation, const ImportCounts *counts)
             "{si so sI sI sI sI}", "schema", 1, "file", json_text(counts->path), "labelled",
             (json_int_t)counts->labelled, "not_found", (json_int_t)counts->not_found, "ambiguous",
             (json_int_t)counts->ambiguous, "too_brief", (json_int_t)counts->too_brief);
-        json_put(&text, root, true);
-        json_decref(root);
+        json_put_document(&text, root);
     } else {
         buffer_format(
             &text,

@@ -3,7 +3,7 @@
 #include "base/parallel.h"
 #include "cli/commands/adapt.h"
 #include "cli/commands/flag_learning.h"
-#include "cli/folder_options.h"
+#include "cli/shared_options.h"
 #include "report/scores_view.h"
 
 #include <string.h>

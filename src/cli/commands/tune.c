@@ -1,8 +1,8 @@
 /* perfcast tune: prints only the flags on standard output, and their proof on standard error. */
 #include "tune/tune.h"
 
+#include "base/file.h"
 #include "cli/command.h"
-#include "corpus/folders.h"
 #include "flags/tuning_dataset.h"
 #include "records/json.h"
 #include "report/tuning_view.h"
@@ -75,9 +75,7 @@ static bool deliver(Invocation *invocation, const Tuning *tuning)
 {
     Buffer text = {0}, proof = {0};
     if (invocation_format_is(invocation, "json")) {
-        json_t *root = tuning_to_json(tuning);
-        json_put(&text, root, true);
-        json_decref(root);
+        json_put_document(&text, tuning_to_json(tuning));
     } else {
         buffer_format(&text, "%s\n", tuning->flags);
         report_tuning(&proof, tuning);
@@ -107,7 +105,7 @@ static bool run(Invocation *invocation)
     if (invocation->argc > 1 && strcmp(invocation->argv[1], WATCHER_OPTION) == 0)
         watcher_main(invocation->argv + 2);
     TuneRequest request = {.tolerance = usual_tolerance,
-                           .cache = folders_default(invocation->arena).work};
+                           .cache = folder_user_cache(invocation->arena)};
     const char *budget = "2m", *model = NULL;
     bool native = false, unsafe_math = false, pgo = false, lists = false;
     const Option options[] = {

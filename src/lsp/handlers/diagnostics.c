@@ -1,6 +1,6 @@
 /* Findings, as diagnostics that are neither errors nor warnings. */
+#include "base/uri.h"
 #include "lsp/handlers/handlers.h"
-#include "lsp/protocol/uri.h"
 #include "lsp/wording.h"
 
 #include "base/resource.h"

@@ -91,9 +91,7 @@ static Snippets read_text(PairTask *task, int side, const FunctionLocation *loca
 
 static bool is_wanted(const FilePair *pair, const char *name)
 {
-    bool is_listed = !pair->is_synthetic;
-    for (size_t i = 0; i < pair->only.count; i++)
-        is_listed |= strcmp(pair->only.items[i], name) == 0;
+    bool is_listed = !pair->is_synthetic || strings_contain(&pair->only, name);
     return is_listed && !text_matches(name, CLONES);
 }
 

@@ -222,14 +222,6 @@ static bool names_a_function(const Result *result)
     return result->functions.count > 0;
 }
 
-void warn_once(Arena *arena, StringList *warnings, const char *warning)
-{
-    for (size_t i = 0; i < warnings->count; i++)
-        if (strcmp(warnings->items[i], warning) == 0)
-            return;
-    LIST_PUSH(arena, warnings, warning);
-}
-
 static void warn_of_levels(Arena *arena, const PredictRun *job, StringList *warnings)
 {
     bool optimized = false, unoptimized = false;
@@ -240,7 +232,7 @@ static void warn_of_levels(Arena *arena, const PredictRun *job, StringList *warn
         optimized |= task->level == LEVEL_O2;
         unoptimized |= task->level == LEVEL_O0;
         if (task->level == LEVEL_O2 && strcmp(level, "2") != 0 && !job->request->hook)
-            warn_once(
+            strings_add_once(
                 arena, warnings,
                 arena_format(arena, "there is no model for -O%s; this forecast is for -O2", level));
     }

@@ -56,6 +56,3 @@ typedef struct {
  * from the build are the result's own warnings too. */
 bool project_predict(Arena *arena, const PredictRequest *request, Result *result,
                      StringList *warnings, Error *error);
-
-/* Appends `warning`, unless it is there already. */
-void warn_once(Arena *arena, StringList *warnings, const char *warning);

@@ -88,8 +88,7 @@ void graph_view_json(Buffer *out, const char *file, const SourceFunction *functi
                              json_text(file), "name", json_text(function->name), "line",
                              function->line, "end_line", function->end_line, "nodes",
                              json_nodes(graph, attention), "edges", json_edges(graph));
-    json_put(out, root, true);
-    json_decref(root);
+    json_put_document(out, root);
 }
 
 static void put_text_node(Buffer *out, const Graph *graph, uint32_t index)

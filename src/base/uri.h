@@ -5,5 +5,5 @@
 
 /* NULL unless `uri` names a file of this machine by its absolute path. */
 const char *uri_to_path(Arena *arena, const char *uri);
-/* `path` must be absolute. */
+/* A relative `path` gives a relative reference. */
 const char *uri_from_path(Arena *arena, const char *path);

@@ -1,4 +1,4 @@
-#include "cli/commands/collect_view.h"
+#include "report/collect_view.h"
 
 #include "base/text.h"
 #include "records/json.h"
@@ -15,18 +15,12 @@ static void put_counts(Buffer *out, const char *what, const MergeCounts *counts)
                   counts->same);
 }
 
-static void put_and_release(Buffer *out, json_t *root)
-{
-    json_put(out, root, true);
-    json_decref(root);
-}
-
-void view_merged(Buffer *out, const MergeResult *merged, bool as_json)
+void report_merged(Buffer *out, const MergeResult *merged, bool as_json)
 {
     if (as_json) {
-        put_and_release(out, json_pack("{si so so}", "schema", RESULT_SCHEMA, "labels",
-                                       counts_json(&merged->labels), "timings",
-                                       counts_json(&merged->timings)));
+        json_put_document(out, json_pack("{si so so}", "schema", RESULT_SCHEMA, "labels",
+                                         counts_json(&merged->labels), "timings",
+                                         counts_json(&merged->timings)));
         return;
     }
     buffer_format(out, "%-16s %6s %9s %6s\n", "", "Added", "Replaced", "Same");
@@ -86,10 +80,11 @@ static void put_totals(Buffer *out, const ClusterStatus *status, int count)
 }
 
 /* Shards that are done get no row. */
-void view_cluster(Arena *arena, Buffer *out, const ClusterStatus *status, int shards, bool as_json)
+void report_cluster(Arena *arena, Buffer *out, const ClusterStatus *status, int shards,
+                    bool as_json)
 {
     if (as_json) {
-        put_and_release(out, cluster_json(status, shards));
+        json_put_document(out, cluster_json(status, shards));
         return;
     }
     bool has_rows = false, has_logs = false;

@@ -1,4 +1,4 @@
-#include "lsp/protocol/uri.h"
+#include "base/uri.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -48,5 +48,5 @@ const char *uri_from_path(Arena *arena, const char *path)
             *to++ = (char)*from;
         else
             to += snprintf(to, sizeof "%FF", "%%%02X", *from);
-    return arena_format(arena, "file://%s", escaped);
+    return arena_format(arena, "%s%s", *path == '/' ? "file://" : "", escaped);
 }
