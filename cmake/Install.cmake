@@ -45,6 +45,7 @@ if(TARGET tracer)
 endif()
 configure_file(${packaging}/copyright.in ${staged}/copyright @ONLY)
 install(FILES README.md CHANGELOG.md ${staged}/copyright DESTINATION share/doc/perfcast)
+install(FILES research/forecast.md research/flags.md DESTINATION share/doc/perfcast/research)
 install(DIRECTORY docs examples DESTINATION share/doc/perfcast
   PATTERN run-step PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)

@@ -1,9 +1,8 @@
 #!/usr/bin/env python3
 """Measures the speed of forecasts and of training, each beside its yardstick.
 
-Run it with nothing else running. It prints a table for each part, as docs/figures.md has them.
-Parts that this build has finished are kept in BUILD/speed.json and not run again. Exits with 1 if a
-target is missed.
+Run it with nothing else running. It prints a table for each part. Parts that this build has
+finished are kept in BUILD/speed.json and not run again. Exits with 1 if a figure is past its bound.
 """
 
 import argparse
@@ -42,7 +41,7 @@ def parse_options() -> argparse.Namespace:
 
 
 def print_table(name: str, figures: list[Figure]) -> None:
-    print(f"\n| {name} | Median (range, runs) | Target |\n|---|---|---|")
+    print(f"\n| {name} | Median (range, runs) | Bound |\n|---|---|---|")
     for each in figures:
         verdict = "" if each.is_met else ": **missed**"
         print(f"| {each.name} | {each.value} | {each.target}{verdict} |", flush=True)

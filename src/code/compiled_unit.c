@@ -167,7 +167,7 @@ static bool check_expansion(const CompileRequest *request, const StringList *wor
     return ok || arguments_hint(&request->arguments, error);
 }
 
-bool compiled_unit_witness(Arena *arena, const CompileRequest *request, CompileKey *compile_key,
+bool compiled_unit_key(Arena *arena, const CompileRequest *request, CompileKey *compile_key,
                            Error *error)
 {
     *compile_key = (CompileKey){0};

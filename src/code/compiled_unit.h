@@ -36,7 +36,7 @@ typedef struct {
     size_t number; /* unlike that of any other that is being compiled */
     bool wants_remarks, verbose;
     bool is_unsaved; /* the file does not hold the text, and only tells where headers are */
-    const CompileKey *compile_key; /* from compiled_unit_witness, if compile_key_is_valid is to be
+    const CompileKey *compile_key; /* from compiled_unit_key, if compile_key_is_valid is to be
                                       asked; or NULL */
 } CompileRequest;
 
@@ -44,8 +44,8 @@ typedef struct {
 const char *compiled_unit_copy(Arena *arena, const Compiler *compiler, size_t number);
 
 /* As compile_key_compute, for the compile that compiled_unit_open would run, and fails as that
- * would. The witness proves nothing of a text that is not compiled from its file. */
-bool compiled_unit_witness(Arena *arena, const CompileRequest *request, CompileKey *compile_key,
+ * would. The key proves nothing of a text that is not compiled from its file. */
+bool compiled_unit_key(Arena *arena, const CompileRequest *request, CompileKey *compile_key,
                            Error *error);
 
 /* It lives in `arena`, must not move, and needs compiled_unit_close whatever this returns. Code

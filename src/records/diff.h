@@ -16,7 +16,7 @@ const char *verdict_name(Verdict verdict);
 typedef struct {
     bool is_known;
     Shares shares;
-    double cycles;      /* of one call on hostile terms, or of the run; NAN if unknown */
+    double cycles;      /* of one call in the worst case, or of the run; NAN if unknown */
     bool is_unreliable; /* its shares are blurred, or from an unfit run, and name no bottleneck */
 } DiffSide;
 

@@ -54,7 +54,7 @@ typedef struct {
     const char *message, *fix, *assumes;
     double low_gain,
         high_gain; /* for the loop that holds it: on the poorer terms, and the better */
-    double saved;  /* the cycles of a call that the fix saves, on hostile terms */
+    double saved;  /* the cycles of a call that the fix saves, in the worst case */
 } Finding;
 
 typedef LIST(Finding) Findings;

@@ -47,9 +47,9 @@ Quote quote_find(const Result *result, const FunctionResult *function, const Str
         return (Quote){.refusal = "Its source is not at hand."};
     if (function->excerpt.hash)
         return find_excerpt(function, lines);
-    const char *doubt = check_dates(result, function);
-    if (doubt)
-        return (Quote){.refusal = doubt};
+    const char *refusal = check_dates(result, function);
+    if (refusal)
+        return (Quote){.refusal = refusal};
     const char *head =
         (size_t)function->line <= lines->count ? lines->items[function->line - 1] : "";
     if (!strstr(head, function->name) && !(function->end_line && strchr(head, '(')))

@@ -1,4 +1,4 @@
-/* A revision is compared in three rounds. First come the files that were asked for. If those have
+/* A revision is compared in three stages. First come the files that were asked for. If those have
  * functions that only one version has, the other files that differ are searched for them. Last,
  * functions that the compiler has inlined everywhere are compiled once more, with their addresses
  * taken: those of each header that differs, and those that the other version has a symbol for. */

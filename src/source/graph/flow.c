@@ -204,7 +204,7 @@ static void link_loop(Flow *flow, uint32_t node)
     uint32_t body = tree_child(builder, node, FIELD_BODY);
     uint32_t condition = tree_child(builder, node, FIELD_CONDITION);
     Point next = flow->plans[node].next, top = point_after(node);
-    /* A loop with no condition is itself the step that each round passes. */
+    /* A loop with no condition is itself the step that each iteration passes. */
     flow->is_step[top] = condition == NONE;
     Point test = plan_test(flow, condition, top, next);
     Point again = plan_step(flow, tree_child(builder, node, FIELD_UPDATE), test);
