@@ -121,7 +121,7 @@ static const Option *find_option(const Options *options, int code, const char *w
 
 /* Returns the arguments before "--" in their order, and appends those after it to `rest`. */
 static CommandWords split_arguments(const Invocation *invocation, const Options *options,
-                                 StringList *rest)
+                                    StringList *rest)
 {
     Arena *arena = invocation->arena;
     const char *shorts = "-:"; /* keep the order, and print no errors */

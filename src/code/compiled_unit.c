@@ -168,7 +168,7 @@ static bool check_expansion(const CompileRequest *request, const StringList *wor
 }
 
 bool compiled_unit_key(Arena *arena, const CompileRequest *request, CompileKey *compile_key,
-                           Error *error)
+                       Error *error)
 {
     *compile_key = (CompileKey){0};
     const char *path = readable_path(arena, request);

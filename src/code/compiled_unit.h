@@ -46,7 +46,7 @@ const char *compiled_unit_copy(Arena *arena, const Compiler *compiler, size_t nu
 /* As compile_key_compute, for the compile that compiled_unit_open would run, and fails as that
  * would. The key proves nothing of a text that is not compiled from its file. */
 bool compiled_unit_key(Arena *arena, const CompileRequest *request, CompileKey *compile_key,
-                           Error *error);
+                       Error *error);
 
 /* It lives in `arena`, must not move, and needs compiled_unit_close whatever this returns. Code
  * for another CPU is refused, and so is what is past a limit of the reader or a cap. */

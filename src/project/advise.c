@@ -79,9 +79,10 @@ static const char *describe_change(Arena *arena, const LoopChange *loop)
     const char *how = loop->inputs[LOOP_VECTORIZING] > 0.2F ? "vectorized"
                       : loop->widening >= 1.5               ? "unrolled"
                                                             : "compiled differently";
-    return loop->widening >= 1.5 ? arena_format(arena, "%s, to about %.0f times the work per iteration",
-                                                how, loop->widening)
-                                 : how;
+    return loop->widening >= 1.5
+               ? arena_format(arena, "%s, to about %.0f times the work per iteration", how,
+                              loop->widening)
+               : how;
 }
 
 /* A path as the user gave it, if it is one of their files. */

@@ -21,7 +21,8 @@ bool project_explain(Arena *arena, const ExplainRequest *request, Result *result
 
 /* That for one file: replays take the place of the forecasts in `result`, and add their findings,
  * unsorted and with none suppressed; but with the file's own `lines`, a comment at a call holds for
- * a header's loop that is inlined there. Appends the names of the assumptions' values that it met. */
+ * a header's loop that is inlined there. Appends the names of the assumptions' values that it met.
+ */
 void explain_compiled_unit(Arena *arena, const Assumptions *assumptions, const CompiledUnit *unit,
                            const SourceLines *lines, Result *result, StringList *used);
 

@@ -7,10 +7,11 @@
 typedef struct {
     const char *file, *function;
     int line;
-    double share;         /* of the time at -O2, as estimated */
-    double speedup;       /* of this loop, as predicted */
-    const char *change;   /* what the flags do to it, in words */
-    double before, after; /* simulated cycles for an iteration at -O2 and for the same work now; or 0 */
+    double share;       /* of the time at -O2, as estimated */
+    double speedup;     /* of this loop, as predicted */
+    const char *change; /* what the flags do to it, in words */
+    double before,
+        after; /* simulated cycles for an iteration at -O2 and for the same work now; or 0 */
 } AdvisedLoop;
 
 typedef struct {

@@ -101,7 +101,7 @@ static void an_adapted_model_is_picked_up_at_the_level_that_it_learned(void **st
     assert_contains(out, "this project's own");
     assert_contains(out, "against imported runs");
     Run run = run_shell("perfcast predict odd -O0");
-    assert_contains(run.err, "no labels for -O0; using the shipped model");
+    assert_contains(run.err, "not trained on labels for -O0; using the shipped model");
     assert_contains(run.out, "skylake-server");
 }
 

@@ -104,7 +104,7 @@ static void hidden_features_are_noted_where_code_asks(void **state)
     (void)state;
     if (run_shell("grep -qwE 'adx|sha_ni|avx512f' /proc/cpuinfo").status != 0)
         skip_for("new-cpu-features", "this CPU has nothing that Valgrind hides");
-    Result result = assert_warned("choosing", WARNING_CPU_FEATURES, "`changed` asks");
+    Result result = assert_warned("choosing", WARNING_CPU_FEATURES, "`changed` checks");
     assert_null(warnings_unfit(&result.warnings));
 }
 

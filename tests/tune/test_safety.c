@@ -86,7 +86,8 @@ static void test_an_old_set_with_a_withdrawn_flag_is_kept_but_never_leads(void *
 {
     (void)state;
     FlagSpace space = open_space("gcc", 0);
-    Journal journal = {.path = scratch_file(
+    Journal journal = {.head.baseline = "a",
+                       .path = scratch_file(
                            "journal.jsonl",
                            "{\"event\":\"build\",\"flags\":\"-O2\",\"hash\":\"a\"}\n"
                            "{\"event\":\"build\",\"flags\":\"-O3 -flto -fno-plt\",\"hash\":\"b\"}\n"

@@ -147,8 +147,7 @@ static void load_or_compile(FileLineGraphs *line_graphs)
     Arena *arena = &line_graphs->arena;
     CompileRequest *compile = &line_graphs->compile;
     Error error;
-    if (request->cache &&
-        !compiled_unit_key(arena, compile, &line_graphs->compile_key, &error)) {
+    if (request->cache && !compiled_unit_key(arena, compile, &line_graphs->compile_key, &error)) {
         line_graphs->compile_error = arena_string(arena, error_line(&error).text);
         return;
     }
