@@ -16,7 +16,7 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-# Every executable and its resources sit in the build folder as src/base/resource.h expects.
+# Every executable and its resources sit in the build folder as src/base/files/resource.h expects.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(PERFCAST_RESOURCES ${PROJECT_BINARY_DIR}/lib/perfcast)
 file(MAKE_DIRECTORY ${PERFCAST_RESOURCES})

@@ -1,6 +1,6 @@
 #include "base/process_capture.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/process.h"
 #include "base/progress.h"
 #include "base/text.h"

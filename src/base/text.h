@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/files/file.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -3,7 +3,7 @@
 #include "binary/debug_file.h"
 
 #include "base/arena.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/progress.h"
 
 #include <elfutils/libdwelf.h>

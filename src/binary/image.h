@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/map.h"
 #include "isa/x86/decoded.h"
 

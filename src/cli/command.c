@@ -1,7 +1,7 @@
 /* Reading a command's arguments from its table of options, and delivering its output. */
 #include "cli/command.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "cli/output_check.h"
 
 #include <errno.h>

@@ -2,8 +2,8 @@
  * only be told from the command line, and from the kind of file. */
 #include "cli/output_check.h"
 
-#include "base/file.h"
-#include "base/output_guard.h"
+#include "base/files/file.h"
+#include "base/files/output_guard.h"
 #include "base/text.h"
 #include "toolchain/command_line.h"
 

@@ -4,7 +4,7 @@
 #include "cli/command.h"
 
 /* Fails unless `path`, which the option `name` gave, can be written and is named nowhere else on
- * the command line. From then on the file is guarded, as base/output_guard.h says. `options` are
- * the command's own, once they have been parsed. */
+ * the command line. From then on the file is guarded, as base/files/output_guard.h says. `options`
+ * are the command's own, once they have been parsed. */
 bool output_check(Invocation *invocation, const Option *options, size_t count, const char *name,
                   const char *path);

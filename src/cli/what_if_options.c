@@ -1,6 +1,6 @@
 #include "cli/what_if_options.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "pipeline/host_cpu.h"
 
 #include <stdlib.h>

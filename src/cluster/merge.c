@@ -2,8 +2,8 @@
  * merged in memory, starting from what the target has. Its lock is held until it is written. */
 #include "cluster/merge.h"
 
-#include "base/file.h"
-#include "base/lock.h"
+#include "base/files/file.h"
+#include "base/files/lock.h"
 #include "base/map.h"
 #include "corpus/provenance.h"
 #include "flags/space.h"

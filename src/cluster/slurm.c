@@ -1,7 +1,7 @@
 #include "cluster/slurm.h"
 
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/process_capture.h"
 #include "base/text.h"
 #include "toolchain/command_line.h"

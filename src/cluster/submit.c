@@ -3,9 +3,9 @@
  * what it collects, and a hash of how that was split. */
 #include "cluster/submit.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/files/lock.h"
 #include "base/hash.h"
-#include "base/lock.h"
 #include "base/text.h"
 #include "corpus/provenance.h"
 #include "records/json.h"

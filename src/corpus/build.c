@@ -1,8 +1,8 @@
 /* A program is configured once, and that tree is copied for each build. Projects put their own
  * flags after ours, so $CC is a wrapper that overrides them. It also logs each call, for a
  * compilation database. */
-#include "base/file.h"
-#include "base/lock.h"
+#include "base/files/file.h"
+#include "base/files/lock.h"
 #include "base/process_capture.h"
 #include "corpus/job.h"
 

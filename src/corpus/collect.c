@@ -3,7 +3,7 @@
 #include "corpus/collect.h"
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/map.h"
 #include "base/parallel.h"
 #include "base/progress.h"

@@ -1,6 +1,6 @@
 /* The compiler wrapper writes a file for each call, with its folder and its arguments, each ended
  * by a NUL. The files have random names, so the entries are sorted. */
-#include "base/file.h"
+#include "base/files/file.h"
 #include "corpus/job.h"
 #include "records/json.h"
 

@@ -3,9 +3,9 @@
  * temporary folder and renamed into place, so whatever exists under its final name is complete. */
 #include "corpus/download.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/files/lock.h"
 #include "base/hash.h"
-#include "base/lock.h"
 #include "base/process.h"
 
 #include <errno.h>

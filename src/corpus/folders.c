@@ -1,6 +1,6 @@
 #include "corpus/folders.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 
 Folders folders_default(Arena *arena)
 {

@@ -1,7 +1,7 @@
 #include "corpus/import_labels.h"
 
-#include "base/file.h"
-#include "base/lock.h"
+#include "base/files/file.h"
+#include "base/files/lock.h"
 #include "base/map.h"
 #include "base/progress.h"
 #include "source/source.h"

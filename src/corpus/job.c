@@ -1,7 +1,7 @@
 #include "corpus/job.h"
 
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/process.h"
 #include "base/progress.h"
 

@@ -1,6 +1,6 @@
 /* Programs are independent, so each is a job of its own, in WORK/programs/NAME. */
-#include "base/file.h"
-#include "base/lock.h"
+#include "base/files/file.h"
+#include "base/files/lock.h"
 #include "base/progress.h"
 #include "corpus/download.h"
 #include "corpus/job.h"

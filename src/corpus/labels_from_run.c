@@ -1,7 +1,7 @@
 /* A report names files in the build tree, so each function is traced back to the unmodified source,
  * where training will look for it. Library code, and code that the build generated or changed,
  * cannot be found there and get no labels. */
-#include "base/file.h"
+#include "base/files/file.h"
 #include "corpus/job.h"
 #include "records/result_read.h"
 #include "source/source.h"

@@ -1,7 +1,7 @@
 #include "corpus/provenance.h"
 
-#include "base/file.h"
-#include "base/lock.h"
+#include "base/files/file.h"
+#include "base/files/lock.h"
 #include "pipeline/host_cpu.h"
 
 #include <stdio.h>

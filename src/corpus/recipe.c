@@ -2,7 +2,7 @@
  * scripts are written. Lines are first gathered into fields, and then the fields are checked. */
 #include "corpus/recipe.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/text.h"

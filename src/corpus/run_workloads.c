@@ -1,5 +1,5 @@
 /* Each workload's report is kept, so adding or changing one workload remeasures only that one. */
-#include "base/file.h"
+#include "base/files/file.h"
 #include "corpus/job.h"
 
 #include <fnmatch.h>

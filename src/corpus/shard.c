@@ -1,7 +1,7 @@
 /* Greedy assignment: the costliest recipe that is left goes to the least loaded shard. */
 #include "corpus/shard.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/text.h"
 
 #include <ctype.h>

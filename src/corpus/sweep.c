@@ -2,7 +2,7 @@
 #include "corpus/sweep.h"
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "corpus/provenance.h"

@@ -3,7 +3,7 @@
  * most sets give code that has been linked before. */
 #include "corpus/sweep_build.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/parallel.h"
 #include "base/process.h"
 #include "base/progress.h"

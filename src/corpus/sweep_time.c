@@ -3,7 +3,7 @@
  * that name moves its stack. */
 #include "corpus/sweep_time.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/progress.h"
 #include "timing/folder_outputs.h"
 #include "timing/harness.h"

@@ -1,6 +1,6 @@
 #include "counters/machine.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "counters/test_loops.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
  * runs did not do the same work, or their cycles leave out much of it, none is judged. */
 #include "diff/run_diff.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/hash.h"
 #include "base/map.h"
 #include "diff/same_work.h"

@@ -3,7 +3,7 @@
  * output, or the same input. */
 #include "diff/same_work.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/map.h"
 #include "toolchain/command_line.h"
 

@@ -1,6 +1,6 @@
 #include "explain/suppress.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 
 #include <string.h>
 

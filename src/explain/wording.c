@@ -1,6 +1,6 @@
 #include "explain/wording.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "explain/source_line.h"
 
 #include <string.h>

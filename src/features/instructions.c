@@ -1,6 +1,6 @@
 #include "features/instructions.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/hash.h"
 #include "code/block_frequency.h"
 

@@ -2,7 +2,7 @@
  * layout, each after its size. A missing graph is one empty array. */
 #include "features/line_graph_cache.h"
 
-#include "base/stamp.h"
+#include "base/files/stamp.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/disk_cache.h"
+#include "base/files/disk_cache.h"
 #include "features/line_graph.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "flags/model_file.h"
 
-#include "base/resource.h"
+#include "base/files/resource.h"
 #include "records/json.h"
 
 /* Goes up when a model's inputs change their meaning. */

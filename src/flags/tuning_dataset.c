@@ -1,7 +1,7 @@
 /* Each line stands alone, so files may be joined. A comparison's inputs are stored by name. */
 #include "flags/tuning_dataset.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "records/json.h"

@@ -1,6 +1,6 @@
 #include "forecast/model.h"
 
-#include "base/resource.h"
+#include "base/files/resource.h"
 #include "nn/weight_file.h"
 #include "records/json.h"
 

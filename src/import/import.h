@@ -1,7 +1,7 @@
 /* Results from files: other profilers' exports, and our own saved JSON. See docs/import.md. */
 #pragma once
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "records/result.h"
 
 /* Fills `result`, in `arena`, from the contents of a file that messages call `name`. An export

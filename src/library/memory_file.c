@@ -1,7 +1,7 @@
 #include "library/memory_file.h"
 
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/files/file.h"
 
 #include <libgen.h>
 #include <stdio.h>

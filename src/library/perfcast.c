@@ -1,6 +1,6 @@
 /* The library's face on src/project: it runs what `predict` and `explain` run, on the caller's
  * thread. */
-#include "base/resource.h"
+#include "base/files/resource.h"
 #include "library/memory_file.h"
 #include "library/public_result.h"
 #include "project/explain.h"

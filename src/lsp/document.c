@@ -1,6 +1,6 @@
 #include "lsp/document.h"
 
-#include "base/uri.h"
+#include "base/files/uri.h"
 #include "explain/suppress.h"
 #include "forecast/forecast.h"
 #include "records/json.h"

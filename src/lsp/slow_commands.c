@@ -1,9 +1,9 @@
 #include "lsp/slow_commands.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/files/uri.h"
 #include "base/hash.h"
 #include "base/parallel.h"
-#include "base/uri.h"
 #include "explain/explain.h"
 #include "lsp/analysis.h"
 #include "lsp/handlers/handlers.h"

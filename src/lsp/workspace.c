@@ -1,7 +1,7 @@
 #include "lsp/workspace.h"
 
+#include "base/files/uri.h"
 #include "base/hash.h"
-#include "base/uri.h"
 #include "project/build_review.h"
 #include "project/includers.h"
 

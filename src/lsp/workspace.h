@@ -2,7 +2,7 @@
  * once, and all are dropped together when one of them changes. */
 #pragma once
 
-#include "base/stamp.h"
+#include "base/files/stamp.h"
 #include "lsp/settings.h"
 #include "project/build.h"
 #include "project/project_dir.h"

@@ -4,7 +4,7 @@
  */
 #include "nn/fit.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/parallel.h"
 #include "nn/kernels.h"
 #include "nn/optimizer.h"

@@ -1,7 +1,7 @@
 #include "nn/weight_file.h"
 
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/hash.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
  * is read as a real, so that one of any size reaches the check that names its field. */
 #include "pipeline/cpu_file.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/text.h"
 #include "pipeline/cpu_fields.h"
 

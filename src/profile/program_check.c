@@ -1,6 +1,6 @@
 #include "profile/program_check.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/process.h"
 #include "binary/binary.h"
 

@@ -1,7 +1,7 @@
 #include "project/advise.h"
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "project/allowed_flags.h"
 
 #include <math.h>

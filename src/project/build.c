@@ -1,7 +1,7 @@
 #include "project/build.h"
 
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/progress.h"
 #include "toolchain/command_line.h"
 

@@ -1,6 +1,6 @@
 #include "project/includers.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "project/inputs.h"
 
 #include <string.h>

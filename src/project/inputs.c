@@ -1,6 +1,6 @@
 #include "project/inputs.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/map.h"
 #include "source/language.h"
 

@@ -1,7 +1,7 @@
 /* The C files that a user's paths stand for. */
 #pragma once
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "records/result.h"
 #include "source/source.h"
 

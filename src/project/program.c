@@ -1,6 +1,6 @@
 #include "project/program.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/text.h"

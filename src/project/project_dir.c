@@ -1,6 +1,6 @@
 #include "project/project_dir.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 
 #include <libgen.h>
 #include <string.h>

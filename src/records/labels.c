@@ -2,7 +2,7 @@
  */
 #include "records/labels.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/text.h"
 #include "records/json.h"
 

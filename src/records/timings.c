@@ -2,7 +2,7 @@
  * whole microseconds. */
 #include "records/timings.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/statistics.h"
 #include "base/text.h"
 #include "records/json.h"

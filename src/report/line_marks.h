@@ -2,7 +2,7 @@
  * from one commit to the next. */
 #pragma once
 
-#include "base/file.h"
+#include "base/files/file.h"
 
 #include <stdint.h>
 

@@ -2,7 +2,7 @@
  * other saved result has only the files' dates to go by. */
 #include "report/quoting.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "source/excerpt.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "records/result.h"
 
 #include <stdbool.h>

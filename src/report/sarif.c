@@ -1,12 +1,12 @@
 /* It has each field that GitHub's code scanning requires. */
 #include "report/sarif.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/files/resource.h"
+#include "base/files/uri.h"
 #include "base/hash.h"
 #include "base/map.h"
-#include "base/resource.h"
 #include "base/text.h"
-#include "base/uri.h"
 #include "records/json.h"
 #include "report/line_marks.h"
 #include "source/decode.h"

@@ -1,7 +1,7 @@
 /* The text of the files that a result names, for the views that quote it. */
 #pragma once
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/map.h"
 #include "source/lines.h"
 

@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
-#include "base/file.h"
+#include "base/files/file.h"
 
 typedef struct {
     const char *text; /* with a NUL after it; lines end in \n, and continued ones are joined */

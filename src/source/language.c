@@ -1,6 +1,6 @@
 #include "source/language.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/text.h"
 
 /* Those with text that the reader could mistake for C functions. */

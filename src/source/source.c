@@ -2,7 +2,7 @@
  * syntax, and find the definitions. Parsing waits until a function is asked for (syntax.c). */
 #include "source/source.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/hash.h"
 #include "base/random.h"
 #include "source/cpp/expand.h"

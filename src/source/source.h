@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
-#include "base/stamp.h"
+#include "base/files/stamp.h"
 
 #include <stdint.h>
 

@@ -4,7 +4,7 @@
 #include "timing/activity.h"
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/files/file.h"
 
 #include <math.h>
 #include <stdlib.h>

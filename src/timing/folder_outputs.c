@@ -1,6 +1,6 @@
 #include "timing/folder_outputs.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
 #include "timing/output_compare.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/text.h"
 
 #include <ctype.h>

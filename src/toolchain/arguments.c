@@ -2,7 +2,7 @@
  * option_rules.c tells. A flag of two words, as "-mllvm -disable-lsr" is, is kept as one. */
 #include "toolchain/arguments.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/text.h"
 #include "toolchain/command_line.h"
 #include "toolchain/option_rules.h"

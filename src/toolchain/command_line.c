@@ -3,7 +3,7 @@
 #include "toolchain/command_line.h"
 
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "toolchain/compile_key.h"
 
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/files/stamp.h"
 #include "base/process.h"
-#include "base/stamp.h"
 #include "toolchain/preprocessed.h"
 
 #include <inttypes.h>

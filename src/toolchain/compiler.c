@@ -1,6 +1,6 @@
 #include "toolchain/compiler.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/process.h"
 #include "toolchain/command_line.h"
 #include "toolchain/compiler_limits.h"

@@ -3,7 +3,7 @@
  * without an entry walks up its own folders until one remembers something. */
 #include "toolchain/database.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/map.h"
 #include "toolchain/command_line.h"
 #include "toolchain/database_entries.h"

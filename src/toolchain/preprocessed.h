@@ -2,7 +2,7 @@
  * an endless include or a macro that explodes long before a compile would. */
 #pragma once
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "toolchain/compiler.h"
 
 /* For a compile with `arguments`, which name a file. `number` is unlike that of any other compile

@@ -1,6 +1,6 @@
 #include "toolchain/target.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/text.h"
 #include "toolchain/option_rules.h"
 

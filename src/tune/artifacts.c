@@ -1,6 +1,6 @@
 #include "tune/artifacts.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/hash.h"
 #include "tune/workspace/paths.h"
 

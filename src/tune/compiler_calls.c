@@ -1,6 +1,6 @@
 #include "tune/compiler_calls.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/text.h"
 #include "flags/conflicts.h"
 #include "flags/space.h"

@@ -4,7 +4,7 @@
 #include "tune/first_build.h"
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "toolchain/command_line.h"

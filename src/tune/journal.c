@@ -2,9 +2,9 @@
  * opening. */
 #include "tune/journal.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/files/lock.h"
 #include "base/hash.h"
-#include "base/lock.h"
 #include "pipeline/host_cpu.h"
 #include "records/json.h"
 

@@ -1,7 +1,7 @@
 #include "tune/pgo.h"
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/hash.h"
 #include "timing/shell.h"
 

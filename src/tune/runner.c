@@ -3,7 +3,7 @@
 #include "tune/runner.h"
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "timing/shell.h"
 #include "timing/timed_command.h"
 #include "tune/workspace/paths.h"

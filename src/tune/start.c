@@ -1,6 +1,6 @@
 #include "tune/start.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/process.h"
 #include "base/progress.h"
 #include "flags/conflicts.h"

@@ -1,7 +1,7 @@
 #include "tune/tune.h"
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/process.h"
 #include "base/progress.h"
 #include "pipeline/host_cpu.h"

@@ -1,4 +1,4 @@
-#include "base/lock.h"
+#include "base/files/lock.h"
 #include "support/support.h"
 
 #include <fcntl.h>

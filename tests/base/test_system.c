@@ -1,8 +1,8 @@
 /* Files and child processes. */
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/files/stamp.h"
 #include "base/parallel.h"
 #include "base/process.h"
-#include "base/stamp.h"
 #include "support/support.h"
 
 #include <signal.h>

@@ -1,5 +1,5 @@
 /* `perfcast flags` as a user runs it, with the shipped models. */
-#include "base/file.h"
+#include "base/files/file.h"
 #include "support/support.h"
 
 #include <string.h>

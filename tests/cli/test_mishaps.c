@@ -1,7 +1,7 @@
 /* Each command that writes, under a full disk, a kill, a closed pipe, a loop of links and a second
  * run. All that they keep is below out/. */
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "support/support.h"
 
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* The compile cache of `perfcast predict`, with a compiler that notes each file that it compiles.
  */
-#include "base/disk_cache.h"
-#include "base/file.h"
+#include "base/files/disk_cache.h"
+#include "base/files/file.h"
 #include "support/support.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* `perfcast tune` as a user runs it. The puppet's times are made up, so nothing here is timed. */
-#include "base/file.h"
+#include "base/files/file.h"
 #include "tunings.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* `collect --shard` and `--merge`. An unlike machine is played by editing what it would have
  * written. */
-#include "base/file.h"
+#include "base/files/file.h"
 #include "corpus/provenance.h"
 #include "corpus/shard.h"
 #include "support/corpora.h"

@@ -1,6 +1,6 @@
 /* `collect --slurm` against a real one-node Slurm. This program starts itself again under
  * scripts/with-slurm, which keeps the cluster up for as long as it runs. */
-#include "base/file.h"
+#include "base/files/file.h"
 #include "support/corpora.h"
 
 #include <stdlib.h>

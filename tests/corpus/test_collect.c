@@ -1,6 +1,6 @@
 /* Drives `perfcast collect` on tiny corpora, each in a folder of its own. The mirror is a folder.
  */
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/hash.h"
 #include "records/labels.h"
 #include "support/support.h"

@@ -2,7 +2,7 @@
 #include "counters/fake_pmu.h"
 #include "support/measured_runs.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "counters/choose.h"
 #include "counters/run.h"
 #include "counters/test_loops.h"

@@ -1,7 +1,7 @@
 /* The real sampling path, with the kernel's software events in place of hardware ones. */
 #include "support/measured_runs.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/process.h"
 #include "counters/group.h"
 #include "counters/run.h"

@@ -2,7 +2,7 @@
  * libFuzzer drives the targets for minutes (driver/), and test_mutants.c for a moment. */
 #pragma once
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "records/result.h"
 #include "support/support.h"
 

@@ -1,7 +1,7 @@
 /* What an editor sends, with a server that starts no compiler. A line of the input that starts with
  * a brace gets its header, and any other is sent as it is. ROOT stands for the scratch folder. */
 #include "base/buffer.h"
-#include "base/resource.h"
+#include "base/files/resource.h"
 #include "fuzz.h"
 #include "lsp/server.h"
 

@@ -1,5 +1,5 @@
 /* libperfcast, through its header and its shared object. */
-#include "base/file.h"
+#include "base/files/file.h"
 #include "support/support.h"
 
 #include <perfcast.h>

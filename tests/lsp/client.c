@@ -1,7 +1,7 @@
 #include "client.h"
 
+#include "base/files/uri.h"
 #include "base/process.h"
-#include "base/uri.h"
 
 #include <fcntl.h>
 #include <libgen.h>

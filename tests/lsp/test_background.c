@@ -1,7 +1,7 @@
 /* What needs a compiler or git: machine code, findings, changes, saved runs and the commands. */
 #include "client.h"
 
-#include "base/uri.h"
+#include "base/files/uri.h"
 #include "records/json.h"
 
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* The server stays up, whatever it is sent. */
 #include "client.h"
 
-#include "base/uri.h"
+#include "base/files/uri.h"
 
 #define SERVER "exec perfcast lsp --source-only"
 

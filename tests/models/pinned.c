@@ -1,7 +1,7 @@
 #include "models/pinned.h"
 
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "support/support.h"
 
 #include <libgen.h>

@@ -1,5 +1,5 @@
 /* The fitting loop on a straight line, and the files that it and models are kept in. */
-#include "base/file.h"
+#include "base/files/file.h"
 #include "nn/fit.h"
 #include "nn/weight_file.h"
 #include "support/support.h"

@@ -1,6 +1,6 @@
 #include "pipeline/harness.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 
 Machine machine_start(const Cpu *cpu)
 {

@@ -1,5 +1,5 @@
 /* A traced program runs as it does natively, or the result says how it did not. */
-#include "base/file.h"
+#include "base/files/file.h"
 #include "profile/system_time.h"
 #include "records/result_read.h"
 #include "support/measured_runs.h"

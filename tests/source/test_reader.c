@@ -2,7 +2,7 @@
 #include "support/support.h"
 
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/hash.h"
 #include "base/random.h"
 #include "source/syntax.h"

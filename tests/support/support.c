@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/process.h"
 #include "simulate/valgrind.h"
 

@@ -1,5 +1,5 @@
 /* Opening a journal that a kill or a crash has damaged. */
-#include "base/file.h"
+#include "base/files/file.h"
 #include "support/support.h"
 #include "tune/journal.h"
 

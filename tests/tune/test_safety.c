@@ -1,5 +1,5 @@
 /* The tuner's judgements: which flags it offers, and when it claims a gain. */
-#include "base/file.h"
+#include "base/files/file.h"
 #include "report/tuning_view.h"
 #include "support/support.h"
 #include "tune/compiler_calls.h"

@@ -1,6 +1,6 @@
 /* perfcast collect: follows the corpus's recipes, and sums up what became of each. */
 #include "corpus/collect.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/parallel.h"
 #include "cli/shared_options.h"
 #include "corpus/sweep.h"

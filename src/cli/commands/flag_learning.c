@@ -1,6 +1,6 @@
 #include "cli/commands/flag_learning.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/parallel.h"
 #include "cli/shared_options.h"
 #include "report/flag_scores_view.h"

@@ -1,5 +1,5 @@
 /* perfcast flags: prints only the flags on standard output, and its reasons on standard error. */
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/parallel.h"
 #include "cli/command.h"
 #include "project/advise.h"

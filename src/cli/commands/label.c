@@ -1,5 +1,5 @@
 /* perfcast label: turns a team's own figures into labels, for `train` and `eval`. */
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/text.h"
 #include "cli/result_file.h"
 #include "corpus/import_labels.h"

@@ -1,7 +1,7 @@
 #include "project/predict/predict.h"
 #include "project/inputs.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/text.h"

@@ -1,7 +1,7 @@
 /* perfcast tune: prints only the flags on standard output, and their proof on standard error. */
 #include "tune/tune.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "cli/command.h"
 #include "flags/tuning_dataset.h"
 #include "records/json.h"

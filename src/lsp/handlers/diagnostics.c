@@ -1,9 +1,9 @@
 /* Findings, as diagnostics that are neither errors nor warnings. */
-#include "base/uri.h"
+#include "base/files/uri.h"
 #include "lsp/handlers/handlers.h"
 #include "lsp/wording.h"
 
-#include "base/resource.h"
+#include "base/files/resource.h"
 #include "records/json.h"
 
 enum { SEVERITY_INFORMATION = 3 };

@@ -2,7 +2,7 @@
  * \n, \r\n or \r. */
 #pragma once
 
-#include "base/file.h"
+#include "base/files/file.h"
 
 #include <jansson.h>
 

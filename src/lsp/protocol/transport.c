@@ -1,6 +1,6 @@
 #include "lsp/protocol/transport.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "records/json.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "project/diff/revision.h"
 
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/map.h"
 #include "base/process.h"
 #include "base/text.h"

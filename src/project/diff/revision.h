@@ -2,7 +2,7 @@
  * hook or filter of the repository does, and the repository is not changed. */
 #pragma once
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "toolchain/arguments.h"
 
 typedef struct {

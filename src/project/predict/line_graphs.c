@@ -3,8 +3,8 @@
  * since any edit changes it. */
 #include "project/predict/line_graphs.h"
 
+#include "base/files/stamp.h"
 #include "base/progress.h"
-#include "base/stamp.h"
 #include "code/compiled_unit.h"
 #include "features/line_graph_cache.h"
 

@@ -2,7 +2,7 @@
  * so threads change nothing. */
 #include "project/predict/predict.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "project/build_review.h"

@@ -1,8 +1,8 @@
 /* From a user's paths to a forecast of every function in them. */
 #pragma once
 
-#include "base/disk_cache.h"
-#include "base/file.h"
+#include "base/files/disk_cache.h"
+#include "base/files/file.h"
 #include "forecast/model.h"
 #include "project/build.h"
 #include "project/saved_run/saved_check.h"

@@ -1,6 +1,6 @@
 #include "project/saved_run/run_inputs.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/hash.h"
 #include "binary/identity.h"
 #include "source/excerpt.h"

@@ -1,7 +1,7 @@
 /* Notes in a run what it was a run of: its code, its input files and each function's text. */
 #pragma once
 
-#include "base/stamp.h"
+#include "base/files/stamp.h"
 #include "records/result.h"
 
 /* Before the run: how the files that the NULL-ended `command` names are now. */

@@ -2,7 +2,7 @@
  * control flow, and page/page.js draws that. */
 #include "report/rows.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/text.h"
 #include "page_template.h"
 #include "records/json.h"

@@ -3,7 +3,7 @@
  * vocab.json is an object from each entry to its id. merges.txt has a "#version" line, then a merge
  * a line, best first: two entries with a space between. Both spell a byte as one printable
  * character, so that neither holds white space or broken UTF-8. */
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/text.h"
 #include "source/bpe/vocabulary_internal.h"
 

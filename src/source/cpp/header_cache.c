@@ -1,6 +1,6 @@
 #include "source/cpp/header_cache.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "source/cpp/relex.h"
 
 TokenSpan lex_directives(Arena *arena, Lexer lexer)

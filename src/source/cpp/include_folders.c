@@ -1,6 +1,6 @@
 #include "source/cpp/include_folders.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 
 #include <string.h>
 

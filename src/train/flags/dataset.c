@@ -1,6 +1,6 @@
 #include "train/flags/dataset.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "corpus/provenance.h"

@@ -1,6 +1,6 @@
 #include "train/forecast/dataset.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/progress.h"
 #include "nn/kernels.h"
 

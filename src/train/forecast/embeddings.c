@@ -1,6 +1,6 @@
 #include "train/forecast/embeddings.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/random.h"
 #include "nn/kernels.h"
 #include "nn/safetensors.h"

@@ -1,6 +1,6 @@
 #include "train/forecast/export.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "records/json.h"
 
 #include <inttypes.h>

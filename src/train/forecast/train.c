@@ -3,7 +3,7 @@
 #include "train/forecast/train.h"
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/hash.h"
 #include "base/progress.h"
 #include "records/json.h"

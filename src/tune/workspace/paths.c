@@ -1,6 +1,6 @@
 #include "tune/workspace/paths.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "toolchain/command_line.h"
 
 #include <limits.h>

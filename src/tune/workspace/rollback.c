@@ -1,6 +1,6 @@
 #include "tune/workspace/rollback.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/progress.h"
 #include "tune/workspace/paths.h"
 

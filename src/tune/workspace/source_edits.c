@@ -1,8 +1,8 @@
 #include "tune/workspace/source_edits.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/files/stamp.h"
 #include "base/hash.h"
-#include "base/stamp.h"
 #include "base/text.h"
 #include "toolchain/command_line.h"
 #include "tune/workspace/paths.h"

@@ -3,9 +3,9 @@
 #include "tune/workspace/undo.h"
 
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/files/stamp.h"
 #include "base/hash.h"
-#include "base/stamp.h"
 #include "timing/output_compare.h"
 
 #include <errno.h>

@@ -4,7 +4,7 @@
  * it traces. */
 #include "tune/workspace/watcher.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "tune/workspace/paths.h"
 
 #include <errno.h>

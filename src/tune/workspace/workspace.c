@@ -3,9 +3,9 @@
 #include "tune/workspace/workspace.h"
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/files/lock.h"
 #include "base/hash.h"
-#include "base/lock.h"
 #include "base/progress.h"
 #include "timing/shell.h"
 #include "tune/journal.h"

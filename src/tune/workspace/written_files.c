@@ -1,6 +1,6 @@
 #include "tune/workspace/written_files.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 
 const uint64_t *written_stamps(Arena *arena, const UndoLog *log)
 {

@@ -1,8 +1,8 @@
 /* A file is written as a draft in its own folder, and takes the name only when it is whole. Where
  * the file system has O_TMPFILE, a draft has no name until then, so even a kill leaves nothing. */
-#include "base/file.h"
-#include "base/lock.h"
-#include "base/output_guard.h"
+#include "base/files/file.h"
+#include "base/files/lock.h"
+#include "base/files/output_guard.h"
 
 #include <errno.h>
 #include <fcntl.h>

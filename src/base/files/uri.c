@@ -1,4 +1,4 @@
-#include "base/uri.h"
+#include "base/files/uri.h"
 
 #include <ctype.h>
 #include <limits.h>

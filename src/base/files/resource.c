@@ -1,6 +1,6 @@
-#include "base/resource.h"
+#include "base/files/resource.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 
 #include <libgen.h>
 #include <limits.h>

@@ -1,8 +1,8 @@
 /* Reading and asking. Writing is in file_write.c. */
-#include "base/file.h"
+#include "base/files/file.h"
 
 #include "base/buffer.h"
-#include "base/output_guard.h"
+#include "base/files/output_guard.h"
 
 #include <dirent.h>
 #include <elf.h>

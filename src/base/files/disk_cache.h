@@ -2,7 +2,7 @@
  * wrong with it is only a miss. Threads and processes may share one. */
 #pragma once
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/hash.h"
 
 typedef struct DiskCache DiskCache;

@@ -1,4 +1,4 @@
-#include "base/stamp.h"
+#include "base/files/stamp.h"
 
 #include "base/hash.h"
 

@@ -1,6 +1,6 @@
 /* An entry is a file named by its key: the contents, the key, and a checksum of both. Its time of
  * change is that of its last use. */
-#include "base/disk_cache.h"
+#include "base/files/disk_cache.h"
 
 #include "base/buffer.h"
 #include "base/environment.h"

@@ -1,6 +1,6 @@
 /* A failed read stops most commands before their work. But a header that cannot be read is no
  * error, so the attempt is remembered too. */
-#include "base/output_guard.h"
+#include "base/files/output_guard.h"
 
 #include <assert.h>
 #include <fcntl.h>
