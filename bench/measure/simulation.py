@@ -44,7 +44,6 @@ def prepare(work: Path, commands: Iterable[str]) -> None:
     shutil.copytree(ROOT / "corpus/inputs", work, dirs_exist_ok=True)
     for source, name, *flags in (
         (work / "generate.c", "generate"),
-        (HERE / "stopwatch.c", "stopwatch"),
         (HERE / "workloads.c", "workloads"),
         (HERE / "workloads.c", "workloads-v3", "-O3", "-march=x86-64-v3"),
     ):
