@@ -37,8 +37,9 @@ class Workload:
         while len(words) > 2 and words[-2] in streams:
             streams[words[-2]] = self.folder / words[-1]
             del words[-2:]
-        for old in self.folder.glob("out*"):
-            old.unlink()
+        for old in (*self.folder.glob("out*"), *self.folder.glob("out/*")):
+            if old.is_file():
+                old.unlink()
         with streams["<"].open("rb") as given, streams[">"].open("wb") as taken:
             done = subprocess.run(
                 prefix + words,
