@@ -8,6 +8,7 @@ pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw libelf zlib)
 pkg_check_modules(NETTLE REQUIRED IMPORTED_TARGET nettle)
 pkg_check_modules(TREE_SITTER REQUIRED IMPORTED_TARGET tree-sitter)
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
 # Debian describes Zydis only to CMake, and Fedora only to pkg-config.
 find_path(ZYDIS_INCLUDE_DIR Zydis/Zydis.h REQUIRED)

@@ -91,7 +91,7 @@ def main() -> int:
     parser = options(__doc__)
     parser.add_argument("machine", help="whose timings, as `skylake`")
     parser.add_argument("--cpu", default="skylake-server", help="the table (default: %(default)s)")
-    parser.add_argument("--set", choices=list(LISTED), default="tuning")
+    parser.add_argument("--set", choices=("tuning", "held_out"), default="tuning")
     parser.add_argument("--live", action="store_true", help="neither keep nor replay traces")
     parser.add_argument("--rows", action="store_true", help="print each program and function")
     arguments = parser.parse_args()

@@ -10,6 +10,7 @@ import collections
 import csv
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -34,7 +35,7 @@ def sample_once(work: Path, workload: Workload) -> Samples:
     lines = subprocess.run(script, capture_output=True, text=True, check=True).stdout.splitlines()
     places = (line.split(maxsplit=1) for line in lines)
     return collections.Counter(
-        KERNEL if int(address, 16) >> 63 else symbol.split(".")[0] for address, symbol in places
+        KERNEL if int(address, 16) >> 63 else re.split("[.@]", symbol)[0] for address, symbol in places
     )
 
 

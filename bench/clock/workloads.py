@@ -15,7 +15,9 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 TIMINGS = ROOT / "data/clock"
-LISTED = {k: v.split() for k, v in tomllib.loads((HERE / "workloads.toml").read_text()).items()}
+LISTED = tomllib.loads((HERE / "workloads.toml").read_text())
+LONGER: dict[str, str] = LISTED.pop("longer")
+LISTED = {name: workloads.split() for name, workloads in LISTED.items()}
 
 # Valgrind hides AVX-512, so native runs are kept to the C library's routines that it would choose.
 ENVIRONMENT = {
@@ -109,6 +111,6 @@ def prepare(arguments: argparse.Namespace, names: list[str]) -> list[Workload]:
         if not (work / "programs" / recipe / f"inputs-{level}").exists():
             build = ["collect", "--until", "build", "--work", work, "--data", work / "data", recipe]
             subprocess.run([arguments.perfcast, *build], cwd=ROOT, stdout=sys.stderr, check=True)
-        words = shlex.split(recipe_value(recipe, f"workload {workload}"))
+        words = shlex.split(LONGER.get(name) or recipe_value(recipe, f"workload {workload}"))
         workloads.append(Workload(name, make_inputs(work, recipe, level), words))
     return workloads

@@ -1,28 +1,18 @@
-"""What the benchmarks of `measure` share: their options and inputs, and running it."""
+"""What the benchmarks of `measure` share: their options, and running it."""
 
 import argparse
 import json
-import shlex
-import shutil
 import subprocess
 import sys
 import tempfile
-import tomllib
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-LISTED = tomllib.loads((HERE / "clock_programs.toml").read_text())
 SHARES = ("retiring", "front_end", "bad_speculation", "back_end")
 
-# Valgrind hides AVX-512, so native runs are kept to the C library's routines that it would choose.
-ENVIRONMENT = {
-    "PATH": "/usr/bin:/bin",
-    "LC_ALL": "C",
-    "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX512F,-AVX512VL,-AVX512BW,-AVX512DQ,-AVX512CD",
-}
+ENVIRONMENT = {"PATH": "/usr/bin:/bin", "LC_ALL": "C"}
 
 
 def options(description: str | None, cpu: str) -> argparse.ArgumentParser:
@@ -36,33 +26,11 @@ def options(description: str | None, cpu: str) -> argparse.ArgumentParser:
     return parser
 
 
-def prepare(work: Path, commands: Iterable[str]) -> None:
-    """Fills the work folder with the listed inputs and our own programs."""
-    programs = [shlex.split(command)[0] for command in (*commands, *LISTED["inputs"].values())]
-    if not all(program.startswith("./") or shutil.which(program) for program in programs):
-        sys.exit(f"install these Debian packages: {' '.join(LISTED['packages'].split())}")
-    shutil.copytree(ROOT / "corpus/inputs", work, dirs_exist_ok=True)
-    for source, name, *flags in (
-        (work / "generate.c", "generate"),
-        (HERE / "workloads.c", "workloads"),
-        (HERE / "workloads.c", "workloads-v3", "-O3", "-march=x86-64-v3"),
-    ):
-        if not (work / name).exists():
-            build = ["cc", "-O2", "-g", *flags, str(source), "-o", str(work / name), "-lm"]
-            subprocess.run(build, check=True)
-    for name, command in LISTED["inputs"].items():
-        if not (work / name).exists():
-            made = subprocess.run(command, shell=True, cwd=work, capture_output=True, check=True)
-            (work / name).write_bytes(made.stdout)
-
-
-def simulate(
-    arguments: argparse.Namespace, command: list[str], extra: tuple[str, ...] = ()
-) -> dict[str, Any]:
+def simulate(arguments: argparse.Namespace, command: list[str]) -> dict[str, Any]:
     """The JSON of a run in the work folder. Exits if perfcast or the program fails."""
     with tempfile.NamedTemporaryFile("r") as report:
         measure = [str(arguments.perfcast.resolve()), "measure", "--backend", "simulated"]
-        measure += ["--cpu", arguments.cpu, "--format", "json", "-o", report.name, *extra]
+        measure += ["--cpu", arguments.cpu, "--format", "json", "-o", report.name]
         run = subprocess.run(
             [*measure, "--", *command],
             cwd=arguments.work,

@@ -58,7 +58,7 @@ class Bench:
             tools.mkdir(parents=True, exist_ok=True)
             (tools / "cc").write_text(COMPILER)
             (tools / "cc").chmod(0o755)
-            for source in ROOT / "corpus/inputs/generate.c", ROOT / "bench/measure/stopwatch.c":
+            for source in ROOT / "corpus/inputs/generate.c", ROOT / "bench/tune/stopwatch.c":
                 subprocess.run(["gcc", "-O2", source, "-lm", "-o", tools / source.stem], check=True)
             (tools / "idle").write_bytes(subprocess.check_output([tools / "stopwatch"]))
         return tools

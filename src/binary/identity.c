@@ -2,8 +2,10 @@
 
 #include "base/hash.h"
 
+#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <gelf.h>
+#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -50,6 +52,22 @@ static bool read_sections(Arena *arena, int file, Elf *elf, Identity *identity)
     }
     return identity->code_size > 0 ||
            add_range(file, 0, (size_t)lseek(file, 0, SEEK_END), &identity->digest);
+}
+
+const char *identity_build_id(Arena *arena, int descriptor)
+{
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
+    const char *text = "";
+    const void *id;
+    ssize_t size = elf_kind(elf) == ELF_K_ELF ? dwelf_elf_gnu_build_id(elf, &id) : -1;
+    for (ssize_t i = 0; i < size; i++)
+        text = arena_format(arena, "%s%02x", text, ((const unsigned char *)id)[i]);
+    Identity identity = {HASH_START};
+    if (size == 0 && read_sections(arena, descriptor, elf, &identity))
+        text = arena_format(arena, "%016" PRIx64, identity.digest);
+    elf_end(elf);
+    return text;
 }
 
 bool identity_read(Arena *arena, const char *path, Identity *identity)

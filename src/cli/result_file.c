@@ -25,7 +25,8 @@ bool result_file_read(Invocation *invocation, const StringList *paths, const cha
                       : file_read(arena, path, LARGEST_FILE, &bytes, error);
     if (!read || !import_result(arena, name, bytes, result, error))
         return false;
-    if (cpu && !result->import && strcmp(cpu, result->cpu) != 0)
+    if (cpu && !result->import && !(result->clock && result->clock->is_imported) &&
+        strcmp(cpu, result->cpu) != 0)
         return invocation_usage_error(
             invocation, "--cpu cannot change a result that was made for %s", result->cpu);
     if (cpu)
@@ -36,6 +37,9 @@ bool result_file_read(Invocation *invocation, const StringList *paths, const cha
 
 bool result_file_check_fit(Invocation *invocation, const Result *result, const StringList *accepted)
 {
+    if (result_origin(result) == ORIGIN_CLOCK)
+        return error_at(invocation->error, result->read_from, 0,
+                        "it has times, but no shares to learn from");
     for (size_t i = 0; i < result->warnings.count; i++) {
         const Warning *warning = &result->warnings.items[i];
         const char *kind = warning_key(warning->kind);

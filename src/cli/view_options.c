@@ -8,6 +8,7 @@
 static View view_of(const ViewOptions *options)
 {
     return (View){.by_line = strcmp(options->by, "line") == 0,
+                  .by_stack = strcmp(options->by, "stack") == 0,
                   .inclusive = strcmp(options->sort, "inclusive") == 0,
                   .level_2 = strcmp(options->level, "2") == 0,
                   .rows = options->top == 0  ? SIZE_MAX
@@ -19,8 +20,22 @@ bool view_options_check(Invocation *invocation, const ViewOptions *options)
 {
     invocation_infer_format(invocation);
     View view = view_of(options);
-    return !(view.by_line && view.inclusive) ||
-           invocation_usage_error(invocation, "--sort inclusive ranks functions, not lines");
+    return !((view.by_line || view.by_stack) && view.inclusive) ||
+           invocation_usage_error(invocation, "--sort inclusive ranks functions, not %ss",
+                                  options->by);
+}
+
+bool view_options_check_origin(Invocation *invocation, const ViewOptions *options, Origin origin)
+{
+    View view = view_of(options);
+    if (origin == ORIGIN_CLOCK && (view.level_2 || invocation_format_is(invocation, "html")))
+        return invocation_usage_error(invocation, "times by the clock have no shares, so no %s",
+                                      view.level_2 ? "level 2" : "page");
+    if (origin != ORIGIN_CLOCK && view.by_stack)
+        return invocation_usage_error(invocation, "--by stack needs a run with --backend clock");
+    return origin != ORIGIN_PREDICTED ||
+           !(view.by_line || view.inclusive || view.level_2 || options->top > 0) ||
+           invocation_usage_error(invocation, "a forecast has no costs to rank, and no level 2");
 }
 
 /* Nobody sees those that go to a file. */
@@ -36,10 +51,8 @@ bool view_write_output(Invocation *invocation, const ViewOptions *options, const
                        int descriptor)
 {
     View view = view_of(options);
-    if (result_origin(result) == ORIGIN_PREDICTED &&
-        (view.by_line || view.inclusive || view.level_2 || options->top > 0))
-        return invocation_usage_error(invocation,
-                                      "a forecast has no costs to rank, and no level 2");
+    if (!view_options_check_origin(invocation, options, result_origin(result)))
+        return false;
     Result shown = *result;
     if (options->workload)
         workload_class_parse(options->workload, &shown.workload_class);

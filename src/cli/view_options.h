@@ -22,7 +22,7 @@ typedef struct {
 /* Five entries of an Option table, which fill the ViewOptions at `view`. */
 // clang-format off
 #define VIEW_OPTIONS(view)                                                                         \
-    {"--by", "function|line", "what a row stands for", .text = &(view)->by},                       \
+    {"--by", "function|line|stack", "what a row stands for", .text = &(view)->by},                       \
     {"--sort", "self|inclusive", "rank a function alone, or with all it calls",                    \
      .text = &(view)->sort},                                                                       \
     {"--level", "1|2", "2 splits Front-End and Back-End in the table", .text = &(view)->level},    \
@@ -34,6 +34,8 @@ typedef struct {
 /* Call it after invocation_parse and before any work. It refuses options that contradict each
  * other, and infers the format. */
 bool view_options_check(Invocation *invocation, const ViewOptions *options);
+/* Refuses a view that a result of this origin does not have. view_write_output does so too. */
+bool view_options_check_origin(Invocation *invocation, const ViewOptions *options, Origin origin);
 /* Writes `result` to the file of -o, or else to `descriptor`. */
 bool view_write_output(Invocation *invocation, const ViewOptions *options, const Result *result,
                        int descriptor);

@@ -59,7 +59,7 @@ static bool label_workload(CorpusJob *job, Workload workload, bool *prepared, La
     if (!job_is_done(job, name, key) || !file_exists(report)) {
         const char *script =
             arena_format(arena,
-                         "%s\"$PERFCAST\" measure --backend simulated --format json "
+                         "%s\"$PERFCAST\" measure --backend simulated --density 4 --format json "
                          "-o \"../steps/measure-$PERFCAST_LEVEL-$WORKLOAD.json\" -- %s",
                          fixed_environment, workload.command);
         *prepared = *prepared || collect_prepare(job, set->level, error);

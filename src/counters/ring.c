@@ -14,13 +14,16 @@ static void read_pair(uint64_t word, uint32_t *first, uint32_t *second)
 static bool read_sample(const uint64_t *words, size_t count, bool in_program, RingRecord *record)
 {
     enum { FIXED = 4 };
-    if (count < FIXED || (count - FIXED) * sizeof *words > sizeof record->group)
+    if (count < FIXED)
         return false;
     record->address = in_program ? words[0] : 0;
     read_pair(words[1], &record->process, &record->thread);
     record->time = words[2];
     record->id = words[3];
-    memcpy(&record->group, words + FIXED, (count - FIXED) * sizeof *words);
+    record->rest = words + FIXED;
+    record->rest_count = count - FIXED;
+    if (record->rest_count * sizeof *words <= sizeof record->group)
+        memcpy(&record->group, record->rest, record->rest_count * sizeof *words);
     return true;
 }
 

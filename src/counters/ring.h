@@ -26,6 +26,8 @@ typedef struct {
     uint64_t size, offset; /* of a mapping */
     const char *path;      /* of a mapping; it holds until the next record is read */
     GroupReading group;    /* of a sample; its count is 0 if it has none */
+    const uint64_t *rest;  /* of a sample, the words after its id; they hold as `path` does */
+    size_t rest_count;
 } RingRecord;
 
 typedef struct {

@@ -3,15 +3,8 @@
 
 #include "base/error.h"
 #include "counters/events.h"
-#include "counters/machine.h"
-#include "profile/request.h"
+#include "counters/native_run.h"
 #include "records/result.h"
-
-typedef enum {
-    COUNTING_DONE,
-    COUNTING_NOT_SET_UP, /* so the program has not started, and may be run another way */
-    COUNTING_FAILED,
-} CountingEnd;
 
 /* Adds the functions and the counters' own warnings to `result`, and sets `*total` and `*end`, as
  * far as the run got. The total has no cycles if a signal came before anything was counted. No

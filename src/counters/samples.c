@@ -1,9 +1,7 @@
-/* Mappings are never removed: a sample belongs to the latest one before it that covers its address,
- * in its process or else in the parent at the time of the fork.
- *
- * Debug information is read only after the run: the rings would overflow in the meantime. */
+/* Debug information is read only after the run: the rings would overflow in the meantime. */
 #include "counters/samples.h"
 
+#include "counters/mappings.h"
 #include "profile/totals.h"
 
 #include <inttypes.h>
@@ -12,15 +10,6 @@
 
 /* In samples of cycles. */
 enum { LEAST_FOR_LINE = 10, WORTH_MENTION_ONE_IN = 100 };
-
-/* A mapping, or the fork that began the process, which covers all addresses. */
-typedef struct {
-    uint64_t time, start, size, offset;
-    uint64_t object;
-    uint32_t parent; /* 0 for a mapping */
-} MappingEvent;
-
-typedef LIST(MappingEvent) MappingHistory;
 
 typedef struct {
     double of[EVENT_COUNT];
@@ -34,10 +23,6 @@ typedef struct {
 } PendingSample;
 
 typedef struct {
-    uint64_t object, offset;
-} CodeLocation;
-
-typedef struct {
     CodeLocation location;
     SampledCounts counts;
 } PlacedCounts;
@@ -46,8 +31,8 @@ struct CounterSamples {
     Arena arena;
     const CounterSet *set;
     Profile *profile;
-    LIST(MappingHistory) histories;
-    Map history_indexes, placed_indexes;
+    Mappings mappings;
+    Map placed_indexes;
     LIST(PendingSample) waiting;
     size_t ready_count; /* those of them that came before this poll */
     LIST(PlacedCounts) placed;
@@ -59,6 +44,7 @@ CounterSamples *counter_samples_create(const CounterSet *set, Profile *profile)
     CounterSamples *samples = heap_alloc(1, sizeof *samples);
     samples->set = set;
     samples->profile = profile;
+    samples->mappings = (Mappings){&samples->arena, profile};
     return samples;
 }
 
@@ -68,49 +54,9 @@ void counter_samples_destroy(CounterSamples *samples)
     free(samples);
 }
 
-static MappingHistory *history_of(CounterSamples *samples, uint32_t process)
-{
-    size_t fresh = samples->histories.count;
-    size_t index =
-        *map_slot(&samples->arena, &samples->history_indexes, &process, sizeof process, fresh);
-    if (index == fresh)
-        LIST_PUSH(&samples->arena, &samples->histories, (MappingHistory){0});
-    return &samples->histories.items[index];
-}
-
 void counter_samples_note(CounterSamples *samples, const RingRecord *record)
 {
-    MappingEvent change = {record->time, .size = UINT64_MAX, .parent = record->parent};
-    if (record->type == PERF_RECORD_MMAP) {
-        /* Code in no file is "//anon", or has a name in brackets. */
-        bool has_file = record->path[0] == '/' && record->path[1] != '/';
-        change = (MappingEvent){record->time, record->address, record->size, record->offset,
-                                profile_object(samples->profile, has_file ? record->path : "")};
-    } else if (record->parent == record->process) {
-        return;
-    }
-    MappingHistory *history = history_of(samples, record->process);
-    LIST_PUSH(&samples->arena, history, change);
-}
-
-/* Fails if no mapping is known. */
-static bool find_location(CounterSamples *samples, uint32_t process, uint64_t time,
-                          uint64_t address, CodeLocation *location)
-{
-    const MappingHistory *history = history_of(samples, process);
-    const MappingEvent *latest = NULL;
-    for (size_t i = 0; i < history->count; i++) {
-        const MappingEvent *change = &history->items[i];
-        if (change->time < time && address - change->start < change->size &&
-            (!latest || change->time >= latest->time))
-            latest = change;
-    }
-    if (!latest)
-        return false;
-    if (latest->parent)
-        return find_location(samples, latest->parent, latest->time, address, location);
-    *location = (CodeLocation){latest->object, address - latest->start + latest->offset};
-    return true;
+    mappings_note(&samples->mappings, record);
 }
 
 static void add_counts(SampledCounts *sum, const SampledCounts *part)
@@ -134,7 +80,8 @@ void counter_samples_add(CounterSamples *samples, const RingRecord *record,
 static void place(CounterSamples *samples, const PendingSample *sample)
 {
     CodeLocation location;
-    if (!find_location(samples, sample->process, sample->time, sample->address, &location))
+    if (!mappings_find(&samples->mappings, sample->process, sample->time, sample->address,
+                       &location))
         return;
     size_t fresh = samples->placed.count;
     size_t index =

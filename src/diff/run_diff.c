@@ -1,5 +1,6 @@
-/* Functions are paired only where the match is unambiguous, and judged by their own cycles. If the
- * runs did not do the same work, or their cycles leave out much of it, none is judged. */
+/* Functions are paired only where the match is unambiguous, and judged by their own cycles and the
+ * kernel's. If the runs did not do the same work, or their cycles leave out much of it, none is
+ * judged. */
 #include "diff/run_diff.h"
 
 #include "base/files/file.h"
@@ -120,16 +121,18 @@ typedef struct {
     double least_ratio; /* the least ratio that gets a verdict */
     double least;       /* the fewest cycles of a function that gets one */
     bool is_same_code;  /* then a difference within the noise counts as unchanged */
+    bool is_simulated;
 } Thresholds;
 
-static DiffSide side_of(const Shares *shares, uint64_t cycles)
+static DiffSide side_of(const Shares *shares, uint64_t cycles, uint64_t kernel_cycles)
 {
-    return (DiffSide){true, *shares, cycles == COUNT_UNKNOWN ? NAN : (double)cycles};
+    return (DiffSide){true, *shares,
+                      cycles == COUNT_UNKNOWN ? NAN : (double)(cycles + kernel_cycles)};
 }
 
 static DiffSide side_of_function(const FunctionResult *function)
 {
-    DiffSide side = side_of(&function->shares, function->cycles);
+    DiffSide side = side_of(&function->shares, function->cycles, function->kernel_cycles);
     side.is_unreliable = function->is_blurred;
     return side;
 }
@@ -147,16 +150,53 @@ static double relative_noise(const Spread *spread, uint64_t samples, uint64_t ti
     return fmax(spread ? spread->cycles : 0, sampling);
 }
 
+/* The kernel's cycles are not sampled. */
+static double sampled_part(uint64_t cycles, uint64_t kernel_cycles)
+{
+    return kernel_cycles ? (double)cycles / (double)(cycles + kernel_cycles) : 1;
+}
+
 static double function_noise(const FunctionResult *function)
 {
-    return relative_noise(function->spread, function->samples, function->detailed_instructions,
+    return sampled_part(function->cycles, function->kernel_cycles) *
+           relative_noise(function->spread, function->samples, function->detailed_instructions,
                           function->instructions);
 }
 
 static double total_noise(const RunTotal *total)
 {
-    return relative_noise(total->spread, total->samples, total->detailed_instructions,
+    return sampled_part(total->cycles, total->kernel_cycles) *
+           relative_noise(total->spread, total->samples, total->detailed_instructions,
                           total->instructions);
+}
+
+static double without_fetch(const DiffSide *side, uint64_t kernel_cycles)
+{
+    return side->cycles - side->shares.of[SHARE_FRONT_END] * (side->cycles - (double)kernel_cycles);
+}
+
+/* What a simulated run knows of some code beside its cycles. */
+typedef struct {
+    uint64_t instructions, kernel_cycles;
+} ExactCounts;
+
+/* Any edit moves the code after it, and on some cores that alone changes how fast it is fetched. */
+static void withhold_if_only_moved(FunctionDiff *diff, const Thresholds *thresholds,
+                                   ExactCounts old, ExactCounts new)
+{
+    const double same_work = 0.01;
+    double speedup = without_fetch(&diff->before, old.kernel_cycles) /
+                     without_fetch(&diff->after, new.kernel_cycles);
+    bool holds =
+        (diff->verdict == VERDICT_FASTER ? speedup : 1 / speedup) >= thresholds->least_ratio;
+    if ((diff->verdict != VERDICT_FASTER && diff->verdict != VERDICT_SLOWER) || holds ||
+        !thresholds->is_simulated ||
+        fabs((double)new.instructions - (double)old.instructions) >
+            same_work * (double)old.instructions)
+        return;
+    diff->verdict = VERDICT_UNCLEAR;
+    diff->reason =
+        "only its Front-End time differs, which depends on where the linker put the code";
 }
 
 static void judge(FunctionDiff *diff, const Thresholds *thresholds, double noise)
@@ -198,6 +238,10 @@ static FunctionDiff judge_function(const Thresholds *thresholds, const IndexedRu
     if (other)
         diff.before = side_of_function(other);
     judge(&diff, thresholds, other ? hypot(function_noise(own), function_noise(other)) : 0);
+    if (other)
+        withhold_if_only_moved(&diff, thresholds,
+                               (ExactCounts){other->instructions, other->kernel_cycles},
+                               (ExactCounts){own->instructions, own->kernel_cycles});
     if (!other && look_up(&sides[!side].name_counts, own->name) > 0)
         diff.reason = "several functions have this name, and it could not be matched with one in "
                       "the other run";
@@ -220,10 +264,13 @@ static const FunctionDiff *judge_total(Arena *arena, Thresholds thresholds, cons
                                        const RunTotal *new)
 {
     FunctionDiff *total = ARENA_NEW(arena, FunctionDiff, 1);
-    *total = (FunctionDiff){"", "(the whole run)", 0, side_of(&old->shares, old->cycles),
-                            side_of(&new->shares, new->cycles)};
+    *total = (FunctionDiff){"", "(the whole run)", 0,
+                            side_of(&old->shares, old->cycles, old->kernel_cycles),
+                            side_of(&new->shares, new->cycles, new->kernel_cycles)};
     thresholds.least = 0;
     judge(total, &thresholds, hypot(total_noise(old), total_noise(new)));
+    withhold_if_only_moved(total, &thresholds, (ExactCounts){old->instructions, old->kernel_cycles},
+                           (ExactCounts){new->instructions, new->kernel_cycles});
     return total;
 }
 
@@ -232,7 +279,7 @@ static double whole_seconds(const SystemTime *time)
     return time->weight > 0 ? time->seconds / time->weight : 0;
 }
 
-/* Cycles count user mode only. Warns unless the verdict would be the same with system time
+/* Counted cycles are of user mode only. Warns unless the verdict would be the same with system time
  * included. */
 static void weigh_system_time(Arena *arena, const Thresholds *thresholds, const SystemTime *old,
                               const SystemTime *new, Diff *diff)
@@ -284,7 +331,7 @@ static double total_cycles(const Result *result)
     for (size_t i = 0; i < result->functions.count; i++)
         if (result->functions.items[i].cycles != COUNT_UNKNOWN)
             total += (double)result->functions.items[i].cycles;
-    return result->total ? (double)result->total->cycles : total;
+    return result->total ? (double)(result->total->cycles + result->total->kernel_cycles) : total;
 }
 
 static bool check_alike(const Result *old, const Result *new, Error *error)
@@ -293,6 +340,10 @@ static bool check_alike(const Result *old, const Result *new, Error *error)
         error_set(error, "a forecast has no costs to compare");
         return error_hint(
             error, "give the two C files, or two results of `perfcast measure -o FILE.json`");
+    }
+    if (result_origin(old) == ORIGIN_CLOCK || result_origin(new) == ORIGIN_CLOCK) {
+        error_set(error, "one run by the clock is too noisy for a verdict");
+        return error_hint(error, "measure both with --backend simulated");
     }
     if (result_origin(old) != result_origin(new) || strcmp(old->cpu, new->cpu) != 0)
         return error_set(error, "the old result is %s for %s, but the new one is %s for %s",
@@ -314,7 +365,8 @@ bool run_diff_compare(Arena *arena, const Result *old, const Result *new,
     same_work_check(arena, old, new, diff);
     Thresholds thresholds = {
         diff->origin == ORIGIN_SIMULATED ? least_ratio_simulated : least_ratio_counted,
-        least_share * fmax(total_cycles(old), total_cycles(new)), runs_share_code(old, new)};
+        least_share * fmax(total_cycles(old), total_cycles(new)), runs_share_code(old, new),
+        diff->origin == ORIGIN_SIMULATED && result_has_kernel(new)};
     judge_functions(arena, &thresholds, old, new, diff);
     if (old->total && new->total) {
         diff->total = judge_total(arena, thresholds, old->total, new->total);

@@ -121,6 +121,11 @@ void same_work_check(Arena *arena, const Result *old, const Result *new, Diff *d
         diff_warn(arena, diff, "different_status",
                   "The old run ended with exit status %d, and the new one with %d.",
                   old->total->exit_status, new->total->exit_status);
+    if (old->total && new->total && old->total->timing_model != new->total->timing_model)
+        diff_warn(arena, diff, "different_model",
+                  "The old run was simulated with version %d of the timing model, and the new one "
+                  "with version %d, which gives the same code other cycles. Measure both again.",
+                  old->total->timing_model, new->total->timing_model);
     compare_commands(arena, old, new, diff);
     compare_inputs(arena, old, new, diff);
 }

@@ -23,8 +23,8 @@ LineGraphBuilder *line_graph_builder_open(Arena *arena, const CompiledCode *comp
     Error ignored;
     LineGraphBuilder *builder = ARENA_NEW(arena, LineGraphBuilder, 1);
     *builder = (LineGraphBuilder){
-        arena, instructions_list(arena, compiled), cpu_find(arena, CPU_DEFAULT, &ignored),
-        program_bytes,
+        arena, instructions_list(arena, compiled),
+        cpu_find_for_models(arena, CPU_DEFAULT, &ignored), program_bytes,
         ARENA_NEW(arena, const ReplayFeatures *, compiled->code->object->cfg.functions.count)};
     return builder;
 }

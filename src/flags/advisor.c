@@ -150,7 +150,8 @@ const Advisor *advisor_open(Arena *arena, const char *path, Error *error)
                 arena, text_in(arena, json_array_get(json_array_get(fixed_sets, mode), domain)),
                 mode);
     advisor->host = text_in(arena, json_object_get(file.description, "host"));
-    advisor->cpu = cpu_find(arena, text_in(arena, json_object_get(file.description, "cpu")), error);
+    advisor->cpu =
+        cpu_find_for_models(arena, text_in(arena, json_object_get(file.description, "cpu")), error);
     json_decref(file.description);
     if (!advisor->cpu) {
         error_place(error, path, 0);

@@ -39,7 +39,8 @@ bool import_result(Arena *arena, const char *name, Bytes contents, Result *resul
     }
     Import import = {.arena = arena, .error = error, .name = name, .text = text};
     bool read = strstr(text, PERF_SECTION_MARK) ? perf_read(&import) : vtune_read(&import);
-    bool ok = read && rows_fold(&import, result);
+    *result = (Result){.cpu = "unknown", .clock = import.clock};
+    bool ok = read && (import.clock || rows_fold(&import, result));
     arena_free(&import.scratch);
     return ok;
 }

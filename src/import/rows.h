@@ -28,6 +28,7 @@ typedef struct {
     ImportNote note;
     Arena scratch; /* holds only the list of rows, which is not needed once they are folded */
     LIST(ImportRow) rows;
+    ClockProfile *clock; /* in place of the note and the rows, from a profile of time alone */
 } Import;
 
 /* Each fills the note and the rows. */

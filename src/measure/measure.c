@@ -2,13 +2,13 @@
 
 #include "counters/choose.h"
 #include "counters/run.h"
+#include "measure/real_time.h"
 #include "measure/repeat.h"
 #include "measure/repeat_input.h"
 #include "profile/system_time.h"
 #include "simulate/extrapolate.h"
+#include "simulate/trace_replay.h"
 #include "simulate/trace_server.h"
-
-#include <string.h>
 
 typedef struct {
     const MeasureRequest *request;
@@ -21,10 +21,14 @@ typedef struct {
 
 static const char *simulation_option(const MeasureRequest *request)
 {
-    return request->cpu        ? "--cpu"
-           : request->function ? "--function"
-           : request->full     ? "--full"
-                               : NULL;
+    return request->cpu           ? "--cpu"
+           : request->function    ? "--function"
+           : request->full        ? "--full"
+           : request->density > 1 ? "--density"
+           : request->with_clock  ? "--clock"
+           : request->trace       ? "--trace"
+           : request->replay      ? "--replay"
+                                  : NULL;
 }
 
 static bool choose_simulation(Arena *arena, BackendChoice *choice, Error *error)
@@ -38,12 +42,15 @@ static bool choose_backend(Arena *arena, BackendChoice *choice, Error *error)
 {
     const MeasureRequest *request = choice->request;
     const char *option = simulation_option(request);
-    if (request->backend == BACKEND_COUNTERS && option) {
-        error_set(error, "%s applies to simulation, not to counters", option);
+    if ((request->backend == BACKEND_COUNTERS || request->backend == BACKEND_CLOCK) && option) {
+        error_set(error, "%s applies to simulation, not to %s", option,
+                  request->backend == BACKEND_CLOCK ? "the clock" : "counters");
         return error_hint(error, "leave it out, or use --backend simulated");
     }
-    if (!host_check_x86_64("measuring", error))
+    if (!request->replay && !host_check_x86_64("measuring", error))
         return false;
+    if (request->backend == BACKEND_CLOCK)
+        return true;
     if (request->backend != BACKEND_SIMULATED && !option) {
         CounterState state = counters_choose(&choice->machine, &choice->counters, error);
         if (state == COUNTERS_WORK || request->backend == BACKEND_COUNTERS)
@@ -69,6 +76,15 @@ static bool count_or_fall_back(Arena *arena, BackendChoice *choice, Result *resu
     return choose_simulation(arena, choice, error);
 }
 
+static void name_table(const Cpu *cpu, const char *host, const char *host_table, Result *result)
+{
+    bool models_host = cpu_models(cpu, host, host_table);
+    result->cpu = cpu_name(cpu);
+    result->cpu_note = cpu_caveat(cpu);
+    result->host = models_host ? NULL : host;
+    result->host_table = models_host ? NULL : host_table;
+}
+
 static void name_cpu(Arena *arena, const BackendChoice *choice, Result *result)
 {
     const Host *host = &choice->machine.host;
@@ -81,12 +97,7 @@ static void name_cpu(Arena *arena, const BackendChoice *choice, Result *result)
             arena, &result->warnings, WARNING_COUNTERS_UNUSED,
             "The run was simulated and not counted: %s. Run `perfcast doctor` for details.",
             choice->obstacle);
-    result->cpu = cpu_name(choice->cpu);
-    result->cpu_note = cpu_caveat(choice->cpu);
-    if (!host->table || strcmp(host->table, result->cpu) != 0) {
-        result->host = arena_string(arena, host->name);
-        result->host_table = host->table;
-    }
+    name_table(choice->cpu, arena_string(arena, host->name), host->table, result);
 }
 
 static bool refuse_empty_run(const MeasureRequest *request, const Profile *profile, RunEnd end,
@@ -130,11 +141,27 @@ static bool run_once(Arena *arena, BackendChoice *choice, Result *result, int *i
             trace_server_run(arena, request, choice->cpu, &profile, &end, &result->warnings, error);
         if (ok)
             *total = extrapolate_profile(arena, &profile, cpu_issue_width(choice->cpu), result);
-        end.user_seconds = (double)total->cycles / NOMINAL_HERTZ;
     }
     note_ending(arena, request, &end, total, result);
     ok = ok && (total->cycles > 0 || refuse_empty_run(request, &profile, end, error));
     *interruption = end.interruption;
+    profile_free(&profile);
+    return ok;
+}
+
+static bool replay(Arena *arena, const BackendChoice *choice, Result *result, Error *error)
+{
+    Profile profile = {.no_inline = choice->request->no_inline};
+    bool ok = trace_replay(arena, choice->request->replay, choice->cpu, &profile, result, error);
+    if (ok) {
+        RunTotal *total = ARENA_NEW(arena, RunTotal, 1);
+        *total = extrapolate_profile(arena, &profile, cpu_issue_width(choice->cpu), result);
+        total->exit_status = result->total->exit_status;
+        result->total = total;
+        name_table(choice->cpu, result->host, result->host_table, result);
+        ok = total->cycles > 0 ||
+             error_at(error, choice->request->replay, 0, "the trace holds no timed code");
+    }
     profile_free(&profile);
     return ok;
 }
@@ -149,24 +176,20 @@ static bool run_with_input(Arena *arena, BackendChoice *choice, RepeatedInput *i
 }
 
 /* Runs that are cut short, or end differently from the first, did other work and are left out. */
-static bool run_repeatedly(Arena *arena, BackendChoice *choice, Result *result, int *interruption,
-                           Error *error)
+static bool run_repeatedly(Arena *arena, BackendChoice *choice, RepeatedInput *input,
+                           Result *result, int *interruption, Error *error)
 {
     int wanted = choice->request->repeat, count = 0, status = 0;
     Result *runs = ARENA_NEW(arena, Result, wanted);
-    RepeatedInput input;
-    if (!repeat_input_open(&input, error))
-        return false;
     bool ok = true;
     for (; count < wanted && !*interruption; count++) {
-        ok = run_with_input(arena, choice, &input, &runs[count], interruption, error);
+        ok = run_with_input(arena, choice, input, &runs[count], interruption, error);
         if (!ok || (count > 0 && *interruption))
             break;
         status = runs[count].total->exit_status;
         if (status != runs[0].total->exit_status)
             break;
     }
-    repeat_input_close(&input);
     if (!ok && !(count > 0 && *interruption))
         return false;
     *result = repeat_average(arena, runs, (size_t)count);
@@ -181,16 +204,46 @@ static bool run_repeatedly(Arena *arena, BackendChoice *choice, Result *result, 
     return true;
 }
 
+/* The native runs come first, since they are quick and may be refused. */
+static bool run_several_times(Arena *arena, BackendChoice *choice, Result *result,
+                              int *interruption, Error *error)
+{
+    const MeasureRequest *request = choice->request;
+    RepeatedInput input;
+    if (!repeat_input_open(&input, error))
+        return false;
+    Result native = {0};
+    bool is_timed = request->with_clock || request->backend == BACKEND_CLOCK;
+    bool ok = !is_timed ||
+              real_time_run(arena, request, &choice->machine, &input, &native, interruption, error);
+    if (request->backend == BACKEND_CLOCK || *interruption) {
+        *result = native;
+    } else if (ok) {
+        ok = (request->repeat > 1 ? run_repeatedly : run_with_input)(arena, choice, &input, result,
+                                                                     interruption, error);
+        if (ok && is_timed && !*interruption)
+            real_time_attach(arena, &native, result);
+    }
+    repeat_input_close(&input);
+    return ok;
+}
+
 bool measure_run_on(Arena *arena, const MeasureRequest *request, const CounterMachine *machine,
                     Result *result, int *interruption, Error *error)
 {
     BackendChoice choice = {request, *machine};
     *interruption = 0;
-    if (!choose_backend(arena, &choice, error) ||
-        !(request->repeat > 1 ? run_repeatedly : run_once)(arena, &choice, result, interruption,
-                                                           error))
+    if (!choose_backend(arena, &choice, error))
         return false;
-    system_time_review(arena, result);
+    if (request->replay)
+        return replay(arena, &choice, result, error);
+    bool runs_once = request->repeat <= 1 && !request->with_clock;
+    if (runs_once && request->backend == BACKEND_CLOCK)
+        return real_time_run(arena, request, machine, NULL, result, interruption, error);
+    if (!(runs_once ? run_once : run_several_times)(arena, &choice, result, interruption, error))
+        return false;
+    if (result->total)
+        system_time_review(arena, result);
     return true;
 }
 

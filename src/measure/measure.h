@@ -1,4 +1,5 @@
-/* Runs a program, and finds where its slots went: from hardware counters, or by simulation. */
+/* Runs a program, and finds where its slots went: from hardware counters or by simulation, or only
+ * its time, by the clock. */
 #pragma once
 
 #include "base/error.h"

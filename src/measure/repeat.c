@@ -21,7 +21,8 @@ typedef LIST(const FunctionResult *) RunSeries;
 
 static double figure_of(const FunctionResult *function, int figure)
 {
-    return figure == CYCLES ? (double)function->cycles : function->shares.of[figure];
+    return figure == CYCLES ? (double)(function->cycles + function->kernel_cycles)
+                            : function->shares.of[figure];
 }
 
 /* If every run is an outlier in some figure, none is dropped. */
@@ -82,6 +83,7 @@ static void add_lines(Arena *arena, FunctionResult *mean, const FunctionResult *
         if (at == mean->lines.count)
             LIST_PUSH(arena, &mean->lines, (LineResult){line->line, 0, line->shares});
         LineResult *sum = &mean->lines.items[at];
+        sum->kernel_cycles += (uint64_t)llround(part * (double)line->kernel_cycles);
         sum->weight += part * line->weight;
         shares_blend(&sum->shares, &line->shares, part * line->weight / sum->weight);
     }
@@ -107,6 +109,7 @@ static FunctionResult average(Arena *arena, RunSeries series)
         shares_blend(&mean.shares, &run->shares, part);
         blend_count(&mean.instructions, run->instructions, part);
         blend_count(&mean.cycles, run->cycles, part);
+        blend_count(&mean.kernel_cycles, run->kernel_cycles, part);
         blend_count(&mean.detailed_instructions, run->detailed_instructions, part);
         mean.samples += run->samples;
         add_lines(arena, &mean, run, 1 / (double)kept.count);
@@ -114,6 +117,7 @@ static FunctionResult average(Arena *arena, RunSeries series)
             shares_blend(&inclusive->shares, &run->inclusive->shares, part);
             blend_count(&inclusive->instructions, run->inclusive->instructions, part);
             blend_count(&inclusive->cycles, run->inclusive->cycles, part);
+            blend_count(&inclusive->kernel_cycles, run->inclusive->kernel_cycles, part);
         }
     }
     lines_sort(mean.lines);
@@ -145,6 +149,7 @@ static const RunTotal *average_totals(Arena *arena, const Result *runs, size_t c
         *whole = (FunctionResult){.shares = total->shares,
                                   .instructions = total->instructions,
                                   .cycles = total->cycles,
+                                  .kernel_cycles = total->kernel_cycles,
                                   .detailed_instructions = total->detailed_instructions,
                                   .samples = total->samples};
         LIST_PUSH(arena, &series, whole);
@@ -159,7 +164,9 @@ static const RunTotal *average_totals(Arena *arena, const Result *runs, size_t c
                         runs->total->exit_status,
                         mean.spread,
                         mean.samples,
-                        median_system_time(arena, runs, count)};
+                        median_system_time(arena, runs, count),
+                        mean.kernel_cycles,
+                        runs->total->timing_model};
     return total;
 }
 

@@ -22,6 +22,7 @@ void decoder_init(Decoder *decoder, const Cpu *cpu)
 void decoder_free(Decoder *decoder)
 {
     arena_free(&decoder->scratch);
+    arena_free(&decoder->arena);
 }
 
 static FetchGroup *last_group(const BlockBuilder *builder)
@@ -57,11 +58,53 @@ static void close_group(BlockBuilder *builder)
     place_in_ways(group, builder->fetched, table);
 }
 
+static LineOfCode *find_line(Decoder *decoder, uint64_t address)
+{
+    uint64_t line = address >> LINE_BITS;
+    size_t index = *map_slot(&decoder->arena, &decoder->line_indexes, &line, sizeof line,
+                             decoder->lines.count);
+    if (index == decoder->lines.count)
+        LIST_PUSH(&decoder->arena, &decoder->lines, ARENA_NEW(&decoder->arena, LineOfCode, 1));
+    return decoder->lines.items[index];
+}
+
+static uint32_t count_ways(const LineOfCode *line, uint32_t start, const FetchTable *table)
+{
+    uint32_t ways = 0, room = 0;
+    for (uint32_t byte = start; byte < start + (1 << WINDOW_BITS); byte++) {
+        if (line->micro_ops[byte] > room) {
+            ways++;
+            room = table->micro_ops_per_way;
+        }
+        room = line->way_ends >> byte & 1 ? 0 : room - line->micro_ops[byte];
+    }
+    return ways;
+}
+
+/* `address` is that of the instruction, or of the one that it is fused with. */
+static void note_in_line(BlockBuilder *builder, const Instruction *instruction, uint64_t address,
+                         uint32_t micro_ops)
+{
+    const FetchTable *table = &builder->decoder->cpu->fetch;
+    LineOfCode *line = last_group(builder)->line;
+    uint64_t end = instruction->decoded.address + instruction->decoded.zydis.length;
+    uint32_t byte = address % LINE_SIZE;
+    line->micro_ops[byte] =
+        later(line->micro_ops[byte], earlier(micro_ops, table->micro_ops_per_way));
+    line->way_ends |= (uint64_t)(instruction->branch > BRANCH_CONDITIONAL) << byte;
+    line->is_uncacheable |=
+        table->rejects_dense_lines &&
+        count_ways(line, byte >> WINDOW_BITS << WINDOW_BITS, table) > table->ways_per_window;
+    line->is_uncacheable |=
+        table->has_jump_erratum && instruction->branch && (address ^ end) >> WINDOW_BITS;
+}
+
 static void open_group(BlockBuilder *builder, const Instruction *instruction)
 {
     close_group(builder);
     FetchGroup group = {
         .address = instruction->decoded.address,
+        .line = find_line(builder->decoder, instruction->decoded.address),
         .first_instruction = instruction->index,
         .first_micro_op = builder->decoder->micro_ops.count,
     };
@@ -90,6 +133,8 @@ static void translate(BlockBuilder *builder, const Instruction *instruction,
     size_t count = micro_ops->count - first - (micro_ops->items[first].kind == MICRO_OP_STACK_SYNC);
 
     FetchGroup *group = last_group(builder);
+    note_in_line(builder, instruction, instruction->decoded.address,
+                 count > MICROCODE_THRESHOLD ? cpu->fetch.micro_ops_per_way : count);
     builder->decoded++;
     builder->complex += count > 1;
     builder->fetched += earlier(count, cpu->fetch.micro_ops_per_way);
@@ -132,6 +177,8 @@ static void add_instructions(BlockBuilder *builder, const BlockShape *shape, boo
 
         if (!builder->is_open || !instruction_fuse(&pair[!(i % 2)], instruction, builder->decoder))
             translate(builder, instruction, shape);
+        else
+            note_in_line(builder, instruction, pair[!(i % 2)].decoded.address, 1);
         extend_group(builder, instruction, shape->lengths[i]);
     }
     close_group(builder);
@@ -151,12 +198,16 @@ static void list_accesses(Arena *arena, Block *block, size_t micro_op_count, siz
             block->accesses[block->access_count++] = block->micro_ops[i].access;
 }
 
-static void mark_written_integers(MicroOp *micro_op)
+/* No micro-op writes both kinds of register. */
+static void mark_written_registers(MicroOp *micro_op)
 {
-    for (int i = 0; i < MAX_RESULTS; i++)
-        if (micro_op->results[i] >= REGISTER_INTEGER && micro_op->results[i] < REGISTER_VECTOR)
-            micro_op->shared_bits_written |= EACH_VALUE
-                                             << (micro_op->results[i] - REGISTER_INTEGER);
+    for (int i = 0; i < MAX_RESULTS; i++) {
+        uint8_t name = micro_op->results[i];
+        if (name < REGISTER_INTEGER || name >= REGISTER_VECTOR + 16)
+            continue;
+        micro_op->writes_vector = name >= REGISTER_VECTOR;
+        micro_op->shared_bits_written |= EACH_VALUE << (name - REGISTER_INTEGER) % 16;
+    }
 }
 
 Block *block_build(Arena *arena, Decoder *decoder, const BlockShape *shape)
@@ -174,12 +225,14 @@ Block *block_build(Arena *arena, Decoder *decoder, const BlockShape *shape)
     Block *block = ARENA_NEW(arena, Block, 1);
     block->accounts = ARENA_NEW(arena, SlotAccount, shape->instruction_count);
     for (size_t i = 0; i < micro_ops->count; i++) {
-        mark_written_integers(&micro_ops->items[i]);
+        mark_written_registers(&micro_ops->items[i]);
         micro_ops->items[i].account = &block->accounts[micro_ops->items[i].instruction];
     }
     block->unknown = unknown;
     block->instruction_count = shape->instruction_count;
     block->groups = keep(arena, builder.groups.items, builder.groups.count, sizeof(FetchGroup));
+    for (size_t i = builder.groups.count; i-- > 0;)
+        block->first_branch = block->groups[i].branch ? &block->groups[i] : block->first_branch;
     block->micro_ops = keep(arena, micro_ops->items, micro_ops->count, sizeof(MicroOp));
     list_accesses(arena, block, micro_ops->count, shape->access_count);
     block->exits = ARENA_NEW(arena, uint64_t, shape->instruction_count);

@@ -1,6 +1,7 @@
 /* A block as the model runs it: flat arrays, made once by block_build. */
 #pragma once
 
+#include "base/map.h"
 #include "pipeline/predictor.h"
 
 /* The names through which micro-ops depend on each other. */
@@ -25,8 +26,8 @@ typedef enum {
     MICRO_OP_LOAD,
     MICRO_OP_LOAD_COMPUTE, /* micro-fused */
     MICRO_OP_STORE,        /* address and data, micro-fused */
-    MICRO_OP_RENAME,       /* needs no port: a no-op, a vector move or a zero idiom */
-    MICRO_OP_COPY,         /* an integer move, which needs a port only if it is not eliminated */
+    MICRO_OP_RENAME,       /* needs no port: a no-op, an eliminated move or a zero idiom */
+    MICRO_OP_COPY,         /* a move, which needs a port only if it is not eliminated */
     MICRO_OP_PREFETCH,
     MICRO_OP_FENCE,      /* waits for all before it, and holds back later loads */
     MICRO_OP_STACK_SYNC, /* issued only if the stack engine holds an offset */
@@ -46,6 +47,15 @@ typedef struct {
 /* Multiplying a 16-bit set of registers by this copies it into each field of `shared_values`. */
 #define EACH_VALUE UINT64_C(0x0001000100010001)
 
+/* What few micro-ops have, or what seldom matters. */
+typedef enum {
+    RARE_OPERANDS = 1,      /* its time depends on them */
+    RARE_LOCKED = 2,        /* the store of a locked update */
+    RARE_DIRTIES_UPPER = 4, /* it writes a whole YMM register */
+    RARE_CLEANS_UPPER = 8,
+    RARE_KEEPS_UPPER = 16, /* it writes an XMM register with SSE's encoding */
+} RareTrait;
+
 /* What takes one issue slot. */
 typedef struct {
     uint8_t kind, latency, divider;
@@ -54,13 +64,16 @@ typedef struct {
     uint8_t sources[MAX_SOURCES], results[MAX_RESULTS];
     uint8_t base, index; /* of the address */
     uint8_t size, load_delay;
-    bool is_vector;
+    bool is_vector, writes_vector;
+    uint8_t base_delay;      /* unless the base has just been loaded */
     uint8_t load_wait_count; /* how many more times a load waits for older stores' addresses */
     uint8_t pc_hash;
     uint8_t last_store_hash; /* the `pc_hash` of the store that it last read */
     uint16_t access;         /* its index among the run's addresses, or NO_ACCESS */
     uint16_t instruction;
-    uint64_t shared_bits_written; /* its integer results, in each field of `shared_values` */
+    uint16_t operands;            /* the index of their word among the run's addresses */
+    uint8_t rare;                 /* RareTraits */
+    uint64_t shared_bits_written; /* its results, in each field of `shared_values` */
     SlotAccount *account;
 } MicroOp;
 
@@ -73,10 +86,18 @@ typedef enum {
     REPEAT_IN_CHUNKS, /* `rep movs` and `rep stos` */
 } Repeat;
 
+/* What the blocks so far have shown of a line of code. */
+typedef struct {
+    uint8_t micro_ops[LINE_SIZE]; /* in the micro-op cache, of the instruction at each byte */
+    uint64_t way_ends;            /* a bit for each instruction that no other may follow in a way */
+    bool is_uncacheable;
+} LineOfCode;
+
 /* Instructions that are fetched together: they start in one 32-byte window, and only the last may
  * branch. An instruction with `rep` is a fetch group by itself. */
 typedef struct {
     uint64_t address, end_address;
+    LineOfCode *line;
     uint32_t first_micro_op, end_micro_op;
     uint32_t first_repeated; /* with `rep`, the micro-ops before this one run only once */
     uint16_t first_instruction, end_instruction;
@@ -89,11 +110,13 @@ typedef struct {
 
 struct Block {
     FetchGroup *groups;
+    const FetchGroup *first_branch; /* or NULL */
     MicroOp *micro_ops;
     SlotAccount *accounts;
     uint64_t *exits;    /* [i] counts the timed passes whose last instruction was i */
     uint16_t *accesses; /* those that micro-ops make */
     bool *unknown;
+    uint64_t time;
     uint32_t access_count, instruction_count;
 };
 
@@ -104,7 +127,9 @@ typedef struct {
     const Cpu *cpu;
     ZydisDecoder zydis;
     OperationIndex operations;
-    Arena scratch;
+    Arena scratch, arena;
+    Map line_indexes;
+    LIST(LineOfCode *) lines;
     MicroOpList micro_ops; /* of the block being built */
     bool stack_synced;     /* no push, pop or call has come since this block's last sync */
 } Decoder;

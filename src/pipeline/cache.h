@@ -52,6 +52,16 @@ static inline bool cache_touch(const Cache *cache, uint64_t key, CacheEntry **en
     return false;
 }
 
+/* Changes nothing. */
+static inline bool cache_holds(const Cache *cache, uint64_t key)
+{
+    const CacheEntry *set = cache->entries + (key & cache->set_mask) * cache->ways;
+    for (uint32_t way = 0; way < cache->ways; way++)
+        if (set[way].tag == (uint32_t)(key >> cache->set_bits) + 1)
+            return true;
+    return false;
+}
+
 /* cache_touch, for contents that take no time to arrive. */
 static inline bool cache_use(const Cache *cache, uint64_t key, uint64_t now)
 {

@@ -12,21 +12,33 @@ void core_init(Core *core, Arena *arena, const Cpu *cpu)
     assert(table->reorder_buffer <= MAX_WINDOW && table->load_buffer <= MAX_BUFFER);
     assert(table->store_buffer <= MAX_BUFFER && cpu->fetch.queue <= MAX_WINDOW);
     assert(table->scheduler <= MAX_SCHEDULER && table->string_bytes <= LINE_SIZE);
-    assert(table->shared_registers <= MAX_SHARED_REGISTERS);
+    assert(table->shared_registers <= MAX_SHARED_REGISTERS &&
+           table->shared_vectors <= MAX_SHARED_REGISTERS);
     core->table = *table;
     for (uint32_t i = 0; i < table->shared_registers; i++)
-        core->shared_value_tops |= UINT64_C(0x8000) << 16 * i;
+        core->shared_value_tops[false] |= UINT64_C(0x8000) << 16 * i;
+    for (uint32_t i = 0; i < table->shared_vectors; i++)
+        core->shared_value_tops[true] |= UINT64_C(0x8000) << 16 * i;
     core->micro_op_count = core->load_count = core->oldest = core->paced_micro_ops = MAX_WINDOW;
     core->load_ports[false] = port_choices(table->load_ports);
     core->load_ports[true] = port_choices(table->vector_load_ports);
     core->load_ports_alike = table->load_ports == table->vector_load_ports;
     core->store_data_ports[false] = port_choices(table->store_data_ports);
     core->store_data_ports[true] = port_choices(table->vector_store_ports);
+    core->blend_ports = port_choices(cpu->timings[OPERATION_VECTOR_ALU].ports);
     core->stores.capacity = table->store_buffer;
     core->stores.pairs = table->pairs_stores;
+    core_set_upper(core, false);
     fetch_init(&core->fetch, arena, &cpu->fetch);
     memory_init(&core->memory, arena, &cpu->memory);
-    scheduler_init(&core->scheduler, table->port_imbalance);
+    scheduler_init(&core->scheduler, table);
+}
+
+void core_set_upper(Core *core, bool is_dirty)
+{
+    core->watched = RARE_OPERANDS | RARE_LOCKED;
+    if (core->table.merges_upper)
+        core->watched |= is_dirty ? RARE_CLEANS_UPPER | RARE_KEEPS_UPPER : RARE_DIRTIES_UPPER;
 }
 
 /* The micro-op that issued `age` before the next one. */
@@ -108,7 +120,7 @@ HOT void wait_for_slot(Core *core, SlotAccount *account, uint64_t for_load, uint
         later(later(for_load, for_store), issued_before(core, core->table.reorder_buffer)->retired);
     if (vacancy > core->cycle)
         stall_back_end(core, vacancy, account, for_store);
-    while (core->scheduler.occupancy >= core->table.scheduler)
+    while (scheduler_is_full(&core->scheduler))
         stall_back_end(core, scheduler_next_vacancy(&core->scheduler, core->cycle), account, 0);
 
     Fetch *fetch = &core->fetch;
@@ -233,6 +245,8 @@ HOT uint64_t read_memory(Core *core, const MicroOp *micro_op, uint64_t address, 
         if (store->address <= address && address + micro_op->size <= store->address + store->size)
             return later(start + core->memory.table.l1.latency + micro_op->load_delay,
                          store->ready + core->table.forward_latency + micro_op->load_delay);
+        if (core->table.failed_forward_waits)
+            start = later(start, store->committed - SOONEST_COMMIT) + micro_op->load_delay;
         return later(start, store->ready) + core->table.failed_forward_latency;
     }
     return access_memory(core, micro_op, address, start, false) + micro_op->load_delay;
@@ -245,8 +259,12 @@ HOT LoadTimes load(Core *core, MicroOp *micro_op, uint64_t address)
         uint64_t from_l1 = start + core->memory.table.l1.latency + micro_op->load_delay;
         return (LoadTimes){from_l1, from_l1};
     }
+    start += core->ready[micro_op->base] == core->loaded[micro_op->base] ? 0 : micro_op->base_delay;
+    if (core->memory.shares_lines)
+        start = memory_claim_line(&core->memory, address, start, false);
     uint64_t aliased_until = 0;
     const Store *store = store_buffer_find(&core->stores, address, micro_op->size, &aliased_until);
+    core->must_clear = store && store->addressed > start && !micro_op->load_wait_count;
     micro_op->load_wait_count = store && store->committed > start
                                     ? (int)core->table.load_wait_count
                                     : micro_op->load_wait_count - (micro_op->load_wait_count > 0);
@@ -255,6 +273,14 @@ HOT LoadTimes load(Core *core, MicroOp *micro_op, uint64_t address)
     bool renamed = core->table.renames_memory && store && store->committed > core->cycle &&
                    is_renamed(micro_op, address, store);
     return (LoadTimes){renamed ? earlier(store->data, complete) : complete, complete};
+}
+
+/* A load has passed a store that it overlaps. Once it is the oldest, all after it start again. */
+static __attribute__((noinline)) void clear_machine(Core *core, SlotAccount *account)
+{
+    core->must_clear = false;
+    if (core->table.ordering_clear > 0)
+        core_recover(core, issued_before(core, 1)->retired + core->table.ordering_clear, account);
 }
 
 HOT void issue_load(Core *core, MicroOp *micro_op, SlotAccount *account, uint64_t address)
@@ -271,9 +297,32 @@ HOT void issue_load(Core *core, MicroOp *micro_op, SlotAccount *account, uint64_
         complete = loaded.complete;
         done = micro_op->kind == MICRO_OP_LOAD ? write_results(core, micro_op, loaded.value)
                                                : compute(core, micro_op, loaded.value);
+        core->loaded[micro_op->results[0]] = loaded.value;
     }
     core->loads_retired[number % MAX_BUFFER] =
         retire(core, account, later(done, complete), complete + 1);
+    if (core->must_clear)
+        clear_machine(core, account);
+}
+
+/* Younger accesses, which are timed after a store, may push its line out of L1 before it is
+ * written. So each store is looked at again once the core has reached that time. Stores are written
+ * in order, and the newest one is put off in its place. */
+static __attribute__((noinline)) uint64_t refetch_lines(Core *core)
+{
+    StoreBuffer *buffer = &core->stores;
+    uint64_t delay = 0;
+    if (buffer->newest - buffer->checked > buffer->capacity)
+        buffer->checked = buffer->newest - buffer->capacity;
+    for (; buffer->checked != buffer->newest; buffer->checked++) {
+        const Store *store = store_buffer_at(buffer, buffer->checked + 1);
+        if (store->committed > core->cycle)
+            break;
+        if (store->size > 0 && core->memory.fills - store->fills >= core->memory.l1.ways &&
+            !cache_holds(&core->memory.l1, store->address >> LINE_BITS))
+            delay += core->memory.table.l2.latency;
+    }
+    return delay;
 }
 
 /* A store asks for its line as soon as its address is known, so that store misses overlap. It
@@ -282,8 +331,10 @@ HOT void issue_store(Core *core, const MicroOp *micro_op, SlotAccount *account, 
 {
     wait_for_slot(core, account, 0, store_buffer_vacancy(&core->stores));
     uint64_t addressed = dispatch(core, &micro_op->ports, address_ready(core, micro_op));
-    core->stores_addressed = later(core->stores_addressed, addressed + 1);
+    core->stores_addressed =
+        later(core->stores_addressed, addressed + 1 - earlier(core->table.address_lead, addressed));
     Store store = {
+        .addressed = addressed,
         .data = sources_ready(core, micro_op),
         .pc_hash = micro_op->pc_hash,
         .is_vector = micro_op->is_vector,
@@ -294,10 +345,19 @@ HOT void issue_store(Core *core, const MicroOp *micro_op, SlotAccount *account, 
     if (address) {
         store.address = address;
         store.size = micro_op->size;
+        if (core->memory.shares_lines)
+            addressed = memory_claim_line(&core->memory, address, addressed, true);
         store.committed =
             later(store.committed, access_memory(core, micro_op, address, addressed, true));
     }
-    store_buffer_add(&core->stores, store);
+    store.fills = core->memory.fills;
+    StoreBuffer *buffer = &core->stores;
+    if (core->table.stores_miss_again && !core->forced_hits &&
+        store.fills - store_buffer_at(buffer, buffer->newest + 1 - buffer->capacity)->fills >=
+            core->memory.l1.ways)
+        store.committed =
+            later(store.committed, store_buffer_drained(buffer) + refetch_lines(core));
+    store_buffer_add(buffer, store);
 }
 
 static void issue_fence(Core *core, const MicroOp *micro_op, SlotAccount *account)
@@ -311,46 +371,107 @@ static void issue_fence(Core *core, const MicroOp *micro_op, SlotAccount *accoun
 /* An eliminated move shares a value, which takes a field until no register holds it any more. */
 HOT bool eliminate_move(Core *core, const MicroOp *move)
 {
-    uint64_t source = 1U << (move->sources[0] - REGISTER_INTEGER);
-    uint64_t sharing = (core->shared_values >> (move->sources[0] - REGISTER_INTEGER)) & EACH_VALUE;
+    uint64_t *values = &core->shared_values[move->writes_vector];
+    unsigned source = (move->sources[0] - REGISTER_INTEGER) % 16;
+    uint64_t sharing = (*values >> source) & EACH_VALUE;
     uint64_t unused =
-        (core->shared_values - EACH_VALUE) & ~core->shared_values & core->shared_value_tops;
+        (*values - EACH_VALUE) & ~*values & core->shared_value_tops[move->writes_vector];
     uint64_t place = sharing ? sharing : (unused & -unused) >> 15;
-    core->shared_values |= place * (source | (uint16_t)move->shared_bits_written);
+    *values |= place * (1U << source | (uint16_t)move->shared_bits_written);
     return place;
+}
+
+HOT void issue(Core *core, const BlockRun *run, MicroOp *micro_op)
+{
+    SlotAccount *account = micro_op->account;
+    MicroOpKind kind = micro_op->kind;
+    if (kind == MICRO_OP_STACK_SYNC) {
+        if (!core->stack_moved)
+            return;
+        core->stack_moved = false;
+        kind = MICRO_OP_COMPUTE;
+    }
+    core->stack_moved |= micro_op->moves_stack;
+    core->shared_values[micro_op->writes_vector] &= ~micro_op->shared_bits_written;
+    if (kind == MICRO_OP_COPY)
+        kind = eliminate_move(core, micro_op) ? MICRO_OP_RENAME : MICRO_OP_COMPUTE;
+
+    if (kind == MICRO_OP_COMPUTE) {
+        wait_for_slot(core, account, 0, 0);
+        retire(core, account, compute(core, micro_op, 0), 0);
+    } else if (kind == MICRO_OP_STORE) {
+        issue_store(core, micro_op, account, address_of(run, micro_op));
+    } else if (kind == MICRO_OP_RENAME) {
+        wait_for_slot(core, account, 0, 0);
+        write_results(core, micro_op, core->ready[micro_op->sources[0]]);
+        retire(core, account, core->cycle, 0);
+    } else if (kind == MICRO_OP_FENCE) {
+        issue_fence(core, micro_op, account);
+    } else {
+        issue_load(core, micro_op, account, address_of(run, micro_op));
+    }
+}
+
+/* Nothing more issues until `cycles` after the newest micro-op has retired. */
+static void hold_pipeline(Core *core, uint32_t cycles, SlotAccount *account)
+{
+    if (cycles > 0)
+        stall_back_end(core, issued_before(core, 1)->retired + cycles, account, 0);
+}
+
+static void lengthen_division(const CoreTable *table, MicroOp *division, uint64_t traits)
+{
+    uint64_t extra = traits & TRAIT_WIDE_DIVIDEND ? table->wide_dividend : 0;
+    if (table->quotient_bits)
+        extra += (traits & TRAIT_QUOTIENT_BITS) / table->quotient_bits;
+    division->latency = earlier(division->latency + extra, UINT8_MAX);
+    if (division->divider)
+        division->divider = earlier(division->divider + extra, MAX_DIVIDER);
+}
+
+/* The result waits for the register's old value. What only moves data now needs a blend. */
+static void merge_upper(const Core *core, MicroOp *micro_op)
+{
+    uint8_t *free_source = memchr(micro_op->sources, REGISTER_NONE, MAX_SOURCES);
+    if (free_source)
+        *free_source = micro_op->results[0];
+    if (micro_op->kind == MICRO_OP_LOAD || micro_op->kind == MICRO_OP_RENAME ||
+        micro_op->kind == MICRO_OP_COPY) {
+        micro_op->kind = micro_op->kind == MICRO_OP_LOAD ? MICRO_OP_LOAD_COMPUTE : MICRO_OP_COMPUTE;
+        micro_op->ports = core->blend_ports;
+        micro_op->latency = 1;
+    }
+}
+
+static __attribute__((noinline)) void issue_rare(Core *core, const BlockRun *run, MicroOp *original)
+{
+    MicroOp micro_op = *original;
+    unsigned rare = micro_op.rare & core->watched;
+    uint64_t traits = rare & RARE_OPERANDS && micro_op.operands < run->access_count
+                          ? run->addresses[micro_op.operands]
+                          : 0;
+    lengthen_division(&core->table, &micro_op, traits);
+    if (rare & RARE_KEEPS_UPPER)
+        merge_upper(core, &micro_op);
+    issue(core, run, &micro_op);
+    original->load_wait_count = micro_op.load_wait_count;
+    original->last_store_hash = micro_op.last_store_hash;
+    if (traits & TRAIT_DENORMAL)
+        hold_pipeline(core, core->table.denormal_assist, micro_op.account);
+    if (rare & RARE_LOCKED && crosses_line(address_of(run, &micro_op), micro_op.size))
+        hold_pipeline(core, core->table.split_lock, micro_op.account);
+    if (rare & (RARE_DIRTIES_UPPER | RARE_CLEANS_UPPER))
+        core_set_upper(core, rare & RARE_DIRTIES_UPPER);
 }
 
 void core_issue(Core *core, const BlockRun *run, uint32_t first, uint32_t end)
 {
     const MicroOp *stop = run->block->micro_ops + end;
     for (MicroOp *micro_op = run->block->micro_ops + first; micro_op < stop; micro_op++) {
-        SlotAccount *account = micro_op->account;
-        MicroOpKind kind = micro_op->kind;
-        if (kind == MICRO_OP_STACK_SYNC) {
-            if (!core->stack_moved)
-                continue;
-            core->stack_moved = false;
-            kind = MICRO_OP_COMPUTE;
-        }
-        core->stack_moved |= micro_op->moves_stack;
-        core->shared_values &= ~micro_op->shared_bits_written;
-        if (kind == MICRO_OP_COPY)
-            kind = eliminate_move(core, micro_op) ? MICRO_OP_RENAME : MICRO_OP_COMPUTE;
-
-        if (kind == MICRO_OP_COMPUTE) {
-            wait_for_slot(core, account, 0, 0);
-            retire(core, account, compute(core, micro_op, 0), 0);
-        } else if (kind == MICRO_OP_STORE) {
-            issue_store(core, micro_op, account, address_of(run, micro_op));
-        } else if (kind == MICRO_OP_RENAME) {
-            wait_for_slot(core, account, 0, 0);
-            write_results(core, micro_op, core->ready[micro_op->sources[0]]);
-            retire(core, account, core->cycle, 0);
-        } else if (kind == MICRO_OP_FENCE) {
-            issue_fence(core, micro_op, account);
-        } else {
-            issue_load(core, micro_op, account, address_of(run, micro_op));
-        }
+        if (__builtin_expect(micro_op->rare & core->watched, false))
+            issue_rare(core, run, micro_op);
+        else
+            issue(core, run, micro_op);
     }
 }
 

@@ -20,9 +20,11 @@ typedef struct {
     uint64_t *pass_slots;       /* the counters of the pass that is being issued */
     const uint8_t *forced_hits; /* of that pass, or NULL */
     bool stack_moved;
+    bool must_clear; /* the newest load has passed a store that it overlaps */
+    uint8_t watched; /* the RareTraits that matter now */
     /* Move elimination: a 16-bit field for each shared value, with the registers that hold it. */
-    uint64_t shared_values;
-    uint64_t shared_value_tops; /* the top bit of each field that this CPU has */
+    uint64_t shared_values[2];     /* [is_vector] */
+    uint64_t shared_value_tops[2]; /* the top bit of each field that this CPU has */
 
     /* Micro-ops and loads are numbered in program order, and their numbers index the rings. */
     uint64_t micro_op_count, load_count;
@@ -32,9 +34,11 @@ typedef struct {
     uint64_t stores_addressed;             /* when every store so far has its address */
     uint64_t paced_ticks, paced_micro_ops; /* the front end's totals at the last mispredict */
     PortChoices load_ports[2], store_data_ports[2]; /* [is_vector] */
+    PortChoices blend_ports;
     uint32_t load_turns[2];
     bool load_ports_alike;
     uint64_t ready[REGISTER_COUNT];
+    uint64_t loaded[REGISTER_COUNT]; /* `ready`, as the last plain load to it left that */
 
     Fetch fetch;
     Memory memory;
@@ -46,6 +50,8 @@ typedef struct {
 
 /* For a zeroed core. Its caches live in `arena`. */
 void core_init(Core *core, Arena *arena, const Cpu *cpu);
+
+void core_set_upper(Core *core, bool is_dirty);
 
 /* Prepares the front end to deliver a fetch group. */
 void core_fetch(Core *core, const FetchGroup *group);

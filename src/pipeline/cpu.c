@@ -13,6 +13,7 @@ static const struct {
     {"skylake-server", &cpu_skylake_server, NULL},
     {"skylake-client", &cpu_skylake_server, cpu_make_skylake_client},
     {"golden-cove", &cpu_golden_cove, NULL},
+    {"zen1", &cpu_zen4, cpu_make_zen1},
     {"zen3", &cpu_zen4, cpu_make_zen3},
     {"zen4", &cpu_zen4, NULL},
     {"zen5", &cpu_zen4, cpu_make_zen5},
@@ -40,6 +41,27 @@ Cpu *cpu_find(Arena *arena, const char *name, Error *error)
     return NULL;
 }
 
+Cpu *cpu_find_for_models(Arena *arena, const char *name, Error *error)
+{
+    Cpu *cpu = cpu_find(arena, name, error);
+    if (!cpu)
+        return NULL;
+    CoreTable *core = &cpu->core;
+    core->compute_scheduler = core->scheduler;
+    core->release_delay = core->computed_base_delay = core->address_lead = 0;
+    core->ordering_clear = core->split_lock = core->shared_vectors = 0;
+    core->counts_wait = core->merges_upper = false;
+    core->failed_forward_waits = core->stores_miss_again = false;
+    cpu->fetch.has_jump_erratum = cpu->fetch.rejects_dense_lines = false;
+    cpu->fetch.branch_ends_decoding = false;
+    if (strncmp(name, "skylake", strlen("skylake")) == 0) {
+        core->issue_to_dispatch = core->forward_latency = 4;
+        cpu->fetch.taken_branch_spacing = 2;
+        cpu->branch.recovery = 9;
+    }
+    return cpu;
+}
+
 const char *cpu_name(const Cpu *cpu)
 {
     return cpu->name;
@@ -48,6 +70,12 @@ const char *cpu_name(const Cpu *cpu)
 const char *cpu_caveat(const Cpu *cpu)
 {
     return cpu->caveat;
+}
+
+bool cpu_models(const Cpu *cpu, const char *host, const char *host_table)
+{
+    return (host_table && strcmp(host_table, cpu->name) == 0) ||
+           (host && cpu->host && strcmp(host, cpu->host) == 0);
 }
 
 int cpu_issue_width(const Cpu *cpu)

@@ -13,13 +13,14 @@ enum {
     MAX_FIELD_DELAY = 100,
     MAX_FIELD_LINE_TIME = 50,
     MAX_FIELD_LATENCY = 2000,
-    MAX_FIELD_DIVIDER = 40
+    MAX_FIELD_DIVIDER = MAX_DIVIDER / 2,
+    MAX_FIELD_KERNEL = 100 * 1000 * 1000,
 };
 
 /* Every waiting micro-op may want the divider, for twice as long if it is wide, and one more may be
  * on its way in. The scheduler's calendar must hold them all. */
 enum { MAX_FIELD_SCHEDULER = 200 };
-_Static_assert((MAX_FIELD_SCHEDULER + 2) * (2 * MAX_FIELD_DIVIDER + 1) <=
+_Static_assert((MAX_FIELD_SCHEDULER + 2) * (MAX_DIVIDER + 1) + MAX_FIELD_WIDTH <=
                    CALENDAR_SIZE - CALENDAR_REACH,
                "the divider's queue must fit in the calendar");
 
@@ -40,6 +41,8 @@ static const CpuField general_fields[] = {
     NUMBER(core.load_buffer, 1, MAX_BUFFER),
     NUMBER(core.store_buffer, 1, MAX_BUFFER),
     NUMBER(core.scheduler, 1, MAX_FIELD_SCHEDULER),
+    NUMBER(core.compute_scheduler, 1, MAX_FIELD_SCHEDULER),
+    NUMBER(core.release_delay, 0, MAX_FIELD_WIDTH),
     NUMBER(core.issue_to_dispatch, 1, MAX_FIELD_DELAY),
     FLAG(core.binds_ports),
     NUMBER(core.port_imbalance, 0, 16),
@@ -52,18 +55,30 @@ static const CpuField general_fields[] = {
     NUMBER(core.indexed_load_delay, 0, MAX_FIELD_DELAY),
     NUMBER(core.scaled_load_delay, 0, MAX_FIELD_DELAY),
     NUMBER(core.vector_load_delay, 0, MAX_FIELD_DELAY),
+    NUMBER(core.computed_base_delay, 0, MAX_FIELD_DELAY),
     NUMBER(core.forward_latency, 0, MAX_FIELD_DELAY),
     NUMBER(core.failed_forward_latency, 0, MAX_FIELD_DELAY),
     NUMBER(core.alias_delay, 0, MAX_FIELD_DELAY),
     FIELD("core.caution", core.load_wait_count, FIELD_NUMBER, 0, UINT8_MAX),
+    NUMBER(core.address_lead, 0, MAX_FIELD_DELAY),
+    NUMBER(core.ordering_clear, 0, MAX_FIELD_DELAY),
+    NUMBER(core.quotient_bits, 0, 64),
+    NUMBER(core.wide_dividend, 0, MAX_FIELD_DELAY),
+    NUMBER(core.denormal_assist, 0, MAX_FIELD_LATENCY),
+    NUMBER(core.split_lock, 0, 10 * MAX_FIELD_LATENCY),
     FIELD("core.string_bytes", core.string_bytes, FIELD_POWER_OF_TWO, 8, LINE_SIZE),
     NUMBER(core.shared_registers, 0, MAX_SHARED_REGISTERS),
+    NUMBER(core.shared_vectors, 0, MAX_SHARED_REGISTERS),
     FLAG(core.eliminates_moves),
     FLAG(core.eliminates_extensions),
     FLAG(core.fuses_branches),
     FLAG(core.splits_indexed_avx),
     FLAG(core.splits_wide_divides),
     FLAG(core.pairs_stores),
+    FLAG(core.failed_forward_waits),
+    FLAG(core.stores_miss_again),
+    FLAG(core.counts_wait),
+    FLAG(core.merges_upper),
     FLAG(core.renames_memory),
 
     NUMBER(fetch.queue, 1, MAX_WINDOW),
@@ -78,6 +93,9 @@ static const CpuField general_fields[] = {
     NUMBER(fetch.microcode_switch, 0, MAX_FIELD_DELAY),
     NUMBER(fetch.length_prefix_stall, 0, MAX_FIELD_DELAY),
     NUMBER(fetch.taken_branch_spacing, 1, MAX_FIELD_DELAY),
+    FLAG(fetch.has_jump_erratum),
+    FLAG(fetch.rejects_dense_lines),
+    FLAG(fetch.branch_ends_decoding),
     NUMBER(fetch.lines_ahead, 1, 32),
     SETS(fetch.instruction_cache.sets, 4096),
     NUMBER(fetch.instruction_cache.ways, 1, 32),
@@ -87,6 +105,7 @@ static const CpuField general_fields[] = {
     NUMBER(branch.counter_bits, 1, 18),
     NUMBER(branch.history_bits, 1, 16),
     NUMBER(branch.indirect_bits, 1, 16),
+    NUMBER(branch.history_tables, 1, HISTORY_TABLES),
     NUMBER(branch.history_lengths[0], 1, MAX_HISTORY),
     NUMBER(branch.history_lengths[1], 1, MAX_HISTORY),
     NUMBER(branch.history_lengths[2], 1, MAX_HISTORY),
@@ -128,6 +147,11 @@ static const CpuField general_fields[] = {
     NUMBER(memory.second_tlb_latency, 0, MAX_FIELD_DELAY),
     NUMBER(memory.page_walkers, 1, MAX_POOL),
     NUMBER(memory.page_walk, 0, MAX_FIELD_LATENCY),
+    SETS(memory.huge_tlb.sets, 1024),
+    NUMBER(memory.huge_tlb.ways, 1, 128),
+    FLAG(memory.unasked_huge_pages),
+    NUMBER(memory.line_transfer, 0, MAX_FIELD_LATENCY),
+    NUMBER(memory.line_hold, 1, MAX_FIELD_LATENCY),
     NUMBER(memory.streams, 1, MAX_STREAMS),
     NUMBER(memory.stream_distance, 0, 64),
     NUMBER(memory.stream_degree, 0, 8),
@@ -135,6 +159,22 @@ static const CpuField general_fields[] = {
     NUMBER(memory.stride_distance, 0, 32),
     FLAG(memory.prefetch_crosses_pages),
     FLAG(memory.pairs_lines),
+
+    NUMBER(kernel.call, 0, MAX_FIELD_KERNEL),
+    NUMBER(kernel.path_call, 0, MAX_FIELD_KERNEL),
+    NUMBER(kernel.map_call, 0, MAX_FIELD_KERNEL),
+    NUMBER(kernel.read_call, 0, MAX_FIELD_KERNEL),
+    NUMBER(kernel.write_call, 0, MAX_FIELD_KERNEL),
+    NUMBER(kernel.send_call, 0, MAX_FIELD_KERNEL),
+    NUMBER(kernel.read_kilobyte, 0, MAX_FIELD_KERNEL),
+    NUMBER(kernel.write_kilobyte, 0, MAX_FIELD_KERNEL),
+    NUMBER(kernel.send_kilobyte, 0, MAX_FIELD_KERNEL),
+    NUMBER(kernel.thread, 0, MAX_FIELD_KERNEL),
+    NUMBER(kernel.fork, 0, MAX_FIELD_KERNEL),
+    NUMBER(kernel.exec, 0, MAX_FIELD_KERNEL),
+    NUMBER(kernel.fault, 0, MAX_FIELD_KERNEL),
+    NUMBER(kernel.file_fault, 0, MAX_FIELD_KERNEL),
+    NUMBER(kernel.huge_fault, 0, MAX_FIELD_KERNEL),
 };
 
 /* With the offsets of operation 0, which add_timing moves. */

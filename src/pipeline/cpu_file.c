@@ -8,6 +8,7 @@
 
 #include <jansson.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { FILE_LIMIT = 1 << 20, NAME_LIMIT = 64 };
@@ -108,9 +109,9 @@ static bool check_outline(json_t *root, Error *error)
     for (void *at = json_object_iter(root); at; at = json_object_iter_next(root, at)) {
         const char *key = json_object_iter_key(at);
         if (strcmp(key, "schema") != 0 && strcmp(key, "name") != 0 && strcmp(key, "base") != 0 &&
-            strcmp(key, "fields") != 0) {
+            strcmp(key, "host") != 0 && strcmp(key, "fields") != 0) {
             error_set(error, "unknown key '%.100s'", key);
-            return error_hint(error, "a CPU table has schema, name, base and fields");
+            return error_hint(error, "a CPU table has schema, name, base, host and fields");
         }
     }
     return true;
@@ -132,6 +133,11 @@ static const Cpu *read_file(Arena *arena, const char *path, Error *error)
         check_outline(root, error) ? read_base(arena, json_object_get(root, "base"), error) : NULL;
     bool ok = cpu && read_name(arena, json_object_get(root, "name"), cpu, error) &&
               read_fields(arena, json_object_get(root, "fields"), cpu, error);
+    const json_t *host = json_object_get(root, "host");
+    ok = ok &&
+         (!host || json_is_string(host) || error_set(error, "\"host\" must be the name of a CPU"));
+    if (ok && host)
+        cpu->host = arena_string(arena, json_string_value(host));
     json_decref(root);
     if (!ok)
         error_place(error, path, 0);
@@ -177,6 +183,13 @@ void cpu_put_json(Buffer *out, const Cpu *cpu)
     Arena arena = {0};
     CpuFields fields = cpu_fields(&arena, cpu);
     buffer_format(out, "{\n  \"schema\": %d,\n  \"name\": \"%s\",\n", CPU_FILE_SCHEMA, cpu->name);
+    if (cpu->host) {
+        json_t *host = json_string(cpu->host);
+        char *quoted = json_dumps(host, JSON_ENCODE_ANY);
+        buffer_format(out, "  \"host\": %s,\n", quoted ? quoted : "\"\"");
+        free(quoted);
+        json_decref(host);
+    }
     buffer_format(out, "  \"base\": \"%s\",\n  \"fields\": {\n", cpu->base);
     for (size_t i = 0; i < fields.count; i++)
         buffer_format(out, "    \"%s\": %s%s\n", fields.items[i].name,

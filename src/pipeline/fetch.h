@@ -47,6 +47,8 @@ static inline void fetch_idle(Fetch *fetch, uint64_t cycle)
 static inline bool fetch_use_cache(Fetch *fetch, const FetchGroup *group)
 {
     enum { WAY_SHIFT = 29 }; /* within the tag, and above the addresses of most code */
+    if (group->line->is_uncacheable)
+        return false;
     bool hit = true;
     for (uint64_t way = group->first_way; way < group->end_way; way++)
         hit &= cache_use(&fetch->micro_op_cache,
@@ -60,6 +62,8 @@ static inline void fetch_begin_group(Fetch *fetch, Memory *memory, const FetchGr
         fetch_enter_line(fetch, memory, group->address >> LINE_BITS);
     bool was_decoding = fetch->is_decoding;
     fetch->is_decoding = !fetch_use_cache(fetch, group) || (was_decoding && !fetch->after_branch);
+    if (fetch->table.branch_ends_decoding && was_decoding && fetch->after_branch)
+        fetch->clock = fetch_next_cycle(fetch) * TICKS_PER_CYCLE;
     fetch->after_branch = group->branch != BRANCH_NONE;
 
     uint64_t stall = group->microcode_stall;

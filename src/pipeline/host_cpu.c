@@ -2,8 +2,10 @@
  * arch/x86/kernel/cpu/amd.c. */
 #include "pipeline/host_cpu.h"
 
+#include "base/clock.h"
 #include "pipeline/cpu_file.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -46,6 +48,7 @@ static const struct {
     {INTEL, {{0xC5, 0xC6}}, "Intel Arrow Lake", HOST_LION_COVE},
     {INTEL, {{0xCC, 0xCC}, {0xD5, 0xD5}, {0xE5, 0xE5}}, "Intel Panther Lake", HOST_LION_COVE},
     {"GenuineIntel", 18, {{0x01, 0x01}, {0x03, 0x03}}, "Intel Nova Lake", HOST_COYOTE_COVE},
+    {AMD(0x17), {{0x00, 0x2F}}, "AMD Zen 1", HOST_OTHER, "zen1"},
     {AMD(0x19), {{0x00, 0x0F}, {0x20, 0x5F}}, "AMD Zen 3", HOST_OTHER, "zen3"},
     {AMD(0x19), {{0x10, 0x1F}, {0x60, 0xAF}}, "AMD Zen 4", HOST_ZEN_4, "zen4"},
     {AMD(0x1A),
@@ -70,11 +73,14 @@ Host host_identify(const char *vendor, uint32_t signature)
         model |= signature >> 12 & 0xF0;
     if (family == 0xF)
         family += signature >> 20 & 0xFF;
-    Host host = {0};
+    const char *nearest = strcmp(vendor, "GenuineIntel") != 0 ? (family > 0x19 ? "zen5" : "zen3")
+                          : family == 6 && model < 0x6A       ? "skylake-client"
+                                                              : "golden-cove";
+    Host host = {.nearest_table = nearest};
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         if (strcmp(known[i].vendor, vendor) == 0 && known[i].family == family &&
             has_model(i, model)) {
-            host = (Host){.core = known[i].core, .table = known[i].table};
+            host = (Host){.core = known[i].core, .table = known[i].table, .nearest_table = nearest};
             snprintf(host.name, sizeof host.name, "%s", known[i].name);
             return host;
         }
@@ -108,6 +114,23 @@ Host host_detect(void)
     return host;
 }
 
+/* The chain adds a register, since some cores fold small constants at rename. */
+double host_measure_hertz(void)
+{
+    enum { LENGTH = 200, ROUNDS = 1000, TRIES = 40 };
+    double least = INFINITY;
+    for (int try = 0; try < TRIES; try++) {
+        double start = clock_seconds();
+#ifdef __x86_64__
+        long sum = 1;
+        for (int round = 0; round < ROUNDS; round++)
+            __asm__ volatile(".rept %c1\n add %0, %0\n .endr" : "+r"(sum) : "i"(LENGTH));
+#endif
+        least = fmin(least, clock_seconds() - start);
+    }
+    return LENGTH * ROUNDS / least;
+}
+
 const Cpu *host_choose_cpu(Arena *arena, const Host *host, const char *choice, Error *error)
 {
     if (strcmp(choice, "host") != 0)
@@ -116,7 +139,7 @@ const Cpu *host_choose_cpu(Arena *arena, const Host *host, const char *choice, E
     if (!cpu) {
         Error absence = *error;
         error_set(error, "no shipped CPU table models this machine's CPU, %s", host->name);
-        error_hint(error, "%s", absence.hint);
+        error_hint(error, "make one with `perfcast doctor --calibrate`, or %s", absence.hint);
     }
     return cpu;
 }

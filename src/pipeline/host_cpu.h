@@ -20,14 +20,17 @@ typedef enum {
 typedef struct {
     char name[64]; /* "AMD Zen 5", or the vendor, family and model of a CPU that we do not know */
     HostCore core;
-    const char *table; /* the shipped table that models it, or NULL */
-    bool is_virtual;   /* a hypervisor says that it is there */
+    const char *table;         /* the shipped table that models it, or NULL */
+    bool is_virtual;           /* a hypervisor says that it is there */
+    const char *nearest_table; /* the one that a calibration starts from, if there is none */
 } Host;
 
 /* Fails on any other machine, and says that `work`, as in "tuning", needs one. */
 bool host_check_x86_64(const char *work, Error *error);
 
 Host host_detect(void);
+/* This core's cycles in a second, just now, from a few milliseconds of dependent adds. */
+double host_measure_hertz(void);
 /* From the vendor's string of CPUID leaf 0, and the signature in EAX of leaf 1. */
 Host host_identify(const char *vendor, uint32_t signature);
 

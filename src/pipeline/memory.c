@@ -24,6 +24,7 @@ void memory_init(Memory *memory, Arena *arena, const MemoryTable *table)
         .l2 = cache_create(arena, table->l2.geometry),
         .l3 = cache_create(arena, table->l3.geometry),
         .tlb = cache_create(arena, table->tlb),
+        .huge_tlb = cache_create(arena, table->huge_tlb),
         .second_tlb = cache_create(arena, table->second_tlb),
         .fill_buffers.count = table->fill_buffers,
         .l2_misses.count = table->l2_misses,
@@ -32,11 +33,46 @@ void memory_init(Memory *memory, Arena *arena, const MemoryTable *table)
 }
 
 /* L2 and L3 are indexed by physical address, and the system scatters pages over memory. */
-static uint64_t physical_line(uint64_t line)
+static uint64_t physical_line(const Memory *memory, uint64_t line)
 {
-    uint64_t frame = (line >> PAGE_LINE_BITS) * UINT64_C(0x9e3779b97f4a7c15);
+    unsigned bits = huge_pages_hold(memory->huge_pages, line << LINE_BITS)
+                        ? HUGE_PAGE_BITS - LINE_BITS
+                        : PAGE_LINE_BITS;
+    uint64_t frame = (line >> bits) * UINT64_C(0x9e3779b97f4a7c15);
     frame = (frame ^ frame >> 32) * UINT64_C(0xbf58476d1ce4e5b9) >> 24;
-    return frame << PAGE_LINE_BITS | line % (1 << PAGE_LINE_BITS);
+    return frame << bits | line % (1 << bits);
+}
+
+static ContestedLine *contested_place(Memory *memory, uint64_t line)
+{
+    return &memory->contested[(line ^ line >> 10) % CONTESTED_LINES];
+}
+
+void memory_share_lines(Memory *memory, const SharedLine *lines, size_t count)
+{
+    if (memory->shares_lines)
+        memset(memory->contested, 0, sizeof memory->contested);
+    memory->shares_lines = count > 0;
+    for (const SharedLine *use = lines; use < lines + count; use++) {
+        SharedLine *known = &contested_place(memory, use->line)->use;
+        bool is_written = use->is_written || (known->line == use->line && known->is_written);
+        if (!known->line || use->interval < known->interval)
+            *known = *use;
+        if (known->line == use->line)
+            known->is_written = is_written;
+    }
+}
+
+uint64_t memory_claim_line(Memory *memory, uint64_t address, uint64_t cycle, bool is_store)
+{
+    ContestedLine *line = contested_place(memory, address >> LINE_BITS);
+    if (line->use.line != address >> LINE_BITS || !(is_store || line->use.is_written))
+        return cycle;
+    if (cycle >= line->lost) {
+        line->arrival = cycle + memory->table.line_transfer;
+        line->lost = line->arrival + later(line->use.interval, memory->table.line_hold);
+    }
+    return later(cycle, line->arrival);
 }
 
 /* A buffer is held long enough that the whole pool cannot pass the level's bandwidth. */
@@ -49,7 +85,7 @@ static void hold_for_line(BufferPool *pool, const CacheLevel *level, uint64_t st
 /* Returns the line's entry in L2, which holds until the next request. */
 static CacheEntry *request_line(Memory *memory, uint64_t line, uint64_t cycle, bool *missed)
 {
-    uint64_t key = physical_line(line);
+    uint64_t key = physical_line(memory, line);
     CacheEntry *entry;
     *missed = !cache_touch(&memory->l2, key, &entry);
     if (*missed) {
@@ -126,6 +162,7 @@ uint64_t memory_fill(Memory *memory, CacheEntry *entry, uint64_t line, uint64_t 
 {
     uint64_t start = pool_start(&memory->fill_buffers, cycle);
     bool missed;
+    memory->fills++;
     CacheEntry *in_l2 = request_line(memory, line, start, &missed);
     uint64_t arrival = cache_arrival(in_l2, start + memory->table.l2.latency);
     hold_for_line(&memory->fill_buffers, &memory->table.l2, start, arrival);
@@ -196,8 +233,21 @@ static uint64_t page_table_line(uint64_t page)
     return PAGE_TABLE_LINE + page / PAGE_ENTRIES_PER_LINE;
 }
 
+/* Gives a page within a huge one that page's number, which no small page has. Returns whether the
+ * L1 TLB for huge pages holds it. */
+static bool find_huge_page(Memory *memory, uint64_t *page)
+{
+    const uint64_t first_number = UINT64_C(1) << 36;
+    if (!huge_pages_hold(memory->huge_pages, *page << PAGE_BITS))
+        return false;
+    *page = first_number + (*page >> (HUGE_PAGE_BITS - PAGE_BITS));
+    return cache_use(&memory->huge_tlb, *page, 0);
+}
+
 uint64_t memory_find_page(Memory *memory, uint64_t page, uint64_t cycle)
 {
+    if (find_huge_page(memory, &page))
+        return cycle;
     cycle += memory->table.second_tlb_latency;
     CacheEntry *entry;
     if (cache_touch(&memory->second_tlb, page, &entry))
@@ -260,7 +310,7 @@ uint64_t memory_access_forced(Memory *memory, uint64_t address, unsigned hit, ui
 
 void memory_warm_line(Memory *memory, uint64_t line, uint64_t now)
 {
-    uint64_t key = physical_line(line);
+    uint64_t key = physical_line(memory, line);
     if (cache_use(&memory->l2, key, now))
         return;
     cache_use(&memory->l3, key, now);
@@ -270,6 +320,6 @@ void memory_warm_line(Memory *memory, uint64_t line, uint64_t now)
 
 void memory_warm_page(Memory *memory, uint64_t page, uint64_t now)
 {
-    if (!cache_use(&memory->second_tlb, page, now))
+    if (!find_huge_page(memory, &page) && !cache_use(&memory->second_tlb, page, now))
         memory_warm_line(memory, page_table_line(page), now);
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "pipeline/cache.h"
+#include "pipeline/huge_pages.h"
 #include "pipeline/pool.h"
 
 /* A run of L1 misses that moves through memory in one direction. */
@@ -19,16 +20,32 @@ typedef struct {
     int64_t stride;
 } Stride;
 
+/* A line that moves between this core and another. */
+typedef struct {
+    SharedLine use;
+    uint64_t arrival, lost; /* when it last came here, and when it leaves again */
+} ContestedLine;
+
+enum { CONTESTED_LINES = 1024 };
+
 typedef struct {
     MemoryTable table;
-    Cache l1, l2, l3, tlb, second_tlb;
+    Cache l1, l2, l3, tlb, huge_tlb, second_tlb;
+    HugePages *huge_pages;
+    bool shares_lines;
+    uint32_t fills; /* of L1 so far; it wraps */
     BufferPool fill_buffers, l2_misses, page_walkers;
     PrefetchStream streams[MAX_STREAMS];
     uint64_t stream_uses;
     Stride strides[UINT8_MAX + 1];
+    ContestedLine contested[CONTESTED_LINES];
 } Memory;
 
 void memory_init(Memory *memory, Arena *arena, const MemoryTable *table);
+
+void memory_share_lines(Memory *memory, const SharedLine *lines, size_t count);
+/* The first cycle from `cycle` on in which no other core has the line. */
+uint64_t memory_claim_line(Memory *memory, uint64_t address, uint64_t cycle, bool is_store);
 
 /* After a miss in a first-level TLB: the cycle at which the translation is known. */
 uint64_t memory_find_page(Memory *memory, uint64_t page, uint64_t cycle);

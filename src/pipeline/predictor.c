@@ -6,7 +6,7 @@
 static const uint64_t MIXER = UINT64_C(0x9e3779b97f4a7c15);
 static const uint64_t HISTORY_BASE = UINT64_C(0xbf58476d1ce4e5b5);
 
-enum { DIRECTION_LIMIT = 4, COUNTER_LIMIT = 2, USEFUL_LIMIT = 3 };
+enum { TAKEN_BITS = 15, DIRECTION_LIMIT = 4, COUNTER_LIMIT = 2, USEFUL_LIMIT = 3 };
 
 void predictor_init(Predictor *predictor, Arena *arena, const BranchTable *table)
 {
@@ -15,6 +15,7 @@ void predictor_init(Predictor *predictor, Arena *arena, const BranchTable *table
         .table = *table,
         .counters = ARENA_NEW(arena, int8_t, (size_t)1 << table->counter_bits),
         .quick_counters = ARENA_NEW(arena, int8_t, (size_t)1 << table->counter_bits),
+        .was_taken = ARENA_NEW(arena, bool, 1 << TAKEN_BITS),
         .target_buffer = cache_create(arena, table->target_buffer),
         .near_targets = cache_create(arena, table->near_targets),
     };
@@ -39,6 +40,8 @@ static void extend_history(Predictor *predictor, uint64_t pc_hash, uint64_t targ
     predictor->path[end & MAX_HISTORY] = step;
 #pragma GCC unroll 4
     for (int i = 0; i < HISTORY_TABLES; i++) {
+        if (i >= TARGET_TABLES - 1 && (uint32_t)i >= predictor->table.history_tables)
+            break;
         uint64_t oldest =
             predictor->path[(end - predictor->table.history_lengths[i]) & MAX_HISTORY];
         predictor->history[i] =
@@ -55,25 +58,27 @@ static bool train(int8_t *counter, bool taken, int limit)
 }
 
 static void claim_direction(DirectionEntry *const *entries, const uint16_t *tags, int first,
-                            bool taken)
+                            int count, bool taken)
 {
-    for (int i = first; i < HISTORY_TABLES; i++) {
+    for (int i = first; i < count; i++) {
         if (!entries[i]->useful) {
             *entries[i] = (DirectionEntry){tags[i], taken ? 0 : -1};
             return;
         }
     }
-    for (int i = first; i < HISTORY_TABLES; i++)
+    for (int i = first; i < count; i++)
         entries[i]->useful--;
 }
 
 static bool predict_direction(Predictor *predictor, uint64_t pc_hash, bool taken)
 {
-    DirectionEntry *entries[HISTORY_TABLES];
-    uint16_t tags[HISTORY_TABLES];
+    DirectionEntry *entries[HISTORY_TABLES] = {0};
+    uint16_t tags[HISTORY_TABLES] = {0};
     unsigned matches = 0;
 #pragma GCC unroll 4
-    for (int i = 0; i < HISTORY_TABLES; i++) {
+    for (uint32_t i = 0; i < HISTORY_TABLES; i++) {
+        if (i >= predictor->table.history_tables)
+            break;
         uint64_t hash = (predictor->history[i] ^ pc_hash) * MIXER;
         entries[i] = &predictor->directions[i][hash >> (64 - predictor->table.history_bits)];
         tags[i] = (uint16_t)(hash >> 32);
@@ -87,7 +92,7 @@ static bool predict_direction(Predictor *predictor, uint64_t pc_hash, bool taken
     if (!matches) {
         bool right = train(counter, taken, COUNTER_LIMIT);
         if (!right)
-            claim_direction(entries, tags, 0, taken);
+            claim_direction(entries, tags, 0, predictor->table.history_tables, taken);
         return right;
     }
 
@@ -103,7 +108,7 @@ static bool predict_direction(Predictor *predictor, uint64_t pc_hash, bool taken
     if (right != fallback_right)
         entry->useful += right ? entry->useful < USEFUL_LIMIT : -(entry->useful > 0);
     if (!right && !(unproven && fallback_right))
-        claim_direction(entries, tags, longest + 1, taken);
+        claim_direction(entries, tags, longest + 1, predictor->table.history_tables, taken);
     return unproven ? fallback_right : right;
 }
 
@@ -162,6 +167,10 @@ BranchOutcome predictor_resolve(Predictor *predictor, BranchKind kind, uint64_t 
     bool right = true;
     predictor->overruled = false;
     if (kind == BRANCH_CONDITIONAL) {
+        /* A branch that has never been taken is in no table, and is not even looked for. */
+        bool *was_taken = &predictor->was_taken[pc_hash >> (64 - TAKEN_BITS)];
+        if (!(*was_taken |= next != fall_through))
+            return PREDICTED;
         right = predict_direction(predictor, pc_hash, next != fall_through);
         if (next == fall_through)
             return !right ? MISPREDICTED : predictor->overruled ? PREDICTED_LATE : PREDICTED;

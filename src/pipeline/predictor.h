@@ -35,6 +35,7 @@ enum { TARGET_TABLES = 4 };
 
 typedef struct {
     BranchTable table;
+    bool *was_taken;
     int8_t *counters;
     int8_t *quick_counters; /* the first guess; unlike `counters`, they learn from every branch */
     DirectionEntry *directions[HISTORY_TABLES];

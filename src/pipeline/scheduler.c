@@ -1,12 +1,21 @@
 /* The searches of the scheduler's calendar. */
 #include "pipeline/scheduler.h"
 
-void scheduler_init(Scheduler *scheduler, uint32_t imbalance)
+void scheduler_init(Scheduler *scheduler, const CoreTable *table)
 {
-    scheduler->imbalance = imbalance;
-    scheduler->waiting[NO_PORT] = scheduler->seen[NO_PORT] = UINT8_MAX;
-    for (int port = 0; port < MAX_PORTS; port++)
+    PortMask memory_ports = table->load_ports | table->store_address_ports;
+    scheduler->imbalance = table->port_imbalance;
+    scheduler->release_delay = table->release_delay;
+    scheduler->room = SCHEDULER_FULL - table->scheduler - (table->compute_scheduler << 16);
+    scheduler->waiting[NO_PORT] = UINT8_MAX;
+    scheduler_advance(scheduler, 0, 0);
+    for (int port = 0; port < MAX_PORTS; port++) {
         scheduler->one[port][port] = 1;
+        scheduler->entries_of_port[port] = memory_ports >> port & 1 ? 1 : 0x10001;
+        for (int mask = 0; mask < 256; mask++)
+            scheduler->entries_of_mask[port / 8][mask] +=
+                (mask >> port % 8 & 1) * scheduler->entries_of_port[port];
+    }
     for (int mask = 0; mask < 256; mask++) {
         PortCounts counts = {0};
         for (int port = 0; port < 8; port++)

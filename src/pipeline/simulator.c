@@ -13,7 +13,9 @@ struct Simulator {
     PortChoices taken_ports, not_taken_ports;
     uint64_t recovered_at; /* the cycle in which the last mispredict's recovery ends */
     uint64_t repeating;    /* the address of the `rep` instruction that is under way, or 0 */
+    uint64_t retired_at, pass_time; /* in slots, of the last pass */
     uint64_t discarded_slots[SLOT_KIND_COUNT];
+    HugePages huge_pages;
     Decoder decoder;
     Arena arena;
 };
@@ -22,10 +24,23 @@ Simulator *simulator_create(const Cpu *cpu)
 {
     Simulator *simulator = heap_alloc(1, sizeof *simulator);
     core_init(&simulator->core, &simulator->arena, cpu);
+    simulator->huge_pages.unasked = cpu->memory.unasked_huge_pages;
+    simulator->core.memory.huge_pages = &simulator->huge_pages;
     predictor_init(&simulator->predictor, &simulator->arena, &cpu->branch);
     decoder_init(&simulator->decoder, cpu);
     simulator->taken_ports = port_choices(cpu->timings[OPERATION_JUMP].ports);
     simulator->not_taken_ports = port_choices(cpu->timings[OPERATION_BRANCH].ports);
+    return simulator;
+}
+
+Simulator *simulator_create_neighbour(Simulator *first)
+{
+    Cpu cpu = *first->decoder.cpu;
+    cpu.memory.l3.geometry = (CacheGeometry){1, 1};
+    Simulator *simulator = simulator_create(&cpu);
+    simulator->decoder.cpu = first->decoder.cpu;
+    simulator->core.memory.l3 = first->core.memory.l3;
+    simulator->core.memory.huge_pages = &first->huge_pages;
     return simulator;
 }
 
@@ -34,6 +49,7 @@ void simulator_destroy(Simulator *simulator)
     if (!simulator)
         return;
     decoder_free(&simulator->decoder);
+    huge_pages_free(&simulator->huge_pages);
     arena_free(&simulator->arena);
     free(simulator);
 }
@@ -141,7 +157,19 @@ void simulator_run(Simulator *simulator, const BlockRun *run)
     core->forced_hits = run->forced_hits;
     uint64_t before = core->micro_op_count;
     run_groups(simulator, run);
-    core->pass_slots[SLOT_RETIRING] += core->micro_op_count - before;
+    uint64_t micro_ops = core->micro_op_count - before;
+    uint64_t retired =
+        core->issued[(core->micro_op_count - 1) % MAX_WINDOW].retired * core->table.issue_width;
+    core->pass_slots[SLOT_RETIRING] += micro_ops;
+    simulator->pass_time =
+        later(retired, simulator->retired_at + micro_ops) - simulator->retired_at;
+    simulator->retired_at += simulator->pass_time;
+    run->block->time += simulator->pass_time;
+}
+
+uint64_t simulator_pass_time(const Simulator *simulator)
+{
+    return simulator->pass_time;
 }
 
 void simulator_warm(Simulator *simulator, const BlockRun *run)
@@ -167,6 +195,42 @@ void simulator_warm(Simulator *simulator, const BlockRun *run)
     }
 }
 
+void simulator_train(Simulator *simulator, const BlockRun *run)
+{
+    for (const FetchGroup *group = run->block->first_branch;
+         group && group->end_instruction <= run->instructions; group++) {
+        if (group->branch)
+            predictor_resolve(&simulator->predictor, group->branch, group->end_address,
+                              address_after(run, group));
+        if (group->end_instruction == run->instructions)
+            return;
+    }
+}
+
+/* More would only push its own start out of the caches. */
+void simulator_fill(Simulator *simulator, uint64_t address, uint64_t size)
+{
+    enum { MOST_BYTES = 16 << 20 };
+    Core *core = &simulator->core;
+    for (uint64_t left = earlier(size, MOST_BYTES); left > 0; left -= earlier(left, LINE_SIZE))
+        memory_warm(&core->memory, address + size - left, core->cycle);
+}
+
+void simulator_set_upper(Simulator *simulator, bool is_dirty)
+{
+    core_set_upper(&simulator->core, is_dirty);
+}
+
+void simulator_share_lines(Simulator *simulator, const SharedLine *lines, size_t count)
+{
+    memory_share_lines(&simulator->core.memory, lines, count);
+}
+
+HugePages *simulator_huge_pages(Simulator *simulator)
+{
+    return simulator->core.memory.huge_pages;
+}
+
 void simulator_touch(Simulator *simulator, const uint64_t *addresses, size_t count)
 {
     Core *core = &simulator->core;
@@ -185,8 +249,14 @@ InstructionCost block_cost(const Block *block, size_t instruction)
     return cost;
 }
 
+uint64_t block_time(const Block *block)
+{
+    return block->time;
+}
+
 void block_clear_costs(Block *block)
 {
+    block->time = 0;
     memset(block->exits, 0, block->instruction_count * sizeof *block->exits);
     memset(block->accounts, 0, block->instruction_count * sizeof *block->accounts);
 }

@@ -15,23 +15,41 @@ typedef struct Cpu Cpu;
 
 /* A copy of the shipped table called `name`. The error lists the names that there are. */
 Cpu *cpu_find(Arena *arena, const char *name, Error *error);
+/* The same, as version 1 of the timing model had it. The inputs of the forecast's networks and of
+ * the flag advisor are defined on that, so stored models keep their meaning. */
+Cpu *cpu_find_for_models(Arena *arena, const char *name, Error *error);
 const char *cpu_name(const Cpu *cpu);
 /* Why the table's figures deserve less trust, or NULL. */
 const char *cpu_caveat(const Cpu *cpu);
+/* Whether it is the table of the CPU with this name and this shipped table, which may be NULL. */
+bool cpu_models(const Cpu *cpu, const char *host, const char *host_table);
 int cpu_issue_width(const Cpu *cpu);
 
 typedef struct Simulator Simulator;
 typedef struct Block Block;
 
+/* Raise this whenever a change gives the same run other cycles. Results record it. */
+enum { TIMING_MODEL_VERSION = 2 };
+
 Simulator *simulator_create(const Cpu *cpu);
+/* Another core of the same chip, for another thread of the same process. It shares L3 and the pages
+ * of `first`, can run its blocks, and must not outlive it. */
+Simulator *simulator_create_neighbour(Simulator *first);
 void simulator_destroy(Simulator *simulator);
 
 /* A memory access that an instruction of a block makes each time it runs. */
 typedef struct {
     uint16_t instruction; /* its index in the block; accesses come in program order */
-    uint16_t size;        /* in bytes */
+    uint16_t size;        /* in bytes; with 0, its word is no address but some OperandTraits */
     bool is_store;        /* a read-modify-write is a load and then a store */
 } BlockAccess;
+
+/* What makes an instruction's operands slow. */
+typedef enum {
+    TRAIT_QUOTIENT_BITS = 0x7f,
+    TRAIT_WIDE_DIVIDEND = 0x80,
+    TRAIT_DENORMAL = 0x100,
+} OperandTraits;
 
 /* Straight-line x86-64 code. Control enters at the top and may leave after any instruction. */
 typedef struct {
@@ -81,10 +99,33 @@ enum { IN_FLIGHT_PASSES = 512 };
 /* Times the pass and charges its slots. A `rep` string instruction arrives as one pass for each
  * repetition, with `next` at the instruction itself. */
 void simulator_run(Simulator *simulator, const BlockRun *run);
+/* The slots for which the last pass was the next to retire. That is the time that a sampling clock
+ * would find in it. Over a whole run these add up to the slots that are charged. */
+uint64_t simulator_pass_time(const Simulator *simulator);
 /* Only trains the caches, TLBs and predictors, which is much quicker, and charges nothing. */
 void simulator_warm(Simulator *simulator, const BlockRun *run);
+/* The same for the branch predictor alone. It reads no addresses. */
+void simulator_train(Simulator *simulator, const BlockRun *run);
 /* The same for data alone: only the lines at these addresses, and their pages. */
 void simulator_touch(Simulator *simulator, const uint64_t *addresses, size_t count);
+
+/* The same for a range that the kernel has just filled. */
+void simulator_fill(Simulator *simulator, uint64_t address, uint64_t size);
+/* Says whether the upper half of some YMM register is in use, after code that was not run. */
+void simulator_set_upper(Simulator *simulator, bool is_dirty);
+
+/* A line that another core is using at the same time. */
+typedef struct {
+    uint64_t line;     /* its address over 64 */
+    uint32_t interval; /* the cycles between that core's uses */
+    bool is_written;
+} SharedLine;
+
+/* These take the place of all that were shared before. */
+void simulator_share_lines(Simulator *simulator, const SharedLine *lines, size_t count);
+
+typedef struct HugePages HugePages;
+HugePages *simulator_huge_pages(Simulator *simulator);
 
 /* What simulator_run has charged to one instruction. Over all instructions, the slots add up to
  * the cycles times the issue width. */
@@ -95,6 +136,8 @@ typedef struct {
 } InstructionCost;
 
 InstructionCost block_cost(const Block *block, size_t instruction);
+/* The sum of simulator_pass_time over its passes. */
+uint64_t block_time(const Block *block);
 void block_clear_costs(Block *block);
 
 /* The time that simulator_run has reached, with the last cycle counted as far as it is spent. */

@@ -9,17 +9,20 @@ enum { CELL_BITS = 2, CELL_COUNT = 1 << (PAGE_BITS - CELL_BITS) };
 typedef struct {
     uint64_t address;
     uint64_t data;      /* when its data is known */
-    uint64_t ready;     /* when its address is known too */
+    uint64_t addressed; /* when its address is */
+    uint64_t ready;     /* when both are */
     uint64_t committed; /* when it has been written to the cache */
     uint8_t size, pc_hash;
     bool is_vector;
+    uint32_t fills;    /* L1's count of them when it asked for its line */
     uint32_t previous; /* the number of the store before it in its first cell */
 } Store;
 
 /* Zeroed is empty, once it has a capacity. Stores are numbered from 1, and the numbers wrap. */
 typedef struct {
     uint32_t newest, capacity;
-    bool pairs; /* two stores to one line can be written together */
+    uint32_t checked; /* the last one whose line was looked for again */
+    bool pairs;       /* two stores to one line can be written together */
     Store stores[MAX_BUFFER];
     uint32_t cells[CELL_COUNT];
 } StoreBuffer;

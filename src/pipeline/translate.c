@@ -46,6 +46,12 @@ static void take_sources(MicroOp *micro_op, const Instruction *instruction)
 static void take_results(MicroOp *micro_op, const Instruction *instruction)
 {
     memcpy(micro_op->results, instruction->results, instruction->result_count);
+    if (micro_op->results[0] < REGISTER_VECTOR || micro_op->results[0] >= REGISTER_X87)
+        return;
+    if (instruction->decoded.zydis.encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY)
+        micro_op->rare |= RARE_KEEPS_UPPER;
+    else if (instruction->decoded.operands[0].size > 128)
+        micro_op->rare |= RARE_DIRTIES_UPPER;
 }
 
 /* Puts `name` in the first free entry, or else over the last. */
@@ -58,9 +64,19 @@ static void add_name(uint8_t *names, size_t count, uint8_t free, uint8_t name)
 static uint16_t find_access(const Translation *translation, uint32_t from, bool is_store)
 {
     for (uint32_t i = from; i < translation->instruction->end_access; i++)
-        if (translation->accesses[i].is_store == is_store)
+        if (translation->accesses[i].is_store == is_store && translation->accesses[i].size > 0)
             return i;
     return NO_ACCESS;
+}
+
+static void find_operands(MicroOp *micro_op, const Translation *translation)
+{
+    for (uint32_t i = translation->instruction->end_access;
+         i-- > translation->instruction->first_access;)
+        if (translation->accesses[i].size == 0) {
+            micro_op->operands = i;
+            micro_op->rare |= RARE_OPERANDS;
+        }
 }
 
 static void set_address(MicroOp *micro_op, const Translation *translation, bool is_store)
@@ -81,6 +97,8 @@ static void set_address(MicroOp *micro_op, const Translation *translation, bool 
         micro_op->load_delay = core->scaled_load_delay;
     else if (operand->index)
         micro_op->load_delay = core->indexed_load_delay;
+    else
+        micro_op->base_delay = core->computed_base_delay;
 }
 
 static MicroOp *emit_load(const Translation *translation, MicroOpKind kind)
@@ -260,6 +278,10 @@ static void translate_computation(const Translation *translation)
                instruction->is_wide_vector && translation->cpu->core.splits_wide_divides);
     take_sources(first, instruction);
     take_results(first, instruction);
+    find_operands(first, translation);
+    if (instruction->decoded.zydis.mnemonic == ZYDIS_MNEMONIC_POPCNT &&
+        translation->cpu->core.counts_wait)
+        add_name(first->sources, MAX_SOURCES, REGISTER_NONE, first->results[0]);
     if (separate)
         add_name(first->sources, MAX_SOURCES, REGISTER_NONE, REGISTER_LOADED);
     bool stores = instruction->store.present && !is_call;
@@ -303,7 +325,8 @@ static void translate_body(const Translation *translation)
     } else if (is_zero_idiom(instruction)) {
         take_results(emit(translation, MICRO_OP_RENAME), instruction);
     } else if (is_eliminated_move(instruction, &translation->cpu->core)) {
-        bool always = instruction->is_vector || !translation->cpu->core.shared_registers;
+        bool always = !(instruction->is_vector ? translation->cpu->core.shared_vectors
+                                               : translation->cpu->core.shared_registers);
         MicroOp *move = emit(translation, always ? MICRO_OP_RENAME : MICRO_OP_COPY);
         set_timing(move, &translation->cpu->timings[operation], false);
         take_sources(move, instruction);
@@ -328,6 +351,11 @@ void instruction_translate(const Instruction *instruction, Decoder *decoder,
     if (instruction->repeat)
         emit_plain(&translation, OPERATION_STRING_START, MICRO_OP_COMPUTE);
     translate_body(&translation);
+    MicroOp *last = &decoder->micro_ops.items[decoder->micro_ops.count - 1];
+    if (is_locked(instruction) && last->kind == MICRO_OP_STORE)
+        last->rare |= RARE_LOCKED;
+    if (instruction->operation == OPERATION_ZERO_UPPER)
+        last->rare |= RARE_CLEANS_UPPER;
 }
 
 /* `test` and `and` fuse with any condition. The others cannot with one on the sign, parity or

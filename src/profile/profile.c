@@ -10,6 +10,9 @@
 size_t profile_object(Profile *profile, const char *path)
 {
     Arena *arena = &profile->arena;
+    size_t pinned;
+    if (map_find(&profile->pinned_objects, path, strlen(path), &pinned))
+        return pinned;
     struct stat status;
     bool present = stat(path, &status) == 0 && S_ISREG(status.st_mode);
     const char *key =
@@ -21,6 +24,13 @@ size_t profile_object(Profile *profile, const char *path)
                   (ProfileObject){arena_string(arena, path),
                                   present ? open(path, O_RDONLY | O_CLOEXEC) : -1});
     return index;
+}
+
+void profile_pin_object(Profile *profile, const char *path, int descriptor)
+{
+    Arena *arena = &profile->arena;
+    *map_slot(arena, &profile->pinned_objects, path, strlen(path), 0) = profile->objects.count;
+    LIST_PUSH(arena, &profile->objects, (ProfileObject){arena_string(arena, path), descriptor});
 }
 
 /* A build or a test suite runs many programs, whose indexes would not all fit in memory. */
@@ -151,6 +161,7 @@ void profile_free(Profile *profile)
 void sampled_cost_add(SampledCost *sum, const SampledCost *part)
 {
     sum->passes += part->passes;
+    sum->time += part->time;
     for (int kind = 0; kind < SLOT_KIND_COUNT; kind++)
         sum->slots[kind] += part->slots[kind];
 }

@@ -10,6 +10,7 @@
 typedef struct {
     double passes;
     double slots[SLOT_KIND_COUNT];
+    double time; /* in slots, for which they were the next to retire */
 } SampledCost;
 
 /* The functions that an instruction lies in, as indexes into the profile's, each only once. They go
@@ -36,8 +37,9 @@ typedef struct {
     uint8_t kind; /* an InstructionKind */
     uint64_t passes, executions;
     uint64_t detailed_executions;
-    SampledCost startup; /* from the start of each process, where every pass is timed */
-    SampledCost windows; /* from a sample of the other passes, weighted by how sparse it was */
+    SampledCost startup;  /* from the start of each process, where every pass is timed */
+    SampledCost windows;  /* from a sample of the other passes, weighted by how sparse it was */
+    double kernel_cycles; /* for its system calls and page faults, none of which is sampled */
 } InstructionProfile;
 
 typedef struct {
@@ -45,6 +47,8 @@ typedef struct {
     int line;
     /* What ran in its calls. Here `passes` counts instructions. */
     SampledCost called_startup, called_windows;
+    double inclusive_kernel_cycles; /* with its own */
+    uint64_t last_kernel_work;      /* the one that was last added to those */
 } ProfileFunction;
 
 typedef struct {
@@ -60,12 +64,13 @@ typedef struct {
     Arena arena;
     bool no_inline;  /* inlined code counts for the symbol that holds it */
     bool calls_lost; /* the tracer has met a stack whose callers it does not know */
+    uint64_t traced_instructions, kernel_works; /* so far */
     LIST(ProfileObject) objects;
     LIST(ProfileFunction) functions;
     LIST(InstructionProfile *) sites;
     LIST(uint32_t *)
     site_chunks; /* for each byte of a chunk of code, 1 + its site's index, or 0 */
-    Map object_indexes, function_indexes, chunk_indexes, inline_stack_indexes;
+    Map object_indexes, pinned_objects, function_indexes, chunk_indexes, inline_stack_indexes;
     LIST(const InlineStack *) inline_stacks;
     size_t open_count, open_objects[OPEN_BINARIES]; /* a ring */
 } Profile;
@@ -73,6 +78,9 @@ typedef struct {
 /* The index of the file that is now at `path`. It is held open, since the program may go on to
  * delete or replace it. */
 size_t profile_object(Profile *profile, const char *path);
+/* Makes `path` lead to a new object from now on, whose file is `descriptor`, or is -1. The profile
+ * closes it. */
+void profile_pin_object(Profile *profile, const char *path, int descriptor);
 /* Finds or adds a site, which lives as long as the profile. */
 InstructionProfile *profile_site(Profile *profile, size_t object, uint64_t offset);
 /* Whether the function has this name, which may leave out its outer scopes, as `run` for `A::run`.

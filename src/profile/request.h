@@ -1,4 +1,4 @@
-/* What is asked of a run, and how it ended, under either backend. */
+/* What is asked of a run, and how it ended, under any backend. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,7 +7,10 @@ typedef enum {
     BACKEND_SIMULATED,
     BACKEND_COUNTERS,
     BACKEND_AUTO, /* counters, if they work here and no other field asks for simulation */
+    BACKEND_CLOCK,
 } Backend;
+
+struct TraceWriter;
 
 typedef struct {
     const char *const *arguments; /* the program and its arguments, ending with NULL */
@@ -19,6 +22,11 @@ typedef struct {
     const char *cpu;      /* a table's name or file, or "host"; NULL for CPU_DEFAULT */
     const char *function; /* count only what runs inside it; or NULL */
     bool full;            /* simulate every instruction, however long the run */
+    int density;          /* how many times more than usual to simulate, if more than 1 */
+    bool with_clock;      /* also run it natively, and compare */
+    bool shows_progress;
+    struct TraceWriter *trace; /* gets the streams; or NULL */
+    const char *replay;        /* a saved trace, in place of `arguments`; or NULL */
 } MeasureRequest;
 
 /* How a run ended. */

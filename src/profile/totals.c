@@ -10,17 +10,21 @@ void slots_add(Slots *sum, const double parts[SLOT_KIND_COUNT], double factor)
         sum->of[kind] += factor * parts[kind];
 }
 
-void function_total_add(Arena *arena, FunctionTotal *function, int line,
-                        const double slots[SLOT_KIND_COUNT])
+static LineTotal *line_total(Arena *arena, FunctionTotal *function, int line)
 {
-    slots_add(&function->slots, slots, 1);
-    if (line == 0)
-        return;
     size_t fresh = function->lines.count;
     size_t index = *map_slot(arena, &function->line_indexes, &line, sizeof line, fresh);
     if (index == fresh)
         LIST_PUSH(arena, &function->lines, (LineTotal){.line = line});
-    slots_add(&function->lines.items[index].slots, slots, 1);
+    return &function->lines.items[index];
+}
+
+void function_total_add(Arena *arena, FunctionTotal *function, int line,
+                        const double slots[SLOT_KIND_COUNT])
+{
+    slots_add(&function->slots, slots, 1);
+    if (line != 0)
+        slots_add(&line_total(arena, function, line)->slots, slots, 1);
 }
 
 ProfileTotals profile_totals_create(Arena *scratch, const Profile *profile, Origin origin)
@@ -31,9 +35,13 @@ ProfileTotals profile_totals_create(Arena *scratch, const Profile *profile, Orig
 
 void profile_totals_add(ProfileTotals *sums, const InstructionProfile *site, const Slots *slots)
 {
-    function_total_add(sums->scratch, &sums->functions[site->inline_stack->functions[0]],
-                       site->line, slots->of);
+    FunctionTotal *function = &sums->functions[site->inline_stack->functions[0]];
+    function_total_add(sums->scratch, function, site->line, slots->of);
     slots_add(&sums->whole, slots->of, 1);
+    sums->kernel_cycles += site->kernel_cycles;
+    function->kernel_cycles += site->kernel_cycles;
+    if (site->line != 0 && site->kernel_cycles > 0)
+        line_total(sums->scratch, function, site->line)->kernel_cycles += site->kernel_cycles;
 }
 
 Shares profile_totals_shares(const ProfileTotals *sums, const Slots *slots)
@@ -57,6 +65,7 @@ FunctionResult profile_totals_result(Arena *arena, const ProfileTotals *sums, si
                              .origin = sums->origin,
                              .basis = BASIS_COMPILED,
                              .object = arena_string(arena, names->object)};
+    result.kernel_cycles = (uint64_t)llround(total->kernel_cycles);
     double slots = slots_total(total->slots.of);
     if (slots <= 0)
         return result;
@@ -66,7 +75,8 @@ FunctionResult profile_totals_result(Arena *arena, const ProfileTotals *sums, si
         double weight = fmin(slots_total(line->slots.of) / slots, 1);
         if (weight > 0)
             LIST_PUSH(arena, &result.lines,
-                      (LineResult){line->line, weight, profile_totals_shares(sums, &line->slots)});
+                      (LineResult){line->line, weight, profile_totals_shares(sums, &line->slots),
+                                   (uint64_t)llround(line->kernel_cycles)});
     }
     lines_sort(result.lines);
     return result;
@@ -75,8 +85,8 @@ FunctionResult profile_totals_result(Arena *arena, const ProfileTotals *sums, si
 static int compare_functions(const void *left, const void *right)
 {
     const FunctionResult *a = left, *b = right;
-    if (a->cycles != b->cycles)
-        return a->cycles < b->cycles ? 1 : -1;
+    if (a->cycles + a->kernel_cycles != b->cycles + b->kernel_cycles)
+        return a->cycles + a->kernel_cycles < b->cycles + b->kernel_cycles ? 1 : -1;
     int order = strcmp(a->name, b->name);
     order = order != 0 ? order : strcmp(a->file, b->file);
     return order != 0 ? order : strcmp(a->object, b->object);

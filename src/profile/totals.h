@@ -15,11 +15,13 @@ void slots_add(Slots *sum, const double parts[SLOT_KIND_COUNT], double factor);
 typedef struct {
     int line;
     Slots slots;
+    double kernel_cycles;
 } LineTotal;
 
 /* Zeroed is empty. */
 typedef struct {
     Slots slots;
+    double kernel_cycles;
     LIST(LineTotal) lines;
     Map line_indexes;
 } FunctionTotal;
@@ -34,6 +36,7 @@ typedef struct {
     Origin origin;
     FunctionTotal *functions; /* one for each of the profile's */
     Slots whole;
+    double kernel_cycles;
 } ProfileTotals;
 
 ProfileTotals profile_totals_create(Arena *scratch, const Profile *profile, Origin origin);
@@ -43,7 +46,7 @@ Shares profile_totals_shares(const ProfileTotals *sums, const Slots *slots);
 /* A function's names, its shares if it has slots, and its lines, all in `arena`. */
 FunctionResult profile_totals_result(Arena *arena, const ProfileTotals *sums, size_t function);
 
-/* Sorts by falling cycles. */
+/* Sorts by falling cycles, the kernel's included. */
 void functions_sort(Result *result);
 /* Sorts by falling weight. */
 void lines_sort(LineResults lines);

@@ -10,7 +10,8 @@ const char *origin_name(Origin origin)
     static const char *const names[] = {[ORIGIN_PREDICTED] = "predicted",
                                         [ORIGIN_SIMULATED] = "simulated",
                                         [ORIGIN_IMPORTED] = "imported",
-                                        [ORIGIN_COUNTED] = "counted"};
+                                        [ORIGIN_COUNTED] = "counted",
+                                        [ORIGIN_CLOCK] = "clock"};
     return names[origin];
 }
 
@@ -25,6 +26,8 @@ bool origin_parse(const char *name, Origin *origin)
 Origin result_origin(const Result *result)
 {
     const RunTotal *total = result->total;
+    if (!total && result->clock)
+        return ORIGIN_CLOCK;
     if (!total)
         return result->import ? ORIGIN_IMPORTED : ORIGIN_PREDICTED;
     if (result->functions.count > 0)
@@ -47,10 +50,12 @@ bool result_is_undersampled(const FunctionResult *function)
            function->detailed_instructions < function->instructions / 2;
 }
 
-Share result_bottleneck_of(const Result *result, const Shares *shares)
+Share result_bottleneck_of(const Result *result, const Shares *shares, uint64_t cycles,
+                           uint64_t kernel_cycles)
 {
-    return warnings_unfit(&result->warnings) ? SHARE_NONE
-                                             : shares_bottleneck(shares, result->workload_class);
+    return warnings_unfit(&result->warnings) || kernel_cycles > cycles
+               ? SHARE_NONE
+               : shares_bottleneck(shares, result->workload_class);
 }
 
 Share measured_bottleneck(const Measured *measured, WorkloadClass workload_class)
@@ -64,12 +69,25 @@ double result_kernel_weight(const Result *result)
     return time && warnings_find(&result->warnings, WARNING_SYSTEM_TIME) ? time->weight : 0;
 }
 
+bool result_has_kernel(const Result *result)
+{
+    return result->total && result->total->timing_model > 1;
+}
+
+double result_weight(const Result *result, uint64_t cycles, uint64_t kernel_cycles)
+{
+    double whole = (double)result->total->cycles + (double)result->total->kernel_cycles;
+    return (1 - result_kernel_weight(result)) * ((double)cycles + (double)kernel_cycles) /
+           (whole > 0 ? whole : 1);
+}
+
 Share result_bottleneck(const Result *result, const FunctionResult *function)
 {
     if (function->is_blurred)
         return SHARE_NONE;
     if (function->origin != ORIGIN_PREDICTED)
-        return result_bottleneck_of(result, &function->shares);
+        return result_bottleneck_of(result, &function->shares, function->cycles,
+                                    function->kernel_cycles);
     return function->confidence.is_sure ? function->confidence.leaning : SHARE_NONE;
 }
 
@@ -151,9 +169,13 @@ static void set_spread(json_t *object, const Spread *spread)
 static json_t *inclusive_to_json(const Result *result, const Inclusive *inclusive)
 {
     json_t *object = json_object();
-    set_breakdown(object, &inclusive->shares, result_bottleneck_of(result, &inclusive->shares));
+    set_breakdown(object, &inclusive->shares,
+                  result_bottleneck_of(result, &inclusive->shares, inclusive->cycles,
+                                       inclusive->kernel_cycles));
     set_count(object, "instructions", inclusive->instructions);
     set_count(object, "cycles", inclusive->cycles);
+    if (result_has_kernel(result))
+        set_count(object, "kernel_cycles", inclusive->kernel_cycles);
     return object;
 }
 
@@ -166,6 +188,8 @@ static json_t *lines_to_json(const FunctionResult *function)
             json_pack("{si so}", "line", line->line, "weight", json_fraction(line->weight));
         if (function->origin != ORIGIN_PREDICTED)
             set_shares(object, &line->shares);
+        if (line->kernel_cycles > 0)
+            set_count(object, "kernel_cycles", line->kernel_cycles);
         json_array_append_new(lines, object);
     }
     return lines;
@@ -205,6 +229,8 @@ static json_t *function_to_json(const Result *result, const FunctionResult *func
         set_count(object, "instructions", function->instructions);
         set_count(object, "cycles", function->cycles);
     }
+    if (result_has_kernel(result))
+        set_count(object, "kernel_cycles", function->kernel_cycles);
     if (function->origin == ORIGIN_SIMULATED && !function->assumes)
         set_count(object, "detailed_instructions", function->detailed_instructions);
     if (result_is_undersampled(function))
@@ -245,9 +271,15 @@ static json_t *total_to_json(const Result *result)
     const RunTotal *total = result->total;
     Origin origin = result_origin(result);
     json_t *object = json_pack("{ss}", "origin", origin_name(origin));
-    set_breakdown(object, &total->shares, result_bottleneck_of(result, &total->shares));
+    set_breakdown(
+        object, &total->shares,
+        result_bottleneck_of(result, &total->shares, total->cycles, total->kernel_cycles));
     set_count(object, "instructions", total->instructions);
     set_count(object, "cycles", total->cycles);
+    if (result_has_kernel(result)) {
+        set_count(object, "kernel_cycles", total->kernel_cycles);
+        set_count(object, "timing_model", (uint64_t)total->timing_model);
+    }
     if (origin == ORIGIN_COUNTED) {
         set_count(object, "samples", total->samples);
     } else {
@@ -305,7 +337,7 @@ json_t *result_to_json(const Result *result)
                                       "weighted_by", json_text(result->import->weighted_by)));
     if (result->command.count > 0)
         json_object_set_new(root, "command", json_texts(&result->command));
-    if (result->total || result->warnings.count > 0)
+    if (result->total || result->clock || result->warnings.count > 0)
         json_object_set_new(root, "warnings", warnings_to_json(&result->warnings));
     if (result->files.count > 0)
         json_object_set_new(root, "files", files_to_json(&result->files));
@@ -313,6 +345,10 @@ json_t *result_to_json(const Result *result)
     for (size_t i = 0; i < result->functions.count; i++)
         json_array_append_new(functions, function_to_json(result, &result->functions.items[i]));
     json_object_set_new(root, "functions", functions);
+    if (result->clock && result->total)
+        json_object_set_new(root, "clock", clock_profile_to_json(result->clock));
+    else if (result->clock)
+        json_object_update_new(root, clock_profile_to_json(result->clock));
     json_object_set_new(root, "skipped",
                         skipped_to_json(result->skipped.items, result->skipped.count));
     return root;

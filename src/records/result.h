@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "records/clock_profile.h"
 #include "records/finding.h"
 #include "records/run_file.h"
 #include "records/warning.h"
@@ -15,7 +16,13 @@ enum { RESULT_SCHEMA = 1 };
 /* In place of a count that an imported file does not hold. */
 #define COUNT_UNKNOWN UINT64_MAX
 
-typedef enum { ORIGIN_PREDICTED, ORIGIN_SIMULATED, ORIGIN_IMPORTED, ORIGIN_COUNTED } Origin;
+typedef enum {
+    ORIGIN_PREDICTED,
+    ORIGIN_SIMULATED,
+    ORIGIN_IMPORTED,
+    ORIGIN_COUNTED,
+    ORIGIN_CLOCK
+} Origin;
 typedef enum { BASIS_SOURCE, BASIS_COMPILED, BASIS_COUNT } Basis;
 
 const char *origin_name(Origin origin);
@@ -26,6 +33,7 @@ typedef struct {
     int line;
     double weight; /* a fraction of the function's slots; in a forecast, of those that it loses */
     Shares shares; /* from a run only */
+    uint64_t kernel_cycles;
 } LineResult;
 
 typedef LIST(LineResult) LineResults;
@@ -33,7 +41,7 @@ typedef LIST(LineResult) LineResults;
 /* A function together with all that it calls. */
 typedef struct {
     Shares shares;
-    uint64_t instructions, cycles;
+    uint64_t instructions, cycles, kernel_cycles;
 } Inclusive;
 
 /* How a figure varied between repeated runs. */
@@ -88,6 +96,7 @@ typedef struct {
     /* From a run or an import; the two counts also from a replay, for one call: */
     const char *object; /* the executable or library that holds the code */
     uint64_t instructions, cycles;
+    uint64_t kernel_cycles;         /* from a simulated run: for its system calls and page faults */
     uint64_t detailed_instructions; /* those that went through the timing model */
     double weight;      /* from an import only: its part of the whole file, by `weighted_by` */
     double scaled_from; /* likewise: what the file's shares added up to, if far from 1; or 0 */
@@ -104,7 +113,7 @@ typedef struct {
     int line;                         /* 0 if unknown */
 } Skipped;
 
-/* What the kernel spent on a run's system calls and page faults. No other figure includes it. */
+/* What the kernel spent on a counted run. No other figure includes it. */
 typedef struct {
     double seconds;
     double weight; /* its part of the run's whole CPU time */
@@ -122,7 +131,9 @@ typedef struct {
     int exit_status;               /* the program's, or 128 plus the signal that ended it */
     const Spread *spread;          /* from repeated runs only */
     uint64_t samples;              /* from counters only */
-    const SystemTime *system_time; /* NULL if unknown */
+    const SystemTime *system_time; /* from counters only; NULL if unknown */
+    uint64_t kernel_cycles;
+    int timing_model; /* its version, from simulation only. Version 1 left out the kernel */
 } RunTotal;
 
 typedef struct {
@@ -148,7 +159,9 @@ typedef struct {
     LIST(Skipped) skipped;
     const RunTotal *total;    /* from a run only */
     const ImportNote *import; /* from an import only */
-    StringList command;       /* a run's program and arguments; empty if unknown */
+    /* Real times. With no `total` they are all that the result has, and `functions` is empty. */
+    const ClockProfile *clock;
+    StringList command; /* a run's program and arguments; empty if unknown */
     Warnings warnings;
     RunFiles files;        /* of a run; empty if unknown */
     const char *read_from; /* the file that held it; NULL if it has just been made */
@@ -163,14 +176,20 @@ enum { UNDERSAMPLED_INSTRUCTIONS = 1000 };
 #define UNDERSAMPLED_ERROR 0.075
 bool result_is_undersampled(const FunctionResult *function);
 
-/* That of some shares of a run or an import. SHARE_NONE also where the run is unfit. */
-Share result_bottleneck_of(const Result *result, const Shares *shares);
+/* That of some shares of a run or an import. SHARE_NONE also where the run is unfit, or the kernel
+ * took longer than the code that the shares are of. */
+Share result_bottleneck_of(const Result *result, const Shares *shares, uint64_t cycles,
+                           uint64_t kernel_cycles);
 /* The same for a function of any result. SHARE_NONE also where a forecast is not sure, or
  * a function is blurred. */
 Share result_bottleneck(const Result *result, const FunctionResult *function);
 Share measured_bottleneck(const Measured *measured, WorkloadClass workload_class);
-/* The kernel's part of a run's time if that is most of it, and otherwise 0. Functions are then
- * weighed against the whole time. */
+/* Whether its kernel cycles are known. */
+bool result_has_kernel(const Result *result);
+/* The part of a run that these cycles of one of its functions are, the kernel's included. */
+double result_weight(const Result *result, uint64_t cycles, uint64_t kernel_cycles);
+/* The kernel's part of a counted run's time if that is most of it, and otherwise 0. Functions are
+ * then weighed against the whole time. */
 double result_kernel_weight(const Result *result);
 
 /* The JSON that docs/formats.md describes. The caller releases it. */

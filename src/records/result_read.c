@@ -58,6 +58,12 @@ static uint64_t read_count(ResultReader *reader, const json_t *object, const cha
     return (uint64_t)json_integer_value(value);
 }
 
+static uint64_t read_kernel_cycles(ResultReader *reader, const json_t *object)
+{
+    return json_object_get(object, "kernel_cycles") ? read_count(reader, object, "kernel_cycles")
+                                                    : 0;
+}
+
 static int read_int(ResultReader *reader, const json_t *object, const char *key)
 {
     uint64_t value = read_count(reader, object, key);
@@ -134,6 +140,7 @@ static void read_lines(ResultReader *reader, const json_t *lines, FunctionResult
         line.weight = read_fraction(reader, object, "weight");
         if (function->origin != ORIGIN_PREDICTED)
             line.shares = read_shares(reader, object);
+        line.kernel_cycles = read_kernel_cycles(reader, object);
         LIST_PUSH(reader->arena, &function->lines, line);
     }
 }
@@ -153,6 +160,7 @@ static const Inclusive *read_inclusive(ResultReader *reader, const json_t *objec
     inclusive->shares = read_shares(reader, object);
     inclusive->instructions = read_cost(reader, object, "instructions");
     inclusive->cycles = read_count(reader, object, "cycles");
+    inclusive->kernel_cycles = read_kernel_cycles(reader, object);
     reader->part = outer;
     return inclusive;
 }
@@ -251,6 +259,7 @@ static FunctionResult read_function(ResultReader *reader, const json_t *object,
         function.instructions = read_cost(reader, object, "instructions");
         function.cycles = result->import ? read_cost(reader, object, "cycles")
                                          : read_count(reader, object, "cycles");
+        function.kernel_cycles = read_kernel_cycles(reader, object);
         function.inclusive = read_inclusive(reader, json_object_get(object, "inclusive"));
         function.spread = read_spread(reader, json_object_get(object, "spread"));
     }
@@ -307,6 +316,9 @@ static const RunTotal *read_total(ResultReader *reader, const json_t *object)
     } else {
         total->detailed_instructions = read_count(reader, object, "detailed_instructions");
         total->unknown_instructions = read_count(reader, object, "unknown_instructions");
+        total->kernel_cycles = read_kernel_cycles(reader, object);
+        total->timing_model =
+            json_object_get(object, "timing_model") ? read_int(reader, object, "timing_model") : 1;
     }
     total->spread = read_spread(reader, json_object_get(object, "spread"));
     total->exit_status = read_int(reader, object, "exit_status");
@@ -370,7 +382,15 @@ static void read_warnings(ResultReader *reader, const json_t *root, Result *resu
     }
 }
 
-static void read_root(ResultReader *reader, const json_t *root, Result *result)
+static const ClockProfile *read_clock(ResultReader *reader, json_t *object)
+{
+    const char *fault;
+    const ClockProfile *clock = clock_profile_from_json(reader->arena, object, &fault);
+    expect(reader, clock != NULL, fault);
+    return clock;
+}
+
+static void read_root(ResultReader *reader, json_t *root, Result *result)
 {
     const json_t *functions = read_array(reader, root, "functions");
     const json_t *skipped = read_array(reader, root, "skipped");
@@ -384,10 +404,16 @@ static void read_root(ResultReader *reader, const json_t *root, Result *result)
            "workload");
     result->is_adapted = json_is_true(json_object_get(root, "adapted"));
     result->partial = json_is_true(json_object_get(root, "partial"));
-    if (json_object_get(root, "import")) {
+    if (clock_profile_is_in(root)) {
+        result->clock = read_clock(reader, root);
+        functions = NULL;
+    } else if (json_object_get(root, "import")) {
         result->import = read_note(reader, json_object_get(root, "import"));
     } else if (json_object_get(root, "total")) {
         result->total = read_total(reader, json_object_get(root, "total"));
+        reader->part = "clock.";
+        if (json_object_get(root, "clock"))
+            result->clock = read_clock(reader, json_object_get(root, "clock"));
     } else {
         result->level = read_string(reader, root, "level");
         expect(reader, strcmp(result->level, "O0") == 0 || strcmp(result->level, "O2") == 0,

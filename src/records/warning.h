@@ -34,6 +34,11 @@
     X(SANITIZER, "sanitizer", true)                                                                \
     X(UNTRACED, "untraced", true)                                                                  \
     X(CALLS_LOST, "calls_lost", true)                                                              \
+    X(CHANGED_FILE, "changed_file", false)                                                         \
+    X(CLOCK_DIFFERS, "clock_differs", false)                                                       \
+    X(NATIVE_RUN, "native_run", false)                                                             \
+    X(KERNEL_UNSEEN, "kernel_unseen", false)                                                       \
+    X(STACKS_CUT, "stacks_cut", false)                                                             \
     X(LONG_DOUBLE, "long_double", false)                                                           \
     X(CPU_FEATURES, "cpu_features", false)                                                         \
     X(OTHER_CPU, "other_cpu", false)                                                               \

@@ -52,13 +52,14 @@ static void add_level_2(Record *record, const Shares *shares)
 }
 
 /* What only a whole function has. */
-static void add_details(Record *record, const FunctionResult *function)
+static void add_details(Record *record, const FunctionResult *function, bool has_kernel)
 {
     const Inclusive *all = function->inclusive;
     Shares shares = all ? shares_as_stored(&all->shares) : (Shares){0};
     add_shares(record, "inclusive_", all ? shares.of : NULL);
     add_count(record, "inclusive_instructions", true, all ? all->instructions : COUNT_UNKNOWN);
     add_count(record, "inclusive_cycles", true, all ? all->cycles : COUNT_UNKNOWN);
+    add_count(record, "inclusive_kernel_cycles", all && has_kernel, all ? all->kernel_cycles : 0);
     add_count(record, "detailed_instructions", function->origin == ORIGIN_SIMULATED,
               function->detailed_instructions);
     add_count(record, "samples", function->origin == ORIGIN_COUNTED, function->samples);
@@ -96,6 +97,18 @@ static void add_warnings(Record *record, const Warnings *warnings)
     add(record, "warnings", kinds);
 }
 
+static void add_real_time(Record *record, const Listing *listing, const Row *row)
+{
+    const FunctionResult *function = row->function;
+    ClockComparison comparison = clock_profile_compare(
+        listing->result->clock,
+        &(ClockPlace){function->name, function->file, function->object, function->line},
+        listing->view.by_line ? row->line : -1, false, row->cycles, row->kernel_cycles);
+    add(record, "real_seconds",
+        isnan(comparison.seconds) ? "" : arena_format(record->arena, "%.6f", comparison.seconds));
+    add_fraction(record, "simulated_over_real", comparison.error + 1);
+}
+
 static Record describe(Arena *arena, const Listing *listing, Row row)
 {
     const FunctionResult *function = row.function;
@@ -125,13 +138,16 @@ static Record describe(Arena *arena, const Listing *listing, Row row)
     add_fraction(&record, "weight", row.weight);
     add_level_2(&record, &row.shares);
     if (!by_line)
-        add_details(&record, function);
+        add_details(&record, function, result_has_kernel(listing->result));
     add_warnings(&record, &listing->result->warnings);
+    add_count(&record, "kernel_cycles", result_has_kernel(listing->result), row.kernel_cycles);
+    if (listing->result->clock)
+        add_real_time(&record, listing, &row);
     return record;
 }
 
 /* A spreadsheet runs a cell that starts like a formula, quoted or not; an apostrophe stops it. */
-static void put_cell(Buffer *out, const char *text)
+void csv_put_cell(Buffer *out, const char *text)
 {
     Buffer valid = {0};
     if (*text && strchr("=+-@\t\n", *text))
@@ -155,7 +171,7 @@ static void put_cells(Buffer *out, const char *const *cells, const bool *used)
         if (!used[i])
             continue;
         buffer_put(out, i > 0 ? "," : "");
-        put_cell(out, cells[i] ? cells[i] : "");
+        csv_put_cell(out, cells[i] ? cells[i] : "");
     }
     buffer_put_char(out, '\n');
 }

@@ -124,6 +124,12 @@ static void describe_counts(const Notes *notes, bool counted)
         note(notes, "%" PRIu64 " instructions in %" PRIu64 " cycles (IPC %.2f)%s.",
              total->instructions, total->cycles,
              (double)total->instructions / (double)total->cycles, basis);
+    if (result_has_kernel(notes->result))
+        note(notes,
+             "System calls and page faults add %" PRIu64
+             " cycles in the kernel. They count in each "
+             "function's part of the run, but not in its shares.",
+             total->kernel_cycles);
     if (counted || total->unknown_instructions == 0)
         return;
     double percent =
@@ -146,7 +152,7 @@ static void describe_undersampled_rows(const Notes *notes, bool counted)
     else if (has_undersampled)
         note(notes,
              "A function marked ? had under %d instructions in the sample, so its figures are "
-             "rough; `--full` times them all.",
+             "rough; `--density 8` times more, and `--full` all.",
              UNDERSAMPLED_INSTRUCTIONS);
 }
 
@@ -177,6 +183,12 @@ static void describe_run(const Notes *notes)
     describe_undersampled_rows(notes, counted);
     if (result->total->spread)
         describe_spread(notes, result->total->spread);
+    if (result->clock)
+        note(notes,
+             "Real is CPU time in a native run on %s, at %.2f GHz, from %" PRIu64 " samples of the "
+             "%s. Model is how far the simulated cycles are from that, with ! where they disagree.",
+             result->clock->cpu, result->clock->hertz / 1e9, result->clock->samples,
+             result->clock->source);
     const SystemTime *system = result->total->system_time;
     if (system && system->seconds < SYSTEM_TIME_FLOOR)
         note(notes, "System time, which the shares leave out: %.3f s.", system->seconds);
@@ -201,7 +213,8 @@ static void describe_view(const Notes *notes)
              notes->result->total ? ": build the program with -g" : ": the export has none");
     if (listing->view.inclusive && !has_inclusive)
         note(notes, "This result has no inclusive figures, so functions are ranked by their own.");
-    else if (has_inclusive && !listing->view.by_line)
+    else if (has_inclusive && !listing->view.by_line &&
+             (!notes->result->clock || listing->view.inclusive))
         note(notes, "Incl. is a function's cycles with all that it calls; the shares are %s.",
              listing->view.inclusive ? "of those" : "of its own");
     bool has_level_2 = rows_have_subshare(listing, SUBSHARE_MEMORY) ||

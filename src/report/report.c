@@ -52,6 +52,11 @@ void report_view(Buffer *out, const Result *result, View view, const char *forma
 {
     Arena arena = {0};
     bool is_json = strcmp(format, "json") == 0, is_html = strcmp(format, "html") == 0;
+    if (result_origin(result) == ORIGIN_CLOCK) {
+        report_clock(out, &arena, result, view, format);
+        arena_free(&arena);
+        return;
+    }
     view.by_line &= !is_json && !is_html;
     Listing listing = rows_list(&arena, result, view);
     if (is_json)

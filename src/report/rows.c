@@ -7,39 +7,50 @@
 static const double least_remainder = 0.01;
 
 static Row make_row(const Result *result, const FunctionResult *function, const Shares *shares,
-                    double weight, uint64_t cycles)
+                    double weight, uint64_t cycles, uint64_t kernel_cycles)
 {
-    return (Row){function, 0,     shares_as_stored(shares), result_bottleneck_of(result, shares),
-                 weight,   cycles};
+    return (Row){function,
+                 0,
+                 shares_as_stored(shares),
+                 result_bottleneck_of(result, shares, cycles, kernel_cycles),
+                 weight,
+                 cycles,
+                 kernel_cycles};
 }
 
 Row row_of_total(const Result *result)
 {
-    return make_row(result, NULL, &result->total->shares, 1, result->total->cycles);
+    return make_row(result, NULL, &result->total->shares, 1, result->total->cycles,
+                    result->total->kernel_cycles);
 }
 
 Row row_of_function(const Result *result, const FunctionResult *function, bool inclusive)
 {
     const Inclusive *all = inclusive ? function->inclusive : NULL;
     uint64_t cycles = all ? all->cycles : function->cycles;
+    uint64_t kernel_cycles = all ? all->kernel_cycles : function->kernel_cycles;
     double weight = NAN;
     if (result->total)
-        weight = (1 - result_kernel_weight(result)) * (double)cycles /
-                 fmax((double)result->total->cycles, 1);
+        weight = result_weight(result, cycles, kernel_cycles);
     else if (result->import && result->import->weighted_by)
         weight = fraction_as_stored(function->weight);
-    Row row = make_row(result, function, all ? &all->shares : &function->shares, weight, cycles);
+    Row row = make_row(result, function, all ? &all->shares : &function->shares, weight, cycles,
+                       kernel_cycles);
     row.bottleneck = all ? row.bottleneck : result_bottleneck(result, function);
     return row;
 }
 
 static Row part_of(const Result *result, const Row *whole, int line, double part,
-                   const Shares *shares)
+                   const Shares *shares, uint64_t kernel_cycles)
 {
     uint64_t cycles = whole->cycles;
     if (cycles != COUNT_UNKNOWN)
         cycles = (uint64_t)llround(part * (double)cycles);
-    Row row = make_row(result, whole->function, shares, part * whole->weight, cycles);
+    double weight = part * whole->weight;
+    if (result->total)
+        weight = part * result_weight(result, whole->cycles, 0) +
+                 result_weight(result, 0, kernel_cycles);
+    Row row = make_row(result, whole->function, shares, weight, cycles, kernel_cycles);
     row.line = line;
     row.bottleneck = whole->function->is_blurred ? SHARE_NONE : row.bottleneck;
     return row;
@@ -50,11 +61,14 @@ static void add_lines(Arena *arena, const Result *result, const Row *whole, RowL
 {
     const FunctionResult *function = whole->function;
     Shares rest = whole->shares;
+    uint64_t kernel_left = whole->kernel_cycles;
     for (size_t i = 0; i < function->lines.count; i++) {
         const LineResult *line = &function->lines.items[i];
         double part = fraction_as_stored(line->weight);
         Shares shares = shares_as_stored(&line->shares);
-        LIST_PUSH(arena, rows, part_of(result, whole, line->line, part, &shares));
+        LIST_PUSH(arena, rows,
+                  part_of(result, whole, line->line, part, &shares, line->kernel_cycles));
+        kernel_left -= line->kernel_cycles < kernel_left ? line->kernel_cycles : kernel_left;
         for (Share share = 0; share < SHARE_COUNT; share++)
             rest.of[share] = fmax(rest.of[share] - part * shares.of[share], 0);
         rest.fetch_latency -= part * shares.fetch_latency;
@@ -70,7 +84,11 @@ static void add_lines(Arena *arena, const Result *result, const Row *whole, RowL
             rest.of[share] /= left;
         rest.fetch_latency /= left;
         rest.memory /= left;
-        LIST_PUSH(arena, rows, part_of(result, whole, 0, left, &rest));
+        LIST_PUSH(arena, rows, part_of(result, whole, 0, left, &rest, kernel_left));
+    } else if ((double)kernel_left >=
+                   least_remainder * (double)(whole->cycles + whole->kernel_cycles) &&
+               kernel_left > 0) {
+        LIST_PUSH(arena, rows, part_of(result, whole, 0, 0, &whole->shares, kernel_left));
     }
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     Share bottleneck;
     double weight;   /* its part of the run or the export; NAN if unknown */
     uint64_t cycles; /* or COUNT_UNKNOWN */
+    uint64_t kernel_cycles;
 } Row;
 
 typedef LIST(Row) RowList;
@@ -40,5 +41,9 @@ void report_forecast_table(Buffer *out, const Listing *listing, bool colour);
 void report_notes(Buffer *out, const Listing *listing);
 /* Only where the figures come from, as sentences in the listing's arena. */
 StringList notes_on_origin(const Listing *listing);
+/* For a result of the clock alone, which has no listing. `format` is text, JSON or CSV. */
+void report_clock(Buffer *out, Arena *arena, const Result *result, View view, const char *format);
 void report_html(Buffer *out, const Listing *listing);
 void report_csv(Buffer *out, const Listing *listing);
+/* Appends one cell, so that a spreadsheet takes it as text. */
+void csv_put_cell(Buffer *out, const char *text);

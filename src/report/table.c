@@ -14,6 +14,8 @@ enum { BAR_CELLS = 20, NARROWEST_NAME = 8, USUAL_ROWS = 30 };
 
 /* A run's usual table ends above the first row with a smaller part of the cycles. */
 static const double least_weight = 0.001;
+/* With less of the run in the kernel, that gets no column. */
+static const double least_kernel_weight = 0.05;
 
 static const struct {
     const char *heading, *title;
@@ -75,6 +77,38 @@ static const char *inclusive_cell(const RunTable *table, const Row *row)
     return percentage(table, row_of_function(table->listing->result, row->function, true).weight);
 }
 
+static const char *kernel_cell(const RunTable *table, const Row *row)
+{
+    double weight = result_weight(table->listing->result, 0, row->kernel_cycles);
+    return weight >= least_weight / 2 ? percentage(table, weight) : "";
+}
+
+static ClockComparison compare_row(const RunTable *table, const Row *row)
+{
+    const FunctionResult *function = row->function;
+    ClockPlace place = {0};
+    if (function)
+        place = (ClockPlace){function->name, function->file, function->object, function->line};
+    return clock_profile_compare(table->listing->result->clock, function ? &place : NULL,
+                                 table->listing->view.by_line ? row->line : -1,
+                                 table->listing->view.inclusive, row->cycles, row->kernel_cycles);
+}
+
+static const char *real_cell(const RunTable *table, const Row *row)
+{
+    double seconds = compare_row(table, row).seconds;
+    return isnan(seconds) ? "" : arena_format(table->listing->arena, "%.1f ms", 1e3 * seconds);
+}
+
+static const char *model_cell(const RunTable *table, const Row *row)
+{
+    ClockComparison comparison = compare_row(table, row);
+    return isnan(comparison.error)
+               ? ""
+               : arena_format(table->listing->arena, "%+.0f%%%s", 100 * comparison.error,
+                              comparison.disagrees ? "!" : " ");
+}
+
 static const char *samples_cell(const RunTable *table, const Row *row)
 {
     const Listing *listing = table->listing;
@@ -113,6 +147,8 @@ static const char *verdict(const RunTable *table, const Row *row)
 {
     if (table->kernel_weight > 0 || (row->function && row->function->is_blurred))
         return "?";
+    if (row->kernel_cycles > row->cycles)
+        return table->is_unfit ? "Kernel?" : "Kernel";
     if (!table->is_unfit)
         return bottleneck_title(row);
     Row hint = *row;
@@ -193,8 +229,16 @@ static void choose_columns(RunTable *table)
              : result->total          ? "Cycles"
                                       : "Weight",
              weight_cell);
+    if (result->total && !result->clock &&
+        result_weight(result, 0, result->total->kernel_cycles) >= least_kernel_weight)
+        add_cost(table, "Kernel", kernel_cell);
+    if (result->clock) {
+        add_cost(table, "Real", real_cell);
+        add_cost(table, "Model", model_cell);
+    }
     if (result->total && !listing->view.by_line) {
-        add_cost(table, "Incl.", inclusive_cell);
+        if (!result->clock || listing->view.inclusive)
+            add_cost(table, "Incl.", inclusive_cell);
         if (result_origin(result) == ORIGIN_COUNTED)
             add_cost(table, "Samples", samples_cell);
         add_cost(table, "Spread", spread_cell);

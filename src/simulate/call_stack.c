@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A cost is slots of each kind, and then instructions. Its sums may wrap around. */
-enum { INSTRUCTIONS = SLOT_KIND_COUNT, COST_PARTS, QUEUE_SIZE = 2 * IN_FLIGHT_PASSES };
+/* A cost is slots of each kind, time and instructions. Its sums may wrap around. */
+enum { INSTRUCTIONS = PASS_TIME + 1, COST_PARTS, QUEUE_SIZE = 2 * IN_FLIGHT_PASSES };
 
 #define NO_FUNCTION UINT32_MAX
 
@@ -256,8 +256,9 @@ void call_stack_flush(CallStack *calls, uint32_t weight)
         for (int part = 0; part < COST_PARTS; part++) {
             uint64_t sum =
                 inclusive->called[part] + (inclusive->open_calls ? calls->total[part] : 0);
-            *(part == INSTRUCTIONS ? &timing->passes : &timing->slots[part]) +=
-                (double)sum * (weight ? weight : 1);
+            *(part == INSTRUCTIONS ? &timing->passes
+              : part == PASS_TIME  ? &timing->time
+                                   : &timing->slots[part]) += (double)sum * (weight ? weight : 1);
             inclusive->called[part] = 0;
         }
     }

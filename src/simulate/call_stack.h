@@ -25,6 +25,8 @@ typedef struct CallStack CallStack;
 CallStack *call_stack_create(Profile *profile);
 void call_stack_destroy(CallStack *calls);
 
+enum { PASS_TIME = SLOT_KIND_COUNT }; /* one more counter, for simulator_pass_time */
+
 /* Adds a pass of `instructions`, which count only if `counts`. If it ends in a call or a return,
  * `stack_slot` is the address of the return address, and otherwise 0. Returns the counters for
  * BlockRun.slots.

@@ -1,9 +1,12 @@
 /* The startup of a run is timed in full, so it is not scaled. For the rest, each instruction's
  * passes are known exactly, and are charged at the rate that the windows saw for it. If they never
  * saw it, its function's rate is used, or else the whole program's. A function's callees get the
- * same fraction of the rest as they had of the windows. */
+ * same fraction of the rest as they had of the windows.
+ *
+ * Shares come from the slots that were charged, and cycles from the time to retire. */
 #include "simulate/extrapolate.h"
 
+#include "pipeline/simulator.h"
 #include "profile/totals.h"
 
 #include <inttypes.h>
@@ -19,6 +22,7 @@ typedef struct {
     /* These include the code that is inlined into it: */
     uint64_t instructions_with_inlined;
     Slots with_inlined;
+    double time, time_with_inlined;
     bool has_timed_part;
 } SampleTotals;
 
@@ -48,7 +52,7 @@ static const SampledCost *startup_rate(const SampleTotals *function)
 }
 
 static Slots estimate_slots(const InstructionProfile *site, const SampleTotals *function,
-                            const SampleTotals *whole)
+                            const SampleTotals *whole, double *time)
 {
     const SampledCost *rates[] = {&site->windows, &function->windows, startup_rate(function),
                                   &whole->windows, &whole->startup};
@@ -57,22 +61,27 @@ static Slots estimate_slots(const InstructionProfile *site, const SampleTotals *
         rate = rates[i];
     Slots slots = {0};
     slots_add(&slots, site->startup.slots, 1);
-    if (rate->passes > 0)
-        slots_add(&slots, rate->slots,
-                  ((double)site->passes - site->startup.passes) / rate->passes);
+    double scale =
+        rate->passes > 0 ? ((double)site->passes - site->startup.passes) / rate->passes : 0;
+    slots_add(&slots, rate->slots, scale);
+    *time = site->startup.time + scale * rate->time;
     return slots;
 }
 
 static void charge(Extrapolation *state, const InstructionProfile *site)
 {
     const InlineStack *inline_stack = site->inline_stack;
-    Slots slots =
-        estimate_slots(site, &state->functions[inline_stack->functions[0]], &state->whole);
+    SampleTotals *function = &state->functions[inline_stack->functions[0]];
+    double time;
+    Slots slots = estimate_slots(site, function, &state->whole, &time);
+    function->time += time;
+    state->whole.time += time;
     profile_totals_add(&state->sums, site, &slots);
     for (uint32_t i = 0; i < inline_stack->count; i++) {
         SampleTotals *counts = &state->functions[inline_stack->functions[i]];
         counts->instructions_with_inlined += site->executions;
         slots_add(&counts->with_inlined, slots.of, 1);
+        counts->time_with_inlined += time;
         counts->has_timed_part |= site->detailed_executions > 0;
     }
     double once = (double)site->executions / (double)site->passes;
@@ -80,9 +89,9 @@ static void charge(Extrapolation *state, const InstructionProfile *site)
     state->window_instructions += once * site->windows.passes;
 }
 
-static uint64_t cycles_of(const Extrapolation *state, const Slots *slots)
+static uint64_t cycles_of(const Extrapolation *state, double time)
 {
-    return (uint64_t)llround(slots_total(slots->of) / state->issue_width);
+    return (uint64_t)llround(time / state->issue_width);
 }
 
 /* `windows` as a part of `all_windows`, applied to what `all` has beyond its startup. */
@@ -107,11 +116,15 @@ static Inclusive include_calls(const Extrapolation *state, size_t index)
                           function->called_startup.passes +
                           scale_up(function->called_windows.passes, state->window_instructions,
                                    (double)whole->instructions, state->startup_instructions);
+    double time = state->functions[index].time_with_inlined + function->called_startup.time +
+                  scale_up(function->called_windows.time, whole->windows.time, whole->time,
+                           whole->startup.time);
     if (slots_total(slots.of) <= 0)
         return (Inclusive){0};
     return (Inclusive){profile_totals_shares(&state->sums, &slots),
                        (uint64_t)llround(fmin(instructions, (double)whole->instructions)),
-                       cycles_of(state, &slots)};
+                       cycles_of(state, fmin(time, whole->time)),
+                       (uint64_t)llround(function->inclusive_kernel_cycles)};
 }
 
 static void list_function(const Extrapolation *state, size_t index, Result *result)
@@ -124,18 +137,18 @@ static void list_function(const Extrapolation *state, size_t index, Result *resu
     FunctionResult function = profile_totals_result(arena, &state->sums, index);
     function.instructions = counts->instructions;
     function.detailed_instructions = counts->detailed_instructions;
-    function.cycles = cycles_of(state, &state->sums.functions[index].slots);
+    function.cycles = cycles_of(state, counts->time);
     Inclusive *inclusive = ARENA_NEW(arena, Inclusive, 1);
     *inclusive = include_calls(state, index);
     function.inclusive = state->knows_calls ? inclusive : NULL;
 
-    bool timed = (counts->windows.passes > 0 ||
+    bool timed = (counts->windows.passes > 0 || function.kernel_cycles > function.cycles ||
                   (counts->startup.passes > 0 && !result_is_undersampled(&function))) &&
                  slots_total(state->sums.functions[index].slots.of) > 0;
     if (timed) {
         LIST_PUSH(arena, &result->functions, function);
     } else if (state->knows_calls && inclusive->cycles > function.cycles &&
-               (counts->has_timed_part ||
+               (counts->has_timed_part || inclusive->kernel_cycles > inclusive->cycles ||
                 source->called_startup.passes + source->called_windows.passes > 0)) {
         function.shares = inclusive->shares;
         function.lines.count = 0;
@@ -157,7 +170,9 @@ static RunTotal sum_up(const Extrapolation *state)
     if (slots_total(slots->of) == 0)
         return (RunTotal){0};
     RunTotal total = {profile_totals_shares(&state->sums, slots), state->whole.instructions,
-                      cycles_of(state, slots), state->whole.detailed_instructions};
+                      cycles_of(state, state->whole.time), state->whole.detailed_instructions};
+    total.kernel_cycles = (uint64_t)llround(state->sums.kernel_cycles);
+    total.timing_model = TIMING_MODEL_VERSION;
     for (size_t i = 0; i < profile->sites.count; i++) {
         const InstructionProfile *site = profile->sites.items[i];
         total.unknown_instructions += site->unknown ? site->detailed_executions : 0;

@@ -117,7 +117,7 @@ void incidents_of_threads(Arena *arena, Warnings *warnings, const MessageUsage *
         usage->parallel_blocks >= usage->blocks / 100 * LEAST_PARALLEL_PERCENT)
         warnings_add(
             arena, warnings, WARNING_THREADS,
-            "Several threads worked side by side, but Valgrind runs them one at a time, on "
-            "one simulated core. Contention and false sharing do not show, and waiting "
-            "loops spin differently. Measure with one thread, or with counters.");
+            "Several threads worked side by side, but Valgrind runs them in turns. The cost of "
+            "lines that they share is estimated, but locks and waiting loops behave differently. "
+            "Check the run with --clock, or measure one thread.");
 }

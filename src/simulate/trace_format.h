@@ -1,6 +1,7 @@
 /* What the tracer sends to perfcast. Each traced process has a stream of its own: a sequence of
  * messages, each a MessageHead and then its body. Both ends are built together for one machine, so
- * numbers are in its byte order. This file includes nothing that needs a C library.
+ * numbers are in its byte order. This file includes nothing that needs a C library. Saved traces
+ * hold these streams, so a change here needs a way to read the old ones.
  *
  * Before its first stream, a process connects once more, for its lifeline: a socket whose closing
  * kills it. All that it sends there is the path, and a NUL, of each program that runs untraced. */
@@ -9,7 +10,7 @@
 #include <stdint.h>
 
 enum {
-    TRACE_VERSION = 3,
+    TRACE_VERSION = 4,
     MESSAGE_ALIGNMENT = 8,      /* a body is padded to a multiple of this */
     MESSAGE_MAX_SIZE = 1 << 23, /* of a body */
     UNDECODABLE_BYTES = 4,
@@ -24,23 +25,34 @@ typedef enum {
     MESSAGE_BLOCK,       /* a MessageBlock */
     MESSAGE_RUNS,        /* a MessageRuns */
     MESSAGE_TOUCHES,     /* uint64_t addresses of cache lines that a skipped stretch used */
-    MESSAGE_COUNTS,      /* StreamCounts of a skipped stretch */
-    MESSAGE_FRAMES,      /* the StreamFrames of the running thread, outermost first */
+    MESSAGE_COUNTS,      /* MessageCounts of a skipped stretch */
+    MESSAGE_FRAMES,      /* the MessageFrames of the running thread, outermost first */
     MESSAGE_QUESTION,    /* nothing: the tracer waits for a byte with the last block's FocusRoles */
     MESSAGE_UNDECODABLE, /* the first UNDECODABLE_BYTES of an instruction that raises SIGILL */
     MESSAGE_END,         /* nothing: the process is ending, and all of its run has been sent */
     MESSAGE_PROGRAM,     /* the path that the process executes, and a NUL */
     MESSAGE_INCIDENT,    /* a MessageIncident */
     MESSAGE_USAGE,       /* a MessageUsage */
+    MESSAGE_THREAD,      /* a MessageThread */
+    MESSAGE_KERNEL,      /* a MessageKernel */
+    MESSAGE_PAGES,       /* a MessagePages */
 } MessageKind;
 
 typedef struct {
     uint32_t kind, size; /* the size leaves out the padding */
 } MessageHead;
 
+/* An access of no size is an operand: in place of an address, its word tells what makes the
+ * instruction slow. The word is below 4,096, where no data lies. */
 typedef struct {
     uint16_t instruction, size, is_store;
 } MessageAccess;
+
+enum {
+    SENT_QUOTIENT_BITS = 0x7f, /* of a division: at most how many bits its quotient has */
+    SENT_WIDE_DIVIDEND = 0x80, /* the dividend needs over 64 bits */
+    SENT_DENORMAL = 0x100,     /* a floating-point product or quotient involves a denormal */
+};
 
 /* How a block relates to the focus, which is the function that --function names. */
 typedef enum {
@@ -58,7 +70,7 @@ typedef struct {
 
 typedef enum { ENDING_OTHER, ENDING_CALL, ENDING_RETURN } BlockEnding;
 
-/* Followed by its StreamAccesses, its StreamExits, a byte for each instruction's length, and its
+/* Followed by its MessageAccesses, its MessageExits, a byte for each instruction's length, and its
  * code. */
 typedef struct {
     uint64_t address;
@@ -70,10 +82,11 @@ typedef struct {
 
 /* The parts of a run in which passes are sent. */
 typedef enum {
-    PHASE_STARTUP, /* is timed in full, and is not scaled */
-    PHASE_WARM,    /* trains the caches and predictors */
-    PHASE_LEAD_IN, /* is timed, but its costs are dropped */
-    PHASE_WINDOW,  /* is timed, and is scaled to cover the stretch before it */
+    PHASE_STARTUP,  /* is timed in full, and is not scaled */
+    PHASE_BRANCHES, /* trains the branch predictor, and has no addresses */
+    PHASE_WARM,     /* trains the caches and predictors */
+    PHASE_LEAD_IN,  /* is timed, but its costs are dropped */
+    PHASE_WINDOW,   /* is timed, and is scaled to cover the stretch before it */
     PHASE_COUNT
 } Phase;
 
@@ -119,7 +132,54 @@ typedef struct {
 
 /* What the process has used since the last such message. */
 typedef struct {
-    uint64_t call_nanoseconds, page_faults;
     uint64_t blocks;
     uint64_t parallel_blocks; /* those that would natively run in parallel with others */
 } MessageUsage;
+
+/* The thread whose passes follow. It is sent when that changes, and before each lead-in. */
+typedef struct {
+    uint32_t thread;
+    uint16_t previous_goes_on; /* natively the thread before it would still be running */
+    uint16_t has_dirty_upper;  /* the upper half of some YMM register is in use */
+} MessageThread;
+
+/* What the kernel does for a program, and what a MessageKernel's `size` then counts. */
+typedef enum {
+    WORK_CALL,       /* any system call that is not one of these: */
+    WORK_PATH,       /* opens or looks up a file */
+    WORK_MAP,        /* changes the address space */
+    WORK_READ,       /* bytes, which go to `address` if that is not 0 */
+    WORK_WRITE,      /* bytes, to a file */
+    WORK_SEND,       /* bytes, to a pipe, a socket or a terminal */
+    WORK_THREAD,     /* starts one */
+    WORK_FORK,       /* starts a process */
+    WORK_EXEC,       /* loads a program, which pays for it */
+    WORK_FAULT,      /* fresh pages from `address` on, at their first use */
+    WORK_FILE_FAULT, /* the same for groups of the pages of a mapped file */
+    WORK_KIND_COUNT
+} KernelWorkKind;
+
+enum { NO_CAUSING_ACCESS = UINT16_MAX };
+
+/* Followed by the MessageFrames that were open. In one with no target, `exit` is of the block that
+ * the call returned to. */
+typedef struct {
+    uint64_t address, size;
+    uint32_t mark; /* of the pass that caused it */
+    uint16_t kind;
+    uint16_t access; /* of that pass; with NO_CAUSING_ACCESS, its last instruction is the cause */
+} MessageKernel;
+
+typedef enum {
+    PAGES_FRESH,    /* private anonymous memory has been mapped */
+    PAGES_RELEASED, /* it has been unmapped */
+    PAGES_EMPTIED,  /* MADV_DONTNEED */
+    PAGES_HUGE,     /* MADV_HUGEPAGE */
+    PAGES_SMALL,    /* MADV_NOHUGEPAGE */
+    PAGES_CHANGE_COUNT
+} PagesChange;
+
+/* It is sent only for a range that could hold a huge page. */
+typedef struct {
+    uint64_t address, size, change;
+} MessagePages;

@@ -13,9 +13,10 @@ struct TraceReader {
     Profile *profile;
     TraceSimulator *traced;
     Buffer unread;
-    LIST(size_t) objects;    /* the profile's index for each of the stream's */
-    LIST(uint16_t) accesses; /* how many come before each exit */
-    int roles;               /* of the last block */
+    size_t worked, queued; /* where in it the whole messages that wait begin and end */
+    LIST(size_t) objects;  /* the profile's index for each of the stream's */
+    LIST(MessageExit) exits;
+    int roles; /* of the last block */
     bool asked;
     TraceEnd end;
 };
@@ -88,7 +89,7 @@ static bool read_exits(TraceReader *reader, MessageBody *body, SentBlock *block)
         if (sent[i].instructions == 0 || sent[i].instructions > block->shape.instruction_count ||
             sent[i].accesses > block->shape.access_count)
             return false;
-        LIST_PUSH(&reader->arena, &reader->accesses, sent[i].accesses);
+        LIST_PUSH(&reader->arena, &reader->exits, sent[i]);
     }
     return sent && block->exit_count > 0;
 }
@@ -128,15 +129,16 @@ static bool read_block(TraceReader *reader, MessageBody body)
     return true;
 }
 
-static bool marks_fit(const TraceReader *reader, const MessageRuns *head, const uint32_t *marks)
+static bool marks_fit(TraceReader *reader, const MessageRuns *head, const uint32_t *marks)
 {
     size_t accesses = 0;
     for (size_t i = 0; i < head->run_count; i++) {
-        if (marks[i] / 2 >= reader->accesses.count)
+        if (marks[i] / 2 >= reader->exits.count)
             return false;
-        accesses += reader->accesses.items[marks[i] / 2];
+        accesses += reader->exits.items[marks[i] / 2].accesses;
+        reader->profile->traced_instructions += reader->exits.items[marks[i] / 2].instructions;
     }
-    return accesses == head->address_count;
+    return head->address_count == (head->phase == PHASE_BRANCHES ? 0 : accesses);
 }
 
 static bool read_runs(TraceReader *reader, MessageBody body)
@@ -162,22 +164,66 @@ static bool read_touches(TraceReader *reader, MessageBody body)
 static bool read_counts(TraceReader *reader, MessageBody body)
 {
     for (const MessageCount *count; (count = TAKE(&body, MessageCount, 1));) {
-        if (count->mark / 2 >= reader->accesses.count)
+        if (count->mark / 2 >= reader->exits.count)
             return false;
+        reader->profile->traced_instructions +=
+            count->passes * reader->exits.items[count->mark / 2].instructions;
         trace_simulator_count(reader->traced, count);
     }
     return body.size == 0;
 }
 
+/* All that is left of the body. NULL unless that is whole frames of known exits. */
+static const MessageFrame *take_frames(const TraceReader *reader, MessageBody body, size_t *count)
+{
+    *count = body.size / sizeof(MessageFrame);
+    const MessageFrame *frames = TAKE(&body, MessageFrame, *count);
+    for (size_t i = 0; i < *count; i++)
+        if (frames[i].exit >= reader->exits.count)
+            return NULL;
+    return body.size == 0 ? frames : NULL;
+}
+
 static bool read_frames(TraceReader *reader, MessageBody body)
 {
-    size_t count = body.size / sizeof(MessageFrame);
-    const MessageFrame *frames = TAKE(&body, MessageFrame, count);
-    for (size_t i = 0; i < count; i++)
-        if (frames[i].exit >= reader->accesses.count)
-            return false;
-    trace_simulator_set_frames(reader->traced, frames, count);
-    return body.size == 0;
+    size_t count;
+    const MessageFrame *frames = take_frames(reader, body, &count);
+    if (frames)
+        trace_simulator_set_frames(reader->traced, frames, count);
+    return frames != NULL;
+}
+
+static bool read_thread(TraceReader *reader, MessageBody body)
+{
+    const MessageThread *thread = TAKE(&body, MessageThread, 1);
+    if (thread)
+        trace_simulator_set_thread(reader->traced, thread);
+    return thread != NULL;
+}
+
+/* Linux moves at most 2 GB in a call, and the tracer looks for faults in 16 MB at a time. */
+static bool read_kernel(TraceReader *reader, MessageBody body)
+{
+    enum { MOST_PAGES = 4096 };
+    size_t count;
+    const MessageKernel *work = TAKE(&body, MessageKernel, 1);
+    const MessageFrame *frames = work ? take_frames(reader, body, &count) : NULL;
+    if (!frames || work->kind >= WORK_KIND_COUNT || work->mark / 2 >= reader->exits.count ||
+        work->size > (work->kind >= WORK_FAULT ? MOST_PAGES : INT32_MAX))
+        return false;
+    trace_simulator_charge_kernel(reader->traced, work, frames, count);
+    return true;
+}
+
+/* Valgrind has room for far less than a terabyte. */
+static bool read_pages(TraceReader *reader, MessageBody body)
+{
+    const MessagePages *pages = TAKE(&body, MessagePages, 1);
+    if (!pages || pages->change >= PAGES_CHANGE_COUNT)
+        return false;
+    if (pages->size >> 40 == 0 && pages->address >> 48 == 0)
+        trace_simulator_change_pages(reader->traced, pages);
+    return true;
 }
 
 /* ud0, ud1 and ud2 raise SIGILL on any CPU. Clang's checks put a prefix before ud1. */
@@ -216,8 +262,6 @@ static bool read_incident(TraceReader *reader, MessageBody body)
 
 void trace_usage_add(MessageUsage *sum, const MessageUsage *part)
 {
-    sum->call_nanoseconds += part->call_nanoseconds;
-    sum->page_faults += part->page_faults;
     sum->blocks += part->blocks;
     sum->parallel_blocks += part->parallel_blocks;
 }
@@ -238,7 +282,7 @@ static bool read_message(TraceReader *reader, MessageKind kind, MessageBody body
         return version && *version == TRACE_VERSION;
     }
     case MESSAGE_OBJECT:
-        return read_object(reader, body);
+        return true;
     case MESSAGE_BLOCK:
         return read_block(reader, body);
     case MESSAGE_RUNS:
@@ -263,6 +307,12 @@ static bool read_message(TraceReader *reader, MessageKind kind, MessageBody body
         return read_incident(reader, body);
     case MESSAGE_USAGE:
         return read_usage(reader, body);
+    case MESSAGE_THREAD:
+        return read_thread(reader, body);
+    case MESSAGE_KERNEL:
+        return read_kernel(reader, body);
+    case MESSAGE_PAGES:
+        return read_pages(reader, body);
     }
     return false;
 }
@@ -274,27 +324,56 @@ static bool refuse(const MessageHead *head, Error *error)
     return error_hint(error, "rebuild perfcast, and check the program for stray writes");
 }
 
-bool trace_reader_feed(TraceReader *reader, const void *bytes, size_t size, Error *error)
+static size_t whole_size(const MessageHead *head)
+{
+    return sizeof *head + head->size + -head->size % MESSAGE_ALIGNMENT;
+}
+
+bool trace_reader_queue(TraceReader *reader, const void *bytes, size_t size, Error *error)
 {
     Buffer *unread = &reader->unread;
+    if (reader->worked > unread->size / 2) {
+        unread->size -= reader->worked;
+        memmove(unread->bytes, unread->bytes + reader->worked, unread->size + 1);
+        reader->queued -= reader->worked;
+        reader->worked = 0;
+    }
     buffer_append(unread, bytes, size);
-    MessageBody rest = {unread->bytes, unread->size};
-    size_t used = 0;
-    for (const MessageHead *head; (head = TAKE(&rest, MessageHead, 1));) {
+    while (unread->size - reader->queued >= sizeof(MessageHead)) {
+        const MessageHead *head = (const MessageHead *)(unread->bytes + reader->queued);
         if (head->size > MESSAGE_MAX_SIZE)
             return refuse(head, error);
-        const char *body = TAKE(&rest, char, head->size + -head->size % MESSAGE_ALIGNMENT);
-        if (!body)
+        if (whole_size(head) > unread->size - reader->queued)
             break;
-        if (!read_message(reader, head->kind, (MessageBody){body, head->size}))
+        if (head->kind == MESSAGE_OBJECT &&
+            !read_object(reader, (MessageBody){(const char *)(head + 1), head->size}))
             return refuse(head, error);
-        used = unread->size - rest.size;
-    }
-    if (used > 0) {
-        unread->size -= used;
-        memmove(unread->bytes, unread->bytes + used, unread->size + 1);
+        reader->queued += whole_size(head);
     }
     return true;
+}
+
+size_t trace_reader_backlog(const TraceReader *reader)
+{
+    return reader->queued - reader->worked;
+}
+
+bool trace_reader_work(TraceReader *reader, size_t size, Error *error)
+{
+    for (size_t start = reader->worked;
+         reader->worked < reader->queued && reader->worked - start < size;) {
+        const MessageHead *head = (const MessageHead *)(reader->unread.bytes + reader->worked);
+        if (!read_message(reader, head->kind, (MessageBody){(const char *)(head + 1), head->size}))
+            return refuse(head, error);
+        reader->worked += whole_size(head);
+    }
+    return true;
+}
+
+bool trace_reader_feed(TraceReader *reader, const void *bytes, size_t size, Error *error)
+{
+    return trace_reader_queue(reader, bytes, size, error) &&
+           trace_reader_work(reader, SIZE_MAX, error);
 }
 
 bool trace_reader_take_answer(TraceReader *reader, uint8_t *answer)

@@ -19,7 +19,14 @@ typedef struct {
 
 /* `focus` names the one function to measure, or is NULL. `profile` outlives the reader. */
 TraceReader *trace_reader_create(const Cpu *cpu, const char *focus, Profile *profile);
-/* Takes the stream's next bytes, which may stop anywhere. Fails on a malformed message. */
+/* Takes the stream's next bytes, which may stop anywhere. The files that they name are opened at
+ * once, and the rest waits for trace_reader_work. Either fails on a malformed message. */
+bool trace_reader_queue(TraceReader *reader, const void *bytes, size_t size, Error *error);
+/* The bytes of the whole messages that wait. */
+size_t trace_reader_backlog(const TraceReader *reader);
+/* Simulates messages until they make up `size` bytes, or none is left. */
+bool trace_reader_work(TraceReader *reader, size_t size, Error *error);
+/* Both steps at once. */
 bool trace_reader_feed(TraceReader *reader, const void *bytes, size_t size, Error *error);
 /* Whether the tracer now waits for the byte `*answer`. */
 bool trace_reader_take_answer(TraceReader *reader, uint8_t *answer);

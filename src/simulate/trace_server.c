@@ -5,15 +5,17 @@
 
 #include "base/clock.h"
 #include "base/process.h"
+#include "base/progress.h"
 #include "profile/linger.h"
 #include "profile/signals.h"
-#include "profile/system_time.h"
 #include "simulate/emulation.h"
 #include "simulate/incidents.h"
+#include "simulate/trace_replay.h"
 #include "simulate/valgrind.h"
 
 #include <errno.h>
 #include <limits.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -25,12 +27,22 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { POLL_MILLISECONDS = 10, READ_SIZE = 1 << 17 };
+/* A stream comes in bursts. Its backlog lets the tracer go on while we simulate, and we work on it
+ * in pieces that are short enough to keep the socket from filling. */
+enum {
+    POLL_MILLISECONDS = 10,
+    FIRST_PROGRESS = 5, /* in seconds */
+    READ_SIZE = 1 << 18,
+    WORK_SIZE = 1 << 15,
+    MOST_BACKLOG = 24 << 20, /* of all streams */
+};
 
 typedef struct {
     int socket;
     TracedProcess *process;
     TraceReader *reader;
+    uint32_t stream; /* its number in a saved trace, once it has begun */
+    bool has_begun, has_ended;
 } Peer;
 
 typedef struct {
@@ -39,6 +51,10 @@ typedef struct {
     const Cpu *cpu;
     const char *focus;
     Profile *profile;
+    TraceWriter *writer; /* or NULL */
+    uint32_t saved_streams;
+    size_t saved_objects;
+    double start, next_progress; /* the second is INFINITY if none is wanted */
     Error *error;
     int listener, log;
     LIST(Peer) peers;
@@ -113,6 +129,8 @@ static void drop_peer(TraceServer *server, Peer *peer)
         server->unsupported = end.unsupported;
     trace_usage_add(&server->usage, &end.usage);
     incidents_of_stream(server->result_arena, server->warnings, &end);
+    if (server->writer && peer->has_begun)
+        trace_writer_put(server->writer, RECORD_CLOSE, peer->stream, NULL, 0);
     close(peer->socket);
     *peer = server->peers.items[--server->peers.count];
 }
@@ -120,18 +138,44 @@ static void drop_peer(TraceServer *server, Peer *peer)
 static bool read_peer(TraceServer *server, Peer *peer)
 {
     ssize_t size = read(peer->socket, server->received, READ_SIZE);
-    if (size <= 0) {
-        if (size == 0 || errno != EINTR)
-            drop_peer(server, peer);
+    peer->has_ended = size == 0 || (size < 0 && errno != EINTR);
+    if (size <= 0)
         return true;
+    if (!trace_reader_queue(peer->reader, server->received, (size_t)size, server->error))
+        return false;
+    peer->stream = peer->has_begun ? peer->stream : server->saved_streams++;
+    peer->has_begun = true;
+    if (server->writer) {
+        trace_save_objects(server->writer, server->profile, &server->saved_objects);
+        trace_writer_put(server->writer, RECORD_BYTES, peer->stream, server->received,
+                         (size_t)size);
     }
-    if (!trace_reader_feed(peer->reader, server->received, (size_t)size, server->error))
+    return true;
+}
+
+static bool work_on_peer(TraceServer *server, Peer *peer)
+{
+    if (!trace_reader_work(peer->reader, WORK_SIZE, server->error))
         return false;
     /* If this fails the process is gone, which the next read shows. */
     uint8_t answer;
     if (trace_reader_take_answer(peer->reader, &answer))
         send(peer->socket, &answer, 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (peer->has_ended && trace_reader_backlog(peer->reader) == 0)
+        drop_peer(server, peer);
     return true;
+}
+
+/* Whole lines, since the program may be writing to the same terminal. */
+static void show_progress(TraceServer *server)
+{
+    enum { LONGEST_WAIT = 60 };
+    double seconds = clock_seconds() - server->start;
+    if (seconds < server->next_progress)
+        return;
+    server->next_progress = seconds + fmin(seconds, LONGEST_WAIT);
+    progress_note("perfcast: %.2f billion instructions so far, after %.0f s",
+                  (double)server->profile->traced_instructions / 1e9, seconds);
 }
 
 /* Moves the last living process into this one's place. */
@@ -163,18 +207,23 @@ static void watch(TraceServer *server, int descriptor)
 static bool serve_once(TraceServer *server)
 {
     size_t peers = server->peers.count, living = server->living.count;
+    size_t backlog = 0;
+    for (size_t i = 0; i < peers; i++)
+        backlog += trace_reader_backlog(server->peers.items[i].reader);
     server->polls.count = 0;
     for (size_t i = 0; i < peers; i++)
-        watch(server, server->peers.items[i].socket);
+        watch(server, backlog < MOST_BACKLOG ? server->peers.items[i].socket : -1);
     for (size_t i = 0; i < living; i++)
         watch(server, server->living.items[i]->lifeline);
     watch(server, server->listener);
-    if (poll(server->polls.items, server->polls.count, POLL_MILLISECONDS) < 0)
+    if (poll(server->polls.items, server->polls.count, backlog ? 0 : POLL_MILLISECONDS) < 0)
         return errno == EINTR || error_system(server->error, "", "wait for the tracer");
     const struct pollfd *polls = server->polls.items;
     for (size_t i = peers; i-- > 0;)
-        if (polls[i].revents && !read_peer(server, &server->peers.items[i]))
+        if ((polls[i].revents && !read_peer(server, &server->peers.items[i])) ||
+            !work_on_peer(server, &server->peers.items[i]))
             return false;
+    show_progress(server);
     if (polls[peers + living].revents && !accept_peers(server))
         return false;
     for (size_t i = living; i-- > 0;)
@@ -279,7 +328,9 @@ static bool serve(TraceServer *server)
     stop_processes(server);
     ok = ok && (!signals_received().urgent || error_set(server->error, "interrupted"));
     while (ok && server->peers.count > 0)
-        ok = read_peer(server, server->peers.items);
+        ok = (trace_reader_backlog(server->peers.items->reader) > 0 ||
+              read_peer(server, server->peers.items)) &&
+             work_on_peer(server, server->peers.items);
     while (server->peers.count > 0)
         drop_peer(server, server->peers.items);
     return ok;
@@ -319,7 +370,7 @@ static bool check_end(TraceServer *server, const char *name)
 }
 
 /* After an interruption, we ended the processes ourselves. */
-static void review(const TraceServer *server, RunEnd *end)
+static void review(const TraceServer *server)
 {
     Arena *arena = server->result_arena;
     for (size_t i = 0; i < server->processes.count; i++)
@@ -327,8 +378,6 @@ static void review(const TraceServer *server, RunEnd *end)
                              i > 0 && !signals_received().signal);
     incidents_of_threads(arena, server->warnings, &server->usage);
     emulation_review(arena, server->warnings, server->profile);
-    end->system_seconds = (double)server->usage.call_nanoseconds * 1e-9 +
-                          system_time_of_faults(server->usage.page_faults);
 }
 
 bool trace_server_run(Arena *arena, const MeasureRequest *request, const Cpu *cpu, Profile *profile,
@@ -339,7 +388,12 @@ bool trace_server_run(Arena *arena, const MeasureRequest *request, const Cpu *cp
                           .cpu = cpu,
                           .focus = request->function,
                           .profile = profile,
+                          .writer = request->trace,
+                          .start = clock_seconds(),
+                          .next_progress = request->shows_progress ? FIRST_PROGRESS : INFINITY,
                           .error = error};
+    if (server.writer && server.focus)
+        trace_writer_put(server.writer, RECORD_FOCUS, 0, server.focus, strlen(server.focus));
     server.received = ARENA_NEW(&server.arena, char, READ_SIZE);
     signals_hold();
     const char *socket = start_listening(&server);
@@ -347,7 +401,7 @@ bool trace_server_run(Arena *arena, const MeasureRequest *request, const Cpu *cp
               valgrind_start(&server.arena, request, socket, server.log, &server.program, error) &&
               serve(&server) && check_end(&server, request->arguments[0]);
     if (ok)
-        review(&server, end);
+        review(&server);
     close(server.listener);
     close(server.log);
     arena_free(&server.arena);

@@ -8,7 +8,7 @@
 #include "records/result.h"
 
 /* Adds the run's costs to `profile`, as far as it got, and what happened in it to `warnings`, in
- * `arena`. Of the times in `end`, it fills only the system's. Processes that outlive the program
+ * `arena`. It leaves the times in `end` at 0. Processes that outlive the program
  * are followed for a while, and then killed. A second interruption, or SIGHUP, kills all of them
  * and then us. One thread may trace at a time. */
 bool trace_server_run(Arena *arena, const MeasureRequest *request, const Cpu *cpu, Profile *profile,

@@ -5,8 +5,15 @@
 
 #include "simulate/call_stack.h"
 #include "simulate/emulation.h"
+#include "simulate/kernel_cost.h"
+#include "simulate/thread_cores.h"
 
 #include <stdlib.h>
+
+_Static_assert((int)SENT_QUOTIENT_BITS == (int)TRAIT_QUOTIENT_BITS &&
+                   (int)SENT_WIDE_DIVIDEND == (int)TRAIT_WIDE_DIVIDEND &&
+                   (int)SENT_DENORMAL == (int)TRAIT_DENORMAL,
+               "the words of operands go to the simulator as they come");
 
 /* Which of a pass's instructions count. The low bit of its mark selects COUNT_FOCUS or COUNT_ALL.
  */
@@ -22,6 +29,7 @@ typedef struct {
 
 typedef struct {
     TracedBlock *block;
+    uint64_t address; /* of the block */
     MessageExit reach;
     bool moves_stack;
     uint64_t passes[2], timed_passes[2]; /* by CountScope */
@@ -31,7 +39,8 @@ struct TraceSimulator {
     Arena arena;
     Profile *profile;
     const char *focus;
-    Simulator *simulator;
+    const Cpu *cpu;
+    ThreadCores cores;
     CallStack *calls;
     uint32_t weight; /* of the costs in the blocks; 0 in the startup */
     LIST(TracedBlock *) blocks;
@@ -43,10 +52,9 @@ struct TraceSimulator {
 TraceSimulator *trace_simulator_create(const Cpu *cpu, const char *focus, Profile *profile)
 {
     TraceSimulator *traced = heap_alloc(1, sizeof *traced);
-    *traced = (TraceSimulator){.profile = profile,
-                               .focus = focus,
-                               .simulator = simulator_create(cpu),
-                               .calls = call_stack_create(profile)};
+    *traced = (TraceSimulator){
+        .profile = profile, .focus = focus, .cpu = cpu, .calls = call_stack_create(profile)};
+    thread_cores_init(&traced->cores, cpu);
     return traced;
 }
 
@@ -93,7 +101,7 @@ int trace_simulator_add_block(TraceSimulator *traced, const SentBlock *sent)
     for (size_t i = 0; i < sent->exit_count; i++) {
         bool moves_stack =
             sent->ending != ENDING_OTHER && i + 1 == sent->exit_count && sent->exits[i].accesses;
-        add_exit(traced, (TracedExit){block, sent->exits[i], moves_stack});
+        add_exit(traced, (TracedExit){block, shape->address, sent->exits[i], moves_stack});
     }
     *map_slot(arena, &traced->block_indexes, &shape->address, sizeof shape->address, 0) =
         traced->blocks.count;
@@ -101,9 +109,22 @@ int trace_simulator_add_block(TraceSimulator *traced, const SentBlock *sent)
     return traced->focus ? focus_roles(traced, block) : 0;
 }
 
+/* A block's time is shared out among its instructions as its slots are. */
+static double time_per_slot(const Block *copy, size_t instruction_count)
+{
+    uint64_t slots = 0;
+    for (size_t i = 0; i < instruction_count; i++) {
+        InstructionCost cost = block_cost(copy, i);
+        for (int kind = 0; kind < SLOT_KIND_COUNT; kind++)
+            slots += cost.slots[kind];
+    }
+    return slots ? (double)block_time(copy) / (double)slots : 0;
+}
+
 static void flush_copy(TraceSimulator *traced, const TracedBlock *block, CountScope scope)
 {
     double weight = traced->weight ? traced->weight : 1;
+    double pace = time_per_slot(block->copies[scope], block->shape.instruction_count);
     for (size_t i = 0; i < block->shape.instruction_count; i++) {
         InstructionProfile *site = block->sites[i];
         if (!counts(traced, site, scope))
@@ -111,8 +132,10 @@ static void flush_copy(TraceSimulator *traced, const TracedBlock *block, CountSc
         InstructionCost cost = block_cost(block->copies[scope], i);
         SampledCost *timing = traced->weight ? &site->windows : &site->startup;
         timing->passes += weight * (double)cost.executions;
-        for (int kind = 0; kind < SLOT_KIND_COUNT; kind++)
+        for (int kind = 0; kind < SLOT_KIND_COUNT; kind++) {
             timing->slots[kind] += weight * (double)cost.slots[kind];
+            timing->time += weight * pace * (double)cost.slots[kind];
+        }
         site->unknown |= cost.unknown;
     }
     block_clear_costs(block->copies[scope]);
@@ -138,31 +161,52 @@ static CountScope scope_of(const TraceSimulator *traced, uint64_t mark)
 static Block *copy_of(TraceSimulator *traced, TracedBlock *block, CountScope scope)
 {
     if (!block->copies[scope])
-        block->copies[scope] = simulator_add_block(traced->simulator, &block->shape);
+        block->copies[scope] = simulator_add_block(traced->cores.cores[0].simulator, &block->shape);
     return block->copies[scope];
+}
+
+static void train(TraceSimulator *traced, const MessageRuns *head, const uint32_t *marks)
+{
+    TracedExit *exits = traced->exits;
+    Simulator *simulator = traced->cores.running->simulator;
+    for (size_t i = 0; i < head->run_count; i++) {
+        TracedExit *exit = &exits[marks[i] / 2];
+        exit->passes[scope_of(traced, marks[i])]++;
+        simulator_train(simulator, &(BlockRun){copy_of(traced, exit->block, COUNT_NONE),
+                                               exit->reach.instructions,
+                                               .next = i + 1 < head->run_count
+                                                           ? exits[marks[i + 1] / 2].address
+                                                           : head->next});
+    }
 }
 
 void trace_simulator_run(TraceSimulator *traced, const MessageRuns *head, const uint32_t *marks,
                          const uint64_t *addresses)
 {
+    if (head->phase == PHASE_BRANCHES) {
+        train(traced, head, marks);
+        return;
+    }
     if (head->phase == PHASE_WINDOW && head->weight != traced->weight) {
         flush_costs(traced);
         traced->weight = head->weight;
     }
     bool timed = head->phase == PHASE_STARTUP || head->phase == PHASE_WINDOW;
     TracedExit *exits = traced->exits;
+    Simulator *simulator = traced->cores.running->simulator;
     for (size_t i = 0; i < head->run_count; i++) {
         TracedExit *exit = &exits[marks[i] / 2];
         TracedBlock *block = exit->block;
         CountScope scope = scope_of(traced, marks[i]);
         BlockRun run = {copy_of(traced, block, timed ? scope : COUNT_NONE),
                         exit->reach.instructions, exit->reach.accesses, addresses,
-                        i + 1 < head->run_count ? exits[marks[i + 1] / 2].block->shape.address
-                                                : head->next};
+                        i + 1 < head->run_count ? exits[marks[i + 1] / 2].address : head->next};
         addresses += run.access_count;
         exit->passes[scope]++;
+        if (traced->cores.passes_to_watch > 0)
+            thread_cores_watch(&traced->cores, &block->shape, &run);
         if (head->phase == PHASE_WARM) {
-            simulator_warm(traced->simulator, &run);
+            simulator_warm(simulator, &run);
             continue;
         }
         exit->timed_passes[scope] += timed;
@@ -170,13 +214,14 @@ void trace_simulator_run(TraceSimulator *traced, const MessageRuns *head, const 
         run.slots = call_stack_add_pass(
             traced->calls, &block->calls, run.instructions - exit->reach.repeats,
             exit->moves_stack ? addresses[-1] : 0, timed && scope == COUNT_ALL);
-        simulator_run(traced->simulator, &run);
+        simulator_run(simulator, &run);
+        run.slots[PASS_TIME] += simulator_pass_time(simulator);
     }
 }
 
 void trace_simulator_touch(TraceSimulator *traced, const uint64_t *addresses, size_t count)
 {
-    simulator_touch(traced->simulator, addresses, count);
+    simulator_touch(traced->cores.running->simulator, addresses, count);
 }
 
 void trace_simulator_count(TraceSimulator *traced, const MessageCount *count)
@@ -184,16 +229,74 @@ void trace_simulator_count(TraceSimulator *traced, const MessageCount *count)
     traced->exits[count->mark / 2].passes[scope_of(traced, count->mark)] += count->passes;
 }
 
+static const TracedBlock *block_at(const TraceSimulator *traced, uint64_t address)
+{
+    size_t index;
+    bool known = map_find(&traced->block_indexes, &address, sizeof address, &index);
+    return known ? traced->blocks.items[index] : NULL;
+}
+
 void trace_simulator_set_frames(TraceSimulator *traced, const MessageFrame *frames, size_t count)
 {
     call_stack_reset(traced->calls, count);
     for (const MessageFrame *frame = frames; frame < frames + count; frame++) {
-        size_t callee;
-        bool known =
-            map_find(&traced->block_indexes, &frame->target, sizeof frame->target, &callee);
+        const TracedBlock *callee = block_at(traced, frame->target);
         call_stack_push(traced->calls, frame->stack_slot, &traced->exits[frame->exit].block->calls,
-                        known ? &traced->blocks.items[callee]->calls : NULL);
+                        callee ? &callee->calls : NULL);
     }
+}
+
+void trace_simulator_set_thread(TraceSimulator *traced, const MessageThread *thread)
+{
+    thread_cores_switch(&traced->cores, thread);
+}
+
+void trace_simulator_change_pages(TraceSimulator *traced, const MessagePages *pages)
+{
+    kernel_change_pages(traced->cores.running->simulator, pages);
+}
+
+/* Recursion counts once. */
+static void include_kernel(Profile *profile, const uint32_t *functions, uint32_t count,
+                           double cycles)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        ProfileFunction *function = &profile->functions.items[functions[i]];
+        if (function->last_kernel_work != profile->kernel_works)
+            function->inclusive_kernel_cycles += cycles;
+        function->last_kernel_work = profile->kernel_works;
+    }
+}
+
+static void include_frame(TraceSimulator *traced, const MessageFrame *frame, double cycles)
+{
+    const TracedBlock *caller = traced->exits[frame->exit].block;
+    const TracedBlock *callee = block_at(traced, frame->target);
+    const InlineStack *stack = frame->target ? caller->calls.last : caller->sites[0]->inline_stack;
+    include_kernel(traced->profile, stack->functions, stack->count, cycles);
+    if (callee)
+        include_kernel(traced->profile, &(uint32_t){inline_stack_outermost(callee->calls.last)}, 1,
+                       cycles);
+}
+
+void trace_simulator_charge_kernel(TraceSimulator *traced, const MessageKernel *work,
+                                   const MessageFrame *frames, size_t count)
+{
+    double cycles = kernel_cost(traced->cpu, traced->cores.running->simulator, work);
+    const TracedExit *exit = &traced->exits[work->mark / 2];
+    const TracedBlock *block = exit->block;
+    InstructionProfile *site = block->sites[work->access < block->shape.access_count
+                                                ? block->shape.accesses[work->access].instruction
+                                                : exit->reach.instructions - 1];
+    CountScope scope = scope_of(traced, work->mark);
+    if (!counts(traced, site, scope))
+        return;
+    site->kernel_cycles += cycles;
+    traced->profile->kernel_works++;
+    include_kernel(traced->profile, site->inline_stack->functions, site->inline_stack->count,
+                   cycles);
+    for (size_t i = 0; i < count; i++)
+        include_frame(traced, &frames[i], cycles);
 }
 
 static void spread_passes(const TraceSimulator *traced, const TracedExit *exit, CountScope scope)
@@ -217,7 +320,7 @@ void trace_simulator_finish(TraceSimulator *traced)
         for (CountScope scope = 0; scope < COUNT_NONE; scope++)
             spread_passes(traced, &traced->exits[i], scope);
     call_stack_destroy(traced->calls);
-    simulator_destroy(traced->simulator);
+    thread_cores_free(&traced->cores);
     arena_free(&traced->arena);
     free(traced->exits);
     free(traced);

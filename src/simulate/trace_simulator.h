@@ -26,5 +26,9 @@ void trace_simulator_run(TraceSimulator *traced, const MessageRuns *head, const 
 void trace_simulator_touch(TraceSimulator *traced, const uint64_t *addresses, size_t count);
 void trace_simulator_count(TraceSimulator *traced, const MessageCount *count);
 void trace_simulator_set_frames(TraceSimulator *traced, const MessageFrame *frames, size_t count);
+void trace_simulator_set_thread(TraceSimulator *traced, const MessageThread *thread);
+void trace_simulator_change_pages(TraceSimulator *traced, const MessagePages *pages);
+void trace_simulator_charge_kernel(TraceSimulator *traced, const MessageKernel *work,
+                                   const MessageFrame *frames, size_t count);
 /* Adds what is left to the profile, and frees the trace simulator. */
 void trace_simulator_finish(TraceSimulator *traced);

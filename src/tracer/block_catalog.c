@@ -100,6 +100,20 @@ static CatalogEntry *block_entry(const BlockDraft *draft)
     return entry;
 }
 
+/* A block is translated just before it first runs. The first of all pays for loading the program.
+ */
+static void charge_for_code(Addr address, UInt exit)
+{
+    SizeT depth;
+    shadow_stack_frames(&depth);
+    MessageKernel work = {0, 0, 2 * exit + (*shadow_stack_top())->inside, WORK_EXEC,
+                          NO_CAUSING_ACCESS};
+    if (exit == 0)
+        system_calls_send(work, 0, NULL, 0);
+    if (page_faults_touch(address, &work))
+        system_calls_send(work, depth, NULL, 0);
+}
+
 BlockIdentity block_catalog_add(BlockDraft *draft, Bool focus)
 {
     find_object(&draft->head);
@@ -107,12 +121,22 @@ BlockIdentity block_catalog_add(BlockDraft *draft, Bool focus)
     if (intern(&entry)) {
         entry->roles = focus ? channel_ask() : 0;
         for (UInt i = 0; i < draft->head.exit_count; i++) {
-            UInt exit = trace_log_add_exit(draft->head.address, draft->exits[i].instructions,
-                                           entry->roles != 0);
+            BlockEnding ending =
+                i + 1 == draft->head.exit_count ? draft->head.ending : ENDING_OTHER;
+            UInt exit =
+                trace_log_add_exit(draft->head.address, draft->exits[i], ending, entry->roles != 0);
             entry->number = exit - i;
         }
+        charge_for_code(draft->head.address, entry->number);
     }
     return (BlockIdentity){entry->number, entry->roles};
+}
+
+Bool block_catalog_find(Addr address, UInt *exit)
+{
+    const CatalogEntry *entry = VG_(HT_lookup)(catalog.table, address);
+    *exit = entry ? entry->number : 0;
+    return entry && entry->kind == MESSAGE_BLOCK;
 }
 
 void block_catalog_resend(void)

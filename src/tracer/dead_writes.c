@@ -1,27 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* To keep every load, we make VEX write back all registers after each instruction. Once the loads
  * are logged, most of those writes can go again. The flags and the instruction pointer are the bulk
- * of them. As by default in Valgrind, a fault sees an exact address but maybe stale flags. */
+ * of them. A fault sees its exact address and registers, but maybe stale flags. */
 #include "tracer/tracer.h"
 
 #include "libvex_guest_amd64.h"
 
 enum {
+    INTEGERS_START = offsetof(VexGuestAMD64State, guest_RAX),
     FLAGS_START = offsetof(VexGuestAMD64State, guest_CC_OP),
     FLAGS_END = offsetof(VexGuestAMD64State, guest_CC_NDEP) + sizeof(ULong),
     POINTER = offsetof(VexGuestAMD64State, guest_RIP),
     POINTER_BIT = 1,
+    SEEN_BY_FAULT = (1 << 17) - 1, /* the pointer and the sixteen integer registers */
 };
+
+_Static_assert(FLAGS_START - INTEGERS_START == 16 * sizeof(ULong), "the flags follow r15");
 
 /* A bit for each word of the state that we prune, and 0 for the others. */
 static UInt state_bit(Int offset)
 {
-    if (offset >= FLAGS_START && offset < FLAGS_END)
-        return 2U << (offset - FLAGS_START) / sizeof(ULong);
+    if (offset >= INTEGERS_START && offset < FLAGS_END)
+        return 2U << (offset - INTEGERS_START) / sizeof(ULong);
     return offset == POINTER ? POINTER_BIT : 0;
 }
 
-/* The words that `statement` may read, or show to a signal handler. */
+/* The words that `statement` may read, or show to a signal handler. A division may fault too. */
 static UInt words_read(const IRStmt *statement)
 {
     switch (statement->tag) {
@@ -31,12 +35,12 @@ static UInt words_read(const IRStmt *statement)
     case Ist_Put:
         return 0;
     case Ist_Store:
-        return POINTER_BIT;
+        return SEEN_BY_FAULT;
     case Ist_WrTmp: {
         const IRExpr *value = statement->Ist.WrTmp.data;
         if (value->tag == Iex_Get)
             return state_bit(value->Iex.Get.offset);
-        return value->tag == Iex_Load ? POINTER_BIT : 0;
+        return value->tag == Iex_Load || value->tag == Iex_CCall ? SEEN_BY_FAULT : 0;
     }
     default:
         return ~0U;

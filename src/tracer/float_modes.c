@@ -26,17 +26,29 @@ static struct {
     UInt rounding, flushing, traps;
 } watched;
 
+/* Watching for denormals slows every product, so a few of them go unseen. */
+enum { CHECKS_BEFORE_WATCHING = 64 };
+static UInt checks_with_denormals;
+
 void float_modes_check(void)
 {
-    if (!(watched.rounding | watched.flushing | watched.traps))
-        return;
     UInt flags = __builtin_ia32_stmxcsr();
+    if (flags & (FLAG_DENORMAL | FLAG_UNDERFLOW) &&
+        checks_with_denormals < CHECKS_BEFORE_WATCHING) {
+        checks_with_denormals++;
+        __builtin_ia32_ldmxcsr(flags & ~ALL_FLAGS);
+    }
     if (flags & watched.rounding)
         channel_report(INCIDENT_ROUNDING_IGNORED, 0);
     if (flags & watched.flushing)
         channel_report(INCIDENT_DENORMALS_KEPT, 0);
     if (flags & watched.traps)
         channel_report(INCIDENT_TRAP_IGNORED, 0);
+}
+
+Bool float_modes_has_denormals(void)
+{
+    return checks_with_denormals == CHECKS_BEFORE_WATCHING && !watched.flushing;
 }
 
 void float_modes_set(UWord mode)

@@ -255,6 +255,16 @@ static void log_statement(BlockRewrite *rewrite, const IRStmt *statement)
     }
 }
 
+/* This follows the statement, whose result it may need. */
+static void log_operands(BlockRewrite *rewrite, const IRStmt *statement)
+{
+    IRExpr *operands = rewrite->logs && rewrite->draft.head.instruction_count > 0
+                           ? operands_describe(rewrite->out, statement, float_modes_has_denormals())
+                           : NULL;
+    if (operands)
+        log_access(rewrite, operands, 0, False, NULL);
+}
+
 static void report_undecodable(Addr address)
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
@@ -338,6 +348,11 @@ static void close_pass(BlockRewrite *rewrite, const IRSB *block, const IRConst *
     }
     rewrite->is_focus->Ico.U32 = (identity.roles & FOCUS_WHOLE) != 0;
     UWord last_exit = identity.first_exit + head->exit_count - 1;
+    if (block->jumpkind == Ijk_Sys_syscall)
+        store(rewrite, word((HWord)system_calls_mark()),
+              bind(rewrite, Ity_I32,
+                   IRExpr_Binop(Iop_Or32, IRExpr_Const(IRConst_U32(2 * last_exit)),
+                                rewrite->inside)));
     follow_calls(rewrite, block, 2 * last_exit + ((identity.roles & FOCUS_AT_END) != 0));
     send_switched_stack(rewrite, block->next);
 }
@@ -365,6 +380,7 @@ IRSB *instrument_block(const IRSB *block, Bool logs, Bool focus)
                 send_switched_stack(&rewrite, word(0));
         }
         addStmtToIRSB(rewrite.out, statement);
+        log_operands(&rewrite, statement);
     }
     const IRConst *target = block->next->tag == Iex_Const ? block->next->Iex.Const.con : NULL;
     if (rewrite.draft.head.instruction_count > 0)

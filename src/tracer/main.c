@@ -6,6 +6,7 @@
 #include "pub_tool_libcprint.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_machine.h"
+#include "pub_tool_mallocfree.h"
 #include "pub_tool_options.h"
 #include "pub_tool_threadstate.h"
 #include "pub_tool_vkiscnums.h"
@@ -14,8 +15,14 @@ static struct {
     const HChar *socket;
     Int lifeline;
     SamplerOptions sampling;
-} options = {.lifeline = -1};
+} options = {.lifeline = -1, .sampling.density = 1};
 
+typedef struct {
+    Bool waits;     /* it is in a system call, or has ended */
+    UInt call_mark; /* of the pass that made the call */
+} ThreadCall;
+
+static ThreadCall *calls; /* by thread */
 static ThreadId running;
 static ULong blocks_before_slice;
 
@@ -27,6 +34,12 @@ ULong ignore_debug_information(Addr address, Bool allow_own_files, Int descripto
 {
     (void)address, (void)allow_own_files, (void)descriptor;
     return 0;
+}
+
+/* VEX checks each block several times over, which takes a tenth of the time to translate it. */
+void trust_block(void) WRAPS(sanityCheckIRSB);
+void trust_block(void)
+{
 }
 
 /* Valgrind puts a library of its own first in LD_PRELOAD. We replace no functions, so the program
@@ -47,6 +60,7 @@ static Bool read_option(const HChar *argument)
 {
     return VG_STR_CLO(argument, "--socket", options.socket) ||
            VG_INT_CLO(argument, "--lifeline", options.lifeline) ||
+           VG_INT_CLO(argument, "--density", options.sampling.density) ||
            VG_BOOL_CLO(argument, "--full", options.sampling.full) ||
            VG_BOOL_CLO(argument, "--focus", options.sampling.focus);
 }
@@ -55,6 +69,7 @@ static void print_usage(void)
 {
     VG_(printf)("    --socket=NAME    the abstract socket that `perfcast measure` listens on\n");
     VG_(printf)("    --lifeline=FD    the connection to it that an exec has kept, or -1\n");
+    VG_(printf)("    --density=N      send N times as much of the run as usual [1]\n");
     VG_(printf)("    --full=no|yes    send every instruction, however long the run [no]\n");
     VG_(printf)("    --focus=no|yes   ask which blocks belong to the measured function [no]\n");
 }
@@ -70,7 +85,8 @@ static void start(void)
     VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtEachInsn;
     remove_preload();
     lifeline_start(options.socket, options.lifeline);
-    syscall_times_start(options.sampling.focus);
+    calls = VG_(calloc)("tracer.calls", VG_N_THREADS, sizeof *calls);
+    page_faults_start();
     trace_log_init();
     sampler_start(options.sampling);
 }
@@ -89,9 +105,10 @@ static void change_thread(ThreadId thread)
 {
     if (running != VG_INVALID_THREADID)
         sampler_drain(VG_(get_IP)(running));
+    Bool goes_on = running != VG_INVALID_THREADID && !calls[running].waits;
     running = thread;
     shadow_stack_switch(thread);
-    sampler_change_stack();
+    sampler_change_thread(thread, goes_on);
 }
 
 static void start_slice(ThreadId thread, ULong blocks)
@@ -100,14 +117,12 @@ static void start_slice(ThreadId thread, ULong blocks)
         change_thread(thread);
     float_modes_resume(thread);
     blocks_before_slice = blocks;
-    page_faults_begin_slice();
+    calls[thread].waits = False;
 }
 
 static void end_slice(ThreadId thread, ULong blocks)
 {
     float_modes_check();
-    if (!options.sampling.focus || (*shadow_stack_top())->inside)
-        page_faults_end_slice();
     parallelism_note_work(thread, blocks - blocks_before_slice);
     sampler_pause(blocks);
 }
@@ -116,12 +131,14 @@ static void create_thread(ThreadId parent, ThreadId child)
 {
     parallelism_add_thread(parent, child);
     shadow_stack_clear(child);
+    if (parent == VG_INVALID_THREADID)
+        shadow_stack_switch(child);
 }
 
 static void send_all(ThreadId thread)
 {
     (void)thread;
-    MessageUsage usage = {syscall_times_take(), page_faults_take(), 0, 0};
+    MessageUsage usage = {0, 0};
     parallelism_take(&usage);
     channel_send(MESSAGE_USAGE, &usage, sizeof usage);
     sampler_flush();
@@ -129,11 +146,10 @@ static void send_all(ThreadId thread)
 
 static void start_child(ThreadId thread)
 {
-    (void)thread;
     lifeline_start_child(options.socket);
     block_catalog_resend();
     sampler_start(options.sampling);
-    sampler_change_stack();
+    sampler_change_thread(thread, False);
 }
 
 /* An exec that succeeds closes the stream with no message. */
@@ -143,16 +159,31 @@ static void before_system_call(ThreadId thread, UInt number, UWord *arguments, U
     if (number == __NR_execve || number == __NR_execveat)
         send_all(thread);
     parallelism_begin_call(thread, number, arguments);
-    syscall_times_begin(number);
+    if (system_calls_changes_pages(number)) {
+        Bool has_range = number != __NR_brk && arguments[0] != 0;
+        sampler_before_unmapping(arguments[0], arguments[0] + (has_range ? arguments[1] : 0));
+    }
+    calls[thread] = (ThreadCall){True, *system_calls_mark()};
 }
 
 static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count,
                               SysRes result)
 {
     (void)count;
-    syscall_times_end();
+    if (thread != running)
+        change_thread(thread);
+    system_calls_end(calls[thread].call_mark, number, arguments, result);
     parallelism_end_call(thread, number, arguments);
     refused_syscalls_check(number, arguments, result);
+}
+
+static void note_kernel_write(CorePart part, ThreadId thread, Addr start, SizeT size)
+{
+    if (part != Vg_CoreSysCall)
+        return;
+    if (thread != running)
+        change_thread(thread);
+    page_faults_fill(calls[thread].call_mark, start, size);
 }
 
 static void finish(Int status)
@@ -175,6 +206,7 @@ static void describe_tool(void)
     VG_(basic_tool_funcs)(start, instrument, finish);
     VG_(needs_command_line_options)(read_option, print_usage, print_usage);
     VG_(needs_syscall_wrapper)(before_system_call, after_system_call);
+    VG_(track_post_mem_write)(note_kernel_write);
     VG_(track_start_client_code)(start_slice);
     VG_(track_stop_client_code)(end_slice);
     VG_(track_pre_thread_ll_create)(create_thread);

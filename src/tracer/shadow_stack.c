@@ -182,8 +182,8 @@ UWord shadow_stack_move(Addr before, Addr after, UWord jumps)
     return True;
 }
 
-void shadow_stack_send(void)
+const MessageFrame *shadow_stack_frames(SizeT *depth)
 {
-    const MessageFrame *start = shadow.running->frames;
-    channel_send(MESSAGE_FRAMES, start + 1, (shadow.top - start) * sizeof *start);
+    *depth = shadow.top - shadow.running->frames;
+    return shadow.running->frames + 1;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A log is sent whole, or is reduced to a count for each exit and to the cache lines that miss
  * in a small filter. The filter is well below an L2 cache in size, so the large caches see nearly
- * every line that they would have seen. */
+ * every line that they would have seen. The first use of a page always misses in it too. */
 #include "tracer/tracer.h"
 
 #include "pub_tool_libcassert.h"
@@ -13,7 +13,8 @@ enum { LINE_BITS = 6, FILTER_BITS = 11, COUNTS_PER_MESSAGE = 256, MAX_EXITS = 1 
 typedef struct {
     ULong passes[2]; /* for each mark, those that are counted but not yet sent */
     Addr block;
-    UInt instructions;
+    UShort instructions, accesses;
+    UChar ending; /* a BlockEnding */
     Bool in_focus;
 } ExitCounter;
 
@@ -23,6 +24,7 @@ static struct {
     ExitCounter *exits; /* translated code points into them, so they never move */
     UInt exit_count;
     ULong filter[1 << FILTER_BITS];
+    ULong misses[LOG_RUNS * BLOCK_MAX_ACCESSES];
 } record;
 
 static void empty_log(void)
@@ -42,10 +44,11 @@ TraceLog *trace_log_get(void)
     return &run_log;
 }
 
-UInt trace_log_add_exit(Addr address, UInt instructions, Bool in_focus)
+UInt trace_log_add_exit(Addr address, MessageExit reach, BlockEnding ending, Bool in_focus)
 {
     tl_assert2(record.exit_count < MAX_EXITS, "the program has too many blocks of code");
-    record.exits[record.exit_count] = (ExitCounter){{0, 0}, address, instructions, in_focus};
+    record.exits[record.exit_count] =
+        (ExitCounter){{0, 0}, address, reach.instructions, reach.accesses, ending, in_focus};
     return record.exit_count++;
 }
 
@@ -76,17 +79,52 @@ static ULong filter_lines(const ULong *addresses, SizeT count)
     return misses;
 }
 
-/* Moves the addresses that miss in the filter to the front, and sends them. */
-static void send_misses(ULong *addresses, SizeT count)
+/* The shadow stack is as the whole log has left it. So the calls made since the fault are taken
+ * off, and those that have returned since are known by where they returned to. */
+static void send_fault(MessageKernel fault, SizeT access, Addr next)
 {
-    SizeT kept = 0;
-    for (SizeT i = 0; i < count; i += 64) {
-        ULong misses = filter_lines(addresses + i, VG_MIN(count - i, 64));
-        for (; misses != 0; misses &= misses - 1)
-            addresses[kept++] = addresses[i + __builtin_ctzll(misses)];
+    static MessageFrame returned[LOG_RUNS];
+    const UInt *mark = run_log.marks;
+    for (; access >= record.exits[*mark / 2].accesses; mark++)
+        access -= record.exits[*mark / 2].accesses;
+    fault.mark = *mark;
+    fault.access = access;
+    page_faults_note_cause(&fault);
+    SizeT opened = 0, count = 0, depth;
+    for (; mark < run_log.next_mark; mark++) {
+        BlockEnding ending = record.exits[*mark / 2].ending;
+        UInt caller = mark + 1 < run_log.next_mark ? mark[1] / 2 : 0;
+        opened += ending == ENDING_CALL;
+        if (ending == ENDING_RETURN && opened > 0)
+            opened--;
+        else if (ending == ENDING_RETURN && (caller || block_catalog_find(next, &caller)))
+            returned[count++] = (MessageFrame){0, 0, caller, 0};
     }
-    if (kept > 0)
-        channel_send(MESSAGE_TOUCHES, addresses, kept * sizeof *addresses);
+    shadow_stack_frames(&depth);
+    system_calls_send(fault, depth - VG_MIN(opened, depth), returned, count);
+}
+
+/* Sends the log's page faults, and returns how many of its addresses it has put in `misses`. */
+static SizeT find_misses(Addr next)
+{
+    SizeT count = run_log.next_address - run_log.addresses, kept = 0;
+    for (SizeT i = 0; i < count; i += 64) {
+        ULong misses = filter_lines(run_log.addresses + i, VG_MIN(count - i, 64));
+        for (; misses != 0; misses &= misses - 1) {
+            SizeT access = i + __builtin_ctzll(misses);
+            MessageKernel fault;
+            record.misses[kept++] = run_log.addresses[access];
+            if (page_faults_touch(run_log.addresses[access], &fault))
+                send_fault(fault, access, next);
+        }
+    }
+    return kept;
+}
+
+static void send_misses(SizeT count)
+{
+    if (count > 0)
+        channel_send(MESSAGE_TOUCHES, record.misses, count * sizeof(ULong));
 }
 
 void trace_log_forget_lines(void)
@@ -94,7 +132,7 @@ void trace_log_forget_lines(void)
     VG_(memset)(record.filter, 0, sizeof record.filter);
 }
 
-Long trace_log_skip(void)
+Long trace_log_skip(Addr next)
 {
     Long instructions = 0;
     for (const UInt *mark = run_log.marks; mark < run_log.next_mark; mark++) {
@@ -102,15 +140,19 @@ Long trace_log_skip(void)
         exit->passes[*mark % 2]++;
         instructions += exit->instructions;
     }
-    send_misses(run_log.addresses, run_log.next_address - run_log.addresses);
+    send_misses(find_misses(next));
     empty_log();
     return instructions;
 }
 
 Long trace_log_send(Phase phase, UInt weight, Addr next)
 {
-    MessageRuns head = {next, phase, weight, run_log.next_mark - run_log.marks,
-                        run_log.next_address - run_log.addresses};
+    MessageRuns head = {next, phase, weight, run_log.next_mark - run_log.marks, 0};
+    SizeT misses = find_misses(next);
+    if (phase == PHASE_BRANCHES)
+        send_misses(misses);
+    else
+        head.address_count = run_log.next_address - run_log.addresses;
     SizeT addresses = head.address_count * sizeof(ULong), marks = head.run_count * sizeof(UInt);
     channel_begin(MESSAGE_RUNS, sizeof head + addresses + marks);
     channel_put(&head, sizeof head);
@@ -128,22 +170,22 @@ Long trace_log_send(Phase phase, UInt weight, Addr next)
 CountedWork trace_log_send_counts(void)
 {
     MessageCount counts[COUNTS_PER_MESSAGE];
-    ULong code[COUNTS_PER_MESSAGE];
     CountedWork sent = {0, 0};
     for (UInt mark = 0; mark < 2 * record.exit_count;) {
-        SizeT used = 0;
+        SizeT used = 0, misses = 0;
         for (; mark < 2 * record.exit_count && used < COUNTS_PER_MESSAGE; mark++) {
             ExitCounter *exit = &record.exits[mark / 2];
             ULong passes = exit->passes[mark % 2];
             if (passes == 0)
                 continue;
-            code[used] = exit->block;
+            record.misses[misses] = exit->block;
+            misses += filter_lines(&record.misses[misses], 1);
             counts[used++] = (MessageCount){mark, passes};
             sent.instructions += (Long)passes * exit->instructions;
             exit->passes[mark % 2] = 0;
         }
         channel_send(MESSAGE_COUNTS, counts, used * sizeof *counts);
-        send_misses(code, used);
+        send_misses(misses);
         sent.blocks += (Long)used;
     }
     return sent;

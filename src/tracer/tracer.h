@@ -57,21 +57,31 @@ void refused_syscalls_check(UInt number, const UWord *arguments, SysRes result);
 /* Reports the refusals that the program has not worked around. */
 void refused_syscalls_finish(void);
 
-/* syscall_times.c: the time that the program's system calls take. */
+/* system_calls.c: the work that the program's system calls give the kernel. */
 
-void syscall_times_start(Bool focus);
-void syscall_times_begin(UInt number);
-void syscall_times_end(void);
-/* Returns the nanoseconds since the last time. */
-ULong syscall_times_take(void);
+/* Instrumented code puts the mark of a pass that ends in a system call here. */
+UInt *system_calls_mark(void);
+/* Whether the call may change which pages are mapped. */
+Bool system_calls_changes_pages(UInt number);
+/* `mark` is what system_calls_mark held when the call began. */
+void system_calls_end(UInt mark, UInt number, const UWord *arguments, SysRes result);
+/* Sends `work`, with the first `depth` of the open frames and then `count` others. */
+void system_calls_send(MessageKernel work, SizeT depth, const MessageFrame *others, SizeT count);
 
-/* page_faults.c: the program's page faults. */
+/* page_faults.c: the pages that the program has used, and the faults of their first use. */
 
-void page_faults_begin_slice(void);
-/* A time slice that is not ended does not count. */
-void page_faults_end_slice(void);
-/* Returns how many have come since the last time. */
-ULong page_faults_take(void);
+enum { PAGE_BITS = 12 };
+
+void page_faults_start(void);
+/* Notes a use. If it is the page's first, fills in all of `fault` but its cause. */
+Bool page_faults_touch(Addr address, MessageKernel *fault);
+/* Remembers the cause of a fault, for later ones in the same mapping that are not traced. */
+void page_faults_note_cause(const MessageKernel *fault);
+/* The system call of the pass `mark` has written to this range. */
+void page_faults_fill(UInt mark, Addr start, SizeT size);
+/* Finds the faults of code that was not traced, in this range. `running` is an address of code. */
+void page_faults_catch_up(Addr start, Addr end, Addr running);
+void page_faults_change(Addr start, SizeT size, PagesChange change);
 
 /* parallelism.c: how much of the work natively runs in parallel. */
 
@@ -89,6 +99,13 @@ void float_modes_set(UWord mode);
 void float_modes_resume(ThreadId thread);
 /* Call this from translated code, or straight after it. */
 void float_modes_check(void);
+/* Whether the program has computed with denormals, and natively would have too. */
+Bool float_modes_has_denormals(void);
+
+/* operands.c: the operands on which an instruction's time depends. */
+
+/* If `statement` has such, adds what computes their word to `out`, and returns the word. */
+IRExpr *operands_describe(IRSB *out, const IRStmt *statement, Bool with_denormals);
 
 /* block_catalog.c: the blocks that have been translated, and the files that hold them. */
 
@@ -109,6 +126,8 @@ typedef struct {
 /* Fills in the block's object and offset, and sends it if it is new. Its roles are 0 unless there
  * is a `focus`. */
 BlockIdentity block_catalog_add(BlockDraft *draft, Bool focus);
+/* Finds the first exit of a block that starts at `address`. */
+Bool block_catalog_find(Addr address, UInt *exit);
 /* Sends every object and block again, for a new stream. */
 void block_catalog_resend(void);
 
@@ -127,15 +146,16 @@ typedef struct {
 void trace_log_init(void);
 TraceLog *trace_log_get(void);
 /* Returns the number of a new exit, of the block at `address`. */
-UInt trace_log_add_exit(Addr address, UInt instructions, Bool in_focus);
+UInt trace_log_add_exit(Addr address, MessageExit reach, BlockEnding ending, Bool in_focus);
 /* Where code that is not traced counts an exit's passes: two words, one for each of its marks. */
 ULong *trace_log_counters(UInt exit);
 /* Whether the log holds any of the measured function's work. */
 Bool trace_log_has_focus(void);
 /* Empties the log, and returns how many instructions it held. Its passes are only counted, and only
- * the cache lines that were not sent lately are sent. */
-Long trace_log_skip(void);
-/* The same, but sends the whole log. */
+ * its page faults and the cache lines that were not sent lately are sent. `next` is the address
+ * that is about to run, or 0. */
+Long trace_log_skip(Addr next);
+/* The same, but sends the passes too, with their addresses if the phase has them. */
 Long trace_log_send(Phase phase, UInt weight, Addr next);
 
 typedef struct {
@@ -150,8 +170,9 @@ void trace_log_forget_lines(void);
 /* sampler.c: which parts of the run are traced, and in what detail. */
 
 typedef struct {
-    Bool full;  /* the startup phase never ends */
-    Bool focus; /* only one function is measured */
+    Bool full;   /* the startup phase never ends */
+    Bool focus;  /* only one function is measured */
+    Int density; /* how many times more than usual is timed */
 } SamplerOptions;
 
 /* Begins a process's run. Not for use from translated code. */
@@ -160,6 +181,10 @@ void sampler_start(SamplerOptions options);
 void sampler_drain(Addr next);
 /* Call this between slices of translated code, with the blocks that have run so far. */
 void sampler_pause(ULong blocks);
+/* Call this when the log is empty and another thread is about to run. */
+void sampler_change_thread(ThreadId thread, Bool previous_goes_on);
+/* Call this before a system call that may change the pages in this range. */
+void sampler_before_unmapping(Addr start, Addr end);
 /* Call this when the log is empty and another stack's frames have taken over. */
 void sampler_change_stack(void);
 /* Notes a translation, and tells whether it is to log its passes or only count them. */
@@ -179,7 +204,8 @@ void shadow_stack_return(Addr stack_slot);
 /* The stack pointer is being loaded, in a block that `jumps` to a computed address or does not.
  * Returns whether another stack's frames have taken over. */
 UWord shadow_stack_move(Addr before, Addr after, UWord jumps);
-void shadow_stack_send(void);
+/* The running thread's open frames, outermost first. */
+const MessageFrame *shadow_stack_frames(SizeT *depth);
 
 /* stack_switch.c */
 
@@ -203,7 +229,7 @@ Bool prefetch_decode(Addr address, UInt length, TracedOperand *operand);
 
 /* dead_writes.c */
 
-/* Removes the writes to flags and to the instruction pointer that nothing can read. */
+/* Removes the writes to registers that nothing can read. */
 void dead_writes_remove(IRSB *block);
 
 /* instrument.c */

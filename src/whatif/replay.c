@@ -37,7 +37,7 @@ typedef struct {
 } Replayer;
 
 /* Forced hits and mispredicts need no large tables, which would take longer to clear than to use.
- */
+ * What depends on alignment is left out, since only the linker will settle that. */
 static Cpu idealize_cpu(const Cpu *real, const Idealization *ideal)
 {
     Cpu cpu = *real;
@@ -45,6 +45,7 @@ static Cpu idealize_cpu(const Cpu *real, const Idealization *ideal)
     cpu.memory.l3.geometry = (CacheGeometry){1, 1};
     cpu.branch.target_buffer = (CacheGeometry){1, 1};
     cpu.branch.counter_bits = cpu.branch.history_bits = cpu.branch.indirect_bits = 4;
+    cpu.fetch.has_jump_erratum = cpu.fetch.rejects_dense_lines = false;
     if (ideal->divisions) {
         timings[OPERATION_DIVIDE_32] = timings[OPERATION_DIVIDE_64] =
             timings[OPERATION_SIGNED_DIVIDE_64] = timings[OPERATION_WIDE_MULTIPLY];

@@ -23,6 +23,13 @@ bool file_write(const char *path, const void *bytes, size_t size, Error *error);
 bool file_append_line(const char *path, const char *line, Error *error);
 /* Makes `to` a new file with the contents and permissions of `from`, also in one step. */
 bool file_copy(const char *from, const char *to, Error *error);
+/* A file that is written bit by bit, and replaces `path` as in file_write. */
+typedef struct FileDraft FileDraft;
+FileDraft *file_draft_open(const char *path, Error *error);
+/* Fails with errno set. */
+bool file_draft_write(FileDraft *draft, const void *bytes, size_t size);
+/* Frees the draft. Unless it `is_whole`, the file stays as it was. */
+bool file_draft_close(FileDraft *draft, const char *path, bool is_whole, Error *error);
 /* Checks that file_write could create `path`, so that a long job fails before it starts. */
 bool file_check_writable(const char *path, Error *error);
 /* Writes all of the bytes, waiting if the descriptor is non-blocking, or fails with errno set. */

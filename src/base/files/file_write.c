@@ -11,6 +11,7 @@
 #include <math.h>
 #include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/sendfile.h>
@@ -176,6 +177,42 @@ bool file_write(const char *path, const void *bytes, size_t size, Error *error)
     bool ok = temporary_open_for(&temporary, path) && temporary_fill(&temporary, bytes, size) &&
               temporary_publish(&temporary);
     return temporary_close(&temporary, ok, path, error);
+}
+
+struct FileDraft {
+    TemporaryFile temporary;
+    bool is_stream;
+};
+
+FileDraft *file_draft_open(const char *path, Error *error)
+{
+    if (!output_guard_allows_writing(path, error))
+        return NULL;
+    FileDraft *draft = heap_alloc(1, sizeof *draft);
+    draft->is_stream = is_stream(path);
+    draft->temporary.descriptor =
+        draft->is_stream ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    if (draft->is_stream ? draft->temporary.descriptor >= 0
+                         : temporary_open_for(&draft->temporary, path))
+        return draft;
+    temporary_close(&draft->temporary, false, path, error);
+    free(draft);
+    return NULL;
+}
+
+bool file_draft_write(FileDraft *draft, const void *bytes, size_t size)
+{
+    return descriptor_write(draft->temporary.descriptor, bytes, size);
+}
+
+bool file_draft_close(FileDraft *draft, const char *path, bool is_whole, Error *error)
+{
+    TemporaryFile *temporary = &draft->temporary;
+    bool ok = !is_whole || draft->is_stream ||
+              (fsync(temporary->descriptor) == 0 && temporary_publish(temporary));
+    temporary_close(temporary, ok, path, error);
+    free(draft);
+    return ok;
 }
 
 bool file_check_writable(const char *path, Error *error)

@@ -1,7 +1,10 @@
 /* perfcast doctor: tells what works on this machine, and what to do about the rest. */
+#include "base/progress.h"
+#include "calibrate/calibrate.h"
 #include "cli/command.h"
 #include "counters/choose.h"
 #include "forecast/model.h"
+#include "pipeline/cpu_file.h"
 #include "records/json.h"
 #include "simulate/valgrind.h"
 #include "toolchain/compiler.h"
@@ -53,7 +56,8 @@ static DoctorCheck check_simulation(Arena *arena, const Host *host)
     DoctorCheck check = {
         "simulation", "Simulation", works ? "available" : "missing",
         host->table ? arena_format(arena, "`--cpu host` models this CPU with %s", host->table)
-                    : "no shipped table models this CPU; the default is " CPU_DEFAULT};
+                    : "no shipped table models this CPU, but --calibrate makes one; the default "
+                      "is " CPU_DEFAULT};
     return make_check(arena, check, works ? NULL : &obstacle);
 }
 
@@ -98,12 +102,43 @@ static void put_json(Buffer *out, const Host *host, const DoctorCheck *checks, s
     json_decref(root);
 }
 
+static bool calibrate(Invocation *invocation, const Host *host, double seconds)
+{
+    if (!host_check_x86_64("calibrating", invocation->error))
+        return false;
+    progress_note("perfcast: timing this machine for about %.0f s; keep it otherwise idle",
+                  seconds);
+    const Cpu *cpu = calibrate_host(invocation->arena, host, seconds, invocation->error);
+    if (!cpu)
+        return false;
+    Buffer text = {0};
+    cpu_put_json(&text, cpu);
+    if (!invocation_write_output(invocation, STDOUT_FILENO, &text))
+        return false;
+    progress_note("perfcast: to use the table, give `--cpu %s`",
+                  invocation->output ? invocation->output : "FILE");
+    return true;
+}
+
 static bool run(Invocation *invocation)
 {
-    if (!invocation_parse(invocation, NULL, 0) || !invocation_refuse_operands(invocation))
+    bool calibrates = false;
+    double seconds = 50;
+    const Option options[] = {
+        {"--calibrate", NULL, "time this machine, and write a CPU table for it",
+         .flag = &calibrates},
+        {"--time-limit", "SECONDS", "how long to calibrate", .real = &seconds, .least = 0,
+         .most = 3600},
+    };
+    if (!invocation_parse(invocation, options, COUNT_OF(options)) ||
+        !invocation_refuse_operands(invocation))
         return false;
+    if (!calibrates && strings_contain(&invocation->given, "--time-limit"))
+        return invocation_usage_error(invocation, "--time-limit needs --calibrate");
     Arena *arena = invocation->arena;
     Host host = host_detect();
+    if (calibrates)
+        return calibrate(invocation, &host, seconds);
     bool counts;
     DoctorCheck checks[] = {check_forecast(arena), check_compiler(arena),
                             check_simulation(arena, &host), check_counters(arena, &counts)};

@@ -85,7 +85,7 @@ bool flag_learning_train(Invocation *invocation)
         return gcn_train(arena, &learning.data, &learning.paper, threads, &model, error) &&
                paper_model_save(&model, invocation->output, error);
     }
-    Advisor advisor = {.cpu = cpu_find(arena, learning.cpu, error)};
+    Advisor advisor = {.cpu = cpu_find_for_models(arena, learning.cpu, error)};
     return advisor.cpu && advisor_train(arena, &learning.data, threads, &advisor, error) &&
            advisor_save(&advisor, invocation->output, error);
 }
@@ -101,7 +101,7 @@ static bool score(Arena *arena, const Learning *learning, FlagScores *scores, Er
         const Advisor *advisor = advisor_open(arena, learning->model, error);
         return advisor && advisor_score(arena, data, advisor, threads, scores, error);
     }
-    const Cpu *cpu = cpu_find(arena, learning->cpu, error);
+    const Cpu *cpu = cpu_find_for_models(arena, learning->cpu, error);
     return cpu && advisor_cross_validate(arena, data, cpu, threads, scores, error);
 }
 

@@ -1,6 +1,8 @@
 /* perfcast measure: runs a program and reports where its slots went. */
 #include "measure/measure.h"
 #include "base/progress.h"
+#include "base/text.h"
+#include "cli/output_check.h"
 #include "cli/view_options.h"
 #include "pipeline/cpu_file.h"
 #include "pipeline/host_cpu.h"
@@ -8,6 +10,7 @@
 #include "project/saved_run/run_inputs.h"
 #include "project/saved_run/saved_run.h"
 #include "report/report.h"
+#include "simulate/trace_replay.h"
 
 #include <signal.h>
 #include <string.h>
@@ -61,14 +64,85 @@ static bool save(Invocation *invocation, const Result *result)
     return saved_run_write(arena, project_dir_choose(arena, "."), result, invocation->error);
 }
 
+static Backend backend_named(const char *name)
+{
+    return strcmp(name, "auto") == 0       ? BACKEND_AUTO
+           : strcmp(name, "counters") == 0 ? BACKEND_COUNTERS
+           : strcmp(name, "clock") == 0    ? BACKEND_CLOCK
+                                           : BACKEND_SIMULATED;
+}
+
+static bool refuse_pair(Invocation *invocation, const char *option, const char *others)
+{
+    for (size_t i = 0; i < invocation->given.count; i++)
+        if (strings_contain(&invocation->given, option) &&
+            text_matches(invocation->given.items[i], others))
+            return invocation_usage_error(invocation, "%s does not go with %s", option,
+                                          invocation->given.items[i]);
+    return true;
+}
+
+static bool check_options(Invocation *invocation, const MeasureRequest *request, const char *trace)
+{
+    if (request->replay && invocation->operands.count + invocation->rest.count > 0)
+        return invocation_usage_error(invocation, "--replay runs no program");
+    if (request->backend == BACKEND_CLOCK && strings_contain(&invocation->given, "--save"))
+        return invocation_usage_error(invocation, "--save keeps shares, and the clock gives none");
+    if (trace && invocation->output &&
+        (strcmp(trace, invocation->output) == 0 || file_is_same(trace, invocation->output)))
+        return invocation_usage_error(invocation, "--trace and -o name the same file");
+    return refuse_pair(invocation, "--replay",
+                       "--trace --clock --function --repeat --full --density --normal-status") &&
+           refuse_pair(invocation, "--trace", "--repeat") &&
+           refuse_pair(invocation, "--clock", "--function") &&
+           refuse_pair(invocation, "--full", "--density");
+}
+
+static bool measure(Invocation *invocation, const MeasureRequest *request, Result *result,
+                    int *interruption)
+{
+    Arena *arena = invocation->arena;
+    Stamps before = request->replay ? (Stamps){0} : run_inputs_watch(arena, request->arguments);
+    if (!measure_run(arena, request, result, interruption, invocation->error))
+        return false;
+    if (request->replay)
+        run_inputs_note_excerpts(result);
+    else if (result->total)
+        run_inputs_note(arena, &before, result);
+    Host host = host_detect();
+    if (request->trace && result->total)
+        trace_save_run(request->trace, result, host.name, host.table);
+    return true;
+}
+
+/* A run is dear, so it goes to each place that will take it. */
+static bool measure_and_report(Invocation *invocation, const MeasureRequest *request,
+                               const ViewOptions *view, bool saves)
+{
+    Result result;
+    int interruption;
+    bool has_run = measure(invocation, request, &result, &interruption);
+    bool ok = has_run && view_write_output(invocation, view, &result, STDERR_FILENO);
+    ok = (!has_run || !saves || !result.total || save(invocation, &result)) && ok;
+    ok = (!request->trace ||
+          trace_writer_close(request->trace, ok ? invocation->error : &(Error){0})) &&
+         ok;
+    if (ok && interruption)
+        finish_interrupted(interruption);
+    return ok;
+}
+
 static bool run(Invocation *invocation)
 {
-    MeasureRequest request = {.repeat = 1};
+    MeasureRequest request = {.repeat = 1, .density = 1};
     bool shows_cpu = false, saves = false;
-    const char *backend = "auto";
+    const char *backend = "auto", *trace = NULL;
     ViewOptions view = VIEW_DEFAULTS;
     const Option options[] = {
-        {"--backend", "auto|counters|simulated", "where the figures come from", .text = &backend},
+        {"--backend", "auto|counters|simulated|clock", "where the figures come from",
+         .text = &backend},
+        {"--clock", NULL, "also run it natively, and show real time beside simulated",
+         .flag = &request.with_clock},
         {"--cpu", "TABLE", "host, a shipped table's name or a JSON file", .text = &request.cpu},
         {"--show-cpu", NULL, "list that table's fields, and run nothing", .flag = &shows_cpu},
         {"--no-inline", NULL, "count inlined code for the function that holds it",
@@ -77,7 +151,11 @@ static bool run(Invocation *invocation)
          .text = &request.function},
         {"--repeat", "N", "average N runs, less their outliers", .integer = &request.repeat,
          .least = 1, .most = 1000},
+        {"--density", "N", "simulate a sample that is N times as dense",
+         .integer = &request.density, .least = 1, .most = 64},
         {"--full", NULL, "simulate every instruction, not a sample", .flag = &request.full},
+        {"--trace", "FILE", "keep the trace, for --replay", .text = &trace},
+        {"--replay", "FILE", "simulate a saved trace, and run nothing", .text = &request.replay},
         {"--normal-status", "N", "an exit status that is no failure, besides 0",
          .integer = &request.normal_status, .least = 0, .most = 255},
         {"--save", NULL, "keep the result in the project's .perfcast folder", .flag = &saves},
@@ -89,29 +167,24 @@ static bool run(Invocation *invocation)
     const char *table = request.cpu ? request.cpu : CPU_DEFAULT;
     if (shows_cpu)
         return show_cpu(invocation, table);
-    if (!find_program(invocation, &request))
+    request.backend = backend_named(backend);
+    /* Lines of progress would spoil a report that a program reads from the same stream. */
+    request.shows_progress = invocation->output || invocation_format_is(invocation, "text");
+    if (!check_options(invocation, &request, trace) ||
+        (!request.replay && !find_program(invocation, &request)) ||
+        !view_options_check_origin(
+            invocation, &view, request.backend == BACKEND_CLOCK ? ORIGIN_CLOCK : ORIGIN_SIMULATED))
         return false;
-    request.backend = strcmp(backend, "auto") == 0       ? BACKEND_AUTO
-                      : strcmp(backend, "counters") == 0 ? BACKEND_COUNTERS
-                                                         : BACKEND_SIMULATED;
-    Result result;
-    int interruption;
-    Stamps before = run_inputs_watch(invocation->arena, request.arguments);
-    if (!measure_run(invocation->arena, &request, &result, &interruption, invocation->error))
+    if (trace && (!output_check(invocation, options, COUNT_OF(options), "--trace", trace) ||
+                  !(request.trace = trace_writer_open(trace, invocation->error))))
         return false;
-    run_inputs_note(invocation->arena, &before, &result);
-    /* A run is dear, so it goes to each place that will take it. */
-    bool is_shown = view_write_output(invocation, &view, &result, STDERR_FILENO);
-    bool ok = (!saves || save(invocation, &result)) && is_shown;
-    if (ok && interruption)
-        finish_interrupted(interruption);
-    return ok;
+    return measure_and_report(invocation, &request, &view, saves);
 }
 
 const CliCommand measure_command = {
     .name = "measure",
     .usage = "[OPTIONS] -- PROGRAM [ARGUMENTS]",
-    .summary = "Run a program and break down each function's slots, by counters or simulation",
+    .summary = "Run a program and break down each function's slots, or its real time",
     .formats = REPORT_FORMATS,
     .run = run,
 };

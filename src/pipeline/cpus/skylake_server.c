@@ -3,10 +3,14 @@
  * Each number names its source:
  *   public    a widely published figure for this core, not checked against a particular document
  *   llvm      `llvm-mca -mcpu=skylake-avx512 -instruction-tables`, LLVM 14
- *   uica      the port assignment of the uiCA simulator, github.com/andreas-abel/uiCA
+ *   uica      the uiCA simulator, github.com/andreas-abel/uiCA
  *   intel     Intel's optimization reference manual
+ *   agner     Agner Fog, "The microarchitecture of Intel, AMD and VIA CPUs"
+ *   aida      latency tests in AIDA64 dumps, github.com/InstLatx64/InstLatx64
  *   likwid    one core's streaming loops on a Xeon Gold, in github.com/RRZE-HPC/kerncraft
  *   timed     a rough latency test on one Skylake-SP virtual machine
+ *   others    microbenchmarks by others, chiefly github.com/jiegec/cpu and Travis Downs's
+ * uarch-bench tuned     chosen on the tuning workloads of bench/clock, as timed on that machine
  *   estimate  our own choice, where nothing is published or the model is simpler than the core */
 #include "pipeline/cpu.h"
 
@@ -29,32 +33,45 @@ enum {
 const Cpu cpu_skylake_server = {
     .name = "skylake-server",
 
-    .core.issue_width = 4,                   /* public */
-    .core.retire_width = 4,                  /* public */
-    .core.reorder_buffer = 224,              /* public */
-    .core.load_buffer = 72,                  /* public */
-    .core.store_buffer = 56,                 /* public */
-    .core.scheduler = 97,                    /* public */
-    .core.issue_to_dispatch = 4,             /* estimate */
-    .core.binds_ports = true,                /* uica */
-    .core.port_imbalance = 3,                /* uica */
-    .core.load_ports = P23,                  /* llvm */
-    .core.vector_load_ports = P23,           /* llvm */
-    .core.vector_store_ports = P4,           /* public */
-    .core.store_data_ports = P4,             /* public */
-    .core.store_address_ports = P23 | P7,    /* public */
+    .core.issue_width = 4,                /* public */
+    .core.retire_width = 4,               /* public */
+    .core.reorder_buffer = 224,           /* public */
+    .core.load_buffer = 72,               /* public */
+    .core.store_buffer = 56,              /* public */
+    .core.scheduler = 97,                 /* public */
+    .core.compute_scheduler = 58,         /* others */
+    .core.release_delay = 8,              /* tuned: the most that still lets it run at full width */
+    .core.issue_to_dispatch = 5,          /* uica */
+    .core.binds_ports = true,             /* uica */
+    .core.port_imbalance = 3,             /* uica */
+    .core.load_ports = P23,               /* llvm */
+    .core.vector_load_ports = P23,        /* llvm */
+    .core.vector_store_ports = P4,        /* public */
+    .core.store_data_ports = P4,          /* public */
+    .core.store_address_ports = P23 | P7, /* public */
     .core.indexed_store_address_ports = P23, /* public */
     .core.indexed_load_delay = 1,            /* public */
     .core.scaled_load_delay = 1,             /* public */
     .core.vector_load_delay = 2,             /* estimate: llvm has 5 to 7 cycles in all */
-    .core.forward_latency = 4,               /* public: 4 to 5 */
+    .core.computed_base_delay = 1,           /* others */
+    .core.forward_latency = 5,               /* public: 4 to 5; tuned */
     .core.failed_forward_latency = 15,       /* public */
     .core.alias_delay = 5,                   /* public */
     .core.load_wait_count = 15,              /* public */
+    .core.address_lead = 6,                  /* tuned */
+    .core.ordering_clear = 20,               /* estimate: as a mispredict */
+    .core.wide_dividend = 55,                /* aida */
+    .core.denormal_assist = 129,             /* agner */
+    .core.split_lock = 1500,                 /* estimate */
+    .core.counts_wait = true,                /* agner */
+    .core.merges_upper = true,               /* intel */
+    .core.failed_forward_waits = true,       /* intel */
+    .core.stores_miss_again = true,          /* estimate */
     .core.string_bytes = 32,                 /* estimate */
     .core.eliminates_moves = true,           /* public */
     .core.eliminates_extensions = true,      /* public */
     .core.shared_registers = 4,              /* public */
+    .core.shared_vectors = 4,                /* uica */
     .core.fuses_branches = true,             /* public */
     .core.splits_indexed_avx = true,         /* public */
     .core.splits_wide_divides = true,        /* public */
@@ -66,23 +83,27 @@ const Cpu cpu_skylake_server = {
     .fetch.cached_width = 6,            /* public */
     .fetch.decode_width = 4,            /* public */
     .fetch.decode_bytes = 16,           /* public */
-    .fetch.decode_switch = 2,           /* estimate */
+    .fetch.decode_switch = 2,           /* intel: 0 to 2; tuned */
     .fetch.microcode_switch = 2,        /* public */
     .fetch.length_prefix_stall = 3,     /* public */
-    .fetch.taken_branch_spacing = 2,    /* public */
+    .fetch.taken_branch_spacing = 1,    /* tuned: 1 from a small target buffer, and otherwise 2 */
+    .fetch.has_jump_erratum = true,     /* intel: with microcode since 2019 */
+    .fetch.rejects_dense_lines = true,  /* uica */
+    .fetch.branch_ends_decoding = true, /* uica */
     .fetch.lines_ahead = 4,             /* estimate */
     .fetch.instruction_cache = {64, 8}, /* public: 32 KB */
     .fetch.instruction_tlb = {16, 8},   /* public */
 
-    .branch.counter_bits = 13,                 /* estimate */
-    .branch.history_bits = 11,                 /* estimate */
-    .branch.indirect_bits = 10,                /* estimate */
-    .branch.history_lengths = {4, 12, 32, 64}, /* estimate */
-    .branch.target_buffer = {1024, 4},         /* estimate */
-    .branch.near_targets = {1, 1},             /* unused */
+    .branch.counter_bits = 13,                  /* estimate */
+    .branch.history_bits = 11,                  /* others */
+    .branch.indirect_bits = 10,                 /* estimate */
+    .branch.history_tables = 3,                 /* others */
+    .branch.history_lengths = {11, 29, 93, 93}, /* others */
+    .branch.target_buffer = {1024, 4},          /* estimate */
+    .branch.near_targets = {1, 1},              /* unused */
     .branch.late_delay = 0,     /* estimate: the spacing of taken branches covers it */
     .branch.return_stack = 16,  /* public */
-    .branch.recovery = 9,       /* estimate: with refetch, dispatch and execution, 18 cycles */
+    .branch.recovery = 8,       /* estimate: with refetch, dispatch and execution, 18 cycles */
     .branch.refetch = 4,        /* estimate: the public figure for the sum is 16 to 20 */
     .branch.decode_resteer = 8, /* estimate */
 
@@ -98,12 +119,31 @@ const Cpu cpu_skylake_server = {
     .memory.second_tlb_latency = 9,      /* public */
     .memory.page_walkers = 2,            /* public */
     .memory.page_walk = 12,              /* estimate */
+    .memory.huge_tlb = {8, 4},           /* intel */
+    .memory.line_transfer = 140,         /* public: about 47 ns */
+    .memory.line_hold = 30,              /* estimate */
     .memory.streams = 32,                /* public */
     .memory.stream_distance = 20,        /* public */
     .memory.stream_degree = 2,           /* public */
     .memory.stride_limit = 2048,         /* public */
     .memory.stride_distance = 2,         /* estimate */
     .memory.pairs_lines = true,          /* intel */
+
+    .kernel.call = 2000,           /* tuned, with page-table isolation */
+    .kernel.path_call = 3000,      /* timed on Zen 1 */
+    .kernel.map_call = 2900,       /* timed on Zen 1 */
+    .kernel.read_call = 700,       /* tuned */
+    .kernel.write_call = 500,      /* tuned */
+    .kernel.send_call = 2000,      /* estimate */
+    .kernel.read_kilobyte = 550,   /* tuned */
+    .kernel.write_kilobyte = 1850, /* tuned */
+    .kernel.send_kilobyte = 600,   /* estimate */
+    .kernel.thread = 58000,        /* timed on Zen 1 */
+    .kernel.fork = 700000,         /* estimate */
+    .kernel.exec = 3200000,        /* tuned */
+    .kernel.fault = 4500,          /* tuned */
+    .kernel.file_fault = 16000,    /* timed on Zen 1 */
+    .kernel.huge_fault = 400000,   /* estimate: clearing 2 MB at DRAM's pace */
 
     /* {micro-ops, latency, ports, the other micro-ops' ports, divider}; llvm unless marked */
     .timings[OPERATION_UNKNOWN] = {1, 1, P0156}, /* estimate */

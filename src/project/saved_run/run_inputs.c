@@ -88,7 +88,7 @@ static Excerpt take_excerpt(const StringList *lines, const FunctionResult *funct
     return (Excerpt){count, excerpt_hash(lines, function->line, count)};
 }
 
-static void note_excerpts(Result *run)
+void run_inputs_note_excerpts(Result *run)
 {
     Arena scratch = {0};
     Map places = {0};
@@ -114,5 +114,5 @@ void run_inputs_note(Arena *arena, const Stamps *before, Result *run)
         LIST_PUSH(arena, &run->files, (RunFile){STANDARD_INPUT_PATH, FILE_INPUT, input});
     for (size_t i = 0; i < before->list.count; i++)
         note_argument(arena, &before->list.items[i], run);
-    note_excerpts(run);
+    run_inputs_note_excerpts(run);
 }

@@ -9,5 +9,8 @@ Stamps run_inputs_watch(Arena *arena, const char *const *command);
 /* After it: fills in its files, and its functions' excerpts. */
 void run_inputs_note(Arena *arena, const Stamps *before, Result *run);
 
+/* Only the excerpts. */
+void run_inputs_note_excerpts(Result *run);
+
 /* Whether the function's source file is there, and no newer than the program that ran. */
 bool run_has_source(const FunctionResult *function);

@@ -131,9 +131,8 @@ static void add_function(Arena *arena, SavedRun *saved, const char *root, const 
         if (unit)
             map_slot(arena, &saved->units, unit, strlen(unit), 0);
     }
-    double part = fmin((double)ran->cycles / fmax((double)run->total->cycles, 1), 1);
     Measured figures = {ran->origin, arena_string(arena, run->cpu), ran->shares,
-                        part * (1 - result_kernel_weight(run)),
+                        fmin(result_weight(run, ran->cycles, ran->kernel_cycles), 1),
                         warnings_unfit(&run->warnings) != NULL};
     SavedFunction function = {saved->functions.count, file, code, figures, figures, saved->saved};
     function.by_code.is_checked = true;

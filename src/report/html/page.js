@@ -218,12 +218,13 @@ function describeOrigin(each) {
   }
   if (each.assumes !== undefined) return `Simulated by a replay${each.assumes && `, with ${each.assumes}`}`;
   const origin = each.origin[0].toUpperCase() + each.origin.slice(1);
-  return each.cycles === null ? origin : `${origin}: ${each.cycles.toLocaleString("en")} cycles${each.own ? " of its own" : ""}`;
+  const kernel = each.kernel_cycles ? `, and ${each.kernel_cycles.toLocaleString("en")} in the kernel` : "";
+  return each.cycles === null ? origin : `${origin}: ${each.cycles.toLocaleString("en")} cycles${each.own ? " of its own" : ""}${kernel}`;
 }
 
 const isUnfit = data.warnings?.some((each) => each.unfit);
 const describeBottleneck = (each) => SHARES[each.bottleneck] ??
-  (each.depends_on_data ? "depends on the data" : isUnfit || each.unfit || each.blurred ? "not known" : "none");
+  (each.kernel_cycles > each.cycles ? "the kernel" : each.depends_on_data ? "depends on the data" : isUnfit || each.unfit || each.blurred ? "not known" : "none");
 
 function makeMeasurement(run) {
   const origin = `In the saved run (${run.origin}, on ${run.cpu}) it took ${percent(run.weight, 1)}`;
