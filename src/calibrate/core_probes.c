@@ -32,6 +32,9 @@ enum { COPIES = 32, ROUNDS = 300, TRIES = 8 };
 /* An `or` restores the dividend, and so each division waits a cycle more. */
 #define DIVIDE_CHAIN "or %%r8, %%rax; mov %%r9, %%rdx; div %%rsi"
 #define SSE_WORK "movups (%%rdi), %%xmm2; addps %%xmm3, %%xmm2"
+/* Renaming through memory follows only a dozen pairs, so all copies call the same eight. */
+#define SAME_SLOT_ROUTINE                                                                          \
+    "jmp 2f; 8: .rept 8; mov %%rdx, 8(%%rdi); mov 8(%%rdi), %%rdx; .endr; ret; 2:"
 #define SINGLES "cvtsi2ss %%edx, %%xmm0; movaps %%xmm0, %%xmm1"
 
 /* X(reading, instructions or groups in the body, setup, body) */
@@ -51,7 +54,7 @@ enum { COPIES = 32, ROUNDS = 300, TRIES = 8 };
     X(CHAIN_INDEXED_LOAD, 1, "", "mov (%%rax, %%rcx), %%rax")                                      \
     X(CHAIN_SCALED_LOAD, 1, "", "mov (%%rax, %%rcx, 8), %%rax")                                    \
     X(CHAIN_FORWARD, 1, "", "mov %%dx, 8(%%rdi); movzwl 8(%%rsi), %%edx")                          \
-    X(CHAIN_SAME_SLOT, 1, "", "mov %%rdx, 8(%%rdi); mov 8(%%rdi), %%rdx")                          \
+    X(CHAIN_SAME_SLOT, 8, SAME_SLOT_ROUTINE, "call 8b")                                            \
     X(CHAIN_VECTOR_FORWARD, 1, "", "movsd %%xmm0, 8(%%rdi); movsd 8(%%rdi), %%xmm0")               \
     X(CHAIN_FAILED_FORWARD, 1, "", "mov %%edx, 8(%%rdi); mov 8(%%rdi), %%rdx")                     \
     X(CHAIN_MULTIPLY, 1, "", "imul %%rdx, %%rax")                                                  \

@@ -64,6 +64,7 @@ static void fit_structure(const TableFit *fit)
     SET(core.retire_width, fmax(core->retire_width, core->issue_width));
     SET(core.reorder_buffer, core->reorder_buffer * scale);
     SET(core.load_buffer, core->load_buffer * scale);
+    SET(core.pending_loads, core->pending_loads * scale);
     SET(core.store_buffer, core->store_buffer * scale);
     SET(core.scheduler, core->scheduler * scale);
     SET(core.compute_scheduler, core->compute_scheduler * scale);

@@ -287,7 +287,9 @@ HOT void issue_load(Core *core, MicroOp *micro_op, SlotAccount *account, uint64_
 {
     uint64_t number = core->load_count++;
     wait_for_slot(core, account,
-                  core->loads_retired[(number - core->table.load_buffer) % MAX_BUFFER], 0);
+                  later(core->loads_retired[(number - core->table.load_buffer) % MAX_BUFFER],
+                        core->loads_complete[(number - core->table.pending_loads) % MAX_BUFFER]),
+                  0);
     uint64_t complete, done;
     if (micro_op->kind == MICRO_OP_PREFETCH) {
         uint64_t start = dispatch_load(core, micro_op);
@@ -299,6 +301,8 @@ HOT void issue_load(Core *core, MicroOp *micro_op, SlotAccount *account, uint64_
                                                : compute(core, micro_op, loaded.value);
         core->loaded[micro_op->results[0]] = loaded.value;
     }
+    core->loads_complete[number % MAX_BUFFER] =
+        later(complete + 1, core->loads_complete[(number - 1) % MAX_BUFFER]);
     core->loads_retired[number % MAX_BUFFER] =
         retire(core, account, later(done, complete), complete + 1);
     if (core->must_clear)

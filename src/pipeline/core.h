@@ -43,7 +43,7 @@ typedef struct {
     Fetch fetch;
     Memory memory;
     ReorderEntry issued[MAX_WINDOW];
-    uint64_t loads_retired[MAX_BUFFER];
+    uint64_t loads_retired[MAX_BUFFER], loads_complete[MAX_BUFFER];
     StoreBuffer stores;
     Scheduler scheduler;
 } Core;

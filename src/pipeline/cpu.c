@@ -47,9 +47,16 @@ Cpu *cpu_find_for_models(Arena *arena, const char *name, Error *error)
     if (!cpu)
         return NULL;
     CoreTable *core = &cpu->core;
+    if (strcmp(name, "zen3") == 0) {
+        core->scheduler = 96;
+        core->port_imbalance = cpu->branch.late_delay = 3;
+        cpu->timings[OPERATION_DIVIDE_32].latency = 12;
+        cpu->timings[OPERATION_DIVIDE_64].latency = 13;
+        cpu->timings[OPERATION_SIGNED_DIVIDE_64].latency = 13;
+    }
     core->compute_scheduler = core->scheduler;
     core->release_delay = core->computed_base_delay = core->address_lead = 0;
-    core->ordering_clear = core->split_lock = core->shared_vectors = 0;
+    core->ordering_clear = core->pending_loads = core->split_lock = core->shared_vectors = 0;
     core->counts_wait = core->merges_upper = false;
     core->failed_forward_waits = core->stores_miss_again = false;
     cpu->fetch.has_jump_erratum = cpu->fetch.rejects_dense_lines = false;

@@ -51,6 +51,7 @@ typedef struct {
 typedef struct {
     uint32_t issue_width, retire_width;
     uint32_t reorder_buffer, load_buffer, store_buffer;
+    uint32_t pending_loads;     /* from the oldest that lacks its data; 0: the whole buffer */
     uint32_t scheduler;         /* unfused micro-ops */
     uint32_t compute_scheduler; /* the most of those that may be other than loads and addresses */
     uint32_t release_delay;     /* from a micro-op's dispatch until its entry is free */
@@ -96,8 +97,7 @@ typedef struct {
     uint32_t decode_width, decode_bytes;
     uint32_t decode_switch, microcode_switch, length_prefix_stall;
     uint32_t taken_branch_spacing; /* between two different taken branches */
-    /* A line stays out of the micro-op cache if a jump in it crosses or ends at a 32-byte boundary.
-     */
+    /* A line stays out of the micro-op cache if a jump crosses or ends at a 32-byte boundary. */
     bool has_jump_erratum;
     bool rejects_dense_lines;  /* so does one with a window that needs over `ways_per_window` */
     bool branch_ends_decoding; /* the decoders take nothing after a branch in its cycle */

@@ -39,6 +39,7 @@ static const CpuField general_fields[] = {
     NUMBER(core.retire_width, 1, MAX_FIELD_WIDTH),
     NUMBER(core.reorder_buffer, 1, MAX_WINDOW),
     NUMBER(core.load_buffer, 1, MAX_BUFFER),
+    NUMBER(core.pending_loads, 0, MAX_BUFFER),
     NUMBER(core.store_buffer, 1, MAX_BUFFER),
     NUMBER(core.scheduler, 1, MAX_FIELD_SCHEDULER),
     NUMBER(core.compute_scheduler, 1, MAX_FIELD_SCHEDULER),

@@ -7,6 +7,7 @@
  *   aida      latency tests in AIDA64 dumps, github.com/InstLatx64/InstLatx64
  *   llvm      `llvm-mca -mcpu=sapphirerapids -instruction-tables`, LLVM 22
  *   others    microbenchmarks by others, chiefly github.com/jiegec/cpu and Chips and Cheese
+ *   timed     as in the table of the core that is named
  *   estimate  our own choice, where nothing is published or the model is simpler than the core */
 #include "pipeline/cpu.h"
 
@@ -136,8 +137,7 @@ const Cpu cpu_golden_cove = {
     .kernel.file_fault = 16000,   /* timed on Zen 1 */
     .kernel.huge_fault = 690000,  /* timed on Zen 1 */
 
-    /* {micro-ops, latency, ports, the other micro-ops' ports, divider}; aida and llvm unless marked
-     */
+    /* {micro-ops, latency, ports, the others' ports, divider}; aida and llvm unless marked */
     .timings[OPERATION_UNKNOWN] = {1, 1, ALU}, /* estimate */
     .timings[OPERATION_NOP] = {1, 0},
     .timings[OPERATION_PREFETCH] = {1, 0},

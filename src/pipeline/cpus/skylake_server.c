@@ -8,9 +8,9 @@
  *   agner     Agner Fog, "The microarchitecture of Intel, AMD and VIA CPUs"
  *   aida      latency tests in AIDA64 dumps, github.com/InstLatx64/InstLatx64
  *   likwid    one core's streaming loops on a Xeon Gold, in github.com/RRZE-HPC/kerncraft
- *   timed     a rough latency test on one Skylake-SP virtual machine
- *   others    microbenchmarks by others, chiefly github.com/jiegec/cpu and Travis Downs's
- * uarch-bench tuned     chosen on the tuning workloads of bench/clock, as timed on that machine
+ *   others    microbenchmarks by others, chiefly github.com/jiegec/cpu and uarch-bench
+ *   timed     a rough latency test on one Skylake-SP virtual machine, unless another is named
+ *   tuned     chosen on the tuning workloads of bench/clock, as timed on that machine
  *   estimate  our own choice, where nothing is published or the model is simpler than the core */
 #include "pipeline/cpu.h"
 

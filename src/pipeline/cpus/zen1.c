@@ -17,8 +17,6 @@ static void change_core(CoreTable *core)
     core->load_buffer = 72;     /* amd */
     core->store_buffer = 44;    /* amd */
     core->scheduler = 70;       /* tuned: of six queues of 14, one fills first */
-    core->port_imbalance = 16;  /* tuned */
-    core->release_delay = 6;    /* tuned */
     core->load_ports = core->vector_load_ports = AGU;                    /* amd */
     core->store_address_ports = core->indexed_store_address_ports = AGU; /* amd */
     core->store_data_ports = STORE_DATA;                                 /* amd */
@@ -47,7 +45,7 @@ static void change_front_end(FetchTable *fetch, BranchTable *branch)
 void cpu_make_zen1(Cpu *cpu)
 {
     cpu_make_zen3(cpu);
-    cpu->caveat = NULL;
+    cpu->kernel = cpu_zen4.kernel;
     change_core(&cpu->core);
     change_front_end(&cpu->fetch, &cpu->branch);
 
@@ -61,7 +59,8 @@ void cpu_make_zen1(Cpu *cpu)
     OpTiming *timings = cpu->timings;
     timings[OPERATION_JUMP].ports = timings[OPERATION_BRANCH].ports = BRANCH; /* amd */
     /* All the rest are timed. */
-    timings[OPERATION_DIVIDE_32].latency = 13;
+    timings[OPERATION_DIVIDE_32].latency = timings[OPERATION_DIVIDE_64].latency = 13;
+    timings[OPERATION_SIGNED_DIVIDE_64].latency = 13;
     timings[OPERATION_DIVIDE_32].divider = timings[OPERATION_DIVIDE_64].divider = 14;
     timings[OPERATION_SIGNED_DIVIDE_64].divider = 14;
     timings[OPERATION_DOUBLE_SHIFT].latency = 3;

@@ -7,6 +7,7 @@
  *   aida      latency tests in AIDA64 dumps, github.com/InstLatx64/InstLatx64
  *   llvm      `llvm-mca -mcpu=znver4 -instruction-tables`, LLVM 22
  *   others    microbenchmarks by others, chiefly github.com/jiegec/cpu and Chips and Cheese
+ *   timed, tuned  as in the table of the core that is named
  *   estimate  our own choice, where nothing is published or the model is simpler than the core */
 #include "pipeline/cpu.h"
 
@@ -39,9 +40,11 @@ const Cpu cpu_zen4 = {
     .core.retire_width = 8,                  /* amd */
     .core.reorder_buffer = 320,              /* amd */
     .core.load_buffer = 136,                 /* amd */
+    .core.pending_loads = 48,                /* amd */
     .core.store_buffer = 64,                 /* amd */
     .core.scheduler = 128,                   /* estimate: of 96 and 64, one fills first */
     .core.compute_scheduler = 200,           /* estimate: no limit of its own */
+    .core.release_delay = 6,                 /* tuned on Zen 1 and Zen 3 */
     .core.issue_to_dispatch = 4,             /* estimate */
     .core.binds_ports = true,                /* amd: a scheduler for each integer pipe */
     .core.port_imbalance = 3,                /* estimate */
@@ -137,8 +140,7 @@ const Cpu cpu_zen4 = {
     .kernel.file_fault = 16000,   /* timed on Zen 1 */
     .kernel.huge_fault = 690000,  /* timed on Zen 1 */
 
-    /* {micro-ops, latency, ports, the other micro-ops' ports, divider}; aida and llvm unless marked
-     */
+    /* {micro-ops, latency, ports, the others' ports, divider}; aida and llvm unless marked */
     .timings[OPERATION_UNKNOWN] = {1, 1, ALU}, /* estimate */
     .timings[OPERATION_NOP] = {1, 0},
     .timings[OPERATION_PREFETCH] = {1, 0},

@@ -39,6 +39,7 @@ void cpu_make_zen5(Cpu *cpu)
     cpu->core.issue_width = 8;                   /* amd */
     cpu->core.reorder_buffer = 448;              /* amd */
     cpu->core.load_buffer = 200;                 /* others */
+    cpu->core.pending_loads = 64;                /* amd */
     cpu->core.store_buffer = 104;                /* amd */
     cpu->core.scheduler = 160;                   /* estimate: of 88, 56 and 114, one fills first */
     cpu->core.binds_ports = false;               /* amd: one scheduler for all integer pipes */
@@ -76,8 +77,7 @@ void cpu_make_zen5(Cpu *cpu)
     cpu->memory.page_walk = 60;                         /* timed, with nested paging */
     cpu->memory.stride_limit = 16384;                   /* timed */
 
-    /* {micro-ops, latency, ports, the other micro-ops' ports, divider}; aida and llvm unless marked
-     */
+    /* {micro-ops, latency, ports, the others' ports, divider}; aida and llvm unless marked */
     cpu->timings[OPERATION_UNKNOWN] = (OpTiming){1, 1, ALU}; /* estimate */
     cpu->timings[OPERATION_MOVE] = (OpTiming){1, 1, ALU};
     cpu->timings[OPERATION_ALU] = (OpTiming){1, 1, ALU};
