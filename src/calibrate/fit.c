@@ -60,7 +60,8 @@ static void fit_structure(const TableFit *fit)
 {
     CoreTable *core = &fit->cpu->core;
     double scale = find_window(fit) / core->reorder_buffer;
-    SET(core.issue_width, fmin(1 / cycles(fit, RUN_NO_OPS), 10));
+    double width = 1 / cycles(fit, RUN_NO_OPS);
+    SET(core.issue_width, width > 10 ? 10 : width);
     SET(core.retire_width, fmax(core->retire_width, core->issue_width));
     SET(core.reorder_buffer, core->reorder_buffer * scale);
     SET(core.load_buffer, core->load_buffer * scale);

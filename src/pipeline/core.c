@@ -252,6 +252,18 @@ HOT uint64_t read_memory(Core *core, const MicroOp *micro_op, uint64_t address, 
     return access_memory(core, micro_op, address, start, false) + micro_op->load_delay;
 }
 
+/* A load that takes its value from a store in flight needs no line. But when another core writes
+ * that line, the load is no longer in order, and starts again once the line is back. */
+static uint64_t wait_for_shared_line(Core *core, uint64_t address, const Store *store,
+                                     uint64_t start)
+{
+    if (!store || store->committed <= start)
+        return memory_claim_line(&core->memory, address, start, false);
+    uint64_t back = memory_notice_write(&core->memory, address, store->ready);
+    core->must_clear |= back > 0;
+    return later(start, back);
+}
+
 HOT LoadTimes load(Core *core, MicroOp *micro_op, uint64_t address)
 {
     uint64_t start = dispatch_load(core, micro_op);
@@ -260,11 +272,11 @@ HOT LoadTimes load(Core *core, MicroOp *micro_op, uint64_t address)
         return (LoadTimes){from_l1, from_l1};
     }
     start += core->ready[micro_op->base] == core->loaded[micro_op->base] ? 0 : micro_op->base_delay;
-    if (core->memory.shares_lines)
-        start = memory_claim_line(&core->memory, address, start, false);
     uint64_t aliased_until = 0;
     const Store *store = store_buffer_find(&core->stores, address, micro_op->size, &aliased_until);
     core->must_clear = store && store->addressed > start && !micro_op->load_wait_count;
+    if (core->memory.shares_lines)
+        start = wait_for_shared_line(core, address, store, start);
     micro_op->load_wait_count = store && store->committed > start
                                     ? (int)core->table.load_wait_count
                                     : micro_op->load_wait_count - (micro_op->load_wait_count > 0);
@@ -275,7 +287,8 @@ HOT LoadTimes load(Core *core, MicroOp *micro_op, uint64_t address)
     return (LoadTimes){renamed ? earlier(store->data, complete) : complete, complete};
 }
 
-/* A load has passed a store that it overlaps. Once it is the oldest, all after it start again. */
+/* A load has passed a store that it overlaps, of any core. Once it is the oldest, all after it
+ * start again. */
 static __attribute__((noinline)) void clear_machine(Core *core, SlotAccount *account)
 {
     core->must_clear = false;

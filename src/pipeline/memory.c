@@ -75,6 +75,16 @@ uint64_t memory_claim_line(Memory *memory, uint64_t address, uint64_t cycle, boo
     return later(cycle, line->arrival);
 }
 
+uint64_t memory_notice_write(Memory *memory, uint64_t address, uint64_t cycle)
+{
+    ContestedLine *line = contested_place(memory, address >> LINE_BITS);
+    if (line->use.line != address >> LINE_BITS || !line->use.is_written || cycle < line->next_write)
+        return 0;
+    uint64_t back = cycle + memory->table.line_transfer;
+    line->next_write = back + later(line->use.interval, memory->table.line_transfer);
+    return back;
+}
+
 /* A buffer is held long enough that the whole pool cannot pass the level's bandwidth. */
 static void hold_for_line(BufferPool *pool, const CacheLevel *level, uint64_t start,
                           uint64_t arrival)

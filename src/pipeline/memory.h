@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     SharedLine use;
     uint64_t arrival, lost; /* when it last came here, and when it leaves again */
+    uint64_t next_write;    /* when this core next finds that the other has written it */
 } ContestedLine;
 
 enum { CONTESTED_LINES = 1024 };
@@ -46,6 +47,9 @@ void memory_init(Memory *memory, Arena *arena, const MemoryTable *table);
 void memory_share_lines(Memory *memory, const SharedLine *lines, size_t count);
 /* The first cycle from `cycle` on in which no other core has the line. */
 uint64_t memory_claim_line(Memory *memory, uint64_t address, uint64_t cycle, bool is_store);
+/* If another core has written the line since it was last asked, when the line is back; or else 0.
+ */
+uint64_t memory_notice_write(Memory *memory, uint64_t address, uint64_t cycle);
 
 /* After a miss in a first-level TLB: the cycle at which the translation is known. */
 uint64_t memory_find_page(Memory *memory, uint64_t page, uint64_t cycle);

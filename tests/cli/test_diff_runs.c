@@ -157,6 +157,58 @@ static void accepting_much_system_time_does_not_accept_more(void **state)
     assert_contains(run.out, "different_system_time");
 }
 
+/* One function, as version 2 of the timing model records it. */
+static void write_modelled_run(const char *path, int cycles, int kernel_cycles, double front_end,
+                               int instructions)
+{
+    const char *figures = arena_format(
+        test_arena(),
+        "\"origin\": \"simulated\", \"instructions\": %d, \"detailed_instructions\": %d, "
+        "\"cycles\": %d, \"kernel_cycles\": %d, \"shares\": {\"retiring\": %f, \"front_end\": %f, "
+        "\"bad_speculation\": 0, \"back_end\": 0}",
+        instructions, instructions, cycles, kernel_cycles, 1 - front_end, front_end);
+    scratch_file(
+        path,
+        arena_format(
+            test_arena(),
+            "{\"schema\": 1, \"cpu\": \"x\", \"skipped\": [], \"functions\": [{\"file\": \"a.c\", "
+            "\"name\": \"f\", \"line\": 1, \"end_line\": 0, \"basis\": \"compiled\", \"object\": "
+            "\"app\", \"lines\": [], %s}], \"total\": {\"unknown_instructions\": 0, "
+            "\"exit_status\": 0, \"timing_model\": 2, %s}}",
+            figures, figures));
+}
+
+static void the_kernels_cycles_count_in_a_verdict(void **state)
+{
+    (void)state;
+    write_modelled_run("old.json", 1000, 0, 0, 4000);
+    write_modelled_run("new.json", 500, 1500, 0, 2000);
+    assert_contains(compare("").out, "f (a.c:1): slower");
+    assert_contains(compare("").out, "run): slower");
+}
+
+static void code_that_only_moved_gets_no_verdict(void **state)
+{
+    (void)state;
+    write_modelled_run("old.json", 1000, 0, 0, 4000);
+    write_modelled_run("new.json", 2000, 0, 0.5, 4000);
+    assert_contains(compare("").out, "where the linker put the code");
+    assert_int_equal(compare("--fail-on slower").status, 0);
+    write_modelled_run("new.json", 2000, 0, 0.5, 4400);
+    assert_int_equal(compare("--fail-on slower").status, 1);
+    write_modelled_run("new.json", 2000, 0, 0.25, 4000);
+    assert_int_equal(compare("--fail-on slower").status, 1);
+}
+
+static void runs_on_two_versions_of_the_model_are_not_compared(void **state)
+{
+    (void)state;
+    write_run("old.json", NULL, 0, (Row[]){{"f", "a.c", 1, 1000}, {0}});
+    write_modelled_run("new.json", 500, 0, 0, 2000);
+    assert_contains(compare("").out, "different_model");
+    assert_null(strstr(compare("").out, ": faster"));
+}
+
 static void programs_with_nothing_in_common_get_no_verdict(void **state)
 {
     (void)state;
@@ -291,6 +343,9 @@ int main(void)
         cmocka_unit_test(only_the_program_may_differ),
         cmocka_unit_test(a_verdict_must_hold_with_the_system_time),
         cmocka_unit_test(accepting_much_system_time_does_not_accept_more),
+        cmocka_unit_test(the_kernels_cycles_count_in_a_verdict),
+        cmocka_unit_test(code_that_only_moved_gets_no_verdict),
+        cmocka_unit_test(runs_on_two_versions_of_the_model_are_not_compared),
         cmocka_unit_test(programs_with_nothing_in_common_get_no_verdict),
         cmocka_unit_test(blurred_or_unfit_shares_name_no_bottleneck),
         cmocka_unit_test(noise_fails_no_gate_where_the_code_is_the_same),

@@ -173,6 +173,30 @@ static void perf_is_read_by_its_periods(void **state)
                    ":9: the row does not");
 }
 
+static void a_plain_perf_report_gives_times_and_no_shares(void **state)
+{
+    (void)state;
+    const char *csv = output_of(import_changed("perf_times.txt", "cat"));
+    assert_contains(csv, "\n,blend,0,clock,app,0.600000,0.000000,1.200000,0.800000\n");
+    assert_contains(csv,
+                    "\n,clear_page_erms,0,clock,[kernel.kallsyms],0.150000,0.150000,0.300000,");
+    assert_contains(csv, "\n,\"pick<int, long>\",0,clock,app,0.250000,");
+    assert_string_equal(
+        output_of(
+            import_changed("perf_times.txt", "sed -E 's/([0-9])[.]([0-9]+%)/\\1,\\2/g; s/$/\\r/'")),
+        csv);
+    assert_contains(output_of(import_changed("perf_times.txt", "sed s/cpu-clock:pppH/cycles:P/")),
+                    ",blend,0,clock,app,0.600000,0.000000,,");
+    assert_refused(import_changed("perf_times.txt", "sed 's/25.00%/ many /g'"), "percentage");
+    assert_refused(import_changed("perf_times.txt", "sed s/cpu-clock:pppH/page-faults/"), "perf");
+
+    const char *import = "perfcast import " DATA "/perf_times.txt";
+    assert_string_equal(
+        output_of(run_shell("%s -o times.json && perfcast show times.json", import)),
+        output_of(run_shell("%s", import)));
+    assert_refused(run_shell("perfcast label times.json --source . --data data"), "shares");
+}
+
 static void perf_on_a_hybrid_cpu_gives_its_metrics(void **state)
 {
     (void)state;
@@ -352,6 +376,7 @@ int main(void)
         cmocka_unit_test(a_hybrid_report_gives_its_performance_cores),
         cmocka_unit_test(event_counts_go_through_skylakes_formulas),
         cmocka_unit_test(perf_is_read_by_its_periods),
+        cmocka_unit_test(a_plain_perf_report_gives_times_and_no_shares),
         cmocka_unit_test(perf_on_a_hybrid_cpu_gives_its_metrics),
         cmocka_unit_test(perf_on_zen_gives_amds_shares),
         cmocka_unit_test(unusable_rows_are_listed_with_the_reason),

@@ -303,9 +303,21 @@ static void an_unvalidated_table_says_so(void **state)
                     "not been validated");
 }
 
+static void a_long_run_shows_progress_in_a_log(void **state)
+{
+    (void)state;
+    need_tracer();
+    Run run =
+        run_shell("perfcast measure --backend simulated -o slow.json sleep 5.5 2>log & "
+                  "perfcast measure --backend simulated --format json sleep 5.5; wait; cat log");
+    assert_contains(run.out, "billion instructions so far, after ");
+    assert_non_null(json_object_get(parse_json(run.err), "total"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_long_run_shows_progress_in_a_log),
         cmocka_unit_test(the_program_keeps_its_streams_and_arguments),
         cmocka_unit_test(the_report_goes_to_standard_error),
         cmocka_unit_test(a_crash_still_gives_a_result),

@@ -24,7 +24,7 @@ static void a_saved_run_stands_beside_the_forecast_until_the_function_changes(vo
     need_tracer();
     scratch_file("app/src/main.c",
                  "long unused(long *v, int n) { long s = 0; while (n--) s += v[v[n]]; return s; }\n"
-                 "int main(void) { for (volatile int i = 0; i < 300000; i++) continue; }\n");
+                 "int main(void) { for (volatile int i = 0; i < 3000000; i++) continue; }\n");
     succeed(
         "cd app && mkdir .git && gcc -O2 -g src/main.c -o app && perfcast measure -- ./app &&"
         "test ! -e .perfcast && cd src && perfcast measure --backend simulated --save -- ../app &&"
@@ -41,7 +41,7 @@ static void a_saved_run_stands_beside_the_forecast_until_the_function_changes(vo
     succeed("perfcast predict moved > direct && perfcast predict moved -o saved.json &&"
             "perfcast show saved.json | cmp - direct");
 
-    assert_null(strstr(succeed("sed -i s/300000/4/ moved/src/main.c && perfcast predict moved"),
+    assert_null(strstr(succeed("sed -i s/3000000/4/ moved/src/main.c && perfcast predict moved"),
                        "simulated, "));
 }
 

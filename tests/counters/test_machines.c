@@ -352,11 +352,26 @@ static void time_that_no_event_saw_is_told(void **state)
     assert_non_null(result.total->system_time);
 }
 
+static void the_native_run_beside_a_simulation_uses_the_counters(void **state)
+{
+    (void)state;
+    need_tracer();
+    CounterMachine machine = fake_pmu_start((FakePmu){HOST_ZEN_4});
+    MeasureRequest request = {logging("both"), BACKEND_AUTO, .with_clock = true};
+    Result result;
+    Error error;
+    assert_ok(measure_run_on(test_arena(), &request, &machine, &result, &(int){0}, &error), &error);
+    assert_int_equal(result_origin(&result), ORIGIN_SIMULATED);
+    assert_string_equal(result.clock->source, "cycle counter");
+    assert_near(result.clock->functions.items[0].weight.all, 0.5, 0.05);
+    assert_string_equal(read_text(scratch_path("both")), "ran\nran\n");
+}
+
 static void the_built_in_loops_have_their_stalls_on_every_table(void **state)
 {
     (void)state;
     need_tracer();
-    static const char *const tables[] = {"skylake-server", "skylake-client", "golden-cove",
+    static const char *const tables[] = {"skylake-server", "skylake-client", "golden-cove", "zen1",
                                          "zen3",           "zen4",           "zen5"};
     compile_program("-O2 -I" PROJECT_ROOT "/src " PROJECT_ROOT "/src/counters/test_loops.c",
                     DATA "/known_loops.c", "known_loops");
@@ -398,6 +413,7 @@ int main(int count, char **arguments)
         cmocka_unit_test(auto_simulates_once_and_says_why),
         cmocka_unit_test(a_program_that_ran_uncounted_is_not_run_again),
         cmocka_unit_test(time_that_no_event_saw_is_told),
+        cmocka_unit_test(the_native_run_beside_a_simulation_uses_the_counters),
         cmocka_unit_test(the_built_in_loops_have_their_stalls_on_every_table),
     };
     if (count > 1)

@@ -1,4 +1,4 @@
-/* What the first release stored still opens, whole. data/README.md describes the files. */
+/* Version 1 of each stored format still opens, whole. data/README.md describes the files. */
 #include "flags/tuning_dataset.h"
 #include "pipeline/host_cpu.h"
 #include "records/timings.h"
@@ -62,6 +62,19 @@ static void results_are_shown_whole(void **state)
         check_prints(arena_format(test_arena(), "perfcast show %s --format json", file), file,
                      1.5e-4); /* shares are stored to four decimals, and scaled to add up to 1 */
     }
+}
+
+static void a_trace_is_replayed_whole(void **state)
+{
+    (void)state;
+    const json_t *total =
+        json_object_get(parse_json(output_of("perfcast measure --replay traces/count.trace -o "
+                                             "again.json 2>/dev/null && cat again.json")),
+                        "total");
+    assert_int_equal(json_integer_value(json_object_get(total, "instructions")), 4 * 700000 + 4);
+    assert_int_equal(json_integer_value(json_object_get(total, "exit_status")), 0);
+    assert_near(json_number_value(json_object_get(total, "cycles")) / 700000, 3, 0.1);
+    assert_true(json_integer_value(json_object_get(total, "kernel_cycles")) > 0);
 }
 
 static void cpu_tables_keep_every_field(void **state)
@@ -188,6 +201,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(results_are_shown_whole),
+        cmocka_unit_test(a_trace_is_replayed_whole),
         cmocka_unit_test(cpu_tables_keep_every_field),
         cmocka_unit_test(labels_are_up_to_date_with_their_recipes),
         cmocka_unit_test(forecast_model_gives_its_answers),

@@ -84,12 +84,23 @@ static void ports_bound_at_rename_leave_some_idle(void **state)
 static void loads_wait_for_the_stores_that_they_overlap(void **state)
 {
     (void)state;
-    assert_near(time_loop(skylake, "add [rsi],eax", same_word).cycles, 4 + 1, 0.1);
-    assert_near(time_loop(skylake, "mov [rsi],eax;mov rax,[rsi]", same_word).cycles, 15, 0.1);
-    assert_near(time_loop(skylake, "mov [rsi],rax;mov eax,[rsi]", same_word).cycles, 4, 0.1);
+    assert_near(time_loop(skylake, "add [rsi],eax", same_word).cycles, 5 + 1, 0.1);
+    assert_near(time_loop(skylake, "mov [rsi],rax;mov eax,[rsi]", same_word).cycles, 5, 0.1);
     assert_near(time_loop(skylake, "mov [rsi],rax;mov rax,[rdi]", NULL).cycles, 1, 0.1);
     const char *bytes = "mov [rsi],al;mov [rsi+1],bl;movzx eax,byte ptr [rsi];imul eax,eax";
-    assert_near(time_loop(skylake, bytes, neighbouring_bytes).cycles, 4 + 3, 0.1);
+    assert_near(time_loop(skylake, bytes, neighbouring_bytes).cycles, 5 + 3, 0.1);
+}
+
+static void a_wider_load_waits_until_the_store_has_retired(void **state)
+{
+    (void)state;
+    static const char chain[] = "mov [rsi],eax;mov rax,[rsi]",
+                      run[] = "mov [rsi],ebx;mov rax,[rsi]";
+    Cpu eager = *skylake;
+    eager.core.failed_forward_waits = false;
+    assert_near(time_loop(&eager, chain, same_word).cycles, 15, 0.1);
+    assert_in_range(time_loop(&eager, run, same_word).cycles, 1, 3);
+    assert_in_range(time_loop(skylake, run, same_word).cycles, 13, 17);
 }
 
 static void a_page_apart(uint64_t pass, uint64_t *addresses)
@@ -117,8 +128,13 @@ static void a_load_that_meets_stores_waits_for_all_their_addresses(void **state)
 {
     (void)state;
     static const char body[] = "mov [rsi],rbx;mov rax,[rsi];imul rax,rax;mov [rdi+rax],rbx";
-    assert_near(time_loop(skylake, body, back_from_memory).cycles, 4 + 3 + 1, 0.2);
-    assert_near(time_loop(skylake, body, NULL).cycles, 2, 0.2);
+    Cpu cpu = *skylake;
+    cpu.core.address_lead = cpu.core.computed_base_delay = 0;
+    cpu.core.forward_latency = 4;
+    assert_near(time_loop(&cpu, body, back_from_memory).cycles, 4 + 3 + 1, 0.2);
+    assert_near(time_loop(&cpu, body, NULL).cycles, 2, 0.2);
+    cpu.core.address_lead = 2;
+    assert_near(time_loop(&cpu, body, back_from_memory).cycles, 4 + 3 + 1 - 2, 0.2);
 }
 
 static void a_word_is_renamed_through_memory_but_not_a_byte(void **state)
@@ -165,6 +181,9 @@ static void the_smallest_buffer_limits_overlapping_misses(void **state)
     cpu.core.load_buffer = 4;
     check_overlap(&cpu, "mov rax,[rsi]", 4);
     cpu = plain;
+    cpu.core.pending_loads = 6;
+    check_overlap(&cpu, "mov rax,[rsi]", 6);
+    cpu = plain;
     cpu.core.store_buffer = 5;
     check_overlap(&cpu, "mov [rsi],rax", 5);
     cpu = plain;
@@ -173,6 +192,10 @@ static void the_smallest_buffer_limits_overlapping_misses(void **state)
     cpu = plain;
     cpu.core.scheduler = 24;
     check_overlap(&cpu, "mov rax,[rsi];.rept 8;lea rbx,[rax+1];.endr", 3);
+    cpu = plain;
+    cpu.core.compute_scheduler = 16;
+    check_overlap(&cpu, "mov rax,[rsi];.rept 8;lea rbx,[rax+1];.endr", 2);
+    check_overlap(&cpu, "mov rax,[rsi]", 10);
 }
 
 static void a_prefetched_stream_runs_at_the_bandwidth(void **state)
@@ -241,6 +264,7 @@ int main(void)
         cmocka_unit_test(the_issue_width_bounds_a_loop),
         cmocka_unit_test(ports_bound_at_rename_leave_some_idle),
         cmocka_unit_test(loads_wait_for_the_stores_that_they_overlap),
+        cmocka_unit_test(a_wider_load_waits_until_the_store_has_retired),
         cmocka_unit_test(a_load_is_delayed_by_a_store_at_its_place_in_another_page),
         cmocka_unit_test(a_load_that_meets_stores_waits_for_all_their_addresses),
         cmocka_unit_test(a_word_is_renamed_through_memory_but_not_a_byte),

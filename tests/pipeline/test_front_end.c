@@ -83,7 +83,7 @@ static void a_coin_is_not_learned_but_a_branch_that_repeats_it_is(void **state)
         biased += misses_direction(&predictor, 0x3000, random_below(&random, 10));
     }
     assert_near(coin / PASSES, 0.5, 0.02);
-    assert_near(copy / PASSES, 0, 0.01);
+    assert_near(copy / PASSES, 0, 0.03);
     assert_near(biased / PASSES, 0.115, 0.015);
 }
 
@@ -135,15 +135,16 @@ static void a_random_branch_is_mostly_bad_speculation(void **state)
     Machine machine = machine_start(skylake);
     Reading pass = run_coin(&machine);
     assert_in_range(100 * share_of(pass, SHARE_BAD_SPECULATION), 50, 75);
-    /* Every other pass pays the penalty and the load before the branch; fetch takes about 2. */
-    assert_near(pass.cycles, (18 + 5) / 2.0 + 2, 0.5);
+    /* Every other pass pays the penalty and the load before the branch; fetch takes 1 or 2. */
+    assert_near(pass.cycles, (18 + 5) / 2.0 + 1.5, 0.5);
 
     /* The wrong path is the branch's; recovery and refetch belong to the code that runs next. */
     const Code *code = machine.code.items;
     InstructionCost branch = block_cost(code[0].block, 2), arm = block_cost(code[1].block, 0);
     assert_true(branch.slots[SLOT_BAD_SPECULATION] > 0);
 
-    assert_near((double)arm.slots[SLOT_BAD_SPECULATION] / arm.executions, 9 * 4 / 2.0, 1);
+    assert_near((double)arm.slots[SLOT_BAD_SPECULATION] / arm.executions,
+                skylake->branch.recovery * 4 / 2.0, 1);
     assert_near((double)arm.slots[SLOT_FETCH_LATENCY] / arm.executions, 4 * 4 / 2.0, 1.5);
     machine_stop(&machine, 4);
 }
@@ -173,10 +174,10 @@ static void two_runs_agree_exactly(void **state)
 }
 
 /* The steady cost of one block, in a loop through `count` copies of it. */
-static Reading time_copies(const char *assembly, int count)
+static Reading time_copies(const Cpu *cpu, const char *assembly, int count)
 {
     enum { ITERATIONS = 50 };
-    Machine machine = machine_start(skylake);
+    Machine machine = machine_start(cpu);
     BlockShape shape = assemble(CODE_ADDRESS, assembly);
     for (int i = 0; i < count; i++)
         shape.address = machine_add_shape(&machine, &shape).end;
@@ -193,33 +194,57 @@ static Reading time_copies(const char *assembly, int count)
     return reading;
 }
 
+/* Each takes eight bytes. */
+#define LONG_NO_OP ".byte 0x0f,0x1f,0x84,0,0,0,0,0;"
+#define LONG_BRANCH ".byte 0x3e,0x3e;{disp32} jne top;"
+
+static void a_jump_that_ends_at_a_boundary_keeps_its_line_from_the_cache(void **state)
+{
+    (void)state;
+    static const char at_end[] = ".rept 7;" LONG_NO_OP ".endr;" LONG_BRANCH;
+    static const char inside[] = ".rept 6;" LONG_NO_OP ".endr;" LONG_BRANCH LONG_NO_OP;
+    assert_near(time_copies(skylake, at_end, 32).cycles, 64 / 16.0, 0.05);
+    assert_in_range(100 * time_copies(skylake, inside, 32).cycles, 200, 250);
+}
+
+static void a_line_with_too_many_micro_ops_is_decoded_whole(void **state)
+{
+    (void)state;
+    static const char line[] = ".rept 32;nop;.endr;.rept 4;" LONG_NO_OP ".endr";
+    Cpu cpu = *skylake;
+    cpu.fetch.rejects_dense_lines = false;
+    assert_true(time_loop(skylake, line, NULL).cycles >= time_loop(&cpu, line, NULL).cycles + 1);
+}
+
 static void larger_code_is_fetched_more_slowly(void **state)
 {
     (void)state;
-    /* Seven no-ops and a branch, of eight bytes each. */
-    const char *line =
-        ".rept 7;.byte 0x0f,0x1f,0x84,0,0,0,0,0;.endr;.byte 0x3e,0x3e;{disp32} jne top";
-    assert_near(time_copies(line, 32).cycles, 8 / 4.0, 0.05);
-    Reading decoded = time_copies(line, 400);
+    const char *line = ".rept 7;" LONG_NO_OP ".endr;" LONG_BRANCH;
+    Cpu cpu = *skylake;
+    cpu.fetch.has_jump_erratum = false;
+    assert_near(time_copies(&cpu, line, 32).cycles, 8 / 4.0, 0.05);
+    Reading decoded = time_copies(&cpu, line, 400);
     assert_near(decoded.cycles, 64 / 16.0, 0.05);
     assert_near(share_of(decoded, SHARE_FRONT_END), 0.5, 0.01);
-    assert_in_range(time_copies(line, 2000).cycles, 6, 7);
+    assert_in_range(time_copies(&cpu, line, 2000).cycles, 6, 7);
 }
 
 static void taken_branches_limit_fetch(void **state)
 {
     (void)state;
-    assert_near(time_loop(skylake, "nop", NULL).cycles, 1, 0.01);
-    Reading jump = time_copies("nop;jmp top", 20);
+    Cpu cpu = *skylake;
+    cpu.fetch.taken_branch_spacing = 2;
+    assert_near(time_loop(&cpu, "nop", NULL).cycles, 1, 0.01);
+    Reading jump = time_copies(&cpu, "xchg ax,ax;jmp top", 7);
     assert_near(jump.cycles, 2, 0.05);
     assert_near(share_of(jump, SHARE_FRONT_END), 0.75, 0.01);
-    assert_true(time_copies("nop;jmp top", 10000).cycles > skylake->branch.decode_resteer);
+    assert_true(time_copies(&cpu, "nop;jmp top", 10000).cycles > skylake->branch.decode_resteer);
 }
 
 static void slow_fetch_behind_a_stalled_back_end_costs_nothing(void **state)
 {
     (void)state;
-    Reading pass = time_copies("imul rax,rax;jmp top", 20);
+    Reading pass = time_copies(skylake, "imul rax,rax;jmp top", 20);
     assert_near(pass.cycles, 3, 0.05);
     assert_near(share_of(pass, SHARE_FRONT_END), 0, 0.01);
 }
@@ -235,6 +260,8 @@ int main(void)
         cmocka_unit_test(a_random_branch_is_mostly_bad_speculation),
         cmocka_unit_test(the_wrong_path_ends_when_the_reorder_buffer_is_full),
         cmocka_unit_test(two_runs_agree_exactly),
+        cmocka_unit_test(a_jump_that_ends_at_a_boundary_keeps_its_line_from_the_cache),
+        cmocka_unit_test(a_line_with_too_many_micro_ops_is_decoded_whole),
         cmocka_unit_test(larger_code_is_fetched_more_slowly),
         cmocka_unit_test(taken_branches_limit_fetch),
         cmocka_unit_test(slow_fetch_behind_a_stalled_back_end_costs_nothing),

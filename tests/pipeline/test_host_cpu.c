@@ -64,7 +64,8 @@ static void the_hosts_table_is_chosen_or_missed(void **state)
                         "skylake-client");
     assert_non_null(host_choose_cpu(test_arena(), &haswell, "skylake-server", &error));
     assert_null(host_choose_cpu(test_arena(), &haswell, "host", &error));
-    assert_contains(error_line(&error).text, "family 6 model 60; choose from: skylake-server");
+    assert_contains(error_line(&error).text, "family 6 model 60; make one with");
+    assert_contains(error_line(&error).text, "choose from: skylake-server");
 }
 
 int main(void)

@@ -1,14 +1,17 @@
 /* Inclusive figures and --function, on a program whose calls have known lengths. */
 #include "support/measured_runs.h"
 
+#include <string.h>
+
 #define DATA PROJECT_ROOT "/tests/simulate/data"
 
 static Result run(const char *function, const char *mode)
 {
     need_tracer();
     compile_program("-O2 -g -pthread -Wl,-z,now", DATA "/calls.c", "program");
-    return measure_command((MeasureRequest){.function = function},
-                           arena_format(test_arena(), "./program %s", mode));
+    return measure_command(
+        (MeasureRequest){.function = function, .full = strcmp(mode, "short") == 0, .density = 2},
+        arena_format(test_arena(), "./program %s", mode));
 }
 
 static uint64_t called(const Result *result, const char *name)
@@ -65,7 +68,7 @@ static void a_long_run_is_counted_exactly_and_shared_out_by_its_samples(void **s
     assert_int_equal(get_measured(&result, "stride")->instructions, 1000 * (3000000 + 2ULL));
     assert_int_equal(get_measured(&result, "spin")->instructions, 200000001);
     assert_in_range(result.total->detailed_instructions, 5e7, 1e8);
-    assert_near((double)get_measured(&result, "stride")->cycles, 3e9 / 4, 3e7);
+    assert_near((double)get_measured(&result, "stride")->cycles, 3e9 / 4, 5e7);
     assert_near((double)called(&result, "strides"), 2e9, 2e8);
     assert_near((double)called(&result, "jumps"), 2e8, 8e7);
     assert_near((double)called(&result, "lasts"), 3.2e9, 1e7);

@@ -12,6 +12,8 @@ static void add(Profile *profile, const char *object, uint64_t passes, SampledCo
         profile_site(profile, profile_object(profile, object), profile->sites.count);
     site->passes = site->executions = passes;
     site->detailed_executions = (uint64_t)(startup.passes + windows.passes);
+    startup.time = slots_total(startup.slots);
+    windows.time = slots_total(windows.slots);
     site->startup = startup;
     site->windows = windows;
 }
@@ -35,6 +37,20 @@ static void the_startup_stands_only_for_itself(void **state)
     assert_int_equal(total.cycles, (1000 + 3000) / WIDTH);
     assert_int_equal(total.detailed_instructions, 110);
     assert_near(result.functions.items[0].shares.of[SHARE_FRONT_END], 0.25, 1e-12);
+}
+
+static void cycles_follow_the_time_to_retire_and_shares_the_slots(void **state)
+{
+    (void)state;
+    Profile profile = {0};
+    add(&profile, "/none/a", 100, (SampledCost){0}, (SampledCost){10, {[SLOT_CORE] = 40}});
+    profile.sites.items[0]->windows.time = 80;
+    profile.sites.items[0]->kernel_cycles = 7;
+    Result result;
+    RunTotal total = extrapolate(&profile, &result);
+    assert_int_equal(total.cycles, 800 / WIDTH);
+    assert_int_equal(total.kernel_cycles, 7);
+    assert_near(total.shares.of[SHARE_BACK_END], 1, 1e-12);
 }
 
 static void an_unseen_instruction_takes_its_functions_rate(void **state)
@@ -88,6 +104,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_startup_stands_only_for_itself),
+        cmocka_unit_test(cycles_follow_the_time_to_retire_and_shares_the_slots),
         cmocka_unit_test(an_unseen_instruction_takes_its_functions_rate),
         cmocka_unit_test(a_cold_start_is_not_scaled_up),
         cmocka_unit_test(an_unseen_function_gets_no_shares),

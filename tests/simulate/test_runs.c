@@ -55,7 +55,7 @@ static void a_library_may_be_loaded_twice(void **state)
 static Result stalls(MeasureRequest request, const char *arguments)
 {
     need_tracer();
-    compile_program("-O2 -g", DATA "/stalls.c", "stalls");
+    compile_program("-O2 -g -Wa,-mbranches-within-32B-boundaries", DATA "/stalls.c", "stalls");
     return measure_command(request, arena_format(test_arena(), "./stalls %s", arguments));
 }
 

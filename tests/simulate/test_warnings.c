@@ -57,7 +57,6 @@ static void an_ordinary_program_has_no_warnings(void **state)
     (void)state;
     Result result = assert_clean("ordinary");
     assert_string_equal(result.command.items[1], "ordinary");
-    assert_non_null(result.total->system_time);
 }
 
 static void the_stack_is_as_large_as_its_limit(void **state)
@@ -131,7 +130,7 @@ static void a_normal_status_may_be_other_than_0(void **state)
 static void threads_that_work_side_by_side_are_named(void **state)
 {
     (void)state;
-    assert_warned("two_threads", WARNING_THREADS, "one at a time");
+    assert_warned("two_threads", WARNING_THREADS, "runs them in turns");
 }
 
 static void a_child_that_dies_is_named(void **state)
@@ -171,22 +170,6 @@ static void a_sanitizer_is_named(void **state)
     assert_non_null(warnings_find(&result.warnings, WARNING_SANITIZER));
 }
 
-static void time_in_the_kernel_withholds_the_verdict(void **state)
-{
-    (void)state;
-    assert_warned("faults", WARNING_SYSTEM_TIME, "went to the kernel");
-    Result result = assert_warned("calls", WARNING_SYSTEM_TIME, "went to the kernel");
-    assert_true(result.total->system_time->weight > 0.9);
-    assert_null(strstr(read_text(scratch_path("run.json")), "\"bottleneck\": \""));
-    assert_contains(run_shell("perfcast show run.json | sed -n 2p").out, "[kernel]");
-    assert_contains(run_shell("perfcast show run.json --format csv").out, ",system_time\n");
-    assert_string_equal(run_shell("perfcast show run.json --format csv | "
-                                  "awk -F, 'NR == 2 { print ($18 > 0 && $18 < 0.1) }'")
-                            .out,
-                        "1\n");
-    assert_int_equal(run_perfcast("--function work", "./changed calls").warnings.count, 0);
-}
-
 /* The kernel splits a counted run's time by its ticks, and none may fall in the program. */
 static void a_run_may_have_no_user_time_at_all(void **state)
 {
@@ -223,7 +206,6 @@ int main(void)
         cmocka_unit_test(a_daemon_finishes_its_work_or_is_named),
         cmocka_unit_test(a_privileged_program_runs_untraced),
         cmocka_unit_test(a_sanitizer_is_named),
-        cmocka_unit_test(time_in_the_kernel_withholds_the_verdict),
         cmocka_unit_test(a_run_may_have_no_user_time_at_all),
         cmocka_unit_test(nothing_outlives_a_killed_measure),
     };

@@ -25,8 +25,10 @@ static bool find_program(Invocation *invocation, MeasureRequest *request)
     if (invocation->rest.count > 0 && invocation->operands.count > 0)
         return invocation_usage_error(invocation, "'%s' belongs after --, with the program",
                                       invocation->operands.items[0]);
-    LIST_PUSH(invocation->arena, words, NULL);
-    request->arguments = words->items;
+    StringList arguments = {0};
+    strings_append(invocation->arena, &arguments, words);
+    LIST_PUSH(invocation->arena, &arguments, NULL);
+    request->arguments = arguments.items;
     return true;
 }
 

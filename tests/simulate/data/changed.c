@@ -185,37 +185,6 @@ static int caught_avx_512(void)
     return 0;
 }
 
-/* Each takes a fifth of a second in the kernel, however fast that is. */
-static int in_kernel(void (*step)(void))
-{
-    for (struct timespec used = {0}, start = {0}; used.tv_nsec - start.tv_nsec +
-                                                      (used.tv_sec - start.tv_sec) * 1000000000 <
-                                                  200000000;) {
-        step();
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-        start = start.tv_nsec ? start : used;
-    }
-    return 0;
-}
-
-static void read_random(void)
-{
-    static char bytes[1 << 20];
-    syscall(SYS_getrandom, bytes, sizeof bytes, 0);
-}
-
-static void touch_pages(void)
-{
-    enum { SIZE = 1 << 20 };
-    volatile char *pages = mmap(NULL, SIZE, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    for (int i = 0; i < SIZE; i += 4096)
-        pages[i] = 1;
-    munmap((void *)pages, SIZE);
-}
-
-static int calls(void) { return work((void *)100000), in_kernel(read_random); }
-static int faults(void) { return in_kernel(touch_pages); }
-
 int main(int count, char **arguments)
 {
     self = arguments[0];
@@ -224,7 +193,7 @@ int main(int count, char **arguments)
     OFFER(big_break) OFFER(unknown_call) OFFER(many_threads) OFFER(two_threads) OFFER(ordinary)
     OFFER(rounding) OFFER(flushing) OFFER(long_double) OFFER(one_long_double) OFFER(child_crashes)
     OFFER(child_is_killed) OFFER(daemon_works) OFFER(leave_mark) OFFER(daemon_sleeps)
-    OFFER(privileged) OFFER(caught_avx_512) OFFER(calls) OFFER(faults)
+    OFFER(privileged) OFFER(caught_avx_512)
     OFFER(trapping) OFFER(choosing) OFFER(moving) OFFER(no_match)
     return 2;
 }

@@ -1,9 +1,10 @@
 /* Each function prefetches lines in one form of address, waits, and then loads them in a chain.
- * Every line is on a page of its own, and is used once. */
+ * Every line is on a page of its own, and is used once. The pages are the file's, since the kernel
+ * would leave fresh ones in the caches. */
 enum { LINES = 32, STRIDE = 4096 + 64 };
 
 #define PREFETCHING(name, instructions)                                                            \
-    __attribute__((used, aligned(64))) static char name##_lines[LINES * STRIDE];                   \
+    __attribute__((used, aligned(64))) static const char name##_lines[LINES * STRIDE] = {0};       \
     __attribute__((noipa)) static void name(void)                                                  \
     {                                                                                              \
         __asm__ volatile(".set line, " #name "_lines\n"                                            \
