@@ -19,8 +19,8 @@ from score import LEAST_SPEEDUP, score_perfcast, speedup
 
 FLOORS = {
     "development": {"named": 21, "right": 20, "gone": 21, "in range": 13},
-    "validation": {"named": 26, "right": 22, "gone": 24, "in range": 14},
-    "second_validation": {"named": 48, "right": 45, "gone": 44, "in range": 31},
+    "validation": {"named": 26, "right": 21, "gone": 24, "in range": 14},
+    "second_validation": {"named": 47, "right": 45, "gone": 44, "in range": 33},
 }
 RESULTS = json.loads((HERE / "results.json").read_text())
 

@@ -23,11 +23,12 @@ extern void VG_(discard_translations)(Addr start, ULong size, const HChar *who);
 enum {
     STARTUP_LENGTH = 2 * 1000 * 1000,
     BRANCHES_PER_BLOCK = 150, /* that ran in the skip: more branches take longer to learn */
-    SHORTEST_BRANCHES = 10 * 1000,
+    SHORTEST_BRANCHES = 80 * 1000,
     LONGEST_BRANCHES = 200 * 1000,
     WARM_LENGTH = 6000,
     LEAD_IN_LENGTH = 1000,
     WINDOW_LENGTH = 6000,
+    WINDOW_OVERRUN = 1500, /* or code in long blocks would get more than its part of the sample */
     SHORTEST_PERIOD = 100 * 1000, /* a window's weight counts these */
     LONGEST_WEIGHT = 8,
     PERIODS_PER_WEIGHT = 40,
@@ -88,7 +89,7 @@ void sampler_start(SamplerOptions options)
     sampler.done = sampler.translations = 0;
     sampler.periods_left = PERIODS_PER_WEIGHT * options.density;
     sampler.in_bursts = False;
-    sampler.branches = SHORTEST_BRANCHES;
+    sampler.branches = 0;
     sampler.weight = sampler.seed = 1;
     begin(PHASE_STARTUP, (Long)STARTUP_LENGTH * options.density);
     update_translations();
@@ -217,9 +218,10 @@ static Long empty_log(Addr next)
     Bool is_new_thread = sampler.is_new_thread;
     sampler.is_new_thread = False;
     if (is_new_thread && (sampler.stage == STAGE_SKIP || sampler.stage == PHASE_BRANCHES))
-        return trace_log_send(PHASE_WARM, sampler.weight, next);
-    return sampler.stage == STAGE_SKIP ? trace_log_skip(next)
-                                       : trace_log_send(sampler.stage, sampler.weight, next);
+        return trace_log_send(PHASE_WARM, sampler.weight, next, 0);
+    return sampler.stage == STAGE_SKIP
+               ? trace_log_skip(next)
+               : trace_log_send(sampler.stage, sampler.weight, next, sampler.left + WINDOW_OVERRUN);
 }
 
 /* What lies outside the measured function only warms the large caches, and uses up no stage. */

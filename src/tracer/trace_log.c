@@ -145,23 +145,35 @@ Long trace_log_skip(Addr next)
     return instructions;
 }
 
-Long trace_log_send(Phase phase, UInt weight, Addr next)
+static void send_runs(MessageRuns head, const UInt *marks, const ULong *addresses)
 {
-    MessageRuns head = {next, phase, weight, run_log.next_mark - run_log.marks, 0};
+    SizeT address_bytes = head.address_count * sizeof *addresses;
+    channel_begin(MESSAGE_RUNS, sizeof head + address_bytes + head.run_count * sizeof *marks);
+    channel_put(&head, sizeof head);
+    channel_put(addresses, address_bytes);
+    channel_put(marks, head.run_count * sizeof *marks);
+    channel_end();
+}
+
+Long trace_log_send(Phase phase, UInt weight, Addr next, Long most_in_window)
+{
+    MessageRuns head = {next, phase, weight, 0, 0}, rest = {next, PHASE_LEAD_IN, weight, 0, 0};
     SizeT misses = find_misses(next);
     if (phase == PHASE_BRANCHES)
         send_misses(misses);
-    else
-        head.address_count = run_log.next_address - run_log.addresses;
-    SizeT addresses = head.address_count * sizeof(ULong), marks = head.run_count * sizeof(UInt);
-    channel_begin(MESSAGE_RUNS, sizeof head + addresses + marks);
-    channel_put(&head, sizeof head);
-    channel_put(run_log.addresses, addresses);
-    channel_put(run_log.marks, marks);
-    channel_end();
     Long instructions = 0;
-    for (UInt i = 0; i < head.run_count; i++)
-        instructions += record.exits[run_log.marks[i] / 2].instructions;
+    for (const UInt *mark = run_log.marks; mark < run_log.next_mark; mark++) {
+        const ExitCounter *exit = &record.exits[*mark / 2];
+        MessageRuns *part = phase == PHASE_WINDOW && instructions >= most_in_window ? &rest : &head;
+        part->run_count++;
+        part->address_count += phase == PHASE_BRANCHES ? 0 : exit->accesses;
+        instructions += exit->instructions;
+    }
+    const UInt *rest_marks = run_log.marks + head.run_count;
+    head.next = rest.run_count > 0 ? record.exits[*rest_marks / 2].block : next;
+    send_runs(head, run_log.marks, run_log.addresses);
+    if (rest.run_count > 0)
+        send_runs(rest, rest_marks, run_log.addresses + head.address_count);
     empty_log();
     return instructions;
 }

@@ -155,8 +155,9 @@ Bool trace_log_has_focus(void);
  * its page faults and the cache lines that were not sent lately are sent. `next` is the address
  * that is about to run, or 0. */
 Long trace_log_skip(Addr next);
-/* The same, but sends the passes too, with their addresses if the phase has them. */
-Long trace_log_send(Phase phase, UInt weight, Addr next);
+/* The same, but sends the passes too, with their addresses if the phase has them. Those of a window
+ * that come after `most_in_window` instructions are sent as a lead-in. */
+Long trace_log_send(Phase phase, UInt weight, Addr next, Long most_in_window);
 
 typedef struct {
     Long instructions;

@@ -10,7 +10,7 @@ static Result run(const char *function, const char *mode)
     need_tracer();
     compile_program("-O2 -g -pthread -Wl,-z,now", DATA "/calls.c", "program");
     return measure_command(
-        (MeasureRequest){.function = function, .full = strcmp(mode, "short") == 0, .density = 2},
+        (MeasureRequest){.function = function, .full = strcmp(mode, "short") == 0},
         arena_format(test_arena(), "./program %s", mode));
 }
 
@@ -67,7 +67,7 @@ static void a_long_run_is_counted_exactly_and_shared_out_by_its_samples(void **s
     Result result = run(NULL, "long");
     assert_int_equal(get_measured(&result, "stride")->instructions, 1000 * (3000000 + 2ULL));
     assert_int_equal(get_measured(&result, "spin")->instructions, 200000001);
-    assert_in_range(result.total->detailed_instructions, 5e7, 1e8);
+    assert_in_range(result.total->detailed_instructions, 1e7, 3e7);
     assert_near((double)get_measured(&result, "stride")->cycles, 3e9 / 4, 5e7);
     assert_near((double)called(&result, "strides"), 2e9, 2e8);
     assert_near((double)called(&result, "jumps"), 2e8, 8e7);
