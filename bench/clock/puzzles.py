@@ -9,7 +9,6 @@ Exits with 1 if a pair is ranked wrongly, or under five in six are within 1.5 ti
 import argparse
 import csv
 import json
-import subprocess
 import sys
 from pathlib import Path
 

@@ -2,8 +2,8 @@
 """Compares a default run with the full simulation, and gives the rate of that.
 
 A gap is the largest difference in a share, in points: in the total, or in any function with 5% of
-the cycles. Full results are kept in the work folder, for the same perfcast. Exits with 1 if a total's
-gap passes 2 points.
+the cycles. Full results are kept in the work folder, for the same perfcast. Exits with 1 if a
+total's gap passes 2 points.
 """
 
 import argparse
@@ -55,7 +55,9 @@ def main() -> int:
         full, sample = simulate_in_full(arguments, workload), simulate(arguments, workload)
         whole, part = full["total"], sample["total"]
         rate = whole["instructions"] / full["seconds"] / 1e6
-        figures = [f"{figure:.1f}" for figure in (rate, gap(whole, part), function_gap(full, sample))]
+        figures = [
+            f"{figure:.1f}" for figure in (rate, gap(whole, part), function_gap(full, sample))
+        ]
         figures += [f"{part[key] / whole[key] - 1:+.3f}" for key in ("cycles", "kernel_cycles")]
         print(workload.name, whole["instructions"], *figures, sep=",", flush=True)
         met &= gap(whole, part) <= 2

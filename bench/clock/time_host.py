@@ -35,7 +35,8 @@ def sample_once(work: Path, workload: Workload) -> Samples:
     lines = subprocess.run(script, capture_output=True, text=True, check=True).stdout.splitlines()
     places = (line.split(maxsplit=1) for line in lines)
     return collections.Counter(
-        KERNEL if int(address, 16) >> 63 else re.split("[.@]", symbol)[0] for address, symbol in places
+        KERNEL if int(address, 16) >> 63 else re.split("[.@]", symbol)[0]
+        for address, symbol in places
     )
 
 

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Prints src/tune/space/priors.inc: how likely each flag is to help and to harm, from screening.py's times.
+"""Prints src/tune/space/priors.inc: each flag's odds of helping and harming, from screening.py.
 
-A program's gain under a set is taken to be a sum of a few effects, as in src/tune/search/effects.c. Gibbs
-sampling says which flags had one, and those counts, pulled towards their mean, are the next odds.
+A program's gain under a set is taken to be a sum of a few effects, as in src/tune/search/effects.c.
+Gibbs sampling says which flags had one, and those counts, pulled towards their mean, are the next
+odds.
 """
 
 import argparse

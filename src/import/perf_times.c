@@ -5,6 +5,7 @@
 #include "binary/clone_names.h"
 #include "import/perf_table.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -102,6 +103,7 @@ static ClockProfile *describe(Arena *arena, TimeSection section)
 bool perf_read_times(Import *import)
 {
     TimeSection section = find_section(import);
+    assert(section.start);
     import->clock = describe(import->arena, section);
     int number = 1;
     for (const char *at = import->text; at < section.start; at++)

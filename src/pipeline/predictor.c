@@ -57,16 +57,16 @@ static bool train(int8_t *counter, bool taken, int limit)
     return right;
 }
 
-static void claim_direction(DirectionEntry *const *entries, const uint16_t *tags, int first,
-                            int count, bool taken)
+static void claim_direction(DirectionEntry *const *entries, const uint16_t *tags, unsigned first,
+                            unsigned count, bool taken)
 {
-    for (int i = first; i < count; i++) {
+    for (unsigned i = first; i < count; i++) {
         if (!entries[i]->useful) {
             *entries[i] = (DirectionEntry){tags[i], taken ? 0 : -1};
             return;
         }
     }
-    for (int i = first; i < count; i++)
+    for (unsigned i = first; i < count; i++)
         entries[i]->useful--;
 }
 
@@ -75,8 +75,9 @@ static bool predict_direction(Predictor *predictor, uint64_t pc_hash, bool taken
     DirectionEntry *entries[HISTORY_TABLES] = {0};
     uint16_t tags[HISTORY_TABLES] = {0};
     unsigned matches = 0;
+    unsigned count = 0;
 #pragma GCC unroll 4
-    for (uint32_t i = 0; i < HISTORY_TABLES; i++) {
+    for (uint32_t i = 0; i < HISTORY_TABLES; i++, count++) {
         if (i >= predictor->table.history_tables)
             break;
         uint64_t hash = (predictor->history[i] ^ pc_hash) * MIXER;
@@ -92,7 +93,7 @@ static bool predict_direction(Predictor *predictor, uint64_t pc_hash, bool taken
     if (!matches) {
         bool right = train(counter, taken, COUNTER_LIMIT);
         if (!right)
-            claim_direction(entries, tags, 0, predictor->table.history_tables, taken);
+            claim_direction(entries, tags, 0, count, taken);
         return right;
     }
 
@@ -108,7 +109,7 @@ static bool predict_direction(Predictor *predictor, uint64_t pc_hash, bool taken
     if (right != fallback_right)
         entry->useful += right ? entry->useful < USEFUL_LIMIT : -(entry->useful > 0);
     if (!right && !(unproven && fallback_right))
-        claim_direction(entries, tags, longest + 1, predictor->table.history_tables, taken);
+        claim_direction(entries, tags, longest + 1, count, taken);
     return unproven ? fallback_right : right;
 }
 

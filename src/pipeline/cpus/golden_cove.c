@@ -7,9 +7,9 @@
  *   aida      latency tests in AIDA64 dumps, github.com/InstLatx64/InstLatx64
  *   llvm      `llvm-mca -mcpu=sapphirerapids -instruction-tables`, LLVM 22
  *   others    microbenchmarks by others, chiefly github.com/jiegec/cpu and Chips and Cheese
- *   timed     as in the table of the core that is named
  *   estimate  our own choice, where nothing is published or the model is simpler than the core */
 #include "pipeline/cpu.h"
+#include "pipeline/cpus/usual_kernel.h"
 
 enum {
     P0 = 1 << 0,
@@ -121,21 +121,7 @@ const Cpu cpu_golden_cove = {
     .memory.prefetch_crosses_pages = true,  /* others */
     .memory.pairs_lines = true,             /* intel */
 
-    .kernel.call = 340,           /* timed on Zen 1 */
-    .kernel.path_call = 3000,     /* timed on Zen 1 */
-    .kernel.map_call = 2900,      /* timed on Zen 1 */
-    .kernel.read_call = 760,      /* timed on Zen 1 */
-    .kernel.write_call = 3900,    /* timed on Zen 1 */
-    .kernel.send_call = 0,        /* timed on Zen 1 */
-    .kernel.read_kilobyte = 250,  /* timed on Zen 1 */
-    .kernel.write_kilobyte = 720, /* timed on Zen 1 */
-    .kernel.send_kilobyte = 360,  /* timed on Zen 1 */
-    .kernel.thread = 58000,       /* timed on Zen 1 */
-    .kernel.fork = 700000,        /* estimate */
-    .kernel.exec = 630000,        /* timed on Zen 1 */
-    .kernel.fault = 4300,         /* timed on Zen 1 */
-    .kernel.file_fault = 16000,   /* timed on Zen 1 */
-    .kernel.huge_fault = 690000,  /* timed on Zen 1 */
+    .kernel = USUAL_KERNEL,
 
     /* {micro-ops, latency, ports, the others' ports, divider}; aida and llvm unless marked */
     .timings[OPERATION_UNKNOWN] = {1, 1, ALU}, /* estimate */

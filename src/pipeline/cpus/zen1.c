@@ -7,6 +7,7 @@
  *   timed  `perfcast doctor --calibrate`, on one such machine
  *   tuned  chosen on the tuning workloads of bench/clock, as timed on that machine */
 #include "pipeline/cpu.h"
+#include "pipeline/cpus/usual_kernel.h"
 
 enum { AGU = 3 << 6, STORE_DATA = 1 << 8, BRANCH = 1 << 0 | 1 << 3 };
 
@@ -45,7 +46,7 @@ static void change_front_end(FetchTable *fetch, BranchTable *branch)
 void cpu_make_zen1(Cpu *cpu)
 {
     cpu_make_zen3(cpu);
-    cpu->kernel = cpu_zen4.kernel;
+    cpu->kernel = (KernelTable)USUAL_KERNEL;
     change_core(&cpu->core);
     change_front_end(&cpu->fetch, &cpu->branch);
 

@@ -10,6 +10,7 @@
  *   timed, tuned  as in the table of the core that is named
  *   estimate  our own choice, where nothing is published or the model is simpler than the core */
 #include "pipeline/cpu.h"
+#include "pipeline/cpus/usual_kernel.h"
 
 /* Ports 0 to 3 are the integer pipes, 4 a branch unit, 5 to 7 the address units, 8 and 9 take
  * stores' data, 10 to 13 are the vector pipes, and 14 moves values between the two sides. */
@@ -124,21 +125,7 @@ const Cpu cpu_zen4 = {
     .memory.stride_distance = 8,           /* aida */
     .memory.prefetch_crosses_pages = true, /* aida */
 
-    .kernel.call = 340,           /* timed on Zen 1 */
-    .kernel.path_call = 3000,     /* timed on Zen 1 */
-    .kernel.map_call = 2900,      /* timed on Zen 1 */
-    .kernel.read_call = 760,      /* timed on Zen 1 */
-    .kernel.write_call = 3900,    /* timed on Zen 1 */
-    .kernel.send_call = 0,        /* timed on Zen 1 */
-    .kernel.read_kilobyte = 250,  /* timed on Zen 1 */
-    .kernel.write_kilobyte = 720, /* timed on Zen 1 */
-    .kernel.send_kilobyte = 360,  /* timed on Zen 1 */
-    .kernel.thread = 58000,       /* timed on Zen 1 */
-    .kernel.fork = 700000,        /* estimate */
-    .kernel.exec = 630000,        /* timed on Zen 1 */
-    .kernel.fault = 4300,         /* timed on Zen 1 */
-    .kernel.file_fault = 16000,   /* timed on Zen 1 */
-    .kernel.huge_fault = 690000,  /* timed on Zen 1 */
+    .kernel = USUAL_KERNEL,
 
     /* {micro-ops, latency, ports, the others' ports, divider}; aida and llvm unless marked */
     .timings[OPERATION_UNKNOWN] = {1, 1, ALU}, /* estimate */
