@@ -23,8 +23,8 @@ typedef struct {
 } Shape;
 
 static const Shape shapes[] = {
-    {"GRU, forward", 64, 64, 192, false},         {"GRU, backward", 64, 64, 192, true},
-    {"messages, forward", 37, 64, 64, false},     {"messages, backward", 37, 64, 64, true},
+    {"GRU, forward", 64, 64, 192, false},     {"GRU, backward", 64, 64, 192, true},
+    {"messages, forward", 37, 64, 64, false}, {"messages, backward", 37, 64, 64, true},
     {"line GRU, forward", 11, 32, 96, false}, {"line GRU, backward", 11, 32, 96, true},
 };
 
