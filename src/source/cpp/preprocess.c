@@ -424,7 +424,7 @@ static void read_file(Preprocessor *state, IncludedHeader *header, TokenSpan tok
             LIST_PUSH(state->arena, &state->regions.items[reading.region].tokens, *token);
         }
     }
-    if (reading.cursor.stretch.inclusion)
+    if (written.count > 0 && reading.cursor.stretch.inclusion)
         join_code(state, &reading, written.count, written.items[written.count - 1].line);
 }
 
