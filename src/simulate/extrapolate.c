@@ -13,7 +13,7 @@
 #include <math.h>
 
 /* Every long run has dozens of brief functions that no window falls in. */
-enum { WORTH_MENTION = 10000 /* instructions */, WORTH_MENTION_ONE_IN = 2000 };
+enum { WORTH_MENTION = 10000 /* instructions */, WORTH_MENTION_ONE_IN = 500 };
 
 /* Of a function, or of the whole run. */
 typedef struct {
