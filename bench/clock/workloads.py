@@ -14,6 +14,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
+CORPORA = ROOT / "corpus", ROOT / "bench/advice/corpus"
 TIMINGS = ROOT / "data/clock"
 LISTED = tomllib.loads((HERE / "workloads.toml").read_text())
 LONGER: dict[str, str] = LISTED.pop("longer")
@@ -76,8 +77,12 @@ def compile_once(source: Path, program: Path) -> Path:
     return program
 
 
+def corpus_of(recipe: str) -> Path:
+    return next(corpus for corpus in CORPORA if (corpus / f"packages/{recipe}.recipe").exists())
+
+
 def recipe_value(recipe: str, key: str) -> str:
-    text = (ROOT / f"corpus/packages/{recipe}.recipe").read_text()
+    text = (corpus_of(recipe) / f"packages/{recipe}.recipe").read_text()
     found = re.search(rf"^{re.escape(key)}:(.*(?:\n[ \t].*)*)", text, re.MULTILINE)
     return found[1] if found else ""
 
@@ -110,6 +115,7 @@ def prepare(arguments: argparse.Namespace, names: list[str]) -> list[Workload]:
         recipe, workload, level = name.split("/")
         if not (work / "programs" / recipe / f"inputs-{level}").exists():
             build = ["collect", "--until", "build", "--work", work, "--data", work / "data", recipe]
+            build += ["--corpus", corpus_of(recipe)]
             subprocess.run([arguments.perfcast, *build], cwd=ROOT, stdout=sys.stderr, check=True)
         words = shlex.split(LONGER.get(name) or recipe_value(recipe, f"workload {workload}"))
         workloads.append(Workload(name, make_inputs(work, recipe, level), words))
