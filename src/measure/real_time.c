@@ -156,9 +156,12 @@ void real_time_attach(Arena *arena, const Result *native, Result *simulated)
         warnings_add(arena, &simulated->warnings, WARNING_CLOCK_DIFFERS,
                      "The simulation disagrees with the clock. Its cycles are %.0f%% too %s for "
                      "the whole run%s%s. "
-                     "Trust the shares less there.%s",
+                     "Trust the shares less there.%s%s",
                      100 * fabs(whole.error), whole.error < 0 ? "low" : "high",
                      names.size > 0 ? ", and are off for " : "", buffer_text(&names),
+                     native->clock->runs == 1 && whole.error < 0
+                         ? " A busy machine also slows a native run, which --repeat allows for."
+                         : "",
                      simulated->host
                          ? " `perfcast doctor --calibrate` makes a table for this machine."
                          : "");

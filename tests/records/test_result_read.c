@@ -25,8 +25,8 @@ static Result result_of(Origin origin)
     static const ImportNote note = {"a table", "time"};
     static const Measured measured = {ORIGIN_COUNTED, "Big Chip", {{0.4, 0.3, 0.2, 0.1}}, 0.5};
     FunctionResult function = {
-        "grid.c",          "fill",     12,  18,  origin, BASIS_COMPILED, shares, 0.08,
-        .object = "a.out", 5000000000, 400, 0, 300, 0.25};
+        "grid.c",   "fill", 12, 18,  origin, BASIS_COMPILED, shares, 0.08, .object = "a.out",
+        5000000000, 400,    0,  300, 0.25};
     Result result = {"toy"};
     if (origin == ORIGIN_PREDICTED) {
         result.level = "O2";
