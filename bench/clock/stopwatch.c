@@ -2,14 +2,16 @@
  *
  * Writes the program's cycles to FILE: its CPU time, the kernel's included, at the rate of a chain
  * of dependent adds, which take a cycle each. Pin this to one CPU. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for `environ` */
+#endif
 #include <math.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
-
-extern char **environ;
+#include <unistd.h>
 
 static double seconds_now(void)
 {

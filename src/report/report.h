@@ -13,11 +13,11 @@
  * forecast has. */
 typedef struct {
     bool by_line;
+    bool by_stack;     /* only for a result of the clock alone */
     bool inclusive;    /* rank functions together with all that they call; not with `by_line` */
     bool level_2;      /* a table has six shares in place of four; other formats always have both */
     size_t rows;       /* at most; 0 for all of them, or in a table for those that matter */
     const Bytes *text; /* for a page: what a result's one file holds, if not what is saved */
-    bool by_stack;     /* only for a result of the clock alone */
 } View;
 
 /* Appends `result` in one of REPORT_FORMATS. Only text has colour. JSON and HTML are always by
