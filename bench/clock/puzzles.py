@@ -12,7 +12,7 @@ import json
 import sys
 from pathlib import Path
 
-from workloads import HERE, Workload, absolute, compile_once, options
+from workloads import Workload, absolute, compile_once, options, time_once
 
 LEAST_DIFFERENCE = 1.05  # at which `perfcast diff` gives a verdict
 
@@ -33,11 +33,7 @@ def simulate(arguments: argparse.Namespace, workload: Workload) -> float:
 
 
 def time_ratio(work: Path, slow: Workload, fast: Workload) -> float:
-    stopwatch = [str(compile_once(HERE / "stopwatch.c", work / "stopwatch")), str(work / "cycles")]
-    cycles = []
-    for workload in (slow, fast) * 5:
-        workload.run(stopwatch)
-        cycles.append(float((work / "cycles").read_text()))
+    cycles = [time_once(work, workload) for workload in (slow, fast) * 5]
     return min(cycles[0::2]) / min(cycles[1::2])
 
 

@@ -15,17 +15,11 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from workloads import HERE, LISTED, TIMINGS, Workload, compile_once, options, prepare
+from workloads import LISTED, TIMINGS, Workload, options, prepare, time_once
 
 KERNEL = "[kernel]"
 LEAST_SAMPLES = 100
 Samples = dict[str, int]
-
-
-def time_once(work: Path, workload: Workload) -> float:
-    stopwatch = compile_once(HERE / "stopwatch.c", work / "stopwatch")
-    workload.run([str(stopwatch), str(work / "cycles")])
-    return float((work / "cycles").read_text())
 
 
 def sample_once(work: Path, workload: Workload) -> Samples:

@@ -77,6 +77,12 @@ def compile_once(source: Path, program: Path) -> Path:
     return program
 
 
+def time_once(work: Path, workload: Workload) -> float:
+    stopwatch = compile_once(HERE / "stopwatch.c", work / "stopwatch")
+    workload.run([str(stopwatch), str(work / "cycles")])
+    return float((work / "cycles").read_text())
+
+
 def corpus_of(recipe: str) -> Path:
     return next(corpus for corpus in CORPORA if (corpus / f"packages/{recipe}.recipe").exists())
 

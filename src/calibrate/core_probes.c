@@ -46,7 +46,6 @@ enum { COPIES = 32, ROUNDS = 300, TRIES = 8 };
     X(RUN_JUMPS, 1, "", "jmp 2f; .p2align 5; 2:")                                                  \
     X(RUN_CALL_AND_RETURN, 1, "", "call 9b; .p2align 4")                                           \
     X(RUN_BIT_COUNTS, 1, "", "popcnt %%rdx, %%rax")                                                \
-    X(RUN_BIT_SCANS, 1, "", "xor %%eax, %%eax; bsf %%rdx, %%rax")                                  \
     X(RUN_SSE_CLEAN, 1, "xorps %%xmm3, %%xmm3", SSE_WORK)                                          \
     X(RUN_SSE_DIRTY, 1, "xorps %%xmm3, %%xmm3; vcmptrueps %%ymm5, %%ymm5, %%ymm5", SSE_WORK)       \
     X(CHAIN_LOAD, 1, "", "mov (%%rax), %%rax")                                                     \
@@ -55,7 +54,6 @@ enum { COPIES = 32, ROUNDS = 300, TRIES = 8 };
     X(CHAIN_SCALED_LOAD, 1, "", "mov (%%rax, %%rcx, 8), %%rax")                                    \
     X(CHAIN_FORWARD, 1, "", "mov %%dx, 8(%%rdi); movzwl 8(%%rsi), %%edx")                          \
     X(CHAIN_SAME_SLOT, 8, SAME_SLOT_ROUTINE, "call 8b")                                            \
-    X(CHAIN_VECTOR_FORWARD, 1, "", "movsd %%xmm0, 8(%%rdi); movsd 8(%%rdi), %%xmm0")               \
     X(CHAIN_FAILED_FORWARD, 1, "", "mov %%edx, 8(%%rdi); mov 8(%%rdi), %%rdx")                     \
     X(CHAIN_MULTIPLY, 1, "", "imul %%rdx, %%rax")                                                  \
     X(CHAIN_SLOW_LEA, 1, "", "lea 1(%%rax, %%rdx, 2), %%rax")                                      \

@@ -114,21 +114,13 @@ Host host_detect(void)
     return host;
 }
 
-/* The chain adds a register, since some cores fold small constants at rename. */
 double host_measure_hertz(void)
 {
-    enum { LENGTH = 200, ROUNDS = 1000, TRIES = 40 };
+    enum { ROUNDS = 1000, TRIES = 40 };
     double least = INFINITY;
-    for (int try = 0; try < TRIES; try++) {
-        double start = clock_seconds();
-#ifdef __x86_64__
-        long sum = 1;
-        for (int round = 0; round < ROUNDS; round++)
-            __asm__ volatile(".rept %c1\n add %0, %0\n .endr" : "+r"(sum) : "i"(LENGTH));
-#endif
-        least = fmin(least, clock_seconds() - start);
-    }
-    return LENGTH * ROUNDS / least;
+    for (int try = 0; try < TRIES; try++)
+        least = fmin(least, clock_time_adds(ROUNDS));
+    return ADDS_IN_ROUND * ROUNDS / least;
 }
 
 const Cpu *host_choose_cpu(Arena *arena, const Host *host, const char *choice, Error *error)

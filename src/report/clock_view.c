@@ -10,10 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { USUAL_ROWS = 30 };
-
-static const double least_weight = 0.001;
-
 typedef struct {
     const ClockFunction *function; /* the innermost, in a stack */
     const ClockStack *stack;       /* or NULL */
@@ -114,7 +110,7 @@ static bool has_inclusive(const ClockView *view)
 
 static void put_percentage(const ClockView *view, double weight)
 {
-    if (weight >= least_weight / 2)
+    if (weight >= LEAST_ROW_WEIGHT / 2)
         buffer_format(view->out, " %6.1f%%", 100 * weight);
     else
         buffer_format(view->out, " %7s", "");
@@ -225,7 +221,7 @@ void report_clock(Buffer *out, Arena *arena, const Result *result, View view, co
         return;
     }
     while (view.rows == 0 && count > 0 &&
-           (count > USUAL_ROWS || listing.rows.items[count - 1].rank < least_weight))
+           (count > USUAL_ROWS || listing.rows.items[count - 1].rank < LEAST_ROW_WEIGHT))
         count--;
     put_table(&listing, count);
     buffer_put(out, result->warnings.count > 0 ? "\n" : "");

@@ -4,6 +4,11 @@
 #include "report/prose.h"
 #include "report/report.h"
 
+/* A run's usual table has at most so many rows, and ends above the first with a smaller part of the
+ * run. */
+enum { USUAL_ROWS = 30 };
+#define LEAST_ROW_WEIGHT 0.001
+
 /* Its figures are rounded as a saved result's are. */
 typedef struct {
     const FunctionResult *function; /* NULL for a run's total */

@@ -10,10 +10,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { BAR_CELLS = 20, NARROWEST_NAME = 8, USUAL_ROWS = 30 };
+enum { BAR_CELLS = 20, NARROWEST_NAME = 8 };
 
-/* A run's usual table ends above the first row with a smaller part of the cycles. */
-static const double least_weight = 0.001;
 /* With less of the run in the kernel, that gets no column. */
 static const double least_kernel_weight = 0.05;
 
@@ -80,7 +78,7 @@ static const char *inclusive_cell(const RunTable *table, const Row *row)
 static const char *kernel_cell(const RunTable *table, const Row *row)
 {
     double weight = result_weight(table->listing->result, 0, row->kernel_cycles);
-    return weight >= least_weight / 2 ? percentage(table, weight) : "";
+    return weight >= LEAST_ROW_WEIGHT / 2 ? percentage(table, weight) : "";
 }
 
 static ClockComparison compare_row(const RunTable *table, const Row *row)
@@ -381,7 +379,7 @@ static void put_rows(const RunTable *table)
 
 static void keep_those_that_matter(Listing *listing)
 {
-    double least = least_weight * (1 - result_kernel_weight(listing->result));
+    double least = LEAST_ROW_WEIGHT * (1 - result_kernel_weight(listing->result));
     size_t rows = 0;
     while (rows < listing->rows.count && rows < USUAL_ROWS &&
            (!listing->result->total || listing->rows.items[rows].weight >= least))

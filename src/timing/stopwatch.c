@@ -39,21 +39,16 @@ static double idle_ratio = INFINITY;
 static int cpu; /* that we are pinned to, or were last */
 
 #ifdef __x86_64__
-/* The chain adds a register, since some cores fold small constants at rename. */
 static ProbeReading probe(void)
 {
-    enum { LENGTH = 200, ITERATIONS = 150, TRIES = 3 };
+    enum { LENGTH = ADDS_IN_ROUND, ITERATIONS = 150, TRIES = 3 };
     double adds = INFINITY, no_ops = 0;
     for (int try = 0; try < TRIES; try++) {
-        long sum = 1;
+        adds = fmin(adds, clock_time_adds(ITERATIONS));
         double start = clock_seconds();
-        for (int i = 0; i < ITERATIONS; i++)
-            __asm__ volatile(".rept %c1\n add %0, %0\n .endr" : "+r"(sum) : "i"(LENGTH));
-        double middle = clock_seconds();
         for (int i = 0; i < 4 * ITERATIONS; i++)
             __asm__ volatile(".rept %c0\n nop\n .endr" : : "i"(LENGTH));
-        no_ops += clock_seconds() - middle;
-        adds = fmin(adds, middle - start);
+        no_ops += clock_seconds() - start;
     }
     return (ProbeReading){no_ops / adds, LENGTH * ITERATIONS / adds};
 }

@@ -39,13 +39,6 @@ static const Writer adapt = {"perfcast train --from run.csv --cpu Odd --source s
 static const Writer collect = {"perfcast collect --corpus corpus --work work --data out --force",
                                "labels/tiny.O2.jsonl", true};
 
-static const char *succeed(const char *command)
-{
-    Run run = run_shell("%s", command);
-    REQUIRE(run.status == 0, "%s: %s", command, run.err);
-    return run.out;
-}
-
 static void write_program(const char *name, const char *export_name, const char *shares)
 {
     Buffer code = {0}, export = {0};
@@ -71,18 +64,18 @@ static int set_up(void **state)
                                                 "workload w: build/tiny\n");
     scratch_file("corpus/tiny/tiny.c",
                  "int main(void) { for (volatile int i = 0; i < 50000; i++) continue; }\n");
-    succeed("cp '" PROJECT_ROOT "/tests/cli/data/tune/puppet.c' . && "
-            "gcc -shared -fPIC '" PROJECT_ROOT "/tests/cli/data/mishap.c' -o mishap.so && " LABEL
-            "--data data && mkdir out && "
-            "perfcast label other.csv --cpu Odd --source other --data data --side train");
-    succeed(arena_format(test_arena(), "%s && mv out/a.model tiny.model", train.command));
+    shell_output("cp '" PROJECT_ROOT "/tests/cli/data/tune/puppet.c' . && "
+                 "gcc -shared -fPIC '" PROJECT_ROOT
+                 "/tests/cli/data/mishap.c' -o mishap.so && " LABEL "--data data && mkdir out && "
+                 "perfcast label other.csv --cpu Odd --source other --data data --side train");
+    shell_output(arena_format(test_arena(), "%s && mv out/a.model tiny.model", train.command));
     return 0;
 }
 
 /* Every file's name and contents. */
 static const char *inventory(void)
 {
-    return succeed("find out ! -type d ! -name .lock | sort | xargs -r cksum");
+    return shell_output("find out ! -type d ! -name .lock | sort | xargs -r cksum");
 }
 
 static bool has_nameless_files(void)
@@ -107,9 +100,9 @@ static void keeps_its_files_whole(void **state)
     if (writer->traces)
         need_tracer();
     const char *command = writer->command, *file = writer->file;
-    succeed("rm -rf out && mkdir -p out/.git");
+    shell_output("rm -rf out && mkdir -p out/.git");
     run_shell(CLOSED_PIPE "%s >&4 2>&4", command);
-    succeed(
+    shell_output(
         arena_format(test_arena(), "rm out/%2$s && { %1$s & } && %1$s && wait $!", command, file));
     const char *before = inventory();
     assert_null(strstr(before, ".tmp"));
@@ -117,20 +110,20 @@ static void keeps_its_files_whole(void **state)
 
     assert_int_equal(run_shell(MISHAP "kill %s", command).status, KILLED);
     if (!has_nameless_files())
-        succeed("find out -name '.perfcast-*.tmp' -delete");
+        shell_output("find out -name '.perfcast-*.tmp' -delete");
     assert_string_equal(inventory(), before);
 
     Run run = run_shell("f=$PWD/out/%s; rm \"$f\" && ln -s \"$f\" \"$f\" && %s", file, command);
     assert_in_range(run.status, 1, 2);
     assert_contains(run.err, "Too many levels of symbolic links");
-    succeed(arena_format(test_arena(), "test -L out/%s", file));
+    shell_output(arena_format(test_arena(), "test -L out/%s", file));
 }
 
 static void labels_that_are_added_at_once_all_stay(void **state)
 {
     (void)state;
-    assert_string_equal(succeed("for n in 1 2 3 4 5 6; do " LABEL "--data many --workload $n "
-                                ">/dev/null & done; wait; grep -c src0 many/labels/*.jsonl"),
+    assert_string_equal(shell_output("for n in 1 2 3 4 5 6; do " LABEL "--data many --workload $n "
+                                     ">/dev/null & done; wait; grep -c src0 many/labels/*.jsonl"),
                         "6\n");
 }
 
@@ -138,7 +131,7 @@ static void a_tuning_goes_on_from_what_its_journal_holds(void **state)
 {
     (void)state;
     need_x86_64();
-    succeed("rm -rf out && mkdir out");
+    shell_output("rm -rf out && mkdir out");
     assert_int_equal(run_shell(MISHAP "kill " TUNE "--journal out/j").status, KILLED);
     assert_string_equal(read_text(scratch_path("out/j/journal.jsonl")), "");
     Run run = run_shell("MISHAP_AFTER=3 " MISHAP "full " TUNE "--journal out/j");
@@ -146,7 +139,7 @@ static void a_tuning_goes_on_from_what_its_journal_holds(void **state)
     assert_true(file_has_suffix(read_text(scratch_path("out/j/journal.jsonl")), "}\n"));
     assert_int_equal(run_shell("MISHAP_AFTER=1 " MISHAP "kill " TUNE "--journal out/j").status,
                      KILLED);
-    const char *kept = succeed("sed '$d' out/j/journal.jsonl");
+    const char *kept = shell_output("sed '$d' out/j/journal.jsonl");
     run = run_shell("flock out/j " TUNE "--journal out/j");
     assert_refused(run, "another perfcast");
     run = run_shell(TUNE "--journal out/j");
@@ -199,8 +192,9 @@ static Run run_plainly(const char *command)
 static void what_is_unreadable_is_named_and_left_alone(void **state)
 {
     (void)state;
-    succeed("cp -r src part && touch part/shut.c && ln -s loop.c part/loop.c && ln -s . part/again "
-            "&& chmod 0 part/shut.c && mkdir fixed && touch fixed/a && chmod 555 fixed");
+    shell_output(
+        "cp -r src part && touch part/shut.c && ln -s loop.c part/loop.c && ln -s . part/again "
+        "&& chmod 0 part/shut.c && mkdir fixed && touch fixed/a && chmod 555 fixed");
     Run run = run_plainly("perfcast predict part --source-only --format json");
     assert_int_equal(json_array_size(json_object_get(parse_json(run.out), "functions")), FUNCTIONS);
     assert_contains(run.out, "Permission denied");
@@ -211,7 +205,7 @@ static void what_is_unreadable_is_named_and_left_alone(void **state)
 
 #define LABEL_PART "perfcast label run.csv --cpu Odd --source part --data shut"
     assert_contains(run_plainly(LABEL_PART).err, "shut.c: cannot open: Permission denied");
-    succeed("chmod 0 shut/labels/part.O2.jsonl && chmod 755 fixed");
+    shell_output("chmod 0 shut/labels/part.O2.jsonl && chmod 755 fixed");
     run = run_plainly(LABEL_PART " --workload second");
     assert_int_equal(run.status, 2);
     assert_contains(run.err, "part.O2.jsonl: cannot open: Permission denied");

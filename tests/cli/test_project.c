@@ -6,16 +6,9 @@
 
 enum { FUNCTIONS = 24 };
 
-static const char *succeed(const char *command)
-{
-    Run run = run_shell("%s", command);
-    REQUIRE(run.status == 0, "%s", run.err);
-    return run.out;
-}
-
 static const json_t *first_function(const char *command)
 {
-    return json_array_get(json_object_get(parse_json(succeed(command)), "functions"), 0);
+    return json_array_get(json_object_get(parse_json(shell_output(command)), "functions"), 0);
 }
 
 static void a_saved_run_stands_beside_the_forecast_until_the_function_changes(void **state)
@@ -25,7 +18,7 @@ static void a_saved_run_stands_beside_the_forecast_until_the_function_changes(vo
     scratch_file("app/src/main.c",
                  "long unused(long *v, int n) { long s = 0; while (n--) s += v[v[n]]; return s; }\n"
                  "int main(void) { for (volatile int i = 0; i < 3000000; i++) continue; }\n");
-    succeed(
+    shell_output(
         "cd app && mkdir .git && gcc -O2 -g src/main.c -o app && perfcast measure -- ./app &&"
         "test ! -e .perfcast && cd src && perfcast measure --backend simulated --save -- ../app &&"
         "cd ../.. && test -f app/.perfcast/measurement.json && mv app moved &&"
@@ -36,13 +29,14 @@ static void a_saved_run_stands_beside_the_forecast_until_the_function_changes(vo
     const json_t *measurement = json_object_get(function, "measurement");
     assert_string_equal(json_string_value(json_object_get(measurement, "origin")), "simulated");
     assert_true(json_number_value(json_object_get(measurement, "weight")) > 0.5);
-    assert_contains(succeed("perfcast predict moved"), "\n  simulated, ");
-    assert_contains(succeed("perfcast explain moved"), "in the saved run (simulated)");
-    succeed("perfcast predict moved > direct && perfcast predict moved -o saved.json &&"
-            "perfcast show saved.json | cmp - direct");
+    assert_contains(shell_output("perfcast predict moved"), "\n  simulated, ");
+    assert_contains(shell_output("perfcast explain moved"), "in the saved run (simulated)");
+    shell_output("perfcast predict moved > direct && perfcast predict moved -o saved.json &&"
+                 "perfcast show saved.json | cmp - direct");
 
-    assert_null(strstr(succeed("sed -i s/3000000/4/ moved/src/main.c && perfcast predict moved"),
-                       "simulated, "));
+    assert_null(
+        strstr(shell_output("sed -i s/3000000/4/ moved/src/main.c && perfcast predict moved"),
+               "simulated, "));
 }
 
 static void a_damaged_folder_costs_only_a_warning(void **state)
@@ -92,11 +86,11 @@ static void an_adapted_model_is_picked_up_at_the_level_that_it_learned(void **st
     need_x86_64();
     write_project("odd", FUNCTIONS);
     double before = front_end("odd");
-    const char *out = succeed("cd odd && perfcast train --from vtune.csv --cpu Oddity");
+    const char *out = shell_output("cd odd && perfcast train --from vtune.csv --cpu Oddity");
     assert_contains(out, "on 24 functions (24 compiled)");
     assert_contains(out, ".perfcast/forecast.model");
     assert_true(front_end("odd") > before + 0.05);
-    out = succeed("perfcast predict odd");
+    out = shell_output("perfcast predict odd");
     assert_contains(out, "on Oddity");
     assert_contains(out, "this project's own");
     assert_contains(out, "against imported runs");
@@ -109,13 +103,14 @@ static void with_no_gain_the_old_model_stays(void **state)
 {
     (void)state;
     write_project("known", FUNCTIONS);
-    succeed(
+    shell_output(
         "cd known && mkdir .perfcast && perfcast predict code.c --source-only --format csv |"
         "awk -F, 'NR > 1 { print $2 \",code.c,\" 100 * $7 \"%,\" 100 * $8 \"%,\" 100 * $9 \"%,\" "
         "100 * $10 \"%\" }' > rows && (head -1 vtune.csv; cat rows) > same.csv &&"
         "echo old > .perfcast/forecast.model");
-    assert_contains(succeed("cd known && perfcast train --from same.csv --cpu X --source-only"),
-                    "the old model stays");
+    assert_contains(
+        shell_output("cd known && perfcast train --from same.csv --cpu X --source-only"),
+        "the old model stays");
     assert_string_equal(read_text(scratch_path("known/.perfcast/forecast.model")), "old\n");
 }
 

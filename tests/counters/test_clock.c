@@ -2,8 +2,6 @@
  * from a virtual machine. */
 #include "support/measured_runs.h"
 
-#include "records/result_read.h"
-
 #include <string.h>
 
 #define DATA PROJECT_ROOT "/tests/counters/data"
@@ -15,12 +13,7 @@ static Result run_timed(const char *command)
     if (strstr(run.err, "cannot sample by the clock"))
         skip_for("perf-events", "%s", run.err);
     REQUIRE(run.status == 0, "%s", run.err);
-    Result result;
-    Error error;
-    assert_ok(
-        result_read(test_arena(), "run", read_text(scratch_path("run.json")), &result, &error),
-        &error);
-    return result;
+    return read_saved_result("run.json");
 }
 
 static const ClockFunction *get_timed(const ClockProfile *clock, const char *name)

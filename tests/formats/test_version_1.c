@@ -16,13 +16,6 @@ static int copy_files(void **state)
     return run_shell("cp -r '" PROJECT_ROOT "/tests/formats/data/v1/.' .").status;
 }
 
-static const char *output_of(const char *command)
-{
-    Run run = run_shell("%s", command);
-    REQUIRE(run.status == 0, "exit %d from %s: %s", run.status, command, run.err);
-    return run.out;
-}
-
 /* Fails unless `now` has all that `old` has. It may have more fields. */
 static void check_holds(const char *path, const json_t *now, const json_t *old, double tolerance)
 {
@@ -49,7 +42,7 @@ static void check_holds(const char *path, const json_t *now, const json_t *old, 
 
 static void check_prints(const char *command, const char *file, double tolerance)
 {
-    check_holds(file, parse_json(output_of(command)), parse_json(read_text(scratch_path(file))),
+    check_holds(file, parse_json(shell_output(command)), parse_json(read_text(scratch_path(file))),
                 tolerance);
 }
 
@@ -68,8 +61,8 @@ static void a_trace_is_replayed_whole(void **state)
 {
     (void)state;
     const json_t *total =
-        json_object_get(parse_json(output_of("perfcast measure --replay traces/count.trace -o "
-                                             "again.json 2>/dev/null && cat again.json")),
+        json_object_get(parse_json(shell_output("perfcast measure --replay traces/count.trace -o "
+                                                "again.json 2>/dev/null && cat again.json")),
                         "total");
     assert_int_equal(json_integer_value(json_object_get(total, "instructions")), 4 * 700000 + 4);
     assert_int_equal(json_integer_value(json_object_get(total, "exit_status")), 0);
@@ -82,8 +75,8 @@ static void cpu_tables_keep_every_field(void **state)
     (void)state;
     check_prints("perfcast measure --show-cpu --cpu cpus/whole.json --format json",
                  "cpus/whole.json", 0);
-    const json_t *shown =
-        parse_json(output_of("perfcast measure --show-cpu --cpu cpus/changes.json --format json"));
+    const json_t *shown = parse_json(
+        shell_output("perfcast measure --show-cpu --cpu cpus/changes.json --format json"));
     const json_t *changes = parse_json(read_text(scratch_path("cpus/changes.json")));
     check_holds("fields", json_object_get(shown, "fields"), json_object_get(changes, "fields"), 0);
 }
@@ -98,7 +91,7 @@ static void labels_are_up_to_date_with_their_recipes(void **state)
         " {\"name\": \"app\", \"state\": \"up to date\", \"functions\": {\"O0\": 2, \"O2\": 2}},"
         " {\"name\": \"beta\", \"state\": \"up to date\", \"functions\": {\"O0\": 14, \"O2\": "
         "14}}]";
-    const json_t *summary = parse_json(output_of("perfcast collect " FOLDERS " --format json"));
+    const json_t *summary = parse_json(shell_output("perfcast collect " FOLDERS " --format json"));
     check_holds("programs", json_object_get(summary, "programs"), parse_json(expected), 0);
 }
 
@@ -108,8 +101,9 @@ static void forecast_model_gives_its_answers(void **state)
     check_prints("perfcast predict app.c --source-only --model models/forecast.model --format json",
                  "answers/predict.json", 0.002);
     need_x86_64();
-    assert_contains(output_of("perfcast predict app.c --model models/forecast.model --format json"),
-                    "\"basis\": \"compiled\"");
+    assert_contains(
+        shell_output("perfcast predict app.c --model models/forecast.model --format json"),
+        "\"basis\": \"compiled\"");
 }
 
 static void checkpoint_is_trained_to_the_same_end(void **state)
@@ -129,8 +123,8 @@ static void models_of_flags_give_advice(void **state)
 {
     (void)state;
     need_x86_64();
-    assert_contains(output_of("perfcast flags app.c --model models/flags.model"), "-O3");
-    assert_contains(output_of("perfcast flags app.c --paper --model models/paper-flags.model"),
+    assert_contains(shell_output("perfcast flags app.c --model models/flags.model"), "-O3");
+    assert_contains(shell_output("perfcast flags app.c --paper --model models/paper-flags.model"),
                     "-O2 -f");
 }
 
@@ -164,7 +158,7 @@ static void tunings_keep_every_set(void **state)
     assert_int_equal(tunings.items[0].advised.count, 14);
     assert_int_equal(tunings.items[0].searched.count, 18);
     assert_near(exp(tunings.items[0].searched.items[1].gain), 2.6088, 1e-4);
-    assert_contains(output_of("perfcast train --from tunings.jsonl -o team.model --format json"),
+    assert_contains(shell_output("perfcast train --from tunings.jsonl -o team.model --format json"),
                     "\"small\": 1");
 }
 
@@ -174,7 +168,7 @@ static void journal_keeps_every_run(void **state)
     (void)state;
     need_x86_64();
     Arena *arena = test_arena();
-    output_of(
+    shell_output(
         arena_format(arena,
                      "sed -i '1s|\"/project\"|\"%s\"|; 1s|\"cpu\":\"[^\"]*\"|\"cpu\":\"%s\"|' "
                      "journal/journal.jsonl",

@@ -5,47 +5,41 @@
 
 #define DATA PROJECT_ROOT "/tests/simulate/data"
 
-static const char *succeed(const char *command)
-{
-    Run run = run_shell("%s", command);
-    REQUIRE(run.status == 0, "%s: %s%s", command, run.out, run.err);
-    return run.out;
-}
-
 static void save_trace(const char *options)
 {
     need_tracer();
     compile_program("-O2 -g -Wl,--build-id", DATA "/stalls.c", "stalls");
-    succeed(arena_format(test_arena(),
-                         "perfcast measure %s --trace run.trace -o live.json ./stalls 99999 60",
-                         options));
+    shell_output(arena_format(
+        test_arena(), "perfcast measure %s --trace run.trace -o live.json ./stalls 99999 60",
+        options));
 }
 
 static void a_replay_gives_what_a_live_run_does_on_any_table(void **state)
 {
     (void)state;
     save_trace("");
-    succeed("perfcast measure --replay run.trace -o same.json && cmp same.json live.json");
-    succeed("perfcast measure --replay run.trace --cpu zen4 --no-inline -o replayed.json");
+    shell_output("perfcast measure --replay run.trace -o same.json && cmp same.json live.json");
+    shell_output("perfcast measure --replay run.trace --cpu zen4 --no-inline -o replayed.json");
     save_trace("--cpu zen4 --no-inline");
-    succeed("cmp replayed.json live.json && ! cmp -s same.json live.json");
+    shell_output("cmp replayed.json live.json && ! cmp -s same.json live.json");
 }
 
 static void a_trace_keeps_its_function_and_its_processes(void **state)
 {
     (void)state;
     save_trace("--function gamble");
-    succeed("perfcast measure --replay run.trace -o same.json && cmp same.json live.json");
-    succeed("perfcast measure --trace shell.trace -o live.json -- sh -c './stalls 0 1; ./stalls 0 "
-            "2; exit 3'"
-            " && perfcast measure --replay shell.trace -o same.json && cmp same.json live.json");
+    shell_output("perfcast measure --replay run.trace -o same.json && cmp same.json live.json");
+    shell_output(
+        "perfcast measure --trace shell.trace -o live.json -- sh -c './stalls 0 1; ./stalls 0 "
+        "2; exit 3'"
+        " && perfcast measure --replay shell.trace -o same.json && cmp same.json live.json");
 }
 
 static void a_program_that_has_changed_lends_no_names(void **state)
 {
     (void)state;
     save_trace("");
-    succeed("cp stalls kept && cc -O1 -g -Wl,--build-id '" DATA "/stalls.c' -o stalls");
+    shell_output("cp stalls kept && cc -O1 -g -Wl,--build-id '" DATA "/stalls.c' -o stalls");
     Run run = run_shell("perfcast measure --replay run.trace -o other.json; mv kept stalls");
     assert_contains(run.err, "stalls` is missing or has changed");
     const char *text = read_text(scratch_path("other.json"));
@@ -78,14 +72,14 @@ static void no_file_is_lost_to_a_trace(void **state)
 {
     (void)state;
     save_trace("");
-    succeed("cp run.trace kept.trace && cp stalls kept");
+    shell_output("cp run.trace kept.trace && cp stalls kept");
     assert_refused(run_shell("perfcast measure --trace run.trace ./missing"), "missing");
     assert_refused(run_shell("perfcast measure --replay run.trace -o run.trace"), "run.trace");
     assert_refused(run_shell("perfcast measure --trace stalls ./stalls 0 1"), "stalls");
     assert_refused(run_shell("perfcast measure --trace a.json -o a.json ./stalls 0 1"),
                    "same file");
     assert_refused(run_shell("perfcast measure --replay run.trace --full"), "does not go with");
-    succeed("cmp run.trace kept.trace && cmp stalls kept");
+    shell_output("cmp run.trace kept.trace && cmp stalls kept");
 }
 
 int main(void)

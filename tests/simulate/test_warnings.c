@@ -1,7 +1,6 @@
 /* A traced program runs as it does natively, or the result says how it did not. */
 #include "base/files/file.h"
 #include "profile/system_time.h"
-#include "records/result_read.h"
 #include "support/measured_runs.h"
 
 #include <string.h>
@@ -15,11 +14,7 @@ static Result run_perfcast(const char *options, const char *command)
                   "-- %s",
                   options, command);
     REQUIRE(run.status == 0, "%s", run.err);
-    Result result;
-    Error error;
-    assert_ok(
-        result_read(test_arena(), "run", read_text(scratch_path("run.json")), &result, &error),
-        &error);
+    Result result = read_saved_result("run.json");
     assert_int_equal(*run.err != '\0', result.warnings.count > 0);
     return result;
 }

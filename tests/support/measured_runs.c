@@ -1,5 +1,7 @@
 #include "support/measured_runs.h"
 
+#include "records/result_read.h"
+
 #include <string.h>
 
 void compile_program(const char *flags, const char *source, const char *program)
@@ -25,6 +27,15 @@ Result measure_command(MeasureRequest request, const char *command)
     assert_ok(measure_run(test_arena(), &request, &result, &interruption, &error), &error);
     assert_int_equal(interruption, 0);
     assert_int_equal(result.total->exit_status, 0);
+    return result;
+}
+
+Result read_saved_result(const char *name)
+{
+    Result result;
+    Error error;
+    assert_ok(result_read(test_arena(), name, read_text(scratch_path(name)), &result, &error),
+              &error);
     return result;
 }
 

@@ -159,3 +159,10 @@ void check_refused(const char *file, int line, Run run, const char *part)
                   run.status, run.out, run.err);
     check_contains(file, line, run.err, part);
 }
+
+const char *shell_output(const char *command)
+{
+    Run run = run_shell("%s", command);
+    REQUIRE(run.status == 0, "exit %d from %s: %s%s", run.status, command, run.out, run.err);
+    return run.out;
+}

@@ -30,6 +30,8 @@ typedef struct {
 /* Runs a shell command in the scratch folder, with the perfcast under test first on PATH and its
  * compile cache off. */
 Run run_shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* The same, which fails the test unless the status is 0. Returns the standard output. */
+const char *shell_output(const char *command);
 /* The JSON in `text`, which lasts until the test program ends. */
 const json_t *parse_json(const char *text);
 
