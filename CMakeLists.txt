@@ -31,7 +31,8 @@ target_link_libraries(module_base PUBLIC
 target_link_libraries(module_isa PUBLIC Zydis::Zydis)
 target_link_libraries(module_records PUBLIC PkgConfig::JANSSON)
 target_link_libraries(module_toolchain PUBLIC PkgConfig::JANSSON)
-target_link_libraries(module_binary PUBLIC PkgConfig::LIBDW)
+target_link_libraries(module_binary PUBLIC PkgConfig::LIBDW ${IBERTY_LIBRARY})
+target_include_directories(module_binary SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})
 target_link_libraries(module_simulate PUBLIC PkgConfig::ZSTD)
 target_link_libraries(module_source PUBLIC tree_sitter_c)
 target_compile_options(module_nn PRIVATE $<$<NOT:$<BOOL:${PERFCAST_SANITIZE}>>:-O3>

@@ -17,6 +17,10 @@ add_library(Zydis::Zydis UNKNOWN IMPORTED)
 set_target_properties(Zydis::Zydis PROPERTIES
   IMPORTED_LOCATION ${ZYDIS_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${ZYDIS_INCLUDE_DIR})
 
+# Debian puts libiberty's headers in a folder, and Arch does not.
+find_path(IBERTY_INCLUDE_DIR demangle.h PATH_SUFFIXES libiberty REQUIRED)
+find_library(IBERTY_LIBRARY iberty REQUIRED)
+
 # 0.23.6 is the newest grammar that Debian 12's tree-sitter runtime loads.
 set(grammar_version 0.23.6)
 set(grammar_sha256 88175d4425037ec0026233a44f82064a676573b1fd748fc709ae607332151243)

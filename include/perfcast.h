@@ -88,7 +88,7 @@ typedef struct {
 typedef struct {
     const char *file, *name;
     int line, end_line;       /* of its name and of its closing brace, from 1 */
-    const char *origin;       /* "predicted", or "simulated" if an explanation replayed it */
+    const char *origin;       /* "predicted", or "what-if" if an explanation replayed it */
     const char *basis;        /* "source" or "compiled" */
     double shares[4];         /* by PerfcastShare; they add up to 1 */
     double low[4], high[4];   /* each share's 80% interval; NaN unless it is predicted */

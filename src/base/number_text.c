@@ -18,5 +18,6 @@ const char *text_bytes(Arena *arena, double bytes)
     size_t unit = 0;
     for (; bytes >= 1000 && unit + 1 < COUNT_OF(units); unit++)
         bytes /= 1024;
-    return arena_format(arena, "%.0f %s", bytes, units[unit]);
+    return arena_format(arena, "%.0f %s", bytes,
+                        unit == 0 && round(bytes) == 1 ? "byte" : units[unit]);
 }

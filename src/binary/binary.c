@@ -15,6 +15,8 @@ struct Binary {
     bool indexed; /* `segments`, `detached`, `symbols` and `debug` have been read */
     DebugFile detached;
     RangeIndex symbols;
+    bool has_variables; /* they have been read */
+    RangeIndex variables;
     DebugInfo *debug;
 };
 
@@ -49,6 +51,8 @@ bool binary_is_foreign(const Binary *binary)
 
 static void build_indexes(Binary *binary)
 {
+    if (!binary->elf || binary->indexed)
+        return;
     binary->indexed = true;
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++)
@@ -62,25 +66,55 @@ static void build_indexes(Binary *binary)
     binary->symbols = symbols_read(&binary->arena, binary->elf, binary->detached.elf);
 }
 
-static bool find_address(const Binary *binary, uint64_t offset, uint64_t *address)
+uint64_t binary_address(Binary *binary, uint64_t offset)
 {
+    build_indexes(binary);
     for (size_t i = 0; i < binary->segments.count; i++) {
         const GElf_Phdr *segment = &binary->segments.items[i];
-        if (offset - segment->p_offset < segment->p_filesz) {
-            *address = offset - segment->p_offset + segment->p_vaddr;
-            return true;
-        }
+        if (offset - segment->p_offset < segment->p_filesz)
+            return offset - segment->p_offset + segment->p_vaddr;
     }
-    return false;
+    return 0;
+}
+
+uint64_t binary_function_offset(Binary *binary, const char *symbol)
+{
+    build_indexes(binary);
+    uint64_t address = symbols_address(&binary->symbols, symbol);
+    for (size_t i = 0; address && i < binary->segments.count; i++) {
+        const GElf_Phdr *segment = &binary->segments.items[i];
+        if (address - segment->p_vaddr < segment->p_filesz)
+            return address - segment->p_vaddr + segment->p_offset;
+    }
+    return 0;
+}
+
+const char *binary_import(Binary *binary, uint64_t address)
+{
+    build_indexes(binary);
+    return symbols_import(binary->elf, &binary->symbols, address);
+}
+
+GlobalVariable binary_variable(Binary *binary, uint64_t address)
+{
+    if (!binary->has_variables)
+        binary->variables = symbols_read_variables(&binary->arena, binary->elf);
+    binary->has_variables = true;
+    const GlobalVariable *variable = ranges_find(&binary->variables, address);
+    return variable ? *variable : (GlobalVariable){0};
+}
+
+DebugInfo *binary_debug(Binary *binary)
+{
+    build_indexes(binary);
+    return binary->debug;
 }
 
 CodePlaces binary_locate(Binary *binary, uint64_t offset)
 {
-    if (binary->elf && !binary->indexed)
-        build_indexes(binary);
-    CodePlaces places = {{{.file = ""}}, 1};
-    uint64_t address;
-    if (!find_address(binary, offset, &address))
+    CodePlaces places = {{{.file = "", .source.file = ""}}, 1};
+    uint64_t address = binary_address(binary, offset);
+    if (!address)
         return places;
     if (binary->debug && debug_locate(binary->debug, address, &places) &&
         !binary->detached.from_system)
@@ -94,9 +128,7 @@ CodePlaces binary_locate(Binary *binary, uint64_t offset)
 
 SourceLine binary_line(Binary *binary, uint64_t address)
 {
-    if (binary->elf && !binary->indexed)
-        build_indexes(binary);
-    return binary->debug ? debug_line(binary->debug, address) : (SourceLine){""};
+    return binary_debug(binary) ? debug_line(binary->debug, address) : (SourceLine){""};
 }
 
 const char *binary_function(Binary *binary, uint64_t address)

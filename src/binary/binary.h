@@ -6,12 +6,18 @@
 
 typedef struct Binary Binary;
 
+typedef struct {
+    const char *file; /* "" if unknown */
+    int line;         /* 0 if unknown */
+} SourceLine;
+
 /* Its strings live as long as the binary. */
 typedef struct {
     const char *function; /* NULL if unknown; a compiler's clone has the name of its origin */
     const char *file;     /* that defines the function, with no "." or ".."; "" if unknown */
     int function_line;    /* of the function's name; 0 if unknown */
     int line;             /* in `file`; 0 if unknown */
+    SourceLine source;    /* also if it is in another file, which the function includes */
 } CodePlace;
 
 /* Reads from `descriptor`, which the caller keeps open until binary_close. Never fails: in a file
@@ -37,12 +43,24 @@ typedef struct {
  * inlined there. */
 CodePlaces binary_locate(Binary *binary, uint64_t offset);
 
-typedef struct {
-    const char *file; /* "" if unknown */
-    int line;         /* 0 if unknown */
-} SourceLine;
-
 /* Only the innermost line, which is much quicker. `address` is that of the file's own headers. */
 SourceLine binary_line(Binary *binary, uint64_t address);
 /* The innermost function there, inlined or not; NULL if DWARF does not say. */
 const char *binary_function(Binary *binary, uint64_t address);
+
+/* The address of the byte at `offset` in the file; or 0 if it is not loaded. */
+uint64_t binary_address(Binary *binary, uint64_t offset);
+/* Where the function with this symbol starts in the file; or 0. */
+uint64_t binary_function_offset(Binary *binary, const char *symbol);
+/* The symbol of the function that the loader puts in the slot at `address`; or NULL. */
+const char *binary_import(Binary *binary, uint64_t address);
+
+typedef struct {
+    const char *symbol; /* NULL if there is none */
+    uint64_t address, size;
+} GlobalVariable;
+
+/* The one that holds `address`. */
+GlobalVariable binary_variable(Binary *binary, uint64_t address);
+/* NULL if it has no DWARF. It lives as long as the binary. */
+struct DebugInfo *binary_debug(Binary *binary);

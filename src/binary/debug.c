@@ -8,7 +8,6 @@
 #include "binary/ranges.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <string.h>
 
 enum { MAX_DEPTH = 512 };
@@ -176,7 +175,8 @@ static CodePlace place_in(DebugInfo *debug, Scope *scope, const char *file, int 
         scope->name = qualified_name(debug->arena, &debug->names, &scope->entry);
     CodePlace place = {.function = scope->name,
                        .file = file_attribute(debug, &scope->entry, DW_AT_decl_file),
-                       .function_line = line_attribute(&scope->entry, DW_AT_decl_line)};
+                       .function_line = line_attribute(&scope->entry, DW_AT_decl_line),
+                       .source = {file, line}};
     if (strcmp(file, place.file) == 0 && line >= place.function_line)
         place.line = line;
     return place;
@@ -219,6 +219,19 @@ bool debug_locate(DebugInfo *debug, uint64_t address, CodePlaces *places)
     return true;
 }
 
+DebugScopes debug_scopes(DebugInfo *debug, uint64_t address)
+{
+    DebugScopes scopes = {0};
+    DwarfUnit *unit = ranges_find(&debug->units, address);
+    if (!unit)
+        return scopes;
+    for (Scope *scope = find_scope(debug, unit, address); scope && scopes.count < MAX_PLACES;
+         scope = scope->caller)
+        scopes.entries[scopes.count++] = scope->entry;
+    scopes.entries[scopes.count++] = full_entry(unit);
+    return scopes;
+}
+
 CompileUnit debug_unit(DebugInfo *debug, uint64_t address)
 {
     DwarfUnit *unit = ranges_find(&debug->units, address);
@@ -229,4 +242,12 @@ CompileUnit debug_unit(DebugInfo *debug, uint64_t address)
     const char *producer = dwarf_formstring(dwarf_attr(&entry, DW_AT_producer, &attribute));
     return (CompileUnit){full_path(debug, &unit->entry, dwarf_diename(&entry)),
                          producer ? producer : ""};
+}
+
+StringList debug_unit_files(DebugInfo *debug)
+{
+    StringList files = {0};
+    for (size_t i = 0; i < debug->units.count; i++)
+        LIST_PUSH(debug->arena, &files, debug_unit(debug, debug->units.items[i].start).file);
+    return files;
 }

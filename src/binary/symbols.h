@@ -1,4 +1,4 @@
-/* The names of functions, from an ELF file's symbol tables. */
+/* The names of functions and variables, from an ELF file's symbol tables. */
 #pragma once
 
 #include "binary/ranges.h"
@@ -15,3 +15,9 @@ typedef struct {
 RangeIndex symbols_read(Arena *arena, Elf *elf, Elf *detached);
 /* The function at `address`, named without any suffix such as ".cold" or ".isra.0"; or NULL. */
 const FunctionSymbol *symbols_find(const RangeIndex *symbols, uint64_t address);
+/* Of a function that has this name; or 0. */
+uint64_t symbols_address(const RangeIndex *symbols, const char *name);
+/* As binary_import. The name lives as long as `elf` and `symbols`. */
+const char *symbols_import(Elf *elf, const RangeIndex *symbols, uint64_t address);
+/* An index of GlobalVariables, in `arena`. Their names live as long as `elf`. */
+RangeIndex symbols_read_variables(Arena *arena, Elf *elf);

@@ -3,7 +3,6 @@
 #include "binary/debug_sections.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <string.h>
 
 enum { DEEPEST = 200 };
@@ -43,7 +42,8 @@ static Members members_of(Types *types, Dwarf_Die *parent, int tag, int depth)
     Members members = {0};
     Dwarf_Die entry;
     for (int end = dwarf_child(parent, &entry); end == 0; end = dwarf_siblingof(&entry, &entry))
-        if (dwarf_tag(&entry) == tag)
+        if ((dwarf_tag(&entry) == tag || dwarf_tag(&entry) == DW_TAG_inheritance) &&
+            !dwarf_hasattr(&entry, DW_AT_declaration))
             LIST_PUSH(types->arena, &members,
                       (Member){name_of(types, &entry), type_of(types, &entry, depth + 1),
                                offset_of(&entry)});
@@ -62,12 +62,15 @@ static TypeKind kind_of(Dwarf_Die *entry)
     case DW_TAG_enumeration_type:
         return TYPE_INTEGER;
     case DW_TAG_pointer_type:
+    case DW_TAG_reference_type:
+    case DW_TAG_rvalue_reference_type:
         return TYPE_POINTER;
     case DW_TAG_subroutine_type:
         return TYPE_FUNCTION;
     case DW_TAG_array_type:
         return TYPE_ARRAY;
     case DW_TAG_structure_type:
+    case DW_TAG_class_type:
     case DW_TAG_union_type:
         return dwarf_hasattr(entry, DW_AT_declaration) ? TYPE_UNKNOWN : TYPE_STRUCT;
     default:
@@ -92,11 +95,17 @@ static const Type *type_of(Types *types, Dwarf_Die *entry, int depth)
     LIST_PUSH(types->arena, &types->types, type);
     Dwarf_Word size = 0;
     *type = (Type){kind_of(&own), dwarf_aggregate_size(&own, &size) == 0 ? size : 0, &type_unknown};
+    type->name = name_of(types, dwarf_diename(&own) ? &own : &named);
     if (type->kind == TYPE_STRUCT)
         type->members = members_of(types, &own, DW_TAG_member, depth);
     else if (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY)
         type->target = type_of(types, &own, depth + 1);
     return type;
+}
+
+Member types_describe(Types *types, Dwarf_Die *entry)
+{
+    return (Member){name_of(types, entry), type_of(types, entry, 0)};
 }
 
 static void add_variable(Types *types, Dwarf_Die *entry, bool is_global)
@@ -116,7 +125,7 @@ static void add_variable(Types *types, Dwarf_Die *entry, bool is_global)
     if (!address && !is_global)
         return;
     Arena *arena = types->arena;
-    Member variable = {name_of(types, entry), type_of(types, entry, 0)};
+    Member variable = types_describe(types, entry);
     if (address)
         map_slot(arena, &types->variable_addresses, &address, sizeof address,
                  types->variables.count);
@@ -151,10 +160,16 @@ static void read_scope(Types *types, Dwarf_Die *scope, int depth)
     }
 }
 
-const Types *types_read(Arena *arena, Elf *elf)
+Types *types_create(Arena *arena)
 {
     Types *types = ARENA_NEW(arena, Types, 1);
     types->arena = arena;
+    return types;
+}
+
+const Types *types_read(Arena *arena, Elf *elf)
+{
+    Types *types = types_create(arena);
     Dwarf *dwarf = debug_sections_open(elf);
     Dwarf_Die unit;
     for (Dwarf_CU *at = NULL;

@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 
-#include <libelf.h>
+#include <elfutils/libdw.h>
 
 typedef enum {
     TYPE_UNKNOWN, /* also void, and a struct that is only declared */
@@ -32,6 +32,7 @@ struct Type {
     uint64_t size;      /* 0 if unknown */
     const Type *target; /* of a pointer; an array's element, however many dimensions it has */
     Members members;
+    const char *name; /* of a struct: its tag or its typedef, or "" */
 };
 
 extern const Type type_unknown;
@@ -46,6 +47,10 @@ typedef struct Types Types;
 
 /* The result is empty if there is no DWARF. */
 const Types *types_read(Arena *arena, Elf *elf);
+/* An empty one, for the entries of one file. */
+Types *types_create(Arena *arena);
+/* The name and type of the variable or parameter `entry`. */
+Member types_describe(Types *types, Dwarf_Die *entry);
 /* NULL unless the file defines such a function. */
 const Signature *types_signature(const Types *types, const char *name);
 /* The variable at `address`, or else the one called `name`. */

@@ -8,6 +8,7 @@
 static View view_of(const ViewOptions *options)
 {
     return (View){.by_line = strcmp(options->by, "line") == 0,
+                  .by_data = strcmp(options->by, "data") == 0,
                   .by_stack = strcmp(options->by, "stack") == 0,
                   .inclusive = strcmp(options->sort, "inclusive") == 0,
                   .level_2 = strcmp(options->level, "2") == 0,
@@ -20,9 +21,9 @@ bool view_options_check(Invocation *invocation, const ViewOptions *options)
 {
     invocation_infer_format(invocation);
     View view = view_of(options);
-    return !((view.by_line || view.by_stack) && view.inclusive) ||
-           invocation_usage_error(invocation, "--sort inclusive ranks functions, not %ss",
-                                  options->by);
+    return !((view.by_line || view.by_stack || view.by_data) && view.inclusive) ||
+           invocation_usage_error(invocation, "--sort inclusive ranks functions, not %s%s",
+                                  options->by, view.by_data ? "" : "s");
 }
 
 bool view_options_check_origin(Invocation *invocation, const ViewOptions *options, Origin origin)
@@ -52,6 +53,8 @@ bool view_write_output(Invocation *invocation, const ViewOptions *options, const
 {
     View view = view_of(options);
     if (!view_options_check_origin(invocation, options, result_origin(result)))
+        return false;
+    if (view.by_data && !result_check_facts(result, invocation->error))
         return false;
     Result shown = *result;
     if (options->workload)

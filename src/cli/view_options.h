@@ -22,7 +22,7 @@ typedef struct {
 /* Five entries of an Option table, which fill the ViewOptions at `view`. */
 // clang-format off
 #define VIEW_OPTIONS(view)                                                                         \
-    {"--by", "function|line|stack", "what a row stands for", .text = &(view)->by},                       \
+    {"--by", "function|line|data|stack", "what a row stands for", .text = &(view)->by},                       \
     {"--sort", "self|inclusive", "rank a function alone, or with all it calls",                    \
      .text = &(view)->sort},                                                                       \
     {"--level", "1|2", "2 splits Front-End and Back-End in the table", .text = &(view)->level},    \

@@ -9,9 +9,11 @@
 static const char NAME_LETTERS[] =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_";
 
+_Static_assert(RULE_COUNT <= 64, "a directive has a bit for each rule");
+
 typedef struct {
     bool is_directive;
-    uint32_t rules;
+    uint64_t rules;
     char unknown[64]; /* the first name that is no rule's */
 } Directive;
 
@@ -29,9 +31,9 @@ static Directive read_directive(const char *text)
         size_t length = strspn(text, NAME_LETTERS);
         memcpy(name, text, length < sizeof name ? length : sizeof name - 1);
         if (strcmp(name, "all") == 0)
-            directive.rules = UINT32_MAX;
+            directive.rules = UINT64_MAX;
         else if (rule_find(name) < RULE_COUNT)
-            directive.rules |= 1U << rule_find(name);
+            directive.rules |= UINT64_C(1) << rule_find(name);
         else if (!*directive.unknown)
             memcpy(directive.unknown, name, sizeof name);
         text += length + strspn(text + length, BLANKS);

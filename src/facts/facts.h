@@ -5,18 +5,11 @@
 
 #include "code/code.h"
 #include "facts/data.h"
+#include "records/finding.h"
 
 enum { MAX_LOOP_DEPTH = 12, CACHE_LEVELS = 3, TLB_LEVELS = 2 };
 enum { LONGEST_SEARCH = 64 }; /* the most iterations that a binary search can have */
 #define FACTS_NONE UINT32_MAX
-
-/* From the weakest to the strongest. */
-typedef enum {
-    EVIDENCE_ASSUMED,   /* a stated worst case, or the user's --assume */
-    EVIDENCE_PREDICTED, /* by a network */
-    EVIDENCE_CARRIED,   /* from a run of the code as it was before an edit */
-    EVIDENCE_OBSERVED,  /* in a run of this very code */
-} Evidence;
 
 typedef enum {
     TRIPS_COMPUTED, /* from the code and the sizes */

@@ -47,13 +47,13 @@ static ChangeSummary describe_verdict(const Comparison *comparison, const Functi
         const char *ratio =
             arena_format(arena, "%s %s", ratio_text(arena, fmax(diff->speedup, 1 / diff->speedup)),
                          verdict_name(diff->verdict));
-        brief = arena_format(arena, "%s since commit (simulated)", ratio);
+        brief = arena_format(arena, "%s since commit (what-if)", ratio);
         head = arena_format(arena, "%s than in the last commit", ratio);
     }
     return (ChangeSummary){
         brief,
         arena_format(
-            arena, "%s, in a simulated replay with %s.%s%s%s%s%s", head,
+            arena, "%s, in a what-if replay with %s.%s%s%s%s%s", head,
             assumptions_describe(comparison->assumptions), clause(arena, "Why:", diff->reason),
             clause(arena, "Before:",
                    diff->before.is_known ? prose_shares(arena, &diff->before.shares) : ""),

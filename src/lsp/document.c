@@ -155,16 +155,21 @@ uint64_t document_saved_key(const Document *document, uint64_t digest)
     return digest ^ document->state.digest ^ saved_run_digest(document->context.run);
 }
 
-static const Measured *find_measured(const Document *document, const DocumentFunction *entry)
+void document_find_saved(const Document *document, size_t index, FunctionResult *function)
 {
     const DocumentContext *context = &document->context;
+    const DocumentFunction *entry = &document->entries[index];
     const SavedFunction *saved =
         saved_run_find(context->run, context->real_path, entry->source->hash);
-    if (!saved)
-        return NULL;
-    const json_t *check = analysis_json_find(document->analysis, ANALYSIS_SAVED_CODE,
-                                             document_saved_key(document, entry->digest));
-    return saved_function_figures(saved, (CodeCheck)json_integer_value(check), &document->state);
+    if (!saved) {
+        function->saved =
+            saved_run_find_idle(context->run, context->real_path, entry->source->hash);
+        return;
+    }
+    CodeCheck check = (CodeCheck)json_integer_value(analysis_json_find(
+        document->analysis, ANALYSIS_SAVED_CODE, document_saved_key(document, entry->digest)));
+    function->measured = saved_function_figures(saved, check, &document->state);
+    function->saved = saved_function_findings(saved, check, &document->state);
 }
 
 FunctionInfo document_function_info(Arena *arena, Document *document, size_t index)
@@ -187,7 +192,7 @@ FunctionInfo document_function_info(Arena *arena, Document *document, size_t ind
         return info;
     }
     analysis_json_read_forecast(arena, forecast, function);
-    function->measured = find_measured(document, entry);
+    document_find_saved(document, index, function);
     function->findings = document_findings(arena, document, index);
     info.change = analysis_json_read_change(
         analysis_json_find(document->analysis, ANALYSIS_CHANGES, entry->digest));

@@ -76,6 +76,8 @@ bool document_knows(const Document *document, size_t index);
 FunctionInfo document_function_info(Arena *arena, Document *document, size_t index);
 /* A function's digest, with all else that its machine code was checked under. */
 uint64_t document_saved_key(const Document *document, uint64_t digest);
+/* Fills in what the saved run says of it. */
+void document_find_saved(const Document *document, size_t index, FunctionResult *function);
 /* Only the findings, less those that a comment turns off. */
 Findings document_findings(Arena *arena, Document *document, size_t index);
 /* The function that holds `line`, from 0; or the count of functions. */

@@ -2,6 +2,7 @@
 #include "lsp/document.h"
 
 #include "explain/suppress.h"
+#include "project/saved_run/run_findings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,10 +33,26 @@ static const char *renumber(Arena *arena, const Document *document, size_t index
                         renumber(arena, document, index, rest));
 }
 
+/* Those on a line of another file have no place here. */
+static Findings saved_findings(Arena *arena, Document *document, const FunctionResult *function)
+{
+    Findings here = {0};
+    if (function->saved->findings.count == 0)
+        return here;
+    Findings all = run_findings_carry(arena, function->saved, document_lines(document), function);
+    for (size_t i = 0; i < all.count; i++)
+        if (!all.items[i].file)
+            LIST_PUSH(arena, &here, all.items[i]);
+    return here;
+}
+
 Findings document_findings(Arena *arena, Document *document, size_t index)
 {
     const DocumentFunction *entry = &document->entries[index];
     FunctionResult function = result_for("", entry->source);
+    document_find_saved(document, index, &function);
+    if (function.saved)
+        return saved_findings(arena, document, &function);
     analysis_json_read_findings(
         arena, analysis_json_find(document->analysis, ANALYSIS_FINDINGS, entry->digest), &function);
     if (function.findings.count > 0 && document->may_suppress)

@@ -100,8 +100,9 @@ const char *wording_message(Arena *arena, const Document *document, const Functi
 const char *wording_finding(Arena *arena, const Finding *finding, const char *gap)
 {
     const char *assumes = text_printable(arena, finding->assumes);
-    return arena_format(arena, "%s%sFix: %s%sSimulated gain: %s, for that loop%s",
+    return arena_format(arena, "%s%sFix: %s%sEstimated gain: %s%sEvidence: %s%s",
                         text_printable(arena, finding->message), gap,
-                        text_printable(arena, finding->fix), gap, finding_gain(arena, finding),
+                        text_printable(arena, finding->fix), gap, finding_gain(arena, finding), gap,
+                        evidence_name(finding->evidence),
                         *assumes ? arena_format(arena, "%sAssumes: %s", gap, assumes) : "");
 }

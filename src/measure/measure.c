@@ -2,6 +2,7 @@
 
 #include "counters/choose.h"
 #include "counters/run.h"
+#include "explain/run/explain_run.h"
 #include "measure/real_time.h"
 #include "measure/repeat.h"
 #include "measure/repeat_input.h"
@@ -128,7 +129,7 @@ static bool run_once(Arena *arena, BackendChoice *choice, Result *result, int *i
                      Error *error)
 {
     const MeasureRequest *request = choice->request;
-    Profile profile = {.no_inline = request->no_inline};
+    Profile profile = {.no_inline = request->no_inline, .keeps_windows = request->explains};
     RunTotal *total = ARENA_NEW(arena, RunTotal, 1);
     *result = (Result){.total = total, .inside = request->function};
     for (const char *const *word = request->arguments; *word; word++)
@@ -144,6 +145,8 @@ static bool run_once(Arena *arena, BackendChoice *choice, Result *result, int *i
     }
     note_ending(arena, request, &end, total, result);
     ok = ok && (total->cycles > 0 || refuse_empty_run(request, &profile, end, error));
+    if (ok && choice->cpu && request->explains)
+        explain_run(arena, &profile, choice->cpu, result);
     *interruption = end.interruption;
     profile_free(&profile);
     return ok;
@@ -151,7 +154,8 @@ static bool run_once(Arena *arena, BackendChoice *choice, Result *result, int *i
 
 static bool replay(Arena *arena, const BackendChoice *choice, Result *result, Error *error)
 {
-    Profile profile = {.no_inline = choice->request->no_inline};
+    Profile profile = {.no_inline = choice->request->no_inline,
+                       .keeps_windows = choice->request->explains};
     bool ok = trace_replay(arena, choice->request->replay, choice->cpu, &profile, result, error);
     if (ok) {
         RunTotal *total = ARENA_NEW(arena, RunTotal, 1);
@@ -162,6 +166,8 @@ static bool replay(Arena *arena, const BackendChoice *choice, Result *result, Er
         ok = total->cycles > 0 ||
              error_at(error, choice->request->replay, 0, "the trace holds no timed code");
     }
+    if (ok && choice->request->explains)
+        explain_run(arena, &profile, choice->cpu, result);
     profile_free(&profile);
     return ok;
 }

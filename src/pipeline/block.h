@@ -16,7 +16,8 @@ enum {
     REGISTER_STACK_POINTER = REGISTER_INTEGER + 4,
     REGISTER_VECTOR = REGISTER_INTEGER + 16,
     REGISTER_X87 = REGISTER_VECTOR + 32,
-    REGISTER_COUNT = REGISTER_X87 + 8,
+    REGISTER_CONDITION = REGISTER_X87 + 8, /* of a branch that an edit has made a select */
+    REGISTER_COUNT,
 };
 
 enum { MAX_SOURCES = 4, MAX_RESULTS = 4, NO_ACCESS = UINT16_MAX, NO_PORT = MAX_PORTS };
@@ -106,6 +107,8 @@ typedef struct {
     uint8_t first_way, end_way;             /* which of its window's ways it occupies */
     uint8_t branch, repeat;
     uint8_t element_size; /* with `rep` */
+    bool is_joined;       /* an edit has put the code that its branch went to right after it */
+    bool is_inverted;     /* an edit has swapped its branch's two ways */
 } FetchGroup;
 
 struct Block {
@@ -141,3 +144,5 @@ void decoder_free(Decoder *decoder);
 Block *block_build(Arena *arena, Decoder *decoder, const BlockShape *shape);
 
 PortChoices port_choices(PortMask mask);
+/* Puts `name` in the first of `count` entries that holds `free`, or else over the last. */
+void add_register_name(uint8_t *names, size_t count, uint8_t free, uint8_t name);

@@ -52,14 +52,14 @@ static inline bool cache_touch(const Cache *cache, uint64_t key, CacheEntry **en
     return false;
 }
 
-/* Changes nothing. */
-static inline bool cache_holds(const Cache *cache, uint64_t key)
+/* NULL if `key` is not there. It changes nothing. */
+static inline const CacheEntry *cache_find(const Cache *cache, uint64_t key)
 {
     const CacheEntry *set = cache->entries + (key & cache->set_mask) * cache->ways;
     for (uint32_t way = 0; way < cache->ways; way++)
         if (set[way].tag == (uint32_t)(key >> cache->set_bits) + 1)
-            return true;
-    return false;
+            return &set[way];
+    return NULL;
 }
 
 /* cache_touch, for contents that take no time to arrive. */

@@ -226,12 +226,20 @@ typedef struct {
     uint64_t complete; /* later if the load was renamed, since its address must still be checked */
 } LoadTimes;
 
+HOT void note_hit(Core *core, const MicroOp *micro_op, unsigned hit)
+{
+    if (core->noted_hits)
+        core->noted_hits[micro_op->access] |= hit;
+}
+
 HOT uint64_t access_memory(Core *core, const MicroOp *micro_op, uint64_t address, uint64_t start,
                            bool is_store)
 {
     if (core->forced_hits)
         return memory_access_forced(&core->memory, address, core->forced_hits[micro_op->access],
                                     start, is_store);
+    if (core->noted_hits)
+        note_hit(core, micro_op, memory_locate(&core->memory, address));
     uint64_t done = memory_access(&core->memory, address, micro_op->size, start, is_store);
     if (!is_store)
         memory_watch_load(&core->memory, micro_op->pc_hash, address, start);
@@ -242,7 +250,10 @@ HOT uint64_t read_memory(Core *core, const MicroOp *micro_op, uint64_t address, 
                          uint64_t start)
 {
     if (store && store->committed > start) {
-        if (store->address <= address && address + micro_op->size <= store->address + store->size)
+        bool is_within =
+            store->address <= address && address + micro_op->size <= store->address + store->size;
+        note_hit(core, micro_op, is_within ? HIT_FORWARDED : HIT_FAILED_FORWARD);
+        if (is_within)
             return later(start + core->memory.table.l1.latency + micro_op->load_delay,
                          store->ready + core->table.forward_latency + micro_op->load_delay);
         if (core->table.failed_forward_waits)
@@ -264,6 +275,12 @@ static uint64_t wait_for_shared_line(Core *core, uint64_t address, const Store *
     return later(start, back);
 }
 
+static uint64_t note_contest(Core *core, const MicroOp *micro_op, uint64_t wanted, uint64_t start)
+{
+    note_hit(core, micro_op, start > wanted ? HIT_CONTESTED : 0);
+    return start;
+}
+
 HOT LoadTimes load(Core *core, MicroOp *micro_op, uint64_t address)
 {
     uint64_t start = dispatch_load(core, micro_op);
@@ -276,7 +293,8 @@ HOT LoadTimes load(Core *core, MicroOp *micro_op, uint64_t address)
     const Store *store = store_buffer_find(&core->stores, address, micro_op->size, &aliased_until);
     core->must_clear = store && store->addressed > start && !micro_op->load_wait_count;
     if (core->memory.shares_lines)
-        start = wait_for_shared_line(core, address, store, start);
+        start =
+            note_contest(core, micro_op, start, wait_for_shared_line(core, address, store, start));
     micro_op->load_wait_count = store && store->committed > start
                                     ? (int)core->table.load_wait_count
                                     : micro_op->load_wait_count - (micro_op->load_wait_count > 0);
@@ -336,7 +354,7 @@ static __attribute__((noinline)) uint64_t refetch_lines(Core *core)
         if (store->committed > core->cycle)
             break;
         if (store->size > 0 && core->memory.fills - store->fills >= core->memory.l1.ways &&
-            !cache_holds(&core->memory.l1, store->address >> LINE_BITS))
+            !cache_find(&core->memory.l1, store->address >> LINE_BITS))
             delay += core->memory.table.l2.latency;
     }
     return delay;
@@ -363,7 +381,8 @@ HOT void issue_store(Core *core, const MicroOp *micro_op, SlotAccount *account, 
         store.address = address;
         store.size = micro_op->size;
         if (core->memory.shares_lines)
-            addressed = memory_claim_line(&core->memory, address, addressed, true);
+            addressed = note_contest(core, micro_op, addressed,
+                                     memory_claim_line(&core->memory, address, addressed, true));
         store.committed =
             later(store.committed, access_memory(core, micro_op, address, addressed, true));
     }
@@ -371,9 +390,16 @@ HOT void issue_store(Core *core, const MicroOp *micro_op, SlotAccount *account, 
     StoreBuffer *buffer = &core->stores;
     if (core->table.stores_miss_again && !core->forced_hits &&
         store.fills - store_buffer_at(buffer, buffer->newest + 1 - buffer->capacity)->fills >=
-            core->memory.l1.ways)
+            core->memory.l1.ways) {
+        uint64_t delay = refetch_lines(core);
+        store.committed = later(store.committed, store_buffer_drained(buffer) + delay);
+        if (address && delay)
+            note_hit(core, micro_op, HIT_LINE_LOST);
+    } else if (address && core->forced_hits &&
+               core->forced_hits[micro_op->access] & HIT_LINE_LOST) {
         store.committed =
-            later(store.committed, store_buffer_drained(buffer) + refetch_lines(core));
+            later(store.committed, store_buffer_drained(buffer) + core->memory.table.l2.latency);
+    }
     store_buffer_add(buffer, store);
 }
 
@@ -492,10 +518,19 @@ void core_issue(Core *core, const BlockRun *run, uint32_t first, uint32_t end)
     }
 }
 
-void core_fetch(Core *core, const FetchGroup *group)
+void core_fetch(Core *core, const BlockRun *run, const FetchGroup *group)
 {
-    fetch_idle(&core->fetch, issued_before(core, core->fetch.table.queue)->issued);
-    fetch_begin_group(&core->fetch, &core->memory, group);
+    Fetch *fetch = &core->fetch;
+    fetch_idle(fetch, issued_before(core, fetch->table.queue)->issued);
+    bool is_decoded;
+    if (run->forced_fetches)
+        is_decoded = fetch_force(fetch, group, run->forced_fetches[group->first_instruction]);
+    else if (run->noted_fetches)
+        is_decoded =
+            fetch_note(fetch, &core->memory, group, &run->noted_fetches[group->first_instruction]);
+    else
+        is_decoded = fetch_look_up(fetch, &core->memory, group);
+    fetch_begin_group(fetch, group, is_decoded);
 }
 
 static uint64_t reorder_room(Core *core, uint64_t cycle)

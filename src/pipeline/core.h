@@ -19,6 +19,7 @@ typedef struct {
     uint32_t slot;              /* how many of that cycle's slots are spent */
     uint64_t *pass_slots;       /* the counters of the pass that is being issued */
     const uint8_t *forced_hits; /* of that pass, or NULL */
+    uint8_t *noted_hits;        /* likewise */
     bool stack_moved;
     bool must_clear; /* the newest load has passed a store that it overlaps */
     uint8_t watched; /* the RareTraits that matter now */
@@ -53,8 +54,8 @@ void core_init(Core *core, Arena *arena, const Cpu *cpu);
 
 void core_set_upper(Core *core, bool is_dirty);
 
-/* Prepares the front end to deliver a fetch group. */
-void core_fetch(Core *core, const FetchGroup *group);
+/* Prepares the front end to deliver a fetch group of the run's block. */
+void core_fetch(Core *core, const BlockRun *run, const FetchGroup *group);
 /* Issues the micro-ops of the run's block in [first, end). */
 void core_issue(Core *core, const BlockRun *run, uint32_t first, uint32_t end);
 /* Spends the slots before `cycle`, which is yet to come, on recovering from a mispredict. */

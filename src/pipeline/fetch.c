@@ -35,6 +35,15 @@ void fetch_enter_line(Fetch *fetch, Memory *memory, uint64_t line)
     fetch->line = line;
 }
 
+bool fetch_note(Fetch *fetch, Memory *memory, const FetchGroup *group, FetchOutcome *outcome)
+{
+    enum { LONGEST_WAIT = (1 << 13) - 1 };
+    uint64_t before = fetch_next_cycle(fetch);
+    outcome->is_decoded = fetch_look_up(fetch, memory, group);
+    outcome->wait = earlier(fetch_next_cycle(fetch) - before, LONGEST_WAIT);
+    return outcome->is_decoded;
+}
+
 void fetch_warm_line(Fetch *fetch, Memory *memory, uint64_t line, uint64_t now)
 {
     if (!has_page(fetch, line))

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t cached_ticks;
     uint64_t line;
     uint64_t last_taken_branch, last_taken_cycle;
+    bool is_joined;    /* the last forced fetch group was */
     bool is_decoding;  /* the legacy decoders are in use */
     bool after_branch; /* only then can it return to the micro-op cache */
 } Fetch;
@@ -56,12 +57,31 @@ static inline bool fetch_use_cache(Fetch *fetch, const FetchGroup *group)
     return hit;
 }
 
-static inline void fetch_begin_group(Fetch *fetch, Memory *memory, const FetchGroup *group)
+/* Waits for the fetch group's line, and tells whether the micro-op cache lacked the group. */
+static inline bool fetch_look_up(Fetch *fetch, Memory *memory, const FetchGroup *group)
 {
     if (group->address >> LINE_BITS != fetch->line)
         fetch_enter_line(fetch, memory, group->address >> LINE_BITS);
+    return !fetch_use_cache(fetch, group);
+}
+
+/* The same, and notes how it went. */
+bool fetch_note(Fetch *fetch, Memory *memory, const FetchGroup *group, FetchOutcome *outcome);
+
+/* The same, but as it went before. */
+static inline bool fetch_force(Fetch *fetch, const FetchGroup *group, FetchOutcome outcome)
+{
+    if (group->address >> LINE_BITS != fetch->line && (!fetch->is_joined || outcome.wait > 0))
+        fetch_wait(fetch, fetch_next_cycle(fetch) + outcome.wait);
+    fetch->is_joined = group->is_joined;
+    fetch->line = group->address >> LINE_BITS;
+    return outcome.is_decoded;
+}
+
+static inline void fetch_begin_group(Fetch *fetch, const FetchGroup *group, bool is_decoded)
+{
     bool was_decoding = fetch->is_decoding;
-    fetch->is_decoding = !fetch_use_cache(fetch, group) || (was_decoding && !fetch->after_branch);
+    fetch->is_decoding = is_decoded || (was_decoding && !fetch->after_branch);
     if (fetch->table.branch_ends_decoding && was_decoding && fetch->after_branch)
         fetch->clock = fetch_next_cycle(fetch) * TICKS_PER_CYCLE;
     fetch->after_branch = group->branch != BRANCH_NONE;

@@ -233,8 +233,11 @@ void memory_follow_stride(Memory *memory, uint64_t address, int64_t stride, uint
             start = memory_translate(memory, target, cycle);
         }
         CacheEntry *entry;
-        if (!cache_touch(&memory->l1, target >> LINE_BITS, &entry))
-            memory_fill(memory, entry, target >> LINE_BITS, start);
+        uint64_t line = target >> LINE_BITS;
+        if (!cache_touch(&memory->l1, line, &entry)) {
+            memory_fill(memory, entry, line, start);
+            memory->prefetched[line % PREFETCHED_LINES] = line;
+        }
     }
 }
 
@@ -243,15 +246,20 @@ static uint64_t page_table_line(uint64_t page)
     return PAGE_TABLE_LINE + page / PAGE_ENTRIES_PER_LINE;
 }
 
-/* Gives a page within a huge one that page's number, which no small page has. Returns whether the
- * L1 TLB for huge pages holds it. */
-static bool find_huge_page(Memory *memory, uint64_t *page)
+/* Gives a page within a huge one that page's number, which no small page has. */
+static bool number_huge_page(const Memory *memory, uint64_t *page)
 {
     const uint64_t first_number = UINT64_C(1) << 36;
     if (!huge_pages_hold(memory->huge_pages, *page << PAGE_BITS))
         return false;
     *page = first_number + (*page >> (HUGE_PAGE_BITS - PAGE_BITS));
-    return cache_use(&memory->huge_tlb, *page, 0);
+    return true;
+}
+
+/* Renumbers it so, and returns whether the L1 TLB for huge pages holds it. */
+static bool find_huge_page(Memory *memory, uint64_t *page)
+{
+    return number_huge_page(memory, page) && cache_use(&memory->huge_tlb, *page, 0);
 }
 
 uint64_t memory_find_page(Memory *memory, uint64_t page, uint64_t cycle)
@@ -269,6 +277,38 @@ uint64_t memory_find_page(Memory *memory, uint64_t page, uint64_t cycle)
     return found;
 }
 
+static unsigned locate_page(const Memory *memory, uint64_t page)
+{
+    if (cache_find(&memory->tlb, page) ||
+        (number_huge_page(memory, &page) && cache_find(&memory->huge_tlb, page)))
+        return 0;
+    if (cache_find(&memory->second_tlb, page))
+        return HIT_AFTER_TLB_MISS;
+    bool is_near = cache_find(&memory->l2, physical_line(memory, page_table_line(page)));
+    return HIT_AFTER_PAGE_WALK | (is_near ? HIT_AFTER_TLB_MISS : 0);
+}
+
+static unsigned locate_line(Memory *memory, uint64_t line)
+{
+    const CacheEntry *entry = cache_find(&memory->l1, line);
+    uint64_t *prefetched = &memory->prefetched[line % PREFETCHED_LINES];
+    if (entry && *prefetched != line)
+        return HIT_L1;
+    if (entry) {
+        *prefetched = 0;
+        return later(entry->source, HIT_L2) | HIT_PREFETCHED;
+    }
+    uint64_t key = physical_line(memory, line);
+    if ((entry = cache_find(&memory->l2, key)))
+        return entry->source ? entry->source | HIT_PREFETCHED : HIT_L2;
+    return cache_find(&memory->l3, key) ? HIT_L3 : HIT_DRAM;
+}
+
+unsigned memory_locate(Memory *memory, uint64_t address)
+{
+    return locate_page(memory, address >> PAGE_BITS) | locate_line(memory, address >> LINE_BITS);
+}
+
 static uint64_t translate_forced(Memory *memory, unsigned hit, uint64_t cycle)
 {
     const MemoryTable *table = &memory->table;
@@ -277,6 +317,11 @@ static uint64_t translate_forced(Memory *memory, unsigned hit, uint64_t cycle)
         return cycle;
     uint64_t start = pool_start(&memory->page_walkers, cycle);
     uint64_t found = start + table->page_walk + table->l2.latency;
+    if (!(hit & HIT_AFTER_TLB_MISS)) {
+        uint64_t asked = pool_start(&memory->l2_misses, start + table->page_walk);
+        found = asked + table->l3.latency;
+        hold_for_line(&memory->l2_misses, &table->l3, asked, found);
+    }
     pool_hold(&memory->page_walkers, start, found);
     return found;
 }

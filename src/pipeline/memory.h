@@ -27,7 +27,7 @@ typedef struct {
     uint64_t next_write;    /* when this core next finds that the other has written it */
 } ContestedLine;
 
-enum { CONTESTED_LINES = 1024 };
+enum { CONTESTED_LINES = 1024, PREFETCHED_LINES = 256 };
 
 typedef struct {
     MemoryTable table;
@@ -39,6 +39,7 @@ typedef struct {
     PrefetchStream streams[MAX_STREAMS];
     uint64_t stream_uses;
     Stride strides[UINT8_MAX + 1];
+    uint64_t prefetched[PREFETCHED_LINES]; /* into L1, and not yet found by memory_locate */
     ContestedLine contested[CONTESTED_LINES];
 } Memory;
 
@@ -63,6 +64,8 @@ uint64_t memory_fetch_code(Memory *memory, uint64_t line, uint64_t cycle);
 uint64_t memory_prefetch(Memory *memory, uint64_t address, uint64_t cycle);
 /* Prefetches for a load that has reached a new line with the same stride as before. */
 void memory_follow_stride(Memory *memory, uint64_t address, int64_t stride, uint64_t cycle);
+/* The HitLevel that the next access to `address` will have. */
+unsigned memory_locate(Memory *memory, uint64_t address);
 /* An access whose data is where the HitLevel `hit` says, whatever the caches hold. */
 uint64_t memory_access_forced(Memory *memory, uint64_t address, unsigned hit, uint64_t cycle,
                               bool is_store);

@@ -64,19 +64,32 @@ static uint64_t address_after(const BlockRun *run, const FetchGroup *group)
     return group->end_instruction == run->instructions ? run->next : group->end_address;
 }
 
+static BranchOutcome predict(Simulator *simulator, const BlockRun *run, const FetchGroup *group,
+                             uint64_t next)
+{
+    if (run->forced_fetches)
+        return run->forced_fetches[group->end_instruction - 1].branch;
+    if (run->forced_hits)
+        return run->is_mispredicted ? MISPREDICTED : PREDICTED;
+    BranchOutcome outcome =
+        predictor_resolve(&simulator->predictor, group->branch, group->end_address, next);
+    if (run->noted_fetches)
+        run->noted_fetches[group->end_instruction - 1].branch = outcome;
+    return outcome;
+}
+
 static void run_branch(Simulator *simulator, const BlockRun *run, const FetchGroup *group)
 {
     Core *core = &simulator->core;
     const BranchTable *table = &simulator->predictor.table;
     uint64_t next = address_after(run, group);
-    bool taken = group->branch != BRANCH_CONDITIONAL || next != group->end_address;
+    bool taken =
+        group->branch != BRANCH_CONDITIONAL || (next != group->end_address) != group->is_inverted;
     run->block->micro_ops[group->end_micro_op - 1].ports =
         taken ? simulator->taken_ports : simulator->not_taken_ports;
     core_issue(core, run, group->first_micro_op, group->end_micro_op);
 
-    BranchOutcome outcome = run->is_mispredicted ? MISPREDICTED : PREDICTED;
-    if (!run->forced_hits)
-        outcome = predictor_resolve(&simulator->predictor, group->branch, group->end_address, next);
+    BranchOutcome outcome = predict(simulator, run, group, next);
     if (taken && outcome != MISPREDICTED)
         fetch_take_branch(&core->fetch, group->end_address,
                           group->branch == BRANCH_RETURN ? table->return_delay : 0);
@@ -105,7 +118,7 @@ static void run_repetition(Simulator *simulator, const BlockRun *run, const Fetc
 {
     Core *core = &simulator->core;
     if (simulator->repeating != group->address) {
-        core_fetch(core, group);
+        core_fetch(core, run, group);
         core_issue(core, run, group->first_micro_op, group->first_repeated);
     }
     simulator->repeating = address_after(run, group) == group->address ? group->address : 0;
@@ -117,7 +130,8 @@ static void run_repetition(Simulator *simulator, const BlockRun *run, const Fetc
 static void run_part(Core *core, const BlockRun *run, const FetchGroup *group)
 {
     uint32_t end = group->end_micro_op;
-    while (run->block->micro_ops[end - 1].instruction >= run->instructions)
+    while (end > group->first_micro_op &&
+           run->block->micro_ops[end - 1].instruction >= run->instructions)
         end--;
     core_issue(core, run, group->first_micro_op, end);
 }
@@ -133,7 +147,7 @@ static void run_groups(Simulator *simulator, const BlockRun *run)
         if (group->repeat) {
             run_repetition(simulator, run, group);
         } else {
-            core_fetch(core, group);
+            core_fetch(core, run, group);
             if (group->end_instruction > run->instructions)
                 run_part(core, run, group);
             else if (group->branch)
@@ -155,6 +169,7 @@ void simulator_run(Simulator *simulator, const BlockRun *run)
     run->block->exits[run->instructions - 1]++;
     core->pass_slots = run->slots ? run->slots : simulator->discarded_slots;
     core->forced_hits = run->forced_hits;
+    core->noted_hits = run->noted_hits;
     uint64_t before = core->micro_op_count;
     run_groups(simulator, run);
     uint64_t micro_ops = core->micro_op_count - before;

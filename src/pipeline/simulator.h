@@ -65,8 +65,7 @@ typedef struct {
  * pointer into `shape`. An instruction that has no timings costs one simple micro-op. */
 Block *simulator_add_block(Simulator *simulator, const BlockShape *shape);
 
-/* Where an access finds its data when the caller forces the outcome: a level, and any of the flags.
- */
+/* Where an access finds its data: a level, and any of the flags. */
 typedef enum {
     HIT_L1,
     HIT_L2,
@@ -75,8 +74,20 @@ typedef enum {
     HIT_LEVEL_MASK = 3,
     HIT_PREFETCHED = 1 << 2, /* prefetched early enough, so only the bandwidth counts */
     HIT_AFTER_TLB_MISS = 1 << 3,
-    HIT_AFTER_PAGE_WALK = 1 << 4,
+    HIT_AFTER_PAGE_WALK = 1 << 4, /* without the flag before it, the walk misses L2 too */
+    /* The rest are only noted, and cannot be forced, but for a store's first. */
+    HIT_LINE_LOST = 1 << 5, /* a store waited while an older one fetched its line again */
+    HIT_FORWARDED = 1 << 5,
+    HIT_FAILED_FORWARD = 1 << 6,
+    HIT_CONTESTED = 1 << 7, /* it waited for a line that another core had */
 } HitLevel;
+
+/* What the front end made of an instruction. Zeroed is nothing amiss. */
+typedef struct {
+    uint16_t branch : 2;     /* a BranchOutcome */
+    uint16_t is_decoded : 1; /* it starts a fetch group that the micro-op cache lacked */
+    uint16_t wait : 13;      /* the cycles for which it waited for its line */
+} FetchOutcome;
 
 /* A pass: one execution of a block. */
 typedef struct {
@@ -92,6 +103,12 @@ typedef struct {
      * predictor are bypassed, and need no warming. */
     const uint8_t *forced_hits;
     bool is_mispredicted; /* with `forced_hits`, the outcome of the last branch */
+    /* NULL, or with `forced_hits` an outcome for each instruction, which bypasses the front end's
+     * caches too. */
+    const FetchOutcome *forced_fetches;
+    /* Both NULL, or zeroed places for the outcomes of a pass that is not forced. */
+    uint8_t *noted_hits;
+    FetchOutcome *noted_fetches;
 } BlockRun;
 
 enum { IN_FLIGHT_PASSES = 512 };
@@ -119,7 +136,16 @@ typedef struct {
     uint64_t line;     /* its address over 64 */
     uint32_t interval; /* the cycles between that core's uses */
     bool is_written;
+    uint64_t bytes; /* a bit for each that it uses */
 } SharedLine;
+
+typedef LIST(SharedLine) SharedLines;
+
+/* A bit for each byte of its first line that an access uses. */
+static inline uint64_t line_bytes(uint64_t address, unsigned size)
+{
+    return (size < 64 ? (UINT64_C(1) << size) - 1 : UINT64_MAX) << address % 64;
+}
 
 /* These take the place of all that were shared before. */
 void simulator_share_lines(Simulator *simulator, const SharedLine *lines, size_t count);

@@ -54,8 +54,7 @@ static void take_results(MicroOp *micro_op, const Instruction *instruction)
         micro_op->rare |= RARE_DIRTIES_UPPER;
 }
 
-/* Puts `name` in the first free entry, or else over the last. */
-static void add_name(uint8_t *names, size_t count, uint8_t free, uint8_t name)
+void add_register_name(uint8_t *names, size_t count, uint8_t free, uint8_t name)
 {
     uint8_t *place = memchr(names, free, count);
     *(place ? place : &names[count - 1]) = name;
@@ -281,12 +280,12 @@ static void translate_computation(const Translation *translation)
     find_operands(first, translation);
     if (instruction->decoded.zydis.mnemonic == ZYDIS_MNEMONIC_POPCNT &&
         translation->cpu->core.counts_wait)
-        add_name(first->sources, MAX_SOURCES, REGISTER_NONE, first->results[0]);
+        add_register_name(first->sources, MAX_SOURCES, REGISTER_NONE, first->results[0]);
     if (separate)
-        add_name(first->sources, MAX_SOURCES, REGISTER_NONE, REGISTER_LOADED);
+        add_register_name(first->sources, MAX_SOURCES, REGISTER_NONE, REGISTER_LOADED);
     bool stores = instruction->store.present && !is_call;
     if (stores)
-        add_name(first->results, MAX_RESULTS, REGISTER_SINK, REGISTER_RESULT);
+        add_register_name(first->results, MAX_RESULTS, REGISTER_SINK, REGISTER_RESULT);
 
     emit_others(translation, timing);
     if (stores)

@@ -1,8 +1,10 @@
 #include "profile/profile.h"
 
 #include "base/buffer.h"
+#include "records/result.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -34,7 +36,7 @@ void profile_pin_object(Profile *profile, const char *path, int descriptor)
 }
 
 /* A build or a test suite runs many programs, whose indexes would not all fit in memory. */
-static Binary *open_binary(Profile *profile, size_t index)
+Binary *profile_binary(Profile *profile, size_t index)
 {
     ProfileObject *objects = profile->objects.items;
     if (objects[index].binary)
@@ -46,6 +48,17 @@ static Binary *open_binary(Profile *profile, size_t index)
     }
     *oldest = index;
     return objects[index].binary = binary_open(objects[index].descriptor);
+}
+
+static bool is_of_system(const char *path)
+{
+    static const char *const patterns[] = {
+        "/lib/*",          "/lib64/*", "/usr/lib*",    "/usr/include/*",  "/usr/local/include/*",
+        "*/include/c++/*", "/rustc/*", "/rust/deps/*", "*/rustlib/src/*", "*/.cargo/registry/*"};
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        if (fnmatch(patterns[i], path, 0) == 0)
+            return true;
+    return false;
 }
 
 /* A function with a source file is the same one in every object that holds a copy of it. */
@@ -62,7 +75,9 @@ static uint32_t find_function(Profile *profile, const CodePlace *place, const ch
     if (index == fresh)
         LIST_PUSH(arena, &profile->functions,
                   (ProfileFunction){arena_string(arena, name), arena_string(arena, place->file),
-                                    object, place->function_line});
+                                    object, place->function_line,
+                                    place->function_line > 0 && !is_of_system(object) &&
+                                        !is_of_system(place->file)});
     return (uint32_t)index;
 }
 
@@ -84,7 +99,7 @@ static const InlineStack *intern_inline_stack(Profile *profile, const uint32_t *
 /* A function that was inlined into itself keeps its outermost place. */
 static void place_site(Profile *profile, InstructionProfile *site, size_t object, uint64_t offset)
 {
-    CodePlaces places = binary_locate(open_binary(profile, object), offset);
+    CodePlaces places = binary_locate(profile_binary(profile, object), offset);
     int first = profile->no_inline ? places.count - 1 : 0;
     uint32_t functions[MAX_PLACES], count = 0;
     for (int i = first; i < places.count; i++) {
@@ -111,6 +126,8 @@ InstructionProfile *profile_site(Profile *profile, size_t object, uint64_t offse
     uint32_t *number = &profile->site_chunks.items[chunk][offset % SITE_CHUNK_BYTES];
     if (*number == 0) {
         InstructionProfile *site = ARENA_NEW(arena, InstructionProfile, 1);
+        *site =
+            (InstructionProfile){NULL, offset, (uint32_t)object, (uint32_t)profile->sites.count};
         place_site(profile, site, object, offset);
         LIST_PUSH(arena, &profile->sites, site);
         *number = (uint32_t)profile->sites.count;
@@ -118,14 +135,19 @@ InstructionProfile *profile_site(Profile *profile, size_t object, uint64_t offse
     return profile->sites.items[*number - 1];
 }
 
+const InstructionProfile *profile_find_site(const Profile *profile, size_t object, uint64_t offset)
+{
+    uint64_t key[] = {object, offset / SITE_CHUNK_BYTES};
+    size_t chunk;
+    uint32_t number = map_find(&profile->chunk_indexes, key, sizeof key, &chunk)
+                          ? profile->site_chunks.items[chunk][offset % SITE_CHUNK_BYTES]
+                          : 0;
+    return number ? profile->sites.items[number - 1] : NULL;
+}
+
 bool profile_function_is(const Profile *profile, uint32_t function, const char *name)
 {
-    const char *whole = profile->functions.items[function].name;
-    size_t length = strlen(whole), wanted = strlen(name);
-    if (length < wanted + 2)
-        return strcmp(whole, name) == 0;
-    const char *end = whole + length - wanted;
-    return strcmp(end, name) == 0 && end[-1] == ':' && end[-2] == ':';
+    return function_name_matches(profile->functions.items[function].name, name);
 }
 
 bool profile_site_is_in(const Profile *profile, const InstructionProfile *site, const char *name)
@@ -134,6 +156,29 @@ bool profile_site_is_in(const Profile *profile, const InstructionProfile *site, 
         if (profile_function_is(profile, site->inline_stack->functions[i], name))
             return true;
     return false;
+}
+
+const ProfileFunction *profile_own_function(const Profile *profile, const InstructionProfile *site)
+{
+    for (uint32_t i = 0; i < site->inline_stack->count; i++) {
+        const ProfileFunction *function =
+            &profile->functions.items[site->inline_stack->functions[i]];
+        if (function->is_own)
+            return function;
+    }
+    return NULL;
+}
+
+SourceLine profile_own_line(Profile *profile, const InstructionProfile *site)
+{
+    const ProfileFunction *own = profile_own_function(profile, site);
+    CodePlaces places = binary_locate(profile_binary(profile, site->object), site->offset);
+    for (const CodePlace *place = places.items; place < places.items + places.count; place++)
+        if (place->source.line > 0 && place->function_line == own->line &&
+            strcmp(place->file, own->file) == 0)
+            return (SourceLine){arena_string(&profile->arena, place->source.file),
+                                place->source.line};
+    return (SourceLine){own->file, own->line};
 }
 
 /* Go moves a stack that has to grow, and the tracer takes the copy for a new one. */
@@ -154,6 +199,7 @@ void profile_free(Profile *profile)
         if (object->descriptor >= 0)
             close(object->descriptor);
     }
+    kept_windows_free(&profile->kept);
     arena_free(&profile->arena);
     *profile = (Profile){0};
 }

@@ -24,6 +24,7 @@ typedef struct {
     bool full;            /* simulate every instruction, however long the run */
     int density;          /* how many times more than usual to simulate, if more than 1 */
     bool with_clock;      /* also run it natively, and compare */
+    bool explains;        /* find the run's facts and findings */
     bool shows_progress;
     struct TraceWriter *trace; /* gets the streams; or NULL */
     const char *replay;        /* a saved trace, in place of `arguments`; or NULL */

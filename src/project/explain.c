@@ -4,6 +4,7 @@
 #include "project/included.h"
 #include "project/inputs.h"
 #include "project/predict/rank.h"
+#include "project/saved_run/run_findings.h"
 #include "source/decode.h"
 
 #include <math.h>
@@ -45,7 +46,7 @@ static FunctionResult *function_named(const Result *result, const char *name)
 
 static void take_cost(FunctionResult *function, const FunctionCost *cost, const char *assumes)
 {
-    function->origin = ORIGIN_SIMULATED;
+    function->origin = ORIGIN_WHAT_IF;
     function->basis = BASIS_COMPILED;
     function->shares = cost->shares;
     function->lines = cost->lines;
@@ -183,22 +184,26 @@ static const FileText *find_text(const FileTexts *texts, const char *name)
     return NULL;
 }
 
+/* One that cannot be read is empty. */
+static FileText read_text(Arena *arena, const char *name)
+{
+    FileText text = {name};
+    if (!input_read(arena, name, &text.text, &(Error){0}) ||
+        !decode_c(arena, name, &text.text, &(Error){0}))
+        text.text = (Bytes){""};
+    source_lines_read(arena, text.text.bytes, text.text.size, &text.lines);
+    return text;
+}
+
 /* The file's own comes first. */
 static FileTexts read_texts(Arena *arena, const PredictedFile *file)
 {
     FileTexts texts = {0};
     LIST_PUSH(arena, &texts, (FileText){input_name(file->path), file->text});
-    for (size_t i = 0; i < file->result->functions.count; i++) {
-        FileText text = {file->result->functions.items[i].file};
-        if (find_text(&texts, text.name))
-            continue;
-        if (!input_read(arena, text.name, &text.text, &(Error){0}) ||
-            !decode_c(arena, text.name, &text.text, &(Error){0}))
-            text.text = (Bytes){""};
-        LIST_PUSH(arena, &texts, text);
-    }
-    for (FileText *text = texts.items; text < texts.items + texts.count; text++)
-        source_lines_read(arena, text->text.bytes, text->text.size, &text->lines);
+    source_lines_read(arena, file->text.bytes, file->text.size, &texts.items->lines);
+    for (size_t i = 0; i < file->result->functions.count; i++)
+        if (!find_text(&texts, file->result->functions.items[i].file))
+            LIST_PUSH(arena, &texts, read_text(arena, file->result->functions.items[i].file));
     return texts;
 }
 
@@ -288,6 +293,23 @@ bool assumptions_check_used(const Assumptions *assumptions, const StringList *us
     return true;
 }
 
+/* What a run has shown takes the place of every guess. */
+static void take_saved_findings(Arena *arena, Result *result)
+{
+    Arena scratch = {0};
+    for (FunctionResult *function = result->functions.items;
+         function < result->functions.items + result->functions.count; function++) {
+        if (!function->saved)
+            continue;
+        arena_reset(&scratch);
+        FileText text = function->saved->findings.count > 0 ? read_text(&scratch, function->file)
+                                                            : (FileText){0};
+        function->findings = run_findings_carry(arena, function->saved, &text.lines, function);
+        function->limit = function->saved->limit;
+    }
+    arena_free(&scratch);
+}
+
 bool project_explain(Arena *arena, const ExplainRequest *request, Result *result,
                      StringList *warnings, Error *error)
 {
@@ -310,6 +332,7 @@ bool project_explain(Arena *arena, const ExplainRequest *request, Result *result
     }
     result->what_if_cpu = cpu_name(request->assumptions.cpu);
     result->what_if_assumptions = assumptions_describe(&request->assumptions);
+    take_saved_findings(arena, result);
     rank_by_findings(arena, result);
     return assumptions_check_used(&request->assumptions, &used, error);
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <assert.h>
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <unicode/utf16.h>
@@ -17,6 +18,11 @@ json_t *json_text(const char *text)
     json_t *string = json_string(buffer_text(&valid));
     buffer_free(&valid);
     return string;
+}
+
+json_t *json_hash(uint64_t hash)
+{
+    return hash ? json_sprintf("%016" PRIx64, hash) : NULL;
 }
 
 json_t *json_fraction(double value)

@@ -8,10 +8,13 @@
 
 #include <jansson.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* A string from any bytes, such as a file name that is not UTF-8; null for NULL. */
 json_t *json_text(const char *text);
 json_t *json_texts(const StringList *list);
+/* In hexadecimal; or NULL for 0. */
+json_t *json_hash(uint64_t hash);
 /* A fraction, rounded to four decimals. */
 json_t *json_fraction(double value);
 /* An object with a key for each share. The rounded values still add up to 1. */

@@ -2,16 +2,14 @@
 
 #include "records/json.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 const char *origin_name(Origin origin)
 {
-    static const char *const names[] = {[ORIGIN_PREDICTED] = "predicted",
-                                        [ORIGIN_SIMULATED] = "simulated",
-                                        [ORIGIN_IMPORTED] = "imported",
-                                        [ORIGIN_COUNTED] = "counted",
-                                        [ORIGIN_CLOCK] = "clock"};
+    static const char *const names[] = {
+        [ORIGIN_PREDICTED] = "predicted", [ORIGIN_SIMULATED] = "simulated",
+        [ORIGIN_IMPORTED] = "imported",   [ORIGIN_COUNTED] = "counted",
+        [ORIGIN_CLOCK] = "clock",         [ORIGIN_WHAT_IF] = "what-if"};
     return names[origin];
 }
 
@@ -45,7 +43,7 @@ bool result_is_undersampled(const FunctionResult *function)
 {
     if (function->origin == ORIGIN_COUNTED)
         return fraction_as_stored(function->sampling_error) > UNDERSAMPLED_ERROR;
-    return function->origin == ORIGIN_SIMULATED && !function->assumes &&
+    return function->origin == ORIGIN_SIMULATED &&
            function->detailed_instructions < UNDERSAMPLED_INSTRUCTIONS &&
            function->detailed_instructions < function->instructions / 2;
 }
@@ -67,6 +65,24 @@ double result_kernel_weight(const Result *result)
 {
     const SystemTime *time = result->total ? result->total->system_time : NULL;
     return time && warnings_find(&result->warnings, WARNING_SYSTEM_TIME) ? time->weight : 0;
+}
+
+bool result_check_facts(const Result *result, Error *error)
+{
+    if (result->has_facts)
+        return true;
+    error_at(error, result->read_from ? result->read_from : "the run", 0,
+             "has no observed facts, which only a traced run gives");
+    return error_hint(error, "measure again with `--backend simulated`, and without --no-findings");
+}
+
+bool function_name_matches(const char *whole, const char *name)
+{
+    size_t length = strlen(whole), wanted = strlen(name);
+    if (length < wanted + 2)
+        return strcmp(whole, name) == 0;
+    const char *end = whole + length - wanted;
+    return strcmp(end, name) == 0 && end[-1] == ':' && end[-2] == ':';
 }
 
 bool result_has_kernel(const Result *result)
@@ -101,11 +117,6 @@ static void set_text_if_any(json_t *object, const char *key, const char *text)
 {
     if (text)
         json_object_set_new(object, key, json_text(text));
-}
-
-static json_t *json_hash(uint64_t hash)
-{
-    return hash ? json_sprintf("%016" PRIx64, hash) : NULL;
 }
 
 static void set_shares(json_t *object, const Shares *shares)
@@ -231,7 +242,7 @@ static json_t *function_to_json(const Result *result, const FunctionResult *func
     }
     if (result_has_kernel(result))
         set_count(object, "kernel_cycles", function->kernel_cycles);
-    if (function->origin == ORIGIN_SIMULATED && !function->assumes)
+    if (function->origin == ORIGIN_SIMULATED)
         set_count(object, "detailed_instructions", function->detailed_instructions);
     if (result_is_undersampled(function))
         json_object_set_new(object, "thin_sample", json_true());
@@ -252,6 +263,9 @@ static json_t *function_to_json(const Result *result, const FunctionResult *func
         json_object_set_new(object, "scaled_from", json_fraction(function->scaled_from));
     json_object_set_new(object, "lines", lines_to_json(function));
     json_object_set_new(object, "findings", findings_to_json(&function->findings));
+    set_text_if_any(object, "limit", function->limit);
+    if (function->facts.count > 0)
+        json_object_set_new(object, "facts", instruction_facts_to_json(&function->facts));
     return object;
 }
 
@@ -341,6 +355,10 @@ json_t *result_to_json(const Result *result)
         json_object_set_new(root, "warnings", warnings_to_json(&result->warnings));
     if (result->files.count > 0)
         json_object_set_new(root, "files", files_to_json(&result->files));
+    if (result->has_facts) {
+        set_count(root, "facts_version", FACTS_VERSION);
+        json_object_set_new(root, "data", data_costs_to_json(&result->data));
+    }
     json_t *functions = json_array();
     for (size_t i = 0; i < result->functions.count; i++)
         json_array_append_new(functions, function_to_json(result, &result->functions.items[i]));

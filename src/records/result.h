@@ -3,8 +3,10 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/error.h"
 #include "records/clock_profile.h"
 #include "records/finding.h"
+#include "records/run_facts.h"
 #include "records/run_file.h"
 #include "records/warning.h"
 
@@ -21,7 +23,8 @@ typedef enum {
     ORIGIN_SIMULATED,
     ORIGIN_IMPORTED,
     ORIGIN_COUNTED,
-    ORIGIN_CLOCK
+    ORIGIN_CLOCK,
+    ORIGIN_WHAT_IF /* a replay on assumed data, of code that was not run */
 } Origin;
 typedef enum { BASIS_SOURCE, BASIS_COMPILED, BASIS_COUNT } Basis;
 
@@ -70,6 +73,14 @@ typedef struct {
     bool is_checked; /* against its machine code, and not only its source */
 } Measured;
 
+/* What such a measurement, if it has facts, says in place of an explanation's guesses. */
+typedef struct {
+    Findings findings; /* on the lines that they had in the run */
+    const char *limit;
+    Evidence evidence;
+    bool is_idle; /* the function took no part of the run that could be told */
+} SavedFindings;
+
 /* A function's text when it ran: `lines` from that of its name, and their excerpt_hash. */
 typedef struct {
     int lines;
@@ -83,14 +94,18 @@ typedef struct {
     Origin origin;
     Basis basis;
     Shares shares;
-    double error;             /* from a forecast only: the shares' expected mean absolute error */
-    Confidence confidence;    /* likewise */
-    const Measured *measured; /* beside a forecast; or NULL */
-    uint64_t hash;            /* SourceFunction.hash, in a forecast and a saved measurement; or 0 */
+    double error;               /* from a forecast only: the shares' expected mean absolute error */
+    Confidence confidence;      /* likewise */
+    const Measured *measured;   /* beside a forecast; or NULL */
+    const SavedFindings *saved; /* likewise */
+    uint64_t hash;     /* SourceFunction.hash, in a forecast and a saved measurement; or 0 */
     const char *level; /* from a forecast only, and NULL unless it differs from the result's */
     LineResults lines; /* heaviest first */
+    Findings findings; /* from an explanation or a traced run */
+    /* From a traced run only: */
+    const char *limit; /* what holds up a hot function that has no finding; or NULL */
+    InstructionFactsList facts;
     /* From an explanation only: */
-    Findings findings;
     const char *assumes; /* the sizes of a replay, or NULL if there was none */
     const char *note;    /* why there was none, or whose replay it is a part of; or NULL */
     /* From a run or an import; the two counts also from a replay, for one call: */
@@ -150,6 +165,7 @@ typedef struct {
     const char *host_table; /* the shipped table that models the host */
     const char *inside;     /* the one function inside which the run was measured */
     bool partial;           /* the run was interrupted */
+    bool has_facts;         /* it is a traced run that was explained */
     bool is_adapted;        /* from a forecast only: its model has learned from the project */
     Origin learned_from;    /* likewise: that of its model's labels */
     /* From an explanation only: the table of its replays, and their terms in words. */
@@ -163,6 +179,7 @@ typedef struct {
     const ClockProfile *clock;
     StringList command; /* a run's program and arguments; empty if unknown */
     Warnings warnings;
+    DataCosts data;        /* if it has facts */
     RunFiles files;        /* of a run; empty if unknown */
     const char *read_from; /* the file that held it; NULL if it has just been made */
 } Result;
@@ -184,6 +201,10 @@ Share result_bottleneck_of(const Result *result, const Shares *shares, uint64_t 
  * a function is blurred. */
 Share result_bottleneck(const Result *result, const FunctionResult *function);
 Share measured_bottleneck(const Measured *measured, WorkloadClass workload_class);
+/* Fails, and says how to get them, unless it has facts. */
+bool result_check_facts(const Result *result, Error *error);
+/* Whether `name` is the function's, or leaves out its outer scopes, as `run` for `A::run`. */
+bool function_name_matches(const char *whole, const char *name);
 /* Whether its kernel cycles are known. */
 bool result_has_kernel(const Result *result);
 /* The part of a run that these cycles of one of its functions are, the kernel's included. */

@@ -274,6 +274,17 @@ static FunctionResult read_function(ResultReader *reader, const json_t *object,
         function.weight = read_fraction(reader, object, "weight");
     if (result->import && json_object_get(object, "scaled_from"))
         function.scaled_from = read_up_to(reader, object, "scaled_from", SHARE_COUNT);
+    if (result->has_facts) {
+        expect(reader,
+               findings_from_json(reader->arena, json_object_get(object, "findings"),
+                                  &function.findings),
+               "findings");
+        expect(reader,
+               instruction_facts_from_json(reader->arena, json_object_get(object, "facts"),
+                                           &function.facts),
+               "facts");
+        function.limit = read_optional(reader, object, "limit");
+    }
     read_lines(reader, read_array(reader, object, "lines"), &function);
     return function;
 }
@@ -422,6 +433,12 @@ static void read_root(ResultReader *reader, json_t *root, Result *result)
         expect(reader, !labels || origin_parse(labels, &result->learned_from), "label_origin");
     }
     reader->part = "";
+    result->has_facts = result->total && json_object_get(root, "facts_version");
+    if (result->has_facts &&
+        expect(reader, read_int(reader, root, "facts_version") == FACTS_VERSION, "facts_version"))
+        expect(reader,
+               data_costs_from_json(reader->arena, json_object_get(root, "data"), &result->data),
+               "data");
     read_command(reader, root, result);
     read_files(reader, root, result);
     read_warnings(reader, root, result);

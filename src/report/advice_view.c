@@ -18,7 +18,8 @@ static void put_loop(Buffer *out, const AdvisedLoop *loop)
     text_put_printable(out, loop->function);
     buffer_format(out, ": %s", loop->change);
     if (loop->after > 0)
-        buffer_format(out, "; simulated, %.1f cycles become %.1f", loop->before, loop->after);
+        buffer_format(out, "; in a what-if replay, %.1f cycles become %.1f", loop->before,
+                      loop->after);
     buffer_put_char(out, '\n');
 }
 

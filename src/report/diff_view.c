@@ -108,7 +108,7 @@ static void put_text(Buffer *out, Arena *arena, const Diff *diff, bool colour)
     else if (diff_count(diff, VERDICT_UNCHANGED) < diff->functions.count)
         prose_put(out, 0,
                   arena_format(arena,
-                               "Simulated by a replay on a model of %s, with %s. Nothing was run, "
+                               "From a what-if replay on a model of %s, with %s. Nothing was run, "
                                "and both versions are taken to do the same job.",
                                diff->cpu, diff->assumptions));
     prose_put_skipped(out, diff->skipped.items, diff->skipped.count, true, "--format json");

@@ -223,7 +223,8 @@ static void describe_view(const Notes *notes)
         note(notes, "This result has no level 2.");
     const View *view = &listing->view;
     const char *others = arena_format(
-        listing->arena, "%s%s%s", has_lines && !view->by_line ? ", --by line" : "",
+        listing->arena, "%s%s%s%s", has_lines && !view->by_line ? ", --by line" : "",
+        notes->result->data.count > 0 ? ", --by data" : "",
         has_inclusive && !view->inclusive && !view->by_line ? ", --sort inclusive" : "",
         has_level_2 && !view->level_2 ? ", --level 2" : "");
     if (*others)

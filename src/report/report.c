@@ -63,6 +63,8 @@ void report_view(Buffer *out, const Result *result, View view, const char *forma
         report_json(out, &listing);
     else if (is_html)
         report_html(out, &listing);
+    else if (view.by_data)
+        report_data(out, &arena, result, view, format);
     else if (strcmp(format, "csv") == 0)
         report_csv(out, &listing);
     else if (result_origin(result) == ORIGIN_PREDICTED)

@@ -13,6 +13,7 @@
  * forecast has. */
 typedef struct {
     bool by_line;
+    bool by_data;      /* only for a run with facts */
     bool by_stack;     /* only for a result of the clock alone */
     bool inclusive;    /* rank functions together with all that they call; not with `by_line` */
     bool level_2;      /* a table has six shares in place of four; other formats always have both */

@@ -48,6 +48,8 @@ void report_notes(Buffer *out, const Listing *listing);
 StringList notes_on_origin(const Listing *listing);
 /* For a result of the clock alone, which has no listing. `format` is text, JSON or CSV. */
 void report_clock(Buffer *out, Arena *arena, const Result *result, View view, const char *format);
+/* The memory stalls of a run with facts, as text or CSV. */
+void report_data(Buffer *out, Arena *arena, const Result *run, View view, const char *format);
 void report_html(Buffer *out, const Listing *listing);
 void report_csv(Buffer *out, const Listing *listing);
 /* Appends one cell, so that a spreadsheet takes it as text. */

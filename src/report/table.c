@@ -1,5 +1,6 @@
 /* The table of a run or an import, for a terminal. It lists the costliest first, within
  * REPORT_WIDTH: the figures come first, then the names, and the bar takes what is left. */
+#include "report/findings/findings_view.h"
 #include "report/rows.h"
 #include "report/share_style.h"
 
@@ -400,4 +401,5 @@ void report_table(Buffer *out, Listing listing, bool colour)
     share_out_room(&table);
     put_rows(&table);
     report_notes(out, &listing);
+    report_best_findings(out, result, colour);
 }

@@ -30,12 +30,13 @@ void thread_cores_watch(ThreadCores *cores, const BlockShape *shape, const Block
     for (uint32_t i = 0; i < run->access_count; i++)
         if (shape->accesses[i].size > 0 && run->addresses[i])
             LIST_PUSH(&cores->running->arena, &cores->watched,
-                      2 * (run->addresses[i] >> LINE_BITS) + shape->accesses[i].is_store);
+                      (SharedLine){run->addresses[i] >> LINE_BITS, 0, shape->accesses[i].is_store,
+                                   line_bytes(run->addresses[i], shape->accesses[i].size)});
 }
 
-static int compare_words(const void *left, const void *right)
+static int by_line(const void *left, const void *right)
 {
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    uint64_t a = ((const SharedLine *)left)->line, b = ((const SharedLine *)right)->line;
     return (a > b) - (a < b);
 }
 
@@ -45,19 +46,22 @@ static void list_lines(ThreadCores *cores)
 {
     enum { LEAST_USES = 3 };
     ThreadCore *core = cores->running;
-    uint64_t *uses = cores->watched.items;
+    SharedLine *uses = cores->watched.items;
     size_t count = cores->watched.count;
     if (count > 1)
-        qsort(uses, count, sizeof *uses, compare_words);
+        qsort(uses, count, sizeof *uses, by_line);
     for (size_t first = 0, end = 0; first < count; first = end) {
         size_t stores = 0;
-        for (; end < count && uses[end] / 2 == uses[first] / 2; end++)
-            stores += uses[end] % 2;
+        uint64_t bytes = 0;
+        for (; end < count && uses[end].line == uses[first].line; end++) {
+            stores += uses[end].is_written;
+            bytes |= uses[end].bytes;
+        }
         if (end - first >= LEAST_USES)
             LIST_PUSH(&core->arena, &core->lines,
-                      (SharedLine){uses[first] / 2,
+                      (SharedLine){uses[first].line,
                                    cores->watched_instructions / (stores ? stores : end - first),
-                                   stores > 0});
+                                   stores > 0, bytes});
     }
 }
 
@@ -67,12 +71,13 @@ static void begin_turn(ThreadCores *cores, ThreadCore *core)
         core->simulator = simulator_create_neighbour(cores->cores[0].simulator);
     arena_reset(&core->arena);
     *core = (ThreadCore){core->simulator, core->arena};
-    LIST(SharedLine) shared = {0};
+    SharedLines shared = {0};
     for (const ThreadCore *other = cores->cores; other < cores->cores + MAX_CORES; other++)
         for (size_t i = 0; other->goes_on && i < other->lines.count; i++)
             LIST_PUSH(&core->arena, &shared, other->lines.items[i]);
     simulator_share_lines(core->simulator, shared.items, shared.count);
     cores->running = core;
+    cores->shared = shared;
     cores->passes_to_watch = WATCHED_PASSES;
     cores->watched_instructions = 0;
     cores->watched.items = NULL;

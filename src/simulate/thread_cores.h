@@ -10,7 +10,7 @@ enum { MAX_CORES = 16 }; /* further threads share these */
 typedef struct {
     Simulator *simulator; /* NULL until it is needed */
     Arena arena;
-    LIST(SharedLine) lines;
+    SharedLines lines;
     bool goes_on; /* natively it would be running now */
 } ThreadCore;
 
@@ -19,7 +19,8 @@ typedef struct {
     ThreadCore *running;
     uint32_t thread;
     uint32_t passes_to_watch, watched_instructions;
-    LIST(uint64_t) watched; /* twice each line, plus 1 for a store */
+    LIST(SharedLine) watched; /* one for each access */
+    SharedLines shared;       /* those of the others that are running now */
 } ThreadCores;
 
 /* The first core decodes the blocks for all. */

@@ -14,7 +14,8 @@ enum {
     MESSAGE_ALIGNMENT = 8,      /* a body is padded to a multiple of this */
     MESSAGE_MAX_SIZE = 1 << 23, /* of a body */
     UNDECODABLE_BYTES = 4,
-    MAX_FRAMES = 4096, /* deeper calls are not followed */
+    MAX_FRAMES = 4096,            /* deeper calls are not followed */
+    SHORTEST_PERIOD = 100 * 1000, /* in instructions; a window's weight counts these */
 };
 
 #define TRACE_NO_OBJECT UINT32_MAX
@@ -36,6 +37,10 @@ typedef enum {
     MESSAGE_THREAD,      /* a MessageThread */
     MESSAGE_KERNEL,      /* a MessageKernel */
     MESSAGE_PAGES,       /* a MessagePages */
+    MESSAGE_VALUES,      /* the MessageValues of the next MessageRuns */
+    MESSAGE_ALLOCATORS,  /* nothing: the tracer waits for the last object's AllocatorOffsets */
+    MESSAGE_ALLOCATION_SITE, /* a MessageAllocationSite */
+    MESSAGE_ALLOCATIONS,     /* the MessageAllocations that the next timed passes or fault use */
 } MessageKind;
 
 typedef struct {
@@ -102,6 +107,51 @@ typedef struct {
 typedef struct {
     uint64_t mark, passes;
 } MessageCount;
+
+/* A larger value is sent as a hash of it, with this bit set. */
+#define LARGE_VALUE (UINT32_C(1) << 24)
+
+/* A call's first three arguments; or in the first word a divisor, or whether a conditional move
+ * moved. */
+typedef struct {
+    uint16_t pass, instruction;
+    uint32_t words[3];
+} MessageValue;
+
+/* X(constant, symbol) */
+#define ALLOCATORS(X)                                                                              \
+    X(MALLOC, "malloc")                                                                            \
+    X(CALLOC, "calloc")                                                                            \
+    X(REALLOC, "realloc")                                                                          \
+    X(MEMALIGN, "memalign")                                                                        \
+    X(ALIGNED_ALLOC, "aligned_alloc") X(POSIX_MEMALIGN, "posix_memalign") X(MMAP, "mmap")
+
+typedef enum {
+#define X(constant, symbol) ALLOCATOR_##constant,
+    ALLOCATORS(X)
+#undef X
+        ALLOCATOR_COUNT
+} Allocator;
+
+/* Where each starts in an object's file, or 0. */
+typedef struct {
+    uint64_t of[ALLOCATOR_COUNT];
+} AllocatorOffsets;
+
+enum { ALLOCATION_CALLERS = 6, SMALL_ALLOCATION = 256 /* bytes */ };
+
+/* The calls that lead to an allocator, and what they have asked for since they were last sent. */
+typedef struct {
+    uint32_t number;
+    uint16_t allocator, caller_count;
+    uint32_t callers[ALLOCATION_CALLERS]; /* their exits, innermost first */
+    uint64_t count, bytes, small;
+    uint64_t small_steps; /* those of `count` that grew a block by under a quarter */
+} MessageAllocationSite;
+
+typedef struct {
+    uint64_t start, size, site;
+} MessageAllocation;
 
 /* A call that has not returned. */
 typedef struct {

@@ -3,6 +3,7 @@
 #include "simulate/trace_reader.h"
 
 #include "base/buffer.h"
+#include "simulate/allocation_sites.h"
 #include "simulate/trace_simulator.h"
 
 #include <stdlib.h>
@@ -16,8 +17,9 @@ struct TraceReader {
     size_t worked, queued; /* where in it the whole messages that wait begin and end */
     LIST(size_t) objects;  /* the profile's index for each of the stream's */
     LIST(MessageExit) exits;
-    int roles; /* of the last block */
-    bool asked;
+    uint8_t roles;               /* of the last block */
+    AllocatorOffsets allocators; /* of the last object */
+    Bytes answer;
     TraceEnd end;
 };
 
@@ -125,7 +127,7 @@ static bool read_block(TraceReader *reader, MessageBody body)
     if (!read_accesses(reader, &body, &block.shape) || !read_exits(reader, &body, &block) ||
         !read_code(reader, &body, &block.shape))
         return false;
-    reader->roles = trace_simulator_add_block(reader->traced, &block);
+    reader->roles = (uint8_t)trace_simulator_add_block(reader->traced, &block);
     return true;
 }
 
@@ -226,6 +228,43 @@ static bool read_pages(TraceReader *reader, MessageBody body)
     return true;
 }
 
+static bool read_values(TraceReader *reader, MessageBody body)
+{
+    size_t count = body.size / sizeof(MessageValue);
+    trace_simulator_expect_values(reader->traced, TAKE(&body, MessageValue, count), count);
+    return body.size == 0;
+}
+
+static bool find_allocators(TraceReader *reader)
+{
+    if (reader->objects.count == 0)
+        return false;
+    reader->allocators = allocation_sites_find_allocators(
+        reader->profile, reader->objects.items[reader->objects.count - 1]);
+    reader->answer = (Bytes){(char *)&reader->allocators, sizeof reader->allocators};
+    return true;
+}
+
+static bool read_allocation_site(TraceReader *reader, MessageBody body)
+{
+    const MessageAllocationSite *site = TAKE(&body, MessageAllocationSite, 1);
+    if (!site || site->allocator >= ALLOCATOR_COUNT || site->caller_count > ALLOCATION_CALLERS)
+        return false;
+    for (size_t i = 0; i < site->caller_count; i++)
+        if (site->callers[i] >= reader->exits.count)
+            return false;
+    trace_simulator_add_allocation_site(reader->traced, site);
+    return true;
+}
+
+static bool read_allocations(TraceReader *reader, MessageBody body)
+{
+    size_t count = body.size / sizeof(MessageAllocation);
+    trace_simulator_expect_allocations(reader->traced, TAKE(&body, MessageAllocation, count),
+                                       count);
+    return body.size == 0;
+}
+
 /* ud0, ud1 and ud2 raise SIGILL on any CPU. Clang's checks put a prefix before ud1. */
 static bool is_trap(const uint8_t *code)
 {
@@ -294,7 +333,7 @@ static bool read_message(TraceReader *reader, MessageKind kind, MessageBody body
     case MESSAGE_FRAMES:
         return read_frames(reader, body);
     case MESSAGE_QUESTION:
-        reader->asked = true;
+        reader->answer = (Bytes){(char *)&reader->roles, sizeof reader->roles};
         return true;
     case MESSAGE_UNDECODABLE:
         return read_undecodable(reader, body);
@@ -313,6 +352,14 @@ static bool read_message(TraceReader *reader, MessageKind kind, MessageBody body
         return read_kernel(reader, body);
     case MESSAGE_PAGES:
         return read_pages(reader, body);
+    case MESSAGE_VALUES:
+        return read_values(reader, body);
+    case MESSAGE_ALLOCATORS:
+        return find_allocators(reader);
+    case MESSAGE_ALLOCATION_SITE:
+        return read_allocation_site(reader, body);
+    case MESSAGE_ALLOCATIONS:
+        return read_allocations(reader, body);
     }
     return false;
 }
@@ -332,7 +379,9 @@ static size_t whole_size(const MessageHead *head)
 bool trace_reader_queue(TraceReader *reader, const void *bytes, size_t size, Error *error)
 {
     Buffer *unread = &reader->unread;
-    if (reader->worked > unread->size / 2) {
+    if (!unread->bytes)
+        trace_simulator_begin(reader->traced);
+    else if (reader->worked > unread->size / 2) {
         unread->size -= reader->worked;
         memmove(unread->bytes, unread->bytes + reader->worked, unread->size + 1);
         reader->queued -= reader->worked;
@@ -376,12 +425,11 @@ bool trace_reader_feed(TraceReader *reader, const void *bytes, size_t size, Erro
            trace_reader_work(reader, SIZE_MAX, error);
 }
 
-bool trace_reader_take_answer(TraceReader *reader, uint8_t *answer)
+Bytes trace_reader_take_answer(TraceReader *reader)
 {
-    bool asked = reader->asked;
-    reader->asked = false;
-    *answer = (uint8_t)reader->roles;
-    return asked;
+    Bytes answer = reader->answer;
+    reader->answer.size = 0;
+    return answer;
 }
 
 TraceEnd trace_reader_finish(TraceReader *reader)

@@ -1,6 +1,7 @@
 /* Reads one process's stream, and feeds it to a simulator of its own. */
 #pragma once
 
+#include "base/files/file.h"
 #include "pipeline/simulator.h"
 #include "profile/profile.h"
 #include "simulate/trace_format.h"
@@ -28,8 +29,8 @@ size_t trace_reader_backlog(const TraceReader *reader);
 bool trace_reader_work(TraceReader *reader, size_t size, Error *error);
 /* Both steps at once. */
 bool trace_reader_feed(TraceReader *reader, const void *bytes, size_t size, Error *error);
-/* Whether the tracer now waits for the byte `*answer`. */
-bool trace_reader_take_answer(TraceReader *reader, uint8_t *answer);
+/* What the tracer now waits for, if anything. It holds until the next call. */
+Bytes trace_reader_take_answer(TraceReader *reader);
 /* Adds the costs to the profile, and frees the reader. */
 TraceEnd trace_reader_finish(TraceReader *reader);
 

@@ -158,9 +158,9 @@ static bool work_on_peer(TraceServer *server, Peer *peer)
     if (!trace_reader_work(peer->reader, WORK_SIZE, server->error))
         return false;
     /* If this fails the process is gone, which the next read shows. */
-    uint8_t answer;
-    if (trace_reader_take_answer(peer->reader, &answer))
-        send(peer->socket, &answer, 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+    Bytes answer = trace_reader_take_answer(peer->reader);
+    if (answer.size > 0)
+        send(peer->socket, answer.bytes, answer.size, MSG_NOSIGNAL | MSG_DONTWAIT);
     if (peer->has_ended && trace_reader_backlog(peer->reader) == 0)
         drop_peer(server, peer);
     return true;

@@ -3,10 +3,13 @@
  * counted for each exit as they arrive, and are spread over the instructions only at the end. */
 #include "simulate/trace_simulator.h"
 
+#include "pipeline/cpu.h"
+#include "simulate/allocation_sites.h"
 #include "simulate/call_stack.h"
 #include "simulate/emulation.h"
 #include "simulate/kernel_cost.h"
 #include "simulate/thread_cores.h"
+#include "simulate/window_keeper.h"
 
 #include <stdlib.h>
 
@@ -23,8 +26,7 @@ typedef struct {
     Block *copies[COUNT_KINDS]; /* each is NULL until it is needed */
     bool has_costs;
     CallBlock calls;
-    BlockShape shape;
-    InstructionProfile **sites;
+    CodeToKeep code;
 } TracedBlock;
 
 typedef struct {
@@ -42,7 +44,10 @@ struct TraceSimulator {
     const Cpu *cpu;
     ThreadCores cores;
     CallStack *calls;
-    uint32_t weight; /* of the costs in the blocks; 0 in the startup */
+    WindowKeeper *keeper;
+    AllocationSites allocations;
+    Map faulted_pages; /* a bit for each, by their number over 64 */
+    uint32_t weight;   /* of the costs in the blocks; 0 in the startup */
     LIST(TracedBlock *) blocks;
     Map block_indexes; /* the latest at each address */
     TracedExit *exits; /* on the heap, since a large program has many */
@@ -55,7 +60,13 @@ TraceSimulator *trace_simulator_create(const Cpu *cpu, const char *focus, Profil
     *traced = (TraceSimulator){
         .profile = profile, .focus = focus, .cpu = cpu, .calls = call_stack_create(profile)};
     thread_cores_init(&traced->cores, cpu);
+    traced->keeper = window_keeper_create(profile, &traced->cores, &traced->allocations);
     return traced;
+}
+
+void trace_simulator_begin(TraceSimulator *traced)
+{
+    window_keeper_begin(traced->keeper);
 }
 
 static bool counts(const TraceSimulator *traced, const InstructionProfile *site, CountScope scope)
@@ -65,11 +76,11 @@ static bool counts(const TraceSimulator *traced, const InstructionProfile *site,
 
 static int focus_roles(const TraceSimulator *traced, const TracedBlock *block)
 {
-    size_t count = block->shape.instruction_count;
-    uint32_t holder = inline_stack_outermost(block->sites[0]->inline_stack);
+    size_t count = block->code.shape.instruction_count;
+    uint32_t holder = inline_stack_outermost(block->code.sites[0]->inline_stack);
     int roles = profile_function_is(traced->profile, holder, traced->focus) ? FOCUS_WHOLE : 0;
     for (size_t i = 0; i < count; i++)
-        if (counts(traced, block->sites[i], COUNT_FOCUS))
+        if (counts(traced, block->code.sites[i], COUNT_FOCUS))
             roles |= FOCUS_IN_PART | (i + 1 == count ? FOCUS_AT_END : 0);
     return roles;
 }
@@ -88,16 +99,17 @@ int trace_simulator_add_block(TraceSimulator *traced, const SentBlock *sent)
     Arena *arena = &traced->arena;
     const BlockShape *shape = &sent->shape;
     TracedBlock *block = ARENA_NEW(arena, TracedBlock, 1);
-    block->shape = *shape;
-    block->sites = ARENA_NEW(arena, InstructionProfile *, shape->instruction_count);
+    block->code.shape = *shape;
+    block->code.sites = ARENA_NEW(arena, InstructionProfile *, shape->instruction_count);
     uint64_t offset = sent->offset;
     for (size_t i = 0; i < shape->instruction_count; offset += shape->lengths[i++]) {
-        block->sites[i] = profile_site(traced->profile, sent->object, offset);
-        block->sites[i]->kind =
+        block->code.sites[i] = profile_site(traced->profile, sent->object, offset);
+        block->code.sites[i]->kind =
             emulation_classify(shape->code + (offset - sent->offset), shape->lengths[i]);
     }
+    block->code.ends_in_call = sent->ending == ENDING_CALL;
     block->calls =
-        call_stack_describe_block(arena, block->sites, shape->instruction_count, sent->ending);
+        call_stack_describe_block(arena, block->code.sites, shape->instruction_count, sent->ending);
     for (size_t i = 0; i < sent->exit_count; i++) {
         bool moves_stack =
             sent->ending != ENDING_OTHER && i + 1 == sent->exit_count && sent->exits[i].accesses;
@@ -124,9 +136,9 @@ static double time_per_slot(const Block *copy, size_t instruction_count)
 static void flush_copy(TraceSimulator *traced, const TracedBlock *block, CountScope scope)
 {
     double weight = traced->weight ? traced->weight : 1;
-    double pace = time_per_slot(block->copies[scope], block->shape.instruction_count);
-    for (size_t i = 0; i < block->shape.instruction_count; i++) {
-        InstructionProfile *site = block->sites[i];
+    double pace = time_per_slot(block->copies[scope], block->code.shape.instruction_count);
+    for (size_t i = 0; i < block->code.shape.instruction_count; i++) {
+        InstructionProfile *site = block->code.sites[i];
         if (!counts(traced, site, scope))
             continue;
         InstructionCost cost = block_cost(block->copies[scope], i);
@@ -161,7 +173,8 @@ static CountScope scope_of(const TraceSimulator *traced, uint64_t mark)
 static Block *copy_of(TraceSimulator *traced, TracedBlock *block, CountScope scope)
 {
     if (!block->copies[scope])
-        block->copies[scope] = simulator_add_block(traced->cores.cores[0].simulator, &block->shape);
+        block->copies[scope] =
+            simulator_add_block(traced->cores.cores[0].simulator, &block->code.shape);
     return block->copies[scope];
 }
 
@@ -183,6 +196,8 @@ static void train(TraceSimulator *traced, const MessageRuns *head, const uint32_
 void trace_simulator_run(TraceSimulator *traced, const MessageRuns *head, const uint32_t *marks,
                          const uint64_t *addresses)
 {
+    bool timed = head->phase == PHASE_STARTUP || head->phase == PHASE_WINDOW;
+    window_keeper_begin_runs(traced->keeper, head);
     if (head->phase == PHASE_BRANCHES) {
         train(traced, head, marks);
         return;
@@ -191,7 +206,6 @@ void trace_simulator_run(TraceSimulator *traced, const MessageRuns *head, const 
         flush_costs(traced);
         traced->weight = head->weight;
     }
-    bool timed = head->phase == PHASE_STARTUP || head->phase == PHASE_WINDOW;
     TracedExit *exits = traced->exits;
     Simulator *simulator = traced->cores.running->simulator;
     for (size_t i = 0; i < head->run_count; i++) {
@@ -204,18 +218,24 @@ void trace_simulator_run(TraceSimulator *traced, const MessageRuns *head, const 
         addresses += run.access_count;
         exit->passes[scope]++;
         if (traced->cores.passes_to_watch > 0)
-            thread_cores_watch(&traced->cores, &block->shape, &run);
+            thread_cores_watch(&traced->cores, &block->code.shape, &run);
         if (head->phase == PHASE_WARM) {
             simulator_warm(simulator, &run);
             continue;
         }
         exit->timed_passes[scope] += timed;
         block->has_costs |= timed;
-        run.slots = call_stack_add_pass(
-            traced->calls, &block->calls, run.instructions - exit->reach.repeats,
-            exit->moves_stack ? addresses[-1] : 0, timed && scope == COUNT_ALL);
+        uint64_t stack_slot = exit->moves_stack ? addresses[-1] : 0;
+        run.slots = call_stack_add_pass(traced->calls, &block->calls,
+                                        run.instructions - exit->reach.repeats, stack_slot,
+                                        timed && scope == COUNT_ALL);
+        KeptPass *kept = window_keeper_add_pass(traced->keeper, &block->code, &run, stack_slot);
         simulator_run(simulator, &run);
         run.slots[PASS_TIME] += simulator_pass_time(simulator);
+        if (kept) {
+            kept->time = simulator_pass_time(simulator);
+            kept->counts = counts(traced, block->code.sites[0], scope);
+        }
     }
 }
 
@@ -229,7 +249,7 @@ void trace_simulator_count(TraceSimulator *traced, const MessageCount *count)
     traced->exits[count->mark / 2].passes[scope_of(traced, count->mark)] += count->passes;
 }
 
-static const TracedBlock *block_at(const TraceSimulator *traced, uint64_t address)
+static TracedBlock *block_at(const TraceSimulator *traced, uint64_t address)
 {
     size_t index;
     bool known = map_find(&traced->block_indexes, &address, sizeof address, &index);
@@ -239,21 +259,49 @@ static const TracedBlock *block_at(const TraceSimulator *traced, uint64_t addres
 void trace_simulator_set_frames(TraceSimulator *traced, const MessageFrame *frames, size_t count)
 {
     call_stack_reset(traced->calls, count);
+    window_keeper_clear_stack(traced->keeper);
     for (const MessageFrame *frame = frames; frame < frames + count; frame++) {
-        const TracedBlock *callee = block_at(traced, frame->target);
-        call_stack_push(traced->calls, frame->stack_slot, &traced->exits[frame->exit].block->calls,
+        TracedBlock *caller = traced->exits[frame->exit].block,
+                    *callee = block_at(traced, frame->target);
+        call_stack_push(traced->calls, frame->stack_slot, &caller->calls,
                         callee ? &callee->calls : NULL);
+        window_keeper_push(traced->keeper, frame->stack_slot, &caller->code,
+                           callee ? &callee->code : NULL);
     }
 }
 
 void trace_simulator_set_thread(TraceSimulator *traced, const MessageThread *thread)
 {
     thread_cores_switch(&traced->cores, thread);
+    window_keeper_set_upper(traced->keeper, thread->has_dirty_upper);
 }
 
 void trace_simulator_change_pages(TraceSimulator *traced, const MessagePages *pages)
 {
     kernel_change_pages(traced->cores.running->simulator, pages);
+}
+
+void trace_simulator_expect_values(TraceSimulator *traced, const MessageValue *values, size_t count)
+{
+    window_keeper_expect_values(traced->keeper, values, count);
+}
+
+void trace_simulator_expect_allocations(TraceSimulator *traced, const MessageAllocation *blocks,
+                                        size_t count)
+{
+    allocation_sites_set_blocks(&traced->allocations, blocks, count);
+}
+
+static const InstructionProfile *last_site(const TracedExit *exit)
+{
+    return exit->block->code.sites[exit->reach.instructions - 1];
+}
+
+void trace_simulator_add_allocation_site(TraceSimulator *traced, const MessageAllocationSite *sent)
+{
+    AllocationSite *site = allocation_sites_count(&traced->allocations, traced->profile, sent);
+    for (size_t i = 0; i < sent->caller_count; i++)
+        site->callers[i] = last_site(&traced->exits[sent->callers[i]]);
 }
 
 /* Recursion counts once. */
@@ -272,11 +320,63 @@ static void include_frame(TraceSimulator *traced, const MessageFrame *frame, dou
 {
     const TracedBlock *caller = traced->exits[frame->exit].block;
     const TracedBlock *callee = block_at(traced, frame->target);
-    const InlineStack *stack = frame->target ? caller->calls.last : caller->sites[0]->inline_stack;
+    const InlineStack *stack =
+        frame->target ? caller->calls.last : caller->code.sites[0]->inline_stack;
     include_kernel(traced->profile, stack->functions, stack->count, cycles);
     if (callee)
         include_kernel(traced->profile, &(uint32_t){inline_stack_outermost(callee->calls.last)}, 1,
                        cycles);
+}
+
+/* The innermost of the program's own code on the way to `site`; or NULL. The frames with no target
+ * come last, and are the inner ones. */
+static const InstructionProfile *own_caller(const TraceSimulator *traced,
+                                            const InstructionProfile *site,
+                                            const MessageFrame *frames, size_t count)
+{
+    size_t open = 0;
+    while (open < count && frames[open].target)
+        open++;
+    for (size_t i = open; i < count && !profile_own_function(traced->profile, site); i++)
+        site = traced->exits[frames[i].exit].block->code.sites[0];
+    for (size_t i = open; i-- > 0 && !profile_own_function(traced->profile, site);)
+        site = last_site(&traced->exits[frames[i].exit]);
+    return profile_own_function(traced->profile, site) ? site : NULL;
+}
+
+/* How many of the pages have faulted before. */
+static uint64_t count_refaults(TraceSimulator *traced, const MessageKernel *work)
+{
+    uint64_t count = 0, first = work->address >> PAGE_BITS;
+    for (uint64_t page = first; page < first + work->size; page++) {
+        size_t *seen = map_slot(&traced->arena, &traced->faulted_pages, &(uint64_t){page / 64},
+                                sizeof page, 0);
+        count += *seen >> page % 64 & 1;
+        *seen |= (size_t)1 << page % 64;
+    }
+    return count;
+}
+
+static void note_cause(TraceSimulator *traced, const MessageKernel *work,
+                       const InstructionProfile *site, const InstructionProfile *own, double cycles)
+{
+    bool is_fault = work->kind == WORK_FAULT;
+    if (!own || !(is_fault || work->kind <= WORK_SEND))
+        return;
+    KernelCause *cause =
+        causes_find(&traced->profile->arena, &traced->profile->causes,
+                    (KernelCause){own, is_fault ? NULL : site,
+                                  is_fault ? allocation_sites_last(&traced->allocations) : NULL});
+    cause->count += is_fault ? work->size : 1;
+    cause->cycles += cycles;
+    if (is_fault) {
+        cause->repeated_cycles +=
+            cycles * (double)count_refaults(traced, work) / (double)later(work->size, 1);
+    } else {
+        cause->bytes += work->size;
+        cause->repeated_cycles +=
+            kernel_cost(traced->cpu, NULL, &(MessageKernel){.kind = work->kind});
+    }
 }
 
 void trace_simulator_charge_kernel(TraceSimulator *traced, const MessageKernel *work,
@@ -285,9 +385,10 @@ void trace_simulator_charge_kernel(TraceSimulator *traced, const MessageKernel *
     double cycles = kernel_cost(traced->cpu, traced->cores.running->simulator, work);
     const TracedExit *exit = &traced->exits[work->mark / 2];
     const TracedBlock *block = exit->block;
-    InstructionProfile *site = block->sites[work->access < block->shape.access_count
-                                                ? block->shape.accesses[work->access].instruction
-                                                : exit->reach.instructions - 1];
+    InstructionProfile *site =
+        block->code.sites[work->access < block->code.shape.access_count
+                              ? block->code.shape.accesses[work->access].instruction
+                              : exit->reach.instructions - 1];
     CountScope scope = scope_of(traced, work->mark);
     if (!counts(traced, site, scope))
         return;
@@ -297,12 +398,14 @@ void trace_simulator_charge_kernel(TraceSimulator *traced, const MessageKernel *
                    cycles);
     for (size_t i = 0; i < count; i++)
         include_frame(traced, &frames[i], cycles);
+    if (traced->profile->keeps_windows)
+        note_cause(traced, work, site, own_caller(traced, site, frames, count), cycles);
 }
 
 static void spread_passes(const TraceSimulator *traced, const TracedExit *exit, CountScope scope)
 {
     for (size_t i = 0; exit->passes[scope] && i < exit->reach.instructions; i++) {
-        InstructionProfile *site = exit->block->sites[i];
+        InstructionProfile *site = exit->block->code.sites[i];
         if (!counts(traced, site, scope))
             continue;
         site->passes += exit->passes[scope];
@@ -320,6 +423,8 @@ void trace_simulator_finish(TraceSimulator *traced)
         for (CountScope scope = 0; scope < COUNT_NONE; scope++)
             spread_passes(traced, &traced->exits[i], scope);
     call_stack_destroy(traced->calls);
+    window_keeper_destroy(traced->keeper);
+    allocation_sites_free(&traced->allocations);
     thread_cores_free(&traced->cores);
     arena_free(&traced->arena);
     free(traced->exits);

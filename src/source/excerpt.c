@@ -84,6 +84,45 @@ uint64_t excerpt_hash(const StringList *lines, int first, int count)
     return hash | 1;
 }
 
+static uint64_t hash_tokens(const StringList *lines, int first)
+{
+    Scanner scanner = scanner_at(lines, first);
+    uint64_t hash = HASH_START;
+    size_t size;
+    for (const char *token; (token = next_token(&scanner, &size));)
+        hash = hash_bytes(hash, token, size);
+    return hash;
+}
+
+/* Stops at the first token that is on `*line` or has the anchor `*anchor`, and fills in both. */
+static bool seek_token(const StringList *lines, int first, int *line, uint64_t *anchor)
+{
+    uint64_t whole = hash_tokens(lines, first);
+    Scanner scanner = scanner_at(lines, first);
+    size_t size;
+    for (uint64_t index = 0; next_token(&scanner, &size); index++) {
+        uint64_t own = hash_bytes(whole, &index, sizeof index) | 1;
+        if (own == *anchor || (int)scanner.line == *line) {
+            *anchor = own;
+            *line = (int)scanner.line;
+            return true;
+        }
+    }
+    return false;
+}
+
+uint64_t excerpt_anchor(const StringList *lines, int first, int line)
+{
+    uint64_t anchor = 0;
+    return seek_token(lines, first, &line, &anchor) ? anchor : 0;
+}
+
+int excerpt_find_anchor(const StringList *lines, int first, uint64_t anchor)
+{
+    int line = 0;
+    return seek_token(lines, first, &line, &anchor) ? line : 0;
+}
+
 static int by_value(const void *left, const void *right)
 {
     uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;

@@ -13,6 +13,12 @@ int excerpt_length(const StringList *lines, int first);
  * Results store it, so its definition never changes. */
 uint64_t excerpt_hash(const StringList *lines, int first, int count);
 
+/* A hash of a function's words and signs, and of where among them `line` starts. Comments and white
+ * space do not change it. It is 0 if the line has none of them. Results store it too. */
+uint64_t excerpt_anchor(const StringList *lines, int first, int line);
+/* The line that has this anchor now; or 0. */
+int excerpt_find_anchor(const StringList *lines, int first, uint64_t anchor);
+
 /* The hashes of a text's small pieces, sorted. */
 typedef LIST(uint64_t) Snippets;
 /* A function's pairs of neighbouring words and signs. */

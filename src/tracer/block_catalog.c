@@ -14,6 +14,7 @@ typedef struct {
     MessageKind kind;
     UInt number; /* of an object, or of a block's first exit */
     UChar roles;
+    AllocatorOffsets *allocators; /* of an object */
     SizeT size;
     _Alignas(8) UChar body[];
 } CatalogEntry;
@@ -65,21 +66,28 @@ static Bool intern(CatalogEntry **entry)
     return True;
 }
 
-static void find_object(MessageBlock *block)
+Allocator block_catalog_place(MessageBlock *block)
 {
     const NSegment *segment = VG_(am_find_nsegment)(block->address);
     const HChar *path = segment && segment->kind == SkFileC ? VG_(am_get_filename)(segment) : NULL;
     block->object = TRACE_NO_OBJECT;
     block->offset = block->address;
     if (!path)
-        return;
+        return ALLOCATOR_COUNT;
     SizeT size = VG_(strlen)(path) + 1;
     CatalogEntry *entry = entry_create(MESSAGE_OBJECT, segment->ino, size);
     entry_put(entry, path, size);
-    if (intern(&entry))
+    if (intern(&entry)) {
         entry->number = catalog.object_count++;
+        entry->allocators = VG_(calloc)("tracer.allocators", 1, sizeof *entry->allocators);
+        channel_ask(MESSAGE_ALLOCATORS, entry->allocators, sizeof *entry->allocators);
+    }
     block->object = entry->number;
     block->offset = block->address - segment->start + segment->offset;
+    Allocator allocator = 0;
+    while (allocator < ALLOCATOR_COUNT && entry->allocators->of[allocator] != block->offset)
+        allocator++;
+    return allocator;
 }
 
 static CatalogEntry *block_entry(const BlockDraft *draft)
@@ -116,10 +124,10 @@ static void charge_for_code(Addr address, UInt exit)
 
 BlockIdentity block_catalog_add(BlockDraft *draft, Bool focus)
 {
-    find_object(&draft->head);
     CatalogEntry *entry = block_entry(draft);
     if (intern(&entry)) {
-        entry->roles = focus ? channel_ask() : 0;
+        if (focus)
+            channel_ask(MESSAGE_QUESTION, &entry->roles, sizeof entry->roles);
         for (UInt i = 0; i < draft->head.exit_count; i++) {
             BlockEnding ending =
                 i + 1 == draft->head.exit_count ? draft->head.ending : ENDING_OTHER;

@@ -59,20 +59,17 @@ void channel_flush(void)
     channel.size = 0;
 }
 
-UChar channel_ask(void)
+void channel_ask(MessageKind question, void *answer, SizeT size)
 {
-    if (channel.socket < 0)
-        return 0;
-    channel_send(MESSAGE_QUESTION, NULL, 0);
+    channel_send(question, NULL, 0);
     channel_flush();
-    UChar answer = 0;
-    Word received;
-    do
-        received = KERNEL_CALL(__NR_read, channel.socket, (Word)&answer, 1);
-    while (received == -VKI_EINTR);
-    if (received != 1)
-        VG_(exit)(EXIT_ABANDONED);
-    return answer;
+    for (SizeT done = 0; channel.socket >= 0 && done < size;) {
+        Word received = KERNEL_CALL(__NR_read, channel.socket, (Word)answer + done, size - done);
+        if (received > 0)
+            done += received;
+        else if (received != -VKI_EINTR)
+            VG_(exit)(EXIT_ABANDONED);
+    }
 }
 
 void channel_put(const void *bytes, SizeT size)

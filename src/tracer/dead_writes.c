@@ -42,6 +42,8 @@ static UInt words_read(const IRStmt *statement)
             return state_bit(value->Iex.Get.offset);
         return value->tag == Iex_Load || value->tag == Iex_CCall ? SEEN_BY_FAULT : 0;
     }
+    case Ist_Dirty:
+        return statement->Ist.Dirty.details->cee->addr == (void *)values_note ? 0 : ~0U;
     default:
         return ~0U;
     }

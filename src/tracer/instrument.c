@@ -11,6 +11,8 @@
 #include "pub_tool_libcbase.h"
 #include "pub_tool_machine.h"
 
+enum { RAX = 0, RDX = 2, RSP = 4, RSI = 6, RDI = 7 };
+
 typedef struct {
     IRSB *out;
     BlockDraft draft;
@@ -59,6 +61,14 @@ static IRDirty *call(BlockRewrite *rewrite, const HChar *name, void *helper, IRE
 }
 #define CALL(rewrite, helper, arguments) call(rewrite, #helper, (void *)(helper), arguments)
 
+static IRExpr *register_value(BlockRewrite *rewrite, Int number)
+{
+    if (number == NO_REGISTER)
+        return word(0);
+    Int offset = offsetof(VexGuestAMD64State, guest_RAX) + number * sizeof(ULong);
+    return bind(rewrite, Ity_I64, IRExpr_Get(offset, Ity_I64));
+}
+
 static void open_log(BlockRewrite *rewrite)
 {
     TraceLog *log = trace_log_get();
@@ -90,6 +100,12 @@ static void open_pass(BlockRewrite *rewrite)
 {
     if (rewrite->logs)
         open_log(rewrite);
+    Allocator allocator = block_catalog_place(&rewrite->draft.head);
+    if (allocator < ALLOCATOR_COUNT)
+        CALL(rewrite, allocations_enter,
+             mkIRExprVec_5(word(allocator), register_value(rewrite, RSP),
+                           register_value(rewrite, RDI), register_value(rewrite, RSI),
+                           register_value(rewrite, RDX)));
     rewrite->inside = rewrite->focus ? enter_focus(rewrite) : IRExpr_Const(IRConst_U32(0));
 }
 
@@ -196,14 +212,6 @@ static void log_guarded_load(BlockRewrite *rewrite, const IRLoadG *guarded)
     log_access(rewrite, guarded->addr, sizeofIRType(loaded), False, guarded->guard);
 }
 
-static IRExpr *register_value(BlockRewrite *rewrite, Int number)
-{
-    if (number == NO_REGISTER)
-        return word(0);
-    Int offset = offsetof(VexGuestAMD64State, guest_RAX) + number * sizeof(ULong);
-    return bind(rewrite, Ity_I64, IRExpr_Get(offset, Ity_I64));
-}
-
 /* A prefetch is logged as a load, which the timing model knows not to wait for. */
 static void log_prefetch(BlockRewrite *rewrite, UInt length)
 {
@@ -265,24 +273,47 @@ static void log_operands(BlockRewrite *rewrite, const IRStmt *statement)
         log_access(rewrite, operands, 0, False, NULL);
 }
 
+static void log_values(BlockRewrite *rewrite, IRExpr *first, IRExpr *second, IRExpr *third)
+{
+    IRExpr *wanted =
+        bind(rewrite, Ity_I1, IRExpr_Binop(Iop_CmpNE64, load(rewrite, values_wanted()), word(0)));
+    IRExpr *instruction = word(rewrite->draft.head.instruction_count - 1);
+    CALL(rewrite, values_note, mkIRExprVec_5(rewrite->mark_slot, instruction, first, second, third))
+        ->guard = wanted;
+}
+
+static void log_value(BlockRewrite *rewrite, const IRStmt *statement)
+{
+    IROp to_word;
+    IRExpr *value = rewrite->logs ? values_find(statement, rewrite->instruction, &to_word) : NULL;
+    if (!value)
+        return;
+    if (to_word == Iop_V128to32) {
+        value = bind(rewrite, Ity_I32, IRExpr_Unop(to_word, value));
+        to_word = Iop_32Uto64;
+    }
+    if (to_word != Iop_INVALID)
+        value = bind(rewrite, Ity_I64, IRExpr_Unop(to_word, value));
+    log_values(rewrite, value, word(0), word(0));
+}
+
 static void report_undecodable(Addr address)
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     channel_send(MESSAGE_UNDECODABLE, (const void *)address, UNDECODABLE_BYTES);
 }
 
-static IRExpr *stack_pointer(BlockRewrite *rewrite)
-{
-    return bind(rewrite, Ity_I64, IRExpr_Get(offsetof(VexGuestAMD64State, guest_RSP), Ity_I64));
-}
-
 static void follow_calls(BlockRewrite *rewrite, const IRSB *block, UWord mark)
 {
-    IRExpr *stack = stack_pointer(rewrite);
+    IRExpr *stack = register_value(rewrite, RSP);
+    if (block->jumpkind == Ijk_Call && rewrite->logs)
+        log_values(rewrite, register_value(rewrite, RDI), register_value(rewrite, RSI),
+                   register_value(rewrite, RDX));
     if (block->jumpkind == Ijk_Call)
         CALL(rewrite, shadow_stack_call, mkIRExprVec_3(stack, block->next, word(mark)));
     else if (block->jumpkind == Ijk_Ret)
-        CALL(rewrite, shadow_stack_return, mkIRExprVec_1(plus(rewrite, stack, -sizeof(Addr))));
+        CALL(rewrite, shadow_stack_return,
+             mkIRExprVec_2(plus(rewrite, stack, -sizeof(Addr)), register_value(rewrite, RAX)));
 }
 
 /* The program may have loaded MXCSR, which VEX hands to a helper of its own. */
@@ -299,9 +330,9 @@ static void follow_stack(BlockRewrite *rewrite, const IRSB *block, Int index)
     if (!stack_switch_is_possible(block, index, &rewrite->stack_base))
         return;
     Bool jumps = block->jumpkind == Ijk_Boring && block->next->tag != Iex_Const;
-    IRDirty *move =
-        CALL(rewrite, shadow_stack_move,
-             mkIRExprVec_3(stack_pointer(rewrite), block->stmts[index]->Ist.Put.data, word(jumps)));
+    IRDirty *move = CALL(rewrite, shadow_stack_move,
+                         mkIRExprVec_3(register_value(rewrite, RSP),
+                                       block->stmts[index]->Ist.Put.data, word(jumps)));
     move->tmp = newIRTemp(rewrite->out->tyenv, Ity_I64);
     IRExpr *switched = IRExpr_RdTmp(move->tmp);
     rewrite->switched =
@@ -374,6 +405,7 @@ IRSB *instrument_block(const IRSB *block, Bool logs, Bool focus)
             log_prefetch(&rewrite, statement->Ist.IMark.len);
         } else if (rewrite.draft.head.instruction_count > 0) {
             log_statement(&rewrite, statement);
+            log_value(&rewrite, statement);
             follow_float_mode(&rewrite, statement);
             follow_stack(&rewrite, block, i);
             if (is_last_branch(block, i))

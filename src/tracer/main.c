@@ -87,6 +87,7 @@ static void start(void)
     lifeline_start(options.socket, options.lifeline);
     calls = VG_(calloc)("tracer.calls", VG_N_THREADS, sizeof *calls);
     page_faults_start();
+    allocations_start();
     trace_log_init();
     sampler_start(options.sampling);
 }
@@ -108,6 +109,7 @@ static void change_thread(ThreadId thread)
     Bool goes_on = running != VG_INVALID_THREADID && !calls[running].waits;
     running = thread;
     shadow_stack_switch(thread);
+    allocations_change_stack();
     sampler_change_thread(thread, goes_on);
 }
 
@@ -142,6 +144,8 @@ static void send_all(ThreadId thread)
     parallelism_take(&usage);
     channel_send(MESSAGE_USAGE, &usage, sizeof usage);
     sampler_flush();
+    allocations_send_counts();
+    channel_flush();
 }
 
 static void start_child(ThreadId thread)

@@ -29,7 +29,6 @@ enum {
     LEAD_IN_LENGTH = 1000,
     WINDOW_LENGTH = 6000,
     WINDOW_OVERRUN = 1500, /* or code in long blocks would get more than its part of the sample */
-    SHORTEST_PERIOD = 100 * 1000, /* a window's weight counts these */
     LONGEST_WEIGHT = 8,
     PERIODS_PER_WEIGHT = 40,
     TRACED_LENGTH = 600 * 1000 * 1000,
@@ -81,6 +80,7 @@ static void begin(UInt stage, Long length)
 {
     sampler.stage = stage;
     sampler.left = length;
+    *values_wanted() = stage == PHASE_STARTUP || stage == PHASE_WINDOW;
 }
 
 void sampler_start(SamplerOptions options)
@@ -225,7 +225,7 @@ static Long empty_log(Addr next)
 }
 
 /* What lies outside the measured function only warms the large caches, and uses up no stage. */
-void sampler_drain(Addr next)
+static void drain(Addr next, Bool moves_on)
 {
     float_modes_check();
     if (sampler.stage == STAGE_UNTRACED || (sampler.options.focus && !trace_log_has_focus())) {
@@ -235,10 +235,15 @@ void sampler_drain(Addr next)
         Long length = empty_log(next);
         sampler.done += length;
         sampler.left -= length;
-        if (sampler.left <= 0 && !sampler.options.full)
+        if (sampler.left <= 0 && moves_on)
             begin_next_stage();
     }
     keep_frames_known();
+}
+
+void sampler_drain(Addr next)
+{
+    drain(next, !sampler.options.full);
 }
 
 void sampler_before_unmapping(Addr start, Addr end)
@@ -268,11 +273,11 @@ void sampler_pause(ULong blocks)
     update_translations();
 }
 
+/* The thread may have ended, and then the next stage could not read its registers. */
 void sampler_flush(void)
 {
-    sampler_drain(0);
+    drain(0, False);
     catch_up_on_faults();
     Long counted = trace_log_send_counts().instructions;
     sampler.stretch += sampler.stage == STAGE_UNTRACED ? counted : 0;
-    channel_flush();
 }

@@ -78,8 +78,9 @@ static void pop_frames(Addr stack_slot)
 }
 
 /* A coroutine may begin with a return, and end with one. More show that it had callers. */
-void shadow_stack_return(Addr stack_slot)
+void shadow_stack_return(Addr stack_slot, UWord result)
 {
+    allocations_return(stack_slot, result);
     ShadowStack *stack = shadow.running;
     if (shadow.top == stack->frames && stack->is_switched && ++stack->stray_returns == 3)
         channel_report(INCIDENT_CALLS_LOST, 0);

@@ -25,6 +25,11 @@ Bool system_calls_changes_pages(UInt number)
 void system_calls_send(MessageKernel work, SizeT depth, const MessageFrame *others, SizeT count)
 {
     SizeT unused;
+    /* The last block that is found stands for the page. Small ones have gaps between them. */
+    const ULong places[] = {work.address, work.address + 16, work.address + 32,
+                            work.address + (1 << PAGE_BITS) / 2};
+    if (work.kind == WORK_FAULT)
+        allocations_send(places, sizeof places / sizeof *places);
     channel_begin(MESSAGE_KERNEL, sizeof work + (depth + count) * sizeof *others);
     channel_put(&work, sizeof work);
     channel_put(shadow_stack_frames(&unused), depth * sizeof *others);

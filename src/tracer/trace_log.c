@@ -141,6 +141,7 @@ Long trace_log_skip(Addr next)
         instructions += exit->instructions;
     }
     send_misses(find_misses(next));
+    values_empty(False);
     empty_log();
     return instructions;
 }
@@ -171,6 +172,10 @@ Long trace_log_send(Phase phase, UInt weight, Addr next, Long most_in_window)
     }
     const UInt *rest_marks = run_log.marks + head.run_count;
     head.next = rest.run_count > 0 ? record.exits[*rest_marks / 2].block : next;
+    Bool is_timed = phase == PHASE_STARTUP || phase == PHASE_WINDOW;
+    if (is_timed)
+        allocations_send(run_log.addresses, head.address_count);
+    values_empty(is_timed);
     send_runs(head, run_log.marks, run_log.addresses);
     if (rest.run_count > 0)
         send_runs(rest, rest_marks, run_log.addresses + head.address_count);

@@ -33,8 +33,8 @@ void channel_put(const void *bytes, SizeT size);
 void channel_end(void);
 void channel_send(MessageKind kind, const void *body, SizeT size);
 void channel_flush(void);
-/* Sends MESSAGE_QUESTION, and waits for the answer. */
-UChar channel_ask(void);
+/* Sends a message with no body, and waits for the answer. A closed channel leaves that as it is. */
+void channel_ask(MessageKind question, void *answer, SizeT size);
 /* Sends an incident at once, unless this stream has had it. */
 void channel_report(IncidentKind kind, UInt number);
 
@@ -107,6 +107,31 @@ Bool float_modes_has_denormals(void);
 /* If `statement` has such, adds what computes their word to `out`, and returns the word. */
 IRExpr *operands_describe(IRSB *out, const IRStmt *statement, Bool with_denormals);
 
+/* values.c: the values that a run's instructions work on. */
+
+/* Instrumented code calls values_note only while this word is not 0. */
+ULong *values_wanted(void);
+/* The operand of `statement` that is to be noted, or NULL. `*to_word` narrows or widens it, unless
+ * it is Iop_INVALID. */
+IRExpr *values_find(const IRStmt *statement, Addr instruction, IROp *to_word);
+/* For the pass whose mark goes to `mark_slot`. */
+void values_note(const UInt *mark_slot, UWord instruction, ULong first, ULong second, ULong third);
+/* Call this whenever the log is emptied. */
+void values_empty(Bool sends);
+
+/* allocations.c: the blocks of memory that the program has allocated. */
+
+void allocations_start(void);
+/* At an Allocator's first instruction, with its arguments. */
+void allocations_enter(UWord allocator, Addr stack_slot, UWord first, UWord second, UWord third);
+/* At any function's return. */
+void allocations_return(Addr stack_slot, UWord result);
+void allocations_change_stack(void);
+/* Sends the blocks that hold these addresses. */
+void allocations_send(const ULong *addresses, SizeT count);
+/* Sends what each site has allocated. A new stream may follow. */
+void allocations_send_counts(void);
+
 /* block_catalog.c: the blocks that have been translated, and the files that hold them. */
 
 enum { BLOCK_MAX_INSTRUCTIONS = 128, BLOCK_MAX_ACCESSES = 1024, BLOCK_MAX_EXITS = 512 };
@@ -123,8 +148,10 @@ typedef struct {
     UChar roles; /* its FocusRoles */
 } BlockIdentity;
 
-/* Fills in the block's object and offset, and sends it if it is new. Its roles are 0 unless there
- * is a `focus`. */
+/* Fills in the object and offset of the block at an address. Returns the Allocator that starts
+ * there, or ALLOCATOR_COUNT. */
+Allocator block_catalog_place(MessageBlock *block);
+/* Sends the block if it is new. Its roles are 0 unless there is a `focus`. */
 BlockIdentity block_catalog_add(BlockDraft *draft, Bool focus);
 /* Finds the first exit of a block that starts at `address`. */
 Bool block_catalog_find(Addr address, UInt *exit);
@@ -190,7 +217,7 @@ void sampler_before_unmapping(Addr start, Addr end);
 void sampler_change_stack(void);
 /* Notes a translation, and tells whether it is to log its passes or only count them. */
 Bool sampler_translate(void);
-/* Sends all that is known so far. The run may go on. */
+/* Hands the channel all that is known so far. The run may go on. */
 void sampler_flush(void);
 
 /* shadow_stack.c: the open calls of each thread and coroutine. */
@@ -201,7 +228,7 @@ void shadow_stack_clear(ThreadId thread);
 void shadow_stack_switch(ThreadId thread);
 /* The low bit of `mark` says that the call itself lies in the measured function. */
 void shadow_stack_call(Addr stack_slot, Addr target, UWord mark);
-void shadow_stack_return(Addr stack_slot);
+void shadow_stack_return(Addr stack_slot, UWord result);
 /* The stack pointer is being loaded, in a block that `jumps` to a computed address or does not.
  * Returns whether another stack's frames have taken over. */
 UWord shadow_stack_move(Addr before, Addr after, UWord jumps);

@@ -37,7 +37,7 @@ static void test_a_finding_has_its_numbers(void **state)
                  *finding = json_array_get(json_object_get(fill, "findings"), 0);
     double low, high;
     assert_string_equal(text_of(fill, "name"), "fill");
-    assert_string_equal(text_of(fill, "origin"), "simulated");
+    assert_string_equal(text_of(fill, "origin"), "what-if");
     assert_string_equal(text_of(fill, "basis"), "compiled");
     assert_string_equal(text_of(finding, "stall"), "back_end");
     assert_contains(text_of(finding, "message"), "steps 16,384 bytes through `grid`");

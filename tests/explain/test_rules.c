@@ -54,7 +54,7 @@ static void test_each_marked_line_and_no_other(void **state)
     }
     REQUIRE(strspn(found, " ") == strlen(found), "unwanted: %s", found + strspn(found, " "));
     assert_int_equal(missing, 0);
-    assert_int_equal(rules, (1U << RULE_COUNT) - 1);
+    assert_int_equal(rules, (1U << FIRST_RUN_RULE) - 1);
 }
 
 static void test_it_judges_what_the_compiler_made(void **state)

@@ -86,7 +86,7 @@ static void compiled_answers_are_the_commands(void **state)
     assert_string_equal(perfcast_result_json(result),
                         run_shell("perfcast explain --format json '%s'", DEMO).out);
     const PerfcastFunction *first = perfcast_result_functions(result)[0];
-    assert_string_equal(first->origin, "simulated");
+    assert_string_equal(first->origin, "what-if");
     assert_true(isnan(first->low[PERFCAST_BACK_END]));
     assert_true(first->findings[0]->high_gain > 1);
     assert_contains(perfcast_result_json(result), first->findings[0]->rule);

@@ -147,7 +147,7 @@ static void changes_since_the_last_commit(void **state)
     client_edit(&client, 5, 12, 10, "grid[c][r]");
     client_edit(&client, 7, 0, 0, "int added(void) { return 1; }\n");
     client_settle(&client);
-    assert_contains(client_lenses(&client), "x faster since commit (simulated)\n7: ");
+    assert_contains(client_lenses(&client), "x faster since commit (what-if)\n7: ");
     assert_contains(client_lenses(&client), "| new since commit\n8: ");
     assert_contains(client_hover(&client, 10, 6), "Its machine code is as in the last commit");
     client_edit(&client, 8, 19, 0, "if (");
@@ -186,6 +186,29 @@ static void a_saved_run_replaces_a_forecast_until_the_function_changes(void **st
     client_stop(&client);
 }
 
+static void a_saved_run_gives_the_findings_and_hides_what_never_ran(void **state)
+{
+    (void)state;
+    need_tracer();
+    Client client = start_with("observed/run.c", GRID "volatile unsigned long size = 1021, sum;\n"
+                                                      "int main(void) {\n"
+                                                      "for (unsigned long i = 0; i < 300000; i++)\n"
+                                                      "    sum += i * i % size;\n}\n");
+    client_settle(&client);
+    assert_contains(json_string_in(test_arena(), client_diagnostics(&client)), "column-order");
+    shell_output(
+        "cd observed && cc -O2 -g run.c && perfcast measure --backend simulated --save -- ./a.out");
+    client_edit(&client, 10, 0, 0, "/* a note */\n");
+    client_settle(&client);
+    const json_t *diagnostics = client_diagnostics(&client),
+                 *first = json_array_get(diagnostics, 0);
+    assert_lacks(json_string_in(test_arena(), diagnostics), "column-order");
+    assert_string_equal(text_at(first, "code"), "division");
+    assert_int_equal(json_integer_value(json_at(first, "range.start.line")), 12);
+    assert_contains(text_at(first, "message"), "for the whole run\nEvidence: observed");
+    client_stop(&client);
+}
+
 static void a_saved_run_goes_when_a_header_changes_its_code(void **state)
 {
     (void)state;
@@ -220,7 +243,7 @@ static void the_report_is_of_the_buffer_and_flags_of_the_file(void **state)
     const char *page = read_text(uri_to_path(test_arena(), uri));
     assert_contains(page, "int unsaved(int x)");
     assert_contains(page, "\"rule\":\"column-order\"");
-    assert_contains(page, "Findings are simulated");
+    assert_contains(page, "Findings are from a what-if replay");
 
     const json_t *advice = client_result(&client, client_command(&client, COMMAND_FLAGS));
     assert_string_equal(arena_format(test_arena(), "%s\n", text_at(advice, "flags")),
@@ -326,6 +349,7 @@ int main(void)
         cmocka_unit_test(an_action_suppresses_a_finding),
         cmocka_unit_test(changes_since_the_last_commit),
         cmocka_unit_test(a_saved_run_replaces_a_forecast_until_the_function_changes),
+        cmocka_unit_test(a_saved_run_gives_the_findings_and_hides_what_never_ran),
         cmocka_unit_test(a_saved_run_goes_when_a_header_changes_its_code),
         cmocka_unit_test(the_report_is_of_the_buffer_and_flags_of_the_file),
         cmocka_unit_test(slow_work_holds_up_nothing_and_can_be_cancelled),

@@ -1,5 +1,5 @@
-#include "report/line_marks.h"
-#include "report/sarif.h"
+#include "report/findings/line_marks.h"
+#include "report/findings/sarif.h"
 #include "support/support.h"
 
 #include <string.h>

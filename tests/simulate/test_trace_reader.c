@@ -28,6 +28,8 @@ typedef struct {
     MessageCount count;
     MessageFrame frame;
     MessageIncident incident;
+    MessageAllocationSite site;
+    MessageValue value;
 } Script;
 
 static const Script sound = {
@@ -36,6 +38,8 @@ static const Script sound = {
     .runs = {{0x1000, PHASE_STARTUP, 1, 2, 2}, {0x8000, 0x9000}, {0, 0}},
     .count = {0, 100},
     .frame = {0x7000, 0x1000, 0},
+    .site = {.caller_count = 1},
+    .value = {0, UINT16_MAX},
 };
 
 static void put(Buffer *stream, MessageKind kind, const void *body, size_t size)
@@ -52,6 +56,11 @@ static Buffer write_stream(Script script)
     put(&stream, MESSAGE_HELLO, &script.version, sizeof script.version);
     put(&stream, MESSAGE_OBJECT, "/none", sizeof "/none");
     put(&stream, MESSAGE_BLOCK, &script.loop, offsetof(LoopMessage, code) + 4);
+    put(&stream, MESSAGE_ALLOCATORS, "", 0);
+    put(&stream, MESSAGE_ALLOCATION_SITE, &script.site, sizeof script.site);
+    put(&stream, MESSAGE_ALLOCATIONS, &(MessageAllocation){0x8000, 16, 99},
+        sizeof(MessageAllocation));
+    put(&stream, MESSAGE_VALUES, &script.value, sizeof script.value);
     put(&stream, MESSAGE_RUNS, &script.runs, sizeof script.runs);
     put(&stream, MESSAGE_COUNTS, &script.count, sizeof script.count);
     put(&stream, MESSAGE_FRAMES, &script.frame, sizeof script.frame);
@@ -75,7 +84,7 @@ typedef struct {
 static Played play(const Buffer *stream, size_t size)
 {
     Error error;
-    Profile profile = {0};
+    Profile profile = {.keeps_windows = true};
     TraceReader *reader =
         trace_reader_create(cpu_find(test_arena(), CPU_DEFAULT, &error), NULL, &profile);
     Played played = {.accepted = true};
@@ -146,6 +155,9 @@ static void numbers_out_of_range_are_refused(void **state)
     assert_rejects(runs.head.run_count, 3);
     assert_rejects(runs.marks[1], 2);
     assert_rejects(count.mark, 2);
+    assert_rejects(site.allocator, ALLOCATOR_COUNT);
+    assert_rejects(site.caller_count, ALLOCATION_CALLERS + 1);
+    assert_rejects(site.callers[0], 1);
     assert_rejects(incident.kind, INCIDENT_KIND_COUNT);
 }
 

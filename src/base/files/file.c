@@ -118,6 +118,13 @@ bool file_is_newer(const char *path, const char *other)
                                                  : a.st_mtim.tv_nsec > b.st_mtim.tv_nsec);
 }
 
+const char *file_from_here(Arena *arena, const char *path)
+{
+    const char *here = file_resolve(arena, ".");
+    size_t size = here && here[1] ? strlen(here) : 0;
+    return here && strncmp(path, here, size) == 0 && path[size] == '/' ? path + size + 1 : path;
+}
+
 const char *file_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -4,12 +4,17 @@
 
 #include "base/parallel.h"
 #include "base/progress.h"
+#include "base/text.h"
+#include "cli/result_file.h"
 #include "cli/view_options.h"
 #include "cli/what_if_options.h"
-#include "report/findings_view.h"
+#include "project/project_dir.h"
+#include "project/saved_run/run_findings.h"
+#include "report/findings/findings_view.h"
+#include "report/findings/sarif.h"
 #include "report/report.h"
-#include "report/sarif.h"
 
+#include <string.h>
 #include <unistd.h>
 
 static bool deliver(Invocation *invocation, const Result *result, const StringList *warnings,
@@ -24,6 +29,39 @@ static bool deliver(Invocation *invocation, const Result *result, const StringLi
         report_sarif(&text, result, warnings);
     else
         report_result(&text, result, invocation->format, false);
+    return invocation_write_output(invocation, STDOUT_FILENO, &text);
+}
+
+static bool names_a_run(const StringList *paths)
+{
+    return paths->count > 0 && (text_matches(file_name(paths->items[0]), "*.[jJ][sS][oO][nN]") ||
+                                strcmp(file_name(paths->items[0]), PROJECT_DIR_NAME) == 0);
+}
+
+static bool explain_saved_run(Invocation *invocation, const char *function)
+{
+    for (size_t i = 0; i < invocation->given.count; i++)
+        if (!text_matches(invocation->given.items[i], "--function --format -o"))
+            return invocation_usage_error(invocation,
+                                          "%s is for source files, and not for a saved run",
+                                          invocation->given.items[i]);
+    Result run;
+    if (!result_file_read(invocation, &invocation->operands, NULL, &run) ||
+        !result_check_facts(&run, invocation->error) ||
+        (function && !run_findings_choose(&run, function, invocation->error)))
+        return false;
+    run_findings_check(invocation->arena, &run, text_matches(invocation->format, "text sarif"));
+    Buffer text = {0};
+    StringList warnings = {0};
+    for (size_t i = 0; i < run.warnings.count; i++)
+        LIST_PUSH(invocation->arena, &warnings, run.warnings.items[i].message);
+    if (invocation_format_is(invocation, "text"))
+        report_run_findings(&text, &run, function != NULL,
+                            invocation_colours(invocation, STDOUT_FILENO));
+    else if (invocation_format_is(invocation, "sarif"))
+        report_sarif(&text, &run, &warnings);
+    else
+        report_result(&text, &run, invocation->format, false);
     return invocation_write_output(invocation, STDOUT_FILENO, &text);
 }
 
@@ -53,6 +91,8 @@ static bool run(Invocation *invocation)
         report_rules(&text, invocation->format);
         return invocation_write_output(invocation, STDOUT_FILENO, &text);
     }
+    if (names_a_run(&invocation->operands))
+        return explain_saved_run(invocation, request.files.function);
     workload_class_parse(workload, &request.files.workload_class);
     Arena *arena = invocation->arena;
     Error *error = invocation->error;
@@ -60,8 +100,8 @@ static bool run(Invocation *invocation)
         return false;
     request.files.paths = build_sources(arena, &request.files.build, &invocation->operands);
     if (request.files.paths.count == 0)
-        return invocation_usage_error(invocation,
-                                      "name a C file, a folder, or - for standard input");
+        return invocation_usage_error(
+            invocation, "name a C file, a folder, a saved run, or - for standard input");
     request.files.model = model ? model_open(arena, model, error) : NULL;
     if (model && !request.files.model)
         return false;
@@ -76,5 +116,6 @@ static bool run(Invocation *invocation)
 }
 
 const CliCommand explain_command = {
-    "explain", "PATH... [OPTIONS] [-- COMPILER_ARGS]",
-    "Give each stall's line, cause and fix, without running the code", "text|json|html|sarif", run};
+    "explain", "RUN.json|PATH... [OPTIONS] [-- COMPILER_ARGS]",
+    "Give each stall's line, cause and fix, from a saved run or from source",
+    "text|json|html|sarif", run};

@@ -7,6 +7,7 @@
 #include "pipeline/cpu_file.h"
 #include "pipeline/host_cpu.h"
 #include "project/project_dir.h"
+#include "project/saved_run/run_findings.h"
 #include "project/saved_run/run_inputs.h"
 #include "project/saved_run/saved_run.h"
 #include "report/report.h"
@@ -111,6 +112,7 @@ static bool measure(Invocation *invocation, const MeasureRequest *request, Resul
         run_inputs_note_excerpts(result);
     else if (result->total)
         run_inputs_note(arena, &before, result);
+    run_findings_check(invocation->arena, result, false);
     Host host = host_detect();
     if (request->trace && result->total)
         trace_save_run(request->trace, result, host.name, host.table);
@@ -137,7 +139,7 @@ static bool measure_and_report(Invocation *invocation, const MeasureRequest *req
 static bool run(Invocation *invocation)
 {
     MeasureRequest request = {.repeat = 1, .density = 1};
-    bool shows_cpu = false, saves = false;
+    bool shows_cpu = false, saves = false, skips_findings = false;
     const char *backend = "auto", *trace = NULL;
     ViewOptions view = VIEW_DEFAULTS;
     const Option options[] = {
@@ -156,6 +158,7 @@ static bool run(Invocation *invocation)
         {"--density", "N", "simulate a sample that is N times as dense",
          .integer = &request.density, .least = 1, .most = 64},
         {"--full", NULL, "simulate every instruction, not a sample", .flag = &request.full},
+        {"--no-findings", NULL, "only measure, and look for no causes", .flag = &skips_findings},
         {"--trace", "FILE", "keep the trace, for --replay", .text = &trace},
         {"--replay", "FILE", "simulate a saved trace, and run nothing", .text = &request.replay},
         {"--normal-status", "N", "an exit status that is no failure, besides 0",
@@ -170,6 +173,12 @@ static bool run(Invocation *invocation)
     if (shows_cpu)
         return show_cpu(invocation, table);
     request.backend = backend_named(backend);
+    request.explains = !skips_findings;
+    if (strcmp(view.by, "data") == 0 &&
+        (skips_findings || request.backend == BACKEND_COUNTERS || request.backend == BACKEND_CLOCK))
+        return invocation_usage_error(invocation,
+                                      "--by data needs a simulated run, with its findings");
+    request.backend = strcmp(view.by, "data") == 0 ? BACKEND_SIMULATED : request.backend;
     /* Lines of progress would spoil a report that a program reads from the same stream. */
     request.shows_progress = invocation->output || invocation_format_is(invocation, "text");
     if (!check_options(invocation, &request, trace) ||

@@ -57,3 +57,26 @@ bool op_is_copy(const Op *op);
 /* A square root needs the divider too. */
 bool op_divides(const Op *op);
 bool op_takes_root(const Op *op);
+
+static inline bool op_calls(const Op *op)
+{
+    return op->category == ZYDIS_CATEGORY_CALL;
+}
+
+static inline bool op_is_conditional_jump(const Op *op)
+{
+    return op->category == ZYDIS_CATEGORY_COND_BR;
+}
+
+/* Whether it jumps, calls or returns. */
+static inline bool op_branches(const Op *op)
+{
+    return op->operation == OPERATION_JUMP || op->operation == OPERATION_BRANCH;
+}
+
+/* A jump or a call to a computed address. */
+static inline bool op_is_indirect(const Op *op)
+{
+    return op->operation == OPERATION_JUMP && op->category != ZYDIS_CATEGORY_RET &&
+           op->operands[0].kind != OPERAND_NUMBER;
+}

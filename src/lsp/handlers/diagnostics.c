@@ -29,7 +29,8 @@ static json_t *list_diagnostics(const Session *session, Document *document)
 {
     json_t *diagnostics = json_array();
     if (!session->workspace.settings.shows_findings ||
-        json_object_size(json_at(document->analysis, ANALYSIS_FINDINGS)) == 0)
+        (json_object_size(json_at(document->analysis, ANALYSIS_FINDINGS)) == 0 &&
+         !saved_run_has_file(document->context.run, document->context.real_path)))
         return diagnostics;
     Arena arena = {0};
     document_read(document);

@@ -13,7 +13,7 @@
 
 static Diff empty_diff(const CompareRequest *request)
 {
-    return (Diff){cpu_name(request->assumptions.cpu), ORIGIN_SIMULATED,
+    return (Diff){cpu_name(request->assumptions.cpu), ORIGIN_WHAT_IF,
                   assumptions_describe(&request->assumptions)};
 }
 

@@ -39,9 +39,15 @@ void rank_by_cost(Arena *arena, Result *forecast)
     rank(arena, forecast, cost_of);
 }
 
+/* Findings from a run come before assumed ones, and the run's time orders the functions with none.
+ */
 static double saving_of(const FunctionResult *function)
 {
-    return function->findings.count > 0 ? function->findings.items[0].saved : -1;
+    const double beyond_any_call = 1e30;
+    if (function->findings.count == 0)
+        return (function->measured ? function->measured->weight : 0) - 2;
+    const Finding *best = function->findings.items;
+    return finding_is_from_run(best) ? beyond_any_call * best->saved : best->saved;
 }
 
 void rank_by_findings(Arena *arena, Result *explanation)

@@ -88,13 +88,17 @@ void predict_add_saved_run(Arena *arena, const SavedRun *run, const Build *build
         if (i == 0 || function->file != function[-1].file)
             path = file_resolve(arena, function->file);
         const SavedFunction *saved = saved_run_find(run, path, function->hash);
-        if (!saved)
+        if (!saved) {
+            function->saved = saved_run_find_idle(run, path, function->hash);
             continue;
+        }
         CodeCheck code = check_of(tasks, count, saved);
-        if (code != CODE_UNKNOWN || read_file(&file, build, function->file))
+        if (code != CODE_UNKNOWN || read_file(&file, build, function->file)) {
             function->measured = saved_function_figures(saved, code, &file.state);
+            function->saved = saved_function_findings(saved, code, &file.state);
+        }
         LeftOut *left = code == CODE_UNKNOWN ? &doubtful : &changed;
-        if (!function->measured && left->count++ == 0)
+        if (!function->measured && saved_function_has_figures(saved) && left->count++ == 0)
             *left = (LeftOut){1, function->name, saved};
     }
     source_close(file.source);

@@ -5,9 +5,11 @@
 #include "records/json.h"
 #include "source/source.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 uint64_t modification_time(const char *path)
 {
@@ -26,7 +28,10 @@ typedef struct {
     Map hashes;    /* from the source */
     Map functions; /* of the run */
     FunctionCode *code;
+    json_t *idle; /* by file */
 } CodeRecorder;
+
+static json_t *numbers_to_json(const uint64_t *numbers, size_t count);
 
 static const char *definition_key(Arena *arena, const char *file, const char *name, int line)
 {
@@ -49,11 +54,16 @@ static uint64_t read_source(CodeRecorder *recorder, const char *file)
     if (map_find(&recorder->context_hashes, file, strlen(file), &context_hash))
         return context_hash;
     Source *source = source_open(file, &(SourceOptions){0}, &(Error){0});
+    CodeNumbers idle = {0};
     for (size_t i = 0; source && i < source_function_count(source); i++) {
         const SourceFunction *own = source_function(source, i);
         const char *key = definition_key(arena, file, own->name, own->line);
         map_slot(arena, &recorder->hashes, key, strlen(key), own->hash);
+        if (!map_find(&recorder->functions, key, strlen(key), NULL))
+            LIST_PUSH(arena, &idle, own->hash);
     }
+    if (idle.count > 0)
+        json_object_set_new(recorder->idle, file, numbers_to_json(idle.items, idle.count));
     context_hash = source ? source_context_hash(source) : 0;
     source_close(source);
     return *map_slot(arena, &recorder->context_hashes, file, strlen(file), context_hash);
@@ -64,10 +74,15 @@ static void note_sources(CodeRecorder *recorder, Result *run)
 {
     const char *edited = NULL;
     for (size_t i = 0; i < run->functions.count; i++) {
-        FunctionResult *function = &run->functions.items[i];
+        const FunctionResult *function = &run->functions.items[i];
         const char *key =
             definition_key(recorder->arena, function->file, function->name, function->line);
         map_slot(recorder->arena, &recorder->functions, key, strlen(key), i);
+    }
+    for (size_t i = 0; i < run->functions.count; i++) {
+        FunctionResult *function = &run->functions.items[i];
+        const char *key =
+            definition_key(recorder->arena, function->file, function->name, function->line);
         if (!function->object)
             continue;
         if (file_is_newer(function->file, function->object))
@@ -103,6 +118,22 @@ static void note_copy(CodeRecorder *recorder, const CodeCopy *copy)
             LIST_PUSH(recorder->arena, &code->inlined, hash);
 }
 
+/* Some of a program's files have no function that ran. */
+static void note_idle_files(CodeRecorder *recorder, const char *object)
+{
+    int descriptor = open(object, O_RDONLY | O_CLOEXEC);
+    Binary *binary = binary_open(descriptor);
+    StringList files =
+        binary_debug(binary) ? debug_unit_files(binary_debug(binary)) : (StringList){0};
+    for (size_t i = 0; i < files.count; i++)
+        if (file_has_suffix(files.items[i], ".c") && file_is_regular(files.items[i]) &&
+            !file_is_newer(files.items[i], object))
+            read_source(recorder, files.items[i]);
+    binary_close(binary);
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
 static void note_objects(CodeRecorder *recorder, const Result *run)
 {
     Map seen = {0};
@@ -114,6 +145,8 @@ static void note_objects(CodeRecorder *recorder, const Result *run)
         CodeCopies copies = code_copies_read(recorder->arena, object, has_run, recorder);
         for (size_t k = 0; k < copies.count; k++)
             note_copy(recorder, &copies.items[k]);
+        if (run->has_facts)
+            note_idle_files(recorder, object);
     }
 }
 
@@ -147,7 +180,8 @@ static json_t *code_to_json(const FunctionCode *code, json_t *units)
 
 json_t *run_code_note(Arena *arena, Result *run)
 {
-    CodeRecorder recorder = {arena, .code = ARENA_NEW(arena, FunctionCode, run->functions.count)};
+    CodeRecorder recorder = {arena, .code = ARENA_NEW(arena, FunctionCode, run->functions.count),
+                             .idle = json_object()};
     note_sources(&recorder, run);
     note_objects(&recorder, run);
     json_t *units = json_object(), *functions = json_array();
@@ -155,8 +189,8 @@ json_t *run_code_note(Arena *arena, Result *run)
         json_array_append_new(functions, run->functions.items[i].hash
                                              ? code_to_json(&recorder.code[i], units)
                                              : json_null());
-    return json_pack("{si so so}", "version", CODE_COPY_VERSION, "units", units, "functions",
-                     functions);
+    return json_pack("{si so so so}", "version", CODE_COPY_VERSION, "units", units, "functions",
+                     functions, "idle", recorder.idle);
 }
 
 /* ---- Reading ---- */
@@ -195,6 +229,18 @@ static FunctionCode read_code(Arena *arena, const json_t *object, const json_t *
                                       arena_string(arena, text_at(units, unit))}});
     }
     return code;
+}
+
+IdleCodeList run_code_read_idle(Arena *arena, json_t *code)
+{
+    IdleCodeList files = {0};
+    json_t *idle = json_object_get(code, "idle");
+    for (void *at = json_object_iter(idle); at; at = json_object_iter_next(idle, at)) {
+        const char *path = json_object_iter_key(at);
+        LIST_PUSH(arena, &files,
+                  (IdleCode){arena_string(arena, path), read_numbers(arena, text_at(idle, path))});
+    }
+    return files;
 }
 
 FunctionCode *run_code_read(Arena *arena, const json_t *code, const Result *run)

@@ -18,5 +18,16 @@ json_t *run_code_note(Arena *arena, Result *run);
 /* One for each of the run's functions. NULL unless `code` is such JSON, of this version. */
 FunctionCode *run_code_read(Arena *arena, const json_t *code, const Result *run);
 
+/* A source file of the program that ran. */
+typedef struct {
+    const char *path;
+    CodeNumbers
+        idle; /* the SourceFunction.hash of each of its functions that the run does not list */
+} IdleCode;
+
+typedef LIST(IdleCode) IdleCodeList;
+
+IdleCodeList run_code_read_idle(Arena *arena, json_t *code);
+
 /* In nanoseconds; 0 if there is no such file. */
 uint64_t modification_time(const char *path);

@@ -102,6 +102,11 @@ void run_inputs_note_excerpts(Result *run)
         if (place == i && file_read(&scratch, function->file, LARGEST_SOURCE, &text, &(Error){0}))
             source_lines_read(&scratch, text.bytes, text.size, &files[i]);
         function->excerpt = take_excerpt(&files[place].lines, function);
+        for (Finding *finding = function->findings.items;
+             finding < function->findings.items + function->findings.count; finding++)
+            finding->anchor =
+                finding->file ? 0
+                              : excerpt_anchor(&files[place].lines, function->line, finding->line);
     }
     arena_free(&scratch);
 }

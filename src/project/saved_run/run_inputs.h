@@ -6,10 +6,10 @@
 
 /* Before the run: how the files that the NULL-ended `command` names are now. */
 Stamps run_inputs_watch(Arena *arena, const char *const *command);
-/* After it: fills in its files, and its functions' excerpts. */
+/* After it: fills in its files, its functions' excerpts and their findings' anchors. */
 void run_inputs_note(Arena *arena, const Stamps *before, Result *run);
 
-/* Only the excerpts. */
+/* Only the excerpts and anchors. */
 void run_inputs_note_excerpts(Result *run);
 
 /* Whether the function's source file is there, and no newer than the program that ran. */

@@ -24,12 +24,14 @@ struct SavedFunction {
     const char *file;
     FunctionCode code; /* with its units as they are found now, or "" */
     Measured by_source, by_code;
+    SavedFindings carried, observed;
+    bool has_figures, has_facts;
     uint64_t saved; /* the run's modification_time */
 };
 
 struct SavedRun {
     LIST(SavedFunction) functions;
-    Map places; /* by version_key */
+    Map places, idle; /* by version_key */
     Map files, units;
     uint64_t digest, saved;
 };
@@ -120,9 +122,9 @@ static const char *find_again(Arena *arena, const char *root, const char *path)
 static void add_function(Arena *arena, SavedRun *saved, const char *root, const Result *run,
                          const FunctionResult *ran, FunctionCode code)
 {
-    const char *file = ran->hash && !result_is_undersampled(ran) && !ran->is_blurred
-                           ? find_again(arena, root, ran->file)
-                           : NULL;
+    bool has_figures = !result_is_undersampled(ran) && !ran->is_blurred;
+    const char *file =
+        ran->hash && (has_figures || run->has_facts) ? find_again(arena, root, ran->file) : NULL;
     if (!file)
         return;
     for (size_t i = 0; i < code.copies.count; i++) {
@@ -134,18 +136,41 @@ static void add_function(Arena *arena, SavedRun *saved, const char *root, const 
     Measured figures = {ran->origin, arena_string(arena, run->cpu), ran->shares,
                         fmin(result_weight(run, ran->cycles, ran->kernel_cycles), 1),
                         warnings_unfit(&run->warnings) != NULL};
-    SavedFunction function = {saved->functions.count, file, code, figures, figures, saved->saved};
+    SavedFindings findings = {.limit = ran->limit ? arena_string(arena, ran->limit) : NULL,
+                              EVIDENCE_CARRIED};
+    for (size_t i = 0; i < ran->findings.count; i++)
+        LIST_PUSH(arena, &findings.findings, finding_copy(arena, &ran->findings.items[i]));
+    SavedFunction function = {saved->functions.count,
+                              file,
+                              code,
+                              figures,
+                              figures,
+                              findings,
+                              findings,
+                              has_figures,
+                              run->has_facts,
+                              saved->saved};
     function.by_code.is_checked = true;
+    function.observed.evidence = EVIDENCE_OBSERVED;
     uint64_t key = version_key(file, ran->hash);
     map_slot(arena, &saved->places, &key, sizeof key, function.number);
     map_slot(arena, &saved->files, file, strlen(file), 0);
     LIST_PUSH(arena, &saved->functions, function);
 }
 
+static void add_idle(Arena *arena, SavedRun *saved, const char *root, const IdleCode *code)
+{
+    const char *file = find_again(arena, root, code->path);
+    for (size_t i = 0; file && i < code->idle.count; i++)
+        map_slot(arena, &saved->idle, &(uint64_t){version_key(file, code->idle.items[i])},
+                 sizeof(uint64_t), 0);
+}
+
 static const SavedRun *index_run(Arena *arena, const char *path, Bytes text, const Result *run)
 {
     json_t *json = json_loadb(text.bytes, text.size, 0, NULL);
     const FunctionCode *code = run_code_read(arena, json_object_get(json, "code"), run);
+    IdleCodeList idle = run_code_read_idle(arena, json_object_get(json, "code"));
     json_decref(json);
     if (!code)
         return NULL;
@@ -155,6 +180,11 @@ static const SavedRun *index_run(Arena *arena, const char *path, Bytes text, con
     saved->digest = hash_bytes(HASH_START, text.bytes, text.size);
     for (size_t i = 0; i < run->functions.count; i++)
         add_function(arena, saved, root, run, &run->functions.items[i], code[i]);
+    /* A run that saw only a part of the program says nothing of the rest. */
+    for (size_t i = 0;
+         run->has_facts && !run->inside && !warnings_cut_short(&run->warnings) && i < idle.count;
+         i++)
+        add_idle(arena, saved, root, &idle.items[i]);
     return saved;
 }
 
@@ -190,6 +220,13 @@ const SavedFunction *saved_run_find(const SavedRun *run, const char *file, uint6
     size_t place;
     return run && map_find(&run->places, &key, sizeof key, &place) ? &run->functions.items[place]
                                                                    : NULL;
+}
+
+const SavedFindings *saved_run_find_idle(const SavedRun *run, const char *file, uint64_t hash)
+{
+    static const SavedFindings none = {.evidence = EVIDENCE_CARRIED, .is_idle = true};
+    uint64_t key = version_key(file ? file : "", hash);
+    return run && map_find(&run->idle, &key, sizeof key, NULL) ? &none : NULL;
 }
 
 bool saved_run_has_file(const SavedRun *run, const char *file)
@@ -343,10 +380,28 @@ static bool source_is_as_built(const SavedFunction *function, const SourceState 
     return holds;
 }
 
+static bool is_as_it_ran(const SavedFunction *function, CodeCheck check, const SourceState *state)
+{
+    return check == CODE_UNKNOWN ? source_is_as_built(function, state) : check == CODE_SAME;
+}
+
 const Measured *saved_function_figures(const SavedFunction *function, CodeCheck check,
                                        const SourceState *state)
 {
-    if (check == CODE_UNKNOWN)
-        return source_is_as_built(function, state) ? &function->by_source : NULL;
-    return check == CODE_SAME ? &function->by_code : NULL;
+    if (!function->has_figures || !is_as_it_ran(function, check, state))
+        return NULL;
+    return check == CODE_SAME ? &function->by_code : &function->by_source;
+}
+
+bool saved_function_has_figures(const SavedFunction *function)
+{
+    return function->has_figures;
+}
+
+const SavedFindings *saved_function_findings(const SavedFunction *function, CodeCheck check,
+                                             const SourceState *state)
+{
+    if (!function->has_facts || !is_as_it_ran(function, check, state))
+        return NULL;
+    return check == CODE_SAME ? &function->observed : &function->carried;
 }

@@ -54,5 +54,14 @@ SourceState source_state_read(const Source *source, Bytes text, const Build *bui
  * CODE_UNKNOWN. */
 const Measured *saved_function_figures(const SavedFunction *function, CodeCheck check,
                                        const SourceState *state);
+/* Whether the run gave it figures, as it does unless its sample is thin. */
+bool saved_function_has_figures(const SavedFunction *function);
+/* What the run says in place of the guesses of an explanation; or NULL if it has no facts, or they
+ * may be of other code. */
+const SavedFindings *saved_function_findings(const SavedFunction *function, CodeCheck check,
+                                             const SourceState *state);
+/* The same for a function that saved_run_find does not find: no findings if it was in the program,
+ * and otherwise NULL. */
+const SavedFindings *saved_run_find_idle(const SavedRun *run, const char *file, uint64_t hash);
 /* The compiler and the options that it was built with, or "". */
 const char *saved_function_producer(const SavedFunction *function);

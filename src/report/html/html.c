@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "page_template.h"
 #include "records/json.h"
-#include "report/findings_view.h"
+#include "report/findings/findings_view.h"
 #include "report/quoting.h"
 #include "report/sources.h"
 #include "source/graph/graph.h"
@@ -145,7 +145,8 @@ static void add_words(const Listing *listing, json_t *root)
     for (size_t i = 0; i < notes.count; i++)
         buffer_format(&text, "%s ", notes.items[i]);
     if (!result->what_if_cpu && result->what_if_assumptions)
-        buffer_format(&text, "Findings are simulated, with %s.", result->what_if_assumptions);
+        buffer_format(&text, "Findings are from a what-if replay, with %s.",
+                      result->what_if_assumptions);
     json_object_set_new(root, "notes", json_text(buffer_text(&text)));
     if (result->command.count > 0)
         json_object_set_new(

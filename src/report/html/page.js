@@ -65,6 +65,7 @@ function bar(shares) {
 
 const hasParts = functions.some((each) => each.part !== undefined);
 const isInclusive = functions.some((each) => each.own);
+const bestGain = (each) => (each.findings[0]?.program_gain?.high ?? 1) - 1;
 const COLUMNS = [
   {
     title: "Function",
@@ -76,7 +77,9 @@ const COLUMNS = [
   },
   isInclusive
     ? { title: "Own", key: (each) => (each.own ?? each).part, cell: (each) => percent((each.own ?? each).part, 1) }
-    : { title: "Origin", key: (each) => each.origin, cell: (each) => faint(each.origin), rises: true },
+    : data.facts_version
+      ? { title: "Best gain", key: bestGain, cell: (each) => (bestGain(each) ? percent(bestGain(each), 1) : "") }
+      : { title: "Origin", key: (each) => each.origin, cell: (each) => faint(each.origin), rises: true },
   ...Object.entries(SHARES).map(([share, title]) => ({
     title,
     share,
@@ -158,10 +161,11 @@ const prose = (text) => text.split("`").map((part, i) => (i % 2 ? element("code"
 function makeFinding(finding) {
   const field = (label, text) => element("p", {}, faint(`${label}: `), ...prose(text));
   return tinted(element("div", { className: "finding" },
-    element("p", {}, element("b", {}, finding.rule), faint(` ${SHARES[finding.stall]}, line ${finding.line}`)),
+    element("p", {}, element("b", {}, finding.rule), faint(` ${SHARES[finding.stall] ?? "Kernel"}, line ${finding.line}${finding.file ? ` of ${finding.file}` : ""}`)),
     field("Why", finding.message),
     field("Fix", finding.fix),
-    field("Gain", `${finding.gain_text}, for that loop`),
+    field("Gain", finding.gain_text),
+    field("Evidence", finding.evidence),
     field("Assumes", finding.assumes)), finding.stall);
 }
 
@@ -170,7 +174,8 @@ const textOf = (each, line) => each.source?.lines[line - each.source.first] ?? "
 // With no source, or with very much, only the lines that have something to say are listed.
 function makeSource(each, costs, most) {
   const source = each.source;
-  const numbers = new Set([...costs.keys(), ...each.findings.map((finding) => finding.line)]);
+  const here = each.findings.filter((finding) => !finding.file);
+  const numbers = new Set([...costs.keys(), ...here.map((finding) => finding.line)]);
   if (source && source.lines.length <= MOST_LINES) source.lines.forEach((_, i) => numbers.add(source.first + i));
   const box = element("div", { className: "source" });
   for (const number of [...numbers].sort((a, b) => a - b)) {
@@ -180,7 +185,7 @@ function makeSource(each, costs, most) {
       element("span", { className: cost ? "" : "faint" }, `${number}`),
       element("span", {}, textOf(each, number)));
     line.style.background = heat(cost?.weight, most);
-    box.append(line, ...each.findings.filter((finding) => finding.line === number).map(makeFinding));
+    box.append(line, ...here.filter((finding) => finding.line === number).map(makeFinding));
   }
   return numbers.size > 0 ? box : null;
 }
@@ -216,7 +221,7 @@ function describeOrigin(each) {
     const ranges = Object.entries(SHARES).map(([key, title]) => `${title} ${each.interval[key].map((end) => percent(end)).join(" to ")}`);
     return `Predicted from source${each.basis === "compiled" ? " and machine code" : ""}. 80% intervals: ${ranges.join(", ")}`;
   }
-  if (each.assumes !== undefined) return `Simulated by a replay${each.assumes && `, with ${each.assumes}`}`;
+  if (each.assumes !== undefined) return `From a what-if replay${each.assumes && `, with ${each.assumes}`}`;
   const origin = each.origin[0].toUpperCase() + each.origin.slice(1);
   const kernel = each.kernel_cycles ? `, and ${each.kernel_cycles.toLocaleString("en")} in the kernel` : "";
   return each.cycles === null ? origin : `${origin}: ${each.cycles.toLocaleString("en")} cycles${each.own ? " of its own" : ""}${kernel}`;
@@ -253,6 +258,8 @@ function choose(each) {
     each.own ? element("p", {}, `Its own code: ${describeShares(each.own.shares)}.`) : null,
     element("p", {}, faint(`${describeOrigin(each)}${each.note ? ` (${each.note})` : ""}.`)),
     each.measurement ? makeMeasurement(each.measurement) : null,
+    each.limit ? element("p", {}, ...prose(`It has no finding, and is limited by ${each.limit}.`)) : null,
+    ...each.findings.filter((finding) => finding.file).map(makeFinding),
     element("h3", {}, ...describeSource(each)),
     makeSource(each, costs, most),
     each.flow?.length ? element("h3", {}, "Control flow ", faint("(dashed where there is a choice)")) : null,

@@ -25,11 +25,11 @@ typedef struct {
 typedef struct {
     const Selection *selection;
     double gain, weight;
-} Observation;
+} TimedSelection;
 
 typedef struct {
     size_t count;
-    LIST(Observation) observations;
+    LIST(TimedSelection) observations;
     double *gram;              /* [count][count], weighted and centred */
     double *covariances;       /* [count]: weighted, with the residuals */
     SizeComponent *components; /* [count][COMPONENTS] */
@@ -47,7 +47,7 @@ static void observe(Arena *arena, Sampler *sampler, const History *history, doub
             continue;
         double gain = best - binary->score, error = tuned_binary_error(history, binary);
         LIST_PUSH(arena, &sampler->observations,
-                  (Observation){
+                  (TimedSelection){
                       &history->candidates.items[i].selection, gain,
                       1 / (pow(residual_sd, 2) + pow(error, 2) + pow(distance_error * gain, 2))});
     }
@@ -58,7 +58,7 @@ static void sum_observations(Arena *arena, Sampler *sampler)
     size_t count = sampler->count, *on = ARENA_NEW(arena, size_t, count);
     double *sums = ARENA_NEW(arena, double, count), total = 1e-9, gains = 0;
     for (size_t i = 0; i < sampler->observations.count; i++) {
-        const Observation *seen = &sampler->observations.items[i];
+        const TimedSelection *seen = &sampler->observations.items[i];
         size_t size = 0;
         for (size_t j = 0; j < count; j++)
             if (seen->selection->has[j])
@@ -142,7 +142,7 @@ static double find_residual_sd(const Sampler *sampler, const Effects *effects)
 {
     double total = 1e-9, sum = 0, squares = 0, variance = pow(effects->residual_sd, 2);
     for (size_t i = 0; i < sampler->observations.count; i++) {
-        const Observation *seen = &sampler->observations.items[i];
+        const TimedSelection *seen = &sampler->observations.items[i];
         double rest = seen->gain, share = pow(seen->weight * variance, 2);
         for (size_t slot = 0; slot < EFFECT_SLOTS; slot++)
             rest -= seen->selection->has[effects->choices[slot]] ? effects->sizes[slot] : 0;

@@ -20,7 +20,7 @@ typedef struct {
     int added;
     bool closed[SPACE_MOST_CHOICES];
     float gains[EFFECT_DRAWS]; /* over the best set, in each draw */
-} Proposal;
+} ProposedSelection;
 
 /* The blame for each failed build is shared among its choices, in proportion to their suspicion. */
 static void share_blame(const History *history, size_t count, double *suspicion)
@@ -41,7 +41,7 @@ static void share_blame(const History *history, size_t count, double *suspicion)
 }
 
 /* A choice that was in a working build can be at fault only in combination with others. */
-static void close_suspects(Proposal *proposal, const History *history, Random *random)
+static void close_suspects(ProposedSelection *proposal, const History *history, Random *random)
 {
     size_t count = proposal->space->count;
     double suspicion[SPACE_MOST_CHOICES] = {0};
@@ -69,7 +69,7 @@ static Selection flipped(const FlagSpace *space, Selection selection, size_t cho
 
 /* The expected improvement with `choice` flipped, less the penalty; or unchanged, for NONE. A
  * smooth maximum accounts for the residual variance. */
-static double expected_improvement(const Proposal *proposal, size_t choice, float *gains)
+static double expected_improvement(const ProposedSelection *proposal, size_t choice, float *gains)
 {
     const FlagSpace *space = proposal->space;
     const Effects *effects = proposal->effects;
@@ -91,13 +91,13 @@ static double expected_improvement(const Proposal *proposal, size_t choice, floa
     return sum / effects->draw_count - penalty;
 }
 
-static bool can_flip(const Proposal *proposal, size_t choice)
+static bool can_flip(const ProposedSelection *proposal, size_t choice)
 {
     return !proposal->closed[choice] &&
            selection_admits(proposal->space, &proposal->selection, choice);
 }
 
-static bool improve(Proposal *proposal)
+static bool improve(ProposedSelection *proposal)
 {
     float gains[EFFECT_DRAWS];
     double most = expected_improvement(proposal, NONE, gains);
@@ -132,8 +132,8 @@ static bool is_new(const FlagSpace *space, const History *history, const Selecti
 bool propose_next(const FlagSpace *space, const History *history, const Effects *effects,
                   Random *random, Selection *next)
 {
-    Proposal proposal = {space, effects,
-                         history->candidates.items[history_best(history)].selection};
+    ProposedSelection proposal = {space, effects,
+                                  history->candidates.items[history_best(history)].selection};
     close_suspects(&proposal, history, random);
     proposal.keep_penalty = keep_penalty * (double)selection_size(space, &proposal.selection);
     while (improve(&proposal))

@@ -2,7 +2,7 @@
  * it is uploaded, and the action has no mismatch to warn of. It is a polynomial of the 100 UTF-16
  * units from the start of a line, with blanks left out and every line end as \n. After the file
  * come U+FFFF and zeros. */
-#include "report/line_marks.h"
+#include "report/findings/line_marks.h"
 
 #include "base/map.h"
 

@@ -1,5 +1,5 @@
 /* It has each field that GitHub's code scanning requires. */
-#include "report/sarif.h"
+#include "report/findings/sarif.h"
 
 #include "base/files/file.h"
 #include "base/files/resource.h"
@@ -8,7 +8,8 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "records/json.h"
-#include "report/line_marks.h"
+#include "report/findings/finding_text.h"
+#include "report/findings/line_marks.h"
 #include "source/decode.h"
 #include "source/source.h"
 
@@ -23,18 +24,16 @@ enum { LARGEST_RULE_PAGE = 1 << 20 };
 
 typedef struct {
     Arena *arena;
-    const char *root; /* the current folder, with a slash at its end */
-    Map places;       /* of each file in `marks` */
+    Map places; /* of each file in `marks` */
     LIST(LineMarks) marks;
 } SarifRun;
 
 /* Review tools know a file by its path from the checkout, which is taken to be the current folder.
  */
-static json_t *artifact(Arena *arena, const char *root, const char *path)
+static json_t *artifact(Arena *arena, const char *path)
 {
     const char *whole = file_resolve(arena, path);
-    if (whole)
-        path = strncmp(whole, root, strlen(root)) == 0 ? whole + strlen(root) : whole;
+    path = whole ? file_from_here(arena, whole) : path;
     return json_pack("{ss ss*}", "uri", uri_from_path(arena, path), "uriBaseId",
                      *path == '/' ? NULL : BASE);
 }
@@ -71,11 +70,11 @@ static json_t *rule_of(Arena *arena, Rule rule)
 {
     const char *description =
         arena_format(arena, "%s. In a Top-Down analysis, the time that this costs counts as %s.",
-                     rule_summary(rule), share_title(rule_stall(rule)));
+                     rule_summary(rule), rule_stall_title(rule));
     return json_pack("{ss so so so s{ss} s{s[ss]}}", "id", rule_name(rule), "shortDescription",
                      message(rule_summary(rule)), "fullDescription", message(description), "help",
                      help_of(arena, rule, description), "defaultConfiguration", "level", "note",
-                     "properties", "tags", "performance", share_key(rule_stall(rule)));
+                     "properties", "tags", "performance", rule_stall_key(rule));
 }
 
 static json_t *rules(Arena *arena)
@@ -108,22 +107,24 @@ static LineMark mark_of(SarifRun *run, const char *path, int line, const char *f
 static json_t *result_of(SarifRun *run, const FunctionResult *function, const Finding *finding)
 {
     Arena *arena = run->arena;
-    const char *file = function->file;
-    const char *text =
-        arena_format(arena, "%s: %s. Fix: %s. Simulated gain for the loop: %s. Assumes: %s.",
-                     share_title(rule_stall(finding->rule)), finding->message, finding->fix,
-                     finding_gain(arena, finding), finding->assumes);
+    const char *file = finding->file ? finding->file : function->file;
+    const char *text = arena_format(
+        arena, "%s: %s. Fix: %s. Estimated gain: %s. Evidence: %s. Assumes: %s.",
+        rule_stall_title(finding->rule), finding->message, finding->fix,
+        finding_gain(arena, finding), evidence_name(finding->evidence), finding->assumes);
     LineMark mark = mark_of(run, file, finding->line, function->name);
     json_t *region =
         json_pack("{si si si si}", "startLine", finding->line, "startColumn", mark.start_column,
                   "endLine", finding->line, "endColumn", mark.end_column);
-    json_t *location =
-        json_pack("{s{so so} s[{so ss}]}", "physicalLocation", "artifactLocation",
-                  artifact(arena, run->root, file), "region", region, "logicalLocations", "name",
-                  json_text(function->name), "kind", "function");
-    return json_pack("{ss si ss so s[o] s{ss}}", "ruleId", rule_name(finding->rule), "ruleIndex",
-                     (int)finding->rule, "level", "note", "message", message(text), "locations",
-                     location, "partialFingerprints", "primaryLocationLineHash",
+    json_t *location = json_pack("{s{so so} s[{so ss}]}", "physicalLocation", "artifactLocation",
+                                 artifact(arena, file), "region", region, "logicalLocations",
+                                 "name", json_text(function->name), "kind", "function");
+    return json_pack("{ss si ss so* s{ss} so s[o] s{ss}}", "ruleId", rule_name(finding->rule),
+                     "ruleIndex", (int)finding->rule, "level", "note", "rank",
+                     finding_is_from_run(finding) ? json_fraction(100 * finding->saved) : NULL,
+                     "properties", "evidence", evidence_name(finding->evidence), "message",
+                     message(text), "locations", location, "partialFingerprints",
+                     "primaryLocationLineHash",
                      arena_format(arena, "%" PRIx64 ":%zu", mark.hash, mark.occurrence));
 }
 
@@ -148,12 +149,12 @@ void report_sarif(Buffer *out, const Result *result, const StringList *warnings)
     Arena arena = {0};
     const char *here = file_resolve(&arena, ".");
     const char *root = here && here[1] ? arena_format(&arena, "%s/", here) : "/";
-    SarifRun own = {&arena, root};
+    SarifRun own = {&arena};
     json_t *results = json_array();
-    for (const FunctionResult *function = result->functions.items;
-         function < result->functions.items + result->functions.count; function++)
-        for (size_t i = 0; i < function->findings.count; i++)
-            json_array_append_new(results, result_of(&own, function, &function->findings.items[i]));
+    RankedFindings ranked = findings_rank(&arena, result);
+    for (size_t i = 0; i < ranked.count; i++)
+        json_array_append_new(results,
+                              result_of(&own, ranked.items[i].function, ranked.items[i].finding));
     json_t *run = json_pack("{s{s{ss ss so}} s{s{ss}} s[{sb so}] ss so}", "tool", "driver", "name",
                             "perfcast", "version", PERFCAST_VERSION, "rules", rules(&arena),
                             "originalUriBaseIds", BASE, "uri", uri_from_path(&arena, root),
