@@ -3,7 +3,7 @@
 
 Run it with nothing else running. Memory is the peak of perfcast and the tracer together, less that
 of the program alone. Exits with 1 if the geometric mean of the ratios passes a half, or any ratio
-passes 1, or memory passes 500 MB.
+passes 1, or memory passes 500 MB, or a run takes over 1.3 times as long as with --no-findings.
 """
 
 import os
@@ -58,20 +58,25 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=1, help="the quickest of these counts")
     arguments = parser.parse_args()
     measure = [str(arguments.perfcast), "measure", "--backend", "simulated"]
-    prefixes = [[], [*measure, "-o", str(arguments.work / "speed.json"), "--"]]
+    measure += ["-o", str(arguments.work / "speed.json")]
+    prefixes = [[], [*measure, "--"], [*measure, "--no-findings", "--"]]
     prefixes.append([*CACHEGRIND, f"--cachegrind-out-file={arguments.work / 'cachegrind.out'}"])
-    print("workload,own_seconds,seconds,cachegrind_seconds,ratio,added_megabytes")
-    ratios, added = [], []
+    print("workload,own_seconds,seconds,cachegrind_seconds,ratio,with_findings,added_megabytes")
+    ratios, findings, added = [], [], []
     for workload in prepare(arguments, LISTED["speed"]):
         rounds = [[cost(workload, prefix) for prefix in prefixes] for _ in range(arguments.rounds)]
-        alone, ours, theirs = map(min, zip(*rounds, strict=True))
+        alone, ours, bare, theirs = map(min, zip(*rounds, strict=True))
         ratios.append(ours.seconds / theirs.seconds)
+        findings.append(ours.seconds / bare.seconds)
         added.append(ours.megabytes - alone.megabytes)
-        figures = alone.seconds, ours.seconds, theirs.seconds, ratios[-1], added[-1]
+        figures = alone.seconds, ours.seconds, theirs.seconds, ratios[-1], findings[-1], added[-1]
         print(workload.name, *(f"{figure:.2f}" for figure in figures), sep=",", flush=True)
-    mean = statistics.geometric_mean(ratios)
-    print(f"geometric mean {mean:.2f}, worst {max(ratios):.2f}", file=sys.stderr)
-    return int(mean > 0.5 or max(ratios) > 1 or max(added) > 500)
+    mean = statistics.geometric_mean
+    for name, column in ("ratio", ratios), ("with findings", findings):
+        print(
+            f"{name}: geometric mean {mean(column):.2f}, worst {max(column):.2f}", file=sys.stderr
+        )
+    return int(mean(ratios) > 0.5 or max(ratios) > 1 or max(findings) > 1.3 or max(added) > 500)
 
 
 if __name__ == "__main__":
