@@ -119,7 +119,6 @@ struct ObservedLoop {
     ObservedLoop *parent;
     ObservedInstructions body; /* less the loops inside it, by address */
     bool has_inner_loops;
-    double iterations;
     double trips;               /* INFINITY if its runs are too long for the windows to tell */
     double instructions, calls; /* of its body, in an iteration */
     double cycles;              /* of its body */
@@ -137,7 +136,7 @@ typedef struct {
     Profile *profile;
     const Cpu *cpu;
     double cycles; /* of the whole run, with the kernel's */
-    double allocator_cycles, allocator_calls;
+    double allocator_cycles;
     ObservedInstructions instructions;
     ObservedFunction *functions; /* for each of the profile's */
     LIST(ObservedLoop *) loops;
@@ -149,6 +148,12 @@ typedef struct {
     for (ObservedInstruction *const *at_##instruction = (list)->items, *(instruction);             \
          at_##instruction < (list)->items + (list)->count && ((instruction) = *at_##instruction);  \
          at_##instruction++)
+
+/* A stub's jump may follow an `endbr64`. */
+static inline const ObservedInstruction *observed_past_nop(const ObservedInstruction *entry)
+{
+    return entry->op.operation == OPERATION_NOP && entry->next ? entry->next : entry;
+}
 
 static inline double observed_rate(const ObservedInstruction *instruction, double count)
 {

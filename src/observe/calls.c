@@ -33,8 +33,7 @@ static ObservedCall *call_of(const ObservedRun *run, ObservedInstruction *instru
 
 static const char *imported_name(const ObservedRun *run, const ObservedInstruction *jump)
 {
-    if (!jump || !op_is_indirect(&jump->op) || !jump->op.is_absolute ||
-        jump->op.index != NO_REGISTER)
+    if (!op_is_indirect(&jump->op) || !jump->op.is_absolute || jump->op.index != NO_REGISTER)
         return NULL;
     return binary_import(profile_binary(run->profile, jump->site->object),
                          (uint64_t)jump->op.displacement);
@@ -50,7 +49,7 @@ static void name_call(const ObservedRun *run, ObservedInstruction *from,
         return;
     const char *name = imported_name(run, from);
     if (!name)
-        name = imported_name(run, entry->op.operation == OPERATION_NOP ? entry->next : entry);
+        name = imported_name(run, observed_past_nop(entry));
     call->name =
         demangle_shorten(run->arena, demangle(run->arena, name ? name : entry->holder->name));
     call->is_allocator = text_matches(call->name, ALLOCATOR_NAMES);
@@ -133,7 +132,6 @@ static PassRole follow_library(CallFollower *follower, const KeptPass *pass,
     call->library_instructions += weight * pass->instructions;
     call->allocator_cycles += role.allocates ? cycles : 0;
     run->allocator_cycles += role.allocates ? cycles : 0;
-    run->allocator_calls += role.opens_allocator ? weight : 0;
     return role;
 }
 

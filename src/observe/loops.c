@@ -123,7 +123,6 @@ static void build_loop(LoopFinder *finder, ObservedLoop *loop, const ObservedIns
         if (finder->nodes[member->number].entries > finder->nodes[loop->header->number].entries)
             loop->header = member;
     }
-    loop->iterations = loop->header->sampled;
     loop->trips = count_trips(finder, loop, members, entries);
     if (depth < DEEPEST_LOOP)
         find_loops(finder, members, depth + 1);

@@ -17,14 +17,14 @@
 #include <string.h>
 #include <unistd.h>
 
+typedef void FindingsView(Buffer *out, const Result *result, bool lists_all, bool colour);
+
 static bool deliver(Invocation *invocation, const Result *result, const StringList *warnings,
-                    bool lists_all)
+                    FindingsView *as_text, bool lists_all)
 {
     Buffer text = {0};
-    for (size_t i = 0; i < warnings->count; i++)
-        progress_note("perfcast: %s", warnings->items[i]);
     if (invocation_format_is(invocation, "text"))
-        report_findings(&text, result, lists_all, invocation_colours(invocation, STDOUT_FILENO));
+        as_text(&text, result, lists_all, invocation_colours(invocation, STDOUT_FILENO));
     else if (invocation_format_is(invocation, "sarif"))
         report_sarif(&text, result, warnings);
     else
@@ -51,18 +51,10 @@ static bool explain_saved_run(Invocation *invocation, const char *function)
         (function && !run_findings_choose(&run, function, invocation->error)))
         return false;
     run_findings_check(invocation->arena, &run, text_matches(invocation->format, "text sarif"));
-    Buffer text = {0};
     StringList warnings = {0};
     for (size_t i = 0; i < run.warnings.count; i++)
         LIST_PUSH(invocation->arena, &warnings, run.warnings.items[i].message);
-    if (invocation_format_is(invocation, "text"))
-        report_run_findings(&text, &run, function != NULL,
-                            invocation_colours(invocation, STDOUT_FILENO));
-    else if (invocation_format_is(invocation, "sarif"))
-        report_sarif(&text, &run, &warnings);
-    else
-        report_result(&text, &run, invocation->format, false);
-    return invocation_write_output(invocation, STDOUT_FILENO, &text);
+    return deliver(invocation, &run, &warnings, report_run_findings, function != NULL);
 }
 
 static bool run(Invocation *invocation)
@@ -112,7 +104,9 @@ static bool run(Invocation *invocation)
         project_explain(arena, &request, &result, &warnings, error) &&
         inputs_check_found(&request.files.paths, &result, error);
     compiler_close(&compiler);
-    return ok && deliver(invocation, &result, &warnings, lists_all);
+    for (size_t i = 0; ok && i < warnings.count; i++)
+        progress_note("perfcast: %s", warnings.items[i]);
+    return ok && deliver(invocation, &result, &warnings, report_findings, lists_all);
 }
 
 const CliCommand explain_command = {

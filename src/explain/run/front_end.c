@@ -82,13 +82,15 @@ static bool meets_erratum(const ObservedInstruction *instruction)
 /* Whether a jump in its cache line keeps all that line out of the micro-op cache. */
 static bool is_barred(const ObservedRun *run, const ObservedInstruction *instruction)
 {
+    if (!run->cpu->fetch.has_jump_erratum)
+        return false;
     ObservedInstruction *const *all = run->instructions.items;
     uint64_t line = instruction->op.address >> LINE_BITS;
     size_t at = instruction->number;
     while (at > 0 && all[at - 1]->op.address >> LINE_BITS == line)
         at--;
     for (; at < run->instructions.count && all[at]->op.address >> LINE_BITS == line; at++)
-        if (run->cpu->fetch.has_jump_erratum && meets_erratum(all[at]))
+        if (meets_erratum(all[at]))
             return true;
     return false;
 }

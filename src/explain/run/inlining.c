@@ -31,11 +31,10 @@ static void drop(const RunReview *review, Callee *callee, const ObservedInstruct
     callee->bound += executions * (op_branches(&instruction->op) ? 2 : 0.5);
 }
 
-/* A stub is one jump, perhaps after an `endbr64`. */
+/* A stub is one jump. */
 static const ObservedInstruction *stub_jump(const ObservedInstruction *entry)
 {
-    const ObservedInstruction *jump =
-        entry->op.operation == OPERATION_NOP && entry->next ? entry->next : entry;
+    const ObservedInstruction *jump = observed_past_nop(entry);
     return !entry->holder->is_own && op_is_indirect(&jump->op) && !op_calls(&jump->op) ? jump
                                                                                        : NULL;
 }

@@ -20,7 +20,7 @@ typedef struct {
 
 static bool is_usual(const ObservedLoop *loop, const ObservedInstruction *member)
 {
-    return member->sampled >= 0.4 * loop->iterations;
+    return member->sampled >= 0.4 * loop->header->sampled;
 }
 
 static void survey_access(const RunReview *review, const ObservedInstruction *member,
@@ -93,7 +93,7 @@ static LoopTraits survey_loop(const RunReview *review, const ObservedLoop *loop)
         survey.cycles += member->call ? member->call->cycles : 0;
         survey.stores += ((op->stores && op->base != RSP) * member->sampled +
                           (member->call ? member->call->stores : 0)) /
-                         loop->iterations;
+                         loop->header->sampled;
         if (!is_usual(loop, member))
             continue;
         if (member->access && op->size > 0)
@@ -218,16 +218,16 @@ static void review_chain(RunReview *review, const ObservedLoop *loop, const Loop
     EACH_OBSERVED(member, &loop->body) {
         const Op *op = &member->op;
         mispredicts += member->mispredicts;
-        if (member->critical_cycles < 0.3 * loop->iterations)
+        if (member->critical_cycles < 0.3 * loop->header->sampled)
             continue;
         suspects_add(review, &chain, member, member->critical_cycles);
         is_reduction &= accumulates(op) && op->operation == chain.items->instruction->op.operation;
         is_plain &= !op_divides(op) && op->category != ZYDIS_CATEGORY_CMOV &&
                     (!op->loads || accumulates(op) || survey->is_forwarded);
     }
-    double cycles = chain.cycles / loop->iterations;
+    double cycles = chain.cycles / loop->header->sampled;
     if (!is_plain || cycles < 2.5 || chain.cycles < 0.6 * loop->cycles || loop->trips < 16 ||
-        loop->calls > 0.05 || mispredicts > 0.02 * loop->iterations ||
+        loop->calls > 0.05 || mispredicts > 0.02 * loop->header->sampled ||
         !suspects_settle(review, &chain))
         return;
     Rule rule = survey->is_forwarded ? RULE_STORE_LOAD_CHAIN
@@ -254,7 +254,7 @@ static void review_chain(RunReview *review, const ObservedLoop *loop, const Loop
 
 void review_loop(RunReview *review, const ObservedLoop *loop)
 {
-    if (loop->iterations == 0)
+    if (loop->header->sampled == 0)
         return;
     EACH_OBSERVED(member, &loop->body)
         if (!member->own)
