@@ -29,10 +29,10 @@ perfcast_add_modules()
 target_link_libraries(module_base PUBLIC
   Threads::Threads PkgConfig::ICU PkgConfig::NETTLE PkgConfig::UTF8PROC m)
 target_link_libraries(module_isa PUBLIC Zydis::Zydis)
-target_link_libraries(module_records PUBLIC PkgConfig::JANSSON)
+target_link_libraries(module_records PUBLIC PkgConfig::JANSSON ${IBERTY_LIBRARY})
+target_include_directories(module_records SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})
 target_link_libraries(module_toolchain PUBLIC PkgConfig::JANSSON)
-target_link_libraries(module_binary PUBLIC PkgConfig::LIBDW ${IBERTY_LIBRARY})
-target_include_directories(module_binary SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})
+target_link_libraries(module_binary PUBLIC PkgConfig::LIBDW)
 target_link_libraries(module_simulate PUBLIC PkgConfig::ZSTD)
 target_link_libraries(module_source PUBLIC tree_sitter_c)
 target_compile_options(module_nn PRIVATE $<$<NOT:$<BOOL:${PERFCAST_SANITIZE}>>:-O3>
@@ -42,6 +42,7 @@ if(PERFCAST_SANITIZE)
   set_source_files_properties(src/nn/isa_avx2.c src/nn/isa_avx512.c src/nn/isa_neon.c
     PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all")
 endif()
+target_link_libraries(module_report PUBLIC PkgConfig::ZLIB)
 include(cmake/Page.cmake)
 include(cmake/Rules.cmake)
 

@@ -39,6 +39,8 @@ install(FILES ${packaging}/completion.zsh DESTINATION share/zsh/site-functions R
 
 file(READ ${PROJECT_SOURCE_DIR}/LICENSE licence)
 file(READ ${grammar_dir}/package/LICENSE grammar_licence)
+file(READ ${d3_dir}/package/LICENSE d3_licence)
+file(READ ${flame_graph_dir}/package/LICENSE flame_graph_licence)
 if(TARGET tracer)
   file(READ ${packaging}/copyright-tracer.in tracer_notice)
   string(CONFIGURE "${tracer_notice}" tracer_notice @ONLY)

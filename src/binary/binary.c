@@ -3,6 +3,7 @@
 #include "binary/debug.h"
 #include "binary/debug_file.h"
 #include "binary/symbols.h"
+#include "records/function_names.h"
 
 #include <gelf.h>
 #include <stdlib.h>
@@ -120,8 +121,10 @@ CodePlaces binary_locate(Binary *binary, uint64_t offset)
         !binary->detached.from_system)
         return places;
     CodePlace holder = places.items[places.count - 1];
-    const FunctionSymbol *symbol = symbols_find(&binary->symbols, address);
-    holder.function = symbol ? symbol->name : holder.function;
+    FunctionSymbol *symbol = symbols_find(&binary->symbols, address);
+    if (symbol && !symbol->demangled)
+        symbol->demangled = name_demangle(&binary->arena, symbol->name);
+    holder.function = symbol ? symbol->demangled : holder.function;
     holder.file = symbol && !*holder.file ? symbol->file : holder.file;
     return (CodePlaces){{holder}, 1};
 }

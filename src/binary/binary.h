@@ -13,7 +13,7 @@ typedef struct {
 
 /* Its strings live as long as the binary. */
 typedef struct {
-    const char *function; /* NULL if unknown; a compiler's clone has the name of its origin */
+    const char *function; /* NULL if unknown; demangled, and a clone has its origin's */
     const char *file;     /* that defines the function, with no "." or ".."; "" if unknown */
     int function_line;    /* of the function's name; 0 if unknown */
     int line;             /* in `file`; 0 if unknown */
@@ -28,7 +28,7 @@ void binary_close(Binary *binary);
 /* Whether it is an ELF file for something other than x86-64. */
 bool binary_is_foreign(const Binary *binary);
 
-enum { MAX_PLACES = 16 };
+enum { MAX_PLACES = 48 };
 
 /* Inlined code lies in several functions at once. The places go from the innermost inlined
  * function, through each call site, to the function whose symbol holds the code. */

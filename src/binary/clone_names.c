@@ -6,7 +6,9 @@
 
 size_t clone_symbol_length(const char *symbol)
 {
-    return 1 + strcspn(symbol + 1, ".@");
+    const char *hash = strncmp(symbol, "_ZN", 3) == 0 ? strstr(symbol, "17h") : NULL;
+    const char *rest = hash ? hash : symbol + 1;
+    return (size_t)(rest - symbol) + strcspn(rest, ".@");
 }
 
 size_t clone_printed_length(const char *name)

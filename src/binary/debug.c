@@ -173,9 +173,10 @@ static CodePlace place_in(DebugInfo *debug, Scope *scope, const char *file, int 
 {
     if (!scope->name)
         scope->name = qualified_name(debug->arena, &debug->names, &scope->entry);
+    Dwarf_Die *placed = qualified_placed_entry(debug->arena, &debug->names, &scope->entry);
     CodePlace place = {.function = scope->name,
-                       .file = file_attribute(debug, &scope->entry, DW_AT_decl_file),
-                       .function_line = line_attribute(&scope->entry, DW_AT_decl_line),
+                       .file = file_attribute(debug, placed, DW_AT_decl_file),
+                       .function_line = line_attribute(placed, DW_AT_decl_line),
                        .source = {file, line}};
     if (strcmp(file, place.file) == 0 && line >= place.function_line)
         place.line = line;
@@ -194,6 +195,15 @@ SourceLine debug_line(DebugInfo *debug, uint64_t address)
     return found;
 }
 
+/* An artificial function, such as a vector intrinsic, asks to be seen as part of its caller. GCC
+ * marks a lambda so too. */
+static bool stands_apart(Dwarf_Die *entry)
+{
+    const char *name = dwarf_diename(entry);
+    return name && (!dwarf_hasattr_integrate(entry, DW_AT_artificial) ||
+                    strncmp(name, "operator()", strlen("operator()")) == 0);
+}
+
 bool debug_locate(DebugInfo *debug, uint64_t address, CodePlaces *places)
 {
     DwarfUnit *unit = ranges_find(&debug->units, address);
@@ -204,10 +214,8 @@ bool debug_locate(DebugInfo *debug, uint64_t address, CodePlaces *places)
     const char *file = innermost.file;
     int line = innermost.line;
     CodePlaces found = {0};
-    /* An artificial function, such as a vector intrinsic, asks to be seen as part of its caller. */
     for (; scope->caller; scope = scope->caller) {
-        if (found.count < MAX_PLACES - 1 && dwarf_diename(&scope->entry) &&
-            !dwarf_hasattr_integrate(&scope->entry, DW_AT_artificial))
+        if (found.count < MAX_PLACES - 1 && stands_apart(&scope->entry))
             found.items[found.count++] = place_in(debug, scope, file, line);
         file = file_attribute(debug, &scope->entry, DW_AT_call_file);
         line = line_attribute(&scope->entry, DW_AT_call_line);

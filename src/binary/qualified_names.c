@@ -1,7 +1,12 @@
-/* An entry does not point to its parent. But a scope's entries lie between its own offset and its
- * next sibling's, so each unit gets an index of those ranges when a name first needs it. A class's
- * template arguments are left out, so that all its instances count for one source function. */
+/* A name is that of the function's symbol, demangled, so that it is the same without -g. GCC gives
+ * no symbol for a local function, whose name is then made of its scopes' names.
+ *
+ * An entry does not point to its parent. But a scope's entries lie between its own offset and its
+ * next sibling's, so each unit gets an index of those ranges when a name first needs it. */
 #include "binary/qualified_names.h"
+
+#include "binary/clone_names.h"
+#include "records/function_names.h"
 
 #include <dwarf.h>
 #include <string.h>
@@ -14,11 +19,14 @@ bool qualified_is_scope(int tag)
            tag == DW_TAG_union_type || tag == DW_TAG_enumeration_type;
 }
 
-static char *extend(Arena *arena, const char *prefix, const char *name)
+typedef struct {
+    Dwarf_Die entry;
+    const char *prefix;
+} NamedScope;
+
+static const char *extend(Arena *arena, const char *prefix, const char *name)
 {
-    if (!name || !*name)
-        return arena_string(arena, prefix);
-    return arena_format(arena, "%s%.*s::", prefix, 1 + (int)strcspn(name + 1, "<"), name);
+    return name && *name ? arena_format(arena, "%s%s::", prefix, name) : prefix;
 }
 
 /* A function names only the classes that are local to it, such as its lambdas. */
@@ -36,9 +44,10 @@ static void index_entries(Arena *arena, RangeIndex *index, Dwarf_Die *parent, co
             !(is_scope || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block))
             continue;
         Dwarf_Off own_end = more ? dwarf_dieoffset(&next) : end;
-        char *inner = extend(arena, prefix, dwarf_diename(&entry));
+        const char *inner = extend(arena, prefix, dwarf_diename(&entry));
         if (is_scope)
-            ranges_add(arena, index, dwarf_dieoffset(&entry), own_end, inner);
+            ranges_add(arena, index, dwarf_dieoffset(&entry), own_end,
+                       arena_copy(arena, &(NamedScope){entry, inner}, sizeof(NamedScope)));
         index_entries(arena, index, &entry, inner, own_end, depth + 1);
     }
 }
@@ -63,12 +72,12 @@ static Dwarf_Die find_declaration(Dwarf_Die entry)
     return entry;
 }
 
-const char *qualified_name(Arena *arena, QualifiedNames *names, Dwarf_Die *function)
+/* NULL in C, or outside all scopes. */
+static NamedScope *find_scope(Arena *arena, QualifiedNames *names, Dwarf_Die *function)
 {
-    const char *name = dwarf_diename(function);
     Dwarf_Die declaration = find_declaration(*function), unit;
     if (!dwarf_diecu(&declaration, &unit, NULL, NULL) || is_c(&unit))
-        return name;
+        return NULL;
     size_t fresh = names->units.count;
     size_t index = *map_slot(arena, &names->unit_indexes, &unit.addr, sizeof unit.addr, fresh);
     if (index == fresh) {
@@ -77,6 +86,36 @@ const char *qualified_name(Arena *arena, QualifiedNames *names, Dwarf_Die *funct
         ranges_sort(&scopes);
         LIST_PUSH(arena, &names->units, scopes);
     }
-    const char *prefix = ranges_find(&names->units.items[index], dwarf_dieoffset(&declaration));
-    return prefix ? arena_format(arena, "%s%s", prefix, name) : name;
+    return ranges_find(&names->units.items[index], dwarf_dieoffset(&declaration));
+}
+
+/* Rust's usual symbols lack the arguments of a generic function, which its entry's name has. */
+static const char *name_of_symbol(Arena *arena, const char *symbol, const char *name)
+{
+    const char *whole = name_demangle(arena, symbol), *arguments = name ? strchr(name, '<') : NULL;
+    bool lacks_arguments = arguments && !strpbrk(whole + strlen(whole) - 1, ">)") && strstr(symbol, "17h");
+    return lacks_arguments ? arena_format(arena, "%s%s", whole, arguments) : whole;
+}
+
+const char *qualified_name(Arena *arena, QualifiedNames *names, Dwarf_Die *function)
+{
+    Dwarf_Attribute attribute;
+    const char *name = dwarf_diename(function);
+    const char *symbol =
+        dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute));
+    if (!symbol || (strncmp(symbol, "_Z", 2) != 0 && strncmp(symbol, "_R", 2) != 0)) {
+        const NamedScope *scope = find_scope(arena, names, function);
+        return scope ? arena_format(arena, "%s%s", scope->prefix, name) : name;
+    }
+    size_t index = *map_slot(arena, &names->symbol_indexes, &symbol, sizeof symbol, names->demangled.count);
+    if (index == names->demangled.count)
+        LIST_PUSH(arena, &names->demangled,
+                  name_of_symbol(arena, arena_copy(arena, symbol, clone_symbol_length(symbol)), name));
+    return names->demangled.items[index];
+}
+
+Dwarf_Die *qualified_placed_entry(Arena *arena, QualifiedNames *names, Dwarf_Die *function)
+{
+    NamedScope *scope = dwarf_hasattr_integrate(function, DW_AT_decl_line) ? NULL : find_scope(arena, names, function);
+    return scope && dwarf_tag(&scope->entry) != DW_TAG_namespace ? &scope->entry : function;
 }

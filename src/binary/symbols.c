@@ -81,7 +81,7 @@ RangeIndex symbols_read(Arena *arena, Elf *elf, Elf *detached)
     return reader.index;
 }
 
-const FunctionSymbol *symbols_find(const RangeIndex *symbols, uint64_t address)
+FunctionSymbol *symbols_find(const RangeIndex *symbols, uint64_t address)
 {
     return ranges_find(symbols, address);
 }

@@ -8,13 +8,14 @@
 typedef struct {
     const char *name;
     const char *file; /* the source file of a static function that shares its name; or else "" */
+    const char *demangled; /* NULL until it is needed */
 } FunctionSymbol;
 
 /* `detached` is the file's separate debug file, or NULL. The index lives in `arena`, and keeps no
  * pointer into either. */
 RangeIndex symbols_read(Arena *arena, Elf *elf, Elf *detached);
 /* The function at `address`, named without any suffix such as ".cold" or ".isra.0"; or NULL. */
-const FunctionSymbol *symbols_find(const RangeIndex *symbols, uint64_t address);
+FunctionSymbol *symbols_find(const RangeIndex *symbols, uint64_t address);
 /* Of a function that has this name; or 0. */
 uint64_t symbols_address(const RangeIndex *symbols, const char *name);
 /* As binary_import. The name lives as long as `elf` and `symbols`. */

@@ -53,7 +53,7 @@ CountingEnd counters_run(Arena *arena, const MeasureRequest *request, const Coun
                          const CounterSet *set, Result *result, RunTotal *total, RunEnd *end,
                          Error *error)
 {
-    Profile profile = {.no_inline = request->no_inline};
+    Profile profile = {.no_inline = request->no_inline, .inline_library = request->inline_library};
     CountedRun counting = {machine, set, counter_samples_create(set, &profile)};
     NativeWatcher watcher = {&counting, open_counters, read_counters, close_counters};
     CountingEnd outcome = native_run(arena, request->arguments, machine->calls, watcher, end,

@@ -221,7 +221,7 @@ RunTotal counter_samples_attribute(Arena *arena, CounterSamples *samples, Counte
         const SampledCounts *counts = &samples->placed.items[i].counts;
         Slots slots = slots_of(&attribution, counts->of);
         profile_totals_add(&attribution.sums, sites[i], &slots);
-        add_counts(&functions[sites[i]->inline_stack->functions[0]], counts);
+        add_counts(&functions[inline_stack_innermost(sites[i]->inline_stack)], counts);
         totals->placed_cycles += counts->of[EVENT_CYCLES];
     }
     for (size_t i = 0; i < function_count; i++)

@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "diff/same_work.h"
+#include "records/function_names.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -29,13 +30,23 @@ enum { OLD, NEW };
 
 typedef struct {
     const Result *run;
+    const char **names; /* in the form that they are now paired by */
     Map name_counts; /* how many functions have each name */
     Map lines;       /* for each name, a digest of the lines that its functions start on */
     const FunctionResult **partners;
 } IndexedRun;
 
 /* What two functions of one name may have in common, surest first. */
-typedef enum { BY_TEXT, BY_PATH, BY_FOLDER, BY_FILE, BY_LINE, BY_NAME, PAIRING_COUNT } Pairing;
+typedef enum {
+    SAME_TEXT,
+    SAME_PATH,
+    SAME_FOLDER,
+    SAME_FILE,
+    SAME_LINE,
+    SAME_NAME,
+   
+    PAIRING_COUNT
+} Pairing;
 
 static size_t look_up(const Map *map, const char *name)
 {
@@ -44,18 +55,27 @@ static size_t look_up(const Map *map, const char *name)
     return value;
 }
 
-static IndexedRun index_run(Arena *arena, const Result *run)
+typedef const char *NameFormer(Arena *arena, const char *name);
+
+/* `form` is NULL for whole names. A function that has a partner has no short one. */
+static void index_names(Arena *arena, IndexedRun *side, NameFormer *form)
 {
-    IndexedRun side = {run,
-                       .partners = ARENA_NEW(arena, const FunctionResult *, run->functions.count)};
-    for (size_t i = 0; i < run->functions.count; i++) {
-        const FunctionResult *function = &run->functions.items[i];
-        size_t size = strlen(function->name);
-        ++*map_slot(arena, &side.name_counts, function->name, size, 0);
-        *map_slot(arena, &side.lines, function->name, size, 0) +=
+    side->name_counts = side->lines = (Map){0};
+    for (size_t i = 0; i < side->run->functions.count; i++) {
+        const FunctionResult *function = &side->run->functions.items[i];
+        const char *name = side->names[i] = form ? form(arena, function->name) : function->name;
+        if (side->partners[i] && strcmp(name, function->name) != 0)
+            continue;
+        ++*map_slot(arena, &side->name_counts, name, strlen(name), 0);
+        *map_slot(arena, &side->lines, name, strlen(name), 0) +=
             hash_bytes(HASH_START, &function->line, sizeof function->line);
     }
-    return side;
+}
+
+static IndexedRun index_run(Arena *arena, const Result *run)
+{
+    return (IndexedRun){run, ARENA_NEW(arena, const char *, run->functions.count),
+                        .partners = ARENA_NEW(arena, const FunctionResult *, run->functions.count)};
 }
 
 static const char *last_folder(const char *path)
@@ -72,23 +92,23 @@ static const char *last_folder(const char *path)
 static const char *key_of(Arena *arena, const IndexedRun *side, size_t index, Pairing pairing)
 {
     const FunctionResult *function = &side->run->functions.items[index];
-    const char *name = function->name;
+    const char *name = side->names[index];
     const char *path = *function->file || !function->object ? function->file : function->object;
     if (side->partners[index])
         return NULL;
-    if (pairing == BY_NAME)
+    if (pairing == SAME_NAME)
         return look_up(&side->name_counts, name) == 1 ? name : NULL;
-    if (pairing == BY_TEXT)
+    if (pairing == SAME_TEXT)
         return function->excerpt.hash ? arena_format(arena, "%s %s %" PRIx64, name, file_name(path),
                                                      function->excerpt.hash)
                                       : NULL;
-    if (pairing == BY_LINE)
+    if (pairing == SAME_LINE)
         return arena_format(arena, "%s %s %d %zx", name, file_name(path), function->line,
                             look_up(&side->lines, name));
     return arena_format(arena, "%s %s", name,
-                        pairing == BY_PATH     ? path
-                        : pairing == BY_FOLDER ? last_folder(path)
-                                               : file_name(path));
+                        pairing == SAME_PATH     ? path
+                        : pairing == SAME_FOLDER ? last_folder(path)
+                                                 : file_name(path));
 }
 
 /* Pairs the functions whose key is unique in both runs. */
@@ -242,7 +262,7 @@ static FunctionDiff judge_function(const Thresholds *thresholds, const IndexedRu
         withhold_if_only_moved(&diff, thresholds,
                                (ExactCounts){other->instructions, other->kernel_cycles},
                                (ExactCounts){own->instructions, own->kernel_cycles});
-    if (!other && look_up(&sides[!side].name_counts, own->name) > 0)
+    if (!other && look_up(&sides[!side].name_counts, sides[side].names[index]) > 0)
         diff.reason = "several functions have this name, and it could not be matched with one in "
                       "the other run";
     return diff;
@@ -252,8 +272,14 @@ static void judge_functions(Arena *arena, const Thresholds *thresholds, const Re
                             const Result *new, Diff *diff)
 {
     IndexedRun sides[] = {index_run(arena, old), index_run(arena, new)};
-    for (Pairing pairing = 0; pairing < PAIRING_COUNT; pairing++)
-        pair_by(sides, pairing);
+    /* A function is still the same one after its parameters or its types have changed. */
+    static NameFormer *const forms[] = {NULL, name_shorten_instance, name_shorten};
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        index_names(arena, &sides[OLD], forms[i]);
+        index_names(arena, &sides[NEW], forms[i]);
+        for (Pairing pairing = 0; pairing < PAIRING_COUNT; pairing++)
+            pair_by(sides, pairing);
+    }
     for (int side = NEW; side >= OLD; side--)
         for (size_t i = 0; i < sides[side].run->functions.count; i++)
             if (side == NEW || !sides[OLD].partners[i])

@@ -7,7 +7,7 @@
 #include "facts/tally.h"
 #include "isa/x86/op.h"
 #include "profile/profile.h"
-#include "records/run_facts.h"
+#include "records/traced/run_facts.h"
 
 typedef struct ObservedInstruction ObservedInstruction;
 typedef struct ObservedLoop ObservedLoop;

@@ -53,7 +53,7 @@ const char *wording_line(Arena *arena, const Document *document, const FunctionI
                   wording_origin(arena, document, function));
     for (Share share = 0; share < SHARE_COUNT; share++)
         buffer_format(&line, "%s %d%% %s", share ? "," : "", figures.percents[share],
-                      share_styles[share].heading);
+                      level_1_columns[share].heading);
     if (function->findings.count > 0)
         buffer_format(&line, " | %zu finding%s", function->findings.count,
                       function->findings.count == 1 ? "" : "s");
@@ -71,7 +71,7 @@ const char *wording_hint(Arena *arena, const Document *document, const FunctionI
     const int *percents = figures.percents;
     const char *verdict = !figures.is_sure              ? "unsure"
                           : figures.stall == SHARE_NONE ? "none"
-                                                        : share_styles[figures.stall].heading;
+                                                        : level_1_columns[figures.stall].heading;
     return arena_format(arena, "%s%s R%d F%d S%d B%d: %s", measured ? "saved " : "",
                         origin_name(measured ? measured->origin : ORIGIN_PREDICTED),
                         percents[SHARE_RETIRING], percents[SHARE_FRONT_END],

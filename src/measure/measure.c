@@ -125,11 +125,18 @@ static void note_ending(Arena *arena, const MeasureRequest *request, const RunEn
     total->system_time = system_time_create(arena, end->system_seconds, end->user_seconds);
 }
 
+static Profile empty_profile(const MeasureRequest *request)
+{
+    return (Profile){.no_inline = request->no_inline,
+                     .inline_library = request->inline_library,
+                     .keeps_windows = request->explains};
+}
+
 static bool run_once(Arena *arena, BackendChoice *choice, Result *result, int *interruption,
                      Error *error)
 {
     const MeasureRequest *request = choice->request;
-    Profile profile = {.no_inline = request->no_inline, .keeps_windows = request->explains};
+    Profile profile = empty_profile(request);
     RunTotal *total = ARENA_NEW(arena, RunTotal, 1);
     *result = (Result){.total = total, .inside = request->function};
     for (const char *const *word = request->arguments; *word; word++)
@@ -154,8 +161,7 @@ static bool run_once(Arena *arena, BackendChoice *choice, Result *result, int *i
 
 static bool replay(Arena *arena, const BackendChoice *choice, Result *result, Error *error)
 {
-    Profile profile = {.no_inline = choice->request->no_inline,
-                       .keeps_windows = choice->request->explains};
+    Profile profile = empty_profile(choice->request);
     bool ok = trace_replay(arena, choice->request->replay, choice->cpu, &profile, result, error);
     if (ok) {
         RunTotal *total = ARENA_NEW(arena, RunTotal, 1);

@@ -21,7 +21,7 @@ static ClockProfile *sample_by_clock(Arena *arena, const MeasureRequest *request
                                      const CounterMachine *machine, RepeatedInput *input,
                                      RunEnd *end, Warnings *warnings, Error *error)
 {
-    ClockSampler *sampler = clock_sampler_create(machine, request->no_inline);
+    ClockSampler *sampler = clock_sampler_create(machine, request);
     bool ok = true;
     int run = 0, first_status = 0;
     do {
@@ -123,7 +123,7 @@ static void name_disagreeing_functions(const Result *result, Buffer *names)
     int count = 0;
     for (size_t i = 0; i < result->functions.count && count < MOST_NAMED; i++) {
         const FunctionResult *function = &result->functions.items[i];
-        ClockPlace place = {function->name, function->file, function->object, function->line};
+        FunctionPlace place = {function->name, function->file, function->object, function->line};
         ClockComparison comparison = clock_profile_compare(
             result->clock, &place, -1, false, function->cycles, function->kernel_cycles);
         if (comparison.disagrees)

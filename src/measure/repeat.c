@@ -209,10 +209,8 @@ Result repeat_average(Arena *arena, const Result *runs, size_t count)
     for (const Result *run = runs; run < runs + count; run++) {
         for (size_t i = 0; i < run->functions.count; i++) {
             const FunctionResult *function = &run->functions.items[i];
-            const char *key =
-                arena_format(arena, "%d %zu %s%s", function->line, strlen(function->name),
-                             function->name, *function->file ? function->file : function->object);
-            size_t index = *map_slot(arena, &indexes, key, strlen(key), all.count);
+            size_t index =
+                *function_place_slot(arena, &indexes, result_place_of(function), all.count);
             if (index == all.count)
                 LIST_PUSH(arena, &all, (RunSeries){0});
             assert(index < all.count);
@@ -238,6 +236,8 @@ Result repeat_average(Arena *arena, const Result *runs, size_t count)
             LIST_PUSH(arena, &result.skipped, runs->skipped.items[i]);
     functions_sort(&result);
     result.total = average_totals(arena, runs, count);
+    RunCost total = result_total_cost(result.total);
+    result.calls = result.calls ? call_tree_scale(arena, result.calls, &total) : NULL;
     gather_warnings(arena, runs, count, &result.warnings);
     return result;
 }

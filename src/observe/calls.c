@@ -3,11 +3,11 @@
 #include "observe/observer.h"
 
 #include "base/text.h"
-#include "binary/demangle.h"
 #include "pipeline/cpu.h"
+#include "records/function_names.h"
 
 #define ALLOCATOR_NAMES                                                                            \
-    "malloc calloc realloc free memalign aligned_alloc posix_memalign _Zn[wa]m* _Zd[la]Pv* "       \
+    "malloc calloc realloc free memalign aligned_alloc posix_memalign "                            \
     "operator?new* operator?delete* *__rust_*alloc* *__rdl_*alloc*"
 
 typedef struct {
@@ -51,7 +51,7 @@ static void name_call(const ObservedRun *run, ObservedInstruction *from,
     if (!name)
         name = imported_name(run, observed_past_nop(entry));
     call->name =
-        demangle_shorten(run->arena, demangle(run->arena, name ? name : entry->holder->name));
+        name_shorten(run->arena, name_demangle(run->arena, name ? name : entry->holder->name));
     call->is_allocator = text_matches(call->name, ALLOCATOR_NAMES);
 }
 

@@ -3,9 +3,9 @@
 #include "observe/data.h"
 
 #include "base/text.h"
-#include "binary/demangle.h"
 #include "observe/observer.h"
 #include "pipeline/cpu.h"
+#include "records/function_names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -161,8 +161,8 @@ static bool find_variable(const DataFinder *finder, uint64_t address, DataRange 
             char *symbol =
                 arena_copy(&observer->scratch, variable.symbol, strcspn(variable.symbol, ".@"));
             intern_data(observer, arena_format(&observer->scratch, "global %zu", *index),
-                        (ObservedData){DATA_GLOBAL, demangle(observer->run->arena, symbol), NULL, 1,
-                                       variable.size});
+                        (ObservedData){DATA_GLOBAL, name_demangle(observer->run->arena, symbol),
+                                       NULL, 1, variable.size});
         }
         *range = (DataRange){observer->run->data.items[*index], variable.address + loaded->bias,
                              variable.size};

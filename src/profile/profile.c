@@ -1,10 +1,10 @@
 #include "profile/profile.h"
 
-#include "base/buffer.h"
-#include "records/result.h"
+#include "records/function_names.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -61,36 +61,35 @@ static bool is_of_system(const char *path)
     return false;
 }
 
-/* A function with a source file is the same one in every object that holds a copy of it. */
 static uint32_t find_function(Profile *profile, const CodePlace *place, const char *object)
 {
     Arena *arena = &profile->arena;
     const char *name = place->function ? place->function : *object ? basename(object) : "[no file]";
-    Buffer key = {0};
-    buffer_format(&key, "%d %zu %s%s", place->function_line, strlen(name), name,
-                  *place->file ? place->file : object);
     size_t fresh = profile->functions.count;
-    size_t index = *map_slot(arena, &profile->function_indexes, key.bytes, key.size, fresh);
-    buffer_free(&key);
+    size_t index = *function_place_slot(
+        arena, &profile->function_indexes,
+        (FunctionPlace){name, place->file, object, place->function_line}, fresh);
     if (index == fresh)
         LIST_PUSH(arena, &profile->functions,
                   (ProfileFunction){arena_string(arena, name), arena_string(arena, place->file),
                                     object, place->function_line,
+                                    profile->focus && name_matches(name, profile->focus),
                                     place->function_line > 0 && !is_of_system(object) &&
-                                        !is_of_system(place->file)});
+                                        !is_of_system(place->file),
+                                    place->function != NULL});
     return (uint32_t)index;
 }
 
-static const InlineStack *intern_inline_stack(Profile *profile, const uint32_t *functions,
+static const InlineStack *intern_inline_stack(Profile *profile, const InlineFrame *frames,
                                               uint32_t count)
 {
-    size_t size = count * sizeof *functions, fresh = profile->inline_stacks.count;
-    size_t index =
-        *map_slot(&profile->arena, &profile->inline_stack_indexes, functions, size, fresh);
+    size_t size = count * sizeof *frames, fresh = profile->inline_stacks.count;
+    size_t index = *map_slot(&profile->arena, &profile->inline_stack_indexes, frames, size, fresh);
     if (index == fresh) {
         InlineStack *inline_stack = arena_alloc(&profile->arena, 1, sizeof *inline_stack + size);
+        inline_stack->number = (uint32_t)index;
         inline_stack->count = count;
-        memcpy(inline_stack->functions, functions, size);
+        memcpy(inline_stack->frames, frames, size);
         LIST_PUSH(&profile->arena, &profile->inline_stacks, inline_stack);
     }
     return profile->inline_stacks.items[index];
@@ -100,19 +99,24 @@ static const InlineStack *intern_inline_stack(Profile *profile, const uint32_t *
 static void place_site(Profile *profile, InstructionProfile *site, size_t object, uint64_t offset)
 {
     CodePlaces places = binary_locate(profile_binary(profile, object), offset);
-    int first = profile->no_inline ? places.count - 1 : 0;
-    uint32_t functions[MAX_PLACES], count = 0;
-    for (int i = first; i < places.count; i++) {
-        uint32_t function =
+    InlineFrame frames[MAX_PLACES];
+    uint32_t count = 0;
+    for (int i = profile->no_inline ? places.count - 1 : 0; i < places.count; i++) {
+        uint32_t index =
             find_function(profile, &places.items[i], profile->objects.items[object].path);
+        const ProfileFunction *function = &profile->functions.items[index];
+        site->is_borrowed |= count == 0 && !function->is_own;
+        if (!function->is_own && !function->is_focus && !profile->inline_library &&
+            i + 1 < places.count)
+            continue;
+        *(count == 0 ? &site->line : &frames[count - 1].call_line) = places.items[i].line;
         uint32_t earlier = 0;
-        while (earlier < count && functions[earlier] != function)
+        while (earlier < count && frames[earlier].function != index)
             earlier++;
         count = earlier;
-        functions[count++] = function;
+        frames[count++] = (InlineFrame){index};
     }
-    site->inline_stack = intern_inline_stack(profile, functions, count);
-    site->line = places.items[first].line;
+    site->inline_stack = intern_inline_stack(profile, frames, count);
 }
 
 InstructionProfile *profile_site(Profile *profile, size_t object, uint64_t offset)
@@ -145,15 +149,10 @@ const InstructionProfile *profile_find_site(const Profile *profile, size_t objec
     return number ? profile->sites.items[number - 1] : NULL;
 }
 
-bool profile_function_is(const Profile *profile, uint32_t function, const char *name)
+bool profile_is_in_focus(const Profile *profile, const InlineStack *inline_stack)
 {
-    return function_name_matches(profile->functions.items[function].name, name);
-}
-
-bool profile_site_is_in(const Profile *profile, const InstructionProfile *site, const char *name)
-{
-    for (uint32_t i = 0; i < site->inline_stack->count; i++)
-        if (profile_function_is(profile, site->inline_stack->functions[i], name))
+    for (uint32_t i = 0; i < inline_stack->count; i++)
+        if (profile->functions.items[inline_stack->frames[i].function].is_focus)
             return true;
     return false;
 }
@@ -162,7 +161,7 @@ const ProfileFunction *profile_own_function(const Profile *profile, const Instru
 {
     for (uint32_t i = 0; i < site->inline_stack->count; i++) {
         const ProfileFunction *function =
-            &profile->functions.items[site->inline_stack->functions[i]];
+            &profile->functions.items[site->inline_stack->frames[i].function];
         if (function->is_own)
             return function;
     }
@@ -179,6 +178,46 @@ SourceLine profile_own_line(Profile *profile, const InstructionProfile *site)
             return (SourceLine){arena_string(&profile->arena, place->source.file),
                                 place->source.line};
     return (SourceLine){own->file, own->line};
+}
+
+FunctionPlace profile_function_place(Arena *arena, const Profile *profile, uint32_t function)
+{
+    const ProfileFunction *own = &profile->functions.items[function];
+    return function_place_copy(arena,
+                               (FunctionPlace){own->name, own->file, own->object, own->line});
+}
+
+static int by_identity(const void *left, const void *right, void *functions)
+{
+    const ProfileFunction *a = (const ProfileFunction *)functions + *(const uint32_t *)left,
+                          *b = (const ProfileFunction *)functions + *(const uint32_t *)right;
+    int order = strcmp(a->name, b->name);
+    order = order ? order : strcmp(a->file, b->file);
+    order = order ? order : a->line - b->line;
+    return order ? order : strcmp(a->object, b->object);
+}
+
+const uint32_t *profile_rank_functions(Arena *arena, const Profile *profile)
+{
+    size_t count = profile->functions.count;
+    uint32_t *order = ARENA_NEW(arena, uint32_t, count), *ranks = ARENA_NEW(arena, uint32_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = i;
+    qsort_r(order, count, sizeof *order, by_identity, profile->functions.items);
+    for (uint32_t i = 0; i < count; i++)
+        ranks[order[i]] = i;
+    return ranks;
+}
+
+void profile_count_calls(Profile *profile, const InstructionProfile *site, uint32_t callee,
+                         uint64_t count)
+{
+    uint32_t key[] = {site->number, callee};
+    size_t fresh = profile->calls.count;
+    size_t index = *map_slot(&profile->arena, &profile->call_indexes, key, sizeof key, fresh);
+    if (index == fresh)
+        LIST_PUSH(&profile->arena, &profile->calls, (ProfileCalls){site, callee});
+    profile->calls.items[index].count += count;
 }
 
 /* Go moves a stack that has to grow, and the tracer takes the copy for a new one. */
@@ -199,15 +238,19 @@ void profile_free(Profile *profile)
         if (object->descriptor >= 0)
             close(object->descriptor);
     }
+    contexts_free(&profile->contexts);
     kept_windows_free(&profile->kept);
     arena_free(&profile->arena);
     *profile = (Profile){0};
 }
 
-void sampled_cost_add(SampledCost *sum, const SampledCost *part)
+uint32_t inline_stack_descend(const InlineStack *inline_stack, ProfileContexts *contexts,
+                              uint32_t context,
+                              uint32_t (*enter)(ProfileContexts *, uint32_t, ContextStep))
 {
-    sum->passes += part->passes;
-    sum->time += part->time;
-    for (int kind = 0; kind < SLOT_KIND_COUNT; kind++)
-        sum->slots[kind] += part->slots[kind];
+    for (uint32_t i = inline_stack->count - 1; i-- > 0;) {
+        const InlineFrame *frame = &inline_stack->frames[i];
+        context = enter(contexts, context, (ContextStep){frame->function, frame->call_line, true});
+    }
+    return context;
 }

@@ -15,9 +15,10 @@ struct TraceWriter;
 typedef struct {
     const char *const *arguments; /* the program and its arguments, ending with NULL */
     Backend backend;
-    bool no_inline;    /* keep inlined code with the symbol that holds it */
-    int repeat;        /* how many runs to average, if more than 1 */
-    int normal_status; /* an exit status that gets no warning, besides 0 */
+    bool no_inline;      /* keep inlined code with the symbol that holds it */
+    bool inline_library; /* count the libraries' inlined code for their own functions */
+    int repeat;          /* how many runs to average, if more than 1 */
+    int normal_status;   /* an exit status that gets no warning, besides 0 */
     /* For simulation only: */
     const char *cpu;      /* a table's name or file, or "host"; NULL for CPU_DEFAULT */
     const char *function; /* count only what runs inside it; or NULL */

@@ -35,10 +35,9 @@ ProfileTotals profile_totals_create(Arena *scratch, const Profile *profile, Orig
 
 void profile_totals_add(ProfileTotals *sums, const InstructionProfile *site, const Slots *slots)
 {
-    FunctionTotal *function = &sums->functions[site->inline_stack->functions[0]];
+    FunctionTotal *function = &sums->functions[inline_stack_innermost(site->inline_stack)];
     function_total_add(sums->scratch, function, site->line, slots->of);
     slots_add(&sums->whole, slots->of, 1);
-    sums->kernel_cycles += site->kernel_cycles;
     function->kernel_cycles += site->kernel_cycles;
     if (site->line != 0 && site->kernel_cycles > 0)
         line_total(sums->scratch, function, site->line)->kernel_cycles += site->kernel_cycles;

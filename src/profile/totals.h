@@ -36,7 +36,6 @@ typedef struct {
     Origin origin;
     FunctionTotal *functions; /* one for each of the profile's */
     Slots whole;
-    double kernel_cycles;
 } ProfileTotals;
 
 ProfileTotals profile_totals_create(Arena *scratch, const Profile *profile, Origin origin);

@@ -12,10 +12,10 @@
 static const double USUAL_ERROR = 0.15;
 enum { LEAST_SAMPLES = 30 };
 
-static const ClockFunction *find_function(const ClockProfile *clock, const ClockPlace *place)
+static const ClockFunction *find_function(const ClockProfile *clock, const FunctionPlace *place)
 {
     for (size_t i = 0; i < clock->functions.count; i++) {
-        const ClockPlace *other = &clock->functions.items[i].place;
+        const FunctionPlace *other = &clock->functions.items[i].place;
         if (other->line == place->line && strcmp(other->name, place->name) == 0 &&
             strcmp(other->file, place->file) == 0 &&
             (*place->file || !place->object || strcmp(other->object, place->object) == 0))
@@ -47,8 +47,9 @@ static double weight_of(const ClockFunction *function, int line, bool inclusive)
 }
 
 /* A sample lands a few instructions after its cause, so a line's time is shown but not judged. */
-ClockComparison clock_profile_compare(const ClockProfile *clock, const ClockPlace *place, int line,
-                                      bool inclusive, uint64_t cycles, uint64_t kernel_cycles)
+ClockComparison clock_profile_compare(const ClockProfile *clock, const FunctionPlace *place,
+                                      int line, bool inclusive, uint64_t cycles,
+                                      uint64_t kernel_cycles)
 {
     double weight = place ? weight_of(find_function(clock, place), line, inclusive) : 1;
     double simulated =
@@ -137,7 +138,7 @@ static json_t *with_weight(json_t *object, const ClockProfile *clock, ClockWeigh
 
 static json_t *function_to_json(const ClockProfile *clock, const ClockFunction *function)
 {
-    const ClockPlace *place = &function->place;
+    const FunctionPlace *place = &function->place;
     json_t *lines = json_array();
     for (size_t i = 0; i < function->lines.count; i++) {
         const ClockLine *line = &function->lines.items[i];
@@ -202,7 +203,7 @@ static bool read_weight(const json_t *object, ClockWeight *weight)
 
 static bool read_function(Arena *arena, json_t *object, ClockFunction *function)
 {
-    ClockPlace place;
+    FunctionPlace place;
     json_t *lines;
     if (json_unpack(object, "{ss ss ss si so}", "name", &place.name, "file", &place.file, "object",
                     &place.object, "line", &place.line, "lines", &lines) != 0 ||

@@ -2,7 +2,7 @@
  * parts live in the arena of whoever made it. */
 #pragma once
 
-#include "base/arena.h"
+#include "records/function_place.h"
 
 #include <jansson.h>
 #include <stdint.h>
@@ -17,14 +17,8 @@ typedef struct {
     ClockWeight weight;
 } ClockLine;
 
-/* What tells one function from another, as in a FunctionResult. */
 typedef struct {
-    const char *name, *file, *object;
-    int line;
-} ClockPlace;
-
-typedef struct {
-    ClockPlace place;
+    FunctionPlace place;
     ClockWeight weight;
     double inclusive;      /* with all that it calls; NAN if unknown */
     LIST(ClockLine) lines; /* heaviest first */
@@ -58,8 +52,9 @@ typedef struct {
 
 /* Compares simulated cycles with a function's time, or with that of the whole run if `place` is
  * NULL. A `line` of 0 or more stands for only that line of it. */
-ClockComparison clock_profile_compare(const ClockProfile *clock, const ClockPlace *place, int line,
-                                      bool inclusive, uint64_t cycles, uint64_t kernel_cycles);
+ClockComparison clock_profile_compare(const ClockProfile *clock, const FunctionPlace *place,
+                                      int line, bool inclusive, uint64_t cycles,
+                                      uint64_t kernel_cycles);
 /* What is left of a function's weight beside its lines. */
 ClockWeight clock_function_rest(const ClockFunction *function);
 /* Sorts all its lists, and keeps the stacks' indexes right. */

@@ -141,7 +141,8 @@ bool findings_from_json(Arena *arena, json_t *array, Findings *findings)
 
 const char *ratio_text(Arena *arena, double ratio)
 {
-    return ratio > 100 ? "over 100x" : arena_format(arena, "%.*fx", ratio < 9.95, ratio);
+    return ratio > 100 ? "over 100x"
+                       : arena_format(arena, "%.*fx", (ratio < 9.95) + (ratio < 1.995), ratio);
 }
 
 static const char *percent_faster(Arena *arena, double ratio)

@@ -125,7 +125,7 @@ void findings_sort(Findings *findings);
 json_t *findings_to_json(const Findings *findings);
 /* Appends those of a run. False unless `array` is such JSON. */
 bool findings_from_json(Arena *arena, json_t *array, Findings *findings);
-/* As in "1.2x to 3x, for that loop", or "2.0% to 5.9% faster, for the whole run". */
+/* As in "1.25x to 3.0x, for that loop", or "2.0% to 5.9% faster, for the whole run". */
 const char *finding_gain(Arena *arena, const Finding *finding);
-/* As in "1.2x", "15x" or "over 100x". */
+/* As in "1.05x", "2.5x", "15x" or "over 100x". */
 const char *ratio_text(Arena *arena, double ratio);

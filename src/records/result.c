@@ -76,13 +76,16 @@ bool result_check_facts(const Result *result, Error *error)
     return error_hint(error, "measure again with `--backend simulated`, and without --no-findings");
 }
 
-bool function_name_matches(const char *whole, const char *name)
+FunctionPlace result_place_of(const FunctionResult *function)
 {
-    size_t length = strlen(whole), wanted = strlen(name);
-    if (length < wanted + 2)
-        return strcmp(whole, name) == 0;
-    const char *end = whole + length - wanted;
-    return strcmp(end, name) == 0 && end[-1] == ':' && end[-2] == ':';
+    return (FunctionPlace){function->name, function->file, function->object ? function->object : "",
+                           function->line};
+}
+
+RunCost result_total_cost(const RunTotal *total)
+{
+    return run_cost_from_shares(&total->shares, total->cycles, total->kernel_cycles,
+                                total->instructions == COUNT_UNKNOWN ? 0 : total->instructions);
 }
 
 bool result_has_kernel(const Result *result)
@@ -369,5 +372,28 @@ json_t *result_to_json(const Result *result)
         json_object_update_new(root, clock_profile_to_json(result->clock));
     json_object_set_new(root, "skipped",
                         skipped_to_json(result->skipped.items, result->skipped.count));
+    if (result->calls)
+        json_object_set_new(root, "calls", call_tree_to_json(result->calls));
+    if (result->assembly)
+        json_object_set_new(root, "assembly", assembly_to_json(result->assembly));
     return root;
+}
+
+void result_put_json(Buffer *out, json_t *root)
+{
+    static const char *const dense_keys[] = {"calls", "assembly"};
+    Buffer dense = {0};
+    for (size_t i = 0; i < COUNT_OF(dense_keys); i++) {
+        if (!json_object_get(root, dense_keys[i]))
+            continue;
+        buffer_format(&dense, ",\n  \"%s\": ", dense_keys[i]);
+        json_put(&dense, json_object_get(root, dense_keys[i]), false);
+        dense.size--;
+        json_object_del(root, dense_keys[i]);
+    }
+    json_put_document(out, root);
+    out->size -= strlen("\n}\n");
+    buffer_append(out, buffer_text(&dense), dense.size);
+    buffer_put(out, "\n}\n");
+    buffer_free(&dense);
 }

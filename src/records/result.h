@@ -3,10 +3,13 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/buffer.h"
 #include "base/error.h"
+#include "records/traced/assembly.h"
+#include "records/traced/call_tree.h"
 #include "records/clock_profile.h"
 #include "records/finding.h"
-#include "records/run_facts.h"
+#include "records/traced/run_facts.h"
 #include "records/run_file.h"
 #include "records/warning.h"
 
@@ -179,9 +182,11 @@ typedef struct {
     const ClockProfile *clock;
     StringList command; /* a run's program and arguments; empty if unknown */
     Warnings warnings;
-    DataCosts data;        /* if it has facts */
-    RunFiles files;        /* of a run; empty if unknown */
-    const char *read_from; /* the file that held it; NULL if it has just been made */
+    DataCosts data;           /* if it has facts */
+    const CallTree *calls;    /* from a traced run whose calls were all followed; or NULL */
+    const Assembly *assembly; /* from a traced run with facts; or NULL */
+    RunFiles files;           /* of a run; empty if unknown */
+    const char *read_from;    /* the file that held it; NULL if it has just been made */
 } Result;
 
 /* That of all its functions, but for those that an explanation has replayed. */
@@ -203,8 +208,9 @@ Share result_bottleneck(const Result *result, const FunctionResult *function);
 Share measured_bottleneck(const Measured *measured, WorkloadClass workload_class);
 /* Fails, and says how to get them, unless it has facts. */
 bool result_check_facts(const Result *result, Error *error);
-/* Whether `name` is the function's, or leaves out its outer scopes, as `run` for `A::run`. */
-bool function_name_matches(const char *whole, const char *name);
+FunctionPlace result_place_of(const FunctionResult *function);
+/* A run's total, with its shares as slots. */
+RunCost result_total_cost(const RunTotal *total);
 /* Whether its kernel cycles are known. */
 bool result_has_kernel(const Result *result);
 /* The part of a run that these cycles of one of its functions are, the kernel's included. */
@@ -215,4 +221,6 @@ double result_kernel_weight(const Result *result);
 
 /* The JSON that docs/formats.md describes. The caller releases it. */
 json_t *result_to_json(const Result *result);
+/* Appends such JSON and releases it. It is indented, but for its long columns of numbers. */
+void result_put_json(Buffer *out, json_t *root);
 json_t *skipped_to_json(const Skipped *skipped, size_t count);

@@ -2,6 +2,7 @@
  * so that the code has the shape of the format. */
 #include "records/result_read.h"
 
+#include "records/function_names.h"
 #include "records/json.h"
 
 #include <limits.h>
@@ -253,6 +254,8 @@ static FunctionResult read_function(ResultReader *reader, const json_t *object,
         if (json_object_get(object, "level"))
             function.level = read_string(reader, object, "level");
     } else {
+        /* The first release left symbols mangled. */
+        function.name = name_demangle(reader->arena, function.name);
         function.hash = read_hash(reader, object);
         function.excerpt = read_excerpt(reader, json_object_get(object, "excerpt"));
         function.object = read_nullable(reader, object, "object");
@@ -439,6 +442,14 @@ static void read_root(ResultReader *reader, json_t *root, Result *result)
         expect(reader,
                data_costs_from_json(reader->arena, json_object_get(root, "data"), &result->data),
                "data");
+    if (result->total && json_object_get(root, "calls")) {
+        result->calls = call_tree_from_json(reader->arena, json_object_get(root, "calls"));
+        expect(reader, result->calls != NULL, "calls");
+    }
+    if (result->total && json_object_get(root, "assembly")) {
+        result->assembly = assembly_from_json(reader->arena, json_object_get(root, "assembly"));
+        expect(reader, result->assembly != NULL, "assembly");
+    }
     read_command(reader, root, result);
     read_files(reader, root, result);
     read_warnings(reader, root, result);

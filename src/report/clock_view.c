@@ -3,9 +3,11 @@
 
 #include "base/files/file.h"
 #include "base/text.h"
+#include "records/function_names.h"
 #include "records/json.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +25,7 @@ typedef struct {
     Arena *arena;
     const ClockProfile *clock;
     View view;
+    bool is_whole; /* names are not shortened */
     LIST(ClockRow) rows;
 } ClockView;
 
@@ -48,22 +51,38 @@ static int by_falling_rank(const void *left, const void *right)
     return a->function != b->function ? (a->function < b->function ? -1 : 1) : a->line - b->line;
 }
 
+static bool is_chosen(const ClockView *view, const ClockFunction *function)
+{
+    return !view->view.function || name_matches(function->place.name, view->view.function);
+}
+
+static const char *name_of(const ClockView *view, const ClockFunction *function)
+{
+    return view->is_whole ? function->place.name : name_shorten(view->arena, function->place.name);
+}
+
 static void list_rows(ClockView *view)
 {
     const ClockProfile *clock = view->clock;
-    for (size_t i = 0; view->view.by_stack && i < clock->stacks.count; i++) {
+    for (size_t i = 0; view->view.by == BY_STACK && i < clock->stacks.count; i++) {
         const ClockStack *stack = &clock->stacks.items[i];
         const ClockFunction *innermost =
             &clock->functions.items[stack->functions.items[stack->functions.count - 1]];
-        LIST_PUSH(
-            view->arena, &view->rows,
-            (ClockRow){innermost, stack, innermost->place.line, stack->weight, stack->weight.all});
+        bool passes = false;
+        for (size_t j = 0; j < stack->functions.count && !passes; j++)
+            passes = is_chosen(view, &clock->functions.items[stack->functions.items[j]]);
+        if (passes)
+            LIST_PUSH(view->arena, &view->rows,
+                      (ClockRow){innermost, stack, innermost->place.line, stack->weight,
+                                 stack->weight.all});
     }
-    for (size_t i = 0; !view->view.by_stack && i < clock->functions.count; i++) {
+    for (size_t i = 0; view->view.by != BY_STACK && i < clock->functions.count; i++) {
         const ClockFunction *function = &clock->functions.items[i];
         double rank = view->view.inclusive && !isnan(function->inclusive) ? function->inclusive
                                                                           : function->weight.all;
-        if (view->view.by_line)
+        if (!is_chosen(view, function))
+            continue;
+        if (view->view.by == BY_LINE)
             add_lines(view, function);
         else
             LIST_PUSH(view->arena, &view->rows,
@@ -79,7 +98,7 @@ static const char *name_stack(const ClockView *view, const ClockStack *stack)
     Buffer names = {0};
     for (size_t i = stack->functions.count; i-- > 0;)
         buffer_format(&names, "%s%s",
-                      view->clock->functions.items[stack->functions.items[i]].place.name,
+                      name_of(view, &view->clock->functions.items[stack->functions.items[i]]),
                       i > 0           ? " < "
                       : stack->is_cut ? " < ?"
                                       : "");
@@ -90,21 +109,22 @@ static const char *name_stack(const ClockView *view, const ClockStack *stack)
 
 static const char *name_row(const ClockView *view, const ClockRow *row)
 {
-    const ClockPlace *place = &row->function->place;
+    const FunctionPlace *place = &row->function->place;
     const char *home = file_name(*place->file ? place->file : place->object);
+    const char *name = name_of(view, row->function);
     if (row->stack)
         return name_stack(view, row->stack);
-    if (view->view.by_line && row->line > 0)
-        return arena_format(view->arena, "%s:%d %s", home, row->line, place->name);
-    if (view->view.by_line)
-        return arena_format(view->arena, "%s (no line)", place->name);
-    return *home && home != place->name ? arena_format(view->arena, "%s (%s)", place->name, home)
-                                        : place->name;
+    if (view->view.by == BY_LINE && row->line > 0)
+        return arena_format(view->arena, "%s:%d %s", home, row->line, name);
+    if (view->view.by == BY_LINE)
+        return arena_format(view->arena, "%s (no line)", name);
+    return *home && strcmp(home, name) != 0 ? arena_format(view->arena, "%s (%s)", name, home)
+                                            : name;
 }
 
 static bool has_inclusive(const ClockView *view)
 {
-    return !view->view.by_line && !view->view.by_stack && view->rows.count > 0 &&
+    return view->view.by != BY_LINE && view->view.by != BY_STACK && view->rows.count > 0 &&
            !isnan(view->rows.items[0].function->inclusive);
 }
 
@@ -126,7 +146,8 @@ static void put_row(const ClockView *view, ClockWeight weight, double inclusive,
     if (has_inclusive(view))
         put_percentage(view, inclusive);
     int room = REPORT_WIDTH - 2 - (int)(view->out->size - start);
-    buffer_format(view->out, "  %s\n", prose_quote(view->arena, name, room));
+    buffer_format(view->out, "  %s\n",
+                  prose_quote(view->arena, name, view->is_whole ? INT_MAX : room));
 }
 
 static void put_notes(const ClockView *view)
@@ -145,11 +166,12 @@ static void put_notes(const ClockView *view)
     buffer_put(&text,
                " Time gives no Top-Down shares; `perfcast measure --clock` adds simulated ones.");
     if (!clock->is_imported)
-        buffer_format(&text,
-                      " The program's exit status was %d. Other views: --by line, --by stack, "
-                      "--sort inclusive.",
-                      clock->exit_status);
-    else if (view->view.by_line || view->view.by_stack)
+        buffer_format(
+            &text,
+            " The program's exit status was %d. Other views: --by line, --by caller, --by stack, "
+            "--sort inclusive.",
+            clock->exit_status);
+    else if (view->view.by == BY_LINE || view->view.by == BY_STACK)
         buffer_put(&text, " The export has no lines or stacks.");
     buffer_put_char(view->out, '\n');
     prose_put(view->out, 0, buffer_text(&text));
@@ -161,9 +183,9 @@ static void put_table(const ClockView *view, size_t count)
     buffer_format(view->out, " %7s%s %7s%s  %s\n", "Time",
                   isnan(view->clock->seconds) ? "" : "        ms", "Kernel",
                   has_inclusive(view) ? "   Incl." : "",
-                  view->view.by_stack  ? "Stack, from the innermost call"
-                  : view->view.by_line ? "Line"
-                                       : "Function");
+                  view->view.by == BY_STACK  ? "Stack, from the innermost call"
+                  : view->view.by == BY_LINE ? "Line"
+                                             : "Function");
     for (const ClockRow *row = view->rows.items; row < view->rows.items + count; row++)
         put_row(view, row->weight, row->function->inclusive, name_row(view, row));
     if (count < view->rows.count)
@@ -183,11 +205,11 @@ static void put_csv(const ClockView *view, size_t count)
 {
     Buffer *out = view->out;
     buffer_put(out, "file,name,line,origin,object,weight,kernel_weight,seconds");
-    buffer_put(out, view->view.by_stack   ? ",stack\n"
-                    : has_inclusive(view) ? ",inclusive_weight\n"
-                                          : "\n");
+    buffer_put(out, view->view.by == BY_STACK ? ",stack\n"
+                    : has_inclusive(view)     ? ",inclusive_weight\n"
+                                              : "\n");
     for (const ClockRow *row = view->rows.items; row < view->rows.items + count; row++) {
-        const ClockPlace *place = &row->function->place;
+        const FunctionPlace *place = &row->function->place;
         csv_put_cell(out, place->file);
         buffer_put_char(out, ',');
         csv_put_cell(out, place->name);
@@ -213,7 +235,8 @@ void report_clock(Buffer *out, Arena *arena, const Result *result, View view, co
         json_put_document(out, result_to_json(result));
         return;
     }
-    ClockView listing = {out, arena, result->clock, view};
+    ClockView listing = {out, arena, result->clock, view,
+                         view.full_names || strcmp(format, "csv") == 0};
     list_rows(&listing);
     size_t count = view.rows > 0 && view.rows < listing.rows.count ? view.rows : listing.rows.count;
     if (strcmp(format, "csv") == 0) {

@@ -99,11 +99,10 @@ static void add_warnings(Record *record, const Warnings *warnings)
 
 static void add_real_time(Record *record, const Listing *listing, const Row *row)
 {
-    const FunctionResult *function = row->function;
-    ClockComparison comparison = clock_profile_compare(
-        listing->result->clock,
-        &(ClockPlace){function->name, function->file, function->object, function->line},
-        listing->view.by_line ? row->line : -1, false, row->cycles, row->kernel_cycles);
+    FunctionPlace place = result_place_of(row->function);
+    ClockComparison comparison = clock_profile_compare(listing->result->clock, &place,
+                                                       listing->view.by == BY_LINE ? row->line : -1,
+                                                       false, row->cycles, row->kernel_cycles);
     add(record, "real_seconds",
         isnan(comparison.seconds) ? "" : arena_format(record->arena, "%.6f", comparison.seconds));
     add_fraction(record, "simulated_over_real", comparison.error + 1);
@@ -112,7 +111,7 @@ static void add_real_time(Record *record, const Listing *listing, const Row *row
 static Record describe(Arena *arena, const Listing *listing, Row row)
 {
     const FunctionResult *function = row.function;
-    bool by_line = listing->view.by_line, predicted = function->origin == ORIGIN_PREDICTED;
+    bool by_line = listing->view.by == BY_LINE, predicted = function->origin == ORIGIN_PREDICTED;
     if (listing->view.inclusive)
         row = row_of_function(listing->result, function, false);
     Record record = {arena};

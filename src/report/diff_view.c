@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "records/json.h"
+#include "report/labels.h"
 #include "report/prose.h"
 
 #include <math.h>
@@ -20,11 +21,11 @@ static const char *side_text(Arena *arena, const DiffSide *side)
     return side->is_known ? prose_shares(arena, &side->shares) : NULL;
 }
 
-static void put_function(Buffer *out, Arena *arena, const FunctionDiff *function, bool colour)
+static void put_function(Buffer *out, Arena *arena, const FunctionDiff *function, const char *label, bool colour)
 {
     static const char *const colours[VERDICT_COUNT] = {"\033[1;31m", "\033[1;32m", BOLD, BOLD};
     double speedup = function->speedup;
-    buffer_format(out, "%s%s%s", colour ? BOLD : "", text_printable(arena, function->name),
+    buffer_format(out, "%s%s%s", colour ? BOLD : "", label,
                   colour ? PLAIN : "");
     if (function->line > 0)
         buffer_format(out, " (%s:%d)", text_printable(arena, function->file), function->line);
@@ -60,7 +61,23 @@ static void put_counts(Buffer *out, const Diff *diff)
         buffer_format(out, ", %zu too small to judge", minor);
     if (diff->uncompared > 0)
         buffer_format(out, "; %zu file(s) could not be compared", diff->uncompared);
-    buffer_put(out, ".\n");
+}
+
+const char *report_diff_summary(Arena *arena, const Diff *diff)
+{
+    Buffer text = {0};
+    const FunctionDiff *total = diff->total;
+    if (total) {
+        buffer_format(&text, "the whole run is %s", verdict_name(total->verdict));
+        if (total->verdict < VERDICT_UNCLEAR)
+            buffer_format(&text, ", by %s",
+                          ratio_text(arena, fmax(total->speedup, 1 / total->speedup)));
+        buffer_put(&text, "; ");
+    }
+    put_counts(&text, diff);
+    const char *summary = arena_string(arena, buffer_text(&text));
+    buffer_free(&text);
+    return summary;
 }
 
 void report_diff_warnings(Buffer *out, const Diff *diff)
@@ -86,19 +103,25 @@ void report_diff_warnings(Buffer *out, const Diff *diff)
     arena_free(&scratch);
 }
 
-static void put_text(Buffer *out, Arena *arena, const Diff *diff, bool colour)
+static void put_text(Buffer *out, Arena *arena, const Diff *diff, bool full_names, bool colour)
 {
     report_diff_warnings(out, diff);
     if (diff->is_withheld)
         return;
     buffer_put(out, diff->warnings.count > 0 ? "\n" : "");
+    /* Each function's file and line are printed anyway, so they do not tell names apart here. */
+    FunctionPlace *places = ARENA_NEW(arena, FunctionPlace, diff->functions.count);
+    for (size_t i = 0; i < diff->functions.count; i++)
+        places[i] = (FunctionPlace){diff->functions.items[i].name, "", ""};
+    const char **labels = labels_make(arena, places, diff->functions.count, full_names);
     if (diff->total)
-        put_function(out, arena, diff->total, colour);
+        put_function(out, arena, diff->total, diff->total->name, colour);
     for (Verdict verdict = 0; verdict < VERDICT_UNCHANGED; verdict++)
         for (size_t i = 0; i < diff->functions.count; i++)
             if (diff->functions.items[i].verdict == verdict && !diff->functions.items[i].is_minor)
-                put_function(out, arena, &diff->functions.items[i], colour);
+                put_function(out, arena, &diff->functions.items[i], labels[i], colour);
     put_counts(out, diff);
+    buffer_put(out, ".\n");
     if (!diff->assumptions)
         prose_put(out, 0,
                   arena_format(
@@ -114,13 +137,13 @@ static void put_text(Buffer *out, Arena *arena, const Diff *diff, bool colour)
     prose_put_skipped(out, diff->skipped.items, diff->skipped.count, true, "--format json");
 }
 
-void report_diff(Buffer *out, const Diff *diff, const char *format, bool colour)
+void report_diff(Buffer *out, const Diff *diff, const char *format, bool full_names, bool colour)
 {
     Arena arena = {0};
     if (strcmp(format, "json") == 0) {
         json_put_document(out, diff_to_json(diff));
     } else {
-        put_text(out, &arena, diff, colour);
+        put_text(out, &arena, diff, full_names, colour);
     }
     arena_free(&arena);
 }

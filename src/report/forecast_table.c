@@ -66,7 +66,7 @@ static void put_verdict(const ForecastTable *table, Share stall, const char *oth
 {
     style(table, stall == SHARE_NONE ? DIM : share_styles[stall].colour);
     buffer_format(table->out, "  %-*s", width,
-                  stall == SHARE_NONE ? otherwise : share_title(stall));
+                  stall == SHARE_NONE ? otherwise : level_1_columns[stall].heading);
     style(table, PLAIN);
 }
 
@@ -96,7 +96,7 @@ static void put_headings(const ForecastTable *table)
     put_name(table, "Function");
     for (Share share = 0; share < SHARE_COUNT; share++) {
         style(table, share_styles[share].colour);
-        buffer_format(table->out, "  %-*s", SHARE_WIDTH - 1, share_styles[share].heading);
+        buffer_format(table->out, "  %-*s", SHARE_WIDTH - 1, level_1_columns[share].heading);
     }
     style(table, PLAIN BOLD);
     buffer_format(table->out, "  %*s  %-*s  %s", BAR_CELLS, "", VERDICT_WIDTH, "Bottleneck",
@@ -134,5 +134,7 @@ void report_forecast_table(Buffer *out, const Listing *listing, bool colour)
         put_headings(&table);
     for (size_t i = 0; i < count; i++)
         put_row(&table, &rows[i]);
+    if (listing->omitted > 0)
+        buffer_format(out, "and %zu more, which --top 0 lists\n", listing->omitted);
     report_notes(out, listing);
 }

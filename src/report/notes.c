@@ -1,6 +1,8 @@
 /* Each note starts a line, and is wrapped to REPORT_WIDTH. */
 #include "report/rows.h"
 
+#include "base/text.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -82,23 +84,44 @@ static void describe_scaling(const Notes *notes)
              100 * farthest);
 }
 
+const char *notes_on_source(Arena *arena, const Result *result)
+{
+    Origin origin = result_origin(result);
+    if (origin == ORIGIN_CLOCK)
+        return arena_format(arena, "Real CPU time, from the %s.", result->clock->source);
+    if (result->import)
+        return arena_format(arena, "These figures are imported from %s. CPU: %s.",
+                            result->import->source, result->cpu);
+    if (origin == ORIGIN_COUNTED)
+        return arena_format(arena, "Counted by the hardware of %s.", result->cpu);
+    return arena_format(arena, "Simulated on a model of %s, not read from hardware counters.",
+                        result->cpu);
+}
+
+StringList notes_for_export(Arena *arena, const Result *result, const char *unit)
+{
+    StringList notes = {0};
+    LIST_PUSH(arena, &notes, text_printable(arena, notes_on_source(arena, result)));
+    LIST_PUSH(arena, &notes, arena_format(arena, "Costs are in %s.", unit));
+    for (size_t i = 0; i < result->warnings.count; i++)
+        LIST_PUSH(arena, &notes, text_printable(arena, result->warnings.items[i].message));
+    return notes;
+}
+
 static void describe_import(const Notes *notes)
 {
     const ImportNote *import = notes->result->import;
-    note(notes, "These figures are imported from %s. CPU: %s.", import->source, notes->result->cpu);
+    note(notes, "%s", notes_on_source(notes->listing->arena, notes->result));
     if (import->weighted_by)
         note(notes, "Weight is a %s's part of the %s in the export's rows.",
-             notes->listing->view.by_line ? "line" : "function", import->weighted_by);
+             notes->listing->view.by == BY_LINE ? "line" : "function", import->weighted_by);
     describe_scaling(notes);
 }
 
-static void describe_cpu(const Notes *notes, bool counted)
+static void describe_cpu(const Notes *notes)
 {
     const Result *result = notes->result;
-    if (counted)
-        note(notes, "Counted by the hardware of %s.", result->cpu);
-    else
-        note(notes, "Simulated on a model of %s, not read from hardware counters.", result->cpu);
+    note(notes, "%s", notes_on_source(notes->listing->arena, result));
     if (result->cpu_note)
         note(notes, "Caution about %s: %s.", result->cpu, result->cpu_note);
     if (result->host && result->host_table)
@@ -167,7 +190,7 @@ static void describe_spread(const Notes *notes, const Spread *spread)
     if (spread->kept > 1)
         note(notes, "Cycles vary by %.1f%% (standard deviation).%s",
              100 * fraction_as_stored(spread->cycles),
-             notes->listing->view.by_line
+             notes->listing->view.by == BY_LINE
                  ? ""
                  : " Spread is that of the least steady share, in points.");
 }
@@ -176,7 +199,7 @@ static void describe_run(const Notes *notes)
 {
     const Result *result = notes->result;
     bool counted = result_origin(result) == ORIGIN_COUNTED;
-    describe_cpu(notes, counted);
+    describe_cpu(notes);
     if (result->inside)
         note(notes, "Only what ran inside %s is counted.", result->inside);
     describe_counts(notes, counted);
@@ -208,12 +231,12 @@ static void describe_view(const Notes *notes)
         has_lines |= notes->result->functions.items[i].lines.count > 0;
         has_inclusive |= notes->result->functions.items[i].inclusive != NULL;
     }
-    if (listing->view.by_line && !has_lines)
+    if (listing->view.by == BY_LINE && !has_lines)
         note(notes, "No line is known%s.",
              notes->result->total ? ": build the program with -g" : ": the export has none");
     if (listing->view.inclusive && !has_inclusive)
         note(notes, "This result has no inclusive figures, so functions are ranked by their own.");
-    else if (has_inclusive && !listing->view.by_line &&
+    else if (has_inclusive && listing->view.by != BY_LINE &&
              (!notes->result->clock || listing->view.inclusive))
         note(notes, "Incl. is a function's cycles with all that it calls; the shares are %s.",
              listing->view.inclusive ? "of those" : "of its own");
@@ -223,13 +246,17 @@ static void describe_view(const Notes *notes)
         note(notes, "This result has no level 2.");
     const View *view = &listing->view;
     const char *others = arena_format(
-        listing->arena, "%s%s%s%s", has_lines && !view->by_line ? ", --by line" : "",
+        listing->arena, "%s%s%s%s%s%s", has_lines && view->by != BY_LINE ? ", --by line" : "",
+        notes->result->assembly ? ", --by instruction" : "",
+        notes->result->calls ? ", --by caller, --by stack" : "",
         notes->result->data.count > 0 ? ", --by data" : "",
-        has_inclusive && !view->inclusive && !view->by_line ? ", --sort inclusive" : "",
+        has_inclusive && !view->inclusive && view->by != BY_LINE ? ", --sort inclusive" : "",
         has_level_2 && !view->level_2 ? ", --level 2" : "");
     if (*others)
         note(notes, "Other views:%s.%s", others + 1,
-             notes->result->total ? " `perfcast show` reads a run from -o FILE.json." : "");
+             notes->result->total ? " `perfcast show` reads a run from -o FILE.json, and with "
+                                    "--function NAME annotates its source."
+                                  : "");
 }
 
 StringList notes_on_origin(const Listing *listing)

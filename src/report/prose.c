@@ -1,6 +1,7 @@
 #include "report/prose.h"
 
 #include "base/text.h"
+#include "records/function_names.h"
 
 #include <string.h>
 
@@ -41,9 +42,10 @@ static const char *skipped_line(Arena *arena, const Skipped *skipped)
     if (skipped->line > 0)
         place = arena_format(arena, "%s:%d", place, skipped->line);
     if (skipped->name) {
-        size_t size = text_prefix_size(skipped->name, REPORT_WIDTH / 2);
-        place = arena_format(arena, "%s%s%.*s%s", place, *place ? ": " : "", (int)size,
-                             skipped->name, skipped->name[size] ? "..." : "");
+        const char *name = name_shorten(arena, skipped->name);
+        size_t size = text_prefix_size(name, REPORT_WIDTH / 2);
+        place = arena_format(arena, "%s%s%.*s%s", place, *place ? ": " : "", (int)size, name,
+                             name[size] ? "..." : "");
     }
     return arena_format(arena, "  %s: %s", place, skipped->reason);
 }

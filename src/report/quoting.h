@@ -3,11 +3,13 @@
 #pragma once
 
 #include "records/result.h"
+#include "report/sources.h"
 
 typedef struct {
     int first, count;    /* its lines in the file as it is now */
     const char *refusal; /* why none may be shown, as a sentence; or NULL */
 } Quote;
 
-/* `lines` are those of the function's file. */
-Quote quote_find(const Result *result, const FunctionResult *function, const StringList *lines);
+Quote quote_open(Sources *sources, const Result *result, const FunctionResult *function);
+/* The printable text of what the result calls `line`; or NULL if that is outside the quote. */
+const char *quote_line(Sources *sources, const FunctionResult *function, Quote quote, int line);

@@ -1,5 +1,7 @@
 #include "report/rows.h"
 
+#include "records/function_names.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -92,6 +94,14 @@ static void add_lines(Arena *arena, const Result *result, const Row *whole, RowL
     }
 }
 
+RowList rows_of_lines(Arena *arena, const Result *result, const FunctionResult *function)
+{
+    RowList rows = {0};
+    Row whole = row_of_function(result, function, false);
+    add_lines(arena, result, &whole, &rows);
+    return rows;
+}
+
 /* Rows that cost the same, or nobody knows what, keep the order of their functions. */
 static int by_falling_weight(const void *left, const void *right)
 {
@@ -110,8 +120,10 @@ Listing rows_list(Arena *arena, const Result *result, View view)
     rows->capacity = result->functions.count;
     rows->items = ARENA_NEW(arena, Row, rows->capacity);
     for (size_t i = 0; i < result->functions.count; i++) {
+        if (view.function && !name_matches(result->functions.items[i].name, view.function))
+            continue;
         Row row = row_of_function(result, &result->functions.items[i], view.inclusive);
-        if (view.by_line)
+        if (view.by == BY_LINE)
             add_lines(arena, result, &row, rows);
         else
             LIST_PUSH(arena, rows, row);
@@ -129,6 +141,10 @@ json_t *listing_to_json(const Listing *listing)
     Result shown = *listing->result;
     shown.functions.items = ARENA_NEW(listing->arena, FunctionResult, listing->rows.count);
     shown.functions.count = listing->rows.count;
+    if (listing->omitted > 0 || listing->view.function) {
+        shown.calls = NULL;
+        shown.assembly = NULL;
+    }
     for (size_t i = 0; i < listing->rows.count; i++)
         shown.functions.items[i] = *listing->rows.items[i].function;
     return result_to_json(&shown);

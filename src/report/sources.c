@@ -38,8 +38,6 @@ const SourceLines *sources_open(Sources *sources, const char *path)
         Bytes text;
         if (sources_read(sources, &scratch, path, &text))
             source_lines_read(sources->arena, text.bytes, text.size, &lines);
-        for (size_t i = 0; i < lines.lines.count; i++)
-            lines.lines.items[i] = prepare_line(sources->arena, lines.lines.items[i]);
         LIST_PUSH(sources->arena, &sources->files, lines);
         arena_free(&scratch);
     }
@@ -49,5 +47,7 @@ const SourceLines *sources_open(Sources *sources, const char *path)
 const char *sources_line(Sources *sources, const char *path, int line)
 {
     const StringList *lines = &sources_open(sources, path)->lines;
-    return line >= 1 && (size_t)line <= lines->count ? lines->items[line - 1] : NULL;
+    return line >= 1 && (size_t)line <= lines->count
+               ? prepare_line(sources->arena, lines->items[line - 1])
+               : NULL;
 }

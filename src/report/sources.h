@@ -18,5 +18,5 @@ bool sources_read(const Sources *sources, Arena *arena, const char *path, Bytes 
 /* It has no lines unless `path` is a regular file of text. The pointer holds until the next call.
  */
 const SourceLines *sources_open(Sources *sources, const char *path);
-/* NULL if there is no such line. */
+/* Made printable; NULL if there is no such line. */
 const char *sources_line(Sources *sources, const char *path, int line);

@@ -1,10 +1,10 @@
 /* The table of a run or an import, for a terminal. It lists the costliest first, within
  * REPORT_WIDTH: the figures come first, then the names, and the bar takes what is left. */
 #include "report/findings/findings_view.h"
+#include "report/labels.h"
 #include "report/rows.h"
 #include "report/share_style.h"
 
-#include "base/map.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -16,15 +16,6 @@ enum { BAR_CELLS = 20, NARROWEST_NAME = 8 };
 /* With less of the run in the kernel, that gets no column. */
 static const double least_kernel_weight = 0.05;
 
-static const struct {
-    const char *heading, *title;
-} subshare_styles[SUBSHARE_COUNT] = {
-    [SUBSHARE_FETCH_LATENCY] = {"Fetch Lat", "Fetch Latency"},
-    [SUBSHARE_FETCH_BANDWIDTH] = {"Fetch BW", "Fetch Bandwidth"},
-    [SUBSHARE_MEMORY] = {"Memory", "Memory Bound"},
-    [SUBSHARE_CORE] = {"Core", "Core Bound"},
-};
-
 typedef struct RunTable RunTable;
 
 /* A column between the name and the shares. */
@@ -34,21 +25,14 @@ typedef struct {
     int width;
 } Cost;
 
-/* A column of percentages: a share, or with level 2 a half of it. */
-typedef struct {
-    const char *heading;
-    Share share;
-    Subshare subshare; /* SUBSHARE_COUNT for the whole share */
-} PercentColumn;
-
 struct RunTable {
     Buffer *out;
     const Listing *listing;
     bool colour;
     StringList names; /* one a row */
     LIST(Cost) costs;
-    LIST(PercentColumn) parts;
-    bool names_bottleneck; /* level 2 needs the room */
+    LIST(ShareColumn) parts;
+    bool names_bottleneck; /* level 2 may need the room */
     int name_width, bar_cells;
     double kernel_weight;
     bool is_unfit;
@@ -85,11 +69,11 @@ static const char *kernel_cell(const RunTable *table, const Row *row)
 static ClockComparison compare_row(const RunTable *table, const Row *row)
 {
     const FunctionResult *function = row->function;
-    ClockPlace place = {0};
+    FunctionPlace place = {0};
     if (function)
-        place = (ClockPlace){function->name, function->file, function->object, function->line};
+        place = result_place_of(function);
     return clock_profile_compare(table->listing->result->clock, function ? &place : NULL,
-                                 table->listing->view.by_line ? row->line : -1,
+                                 table->listing->view.by == BY_LINE ? row->line : -1,
                                  table->listing->view.inclusive, row->cycles, row->kernel_cycles);
 }
 
@@ -128,17 +112,12 @@ static const char *spread_cell(const RunTable *table, const Row *row)
     return arena_format(table->listing->arena, "%.1f", 100 * widest);
 }
 
-/* With level 2, the larger half of the stall. */
-static const char *bottleneck_title(const Row *row)
+static const char *bottleneck_title(const RunTable *table, const Row *row)
 {
-    if (row->bottleneck == SHARE_NONE)
-        return "-";
-    int parts[SUBSHARE_COUNT];
-    shares_round_subshares(&row->shares, STORED_PARTS, parts);
-    for (Subshare subshare = 0; subshare < SUBSHARE_COUNT; subshare += 2)
-        if (subshare_parent(subshare) == row->bottleneck && parts[subshare] >= 0)
-            return subshare_styles[subshare + (parts[subshare + 1] > parts[subshare])].title;
-    return share_title(row->bottleneck);
+    return row->bottleneck == SHARE_NONE
+               ? "-"
+               : share_column_of(&row->shares, row->bottleneck, table->listing->view.level_2)
+                     ->heading;
 }
 
 /* An unfit run has no bottleneck, but its shares may still give a hint. */
@@ -149,50 +128,36 @@ static const char *verdict(const RunTable *table, const Row *row)
     if (row->kernel_cycles > row->cycles)
         return table->is_unfit ? "Kernel?" : "Kernel";
     if (!table->is_unfit)
-        return bottleneck_title(row);
+        return bottleneck_title(table, row);
     Row hint = *row;
     hint.bottleneck = shares_bottleneck(&row->shares, table->listing->result->workload_class);
     return arena_format(table->listing->arena, "%s?",
-                        hint.bottleneck == SHARE_NONE ? "" : bottleneck_title(&hint));
+                        hint.bottleneck == SHARE_NONE ? "" : bottleneck_title(table, &hint));
 }
 
-static size_t *uses_in_file(Arena *arena, Map *uses, const FunctionResult *function)
-{
-    const char *key = arena_format(arena, "%s\n%s", function->name, function->file);
-    return map_slot(arena, uses, key, strlen(key), 0);
-}
-
-/* Functions that share a name are told apart by their file or library, and overloads by their line.
- */
 static void name_rows(RunTable *table)
 {
     const Listing *listing = table->listing;
     Arena *arena = listing->arena;
-    Map uses = {0};
-    for (size_t i = 0; i < listing->rows.count; i++) {
-        const char *name = listing->rows.items[i].function->name;
-        ++*map_slot(arena, &uses, name, strlen(name), 0);
-        ++*uses_in_file(arena, &uses, listing->rows.items[i].function);
-    }
+    FunctionPlace *places = ARENA_NEW(arena, FunctionPlace, listing->rows.count);
+    for (size_t i = 0; i < listing->rows.count; i++)
+        places[i] = result_place_of(listing->rows.items[i].function);
+    const char **labels = labels_make(arena, places, listing->rows.count, listing->view.full_names);
     for (size_t i = 0; i < listing->rows.count; i++) {
         const Row *row = &listing->rows.items[i];
         const FunctionResult *function = row->function;
-        const char *name = function->name;
-        const char *home = *function->file || !function->object ? function->file : function->object;
-        bool is_shared = *map_slot(arena, &uses, name, strlen(name), 0) > 1;
+        const char *name = listing->view.by == BY_LINE
+                               ? label_of(arena, function->name, listing->view.full_names)
+                               : labels[i];
         if (row->line > 0)
-            name = arena_format(arena, "%s:%d %s", basename(function->file), row->line, name);
-        else if (listing->view.by_line)
-            name = arena_format(arena, "%s (no line)", name);
-        else if (function->line > 0 && *uses_in_file(arena, &uses, function) > 1)
-            name = arena_format(arena, "%s (%s:%d)", name, basename(home), function->line);
-        else if (is_shared && *home)
-            name = arena_format(arena, "%s (%s)", name, basename(home));
+            name = arena_format(arena, "%s %s", label_place(arena, places[i], row->line), name);
+        else if (listing->view.by == BY_LINE)
+            name = arena_format(arena, "%s (no line)", labels[i]);
         if (result_is_undersampled(function) || function->scaled_from > 0)
             name = arena_format(arena, "%s ?", name);
         if (function->is_blurred)
             name = arena_format(arena, "%s ~", name);
-        LIST_PUSH(arena, &table->names, text_printable(arena, name));
+        LIST_PUSH(arena, &table->names, name);
     }
 }
 
@@ -219,6 +184,17 @@ static void add_cost(RunTable *table, const char *heading,
         LIST_PUSH(listing->arena, &table->costs, (Cost){heading, cell, width});
 }
 
+/* It is there wherever it is a row's bottleneck. */
+static bool shows_kernel(const Listing *listing)
+{
+    const Result *result = listing->result;
+    for (size_t i = 0; i < listing->rows.count; i++)
+        if (listing->rows.items[i].kernel_cycles > listing->rows.items[i].cycles)
+            return true;
+    return result->total && !result->clock &&
+           result_weight(result, 0, result->total->kernel_cycles) >= least_kernel_weight;
+}
+
 static void choose_columns(RunTable *table)
 {
     const Listing *listing = table->listing;
@@ -228,39 +204,31 @@ static void choose_columns(RunTable *table)
              : result->total          ? "Cycles"
                                       : "Weight",
              weight_cell);
-    if (result->total && !result->clock &&
-        result_weight(result, 0, result->total->kernel_cycles) >= least_kernel_weight)
+    if (shows_kernel(listing))
         add_cost(table, "Kernel", kernel_cell);
     if (result->clock) {
         add_cost(table, "Real", real_cell);
         add_cost(table, "Model", model_cell);
     }
-    if (result->total && !listing->view.by_line) {
+    if (result->total && listing->view.by != BY_LINE) {
         if (!result->clock || listing->view.inclusive)
             add_cost(table, "Incl.", inclusive_cell);
         if (result_origin(result) == ORIGIN_COUNTED)
             add_cost(table, "Samples", samples_cell);
         add_cost(table, "Spread", spread_cell);
     }
-    for (Share share = 0; share < SHARE_COUNT; share++) {
-        size_t before = table->parts.count;
-        for (Subshare subshare = 0; listing->view.level_2 && subshare < SUBSHARE_COUNT; subshare++)
-            if (subshare_parent(subshare) == share && rows_have_subshare(listing, subshare))
-                LIST_PUSH(listing->arena, &table->parts,
-                          (PercentColumn){subshare_styles[subshare].heading, share, subshare});
-        if (table->parts.count == before)
-            LIST_PUSH(listing->arena, &table->parts,
-                      (PercentColumn){share_styles[share].heading, share, SUBSHARE_COUNT});
-    }
-    table->names_bottleneck = table->parts.count == SHARE_COUNT;
+    for (const ShareColumn *column = level_2_columns; column->heading; column++)
+        if (listing->view.level_2 && column->subshare != SUBSHARE_COUNT &&
+            rows_have_subshare(listing, column->subshare))
+            LIST_PUSH(listing->arena, &table->parts, *column);
+        else if (column[1].share != column->share)
+            LIST_PUSH(listing->arena, &table->parts, level_1_columns[column->share]);
 }
 
 /* The columns that the name and the bar may share. */
 static int find_room(const RunTable *table)
 {
     int room = REPORT_WIDTH - 2;
-    if (table->names_bottleneck)
-        room -= (int)strlen("  Bad Speculation") + table->is_unfit;
     for (size_t i = 0; i < table->costs.count; i++)
         room -= 1 + table->costs.items[i].width;
     for (size_t i = 0; i < table->parts.count; i++)
@@ -270,7 +238,10 @@ static int find_room(const RunTable *table)
 
 static void share_out_room(RunTable *table)
 {
-    int room = find_room(table);
+    int room = find_room(table), bottleneck_width = (int)strlen("  Bottleneck");
+    table->names_bottleneck =
+        !table->listing->view.level_2 || room - bottleneck_width >= NARROWEST_NAME;
+    room -= table->names_bottleneck ? bottleneck_width : 0;
     table->name_width = NARROWEST_NAME;
     for (size_t i = 0; i < table->names.count; i++) {
         int width = text_width(table->names.items[i]);
@@ -294,7 +265,7 @@ static void put_name(const RunTable *table, const char *name)
 {
     buffer_put(table->out, "  ");
     size_t size = strlen(name);
-    if (text_width(name) > REPORT_WIDTH - 2)
+    if (text_width(name) > REPORT_WIDTH - 2 && !table->listing->view.full_names)
         size = text_prefix_size(name, REPORT_WIDTH - (int)strlen("  ..."));
     buffer_append(table->out, name, size);
     buffer_put(table->out, name[size] ? "..." : "");
@@ -309,7 +280,7 @@ static void put_name(const RunTable *table, const char *name)
 static void put_headings(const RunTable *table)
 {
     style(table, BOLD);
-    put_name(table, table->listing->view.by_line ? "Line" : "Function");
+    put_name(table, table->listing->view.by == BY_LINE ? "Line" : "Function");
     for (size_t i = 0; i < table->costs.count; i++)
         buffer_format(table->out, " %*s", table->costs.items[i].width,
                       table->costs.items[i].heading);
@@ -327,13 +298,9 @@ static void put_headings(const RunTable *table)
 
 static void put_percentages(const RunTable *table, const Shares *shares)
 {
-    int wholes[SHARE_COUNT], subshares[SUBSHARE_COUNT];
-    shares_round(shares, 100, wholes);
-    shares_round_subshares(shares, 100, subshares);
     for (size_t i = 0; i < table->parts.count; i++) {
-        const PercentColumn *part = &table->parts.items[i];
-        int percent =
-            part->subshare == SUBSHARE_COUNT ? wholes[part->share] : subshares[part->subshare];
+        const ShareColumn *part = &table->parts.items[i];
+        int percent = share_column_percent(part, shares);
         if (percent < 0)
             buffer_format(table->out, "  %*s", (int)strlen(part->heading), "?");
         else

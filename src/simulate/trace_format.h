@@ -10,7 +10,8 @@
 #include <stdint.h>
 
 enum {
-    TRACE_VERSION = 4,
+    TRACE_VERSION = 5,
+    OLDEST_TRACE_VERSION = 4,   /* it has no MESSAGE_TARGET or MESSAGE_STRETCH */
     MESSAGE_ALIGNMENT = 8,      /* a body is padded to a multiple of this */
     MESSAGE_MAX_SIZE = 1 << 23, /* of a body */
     UNDECODABLE_BYTES = 4,
@@ -41,6 +42,9 @@ typedef enum {
     MESSAGE_ALLOCATORS,  /* nothing: the tracer waits for the last object's AllocatorOffsets */
     MESSAGE_ALLOCATION_SITE, /* a MessageAllocationSite */
     MESSAGE_ALLOCATIONS,     /* the MessageAllocations that the next timed passes or fault use */
+    MESSAGE_TARGET,          /* a MessageTarget */
+    MESSAGE_STRETCH, /* the MessageFrames that stayed open in all the counts since the last such
+                        message or MESSAGE_RUNS */
 } MessageKind;
 
 typedef struct {
@@ -160,6 +164,13 @@ typedef struct {
     uint32_t exit;       /* that made it */
     uint32_t inside;     /* 1 if the measured function has this frame or an outer one */
 } MessageFrame;
+
+/* Where a computed call went, or a computed jump from a function with nothing on the stack. */
+typedef struct {
+    uint64_t mark, target;
+    uint64_t entry; /* the target of the innermost open call, the first time */
+    uint64_t count; /* since it was last sent */
+} MessageTarget;
 
 /* A way in which the traced run differed from a native one, or failed. */
 typedef enum {

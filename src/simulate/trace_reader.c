@@ -186,12 +186,13 @@ static const MessageFrame *take_frames(const TraceReader *reader, MessageBody bo
     return body.size == 0 ? frames : NULL;
 }
 
-static bool read_frames(TraceReader *reader, MessageBody body)
+static bool read_frames(TraceReader *reader, MessageBody body,
+                        void (*use)(TraceSimulator *, const MessageFrame *, size_t))
 {
     size_t count;
     const MessageFrame *frames = take_frames(reader, body, &count);
     if (frames)
-        trace_simulator_set_frames(reader->traced, frames, count);
+        use(reader->traced, frames, count);
     return frames != NULL;
 }
 
@@ -265,6 +266,15 @@ static bool read_allocations(TraceReader *reader, MessageBody body)
     return body.size == 0;
 }
 
+static bool read_target(TraceReader *reader, MessageBody body)
+{
+    const MessageTarget *target = TAKE(&body, MessageTarget, 1);
+    if (!target || target->mark / 2 >= reader->exits.count || target->count >> 48)
+        return false;
+    trace_simulator_add_target(reader->traced, target);
+    return true;
+}
+
 /* ud0, ud1 and ud2 raise SIGILL on any CPU. Clang's checks put a prefix before ud1. */
 static bool is_trap(const uint8_t *code)
 {
@@ -318,7 +328,7 @@ static bool read_message(TraceReader *reader, MessageKind kind, MessageBody body
     switch (kind) {
     case MESSAGE_HELLO: {
         const uint32_t *version = TAKE(&body, uint32_t, 1);
-        return version && *version == TRACE_VERSION;
+        return version && *version >= OLDEST_TRACE_VERSION && *version <= TRACE_VERSION;
     }
     case MESSAGE_OBJECT:
         return true;
@@ -331,7 +341,9 @@ static bool read_message(TraceReader *reader, MessageKind kind, MessageBody body
     case MESSAGE_COUNTS:
         return read_counts(reader, body);
     case MESSAGE_FRAMES:
-        return read_frames(reader, body);
+        return read_frames(reader, body, trace_simulator_set_frames);
+    case MESSAGE_STRETCH:
+        return read_frames(reader, body, trace_simulator_place_counts);
     case MESSAGE_QUESTION:
         reader->answer = (Bytes){(char *)&reader->roles, sizeof reader->roles};
         return true;
@@ -360,6 +372,8 @@ static bool read_message(TraceReader *reader, MessageKind kind, MessageBody body
         return read_allocation_site(reader, body);
     case MESSAGE_ALLOCATIONS:
         return read_allocations(reader, body);
+    case MESSAGE_TARGET:
+        return read_target(reader, body);
     }
     return false;
 }

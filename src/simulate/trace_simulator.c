@@ -5,13 +5,14 @@
 
 #include "pipeline/cpu.h"
 #include "simulate/allocation_sites.h"
-#include "simulate/call_stack.h"
+#include "simulate/calls/stretches.h"
 #include "simulate/emulation.h"
 #include "simulate/kernel_cost.h"
 #include "simulate/thread_cores.h"
 #include "simulate/window_keeper.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 _Static_assert((int)SENT_QUOTIENT_BITS == (int)TRAIT_QUOTIENT_BITS &&
                    (int)SENT_WIDE_DIVIDEND == (int)TRAIT_WIDE_DIVIDEND &&
@@ -25,7 +26,7 @@ typedef enum { COUNT_FOCUS, COUNT_ALL, COUNT_NONE, COUNT_KINDS } CountScope;
 typedef struct {
     Block *copies[COUNT_KINDS]; /* each is NULL until it is needed */
     bool has_costs;
-    CallBlock calls;
+    CallBlock *calls;
     CodeToKeep code;
 } TracedBlock;
 
@@ -40,16 +41,17 @@ typedef struct {
 struct TraceSimulator {
     Arena arena;
     Profile *profile;
-    const char *focus;
     const Cpu *cpu;
     ThreadCores cores;
+    CallBlocks call_blocks; /* in the order of `blocks` */
     CallStack *calls;
+    Stretches stretches;
+    LIST(SentFrame) frames; /* the last that were described */
     WindowKeeper *keeper;
     AllocationSites allocations;
     Map faulted_pages; /* a bit for each, by their number over 64 */
     uint32_t weight;   /* of the costs in the blocks; 0 in the startup */
     LIST(TracedBlock *) blocks;
-    Map block_indexes; /* the latest at each address */
     TracedExit *exits; /* on the heap, since a large program has many */
     size_t exit_count, exit_capacity;
 };
@@ -57,8 +59,12 @@ struct TraceSimulator {
 TraceSimulator *trace_simulator_create(const Cpu *cpu, const char *focus, Profile *profile)
 {
     TraceSimulator *traced = heap_alloc(1, sizeof *traced);
-    *traced = (TraceSimulator){
-        .profile = profile, .focus = focus, .cpu = cpu, .calls = call_stack_create(profile)};
+    *traced = (TraceSimulator){.profile = profile,
+                               .cpu = cpu,
+                               .call_blocks = {&traced->arena, profile},
+                               .calls = call_stack_create(profile),
+                               .stretches = {&traced->arena, profile}};
+    profile->focus = focus;
     thread_cores_init(&traced->cores, cpu);
     traced->keeper = window_keeper_create(profile, &traced->cores, &traced->allocations);
     return traced;
@@ -71,14 +77,14 @@ void trace_simulator_begin(TraceSimulator *traced)
 
 static bool counts(const TraceSimulator *traced, const InstructionProfile *site, CountScope scope)
 {
-    return scope == COUNT_ALL || profile_site_is_in(traced->profile, site, traced->focus);
+    return scope == COUNT_ALL || profile_is_in_focus(traced->profile, site->inline_stack);
 }
 
 static int focus_roles(const TraceSimulator *traced, const TracedBlock *block)
 {
     size_t count = block->code.shape.instruction_count;
     uint32_t holder = inline_stack_outermost(block->code.sites[0]->inline_stack);
-    int roles = profile_function_is(traced->profile, holder, traced->focus) ? FOCUS_WHOLE : 0;
+    int roles = traced->profile->functions.items[holder].is_focus ? FOCUS_WHOLE : 0;
     for (size_t i = 0; i < count; i++)
         if (counts(traced, block->code.sites[i], COUNT_FOCUS))
             roles |= FOCUS_IN_PART | (i + 1 == count ? FOCUS_AT_END : 0);
@@ -103,22 +109,22 @@ int trace_simulator_add_block(TraceSimulator *traced, const SentBlock *sent)
     block->code.sites = ARENA_NEW(arena, InstructionProfile *, shape->instruction_count);
     uint64_t offset = sent->offset;
     for (size_t i = 0; i < shape->instruction_count; offset += shape->lengths[i++]) {
-        block->code.sites[i] = profile_site(traced->profile, sent->object, offset);
-        block->code.sites[i]->kind =
-            emulation_classify(shape->code + (offset - sent->offset), shape->lengths[i]);
+        InstructionProfile *site = profile_site(traced->profile, sent->object, offset);
+        const uint8_t *code = shape->code + (offset - sent->offset);
+        site->kind = emulation_classify(code, shape->lengths[i]);
+        site->length = (uint8_t)earlier(shape->lengths[i], LONGEST_INSTRUCTION);
+        memcpy(site->code, code, site->length);
+        block->code.sites[i] = site;
     }
     block->code.ends_in_call = sent->ending == ENDING_CALL;
-    block->calls =
-        call_stack_describe_block(arena, block->code.sites, shape->instruction_count, sent->ending);
+    block->calls = call_blocks_add(&traced->call_blocks, shape, block->code.sites, sent->ending);
     for (size_t i = 0; i < sent->exit_count; i++) {
         bool moves_stack =
             sent->ending != ENDING_OTHER && i + 1 == sent->exit_count && sent->exits[i].accesses;
         add_exit(traced, (TracedExit){block, shape->address, sent->exits[i], moves_stack});
     }
-    *map_slot(arena, &traced->block_indexes, &shape->address, sizeof shape->address, 0) =
-        traced->blocks.count;
     LIST_PUSH(arena, &traced->blocks, block);
-    return traced->focus ? focus_roles(traced, block) : 0;
+    return traced->profile->focus ? focus_roles(traced, block) : 0;
 }
 
 /* A block's time is shared out among its instructions as its slots are. */
@@ -155,7 +161,6 @@ static void flush_copy(TraceSimulator *traced, const TracedBlock *block, CountSc
 
 static void flush_costs(TraceSimulator *traced)
 {
-    call_stack_flush(traced->calls, traced->weight);
     for (size_t i = 0; i < traced->blocks.count; i++) {
         TracedBlock *block = traced->blocks.items[i];
         for (CountScope scope = 0; block->has_costs && scope < COUNT_NONE; scope++)
@@ -167,7 +172,7 @@ static void flush_costs(TraceSimulator *traced)
 
 static CountScope scope_of(const TraceSimulator *traced, uint64_t mark)
 {
-    return traced->focus ? mark % 2 : COUNT_ALL;
+    return traced->profile->focus ? mark % 2 : COUNT_ALL;
 }
 
 static Block *copy_of(TraceSimulator *traced, TracedBlock *block, CountScope scope)
@@ -198,6 +203,7 @@ void trace_simulator_run(TraceSimulator *traced, const MessageRuns *head, const 
 {
     bool timed = head->phase == PHASE_STARTUP || head->phase == PHASE_WINDOW;
     window_keeper_begin_runs(traced->keeper, head);
+    stretches_drop(&traced->stretches);
     if (head->phase == PHASE_BRANCHES) {
         train(traced, head, marks);
         return;
@@ -206,6 +212,10 @@ void trace_simulator_run(TraceSimulator *traced, const MessageRuns *head, const 
         flush_costs(traced);
         traced->weight = head->weight;
     }
+    PassShare share =
+        head->phase == PHASE_WINDOW
+            ? (PassShare){head->weight, traced->stretches.has_begun ? PART_BURSTS : PART_WINDOWS}
+            : (PassShare){timed, PART_STARTUP};
     TracedExit *exits = traced->exits;
     Simulator *simulator = traced->cores.running->simulator;
     for (size_t i = 0; i < head->run_count; i++) {
@@ -226,9 +236,9 @@ void trace_simulator_run(TraceSimulator *traced, const MessageRuns *head, const 
         exit->timed_passes[scope] += timed;
         block->has_costs |= timed;
         uint64_t stack_slot = exit->moves_stack ? addresses[-1] : 0;
-        run.slots = call_stack_add_pass(traced->calls, &block->calls,
-                                        run.instructions - exit->reach.repeats, stack_slot,
-                                        timed && scope == COUNT_ALL);
+        share.only_in_focus = scope == COUNT_FOCUS;
+        run.slots =
+            call_stack_add_pass(traced->calls, block->calls, exit->reach, stack_slot, share);
         KeptPass *kept = window_keeper_add_pass(traced->keeper, &block->code, &run, stack_slot);
         simulator_run(simulator, &run);
         run.slots[PASS_TIME] += simulator_pass_time(simulator);
@@ -246,28 +256,64 @@ void trace_simulator_touch(TraceSimulator *traced, const uint64_t *addresses, si
 
 void trace_simulator_count(TraceSimulator *traced, const MessageCount *count)
 {
-    traced->exits[count->mark / 2].passes[scope_of(traced, count->mark)] += count->passes;
+    TracedExit *exit = &traced->exits[count->mark / 2];
+    CountScope scope = scope_of(traced, count->mark);
+    exit->passes[scope] += count->passes;
+    stretches_count(&traced->stretches, exit->block->calls, exit->reach, count->passes,
+                    scope == COUNT_FOCUS);
 }
 
 static TracedBlock *block_at(const TraceSimulator *traced, uint64_t address)
 {
     size_t index;
-    bool known = map_find(&traced->block_indexes, &address, sizeof address, &index);
+    bool known = map_find(&traced->call_blocks.by_start, &address, sizeof address, &index);
     return known ? traced->blocks.items[index] : NULL;
+}
+
+void trace_simulator_add_target(TraceSimulator *traced, const MessageTarget *sent)
+{
+    CallBlock *from = traced->exits[sent->mark / 2].block->calls;
+    call_blocks_bind(&traced->call_blocks, from, sent);
+    if (counts(traced, from->last, scope_of(traced, sent->mark)))
+        call_blocks_count(&traced->call_blocks, from, sent->target, sent->count);
+}
+
+/* The frames with no target come last, innermost first, and are known by where they returned to. */
+static void describe_frames(TraceSimulator *traced, const MessageFrame *frames, size_t count)
+{
+    const CallBlocks *blocks = &traced->call_blocks;
+    size_t open = 0;
+    traced->frames.count = 0;
+    for (; open < count && frames[open].target; open++)
+        LIST_PUSH(&traced->arena, &traced->frames,
+                  (SentFrame){frames[open].stack_slot,
+                              traced->exits[frames[open].exit].block->calls,
+                              call_blocks_at(blocks, frames[open].target)});
+    while (count-- > open) {
+        const CallBlock *caller =
+            call_blocks_returning_to(blocks, traced->exits[frames[count].exit].address);
+        if (caller)
+            LIST_PUSH(&traced->arena, &traced->frames,
+                      (SentFrame){0, caller, call_blocks_at(blocks, caller->target)});
+    }
 }
 
 void trace_simulator_set_frames(TraceSimulator *traced, const MessageFrame *frames, size_t count)
 {
-    call_stack_reset(traced->calls, count);
+    describe_frames(traced, frames, count);
+    call_stack_replace(traced->calls, traced->frames.items, traced->frames.count);
     window_keeper_clear_stack(traced->keeper);
     for (const MessageFrame *frame = frames; frame < frames + count; frame++) {
-        TracedBlock *caller = traced->exits[frame->exit].block,
-                    *callee = block_at(traced, frame->target);
-        call_stack_push(traced->calls, frame->stack_slot, &caller->calls,
-                        callee ? &callee->calls : NULL);
-        window_keeper_push(traced->keeper, frame->stack_slot, &caller->code,
-                           callee ? &callee->code : NULL);
+        TracedBlock *callee = block_at(traced, frame->target);
+        window_keeper_push(traced->keeper, frame->stack_slot,
+                           &traced->exits[frame->exit].block->code, callee ? &callee->code : NULL);
     }
+}
+
+void trace_simulator_place_counts(TraceSimulator *traced, const MessageFrame *frames, size_t count)
+{
+    describe_frames(traced, frames, count);
+    stretches_keep(&traced->stretches, traced->frames.items, traced->frames.count);
 }
 
 void trace_simulator_set_thread(TraceSimulator *traced, const MessageThread *thread)
@@ -302,30 +348,6 @@ void trace_simulator_add_allocation_site(TraceSimulator *traced, const MessageAl
     AllocationSite *site = allocation_sites_count(&traced->allocations, traced->profile, sent);
     for (size_t i = 0; i < sent->caller_count; i++)
         site->callers[i] = last_site(&traced->exits[sent->callers[i]]);
-}
-
-/* Recursion counts once. */
-static void include_kernel(Profile *profile, const uint32_t *functions, uint32_t count,
-                           double cycles)
-{
-    for (uint32_t i = 0; i < count; i++) {
-        ProfileFunction *function = &profile->functions.items[functions[i]];
-        if (function->last_kernel_work != profile->kernel_works)
-            function->inclusive_kernel_cycles += cycles;
-        function->last_kernel_work = profile->kernel_works;
-    }
-}
-
-static void include_frame(TraceSimulator *traced, const MessageFrame *frame, double cycles)
-{
-    const TracedBlock *caller = traced->exits[frame->exit].block;
-    const TracedBlock *callee = block_at(traced, frame->target);
-    const InlineStack *stack =
-        frame->target ? caller->calls.last : caller->code.sites[0]->inline_stack;
-    include_kernel(traced->profile, stack->functions, stack->count, cycles);
-    if (callee)
-        include_kernel(traced->profile, &(uint32_t){inline_stack_outermost(callee->calls.last)}, 1,
-                       cycles);
 }
 
 /* The innermost of the program's own code on the way to `site`; or NULL. The frames with no target
@@ -393,17 +415,19 @@ void trace_simulator_charge_kernel(TraceSimulator *traced, const MessageKernel *
     if (!counts(traced, site, scope))
         return;
     site->kernel_cycles += cycles;
-    traced->profile->kernel_works++;
-    include_kernel(traced->profile, site->inline_stack->functions, site->inline_stack->count,
-                   cycles);
-    for (size_t i = 0; i < count; i++)
-        include_frame(traced, &frames[i], cycles);
+    describe_frames(traced, frames, count);
+    call_stack_charge_kernel(traced->profile, traced->frames.items, traced->frames.count,
+                             block->calls, site, cycles);
     if (traced->profile->keeps_windows)
         note_cause(traced, work, site, own_caller(traced, site, frames, count), cycles);
 }
 
 static void spread_passes(const TraceSimulator *traced, const TracedExit *exit, CountScope scope)
 {
+    const CallBlock *calls = exit->block->calls;
+    if (calls->target && last_site(exit) == calls->last && counts(traced, calls->last, scope))
+        call_blocks_count(&traced->call_blocks,
+                          calls, calls->target, exit->passes[scope]);
     for (size_t i = 0; exit->passes[scope] && i < exit->reach.instructions; i++) {
         InstructionProfile *site = exit->block->code.sites[i];
         if (!counts(traced, site, scope))
@@ -422,7 +446,7 @@ void trace_simulator_finish(TraceSimulator *traced)
     for (size_t i = 0; i < traced->exit_count; i++)
         for (CountScope scope = 0; scope < COUNT_NONE; scope++)
             spread_passes(traced, &traced->exits[i], scope);
-    call_stack_destroy(traced->calls);
+    call_stack_finish(traced->calls);
     window_keeper_destroy(traced->keeper);
     allocation_sites_free(&traced->allocations);
     thread_cores_free(&traced->cores);

@@ -27,7 +27,9 @@ void trace_simulator_run(TraceSimulator *traced, const MessageRuns *head, const 
                          const uint64_t *addresses);
 void trace_simulator_touch(TraceSimulator *traced, const uint64_t *addresses, size_t count);
 void trace_simulator_count(TraceSimulator *traced, const MessageCount *count);
+void trace_simulator_add_target(TraceSimulator *traced, const MessageTarget *sent);
 void trace_simulator_set_frames(TraceSimulator *traced, const MessageFrame *frames, size_t count);
+void trace_simulator_place_counts(TraceSimulator *traced, const MessageFrame *frames, size_t count);
 void trace_simulator_set_thread(TraceSimulator *traced, const MessageThread *thread);
 void trace_simulator_change_pages(TraceSimulator *traced, const MessagePages *pages);
 /* These two hold for the next timed passes. */

@@ -14,8 +14,12 @@ typedef struct {
     const StringList *lines;
     size_t line, end; /* the next one to read, from 0; and the one to stop at */
     const char *at;
-    int depth;
+    int depth, parentheses;
+    int body;                  /* the line of its first brace, or 0 */
+    int conditionals, skipped; /* how many `#if` are open, and which is in a later branch, or 0 */
     bool in_comment, is_closed;
+    bool has_initializers; /* as a C++ constructor, whose braces may come before its body */
+    char last_sign;
 } Scanner;
 
 static Scanner scanner_at(const StringList *lines, int first)
@@ -24,10 +28,19 @@ static Scanner scanner_at(const StringList *lines, int first)
     return (Scanner){lines, start, end < lines->count ? end : lines->count, ""};
 }
 
+/* As Rust's `'a`. */
+static bool is_lifetime(const char *quote)
+{
+    const char *end = quote + 1;
+    while (isalpha((unsigned char)*end) || *end == '_')
+        end++;
+    return end > quote + 1 && *end != '\'';
+}
+
 static size_t token_size(const char *text)
 {
     size_t size = 1;
-    if (*text == '"' || *text == '\'') {
+    if (*text == '"' || (*text == '\'' && !is_lifetime(text))) {
         while (text[size] && text[size] != *text)
             size += text[size] == '\\' && text[size + 1] ? 2 : 1;
         return text[size] ? size + 1 : 1;
@@ -37,6 +50,38 @@ static size_t token_size(const char *text)
     return size > 0 ? size : 1;
 }
 
+/* Each branch of an `#if` may open the same block, so only the first one's braces count. */
+static void follow_directive(Scanner *scanner, const char *line)
+{
+    line += strspn(line, " \t");
+    if (*line != '#')
+        return;
+    line += 1 + strspn(line + 1, " \t");
+    if (strncmp(line, "if", strlen("if")) == 0) {
+        scanner->conditionals++;
+    } else if (strncmp(line, "el", strlen("el")) == 0 && !scanner->skipped) {
+        scanner->skipped = scanner->conditionals;
+    } else if (strncmp(line, "endif", strlen("endif")) == 0 && scanner->conditionals > 0) {
+        scanner->skipped = scanner->skipped == scanner->conditionals ? 0 : scanner->skipped;
+        scanner->conditionals--;
+    }
+}
+
+static void follow_brackets(Scanner *scanner, const char *at)
+{
+    bool is_outside = scanner->depth == 0 && scanner->parentheses == 0;
+    bool is_head = !scanner->body;
+    scanner->has_initializers |= is_head && is_outside && *at == ':' && scanner->last_sign == ')';
+    bool initializes = scanner->has_initializers && !strchr(")}", scanner->last_sign);
+    bool is_closure = is_head && scanner->depth == 0 && strchr(")]|", scanner->last_sign);
+    if (*at == '{' && (is_closure || (is_head && is_outside && !initializes)))
+        scanner->body = (int)scanner->line;
+    scanner->parentheses += is_head * ((*at == '(') - (*at == ')' && scanner->parentheses > 0));
+    scanner->depth += (*at == '{') - (*at == '}');
+    scanner->is_closed = *at == '}' && scanner->depth < !is_head;
+    scanner->last_sign = *at;
+}
+
 /* Returns NULL after the closing brace, or at the end of the text. */
 static const char *next_token(Scanner *scanner, size_t *size)
 {
@@ -44,6 +89,8 @@ static const char *next_token(Scanner *scanner, size_t *size)
         const char *at = scanner->at;
         if (!*at) {
             scanner->at = scanner->lines->items[scanner->line++];
+            if (!scanner->in_comment)
+                follow_directive(scanner, scanner->at);
         } else if (scanner->in_comment) {
             const char *end = strstr(at, "*/");
             scanner->in_comment = !end;
@@ -54,8 +101,8 @@ static const char *next_token(Scanner *scanner, size_t *size)
         } else if (isspace((unsigned char)*at)) {
             scanner->at++;
         } else {
-            scanner->depth += (*at == '{') - (*at == '}');
-            scanner->is_closed = *at == '}' && scanner->depth <= 0;
+            if (!scanner->skipped)
+                follow_brackets(scanner, at);
             scanner->at += *size = token_size(at);
             return at;
         }
@@ -63,12 +110,13 @@ static const char *next_token(Scanner *scanner, size_t *size)
     return NULL;
 }
 
-int excerpt_length(const StringList *lines, int first)
+ExcerptExtent excerpt_extent(const StringList *lines, int first)
 {
     Scanner scanner = scanner_at(lines, first);
     for (size_t size; next_token(&scanner, &size);)
         continue;
-    return scanner.is_closed ? (int)scanner.line - first + 1 : 0;
+    return scanner.is_closed && scanner.body ? (ExcerptExtent){scanner.body, (int)scanner.line}
+                                             : (ExcerptExtent){0};
 }
 
 uint64_t excerpt_hash(const StringList *lines, int first, int count)

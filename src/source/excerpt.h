@@ -6,8 +6,12 @@
 
 #include <stdint.h>
 
-/* How many lines it has, up to the brace that closes it. 0 if none does. */
-int excerpt_length(const StringList *lines, int first);
+/* The lines of the braces around its body. Both are 0 if there are none. */
+typedef struct {
+    int opening, closing;
+} ExcerptExtent;
+
+ExcerptExtent excerpt_extent(const StringList *lines, int first);
 
 /* Of `count` lines, less their white space. It is never 0, unless the file lacks those lines.
  * Results store it, so its definition never changes. */

@@ -309,6 +309,8 @@ static void follow_calls(BlockRewrite *rewrite, const IRSB *block, UWord mark)
     if (block->jumpkind == Ijk_Call && rewrite->logs)
         log_values(rewrite, register_value(rewrite, RDI), register_value(rewrite, RSI),
                    register_value(rewrite, RDX));
+    if (block->jumpkind == Ijk_Call && block->next->tag != Iex_Const)
+        CALL(rewrite, call_targets_count, mkIRExprVec_2(word(mark), block->next));
     if (block->jumpkind == Ijk_Call)
         CALL(rewrite, shadow_stack_call, mkIRExprVec_3(stack, block->next, word(mark)));
     else if (block->jumpkind == Ijk_Ret)
@@ -357,6 +359,28 @@ static void send_switched_stack(BlockRewrite *rewrite, IRExpr *next)
     rewrite->switched = NULL;
 }
 
+static void take_jump(UWord mark, Addr target, Addr stack)
+{
+    if (shadow_stack_unwind(stack))
+        change_stack(target);
+    else
+        call_targets_count(mark, target);
+}
+
+/* A computed jump can leave its function only if that has nothing on the stack. This may empty the
+ * log too. */
+static void follow_jump(BlockRewrite *rewrite, const IRSB *block, UWord mark)
+{
+    if (block->jumpkind != Ijk_Boring || block->next->tag == Iex_Const)
+        return;
+    IRExpr *stack = register_value(rewrite, RSP);
+    IRExpr *field =
+        plus(rewrite, load(rewrite, shadow_stack_top()), offsetof(MessageFrame, stack_slot));
+    IRExpr *slot = bind(rewrite, Ity_I64, IRExpr_Load(Iend_LE, Ity_I64, field));
+    IRExpr *leaves = bind(rewrite, Ity_I1, IRExpr_Binop(Iop_CmpLE64U, slot, stack));
+    CALL(rewrite, take_jump, mkIRExprVec_3(word(mark), block->next, stack))->guard = leaves;
+}
+
 /* Whether statement `index` is the conditional branch that ends the block. */
 static Bool is_last_branch(const IRSB *block, Int index)
 {
@@ -384,8 +408,10 @@ static void close_pass(BlockRewrite *rewrite, const IRSB *block, const IRConst *
               bind(rewrite, Ity_I32,
                    IRExpr_Binop(Iop_Or32, IRExpr_Const(IRConst_U32(2 * last_exit)),
                                 rewrite->inside)));
-    follow_calls(rewrite, block, 2 * last_exit + ((identity.roles & FOCUS_AT_END) != 0));
+    UWord mark = 2 * last_exit + ((identity.roles & FOCUS_AT_END) != 0);
+    follow_calls(rewrite, block, mark);
     send_switched_stack(rewrite, block->next);
+    follow_jump(rewrite, block, mark);
 }
 
 IRSB *instrument_block(const IRSB *block, Bool logs, Bool focus)

@@ -88,6 +88,7 @@ static void start(void)
     calls = VG_(calloc)("tracer.calls", VG_N_THREADS, sizeof *calls);
     page_faults_start();
     allocations_start();
+    call_targets_start();
     trace_log_init();
     sampler_start(options.sampling);
 }
@@ -145,6 +146,7 @@ static void send_all(ThreadId thread)
     channel_send(MESSAGE_USAGE, &usage, sizeof usage);
     sampler_flush();
     allocations_send_counts();
+    call_targets_send();
     channel_flush();
 }
 
@@ -152,6 +154,7 @@ static void start_child(ThreadId thread)
 {
     lifeline_start_child(options.socket);
     block_catalog_resend();
+    call_targets_send();
     sampler_start(options.sampling);
     sampler_change_thread(thread, False);
 }
@@ -162,6 +165,8 @@ static void before_system_call(ThreadId thread, UInt number, UWord *arguments, U
     (void)count;
     if (number == __NR_execve || number == __NR_execveat)
         send_all(thread);
+    if (number == __NR_munmap)
+        call_targets_forget(arguments[0], arguments[1]);
     parallelism_begin_call(thread, number, arguments);
     if (system_calls_changes_pages(number)) {
         Bool has_range = number != __NR_brk && arguments[0] != 0;

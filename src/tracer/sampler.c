@@ -39,6 +39,7 @@ enum {
     SHORTEST_STRETCH = 40 * 1000 * 1000,
     RUN_PER_STRETCH = 32,
     STRETCH_PER_TRANSLATION = 100 * 1000,
+    RUN_PER_STACK = 256, /* how often a stretch tells which calls it is in */
     BLOCKS_PER_CHECK = 1000 * 1000,
 };
 
@@ -51,6 +52,7 @@ static struct {
     Long left;         /* instructions in this stage */
     Long done;         /* instructions so far */
     Long stretch;      /* instructions in the last untraced stretch */
+    Long placed;       /* those of them whose calls have been sent */
     UInt periods_left; /* at this weight */
     Bool in_bursts;
     Long branches; /* instructions that last trained the predictor */
@@ -120,7 +122,8 @@ static void begin_stretch(void)
     mean = VG_MAX(mean, VG_MAX(SHORTEST_STRETCH, sampler.done / RUN_PER_STRETCH));
     begin(STAGE_UNTRACED, draw_length(mean / sampler.options.density));
     trace_log_send_counts();
-    sampler.stretch = sampler.translations = 0;
+    shadow_stack_take_lasting();
+    sampler.stretch = sampler.placed = sampler.translations = 0;
     sampler.in_bursts = True;
 }
 
@@ -260,6 +263,15 @@ static void catch_up_on_faults(void)
         page_faults_catch_up(0, ~(Addr)0, VG_(get_IP)(sampler.thread));
 }
 
+/* No window shows the calls of a stretch, but some of them stay open all through a part of it. */
+static void send_lasting_frames(void)
+{
+    SizeT depth;
+    const MessageFrame *frames = shadow_stack_frames(&depth);
+    channel_send(MESSAGE_STRETCH, frames, shadow_stack_take_lasting() * sizeof *frames);
+    sampler.placed = sampler.stretch;
+}
+
 void sampler_pause(ULong blocks)
 {
     if (sampler.stage == STAGE_UNTRACED && (!sampler.code_counts || blocks >= sampler.next_check)) {
@@ -267,6 +279,8 @@ void sampler_pause(ULong blocks)
         trace_log_skip(0);
         sampler.stretch += trace_log_send_counts().instructions;
         catch_up_on_faults();
+        if (sampler.stretch >= VG_MIN(sampler.left, sampler.placed + sampler.done / RUN_PER_STACK))
+            send_lasting_frames();
         if (sampler.stretch >= sampler.left)
             begin_burst();
     }
@@ -279,5 +293,8 @@ void sampler_flush(void)
     drain(0, False);
     catch_up_on_faults();
     Long counted = trace_log_send_counts().instructions;
-    sampler.stretch += sampler.stage == STAGE_UNTRACED ? counted : 0;
+    if (sampler.stage == STAGE_UNTRACED) {
+        sampler.stretch += counted;
+        send_lasting_frames();
+    }
 }

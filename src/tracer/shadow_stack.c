@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A shadow of each thread's stack. A frame ends once a call or return uses the stack slot of its
- * return address, or a higher one, so the shadow catches up after a longjmp or an exception.
+ * return address, or a higher one. So it does once a computed jump is made from above that slot,
+ * as by a longjmp or an exception.
  *
  * A stack pointer that is loaded with a place in none of the open frames has gone to another stack,
  * as a coroutine's. The frames are then parked until the pointer comes back near their top. */
@@ -41,6 +42,7 @@ static struct {
     ShadowStack **stacks; /* by thread */
     ShadowStack *running;
     MessageFrame *top;
+    MessageFrame *lowest; /* that the top has been, for shadow_stack_take_lasting */
     VgHashTable *parked;
 } shadow;
 
@@ -69,12 +71,14 @@ void shadow_stack_switch(ThreadId thread)
         shadow.running->top = shadow.top;
     shadow.running = shadow.stacks[thread];
     shadow.top = shadow.running->top;
+    shadow.lowest = shadow.running->frames;
 }
 
 static void pop_frames(Addr stack_slot)
 {
     while (shadow.top->stack_slot <= stack_slot)
         shadow.top--;
+    shadow.lowest = VG_MIN(shadow.lowest, shadow.top);
 }
 
 /* A coroutine may begin with a return, and end with one. More show that it had callers. */
@@ -94,6 +98,13 @@ void shadow_stack_call(Addr stack_slot, Addr target, UWord mark)
         return;
     UInt inside = shadow.top->inside | (mark & 1);
     *++shadow.top = (MessageFrame){stack_slot, target, mark / 2, inside};
+}
+
+Bool shadow_stack_unwind(Addr stack)
+{
+    const MessageFrame *before = shadow.top;
+    pop_frames(stack - 1);
+    return shadow.top != before;
 }
 
 /* Takes the stack that has a frame at `stack_slot` off the table, if there is one. */
@@ -142,7 +153,7 @@ static void take_up_stack(ParkedStack *parked, Addr stack_slot)
     ShadowStack *stack = shadow.running;
     stack->is_switched = True;
     stack->stray_returns = 0;
-    shadow.top = stack->frames;
+    shadow.top = shadow.lowest = stack->frames;
     shadow.top->inside = 0;
     if (!parked)
         return;
@@ -181,6 +192,13 @@ UWord shadow_stack_move(Addr before, Addr after, UWord jumps)
         return False;
     take_up_stack(parked, stack_slot);
     return True;
+}
+
+SizeT shadow_stack_take_lasting(void)
+{
+    SizeT count = shadow.lowest - shadow.running->frames;
+    shadow.lowest = shadow.top;
+    return count;
 }
 
 const MessageFrame *shadow_stack_frames(SizeT *depth)

@@ -229,11 +229,27 @@ void shadow_stack_switch(ThreadId thread);
 /* The low bit of `mark` says that the call itself lies in the measured function. */
 void shadow_stack_call(Addr stack_slot, Addr target, UWord mark);
 void shadow_stack_return(Addr stack_slot, UWord result);
+/* Ends the frames below `stack`, as after a longjmp or an exception. Returns whether there were
+ * any. */
+Bool shadow_stack_unwind(Addr stack);
 /* The stack pointer is being loaded, in a block that `jumps` to a computed address or does not.
  * Returns whether another stack's frames have taken over. */
 UWord shadow_stack_move(Addr before, Addr after, UWord jumps);
+/* How many of its frames have stayed open, on this stack, since the last time that this was asked.
+ */
+SizeT shadow_stack_take_lasting(void);
 /* The running thread's open frames, outermost first. */
 const MessageFrame *shadow_stack_frames(SizeT *depth);
+
+/* call_targets.c: where computed calls and tail calls go. */
+
+void call_targets_start(void);
+/* Call this before the shadow stack moves. */
+void call_targets_count(UWord mark, Addr target);
+/* Sends every target, with its count since the last time. */
+void call_targets_send(void);
+/* Call this before a range is unmapped, since other code may take its place. */
+void call_targets_forget(Addr start, SizeT size);
 
 /* stack_switch.c */
 

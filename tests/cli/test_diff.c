@@ -220,8 +220,9 @@ static void test_two_measurements(void **state)
         run_shell(
             "sed s/skylake-server/zen4/ fast.json > zen.json && perfcast diff slow.json zen.json"),
         "for zen4");
-    assert_refused(run_shell("perfcast predict slow.c -o p.json && perfcast diff p.json p.json"),
-                   "a forecast has no costs");
+    assert_refused(
+        run_shell("perfcast predict slow.c -o p.json 2>/dev/null && perfcast diff p.json p.json"),
+        "a forecast has no costs");
 }
 
 static void test_refusals(void **state)

@@ -148,8 +148,9 @@ static void test_refusals(void **state)
     assert_refused(run_shell("perfcast explain grid.c --assume '*=3'"), "at least 4");
     assert_refused(run_shell("perfcast explain grid.c --assume count=9"), "names 'count'");
     assert_refused(run_shell("perfcast explain grid.c --cc no-such-compiler"), "no-such-compiler");
-    assert_refused(run_shell("perfcast explain grid.c -o saved.json && perfcast show saved.json"),
-                   "not read back");
+    assert_refused(
+        run_shell("perfcast explain grid.c -o saved.json 2>/dev/null && perfcast show saved.json"),
+        "not read back");
 }
 
 static void test_nothing_of_the_project_runs(void **state)

@@ -10,7 +10,8 @@
 
 static const char *output_of(Run run)
 {
-    REQUIRE(run.status == 0 && !*run.err, "%s", run.err);
+    REQUIRE(run.status == 0 && (!*run.err || strstr(run.err, "perfcast: wrote ") == run.err), "%s",
+            run.err);
     return run.out;
 }
 
@@ -91,7 +92,7 @@ static void no_view_invents_a_figure(void **state)
 {
     (void)state;
     const char *text = output_of(run_shell("perfcast import " DATA "/uarch.csv"));
-    assert_contains(text, "  blend            61.5%       35%        15%        5%       45%");
+    assert_contains(text, "  blend     61.5%       35%        15%        5%       45%");
     assert_contains(text, "imported from VTune's Top-Down columns. CPU: unknown.\n");
     assert_null(strstr(text, "imulated"));
     assert_null(strstr(text, "ycles"));
@@ -357,9 +358,9 @@ static void the_name_of_the_output_chooses_its_format(void **state)
     const char *import = "perfcast import " DATA "/gui.csv";
     assert_contains(output_of(run_shell("%s -o a.json && perfcast show a.json --top 1", import)),
                     "and 2 more, which --top 0 lists");
-    assert_refused(run_shell("%s -o a.csv && perfcast show a.csv", import), "own table or CSV");
+    assert_refused(run_shell("%s -o a.csv 2>/dev/null && perfcast show a.csv", import), "own table or CSV");
     assert_contains(read_text(scratch_path("a.csv")), BLEND);
-    assert_refused(run_shell("%s -o a.json --format=text && perfcast show a.json", import),
+    assert_refused(run_shell("%s -o a.json 2>/dev/null --format=text && perfcast show a.json", import),
                    "save results with `--format json");
     assert_refused(run_shell("%s --by line --sort inclusive", import), "functions, not lines");
 }

@@ -121,9 +121,10 @@ static void what_cannot_be_learned_from_is_refused(void **state)
     assert_refused(run_shell("cd few && perfcast train --from vtune.csv --source-only"), "--cpu");
     assert_refused(run_shell("cd few && perfcast train --from vtune.csv --cpu X --source-only"),
                    "only 3 function(s)");
-    assert_refused(run_shell("cd few && perfcast predict code.c --source-only -o guess.json &&"
-                             "perfcast train --from guess.json --source-only"),
-                   "a forecast cannot be a label");
+    assert_refused(
+        run_shell("cd few && perfcast predict code.c --source-only -o guess.json 2>/dev/null &&"
+                  "perfcast train --from guess.json --source-only"),
+        "a forecast cannot be a label");
     assert_int_not_equal(run_shell("test -e few/.perfcast").status, 0);
 }
 

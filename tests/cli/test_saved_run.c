@@ -154,8 +154,8 @@ static const json_t *on_page(const char *arguments, const char *name)
 static const char *text_at_line(const json_t *function, int line)
 {
     const json_t *source = json_object_get(function, "source");
-    REQUIRE(source, "%s", json_string_value(json_object_get(function, "no_source")));
-    json_int_t first = json_integer_value(json_object_get(source, "first"));
+    REQUIRE(source, "%s", json_string_value(json_object_get(function, "noSource")));
+    json_int_t first = json_integer_value(json_object_get(function, "line"));
     return json_string_value(json_array_get(json_object_get(source, "lines"), line - first));
 }
 
@@ -172,7 +172,7 @@ static void a_page_quotes_only_the_lines_that_ran(void **state)
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
         const json_t *function = on_page(runs[i], "sum");
         assert_null(json_object_get(function, "source"));
-        assert_contains(json_string_value(json_object_get(function, "no_source")), "Its source");
+        assert_contains(json_string_value(json_object_get(function, "noSource")), "Its source");
     }
     assert_contains(text_at_line(on_page("run.json", "main"), 17), "int main");
 }

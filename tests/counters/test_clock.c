@@ -111,7 +111,8 @@ static void what_needs_simulation_is_refused(void **state)
     assert_refused(run_shell("perfcast measure --backend clock --cpu zen4 true"), "simulation");
     assert_refused(run_shell("perfcast measure --backend clock --save true"), "gives none");
     assert_refused(run_shell("perfcast measure --clock --function f true"), "does not go with");
-    assert_refused(run_shell("perfcast measure --by stack true"), "clock");
+    assert_refused(run_shell("perfcast measure --backend clock --by instruction true"),
+                   "simulated");
 }
 
 int main(void)

@@ -200,8 +200,8 @@ static void metrics_alone_give_marked_functions(void **state)
     const FunctionResult *busy = get_measured(&result, "busy");
     assert_true(busy->is_blurred && busy->shares.of[SHARE_BACK_END] > 0.25);
     assert_int_equal(result_bottleneck(&result, busy), SHARE_NONE);
-    assert_contains(run_shell("perfcast show saved.json").out, "busy ~");
-    assert_contains(run_shell("perfcast show saved.json --by line").out, "busy (no line) ~");
+    assert_contains(run_shell("perfcast show saved.json").out, "[busy] ~");
+    assert_contains(run_shell("perfcast show saved.json --by line").out, "[busy] (no line) ~");
 }
 
 static void a_difference_of_few_samples_is_marked_as_rough(void **state)

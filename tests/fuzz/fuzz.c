@@ -2,6 +2,7 @@
 #include "fuzz.h"
 
 #include "records/result_read.h"
+#include "base/text.h"
 #include "report/report.h"
 
 #include <glob.h>
@@ -74,12 +75,17 @@ bool fuzz_outcome(bool ok, const Error *error)
 
 void fuzz_views(Arena *arena, const Result *result, size_t choice)
 {
-    static const char *const formats[] = {"text", "text", "csv", "html"};
-    static const View views[] = {{0}, {.by_line = true}, {.inclusive = true, .level_2 = true}};
-    bool is_forecast = result_origin(result) == ORIGIN_PREDICTED;
+    static const char *const formats[] = {"text", "text", "csv", "html", "folded", "callgrind", "pprof"};
+    Origin origin = result_origin(result);
+    const char *format = formats[choice % COUNT_OF(formats)];
     Buffer view = {0}, saved = {0};
-    report_view(&view, result, views[is_forecast ? 0 : choice % COUNT_OF(views)],
-                formats[choice % COUNT_OF(formats)], choice % 2);
+    for (ViewBy by = 0; by < (origin == ORIGIN_PREDICTED || !text_matches(format, "text csv") ? 1 : BY_COUNT); by++) {
+        View options = {by, choice % 3 == 0 && by == BY_FUNCTION, choice % 3 == 0};
+        if (choice % 5 < 2 && result->functions.count > 0 && by != BY_DATA)
+            options.function = result->functions.items[0].name;
+        if (report_check_view(result, options, format, &(Error){0}))
+            report_view(&view, result, options, format, choice % 2);
+    }
     report_result(&saved, result, "json", false);
     Error error;
     bool reads_back = result_read(arena, "its JSON", buffer_text(&saved), &(Result){0}, &error);

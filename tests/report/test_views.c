@@ -54,37 +54,37 @@ static const char *table_of(const Result *result, View view)
     return run_shell("sed -E 's/ +[=FSB]{10,}//; s/ +/ /g' '%s'", path).out;
 }
 
-static void the_bottleneck_is_named_at_level_2(void **state)
+static void the_bottleneck_names_a_column_in_view(void **state)
 {
     (void)state;
     Result result = run_of(ORIGIN_SIMULATED);
     assert_contains(table_of(&result, (View){0}),
                     " Function Cycles Incl. Retiring Front-End Bad Spec Back-End Bottleneck\n"
-                    " fill 60.0% 20% 0% 0% 80% Memory Bound\n"
-                    " memset 30.0% 13% 50% 0% 37% Fetch Bandwidth\n"
+                    " fill 60.0% 20% 0% 0% 80% Back-End\n"
+                    " memset 30.0% 13% 50% 0% 37% Front-End\n"
                     " main 10.0% 100.0% 100% 0% 0% 0% -\n"
-                    " Total 100.0% 30% 10% 10% 50% Memory Bound\n");
+                    " Total 100.0% 30% 10% 10% 50% Back-End\n");
     assert_contains(table_of(&result, (View){.level_2 = true}),
-                    " Retiring Fetch Lat Fetch BW Bad Spec Memory Core\n"
-                    " fill 60.0% 20% 0% 0% 0% 60% 20%\n");
+                    " Retiring Fetch Lat Fetch BW Bad Spec Memory Core Bottleneck\n"
+                    " fill 60.0% 20% 0% 0% 0% 60% 20% Memory\n");
 }
 
 static void lines_of_all_functions_are_ranked_together(void **state)
 {
     (void)state;
     Result result = run_of(ORIGIN_SIMULATED);
-    assert_contains(table_of(&result, (View){.by_line = true}),
-                    " grid.c:15 fill 45.0% 0% 0% 0% 100% Memory Bound\n"
-                    " memset (no line) 30.0% 13% 50% 0% 37% Fetch Bandwidth\n"
+    assert_contains(table_of(&result, (View){.by = BY_LINE}),
+                    " grid.c:15 fill 45.0% 0% 0% 0% 100% Back-End\n"
+                    " memset (no line) 30.0% 13% 50% 0% 37% Front-End\n"
                     " main (no line) 10.0% 100% 0% 0% 0% -\n"
-                    " fill (no line) 9.0% 67% 0% 0% 33% Core Bound\n"
+                    " fill (no line) 9.0% 67% 0% 0% 33% Back-End\n"
                     " grid.c:14 fill 6.0% 100% 0% 0% 0% -\n");
-    assert_contains(render(&result, (View){.by_line = true, .rows = 1}, "csv"),
+    assert_contains(render(&result, (View){.by = BY_LINE, .rows = 1}, "csv"),
                     ",cycles,skipped,cpu,weight,fetch_latency,fetch_bandwidth,memory,core\n"
                     "src/grid.c,fill,15,15,simulated,source,0.0000,0.0000,0.0000,1.0000,back_end,,,"
                     "450,,toy,0.4500,0.0000,0.0000,0.8000,0.2000\n");
     result.functions.items[0].lines.count = 0;
-    assert_contains(table_of(&result, (View){.by_line = true}), "build the program with -g");
+    assert_contains(table_of(&result, (View){.by = BY_LINE}), "build the program with -g");
 }
 
 static void a_caller_can_be_ranked_with_its_callees(void **state)
@@ -93,8 +93,8 @@ static void a_caller_can_be_ranked_with_its_callees(void **state)
     Result result = run_of(ORIGIN_SIMULATED);
     View view = {.inclusive = true, .rows = 2};
     assert_contains(table_of(&result, view), "Bottleneck\n"
-                                             " main 10.0% 100.0% 30% 10% 10% 50% Memory Bound\n"
-                                             " fill 60.0% 20% 0% 0% 80% Memory Bound\n"
+                                             " main 10.0% 100.0% 30% 10% 10% 50% Back-End\n"
+                                             " fill 60.0% 20% 0% 0% 80% Back-End\n"
                                              " and 1 more, which --top 0 lists\n");
     assert_contains(render(&result, view, "csv"),
                     ",inclusive_cycles,detailed_instructions\nsrc/main.c,main,3,0,simulated,source,"
@@ -145,7 +145,7 @@ static void a_counted_run_has_samples_and_a_spread(void **state)
     assert_contains(render(&result, (View){0}, "csv"), ",46,0.0040,0.0010,0.0020,0.0120,0.0250\n");
 }
 
-static const View views[] = {{0}, {.by_line = true}, {.inclusive = true}, {.level_2 = true}};
+static const View views[] = {{0}, {.by = BY_LINE}, {.inclusive = true}, {.level_2 = true}};
 
 static void a_saved_run_looks_the_same_in_every_view(void **state)
 {
@@ -191,7 +191,7 @@ static void functions_of_one_name_are_told_apart(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_bottleneck_is_named_at_level_2),
+        cmocka_unit_test(the_bottleneck_names_a_column_in_view),
         cmocka_unit_test(lines_of_all_functions_are_ranked_together),
         cmocka_unit_test(a_caller_can_be_ranked_with_its_callees),
         cmocka_unit_test(the_notes_say_what_the_figures_rest_on),

@@ -15,7 +15,8 @@ static Result run_perfcast(const char *options, const char *command)
                   options, command);
     REQUIRE(run.status == 0, "%s", run.err);
     Result result = read_saved_result("run.json");
-    assert_int_equal(*run.err != '\0', result.warnings.count > 0);
+    assert_int_equal(strstr(run.err, "perfcast: wrote run.json: ") != run.err,
+                     result.warnings.count > 0);
     return result;
 }
 

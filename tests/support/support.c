@@ -61,12 +61,6 @@ void need_x86_64(void)
 #endif
 }
 
-void need_browser(void)
-{
-    if (run_shell("command -v chromium").status != 0)
-        skip_for("chromium", "this test needs Chromium, which `scripts/setup --browser` installs");
-}
-
 void need_tracer(void)
 {
     Error error;

@@ -45,7 +45,6 @@ _Noreturn void skip_at(const char *file, int line, const char *missing, const ch
 /* Each skips the test, and says why, where what it names is missing. */
 void need_x86_64(void);
 void need_tracer(void);
-void need_browser(void);
 
 /* Ends the test as failed. Unlike cmocka's own, analyzers know that it does not return. */
 _Noreturn void test_fail(const char *file, int line, const char *format, ...)

@@ -5,8 +5,10 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "cli/result_file.h"
+#include "cli/view_options.h"
 #include "cli/what_if_options.h"
 #include "report/diff_view.h"
+#include "report/html/html.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -18,14 +20,14 @@ static bool is_result(const char *path)
 }
 
 static bool compare_runs(Invocation *invocation, const WhatIfOptions *options, const char *function,
-                         const StringList *accepted, Diff *diff)
+                         const StringList *accepted, Result results[2], Diff *diff)
 {
-    Result results[2];
     if (options->assumed.count > 0 || options->level || options->database || options->compiler ||
         options->cpu || function || invocation->rest.count > 0)
         return invocation_usage_error(
-            invocation, "saved results take no options but --fail-on, --accept, --format and -o");
-    for (size_t i = 0; i < COUNT_OF(results); i++)
+            invocation,
+            "saved results take no options but --fail-on, --accept and those of the output");
+    for (size_t i = 0; i < 2; i++)
         if (!result_file_read(invocation, &(StringList){&invocation->operands.items[i], 1}, NULL,
                               &results[i]))
             return false;
@@ -83,11 +85,14 @@ static bool run(Invocation *invocation)
     WhatIfOptions what_if = {0};
     const char *revision = NULL, *gate = NULL;
     StringList accepted = {0};
+    View view = {0};
     const Option options[] = {
         {"--git", "REV", "compare the working tree with this revision", .text = &revision},
         {"--fail-on", "slower|unclear", "exit with 1 on that verdict; unclear takes in slower",
          .text = &gate},
         ACCEPT_OPTION(&accepted),
+        FULL_NAMES_OPTION(&view.full_names),
+        NO_SOURCE_OPTION(&view.hides_source),
         {"--function", "NAME", "only functions of this name", .text = &request.function},
         WHAT_IF_OPTIONS(&what_if),
         {"--verbose", NULL, "show each command", .flag = &request.verbose},
@@ -98,21 +103,34 @@ static bool run(Invocation *invocation)
         (!revision && !check_operands(invocation)))
         return false;
     invocation_infer_format(invocation);
+    bool is_page = invocation_format_is(invocation, "html");
+    bool of_runs = !revision && is_result(invocation->operands.items[0]);
+    if (is_page && !of_runs)
+        return invocation_usage_error(invocation,
+                                      "a page compares two saved runs, and not C files");
     Diff diff = {0};
-    if (!(!revision && is_result(invocation->operands.items[0])
-              ? compare_runs(invocation, &what_if, request.function, &accepted, &diff)
-              : compare_sources(invocation, &what_if, revision, request, &diff)))
+    Result runs[2];
+    if (!(of_runs ? compare_runs(invocation, &what_if, request.function, &accepted, runs, &diff)
+                  : compare_sources(invocation, &what_if, revision, request, &diff)))
         return false;
     Buffer text = {0};
-    report_diff(&text, &diff, invocation->format, invocation_colours(invocation, STDOUT_FILENO));
+    if (is_page)
+        report_comparison_page(&text, &runs[1], &(PageComparison){&runs[0], &diff}, view);
+    else
+        report_diff(&text, &diff, invocation->format, view.full_names,
+                    invocation_colours(invocation, STDOUT_FILENO));
     invocation->gate_failed =
         gate &&
         !diff_passes(&diff, strcmp(gate, "unclear") == 0 ? VERDICT_UNCLEAR : VERDICT_SLOWER);
     if (invocation->output || !invocation_format_is(invocation, "text"))
         print_warnings(&diff);
-    return invocation_write_output(invocation, STDOUT_FILENO, &text);
+    if (!invocation_write_output(invocation, STDOUT_FILENO, &text))
+        return false;
+    view_note_written(invocation, report_diff_summary(invocation->arena, &diff),
+                      !view.hides_source);
+    return true;
 }
 
 const CliCommand diff_command = {
     "diff", "OLD NEW | --git REV [PATH...] [OPTIONS] [-- COMPILER_ARGS]",
-    "Tell whether an edit made each function faster or slower", "text|json", run};
+    "Tell whether an edit made each function faster or slower", "text|json|html", run};

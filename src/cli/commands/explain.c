@@ -23,13 +23,17 @@ static bool deliver(Invocation *invocation, const Result *result, const StringLi
                     FindingsView *as_text, bool lists_all)
 {
     Buffer text = {0};
+    View view = {.hides_source = invocation_was_given(invocation, "--no-source")};
     if (invocation_format_is(invocation, "text"))
         as_text(&text, result, lists_all, invocation_colours(invocation, STDOUT_FILENO));
     else if (invocation_format_is(invocation, "sarif"))
         report_sarif(&text, result, warnings);
     else
-        report_result(&text, result, invocation->format, false);
-    return invocation_write_output(invocation, STDOUT_FILENO, &text);
+        report_view(&text, result, view, invocation->format, false);
+    if (!invocation_write_output(invocation, STDOUT_FILENO, &text))
+        return false;
+    view_note_written(invocation, report_summary(invocation->arena, result), !view.hides_source);
+    return true;
 }
 
 static bool names_a_run(const StringList *paths)
@@ -41,7 +45,7 @@ static bool names_a_run(const StringList *paths)
 static bool explain_saved_run(Invocation *invocation, const char *function)
 {
     for (size_t i = 0; i < invocation->given.count; i++)
-        if (!text_matches(invocation->given.items[i], "--function --format -o"))
+        if (!text_matches(invocation->given.items[i], "--function --format -o --no-source"))
             return invocation_usage_error(invocation,
                                           "%s is for source files, and not for a saved run",
                                           invocation->given.items[i]);
@@ -69,6 +73,7 @@ static bool run(Invocation *invocation)
         WHAT_IF_OPTIONS(&what_if),
         WORKLOAD_OPTION(&workload),
         {"--all", NULL, "also show the functions that have no finding", .flag = &lists_all},
+        NO_SOURCE_OPTION(&(bool){false}),
         {"--rules", NULL, "list the rules, and explain nothing", .flag = &lists_rules},
         {"--model", "FILE", "a model in place of the shipped one", .text = &model},
         {"--verbose", NULL, "show each file's command", .flag = &request.files.verbose},

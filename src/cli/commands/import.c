@@ -10,7 +10,11 @@ static bool run(Invocation *invocation)
 {
     const char *cpu = NULL;
     ViewOptions view = VIEW_DEFAULTS;
-    const Option options[] = {RESULT_CPU_OPTION(&cpu), VIEW_OPTIONS(&view)};
+    const Option options[] = {
+        RESULT_CPU_OPTION(&cpu),
+        {"--function", "NAME", "only this function, with its source", .text = &view.function},
+        VIEW_OPTIONS(&view),
+    };
     if (!invocation_parse(invocation, options, COUNT_OF(options)) ||
         !view_options_check(invocation, &view))
         return false;
@@ -25,7 +29,7 @@ const CliCommand import_command = {
     .name = "import",
     .usage = "FILE [OPTIONS]",
     .summary = "Read Top-Down figures from a VTune export or a grouped perf report",
-    .formats = REPORT_FORMATS,
+    .formats = RUN_FORMATS,
     .run = run,
 };
 
@@ -33,6 +37,6 @@ const CliCommand show_command = {
     .name = "show",
     .usage = "FILE [OPTIONS]",
     .summary = "Show a result that was saved as JSON again, in any view and format",
-    .formats = REPORT_FORMATS,
+    .formats = RUN_FORMATS,
     .run = run,
 };

@@ -10,7 +10,7 @@
 #include "project/saved_run/run_findings.h"
 #include "project/saved_run/run_inputs.h"
 #include "project/saved_run/saved_run.h"
-#include "report/report.h"
+#include "report/stacks/run_stacks.h"
 #include "simulate/trace_replay.h"
 
 #include <signal.h>
@@ -98,7 +98,37 @@ static bool check_options(Invocation *invocation, const MeasureRequest *request,
                        "--trace --clock --function --repeat --full --density --normal-status") &&
            refuse_pair(invocation, "--trace", "--repeat") &&
            refuse_pair(invocation, "--clock", "--function") &&
+           refuse_pair(invocation, "--no-inline", "--inline-library") &&
            refuse_pair(invocation, "--full", "--density");
+}
+
+/* A view that counters cannot give chooses simulation, and is refused before the run if it cannot.
+ * One that shows a single function shows the one that is measured. */
+static bool fit_to_view(Invocation *invocation, MeasureRequest *request, ViewOptions *view)
+{
+    bool has[STACK_EVENT_COUNT];
+    for (StackEvent event = 0; event < STACK_EVENT_COUNT; event++)
+        has[event] = request->backend == BACKEND_CLOCK      ? event <= STACK_KERNEL
+                     : request->backend == BACKEND_COUNTERS ? event != STACK_KERNEL && event < STACK_FETCH_LATENCY
+                                                            : true;
+    if (!stack_event_parse(view->event, has, &(StackEvent){0}, invocation->error))
+        return false;
+    bool needs_facts = text_matches(view->by, "data instruction");
+    bool needs_stacks = text_matches(view->by, "caller stack");
+    if (needs_facts && (!request->explains || request->backend == BACKEND_COUNTERS ||
+                        request->backend == BACKEND_CLOCK))
+        return invocation_usage_error(invocation,
+                                      "--by %s needs a simulated run, with its findings", view->by);
+    if (needs_stacks && request->backend == BACKEND_COUNTERS)
+        return invocation_usage_error(invocation, "--by %s needs stacks, and counters give none",
+                                      view->by);
+    if (request->backend == BACKEND_AUTO &&
+        (needs_facts || needs_stacks || text_matches(invocation->format, EXPORT_FORMATS)))
+        request->backend = BACKEND_SIMULATED;
+    if (text_matches(view->by, "instruction caller") &&
+        text_matches(invocation->format, "text csv"))
+        view->function = request->function;
+    return true;
 }
 
 static bool measure(Invocation *invocation, const MeasureRequest *request, Result *result,
@@ -151,6 +181,8 @@ static bool run(Invocation *invocation)
         {"--show-cpu", NULL, "list that table's fields, and run nothing", .flag = &shows_cpu},
         {"--no-inline", NULL, "count inlined code for the function that holds it",
          .flag = &request.no_inline},
+        {"--inline-library", NULL, "count a library's inlined code for its own functions",
+         .flag = &request.inline_library},
         {"--function", "NAME", "count only what runs inside this function",
          .text = &request.function},
         {"--repeat", "N", "average N runs, less their outliers", .integer = &request.repeat,
@@ -174,11 +206,8 @@ static bool run(Invocation *invocation)
         return show_cpu(invocation, table);
     request.backend = backend_named(backend);
     request.explains = !skips_findings;
-    if (strcmp(view.by, "data") == 0 &&
-        (skips_findings || request.backend == BACKEND_COUNTERS || request.backend == BACKEND_CLOCK))
-        return invocation_usage_error(invocation,
-                                      "--by data needs a simulated run, with its findings");
-    request.backend = strcmp(view.by, "data") == 0 ? BACKEND_SIMULATED : request.backend;
+    if (!fit_to_view(invocation, &request, &view))
+        return false;
     /* Lines of progress would spoil a report that a program reads from the same stream. */
     request.shows_progress = invocation->output || invocation_format_is(invocation, "text");
     if (!check_options(invocation, &request, trace) ||
@@ -196,6 +225,6 @@ const CliCommand measure_command = {
     .name = "measure",
     .usage = "[OPTIONS] -- PROGRAM [ARGUMENTS]",
     .summary = "Run a program and break down each function's slots, or its real time",
-    .formats = REPORT_FORMATS,
+    .formats = RUN_FORMATS,
     .run = run,
 };

@@ -31,16 +31,20 @@ static void put_other_level(Arena *arena, Buffer *out, const Result *result)
     }
 }
 
-static bool deliver(Invocation *invocation, const Result *result)
+static bool deliver(Invocation *invocation, const Result *result, View view)
 {
     Buffer text = {0}, aside = {0};
-    report_result(&text, result, invocation->format, invocation_colours(invocation, STDOUT_FILENO));
+    report_view(&text, result, view, invocation->format,
+                invocation_colours(invocation, STDOUT_FILENO));
     if (!invocation_format_is(invocation, "json"))
         put_other_level(invocation->arena,
                         invocation_format_is(invocation, "text") ? &text : &aside, result);
     fputs(buffer_text(&aside), stderr);
     buffer_free(&aside);
-    return invocation_write_output(invocation, STDOUT_FILENO, &text);
+    if (!invocation_write_output(invocation, STDOUT_FILENO, &text))
+        return false;
+    view_note_written(invocation, report_summary(invocation->arena, result), !view.hides_source);
+    return true;
 }
 
 /* Having no compiler is an error only if the user named one. */
@@ -68,6 +72,8 @@ static bool run(Invocation *invocation)
     const char *level = NULL, *model = NULL, *database = NULL, *compiler = NULL;
     const char *workload = workload_class_name(WORKLOAD_CLASS_ANY), *order = "cost";
     bool source_only = false, no_cache = false;
+    View view = {0};
+    int top = 0;
     const Option options[] = {
         {"-O", "0|1|2|3|s|z|g|fast",
          "the optimization level, as in -O0 (default: the build's, or 2)", .text = &level},
@@ -82,6 +88,9 @@ static bool run(Invocation *invocation)
         WORKLOAD_OPTION(&workload),
         {"--sort", "cost|file", "put the likely hot functions first, or keep their order",
          .text = &order},
+        {"--top", "N", "show only the first N functions; 0 for all", .integer = &top, .least = 0,
+         .most = 1e9},
+        NO_SOURCE_OPTION(&view.hides_source),
         {"--model", "FILE", "a model in place of the shipped one", .text = &model},
         {"--jobs", "N", "threads", .integer = &request.threads, .least = 1, .most = 1024},
     };
@@ -119,7 +128,8 @@ static bool run(Invocation *invocation)
             progress_note("perfcast: %s follows --, so it is not forecast", arguments->items[i]);
     if (invocation_format_is(invocation, "text") && !invocation->output)
         result.warnings.count = 0; /* they are on the screen already */
-    return deliver(invocation, &result);
+    view.rows = (size_t)top;
+    return deliver(invocation, &result, view);
 }
 
 const CliCommand predict_command = {

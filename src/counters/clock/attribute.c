@@ -83,8 +83,8 @@ static bool add_node(ClockAttribution *state, size_t index, ClockWeight weight)
     state->path.count = 0;
     for (; node < state->stacks->nodes.count; node = state->stacks->nodes.items[node].key.parent) {
         const InlineStack *inlined = state->sites[node]->inline_stack;
-        for (const uint32_t *function = inlined->functions;
-             function < inlined->functions + inlined->count; function++) {
+        for (uint32_t i = 0; i < inlined->count; i++) {
+            const uint32_t *function = &inlined->frames[i].function;
             LIST_PUSH(state->scratch, &state->path, *function);
             double *inclusive = &state->clock->functions.items[*function].inclusive;
             *inclusive = fmin(
@@ -95,7 +95,7 @@ static bool add_node(ClockAttribution *state, size_t index, ClockWeight weight)
     LIST_PUSH(state->scratch, &state->path, node == CALL_FROM_UNKNOWN);
     add_path(state, weight);
     if (state->sites[index]->line > 0)
-        add_to_line(state, state->sites[index]->inline_stack->functions[0],
+        add_to_line(state, inline_stack_innermost(state->sites[index]->inline_stack),
                     state->sites[index]->line, weight);
     return node == CALL_FROM_UNKNOWN;
 }

@@ -37,11 +37,12 @@ struct ClockSampler {
     RecordSpace space;
 };
 
-ClockSampler *clock_sampler_create(const CounterMachine *machine, bool no_inline)
+ClockSampler *clock_sampler_create(const CounterMachine *machine, const MeasureRequest *request)
 {
     ClockSampler *sampler = heap_alloc(1, sizeof *sampler);
     sampler->machine = machine;
-    sampler->profile.no_inline = no_inline;
+    sampler->profile.no_inline = request->no_inline;
+    sampler->profile.inline_library = request->inline_library;
     sampler->stacks.profile = &sampler->profile;
     sampler->sees_kernel = true;
     sampler->least_seconds = INFINITY;

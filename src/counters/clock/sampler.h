@@ -7,7 +7,7 @@
 typedef struct ClockSampler ClockSampler;
 
 /* `machine` outlives it. */
-ClockSampler *clock_sampler_create(const CounterMachine *machine, bool no_inline);
+ClockSampler *clock_sampler_create(const CounterMachine *machine, const MeasureRequest *request);
 void clock_sampler_destroy(ClockSampler *sampler);
 
 /* Runs the program once more, and keeps its samples. The rest is as for native_run. */

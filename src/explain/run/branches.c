@@ -292,8 +292,7 @@ void review_branches(RunReview *review, const ObservedFunction *function)
     Suspects found[SHAPE_COUNT + 1] = {0};
     mark_ladders(review, function, is_rung);
     EACH_OBSERVED(branch, &function->own)
-        if (observed_rate(branch, branch->mispredicts) >= 0.03 &&
-            !review_is_borrowed(review, branch))
+        if (observed_rate(branch, branch->mispredicts) >= 0.03 && !branch->site->is_borrowed)
             suspects_add(review, &found[shape_of(review, branch, is_rung)], branch,
                          branch->mispredicts * review_mispredict_cycles(review));
     for (BranchShape shape = 0; shape < SHAPE_COUNT; shape++)

@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "explain/run/review.h"
 #include "explain/run/summary.h"
+#include "observe/disassembly.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -140,21 +141,26 @@ static void try_proposals(Arena *arena, const Observation *observation, RunRevie
     }
 }
 
-void explain_run(Arena *arena, Profile *profile, const Cpu *cpu, Result *result)
+static void review_run(Arena *arena, Observation *observation, Result *result)
 {
-    Arena scratch = {0};
-    const RunTotal *total = result->total;
-    result->has_facts = true;
-    if (total->instructions < SHORTEST_RUN)
-        return;
-    Observation *observation =
-        observe_run(&scratch, profile, cpu, (double)(total->cycles + total->kernel_cycles));
-    RunReview review = {&scratch, &observation->run};
+    RunReview review = {observation->run.arena, &observation->run};
     apply_rules(&review);
     try_proposals(arena, observation, &review, result);
     for (size_t i = 0; i < result->functions.count; i++)
         findings_sort(&result->functions.items[i].findings);
     summary_add_functions(arena, &review, result);
     summary_add_data(arena, &review, result);
+}
+
+void explain_run(Arena *arena, Profile *profile, const Cpu *cpu, Result *result)
+{
+    Arena scratch = {0};
+    const RunTotal *total = result->total;
+    result->has_facts = true;
+    Observation *observation =
+        observe_run(&scratch, profile, cpu, (double)(total->cycles + total->kernel_cycles));
+    result->assembly = disassemble_run(arena, &observation->run);
+    if (total->instructions >= SHORTEST_RUN)
+        review_run(arena, observation, result);
     arena_free(&scratch);
 }

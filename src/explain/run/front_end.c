@@ -28,7 +28,7 @@ void review_layout(RunReview *review, const ObservedFunction *function)
 {
     Suspects jumps = {0};
     EACH_OBSERVED(jump, &function->own)
-        if (could_fall_through(jump) && !review_is_borrowed(review, jump))
+        if (could_fall_through(jump) && !jump->site->is_borrowed)
             suspects_add(review, &jumps, jump,
                          jump->executions * review->run->cpu->fetch.taken_branch_spacing);
     if (!suspects_settle(review, &jumps))

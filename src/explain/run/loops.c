@@ -144,7 +144,7 @@ static bool review_search(RunReview *review, const ObservedLoop *loop, const Loo
         return false;
     bool covers = 16 * loop->trips * (is_linked ? NODE_BYTES : stride) >= walker->access->footprint;
     bool only_follows = is_linked && survey->tests == 1 && survey->lookups + survey->streams == 1;
-    if (!covers && (!is_linked || review_is_borrowed(review, walker)))
+    if (!covers && (!is_linked || walker->site->is_borrowed))
         return false;
     review_propose(
         review,

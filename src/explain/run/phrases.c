@@ -2,7 +2,7 @@
 #include "explain/run/review.h"
 
 #include "base/files/file.h"
-#include "binary/demangle.h"
+#include "records/function_names.h"
 
 #include <math.h>
 #include <string.h>
@@ -40,7 +40,7 @@ const char *phrase_list(const RunReview *review, const StringList *items)
 
 const char *phrase_function(const RunReview *review, const ProfileFunction *function)
 {
-    return PHRASE(review, "`%s`", demangle_shorten(review->arena, function->name));
+    return PHRASE(review, "`%s`", name_shorten(review->arena, function->name));
 }
 
 const char *phrase_place(const RunReview *review, const InstructionProfile *site)

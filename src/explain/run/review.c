@@ -21,12 +21,6 @@ void remedy_add(const RunReview *review, Remedy *remedy, Change change)
     LIST_PUSH(review->arena, &remedy->changes, change);
 }
 
-bool review_is_borrowed(const RunReview *review, const ObservedInstruction *instruction)
-{
-    return !review->run->profile->functions.items[instruction->site->inline_stack->functions[0]]
-                .is_own;
-}
-
 double review_mispredict_cycles(const RunReview *review)
 {
     enum { TO_RESOLVE = 8 };

@@ -115,9 +115,6 @@ void review_hazards(RunReview *review, const ObservedFunction *function);
 /* For a loop that has none inside it. */
 void review_loop(RunReview *review, const ObservedLoop *loop);
 
-/* Whether it was inlined from a library's header, so that its branches are not the user's to edit.
- */
-bool review_is_borrowed(const RunReview *review, const ObservedInstruction *instruction);
 /* The part of these page faults' cycles that huge pages would save. */
 double review_huge_page_saving(const RunReview *review, double cycles, double faults);
 /* Whether its address comes, in a few steps, from what it or a load beside it has loaded before. */

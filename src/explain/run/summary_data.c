@@ -2,7 +2,7 @@
 #include "explain/run/summary.h"
 
 #include "base/files/file.h"
-#include "binary/demangle.h"
+#include "records/function_names.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,7 +26,7 @@ static DataCost cost_of_data(Arena *arena, const RunReview *review, const Observ
                        : data->kind == DATA_HEAP ? "a library"
                                                  : data->name;
     return (DataCost){data->kind,
-                      demangle_shorten(arena, name),
+                      name_shorten(arena, name),
                       arena_string(arena, source.file),
                       source.line,
                       data->count,
@@ -54,7 +54,7 @@ static TypeCost *find_type(Arena *arena, const RunReview *review, TypeCosts *typ
                            const Type *type)
 {
     const char *name =
-        *type->name ? demangle_shorten(review->arena, type->name) : "a struct with no name";
+        *type->name ? name_shorten(review->arena, type->name) : "a struct with no name";
     for (TypeCost *known = types->items; known < types->items + types->count; known++)
         if (known->cost.size == type->size && strcmp(known->cost.name, name) == 0)
             return known;

@@ -1,6 +1,6 @@
 #include "explain/run/summary.h"
 
-#include "binary/demangle.h"
+#include "records/function_names.h"
 
 #include <math.h>
 #include <string.h>
@@ -46,7 +46,7 @@ static const char *target_of(const RunReview *review, const ObservedInstruction 
     const ObservedInstruction *callee = observed_usual_target(instruction).to;
     if (instruction->call)
         return instruction->call->name ? instruction->call->name
-               : callee                ? demangle_shorten(review->arena, callee->holder->name)
+               : callee                ? name_shorten(review->arena, callee->holder->name)
                                        : NULL;
     return instruction->access && instruction->op.size > 0
                ? observed_field(review->run, instruction)->name

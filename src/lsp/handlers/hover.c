@@ -67,8 +67,8 @@ static void put_bars(Card *card, const Shares *shares, const Confidence *confide
             confidence ? arena_format(card->arena, "%.0f-%.0f", 100 * confidence->low[share],
                                       100 * confidence->high[share])
                        : "";
-        buffer_format(&card->text, "%-9s %3d%% %-*s|", share_styles[share].heading, percents[share],
-                      confidence ? (int)sizeof "100-100" : 0, interval);
+        buffer_format(&card->text, "%-9s %3d%% %-*s|", level_1_columns[share].heading,
+                      percents[share], confidence ? (int)sizeof "100-100" : 0, interval);
         for (long cell = 0; cell < lround(stored.of[share] * BAR_CELLS); cell++)
             buffer_put(&card->text, "█");
         buffer_put_char(&card->text, '\n');

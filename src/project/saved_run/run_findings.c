@@ -2,6 +2,7 @@
 
 #include "base/files/file.h"
 #include "explain/suppress.h"
+#include "records/function_names.h"
 #include "source/excerpt.h"
 #include "source/source.h"
 
@@ -9,9 +10,10 @@
 
 /* The line of `function` that the finding is on now, or 0. The function may have moved, to any line
  * that has its name. */
-static int find_line(const SourceLines *source, const Finding *finding, FunctionResult *function)
+static int find_line(Arena *arena, const SourceLines *source, const Finding *finding,
+                     FunctionResult *function)
 {
-    const char *scope = strrchr(function->name, ':'), *name = scope ? scope + 1 : function->name;
+    const char *name = name_unqualified(arena, function->name);
     int old = function->line, line = 0;
     for (function->line = 1; finding->anchor && (size_t)function->line <= source->lines.count;
          function->line++)
@@ -51,7 +53,7 @@ void run_findings_check(Arena *arena, Result *run, bool moves)
         for (size_t i = 0; i < findings->count; i++) {
             FunctionResult moved = *function;
             Finding finding = findings->items[i], now = finding;
-            now.line = find_line(&source, &finding, &moved);
+            now.line = find_line(&scratch, &source, &finding, &moved);
             if (now.line > 0 && suppress_holds(&source, &moved, &now))
                 continue;
             if (moves)
@@ -69,7 +71,7 @@ bool run_findings_choose(Result *run, const char *function, Error *error)
 {
     size_t kept = 0;
     for (size_t i = 0; i < run->functions.count; i++)
-        if (function_name_matches(run->functions.items[i].name, function))
+        if (name_matches(run->functions.items[i].name, function))
             run->functions.items[kept++] = run->functions.items[i];
     run->functions.count = kept;
     if (kept > 0)

@@ -79,12 +79,25 @@ bool run_has_source(const FunctionResult *function)
            file_is_regular(function->file) && !file_is_newer(function->file, function->object);
 }
 
+/* Debug information gives a function stray lines of others, so those say nothing of where it ends.
+ * But if the next braces hold none of its lines, and do not follow on from its head, they are a
+ * neighbour's: it was written by a macro, or is a closure with none. */
 static Excerpt take_excerpt(const StringList *lines, const FunctionResult *function)
 {
-    int count = excerpt_length(lines, function->line);
-    for (size_t i = 0; i < function->lines.count; i++)
-        if (function->lines.items[i].line >= function->line + count)
-            count = function->lines.items[i].line - function->line + 1;
+    enum { LONGEST_WITHOUT_BRACES = 20 };
+    ExcerptExtent extent = excerpt_extent(lines, function->line);
+    int limit = function->line + LONGEST_WITHOUT_BRACES, last = function->line;
+    bool is_inside = extent.opening > 0 && function->lines.count == 0;
+    for (size_t i = 0; i < function->lines.count; i++) {
+        int line = function->lines.items[i].line;
+        is_inside |= line >= extent.opening && line <= extent.closing;
+        if (line > last && line < limit && (line < extent.opening || !extent.opening))
+            last = line;
+    }
+    bool follows = extent.opening > 0;
+    for (int line = function->line; line < extent.opening; line++)
+        follows &= !strchr(lines->items[line - 1], ';') && strspn(lines->items[line], " \t{") > 0;
+    int count = (is_inside || follows ? extent.closing : last) - function->line + 1;
     return (Excerpt){count, excerpt_hash(lines, function->line, count)};
 }
 

@@ -82,7 +82,7 @@ bool saved_run_write(Arena *arena, const char *project_dir, const Result *run, E
     json_t *code = run_code_note(arena, &saved), *root = result_to_json(&saved);
     json_object_set_new(root, "code", code);
     Buffer text = {0};
-    json_put_document(&text, root);
+    result_put_json(&text, root);
     const char *path = arena_format(arena, "%s/" PROJECT_DIR_MEASUREMENT, project_dir);
     const Warning *flaw = find_reason_to_keep(path, run);
     path = flaw ? arena_format(arena, "%s/" PROJECT_DIR_UNFIT, project_dir) : path;

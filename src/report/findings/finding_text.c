@@ -1,6 +1,7 @@
 #include "report/findings/finding_text.h"
 
 #include "base/text.h"
+#include "report/labels.h"
 #include "report/prose.h"
 
 #include <stdlib.h>
@@ -62,9 +63,10 @@ void page_put_finding(FindingsPage *page, const FunctionResult *function, const 
     page_put_bold(page,
                   arena_format(arena, "%s:%d: %s", is_of_run ? file_from_here(arena, file) : file,
                                finding->line, rule_name(finding->rule)));
-    buffer_format(page->out, " (%s)%s%s\n", rule_stall_title(finding->rule),
-                  is_of_run ? ", in " : "",
-                  is_of_run ? prose_quote(arena, function->name, QUOTE_WIDTH / 2) : "");
+    buffer_format(
+        page->out, " (%s)%s%s\n", rule_stall_title(finding->rule), is_of_run ? ", in " : "",
+        is_of_run ? prose_quote(arena, label_of(arena, function->name, false), QUOTE_WIDTH / 2)
+                  : "");
     if (*page_quote(page, file, line_now))
         buffer_format(page->out, "%*d | %s\n", LABEL_WIDTH - 3, line_now,
                       page_quote(page, file, line_now));

@@ -3,6 +3,7 @@
 
 #include "base/number_text.h"
 #include "report/findings/finding_text.h"
+#include "report/labels.h"
 #include "report/prose.h"
 #include "report/quoting.h"
 #include "report/report.h"
@@ -16,8 +17,7 @@ static void put_findings(FindingsPage *page, const Result *run, const RankedFind
 {
     for (const RankedFinding *each = ranked->items; each < ranked->items + count; each++) {
         const FunctionResult *function = each->function;
-        Quote quote =
-            quote_find(run, function, &sources_open(&page->sources, function->file)->lines);
+        Quote quote = quote_open(&page->sources, run, function);
         bool is_quoted = !quote.refusal && !each->finding->file;
         page_put_finding(page, function, each->finding,
                          is_quoted ? each->finding->line + quote.first - function->line : 0);
@@ -32,11 +32,13 @@ static void put_limits(const FindingsPage *page, const Result *run, size_t most)
         if (!function->limit)
             continue;
         buffer_put(page->out, count++ == 0 ? "\nHot functions with no finding:\n" : "");
-        prose_put(page->out, 4,
-                  arena_format(page->arena, "  %s (%.1f%%) is limited by %s.",
-                               prose_quote(page->arena, function->name, NAME_WIDTH),
-                               100 * result_weight(run, function->cycles, function->kernel_cycles),
-                               function->limit));
+        prose_put(
+            page->out, 4,
+            arena_format(
+                page->arena, "  %s (%.1f%%) is limited by %s.",
+                prose_quote(page->arena, label_of(page->arena, function->name, false), NAME_WIDTH),
+                100 * result_weight(run, function->cycles, function->kernel_cycles),
+                function->limit));
     }
 }
 
@@ -116,7 +118,7 @@ static void put_facts(const FindingsPage *page, const Result *run, const Functio
         buffer_format(
             page->out,
             "\nThe costly instructions of %s, each with its line and its part of the run:\n",
-            prose_quote(page->arena, function->name, NAME_WIDTH));
+            prose_quote(page->arena, label_of(page->arena, function->name, false), NAME_WIDTH));
     for (const InstructionFacts *facts = function->facts.items;
          facts < function->facts.items + function->facts.count; facts++)
         prose_put(page->out, HANGING,

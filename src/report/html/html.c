@@ -1,183 +1,173 @@
-/* One page that needs no other file. It holds the result as JSON, with each function's source and
- * control flow, and page/page.js draws that. */
-#include "report/rows.h"
+/* The page holds its figures as JSON, and the scripts in page/ draw them. Every text in there has
+ * been made printable, since a control character could reorder a line in a browser too. */
+#include "report/html/page_data.h"
 
-#include "base/files/file.h"
 #include "base/text.h"
 #include "page_template.h"
+#include "records/function_names.h"
 #include "records/json.h"
 #include "report/findings/findings_view.h"
-#include "report/quoting.h"
-#include "report/sources.h"
-#include "source/graph/graph.h"
+#include "report/stacks/run_stacks.h"
 #include "toolchain/command_line.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-/* A saved result may name any file, but only code is put in the page. */
-#define CODE_FILES "*.[chS] *.cc *.hh *.[ch]pp *.[ch]xx *.inc *.inl"
-
-enum { MOST_FLOW_EDGES = 400 };
-
-typedef struct {
-    const FunctionResult *function;
-    json_t *object;
-} PageFunction;
-
-static int by_file(const void *left, const void *right)
+static json_t *arcs_of(Arena *arena, const Result *run)
 {
-    return strcmp(((const PageFunction *)left)->function->file,
-                  ((const PageFunction *)right)->function->file);
+    static const JsonColumn columns[] = {
+        {"caller", offsetof(CallArc, caller)},      {"line", offsetof(CallArc, line)},
+        {"callee", offsetof(CallArc, callee)},      {"count", offsetof(CallArc, count)},
+        {"inlined", offsetof(CallArc, is_inlined)}, {"rough", offsetof(CallArc, is_rough)}, RUN_COST_COLUMNS(CallArc, "instructions"),
+    };
+    CallSums graph = run_sum_calls(arena, run, run->calls);
+    return columns_to_json((JsonLayout){columns, COUNT_OF(columns), sizeof(CallArc)},
+                           graph.arcs.items, graph.arcs.count);
 }
 
-/* The page keeps the result's own line numbers, as the other views do. */
-static json_t *source_of(Sources *sources, const FunctionResult *function, Quote quote)
+/* Its functions become places in the index. */
+static json_t *with_index(PageIndex *index, json_t *object, const FunctionPlaces *places)
 {
-    json_t *lines = json_array();
-    const char *text;
-    for (int i = 0;
-         i < quote.count && (text = sources_line(sources, function->file, quote.first + i)); i++)
-        json_array_append_new(lines, json_text(text));
-    return json_pack("{si si so}", "first", function->line, "now", quote.first, "lines", lines);
+    json_object_set_new(object, "functions", page_index_add(index, places));
+    return object;
 }
 
-/* The program graph's control-flow edges, from line to line, each less `shift`. */
-static json_t *flow_of(Source *source, size_t index, int shift)
+static json_t *calls_of(PageIndex *index)
 {
+    const CallTree *tree = index->listing->result->calls;
     Arena scratch = {0};
-    Error ignored;
-    Map seen = {0};
-    const Graph *graph = graph_build(&scratch, source, index, &ignored);
-    json_t *flow = json_array();
-    for (EdgeKind kind = EDGE_MUST_EXECUTE; graph && kind <= EDGE_MAY_EXECUTE; kind++)
-        for (size_t i = 0; i < graph->edges[kind].count; i++) {
-            GraphEdge edge = graph->edges[kind].items[i];
-            int ends[] = {graph->nodes.items[edge.from].line, graph->nodes.items[edge.to].line};
-            if (ends[0] != ends[1] && ++*map_slot(&scratch, &seen, ends, sizeof ends, 0) == 1)
-                json_array_append_new(flow, json_pack("[iii]", ends[0] - shift, ends[1] - shift,
-                                                      kind == EDGE_MAY_EXECUTE));
-        }
-    if (seen.count > MOST_FLOW_EDGES)
-        json_array_clear(flow);
+    json_t *calls = call_tree_to_json(stacks_merge_lines(&scratch, tree));
+    json_object_set_new(calls, "arcs", arcs_of(&scratch, index->listing->result));
     arena_free(&scratch);
-    return flow;
+    return with_index(index, calls, &tree->functions);
 }
 
-static void add_file(const Listing *listing, const PageFunction *entries, size_t count)
+static json_t *describe_result(Arena *arena, const Result *result)
 {
-    Arena scratch = {0};
-    Sources sources = {&scratch, listing->view.text};
-    Bytes whole;
-    Error ignored;
-    Map places = {0};
-    SourceLines lines = {0};
-    Source *source = NULL;
-    const char *file = entries->function->file;
-    if (sources_read(&sources, &scratch, file, &whole)) {
-        source_lines_read(&scratch, whole.bytes, whole.size, &lines);
-        source = source_parse(file, whole.bytes, whole.size, &(SourceOptions){.optimizing = true},
-                              &ignored);
-    }
-    for (size_t i = 0; source && i < source_function_count(source); i++)
-        map_slot(&scratch, &places, &source_function(source, i)->line, sizeof(int), i);
-    for (const PageFunction *entry = entries; entry < entries + count; entry++) {
-        const FunctionResult *function = entry->function;
-        Quote quote = quote_find(listing->result, function, &lines.lines);
-        size_t index;
-        bool is_defined = map_find(&places, &quote.first, sizeof(int), &index);
-        if (!quote.refusal && !is_defined && !text_matches(file_name(file), CODE_FILES))
-            quote.refusal = "Its file is not C, C++ or assembly, so it is not quoted.";
-        if (quote.refusal)
-            json_object_set_new(entry->object, "no_source", json_string(quote.refusal));
-        else
-            json_object_set_new(entry->object, "source", source_of(&sources, function, quote));
-        if (!quote.refusal && is_defined)
-            json_object_set_new(entry->object, "flow",
-                                flow_of(source, index, quote.first - function->line));
-    }
-    source_close(source);
-    arena_free(&scratch);
+    const char *command = command_line_join(arena, &result->command);
+    return json_pack("{so* so*}", "command", *command ? json_text(command) : NULL, "total",
+                     result->total ? page_total(result) : NULL);
 }
 
-/* The page's table then has the row's shares, as the terminal's does. */
-static void make_inclusive(const Listing *listing, const Row *row, json_t *object)
+static json_t *comparison_of(Arena *arena, const Result *new, const PageComparison *comparison)
 {
-    Row own = row_of_function(listing->result, row->function, false);
-    json_object_set_new(object, "own",
-                        json_pack("{sO so}", "shares", json_object_get(object, "shares"), "part",
-                                  json_real(own.weight)));
-    json_object_set_new(object, "shares", json_shares(&row->shares));
-    json_object_set_new(object, "bottleneck", json_stall(row->bottleneck));
+    const Result *old = comparison->old;
+    json_t *object = diff_to_json(comparison->diff), *before = describe_result(arena, old);
+    if (old->calls && new->calls)
+        json_object_set_new(before, "calls",
+                            call_tree_to_json(stacks_merge_lines(arena, old->calls)));
+    json_object_update_new(object, json_pack("{so so so}", "old", before, "oldName",
+                                             json_text(old->read_from), "newName",
+                                             json_text(new->read_from)));
+    return object;
 }
 
-static void add_functions(const Listing *listing, json_t *functions)
-{
-    size_t count = listing->rows.count;
-    PageFunction *entries = ARENA_NEW(listing->arena, PageFunction, count);
-    for (size_t i = 0; i < count; i++) {
-        const Row *row = &listing->rows.items[i];
-        entries[i] = (PageFunction){row->function, json_array_get(functions, i)};
-        if (!isnan(row->weight))
-            json_object_set_new(entries[i].object, "part", json_real(row->weight));
-        if (listing->view.inclusive && row->function->inclusive && listing->result->total)
-            make_inclusive(listing, row, entries[i].object);
-        for (size_t j = 0; j < row->function->findings.count; j++)
-            json_object_set_new(
-                json_array_get(json_object_get(entries[i].object, "findings"), j), "gain_text",
-                json_string(finding_gain(listing->arena, &row->function->findings.items[j])));
-    }
-    qsort(entries, count, sizeof *entries, by_file);
-    for (size_t first = 0, end = 1; first < count; end++)
-        if (end == count || by_file(&entries[first], &entries[end]) != 0) {
-            add_file(listing, &entries[first], end - first);
-            first = end;
-        }
-}
-
-static void add_words(const Listing *listing, json_t *root)
+static json_t *notes_of(const Listing *listing)
 {
     const Result *result = listing->result;
     StringList notes =
         result->what_if_cpu ? findings_notes(listing->arena, result) : notes_on_origin(listing);
-    Buffer text = {0};
-    for (size_t i = 0; i < notes.count; i++)
-        buffer_format(&text, "%s ", notes.items[i]);
     if (!result->what_if_cpu && result->what_if_assumptions)
-        buffer_format(&text, "Findings are from a what-if replay, with %s.",
-                      result->what_if_assumptions);
-    json_object_set_new(root, "notes", json_text(buffer_text(&text)));
-    if (result->command.count > 0)
+        LIST_PUSH(listing->arena, &notes,
+                  arena_format(listing->arena, "Findings are from a what-if replay, with %s.",
+                               result->what_if_assumptions));
+    return json_texts(&notes);
+}
+
+static json_t *opening_of(const PageIndex *index)
+{
+    const View *view = &index->listing->view;
+    json_t *chosen = NULL;
+    for (size_t i = 0; view->function && !chosen && i < index->places.count; i++)
+        if (name_matches(index->places.items[i].name, view->function))
+            chosen = json_integer((json_int_t)i);
+    return json_pack("{ss so* sb sb sb}", "by", view_by_name(view->by), "function", chosen,
+                     "level2", view->level_2, "inclusive", view->inclusive, "fullNames",
+                     view->full_names);
+}
+
+static json_t *data_of(const Listing *listing, const PageComparison *comparison)
+{
+    const Result *result = listing->result;
+    WorkloadClass workload = result->workload_class;
+    PageIndex index = page_index_rows(listing);
+    json_t *root = describe_result(listing->arena, result);
+    if (result->calls)
+        json_object_set_new(root, "calls", calls_of(&index));
+    if (result->assembly && !listing->view.hides_source)
         json_object_set_new(
-            root, "command_line",
-            json_text(text_printable(listing->arena,
-                                     command_line_join(listing->arena, &result->command))));
-    json_object_set_new(root, "title",
-                        json_sprintf("perfcast: %s", result->what_if_cpu ? "explanation"
-                                                     : result->total     ? "run"
-                                                     : result->import    ? "import"
-                                                                         : "forecast"));
-    buffer_free(&text);
+            root, "assembly",
+            with_index(&index, assembly_to_json(result->assembly), &result->assembly->functions));
+    json_t *functions = page_functions(&index);
+    if (!listing->view.hides_source)
+        page_add_sources(listing, functions);
+    json_object_update_new(
+        root, json_pack("{ss so so so so so so s[ifff] sb sb so*}", "kind",
+                        result->what_if_cpu ? "explanation"
+                        : result->total     ? "run"
+                        : result->import    ? "import"
+                                            : "forecast",
+                        "functions", functions, "notes", notes_of(listing), "warnings",
+                        warnings_to_json(&result->warnings), "skipped",
+                        skipped_to_json(result->skipped.items, result->skipped.count), "data",
+                        data_costs_to_json(&result->data), "opening", opening_of(&index),
+                        "thresholds", 1, share_threshold(SHARE_FRONT_END, workload),
+                        share_threshold(SHARE_BAD_SPECULATION, workload),
+                        share_threshold(SHARE_BACK_END, workload), "hasFacts", result->has_facts,
+                        "hidesSource", listing->view.hides_source, "comparison",
+                        comparison ? comparison_of(listing->arena, result, comparison) : NULL));
+    return root;
+}
+
+static void make_printable(json_t *value)
+{
+    const char *key;
+    json_t *inner;
+    if (json_is_string(value)) {
+        Buffer text = {0};
+        text_put_printable_lines(&text, json_string_value(value));
+        if (text.size != json_string_length(value))
+            json_string_set(value, buffer_text(&text));
+        buffer_free(&text);
+    }
+    for (size_t i = 0; i < json_array_size(value); i++)
+        make_printable(json_array_get(value, i));
+    json_object_foreach(value, key, inner)
+        make_printable(inner);
+}
+
+/* Appends the template up to `mark`, and returns what follows that. */
+static const char *put_up_to(Buffer *out, const char *template, const char *mark)
+{
+    const char *end = strstr(template, mark);
+    buffer_append(out, template, (size_t)(end - template));
+    return end + strlen(mark);
 }
 
 /* In JSON a "<" can stand only in a string, and without one nothing can end the script element. */
-void report_html(Buffer *out, const Listing *listing)
+void report_html(Buffer *out, const Listing *listing, const PageComparison *comparison)
 {
-    json_t *root = listing_to_json(listing);
-    add_functions(listing, json_object_get(root, "functions"));
-    add_words(listing, root);
+    json_t *root = data_of(listing, comparison);
     Buffer data = {0};
-    json_put(&data, root, false);
-    json_decref(root);
-    const char *page = (const char *)page_template, *mark = strstr(page, "@DATA@");
-    buffer_append(out, page, (size_t)(mark - page));
+    make_printable(root);
+    json_put_line(&data, root);
+    const char *page = put_up_to(out, (const char *)page_template, "@DATA@");
     for (const char *rest = buffer_text(&data); *rest;) {
         size_t plain = strcspn(rest, "<");
         buffer_append(out, rest, plain);
         buffer_put(out, rest[plain] ? "\\u003c" : "");
         rest += plain + (rest[plain] != '\0');
     }
-    buffer_put(out, mark + strlen("@DATA@"));
+    page = put_up_to(out, page, "@LIBRARIES@");
+    buffer_put(out, listing->result->calls ? (const char *)flame_libraries : "");
+    buffer_put(out, page);
     buffer_free(&data);
+}
+
+void report_comparison_page(Buffer *out, const Result *new, const PageComparison *comparison,
+                            View view)
+{
+    Arena arena = {0};
+    Listing listing = rows_list(&arena, new, view);
+    report_html(out, &listing, comparison);
+    arena_free(&arena);
 }
