@@ -122,7 +122,7 @@ def main() -> None:
         for workload in prepare(arguments, names)
     ]
     errors = sorted(error for score in scores for error in score[2])
-    exact, counted = (sum(score[column] for score in scores) for column in (0, 1))
+    exact, counted = sum(score[0] for score in scores), sum(score[1] for score in scores)
     high = errors[len(errors) * 95 // 100]
     print(f"{exact} of {counted} counts are exact.")
     print(

@@ -93,7 +93,8 @@ static NamedScope *find_scope(Arena *arena, QualifiedNames *names, Dwarf_Die *fu
 static const char *name_of_symbol(Arena *arena, const char *symbol, const char *name)
 {
     const char *whole = name_demangle(arena, symbol), *arguments = name ? strchr(name, '<') : NULL;
-    bool lacks_arguments = arguments && !strpbrk(whole + strlen(whole) - 1, ">)") && strstr(symbol, "17h");
+    bool lacks_arguments =
+        arguments && !strpbrk(whole + strlen(whole) - 1, ">)") && strstr(symbol, "17h");
     return lacks_arguments ? arena_format(arena, "%s%s", whole, arguments) : whole;
 }
 
@@ -107,15 +108,19 @@ const char *qualified_name(Arena *arena, QualifiedNames *names, Dwarf_Die *funct
         const NamedScope *scope = find_scope(arena, names, function);
         return scope ? arena_format(arena, "%s%s", scope->prefix, name) : name;
     }
-    size_t index = *map_slot(arena, &names->symbol_indexes, &symbol, sizeof symbol, names->demangled.count);
+    size_t index =
+        *map_slot(arena, &names->symbol_indexes, &symbol, sizeof symbol, names->demangled.count);
     if (index == names->demangled.count)
-        LIST_PUSH(arena, &names->demangled,
-                  name_of_symbol(arena, arena_copy(arena, symbol, clone_symbol_length(symbol)), name));
+        LIST_PUSH(
+            arena, &names->demangled,
+            name_of_symbol(arena, arena_copy(arena, symbol, clone_symbol_length(symbol)), name));
     return names->demangled.items[index];
 }
 
 Dwarf_Die *qualified_placed_entry(Arena *arena, QualifiedNames *names, Dwarf_Die *function)
 {
-    NamedScope *scope = dwarf_hasattr_integrate(function, DW_AT_decl_line) ? NULL : find_scope(arena, names, function);
+    NamedScope *scope = dwarf_hasattr_integrate(function, DW_AT_decl_line)
+                            ? NULL
+                            : find_scope(arena, names, function);
     return scope && dwarf_tag(&scope->entry) != DW_TAG_namespace ? &scope->entry : function;
 }

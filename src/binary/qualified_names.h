@@ -11,7 +11,7 @@
 typedef struct {
     Map unit_indexes;
     LIST(RangeIndex) units; /* from an entry's offset to the prefix of the names there */
-    Map symbol_indexes; /* by the address that libdw gives */
+    Map symbol_indexes;     /* by the address that libdw gives */
     StringList demangled;
 } QualifiedNames;
 

@@ -26,7 +26,10 @@ typedef struct {
         "--no-source", NULL, "leave source and assembly out of an HTML page", .flag = (target)     \
     }
 
-#define FULL_NAMES_OPTION(target) {"--full-names", NULL, "do not shorten C++ and Rust names", .flag = (target)}
+#define FULL_NAMES_OPTION(target)                                                                  \
+    {                                                                                              \
+        "--full-names", NULL, "do not shorten C++ and Rust names", .flag = (target)                \
+    }
 
 /* Entries of an Option table, which fill the ViewOptions at `view`. */
 // clang-format off

@@ -31,8 +31,8 @@ enum { OLD, NEW };
 typedef struct {
     const Result *run;
     const char **names; /* in the form that they are now paired by */
-    Map name_counts; /* how many functions have each name */
-    Map lines;       /* for each name, a digest of the lines that its functions start on */
+    Map name_counts;    /* how many functions have each name */
+    Map lines;          /* for each name, a digest of the lines that its functions start on */
     const FunctionResult **partners;
 } IndexedRun;
 
@@ -44,7 +44,7 @@ typedef enum {
     SAME_FILE,
     SAME_LINE,
     SAME_NAME,
-   
+
     PAIRING_COUNT
 } Pairing;
 

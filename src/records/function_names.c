@@ -124,7 +124,8 @@ static const char *shorten(Arena *arena, const char *name, NameForm form)
     if (!strpbrk(name, "<(:"))
         return arena_string(arena, name);
     Buffer text = {0};
-    const char *rest = *name == '<' && strstr(name, ">::") ? put_implementor(&text, name, form) : name;
+    const char *rest =
+        *name == '<' && strstr(name, ">::") ? put_implementor(&text, name, form) : name;
     put_short(&text, rest, name + strlen(name), form == FORM_INSTANCE);
     name = text.size > 0 ? arena_copy(arena, text.bytes, text.size) : arena_string(arena, name);
     buffer_free(&text);

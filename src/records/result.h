@@ -5,12 +5,12 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "base/error.h"
-#include "records/traced/assembly.h"
-#include "records/traced/call_tree.h"
 #include "records/clock_profile.h"
 #include "records/finding.h"
-#include "records/traced/run_facts.h"
 #include "records/run_file.h"
+#include "records/traced/assembly.h"
+#include "records/traced/call_tree.h"
+#include "records/traced/run_facts.h"
 #include "records/warning.h"
 
 #include <jansson.h>

@@ -21,12 +21,12 @@ static const char *side_text(Arena *arena, const DiffSide *side)
     return side->is_known ? prose_shares(arena, &side->shares) : NULL;
 }
 
-static void put_function(Buffer *out, Arena *arena, const FunctionDiff *function, const char *label, bool colour)
+static void put_function(Buffer *out, Arena *arena, const FunctionDiff *function, const char *label,
+                         bool colour)
 {
     static const char *const colours[VERDICT_COUNT] = {"\033[1;31m", "\033[1;32m", BOLD, BOLD};
     double speedup = function->speedup;
-    buffer_format(out, "%s%s%s", colour ? BOLD : "", label,
-                  colour ? PLAIN : "");
+    buffer_format(out, "%s%s%s", colour ? BOLD : "", label, colour ? PLAIN : "");
     if (function->line > 0)
         buffer_format(out, " (%s:%d)", text_printable(arena, function->file), function->line);
     else if (*function->file)

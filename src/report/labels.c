@@ -17,14 +17,16 @@ typedef enum {
 
 const char *label_of(Arena *arena, const char *name, bool full_names)
 {
-    return text_printable(arena, full_names ? name : name_drop_outer_scopes(name_shorten(arena, name)));
+    return text_printable(arena,
+                          full_names ? name : name_drop_outer_scopes(name_shorten(arena, name)));
 }
 
 /* Code with no name goes by that of its object, which is not to be taken for a function's. */
 static const char *label_of_place(Arena *arena, FunctionPlace place, bool full_names)
 {
     bool is_unnamed = !*place.file && strcmp(place.name, file_name(place.object)) == 0;
-    return label_of(arena, is_unnamed ? arena_format(arena, "[%s]", place.name) : place.name, full_names || is_unnamed);
+    return label_of(arena, is_unnamed ? arena_format(arena, "[%s]", place.name) : place.name,
+                    full_names || is_unnamed);
 }
 
 const char *label_place(Arena *arena, FunctionPlace place, int line)

@@ -4,8 +4,8 @@
 #include "records/function_place.h"
 
 /* For each function, in `arena`, the shortest name that tells it from the others: with its template
- * arguments, its outer scopes, its whole name, its file or its line, as needed. Code with no name has its object's, in
- * brackets. They are printable.
+ * arguments, its outer scopes, its whole name, its file or its line, as needed. Code with no name
+ * has its object's, in brackets. They are printable.
  */
 const char **labels_make(Arena *arena, const FunctionPlace *places, size_t count, bool full_names);
 /* The same for a function by itself. */

@@ -330,7 +330,7 @@ static void put_rows(const RunTable *table)
 {
     const Listing *listing = table->listing;
     put_headings(table);
-    if (table->kernel_weight > 0) {
+    if (table->kernel_weight > 0 && table->costs.count > 0) {
         put_name(table, "[kernel]");
         buffer_format(table->out, " %*.1f%%\n", table->costs.items[0].width - 1,
                       100 * table->kernel_weight);

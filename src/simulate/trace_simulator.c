@@ -426,8 +426,7 @@ static void spread_passes(const TraceSimulator *traced, const TracedExit *exit, 
 {
     const CallBlock *calls = exit->block->calls;
     if (calls->target && last_site(exit) == calls->last && counts(traced, calls->last, scope))
-        call_blocks_count(&traced->call_blocks,
-                          calls, calls->target, exit->passes[scope]);
+        call_blocks_count(&traced->call_blocks, calls, calls->target, exit->passes[scope]);
     for (size_t i = 0; exit->passes[scope] && i < exit->reach.instructions; i++) {
         InstructionProfile *site = exit->block->code.sites[i];
         if (!counts(traced, site, scope))

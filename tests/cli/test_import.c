@@ -358,10 +358,12 @@ static void the_name_of_the_output_chooses_its_format(void **state)
     const char *import = "perfcast import " DATA "/gui.csv";
     assert_contains(output_of(run_shell("%s -o a.json && perfcast show a.json --top 1", import)),
                     "and 2 more, which --top 0 lists");
-    assert_refused(run_shell("%s -o a.csv 2>/dev/null && perfcast show a.csv", import), "own table or CSV");
+    assert_refused(run_shell("%s -o a.csv 2>/dev/null && perfcast show a.csv", import),
+                   "own table or CSV");
     assert_contains(read_text(scratch_path("a.csv")), BLEND);
-    assert_refused(run_shell("%s -o a.json 2>/dev/null --format=text && perfcast show a.json", import),
-                   "save results with `--format json");
+    assert_refused(
+        run_shell("%s -o a.json 2>/dev/null --format=text && perfcast show a.json", import),
+        "save results with `--format json");
     assert_refused(run_shell("%s --by line --sort inclusive", import), "functions, not lines");
 }
 

@@ -1,8 +1,8 @@
 /* The list of targets, and what they share. */
 #include "fuzz.h"
 
-#include "records/result_read.h"
 #include "base/text.h"
+#include "records/result_read.h"
 #include "report/report.h"
 
 #include <glob.h>
@@ -75,11 +75,14 @@ bool fuzz_outcome(bool ok, const Error *error)
 
 void fuzz_views(Arena *arena, const Result *result, size_t choice)
 {
-    static const char *const formats[] = {"text", "text", "csv", "html", "folded", "callgrind", "pprof"};
+    static const char *const formats[] = {"text",   "text",      "csv",  "html",
+                                          "folded", "callgrind", "pprof"};
     Origin origin = result_origin(result);
     const char *format = formats[choice % COUNT_OF(formats)];
     Buffer view = {0}, saved = {0};
-    for (ViewBy by = 0; by < (origin == ORIGIN_PREDICTED || !text_matches(format, "text csv") ? 1 : BY_COUNT); by++) {
+    for (ViewBy by = 0;
+         by < (origin == ORIGIN_PREDICTED || !text_matches(format, "text csv") ? 1 : BY_COUNT);
+         by++) {
         View options = {by, choice % 3 == 0 && by == BY_FUNCTION, choice % 3 == 0};
         if (choice % 5 < 2 && result->functions.count > 0 && by != BY_DATA)
             options.function = result->functions.items[0].name;

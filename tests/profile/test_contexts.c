@@ -20,7 +20,8 @@ static void folding_keeps_every_pair_of_caller_and_callee_and_adds_none(void **s
             continue;
         }
         /* Each function calls two others. */
-        functions[depth] = depth ? (functions[depth - 1] + (uint32_t)rand_r(&seed) % 2 * 2 + 1) % FUNCTIONS : 0;
+        functions[depth] =
+            depth ? (functions[depth - 1] + (uint32_t)rand_r(&seed) % 2 * 2 + 1) % FUNCTIONS : 0;
         folded[depth] = contexts_enter(&contexts, depth ? folded[depth - 1] : ROOT_CONTEXT,
                                        (ContextStep){functions[depth], rand_r(&seed) % 2});
         bool real[FUNCTIONS][FUNCTIONS] = {0}, kept[FUNCTIONS][FUNCTIONS] = {0};
@@ -54,7 +55,8 @@ static void there_is_a_limit_to_how_many_are_kept(void **state)
         }
     }
     assert_in_range(contexts.count, MOST_CONTEXTS, MOST_CONTEXTS * 3 / 2 + MANY_FUNCTIONS + 3);
-    assert_int_equal(contexts.items[contexts.items[context].parent].step.function, FUNCTION_OTHER_CALLS);
+    assert_int_equal(contexts.items[contexts.items[context].parent].step.function,
+                     FUNCTION_OTHER_CALLS);
     assert_int_equal(contexts_enter(&contexts, ROOT_CONTEXT, (ContextStep){0}), first);
     contexts_free(&contexts);
 }

@@ -37,8 +37,12 @@ static void symbols_and_whole_names_become_short_ones(void **state)
     assert_string_equal(
         name_shorten_instance(test_arena(), "a::B<int>::f<a::C<std::string> >(int)"),
         "a::B<int>::f<C<string> >");
-    static const char *const ends[][2] = {{"f", "f"}, {"a::f", "a::f"}, {"a::B<c::D>::f<int>", "B<c::D>::f<int>"},
-        {"a::B::f::{{closure}}", "B::f::{{closure}}"}, {"a::B::f::{lambda#1}::operator()", "B::f::{lambda#1}::operator()"}};
+    static const char *const ends[][2] = {
+        {"f", "f"},
+        {"a::f", "a::f"},
+        {"a::B<c::D>::f<int>", "B<c::D>::f<int>"},
+        {"a::B::f::{{closure}}", "B::f::{{closure}}"},
+        {"a::B::f::{lambda#1}::operator()", "B::f::{lambda#1}::operator()"}};
     for (size_t i = 0; i < COUNT_OF(ends); i++)
         assert_string_equal(name_drop_outer_scopes(ends[i][0]), ends[i][1]);
 }

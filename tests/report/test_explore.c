@@ -20,8 +20,8 @@ static Result measure_words(void)
 static const char *show(const char *options)
 {
     measure_words();
-    return shell_output(
-        arena_format(test_arena(), "perfcast show run.json %s >shown && tr -s ' ' <shown", options));
+    return shell_output(arena_format(
+        test_arena(), "perfcast show run.json %s >shown && tr -s ' ' <shown", options));
 }
 
 static int line_of(const char *text)
@@ -60,11 +60,14 @@ static void source_has_each_lines_cost_stall_calls_and_findings(void **state)
     const char *row = line_with(text, "| *kept = i;");
     assert_contains(row, "% Bad Spec ");
     const char *place = arena_format(test_arena(), "words.c:%d pick", line_of("kept = i"));
-    assert_near(strtod(row, NULL), strtod(strstr(show("--by line"), place) + strlen(place), NULL), 0.051);
+    assert_near(strtod(row, NULL), strtod(strstr(show("--by line"), place) + strlen(place), NULL),
+                0.051);
     assert_contains(text, "-> draw, inlined");
     assert_contains(text, "^^ conditional-store: ");
-    assert_contains(show("--function walk_the_list_for_as_many_steps_as_the_caller_of_this_function_asks --level 2"),
-                    "% Memory ");
+    assert_contains(
+        show("--function walk_the_list_for_as_many_steps_as_the_caller_of_this_function_asks "
+             "--level 2"),
+        "% Memory ");
 }
 
 static void a_functions_source_ends_where_it_does(void **state)
@@ -92,7 +95,8 @@ static void assembly_has_loops_counts_misses_and_mispredicts(void **state)
     int64_t mispredicts = 0, misses = 0, cycles = 0;
     for (size_t i = 0; i < run.assembly->instructions.count; i++) {
         const AssemblyInstruction *each = &run.assembly->instructions.items[i];
-        const char *name = run.assembly->functions.items[run.assembly->scopes.items[each->scope].function].name;
+        const char *name =
+            run.assembly->functions.items[run.assembly->scopes.items[each->scope].function].name;
         mispredicts += strcmp(name, "pick") == 0 && each->mispredicts > 0 ? each->mispredicts : 0;
         misses += strstr(name, "walk_") && each->l1_misses > 0 ? each->l1_misses : 0;
         cycles += strcmp(name, "pick") == 0 ? each->cost.of[COST_CYCLES] : 0;
@@ -104,8 +108,12 @@ static void assembly_has_loops_counts_misses_and_mispredicts(void **state)
 
 static uint64_t sum_folded(const char *options)
 {
-    return strtoull(run_shell("perfcast show %s --format folded | awk '{ sum += $NF } END { printf \"%%.0f\", sum }'", options).out,
-                    NULL, 10);
+    return strtoull(
+        run_shell(
+            "perfcast show %s --format folded | awk '{ sum += $NF } END { printf \"%%.0f\", sum }'",
+            options)
+            .out,
+        NULL, 10);
 }
 
 static void folded_stacks_add_up_to_the_report(void **state)
@@ -115,7 +123,8 @@ static void folded_stacks_add_up_to_the_report(void **state)
     assert_int_equal(sum_folded("run.json"), total->cycles + total->kernel_cycles);
     assert_int_equal(sum_folded("run.json --event instructions"), total->instructions);
     for (Share share = 0; share < SHARE_COUNT; share++)
-        assert_near((double)sum_folded(arena_format(test_arena(), "run.json --event %s", share_key(share))) /
+        assert_near((double)sum_folded(
+                        arena_format(test_arena(), "run.json --event %s", share_key(share))) /
                         (double)total->cycles,
                     total->shares.of[share], 1e-4);
     assert_contains(show("--format folded"), ";main;pick;draw ");
@@ -130,15 +139,19 @@ static void callgrind_annotate_finds_the_same_figures(void **state)
     (void)state;
     Result run = measure_words();
     const FunctionResult *pick = get_measured(&run, "pick");
-    shell_output("perfcast show run.json -o run.callgrind && grep -v ^summary: run.callgrind >summed");
-    Run read = run_shell("callgrind_annotate --show=Time --show-percs=no --tree=caller summed | tr -d , | tr -s ' '");
+    shell_output(
+        "perfcast show run.json -o run.callgrind && grep -v ^summary: run.callgrind >summed");
+    Run read = run_shell("callgrind_annotate --show=Time --show-percs=no --tree=caller summed | tr "
+                         "-d , | tr -s ' '");
     assert_string_equal(read.err, "");
     assert_int_equal(strtoull(line_with(read.out, "PROGRAM TOTALS"), NULL, 10),
                      run.total->cycles + run.total->kernel_cycles);
-    assert_int_equal(strtoull(line_with(read.out, "* words.c:pick "), NULL, 10), pick->cycles + pick->kernel_cycles);
+    assert_int_equal(strtoull(line_with(read.out, "* words.c:pick "), NULL, 10),
+                     pick->cycles + pick->kernel_cycles);
     assert_contains(read.out, "words.c:find_comma (9000x)");
     assert_true(strtoull(line_with(read.out, "if (draw() & 64)"), NULL, 10) > pick->cycles / 4);
-    const char *stalls = shell_output("callgrind_annotate --show=BadSpeculation --show-percs=no --auto=no run.callgrind | tr -d ,");
+    const char *stalls = shell_output("callgrind_annotate --show=BadSpeculation --show-percs=no "
+                                      "--auto=no run.callgrind | tr -d ,");
     assert_near(strtod(line_with(stalls, "PROGRAM TOTALS"), NULL) / (double)run.total->cycles,
                 run.total->shares.of[SHARE_BAD_SPECULATION], 1e-4);
 }
@@ -150,22 +163,27 @@ static void pprof_finds_the_same_figures(void **state)
     if (run_shell("command -v go").status != 0)
         skip_for("go", "this test needs Go, which `scripts/setup --go` installs");
     const Inclusive *all = get_measured(&run, "find_comma")->inclusive;
-    const char *top = shell_output("perfcast show run.json -o run.pprof && go tool pprof -top run.pprof");
+    const char *top =
+        shell_output("perfcast show run.json -o run.pprof && go tool pprof -top run.pprof");
     assert_contains(top, arena_format(test_arena(), " of %" PRIu64 "cycles total",
                                       run.total->cycles + run.total->kernel_cycles));
-    assert_contains(line_with(top, " find_comma"),
-                    arena_format(test_arena(), " %" PRIu64 "cycles ", all->cycles + all->kernel_cycles));
+    assert_contains(line_with(top, " find_comma"), arena_format(test_arena(), " %" PRIu64 "cycles ",
+                                                                all->cycles + all->kernel_cycles));
     assert_contains(top, "Simulated on a model");
-    assert_contains(shell_output("go tool pprof -top -sample_index=bad_speculation -nodecount=1 run.pprof"), " pick\n");
+    assert_contains(
+        shell_output("go tool pprof -top -sample_index=bad_speculation -nodecount=1 run.pprof"),
+        " pick\n");
 }
 
 static void cxx_names_are_short_and_the_librarys_inlined_code_is_the_users(void **state)
 {
     (void)state;
     need_tracer();
-    if (run_shell("g++ -O2 -g '" LIBRARY "' -o library && g++ -O2 '" LIBRARY "' -o bare").status != 0)
+    if (run_shell("g++ -O2 -g '" LIBRARY "' -o library && g++ -O2 '" LIBRARY "' -o bare").status !=
+        0)
         skip_for("g++", "g++ is not installed");
-    shell_output("for each in library bare; do perfcast measure --backend simulated --full -o $each.json -- ./$each; done");
+    shell_output("for each in library bare; do perfcast measure --backend simulated --full -o "
+                 "$each.json -- ./$each; done");
     const char *table = shell_output("perfcast show library.json --top 0");
     assert_contains(table, "  shapes::sum<unsigned int>");
     assert_contains(table, "  std::_Hash_bytes ");
@@ -173,11 +191,17 @@ static void cxx_names_are_short_and_the_librarys_inlined_code_is_the_users(void 
     assert_null(strstr(table, "_ZN"));
     assert_contains(shell_output("perfcast show library.json --top 0 --full-names"),
                     "std::_Hash_bytes(void const*, unsigned long, unsigned long)");
-    assert_contains(run_shell("perfcast measure --inline-library --function sum -- ./library").err, "std::max");
-    assert_contains(shell_output("perfcast show library.json --function 'sum<unsigned int>'"), "total = total * 3");
-    assert_contains(run_shell("perfcast measure --function _ZN6shapes7recoverEi -- ./bare").err, "shapes::recover");
-    assert_contains(shell_output("perfcast show library.json --function 'main::operator()' | tr -s ' '"), "| return a % 7");
-    const char *paired = shell_output("perfcast diff library.json bare.json --format json | tr -d ' \\n'");
+    assert_contains(run_shell("perfcast measure --inline-library --function sum -- ./library").err,
+                    "std::max");
+    assert_contains(shell_output("perfcast show library.json --function 'sum<unsigned int>'"),
+                    "total = total * 3");
+    assert_contains(run_shell("perfcast measure --function _ZN6shapes7recoverEi -- ./bare").err,
+                    "shapes::recover");
+    assert_contains(
+        shell_output("perfcast show library.json --function 'main::operator()' | tr -s ' '"),
+        "| return a % 7");
+    const char *paired =
+        shell_output("perfcast diff library.json bare.json --format json | tr -d ' \\n'");
     assert_contains(paired, "\"name\":\"shapes::recover(int)\",\"line\":0,\"before\":{");
 }
 
@@ -190,17 +214,20 @@ static void a_file_gets_a_summary_and_a_page_says_that_it_holds_source(void **st
     assert_contains(run.err, "perfcast: wrote page.html: ");
     assert_contains(run.err, " simulated cycles; ");
     assert_contains(run.err, "holds your source code; --no-source");
-    run = run_shell("perfcast show run.json --no-source -o page.html && ! grep -E 'draw\\(\\) & 64|\"imul ' page.html");
+    run = run_shell("perfcast show run.json --no-source -o page.html && ! grep -E 'draw\\(\\) & "
+                    "64|\"imul ' page.html");
     assert_int_equal(run.status, 0);
     assert_null(strstr(run.err, "source code"));
-    assert_contains(shell_output("perfcast predict words.c --source-only --top 2"), "more, which --top 0 lists");
+    assert_contains(shell_output("perfcast predict words.c --source-only --top 2"),
+                    "more, which --top 0 lists");
 }
 
 static void a_view_that_cannot_be_had_is_refused(void **state)
 {
     (void)state;
     measure_words();
-    shell_output("perfcast predict words.c --source-only -o forecast.json && perfcast show run.json --top 3 -o few.json");
+    shell_output("perfcast predict words.c --source-only -o forecast.json && perfcast show "
+                 "run.json --top 3 -o few.json");
     static const char *const cases[][2] = {
         {"show run.json --function absent", "no function called 'absent'"},
         {"show run.json --format folded --event cycles", "it has time, kernel"},

@@ -17,9 +17,10 @@ static void a_saved_result_cannot_put_any_file_in_a_page(void **state)
 {
     (void)state;
     scratch_file("code.c", "int zero(void) { return 0; } // password\n");
-    shell_output("cp code.c secret && perfcast predict code.c --source-only -o code.json && "
-                 "sed 's/code\\.c/secret/' code.json >secret.json && "
-                 "perfcast show code.json -o code.html && perfcast show secret.json -o secret.html");
+    shell_output(
+        "cp code.c secret && perfcast predict code.c --source-only -o code.json && "
+        "sed 's/code\\.c/secret/' code.json >secret.json && "
+        "perfcast show code.json -o code.html && perfcast show secret.json -o secret.html");
     assert_contains(read_text(scratch_path("code.html")), "// password");
     assert_int_equal(run_shell("grep -q password secret.html").status, 1);
 }

@@ -115,7 +115,8 @@ static void a_function_is_named_with_its_scopes(void **state)
         skip_for("g++", "g++ is not installed");
     assert_int_equal(run_shell("g++ -O1 -g '%s/same_names.cpp' -o same_names", DATA).status, 0);
     Result result = measure_command((MeasureRequest){.function = "run"}, "./same_names");
-    static const char *const names[] = {"A::run(int)", "outer::B::run", "Box<int>::run(int)", "Box<long>::run(long)"};
+    static const char *const names[] = {"A::run(int)", "outer::B::run", "Box<int>::run(int)",
+                                        "Box<long>::run(long)"};
     assert_int_equal(result.functions.count, COUNT_OF(names));
     for (size_t i = 0; i < COUNT_OF(names); i++)
         assert_true(get_measured(&result, names[i])->instructions > 1000);

@@ -11,8 +11,10 @@ static Result run(const char *flags, const char *arguments)
 {
     need_tracer();
     shell_output("rm -f stacks");
-    compile_program(arena_format(test_arena(), "-O2 -g -pthread %s", flags), DATA "/stacks.c", "stacks");
-    return measure_command((MeasureRequest){0}, arena_format(test_arena(), "./stacks%s", arguments));
+    compile_program(arena_format(test_arena(), "-O2 -g -pthread %s", flags), DATA "/stacks.c",
+                    "stacks");
+    return measure_command((MeasureRequest){0},
+                           arena_format(test_arena(), "./stacks%s", arguments));
 }
 
 static bool is_called(const CallTree *tree, int64_t function, const char *name)
@@ -23,7 +25,8 @@ static bool is_called(const CallTree *tree, int64_t function, const char *name)
 static int64_t count_calls(const CallTree *tree, const char *caller, const char *callee)
 {
     int64_t count = 0;
-    for (const CallCount *each = tree->counts.items; each < tree->counts.items + tree->counts.count; each++)
+    for (const CallCount *each = tree->counts.items; each < tree->counts.items + tree->counts.count;
+         each++)
         if (is_called(tree, each->caller, caller) && is_called(tree, each->callee, callee))
             count += each->count;
     return count;
@@ -74,12 +77,18 @@ static void every_call_is_counted_however_the_program_is_linked(void **state)
         const char *caller, *callee;
         int count;
     } calls[] = {
-        {"main", "first_jump", 7},       {"first_jump", "second_jump", 7},
-        {"second_jump", "leaf", 7},      {"calls_by_pointer", "leaf", 6},
-        {"calls_by_pointer", "other_leaf", 3}, {"jumps_by_pointer", "other_leaf", 5},
-        {"searches", "strchr", 41},      {"even", "odd", 1000},
-        {"odd", "even", 1000},           {"inlined", "other_leaf", 1},
-        {"in_thread", "leaf", 1},        {"main", "leaf", 0},
+        {"main", "first_jump", 7},
+        {"first_jump", "second_jump", 7},
+        {"second_jump", "leaf", 7},
+        {"calls_by_pointer", "leaf", 6},
+        {"calls_by_pointer", "other_leaf", 3},
+        {"jumps_by_pointer", "other_leaf", 5},
+        {"searches", "strchr", 41},
+        {"even", "odd", 1000},
+        {"odd", "even", 1000},
+        {"inlined", "other_leaf", 1},
+        {"in_thread", "leaf", 1},
+        {"main", "leaf", 0},
     };
     for (size_t i = 0; i < COUNT_OF(links); i++) {
         Result result = run(links[i], "");
@@ -108,8 +117,10 @@ static void each_stack_has_its_own_work(void **state)
     assert_int_equal(instructions_in(tree, "main even odd even other_leaf"), once);
     assert_int_equal(instructions_in(tree, "odd even odd even odd"), 0);
     assert_int_equal(get_measured(&result, "ping")->inclusive->instructions,
-                     get_measured(&result, "ping")->instructions + get_measured(&result, "pong")->instructions);
-    assert_true(get_measured(&result, "pong")->inclusive->instructions + 10 > get_measured(&result, "ping")->inclusive->instructions);
+                     get_measured(&result, "ping")->instructions +
+                         get_measured(&result, "pong")->instructions);
+    assert_true(get_measured(&result, "pong")->inclusive->instructions + 10 >
+                get_measured(&result, "ping")->inclusive->instructions);
     assert_int_equal(instructions_in(tree, "main recovers"),
                      get_measured(&result, "recovers")->instructions);
     assert_true(get_measured(&result, "escapes")->inclusive->instructions < 5000);
@@ -145,14 +156,17 @@ static void a_library_may_take_the_address_of_one_that_was_closed(void **state)
     need_tracer();
     scratch_file("plugin.c", "void NAME(void) { for (volatile int i = 0; i < 1000000; i++); }\n"
                              "int entry(void) { NAME(); return 0; }\n");
-    scratch_file("host.c", "#include <dlfcn.h>\nint main(int count, char **names) { while (--count) {\n"
-                           "void *own = dlopen(names[count], RTLD_NOW);\n"
-                           "((int (*)(void))dlsym(own, \"entry\"))(); dlclose(own); } }\n");
-    shell_output("for name in one two; do gcc -O1 -fPIC -shared -DNAME=$name plugin.c -o $name.so; done; gcc host.c -o host");
+    scratch_file("host.c",
+                 "#include <dlfcn.h>\nint main(int count, char **names) { while (--count) {\n"
+                 "void *own = dlopen(names[count], RTLD_NOW);\n"
+                 "((int (*)(void))dlsym(own, \"entry\"))(); dlclose(own); } }\n");
+    shell_output("for name in one two; do gcc -O1 -fPIC -shared -DNAME=$name plugin.c -o $name.so; "
+                 "done; gcc host.c -o host");
     Result result = measure_command((MeasureRequest){0}, "./host ./two.so ./one.so");
     assert_int_equal(count_calls(result.calls, "entry", "one"), 1);
     assert_int_equal(count_calls(result.calls, "entry", "two"), 1);
-    assert_int_equal(instructions_in(result.calls, "main entry two"), get_measured(&result, "two")->instructions);
+    assert_int_equal(instructions_in(result.calls, "main entry two"),
+                     get_measured(&result, "two")->instructions);
 }
 
 static void repeated_runs_have_a_tree_of_their_mean(void **state)

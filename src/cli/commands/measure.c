@@ -108,9 +108,10 @@ static bool fit_to_view(Invocation *invocation, MeasureRequest *request, ViewOpt
 {
     bool has[STACK_EVENT_COUNT];
     for (StackEvent event = 0; event < STACK_EVENT_COUNT; event++)
-        has[event] = request->backend == BACKEND_CLOCK      ? event <= STACK_KERNEL
-                     : request->backend == BACKEND_COUNTERS ? event != STACK_KERNEL && event < STACK_FETCH_LATENCY
-                                                            : true;
+        has[event] = request->backend == BACKEND_CLOCK ? event <= STACK_KERNEL
+                     : request->backend == BACKEND_COUNTERS
+                         ? event != STACK_KERNEL && event < STACK_FETCH_LATENCY
+                         : true;
     if (!stack_event_parse(view->event, has, &(StackEvent){0}, invocation->error))
         return false;
     bool needs_facts = text_matches(view->by, "data instruction");

@@ -1,8 +1,8 @@
 /* What some part of a run cost, in whole numbers that add up. */
 #pragma once
 
-#include "records/traced/columns.h"
 #include "records/shares.h"
+#include "records/traced/columns.h"
 
 #include <stddef.h>
 

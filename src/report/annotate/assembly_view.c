@@ -255,5 +255,8 @@ void report_assembly(CostTable table, bool as_csv)
     }
     for (size_t i = 0; i < chosen.rows.count; i++)
         put_function(&view, chosen.rows.items[i].function);
-    cost_put_notes(&table, "Executions are exact. The rest is from a sample, and rates are for each execution. Recovery from a mispredict counts for the instruction that runs next. A bar marks each loop, and ... code that did not run or is another function's. --top 0 shows every instruction.");
+    cost_put_notes(&table, "Executions are exact. The rest is from a sample, and rates are for "
+                           "each execution. Recovery from a mispredict counts for the instruction "
+                           "that runs next. A bar marks each loop, and ... code that did not run "
+                           "or is another function's. --top 0 shows every instruction.");
 }

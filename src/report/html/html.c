@@ -17,7 +17,8 @@ static json_t *arcs_of(Arena *arena, const Result *run)
     static const JsonColumn columns[] = {
         {"caller", offsetof(CallArc, caller)},      {"line", offsetof(CallArc, line)},
         {"callee", offsetof(CallArc, callee)},      {"count", offsetof(CallArc, count)},
-        {"inlined", offsetof(CallArc, is_inlined)}, {"rough", offsetof(CallArc, is_rough)}, RUN_COST_COLUMNS(CallArc, "instructions"),
+        {"inlined", offsetof(CallArc, is_inlined)}, {"rough", offsetof(CallArc, is_rough)},
+        RUN_COST_COLUMNS(CallArc, "instructions"),
     };
     CallSums graph = run_sum_calls(arena, run, run->calls);
     return columns_to_json((JsonLayout){columns, COUNT_OF(columns), sizeof(CallArc)},

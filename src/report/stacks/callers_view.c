@@ -7,6 +7,7 @@
 #include "report/labels.h"
 #include "report/rows.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,6 +75,7 @@ static CallPairs join_lines(Arena *arena, const ArcList *arcs)
         if (is_first)
             LIST_PUSH(arena, &pairs,
                       (CallPair){{arc->caller, arc->line, arc->callee, NO_VALUE, true}});
+        assert(index < pairs.count);
         CallPair *pair = &pairs.items[index];
         run_cost_add(&pair->sum.cost, &arc->cost);
         if (arc->count != NO_VALUE)
@@ -198,7 +200,8 @@ static void put_text(CallersView *view)
         put_function(view, ranked.items[i].function);
     cost_put_notes(table, view->stacks.result->calls
                               ? "A row has the callee's cycles and shares with all that it calls, "
-                                "and counts recursion once. Those are from a sample, and ~ marks a thin one. Calls are "
+                                "and counts recursion once. Those are from a sample, and ~ marks a "
+                                "thin one. Calls are "
                                 "counted exactly; + marks a callee that is also inlined there."
                               : "A row has the callee's time with all that it calls, and counts "
                                 "recursion once.");

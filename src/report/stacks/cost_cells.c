@@ -19,7 +19,9 @@ double cost_weight(const CostTable *table, const RunCost *cost)
 static void put_marked_weight(const CostTable *table, double weight, const char *mark)
 {
     buffer_format(table->out, " %7s",
-                  weight >= 0.00005 ? arena_format(table->arena, "%s%.*f%%", mark, weight < 0.00995 ? 2 : 1, 100 * weight) : "");
+                  weight >= 0.00005 ? arena_format(table->arena, "%s%.*f%%", mark,
+                                                   weight < 0.00995 ? 2 : 1, 100 * weight)
+                                    : "");
 }
 
 void cost_put_weight(const CostTable *table, double weight)

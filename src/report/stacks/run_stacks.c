@@ -167,7 +167,8 @@ RunStacks run_stacks_make(Arena *arena, const Result *result, bool full_names)
     return stacks;
 }
 
-bool stack_event_parse(const char *name, const bool has[STACK_EVENT_COUNT], StackEvent *event, Error *error)
+bool stack_event_parse(const char *name, const bool has[STACK_EVENT_COUNT], StackEvent *event,
+                       Error *error)
 {
     for (*event = STACK_TIME; *event < STACK_EVENT_COUNT; ++*event)
         if (!name || (has[*event] && strcmp(name, stack_events[*event].name) == 0))
@@ -189,11 +190,14 @@ CallSums run_sum_calls(Arena *arena, const Result *result, const CallTree *tree)
     const double fewest_windows = 20, window_length = 6000;
     CallSums sums = call_tree_sum(arena, tree);
     const RunTotal *total = result->calls ? result->total : NULL;
-    double sampled = total ? (double)total->detailed_instructions / fmax((double)total->instructions, 1) : 1;
-    for (CallArc *arc = sums.arcs.items; sampled < 0.99 && arc < sums.arcs.items + sums.arcs.count; arc++)
-        arc->is_rough = !arc->is_inlined && sampled * (double)arc->count < fewest_windows &&
-                        sampled * (double)arc->cost.of[COST_INSTRUCTIONS] < fewest_windows * window_length &&
-                        arc->cost.of[COST_CYCLES] < sums.inclusive[arc->callee].of[COST_CYCLES];
+    double sampled =
+        total ? (double)total->detailed_instructions / fmax((double)total->instructions, 1) : 1;
+    for (CallArc *arc = sums.arcs.items; sampled < 0.99 && arc < sums.arcs.items + sums.arcs.count;
+         arc++)
+        arc->is_rough =
+            !arc->is_inlined && sampled * (double)arc->count < fewest_windows &&
+            sampled * (double)arc->cost.of[COST_INSTRUCTIONS] < fewest_windows * window_length &&
+            arc->cost.of[COST_CYCLES] < sums.inclusive[arc->callee].of[COST_CYCLES];
     return sums;
 }
 

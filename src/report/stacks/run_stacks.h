@@ -43,7 +43,8 @@ bool run_has_stacks(const Result *result);
 /* Not for a forecast. It all lives in `arena`. */
 RunStacks run_stacks_make(Arena *arena, const Result *result, bool full_names);
 /* NULL names the time. Fails, and lists the names, unless it is one of those that `has` marks. */
-bool stack_event_parse(const char *name, const bool has[STACK_EVENT_COUNT], StackEvent *event, Error *error);
+bool stack_event_parse(const char *name, const bool has[STACK_EVENT_COUNT], StackEvent *event,
+                       Error *error);
 int64_t stack_event_value(const RunCost *cost, StackEvent event);
 /* As call_tree_sum, and it marks the arcs that are rough. */
 CallSums run_sum_calls(Arena *arena, const Result *result, const CallTree *tree);

@@ -73,7 +73,9 @@ static const char *describe_calls(Arena *arena, const CallContext *context)
 
 static double own_weight(const StacksView *view, int64_t index)
 {
-    return view->is_inside[index] ? cost_weight(&view->table, &view->tree->contexts.items[index].cost) : 0;
+    return view->is_inside[index]
+               ? cost_weight(&view->table, &view->tree->contexts.items[index].cost)
+               : 0;
 }
 
 static void put_row(const StacksView *view, int64_t index, int indent)

@@ -100,11 +100,14 @@ void call_blocks_bind(CallBlocks *blocks, CallBlock *from, const MessageTarget *
         bind(blocks, from, sent->target);
     else if (from->ending != ENDING_CALL && entry && entry->is_stub && !entry->bound) {
         bind(blocks, entry, sent->target);
-        from->is_loaders = !is_named(blocks, from) || text_matches(blocks->profile->functions.items[from->holder].name, "_dl_*");
+        from->is_loaders =
+            !is_named(blocks, from) ||
+            text_matches(blocks->profile->functions.items[from->holder].name, "_dl_*");
     }
 }
 
-void call_blocks_count(const CallBlocks *blocks, const CallBlock *from, uint64_t target, uint64_t count)
+void call_blocks_count(const CallBlocks *blocks, const CallBlock *from, uint64_t target,
+                       uint64_t count)
 {
     const CallBlock *to = call_blocks_at(blocks, target);
     while (to && from->target && to->earlier && to->last->object != from->last->object)

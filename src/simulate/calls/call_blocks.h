@@ -21,7 +21,8 @@ typedef struct CallBlock {
     bool is_stub;                  /* it only jumps to a library's function */
     const struct CallBlock *bound; /* that function's first block, once it is known */
     bool is_loaders; /* it is the loader's jump to a function that it has just bound */
-    const struct CallBlock *earlier; /* at the same address, as of a library that was closed; or NULL */
+    const struct CallBlock
+        *earlier; /* at the same address, as of a library that was closed; or NULL */
     uint32_t segment_count;
     BlockSegment *segments;
 } CallBlock;
@@ -32,7 +33,7 @@ typedef struct {
     Profile *profile;
     LIST(CallBlock *) all;
     Map by_start, by_return; /* the latest at each address */
-    CallBlock *unbound; /* a stub whose target may be the next block, or NULL */
+    CallBlock *unbound;      /* a stub whose target may be the next block, or NULL */
     uint64_t unbound_target;
 } CallBlocks;
 
@@ -45,4 +46,5 @@ const CallBlock *call_blocks_returning_to(const CallBlocks *blocks, uint64_t add
 /* Learns from a computed call or jump where a stub leads. */
 void call_blocks_bind(CallBlocks *blocks, CallBlock *from, const MessageTarget *sent);
 /* Adds calls to the profile, or jumps unless they stay in their function. */
-void call_blocks_count(const CallBlocks *blocks, const CallBlock *from, uint64_t target, uint64_t count);
+void call_blocks_count(const CallBlocks *blocks, const CallBlock *from, uint64_t target,
+                       uint64_t count);

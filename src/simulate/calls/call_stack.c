@@ -71,7 +71,8 @@ static void leave_from(ProfileContexts *contexts, Frame *frame, uint32_t context
 static void leave_by_jump(ProfileContexts *contexts, Frame *frame)
 {
     const CallBlock *last = frame->last;
-    bool nests = frame->jump_count == 1 || (last && last->target && frame->jump_count > 0 && frame->jump_count < MOST_JUMPS);
+    bool nests = frame->jump_count == 1 ||
+                 (last && last->target && frame->jump_count > 0 && frame->jump_count < MOST_JUMPS);
     if (nests && last) {
         leave_from(contexts, frame, frame->context, last);
         return;
@@ -97,7 +98,8 @@ static bool change_function(ProfileContexts *contexts, Frame *frame, const CallB
 {
     frame->holder = block->holder;
     uint32_t open = find_open(contexts, frame, block->holder);
-    if (!frame->is_leaving && !block->is_stub && !(frame->last && frame->last->target) && open < frame->jump_count) {
+    if (!frame->is_leaving && !block->is_stub && !(frame->last && frame->last->target) &&
+        open < frame->jump_count) {
         frame->jump_count = open + 1;
         frame->context = frame->jumps[open];
         return false;
@@ -112,7 +114,8 @@ static bool change_function(ProfileContexts *contexts, Frame *frame, const CallB
         return true;
     frame->is_leaving = false;
     frame->stub = NULL;
-    if (frame->stack_slot != first_frame.stack_slot && find_open(contexts, frame, block->holder) == frame->jump_count)
+    if (frame->stack_slot != first_frame.stack_slot &&
+        find_open(contexts, frame, block->holder) == frame->jump_count)
         frame->jumps[frame->jump_count++] = frame->context;
     return true;
 }
