@@ -23,6 +23,7 @@ typedef struct {
     Dwarf_Die entry;
     bool indexed;
     RangeIndex scopes;
+    uint64_t discarded_end; /* below this, its line table has discarded code's rows too */
 } DwarfUnit;
 
 struct DebugInfo {
@@ -34,13 +35,22 @@ struct DebugInfo {
     QualifiedNames names;
 };
 
-/* The linker leaves the code that it discarded at address 0. */
-static void add_ranges(Arena *arena, RangeIndex *index, Dwarf_Die *entry, void *value)
+/* The linker leaves the code that it discarded at address 0, from where a long function reaches
+ * into that of a position-independent program. Returns false if all of the entry's code is such. */
+static bool add_ranges(Arena *arena, RangeIndex *index, DwarfUnit *unit, Dwarf_Die *entry,
+                       void *value)
 {
     Dwarf_Addr base, start, end;
-    for (ptrdiff_t next = 0; (next = dwarf_ranges(entry, next, &base, &start, &end)) > 0;)
+    size_t before = index->count;
+    bool has_discarded = false;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(entry, next, &base, &start, &end)) > 0;) {
+        has_discarded |= start == 0;
         if (start != 0)
             ranges_add(arena, index, start, end, value);
+        else if (end > unit->discarded_end)
+            unit->discarded_end = end;
+    }
+    return !has_discarded || index->count > before;
 }
 
 DebugInfo *debug_open(Arena *arena, Elf *elf)
@@ -54,7 +64,7 @@ DebugInfo *debug_open(Arena *arena, Elf *elf)
     for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, NULL, &entry, NULL) == 0;) {
         DwarfUnit *unit = ARENA_NEW(arena, DwarfUnit, 1);
         unit->entry = entry;
-        add_ranges(arena, &debug->units, &entry, unit);
+        add_ranges(arena, &debug->units, unit, &entry, unit);
     }
     ranges_sort(&debug->units);
     if (debug->units.count > 0)
@@ -79,8 +89,8 @@ static void index_scopes(Arena *arena, DwarfUnit *unit, Dwarf_Die *parent, Scope
         if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) {
             Scope *scope = ARENA_NEW(arena, Scope, 1);
             *scope = (Scope){entry, tag == DW_TAG_inlined_subroutine ? around : NULL};
-            add_ranges(arena, &unit->scopes, &entry, scope);
-            index_scopes(arena, unit, &entry, scope, depth + 1);
+            if (add_ranges(arena, &unit->scopes, unit, &entry, scope))
+                index_scopes(arena, unit, &entry, scope, depth + 1);
         } else if (tag == DW_TAG_lexical_block || qualified_is_scope(tag)) {
             index_scopes(arena, unit, &entry, around, depth + 1);
         }
@@ -187,7 +197,7 @@ SourceLine debug_line(DebugInfo *debug, uint64_t address)
 {
     DwarfUnit *unit = ranges_find(&debug->units, address);
     SourceLine found = {""};
-    if (unit) {
+    if (unit && address >= unit->discarded_end) {
         Dwarf_Line *row = dwarf_getsrc_die(&unit->entry, address);
         found.file = full_path(debug, &unit->entry, dwarf_linesrc(row, NULL, NULL));
         dwarf_lineno(row, &found.line);

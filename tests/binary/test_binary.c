@@ -76,6 +76,26 @@ static void gcc_debug_information_gives_functions_and_lines(void **state)
         check_places(build("gcc", flags[i]));
 }
 
+static void discarded_code_claims_nothing(void **state)
+{
+    (void)state;
+    const char *source =
+        scratch_file("discarded.c",
+                     "static inline void pad(void) { __asm__ volatile(\".fill 400, 1, 0x90\"); }\n"
+                     "#define FOUR(x) x x x x\n"
+                     "void unused(volatile int *p) { FOUR(FOUR(FOUR(*p = 1; pad();))) }\n"
+                     "int main(void) { __asm__ volatile(\"movabs $0x1111111111111111, %%rax\" ::: "
+                     "\"rax\"); }\n");
+    need_x86_64();
+    shell_output(
+        "gcc -g -O2 -fPIE -pie -ffunction-sections -Wl,--gc-sections discarded.c -o linked");
+    Bytes file;
+    Error error;
+    assert_ok(file_read(test_arena(), scratch_path("linked"), SIZE_MAX, &file, &error), &error);
+    assert_string_equal(describe(file, IN_MIX, false),
+                        arena_format(test_arena(), "main %s:4:0", source));
+}
+
 static void an_artificial_function_counts_for_its_caller(void **state)
 {
     (void)state;
@@ -206,6 +226,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gcc_debug_information_gives_functions_and_lines),
+        cmocka_unit_test(discarded_code_claims_nothing),
         cmocka_unit_test(an_artificial_function_counts_for_its_caller),
         cmocka_unit_test(clang_debug_information_does_too),
         cmocka_unit_test(symbols_serve_without_debug_information),
