@@ -16,7 +16,7 @@ set(tracer_options
 set(tracer_wraps vgPlain_di_notify_mmap h_generic_calc_MAddF32 h_generic_calc_MAddF64
   vgPlain_should_we_trace_this_child vgPlain_kill_self vgModuleLocal_get_linux_syscall_entry
   vgPlain_am_get_advisory vgPlain_am_extend_into_adjacent_reservation_client
-  sanityCheckIRSB)
+  sanityCheckIRSB amd64g_dirtyhelper_RDTSC amd64g_dirtyhelper_RDTSCP amd64g_dirtyhelper_CPUID_avx2)
 
 # The system's Valgrind may have changed since the last look.
 unset(__pkg_config_checked_VALGRIND CACHE)

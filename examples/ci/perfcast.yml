@@ -1,13 +1,15 @@
-# A GitHub Actions workflow that fails a pull request if it makes a function slower. Nothing of the
-# project is run. Copy it to .github/workflows, and set the repository variable PERFCAST_REPOSITORY
-# to the OWNER/NAME of your copy of perfcast.
+# A GitHub Actions workflow that fails a pull request if it makes the program slower. Copy it to
+# .github/workflows, put your commands in a perfcast.json like the one beside this file, and set the
+# repository variable PERFCAST_REPOSITORY to the OWNER/NAME of your copy of perfcast.
 name: perfcast
 on: pull_request
 permissions:
+  actions: read
   contents: read
+  security-events: write
 
 jobs:
-  diff:
+  gate:
     runs-on: ubuntu-latest
     container: debian:12
     steps:
@@ -29,17 +31,27 @@ jobs:
         with:
           path: project
           fetch-depth: 2
-      # Any step that writes a compile_commands.json will do.
-      - name: Configure
-        working-directory: project
-        run: |
-          cmake -S . -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+          persist-credentials: false
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/perfcast
+          key: perfcast-${{ github.event.pull_request.base.sha }}
 
       - name: Compare
         working-directory: project
         run: |
-          status=0
-          perfcast diff --git HEAD^ -p build --fail-on slower >build/verdicts || status=$?
-          cat build/verdicts
-          sed 's/^/    /' build/verdicts >>"$GITHUB_STEP_SUMMARY"
-          exit "$status"
+          perfcast diff --git HEAD^ --config perfcast.json --fail-on slower \
+            --also ../gate.sarif --also ../gate.html --format markdown >>"$GITHUB_STEP_SUMMARY"
+
+      - uses: actions/upload-artifact@v4
+        if: always() && hashFiles('gate.html')
+        with:
+          name: perfcast
+          path: gate.html
+      # This needs code scanning, which a private repository may lack. Then leave it out.
+      - uses: github/codeql-action/upload-sarif@v3
+        if: always() && hashFiles('gate.sarif')
+        with:
+          sarif_file: gate.sarif
+          checkout_path: project
+          category: perfcast

@@ -78,6 +78,14 @@ uint64_t binary_address(Binary *binary, uint64_t offset)
     return 0;
 }
 
+CodeExtent binary_extent(Binary *binary, uint64_t offset)
+{
+    uint64_t address = binary_address(binary, offset);
+    const FunctionSymbol *symbol = address ? symbols_find(&binary->symbols, address) : NULL;
+    return symbol ? (CodeExtent){offset - (address - symbol->address), symbol->size}
+                  : (CodeExtent){0};
+}
+
 uint64_t binary_function_offset(Binary *binary, const char *symbol)
 {
     build_indexes(binary);

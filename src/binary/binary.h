@@ -50,6 +50,13 @@ const char *binary_function(Binary *binary, uint64_t address);
 
 /* The address of the byte at `offset` in the file; or 0 if it is not loaded. */
 uint64_t binary_address(Binary *binary, uint64_t offset);
+typedef struct {
+    uint64_t offset, size;
+} CodeExtent;
+
+/* That of the symbol that holds the code at `offset` in the file. Its size is 0 if there is none.
+ */
+CodeExtent binary_extent(Binary *binary, uint64_t offset);
 /* Where the function with this symbol starts in the file; or 0. */
 uint64_t binary_function_offset(Binary *binary, const char *symbol);
 /* The symbol of the function that the loader puts in the slot at `address`; or NULL. */

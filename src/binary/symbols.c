@@ -27,6 +27,8 @@ static void add_symbol(SymbolReader *reader, const GElf_Sym *symbol, const char 
     if (position == fresh) {
         FunctionSymbol *added = ARENA_NEW(reader->arena, FunctionSymbol, 1);
         added->file = GELF_ST_BIND(symbol->st_info) == STB_LOCAL ? reader->file : "";
+        added->address = start;
+        added->size = symbol->st_size;
         ranges_add(reader->arena, &reader->index, start, end, added);
         *map_slot(reader->arena, &reader->namesakes, name, length, 0) += !name[length];
     }

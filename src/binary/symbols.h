@@ -9,6 +9,7 @@ typedef struct {
     const char *name;
     const char *file; /* the source file of a static function that shares its name; or else "" */
     const char *demangled; /* NULL until it is needed */
+    uint64_t address, size;
 } FunctionSymbol;
 
 /* `detached` is the file's separate debug file, or NULL. The index lives in `arena`, and keeps no

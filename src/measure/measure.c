@@ -10,6 +10,7 @@
 #include "simulate/extrapolate.h"
 #include "simulate/trace_replay.h"
 #include "simulate/trace_server.h"
+#include "simulate/valgrind.h"
 
 typedef struct {
     const MeasureRequest *request;
@@ -24,6 +25,7 @@ static const char *simulation_option(const MeasureRequest *request)
 {
     return request->cpu           ? "--cpu"
            : request->function    ? "--function"
+           : request->is_steady   ? "--steady"
            : request->full        ? "--full"
            : request->density > 1 ? "--density"
            : request->with_clock  ? "--clock"
@@ -129,7 +131,8 @@ static Profile empty_profile(const MeasureRequest *request)
 {
     return (Profile){.no_inline = request->no_inline,
                      .inline_library = request->inline_library,
-                     .keeps_windows = request->explains};
+                     .keeps_windows = request->explains,
+                     .is_steady = request->is_steady};
 }
 
 static bool run_once(Arena *arena, BackendChoice *choice, Result *result, int *interruption,
@@ -138,7 +141,8 @@ static bool run_once(Arena *arena, BackendChoice *choice, Result *result, int *i
     const MeasureRequest *request = choice->request;
     Profile profile = empty_profile(request);
     RunTotal *total = ARENA_NEW(arena, RunTotal, 1);
-    *result = (Result){.total = total, .inside = request->function};
+    *result =
+        (Result){.total = total, .inside = request->function, .is_steady = request->is_steady};
     for (const char *const *word = request->arguments; *word; word++)
         LIST_PUSH(arena, &result->command, arena_string(arena, *word));
     RunEnd end = {0};
@@ -257,6 +261,12 @@ bool measure_run_on(Arena *arena, const MeasureRequest *request, const CounterMa
     if (result->total)
         system_time_review(arena, result);
     return true;
+}
+
+bool measure_check(Arena *arena, const MeasureRequest *request, Error *error)
+{
+    BackendChoice choice = {request, counter_machine_detect()};
+    return choose_simulation(arena, &choice, error) && valgrind_find_tracer(arena, error);
 }
 
 bool measure_run(Arena *arena, const MeasureRequest *request, Result *result, int *interruption,

@@ -13,6 +13,9 @@
  * that signal, and otherwise 0. */
 bool measure_run(Arena *arena, const MeasureRequest *request, Result *result, int *interruption,
                  Error *error);
-/* The same, with the counters of `machine`, which tests replace with a model. */
+/* Fails as a simulated run would for want of its table or of the tracer, before any work is done.
+ */
+bool measure_check(Arena *arena, const MeasureRequest *request, Error *error);
+/* The same as measure_run, with the counters of `machine`, which tests replace with a model. */
 bool measure_run_on(Arena *arena, const MeasureRequest *request, const CounterMachine *machine,
                     Result *result, int *interruption, Error *error);

@@ -166,7 +166,8 @@ static const RunTotal *average_totals(Arena *arena, const Result *runs, size_t c
                         mean.samples,
                         median_system_time(arena, runs, count),
                         mean.kernel_cycles,
-                        runs->total->timing_model};
+                        runs->total->timing_model,
+                        runs->total->batches};
     return total;
 }
 

@@ -6,6 +6,7 @@
 
 typedef struct {
     Decoder *decoder;
+    uint32_t shift;
     LIST(FetchGroup) groups;
     bool is_open;     /* the last fetch group may take more instructions */
     uint32_t decoded; /* its instructions, with a fused pair as one */
@@ -58,9 +59,9 @@ static void close_group(BlockBuilder *builder)
     place_in_ways(group, builder->fetched, table);
 }
 
-static LineOfCode *find_line(Decoder *decoder, uint64_t address)
+static LineOfCode *find_line(Decoder *decoder, uint64_t address, uint64_t shift)
 {
-    uint64_t line = address >> LINE_BITS;
+    uint64_t line = address >> LINE_BITS | shift << (64 - LINE_BITS);
     size_t index = *map_slot(&decoder->arena, &decoder->line_indexes, &line, sizeof line,
                              decoder->lines.count);
     if (index == decoder->lines.count)
@@ -104,7 +105,7 @@ static void open_group(BlockBuilder *builder, const Instruction *instruction)
     close_group(builder);
     FetchGroup group = {
         .address = instruction->decoded.address,
-        .line = find_line(builder->decoder, instruction->decoded.address),
+        .line = find_line(builder->decoder, instruction->decoded.address, builder->shift),
         .first_instruction = instruction->index,
         .first_micro_op = builder->decoder->micro_ops.count,
     };
@@ -213,11 +214,12 @@ static void mark_written_registers(MicroOp *micro_op)
 Block *block_build(Arena *arena, Decoder *decoder, const BlockShape *shape)
 {
     assert(shape->instruction_count < UINT16_MAX && shape->access_count < NO_ACCESS);
+    assert(shape->shift < LINE_SIZE);
     arena_reset(&decoder->scratch);
     decoder->micro_ops = (MicroOpList){0};
     decoder->stack_synced = false;
 
-    BlockBuilder builder = {.decoder = decoder};
+    BlockBuilder builder = {decoder, shape->shift};
     bool *unknown = ARENA_NEW(arena, bool, shape->instruction_count);
     add_instructions(&builder, shape, unknown);
 
@@ -229,6 +231,7 @@ Block *block_build(Arena *arena, Decoder *decoder, const BlockShape *shape)
         micro_ops->items[i].account = &block->accounts[micro_ops->items[i].instruction];
     }
     block->unknown = unknown;
+    block->shift = shape->shift;
     block->instruction_count = shape->instruction_count;
     block->groups = keep(arena, builder.groups.items, builder.groups.count, sizeof(FetchGroup));
     for (size_t i = builder.groups.count; i-- > 0;)

@@ -120,7 +120,7 @@ struct Block {
     uint16_t *accesses; /* those that micro-ops make */
     bool *unknown;
     uint64_t time;
-    uint32_t access_count, instruction_count;
+    uint32_t access_count, instruction_count, shift;
 };
 
 typedef LIST(MicroOp) MicroOpList;

@@ -64,15 +64,20 @@ static uint64_t address_after(const BlockRun *run, const FetchGroup *group)
     return group->end_instruction == run->instructions ? run->next : group->end_address;
 }
 
-static BranchOutcome predict(Simulator *simulator, const BlockRun *run, const FetchGroup *group,
-                             uint64_t next)
+static BranchOutcome resolve(Simulator *simulator, const BlockRun *run, const FetchGroup *group)
+{
+    uint32_t shift = run->block->shift;
+    return predictor_resolve(&simulator->predictor, group->branch, group->end_address - shift,
+                             address_after(run, group) - shift);
+}
+
+static BranchOutcome predict(Simulator *simulator, const BlockRun *run, const FetchGroup *group)
 {
     if (run->forced_fetches)
         return run->forced_fetches[group->end_instruction - 1].branch;
     if (run->forced_hits)
         return run->is_mispredicted ? MISPREDICTED : PREDICTED;
-    BranchOutcome outcome =
-        predictor_resolve(&simulator->predictor, group->branch, group->end_address, next);
+    BranchOutcome outcome = resolve(simulator, run, group);
     if (run->noted_fetches)
         run->noted_fetches[group->end_instruction - 1].branch = outcome;
     return outcome;
@@ -89,7 +94,7 @@ static void run_branch(Simulator *simulator, const BlockRun *run, const FetchGro
         taken ? simulator->taken_ports : simulator->not_taken_ports;
     core_issue(core, run, group->first_micro_op, group->end_micro_op);
 
-    BranchOutcome outcome = predict(simulator, run, group, next);
+    BranchOutcome outcome = predict(simulator, run, group);
     if (taken && outcome != MISPREDICTED)
         fetch_take_branch(&core->fetch, group->end_address,
                           group->branch == BRANCH_RETURN ? table->return_delay : 0);
@@ -203,8 +208,7 @@ void simulator_warm(Simulator *simulator, const BlockRun *run)
     for (const FetchGroup *group = block->groups;; group++) {
         fetch_warm_group(&core->fetch, &core->memory, group, core->cycle);
         if (group->branch && group->end_instruction <= run->instructions && !run->forced_hits)
-            predictor_resolve(&simulator->predictor, group->branch, group->end_address,
-                              address_after(run, group));
+            resolve(simulator, run, group);
         if (group->end_instruction >= run->instructions)
             return;
     }
@@ -215,8 +219,7 @@ void simulator_train(Simulator *simulator, const BlockRun *run)
     for (const FetchGroup *group = run->block->first_branch;
          group && group->end_instruction <= run->instructions; group++) {
         if (group->branch)
-            predictor_resolve(&simulator->predictor, group->branch, group->end_address,
-                              address_after(run, group));
+            resolve(simulator, run, group);
         if (group->end_instruction == run->instructions)
             return;
     }

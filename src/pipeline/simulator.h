@@ -59,6 +59,9 @@ typedef struct {
     size_t instruction_count;
     const BlockAccess *accesses;
     size_t access_count;
+    /* How far this copy of the code has been moved. The branch predictor takes that off `address`
+     * and off a pass's `next`, so that all copies share what it has learned. */
+    uint32_t shift;
 } BlockShape;
 
 /* Decodes a block once, for any number of runs. It lives as long as the simulator, and keeps no

@@ -50,7 +50,7 @@ Binary *profile_binary(Profile *profile, size_t index)
     return objects[index].binary = binary_open(objects[index].descriptor);
 }
 
-static bool is_of_system(const char *path)
+bool profile_is_of_system(const char *path)
 {
     static const char *const patterns[] = {
         "/lib/*",          "/lib64/*", "/usr/lib*",    "/usr/include/*",  "/usr/local/include/*",
@@ -74,8 +74,8 @@ static uint32_t find_function(Profile *profile, const CodePlace *place, const ch
                   (ProfileFunction){arena_string(arena, name), arena_string(arena, place->file),
                                     object, place->function_line,
                                     profile->focus && name_matches(name, profile->focus),
-                                    place->function_line > 0 && !is_of_system(object) &&
-                                        !is_of_system(place->file),
+                                    place->function_line > 0 && !profile_is_of_system(object) &&
+                                        !profile_is_of_system(place->file),
                                     place->function != NULL});
     return (uint32_t)index;
 }

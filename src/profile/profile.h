@@ -47,6 +47,7 @@ struct InstructionProfile {
     SampledCost startup;  /* from the start of each process, where every pass is timed */
     SampledCost windows;  /* from a sample of the other passes, weighted by how sparse it was */
     SampledCost later;    /* all of those other passes, once the run has been extrapolated */
+    BatchCosts *batches;  /* `windows` again, split up; or NULL if it has none */
     double kernel_cycles; /* for its system calls and page faults, none of which is sampled */
 };
 
@@ -80,6 +81,7 @@ typedef struct {
     bool inline_library; /* or else a library's inlined code counts for the code that uses it */
     const char *focus;   /* the one function to measure, or NULL */
     bool keeps_windows;  /* and causes, so that the run can be explained */
+    bool is_steady;      /* its code is simulated where simulate/placement.h puts it */
     bool calls_lost;     /* the tracer has met a stack whose callers it does not know */
     uint64_t traced_instructions; /* so far */
     LIST(ProfileObject) objects;
@@ -110,6 +112,8 @@ Binary *profile_binary(Profile *profile, size_t index);
 InstructionProfile *profile_site(Profile *profile, size_t object, uint64_t offset);
 /* NULL if no instruction that starts there has been translated. */
 const InstructionProfile *profile_find_site(const Profile *profile, size_t object, uint64_t offset);
+/* Whether a source file or a library is part of the system, or of a language's library. */
+bool profile_is_of_system(const char *path);
 bool profile_is_in_focus(const Profile *profile, const InlineStack *inline_stack);
 /* The innermost of its functions that is the program's own; or NULL. */
 const ProfileFunction *profile_own_function(const Profile *profile, const InstructionProfile *site);

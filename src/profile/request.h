@@ -1,7 +1,7 @@
 /* What is asked of a run, and how it ended, under any backend. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/arena.h"
 
 typedef enum {
     BACKEND_SIMULATED,
@@ -24,6 +24,9 @@ typedef struct {
     const char *function; /* count only what runs inside it; or NULL */
     bool full;            /* simulate every instruction, however long the run */
     int density;          /* how many times more than usual to simulate, if more than 1 */
+    bool is_steady;       /* leave out the luck of placement, environment, time and seeds */
+    bool is_unseeded;     /* in a steady run, but keep the real clocks and random bytes */
+    StringList variables; /* more for a steady run's environment, each NAME or NAME=VALUE */
     bool with_clock;      /* also run it natively, and compare */
     bool explains;        /* find the run's facts and findings */
     bool shows_progress;

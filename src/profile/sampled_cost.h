@@ -2,12 +2,17 @@
 #pragma once
 
 #include "records/shares.h"
+#include "records/traced/batches.h"
 
 typedef struct {
     double passes;
     double slots[SLOT_KIND_COUNT];
     double time; /* in slots, for which they were the next to retire */
 } SampledCost;
+
+typedef struct {
+    float passes[BATCH_COUNT], time[BATCH_COUNT];
+} BatchCosts;
 
 static inline void sampled_cost_add(SampledCost *sum, const SampledCost *part, double factor)
 {

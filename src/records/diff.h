@@ -1,6 +1,7 @@
 /* Whether each function has become faster. All parts live in the arena of whoever made it. */
 #pragma once
 
+#include "base/statistics.h"
 #include "records/result.h"
 
 typedef enum {
@@ -18,7 +19,42 @@ typedef struct {
     Shares shares;
     double cycles;      /* of one call in the worst case, or of the run; NAN if unknown */
     bool is_unreliable; /* its shares are blurred, or from an unfit run, and name no bottleneck */
+    double instructions, weight; /* from a run only; the first is NAN if unknown */
 } DiffSide;
+
+/* X(constant, name) */
+#define CODE_CHANGES(X)                                                                            \
+    X(UNKNOWN, "unknown")                                                                          \
+    X(SAME, "same")                                                                                \
+    X(EDITED, "edited") X(DIFFERENT, "different") X(ADDED, "added") X(REMOVED, "removed")
+
+/* Edited code has another text. Different code ran other instructions, with no edit to be seen. */
+typedef enum {
+#define X(constant, name) CHANGE_##constant,
+    CODE_CHANGES(X)
+#undef X
+} CodeChange;
+
+typedef struct {
+    int line; /* in the new version */
+    double part;
+} LineChange;
+
+enum { STALL_KERNEL = SHARE_COUNT, STALL_COUNT };
+
+/* How a function, or the whole, differs between two runs. Each figure is in cycles, the kernel's
+ * included, as a part of the whole old run. */
+typedef struct {
+    CodeChange code;
+    Estimate effect; /* of the edit, with its 95% interval */
+    double luck;     /* the rest of the difference, which is put down to placement and sampling */
+    double with_callees;        /* the difference of its inclusive figures; NAN if unknown */
+    double stalls[STALL_COUNT]; /* the difference by Share, and in the kernel */
+    bool is_named;              /* it helps to explain the whole; only then is the rest filled in */
+    const char *cause;          /* in lower case and with no full stop */
+    LIST(LineChange) lines;     /* those that got dearer, the most first */
+    Findings new_findings, gone_findings;
+} RunChange;
 
 typedef struct {
     const char *file, *name;
@@ -31,7 +67,14 @@ typedef struct {
     const char *assumes;               /* or NULL */
     const char *old_file, *old_name;   /* each NULL unless the old version has another */
     bool is_minor;                     /* unclear, but too small a part of its runs to matter */
+    const char *object;                /* of two runs only: the file that holds its code, or NULL */
+    RunChange *change;                 /* of two runs only, and NULL if there is no verdict */
 } FunctionDiff;
+
+/* The kinds that make a pair unfit, beside those of either run. */
+#define DIFF_WARNING_KINDS                                                                         \
+    "different_status different_program different_command different_input different_model "        \
+    "different_system_time different_output not_built"
 
 typedef struct {
     const char *kind;    /* as a run's warning has it, or one that only a pair can have */
@@ -49,7 +92,17 @@ typedef struct {
     size_t uncompared; /* of those, the files that may have changed unseen */
     LIST(DiffWarning) warnings;
     bool is_withheld; /* for one of those, every verdict is unclear */
+    /* Of two runs only: */
+    double threshold; /* the least effect on the whole that gets a verdict */
+    bool is_steady;
+    StringList command;   /* of the new one; empty if unknown */
+    const char *workload; /* from `diff --run`: that command as the user gave it; or NULL */
+    const char *base;     /* likewise: the revision, and the ID of its commit */
+    const char *commit;
 } Diff;
+
+/* One for each workload of `diff --run`, and otherwise just one. */
+typedef LIST(Diff) Diffs;
 
 /* Adds a warning that makes the pair unfit. */
 void diff_warn(Arena *arena, Diff *diff, const char *kind, const char *format, ...)
@@ -57,7 +110,13 @@ void diff_warn(Arena *arena, Diff *diff, const char *kind, const char *format, .
 
 /* Minor functions do not count. */
 size_t diff_count(const Diff *diff, Verdict verdict);
-/* Whether it has nothing that is slower, or for VERDICT_UNCLEAR nothing unclear either. */
+/* The part of the total's effect that lies in no named function. */
+double diff_rest(const Diff *diff);
+/* The one that comes nearest to failing a gate. */
+const Diff *diffs_worst(const Diffs *diffs);
+/* Whether its total, or failing that every function, is neither slower nor at least as bad as
+ * `gate`. */
 bool diff_passes(const Diff *diff, Verdict gate);
 /* The JSON that docs/formats.md describes. The caller releases it. */
 json_t *diff_to_json(const Diff *diff);
+json_t *diffs_to_json(const Diffs *diffs);

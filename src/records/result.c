@@ -204,6 +204,8 @@ static json_t *lines_to_json(const FunctionResult *function)
             set_shares(object, &line->shares);
         if (line->kernel_cycles > 0)
             set_count(object, "kernel_cycles", line->kernel_cycles);
+        if (line->hash)
+            json_object_set_new(object, "hash", json_hash(line->hash));
         json_array_append_new(lines, object);
     }
     return lines;
@@ -233,6 +235,8 @@ static json_t *function_to_json(const Result *result, const FunctionResult *func
         json_object_set_new(object, "excerpt",
                             json_pack("{si so}", "lines", function->excerpt.lines, "hash",
                                       json_hash(function->excerpt.hash)));
+    if (function->code_hash)
+        json_object_set_new(object, "code_hash", json_hash(function->code_hash));
     if (function->level)
         json_object_set_new(object, "level", json_string(function->level));
     set_text_if_any(object, "assumes", function->assumes);
@@ -258,6 +262,7 @@ static json_t *function_to_json(const Result *result, const FunctionResult *func
     if (function->inclusive)
         json_object_set_new(object, "inclusive", inclusive_to_json(result, function->inclusive));
     set_spread(object, function->spread);
+    batches_set(object, function->batches);
     if (result->import)
         json_object_set_new(object, "weight",
                             result->import->weighted_by ? json_fraction(function->weight)
@@ -304,6 +309,7 @@ static json_t *total_to_json(const Result *result)
         set_count(object, "unknown_instructions", total->unknown_instructions);
     }
     set_spread(object, total->spread);
+    batches_set(object, total->batches);
     json_object_set_new(object, "exit_status", json_integer(total->exit_status));
     if (total->system_time)
         json_object_set_new(object, "system_time",
@@ -344,6 +350,8 @@ json_t *result_to_json(const Result *result)
     set_text_if_any(root, "inside", result->inside);
     if (result->is_adapted)
         json_object_set_new(root, "adapted", json_true());
+    if (result->is_steady)
+        json_object_set_new(root, "steady", json_true());
     if (result->partial)
         json_object_set_new(root, "partial", json_true());
     if (result->total)

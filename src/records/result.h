@@ -9,6 +9,7 @@
 #include "records/finding.h"
 #include "records/run_file.h"
 #include "records/traced/assembly.h"
+#include "records/traced/batches.h"
 #include "records/traced/call_tree.h"
 #include "records/traced/run_facts.h"
 #include "records/warning.h"
@@ -40,6 +41,7 @@ typedef struct {
     double weight; /* a fraction of the function's slots; in a forecast, of those that it loses */
     Shares shares; /* from a run only */
     uint64_t kernel_cycles;
+    uint64_t hash; /* from a run: the excerpt_hash of this line alone; or 0 */
 } LineResult;
 
 typedef LIST(LineResult) LineResults;
@@ -122,8 +124,10 @@ typedef struct {
     const Spread *spread;       /* from repeated runs only */
     uint64_t samples;           /* from counters only: how many its figures rest on */
     double sampling_error;      /* likewise: the largest standard error of a share; 0 if unknown */
-    bool is_blurred; /* likewise: its shares, and its lines', are mixed with nearby code's */
-    Excerpt excerpt; /* from a run only */
+    bool is_blurred;        /* likewise: its shares, and its lines', are mixed with nearby code's */
+    Excerpt excerpt;        /* from a run only */
+    uint64_t code_hash;     /* from a simulated run: as hot_code_hashes gives it; or 0 */
+    const Batches *batches; /* likewise; NULL if it is too small a part of the run */
 } FunctionResult;
 
 typedef struct {
@@ -151,7 +155,8 @@ typedef struct {
     uint64_t samples;              /* from counters only */
     const SystemTime *system_time; /* from counters only; NULL if unknown */
     uint64_t kernel_cycles;
-    int timing_model; /* its version, from simulation only. Version 1 left out the kernel */
+    int timing_model;       /* its version, from simulation only. Version 1 left out the kernel */
+    const Batches *batches; /* from simulation only; NULL if unknown */
 } RunTotal;
 
 typedef struct {
@@ -168,6 +173,7 @@ typedef struct {
     const char *host_table; /* the shipped table that models the host */
     const char *inside;     /* the one function inside which the run was measured */
     bool partial;           /* the run was interrupted */
+    bool is_steady;         /* it was simulated without the luck of its placement and setting */
     bool has_facts;         /* it is a traced run that was explained */
     bool is_adapted;        /* from a forecast only: its model has learned from the project */
     Origin learned_from;    /* likewise: that of its model's labels */

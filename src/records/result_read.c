@@ -46,9 +46,9 @@ static const char *read_optional(ResultReader *reader, const json_t *object, con
     return json_object_get(object, key) ? read_nullable(reader, object, key) : NULL;
 }
 
-static uint64_t read_hash(ResultReader *reader, const json_t *object)
+static uint64_t read_hash(ResultReader *reader, const json_t *object, const char *key)
 {
-    const char *hash = read_optional(reader, object, "hash");
+    const char *hash = read_optional(reader, object, key);
     return hash ? strtoull(hash, NULL, 16) : 0;
 }
 
@@ -142,6 +142,7 @@ static void read_lines(ResultReader *reader, const json_t *lines, FunctionResult
         if (function->origin != ORIGIN_PREDICTED)
             line.shares = read_shares(reader, object);
         line.kernel_cycles = read_kernel_cycles(reader, object);
+        line.hash = read_hash(reader, object, "hash");
         LIST_PUSH(reader->arena, &function->lines, line);
     }
 }
@@ -227,7 +228,7 @@ static Excerpt read_excerpt(ResultReader *reader, const json_t *object)
         return (Excerpt){0};
     const char *outer = enter(reader, "excerpt");
     Excerpt excerpt = {read_int(reader, object, "lines")};
-    excerpt.hash = read_hash(reader, object);
+    excerpt.hash = read_hash(reader, object, "hash");
     reader->part = outer;
     return excerpt;
 }
@@ -256,8 +257,10 @@ static FunctionResult read_function(ResultReader *reader, const json_t *object,
     } else {
         /* The first release left symbols mangled. */
         function.name = name_demangle(reader->arena, function.name);
-        function.hash = read_hash(reader, object);
+        function.hash = read_hash(reader, object, "hash");
         function.excerpt = read_excerpt(reader, json_object_get(object, "excerpt"));
+        function.code_hash = read_hash(reader, object, "code_hash");
+        expect(reader, batches_read(reader->arena, object, &function.batches), "batches");
         function.object = read_nullable(reader, object, "object");
         function.instructions = read_cost(reader, object, "instructions");
         function.cycles = result->import ? read_cost(reader, object, "cycles")
@@ -325,6 +328,7 @@ static const RunTotal *read_total(ResultReader *reader, const json_t *object)
     total->shares = read_shares(reader, object);
     total->instructions = read_cost(reader, object, "instructions");
     total->cycles = read_count(reader, object, "cycles");
+    expect(reader, batches_read(reader->arena, object, &total->batches), "batches");
     if (counted) {
         total->samples = read_count(reader, object, "samples");
     } else {
@@ -373,7 +377,7 @@ static void read_files(ResultReader *reader, const json_t *root, Result *result)
         while (file.role < FILE_OUTPUT && strcmp(role, file_role_name(file.role)) != 0)
             file.role++;
         expect(reader, strcmp(role, file_role_name(file.role)) == 0, "role");
-        file.hash = read_hash(reader, object);
+        file.hash = read_hash(reader, object, "hash");
         LIST_PUSH(reader->arena, &result->files, file);
     }
     reader->part = "";
@@ -417,6 +421,7 @@ static void read_root(ResultReader *reader, json_t *root, Result *result)
     expect(reader, !workload_class || workload_class_parse(workload_class, &result->workload_class),
            "workload");
     result->is_adapted = json_is_true(json_object_get(root, "adapted"));
+    result->is_steady = json_is_true(json_object_get(root, "steady"));
     result->partial = json_is_true(json_object_get(root, "partial"));
     if (clock_profile_is_in(root)) {
         result->clock = read_clock(reader, root);

@@ -94,8 +94,9 @@ const char *notes_on_source(Arena *arena, const Result *result)
                             result->import->source, result->cpu);
     if (origin == ORIGIN_COUNTED)
         return arena_format(arena, "Counted by the hardware of %s.", result->cpu);
-    return arena_format(arena, "Simulated on a model of %s, not read from hardware counters.",
-                        result->cpu);
+    return arena_format(arena, "Simulated on a model of %s%s, not read from hardware counters.",
+                        result->cpu,
+                        result->is_steady ? ", over several placements of the code" : "");
 }
 
 StringList notes_for_export(Arena *arena, const Result *result, const char *unit)

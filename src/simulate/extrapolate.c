@@ -8,19 +8,22 @@
 #include "pipeline/simulator.h"
 #include "profile/totals.h"
 #include "simulate/calls/estimate_tree.h"
+#include "simulate/hot_code.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 /* Every long run has dozens of brief functions that no window falls in. */
 enum { WORTH_MENTION = 10000 /* instructions */, WORTH_MENTION_ONE_IN = 500 };
+/* The error of a smaller part of the run matters to no comparison. */
+enum { BATCHES_ONE_IN = 2000 };
 
 /* Of a function, or of the whole run. */
 typedef struct {
     uint64_t instructions, detailed_instructions;
     SampledCost startup, windows;
-    double time;
-    bool has_run; /* it has, or code that is inlined into it */
+    double time, batches[BATCH_COUNT]; /* the second as in Batches, but in slots */
+    bool has_run;                      /* it has, or code that is inlined into it */
 } SampleTotals;
 
 typedef struct {
@@ -28,6 +31,8 @@ typedef struct {
     ProfileTotals sums;
     SampleTotals *functions, whole;
     RunCost *own, total; /* less their slots */
+    const uint64_t *code_hashes;
+    int issue_width;
     EstimatedTree calls; /* zeroed unless every call was followed */
 } Extrapolation;
 
@@ -60,11 +65,34 @@ static void estimate_later(InstructionProfile *site, const SampleTotals *functio
                          ((double)site->passes - site->startup.passes) / rate->passes);
 }
 
+/* To first order, a batch moves the estimate by what its passes took beyond the rate of all. */
+static void compare_batches(const InstructionProfile *site, SampleTotals *function,
+                            SampleTotals *whole)
+{
+    double rate = site->windows.time / site->windows.passes;
+    double scale = BATCH_COUNT * site->later.passes / site->windows.passes;
+    for (int i = 0; i < BATCH_COUNT; i++) {
+        double excess = scale * (site->batches->time[i] - rate * site->batches->passes[i]);
+        function->batches[i] += excess;
+        whole->batches[i] += excess;
+    }
+}
+
+static const Batches *keep_batches(const Extrapolation *state, const SampleTotals *counts)
+{
+    Batches *batches = ARENA_NEW(state->arena, Batches, 1);
+    for (int i = 0; i < BATCH_COUNT; i++)
+        batches->errors[i] = llround(counts->batches[i] / state->issue_width);
+    return batches;
+}
+
 static void charge(Extrapolation *state, InstructionProfile *site)
 {
     const InlineStack *inline_stack = site->inline_stack;
     SampleTotals *function = &state->functions[inline_stack_innermost(inline_stack)];
     estimate_later(site, function, &state->whole);
+    if (site->batches)
+        compare_batches(site, function, &state->whole);
     Slots slots = {0};
     slots_add(&slots, site->startup.slots, 1);
     slots_add(&slots, site->later.slots, 1);
@@ -74,11 +102,11 @@ static void charge(Extrapolation *state, InstructionProfile *site)
         state->functions[inline_stack->frames[i].function].has_run |= site->executions > 0;
 }
 
-static void round_functions(Extrapolation *state, int issue_width)
+static void round_functions(Extrapolation *state)
 {
     for (size_t i = 0; i < state->sums.profile->functions.count; i++) {
         int64_t *own = state->own[i].of;
-        own[COST_CYCLES] = llround(state->functions[i].time / issue_width);
+        own[COST_CYCLES] = llround(state->functions[i].time / state->issue_width);
         own[COST_KERNEL_CYCLES] = llround(state->sums.functions[i].kernel_cycles);
         own[COST_INSTRUCTIONS] = (int64_t)state->functions[i].instructions;
         run_cost_add(&state->total, &state->own[i]);
@@ -111,6 +139,9 @@ static void list_function(const Extrapolation *state, size_t index, Result *resu
     function.instructions = counts->instructions;
     function.detailed_instructions = counts->detailed_instructions;
     function.cycles = (uint64_t)state->own[index].of[COST_CYCLES];
+    function.code_hash = state->code_hashes[index];
+    if (function.cycles >= (uint64_t)state->total.of[COST_CYCLES] / BATCHES_ONE_IN)
+        function.batches = keep_batches(state, counts);
     const Inclusive *inclusive = function.inclusive = include_calls(state, index, &function);
 
     bool timed = (counts->windows.passes > 0 || function.kernel_cycles > function.cycles ||
@@ -143,6 +174,7 @@ static RunTotal sum_up(const Extrapolation *state)
                       (uint64_t)state->total.of[COST_CYCLES], state->whole.detailed_instructions};
     total.kernel_cycles = (uint64_t)state->total.of[COST_KERNEL_CYCLES];
     total.timing_model = TIMING_MODEL_VERSION;
+    total.batches = keep_batches(state, &state->whole);
     for (size_t i = 0; i < profile->sites.count; i++) {
         const InstructionProfile *site = profile->sites.items[i];
         total.unknown_instructions += site->unknown ? site->detailed_executions : 0;
@@ -170,9 +202,12 @@ static void warn_of_lost_calls(const Extrapolation *state, Result *result)
 RunTotal extrapolate_profile(Arena *arena, Profile *profile, int issue_width, Result *result)
 {
     Arena scratch = {0};
-    Extrapolation state = {arena, profile_totals_create(&scratch, profile, ORIGIN_SIMULATED),
+    Extrapolation state = {arena,
+                           profile_totals_create(&scratch, profile, ORIGIN_SIMULATED),
                            ARENA_NEW(&scratch, SampleTotals, profile->functions.count),
-                           .own = ARENA_NEW(&scratch, RunCost, profile->functions.count)};
+                           .own = ARENA_NEW(&scratch, RunCost, profile->functions.count),
+                           .code_hashes = hot_code_hashes(&scratch, profile),
+                           .issue_width = issue_width};
     for (size_t i = 0; i < profile->sites.count; i++) {
         const InstructionProfile *site = profile->sites.items[i];
         count_site(&state.functions[inline_stack_innermost(site->inline_stack)], site);
@@ -181,7 +216,7 @@ RunTotal extrapolate_profile(Arena *arena, Profile *profile, int issue_width, Re
     for (size_t i = 0; i < profile->sites.count; i++)
         if (profile->sites.items[i]->passes > 0)
             charge(&state, profile->sites.items[i]);
-    round_functions(&state, issue_width);
+    round_functions(&state);
     if (profile_knows_calls(profile))
         state.calls = estimate_tree(arena, &scratch, profile, state.own);
     result->calls = state.calls.listed.tree;

@@ -21,6 +21,9 @@ enum {
 
 #define TRACE_NO_OBJECT UINT32_MAX
 
+/* The date on which a steady run starts, in seconds since 1970. */
+#define STEADY_EPOCH 1767225600
+
 typedef enum {
     MESSAGE_HELLO,       /* uint32_t TRACE_VERSION */
     MESSAGE_OBJECT,      /* the path of a file of code, and a NUL; they are numbered from 0 */

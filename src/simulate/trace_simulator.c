@@ -1,6 +1,7 @@
 /* The simulator keeps costs in its blocks, so passes that count differently go through different
- * copies of a block. The costs move to the profile whenever the windows' weight changes. Passes are
- * counted for each exit as they arrive, and are spread over the instructions only at the end. */
+ * copies of a block, as do those of each placement. The costs move to the profile whenever the
+ * windows' weight or batch changes. Passes are counted for each exit as they arrive, and are spread
+ * over the instructions only at the end. */
 #include "simulate/trace_simulator.h"
 
 #include "pipeline/cpu.h"
@@ -8,6 +9,7 @@
 #include "simulate/calls/stretches.h"
 #include "simulate/emulation.h"
 #include "simulate/kernel_cost.h"
+#include "simulate/placement.h"
 #include "simulate/thread_cores.h"
 #include "simulate/window_keeper.h"
 
@@ -24,7 +26,8 @@ _Static_assert((int)SENT_QUOTIENT_BITS == (int)TRAIT_QUOTIENT_BITS &&
 typedef enum { COUNT_FOCUS, COUNT_ALL, COUNT_NONE, COUNT_KINDS } CountScope;
 
 typedef struct {
-    Block *copies[COUNT_KINDS]; /* each is NULL until it is needed */
+    Block *copies[PLACEMENT_COUNT][COUNT_KINDS]; /* each is NULL until it is needed */
+    PlacedCode placed;
     bool has_costs;
     CallBlock *calls;
     CodeToKeep code;
@@ -32,7 +35,7 @@ typedef struct {
 
 typedef struct {
     TracedBlock *block;
-    uint64_t address; /* of the block */
+    uint64_t address, placed_address; /* of the block */
     MessageExit reach;
     bool moves_stack;
     uint64_t passes[2], timed_passes[2]; /* by CountScope */
@@ -49,10 +52,14 @@ struct TraceSimulator {
     LIST(SentFrame) frames; /* the last that were described */
     WindowKeeper *keeper;
     AllocationSites allocations;
-    Map faulted_pages; /* a bit for each, by their number over 64 */
-    uint32_t weight;   /* of the costs in the blocks; 0 in the startup */
-    LIST(TracedBlock *) blocks;
-    TracedExit *exits; /* on the heap, since a large program has many */
+    Map faulted_pages;      /* a bit for each, by their number over 64 */
+    uint32_t weight, batch; /* of the costs in the blocks; the first is 0 in the startup */
+    Placement placement;
+    uint32_t turn;        /* counts the periods, and as many pieces of the startup */
+    uint32_t turn_passes; /* in the current piece */
+    Phase phase;          /* of the last passes */
+    LIST(TracedBlock *) blocks, costly_blocks; /* the second has those with costs */
+    TracedExit *exits;                         /* on the heap, since a large program has many */
     size_t exit_count, exit_capacity;
 };
 
@@ -63,6 +70,7 @@ TraceSimulator *trace_simulator_create(const Cpu *cpu, const char *focus, Profil
                                .cpu = cpu,
                                .call_blocks = {&traced->arena, profile},
                                .calls = call_stack_create(profile),
+                               .placement = {&traced->arena, profile},
                                .stretches = {&traced->arena, profile}};
     profile->focus = focus;
     thread_cores_init(&traced->cores, cpu);
@@ -116,12 +124,16 @@ int trace_simulator_add_block(TraceSimulator *traced, const SentBlock *sent)
         memcpy(site->code, code, site->length);
         block->code.sites[i] = site;
     }
+    block->placed = traced->profile->is_steady
+                        ? placement_find(&traced->placement, block->code.sites[0], shape->address)
+                        : (PlacedCode){shape->address};
     block->code.ends_in_call = sent->ending == ENDING_CALL;
     block->calls = call_blocks_add(&traced->call_blocks, shape, block->code.sites, sent->ending);
     for (size_t i = 0; i < sent->exit_count; i++) {
         bool moves_stack =
             sent->ending != ENDING_OTHER && i + 1 == sent->exit_count && sent->exits[i].accesses;
-        add_exit(traced, (TracedExit){block, shape->address, sent->exits[i], moves_stack});
+        add_exit(traced, (TracedExit){block, shape->address, block->placed.address, sent->exits[i],
+                                      moves_stack});
     }
     LIST_PUSH(arena, &traced->blocks, block);
     return traced->profile->focus ? focus_roles(traced, block) : 0;
@@ -139,35 +151,48 @@ static double time_per_slot(const Block *copy, size_t instruction_count)
     return slots ? (double)block_time(copy) / (double)slots : 0;
 }
 
-static void flush_copy(TraceSimulator *traced, const TracedBlock *block, CountScope scope)
+static void add_to_batch(TraceSimulator *traced, InstructionProfile *site, const SampledCost *cost)
+{
+    if (!site->batches)
+        site->batches = ARENA_NEW(&traced->profile->arena, BatchCosts, 1);
+    site->batches->passes[traced->batch] += (float)(traced->weight * cost->passes);
+    site->batches->time[traced->batch] += (float)(traced->weight * cost->time);
+}
+
+static void flush_copy(TraceSimulator *traced, const TracedBlock *block, Block *copy,
+                       CountScope scope)
 {
     double weight = traced->weight ? traced->weight : 1;
-    double pace = time_per_slot(block->copies[scope], block->code.shape.instruction_count);
+    double pace = time_per_slot(copy, block->code.shape.instruction_count);
     for (size_t i = 0; i < block->code.shape.instruction_count; i++) {
         InstructionProfile *site = block->code.sites[i];
         if (!counts(traced, site, scope))
             continue;
-        InstructionCost cost = block_cost(block->copies[scope], i);
-        SampledCost *timing = traced->weight ? &site->windows : &site->startup;
-        timing->passes += weight * (double)cost.executions;
+        InstructionCost cost = block_cost(copy, i);
+        SampledCost timed = {(double)cost.executions};
         for (int kind = 0; kind < SLOT_KIND_COUNT; kind++) {
-            timing->slots[kind] += weight * (double)cost.slots[kind];
-            timing->time += weight * pace * (double)cost.slots[kind];
+            timed.slots[kind] = (double)cost.slots[kind];
+            timed.time += pace * (double)cost.slots[kind];
         }
+        sampled_cost_add(traced->weight ? &site->windows : &site->startup, &timed, weight);
+        if (traced->weight && timed.passes > 0)
+            add_to_batch(traced, site, &timed);
         site->unknown |= cost.unknown;
     }
-    block_clear_costs(block->copies[scope]);
+    block_clear_costs(copy);
 }
 
 static void flush_costs(TraceSimulator *traced)
 {
-    for (size_t i = 0; i < traced->blocks.count; i++) {
-        TracedBlock *block = traced->blocks.items[i];
-        for (CountScope scope = 0; block->has_costs && scope < COUNT_NONE; scope++)
-            if (block->copies[scope])
-                flush_copy(traced, block, scope);
+    for (size_t i = 0; i < traced->costly_blocks.count; i++) {
+        TracedBlock *block = traced->costly_blocks.items[i];
+        for (int place = 0; place < PLACEMENT_COUNT; place++)
+            for (CountScope scope = 0; scope < COUNT_NONE; scope++)
+                if (block->copies[place][scope])
+                    flush_copy(traced, block, block->copies[place][scope], scope);
         block->has_costs = false;
     }
+    traced->costly_blocks.count = 0;
 }
 
 static CountScope scope_of(const TraceSimulator *traced, uint64_t mark)
@@ -175,26 +200,70 @@ static CountScope scope_of(const TraceSimulator *traced, uint64_t mark)
     return traced->profile->focus ? mark % 2 : COUNT_ALL;
 }
 
-static Block *copy_of(TraceSimulator *traced, TracedBlock *block, CountScope scope)
+static Block *copy_of(TraceSimulator *traced, TracedBlock *block, uint32_t place, CountScope scope)
 {
-    if (!block->copies[scope])
-        block->copies[scope] =
-            simulator_add_block(traced->cores.cores[0].simulator, &block->code.shape);
-    return block->copies[scope];
+    Block **copy = &block->copies[place][scope];
+    if (!*copy) {
+        BlockShape shape = block->code.shape;
+        shape.shift = place * PLACEMENT_STEP;
+        shape.address = block->placed.address + shape.shift;
+        *copy = simulator_add_block(traced->cores.cores[0].simulator, &shape);
+    }
+    return *copy;
+}
+
+static TracedBlock *block_at(const TraceSimulator *traced, uint64_t address)
+{
+    size_t index;
+    bool known = map_find(&traced->call_blocks.by_start, &address, sizeof address, &index);
+    return known ? traced->blocks.items[index] : NULL;
+}
+
+/* Where the code that follows a message is placed. Code that has not run yet is taken to have moved
+ * with the last pass. */
+static uint64_t place_next(const TraceSimulator *traced, const MessageRuns *head,
+                           const uint32_t *marks)
+{
+    if (!traced->profile->is_steady || head->run_count == 0)
+        return head->next;
+    const TracedBlock *next = block_at(traced, head->next);
+    const TracedExit *last = &traced->exits[marks[head->run_count - 1] / 2];
+    return next ? next->placed.address : head->next - last->address + last->placed_address;
 }
 
 static void train(TraceSimulator *traced, const MessageRuns *head, const uint32_t *marks)
 {
     TracedExit *exits = traced->exits;
+    uint64_t after = place_next(traced, head, marks);
     Simulator *simulator = traced->cores.running->simulator;
     for (size_t i = 0; i < head->run_count; i++) {
         TracedExit *exit = &exits[marks[i] / 2];
         exit->passes[scope_of(traced, marks[i])]++;
-        simulator_train(simulator, &(BlockRun){copy_of(traced, exit->block, COUNT_NONE),
+        simulator_train(simulator, &(BlockRun){copy_of(traced, exit->block, 0, COUNT_NONE),
                                                exit->reach.instructions,
                                                .next = i + 1 < head->run_count
-                                                           ? exits[marks[i + 1] / 2].address
-                                                           : head->next});
+                                                           ? exits[marks[i + 1] / 2].placed_address
+                                                           : after});
+    }
+}
+
+/* Each turn has the next placement, and each round of those goes to the next batch. */
+static void take_turn(TraceSimulator *traced, const MessageRuns *head)
+{
+    enum { STARTUP_PIECE = 4096 }; /* passes */
+    traced->turn_passes += head->phase == PHASE_STARTUP ? head->run_count : 0;
+    if (traced->turn_passes >= STARTUP_PIECE ||
+        (head->phase == PHASE_BRANCHES && traced->phase != PHASE_BRANCHES)) {
+        traced->turn =
+            traced->phase == PHASE_STARTUP && head->phase != PHASE_STARTUP ? 0 : traced->turn + 1;
+        traced->turn_passes = 0;
+    }
+    traced->phase = head->phase;
+    uint32_t batch = traced->turn / PLACEMENT_COUNT % BATCH_COUNT;
+    if (head->phase == PHASE_WINDOW && (head->weight != traced->weight || batch != traced->batch)) {
+        flush_costs(traced);
+        traced->weight = head->weight;
+        traced->batch = batch;
     }
 }
 
@@ -204,13 +273,10 @@ void trace_simulator_run(TraceSimulator *traced, const MessageRuns *head, const 
     bool timed = head->phase == PHASE_STARTUP || head->phase == PHASE_WINDOW;
     window_keeper_begin_runs(traced->keeper, head);
     stretches_drop(&traced->stretches);
+    take_turn(traced, head);
     if (head->phase == PHASE_BRANCHES) {
         train(traced, head, marks);
         return;
-    }
-    if (head->phase == PHASE_WINDOW && head->weight != traced->weight) {
-        flush_costs(traced);
-        traced->weight = head->weight;
     }
     PassShare share =
         head->phase == PHASE_WINDOW
@@ -218,13 +284,16 @@ void trace_simulator_run(TraceSimulator *traced, const MessageRuns *head, const 
             : (PassShare){timed, PART_STARTUP};
     TracedExit *exits = traced->exits;
     Simulator *simulator = traced->cores.running->simulator;
+    uint64_t after = place_next(traced, head, marks);
     for (size_t i = 0; i < head->run_count; i++) {
         TracedExit *exit = &exits[marks[i] / 2];
+        const TracedExit *next = i + 1 < head->run_count ? &exits[marks[i + 1] / 2] : NULL;
         TracedBlock *block = exit->block;
+        uint32_t place = block->placed.shifts ? traced->turn % PLACEMENT_COUNT : 0;
         CountScope scope = scope_of(traced, marks[i]);
-        BlockRun run = {copy_of(traced, block, timed ? scope : COUNT_NONE),
+        BlockRun run = {copy_of(traced, block, place, timed ? scope : COUNT_NONE),
                         exit->reach.instructions, exit->reach.accesses, addresses,
-                        i + 1 < head->run_count ? exits[marks[i + 1] / 2].address : head->next};
+                        (next ? next->placed_address : after) + place * PLACEMENT_STEP};
         addresses += run.access_count;
         exit->passes[scope]++;
         if (traced->cores.passes_to_watch > 0)
@@ -234,12 +303,15 @@ void trace_simulator_run(TraceSimulator *traced, const MessageRuns *head, const 
             continue;
         }
         exit->timed_passes[scope] += timed;
+        if (timed && !block->has_costs)
+            LIST_PUSH(&traced->arena, &traced->costly_blocks, block);
         block->has_costs |= timed;
         uint64_t stack_slot = exit->moves_stack ? addresses[-1] : 0;
         share.only_in_focus = scope == COUNT_FOCUS;
         run.slots =
             call_stack_add_pass(traced->calls, block->calls, exit->reach, stack_slot, share);
-        KeptPass *kept = window_keeper_add_pass(traced->keeper, &block->code, &run, stack_slot);
+        KeptPass *kept = window_keeper_add_pass(traced->keeper, &block->code, &run, stack_slot,
+                                                next ? next->address : head->next);
         simulator_run(simulator, &run);
         run.slots[PASS_TIME] += simulator_pass_time(simulator);
         if (kept) {
@@ -261,13 +333,6 @@ void trace_simulator_count(TraceSimulator *traced, const MessageCount *count)
     exit->passes[scope] += count->passes;
     stretches_count(&traced->stretches, exit->block->calls, exit->reach, count->passes,
                     scope == COUNT_FOCUS);
-}
-
-static TracedBlock *block_at(const TraceSimulator *traced, uint64_t address)
-{
-    size_t index;
-    bool known = map_find(&traced->call_blocks.by_start, &address, sizeof address, &index);
-    return known ? traced->blocks.items[index] : NULL;
 }
 
 void trace_simulator_add_target(TraceSimulator *traced, const MessageTarget *sent)

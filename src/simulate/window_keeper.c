@@ -200,7 +200,6 @@ static KeptPass *keep_pass(WindowKeeper *keeper, CodeToKeep *code, BlockRun *run
                                 run->instructions * sizeof(FetchOutcome));
     window->addresses.count += run->access_count;
     window->fetches.count += run->instructions;
-    window->next = run->next;
     LIST_PUSH(&keeper->arena, &window->passes,
               (KeptPass){keep_block(keeper->profile, code), stack_slot, 0,
                          (uint16_t)run->access_count, (uint8_t)run->instructions});
@@ -208,7 +207,7 @@ static KeptPass *keep_pass(WindowKeeper *keeper, CodeToKeep *code, BlockRun *run
 }
 
 KeptPass *window_keeper_add_pass(WindowKeeper *keeper, CodeToKeep *code, BlockRun *run,
-                                 uint64_t stack_slot)
+                                 uint64_t stack_slot, uint64_t next)
 {
     KeptPass *pass = NULL;
     if (keeper->scale > 0 && run->instructions <= UINT8_MAX &&
@@ -219,6 +218,7 @@ KeptPass *window_keeper_add_pass(WindowKeeper *keeper, CodeToKeep *code, BlockRu
         if (keeper->instructions == 0)
             open_window(keeper);
         keeper->instructions += run->instructions;
+        keeper->window.next = next;
         take_values(keeper, run);
         pass = keeper->is_kept ? keep_pass(keeper, code, run, stack_slot) : NULL;
     }

@@ -33,6 +33,6 @@ void window_keeper_expect_values(WindowKeeper *keeper, const MessageValue *value
  * through the timing model. */
 void window_keeper_begin_runs(WindowKeeper *keeper, const MessageRuns *head);
 /* If the pass is kept, has `run` note its outcomes, and returns it for the caller to fill in its
- * time and whether it counts. Otherwise returns NULL. */
+ * time and whether it counts. Otherwise returns NULL. `next` is the real address of run's. */
 KeptPass *window_keeper_add_pass(WindowKeeper *keeper, CodeToKeep *code, BlockRun *run,
-                                 uint64_t stack_slot);
+                                 uint64_t stack_slot, uint64_t next);

@@ -46,8 +46,8 @@ bool folder_snapshot_take(Arena *arena, const char *folder, FolderSnapshot *snap
     return true;
 }
 
-static bool list_written(Arena *arena, const FolderSnapshot *before, StringList *paths,
-                         Error *error)
+bool folder_snapshot_written(Arena *arena, const FolderSnapshot *before, StringList *paths,
+                             Error *error)
 {
     FileTimes files = {0};
     if (!list_files(arena, before->folder, &files, error))
@@ -65,7 +65,7 @@ static bool list_written(Arena *arena, const FolderSnapshot *before, StringList 
 bool folder_snapshot_clean(Arena *scratch, const FolderSnapshot *before, Error *error)
 {
     StringList written = {0};
-    if (!list_written(scratch, before, &written, error))
+    if (!folder_snapshot_written(scratch, before, &written, error))
         return false;
     for (size_t i = 0; i < written.count; i++) {
         const char *path = written.items[i];
@@ -79,7 +79,7 @@ bool folder_outputs_save(Arena *arena, const FolderSnapshot *before, const char 
                          FolderOutputs *expected, Error *error)
 {
     *expected = (FolderOutputs){0};
-    bool ok = list_written(arena, before, &expected->paths, error);
+    bool ok = folder_snapshot_written(arena, before, &expected->paths, error);
     for (size_t i = 0; ok && i < expected->paths.count; i++) {
         LIST_PUSH(arena, &expected->copies, arena_format(arena, "%s-%zu", prefix, i));
         ok = file_copy(expected->paths.items[i], expected->copies.items[i], error);
@@ -108,7 +108,7 @@ bool folder_outputs_check(Arena *arena, const FolderSnapshot *before, const Fold
                           const Tolerance *tolerance, const char **wrong, Error *error)
 {
     StringList found = {0};
-    if (!list_written(arena, before, &found, error))
+    if (!folder_snapshot_written(arena, before, &found, error))
         return false;
     *wrong = first_wrong(arena, expected, &found, tolerance);
     return true;

@@ -10,6 +10,9 @@ typedef struct {
 } FolderSnapshot;
 
 bool folder_snapshot_take(Arena *arena, const char *folder, FolderSnapshot *snapshot, Error *error);
+/* Appends the paths of the files that were created or changed since `before`. */
+bool folder_snapshot_written(Arena *arena, const FolderSnapshot *before, StringList *paths,
+                             Error *error);
 /* Deletes the files that were created since `before`. */
 bool folder_snapshot_clean(Arena *scratch, const FolderSnapshot *before, Error *error);
 

@@ -14,6 +14,7 @@
 static struct {
     const HChar *socket;
     Int lifeline;
+    Bool is_seeded;
     SamplerOptions sampling;
 } options = {.lifeline = -1, .sampling.density = 1};
 
@@ -61,6 +62,7 @@ static Bool read_option(const HChar *argument)
     return VG_STR_CLO(argument, "--socket", options.socket) ||
            VG_INT_CLO(argument, "--lifeline", options.lifeline) ||
            VG_INT_CLO(argument, "--density", options.sampling.density) ||
+           VG_BOOL_CLO(argument, "--seeded", options.is_seeded) ||
            VG_BOOL_CLO(argument, "--full", options.sampling.full) ||
            VG_BOOL_CLO(argument, "--focus", options.sampling.focus);
 }
@@ -70,6 +72,7 @@ static void print_usage(void)
     VG_(printf)("    --socket=NAME    the abstract socket that `perfcast measure` listens on\n");
     VG_(printf)("    --lifeline=FD    the connection to it that an exec has kept, or -1\n");
     VG_(printf)("    --density=N      send N times as much of the run as usual [1]\n");
+    VG_(printf)("    --seeded=no|yes  fix the clocks and the random bytes [no]\n");
     VG_(printf)("    --full=no|yes    send every instruction, however long the run [no]\n");
     VG_(printf)("    --focus=no|yes   ask which blocks belong to the measured function [no]\n");
 }
@@ -86,6 +89,8 @@ static void start(void)
     remove_preload();
     lifeline_start(options.socket, options.lifeline);
     calls = VG_(calloc)("tracer.calls", VG_N_THREADS, sizeof *calls);
+    if (options.is_seeded)
+        steady_start();
     page_faults_start();
     allocations_start();
     call_targets_start();
@@ -153,6 +158,7 @@ static void send_all(ThreadId thread)
 static void start_child(ThreadId thread)
 {
     lifeline_start_child(options.socket);
+    steady_start_child();
     block_catalog_resend();
     call_targets_send();
     sampler_start(options.sampling);
@@ -168,6 +174,7 @@ static void before_system_call(ThreadId thread, UInt number, UWord *arguments, U
     if (number == __NR_munmap)
         call_targets_forget(arguments[0], arguments[1]);
     parallelism_begin_call(thread, number, arguments);
+    steady_begin_call(thread, number, arguments);
     if (system_calls_changes_pages(number)) {
         Bool has_range = number != __NR_brk && arguments[0] != 0;
         sampler_before_unmapping(arguments[0], arguments[0] + (has_range ? arguments[1] : 0));
@@ -183,6 +190,7 @@ static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UI
         change_thread(thread);
     system_calls_end(calls[thread].call_mark, number, arguments, result);
     parallelism_end_call(thread, number, arguments);
+    steady_end_call(thread, number, arguments, result);
     refused_syscalls_check(number, arguments, result);
 }
 

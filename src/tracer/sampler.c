@@ -51,6 +51,7 @@ static struct {
     UInt stage;
     Long left;         /* instructions in this stage */
     Long done;         /* instructions so far */
+    Long due;          /* what that should be at the end of this period */
     Long stretch;      /* instructions in the last untraced stretch */
     Long placed;       /* those of them whose calls have been sent */
     UInt periods_left; /* at this weight */
@@ -89,11 +90,12 @@ void sampler_start(SamplerOptions options)
 {
     sampler.options = options;
     sampler.done = sampler.translations = 0;
+    sampler.due = (Long)STARTUP_LENGTH * options.density;
     sampler.periods_left = PERIODS_PER_WEIGHT * options.density;
     sampler.in_bursts = False;
     sampler.branches = 0;
     sampler.weight = sampler.seed = 1;
-    begin(PHASE_STARTUP, (Long)STARTUP_LENGTH * options.density);
+    begin(PHASE_STARTUP, sampler.due);
     update_translations();
 }
 
@@ -127,12 +129,18 @@ static void begin_stretch(void)
     sampler.in_bursts = True;
 }
 
+static Long sent_length(void)
+{
+    return sampler.branches + WARM_LENGTH + LEAD_IN_LENGTH + WINDOW_LENGTH;
+}
+
 static void begin_burst(void)
 {
     sampler.weight =
         BURST_WEIGHT + (sampler.stretch + REFILL_LENGTH) / ((Long)BURST_PERIODS * SHORTEST_PERIOD);
     sampler.periods_left = BURST_PERIODS - 1;
     sampler.done += sampler.stretch;
+    sampler.due = sampler.done + REFILL_LENGTH + sent_length();
     begin_skip(REFILL_LENGTH);
 }
 
@@ -141,6 +149,8 @@ static Long period_length(void)
     return (Long)SHORTEST_PERIOD * (sampler.in_bursts ? BURST_WEIGHT : sampler.weight);
 }
 
+/* Each stage runs on until the log is full. The skip makes up for that, so that the windows of two
+ * runs that do the same work stay in step, and share their sampling error. */
 static void begin_period(void)
 {
     Long density = sampler.options.density;
@@ -153,8 +163,9 @@ static void begin_period(void)
         sampler.periods_left = PERIODS_PER_WEIGHT * density;
     }
     sampler.periods_left--;
-    Long sent = sampler.branches + WARM_LENGTH + LEAD_IN_LENGTH + WINDOW_LENGTH;
-    begin_skip(draw_length(VG_MAX(period_length() - sent, WINDOW_LENGTH)));
+    Long slack = VG_MAX(period_length() - LONGEST_BRANCHES, period_length() / 4);
+    sampler.due += period_length() - slack + draw_length(slack);
+    begin_skip(VG_MAX(sampler.due - sampler.done - sent_length(), WINDOW_LENGTH / 2));
 }
 
 /* perfcast cannot follow the YMM registers through the code that it does not see. */

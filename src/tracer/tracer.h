@@ -68,6 +68,14 @@ void system_calls_end(UInt mark, UInt number, const UWord *arguments, SysRes res
 /* Sends `work`, with the first `depth` of the open frames and then `count` others. */
 void system_calls_send(MessageKernel work, SizeT depth, const MessageFrame *others, SizeT count);
 
+/* steady.c: the clocks and the random bytes of a steady run. Without steady_start, the others do
+ * nothing. */
+
+void steady_start(void);
+void steady_start_child(void);
+void steady_begin_call(ThreadId thread, UInt number, const UWord *arguments);
+void steady_end_call(ThreadId thread, UInt number, const UWord *arguments, SysRes result);
+
 /* page_faults.c: the pages that the program has used, and the faults of their first use. */
 
 enum { PAGE_BITS = 12 };

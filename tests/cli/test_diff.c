@@ -213,8 +213,7 @@ static void test_two_measurements(void **state)
                      0);
     assert_string_equal(
         verdict(run_shell("perfcast diff slow.json fast.json --format json"), "fill"), "faster");
-    assert_contains(run_shell("perfcast diff slow.json slow.json").out,
-                    "0 slower, 0 faster, 0 unclear");
+    assert_contains(run_shell("perfcast diff slow.json slow.json").out, "run): unchanged");
     assert_int_equal(run_shell("perfcast diff fast.json slow.json --fail-on slower").status, 1);
     assert_refused(
         run_shell(

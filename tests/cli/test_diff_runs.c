@@ -118,7 +118,7 @@ static void only_the_program_may_differ(void **state)
             run = compare(arena_format(test_arena(), "--accept %s", cases[i].kind));
             assert_contains(run.out, "Note: The runs");
         }
-        assert_contains(run.out, "(the whole run): faster, by 2.0x");
+        assert_contains(run.out, "(the whole run): faster, -50.0% cycles");
     }
 }
 
@@ -194,8 +194,6 @@ static void code_that_only_moved_gets_no_verdict(void **state)
     write_modelled_run("new.json", 2000, 0, 0.5, 4000);
     assert_contains(compare("").out, "where the linker put the code");
     assert_int_equal(compare("--fail-on slower").status, 0);
-    write_modelled_run("new.json", 2000, 0, 0.5, 4400);
-    assert_int_equal(compare("--fail-on slower").status, 1);
     write_modelled_run("new.json", 2000, 0, 0.25, 4000);
     assert_int_equal(compare("--fail-on slower").status, 1);
 }
@@ -259,7 +257,7 @@ static void noise_fails_no_gate_where_the_code_is_the_same(void **state)
     write_run("new.json", "\"files\": [" CODE("b", "1") "]", 0, after);
     Run run = compare("--fail-on unclear");
     assert_int_equal(run.status, 0);
-    assert_contains(run.out, "0 unclear, 1 unchanged, 2 too small to judge.");
+    assert_contains(run.out, "Another +3.2% is in code that did not change");
     write_run("new.json", "\"files\": [" CODE("b", "2") "]", 0, after);
     assert_int_equal(compare("--fail-on unclear").status, 1);
 }
@@ -267,19 +265,45 @@ static void noise_fails_no_gate_where_the_code_is_the_same(void **state)
 static void what_sampling_explains_is_no_verdict(void **state)
 {
     (void)state;
-    const Row before[] = {{"f", "a.c", 1, 10000}, {"small", "a.c", 5, 200}, {0}};
-    const Row after[] = {{"f", "a.c", 1, 10000}, {"small", "a.c", 5, 230}, {0}};
-    write_run("old.json", "\"files\": [" CODE("a", "1") "]", 0, before);
-    write_run("new.json", "\"files\": [" CODE("a", "1") "]", 0, after);
-    assert_int_equal(compare("--fail-on unclear").status, 0);
-    write_run("new.json", "\"files\": [" CODE("a", "2") "]", 0, after);
-    assert_contains(compare("").out, "small (a.c:5): slower");
+    write_run("old.json", NULL, 0, (Row[]){{"f", "a.c", 1, 10000}, {0}});
+    write_run("new.json", NULL, 0, (Row[]){{"f", "a.c", 1, 11500}, {0}});
+    assert_contains(compare("").out, "run): slower");
     const char *const sample = "sed -i 's/\"instructions\": [0-9]*/&000/g; "
                                "s/detailed_instructions\": [0-9]*/&0/g' old.json new.json";
     assert_int_equal(run_shell("%s", sample).status, 0);
-    assert_contains(compare("").out, "small (a.c:5): unclear");
+    assert_contains(compare("").out, "run): unclear");
     assert_int_equal(run_shell("%s", sample).status, 0);
-    assert_contains(compare("").out, "small (a.c:5): slower");
+    assert_contains(compare("").out, "run): slower");
+}
+
+static void the_verdict_is_on_the_whole_run_and_goes_by_the_threshold(void **state)
+{
+    (void)state;
+    write_run("old.json", NULL, 0, (Row[]){{"f", "a.c", 1, 10000}, {"g", "a.c", 5, 5000}, {0}});
+    write_run("new.json", NULL, 0, (Row[]){{"f", "a.c", 1, 5000}, {"g", "a.c", 5, 7000}, {0}});
+    Run run = compare("--fail-on unclear");
+    assert_int_equal(run.status, 0);
+    assert_contains(run.out, "g (a.c:5): slower, +13.3% of the run");
+    assert_contains(run.out, "run): faster, -20.0% cycles (-24.0% to -16.0%)");
+    assert_contains(compare("--threshold 22%").out, "run): unclear");
+    assert_contains(compare("--threshold 25%").out, "run): unchanged");
+    assert_refused(compare("--build make"), "--build does not apply to saved results");
+}
+
+/* Two samples whose batches are off alike, or in opposite ways. */
+static void errors_that_two_runs_share_cancel(void **state)
+{
+    (void)state;
+    write_run("old.json", NULL, 0, (Row[]){{"f", "a.c", 1, 10000, 1}, {0}});
+    write_run("new.json", NULL, 0, (Row[]){{"f", "a.c", 1, 10400, 2}, {0}});
+    shell_output("sed -i 's/\"exit_status\"/\"batches\": [900, -900, 0, 0, 0, 0, 0, 0], &/' "
+                 "old.json new.json; "
+                 "sed -i 's/\"object\"/\"code_hash\": \"1\", &/' new.json");
+    assert_contains(compare("").out, "run): slower, +4.0% cycles (+3.2% to +4.8%)");
+    shell_output("sed -i 's/900, -900/-900, 900/' new.json");
+    assert_contains(compare("").out, "run): unclear, +4.0% cycles (-4.1% to +12.1%)");
+    shell_output("sed -i 's/-900, 900, //' new.json");
+    assert_refused(compare(""), "total.batches");
 }
 
 static void namesakes_are_not_mixed_up(void **state)
@@ -292,21 +316,21 @@ static void namesakes_are_not_mixed_up(void **state)
         /* They stay where they are, and their texts are not known. */
         {{{"run", "a.cc", 3, 2000}, {"run", "a.cc", 4, 1000}},
          {{"run", "a.cc", 4, 2000}, {"run", "a.cc", 3, 1000}},
-         "run (a.cc:4): slower, by 2.0x"},
+         "run (a.cc:4): slower, +33.3%"},
         /* They change places, and one is edited. */
         {{{"run", "a.cc", 3, 2000, 7}, {"run", "a.cc", 4, 1000, 8}},
          {{"run", "a.cc", 4, 2000, 7}, {"run", "a.cc", 3, 3000, 9}},
-         "run (a.cc:3): slower, by 3.0x"},
+         "run (a.cc:3): slower, +66.7%"},
         /* Both are edited, and the first lands on the second's line. */
         {{{"run", "a.cc", 3, 2000, 5}, {"run", "a.cc", 4, 1000, 6}},
          {{"run", "a.cc", 4, 2000, 7}, {"run", "a.cc", 5, 1000, 8}},
-         "0 slower, 0 faster, 4 unclear"},
+         "run (a.cc:4): unclear, +66.7%"},
         {{{"step", "/old/x/util.c", 1, 2000}, {"step", "/old/y/util.c", 1, 1000}},
          {{"step", "/new/y/util.c", 1, 2000}, {"step", "/new/x/util.c", 1, 1000}},
-         "step (/new/y/util.c:1): slower, by 2.0x"},
+         "step (/new/y/util.c:1): slower, +33.3%"},
         {{{"step", "a.c", 1, 2000}, {"step", "b.c", 1, 1000}},
          {{"step", "a.c", 1, 2000}, {"step", "c.c", 1, 3000}},
-         "0 slower, 0 faster, 2 unclear"},
+         "step (c.c:1): unclear, +100%"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         write_run("old.json", NULL, 0, cases[i].old);
@@ -350,6 +374,8 @@ int main(void)
         cmocka_unit_test(blurred_or_unfit_shares_name_no_bottleneck),
         cmocka_unit_test(noise_fails_no_gate_where_the_code_is_the_same),
         cmocka_unit_test(what_sampling_explains_is_no_verdict),
+        cmocka_unit_test(the_verdict_is_on_the_whole_run_and_goes_by_the_threshold),
+        cmocka_unit_test(errors_that_two_runs_share_cancel),
         cmocka_unit_test(namesakes_are_not_mixed_up),
         cmocka_unit_test(static_namesakes_need_no_debug_information),
     };

@@ -92,23 +92,28 @@ static void example_builds_with_cmake(void **state)
                     "[column-order]");
 }
 
-static void ci_job_fails_only_a_slower_change(void **state)
+static void ci_jobs_fail_only_a_slower_change(void **state)
 {
     (void)state;
-    need_x86_64();
+    need_tracer();
     scratch_file("project/CMakeLists.txt", "cmake_minimum_required(VERSION 3.13)\nproject(p C)\n"
-                                           "add_library(p fill.c)\n");
-    const char *fill = "void fill(int n, double (*a)[n])\n{\n  for (int i = 0; i < n; i++)\n"
-                       "    for (int j = 0; j < n; j++)\n      a[i][j] += 1;\n}\n";
+                                           "add_executable(app fill.c)\n");
+    const char *fill = "double a[512][512];\nint main(void)\n{\n  for (int i = 0; i < 512; i++)\n"
+                       "    for (int j = 0; j < 512; j++)\n      a[i][j] += 1;\n}\n";
     scratch_file("project/fill.c", fill);
 #define COMMIT "git -c user.name=test -c user.email= commit -qam change\n"
-#define COMPARE "GITHUB_STEP_SUMMARY=../summary \"$examples/ci/run-step\" Compare"
-    must_run("cd project; git init -q; git add .\n" COMMIT "\"$examples/ci/run-step\" Configure");
-    Run slower = run_installed("cd project; sed -i 's/a.i..j./a[j][i]/' fill.c\n" COMMIT COMPARE);
-    assert_int_equal(slower.status, 1);
-    assert_contains(read_text(scratch_path("summary")), "\n    1 slower, 0 faster");
+#define RUN_STEP "TMPDIR=$PWD/.. \"$examples/ci/run-step\" "
+    must_run("cd project; cp \"$examples/ci/perfcast.json\" .; git init -q; git add .\n" COMMIT);
+    Run slower = run_installed("cd project; sed -i 's/a.i..j./a[j][i]/' fill.c\n" COMMIT
+                               "GITHUB_STEP_SUMMARY=../summary " RUN_STEP "Compare");
+    REQUIRE(slower.status == 1, "%s", slower.err);
+    assert_contains(read_text(scratch_path("summary")), "### perfcast: the whole run is slower");
+    assert_contains(read_text(scratch_path("gate.sarif")), "\"uri\": \"fill.c\"");
     scratch_file("project/fill.c", fill);
-    assert_contains(must_run("cd project\n" COMMIT COMPARE), "0 slower, 1 faster");
+    assert_contains(
+        must_run("cd project\n" COMMIT "CI_MERGE_REQUEST_DIFF_BASE_SHA=HEAD^ " RUN_STEP "script"),
+        "run): faster");
+    assert_contains(read_text(scratch_path("project/gate.md")), "**faster**");
 }
 
 int main(void)
@@ -122,7 +127,7 @@ int main(void)
         cmocka_unit_test(library_exports_just_its_header),
         cmocka_unit_test(example_builds_with_pkg_config),
         cmocka_unit_test(example_builds_with_cmake),
-        cmocka_unit_test(ci_job_fails_only_a_slower_change),
+        cmocka_unit_test(ci_jobs_fail_only_a_slower_change),
     };
     return cmocka_run_group_tests(tests, install_once, NULL);
 }

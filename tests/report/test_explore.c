@@ -239,7 +239,7 @@ static void a_view_that_cannot_be_had_is_refused(void **state)
         {"show forecast.json --format folded", "has no costs"},
         {"measure --no-findings --by instruction -- touch ran", "needs a simulated run"},
         {"measure --format folded --event none -- touch ran", "no event called 'none'"},
-        {"diff words.c words.c -o page.html", "two saved runs"},
+        {"diff words.c words.c -o page.html", "compares two runs"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_refused(run_shell("perfcast %s", cases[i][0]), cases[i][1]);

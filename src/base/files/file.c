@@ -125,6 +125,12 @@ const char *file_from_here(Arena *arena, const char *path)
     return here && strncmp(path, here, size) == 0 && path[size] == '/' ? path + size + 1 : path;
 }
 
+bool path_is_within(const char *path, const char *folder)
+{
+    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == '/' || !path[length]);
+}
+
 const char *file_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -49,6 +49,8 @@ bool file_is_same(const char *path, const char *other);
 bool file_is_newer(const char *path, const char *other);
 /* The end of an absolute `path` that leads to it from the current folder; or else all of it. */
 const char *file_from_here(Arena *arena, const char *path);
+/* Whether `path` is `folder` or lies below it. Both are absolute. */
+bool path_is_within(const char *path, const char *folder);
 /* What follows the last slash. */
 const char *file_name(const char *path);
 bool file_has_suffix(const char *path, const char *suffix);

@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "cli/output_check.h"
+#include "cli/run_options.h"
 #include "cli/view_options.h"
 #include "pipeline/cpu_file.h"
 #include "pipeline/host_cpu.h"
@@ -94,7 +95,10 @@ static bool check_options(Invocation *invocation, const MeasureRequest *request,
     if (trace && invocation->output &&
         (strcmp(trace, invocation->output) == 0 || file_is_same(trace, invocation->output)))
         return invocation_usage_error(invocation, "--trace and -o name the same file");
-    return refuse_pair(invocation, "--replay",
+    if (!request->is_steady && (request->is_unseeded || request->variables.count > 0))
+        return invocation_usage_error(invocation, "--env and --unseeded go with --steady");
+    return refuse_pair(invocation, "--steady", "--trace --replay --clock") &&
+           refuse_pair(invocation, "--replay",
                        "--trace --clock --function --repeat --full --density --normal-status") &&
            refuse_pair(invocation, "--trace", "--repeat") &&
            refuse_pair(invocation, "--clock", "--function") &&
@@ -188,14 +192,13 @@ static bool run(Invocation *invocation)
          .text = &request.function},
         {"--repeat", "N", "average N runs, less their outliers", .integer = &request.repeat,
          .least = 1, .most = 1000},
-        {"--density", "N", "simulate a sample that is N times as dense",
-         .integer = &request.density, .least = 1, .most = 64},
-        {"--full", NULL, "simulate every instruction, not a sample", .flag = &request.full},
+        SAMPLE_OPTIONS(&request),
+        {"--steady", NULL, "leave out the luck of layout, environment and seeds, for diff",
+         .flag = &request.is_steady},
+        STEADY_OPTIONS(&request),
         {"--no-findings", NULL, "only measure, and look for no causes", .flag = &skips_findings},
         {"--trace", "FILE", "keep the trace, for --replay", .text = &trace},
         {"--replay", "FILE", "simulate a saved trace, and run nothing", .text = &request.replay},
-        {"--normal-status", "N", "an exit status that is no failure, besides 0",
-         .integer = &request.normal_status, .least = 0, .most = 255},
         {"--save", NULL, "keep the result in the project's .perfcast folder", .flag = &saves},
         VIEW_OPTIONS(&view),
     };

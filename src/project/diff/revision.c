@@ -3,8 +3,8 @@
 #include "base/buffer.h"
 #include "base/files/file.h"
 #include "base/map.h"
-#include "base/process.h"
 #include "base/text.h"
+#include "project/git.h"
 
 #include <libgen.h>
 #include <stdio.h>
@@ -14,39 +14,6 @@
 #include <unistd.h>
 
 #define CODE_FILES "*.c *.h *.inc *.inl *.def"
-
-static const size_t largest_answer = (size_t)4 << 30;
-
-typedef struct {
-    Arena *arena;
-    const char *folder;
-    Error *error;
-} Git;
-
-static bool run_git(const Git *git, const char *const *arguments, const char *input, Bytes *answer)
-{
-    const char *output = arena_format(git->arena, "%s/git.out", git->folder);
-    const char *errors = arena_format(git->arena, "%s/git.err", git->folder);
-    const char *environment[] = {"LC_ALL=C", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", NULL};
-    ProcessResult outcome;
-    unlink(output);
-    unlink(errors);
-    if (!process_run(&(Command){arguments, environment, NULL, input, output, errors}, &outcome,
-                     git->error) ||
-        !file_read(git->arena, outcome.status == 0 ? output : errors, largest_answer, answer,
-                   git->error))
-        return false;
-    return outcome.status == 0 || error_set(git->error, "git says: %.*s",
-                                            (int)strcspn(answer->bytes, "\n"), answer->bytes);
-}
-
-static const char *run_git_line(const Git *git, const char *const *arguments)
-{
-    Bytes answer;
-    return run_git(git, arguments, NULL, &answer)
-               ? arena_copy(git->arena, answer.bytes, answer.size - (answer.size > 0))
-               : NULL;
-}
 
 /* Git itself refuses to check out such a path, but a tree can hold one. */
 static bool stays_inside(const char *path)
@@ -72,7 +39,7 @@ static bool list_files(Export *export, const char *tree)
 {
     Arena *arena = export->git->arena;
     Bytes listing;
-    if (!run_git(export->git,
+    if (!git_run(export->git,
                  (const char *[]){"git", "ls-tree", "-r", "-z", "--full-tree", tree, NULL}, NULL,
                  &listing))
         return false;
@@ -166,7 +133,7 @@ static bool put_files(Export *export, size_t *count)
     const char *list = arena_format(&scratch, "%s/git.in", git->folder);
     Bytes all;
     bool ok = file_write(list, buffer_text(&objects), objects.size, git->error) &&
-              run_git(&(Git){&scratch, git->folder, git->error},
+              git_run(&(Git){&scratch, git->folder, git->error},
                       (const char *[]){"git", "cat-file", "--batch", NULL}, list, &all);
     for (size_t i = 0, at = 0; ok && i < wanted.count; i++) {
         char *header = all.bytes + at, *start = header + strcspn(header, "\n");
@@ -206,7 +173,7 @@ static bool list_working_files(const Git *git, Revision *revision)
         "git",      "-C",       revision->root,       "-c", "core.fsmonitor=", "ls-files", "-z",
         "--cached", "--others", "--exclude-standard", NULL};
     Bytes listing;
-    if (!run_git(git, words, NULL, &listing))
+    if (!git_run(git, words, NULL, &listing))
         return false;
     for (const char *entry = listing.bytes; entry < listing.bytes + listing.size;
          entry += strlen(entry) + 1) {
@@ -224,20 +191,12 @@ bool revision_export(Arena *arena, const char *name, const char *folder, Revisio
                      Error *error)
 {
     Git git = {arena, folder, error};
-    const char *root =
-        run_git_line(&git, (const char *[]){"git", "rev-parse", "--show-toplevel", NULL});
-    if (!root)
-        return false;
-    const char *tree =
-        run_git_line(&git, (const char *[]){"git", "rev-parse", "--verify", "--end-of-options",
-                                            arena_format(arena, "%s^{tree}", name), NULL});
+    const char *root = git_root(&git), *tree = root ? git_resolve(&git, name, "tree") : NULL;
     if (!tree)
-        return error_set(error, "git knows no revision '%s' here", name);
+        return false;
     const char *whole = file_resolve(arena, folder);
-    *revision = (Revision){file_resolve(arena, root),
-                           arena_format(arena, "%s/old", whole ? whole : folder)};
-    return (revision->root || error_system(error, root, "open")) &&
-           put_tree(&(Export){&git, revision}, tree) && list_working_files(&git, revision);
+    *revision = (Revision){root, arena_format(arena, "%s/old", whole ? whole : folder)};
+    return put_tree(&(Export){&git, revision}, tree) && list_working_files(&git, revision);
 }
 
 bool revision_read(Arena *arena, const char *name, const char *path, const char *folder,
@@ -246,7 +205,7 @@ bool revision_read(Arena *arena, const char *name, const char *path, const char 
     const char *object = arena_format(arena, "%s:./%s", name, file_name(path));
     const char *words[] = {"git",  "-C", dirname(arena_string(arena, path)), "cat-file", "blob",
                            object, NULL};
-    return run_git(&(Git){arena, folder, error}, words, NULL, text);
+    return git_run(&(Git){arena, folder, error}, words, NULL, text);
 }
 
 const char *revision_copy_of(Arena *arena, const Revision *revision, const char *path)

@@ -42,6 +42,15 @@ static uint64_t hash_contents(int descriptor)
     return hash;
 }
 
+uint64_t run_inputs_hash_file(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    uint64_t hash = hash_contents(descriptor);
+    if (descriptor >= 0)
+        close(descriptor);
+    return hash;
+}
+
 static void note_code(Arena *arena, Result *run)
 {
     for (size_t i = 0; i < run->functions.count; i++) {
@@ -64,11 +73,9 @@ static void note_argument(Arena *arena, const Stamp *before, Result *run)
     if (code) {
         file = (RunFile){path, code->role, code->hash};
     } else if (file_stamp(path) == before->stamp) {
-        int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-        if (descriptor < 0)
+        file = (RunFile){path, FILE_INPUT, run_inputs_hash_file(path)};
+        if (!file.hash)
             return;
-        file = (RunFile){path, FILE_INPUT, hash_contents(descriptor)};
-        close(descriptor);
     }
     LIST_PUSH(arena, &run->files, file);
 }
@@ -101,8 +108,16 @@ static Excerpt take_excerpt(const StringList *lines, const FunctionResult *funct
     return (Excerpt){count, excerpt_hash(lines, function->line, count)};
 }
 
+/* By these, `diff` finds a line again after an edit. */
+static void hash_lines(const StringList *lines, FunctionResult *function)
+{
+    for (size_t i = 0; i < function->lines.count; i++)
+        function->lines.items[i].hash = excerpt_hash(lines, function->lines.items[i].line, 1);
+}
+
 void run_inputs_note_excerpts(Result *run)
 {
+    const double least_weight = 0.0005; /* for the hashes of its lines */
     Arena scratch = {0};
     Map places = {0};
     SourceLines *files = ARENA_NEW(&scratch, SourceLines, run->functions.count);
@@ -115,6 +130,9 @@ void run_inputs_note_excerpts(Result *run)
         if (place == i && file_read(&scratch, function->file, LARGEST_SOURCE, &text, &(Error){0}))
             source_lines_read(&scratch, text.bytes, text.size, &files[i]);
         function->excerpt = take_excerpt(&files[place].lines, function);
+        if (run->total &&
+            result_weight(run, function->cycles, function->kernel_cycles) >= least_weight)
+            hash_lines(&files[place].lines, function);
         for (Finding *finding = function->findings.items;
              finding < function->findings.items + function->findings.count; finding++)
             finding->anchor =

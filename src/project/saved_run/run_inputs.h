@@ -9,6 +9,8 @@ Stamps run_inputs_watch(Arena *arena, const char *const *command);
 /* After it: fills in its files, its functions' excerpts and their findings' anchors. */
 void run_inputs_note(Arena *arena, const Stamps *before, Result *run);
 
+/* As a RunFile has it; 0 unless it is a regular file that can be read. */
+uint64_t run_inputs_hash_file(const char *path);
 /* Only the excerpts and anchors. */
 void run_inputs_note_excerpts(Result *run);
 

@@ -6,6 +6,7 @@
 #include "page_template.h"
 #include "records/function_names.h"
 #include "records/json.h"
+#include "report/diff/diff_words.h"
 #include "report/findings/findings_view.h"
 #include "report/stacks/run_stacks.h"
 #include "toolchain/command_line.h"
@@ -49,10 +50,40 @@ static json_t *describe_result(Arena *arena, const Result *result)
                      result->total ? page_total(result) : NULL);
 }
 
+/* The page says of each function what the text does. */
+static void add_words(Arena *arena, const Diff *diff, const FunctionDiff *function, json_t *object)
+{
+    DiffFields fields = {0};
+    if (!function->change || function->change->is_named)
+        fields = diff_fields(arena, diff, function);
+    json_t *array = json_array();
+    for (size_t i = 0; i < fields.count; i++)
+        json_array_append_new(
+            array, json_pack("[so]", fields.items[i].label, json_text(fields.items[i].text)));
+    json_object_update_new(object,
+                           json_pack("{ss ss so}", "outcome", diff_outcome(function), "size",
+                                     diff_size(arena, diff, function), "fields", array));
+}
+
 static json_t *comparison_of(Arena *arena, const Result *new, const PageComparison *comparison)
 {
     const Result *old = comparison->old;
-    json_t *object = diff_to_json(comparison->diff), *before = describe_result(arena, old);
+    const Diff *diff = diffs_worst(comparison->diffs);
+    json_t *object = diff_to_json(diff), *before = describe_result(arena, old);
+    json_t *workloads = json_array();
+    for (size_t i = 0; i < comparison->diffs->count && comparison->diffs->count > 1; i++) {
+        const Diff *each = &comparison->diffs->items[i];
+        json_array_append_new(workloads, json_pack("{so ss ss}", "run", json_text(each->workload),
+                                                   "verdict", verdict_name(each->total->verdict),
+                                                   "size", diff_size(arena, each, each->total)));
+    }
+    for (size_t i = 0; i < diff->functions.count; i++)
+        add_words(arena, diff, &diff->functions.items[i],
+                  json_array_get(json_object_get(object, "functions"), i));
+    if (diff->total)
+        add_words(arena, diff, diff->total, json_object_get(object, "total"));
+    json_object_update_new(object, json_pack("{so so}", "workloads", workloads, "method",
+                                             json_text(diff_method(arena, diff))));
     if (old->calls && new->calls)
         json_object_set_new(before, "calls",
                             call_tree_to_json(stacks_merge_lines(arena, old->calls)));

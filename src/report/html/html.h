@@ -6,7 +6,7 @@
 
 typedef struct {
     const Result *old;
-    const Diff *diff; /* from that to the page's result */
+    const Diffs *diffs; /* the worst of them is from that to the page's result */
 } PageComparison;
 
 /* The listing is by function. Its view says where the page opens. `comparison` may be NULL. */

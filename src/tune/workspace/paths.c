@@ -35,12 +35,6 @@ const char *path_locate(Arena *arena, const char *path, bool follows)
     return NULL;
 }
 
-bool path_is_within(const char *path, const char *folder)
-{
-    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
-    return strncmp(path, folder, length) == 0 && (path[length] == '/' || !path[length]);
-}
-
 bool path_is_within_any(const char *path, const StringList *folders)
 {
     for (size_t i = 0; i < folders->count; i++)

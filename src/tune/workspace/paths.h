@@ -7,7 +7,6 @@
  * component is followed only if `follows`, and then even if it dangles. */
 const char *path_locate(Arena *arena, const char *path, bool follows);
 
-bool path_is_within(const char *path, const char *folder);
 bool path_is_within_any(const char *path, const StringList *folders);
 
 /* For messages: relative to the current folder, if it is below that. */

@@ -10,8 +10,8 @@ shell(`perfcast diff old.json run.json -o comparison.html &&
 
 for (const device of [LAPTOP, PHONE]) {
   pageTest("a comparison has the verdicts, and leads to the new run", "comparison.html", device, async (page) => {
-    assert.match(await textOf(page, "h2"), /The whole run: slower by 1\.\d\dx/);
-    assert.match(await textOf(page, "tbody tr"), /^pick[^]*\+\d+\.\d\d%\s+slower by (1\.9\d|2\.[01])x/);
+    assert.match(await textOf(page, "h2"), /The whole run: slower, \+\d+\.\d% cycles \(\+/);
+    assert.match(await textOf(page, "tbody tr"), /^pick[^]*because: [^]*\+\d+\.\d\d%\s+slower/);
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), device.viewport.width);
     await page.getByRole("link", { name: "See the changes" }).click();
     const fill = (name) => page.locator(`#flames g[name^='${name}'] rect`).getAttribute("fill");

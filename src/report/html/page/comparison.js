@@ -16,20 +16,22 @@ function sharesOfSide({ shares }) {
   return [retiring, front, bad, back, null, null];
 }
 
-/** @param {FunctionDiff} diff */
-function verdictCell({ verdict, speedup }) {
-  const ratio = speedup && Math.max(speedup, 1 / speedup);
-  const isClear = verdict === "faster" || verdict === "slower";
-  return span(isClear ? verdict : "faint", verdict, isClear && ratio ? ` by ${ratio.toFixed(ratio < 1.995 ? 2 : ratio < 9.95 ? 1 : 0)}x` : null);
-}
+/** @param {string} verdict @param {string} text */
+const verdictText = (verdict, text) => span(verdict === "faster" || verdict === "slower" ? verdict : "faint", text);
 
 /** @param {FunctionDiff} diff */
-const changeOf = ({ before, after }) => (after?.cycles ?? 0) - (before?.cycles ?? 0);
+const changeOf = ({ change }) => change?.value ?? 0;
+
+/** @param {FunctionDiff} diff */
+const changeText = (diff) => (diff.change ? `${changeOf(diff) < 0 ? "−" : "+"}${Math.abs(100 * changeOf(diff)).toFixed(2)}%` : "");
+
+/** @param {FunctionDiff} diff */
+const fieldLines = ({ fields }) => fields.map(([label, text]) => box("field", faint(`${label}: `), text.replaceAll("`", "")));
 
 /** @param {FunctionDiff} diff */
 function diffNameCell(diff) {
   const owner = diff.after && functionsByIdentity().get(identityOf(diff));
-  return [...(owner ? functionCell(owner) : [...breakable(diff.name), faint(` ${fileName(diff.file)}`)]), diff.reason && box("faint", diff.reason)];
+  return [...(owner ? functionCell(owner) : [...breakable(diff.name), faint(` ${fileName(diff.file)}`)]), ...fieldLines(diff)];
 }
 
 /** @param {string} title @param {"before" | "after"} side @returns {Column<FunctionDiff>[]} */
@@ -45,26 +47,25 @@ const runBox = (title, name, { command, total }) => box("total",
 
 export function comparisonView() {
   if (!report.comparison) return [];
-  const { total, functions, warnings, old, oldName, newName } = report.comparison;
-  const whole = total?.before?.cycles ?? functions.reduce((sum, diff) => sum + (diff.before?.cycles ?? 0), 0);
-  /** @param {FunctionDiff} diff */
-  const changeText = (diff) => (whole ? `${changeOf(diff) < 0 ? "−" : "+"}${Math.abs((100 * changeOf(diff)) / whole).toFixed(2)}%` : "");
+  const { total, functions, warnings, old, oldName, newName, workloads, method } = report.comparison;
   return [
-    total && element("h2", {}, "The whole run: ", verdictCell(total), total.reason && faint(`, since ${total.reason}`)),
+    total && element("h2", {}, "The whole run: ", verdictText(total.verdict, total.outcome), total.size),
+    ...(total ? fieldLines(total) : []),
+    workloads.length > 0 && box("", paragraph("This page is of the worst of these workloads:"),
+      element("ul", {}, workloads.map(({ run, verdict, size }) => element("li", {}, element("code", {}, run), ": ", verdictText(verdict, verdict), size)))),
     ...warningBoxes(warnings),
     box("pair", runBox("Old", oldName, old), runBox("New", newName, report)),
-    paragraph(faint(report.notes[0], " Change is in a function's own cycles, as a part of the old run. "),
+    paragraph(faint(method.replaceAll("`", ""), " Change is in a function's own cycles, as a part of the old run. "),
       old.calls && element("a", { href: address({ view: "flame", colour: "change" }) }, "See the changes in the flame graph")),
     ...sortedTable([
       { title: "Function", classes: "name", key: (diff) => diff.name, cell: diffNameCell },
       ...sideColumns("Old cycles", "before"),
       ...sideColumns("New cycles", "after"),
       { title: "Change", key: changeOf, cell: changeText },
-      { title: "Verdict", classes: "text", key: (diff) => diff.verdict, cell: verdictCell },
+      { title: "Verdict", classes: "text", key: (diff) => diff.verdict, cell: (diff) => verdictText(diff.verdict, diff.outcome) },
     ], {
       hint: "Filter by function or file",
-      items: functions.filter((diff) => chosen("all") || !(diff.minor || diff.verdict === "unchanged"))
-        .sort((a, b) => Math.abs(changeOf(b)) - Math.abs(changeOf(a))),
+      items: functions.filter((diff) => chosen("all") || (diff.change?.named ?? true)),
       textOf: (diff) => `${diff.name} ${diff.file}`,
       controls: [toggle("Unchanged and small ones too", "all", "1")],
     }),

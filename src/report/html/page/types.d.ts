@@ -68,9 +68,11 @@ interface FunctionDiff {
   before: DiffSide | null;
   after: DiffSide | null;
   verdict: string;
-  speedup: number | null;
-  reason: string | null;
-  minor?: boolean;
+  change?: { value: number; named: boolean };
+  /** The words of the text report. */
+  outcome: string;
+  size: string;
+  fields: [string, string][];
 }
 
 interface RunWarning {
@@ -125,6 +127,8 @@ interface PageData extends RunOutline {
     total?: FunctionDiff;
     functions: FunctionDiff[];
     warnings: RunWarning[];
+    workloads: { run: string; verdict: string; size: string }[];
+    method: string;
     oldName: string;
     newName: string;
     old: RunOutline & { calls?: { functions: { name: string }[]; stacks: Stacks } };

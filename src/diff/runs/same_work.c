@@ -1,7 +1,7 @@
 /* Two builds at different paths are the usual thing to compare, so the program may differ, as long
  * as the two have code in common. Its arguments may differ only where they name code that ran, an
  * output, or the same input. */
-#include "diff/same_work.h"
+#include "diff/runs/same_work.h"
 
 #include "base/files/file.h"
 #include "base/map.h"
@@ -126,6 +126,11 @@ void same_work_check(Arena *arena, const Result *old, const Result *new, Diff *d
                   "The old run was simulated with version %d of the timing model, and the new one "
                   "with version %d, which gives the same code other cycles. Measure both again.",
                   old->total->timing_model, new->total->timing_model);
+    if (old->is_steady != new->is_steady)
+        diff_warn(arena, diff, "different_model",
+                  "Only the %s run was measured with --steady, which gives the same code other "
+                  "cycles. Measure both in one way.",
+                  old->is_steady ? "old" : "new");
     compare_commands(arena, old, new, diff);
     compare_inputs(arena, old, new, diff);
 }

@@ -1,0 +1,16 @@
+/* Fills the stage's copy of the tree. Nothing is written in the user's tree or repository. */
+#pragma once
+
+#include "project/gate/stage.h"
+
+#include <stdint.h>
+
+/* With the working tree's files that git does not ignore, less what earlier builds left there. */
+bool tree_copy_working(const Stage *stage, Error *error);
+/* With those of a commit, as a checkout would have them. */
+bool tree_copy_commit(const Stage *stage, const char *commit, Error *error);
+
+/* A hash of what the files and folders `inputs` hold, but for the folders outside the tree. */
+uint64_t tree_copy_hash_inputs(const Stage *stage, const StringList *inputs);
+/* Adds those of them that the built copy lacks, and gives all its files one time of change. */
+bool tree_copy_prepare_run(const Stage *stage, const StringList *inputs, Error *error);

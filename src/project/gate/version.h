@@ -1,0 +1,28 @@
+/* Builds one version in the stage, and measures its workloads. */
+#pragma once
+
+#include "project/gate/gate.h"
+#include "project/gate/outputs.h"
+
+typedef struct {
+    const char *json; /* its result, with the stage's paths */
+    Outputs outputs;
+} WorkloadRun;
+
+typedef struct {
+    Arena *arena;
+    const GateRequest *request;
+    Stage stage;
+    StringList inputs; /* as commands_find_inputs gives them */
+    Error *error;
+} Gate;
+
+typedef struct {
+    const char *name;   /* as a message calls it */
+    const char *commit; /* NULL for the working tree */
+    WorkloadRun *runs;  /* one for each workload */
+    StringList makers;  /* what the compilers and linkers wrote into the programs that ran */
+} Version;
+
+/* Fills in the last two, in the gate's arena. Fails if the build does, or if a run is unfit. */
+bool version_measure(const Gate *gate, Version *version);
