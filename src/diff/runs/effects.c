@@ -186,21 +186,6 @@ static CodeChange code_change_of(const RunPair *runs, const FunctionPair *pair)
     return runs->blur == 0 ? CHANGE_DIFFERENT : CHANGE_UNKNOWN;
 }
 
-/* A brief function is in a run only if a window happens to fall in it, and the paths that it takes
- * may go by its addresses. */
-bool effects_find_edit(const RunPair *runs, const FunctionPairs *pairs)
-{
-    for (size_t i = 0; !runs->is_same_code && i < pairs->count; i++) {
-        const FunctionPair *pair = &pairs->items[i];
-        int side = pair->of[NEW] ? NEW : OLD;
-        if (!ran_same_code(runs, pair) &&
-            (code_change_of(runs, pair) == CHANGE_EDITED ||
-             weigh(runs, side, pair->of[side]).side.weight >= least_part))
-            return true;
-    }
-    return false;
-}
-
 /* Whether a function that nobody edited has a reason to differ: its work, or its stalls. */
 typedef struct {
     bool in_work, in_stalls;
@@ -221,6 +206,22 @@ static Reasons find_reasons(const RunPair *runs, const Weighed *old, const Weigh
                          work * difference > 0,
                      surest >= fmax(2 * least, least_stalled) &&
                          surest > widening * margin_of(runs, old, new)};
+}
+
+/* A brief function is in a run only if a window happens to fall in it, and the paths that it takes
+ * may go by its addresses. An edit of a constant or of data shows only in the work. */
+bool effects_find_edit(const RunPair *runs, const FunctionPairs *pairs)
+{
+    for (size_t i = 0; i < pairs->count; i++) {
+        const FunctionPair *pair = &pairs->items[i];
+        Weighed old = weigh(runs, OLD, pair->of[OLD]), new = weigh(runs, NEW, pair->of[NEW]);
+        if (runs->is_same_code || ran_same_code(runs, pair)
+                ? find_reasons(runs, &old, &new).in_work
+                : code_change_of(runs, pair) == CHANGE_EDITED ||
+                      fmax(old.side.weight, new.side.weight) >= least_part)
+            return true;
+    }
+    return false;
 }
 
 static void add_batches(Batches *sum, const Batches *batches)
@@ -289,7 +290,7 @@ static void judge_function(const RunPair *runs, const FunctionPair *pair, const 
         diff->reason =
             why_unclear(change->effect, fetch_residue(runs, old, new) / runs->cycles[OLD], least);
     change->is_named = diff->verdict < VERDICT_UNCLEAR ||
-                       (diff->verdict == VERDICT_UNCLEAR && fabs(change->effect.value) >= least);
+                       (diff->verdict == VERDICT_UNCLEAR && !is_untouched && fabs(change->effect.value) >= least);
 }
 
 static double inclusive_cycles(const FunctionResult *function)

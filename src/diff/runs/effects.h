@@ -14,7 +14,7 @@ typedef struct {
     bool has_edit; /* as effects_find_edit says */
 } RunPair;
 
-/* Whether any function of the program's own may have run other code. */
+/* Whether any function of the program's own may have run other code, or done other work. */
 bool effects_find_edit(const RunPair *runs, const FunctionPairs *pairs);
 
 /* What the functions add up to, in cycles. Zeroed is empty. */

@@ -139,18 +139,20 @@ static void add_change(Arena *arena, const FunctionDiff *function, bool is_total
     add_findings(arena, fields, &change->gone_findings, false);
 }
 
-/* Whole only if the short names are alike, as after a change of parameters. */
-static const char *was_label(Arena *arena, const FunctionDiff *function)
+/* If the short names are alike, its parameters or types changed, which matters only in an edit. */
+static const char *old_label(Arena *arena, const FunctionDiff *function)
 {
     const char *label = label_of(arena, function->old_name, false);
-    return strcmp(label, label_of(arena, function->name, false)) == 0 ? function->old_name : label;
+    if (strcmp(label, label_of(arena, function->name, false)) == 0)
+        label = function->change->code == CHANGE_EDITED ? function->old_name : NULL;
+    return label ? arena_format(arena, "`%s`", label) : NULL;
 }
 
 DiffFields diff_fields(Arena *arena, const Diff *diff, const FunctionDiff *function)
 {
     DiffFields fields = {0};
     if (function->change && function->old_name)
-        add_field(arena, &fields, "was", arena_format(arena, "`%s`", was_label(arena, function)));
+        add_field(arena, &fields, "was", old_label(arena, function));
     else if (function->old_name || function->old_file)
         add_field(arena, &fields, "was",
                   arena_format(arena, "%s (%s)",
