@@ -15,7 +15,9 @@ CYCLES = {"Ir": 1, "Bcm": 10, "Bim": 10, "I1mr": 10, "D1mr": 10, "D1mw": 10}
 CYCLES |= {"ILmr": 100, "DLmr": 100, "DLmw": 100}
 
 
-def run_cachegrind(program: Path, arguments: list[str], variables: dict[str, str]) -> dict[str, Any]:
+def run_cachegrind(
+    program: Path, arguments: list[str], variables: dict[str, str]
+) -> dict[str, Any]:
     """Its `instructions`, its `cycles`, and the instructions of its `functions`."""
     with tempfile.NamedTemporaryFile("r", errors="replace") as output:
         tool = ["valgrind", "--tool=cachegrind", "--cache-sim=yes", "--branch-sim=yes", *CACHES]

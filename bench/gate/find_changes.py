@@ -39,8 +39,8 @@ def time_once(program: Path, arguments: list[str]) -> float:
     return math.inf if status else usage.ru_utime + usage.ru_stime
 
 
-def seconds(runs: Runs, rounds: slice = slice(None)) -> float:
-    return statistics.geometric_mean(min(times[rounds]) for times in runs)
+def seconds(runs: Runs, first: int = 0, step: int = 1) -> float:
+    return statistics.geometric_mean(min(times[first::step]) for times in runs)
 
 
 def apart(one: float, other: float) -> float:
@@ -48,10 +48,12 @@ def apart(one: float, other: float) -> float:
 
 
 def control(runs: Runs) -> float:
-    return apart(seconds(runs, slice(0, None, 2)), seconds(runs, slice(1, None, 2))) - 1
+    return apart(seconds(runs, 0, 2), seconds(runs, 1, 2)) - 1
 
 
-def take_runs(project: Project, workload: int, revisions: list[str], rounds: int) -> dict[str, Runs]:
+def take_runs(
+    project: Project, workload: int, revisions: list[str], rounds: int
+) -> dict[str, Runs]:
     """A revision that fails is left out. Fresh rounds go on while a control is too far off."""
     file = project.work / project.name / f"runs-{workload}-{rounds}.json"
     runs: dict[str, Runs] = json.loads(file.read_text()) if file.exists() else {}
@@ -105,7 +107,9 @@ def main() -> None:
         for project in projects(arguments):
             revisions = project.revisions()
             objects = pool.map(project.build, revisions)
-            built[project.name] = [each for each, has in zip(revisions, objects, strict=True) if has]
+            built[project.name] = [
+                each for each, has in zip(revisions, objects, strict=True) if has
+            ]
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     rows = [["project", "workload", "old", "new", "seconds", "change", "control"]]
     for project in projects(arguments):

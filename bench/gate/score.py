@@ -8,14 +8,10 @@ misses and the mispredicts. Results are kept in the work folder, so a stopped jo
 """
 
 import argparse
-import csv
 import functools
 import hashlib
 import json
 import math
-import os
-import shlex
-import shutil
 import statistics
 import subprocess
 from collections.abc import Callable
@@ -23,16 +19,13 @@ from pathlib import Path
 from typing import Any
 
 from cachegrind import run_cachegrind
+from gate_runs import name_of, real_changes, run_gate
 from neutral import Link, neutral_changes
-from suite import ENVIRONMENT, ROOT, Project, absolute, link, options, output_of, projects
+from suite import ENVIRONMENT, ROOT, Project, absolute, link, options, projects
 
 THRESHOLD = 0.02
 Answer = tuple[str, float]  # a verdict, and the change in cycles
 Judge = Callable[[Project, int, Link, Link], Answer]
-
-
-def name_of(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 def kept(project: Project, key: tuple[object, ...], work: Callable[[], Any]) -> Any:
@@ -55,20 +48,7 @@ def answer_of(report: bytes) -> Answer:
 
 
 def by_gate(words: list[str], project: Project, workload: int, old: Link, new: Link) -> Answer:
-    tree = project.work / project.name / "trees" / new.folder / name_of(words, workload, old, new)
-    shutil.rmtree(tree, ignore_errors=True)
-    tree.mkdir(parents=True)
-    (tree / "link").write_text(shlex.join(old.words))
-    author = ["-c", "user.name=perfcast", "-c", "user.email=perfcast@localhost"]
-    for step in ["init"], ["add", "link"], [*author, "commit", "-m", "old"]:
-        output_of(["git", *step], tree)
-    (tree / "link").write_text(shlex.join(new.words))
-    run = shlex.join(["./app", *project.arguments(workload)])
-    words = [*words, "--git", "HEAD", "--build", "cc -o app @link -lm", "--run", run]
-    environment = os.environ | dict(new.variables)
-    done = subprocess.run(words, cwd=tree, env=environment, capture_output=True, check=False)
-    shutil.rmtree(tree)
-    return answer_of(done.stdout) if done.returncode == 0 else (done.stderr.decode()[-300:], 0)
+    return answer_of(run_gate(words, project, workload, old, new)[0])
 
 
 def by_saved_runs(words: list[str], project: Project, workload: int, *versions: Link) -> Answer:
@@ -80,7 +60,9 @@ def by_saved_runs(words: list[str], project: Project, workload: int, *versions: 
             line = [*words, "-o", str(runs[-1]), "--", str(program), *project.arguments(workload)]
             environment = ENVIRONMENT | dict(version.variables)
             subprocess.run(line, env=environment, capture_output=True, check=True)
-    done = subprocess.run([words[0], "diff", *runs, "--format=json"], capture_output=True, check=True)
+    done = subprocess.run(
+        [words[0], "diff", *runs, "--format=json"], capture_output=True, check=True
+    )
     return answer_of(done.stdout)
 
 
@@ -103,7 +85,7 @@ def choose_judges(arguments: argparse.Namespace) -> dict[str, Judge]:
     perfcast, table = str(arguments.perfcast), ["--cpu", arguments.cpu]
 
     def gate(project: Project, *case: Any) -> Answer:
-        words = [perfcast, "diff", *table, "--format=json"]
+        words = [perfcast, "diff", *table]
         work = functools.partial(by_gate, words, project, *case)
         verdict, change = kept(project, (stamp_of(perfcast), words, *case), work)
         return verdict, change
@@ -149,14 +131,8 @@ def summarize(name: str, truths: list[float], answers: list[Answer]) -> None:
 
 
 def score_real(chosen: list[Project], judges: dict[str, Judge], changes: Path) -> None:
-    named = {project.name: project for project in chosen}
-    rows = [row for row in csv.DictReader(changes.open()) if row["project"] in named]
-    cases = [
-        (project, int(row["workload"]), Link.of(project, row["old"]), Link.of(project, row["new"]))
-        for row in rows
-        for project in [named[row["project"]]]
-    ]
-    truths = [float(row["change"]) for row in rows]
+    listed = real_changes(chosen, changes)
+    cases, truths = [case for case, _ in listed], [truth for _, truth in listed]
     work = [by_cachegrind("instructions", *case)[1] for case in cases]
     answers = {name: [judge(*case) for case in cases] for name, judge in judges.items()}
     by_stalls = [
@@ -164,10 +140,11 @@ def score_real(chosen: list[Project], judges: dict[str, Judge], changes: Path) -
         for i, truth in enumerate(truths)
         if abs(math.log1p(truth) - math.log1p(work[i])) > abs(math.log1p(work[i]))
     ]
-    for i, row in enumerate(rows):
+    for i, (project, workload, _, new) in enumerate(cases):
         said = (f"{own[i][0]:>9} {own[i][1]:+7.1%}" for own in answers.values())
-        print(f"{row['project']:>10} {row['workload']} {row['new']} {truths[i]:+7.1%}", *said)
-    for title, picks in ("All", range(len(rows))), ("More by stalls than by work", by_stalls):
+        revision = Path(new.words[0]).parent.name
+        print(f"{project.name:>10} {workload} {revision} {truths[i]:+7.1%}", *said)
+    for title, picks in ("All", range(len(cases))), ("More by stalls than by work", by_stalls):
         print(f"{title}:")
         for name, own in answers.items():
             summarize(name, [truths[i] for i in picks], [own[i] for i in picks])

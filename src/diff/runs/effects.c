@@ -289,8 +289,9 @@ static void judge_function(const RunPair *runs, const FunctionPair *pair, const 
     if (diff->verdict == VERDICT_UNCLEAR)
         diff->reason =
             why_unclear(change->effect, fetch_residue(runs, old, new) / runs->cycles[OLD], least);
-    change->is_named = diff->verdict < VERDICT_UNCLEAR ||
-                       (diff->verdict == VERDICT_UNCLEAR && !is_untouched && fabs(change->effect.value) >= least);
+    change->is_named =
+        diff->verdict < VERDICT_UNCLEAR ||
+        (diff->verdict == VERDICT_UNCLEAR && !is_untouched && fabs(change->effect.value) >= least);
 }
 
 static double inclusive_cycles(const FunctionResult *function)

@@ -10,6 +10,8 @@
 #include "project/gate/commands.h"
 #include "project/gate/tree_copy.h"
 #include "project/saved_run/run_inputs.h"
+#include "records/json.h"
+#include "records/result_read.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -114,22 +116,26 @@ static Bytes take_piece(char **at)
 }
 
 /* Whether the programs and libraries from outside the tree are as they were. */
-static bool is_current(const Gate *gate, const char *json)
+static bool is_current(const Gate *gate, const RunFiles *files)
 {
-    json_t *root = json_loads(json, 0, NULL), *files = json_object_get(root, "files");
-    bool is_same = true;
-    for (size_t i = 0; is_same && i < json_array_size(files); i++) {
-        const char *path, *role, *hash;
+    for (size_t i = 0; i < files->count; i++) {
+        const RunFile *file = &files->items[i];
         Identity identity;
-        if (json_unpack(json_array_get(files, i), "{ss ss ss}", "path", &path, "role", &role,
-                        "hash", &hash) == 0 &&
-            strcmp(role, file_role_name(FILE_CODE)) == 0 && *path == '/' &&
-            !path_is_within(path, gate->stage.builds))
-            is_same = identity_read(gate->arena, path, &identity) &&
-                      identity.digest == strtoull(hash, NULL, 16);
+        if (file->role == FILE_CODE && *file->path == '/' &&
+            !path_is_within(file->path, gate->stage.builds) &&
+            !(identity_read(gate->arena, file->path, &identity) && identity.digest == file->hash))
+            return false;
     }
+    return true;
+}
+
+/* Less what no comparison reads of the old run. */
+static void put_result(Arena *arena, Buffer *entry, Result result)
+{
+    result.assembly = NULL;
+    json_t *root = result_to_json(&result);
+    put_word(entry, json_string_in(arena, root));
     json_decref(root);
-    return is_same;
 }
 
 bool base_cache_find(const Gate *gate, const DiskCache *cache, const Sha256 *key, Version *base)
@@ -140,10 +146,11 @@ bool base_cache_find(const Gate *gate, const DiskCache *cache, const Sha256 *key
     base->runs = ARENA_NEW(gate->arena, WorkloadRun, gate->request->workloads.count);
     for (size_t i = 0; i < gate->request->workloads.count; i++) {
         WorkloadRun *run = &base->runs[i];
-        run->json = take_piece(&entry.bytes).bytes;
+        const char *json = take_piece(&entry.bytes).bytes;
         for (Bytes name; (name = take_piece(&entry.bytes)).size > 0;)
             LIST_PUSH(gate->arena, &run->outputs, (Output){name.bytes, take_piece(&entry.bytes)});
-        if (!is_current(gate, run->json))
+        if (!result_read(gate->arena, base->name, json, &run->result, gate->error) ||
+            !is_current(gate, &run->result.files))
             return false;
     }
     return true;
@@ -154,7 +161,7 @@ void base_cache_store(const Gate *gate, DiskCache *cache, const Sha256 *key, con
     Buffer entry = {0};
     for (const WorkloadRun *run = base->runs; run < base->runs + gate->request->workloads.count;
          run++) {
-        put_word(&entry, run->json);
+        put_result(gate->arena, &entry, run->result);
         for (size_t i = 0; i < run->outputs.count; i++) {
             const Output *output = &run->outputs.items[i];
             put_word(&entry, output->name);

@@ -7,8 +7,6 @@
 #include "project/gate/base_cache.h"
 #include "project/gate/commands.h"
 #include "project/git.h"
-#include "records/json.h"
-#include "records/result_read.h"
 
 #include <string.h>
 
@@ -29,33 +27,32 @@ static bool measure_base(const Gate *gate, const char *tree, const Version *new,
     return ok;
 }
 
-/* Source files become the user's. Programs do not, since the user's may be other builds. */
-static void bring_home(const Gate *gate, json_t *value)
+static void bring_home(const Gate *gate, const char **file)
 {
-    const char *key;
-    json_t *inner;
-    for (size_t i = 0; i < json_array_size(value); i++)
-        bring_home(gate, json_array_get(value, i));
-    json_object_foreach(value, key, inner) {
-        const char *path = strcmp(key, "file") == 0 ? json_string_value(inner) : NULL;
-        if (path && path_is_within(path, gate->stage.copy))
-            json_object_set_new(
-                value, key,
-                json_text(paths_replace(gate->arena, path, gate->stage.copy, gate->stage.root)));
-        else
-            bring_home(gate, inner);
-    }
+    if (*file && path_is_within(*file, gate->stage.copy))
+        *file = paths_replace(gate->arena, *file, gate->stage.copy, gate->stage.root);
 }
 
-static bool read_run(const Gate *gate, const Version *version, size_t workload, Result *result)
+/* Its source files become the user's. Its programs do not, since the user's may be other builds. */
+static Result take_run(const Gate *gate, const Version *version, size_t workload)
 {
-    json_t *root = json_loads(version->runs[workload].json, 0, NULL);
-    bring_home(gate, root);
-    const char *text = json_string_in(gate->arena, root);
-    json_decref(root);
-    bool ok = result_read(gate->arena, version->name, text, result, gate->error);
-    result->read_from = version->name;
-    return ok;
+    Result run = version->runs[workload].result;
+    run.read_from = version->name;
+    for (size_t i = 0; i < run.functions.count; i++) {
+        FunctionResult *function = &run.functions.items[i];
+        bring_home(gate, &function->file);
+        for (size_t k = 0; k < function->findings.count; k++)
+            bring_home(gate, &function->findings.items[k].file);
+    }
+    for (size_t i = 0; i < run.skipped.count; i++)
+        bring_home(gate, &run.skipped.items[i].file);
+    for (size_t i = 0; i < run.data.count; i++)
+        bring_home(gate, &run.data.items[i].file);
+    for (size_t i = 0; run.calls && i < run.calls->functions.count; i++)
+        bring_home(gate, &run.calls->functions.items[i].file);
+    for (size_t i = 0; run.assembly && i < run.assembly->functions.count; i++)
+        bring_home(gate, &run.assembly->functions.items[i].file);
+    return run;
 }
 
 static bool check_same_job(const Gate *gate, const Diff *diff)
@@ -81,9 +78,9 @@ static bool compare_workload(const Gate *gate, const Version *base, const Versio
     const GateRequest *request = gate->request;
     const char *difference;
     Diff diff;
-    if (!read_run(gate, base, index, &result->old[index]) ||
-        !read_run(gate, new, index, &result->new[index]) ||
-        !run_diff_compare(gate->arena, &result->old[index], &result->new[index], &request->terms,
+    result->old[index] = take_run(gate, base, index);
+    result->new[index] = take_run(gate, new, index);
+    if (!run_diff_compare(gate->arena, &result->old[index], &result->new[index], &request->terms,
                           &diff, gate->error) ||
         !outputs_compare(gate->arena, &gate->stage, &base->runs[index].outputs,
                          &new->runs[index].outputs, tolerance, &difference, gate->error))

@@ -8,7 +8,6 @@
 #include "project/gate/tree_copy.h"
 #include "project/saved_run/run_findings.h"
 #include "project/saved_run/run_inputs.h"
-#include "records/json.h"
 #include "timing/folder_outputs.h"
 #include "timing/shell.h"
 
@@ -219,17 +218,14 @@ static bool run_workload(const Gate *gate, Version *version, size_t index)
     progress_note("perfcast: measuring `%s` in %s", text_printable(arena, workload), version->name);
     Launch launch = commands_plan_launch(arena, &gate->stage, workload);
     FolderSnapshot before;
-    Result result;
+    Result *result = &version->runs[index].result;
     bool ok = tree_copy_prepare_run(&gate->stage, &gate->inputs, gate->error) &&
               folder_snapshot_take(&scratch, gate->stage.copy, &before, gate->error) &&
-              measure_in_copy(&scratch, gate, &launch, &result) && check_run(gate, &result) &&
+              measure_in_copy(arena, gate, &launch, result) && check_run(gate, result) &&
               gather_outputs(gate, &before, launch.output ? NULL : stream_file(gate, STDOUT_FILENO),
                              &version->runs[index].outputs);
     if (ok) {
-        json_t *root = result_to_json(&result);
-        version->runs[index].json = json_string_in(arena, root);
-        json_decref(root);
-        note_makers(gate, &result, version);
+        note_makers(gate, result, version);
     } else {
         if (!gate->request->build && !*gate->error->hint)
             error_hint(gate->error, "the copy has no program until --build makes one");

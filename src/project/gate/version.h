@@ -5,7 +5,7 @@
 #include "project/gate/outputs.h"
 
 typedef struct {
-    const char *json; /* its result, with the stage's paths */
+    Result result; /* with the stage's paths */
     Outputs outputs;
 } WorkloadRun;
 
