@@ -54,6 +54,11 @@ Cpu *cpu_find_for_models(Arena *arena, const char *name, Error *error)
         cpu->timings[OPERATION_DIVIDE_64].latency = 13;
         cpu->timings[OPERATION_SIGNED_DIVIDE_64].latency = 13;
     }
+    if (strcmp(name, "zen5") == 0) {
+        cpu->branch.late_delay = cpu->branch.return_delay = 2;
+        cpu->branch.recovery = 9;
+        cpu->branch.refetch = 6;
+    }
     core->compute_scheduler = core->scheduler;
     core->release_delay = core->computed_base_delay = core->address_lead = 0;
     core->ordering_clear = core->pending_loads = core->split_lock = core->shared_vectors = 0;

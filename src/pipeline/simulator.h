@@ -29,7 +29,7 @@ typedef struct Simulator Simulator;
 typedef struct Block Block;
 
 /* Raise this whenever a change gives the same run other cycles. Results record it. */
-enum { TIMING_MODEL_VERSION = 2 };
+enum { TIMING_MODEL_VERSION = 3 };
 
 Simulator *simulator_create(const Cpu *cpu);
 /* Another core of the same chip, for another thread of the same process. It shares L3 and the pages
