@@ -7,7 +7,7 @@
 option(PERFCAST_REQUIRE_TRACER "Stop if the tracer cannot be built" OFF)
 set(PERFCAST_VALGRIND "" CACHE PATH "The prefix of a Valgrind to use in place of the system's")
 
-file(GLOB tracer_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/tracer/*.c)
+file(GLOB_RECURSE tracer_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/tracer/*.c)
 set(tracer_definitions
   -DVGA_amd64=1 -DVGO_linux=1 -DVGP_amd64_linux=1 -DVGPV_amd64_linux_vanilla=1)
 set(tracer_options

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Buffers messages and writes them to perfcast's socket. Writing blocks while perfcast is busy,
  * which bounds the memory of both. */
-#include "tracer/kernel.h"
+#include "tracer/kernel/direct_call.h"
 #include "tracer/tracer.h"
 
 #include "pub_tool_libcassert.h"

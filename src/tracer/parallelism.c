@@ -9,7 +9,7 @@
  *
  * By paths: all but the longest chain of work, where a thread that is woken goes on from its waker.
  * This is right for such a job, but too high after a wait that needed no system call. */
-#include "tracer/kernel.h"
+#include "tracer/kernel/direct_call.h"
 #include "tracer/tracer.h"
 
 #include "pub_tool_libcbase.h"

@@ -38,18 +38,19 @@ void channel_ask(MessageKind question, void *answer, SizeT size);
 /* Sends an incident at once, unless this stream has had it. */
 void channel_report(IncidentKind kind, UInt number);
 
-/* lifeline.c: each process's lasting connection to perfcast, and the programs that it executes. */
+/* kernel/lifeline.c: each process's lasting connection to perfcast, and the programs that it
+ * executes. */
 
 /* `lifeline` is the one that an exec has kept, or -1. */
 void lifeline_start(const HChar *socket, Int lifeline);
 void lifeline_start_child(const HChar *socket);
 
-/* address_space.c: the stack and the mappings that the program has natively. */
+/* kernel/address_space.c: the stack and the mappings that the program has natively. */
 
 /* Gives the kernel the program's limit on its stack, for what it is about to execute. */
 void address_space_pass_on_limit(void);
 
-/* refused_syscalls.c: the system calls that Valgrind refuses. */
+/* kernel/refused_syscalls.c: the system calls that Valgrind refuses. */
 
 /* Notes that the heap could not grow, which malloc makes up for with mmap. */
 void refused_syscalls_expect_mapping(void);
@@ -57,7 +58,7 @@ void refused_syscalls_check(UInt number, const UWord *arguments, SysRes result);
 /* Reports the refusals that the program has not worked around. */
 void refused_syscalls_finish(void);
 
-/* system_calls.c: the work that the program's system calls give the kernel. */
+/* kernel/system_calls.c: the work that the program's system calls give the kernel. */
 
 /* Instrumented code puts the mark of a pass that ends in a system call here. */
 UInt *system_calls_mark(void);
@@ -68,15 +69,15 @@ void system_calls_end(UInt mark, UInt number, const UWord *arguments, SysRes res
 /* Sends `work`, with the first `depth` of the open frames and then `count` others. */
 void system_calls_send(MessageKernel work, SizeT depth, const MessageFrame *others, SizeT count);
 
-/* steady.c: the clocks and the random bytes of a steady run. Without steady_start, the others do
- * nothing. */
+/* kernel/steady.c: the clocks and the random bytes of a steady run. Without steady_start, the
+ * others do nothing. */
 
 void steady_start(void);
 void steady_start_child(void);
 void steady_begin_call(ThreadId thread, UInt number, const UWord *arguments);
 void steady_end_call(ThreadId thread, UInt number, const UWord *arguments, SysRes result);
 
-/* page_faults.c: the pages that the program has used, and the faults of their first use. */
+/* kernel/page_faults.c: the pages that the program has used, and the faults of their first use. */
 
 enum { PAGE_BITS = 12 };
 

@@ -143,9 +143,9 @@ bool base_cache_find(const Gate *gate, const DiskCache *cache, const Sha256 *key
     Bytes entry;
     if (!disk_cache_find(gate->arena, cache, key, &entry))
         return false;
-    base->runs = ARENA_NEW(gate->arena, WorkloadRun, gate->request->workloads.count);
+    base->runs = ARENA_NEW(gate->arena, MeasuredWorkload, gate->request->workloads.count);
     for (size_t i = 0; i < gate->request->workloads.count; i++) {
-        WorkloadRun *run = &base->runs[i];
+        MeasuredWorkload *run = &base->runs[i];
         const char *json = take_piece(&entry.bytes).bytes;
         for (Bytes name; (name = take_piece(&entry.bytes)).size > 0;)
             LIST_PUSH(gate->arena, &run->outputs, (Output){name.bytes, take_piece(&entry.bytes)});
@@ -159,8 +159,8 @@ bool base_cache_find(const Gate *gate, const DiskCache *cache, const Sha256 *key
 void base_cache_store(const Gate *gate, DiskCache *cache, const Sha256 *key, const Version *base)
 {
     Buffer entry = {0};
-    for (const WorkloadRun *run = base->runs; run < base->runs + gate->request->workloads.count;
-         run++) {
+    for (const MeasuredWorkload *run = base->runs;
+         run < base->runs + gate->request->workloads.count; run++) {
         put_result(gate->arena, &entry, run->result);
         for (size_t i = 0; i < run->outputs.count; i++) {
             const Output *output = &run->outputs.items[i];

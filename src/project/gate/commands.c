@@ -27,7 +27,7 @@ StringList commands_name_variables(Arena *arena, const char *command)
 }
 
 /* The tree may also hold tools that git ignores, such as a virtual environment or a compiler. */
-static const char *redirect_variable(Arena *arena, const Stage *stage, const char *setting)
+static const char *redirect_variable(Arena *arena, const GateStage *stage, const char *setting)
 {
     const char *redirected = stage_redirect(arena, stage, setting);
     size_t name = strcspn(setting, "=") + 1;
@@ -39,7 +39,7 @@ static const char *redirect_variable(Arena *arena, const Stage *stage, const cha
                : redirected;
 }
 
-StringList commands_build_variables(Arena *arena, const Stage *stage)
+StringList commands_build_variables(Arena *arena, const GateStage *stage)
 {
     StringList settings = {0};
     LIST_PUSH(arena, &settings, arena_format(arena, "PWD=%s%s", stage->copy, stage->subfolder));
@@ -53,7 +53,7 @@ StringList commands_build_variables(Arena *arena, const Stage *stage)
     return settings;
 }
 
-StringList commands_run_variables(Arena *arena, const Stage *stage, const GateRequest *request)
+StringList commands_run_variables(Arena *arena, const GateStage *stage, const GateRequest *request)
 {
     MeasureRequest wanted = {0};
     for (size_t i = 0; i < request->workloads.count; i++) {
@@ -114,7 +114,7 @@ static StringList possible_paths(Arena *arena, const StringList *settings, const
 }
 
 /* What it names need not exist yet. */
-static bool leads_into_tree(Arena *arena, const Stage *stage, const char *path)
+static bool leads_into_tree(Arena *arena, const GateStage *stage, const char *path)
 {
     const char *whole = NULL;
     for (char *rest = arena_string(arena, path);
@@ -123,7 +123,7 @@ static bool leads_into_tree(Arena *arena, const Stage *stage, const char *path)
     return whole && path_is_within(whole, stage->root);
 }
 
-static bool check_command(Arena *arena, const Stage *stage, const StringList *settings,
+static bool check_command(Arena *arena, const GateStage *stage, const StringList *settings,
                           const char *command, Error *error)
 {
     StringList paths = possible_paths(arena, settings, stage_redirect(arena, stage, command));
@@ -136,7 +136,7 @@ static bool check_command(Arena *arena, const Stage *stage, const StringList *se
     return true;
 }
 
-bool commands_check(Arena *arena, const Stage *stage, const GateRequest *request, Error *error)
+bool commands_check(Arena *arena, const GateStage *stage, const GateRequest *request, Error *error)
 {
     StringList settings = {0};
     for (char **setting = environ; *setting; setting++)
@@ -147,7 +147,8 @@ bool commands_check(Arena *arena, const Stage *stage, const GateRequest *request
     return ok;
 }
 
-static void add_matches(Arena *arena, const Stage *stage, const char *pattern, StringList *inputs)
+static void add_matches(Arena *arena, const GateStage *stage, const char *pattern,
+                        StringList *inputs)
 {
     const char *here = arena_format(arena, "%s%s", stage->root, stage->subfolder);
     glob_t found = {0};
@@ -160,7 +161,7 @@ static void add_matches(Arena *arena, const Stage *stage, const char *pattern, S
     globfree(&found);
 }
 
-StringList commands_find_inputs(Arena *arena, const Stage *stage, const GateRequest *request)
+StringList commands_find_inputs(Arena *arena, const GateStage *stage, const GateRequest *request)
 {
     StringList inputs = {0};
     for (size_t i = 0; i < request->workloads.count; i++) {
@@ -175,7 +176,7 @@ StringList commands_find_inputs(Arena *arena, const Stage *stage, const GateRequ
 /* ---- Starting a workload ---- */
 
 /* Whether it is the same program by the workload's PATH as by ours, and not one of the shell's. */
-static bool is_found(Arena *arena, const Stage *stage, const char *program)
+static bool is_found(Arena *arena, const GateStage *stage, const char *program)
 {
     const char *folders = getenv("PATH");
     return strchr(program, '/') ||
@@ -185,7 +186,8 @@ static bool is_found(Arena *arena, const Stage *stage, const char *program)
 
 /* A program with plain words and redirections needs no shell, whose start would count in its run.
  */
-static bool launch_directly(Arena *arena, const Stage *stage, const char *command, Launch *launch)
+static bool launch_directly(Arena *arena, const GateStage *stage, const char *command,
+                            Launch *launch)
 {
     StringList words = {0};
     bool may_quote_sign = strpbrk(command, "<>") && strpbrk(command, "'\"\\");
@@ -205,7 +207,7 @@ static bool launch_directly(Arena *arena, const Stage *stage, const char *comman
 }
 
 /* A failure anywhere in a list or a pipeline must fail the whole. Not every sh has pipefail. */
-Launch commands_plan_launch(Arena *arena, const Stage *stage, const char *workload)
+Launch commands_plan_launch(Arena *arena, const GateStage *stage, const char *workload)
 {
     const char *command = stage_redirect(arena, stage, workload);
     Launch launch = {0};

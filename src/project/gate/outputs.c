@@ -46,7 +46,7 @@ static const char *first_missing(const Outputs *outputs, const Outputs *others)
     return NULL;
 }
 
-bool outputs_compare(Arena *arena, const Stage *stage, const Outputs *old, const Outputs *new,
+bool outputs_compare(Arena *arena, const GateStage *stage, const Outputs *old, const Outputs *new,
                      const Tolerance *tolerance, const char **difference, Error *error)
 {
     const char *gone = first_missing(old, new), *added = first_missing(new, old);

@@ -14,5 +14,5 @@ typedef LIST(Output) Outputs;
 /* Appends the file at `path`, in `arena`. */
 bool outputs_add(Arena *arena, Outputs *outputs, const char *name, const char *path, Error *error);
 /* Sets `*difference` to a sentence on the first one, or to NULL. */
-bool outputs_compare(Arena *arena, const Stage *stage, const Outputs *old, const Outputs *new,
+bool outputs_compare(Arena *arena, const GateStage *stage, const Outputs *old, const Outputs *new,
                      const Tolerance *tolerance, const char **difference, Error *error);

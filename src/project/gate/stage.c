@@ -44,7 +44,7 @@ const char *paths_replace(Arena *arena, const char *text, const char *from, cons
 }
 
 /* The shell's name for the current folder may go through a link. */
-const char *stage_redirect(Arena *arena, const Stage *stage, const char *text)
+const char *stage_redirect(Arena *arena, const GateStage *stage, const char *text)
 {
     const char *named = getenv("PWD"), *whole = named ? file_resolve(arena, named) : NULL;
     if (whole && *named == '/' && strcmp(whole, named) != 0 && path_is_within(whole, stage->root))
@@ -52,7 +52,7 @@ const char *stage_redirect(Arena *arena, const Stage *stage, const char *text)
     return paths_replace(arena, text, stage->root, stage->copy);
 }
 
-const char *stage_fresh_file(Arena *arena, const Stage *stage, const char *name)
+const char *stage_fresh_file(Arena *arena, const GateStage *stage, const char *name)
 {
     const char *path = arena_format(arena, "%s/%s", stage->folder, name);
     unlink(path);
@@ -108,10 +108,10 @@ static void empty_stage(const void *stage)
     stage_close(stage);
 }
 
-bool stage_open(Arena *arena, Stage *stage, Error *error)
+bool stage_open(Arena *arena, GateStage *stage, Error *error)
 {
     const char *parent = own_folder(arena, error);
-    *stage = (Stage){parent ? take_folder(arena, parent, error) : NULL};
+    *stage = (GateStage){parent ? take_folder(arena, parent, error) : NULL};
     if (!stage->folder || !process_guard(empty_stage, stage, error) ||
         !(stage->root = git_root(&(Git){arena, stage->folder, error})))
         return false;
@@ -131,7 +131,7 @@ bool stage_open(Arena *arena, Stage *stage, Error *error)
     return true;
 }
 
-void stage_close(const Stage *stage)
+void stage_close(const GateStage *stage)
 {
     if (stage->folder)
         folder_remove(stage->folder, &(Error){0});

@@ -16,7 +16,7 @@
 
 typedef struct {
     Arena *arena;
-    const Stage *stage;
+    const GateStage *stage;
     Error *error;
     uint64_t hash;
 } Copier;
@@ -104,7 +104,7 @@ static bool settle_link(Copier *copier, const char *path, const struct stat *sta
 {
     if (!S_ISLNK(status->st_mode))
         return true;
-    const Stage *stage = copier->stage;
+    const GateStage *stage = copier->stage;
     const char *given = link_target(copier->arena, path), *target = given;
     const char *original =
         file_resolve(copier->arena, paths_replace(copier->arena, path, stage->copy, stage->root));
@@ -201,7 +201,7 @@ static bool copy_commit(Copier *copier, const char *folder, const char *commit)
 }
 
 /* `commit` is NULL for the working tree. */
-static bool copy_tree(const Stage *stage, const char *commit, Error *error)
+static bool copy_tree(const GateStage *stage, const char *commit, Error *error)
 {
     Arena scratch = {0};
     Copier copier = {&scratch, stage, error};
@@ -215,12 +215,12 @@ static bool copy_tree(const Stage *stage, const char *commit, Error *error)
     return ok;
 }
 
-bool tree_copy_working(const Stage *stage, Error *error)
+bool tree_copy_working(const GateStage *stage, Error *error)
 {
     return copy_tree(stage, NULL, error);
 }
 
-bool tree_copy_commit(const Stage *stage, const char *commit, Error *error)
+bool tree_copy_commit(const GateStage *stage, const char *commit, Error *error)
 {
     return copy_tree(stage, commit, error);
 }
@@ -251,7 +251,7 @@ static bool hash_input(Copier *copier, const char *path, const struct stat *stat
     return true;
 }
 
-uint64_t tree_copy_hash_inputs(const Stage *stage, const StringList *inputs)
+uint64_t tree_copy_hash_inputs(const GateStage *stage, const StringList *inputs)
 {
     Arena scratch = {0};
     Error ignored;
@@ -279,7 +279,7 @@ static bool set_time(Copier *copier, const char *path, const struct stat *status
            error_system(copier->error, path, "set the time of");
 }
 
-bool tree_copy_prepare_run(const Stage *stage, const StringList *inputs, Error *error)
+bool tree_copy_prepare_run(const GateStage *stage, const StringList *inputs, Error *error)
 {
     Arena scratch = {0};
     Copier copier = {&scratch, stage, error};

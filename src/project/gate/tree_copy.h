@@ -6,11 +6,11 @@
 #include <stdint.h>
 
 /* With the working tree's files that git does not ignore, less what earlier builds left there. */
-bool tree_copy_working(const Stage *stage, Error *error);
+bool tree_copy_working(const GateStage *stage, Error *error);
 /* With those of a commit, as a checkout would have them. */
-bool tree_copy_commit(const Stage *stage, const char *commit, Error *error);
+bool tree_copy_commit(const GateStage *stage, const char *commit, Error *error);
 
 /* A hash of what the files and folders `inputs` hold, but for the folders outside the tree. */
-uint64_t tree_copy_hash_inputs(const Stage *stage, const StringList *inputs);
+uint64_t tree_copy_hash_inputs(const GateStage *stage, const StringList *inputs);
 /* Adds those of them that the built copy lacks, and gives all its files one time of change. */
-bool tree_copy_prepare_run(const Stage *stage, const StringList *inputs, Error *error);
+bool tree_copy_prepare_run(const GateStage *stage, const StringList *inputs, Error *error);

@@ -242,7 +242,7 @@ static bool run_workload(const Gate *gate, Version *version, size_t index)
 bool version_measure(const Gate *gate, Version *version)
 {
     size_t count = gate->request->workloads.count;
-    version->runs = ARENA_NEW(gate->arena, WorkloadRun, count);
+    version->runs = ARENA_NEW(gate->arena, MeasuredWorkload, count);
     bool ok = (version->commit ? tree_copy_commit(&gate->stage, version->commit, gate->error)
                                : tree_copy_working(&gate->stage, gate->error)) &&
               build(gate, version);

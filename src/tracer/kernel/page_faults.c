@@ -5,7 +5,7 @@
  * Code that is not traced shows no addresses. Its faults are found afterwards, as the fresh pages
  * that the kernel has made resident. They go to the last traced cause of a fault in the same
  * mapping, or else to the code that is running. */
-#include "tracer/kernel.h"
+#include "tracer/kernel/direct_call.h"
 #include "tracer/tracer.h"
 
 #include "pub_tool_aspacehl.h"

@@ -2,7 +2,7 @@
 /* Valgrind places a program's mappings in the first 128 GB, and gives its stack a fixed size. Here
  * a mapping that does not fit goes where the kernel would put it, and the stack, for which perfcast
  * has Valgrind set ample room aside, grows as far as the program's own limit. */
-#include "tracer/kernel.h"
+#include "tracer/kernel/direct_call.h"
 #include "tracer/tracer.h"
 
 #include "pub_tool_aspacemgr.h"

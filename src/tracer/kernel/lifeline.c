@@ -4,7 +4,7 @@
  * process is left. When perfcast's end closes, the kernel kills the process, even if it is asleep.
  *
  * What Valgrind cannot run, or what can no longer reach perfcast, runs untraced. */
-#include "tracer/kernel.h"
+#include "tracer/kernel/direct_call.h"
 #include "tracer/tracer.h"
 
 #include "pub_tool_libcbase.h"

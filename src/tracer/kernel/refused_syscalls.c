@@ -2,7 +2,7 @@
 /* Valgrind fails every system call that is newer than itself. Those that leave the mappings, the
  * signal handlers and the threads alone need nothing of it, so they go to the kernel as they are.
  * The other refusals are reported, but for those that the C library works around. */
-#include "tracer/kernel.h"
+#include "tracer/kernel/direct_call.h"
 #include "tracer/tracer.h"
 
 /* By number, since the Valgrind that lacks one has no name for it either. */

@@ -4,7 +4,7 @@
  *
  * The kernel answers each call as usual, and the answer is then overwritten. Every clock starts at
  * one instant, and moves by a step with each reading and by each wait that runs out. */
-#include "tracer/kernel.h"
+#include "tracer/kernel/direct_call.h"
 #include "tracer/tracer.h"
 
 #include "libvex_guest_amd64.h"
