@@ -31,7 +31,7 @@ Runs = list[list[float]]  # by offset, and then by round
 def time_once(program: Path, arguments: list[str]) -> float:
     """Its CPU time, the kernel's included; or infinity if it fails."""
     quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in range(3)]
-    child = os.posix_spawn(program, [program, *arguments], ENVIRONMENT, file_actions=quiet)
+    child = os.posix_spawn(program, [str(program), *arguments], ENVIRONMENT, file_actions=quiet)
     signal.signal(signal.SIGALRM, lambda *_: os.kill(child, signal.SIGKILL))
     signal.alarm(LONGEST_RUN)
     _, status, usage = os.wait4(child, 0)

@@ -31,12 +31,12 @@ typedef struct {
     ViewBy by;
     bool inclusive; /* rank functions together with all that they call; only BY_FUNCTION */
     bool level_2;   /* a table has six shares in place of four; JSON and CSV always have both */
-    size_t rows;    /* at most; 0 for all of them, or in a table for those that matter */
-    const char *function; /* only those that have this name; or NULL */
     bool full_names;
-    const char *event; /* that folded stacks count; NULL for their time */
-    bool hides_source; /* a page leaves out source and assembly */
-    const Bytes *text; /* for a page: what a result's one file holds, if not what is saved */
+    bool hides_source;    /* a page leaves out source and assembly */
+    size_t rows;          /* at most; 0 for all of them, or in a table for those that matter */
+    const char *function; /* only those that have this name; or NULL */
+    const char *event;    /* that folded stacks count; NULL for their time */
+    const Bytes *text;    /* for a page: what a result's one file holds, if not what is saved */
 } View;
 
 /* Fails, and says why, if the result lacks what the view needs. */

@@ -82,7 +82,7 @@ static const Batches *keep_batches(const Extrapolation *state, const SampleTotal
 {
     Batches *batches = ARENA_NEW(state->arena, Batches, 1);
     for (int i = 0; i < BATCH_COUNT; i++)
-        batches->errors[i] = llround(counts->batches[i] / state->issue_width);
+        batches->errors[i] = round(counts->batches[i] / state->issue_width);
     return batches;
 }
 

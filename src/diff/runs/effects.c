@@ -224,10 +224,10 @@ bool effects_find_edit(const RunPair *runs, const FunctionPairs *pairs)
     return false;
 }
 
-static void add_batches(Batches *sum, const Batches *batches)
+static void add_batches(Batches *sum, const Batches *batches, double factor)
 {
     for (int i = 0; batches && i < BATCH_COUNT; i++)
-        sum->errors[i] += batches->errors[i];
+        sum->errors[i] += factor * batches->errors[i];
 }
 
 static void find_effect(const RunPair *runs, const FunctionPair *pair, const Weighed sides[],
@@ -247,7 +247,7 @@ static void find_effect(const RunPair *runs, const FunctionPair *pair, const Wei
     change->luck = luck / runs->cycles[OLD];
     sums->luck += luck;
     for (int side = OLD; side <= NEW; side++)
-        add_batches(&sums->lucky[side], sides[side].batches);
+        add_batches(&sums->lucky[side], sides[side].batches, 1);
 }
 
 /* Shares are of slots, and cycles of the time to retire, so a function's two figures need not
@@ -344,14 +344,14 @@ static double margin_of_effect(const RunPair *runs, const Weighed sides[], const
 {
     if (runs->blur > 0)
         return runs->has_edit ? margin_of(runs, &sides[OLD], &sides[NEW]) : fabs(effect) / 2;
-    Batches left[SIDE_COUNT];
-    for (int side = OLD; side <= NEW; side++)
-        for (int i = 0; i < BATCH_COUNT; i++)
-            left[side].errors[i] = sides[side].batches->errors[i] - sums->lucky[side].errors[i];
-    double margin = batches_margin(&left[OLD], &left[NEW]);
-    return runs->has_edit
-               ? hypot(margin_of(runs, &sides[OLD], &sides[NEW]), steady_luck * runs->cycles[OLD])
-               : margin;
+    if (runs->has_edit)
+        return hypot(margin_of(runs, &sides[OLD], &sides[NEW]), steady_luck * runs->cycles[OLD]);
+    Batches left[SIDE_COUNT] = {0};
+    for (int side = OLD; side <= NEW; side++) {
+        add_batches(&left[side], sides[side].batches, 1);
+        add_batches(&left[side], &sums->lucky[side], -1);
+    }
+    return batches_margin(&left[OLD], &left[NEW]);
 }
 
 const FunctionDiff *effect_of_run(Arena *arena, const RunPair *runs, const EffectSums *sums)

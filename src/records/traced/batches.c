@@ -7,7 +7,7 @@ double batches_margin(const Batches *old, const Batches *new)
     const double students_t = 2.365; /* for BATCH_COUNT - 1 degrees of freedom */
     double squares = 0;
     for (int i = 0; i < BATCH_COUNT; i++)
-        squares += pow((new ? (double)new->errors[i] : 0) - (old ? (double)old->errors[i] : 0), 2);
+        squares += pow((new ? new->errors[i] : 0) - (old ? old->errors[i] : 0), 2);
     return students_t * sqrt(squares / (BATCH_COUNT * (BATCH_COUNT - 1)));
 }
 
@@ -17,7 +17,7 @@ void batches_set(json_t *object, const Batches *batches)
         return;
     json_t *array = json_array();
     for (int i = 0; i < BATCH_COUNT; i++)
-        json_array_append_new(array, json_integer(batches->errors[i]));
+        json_array_append_new(array, json_integer(llround(batches->errors[i])));
     json_object_set_new(object, "batches", array);
 }
 
@@ -29,7 +29,7 @@ bool batches_read(Arena *arena, const json_t *object, const Batches **batches)
     for (size_t i = 0; read && i < BATCH_COUNT; i++) {
         if (!json_is_integer(json_array_get(array, i)))
             return false;
-        read->errors[i] = json_integer_value(json_array_get(array, i));
+        read->errors[i] = json_number_value(json_array_get(array, i));
     }
     return true;
 }

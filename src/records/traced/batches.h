@@ -5,12 +5,11 @@
 #include "base/arena.h"
 
 #include <jansson.h>
-#include <stdint.h>
 
 enum { BATCH_COUNT = 8 };
 
 typedef struct {
-    int64_t errors[BATCH_COUNT]; /* each one's estimate, less that of the whole sample */
+    double errors[BATCH_COUNT]; /* each one's estimate, less that of the whole sample */
 } Batches;
 
 /* Half the width of the 95% interval of the difference of two counts. Where two runs sampled the

@@ -38,10 +38,15 @@ static ULong next_random(void)
     return word ^ word >> 31;
 }
 
+static void *pointer_to(UWord address)
+{
+    return (void *)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
 static void fill_at_random(UWord address, SizeT size)
 {
     for (SizeT i = 0; i < size; i++)
-        ((UChar *)address)[i] = (UChar)next_random();
+        ((UChar *)pointer_to(address))[i] = (UChar)next_random();
 }
 
 /* The auxiliary vector follows the environment. */
@@ -104,7 +109,7 @@ static void move_deadline(Wait *wait, UWord address, UWord clock)
 {
     if (!address || !VG_(am_is_valid_for_client)(address, sizeof wait->given, VKI_PROT_WRITE))
         return;
-    wait->deadline = (struct vki_timespec *)address;
+    wait->deadline = pointer_to(address);
     wait->given = *wait->deadline;
     if ((ULong)wait->given.tv_sec >> 32 == 0 && (ULong)wait->given.tv_nsec < SECOND)
         *wait->deadline = as_timespec(VG_MAX(wait->given.tv_sec * SECOND + wait->given.tv_nsec -
@@ -157,21 +162,22 @@ static void replace_answer(ThreadId thread, UInt number, const UWord *arguments,
 {
     enum { CLOCK_TICK = SECOND / 100 };
     if (number == __NR_clock_gettime) {
-        *(struct vki_timespec *)arguments[1] = as_timespec(read_clock(arguments[0]));
+        *(struct vki_timespec *)pointer_to(arguments[1]) = as_timespec(read_clock(arguments[0]));
     } else if (number == __NR_gettimeofday && arguments[0]) {
-        *(struct vki_timeval *)arguments[0] = as_timeval(read_clock(VKI_CLOCK_REALTIME));
+        *(struct vki_timeval *)pointer_to(arguments[0]) =
+            as_timeval(read_clock(VKI_CLOCK_REALTIME));
     } else if (number == __NR_time) {
         Long seconds = read_clock(VKI_CLOCK_REALTIME) / SECOND;
         replace_result(thread, seconds);
         if (arguments[0])
-            *(Long *)arguments[0] = seconds;
+            *(Long *)pointer_to(arguments[0]) = seconds;
     } else if (number == __NR_times) {
         Long ticks = read_clock(VKI_CLOCK_MONOTONIC) / CLOCK_TICK;
         replace_result(thread, ticks);
         if (arguments[0])
-            *(struct vki_tms *)arguments[0] = (struct vki_tms){.tms_utime = ticks};
+            *(struct vki_tms *)pointer_to(arguments[0]) = (struct vki_tms){.tms_utime = ticks};
     } else if (number == __NR_getrusage) {
-        *(struct vki_rusage *)arguments[1] =
+        *(struct vki_rusage *)pointer_to(arguments[1]) =
             (struct vki_rusage){.ru_utime = as_timeval(read_clock(VKI_CLOCK_MONOTONIC))};
     } else if (number == __NR_getrandom) {
         fill_at_random(arguments[0], result);
