@@ -15,7 +15,9 @@
 static const double least_part = 0.0025, least_blurred_part = 0.01;
 /* and as parts of its own cycles. */
 static const double least_change = 0.02, least_work = 0.01;
-static const double least_residue = 0.1, least_steady_residue = 0.03;
+static const double least_residue = 0.1;
+/* Steady runs that did the same work sampled the same moments, so less is no chance. */
+static const double least_steady_residue = 0.03;
 /* Many functions are judged at once, so each gets a wider margin than its 95% interval. */
 static const double widening = 1.5;
 /* What a steady run does not average away, such as which branches share an entry of the predictor,
@@ -200,7 +202,8 @@ static Reasons find_reasons(const RunPair *runs, const Weighed *old, const Weigh
                      ratio * share_cycles(old, SHARE_RETIRING);
     double surest = residue * stalled > 0 ? fmin(fabs(residue), fabs(stalled)) : 0;
     double least_stalled =
-        (runs->is_steady ? least_steady_residue : least_residue) * fmax(expected, new->cycles);
+        (runs->is_steady && !runs->has_edit ? least_steady_residue : least_residue) *
+        fmax(expected, new->cycles);
     double difference = new->side.cycles - old->side.cycles, work = expected - old->cycles + kernel;
     return (Reasons){fabs(work) >= fmax(least, fmax(least_work, runs->blur) * old->side.cycles) &&
                          work * difference > 0,
