@@ -40,6 +40,7 @@ static void a_new_stall_has_its_function_line_and_finding(void **state)
     assert_contains(run.out, "because  it was edited");
     assert_contains(run.out, "% on line 28");
     assert_contains(run.out, "finding  new on line 28: unpredictable-branch");
+    assert_contains(run.out, "\n  fix      ");
     assert_null(strstr(run.out, "fill"));
 
     const json_t *diff = parse_json(read_text(scratch_path("gate.json")));

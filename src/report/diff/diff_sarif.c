@@ -11,8 +11,7 @@
 static json_t *describe_rule(void)
 {
     const char *help =
-        "Look at the lines and the finding that the message names. `perfcast explain` "
-        "gives a fix for each finding of a run.";
+        "The message names the lines that got dearer, and gives a fix for any new finding.";
     return json_pack("{ss so so s{ss ss} s{ss} s{s[s]}}", "id", "slower", "shortDescription",
                      sarif_message("A change made this code slower"), "fullDescription",
                      sarif_message("This function, or what it calls, takes more cycles than it did "

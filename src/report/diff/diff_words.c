@@ -111,6 +111,7 @@ static void add_findings(Arena *arena, DiffFields *fields, const Findings *findi
                   are_new ? arena_format(arena, "new on line %d: %s: %s", finding->line,
                                          rule_name(finding->rule), finding->message)
                           : arena_format(arena, "gone: %s", rule_name(finding->rule)));
+        add_field(arena, fields, "fix", are_new ? finding->fix : NULL);
     }
 }
 
