@@ -10,13 +10,14 @@ const char *verdict_name(Verdict verdict)
     return names[verdict];
 }
 
-void diff_warn(Arena *arena, Diff *diff, const char *kind, const char *format, ...)
+DiffWarning *diff_warn(Arena *arena, Diff *diff, const char *kind, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     const char *message = arena_vformat(arena, format, arguments);
     va_end(arguments);
     LIST_PUSH(arena, &diff->warnings, (DiffWarning){kind, message, true});
+    return &diff->warnings.items[diff->warnings.count - 1];
 }
 
 size_t diff_count(const Diff *diff, Verdict verdict)

@@ -95,8 +95,7 @@ typedef struct {
     /* Of two runs only: */
     double threshold; /* the least effect on the whole that gets a verdict */
     bool is_steady;
-    StringList command;   /* of the new one; empty if unknown */
-    const char *workload; /* from `diff --run`: that command as the user gave it; or NULL */
+    const char *workload; /* from `diff --run`: the command as the user gave it; or NULL */
     const char *base;     /* likewise: the revision, and the ID of its commit */
     const char *commit;
 } Diff;
@@ -104,8 +103,8 @@ typedef struct {
 /* One for each workload of `diff --run`, and otherwise just one. */
 typedef LIST(Diff) Diffs;
 
-/* Adds a warning that makes the pair unfit. */
-void diff_warn(Arena *arena, Diff *diff, const char *kind, const char *format, ...)
+/* Adds a warning that makes the pair unfit, and returns it. */
+DiffWarning *diff_warn(Arena *arena, Diff *diff, const char *kind, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 
 /* Minor functions do not count. */
@@ -114,8 +113,8 @@ size_t diff_count(const Diff *diff, Verdict verdict);
 double diff_rest(const Diff *diff);
 /* The one that comes nearest to failing a gate. */
 const Diff *diffs_worst(const Diffs *diffs);
-/* Whether its total, or failing that every function, is neither slower nor at least as bad as
- * `gate`. */
+/* It goes by the total, or by every function if there is none. A withheld or slower one never
+ * passes. An unclear one, or a file that was not compared, passes only VERDICT_SLOWER. */
 bool diff_passes(const Diff *diff, Verdict gate);
 /* The JSON that docs/formats.md describes. The caller releases it. */
 json_t *diff_to_json(const Diff *diff);

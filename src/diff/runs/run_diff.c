@@ -93,11 +93,12 @@ static void weigh_start(Arena *arena, const Result *run, Diff *diff)
             weight += result_weight(run, function->cycles, function->kernel_cycles);
     if (weight < least_noted)
         return;
-    diff_warn(arena, diff, "short_run",
-              "Starting programs takes %.0f%% of the old run, which makes any change look smaller. "
-              "Give it a longer workload.",
-              100 * weight);
-    diff->warnings.items[diff->warnings.count - 1].is_unfit = false;
+    DiffWarning *note = diff_warn(
+        arena, diff, "short_run",
+        "Starting programs takes %.0f%% of the old run, which makes any change look smaller. "
+        "Give it a longer workload.",
+        100 * weight);
+    note->is_unfit = false;
 }
 
 static FunctionDiff without_verdict(FunctionDiff diff)
@@ -171,16 +172,16 @@ bool run_diff_compare(Arena *arena, const Result *old, const Result *new, const 
     if (!check_alike(old, new, error))
         return false;
     *diff = (Diff){new->cpu, result_origin(new), .threshold = terms->threshold,
-                   .is_steady = old->is_steady &&new->is_steady, .command = new->command};
+                   .is_steady = old->is_steady &&new->is_steady};
     same_work_check(arena, old, new, diff);
     RunPair runs = {{old, new},       {fmax(total_cycles(old), 1), fmax(total_cycles(new), 1)},
                     terms->threshold, blur_of(old, new),
                     diff->is_steady,  runs_share_code(old, new)};
     judge(arena, &runs, diff);
-    if (diff->total)
+    if (diff->total) {
         weigh_system_time(arena, &runs, old->total->system_time, new->total->system_time, diff);
-    if (diff->total)
         weigh_start(arena, old, diff);
+    }
     withhold_if_unfit(arena, &terms->accepted, diff);
     return true;
 }

@@ -107,9 +107,9 @@ static void pass_on_warnings(Arena *arena, const char *side, const Result *run, 
 {
     for (size_t i = 0; i < run->warnings.count; i++) {
         const Warning *warning = &run->warnings.items[i];
-        diff_warn(arena, diff, warning_key(warning->kind), "In the %s run: %s", side,
-                  warning->message);
-        diff->warnings.items[diff->warnings.count - 1].is_unfit = warning_is_unfit(warning->kind);
+        DiffWarning *passed = diff_warn(arena, diff, warning_key(warning->kind),
+                                        "In the %s run: %s", side, warning->message);
+        passed->is_unfit = warning_is_unfit(warning->kind);
     }
 }
 

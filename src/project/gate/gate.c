@@ -89,9 +89,8 @@ static bool compare_workload(const Gate *gate, const Version *base, const Versio
     diff.base = request->revision;
     diff.commit = base->commit;
     if (difference) {
-        diff_warn(gate->arena, &diff, "different_output", "%s", difference);
-        diff.warnings.items[diff.warnings.count - 1].is_unfit =
-            !warning_is_accepted("different_output", &request->terms.accepted);
+        DiffWarning *warning = diff_warn(gate->arena, &diff, "different_output", "%s", difference);
+        warning->is_unfit = !warning_is_accepted(warning->kind, &request->terms.accepted);
     }
     LIST_PUSH(gate->arena, &result->diffs, diff);
     return check_same_job(gate, &diff);
