@@ -200,8 +200,7 @@ static bool copy_commit(Copier *copier, const char *folder, const char *commit)
     return true;
 }
 
-/* `commit` is NULL for the working tree. */
-static bool copy_tree(const GateStage *stage, const char *commit, Error *error)
+bool tree_copy_fill(const GateStage *stage, const char *commit, Error *error)
 {
     Arena scratch = {0};
     Copier copier = {&scratch, stage, error};
@@ -213,16 +212,6 @@ static bool copy_tree(const GateStage *stage, const char *commit, Error *error)
               walk(&copier, stage->copy, settle_link);
     arena_free(&scratch);
     return ok;
-}
-
-bool tree_copy_working(const GateStage *stage, Error *error)
-{
-    return copy_tree(stage, NULL, error);
-}
-
-bool tree_copy_commit(const GateStage *stage, const char *commit, Error *error)
-{
-    return copy_tree(stage, commit, error);
 }
 
 /* ---- The workloads' inputs ---- */

@@ -5,10 +5,9 @@
 
 #include <stdint.h>
 
-/* With the working tree's files that git does not ignore, less what earlier builds left there. */
-bool tree_copy_working(const GateStage *stage, Error *error);
-/* With those of a commit, as a checkout would have them. */
-bool tree_copy_commit(const GateStage *stage, const char *commit, Error *error);
+/* With the files of `commit`, as a checkout would have them. If it is NULL, with the working
+ * tree's files that git does not ignore, less what earlier builds left there. */
+bool tree_copy_fill(const GateStage *stage, const char *commit, Error *error);
 
 /* A hash of what the files and folders `inputs` hold, but for the folders outside the tree. */
 uint64_t tree_copy_hash_inputs(const GateStage *stage, const StringList *inputs);

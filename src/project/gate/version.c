@@ -243,9 +243,7 @@ bool version_measure(const Gate *gate, Version *version)
 {
     size_t count = gate->request->workloads.count;
     version->runs = ARENA_NEW(gate->arena, MeasuredWorkload, count);
-    bool ok = (version->commit ? tree_copy_commit(&gate->stage, version->commit, gate->error)
-                               : tree_copy_working(&gate->stage, gate->error)) &&
-              build(gate, version);
+    bool ok = tree_copy_fill(&gate->stage, version->commit, gate->error) && build(gate, version);
     for (size_t i = 0; ok && i < count; i++)
         ok = run_workload(gate, version, i);
     return ok;
