@@ -224,9 +224,7 @@ const char *revision_original(Arena *arena, const Revision *revision, const char
 const char *revision_path(Arena *arena, const Revision *revision, const char *path)
 {
     const char *whole = file_resolve(arena, path);
-    size_t length = root_length(revision);
-    bool is_inside = whole && strncmp(whole, revision->root, length) == 0 &&
-                     (whole[length] == '/' || !whole[length]);
+    bool is_inside = whole && path_is_within(whole, revision->root);
     return is_inside ? revision_copy_of(arena, revision, whole) : NULL;
 }
 
