@@ -1,4 +1,4 @@
-/* The parts of a page's data. page/report.d.ts describes them. */
+/* The parts of a page's data. page/types.d.ts describes them. */
 #pragma once
 
 #include "report/html/html.h"
