@@ -1,6 +1,6 @@
 /* A program is configured once, and that tree is copied for each build. Projects put their own
- * flags after ours, so $CC is a wrapper that overrides them. It also logs each call, for a
- * compilation database. */
+ * flags after ours, so $CC and $CXX are a wrapper that overrides them. It also logs each call,
+ * for a compilation database. */
 #include "base/files/file.h"
 #include "base/files/lock.h"
 #include "base/process_capture.h"
@@ -14,6 +14,7 @@ enum { QUERY_SECONDS = 60 };
 
 static const char wrapper[] =
     "#!/bin/sh\n"
+    "case $0 in *++) compiler=g++ ;; *) compiler=gcc ;; esac\n"
     "for argument; do\n"
     "    shift\n"
     "    case $argument in\n"
@@ -22,9 +23,9 @@ static const char wrapper[] =
     "    esac\n"
     "done\n"
     "[ -z \"$PERFCAST_CALLS\" ] ||\n"
-    "    printf '%s\\0' \"$PWD\" gcc \"$@\" $PERFCAST_FLAGS > \"$(mktemp -p "
+    "    printf '%s\\0' \"$PWD\" $compiler \"$@\" $PERFCAST_FLAGS > \"$(mktemp -p "
     "\"$PERFCAST_CALLS\")\"\n"
-    "exec gcc \"$@\" $PERFCAST_FLAGS\n";
+    "exec $compiler \"$@\" $PERFCAST_FLAGS\n";
 
 /* Others may be running the wrapper from a shared folder, so it is rewritten only if it differs. */
 static bool install_wrapper(Arena *arena, const char *path, Error *error)
@@ -41,8 +42,9 @@ static bool install_wrapper(Arena *arena, const char *path, Error *error)
 const char *collect_install_compiler(Arena *arena, const char *tools, Error *error)
 {
     int lock = lock_folder(tools, error);
-    bool ok =
-        lock >= 0 && install_wrapper(arena, arena_format(arena, "%s/perfcast-cc", tools), error);
+    bool ok = lock >= 0 &&
+              install_wrapper(arena, arena_format(arena, "%s/perfcast-cc", tools), error) &&
+              install_wrapper(arena, arena_format(arena, "%s/perfcast-c++", tools), error);
     lock_release(lock);
     const char *arguments[] = {"gcc", "-dumpfullversion", NULL};
     const char *version = ok ? process_capture(arena, arguments, QUERY_SECONDS, error) : NULL;

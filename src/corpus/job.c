@@ -95,6 +95,7 @@ bool job_run(CorpusJob *job, const JobStep *step, Error *error)
     const char *environment[] = {
         arena_format(arena, "PATH=%s:%s", job->tools, path ? path : "/usr/bin:/bin"),
         "CC=perfcast-cc",
+        "CXX=perfcast-c++",
         arena_format(arena, "CFLAGS=%s", flags),
         arena_format(arena, "PERFCAST_FLAGS=%s", flags),
         arena_format(arena, "PERFCAST_LEVEL=%s", level_name(step->level)),

@@ -57,11 +57,11 @@ static bool label_workload(CorpusJob *job, Workload workload, bool *prepared, La
     const char *key =
         job_key(job, job_key(job, collect_inputs_key(job), job->compiler), workload.command);
     if (!job_is_done(job, name, key) || !file_exists(report)) {
-        const char *script =
-            arena_format(arena,
-                         "%s\"$PERFCAST\" measure --backend simulated --density 4 --format json "
-                         "-o \"../steps/measure-$PERFCAST_LEVEL-$WORKLOAD.json\" -- %s",
-                         fixed_environment, workload.command);
+        const char *script = arena_format(
+            arena,
+            "%s\"$PERFCAST\" measure --backend simulated --density 4 --cold-code "
+            "--format json -o \"../steps/measure-$PERFCAST_LEVEL-$WORKLOAD.json\" -- %s",
+            fixed_environment, workload.command);
         *prepared = *prepared || collect_prepare(job, set->level, error);
         if (!*prepared ||
             !job_run(job, &(JobStep){name, script, "run", set->level, workload.name}, error))

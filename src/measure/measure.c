@@ -132,6 +132,7 @@ static Profile empty_profile(const MeasureRequest *request)
     return (Profile){.no_inline = request->no_inline,
                      .inline_library = request->inline_library,
                      .keeps_windows = request->explains,
+                     .lists_cold_code = request->lists_cold_code,
                      .is_steady = request->is_steady};
 }
 

@@ -82,9 +82,12 @@ static SiteList choose_sites(Disassembler *state)
     for (size_t i = 0; i < profile->sites.count; i++) {
         const InstructionProfile *site = profile->sites.items[i];
         uint32_t holder = inline_stack_outermost(site->inline_stack);
-        if (site->passes > 0 && held[holder] >= least &&
-            (profile->functions.items[holder].is_named || site->windows.passes > 0 ||
-             cycles_of(state, site) + site->kernel_cycles >= least / 10))
+        const ProfileFunction *function = &profile->functions.items[holder];
+        bool is_hot =
+            held[holder] >= least && (function->is_named || site->windows.passes > 0 ||
+                                      cycles_of(state, site) + site->kernel_cycles >= least / 10);
+        if (site->passes > 0 && (is_hot || (profile->lists_cold_code && *function->file &&
+                                            !profile_is_of_system(function->object))))
             LIST_PUSH(run->arena, &sites, site);
     }
     if (sites.count > 1)
@@ -183,9 +186,15 @@ static void add_observed(const ObservedInstruction *observed, AssemblyInstructio
     if (access && access->count > 0 && observed->op.size > 0) {
         instruction->l1_misses =
             llround(observed->executions * fmax(1 - access->levels[HIT_L1] / access->count, 0));
+        instruction->l2_misses =
+            llround(observed->executions * (access->levels[HIT_L3] + access->levels[HIT_DRAM]) /
+                    access->count);
         instruction->l3_misses =
             llround(observed->executions * access->levels[HIT_DRAM] / access->count);
     }
+    if (op_is_conditional_jump(&observed->op))
+        instruction->taken = llround(observed->executions * observed_taken_rate(observed));
+    instruction->samples = observed->samples;
     instruction->loop_depth = depth_of(loop);
     if (loop && loop->header == observed)
         instruction->loop_entries =
@@ -217,9 +226,11 @@ const Assembly *disassemble_run(Arena *arena, const ObservedRun *run)
                                            list_scope(&state, site->inline_stack),
                                            site->line,
                                            cost_of(&state, site),
-                                           NO_VALUE,
-                                           NO_VALUE,
-                                           NO_VALUE,
+                                           .mispredicts = NO_VALUE,
+                                           .l1_misses = NO_VALUE,
+                                           .l2_misses = NO_VALUE,
+                                           .l3_misses = NO_VALUE,
+                                           .taken = NO_VALUE,
                                            .loop_entries = NO_VALUE,
                                            .text = text_of(&state, site, address)};
         if (observed && observed->sampled > 0)

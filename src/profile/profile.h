@@ -77,12 +77,13 @@ enum { OPEN_BINARIES = 32, SITE_CHUNK_BYTES = 128 };
 /* Zeroed is empty. The owner calls profile_free. */
 typedef struct {
     Arena arena;
-    bool no_inline;      /* inlined code counts for the symbol that holds it */
-    bool inline_library; /* or else a library's inlined code counts for the code that uses it */
-    const char *focus;   /* the one function to measure, or NULL */
-    bool keeps_windows;  /* and causes, so that the run can be explained */
-    bool is_steady;      /* its code is simulated where simulate/placement.h puts it */
-    bool calls_lost;     /* the tracer has met a stack whose callers it does not know */
+    bool no_inline;       /* inlined code counts for the symbol that holds it */
+    bool inline_library;  /* or else a library's inlined code counts for the code that uses it */
+    const char *focus;    /* the one function to measure, or NULL */
+    bool keeps_windows;   /* and causes, so that the run can be explained */
+    bool lists_cold_code; /* its assembly has all of the program's own code that ran */
+    bool is_steady;       /* its code is simulated where simulate/placement.h puts it */
+    bool calls_lost;      /* the tracer has met a stack whose callers it does not know */
     uint64_t traced_instructions; /* so far */
     LIST(ProfileObject) objects;
     LIST(ProfileFunction) functions;

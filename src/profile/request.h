@@ -29,6 +29,7 @@ typedef struct {
     StringList variables; /* more for a steady run's environment, each NAME or NAME=VALUE */
     bool with_clock;      /* also run it natively, and compare */
     bool explains;        /* find the run's facts and findings */
+    bool lists_cold_code; /* with those facts, list all of the program's own code that ran */
     bool shows_progress;
     struct TraceWriter *trace; /* gets the streams; or NULL */
     const char *replay;        /* a saved trace, in place of `arguments`; or NULL */

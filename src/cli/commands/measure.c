@@ -103,6 +103,7 @@ static bool check_options(Invocation *invocation, const MeasureRequest *request,
            refuse_pair(invocation, "--trace", "--repeat") &&
            refuse_pair(invocation, "--clock", "--function") &&
            refuse_pair(invocation, "--no-inline", "--inline-library") &&
+           refuse_pair(invocation, "--no-findings", "--cold-code") &&
            refuse_pair(invocation, "--full", "--density");
 }
 
@@ -197,6 +198,8 @@ static bool run(Invocation *invocation)
          .flag = &request.is_steady},
         STEADY_OPTIONS(&request),
         {"--no-findings", NULL, "only measure, and look for no causes", .flag = &skips_findings},
+        {"--cold-code", NULL, "keep the instructions of cold functions too",
+         .flag = &request.lists_cold_code},
         {"--trace", "FILE", "keep the trace, for --replay", .text = &trace},
         {"--replay", "FILE", "simulate a saved trace, and run nothing", .text = &request.replay},
         {"--save", NULL, "keep the result in the project's .perfcast folder", .flag = &saves},

@@ -26,7 +26,10 @@ static const JsonColumn instruction_columns[] = {
     RUN_COST_COLUMNS(AssemblyInstruction, "executions"),
     {"mispredicts", offsetof(AssemblyInstruction, mispredicts), NO_VALUE, LARGEST_COUNT},
     {"l1_misses", offsetof(AssemblyInstruction, l1_misses), NO_VALUE, LARGEST_COUNT},
+    {"l2_misses", offsetof(AssemblyInstruction, l2_misses), NO_VALUE, LARGEST_COUNT},
     {"l3_misses", offsetof(AssemblyInstruction, l3_misses), NO_VALUE, LARGEST_COUNT},
+    {"taken", offsetof(AssemblyInstruction, taken), NO_VALUE, LARGEST_COUNT},
+    {"samples", offsetof(AssemblyInstruction, samples), NO_VALUE, LARGEST_COUNT},
     {"loop_depth", offsetof(AssemblyInstruction, loop_depth), 0, DEEPEST_NESTING},
     {"loop_entries", offsetof(AssemblyInstruction, loop_entries), NO_VALUE, LARGEST_COUNT},
 };

@@ -21,7 +21,9 @@ typedef struct {
     int64_t scope, line;
     RunCost cost;
     /* Over the whole run, estimated from its sample; or NO_VALUE: */
-    int64_t mispredicts, l1_misses, l3_misses;
+    int64_t mispredicts, l1_misses, l2_misses, l3_misses;
+    int64_t taken;   /* of a conditional jump */
+    int64_t samples; /* how many of its executions those estimates rest on */
     int64_t loop_depth;
     int64_t loop_entries; /* NO_VALUE unless it heads a loop; 0 if they are too few to tell */
     const char *text;

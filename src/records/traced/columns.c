@@ -25,10 +25,11 @@ void *columns_from_json(Arena *arena, JsonLayout layout, const json_t *object, s
     for (const JsonColumn *column = layout.columns; column < layout.columns + layout.count;
          column++) {
         const json_t *array = json_object_get(object, column->key);
-        if (!json_is_array(array) || json_array_size(array) != *count)
+        if (array ? !json_is_array(array) || json_array_size(array) != *count
+                  : column->least != NO_VALUE)
             return NULL;
         for (size_t i = 0; i < *count; i++) {
-            const json_t *item = json_array_get(array, i);
+            const json_t *item = array ? json_array_get(array, i) : json_null();
             int64_t value = json_is_null(item) ? NO_VALUE : json_integer_value(item);
             if (!(json_is_null(item) || json_is_integer(item)) || value < column->least ||
                 value > column->most)

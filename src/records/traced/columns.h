@@ -26,6 +26,6 @@ typedef struct {
 } JsonLayout;
 
 json_t *columns_to_json(JsonLayout layout, const void *rows, size_t count);
-/* The rows, in `arena`. NULL unless each column is there, as long as the first and in its bounds.
- */
+/* The rows, in `arena`. NULL unless each column is as long as the first and in its bounds. A column
+ * that may hold NO_VALUE may also be absent. */
 void *columns_from_json(Arena *arena, JsonLayout layout, const json_t *object, size_t *count);
