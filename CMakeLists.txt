@@ -29,11 +29,10 @@ perfcast_add_modules()
 target_link_libraries(module_base PUBLIC
   Threads::Threads PkgConfig::ICU PkgConfig::NETTLE PkgConfig::UTF8PROC m)
 target_link_libraries(module_isa PUBLIC Zydis::Zydis)
-target_link_libraries(module_records PUBLIC PkgConfig::JANSSON ${IBERTY_LIBRARY})
+target_link_libraries(module_records PUBLIC PkgConfig::JANSSON PkgConfig::ZSTD ${IBERTY_LIBRARY})
 target_include_directories(module_records SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})
 target_link_libraries(module_toolchain PUBLIC PkgConfig::JANSSON)
 target_link_libraries(module_binary PUBLIC PkgConfig::LIBDW)
-target_link_libraries(module_simulate PUBLIC PkgConfig::ZSTD)
 target_link_libraries(module_source PUBLIC tree_sitter_c)
 target_compile_options(module_nn PRIVATE $<$<NOT:$<BOOL:${PERFCAST_SANITIZE}>>:-O3>
   -fno-math-errno -fno-trapping-math -ffp-contract=off)

@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "corpus/provenance.h"
 #include "flags/space.h"
+#include "records/fact_labels.h"
 
 #include <string.h>
 
@@ -17,6 +18,7 @@ typedef struct {
     const char *path;
     const char *first; /* the file that it was first read from */
     Bytes labels;      /* as they were read, so that the copy is exact */
+    Bytes facts;       /* those beside the labels, if they have any */
     Provenance provenance;
     Timings timings;
     bool is_changed;
@@ -82,7 +84,10 @@ static bool read_file(MergeSection *section, const char *path, MergedFile *file,
     if (!labels_read(section->arena, path, &set, error))
         return false;
     file->provenance = provenance_of_labels(&set);
-    return file_read(section->arena, path, LARGEST_FILE, &file->labels, error);
+    const char *facts = fact_labels_path(section->arena, path);
+    return file_read(section->arena, path, LARGEST_FILE, &file->labels, error) &&
+           (!file_exists(facts) ||
+            file_read(section->arena, facts, LARGEST_FILE, &file->facts, error));
 }
 
 static bool offer_labels(MergeSection *section, MergedFile *file, const MergedFile *source,
@@ -90,7 +95,9 @@ static bool offer_labels(MergeSection *section, MergedFile *file, const MergedFi
 {
     Bytes old = file->labels, new = source->labels;
     bool is_same = old.bytes && old.size == new.size &&memcmp(old.bytes, new.bytes, new.size) == 0;
+    file->is_changed |= source->facts.bytes && !file->facts.bytes;
     file->labels = new;
+    file->facts = is_same && !source->facts.bytes ? file->facts : source->facts;
     file->provenance = source->provenance;
     return accept_offer(section, file, (Offer){"labels", source->path, !old.bytes, is_same}, error);
 }
@@ -201,14 +208,22 @@ static bool plan_section(MergeSection *section, const StringList *sources, const
     return *lock >= 0 && merge_section(section, &offered, target, error);
 }
 
+/* Facts never stay beside labels of another run. */
+static bool write_labels(Arena *arena, const MergedFile *file, Error *error)
+{
+    const char *facts = fact_labels_path(arena, file->path);
+    return (file->facts.bytes ? file_write(facts, file->facts.bytes, file->facts.size, error)
+                              : folder_remove(facts, error)) &&
+           file_write(file->path, file->labels.bytes, file->labels.size, error);
+}
+
 static bool write_section(const MergeSection *section, Error *error)
 {
     for (size_t i = 0; i < section->files.count; i++) {
         const MergedFile *file = &section->files.items[i];
         if (file->is_changed &&
-            !(section->holds_labels
-                  ? file_write(file->path, file->labels.bytes, file->labels.size, error)
-                  : timings_write(file->path, &file->timings, error)))
+            !(section->holds_labels ? write_labels(section->arena, file, error)
+                                    : timings_write(file->path, &file->timings, error)))
             return false;
     }
     return true;

@@ -57,10 +57,12 @@ bool collect_is_current(const Folders *folders, const Recipe *recipe)
     return current;
 }
 
-static bool save_labels(DataOwner *owner, const char *path, const LabelSet *set, Error *error)
+static bool save_labels(Arena *arena, DataOwner *owner, const char *path, const LabelSet *set,
+                        const FactLabels *facts, Error *error)
 {
     int lock = data_owner_enter(owner, error);
-    bool ok = lock >= 0 && labels_write(path, set, error);
+    bool ok = lock >= 0 && fact_labels_write(fact_labels_path(arena, path), facts, error) &&
+              labels_write(path, set, error);
     data_owner_leave(owner, lock, ok);
     return ok;
 }
@@ -71,10 +73,11 @@ static bool label_levels(CorpusJob *job, DataOwner *owner, CollectResult *result
     for (Level level = 0; level < LEVEL_COUNT; level++) {
         const char *path = labels_path(job->arena, owner->folder, job->recipe->name, level);
         LabelSet set;
+        FactLabels facts;
         if (job->settings->force || !read_current(job, path, &set)) {
             built = built || (data_owner_check(owner, error) && build_levels(job, error));
-            if (!built || !collect_label(job, level, &set, error) ||
-                !save_labels(owner, path, &set, error))
+            if (!built || !collect_label(job, level, &set, &facts, error) ||
+                !save_labels(job->arena, owner, path, &set, &facts, error))
                 return false;
             job->steps++;
         }

@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "corpus/collect.h"
+#include "records/fact_labels.h"
 
 typedef struct {
     Arena *arena;
@@ -88,10 +89,15 @@ bool collect_prepare(CorpusJob *job, Level level, Error *error);
 
 /* The recipe_hash that labels have if they are up to date. */
 const char *collect_labels_key(const CorpusJob *job);
-/* Runs the workloads on the build at `level`, and fills `set` with what they show. */
-bool collect_label(CorpusJob *job, Level level, LabelSet *set, Error *error);
+/* Runs the workloads on the build at `level`, and fills `set` and `facts` with what they show. */
+bool collect_label(CorpusJob *job, Level level, LabelSet *set, FactLabels *facts, Error *error);
 
 /* Adds to `set` a label for each function in `report`, the JSON file of one measured workload, that
- * is in the untouched source and ran long enough for its shares to mean something. */
+ * is in the untouched source and ran long enough for its shares to mean something. Adds its
+ * instructions to `facts`. */
 bool collect_read_report(const CorpusJob *job, const char *report, const char *workload,
-                         LabelSet *set, Error *error);
+                         LabelSet *set, FactLabels *facts, Error *error);
+void collect_read_facts(const CorpusJob *job, Level level, const Assembly *assembly,
+                        FactLabels *facts);
+/* The part of `path` below `tree`, or NULL. */
+const char *collect_path_within(Arena *arena, const char *tree, const char *path);

@@ -13,8 +13,7 @@ enum { LARGEST_COUNTED = 64 << 20, LARGEST_REPORT = 1 << 30 };
 
 typedef LIST(Label) LabelList;
 
-/* The part of `path` below `tree`, or NULL. */
-static const char *path_within(Arena *arena, const char *tree, const char *path)
+const char *collect_path_within(Arena *arena, const char *tree, const char *path)
 {
     const char *resolved = file_resolve(arena, path);
     size_t length = strlen(tree);
@@ -33,7 +32,7 @@ static LabelList list_busy(const CorpusJob *job, const Result *result, const cha
         if (function->instructions < FEWEST_INSTRUCTIONS ||
             function->detailed_instructions < FEWEST_DETAILED || function->cycles == 0)
             continue;
-        Label label = {path_within(arena, tree, function->file),
+        Label label = {collect_path_within(arena, tree, function->file),
                        arena_string(arena, function->name),
                        function->line,
                        .workload = workload,
@@ -47,8 +46,8 @@ static LabelList list_busy(const CorpusJob *job, const Result *result, const cha
     return found;
 }
 
-/* The source of `file`, unless the build made or changed it, or it is not C. */
-static Source *open_untouched(const CorpusJob *job, Level level, const char *file)
+/* Whether the build neither made nor changed `file`. */
+static bool is_untouched(const CorpusJob *job, Level level, const char *file)
 {
     Arena arena = {0};
     Error ignored;
@@ -59,9 +58,16 @@ static Source *open_untouched(const CorpusJob *job, Level level, const char *fil
                      file_read(&arena, copy, LARGEST_COUNTED, &built, &ignored) &&
                      original.size == built.size &&
                      memcmp(original.bytes, built.bytes, built.size) == 0;
-    Source *source = untouched ? source_open(path, &(SourceOptions){0}, &ignored) : NULL;
     arena_free(&arena);
-    return source;
+    return untouched;
+}
+
+/* NULL unless it is untouched, and is C. */
+static Source *open_untouched(const CorpusJob *job, Level level, const char *file)
+{
+    const char *path = arena_format(job->arena, "%s/%s", job->source, file);
+    return is_untouched(job, level, file) ? source_open(path, &(SourceOptions){0}, &(Error){0})
+                                          : NULL;
 }
 
 static const SourceFunction *find_definition(const Source *source, const Label *label)
@@ -87,10 +93,23 @@ static int by_place(const void *first, const void *second)
                  : (a->instructions < b->instructions) - (a->instructions > b->instructions);
 }
 
-static void keep_defined(const CorpusJob *job, LabelList *found, LabelSet *set)
+/* We have no reader of C++, so there a function is known by its name and its place. */
+static void keep_named(const CorpusJob *job, const LabelList *found, LabelSet *set)
 {
-    if (found->count > 0)
-        qsort(found->items, found->count, sizeof *found->items, by_place);
+    uint64_t previous = 0;
+    for (size_t i = 0; i < found->count; i++) {
+        Label label = found->items[i];
+        const char *place =
+            arena_format(job->arena, "%s:%d %s", label.file, label.line, label.function);
+        label.hash = hash_bytes(HASH_START, place, strlen(place));
+        if (label.hash != previous && is_untouched(job, set->level, label.file))
+            LIST_PUSH(job->arena, &set->labels, label);
+        previous = label.hash;
+    }
+}
+
+static void keep_defined(const CorpusJob *job, const LabelList *found, LabelSet *set)
+{
     Source *source = NULL;
     const SourceFunction *previous = NULL;
     for (size_t i = 0; i < found->count; i++) {
@@ -126,7 +145,7 @@ static bool check_run(const Result *result, const char *workload, Error *error)
 }
 
 bool collect_read_report(const CorpusJob *job, const char *report, const char *workload,
-                         LabelSet *set, Error *error)
+                         LabelSet *set, FactLabels *facts, Error *error)
 {
     Arena scratch = {0};
     Bytes text;
@@ -137,7 +156,11 @@ bool collect_read_report(const CorpusJob *job, const char *report, const char *w
     if (ok) {
         set->cpu = arena_string(job->arena, result.cpu);
         LabelList found = list_busy(job, &result, workload, set->level);
-        keep_defined(job, &found, set);
+        if (found.count > 0)
+            qsort(found.items, found.count, sizeof *found.items, by_place);
+        (job->recipe->is_cxx ? keep_named : keep_defined)(job, &found, set);
+        if (result.assembly)
+            collect_read_facts(job, set->level, result.assembly, facts);
     }
     arena_free(&scratch);
     return ok;

@@ -25,6 +25,7 @@ typedef struct {
     const char *family;  /* programs that share code have the same one */
     const char *split;   /* "train", "validation", "test", or NULL */
     bool ours;           /* its source is a folder of the corpus, not a download */
+    bool is_cxx;         /* its build uses $CXX */
     const char *folder;  /* if ours: relative to the corpus */
     const char *source;  /* if it came from `perfcast label`: its folder */
     const char *package, *tarball, *sha256;  /* for a download: the Debian source package */

@@ -15,6 +15,9 @@ static const char fixed_environment[] =
     "used=$(printf %s \"$@\" | wc -c)\n"
     "env -i \"$@\" \"PADDING=$(printf \"%$((16384 - used))s\" '')\" nice -n 0 ";
 
+/* The same work takes over twice the instructions at -O0, so both levels time about as many. */
+static const int densities[LEVEL_COUNT] = {[LEVEL_O0] = 2, [LEVEL_O2] = 4};
+
 const char *collect_labels_key(const CorpusJob *job)
 {
     const char *key = collect_inputs_key(job);
@@ -49,7 +52,7 @@ static bool expand_workload(const CorpusJob *job, Workload workload, WorkloadLis
 
 /* `*prepared` tells whether the inputs are in place. */
 static bool label_workload(CorpusJob *job, Workload workload, bool *prepared, LabelSet *set,
-                           Error *error)
+                           FactLabels *facts, Error *error)
 {
     Arena *arena = job->arena;
     const char *name = arena_format(arena, "measure-%s-%s", level_name(set->level), workload.name);
@@ -59,30 +62,31 @@ static bool label_workload(CorpusJob *job, Workload workload, bool *prepared, La
     if (!job_is_done(job, name, key) || !file_exists(report)) {
         const char *script = arena_format(
             arena,
-            "%s\"$PERFCAST\" measure --backend simulated --density 4 --cold-code "
+            "%s\"$PERFCAST\" measure --backend simulated --density %d --cold-code "
             "--format json -o \"../steps/measure-$PERFCAST_LEVEL-$WORKLOAD.json\" -- %s",
-            fixed_environment, workload.command);
+            fixed_environment, densities[set->level], workload.command);
         *prepared = *prepared || collect_prepare(job, set->level, error);
         if (!*prepared ||
             !job_run(job, &(JobStep){name, script, "run", set->level, workload.name}, error))
             return false;
     }
-    return collect_read_report(job, report, workload.name, set, error) &&
+    return collect_read_report(job, report, workload.name, set, facts, error) &&
            job_mark_done(job, name, key, error);
 }
 
-bool collect_label(CorpusJob *job, Level level, LabelSet *set, Error *error)
+bool collect_label(CorpusJob *job, Level level, LabelSet *set, FactLabels *facts, Error *error)
 {
     const Recipe *recipe = job->recipe;
     *set = (LabelSet){recipe->name, recipe->version,  collect_labels_key(job),
                       level,        ORIGIN_SIMULATED, .compiler = job->compiler};
+    *facts = (FactLabels){set->recipe_hash};
     WorkloadList workloads = {0};
     for (size_t i = 0; i < recipe->workloads.count; i++)
         if (!expand_workload(job, recipe->workloads.items[i], &workloads, error))
             return false;
     bool prepared = false;
     for (size_t i = 0; i < workloads.count; i++)
-        if (!label_workload(job, workloads.items[i], &prepared, set, error))
+        if (!label_workload(job, workloads.items[i], &prepared, set, facts, error))
             return false;
     if (set->labels.count > 0)
         return true;

@@ -4,14 +4,15 @@
 #include "flags/tuning_dataset.h"
 #include "fuzz.h"
 #include "pipeline/cpu_file.h"
-#include "records/labels.h"
+#include "records/fact_labels.h"
 #include "records/result_read.h"
 #include "tune/journal.h"
 
 #include <math.h>
 #include <string.h>
+#include <zstd.h>
 
-typedef enum { LABELS, TIMINGS, RESULT, JOURNAL, TUNINGS, RECIPE, TABLE, KIND_COUNT } Kind;
+typedef enum { LABELS, TIMINGS, RESULT, JOURNAL, TUNINGS, RECIPE, TABLE, FACTS, KIND_COUNT } Kind;
 
 static TuneRequest request = {.build = "make"};
 static FlagSpace space;
@@ -64,11 +65,27 @@ static void sow_tunings(Seeds *seeds)
     sow_kind(seeds, TUNINGS, path);
 }
 
+/* A mutation of compressed bytes would only be refused, so the seed is the JSON inside. */
+static void sow_facts(Seeds *seeds)
+{
+    seed_text(
+        seeds,
+        arena_format(test_arena(),
+                     "%c{\"format\":\"perfcast-fact-labels\",\"version\":1,\"recipe_hash\":\"a\","
+                     "\"objects\":[\"app\"],\"symbols\":[[\"f 1\",1],[\"g 2\",1]],"
+                     "\"instructions\":{\"step\":[0,4],\"executions\":[9,1],\"samples\":[3,0],"
+                     "\"taken\":[500,0],\"mispredicts\":[20,0],\"l1_misses\":[1,0],"
+                     "\"l2_misses\":[0,0],\"l3_misses\":[0,0],\"retiring\":[25,0],"
+                     "\"front_end\":[1,0],\"bad_speculation\":[9,0],\"back_end\":[0,0]}}",
+                     KIND_COUNT + FACTS));
+}
+
 static void sow(Seeds *seeds)
 {
     corpus = scratch_path("");
     scratch_file("packages/input.recipe", "");
     sow_kind(seeds, LABELS, PROJECT_ROOT "/data/labels/fairymax.O2.jsonl");
+    sow_facts(seeds);
     sow_kind(seeds, TIMINGS, PROJECT_ROOT "/data/timings/screen/yajl.jsonl");
     sow_kind(seeds, RESULT, PROJECT_ROOT "/tests/fuzz/data/*.json");
     sow_kind(seeds, RECIPE, PROJECT_ROOT "/corpus/packages/[kl][eu]*.recipe");
@@ -93,6 +110,19 @@ static bool read_labels(Arena *arena, Bytes input, Error *error)
         const double *of = set.labels.items[i].shares.of;
         assert_near(of[0] + of[1] + of[2] + of[3], 1, 0.01);
     }
+    return true;
+}
+
+static bool read_facts(Arena *arena, Bytes input, Error *error)
+{
+    Bytes packed = {arena_alloc(arena, ZSTD_compressBound(input.size), 1)};
+    packed.size =
+        ZSTD_compress(packed.bytes, ZSTD_compressBound(input.size), input.bytes, input.size, 1);
+    FactLabels labels;
+    if (!fact_labels_read(arena, fuzz_file(arena, "input", packed), &labels, error))
+        return false;
+    for (size_t i = 0; i < labels.symbols.count; i++)
+        assert_near(labels.symbols.items[i].instructions.items->taken, 0.5, 0.5);
     return true;
 }
 
@@ -182,7 +212,7 @@ static bool run(Arena *arena, Bytes input)
 {
     static bool (*const readers[KIND_COUNT])(Arena *, Bytes, Error *) = {
         read_labels,  read_timings, read_result, read_journal,
-        read_tunings, read_recipe,  read_table};
+        read_tunings, read_recipe,  read_table,  read_facts};
     if (input.size == 0)
         return false;
     Error error = {0};
