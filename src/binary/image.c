@@ -201,7 +201,9 @@ static bool read_symbol(const ImageLoader *loader, size_t table, size_t index, E
         (ElfSymbol){name ? name : "", 0, entry.st_size, kind == STT_FUNC || kind == STT_GNU_IFUNC};
     const Section *holder =
         entry.st_shndx < loader->section_count ? &loader->sections[entry.st_shndx] : &(Section){0};
-    if (holder->size > 0 || holder->address)
+    bool is_linked_variable =
+        !loader->is_object && kind == STT_OBJECT && entry.st_shndx != SHN_UNDEF;
+    if (holder->size > 0 || holder->address || is_linked_variable)
         symbol->address = entry.st_value + (loader->is_object ? holder->address : 0);
     symbol->is_data = kind == STT_OBJECT || entry.st_shndx == SHN_UNDEF;
     symbol->home = symbol->address ? symbol->address : FIRST_HOME + loader->home_size * index;
@@ -223,7 +225,7 @@ static void load_symbols(ImageLoader *loader, size_t table)
                       (CodeRange){symbol.address, symbol.address + symbol.size,
                                   plain_name(loader->arena, symbol.name),
                                   strstr(symbol.name, ".cold") != NULL});
-        else if (symbol.is_data && loader->is_object)
+        else if (symbol.is_data && (loader->is_object || symbol.address))
             LIST_PUSH(
                 loader->arena, &loader->image->data,
                 (DataSymbol){plain_name(loader->arena, symbol.name), symbol.home, symbol.size});

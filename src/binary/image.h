@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     LIST(Section) sections;
     LIST(CodeRange) ranges; /* by start, each start once */
-    LIST(DataSymbol) data;  /* of an object file only; with all undefined symbols */
+    LIST(DataSymbol) data;  /* in an object file, with all undefined symbols */
     LIST(ImageLink) links;
     bool has_absolute_addresses; /* in an object's instructions, as without -fPIE */
     Map link_indexes;            /* by the slot's address */

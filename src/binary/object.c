@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-bool object_open(Arena *arena, const char *path, Object *object, Error *error)
+static bool open_with(Arena *arena, const char *path, bool reads_types, Object *object,
+                      Error *error)
 {
     *object = (Object){0};
     Bytes file;
@@ -10,10 +11,20 @@ bool object_open(Arena *arena, const char *path, Object *object, Error *error)
         !image_load_with_debug(arena, path, file, &object->image, error))
         return false;
     object->elf = elf_memory(file.bytes, file.size);
-    object->types = types_read(arena, object->elf);
+    object->types = reads_types ? types_read(arena, object->elf) : types_create(arena);
     object->debug = debug_open(arena, object->elf);
     return object->image.ranges.count == 0 ||
            cfg_from_image(arena, path, &object->image, &object->cfg, error);
+}
+
+bool object_open(Arena *arena, const char *path, Object *object, Error *error)
+{
+    return open_with(arena, path, true, object, error);
+}
+
+bool object_open_linked(Arena *arena, const char *path, Object *object, Error *error)
+{
+    return open_with(arena, path, false, object, error);
 }
 
 void object_close(Object *object)

@@ -16,6 +16,8 @@ typedef struct {
 
 /* It lives in `arena`, and needs object_close whatever this returns. */
 bool object_open(Arena *arena, const char *path, Object *object, Error *error);
+/* The same for a linked file, whose types are left for linked_unit_open to read. */
+bool object_open_linked(Arena *arena, const char *path, Object *object, Error *error);
 void object_close(Object *object);
 
 /* NULL if no function has just that symbol. */

@@ -179,6 +179,18 @@ const Types *types_read(Arena *arena, Elf *elf)
     return types;
 }
 
+const Types *types_read_unit(Arena *arena, Dwarf_Die *unit)
+{
+    Types *types = types_create(arena);
+    read_scope(types, unit, 0);
+    return types;
+}
+
+bool types_has_variable_at(const Types *types, uint64_t address)
+{
+    return map_find(&types->variable_addresses, &address, sizeof address, NULL);
+}
+
 const Signature *types_signature(const Types *types, const char *name)
 {
     size_t index;

@@ -47,12 +47,15 @@ typedef struct Types Types;
 
 /* The result is empty if there is no DWARF. */
 const Types *types_read(Arena *arena, Elf *elf);
+/* Those of one compile unit. */
+const Types *types_read_unit(Arena *arena, Dwarf_Die *unit);
 /* An empty one, for the entries of one file. */
 Types *types_create(Arena *arena);
 /* The name and type of the variable or parameter `entry`. */
 Member types_describe(Types *types, Dwarf_Die *entry);
 /* NULL unless the file defines such a function. */
 const Signature *types_signature(const Types *types, const char *name);
+bool types_has_variable_at(const Types *types, uint64_t address);
 /* The variable at `address`, or else the one called `name`. */
 Member types_variable(const Types *types, uint64_t address, const char *name);
 

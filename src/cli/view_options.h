@@ -13,7 +13,12 @@ typedef struct {
 
 #define VIEW_DEFAULTS ((ViewOptions){"function", "self", "1", -1})
 
-/* An entry of an Option table, which fills the string at `name`. */
+/* Entries of an Option table, each of which fills the string at `name`. */
+#define SCOPE_OPTION(name)                                                                         \
+    {                                                                                              \
+        "--scope", "auto|program|file",                                                            \
+            "with -p: take a function in its whole program, or in its file", .text = (name)        \
+    }
 #define WORKLOAD_OPTION(name)                                                                      \
     {                                                                                              \
         "--workload", WORKLOAD_CLASS_NAMES,                                                        \

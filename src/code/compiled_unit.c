@@ -101,7 +101,6 @@ static void read_remarks(Arena *arena, const char *file, CompiledUnit *translati
     if (file_read(&whole, file, LARGEST_REMARKS, &text, &(Error){0}))
         for (const char *line; (line = strsep(&text.bytes, "\n"));)
             read_remark(arena, &scratch, translation, line);
-    unlink(file);
     arena_free(&whole);
     arena_free(&scratch);
 }
@@ -181,22 +180,12 @@ bool compiled_unit_key(Arena *arena, const CompileRequest *request, CompileKey *
            arguments_hint(&request->arguments, error);
 }
 
-bool compiled_unit_open(Arena *arena, const CompileRequest *request, CompiledUnit *translation,
-                        Error *error)
+/* Writes `output`.o, and perhaps `output`.remarks, in the compiler's folder. */
+static bool compile(Arena *arena, const CompileRequest *request, StringList words,
+                    const char *output, Error *error)
 {
     const Compiler *compiler = request->compiler;
-    *translation = (CompiledUnit){0};
-    Bytes text = request->text;
-    if (!arguments_check_target(&request->arguments, error) || !check_functions(request, error) ||
-        !decode_c(arena, request->path, &text, error))
-        return false;
-    StringList words = {0};
-    const char *path = readable_path(arena, request);
-    path = path ? path : readable_copy(arena, request, text, &words, error);
-    if (!path)
-        return false;
-    const char *remarks = arena_format(arena, "%s/%zu.remarks", compiler->folder, request->number);
-    add_arguments(arena, request, path, &words);
+    const char *remarks = arena_format(arena, "%s/%s.remarks", compiler->folder, output);
     if (!request->compile_key && !check_expansion(request, &words, error))
         return false;
     if (!compiler->is_clang && request->wants_remarks && !strchr(remarks, '='))
@@ -206,12 +195,36 @@ bool compiled_unit_open(Arena *arena, const CompileRequest *request, CompiledUni
                       command_line_join(arena, &words));
     if (request->compile_key)
         compile_key_add_arguments(arena, request->compile_key, &words);
-    const char *object =
-        compiler_run(arena, compiler, &words, arena_format(arena, "%zu.o", request->number), error);
-    if (!object)
-        return arguments_hint(&request->arguments, error);
+    return compiler_run(arena, compiler, &words, arena_format(arena, "%s.o", output), error) ||
+           arguments_hint(&request->arguments, error);
+}
+
+bool compiled_unit_open(Arena *arena, const CompileRequest *request, CompiledUnit *translation,
+                        Error *error)
+{
+    *translation = (CompiledUnit){0};
+    Bytes text = request->text;
+    if (!arguments_check_target(&request->arguments, error) || !check_functions(request, error) ||
+        !decode_c(arena, request->path, &text, error))
+        return false;
+    StringList words = {0};
+    const char *path = readable_path(arena, request);
+    bool is_kept = path && request->kept_as;
+    path = path ? path : readable_copy(arena, request, text, &words, error);
+    if (!path)
+        return false;
+    add_arguments(arena, request, path, &words);
+    const char *output = is_kept ? request->kept_as : arena_format(arena, "%zu", request->number);
+    const char *object = arena_format(arena, "%s/%s.o", request->compiler->folder, output);
+    const char *remarks = arena_format(arena, "%s/%s.remarks", request->compiler->folder, output);
+    if (!(is_kept && file_exists(object)) && !compile(arena, request, words, output, error))
+        return false;
     bool ok = object_open(arena, object, &translation->object, error);
-    unlink(object);
+    read_remarks(arena, remarks, translation);
+    if (!is_kept) {
+        unlink(object);
+        unlink(remarks);
+    }
     if (!ok)
         return error_place(error, request->path, 0);
     translation->compiled.code = code_open(arena, &translation->object);
@@ -220,10 +233,16 @@ bool compiled_unit_open(Arena *arena, const CompileRequest *request, CompiledUni
                    &request->arguments.of[ARGUMENT_SYSTEM_FOLDER]);
     strings_append(arena, &translation->system_folders,
                    &request->arguments.of[ARGUMENT_LATE_FOLDER]);
-    read_remarks(arena, remarks, translation);
     add_file(arena, translation,
              (CompiledFile){own_path(&translation->object, path), request->path, text.bytes});
     return true;
+}
+
+CompiledCode compiled_code_of_linked(Arena *arena, const Object *linked, const LinkedUnit *unit)
+{
+    CompiledCode compiled = {code_open(arena, linked_unit_open(arena, linked, unit))};
+    LIST_PUSH(arena, &compiled.files, (CompiledFile){unit->origin.file, unit->origin.file, ""});
+    return compiled;
 }
 
 void compiled_unit_close(CompiledUnit *translation)

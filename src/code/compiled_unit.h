@@ -1,6 +1,7 @@
 /* One C file, compiled with its own arguments and never run. */
 #pragma once
 
+#include "binary/linked_units.h"
 #include "code/code.h"
 #include "toolchain/arguments.h"
 #include "toolchain/compile_key.h"
@@ -20,6 +21,9 @@ typedef struct {
     LIST(CompiledFile) files; /* itself, and then some that it includes */
 } CompiledCode;
 
+/* That of one unit of a linked file, in `arena`. It has no text. */
+CompiledCode compiled_code_of_linked(Arena *arena, const Object *linked, const LinkedUnit *unit);
+
 typedef struct {
     Object object;
     CompiledCode compiled;
@@ -38,6 +42,9 @@ typedef struct {
     bool is_unsaved; /* the file does not hold the text, and only tells where headers are */
     const CompileKey *compile_key; /* from compiled_unit_key, if compile_key_is_valid is to be
                                       asked; or NULL */
+    /* A name under which the compiler's output stays until it is closed, and is taken again by a
+     * request for the same compile; or NULL. */
+    const char *kept_as;
 } CompileRequest;
 
 /* Where a text that is not compiled from its file is put. */

@@ -2,6 +2,7 @@
 
 #include "base/files/file.h"
 #include "base/hash.h"
+#include "binary/system_paths.h"
 #include "code/block_frequency.h"
 
 #include <math.h>
@@ -53,11 +54,13 @@ static uint32_t find_owner(Arena *arena, PlacedInstructions *instructions, Map *
     if (!place->function)
         return INSTRUCTION_NONE;
     uint64_t key[] = {hash_bytes(HASH_START, place->file, strlen(place->file)),
-                      hash_bytes(HASH_START, place->function, strlen(place->function))};
+                      hash_bytes(HASH_START, place->function, strlen(place->function)),
+                      (uint64_t)place->function_line};
     size_t index = *map_slot(arena, known, key, sizeof key, instructions->owners.count);
     if (index == instructions->owners.count)
         LIST_PUSH(arena, &instructions->owners,
-                  (OwnerFunction){place->function, place->function_line, place->file});
+                  (OwnerFunction){place->function, place->function_line, place->file,
+                                  place->function_line});
     return (uint32_t)index;
 }
 
@@ -116,11 +119,18 @@ static void add_instruction(Arena *arena, PlacedInstructions *instructions, Map 
     const Object *object = instructions->compiled->code->object;
     uint32_t number = (uint32_t)instructions->all.count;
     CodePlaces places = object_locate(object, instruction.op->address);
-    instruction.owner = find_owner(arena, instructions, owners, places.items);
-    instruction.line = places.items[0].line;
+    const CodePlace *place = places.items;
+    while (place + 1 < places.items + places.count && path_is_of_system(place->file))
+        place++;
+    instruction.owner = find_owner(arena, instructions, owners, place);
+    instruction.line = place->line;
     set_op_metrics(&object->image, &instruction);
-    if (instruction.owner < instructions->owners.count)
-        LIST_PUSH(arena, &instructions->owners.items[instruction.owner].instructions, number);
+    if (instruction.owner < instructions->owners.count) {
+        OwnerFunction *owner = &instructions->owners.items[instruction.owner];
+        LIST_PUSH(arena, &owner->instructions, number);
+        owner->last_line = place->line > owner->last_line ? place->line : owner->last_line;
+    }
+    instructions->hosts[instruction.host].count++;
     map_slot(arena, &instructions->by_address, &instruction.op->address,
              sizeof instruction.op->address, number);
     mix_add(&instructions->hosts[instruction.host].mix, &instruction, instruction.weight);
@@ -136,6 +146,7 @@ static void list_host(Arena *arena, PlacedInstructions *instructions, Map *owner
     Arena scratch = {0};
     InstructionProperties **properties = instruction_properties_find(&scratch, function);
     const double *loop_sizes = size_loops(&scratch, cfg);
+    instructions->hosts[host].first = (uint32_t)instructions->all.count;
     instructions->hosts[host].starts = ARENA_NEW(arena, uint32_t, cfg->blocks.count);
     for (uint32_t number = 0; number < cfg->blocks.count; number++) {
         const CodeBlock *block = &function->blocks[number];

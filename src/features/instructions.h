@@ -46,17 +46,20 @@ typedef struct {
     float metrics[METRIC_COUNT];
 } PlacedInstruction;
 
-/* A function of the source, with its instructions wherever they were inlined. */
+/* A function of the source, with its instructions wherever they were inlined. As in a run, code
+ * that it inlines from the system's headers is its own. */
 typedef struct {
     const char *name;
     int line;
     const char *file;
+    int last_line; /* that has code */
     LIST(uint32_t) instructions;
 } OwnerFunction;
 
 /* A function that the compiler emitted. */
 typedef struct {
-    uint32_t *starts; /* the first instruction of each block */
+    uint32_t first, count; /* of its instructions */
+    uint32_t *starts;      /* the first instruction of each block */
     InstructionMix mix;
     LIST(uint32_t) callers; /* the instructions that call it */
 } HostFunction;

@@ -15,18 +15,41 @@ struct LineGraphBuilder {
     const Cpu *cpu;
     double program_bytes;
     const ReplayFeatures **replays; /* for each host, once it is needed */
+    LineGraphNeeds needs;
+    /* With fact networks: */
+    PredictedFacts facts;
+    UnitSummary summary;
+    const ProgramFlow *file; /* as if it were all of the program */
 };
 
 LineGraphBuilder *line_graph_builder_open(Arena *arena, const CompiledCode *compiled,
-                                          double program_bytes)
+                                          LineGraphNeeds needs, double program_bytes)
 {
     Error ignored;
     LineGraphBuilder *builder = ARENA_NEW(arena, LineGraphBuilder, 1);
     *builder = (LineGraphBuilder){
-        arena, instructions_list(arena, compiled),
-        cpu_find_for_models(arena, CPU_DEFAULT, &ignored), program_bytes,
-        ARENA_NEW(arena, const ReplayFeatures *, compiled->code->object->cfg.functions.count)};
+        arena,
+        instructions_list(arena, compiled),
+        cpu_find(arena, CPU_DEFAULT, &ignored),
+        program_bytes,
+        ARENA_NEW(arena, const ReplayFeatures *, compiled->code->object->cfg.functions.count),
+        needs};
+    if (needs.facts->members == 0)
+        return builder;
+    builder->facts = fact_networks_predict(arena, needs.facts, &builder->instructions);
+    builder->summary = line_graph_builder_summary(arena, builder);
+    builder->file = program_flow_solve(arena, &builder->summary, 1, false);
     return builder;
+}
+
+const PlacedInstructions *line_graph_builder_instructions(const LineGraphBuilder *builder)
+{
+    return &builder->instructions;
+}
+
+UnitSummary line_graph_builder_summary(Arena *arena, const LineGraphBuilder *builder)
+{
+    return unit_summary_make(arena, &builder->instructions, &builder->facts);
 }
 
 typedef struct {
@@ -87,6 +110,9 @@ static void link_lines(LineGraphDraft *draft, LineEdgeKind kind, int from, int t
 static void add_source(LineGraphDraft *draft, const Graph *graph)
 {
     LineGraph *line_graph = draft->line_graph;
+    line_graph->symbol_starts = ARENA_NEW(draft->arena, uint32_t, line_graph->count + 1);
+    if (!graph)
+        return;
     const GraphNode *nodes = graph->nodes.items;
     const NodeFeatureSet *node_features = node_features_find(&draft->scratch, graph);
     size_t kinds = encode_structural_symbols(), total = 0;
@@ -99,7 +125,6 @@ static void add_source(LineGraphDraft *draft, const Graph *graph)
             has[(node - 1) * kinds + symbols[j]] = true;
         }
     }
-    line_graph->symbol_starts = ARENA_NEW(draft->arena, uint32_t, line_graph->count + 1);
     line_graph->symbols = ARENA_NEW(draft->arena, uint32_t, total);
     for (size_t i = 0, used = 0; i < line_graph->count * kinds; i++) {
         if (has[i])
@@ -174,7 +199,58 @@ static void add_machine(LineGraphDraft *draft)
         *out++ = (float)log(mix->weight / mix->count / (all.weight / all.count));
         *out++ = (float)sqrt(mix->weight / all.weight);
         out = replay_counts_describe(mix_describe(out, mix, MIX_SIZE), &counts[node], &whole);
+        for (size_t i = 0; i < FACT_FEATURE_COUNT; i++)
+            *out++ = NAN;
     }
+}
+
+static FactSums sum_host(const LineGraphBuilder *builder, uint32_t number, double scale)
+{
+    const HostFunction *host = &builder->instructions.hosts[number];
+    FactSums sums = {0};
+    for (uint32_t i = host->first; i < host->first + host->count; i++)
+        fact_sums_add(&sums, &builder->instructions.all.items[i], &builder->facts.instructions[i],
+                      scale);
+    return sums;
+}
+
+/* The copies of an inlined function count for more in hosts that look hot. */
+static double scale_of(const LineGraphBuilder *builder, uint32_t host)
+{
+    const double decades = 2;
+    return pow(10, decades * builder->facts.functions[host].heat);
+}
+
+static void add_facts(LineGraphDraft *draft, const LineGraphBuilder *builder)
+{
+    LineGraph *line_graph = draft->line_graph;
+    FactSums *lines = ARENA_NEW(&draft->scratch, FactSums, line_graph->count), own = {0};
+    for (size_t i = 0; i < draft->inputs.owner->instructions.count; i++) {
+        const PlacedInstruction *instruction = own_instruction(draft, i);
+        const PredictedInstruction *facts =
+            &builder->facts.instructions[draft->inputs.owner->instructions.items[i]];
+        double scale = scale_of(builder, instruction->host);
+        fact_sums_add(&lines[*node_slot(draft, instruction->line) - 1], instruction, facts, scale);
+        fact_sums_add(&own, instruction, facts, scale);
+        if (i == 0 || own_instruction(draft, i - 1)->host != instruction->host)
+            LIST_PUSH(draft->arena, &line_graph->pieces, (HostedCode){instruction->host});
+        line_graph->pieces.items[line_graph->pieces.count - 1].instructions += facts->runs;
+    }
+    for (size_t node = 0; node < line_graph->count; node++)
+        fact_sums_describe(line_graph->features + node * LINE_FEATURES + FACTLESS_LINE_FEATURES,
+                           &lines[node], &own);
+    uint32_t number = draft->inputs.host;
+    FactSums host = sum_host(builder, number, scale_of(builder, number));
+    float *out = fact_sums_describe(line_graph->context + CONTEXT_SIZE, &own, &host);
+    out = fact_sums_describe(out, &host, &host);
+    *out = builder->facts.functions[number].heat;
+    line_graph_place(line_graph, builder->file, 0);
+}
+
+void line_graph_place(const LineGraph *line_graph, const ProgramFlow *program, size_t unit)
+{
+    program_flow_describe(line_graph->context + PROGRAM_FEATURES_AT, program, unit,
+                          line_graph->pieces.items, line_graph->pieces.count);
 }
 
 /* The instructions of one host are consecutive. */
@@ -196,20 +272,17 @@ static const ReplayFeatures *replay_of(LineGraphBuilder *builder, uint32_t host)
 {
     if (!builder->replays[host]) {
         ReplayFeatures *replay = ARENA_NEW(builder->arena, ReplayFeatures, 1);
-        *replay =
-            replay_features_compute(builder->arena, &builder->instructions, builder->cpu, host);
+        if (builder->needs.reads_replay)
+            *replay =
+                replay_features_compute(builder->arena, &builder->instructions, builder->cpu, host);
         builder->replays[host] = replay;
     }
     return builder->replays[host];
 }
 
-const LineGraph *line_graph_build(Arena *arena, LineGraphBuilder *builder,
-                                  const SourceFunction *function, const Graph *graph)
+static const LineGraph *build(Arena *arena, LineGraphBuilder *builder, const OwnerFunction *owner,
+                              const SourceFunction *function, const Graph *graph)
 {
-    const OwnerFunction *owner =
-        instructions_owner(&builder->instructions, function->file, function->name, function->line);
-    if (!owner || function->end_line < function->line)
-        return NULL;
     LineGraph *line_graph = ARENA_NEW(arena, LineGraph, 1);
     LineGraphDraft draft = {arena, .function = function, .line_graph = line_graph};
     draft.inputs =
@@ -217,24 +290,58 @@ const LineGraph *line_graph_build(Arena *arena, LineGraphBuilder *builder,
     draft.inputs.host = heaviest_host(&draft);
     draft.inputs.replay = replay_of(builder, draft.inputs.host);
     list_lines(&draft);
-    add_source(&draft, graph);
+    add_source(&draft, builder->needs.reads_source ? graph : NULL);
     add_machine(&draft);
-    line_graph->context = ARENA_NEW(arena, float, CONTEXT_SIZE);
+    line_graph->context = ARENA_NEW(arena, float, GRAPH_FEATURES);
     context_describe(&draft.scratch, line_graph->context, &draft.inputs);
+    for (size_t i = CONTEXT_SIZE; i < GRAPH_FEATURES; i++)
+        line_graph->context[i] = NAN;
+    if (builder->file)
+        add_facts(&draft, builder);
     arena_free(&draft.scratch);
     return line_graph;
 }
 
-uint64_t line_graph_fingerprint(void)
+const LineGraph *line_graph_build(Arena *arena, LineGraphBuilder *builder,
+                                  const SourceFunction *function, const Graph *graph)
+{
+    const OwnerFunction *owner =
+        instructions_owner(&builder->instructions, function->file, function->name, function->line);
+    return owner && function->end_line >= function->line
+               ? build(arena, builder, owner, function, graph)
+               : NULL;
+}
+
+const LineGraph *line_graph_build_for(Arena *arena, LineGraphBuilder *builder,
+                                      const OwnerFunction *owner)
+{
+    return build(arena, builder, owner,
+                 &(SourceFunction){owner->name, owner->line, owner->last_line}, NULL);
+}
+
+const char *line_graph_feature_name(Arena *arena, size_t index)
+{
+    if (index < CONTEXT_SIZE)
+        return context_name(arena, index);
+    if (index >= PROGRAM_FEATURES_AT)
+        return program_feature_name(arena, index - PROGRAM_FEATURES_AT);
+    index -= CONTEXT_SIZE;
+    return arena_format(arena, "%s.%s", index < FACT_FEATURE_COUNT ? "predicted" : "host_predicted",
+                        index < 2 * (size_t)FACT_FEATURE_COUNT
+                            ? fact_feature_name(index % FACT_FEATURE_COUNT)
+                            : "HEAT");
+}
+
+uint64_t line_graph_fingerprint(bool has_facts)
 {
     Arena scratch = {0};
 #define X(name) " " #name
-    const char *text =
-        arena_format(&scratch, "%d %d" LINE_EDGE_KINDS(X), LINE_GRAPH_VERSION, LINE_FEATURES);
+    const char *text = arena_format(&scratch, "%d %d" LINE_EDGE_KINDS(X), LINE_GRAPH_VERSION,
+                                    has_facts ? LINE_FEATURES : FACTLESS_LINE_FEATURES);
 #undef X
     uint64_t hash = hash_bytes(encode_fingerprint(), text, strlen(text));
-    for (size_t i = 0; i < CONTEXT_SIZE; i++) {
-        text = context_name(&scratch, i);
+    for (size_t i = 0; i < (has_facts ? GRAPH_FEATURES : CONTEXT_SIZE); i++) {
+        text = line_graph_feature_name(&scratch, i);
         hash = hash_bytes(hash, text, strlen(text) + 1);
     }
     arena_free(&scratch);

@@ -12,8 +12,9 @@ typedef struct {
 } LineGraphEntry;
 
 /* `identity` must cover the code, the compiler and its arguments, and which functions the entry is
- * of. The key adds this build of perfcast, since any change to it may change the features. */
-Sha256 line_graph_cache_key(const Buffer *identity);
+ * of. The key adds `needs`, and this build of perfcast, since any change to it may change the
+ * features. */
+Sha256 line_graph_cache_key(LineGraphNeeds needs, const Buffer *identity);
 
 /* Reads an entry of `count` graphs into `arena`. False if there is no intact one. */
 bool line_graph_cache_find(Arena *arena, const DiskCache *cache, const Sha256 *key, size_t count,

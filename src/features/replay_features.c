@@ -76,8 +76,9 @@ ReplayFeatures replay_features_compute(Arena *arena, const PlacedInstructions *i
     Arena scratch = {0};
     FunctionAnalysis analysis;
     Scenario worst = {0};
-    if (whatif_open_roughly(&scratch, code, cpu, &code->object->cfg.functions.items[host],
-                            &analysis))
+    static const AssumedValues none;
+    if (whatif_open(&scratch, code, cpu, &code->object->cfg.functions.items[host], &none,
+                    &analysis))
         worst = whatif_worst_case(&analysis, (ScenarioOptions){analysis.size, SAMPLE});
     if (!worst.trace.is_cut && worst.cost.cycles > 0) {
         ReplayCounter counter = {arena, &scratch, instructions, &replay};

@@ -80,6 +80,12 @@ static Basis best_basis(const Model *model, const FunctionGraphs *graphs, Level 
                                                                            : BASIS_SOURCE;
 }
 
+static bool needs_source(const Model *model, const FunctionGraphs *graphs, Level level)
+{
+    return graphs->graph &&
+           (model->source_part > 0 || best_basis(model, graphs, level) == BASIS_SOURCE);
+}
+
 /* An output for each function that has the inputs of `basis`, in their order. */
 static const EnsembleOutput *predict_on_basis(Arena *arena, const Model *model, Basis basis,
                                               const FunctionGraphs *graphs, size_t count,
@@ -88,7 +94,8 @@ static const EnsembleOutput *predict_on_basis(Arena *arena, const Model *model, 
     GgnnInput *inputs = ARENA_NEW(arena, GgnnInput, count);
     size_t used = 0;
     for (size_t i = 0; i < count; i++)
-        if (basis == BASIS_SOURCE || best_basis(model, &graphs[i], level) == basis)
+        if (basis == BASIS_SOURCE ? needs_source(model, &graphs[i], level)
+                                  : best_basis(model, &graphs[i], level) == basis)
             inputs[used++] = forecast_input(arena, arena, model, basis, &graphs[i]);
     return forecast_ensemble(arena, &model->bases[basis], PRECISION_PACKED, inputs, used);
 }
@@ -124,9 +131,11 @@ void forecast_functions(Arena *arena, Arena *scratch, const Model *model,
         FunctionResult *result = &results[i];
         result->origin = ORIGIN_PREDICTED;
         result->basis = best_basis(model, &graphs[i], level);
-        Prediction prediction = source[i].at[level];
+        bool has_source = needs_source(model, &graphs[i], level);
+        Prediction prediction = has_source ? source++->at[level] : (Prediction){0};
         if (result->basis == BASIS_COMPILED)
-            prediction_blend(scratch, &prediction, &compiled++->at[level], 1 - model->source_part);
+            prediction_blend(scratch, &prediction, &compiled++->at[level],
+                             has_source ? 1 - model->source_part : 1);
         const Calibration *calibration = &model->bases[result->basis].levels[level];
         result->shares = prediction_shares(&prediction);
         result->error = fmin(calibration->error_scale * prediction_error(&prediction), 1);

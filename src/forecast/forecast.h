@@ -4,8 +4,8 @@
 #include "forecast/model.h"
 
 typedef struct {
-    const Graph *graph;
-    int line; /* of its name */
+    const Graph *graph; /* NULL if there is no source; the model must then know the line graph */
+    int line;           /* of its name */
     const LineGraph
         *line_graph; /* at the level being forecast, or NULL for a forecast from source */
 } FunctionGraphs;

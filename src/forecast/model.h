@@ -3,10 +3,11 @@
  *
  * The file is a weight file of kind "forecast model". Its weights are the source networks', then
  * any compiled-code networks', each in the order of lay_out in nn/ggnn.c, and then their
- * InputScaling. In its description, `source` and `compiled` (which may be absent) each have their
- * `members`, their shape, a calibration for each of their `levels`, and a `fingerprint` of their
- * inputs and outputs; a model with another fingerprint is refused. `cpu`, `source_part` and
- * `record` are as in Model, and `vocab.json` and `merges.txt` hold the vocabulary. */
+ * InputScaling, and then any fact networks'. In its description, `source`, `compiled` and `facts`
+ * (the last two may be absent) each have their `members`, their shape, a calibration for each of
+ * any `levels`, and a `fingerprint` of their inputs and outputs; a model with another fingerprint
+ * is refused. `cpu`, `source_part` and `record` are as in Model, and `vocab.json` and `merges.txt`
+ * hold the vocabulary. */
 #pragma once
 
 #include "features/encode_line_graph.h"
@@ -30,6 +31,7 @@ typedef struct {
     Ensemble bases[BASIS_COUNT];
     const Vocabulary *vocabulary; /* of the source basis */
     InputScaling scaling;         /* of the compiled basis */
+    FactNetworks facts;           /* whose predictions the compiled basis reads */
     double source_part;           /* the source networks' weight in a compiled forecast */
     const char *cpu;              /* the CPU that its labels are for */
     Origin learned_from;          /* the origin of its labels; set by model_open */
@@ -45,6 +47,8 @@ bool model_save(const Model *model, const char *path, Error *error);
 bool model_knows(const Model *model, Basis basis, Level level);
 /* Fails if it cannot forecast `level` even from source. */
 bool model_check_level(const Model *model, Level level, Error *error);
+
+LineGraphNeeds model_needs(const Model *model);
 
 float *ensemble_member(const Ensemble *ensemble, int member);
 /* The number of weights of all its members. */

@@ -96,8 +96,8 @@ static json_t *forecast_all(const Analysis *analysis, FileVersion *version)
         return forecasts;
     Arena own = {0}, scratch = {0};
     Error ignored;
-    LineGraphBuilder *builder =
-        line_graph_builder_open(&own, &version->unit.compiled, build_bytes(&context->build));
+    LineGraphBuilder *builder = line_graph_builder_open(
+        &own, &version->unit.compiled, model_needs(context->model), build_bytes(&context->build));
     for (size_t i = 0; i < source_function_count(version->source); i++) {
         const SourceFunction *function = source_function(version->source, i);
         FunctionResult result = result_for("", function);

@@ -80,7 +80,8 @@ static bool load_checkpoint(Arena *arena, Fit *fit, Error *error)
     bool ours = json_unpack(file.description, "{ss sI sF sF si}", "identity", &identity, "step",
                             &step, "best_score", &status->best_score, "best_epoch",
                             &status->best_epoch, "stale", &status->stale) == 0 &&
-                strcmp(identity, task->identity) == 0 &&
+                (strcmp(identity, task->identity) == 0 ||
+                 (task->released_identity && strcmp(identity, task->released_identity) == 0)) &&
                 file.count == BLOCK_COUNT * task->weight_count;
     json_decref(file.description);
     if (!ours) {

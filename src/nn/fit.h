@@ -44,6 +44,7 @@ typedef struct {
     int threads;
     const char *checkpoint; /* written at each validation, and resumed from if present; or NULL */
     const char *identity;   /* of the data and the settings; a checkpoint of another is refused */
+    const char *released_identity; /* what release 0.1.0 called the same; or NULL */
 } FitTask;
 
 /* Whether the run has ended, and is not just paused. */

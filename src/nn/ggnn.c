@@ -53,6 +53,8 @@ static GgnnWeights lay_out(const GgnnShape *shape, const float *block, Random *r
     weights.readout.output_bias = tensor(&layout, outputs, 0);
     weights.readout.places =
         tensor(&layout, shape->readout.heads * width * shape->readout.classes, bound);
+    weights.readout.marks = tensor(&layout, width * shape->readout.marks, bound);
+    weights.readout.marks_bias = tensor(&layout, shape->readout.marks, 0);
     weights.count = layout.used;
     return weights;
 }
@@ -70,6 +72,11 @@ size_t ggnn_weight_count(const GgnnShape *shape)
 void ggnn_initialize(const GgnnShape *shape, float *weights, Random *random)
 {
     lay_out(shape, weights, random);
+}
+
+float *ggnn_mark_biases(const GgnnShape *shape, float *weights)
+{
+    return lay_out(shape, weights, NULL).readout.marks_bias;
 }
 
 /* ---- The passes ---- */

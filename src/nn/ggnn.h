@@ -32,6 +32,8 @@ typedef struct {
 size_t ggnn_weight_count(const GgnnShape *shape);
 /* The table [symbols,H] comes first in a block. */
 void ggnn_initialize(const GgnnShape *shape, float *weights, Random *random);
+/* The [marks] biases of a block, for a start that is nearer to rare events than even odds. */
+float *ggnn_mark_biases(const GgnnShape *shape, float *weights);
 
 /* The outputs for `input`, in `arena`. Memory does not grow with layers or steps. */
 Readout ggnn_predict(Arena *arena, const GgnnShape *shape, const float *weights,

@@ -63,13 +63,40 @@ static float outputs_loss(float *dlogits, const float *out, const Target *target
     return loss;
 }
 
+float objective_mark_loss(float mark, float target, bool is_logit, float *slope)
+{
+    if (is_logit) {
+        *slope = 1 / (1 + expf(-mark)) - target;
+        return fmaxf(mark, 0) - mark * target + log1pf(expf(-fabsf(mark)));
+    }
+    *slope = fmaxf(-1, fminf(mark - target, 1));
+    return *slope * (mark - target - *slope / 2);
+}
+
+static float marks_loss(float *dmarks, const float *marks, size_t rows, ReadoutShape shape,
+                        const Objective *objective)
+{
+    float loss = 0, slope;
+    for (size_t i = 0; objective->marks && i < rows * shape.marks; i++) {
+        MarkTarget target = objective->marks[i];
+        if (target.weight == 0)
+            continue;
+        loss += target.weight * objective_mark_loss(marks[i], target.value,
+                                                    i % shape.marks < shape.logistic_marks, &slope);
+        dmarks[i] = objective->scale * target.weight * slope;
+    }
+    return loss;
+}
+
 float objective_loss(Arena *arena, Readout *dlogits, const Readout *readout, ReadoutShape shape,
                      size_t rows, Groups groups, const Objective *objective)
 {
     size_t outputs = readout_head_size(shape), places = rows * shape.classes;
     *dlogits = (Readout){.outputs = ARENA_NEW(arena, float, (shape.heads * outputs)),
-                         .places = ARENA_NEW(arena, float, (shape.heads * places))};
-    float loss = 0, loss_weights = (float)objective->loss_weights.places;
+                         .places = ARENA_NEW(arena, float, (shape.heads * places)),
+                         .marks = ARENA_NEW(arena, float, (rows * shape.marks))};
+    float loss = marks_loss(dlogits->marks, readout->marks, rows, shape, objective);
+    float loss_weights = (float)objective->loss_weights.places;
     for (size_t head = 0; head < shape.heads; head++) {
         const Target *target = &objective->targets[head];
         loss += outputs_loss(dlogits->outputs + head * outputs, readout->outputs + head * outputs,

@@ -1,9 +1,10 @@
-/* The loss of a readout: the L1 distance for its classes, and cross-entropy for its other outputs.
- */
+/* The loss of a readout: the L1 distance for its classes, the Huber loss for marks that are no
+ * logits, and cross-entropy for its other outputs. */
 #pragma once
 
 #include "nn/readout.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* For one head. Each part is NULL if it is unknown. */
@@ -20,6 +21,11 @@ typedef struct {
     const uint32_t *of_node; /* [N] */
 } Groups;
 
+/* What one mark of one node should be; for a logit, its probability. */
+typedef struct {
+    float value, weight; /* the weight is 0 if the value is unknown */
+} MarkTarget;
+
 /* The weight of each term of the loss. That of the classes is 1. */
 typedef struct {
     double bins, flag, places;
@@ -28,9 +34,13 @@ typedef struct {
 typedef struct {
     const Target *targets; /* [heads] */
     LossWeights loss_weights;
-    float scale; /* of the gradient */
+    float scale;             /* of the gradient */
+    const MarkTarget *marks; /* [N,marks]; or NULL */
 } Objective;
 
-/* Returns the loss. The outputs and places of `*dlogits`, in `arena`, = its scaled gradient. */
+/* The loss of one mark, and in `*slope` its derivative. */
+float objective_mark_loss(float mark, float target, bool is_logit, float *slope);
+/* Returns the loss. The outputs, places and marks of `*dlogits`, in `arena`, = its scaled gradient.
+ */
 float objective_loss(Arena *arena, Readout *dlogits, const Readout *readout, ReadoutShape shape,
                      size_t rows, Groups groups, const Objective *objective);

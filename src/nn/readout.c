@@ -35,6 +35,27 @@ static void score_nodes(Arena *arena, const Readout *out, const float *state, si
     }
 }
 
+static float *marks_forward(Arena *arena, const float *state, size_t rows,
+                            const ReadoutWeights *weights, ReadoutShape shape)
+{
+    float *marks = ARENA_NEW(arena, float, (rows * shape.marks));
+    linear_forward(marks, state, weights->marks, rows, shape.width, shape.marks);
+    for (size_t row = 0; row < rows; row++)
+        add_scaled(marks + row * shape.marks, weights->marks_bias, 1, shape.marks);
+    return marks;
+}
+
+/* dstate[N,H] += and dweights += their shares of dmarks[N,marks]. */
+static void marks_backward(float *dstate, const ReadoutWeights *dweights, const float *dmarks,
+                           const float *state, size_t rows, const ReadoutWeights *weights,
+                           ReadoutShape shape)
+{
+    for (size_t row = 0; row < rows; row++)
+        add_scaled(dweights->marks_bias, dmarks + row * shape.marks, 1, shape.marks);
+    linear_backward(dstate, dweights->marks, dmarks, state, weights->marks, rows, shape.width,
+                    shape.marks, true);
+}
+
 Readout readout_forward(Arena *arena, const float *state, const float *context, size_t rows,
                         const ReadoutWeights *weights, ReadoutShape shape, double dropout,
                         Random *random)
@@ -47,6 +68,8 @@ Readout readout_forward(Arena *arena, const float *state, const float *context, 
                    .pooled = ARENA_NEW(arena, float, width + shape.context),
                    .hidden = ARENA_NEW(arena, float, width)};
 
+    if (shape.marks > 0)
+        out.marks = marks_forward(arena, state, rows, weights, shape);
     score_nodes(arena, &out, state, rows, weights, shape);
     softmax_forward(out.attention, rows);
     linear_forward(out.pooled, out.attention, state, 1, rows, width);
@@ -94,4 +117,6 @@ void readout_backward(Arena *arena, float *dstate, const ReadoutWeights *dweight
         linear_backward(dstate, dweights->places + at,
                         dlogits->places + head * rows * shape.classes, state, weights->places + at,
                         rows, width, shape.classes, true);
+    if (shape.marks > 0)
+        marks_backward(dstate, dweights, dlogits->marks, state, rows, weights, shape);
 }

@@ -87,7 +87,7 @@ static SiteList choose_sites(Disassembler *state)
             held[holder] >= least && (function->is_named || site->windows.passes > 0 ||
                                       cycles_of(state, site) + site->kernel_cycles >= least / 10);
         if (site->passes > 0 && (is_hot || (profile->lists_cold_code && *function->file &&
-                                            !profile_is_of_system(function->object))))
+                                            !path_is_of_system(function->object))))
             LIST_PUSH(run->arena, &sites, site);
     }
     if (sites.count > 1)

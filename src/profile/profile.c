@@ -3,7 +3,6 @@
 #include "records/function_names.h"
 
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -50,17 +49,6 @@ Binary *profile_binary(Profile *profile, size_t index)
     return objects[index].binary = binary_open(objects[index].descriptor);
 }
 
-bool profile_is_of_system(const char *path)
-{
-    static const char *const patterns[] = {
-        "/lib/*",          "/lib64/*", "/usr/lib*",    "/usr/include/*",  "/usr/local/include/*",
-        "*/include/c++/*", "/rustc/*", "/rust/deps/*", "*/rustlib/src/*", "*/.cargo/registry/*"};
-    for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (fnmatch(patterns[i], path, 0) == 0)
-            return true;
-    return false;
-}
-
 static uint32_t find_function(Profile *profile, const CodePlace *place, const char *object)
 {
     Arena *arena = &profile->arena;
@@ -74,8 +62,8 @@ static uint32_t find_function(Profile *profile, const CodePlace *place, const ch
                   (ProfileFunction){arena_string(arena, name), arena_string(arena, place->file),
                                     object, place->function_line,
                                     profile->focus && name_matches(name, profile->focus),
-                                    place->function_line > 0 && !profile_is_of_system(object) &&
-                                        !profile_is_of_system(place->file),
+                                    place->function_line > 0 && !path_is_of_system(object) &&
+                                        !path_is_of_system(place->file),
                                     place->function != NULL});
     return (uint32_t)index;
 }

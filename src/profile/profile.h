@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "binary/binary.h"
+#include "binary/system_paths.h"
 #include "profile/causes.h"
 #include "profile/contexts.h"
 #include "profile/windows.h"
@@ -113,8 +114,6 @@ Binary *profile_binary(Profile *profile, size_t index);
 InstructionProfile *profile_site(Profile *profile, size_t object, uint64_t offset);
 /* NULL if no instruction that starts there has been translated. */
 const InstructionProfile *profile_find_site(const Profile *profile, size_t object, uint64_t offset);
-/* Whether a source file or a library is part of the system, or of a language's library. */
-bool profile_is_of_system(const char *path);
 bool profile_is_in_focus(const Profile *profile, const InlineStack *inline_stack);
 /* The innermost of its functions that is the program's own; or NULL. */
 const ProfileFunction *profile_own_function(const Profile *profile, const InstructionProfile *site);

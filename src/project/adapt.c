@@ -38,6 +38,28 @@ typedef struct {
     BuildCommand *commands; /* one a file; with no level if it has none */
 } AdaptJob;
 
+static void build_line_graphs(Arena *arena, const AdaptJob *job, const Examples *examples,
+                              CompileRequest request)
+{
+    Arena scratch = {0};
+    Error ignored;
+    CompiledUnit unit = {0};
+    LineGraphBuilder *builder = NULL;
+    if (file_read(&scratch, request.path, LARGEST_SOURCE, &request.text, &ignored) &&
+        compiled_unit_open(&scratch, &request, &unit, &ignored))
+        builder = line_graph_builder_open(&scratch, &unit.compiled, model_needs(job->request->base),
+                                          job->program_bytes);
+    for (size_t i = 0; builder && i < examples->count; i++) {
+        Example *example = examples->items[i];
+        SourceFunction function = {example->name, example->line, example->end_line};
+        if (example->graph)
+            example->line_graphs[job->level] =
+                line_graph_build(arena, builder, &function, example->graph);
+    }
+    compiled_unit_close(&unit);
+    arena_free(&scratch);
+}
+
 /* A file that does not compile teaches only the source networks. */
 static void compile_file(void *context, size_t item, int worker)
 {
@@ -46,10 +68,9 @@ static void compile_file(void *context, size_t item, int worker)
     const CompileArguments *arguments = &job->commands[item].arguments;
     progress_status("compiling %s", file->path);
     if (arguments->level)
-        examples_build_line_graphs(&job->arenas[worker], &file->examples, job->level,
-                                   (CompileRequest){job->request->compiler, file->path,
-                                                    .arguments = *arguments, .number = item},
-                                   job->program_bytes);
+        build_line_graphs(&job->arenas[worker], job, &file->examples,
+                          (CompileRequest){job->request->compiler, file->path,
+                                           .arguments = *arguments, .number = item});
 }
 
 static void compile_files(Arena *arena, const AdaptRequest *request, const Dataset *dataset,

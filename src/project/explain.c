@@ -4,13 +4,17 @@
 #include "project/included.h"
 #include "project/inputs.h"
 #include "project/predict/rank.h"
+#include "project/predict/whole_program.h"
 #include "project/saved_run/run_findings.h"
 #include "source/decode.h"
+#include "whatif/passed_values.h"
 
 #include <math.h>
 #include <string.h>
 
 static const double largest_count = 1e18;
+/* A function whose forecast cost in the whole program is less than this is taken to be cold. */
+static const double least_hot_cost = 0.1;
 
 typedef struct {
     const Assumptions *assumptions;
@@ -19,7 +23,8 @@ typedef struct {
     const SourceLines *lines;
     Result *result;
     StringList *used;
-    Explanation *explanations; /* for each function of the object */
+    Explanation *explanations;      /* for each function of the object */
+    const PassedValues *parameters; /* likewise; or NULL */
 } ExplainJob;
 
 /* One line may hold several: a macro's, or those of a header that is included again and again. */
@@ -66,7 +71,12 @@ static void replay(ExplainJob *job, size_t index)
     if (line == 0 || !code_function(compiled->code, function)->has_loops)
         return;
     FunctionResult *own = function_named(job->result, function->name);
-    if (!explain_function(job->arena, compiled, job->assumptions, function, explanation, &reason)) {
+    Assumptions assumptions = *job->assumptions;
+    const Signature *signature = types_signature(job->unit->object.types, function->name);
+    if (job->parameters && signature)
+        assumptions.values = passed_values_assume(job->arena, signature, &job->parameters[index],
+                                                  &assumptions.values);
+    if (!explain_function(job->arena, compiled, &assumptions, function, explanation, &reason)) {
         if (own)
             own->note = arena_format(job->arena, "not replayed: %s", reason);
         return;
@@ -130,18 +140,11 @@ static void add_finding(ExplainJob *job, const PlacedFinding *placed)
     LIST_PUSH(job->arena, &function->findings, *finding);
 }
 
-void explain_compiled_unit(Arena *arena, const Assumptions *assumptions, const CompiledUnit *unit,
-                           const SourceLines *lines, Result *result, StringList *used)
+static void explain_unit(ExplainJob *job)
 {
     Arena scratch = {0};
-    const Cfg *cfg = &unit->object.cfg;
-    ExplainJob *job = &(ExplainJob){assumptions,
-                                    arena,
-                                    unit,
-                                    lines,
-                                    result,
-                                    used,
-                                    ARENA_NEW(&scratch, Explanation, cfg->functions.count)};
+    const Cfg *cfg = &job->unit->object.cfg;
+    job->explanations = ARENA_NEW(&scratch, Explanation, cfg->functions.count);
     for (size_t i = 0; i < cfg->functions.count; i++)
         replay(job, i);
     for (size_t i = 0; i < cfg->functions.count; i++) {
@@ -151,6 +154,41 @@ void explain_compiled_unit(Arena *arena, const Assumptions *assumptions, const C
              j < findings->count && !is_seen_from_callers(job, &cfg->functions.items[i]); j++)
             add_finding(job, &findings->items[j]);
     }
+    arena_free(&scratch);
+}
+
+void explain_compiled_unit(Arena *arena, const Assumptions *assumptions, const CompiledUnit *unit,
+                           const SourceLines *lines, Result *result, StringList *used)
+{
+    explain_unit(&(ExplainJob){assumptions, arena, unit, lines, result, used});
+}
+
+typedef struct {
+    PlacedInstructions instructions;
+    PredictedFacts facts;
+} UnitPrediction;
+
+static const PredictedInstruction *predicted_of(const void *context, const Op *op)
+{
+    const UnitPrediction *unit = context;
+    const PlacedInstruction *instruction = instructions_at(&unit->instructions, op->address);
+    return instruction ? &unit->facts.instructions[instruction - unit->instructions.all.items]
+                       : NULL;
+}
+
+/* With its callers' arguments, and with predicted facts in place of the worst case. */
+static void explain_in_program(ExplainJob job, const Model *model, ProgramPlace place)
+{
+    Arena scratch = {0};
+    UnitPrediction prediction = {instructions_list(&scratch, &job.unit->compiled)};
+    prediction.facts = fact_networks_predict(&scratch, &model->facts, &prediction.instructions);
+    Assumptions assumptions = *job.assumptions;
+    assumptions.predicted = predicted_of;
+    assumptions.predictor = &prediction;
+    job.assumptions = &assumptions;
+    if (place.function_count == job.unit->object.cfg.functions.count)
+        job.parameters = place.parameters;
+    explain_unit(&job);
     arena_free(&scratch);
 }
 
@@ -219,14 +257,20 @@ static bool compile_and_replay(const ExplainRequest *request, const PredictedFil
                               .number = file->number,
                               .wants_remarks = true,
                               .verbose = request->files.verbose};
+    const FileHook *hook = request->files.hook;
+    ProgramPlace place = whole_program_find(hook->program, &compile);
     bool ok = compiled_unit_open(&scratch, &compile, &unit, error);
     if (ok) {
         saved_check_fill(file->arena, file->saved, &unit);
         EmittedFunctions emitted = compiled_unit_functions(&scratch, &unit);
         for (const FileText *text = texts->items + 1; text < texts->items + texts->count; text++)
             compiled_unit_add_file(&scratch, &unit, &emitted, text->name, text->text.bytes);
-        explain_compiled_unit(file->arena, &request->assumptions, &unit, &texts->items->lines,
-                              file->result, used);
+        ExplainJob job = {&request->assumptions, file->arena,  &unit,
+                          &texts->items->lines,  file->result, used};
+        if (place.flow)
+            explain_in_program(job, hook->model, place);
+        else
+            explain_unit(&job);
         SkippedList missed = included_missed(&scratch, &unit, &emitted, file->source);
         if (!file_has_suffix(file->path, ".h"))
             included_skip(file->arena, &missed, texts->items->name, request->files.function,
@@ -310,14 +354,32 @@ static void take_saved_findings(Arena *arena, Result *result)
     arena_free(&scratch);
 }
 
-bool project_explain(Arena *arena, const ExplainRequest *request, Result *result,
+/* A saved run knows better, and has had its say. */
+static void drop_cold_findings(Arena *arena, Result *result, StringList *warnings)
+{
+    size_t dropped = 0;
+    for (FunctionResult *function = result->functions.items;
+         function < result->functions.items + result->functions.count; function++)
+        if (!function->saved && function->confidence.cost < least_hot_cost) {
+            dropped += function->findings.count;
+            function->findings.count = 0;
+        }
+    if (dropped > 0)
+        LIST_PUSH(
+            arena, warnings,
+            arena_format(arena,
+                         "%zu finding(s) are in code that is unlikely to be hot; --all shows them",
+                         dropped));
+}
+
+bool project_explain(Arena *arena, const ExplainRequest *asked, Result *result,
                      StringList *warnings, Error *error)
 {
-    PredictRequest files = request->files;
+    ExplainRequest settled = *asked, *request = &settled;
     FileHook hook = {explain_file, request, sizeof(FileNotes), request->compiler};
     StringList used = {0};
-    files.hook = &hook;
-    if (!project_predict(arena, &files, result, warnings, error))
+    request->files.hook = &hook;
+    if (!project_predict(arena, &request->files, result, warnings, error))
         return false;
     for (size_t i = 0; i < hook.count; i++) {
         const FileNotes *notes = (const FileNotes *)hook.outputs + i;
@@ -333,6 +395,8 @@ bool project_explain(Arena *arena, const ExplainRequest *request, Result *result
     result->what_if_cpu = cpu_name(request->assumptions.cpu);
     result->what_if_assumptions = assumptions_describe(&request->assumptions);
     take_saved_findings(arena, result);
+    if (hook.program && !request->keeps_cold)
+        drop_cold_findings(arena, result, warnings);
     rank_by_findings(arena, result);
     return assumptions_check_used(&request->assumptions, &used, error);
 }

@@ -11,6 +11,7 @@ typedef struct {
     PredictRequest files;
     const Compiler *compiler;
     Assumptions assumptions;
+    bool keeps_cold; /* the findings in code that the whole program is unlikely to run much */
 } ExplainRequest;
 
 /* Each function first gets a forecast. If its file compiles and it has a loop, a what-if replay

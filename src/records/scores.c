@@ -63,6 +63,17 @@ static json_t *lines_to_json(const LineScores *lines)
     return object;
 }
 
+static json_t *facts_to_json(const FactScores *facts)
+{
+    json_t *object = json_pack("{so}", "right_ways", json_fraction(facts->right_ways));
+    for (const FactScore *score = facts->of; score < facts->of + SCORED_FACTS; score++)
+        json_object_set_new(object, score->key,
+                            json_pack("{sI so so}", "cases", (json_int_t)score->cases, "loss",
+                                      json_fraction(score->loss), "constant_loss",
+                                      json_fraction(score->constant_loss)));
+    return object;
+}
+
 static json_t *level_to_json(const LevelScores *level)
 {
     json_t *programs = json_object(), *bottlenecks = json_object();
@@ -85,6 +96,8 @@ static json_t *level_to_json(const LevelScores *level)
         json_fraction(level->ranking.by_size));
     set_ratio(object, PREDICTOR_MEAN, level->to_mean);
     set_ratio(object, PREDICTOR_MEDIAN, level->to_median);
+    if (level->facts.of->cases > 0)
+        json_object_set_new(object, "facts", facts_to_json(&level->facts));
     json_object_set_new(object, "programs", programs);
     return object;
 }

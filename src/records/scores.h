@@ -54,6 +54,21 @@ typedef struct {
     double by_cost, by_size;
 } RankScores;
 
+/* How far one kind of predicted fact is from its labels, beside the best constant. */
+typedef struct {
+    const char *key;
+    size_t cases;
+    double loss, constant_loss;
+} FactScore;
+
+enum { SCORED_FACTS = 7 };
+
+/* Zeroed if they were not scored. */
+typedef struct {
+    FactScore of[SCORED_FACTS];
+    double right_ways; /* the part of the branches whose usual way is predicted */
+} FactScores;
+
 typedef struct {
     ScoreGroup all;
     ScoreGroup stalled; /* functions labelled over 30% Bad Speculation or Back-End */
@@ -67,6 +82,7 @@ typedef struct {
     InputScores inputs;
     LineScores lines;
     RankScores ranking;
+    FactScores facts;
 } LevelScores;
 
 typedef struct {

@@ -51,6 +51,17 @@ static void put_details(Buffer *out, const LevelScores *level)
                       100 * level->ranking.by_cost, 100 * level->ranking.by_size);
 }
 
+static void put_facts(Buffer *out, const FactScores *facts)
+{
+    buffer_put(out, "  Predicted facts           Cases    Loss  Of a constant's\n");
+    for (const FactScore *score = facts->of; score < facts->of + SCORED_FACTS; score++)
+        if (score->constant_loss > 0)
+            buffer_format(out, "    %-20s %8zu  %.4f  %15.3f\n", score->key, score->cases,
+                          score->loss, score->loss / score->constant_loss);
+    buffer_format(out, "  The usual way of %.1f%% of the branches is predicted.\n",
+                  100 * facts->right_ways);
+}
+
 static void put_ratio(Buffer *out, const LevelScores *level, ScoredPredictor baseline, Ratio ratio)
 {
     if (level->all.of[baseline].absolute_error == 0)
@@ -88,6 +99,8 @@ static void put_level(Buffer *out, Level level, const LevelScores *scores)
         put_predictors(out, "Stalled", &scores->stalled);
     put_bottlenecks(out, scores);
     put_programs(out, scores);
+    if (scores->facts.of->cases > 0)
+        put_facts(out, &scores->facts);
     put_details(out, scores);
     put_ratio(out, scores, PREDICTOR_MEAN, scores->to_mean);
     put_ratio(out, scores, PREDICTOR_MEDIAN, scores->to_median);

@@ -38,7 +38,7 @@ PlacedCode placement_find(Placement *placement, const InstructionProfile *site, 
     const char *path = placement->profile->objects.items[site->object].path;
     if (!*path)
         return (PlacedCode){address, false};
-    bool is_own = !profile_is_of_system(path);
+    bool is_own = !path_is_of_system(path);
     CodeExtent extent = {0};
     if (is_own)
         extent = binary_extent(profile_binary(placement->profile, site->object), site->offset);

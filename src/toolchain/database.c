@@ -141,6 +141,14 @@ StringList database_sources(Arena *arena, const CompileDatabase *database)
     return paths;
 }
 
+bool database_has_only_c(const CompileDatabase *database)
+{
+    for (size_t i = 0; i < database->files.count; i++)
+        if (!database->files.items[i].is_c)
+            return false;
+    return true;
+}
+
 const char *database_path(const CompileDatabase *database)
 {
     return database->path;

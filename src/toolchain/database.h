@@ -14,6 +14,8 @@ const char *database_path(const CompileDatabase *database);
 /* The C files that it lists and that exist, in its order. */
 StringList database_sources(Arena *arena, const CompileDatabase *database);
 
+bool database_has_only_c(const CompileDatabase *database);
+
 /* Their size, which tells how large the program is. */
 double database_bytes(const CompileDatabase *database);
 

@@ -59,6 +59,24 @@ const AssumedValue *assumed_value_find(const AssumedValues *assumed, const char 
     return NULL;
 }
 
+const char *assumed_bytes_name(Arena *arena, const char *name)
+{
+    return arena_format(arena, "the bytes at %s", name);
+}
+
+/* The region that the pointer `name` leads to. */
+static uint16_t add_pointed_region(SyntheticInputs *synthetic, const char *name, const Type *type)
+{
+    uint16_t region = add_region(synthetic, name, type);
+    const AssumedValue *bytes =
+        synthetic->assumed->count > 0
+            ? assumed_value_find(synthetic->assumed, assumed_bytes_name(synthetic->arena, name))
+            : NULL;
+    if (region && bytes)
+        synthetic->regions.items[region].size = (uint64_t)bytes->value;
+    return region;
+}
+
 static size_t add_input(SyntheticInputs *synthetic, const char *name, const Type *type,
                         uint16_t region)
 {
@@ -149,7 +167,8 @@ static WalkValue read_pointer(SyntheticInputs *synthetic, size_t index, uint64_t
     input->is_link = input->region && target->kind == TYPE_STRUCT &&
                      target == synthetic->regions.items[input->region].element;
     if (!input->target)
-        input->target = input->is_link ? input->region : add_region(synthetic, input->name, target);
+        input->target =
+            input->is_link ? input->region : add_pointed_region(synthetic, input->name, target);
     if (!input->target)
         return synthetic_noise(synthetic, element, 8);
     if (input->is_link) {

@@ -16,6 +16,9 @@ typedef LIST(AssumedValue) AssumedValues;
 /* The last of that name, or NULL. */
 const AssumedValue *assumed_value_find(const AssumedValues *assumed, const char *name);
 
+/* The name of the value that says how large a block the pointer `name` leads to. */
+const char *assumed_bytes_name(Arena *arena, const char *name);
+
 typedef enum {
     ROLE_DATA,
     ROLE_SIZE,    /* one number that bounds a loop */

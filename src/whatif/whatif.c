@@ -168,8 +168,8 @@ static void escape_empty_loops(FunctionAnalysis *analysis, Arena *scratch)
         walk(analysis, scratch, (WalkOptions){PROBE_SAMPLE, .other_route = true});
 }
 
-static bool open_analysis(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *function,
-                          const AssumedValues *assumed, bool is_rough, FunctionAnalysis *analysis)
+bool whatif_open(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *function,
+                 const AssumedValues *assumed, FunctionAnalysis *analysis)
 {
     const Signature *signature = types_signature(code->object->types, function->name);
     if (!signature)
@@ -181,25 +181,11 @@ static bool open_analysis(Arena *arena, Code *code, const Cpu *cpu, const CfgFun
     if (strcmp(function->name, "main") == 0 && signature->parameters.count > 0)
         synthetic_fix(analysis->synthetic, &signature->parameters.items[0], FEW_ARGUMENTS);
     Arena scratch = {0};
-    if (!is_rough)
-        escape_empty_loops(analysis, &scratch);
+    escape_empty_loops(analysis, &scratch);
     repair_sizes(analysis, &scratch);
     analysis->size = choose_size(analysis, &scratch);
     arena_free(&scratch);
     return true;
-}
-
-bool whatif_open(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *function,
-                 const AssumedValues *assumed, FunctionAnalysis *analysis)
-{
-    return open_analysis(arena, code, cpu, function, assumed, false, analysis);
-}
-
-bool whatif_open_roughly(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *function,
-                         FunctionAnalysis *analysis)
-{
-    static const AssumedValues none;
-    return open_analysis(arena, code, cpu, function, &none, true, analysis);
 }
 
 void whatif_list_fixed(const FunctionAnalysis *analysis, AssumedValues *assumed)

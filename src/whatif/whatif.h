@@ -19,11 +19,6 @@ typedef struct {
 /* Finds the sizes. Returns false if the function's parameters are unknown, as a clone's are. */
 bool whatif_open(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *function,
                  const AssumedValues *assumed, FunctionAnalysis *analysis);
-/* The same, but an empty loop may mislead it. The shipped forecast model learned from such
- * analyses.
- */
-bool whatif_open_roughly(Arena *arena, Code *code, const Cpu *cpu, const CfgFunction *function,
-                         FunctionAnalysis *analysis);
 /* The sizes that have a value of their own, appended in the analysis's arena. */
 void whatif_list_fixed(const FunctionAnalysis *analysis, AssumedValues *assumed);
 

@@ -41,9 +41,11 @@ static const LineGraph *line_graph_of(const char *name, const char *level)
     size_t index = 0;
     while (strcmp(source_function(source, index)->name, name) != 0)
         index++;
-    const LineGraph *line_graph =
-        line_graph_build(arena, line_graph_builder_open(arena, &translation.compiled, 0),
-                         source_function(source, index), graph_build(arena, source, index, &error));
+    const LineGraph *line_graph = line_graph_build(
+        arena,
+        line_graph_builder_open(arena, &translation.compiled,
+                                (LineGraphNeeds){&(FactNetworks){0}, true, true}, 0),
+        source_function(source, index), graph_build(arena, source, index, &error));
     compiled_unit_close(&translation);
     compiler_close(&compiler);
     source_close(source);

@@ -105,7 +105,7 @@ static bool use_forecast(Arena *arena, const char *path, Error *error)
                             (uint32_t[]){0, 1},
                             (uint32_t[]){0},
                             ARENA_NEW(arena, float, LINE_FEATURES),
-                            ARENA_NEW(arena, float, CONTEXT_SIZE)};
+                            ARENA_NEW(arena, float, GRAPH_FEATURES)};
     forecast_attention(arena, model, graph);
     if (model_knows(model, BASIS_SOURCE, LEVEL_O2))
         check_forecast(arena, model, &(FunctionGraphs){graph, 1, &line_graph}, LEVEL_O2);

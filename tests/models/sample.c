@@ -33,7 +33,8 @@ static void add_line_graphs(SampleFunctions *functions, const Source *source, co
     const char *file =
         object_locate(&object, object_function(&object, "main")->address).items->file;
     LIST_PUSH(arena, &compiled.files, (CompiledFile){file, file, read_text(SAMPLE ".c")});
-    LineGraphBuilder *builder = line_graph_builder_open(arena, &compiled, PROGRAM_BYTES);
+    LineGraphBuilder *builder = line_graph_builder_open(
+        arena, &compiled, (LineGraphNeeds){&shipped_model()->facts, true, true}, PROGRAM_BYTES);
     for (size_t i = 0; i < functions->count; i++) {
         FunctionGraphs *graphs = &functions->items[i].graphs;
         graphs->line_graph =

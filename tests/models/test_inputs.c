@@ -80,6 +80,9 @@ static const char *line_feature_name(size_t index)
     if (index < MIX_SIZE)
         return mix_name(index);
     Arena *arena = test_arena();
+    if (index >= MIX_SIZE + REPLAY_FEATURE_COUNT)
+        return arena_format(arena, "predicted.%s",
+                            fact_feature_name(index - MIX_SIZE - REPLAY_FEATURE_COUNT));
     return arena_format(arena, "replay.%s", replay_feature_name(arena, index - MIX_SIZE));
 }
 
@@ -102,8 +105,8 @@ static void put_line_graph(const char *name, const LineGraph *graph)
             pinned_word("%u>%u", links[i].from, links[i].to);
     }
     pinned_heading("%s: context", name);
-    for (size_t i = 0; i < CONTEXT_SIZE; i++)
-        pinned_number(context_name(test_arena(), i), graph->context[i]);
+    for (size_t i = 0; i < GRAPH_FEATURES; i++)
+        pinned_number(line_graph_feature_name(test_arena(), i), graph->context[i]);
 }
 
 static void line_graphs_are_as_the_model_learned_them(void **state)

@@ -5,13 +5,14 @@
 
 #include <math.h>
 
-static const GgnnShape shape = {.symbols = 9,
-                                .structural_symbols = 4,
-                                .relations = 3,
-                                .layers = 2,
-                                .steps = 2,
-                                .readout = {5, 2, 4, .bins = 3, .context = 2},
-                                .features = 3};
+static const GgnnShape shape = {
+    .symbols = 9,
+    .structural_symbols = 4,
+    .relations = 3,
+    .layers = 2,
+    .steps = 2,
+    .readout = {5, 2, 4, .bins = 3, .context = 2, .marks = 3, .logistic_marks = 2},
+    .features = 3};
 enum { GROUPS = 2 };
 /* Far from any early output, so that no difference crosses the corner of the L1 loss. */
 static const float first_target[] = {1, 0, 0, 0}, second_target[] = {0, 0, 0.99F, 0.01F};
@@ -22,6 +23,7 @@ typedef struct {
     Target targets[2];
     LossWeights loss_weights;
     GgnnNoise noise;
+    MarkTarget *marks;
 } Problem;
 
 static float *random_numbers(Random *random, size_t count)
@@ -62,6 +64,10 @@ static Problem make_problem(size_t nodes, GgnnNoise noise)
                        noise};
     problem.input.features = random_numbers(&random, nodes * shape.features);
     problem.input.context = random_numbers(&random, shape.readout.context);
+    problem.marks = ARENA_NEW(arena, MarkTarget, (nodes * shape.readout.marks));
+    for (size_t i = 0; i < nodes * shape.readout.marks; i++)
+        problem.marks[i] = (MarkTarget){(float)(i % 6 == 5 ? 9 : random_unit(&random)),
+                                        i % 7 ? 0.3F / (float)nodes : 0};
     return problem;
 }
 
@@ -70,9 +76,10 @@ static double loss_of(const Problem *problem, float *gradients)
     Arena arena = {0};
     if (!gradients)
         gradients = ARENA_NEW(&arena, float, ggnn_weight_count(&shape));
-    float loss = ggnn_learn(&arena, &shape, problem->weights, gradients, &problem->input,
-                            &(Objective){problem->targets, problem->loss_weights, 1},
-                            problem->noise, &(Random){5});
+    float loss =
+        ggnn_learn(&arena, &shape, problem->weights, gradients, &problem->input,
+                   &(Objective){problem->targets, problem->loss_weights, 1, problem->marks},
+                   problem->noise, &(Random){5});
     arena_free(&arena);
     return loss;
 }
@@ -127,6 +134,14 @@ static void prediction_is_the_training_pass_without_noise(void **state)
         Readout readout = ggnn_predict(test_arena(), &shape, problem.weights, &problem.input);
         double loss = 0, shares = 0, attention = 0;
         problem.loss_weights = (LossWeights){0};
+        for (size_t i = 0; i < nodes * shape.readout.marks; i++) {
+            double mark = readout.marks[i], target = problem.marks[i].value;
+            double miss = fabs(mark - target), chance = 1 / (1 + exp(-mark));
+            loss += problem.marks[i].weight *
+                    (i % 3 < 2  ? -target * log(chance) - (1 - target) * log(1 - chance)
+                     : miss < 1 ? miss * miss / 2
+                                : miss - 0.5);
+        }
         for (size_t i = 0; i < 8; i++) {
             float share = readout.outputs[i / 4 * readout_head_size(shape.readout) + i % 4];
             loss += fabsf(share - problem.targets[i / 4].classes[i % 4]);

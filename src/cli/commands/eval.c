@@ -19,6 +19,12 @@ static bool run(Invocation *invocation)
         {"--side", SIDE_NAMES, "keep test for a model about to ship", .text = &chosen},
         {"--source-only", NULL, "score the forecast from source, and build nothing",
          .flag = &request.source_only},
+        {"--files-alone", NULL, "score files one by one, with no whole program",
+         .flag = &request.files_alone},
+        {"--linked", NULL, "score the forecast from machine code alone",
+         .flag = &request.is_linked},
+        {"--c++", NULL, "score the programs in C++, which have only that", .flag = &request.in_cxx},
+        {"--facts", NULL, "also score the predicted facts", .flag = &request.scores_facts},
         {"--packed", NULL, "run the networks in 8 bits, as predict does",
          .flag = &request.is_packed},
         {"--export", "FILE", "also write each function's label, forecast and inputs",
@@ -32,6 +38,8 @@ static bool run(Invocation *invocation)
         (request.export &&
          !output_check(invocation, options, COUNT_OF(options), "--export", request.export)))
         return false;
+    if (request.source_only && (request.files_alone || request.is_linked || request.in_cxx))
+        return invocation_usage_error(invocation, "--source-only reads no machine code");
     side_parse(chosen, &request.side);
 
     Scores scores;

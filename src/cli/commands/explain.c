@@ -66,13 +66,15 @@ static bool run(Invocation *invocation)
     Compiler compiler;
     ExplainRequest request = {{.threads = parallel_cores()}, &compiler};
     WhatIfOptions what_if = {0};
-    const char *model = NULL, *workload = workload_class_name(WORKLOAD_CLASS_ANY);
+    const char *model = NULL, *workload = workload_class_name(WORKLOAD_CLASS_ANY), *scope = "auto";
     bool lists_all = false, lists_rules = false;
     const Option options[] = {
         {"--function", "NAME", "only functions of this name", .text = &request.files.function},
         WHAT_IF_OPTIONS(&what_if),
+        SCOPE_OPTION(&scope),
         WORKLOAD_OPTION(&workload),
-        {"--all", NULL, "also show the functions that have no finding", .flag = &lists_all},
+        {"--all", NULL, "also show functions with no finding, and findings in cold code",
+         .flag = &lists_all},
         NO_SOURCE_OPTION(&(bool){false}),
         {"--rules", NULL, "list the rules, and explain nothing", .flag = &lists_rules},
         {"--model", "FILE", "a model in place of the shipped one", .text = &model},
@@ -91,6 +93,8 @@ static bool run(Invocation *invocation)
     if (names_a_run(&invocation->operands))
         return explain_saved_run(invocation, request.files.function);
     workload_class_parse(workload, &request.files.workload_class);
+    request.files.scope = forecast_scope_named(scope);
+    request.keeps_cold = lists_all || request.files.function;
     Arena *arena = invocation->arena;
     Error *error = invocation->error;
     if (!what_if_options_apply(invocation, &what_if, &request.files.build, &request.assumptions))
@@ -100,7 +104,8 @@ static bool run(Invocation *invocation)
         return invocation_usage_error(
             invocation, "name a C file, a folder, a saved run, or - for standard input");
     request.files.model = model ? model_open(arena, model, error) : NULL;
-    if (model && !request.files.model)
+    if ((model && !request.files.model) ||
+        (request.files.build.database && !disk_cache_open(arena, &request.files.cache, error)))
         return false;
     Result result;
     StringList warnings = {0};
@@ -109,6 +114,7 @@ static bool run(Invocation *invocation)
         project_explain(arena, &request, &result, &warnings, error) &&
         inputs_check_found(&request.files.paths, &result, error);
     compiler_close(&compiler);
+    disk_cache_close(request.files.cache);
     for (size_t i = 0; ok && i < warnings.count; i++)
         progress_note("perfcast: %s", warnings.items[i]);
     return ok && deliver(invocation, &result, &warnings, report_findings, lists_all);

@@ -70,7 +70,8 @@ static bool run(Invocation *invocation)
 {
     PredictRequest request = {.threads = parallel_cores()};
     const char *level = NULL, *model = NULL, *database = NULL, *compiler = NULL;
-    const char *workload = workload_class_name(WORKLOAD_CLASS_ANY), *order = "cost";
+    const char *workload = workload_class_name(WORKLOAD_CLASS_ANY), *order = "cost",
+               *scope = "auto";
     bool source_only = false, no_cache = false;
     View view = {0};
     int top = 0;
@@ -79,6 +80,7 @@ static bool run(Invocation *invocation)
          "the optimization level, as in -O0 (default: the build's, or 2)", .text = &level},
         {"-p", "BUILD_DIR", "take each file's arguments from the compile_commands.json there",
          .text = &database},
+        SCOPE_OPTION(&scope),
         {"--verbose", NULL, "show the arguments chosen for each file", .flag = &request.verbose},
         {"--function", "NAME", "only functions of this name", .text = &request.function},
         {"--source-only", NULL, "compile nothing: quicker, and less accurate",
@@ -98,8 +100,8 @@ static bool run(Invocation *invocation)
         return false;
     invocation_infer_format(invocation);
     if (invocation->operands.count == 0 && !database)
-        return invocation_usage_error(invocation,
-                                      "name a C file, a folder, or - for standard input");
+        return invocation_usage_error(
+            invocation, "name a C file, a folder, a program, or - for standard input");
 
     Arena *arena = invocation->arena;
     Error *error = invocation->error;
@@ -108,15 +110,23 @@ static bool run(Invocation *invocation)
         return false;
     request.paths = build_sources(arena, &request.build, &invocation->operands);
 
+    bool is_linked = file_is_elf(request.paths.items[0]);
+    if (is_linked && (source_only || level || compiler || arguments->count > 0))
+        return invocation_usage_error(
+            invocation,
+            "%s is compiled already, so it takes no compiler, level, arguments or --source-only",
+            request.paths.items[0]);
+
     heap_keep_freed();
     Result result;
     StringList warnings = {0};
+    request.scope = forecast_scope_named(scope);
     workload_class_parse(workload, &request.workload_class);
     request.model = model ? model_open(arena, model, error) : NULL;
     if ((model && !request.model) ||
         (!source_only && !no_cache && !disk_cache_open(arena, &request.cache, error)) ||
-        !(source_only ? project_predict(arena, &request, &result, &warnings, error)
-                      : predict(invocation, request, compiler, &result, &warnings)) ||
+        !(source_only || is_linked ? project_predict(arena, &request, &result, &warnings, error)
+                                   : predict(invocation, request, compiler, &result, &warnings)) ||
         !inputs_check_found(&request.paths, &result, error))
         return false;
     if (strcmp(order, "cost") == 0)
@@ -132,6 +142,6 @@ static bool run(Invocation *invocation)
     return deliver(invocation, &result, view);
 }
 
-const CliCommand predict_command = {
-    "predict", "PATH... [OPTIONS] [-- COMPILER_ARGS]",
-    "Forecast each C function's Top-Down shares, without running it", REPORT_FORMATS, run};
+const CliCommand predict_command = {"predict", "PATH...|PROGRAM [OPTIONS] [-- COMPILER_ARGS]",
+                                    "Forecast each function's Top-Down shares, without running it",
+                                    REPORT_FORMATS, run};

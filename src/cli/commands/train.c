@@ -24,7 +24,7 @@ static bool leave_out(Invocation *invocation, const char *name, TrainSettings *s
     return edges || inputs ||
            invocation_usage_error(invocation,
                                   "--without takes a kind of edge, such as next-use, or source, "
-                                  "machine, replay or context; not '%s'",
+                                  "machine, replay, context, facts or program; not '%s'",
                                   name);
 }
 
@@ -43,7 +43,8 @@ static bool run(Invocation *invocation)
     TrainRequest request = {.folders = folders_default(invocation->arena),
                             .settings = train_defaults(),
                             .threads = parallel_cores()};
-    const char *split = split_name(SPLIT_PROJECT), *flags = NULL, *kept = NULL, *teacher = NULL;
+    const char *split = split_name(SPLIT_PROJECT), *flags = NULL, *kept = NULL, *kept_facts = NULL,
+               *teacher = NULL;
     StringList without = {0};
     const Option options[] = {
         FLAGS_OPTION(&flags),
@@ -62,6 +63,8 @@ static bool run(Invocation *invocation)
         {"--source-only", NULL, "train no compiled basis, and build nothing",
          .flag = &request.source_only},
         {"--keep-source", "MODEL", "take that model's source networks as they are", .text = &kept},
+        {"--keep-facts", "MODEL", "take that model's fact networks as they are",
+         .text = &kept_facts},
         {"--teacher", "MODEL", "distil that model into the source networks", .text = &teacher},
 #define X(member, type, name, preset, lowest, highest, help)                                       \
     {"--" name, "N", help, .type = &request.settings.member, .least = (lowest), .most = (highest)},
@@ -80,8 +83,11 @@ static bool run(Invocation *invocation)
         if (!leave_out(invocation, without.items[i], &request.settings))
             return false;
     if (!open_if_named(invocation, kept, &request.kept) ||
+        !open_if_named(invocation, kept_facts, &request.kept_facts) ||
         !open_if_named(invocation, teacher, &request.teacher))
         return false;
+    if (request.settings.facts.members == 1)
+        return invocation_usage_error(invocation, "--fact-members takes 0, or at least 2");
     if (request.embeddings && request.vocabulary)
         return invocation_usage_error(invocation, "--init-embeddings brings its own vocabulary");
     request.vocabulary = request.embeddings ? request.embeddings : request.vocabulary;

@@ -1,12 +1,13 @@
 /* An entry of the cache has the line graphs of the file's functions, and then the texts of the
  * functions that the reader missed. The program's size is left out of its key and put in afresh,
- * since any edit changes it. */
+ * since any edit changes it, and so is each function's place in the whole program. */
 #include "project/predict/line_graphs.h"
 
 #include "base/files/stamp.h"
 #include "base/progress.h"
 #include "code/compiled_unit.h"
 #include "features/line_graph_cache.h"
+#include "project/predict/whole_program.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -27,6 +28,7 @@ struct FileLineGraphs {
     const LineGraph **all;     /* [functions] */
     SkippedList missed;
     SavedCheck saved;
+    ProgramPlace place;
 };
 
 /* A header seldom compiles alone, and then has hardly any code. */
@@ -61,7 +63,7 @@ static Sha256 entry_key(const FileLineGraphs *line_graphs, const char *only)
     for (size_t i = 0; i < source_function_count(line_graphs->source); i++)
         buffer_append(&identity, &(uint64_t){source_digest(line_graphs->source, i)},
                       sizeof(uint64_t));
-    Sha256 key = line_graph_cache_key(&identity);
+    Sha256 key = line_graph_cache_key(model_needs(line_graphs->job->request->model), &identity);
     buffer_free(&identity);
     return key;
 }
@@ -153,6 +155,7 @@ static void load_or_compile(FileLineGraphs *line_graphs)
     }
     if (line_graphs->compile_key.inputs)
         compile->compile_key = &line_graphs->compile_key;
+    line_graphs->place = whole_program_find(request->program, compile);
     bool is_loaded =
         compile->compile_key &&
         (load(line_graphs, NULL) || (request->function && load(line_graphs, request->function)));
@@ -174,8 +177,25 @@ static void load_or_compile(FileLineGraphs *line_graphs)
     line_graphs->is_worth_keeping = holds;
     EmittedFunctions emitted = compiled_unit_functions(arena, &line_graphs->unit);
     line_graphs->missed = included_missed(arena, &line_graphs->unit, &emitted, line_graphs->source);
-    line_graphs->builder = line_graph_builder_open(arena, &line_graphs->unit.compiled,
-                                                   line_graphs->job->program_bytes);
+    line_graphs->builder =
+        line_graph_builder_open(arena, &line_graphs->unit.compiled, model_needs(request->model),
+                                line_graphs->job->program_bytes);
+}
+
+/* The cache keeps the graph of the file alone. A header may have changed since the program was
+ * read, and the file's functions with it. */
+static const LineGraph *placed_copy(FileLineGraphs *line_graphs, const LineGraph *alone)
+{
+    ProgramPlace place = line_graphs->place;
+    for (size_t i = 0; i < alone->pieces.count; i++)
+        if (alone->pieces.items[i].host >= place.function_count)
+            return alone;
+    LineGraph *placed = ARENA_NEW(&line_graphs->arena, LineGraph, 1);
+    *placed = *alone;
+    placed->context =
+        (float *)arena_copy(&line_graphs->arena, alone->context, GRAPH_FEATURES * sizeof(float));
+    line_graph_place(placed, place.flow, place.unit);
+    return placed;
 }
 
 const LineGraph *line_graphs_get(FileLineGraphs *line_graphs, size_t index, const Graph *graph)
@@ -189,6 +209,8 @@ const LineGraph *line_graphs_get(FileLineGraphs *line_graphs, size_t index, cons
             line_graph_build(&line_graphs->arena, line_graphs->builder,
                              source_function(line_graphs->source, index), graph);
     const LineGraph *line_graph = line_graphs->all[index];
+    if (line_graph && line_graphs->place.flow)
+        line_graph = placed_copy(line_graphs, line_graph);
     pthread_mutex_unlock(&line_graphs->lock);
     return line_graph;
 }

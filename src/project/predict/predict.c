@@ -8,7 +8,9 @@
 #include "project/build_review.h"
 #include "project/includers.h"
 #include "project/predict/header_copies.h"
+#include "project/predict/linked.h"
 #include "project/predict/saved.h"
+#include "project/predict/whole_program.h"
 #include "project/project_dir.h"
 
 #include <stdlib.h>
@@ -294,10 +296,37 @@ static void warn_of_build(Arena *arena, const PredictRun *job, Result *result, S
         LIST_PUSH(arena, warnings, result->warnings.items[i].message);
 }
 
+static bool predict_program(Arena *arena, PredictRequest *request, Result *result,
+                            StringList *warnings, Error *error)
+{
+    const char *own = project_dir_model(arena, project_dir_find(arena, request->paths.items[0]));
+    if (request->build.database)
+        return error_at(error, request->paths.items[0], 0, "is linked already, and takes no -p");
+    if (!request->model)
+        request->model = choose_model(arena, &(PredictRun){request}, own, warnings, error);
+    return request->model && predict_linked(arena, request, result, warnings, error);
+}
+
+/* A sequel's compiler serves the forecast too, if that is of the whole program. */
+static void read_whole_program(Arena *arena, PredictRequest *request, size_t input_count,
+                               StringList *warnings)
+{
+    PredictRequest compiling = *request;
+    compiling.compiler = request->hook ? request->hook->compiler : request->compiler;
+    request->program = whole_program_read(arena, &compiling, input_count, warnings);
+    request->compiler = request->program ? compiling.compiler : request->compiler;
+    if (request->hook) {
+        request->hook->program = request->program;
+        request->hook->model = request->model;
+    }
+}
+
 bool project_predict(Arena *arena, const PredictRequest *asked, Result *result,
                      StringList *warnings, Error *error)
 {
     PredictRequest settled = *asked, *request = &settled;
+    if (!request->hook && file_is_elf(request->paths.items[0]))
+        return predict_program(arena, request, result, warnings, error);
     PredictRun job = {request,
                       .review = {request->hook ? request->hook->compiler : request->compiler}};
     if (!inputs_find(arena, &request->paths, &job.inputs, error))
@@ -318,6 +347,7 @@ bool project_predict(Arena *arena, const PredictRequest *asked, Result *result,
     }
     const SavedRun *run =
         predict_open_saved_run(arena, project_dir, job.tasks, job.inputs.count, warnings);
+    read_whole_program(arena, request, job.inputs.count, warnings);
     predict_files(arena, &job);
 
     if (!join_results(arena, &job, result, error))
@@ -329,7 +359,8 @@ bool project_predict(Arena *arena, const PredictRequest *asked, Result *result,
     warn_of_build(arena, &job, result, warnings);
     warn_of_levels(arena, &job, warnings);
     warn_of_borrowing(arena, &job, warnings);
-    warn_of_compile_errors(arena, &job, result, warnings);
+    if (!request->hook)
+        warn_of_compile_errors(arena, &job, result, warnings);
     predict_add_saved_run(arena, run, &request->build, job.tasks, job.inputs.count, result,
                           warnings);
     return true;

@@ -9,6 +9,17 @@
 #include "source/source.h"
 #include "toolchain/compiler.h"
 
+typedef enum {
+    SCOPE_AUTO, /* the whole program, unless a few files of a large build are asked for */
+    SCOPE_PROGRAM,
+    SCOPE_FILE,
+} ForecastScope;
+
+/* From "auto", "program" or "file". */
+ForecastScope forecast_scope_named(const char *name);
+
+struct WholeProgram;
+
 /* A file whose functions have just been forecast. */
 typedef struct {
     Arena *arena; /* that its result lives in */
@@ -32,6 +43,8 @@ typedef struct {
     /* Set by project_predict: what `run` left for each file, which starts as zeros. */
     void *outputs;
     size_t count;
+    const struct WholeProgram *program; /* and before `run` is, these two */
+    const Model *model;
 } FileHook;
 
 typedef struct {
@@ -45,6 +58,8 @@ typedef struct {
     bool verbose;     /* show each file's command */
     FileHook *hook;   /* or NULL */
     DiskCache *cache; /* of what the compiler's work gave; or NULL */
+    ForecastScope scope;
+    const struct WholeProgram *program; /* set by project_predict; or NULL */
 } PredictRequest;
 
 /* Functions come in file order, each with any measurement that the first path's project has saved.
@@ -53,6 +68,6 @@ typedef struct {
  * that was found in a folder and cannot be read as C. A file that the user named is an error then.
  * The result's level is that of most functions; the others carry their own. `warnings` gets a line
  * for each thing that was assumed on the user's behalf. Those that tell how the compiles differ
- * from the build are the result's own warnings too. */
+ * from the build are the result's own warnings too. Linked files go to predict_linked. */
 bool project_predict(Arena *arena, const PredictRequest *request, Result *result,
                      StringList *warnings, Error *error);

@@ -170,6 +170,14 @@ bool dataset_load(Arena *arena, const Folders *folders, Dataset *dataset, Error 
     return true;
 }
 
+bool dataset_has_code(const Dataset *dataset, const Recipe *recipe)
+{
+    for (size_t i = 0; !recipe->source && i < dataset->examples.count; i++)
+        if (dataset->examples.items[i].recipe == recipe)
+            return true;
+    return false;
+}
+
 Prediction example_target(Arena *arena, const Example *example, Level level)
 {
     if (!example_has_label(example, level))

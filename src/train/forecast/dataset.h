@@ -1,7 +1,6 @@
 /* Labels joined with the program graphs and line graphs of their functions. */
 #pragma once
 
-#include "code/compiled_unit.h"
 #include "corpus/folders.h"
 #include "corpus/recipe.h"
 #include "forecast/forecast.h"
@@ -20,7 +19,7 @@ typedef struct {
     LIST(const Label *) labels[LEVEL_COUNT];
     double parts[LEVEL_COUNT]; /* its largest fraction of any workload's labelled cycles */
     /* Set by dataset_read_sources: */
-    const Graph *graph;
+    const Graph *graph; /* NULL in C++ */
     int line, end_line;
     /* Set by dataset_build_line_graphs; NULL where there is none: */
     const LineGraph *line_graphs[LEVEL_COUNT];
@@ -62,17 +61,30 @@ void dataset_sort(Dataset *dataset);
  * with a note. Call it once. */
 bool dataset_read_sources(Arena *arena, Dataset *dataset, Side first, Side last,
                           const char *work_folder, int threads, Error *error);
-/* Builds the line graphs of the files that have been read, except for headers and for programs that
- * have no recipe. That builds each program whose line graphs are not cached in the work folder. */
-bool dataset_build_line_graphs(Arena *arena, Dataset *dataset, const Folders *folders, int threads,
-                               Error *error);
 
-/* The same for the examples of one file, which it reads and compiles. If that fails they get none.
- */
-void examples_build_line_graphs(Arena *arena, const Examples *examples, Level level,
-                                CompileRequest request, double program_bytes);
+typedef struct {
+    LineGraphNeeds needs;
+    bool has_seen_all;        /* the fact networks learned from programs of every side */
+    bool files_alone;         /* no function is placed in its whole program */
+    double alone_in_training; /* the part of the training side that is not */
+} LineGraphPlan;
 
-/* The examples on `side` that have a graph, with the idle ones. */
+/* Builds the line graphs of the files that have been read, except for programs that have no recipe.
+ * That builds each program whose line graphs are not cached in the work folder. */
+bool dataset_build_line_graphs(Arena *arena, Dataset *dataset, const LineGraphPlan *plan,
+                               const Folders *folders, int threads, Error *error);
+
+/* Whether the program has labels, and a recipe that builds it. */
+bool dataset_has_code(const Dataset *dataset, const Recipe *recipe);
+/* Where the split by project puts a program. */
+Side recipe_side(const Recipe *recipe);
+/* The one of `members` fact networks that never learns from this program. */
+int recipe_fold(const Recipe *recipe, int members);
+/* A program that the fact networks learned from gets only the member that did not, so that the
+ * networks above them learn how far to trust facts about a stranger's code. */
+FactNetworks dataset_facts_for(const FactNetworks *facts, const Recipe *recipe, bool has_seen_all);
+
+/* The examples on `side` that have been read, with the idle ones. */
 Examples dataset_side(Arena *arena, const Dataset *dataset, Side side);
 
 static inline bool example_has_label(const Example *example, Level level)

@@ -1,193 +1,194 @@
-/* Each file is compiled as `predict -p` would compile it, in the tree of the program's build.
+/* A program's line graphs come from the files that its build linked, cut back into what each C or
+ * C++ file compiled to.
  *
  * The cache has a folder of its own in the work folder, so that it goes where the builds go, and so
  * that a corpus and a user's own files never evict each other. Its keys come from the recipe, so a
  * hit needs no build.
  */
-#include "base/parallel.h"
-#include "base/progress.h"
-#include "corpus/job.h"
+#include "base/random.h"
 #include "features/line_graph_cache.h"
-#include "toolchain/database.h"
+#include "train/forecast/corpus_builds.h"
 #include "train/forecast/dataset.h"
 
-#include <stdatomic.h>
+#include <string.h>
 
-enum { BUILD_SECONDS = 900, CACHE_BYTES = 1 << 30 };
-
-typedef struct {
-    const SourceFile *files;
-    size_t count;
-    bool failed;
-    Error error;
-} ProgramFiles;
+enum { CACHE_BYTES = 1 << 30 };
 
 typedef struct {
-    JobContext context;
-    Compiler compiler;
+    const LineGraphPlan *plan;
     DiskCache *cache;
-    LIST(ProgramFiles) programs;
-    Arena *arenas; /* one a worker */
-    atomic_size_t compiled;
+    RecipeRefs recipes;
+    LIST(Examples) examples; /* of each of those */
 } DatasetBuild;
 
-/* One program at one level. */
+/* The copy of an example that has most code. */
 typedef struct {
-    DatasetBuild *build;
-    Arena *arena;
-    CorpusJob *job;
-    Level level;
-    const CompileDatabase *database; /* once it is needed */
-    double bytes;
-} BuildTree;
+    const char *path;
+    size_t instructions, unit;
+} ExampleCopy;
 
-void examples_build_line_graphs(Arena *arena, const Examples *examples, Level level,
-                                CompileRequest request, double program_bytes)
+typedef struct {
+    const CorpusBuild *build;
+    Arena *scratch;
+    LineGraphNeeds needs;
+    Examples examples;
+    ExampleCopy *copies;
+    LIST(UnitSummary) units;
+} ProgramReading;
+
+static void read_unit(void *context, const BuiltUnit *unit)
 {
-    Arena scratch = {0};
-    Error ignored;
-    CompiledUnit unit = {0};
-    LineGraphBuilder *builder = NULL;
-    if (file_read(&scratch, request.path, LARGEST_SOURCE, &request.text, &ignored) &&
-        compiled_unit_open(&scratch, &request, &unit, &ignored))
-        builder = line_graph_builder_open(&scratch, &unit.compiled, program_bytes);
-    for (size_t i = 0; builder && i < examples->count; i++) {
-        Example *example = examples->items[i];
-        SourceFunction function = {example->name, example->line, example->end_line};
-        if (example->graph && (example_has_label(example, level) || example_is_idle(example)))
-            example->line_graphs[level] =
-                line_graph_build(arena, builder, &function, example->graph);
+    ProgramReading *reading = context;
+    LineGraphBuilder *builder =
+        line_graph_builder_open(unit->scratch, &unit->compiled, reading->needs, 0);
+    for (size_t i = 0; i < reading->examples.count; i++) {
+        Example *example = reading->examples.items[i];
+        ExampleCopy *copy = &reading->copies[i];
+        const OwnerFunction *owner = instructions_owner(line_graph_builder_instructions(builder),
+                                                        copy->path, example->name, example->line);
+        if (!owner || owner->instructions.count <= copy->instructions)
+            continue;
+        SourceFunction function = {example->name, example->line, example->end_line,
+                                   .file = copy->path};
+        example->line_graphs[reading->build->level] =
+            example->graph
+                ? line_graph_build(reading->build->arena, builder, &function, example->graph)
+                : line_graph_build_for(reading->build->arena, builder, owner);
+        *copy = (ExampleCopy){copy->path, owner->instructions.count, reading->units.count};
     }
-    compiled_unit_close(&unit);
-    arena_free(&scratch);
+    if (reading->needs.facts->members > 0)
+        LIST_PUSH(reading->scratch, &reading->units,
+                  line_graph_builder_summary(reading->scratch, builder));
 }
 
-/* Each file of ours is a program of its own, so their total size says nothing. */
-static void compile_file(const BuildTree *tree, const Examples *examples)
+static bool is_seen_alone(const LineGraphPlan *plan, const Example *example)
 {
-    const CorpusJob *job = tree->job;
-    CompileRequest request = {&tree->build->compiler,
-                              arena_format(job->arena, "%s/%s/%s", job->folder,
-                                           level_name(tree->level), examples->items[0]->file),
-                              .number = tree->build->compiled++};
-    if (database_find(job->arena, tree->database, request.path, tree->level == LEVEL_O2,
-                      &request.arguments, &(DatabaseChoice){0}, &(Error){0}))
-        examples_build_line_graphs(tree->arena, examples, tree->level, request,
-                                   job->recipe->ours ? 0 : tree->bytes);
+    return plan->files_alone ||
+           (example->side == SIDE_TRAIN &&
+            random_unit(&(Random){example->hash + 2}) < plan->alone_in_training);
 }
 
-static bool open_tree(BuildTree *tree, Error *error)
+/* Each file of ours is a program of its own. */
+static void place_in_program(const ProgramReading *reading, const LineGraphPlan *plan)
 {
-    if (tree->database)
-        return true;
-    if (!collect_build(tree->job, tree->level, error))
+    bool is_one = !reading->build->job->recipe->ours;
+    const UnitSummary *units = reading->units.items;
+    const ProgramFlow *program =
+        is_one ? program_flow_solve(reading->scratch, units, reading->units.count, true) : NULL;
+    for (size_t i = 0; i < reading->examples.count; i++) {
+        const Example *example = reading->examples.items[i];
+        const LineGraph *line_graph = example->line_graphs[reading->build->level];
+        size_t unit = reading->copies[i].unit;
+        if (line_graph && !is_seen_alone(plan, example))
+            line_graph_place(line_graph,
+                             is_one ? program
+                                    : program_flow_solve(reading->scratch, &units[unit], 1, true),
+                             is_one ? unit : 0);
+    }
+}
+
+static bool read_program(ProgramReading *reading, const LineGraphPlan *plan, Error *error)
+{
+    const CorpusBuild *build = reading->build;
+    FactLabels facts;
+    reading->copies = ARENA_NEW(reading->scratch, ExampleCopy, reading->examples.count);
+    for (size_t i = 0; i < reading->examples.count; i++)
+        reading->copies[i].path =
+            arena_format(reading->scratch, "%s/%s/%s", build->job->folder, level_name(build->level),
+                         reading->examples.items[i]->file);
+    if (!corpus_build_open(reading->scratch, build, &facts, error) ||
+        !corpus_build_visit_units(build, &facts, read_unit, reading, error))
         return false;
-    tree->database =
-        database_open(tree->job->arena, collect_commands_path(tree->job, tree->level), error);
-    tree->bytes = tree->database ? database_bytes(tree->database) : 0;
-    return tree->database != NULL;
+    if (reading->units.count > 0)
+        place_in_program(reading, plan);
+    return true;
 }
 
-static Sha256 file_key(const BuildTree *tree, const Examples *examples)
+static Sha256 program_key(const ProgramReading *reading, const LineGraphPlan *plan)
 {
+    const CorpusJob *job = reading->build->job;
     Buffer identity = {0};
-    buffer_format(&identity, "%s %s %s %s\n", tree->job->build_key, tree->job->compiler,
-                  level_name(tree->level), examples->items[0]->file);
-    for (size_t i = 0; i < examples->count; i++) {
-        const Example *example = examples->items[i];
-        uint64_t words[] = {example->hash, example_has_label(example, tree->level),
-                            example_is_idle(example)};
+    buffer_format(&identity, "%s %s %s\n", collect_labels_key(job), job->compiler,
+                  level_name(reading->build->level));
+    for (size_t i = 0; i < reading->examples.count; i++) {
+        const Example *example = reading->examples.items[i];
+        uint64_t words[] = {example->hash, is_seen_alone(plan, example)};
         buffer_append(&identity, words, sizeof words);
     }
-    Sha256 key = line_graph_cache_key(&identity);
+    Sha256 key = line_graph_cache_key(reading->needs, &identity);
     buffer_free(&identity);
     return key;
 }
 
-static bool load_or_compile(BuildTree *tree, const Examples *examples, Error *error)
+static bool load_or_read(ProgramReading *reading, const DatasetBuild *dataset, Error *error)
 {
-    Sha256 key = file_key(tree, examples);
+    const Examples *examples = &reading->examples;
+    Level level = reading->build->level;
+    Sha256 key = program_key(reading, dataset->plan);
     LineGraphEntry entry;
-    if (line_graph_cache_find(tree->arena, tree->build->cache, &key, examples->count, &entry)) {
+    if (line_graph_cache_find(reading->build->arena, dataset->cache, &key, examples->count,
+                              &entry)) {
         for (size_t i = 0; i < examples->count; i++)
-            examples->items[i]->line_graphs[tree->level] = entry.graphs[i];
+            examples->items[i]->line_graphs[level] = entry.graphs[i];
         return true;
     }
-    if (!open_tree(tree, error))
+    if (!read_program(reading, dataset->plan, error))
         return false;
-    progress_status("%s: compiling %s", tree->job->recipe->name, examples->items[0]->file);
-    compile_file(tree, examples);
-    entry = (LineGraphEntry){ARENA_NEW(tree->job->arena, const LineGraph *, examples->count),
+    entry = (LineGraphEntry){ARENA_NEW(reading->scratch, const LineGraph *, examples->count),
                              examples->count};
     for (size_t i = 0; i < examples->count; i++)
-        entry.graphs[i] = examples->items[i]->line_graphs[tree->level];
-    line_graph_cache_store(tree->build->cache, &key, &entry);
+        entry.graphs[i] = examples->items[i]->line_graphs[level];
+    line_graph_cache_store(dataset->cache, &key, &entry);
     return true;
 }
 
-static bool read_tree(BuildTree *tree, const ProgramFiles *program, Error *error)
+static bool visit_build(void *context, const CorpusBuild *build, Error *error)
 {
-    for (const SourceFile *file = program->files; file < program->files + program->count; file++)
-        if (file_has_suffix(file->examples.items[0]->file, ".c") &&
-            !load_or_compile(tree, &file->examples, error))
-            return false;
-    return true;
-}
-
-static void read_program(void *context, size_t item, int worker)
-{
-    DatasetBuild *build = context;
-    ProgramFiles *program = &build->programs.items[item];
-    const Recipe *recipe = program->files->examples.items[0]->recipe;
+    const DatasetBuild *dataset = context;
+    const Examples *all = &dataset->examples.items[build->program];
     Arena scratch = {0};
-    CorpusJob job;
-    program->failed = !job_open(&scratch, &build->context, recipe, &job, &program->error);
-    for (Level level = 0; !program->failed && level < LEVEL_COUNT; level++)
-        program->failed = !read_tree(&(BuildTree){build, &build->arenas[worker], &job, level},
-                                     program, &program->error);
-    if (program->failed)
-        error_place(&program->error, recipe->name, 0);
-    job_close(&job);
+    ProgramReading reading = {build, &scratch, dataset->plan->needs};
+    FactNetworks facts =
+        dataset_facts_for(reading.needs.facts, build->job->recipe, dataset->plan->has_seen_all);
+    reading.needs.facts = &facts;
+    bool has_labels = false;
+    for (size_t i = 0; i < all->count; i++) {
+        Example *example = all->items[i];
+        has_labels |= example_has_label(example, build->level);
+        if (example->line > 0 &&
+            (example_has_label(example, build->level) || example_is_idle(example)))
+            LIST_PUSH(&scratch, &reading.examples, example);
+    }
+    bool ok = !has_labels || load_or_read(&reading, dataset, error);
     arena_free(&scratch);
+    return ok;
 }
 
 static void list_programs(Arena *arena, const Dataset *dataset, DatasetBuild *build)
 {
-    const Recipe *last = NULL;
-    for (size_t i = 0; i < dataset->files.count; i++) {
-        const Recipe *recipe = dataset->files.items[i].examples.items[0]->recipe;
+    for (const SourceFile *file = dataset->files.items;
+         file < dataset->files.items + dataset->files.count; file++) {
+        const Recipe *recipe = file->examples.items[0]->recipe;
         if (recipe->source)
             continue;
-        if (recipe != last)
-            LIST_PUSH(arena, &build->programs, (ProgramFiles){&dataset->files.items[i]});
-        build->programs.items[build->programs.count - 1].count++;
-        last = recipe;
+        if (build->recipes.count == 0 || recipe != build->recipes.items[build->recipes.count - 1]) {
+            LIST_PUSH(arena, &build->recipes, recipe);
+            LIST_PUSH(arena, &build->examples, (Examples){0});
+        }
+        Examples *examples = &build->examples.items[build->examples.count - 1];
+        for (size_t i = 0; i < file->examples.count; i++)
+            LIST_PUSH(arena, examples, file->examples.items[i]);
     }
 }
 
-bool dataset_build_line_graphs(Arena *arena, Dataset *dataset, const Folders *folders, int threads,
-                               Error *error)
+bool dataset_build_line_graphs(Arena *arena, Dataset *dataset, const LineGraphPlan *plan,
+                               const Folders *folders, int threads, Error *error)
 {
     const char *cache_folder = arena_format(arena, "%s/line-graphs", folders->work);
-    DatasetBuild build = {.cache = disk_cache_open_in(arena, cache_folder, CACHE_BYTES),
-                          .arenas = ARENA_NEW(arena, Arena, (size_t)threads)};
-    CollectSettings settings = {*folders, "", STAGE_BUILD, .seconds = BUILD_SECONDS};
+    DatasetBuild build = {plan, disk_cache_open_in(arena, cache_folder, CACHE_BYTES)};
     list_programs(arena, dataset, &build);
-    if (build.programs.count == 0)
-        return true;
-    bool ok = compiler_open(arena, "gcc", &build.compiler, error) &&
-              job_context_open(arena, &settings, &build.context, error);
-    if (ok)
-        parallel_for(build.programs.count, threads, read_program, &build);
-    progress_clear();
-    compiler_close(&build.compiler);
+    bool ok =
+        corpus_builds_visit(arena, folders, &build.recipes, threads, visit_build, &build, error);
     disk_cache_close(build.cache);
-    for (int i = 0; i < threads; i++)
-        arena_adopt(arena, &build.arenas[i]);
-    for (size_t i = 0; ok && i < build.programs.count; i++)
-        if (build.programs.items[i].failed) {
-            *error = build.programs.items[i].error;
-            ok = false;
-        }
     return ok;
 }

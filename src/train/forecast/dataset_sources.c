@@ -57,12 +57,31 @@ static void add_idle(Arena *arena, const SourceReading *reading, Source *source,
     }
 }
 
+/* Only the machine code of C++ is read, so its lines are those that its labels have. */
+static void place_by_labels(Example *example)
+{
+    for (Level level = 0; level < LEVEL_COUNT; level++)
+        for (size_t i = 0; i < example->labels[level].count; i++) {
+            const Label *label = example->labels[level].items[i];
+            example->line = label->line;
+            example->end_line = example->end_line > label->line ? example->end_line : label->line;
+            for (size_t j = 0; j < label->lines.count; j++)
+                if (label->line + label->lines.items[j].offset > example->end_line)
+                    example->end_line = label->line + label->lines.items[j].offset;
+        }
+}
+
 static void read_file(void *context, size_t item, int worker)
 {
     SourceReading *reading = context;
     SourceFile *file = &reading->dataset->files.items[item];
     Arena *arena = &reading->arenas[worker];
     Error error;
+    if (file->examples.items[0]->recipe->is_cxx) {
+        for (size_t i = 0; i < file->examples.count; i++)
+            place_by_labels(file->examples.items[i]);
+        return;
+    }
     Source *source = source_open(file->path, &(SourceOptions){0}, &error);
     if (!source)
         progress_note("perfcast: %s", error_line(&error).text);

@@ -1,6 +1,7 @@
 #include "train/forecast/evaluate.h"
 
 #include "base/progress.h"
+#include "train/facts/fact_job.h"
 #include "train/forecast/export.h"
 #include "train/forecast/metrics.h"
 #include "train/forecast/record.h"
@@ -8,11 +9,11 @@
 #include <string.h>
 
 RawPredictions evaluate_predictions(Arena *arena, const Model *model, Precision precision,
-                                    const Dataset *dataset, Side side, int threads)
+                                    const Dataset *dataset, Side side, bool in_cxx, int threads)
 {
     Examples all = dataset_side(arena, dataset, side), real = {0};
     for (size_t i = 0; i < all.count; i++)
-        if (!all.items[i]->recipe->ours)
+        if (!all.items[i]->recipe->ours && all.items[i]->recipe->is_cxx == in_cxx)
             LIST_PUSH(arena, &real, all.items[i]);
     RawPredictions raw_predictions = {0};
     raw_predictions_compute(arena, model, precision, &real, threads, &raw_predictions);
@@ -64,9 +65,37 @@ static bool check_cpu(const Model *model, const Dataset *dataset, Error *error)
     return true;
 }
 
-bool evaluate_model(Arena *arena, const Model *model, const EvaluateRequest *request,
+static bool score_facts(Arena *arena, const Model *model, const EvaluateRequest *request,
+                        const Dataset *dataset, Scores *scores, Error *error)
+{
+    RecipeRefs recipes = {0};
+    FactSamples samples;
+    if (model->facts.members == 0)
+        return error_set(error, "the model has no fact networks");
+    if (strcmp(scores->split, split_name(SPLIT_PROJECT)) != 0)
+        return error_set(error, "facts are scored only under the split by project");
+    for (const Recipe *recipe = dataset->recipes.items;
+         recipe < dataset->recipes.items + dataset->recipes.count; recipe++)
+        if (recipe_side(recipe) == request->side && !recipe->ours &&
+            dataset_has_code(dataset, recipe))
+            LIST_PUSH(arena, &recipes, recipe);
+    if (!fact_samples_read(arena, &request->folders, &recipes, request->threads, &samples, error))
+        return false;
+    for (Level level = 0; level < LEVEL_COUNT; level++) {
+        FactSampleRefs chosen = {0};
+        for (size_t i = 0; i < samples.count; i++)
+            if (samples.items[i].level == level)
+                LIST_PUSH(arena, &chosen, &samples.items[i]);
+        scores->levels[level].facts = fact_scores(&model->facts, &chosen, request->threads);
+    }
+    return true;
+}
+
+bool evaluate_model(Arena *arena, const Model *asked, const EvaluateRequest *request,
                     Scores *scores, Error *error)
 {
+    Model settled = *asked, *model = &settled;
+    model->source_part = request->is_linked ? 0 : model->source_part;
     Dataset dataset;
     Split split;
     Side side = request->side;
@@ -78,13 +107,18 @@ bool evaluate_model(Arena *arena, const Model *model, const EvaluateRequest *req
                               error) ||
         !split_check_side(&dataset, side, error))
         return false;
+    LineGraphPlan plan = {model_needs(model), split == SPLIT_RANDOM, request->files_alone};
+    plan.needs.reads_source &= !request->is_linked;
     if (!request->source_only && model->bases[BASIS_COMPILED].members > 0 &&
-        !dataset_build_line_graphs(arena, &dataset, &request->folders, request->threads, error))
+        !dataset_build_line_graphs(arena, &dataset, &plan, &request->folders, request->threads,
+                                   error))
         return false;
     stand_in_for_training(&dataset, side);
     Precision precision = request->is_packed ? PRECISION_PACKED : PRECISION_FULL;
-    RawPredictions raw_predictions =
-        evaluate_predictions(arena, model, precision, &dataset, side, request->threads);
+    RawPredictions raw_predictions = evaluate_predictions(arena, model, precision, &dataset, side,
+                                                          request->in_cxx, request->threads);
     *scores = evaluate_scores(arena, model, &dataset, split, side, &raw_predictions);
+    if (request->scores_facts && !score_facts(arena, model, request, &dataset, scores, error))
+        return false;
     return !request->export || export_predictions(request->export, model, &raw_predictions, error);
 }

@@ -11,8 +11,8 @@ enum { FORMAT_VERSION = 1 };
 static json_t *header(Arena *scratch, const Model *model)
 {
     json_t *names = json_array();
-    for (size_t i = 0; i < CONTEXT_SIZE; i++)
-        json_array_append_new(names, json_string(context_name(scratch, i)));
+    for (size_t i = 0; i < GRAPH_FEATURES; i++)
+        json_array_append_new(names, json_string(line_graph_feature_name(scratch, i)));
     return json_pack("{ss si sI so}", "format", "perfcast-answers", "format_version",
                      FORMAT_VERSION, "vocabulary_size",
                      (json_int_t)vocabulary_size(model->vocabulary), "features", names);
@@ -22,16 +22,17 @@ static json_t *level_to_json(Arena *scratch, const Model *model, const RawPredic
                              Level level)
 {
     const Example *example = raw->example;
-    if (!example_has_label(example, level))
+    if (!raw_prediction_is_scored(raw, level))
         return NULL;
     Basis basis = raw_prediction_basis(raw, level);
     Prediction prediction = raw_prediction_blend(scratch, raw, basis, level, model->source_part);
     Shares shares = prediction_shares(&prediction),
-           source = prediction_shares(&raw->predictions[BASIS_SOURCE][level]);
+           source =
+               example->graph ? prediction_shares(&raw->predictions[BASIS_SOURCE][level]) : shares;
     Confidence confidence =
         prediction_confidence(&prediction, &model->bases[basis].levels[level], WORKLOAD_CLASS_ANY);
     json_t *features = example->line_graphs[level] ? json_array() : json_null();
-    for (size_t i = 0; example->line_graphs[level] && i < CONTEXT_SIZE; i++) {
+    for (size_t i = 0; example->line_graphs[level] && i < GRAPH_FEATURES; i++) {
         double value = example->line_graphs[level]->context[i];
         json_array_append_new(features, isfinite(value) ? json_fraction(value) : json_null());
     }
@@ -45,7 +46,7 @@ static json_t *function_to_json(Arena *scratch, const Model *model, const RawPre
 {
     const Example *example = raw->example;
     json_t *tokens = json_array(), *sub_tokens = json_array();
-    for (size_t i = 0; i < example->graph->nodes.count; i++) {
+    for (size_t i = 0; example->graph && i < example->graph->nodes.count; i++) {
         const char *token = example->graph->nodes.items[i].token;
         uint32_t ids[MOST_SUB_TOKENS];
         size_t count = token ? vocabulary_encode(model->vocabulary, token, ids, COUNT_OF(ids)) : 0;

@@ -149,7 +149,7 @@ LevelScores metrics_level(Arena *arena, const Model *model, const RawPredictions
         for (;
              end < raw_predictions->count && raw_predictions->items[end].example->recipe == recipe;
              end++)
-            if (example_has_label(raw_predictions->items[end].example, level))
+            if (raw_prediction_is_scored(&raw_predictions->items[end], level))
                 add_prediction(&scratch, &scores, model, &raw_predictions->items[end], level,
                                baselines);
         if (scores.programs.items[scores.programs.count - 1].functions == 0)

@@ -21,7 +21,8 @@ static const Vocabulary *learn_vocabulary(Arena *arena, const Examples *examples
         const Example *example = examples->items[i];
         if (i > 0 && example->recipe != examples->items[i - 1]->recipe)
             seen = (Map){0};
-        for (size_t n = 0; !example_is_idle(example) && n < example->graph->nodes.count; n++) {
+        for (size_t n = 0;
+             !example_is_idle(example) && example->graph && n < example->graph->nodes.count; n++) {
             const char *token = example->graph->nodes.items[n].token;
             if (token &&
                 *map_slot(&scratch, &seen, token, strlen(token), texts.count) == texts.count)
@@ -33,8 +34,7 @@ static const Vocabulary *learn_vocabulary(Arena *arena, const Examples *examples
     return vocabulary;
 }
 
-static void fit_scaling(Arena *arena, const Examples *examples, unsigned left_out,
-                        InputScaling *scaling)
+static InputScaling fit_scaling(Arena *arena, const Examples *examples, const Model *model)
 {
     LIST(const LineGraph *) line_graphs = {0};
     for (size_t i = 0; i < examples->count; i++)
@@ -42,7 +42,8 @@ static void fit_scaling(Arena *arena, const Examples *examples, unsigned left_ou
             if (example_has_label(examples->items[i], level) &&
                 examples->items[i]->line_graphs[level])
                 LIST_PUSH(arena, &line_graphs, examples->items[i]->line_graphs[level]);
-    input_scaling_fit(scaling, line_graphs.items, line_graphs.count, left_out);
+    return input_scaling_fit(arena, model->facts.members > 0, line_graphs.items, line_graphs.count,
+                             model->bases[BASIS_COMPILED].architecture.left_out);
 }
 
 static bool has_real_labels(const Examples *examples, Basis basis, Level level)
@@ -50,7 +51,7 @@ static bool has_real_labels(const Examples *examples, Basis basis, Level level)
     for (size_t i = 0; i < examples->count; i++) {
         const Example *example = examples->items[i];
         if (!example->recipe->ours && example_has_label(example, level) &&
-            (basis == BASIS_SOURCE || example->line_graphs[level]))
+            (basis == BASIS_SOURCE ? example->graph != NULL : example->line_graphs[level] != NULL))
             return true;
     }
     return false;
@@ -98,8 +99,8 @@ bool plan_basis(Arena *arena, const TrainRequest *request, const Dataset *datase
             return false;
         ensemble->shape = encode_shape(&ensemble->architecture, model->vocabulary);
     } else {
-        fit_scaling(arena, &training, ensemble->architecture.left_out, &model->scaling);
-        ensemble->shape = encode_line_graph_shape(&ensemble->architecture);
+        model->scaling = fit_scaling(arena, &training, model);
+        ensemble->shape = encode_line_graph_shape(&ensemble->architecture, &model->scaling);
     }
     return start_weights(arena, ensemble, request->settings.fit.seed,
                          basis == BASIS_SOURCE ? request->embeddings : NULL, error);
@@ -107,7 +108,8 @@ bool plan_basis(Arena *arena, const TrainRequest *request, const Dataset *datase
 
 static double weight_of(const TrainSettings *settings, const Example *example, Basis basis)
 {
-    if (basis == BASIS_SOURCE && example->graph->nodes.count > (size_t)settings->max_nodes)
+    if (basis == BASIS_SOURCE &&
+        (!example->graph || example->graph->nodes.count > (size_t)settings->max_nodes))
         return 0;
     if (example_is_idle(example) && random_unit(&(Random){example->hash + 1}) >= settings->idle)
         return 0;

@@ -36,7 +36,7 @@ void ranking_metrics_lines(Arena *scratch, LineScores *scores, const RawPredicti
     double total = spread_losses(&label, count, lost);
     for (size_t i = 0; i < count; i++)
         lossy += lost[i] > 0;
-    if (total < least_lost || lossy < FEWEST_LINES)
+    if (count == 0 || total < least_lost || lossy < FEWEST_LINES)
         return;
     spread_losses(prediction, count, trained);
     const float *guesses[LOCATOR_COUNT] = {[LOCATOR_TRAINED] = trained,
@@ -82,7 +82,7 @@ void ranking_metrics_functions(Arena *scratch, RankScores *scores,
                                const RawPrediction *raw_predictions, size_t count, Level level,
                                double source_part)
 {
-    if (count < FEWEST_RANKED)
+    if (count < FEWEST_RANKED || !raw_predictions->example->graph)
         return;
     RankedItem *by_cost = ARENA_NEW(scratch, RankedItem, count),
                *by_size = ARENA_NEW(scratch, RankedItem, count);

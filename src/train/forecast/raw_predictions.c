@@ -45,7 +45,8 @@ static void predict_example(void *context, size_t item, int worker_index)
     RawPrediction *raw = &job->raw_predictions[item];
     Arena *scratch = &worker->scratch;
     arena_reset(scratch);
-    predict_from_source(job, worker, raw);
+    if (raw->example->graph)
+        predict_from_source(job, worker, raw);
     for (Level level = 0; level < LEVEL_COUNT; level++) {
         FunctionGraphs graphs = example_graphs(raw->example, level);
         if (!graphs.line_graph || !model_knows(model, BASIS_COMPILED, level))
@@ -85,6 +86,6 @@ Prediction raw_prediction_blend(Arena *arena, const RawPrediction *raw, Basis ba
     Prediction prediction = raw->predictions[BASIS_SOURCE][level];
     if (basis == BASIS_COMPILED)
         prediction_blend(arena, &prediction, &raw->predictions[BASIS_COMPILED][level],
-                         1 - source_part);
+                         raw->example->graph ? 1 - source_part : 1);
     return prediction;
 }

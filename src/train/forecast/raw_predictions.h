@@ -23,6 +23,13 @@ static inline Basis raw_prediction_basis(const RawPrediction *raw, Level level)
     return raw->predictions[BASIS_COMPILED][level].line_count > 0 ? BASIS_COMPILED : BASIS_SOURCE;
 }
 
+/* Whether it has both a label and a forecast. */
+static inline bool raw_prediction_is_scored(const RawPrediction *raw, Level level)
+{
+    return example_has_label(raw->example, level) &&
+           (raw->example->graph || raw_prediction_basis(raw, level) == BASIS_COMPILED);
+}
+
 /* The blended prediction of a forecast on `basis`, which `raw` must have. */
 Prediction raw_prediction_blend(Arena *arena, const RawPrediction *raw, Basis basis, Level level,
                                 double source_part);

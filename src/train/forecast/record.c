@@ -1,6 +1,7 @@
 #include "train/forecast/record.h"
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "records/json.h"
 
 #include <inttypes.h>
@@ -59,10 +60,33 @@ static json_t *record_of(const Model *model)
 
 json_t *record_training(const TrainRequest *request, const Dataset *dataset)
 {
-    return json_pack("{so sb so so* so*}", "settings", record_settings(&request->settings),
+    return json_pack("{so sb so so* so* so*}", "settings", record_settings(&request->settings),
                      "pretrained_embeddings", request->embeddings != NULL, "data",
                      record_data(dataset, request->split), "source_from", record_of(request->kept),
-                     "teacher", record_of(request->teacher));
+                     "facts_from", record_of(request->kept_facts), "teacher",
+                     record_of(request->teacher));
+}
+
+json_t *record_as_released(const json_t *record, bool of_source)
+{
+    /* The defaults of the compiled networks that have changed since. */
+    static const struct {
+        const char *name, *value;
+    } released[] = {{"compiled-members", "6"}};
+    TrainSettings usual = train_defaults();
+    json_t *copy = json_deep_copy(record), *settings = json_object_get(copy, "settings");
+    json_t *defaults = record_settings(&usual), *value;
+    const char *name;
+    void *next;
+    json_object_foreach_safe(settings, next, name, value) if (text_matches(name, "alone fact-*"))
+        json_object_del(settings, name);
+    for (size_t i = 0; of_source && i < COUNT_OF(released); i++)
+        if (json_equal(json_object_get(settings, released[i].name),
+                       json_object_get(defaults, released[i].name)))
+            json_object_set_new(settings, released[i].name,
+                                json_loads(released[i].value, JSON_DECODE_ANY, NULL));
+    json_decref(defaults);
+    return copy;
 }
 
 bool record_split(const Model *model, Split *split, Error *error)

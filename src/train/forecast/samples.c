@@ -51,7 +51,7 @@ void training_samples_add(Arena *arena, TrainingSamples *samples, const Model *m
     size_t before = samples->count;
     for (Level level = 0; level < LEVEL_COUNT; level++) {
         FunctionGraphs graphs = example_graphs(example, level);
-        if (!targets[level] || (basis == BASIS_COMPILED && !graphs.line_graph))
+        if (!targets[level] || (basis == BASIS_COMPILED ? !graphs.line_graph : !graphs.graph))
             continue;
         if (basis == BASIS_COMPILED || samples->count == before)
             LIST_PUSH(arena, samples,
@@ -59,6 +59,8 @@ void training_samples_add(Arena *arena, TrainingSamples *samples, const Model *m
                                        .weight = (float)weight});
         TrainingSample *sample = &samples->items[samples->count - 1];
         sample->targets[level] = make_target(arena, &sample->input, targets[level]);
+        if (!graphs.graph) /* C++ has no idle examples, so all of it would seem hot */
+            sample->targets[level].flag = NULL;
     }
     arena_free(&scratch);
 }

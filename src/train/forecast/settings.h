@@ -32,6 +32,17 @@
     X(compiled.epochs, integer, "compiled-epochs", 10, 1, 1e5, "")                                 \
     X(compiled.learning_rate, real, "compiled-learning-rate", 0.003, 1e-9, 1, "")                  \
     X(compiled.weight_decay, real, "compiled-weight-decay", 0.13, 0, 10, "")                       \
+    X(alone, real, "alone", 0.25, 0, 1, "the part of the functions to learn from without their program") \
+    X(facts.architecture.width, integer, "fact-width", 32, 1, GGNN_MAX_WIDTH,                      \
+      "--fact-X is --X for the fact networks")                                                     \
+    X(facts.architecture.layers, integer, "fact-layers", 2, 1, GGNN_MAX_LAYERS, "")                \
+    X(facts.architecture.steps, integer, "fact-steps", 2, 1, GGNN_MAX_STEPS, "")                   \
+    X(facts.members, integer, "fact-members", 2, 0, MOST_MEMBERS, "0, or at least 2")              \
+    X(facts.noise.dropout, real, "fact-dropout", 0.05, 0, 0.95, "")                                \
+    X(facts.noise.symbol_dropout, real, "fact-word-dropout", 0.4, 0, 1, "of the words in names")   \
+    X(facts.epochs, integer, "fact-epochs", 4, 1, 1e5, "")                                         \
+    X(facts.learning_rate, real, "fact-learning-rate", 0.005, 1e-9, 1, "")                         \
+    X(facts.weight_decay, real, "fact-weight-decay", 0.1, 0, 10, "")                               \
     X(loss_weights.places, real, "line-weight", 0.3, 0, 100, "of the lines' labels in the loss")       \
     X(loss_weights.bins, real, "interval-weight", 0.1, 0, 100, "of each share's histogram")            \
     X(loss_weights.flag, real, "cost-weight", 0.5, 0, 100, "of the function's cost")                   \
@@ -47,7 +58,7 @@
     X(fit.seed, integer, "seed", 1, 0, 2e9, "of every random choice")
 // clang-format on
 
-/* For the networks of one basis. */
+/* For the networks of one basis, or the fact networks. */
 typedef struct {
     Architecture architecture;
     int members, epochs;
@@ -56,9 +67,9 @@ typedef struct {
 } BasisSettings;
 
 typedef struct {
-    BasisSettings source, compiled;
+    BasisSettings source, compiled, facts;
     int vocabulary_size, max_nodes;
-    double own_weight, stalled_weight, idle, teacher_weight;
+    double own_weight, stalled_weight, idle, alone, teacher_weight;
     LossWeights loss_weights;
     FitSettings fit; /* less what each basis sets */
 } TrainSettings;

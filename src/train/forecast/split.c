@@ -1,5 +1,6 @@
 #include "train/forecast/split.h"
 
+#include "base/hash.h"
 #include "base/map.h"
 #include "base/random.h"
 
@@ -30,10 +31,23 @@ bool side_parse(const char *name, Side *side)
     return false;
 }
 
-static Side recipe_side(const Recipe *recipe)
+Side recipe_side(const Recipe *recipe)
 {
     Side side;
     return !recipe->ours && recipe->split && side_parse(recipe->split, &side) ? side : SIDE_TRAIN;
+}
+
+int recipe_fold(const Recipe *recipe, int members)
+{
+    Random random = {hash_bytes(HASH_START, recipe->family, strlen(recipe->family))};
+    return (int)random_below(&random, (size_t)members);
+}
+
+FactNetworks dataset_facts_for(const FactNetworks *facts, const Recipe *recipe, bool has_seen_all)
+{
+    return facts->members > 0 && (has_seen_all || recipe_side(recipe) == SIDE_TRAIN)
+               ? fact_networks_member(facts, recipe_fold(recipe, facts->members))
+               : *facts;
 }
 
 /* Drawn from the function's own hash, so its side holds as the corpus grows. */

@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/progress.h"
 #include "records/json.h"
+#include "train/facts/fact_plan.h"
 #include "train/forecast/calibrate.h"
 #include "train/forecast/evaluate.h"
 #include "train/forecast/plan.h"
@@ -19,6 +20,7 @@ typedef struct {
     const TrainRequest *request;
     Dataset dataset;
     Model model;
+    FactNetworks fitted_facts; /* the model's, once they are finished */
     json_t *record;
     StringList checkpoints;
     double started;
@@ -31,8 +33,6 @@ static bool load_data(Training *training, Error *error)
     const TrainRequest *request = training->request;
     Dataset *dataset = &training->dataset;
     Arena *arena = training->arena;
-    bool needs_line_graphs = !request->source_only ||
-                             (request->teacher && request->teacher->bases[BASIS_COMPILED].members);
     if (!dataset_load(arena, &request->folders, dataset, error) ||
         !split_apply(dataset, request->split, error) ||
         !dataset_read_sources(arena, dataset, SIDE_TRAIN, SIDE_VALIDATION, request->folders.work,
@@ -40,7 +40,7 @@ static bool load_data(Training *training, Error *error)
         !split_check_side(dataset, SIDE_TRAIN, error) ||
         !split_check_side(dataset, SIDE_VALIDATION, error))
         return false;
-    const Model *reused[] = {request->kept, request->teacher};
+    const Model *reused[] = {request->kept, request->kept_facts, request->teacher};
     for (size_t i = 0; i < COUNT_OF(reused); i++)
         if (reused[i] && !record_check_unseen(reused[i], dataset, request->split, error))
             return false;
@@ -49,8 +49,16 @@ static bool load_data(Training *training, Error *error)
                       split_count(dataset, SIDE_TRAIN, level),
                       split_count(dataset, SIDE_VALIDATION, level));
     training->model.cpu = dataset->cpu;
-    return !needs_line_graphs ||
-           dataset_build_line_graphs(arena, dataset, &request->folders, request->threads, error);
+    return true;
+}
+
+static bool build_line_graphs(Training *training, const Model *reader, Error *error)
+{
+    const TrainRequest *request = training->request;
+    LineGraphPlan plan = {model_needs(reader), request->split == SPLIT_RANDOM,
+                          .alone_in_training = request->settings.alone};
+    return dataset_build_line_graphs(training->arena, &training->dataset, &plan, &request->folders,
+                                     request->threads, error);
 }
 
 static bool report(void *owner, const FitStatus *status, bool validated)
@@ -67,38 +75,46 @@ static bool report(void *owner, const FitStatus *status, bool validated)
 }
 
 /* A digest of all that a checkpoint's weights depend on, with the weights that it starts from. */
-static Sha256 identify(const Training *training, const float *weights, size_t count)
+static Sha256 identify(const Training *training, json_t *record, const float *weights, size_t count)
 {
+    const FactNetworks *facts = &training->fitted_facts;
     Buffer text = {0};
-    json_put(&text, training->record, false);
+    json_put(&text, record, false);
     vocabulary_format(training->model.vocabulary, &text, &text);
-    buffer_format(&text, "%llx", (unsigned long long)line_graph_fingerprint());
+    buffer_format(&text, "%llx", (unsigned long long)line_graph_fingerprint(facts->members > 0));
+    if (facts->members > 0)
+        buffer_append(&text, facts->weights, fact_networks_size(facts) * sizeof(float));
     buffer_append(&text, weights, count * sizeof *weights);
     Sha256 identity = hash_sha256(text.bytes, text.size);
     buffer_free(&text);
     return identity;
 }
 
-static bool fit_member(Training *training, TrainingJob *job, Basis basis, int member, Error *error)
+/* `kind` is as in "source". */
+static bool fit_member(Training *training, FitTask task, const BasisSettings *own, const char *kind,
+                       int member, float *weights, Error *error)
 {
     const TrainRequest *request = training->request;
-    const BasisSettings *own = plan_settings(request, basis);
     FitSettings settings = request->settings.fit;
     settings.epochs = own->epochs;
     settings.learning_rate = own->learning_rate;
     settings.weight_decay = own->weight_decay;
     settings.seed += member;
+    settings.accumulation = own == &request->settings.facts ? 1 : settings.accumulation;
 
-    float *weights = ensemble_member(&training->model.bases[basis], member);
-    FitTask task = training_job_task(job);
-    Sha256 identity = identify(training, weights, task.weight_count);
+    Sha256 identity = identify(training, training->record, weights, task.weight_count);
+    json_t *released_record =
+        record_as_released(training->record, own == &request->settings.source);
+    Sha256 released = identify(training, released_record, weights, task.weight_count);
+    json_decref(released_record);
+    task.released_identity = own == &request->settings.facts ? NULL : released.hex;
     size_t number = training->checkpoints.count + 1;
     task.identity = identity.hex;
     task.checkpoint = arena_format(training->arena, "%s.checkpoint%s", request->output,
                                    number > 1 ? arena_format(training->arena, "-%zu", number) : "");
     LIST_PUSH(training->arena, &training->checkpoints, task.checkpoint);
-    progress_note("%s network %d of %d: %zu weights, %zu graphs", basis_name(basis), member + 1,
-                  own->members, task.weight_count, task.example_count);
+    progress_note("%s network %d of %d: %zu weights, %zu graphs", kind, member + 1, own->members,
+                  task.weight_count, task.example_count);
     if (file_exists(task.checkpoint))
         progress_note("found the checkpoint %s", task.checkpoint);
     FitStatus status;
@@ -122,11 +138,45 @@ static bool fit_basis(Training *training, Basis basis, Error *error)
     if (ensemble->members > 0 && job.samples.count == 0)
         return error_set(error, "every function on the training side is over --max-nodes");
     for (int member = 0; member < ensemble->members; member++) {
-        if (!fit_member(training, &job, basis, member, error))
+        if (!fit_member(training, training_job_task(&job), plan_settings(request, basis),
+                        basis_name(basis), member, ensemble_member(ensemble, member), error))
             return false;
         ensemble->members = training->is_paused ? member + 1 : ensemble->members;
     }
     return true;
+}
+
+static bool fit_facts(Training *training, Error *error)
+{
+    const TrainRequest *request = training->request;
+    FactNetworks *facts = &training->model.facts;
+    Arena own = {0};
+    FactJob *jobs;
+    bool ok = fact_plan(training->arena, &own, request, &training->dataset, facts, &jobs, error);
+    for (int member = 0; ok && member < facts->members && !training->is_paused; member++) {
+        jobs[member].report = report;
+        jobs[member].owner = training;
+        ok = fit_member(training, fact_job_task(&jobs[member]), &request->settings.facts, "fact",
+                        member, jobs[member].member.weights, error);
+    }
+    if (training->is_paused)
+        *facts = (FactNetworks){0};
+    arena_free(&own);
+    return ok;
+}
+
+static bool fit_compiled(Training *training, Error *error)
+{
+    const TrainRequest *request = training->request;
+    Model *model = &training->model;
+    if (request->kept_facts)
+        model->facts = request->kept_facts->facts;
+    else if (!fit_facts(training, error))
+        return false;
+    training->fitted_facts = model->facts;
+    model->bases[BASIS_COMPILED].architecture = request->settings.compiled.architecture;
+    return training->is_paused || (build_line_graphs(training, model, error) &&
+                                   fit_basis(training, BASIS_COMPILED, error));
 }
 
 static bool fit_model(Training *training, Error *error)
@@ -137,9 +187,12 @@ static bool fit_model(Training *training, Error *error)
         training->model.bases[BASIS_SOURCE] = request->kept->bases[BASIS_SOURCE];
         training->model.vocabulary = request->kept->vocabulary;
     }
+    const Model *teacher = request->kept ? NULL : request->teacher;
+    if (teacher && teacher->bases[BASIS_COMPILED].members > 0 &&
+        !build_line_graphs(training, teacher, error))
+        return false;
     return (request->kept || fit_basis(training, BASIS_SOURCE, error)) &&
-           (request->source_only || training->is_paused ||
-            fit_basis(training, BASIS_COMPILED, error));
+           (request->source_only || training->is_paused || fit_compiled(training, error));
 }
 
 static bool save_model(Training *training, Scores *scores, Error *error)
@@ -148,7 +201,7 @@ static bool save_model(Training *training, Scores *scores, Error *error)
     Arena *arena = training->arena;
     Model *model = &training->model;
     RawPredictions raw_predictions = evaluate_predictions(
-        arena, model, PRECISION_FULL, &training->dataset, SIDE_VALIDATION, request->threads);
+        arena, model, PRECISION_FULL, &training->dataset, SIDE_VALIDATION, false, request->threads);
     calibrate_blend(model, &raw_predictions);
     calibrate_levels(model, &raw_predictions);
     *scores = evaluate_scores(arena, model, &training->dataset, request->split, SIDE_VALIDATION,

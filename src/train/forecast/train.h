@@ -10,12 +10,13 @@ typedef struct {
     Split split;
     TrainSettings settings;
     bool source_only;
-    const char *vocabulary; /* a folder with vocab.json and merges.txt; NULL to learn one */
-    const char *embeddings; /* such a folder that also has model.safetensors; or NULL */
-    const Model *kept;      /* whose source networks are taken as they are; or NULL */
-    const Model *teacher;   /* of the source networks; or NULL */
-    const char *output;     /* the model's path; the checkpoints are beside it until the run ends */
-    double seconds;         /* pause at the first validation after this long; 0 for never */
+    const char *vocabulary;  /* a folder with vocab.json and merges.txt; NULL to learn one */
+    const char *embeddings;  /* such a folder that also has model.safetensors; or NULL */
+    const Model *kept;       /* whose source networks are taken as they are; or NULL */
+    const Model *kept_facts; /* likewise its fact networks */
+    const Model *teacher;    /* of the source networks; or NULL */
+    const char *output; /* the model's path; the checkpoints are beside it until the run ends */
+    double seconds;     /* pause at the first validation after this long; 0 for never */
     int threads;
 } TrainRequest;
 
