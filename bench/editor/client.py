@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import time
 from pathlib import Path
 from typing import Any
 
@@ -89,6 +90,10 @@ class Client:
             for lens in self.lenses()
         ]
         return [shown, self.diagnostics]
+
+    def cpu_seconds(self) -> float:
+        """Of the server without its worker. The clock is the one that clock_getcpuclockid names."""
+        return time.clock_gettime(~self.server.pid << 3 | 2)
 
     def megabytes(self, field: str) -> float:
         status = Path(f"/proc/{self.server.pid}/status").read_text()

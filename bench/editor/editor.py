@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times `perfcast lsp` on real files, and checks it after many random edits. See docs/editor.md.
 
-usage: editor.py [--edits N] [--soak N] FILE... [-- COMPILER_ARGS]
+usage: editor.py [--model FILE] [--edits N] [--soak N] FILE... [-- COMPILER_ARGS]
 """
 
 import argparse
@@ -52,10 +52,12 @@ def statement_ends(text: str) -> list[int]:
     return [match.end() for match in re.finditer(r"^[ \t]+[^\s*/#].*;$", text, re.MULTILINE)]
 
 
-def time_edits(client: Client, count: int, rng: random.Random) -> list[float]:
+def time_edits(client: Client, count: int, rng: random.Random) -> tuple[list[float], list[float]]:
     """Types a statement a key at a time, and takes it out again. A key counts only if it made a
-    new forecast, so a place outside the active functions is passed over."""
+    new forecast, so a place outside the active functions is passed over. Returns each key's elapsed
+    time, and the server's CPU time for it."""
     seconds: list[float] = []
+    cpu: list[float] = []
     places = statement_ends(client.text)
     while len(seconds) < count:
         place = rng.choice(places)
@@ -68,13 +70,14 @@ def time_edits(client: Client, count: int, rng: random.Random) -> list[float]:
             continue
         for typed, key in enumerate(TYPED):
             message = client.change(place + typed, place + typed, key)
-            start = time.perf_counter()
+            cpu_start, start = client.cpu_seconds(), time.perf_counter()
             client.send(message)
             title = client.title([lens for lens in client.lenses() if line_of(lens) <= line][-1])
             if key != " " and "from source" in title:
                 seconds.append(time.perf_counter() - start)
+                cpu.append(client.cpu_seconds() - cpu_start)
         client.send(client.change(place, place + len(TYPED), ""))
-    return seconds
+    return seconds, cpu
 
 
 def random_edits(client: Client, rng: random.Random) -> Iterator[tuple[int, int, str]]:
@@ -133,7 +136,9 @@ def time_file(program: str, settings: dict[str, Any], path: Path, text: str, edi
     titles = [client.title(lens) for lens in client.lenses()]
     compiled = sum("(predicted)" in title for title in titles)
     print(f"  background work: {seconds:.1f} s; {compiled} of {len(titles)} functions compiled")
-    print(f"  edit to new forecast: {spread(time_edits(client, edits, random.Random(1)))}")
+    elapsed, cpu = time_edits(client, edits, random.Random(1))
+    print(f"  edit to new forecast: {spread(elapsed)}")
+    print(f"  the server's CPU time in that: {spread(cpu)}")
     client.close()
 
 
@@ -143,10 +148,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--program", default=str(Path(__file__).parents[2] / "build/perfcast"))
+    parser.add_argument("--model", type=Path, help="in place of the shipped one")
     parser.add_argument("--edits", type=int, default=1000, help="keys to time; 0 for none")
     parser.add_argument("--soak", type=int, default=0, help="random edits to make")
     options = parser.parse_args(words[:split])
     settings = {"level": "O2", "compilerArguments": words[split + 1 :]}
+    if options.model:
+        settings["model"] = str(options.model.resolve())
     is_sound = True
     for path in options.files:
         text = path.read_text("latin-1").encode("ascii", "replace").decode()
