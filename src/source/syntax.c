@@ -77,12 +77,23 @@ static bool parse(Source *source, Syntax *syntax, Error *error)
     return error_set(error, "its syntax is too broken to read");
 }
 
-bool syntax_parse(Arena *arena, Source *source, size_t index, Syntax *syntax, Error *error)
+bool syntax_write(Arena *arena, const Source *source, size_t index, Syntax *syntax, Error *error)
 {
     const SourceFunction *function = source_function(source, index);
     if (function->skipped)
         return error_at(error, source->path, function->line, "%s", function->skipped);
-    return (rewrite(arena, &source->entries.items[index].definition, syntax, error) &&
-            parse(source, syntax, error)) ||
+    return rewrite(arena, &source->entries.items[index].definition, syntax, error) ||
            error_place(error, source->path, function->line);
+}
+
+bool syntax_parse_written(Source *source, size_t index, Syntax *syntax, Error *error)
+{
+    return parse(source, syntax, error) ||
+           error_place(error, source->path, source_function(source, index)->line);
+}
+
+bool syntax_parse(Arena *arena, Source *source, size_t index, Syntax *syntax, Error *error)
+{
+    return syntax_write(arena, source, index, syntax, error) &&
+           syntax_parse_written(source, index, syntax, error);
 }

@@ -21,3 +21,6 @@ typedef struct {
  * The grammar has no computed goto, so two calls stand in for it: `goto *p;` is rewritten as
  * `__goto(p);` and `&&label` as `__label(label)`. */
 bool syntax_parse(Arena *arena, Source *source, size_t index, Syntax *syntax, Error *error);
+/* Its two halves. The first fills in only the text and the lines. */
+bool syntax_write(Arena *arena, const Source *source, size_t index, Syntax *syntax, Error *error);
+bool syntax_parse_written(Source *source, size_t index, Syntax *syntax, Error *error);

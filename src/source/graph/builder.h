@@ -1,27 +1,11 @@
 /* What the passes of graph_build share. Private to src/source.
  *
- * The syntax tree is copied into an array in pre-order, where a node's descendants are the run
- * that follows it. Every pass is a loop over that array, so no depth of nesting uses stack. */
+ * Every pass is a loop over the array of the syntax tree, so no depth of nesting uses stack. */
 #pragma once
 
-#include "source/graph/grammar.h"
-#include "source/graph/graph.h"
+#include "source/parse/tree.h"
 
 #include <string.h>
-
-/* No node, symbol or point. */
-#define NONE UINT32_MAX
-
-typedef struct {
-    GrammarRole role;
-    GrammarField field;
-    uint32_t parent;
-    uint32_t end;      /* one past its last descendant */
-    uint32_t variable; /* the symbol of the variable that it reads or writes, or NONE */
-    uint32_t label;    /* the symbol of the label that it names, or NONE */
-    bool unevaluated;  /* never runs, like the operand of sizeof */
-    bool creates;      /* the declaration that gives an automatic variable its life */
-} TreeNode;
 
 /* A variable, a label, or another name that hides a variable. */
 typedef struct {

@@ -1,4 +1,4 @@
-/* Building a program graph: copy the syntax tree, then add each kind of edge in its own pass. */
+/* Building a program graph: parse the function, then add each kind of edge in its own pass. */
 #include "source/graph/builder.h"
 #include "source/reader.h"
 #include "source/syntax.h"
@@ -16,56 +16,23 @@ const char *edge_kind_name(EdgeKind kind)
     return names[kind];
 }
 
-/* Copies the node under the cursor, unless it is punctuation or the parser made it up. Returns
- * whether its children are to follow. */
-static bool copy_node(GraphBuilder *builder, const Syntax *syntax, const TSTreeCursor *cursor,
-                      uint32_t parent)
+static bool parse(GraphBuilder *builder, Source *source, size_t index, Error *error)
 {
-    TSNode node = ts_tree_cursor_current_node(cursor);
-    GrammarSymbol symbol = grammar_symbol(ts_node_symbol(node));
-    if (symbol.role == ROLE_PUNCTUATION)
+    Syntax syntax;
+    SyntaxTree tree;
+    if (!syntax_write(builder->scratch, source, index, &syntax, error))
         return false;
-    uint32_t start = ts_node_start_byte(node), length = ts_node_end_byte(node) - start;
-    if (length == 0)
-        return false;
-    bool is_leaf = symbol.role == ROLE_QUOTED || ts_node_child_count(node) == 0;
-    LIST_PUSH(
-        builder->arena, &builder->graph->nodes,
-        (GraphNode){
-            .type = symbol.type,
-            .line = syntax->lines[ts_node_start_point(node).row],
-            .token = is_leaf ? arena_copy(builder->arena, syntax->text + start, length) : NULL,
-        });
-    LIST_PUSH(builder->scratch, &builder->tree,
-              (TreeNode){
-                  .role = symbol.role,
-                  .field = grammar_field(ts_tree_cursor_current_field_id(cursor)),
-                  .parent = parent,
-                  .end = builder->tree.count + 1,
-                  .variable = NONE,
-                  .label = NONE,
-              });
-    return !is_leaf;
-}
-
-static bool copy_tree(GraphBuilder *builder, const Syntax *syntax, Error *error)
-{
-    TSTreeCursor cursor = ts_tree_cursor_new(syntax->definition);
-    uint32_t parent = NONE;
-    do {
-        if (copy_node(builder, syntax, &cursor, parent) &&
-            ts_tree_cursor_goto_first_child(&cursor)) {
-            parent = builder->tree.count - 1;
-            continue;
-        }
-        while (parent != NONE && !ts_tree_cursor_goto_next_sibling(&cursor)) {
-            ts_tree_cursor_goto_parent(&cursor);
-            builder->tree.items[parent].end = builder->tree.count;
-            parent = builder->tree.items[parent].parent;
-        }
-    } while (parent != NONE && builder->tree.count <= GRAPH_MAX_NODES);
-    ts_tree_cursor_delete(&cursor);
-    return builder->tree.count <= GRAPH_MAX_NODES ||
+    if (!tree_parse_directly(builder->arena, builder->scratch, &syntax, &tree)) {
+        if (!syntax_parse_written(source, index, &syntax, error))
+            return false;
+        tree = tree_copy(builder->arena, builder->scratch, &syntax);
+        ts_tree_delete(syntax.tree);
+    }
+    builder->graph->nodes.items = tree.nodes;
+    builder->tree.items = tree.places;
+    builder->graph->nodes.count = builder->graph->nodes.capacity = tree.count;
+    builder->tree.count = builder->tree.capacity = tree.count;
+    return tree.count <= GRAPH_MAX_NODES ||
            error_set(error, "its graph has more than %d nodes", GRAPH_MAX_NODES);
 }
 
@@ -82,10 +49,8 @@ static void link_syntax(GraphBuilder *builder)
     }
 }
 
-static bool run_passes(GraphBuilder *builder, const Syntax *syntax, Error *error)
+static bool run_passes(GraphBuilder *builder, Error *error)
 {
-    if (!copy_tree(builder, syntax, error))
-        return false;
     link_syntax(builder);
     builder_resolve_names(builder);
     if (!builder_trace_flow(builder, error)) /* needs the labels */
@@ -108,13 +73,8 @@ const Graph *graph_build(Arena *arena, Source *source, size_t index, Error *erro
     Arena scratch = {0};
     GraphBuilder builder = {
         .arena = arena, .scratch = &scratch, .graph = ARENA_NEW(arena, Graph, 1)};
-    Syntax syntax;
     bool ok = check_length(source_function(source, index), error) &&
-              syntax_parse(&scratch, source, index, &syntax, error);
-    if (ok) {
-        ok = run_passes(&builder, &syntax, error);
-        ts_tree_delete(syntax.tree);
-    }
+              parse(&builder, source, index, error) && run_passes(&builder, error);
     arena_free(&scratch);
     return ok ? builder.graph : NULL;
 }

@@ -102,4 +102,6 @@ typedef struct {
 
 /* Any thread may call these. */
 GrammarSymbol grammar_symbol(TSSymbol symbol);
+/* That of a node type that the grammar has. */
+GrammarSymbol grammar_symbol_named(const char *name);
 GrammarField grammar_field(TSFieldId field);

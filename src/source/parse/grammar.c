@@ -1,7 +1,7 @@
 /* Tables from tree-sitter's numbers to node types, roles and fields.
  *
  * They follow from the linked grammar alone, so they are filled once and never change. */
-#include "source/graph/grammar.h"
+#include "source/parse/grammar.h"
 
 #include "source/graph/graph.h"
 #include "source/syntax.h"
@@ -93,6 +93,17 @@ GrammarSymbol grammar_symbol(TSSymbol symbol)
     /* Tree-sitter numbers its ERROR from the top of the range. */
     return symbol < MAX_SYMBOLS ? get_tables()->symbols[symbol]
                                 : (GrammarSymbol){ERROR_TYPE, ROLE_OTHER};
+}
+
+GrammarSymbol grammar_symbol_named(const char *name)
+{
+    const Tables *known = get_tables();
+    const GrammarSymbol *symbol = known->symbols;
+    while (strcmp(known->type_names[symbol->type], name) != 0) {
+        symbol++;
+        assert(symbol < known->symbols + MAX_SYMBOLS);
+    }
+    return *symbol;
 }
 
 GrammarField grammar_field(TSFieldId field)
