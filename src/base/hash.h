@@ -1,4 +1,4 @@
-/* Digests of bytes: a quick one for tables and identities, and SHA-256 for checksums. */
+/* Digests of bytes: quick ones for identities and tables, and SHA-256 for checksums. */
 #pragma once
 
 #include <stddef.h>
@@ -8,6 +8,9 @@
  * hold these values, so the function never changes. */
 #define HASH_START UINT64_C(0xcbf29ce484222325)
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size);
+
+/* Takes eight bytes at a time. It is for tables in memory, and is never stored. */
+uint64_t hash_quickly(const void *bytes, size_t size);
 
 enum { SHA256_HEX_LENGTH = 64 };
 

@@ -14,7 +14,7 @@ struct MapEntry {
 static MapEntry *probe(const Map *map, const void *key, size_t size, uint64_t hash)
 {
     size_t mask = map->capacity - 1;
-    for (size_t i = (hash ^ hash >> 32) & mask;; i = (i + 1) & mask) {
+    for (size_t i = hash & mask;; i = (i + 1) & mask) {
         MapEntry *entry = &map->entries[i];
         if (!entry->key ||
             (entry->hash == hash && entry->size == size && memcmp(entry->key, key, size) == 0))
@@ -38,7 +38,7 @@ bool map_find(const Map *map, const void *key, size_t size, size_t *value)
 {
     if (map->count == 0)
         return false;
-    const MapEntry *entry = probe(map, key, size, hash_bytes(HASH_START, key, size));
+    const MapEntry *entry = probe(map, key, size, hash_quickly(key, size));
     if (entry->key && value)
         *value = entry->value;
     return entry->key != NULL;
@@ -48,7 +48,7 @@ size_t *map_slot(Arena *arena, Map *map, const void *key, size_t size, size_t fr
 {
     if (2 * map->count >= map->capacity)
         grow(arena, map);
-    uint64_t hash = hash_bytes(HASH_START, key, size);
+    uint64_t hash = hash_quickly(key, size);
     MapEntry *entry = probe(map, key, size, hash);
     if (!entry->key) {
         *entry = (MapEntry){arena_copy(arena, key, size), size, fresh, hash};

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { RELATION_COUNT = 2 * EDGE_KIND_COUNT };
+enum { RELATION_COUNT = 2 * EDGE_KIND_COUNT, USUAL_SYMBOLS = 5 /* of a node */ };
 
 size_t encode_structural_symbols(void)
 {
@@ -43,13 +43,25 @@ size_t encode_node(uint32_t symbols[MOST_STRUCTURAL_SYMBOLS], const GraphNode *n
 
 typedef LIST(uint32_t) Symbols;
 
+/* A function uses a few tokens again and again, so the latest are remembered by their hash. */
+enum { TOKENS_REMEMBERED = 256 };
+
+typedef struct {
+    const char *token; /* NULL in a free entry */
+    uint32_t count, ids[MOST_SUB_TOKENS];
+} EncodedToken;
+
 static void add_sub_tokens(Arena *arena, Symbols *symbols, const Vocabulary *vocabulary,
-                           const char *token)
+                           EncodedToken memory[TOKENS_REMEMBERED], const char *token)
 {
-    uint32_t ids[MOST_SUB_TOKENS];
-    size_t count = vocabulary_encode(vocabulary, token, ids, MOST_SUB_TOKENS);
-    for (size_t i = 0; i < count; i++)
-        LIST_PUSH(arena, symbols, (uint32_t)encode_structural_symbols() + ids[i]);
+    EncodedToken *known = &memory[hash_quickly(token, strlen(token)) % TOKENS_REMEMBERED];
+    if (!known->token || strcmp(known->token, token) != 0) {
+        known->token = token;
+        known->count = (uint32_t)vocabulary_encode(vocabulary, token, known->ids, MOST_SUB_TOKENS);
+    }
+    uint32_t first = (uint32_t)encode_structural_symbols();
+    for (size_t i = 0; i < known->count; i++)
+        LIST_PUSH(arena, symbols, first + known->ids[i]);
 }
 
 void encode_links(Arena *arena, Arena *scratch, const Link *links, size_t count, size_t node_count,
@@ -94,7 +106,9 @@ GgnnInput encode_graph(Arena *arena, Arena *scratch, const Graph *graph, int lin
     const NodeFeatureSet *features =
         architecture->paper_embedding ? NULL : node_features_find(scratch, graph);
     uint32_t *starts = ARENA_NEW(arena, uint32_t, count + 1);
-    Symbols symbols = {0};
+    Symbols symbols = {ARENA_NEW(scratch, uint32_t, (USUAL_SYMBOLS * count)),
+                       .capacity = USUAL_SYMBOLS * count};
+    EncodedToken memory[TOKENS_REMEMBERED] = {0};
     for (size_t i = 0; i < count; i++) {
         const GraphNode *node = &graph->nodes.items[i];
         uint32_t structural[MOST_STRUCTURAL_SYMBOLS];
@@ -104,7 +118,7 @@ GgnnInput encode_graph(Arena *arena, Arena *scratch, const Graph *graph, int lin
         for (size_t j = 0; j < own; j++)
             LIST_PUSH(scratch, &symbols, structural[j]);
         if (node->token)
-            add_sub_tokens(scratch, &symbols, vocabulary, node->token);
+            add_sub_tokens(scratch, &symbols, vocabulary, memory, node->token);
         starts[i + 1] = (uint32_t)symbols.count;
     }
     const void *kept = arena_copy(arena, symbols.items, symbols.count * sizeof *symbols.items);

@@ -1,6 +1,7 @@
 /* The inside of a Source, which source.c fills and syntax.c uses. */
 #pragma once
 
+#include "source/cpp/file_facts.h"
 #include "source/cpp/header_cache.h"
 #include "source/cpp/relex.h"
 #include "source/repair/definition.h"
@@ -29,6 +30,8 @@ struct Source {
     Words words;
     HeaderCache cache;
     Lexed lexed;
+    FileFacts own_files, *files; /* the latter are its own, or those of the source that it joins */
+    bool has_steady_files;
     TSParser *parser; /* made on first use */
     /* Reads the file with its headers' code. It has words of its own, so that what it learns of
      * types and macros changes no graph of the file's own functions. */

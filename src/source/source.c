@@ -110,7 +110,7 @@ static TokenList prepare_code(SourceReader *reader, const ActiveRegion *region, 
     expand_macros(&source->arena, &source->words, TOKEN_SPAN(region->tokens), EXPAND_FILE_SCOPE,
                   &reader->fuel, &code);
     definitions_drop_noise(scratch, &code);
-    definitions_mark_types(TOKEN_SPAN(code));
+    definitions_count_types(&source->words, TOKEN_SPAN(code), 1);
     arena_reset(scratch);
     return code;
 }
@@ -185,7 +185,16 @@ static uint64_t hash_context(const SourceReader *reader)
 
 Source *source_create(void)
 {
-    return heap_alloc(1, sizeof(Source));
+    Source *source = heap_alloc(1, sizeof(Source));
+    source->files = &source->own_files;
+    return source;
+}
+
+Source *source_create_for_steady_files(void)
+{
+    Source *source = source_create();
+    source->has_steady_files = true;
+    return source;
 }
 
 /* Half-typed names and old versions of headers pile up among the words. */
@@ -194,6 +203,8 @@ static void forget_reading(Source *source)
     arena_reset(&source->arena);
     memset(&source->entries, 0, sizeof source->entries);
     source->headers = (Stamps){0};
+    if (!source->has_steady_files || arena_size(&source->own_files.arena) > SPARE_BYTES)
+        file_facts_forget(&source->own_files);
     if (arena_size(&source->lasting) >= source->allowance) {
         arena_free(&source->lasting);
         lexed_free(&source->lexed);
@@ -201,11 +212,7 @@ static void forget_reading(Source *source)
         source->cache = (HeaderCache){&source->words};
         source->allowance = 0;
     }
-    for (size_t i = 0; i < source->words.all.count; i++) {
-        Word *word = source->words.all.items[i];
-        *word =
-            (Word){word->text, word->standard, word->hash, word->size, word->kind, word->symbol};
-    }
+    words_forget_reading(&source->words);
 }
 
 static void end_reading(SourceReader *reader)
@@ -269,6 +276,7 @@ StringList source_add_included(Source *source, const char *bytes, size_t size,
     Source *joining = source->joining = source->joining ? source->joining : source_create();
     forget_reading(joining);
     joining->path = source->path;
+    joining->files = source->files;
     SourceReader reader = {.source = joining};
     JoinedCode joined = {0};
     if (lex_file(&reader, bytes, size, &(Error){0}))
@@ -310,6 +318,7 @@ void source_close(Source *source)
     arena_free(&source->arena);
     arena_free(&source->lasting);
     lexed_free(&source->lexed);
+    file_facts_forget(&source->own_files);
     free(source);
 }
 
@@ -346,7 +355,7 @@ uint64_t source_digest(const Source *source, size_t index)
     for (size_t i = 0; i < definition->tokens.count; i++) {
         const Token *token = &definition->tokens.items[i];
         uint32_t place = (uint32_t)(token->line - function->line) << 3 | token->spaced << 2 |
-                         token->starts_line << 1 | token->word->names_type;
+                         token->starts_line << 1 | (token->word->type_uses > 0);
         digest = mix(digest + place, token->word->hash);
     }
     return digest;

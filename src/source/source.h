@@ -50,6 +50,9 @@ Source *source_parse(const char *path, const char *bytes, size_t size, const Sou
 Source *source_open(const char *path, const SourceOptions *options, Error *error);
 /* One with no functions yet. */
 Source *source_create(void);
+/* The same for one pass over many files, during which no header is to change or appear. It does not
+ * ask the system about each again. */
+Source *source_create_for_steady_files(void);
 /* Puts another file, or another version, in its place, just as source_parse would read it. That is
  * quicker, since the lines and headers that have not changed are not lexed again. A failure leaves
  * no functions.

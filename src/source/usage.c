@@ -2,6 +2,7 @@
  * hide a call or paste its name together. */
 #include "source/usage.h"
 
+#include "base/map.h"
 #include "source/cpp/expand.h"
 
 enum { FUEL = 16 << 20 };

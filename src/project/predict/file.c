@@ -185,7 +185,7 @@ void predict_file(PredictJob *job, PredictWorker *worker, FileTask *task)
     const FileHook *hook = job->request->hook;
     Error error;
     Bytes text;
-    worker->source = worker->source ? worker->source : source_create();
+    worker->source = worker->source ? worker->source : source_create_for_steady_files();
     if (!input->problem && input_read(&own, input->path, &text, &error) &&
         source_read(worker->source, file, text.bytes, text.size, &task->options, &error)) {
         if (!file_task_is_header(task))

@@ -128,11 +128,11 @@ static bool find_arguments(Expander *expander, MacroUse *use)
     return use->arguments.count == wanted;
 }
 
-static bool has_plain_arguments(const MacroUse *use)
+static bool has_plain_arguments(Words *words, const MacroUse *use)
 {
     for (size_t i = 0; i + use->macro->variadic < use->arguments.count; i++) {
-        MacroShape shape =
-            macro_argument_shape(TOKEN_SPAN(use->arguments.items[i].written), use->name.line);
+        MacroShape shape = macro_argument_shape(words, TOKEN_SPAN(use->arguments.items[i].written),
+                                                use->name.line);
         if (shape != SHAPE_EXPRESSION)
             return false;
     }
@@ -146,9 +146,9 @@ static bool reads_as_written(const Expander *expander, const MacroUse *use)
     const Token *previous = span_at(TOKEN_SPAN(*expander->out), expander->out->count - 1);
     bool is_statement = token_symbol(next) == ';' && !token_is_operand(previous);
     Macro *macro = use->macro;
-    if (!has_plain_arguments(use))
+    if (!has_plain_arguments(expander->work->words, use))
         return false;
-    switch (macro_shape(macro, use->name.line)) {
+    switch (macro_shape(expander->work->words, macro, use->name.line)) {
     case SHAPE_EMPTY:
         return macro->takes_arguments && is_statement;
     case SHAPE_EXPRESSION:
@@ -311,13 +311,18 @@ static void replace(Expander *expander, MacroUse *use)
     for (size_t i = 0; i < use->length; i++)
         take(expander);
     TokenList result = {0};
-    substitute(expander, use, TOKEN_SPAN(use->macro->body), &result);
+    substitute(expander, use, use->macro->body, &result);
     if (result.count)
         result.items[0].spaced = use->name.spaced;
     LIST_PUSH(scratch, &expander->replacements, (Replacement){use->macro, expander->pending.count});
     use->macro->expanding = true;
     for (size_t i = result.count; i-- > 0;)
         LIST_PUSH(scratch, &expander->pending, result.items[i]);
+}
+
+static bool may_take_operand(const Token *token)
+{
+    return token->word->text[0] == '_' || token_is(token, "defined");
 }
 
 /* Passes on what `defined` or a `__has_...` test asks about. */
@@ -351,7 +356,7 @@ static void expand_next(Expander *expander)
         }
     }
     emit(expander, token);
-    if (expander->mode == EXPAND_ALL)
+    if (expander->mode == EXPAND_ALL && may_take_operand(&token))
         keep_operand(expander, &token);
 }
 
@@ -379,13 +384,18 @@ static void expand_use(Expander *expander)
     work->overflowed = false;
 }
 
+static bool is_inert(const Token *token, ExpandMode mode)
+{
+    return token->word->macros.count == 0 && (mode != EXPAND_ALL || !may_take_operand(token));
+}
+
 void expand_macros(Arena *arena, Words *words, TokenSpan tokens, ExpandMode mode, size_t *fuel,
                    TokenList *out)
 {
     Work work = {.words = words, .fuel = fuel};
     Expander expander = {.work = &work, .mode = mode, .input = tokens, .arena = arena, .out = out};
     while (expander.at < tokens.count)
-        if (mode != EXPAND_ALL && tokens.items[expander.at].word->macros.count == 0)
+        if (is_inert(&tokens.items[expander.at], mode))
             emit(&expander, tokens.items[expander.at++]);
         else
             expand_use(&expander);

@@ -1,7 +1,5 @@
 #include "source/cpp/include_folders.h"
 
-#include "base/files/file.h"
-
 #include <string.h>
 
 static const char *standard[] = {"/usr/local/include", "/usr/include/x86_64-linux-gnu",
@@ -26,16 +24,23 @@ static bool is_below(const char *folder, const char *path)
     return length > 0 && strncmp(path, folder, length) == 0 && path[length] == '/';
 }
 
-bool header_is_own(const char *path, const char *includer, const StringList *system_folders)
+bool header_is_own_by(FileFacts *facts, const char *path, const char *includer,
+                      const StringList *system_folders)
 {
-    Arena scratch = {0};
-    path = file_resolve(&scratch, path);
-    includer = file_resolve(&scratch, includer);
+    path = file_facts_resolve(facts, path);
+    includer = file_facts_resolve(facts, includer);
     bool is_own = path && !is_installed(path, includer);
     for (size_t i = 0; is_own && i < system_folders->count; i++) {
-        const char *folder = file_resolve(&scratch, system_folders->items[i]);
+        const char *folder = file_facts_resolve(facts, system_folders->items[i]);
         is_own = !is_below(folder, path) || is_below(folder, includer);
     }
-    arena_free(&scratch);
+    return is_own;
+}
+
+bool header_is_own(const char *path, const char *includer, const StringList *system_folders)
+{
+    FileFacts facts = {0};
+    bool is_own = header_is_own_by(&facts, path, includer, system_folders);
+    file_facts_forget(&facts);
     return is_own;
 }

@@ -23,7 +23,7 @@ static size_t read_parameters(Arena *arena, TokenSpan definition, Macro *macro)
     return NO_TOKEN;
 }
 
-void macro_define(Arena *arena, TokenSpan definition, int line, bool from_system)
+void macro_define(Arena *arena, Words *words, TokenSpan definition, int line, bool from_system)
 {
     const Token *name = span_at(definition, 0), *after = span_at(definition, 1);
     Macro macro = {.from_system = from_system,
@@ -31,24 +31,23 @@ void macro_define(Arena *arena, TokenSpan definition, int line, bool from_system
     size_t start = macro.takes_arguments ? read_parameters(arena, definition, &macro) : 1;
     if (!token_is_identifier(name) || start == NO_TOKEN)
         return;
-    macro.body.count = macro.body.capacity = definition.count - start;
-    macro.body.items = ARENA_NEW(arena, Token, macro.body.count);
-    memcpy(macro.body.items, definition.items + start, macro.body.count * sizeof(Token));
-    macro_restore(arena, name->word, &macro, line);
+    macro.body = (TokenSpan){definition.items + start, definition.count - start};
+    macro_restore(arena, words, name->word, &macro, line);
 }
 
-void macro_remove(Arena *arena, TokenSpan name, int line)
+void macro_remove(Arena *arena, Words *words, TokenSpan name, int line)
 {
     Word *word = span_at(name, 0)->word;
     if (macro_find(word, line))
-        macro_restore(arena, word, NULL, line);
+        macro_restore(arena, words, word, NULL, line);
 }
 
-void macro_restore(Arena *arena, Word *name, const Macro *earlier, int line)
+void macro_restore(Arena *arena, Words *words, Word *name, const Macro *earlier, int line)
 {
     Macro *macro = ARENA_NEW(arena, Macro, 1);
     *macro = earlier ? *earlier : (Macro){.removed = true};
     macro->line = line;
+    words_note(words, name);
     LIST_PUSH(arena, &name->macros, macro);
 }
 
@@ -76,7 +75,7 @@ size_t macro_parameter(const Macro *macro, const Token *token)
                                                              : NO_TOKEN;
 }
 
-static MacroShape shape_of_macro(Macro *macro, int line, int depth);
+static MacroShape shape_of_macro(Words *words, Macro *macro, int line, int depth);
 
 static bool is_control(TokenSpan span, size_t at)
 {
@@ -115,7 +114,8 @@ static MacroShape shape_of_outer_token(TokenSpan span, size_t at, bool in_condit
     return SHAPE_EXPRESSION;
 }
 
-static MacroShape shape_of_span(TokenSpan span, const Macro *owner, int line, int depth)
+static MacroShape shape_of_span(Words *words, TokenSpan span, const Macro *owner, int line,
+                                int depth)
 {
     if (span.count == 0)
         return SHAPE_EMPTY;
@@ -130,7 +130,7 @@ static MacroShape shape_of_span(TokenSpan span, const Macro *owner, int line, in
             nesting ? SHAPE_EXPRESSION : shape_of_outer_token(span, i, in_conditional);
         Macro *inner = macro_find(token->word, line);
         if (inner && !(owner && macro_parameter(owner, token) != NO_TOKEN)) {
-            MacroShape nested = shape_of_macro(inner, line, depth + 1);
+            MacroShape nested = shape_of_macro(words, inner, line, depth + 1);
             if (nesting == 0 && nested == SHAPE_EMPTY)
                 part = SHAPE_SYNTAX;
             else if (nesting == 0 || (nested == SHAPE_CONTROL && !inner->from_system))
@@ -145,22 +145,23 @@ static MacroShape shape_of_span(TokenSpan span, const Macro *owner, int line, in
     return nesting ? SHAPE_SYNTAX : shape;
 }
 
-static MacroShape shape_of_macro(Macro *macro, int line, int depth)
+static MacroShape shape_of_macro(Words *words, Macro *macro, int line, int depth)
 {
     if (macro->shape == SHAPE_UNKNOWN) {
         macro->shape = SHAPE_EXPRESSION; /* what it is inside itself */
+        LIST_PUSH(words->arena, &words->shaped, macro);
         if (depth < DEEPEST_SHAPE)
-            macro->shape = shape_of_span(TOKEN_SPAN(macro->body), macro, line, depth);
+            macro->shape = shape_of_span(words, macro->body, macro, line, depth);
     }
     return macro->shape;
 }
 
-MacroShape macro_shape(Macro *macro, int line)
+MacroShape macro_shape(Words *words, Macro *macro, int line)
 {
-    return shape_of_macro(macro, line, 0);
+    return shape_of_macro(words, macro, line, 0);
 }
 
-MacroShape macro_argument_shape(TokenSpan argument, int line)
+MacroShape macro_argument_shape(Words *words, TokenSpan argument, int line)
 {
-    return shape_of_span(argument, NULL, line, 0);
+    return shape_of_span(words, argument, NULL, line, 0);
 }

@@ -18,18 +18,20 @@ struct Macro {
     int line; /* a header's macros have the line of the #include */
     bool removed, takes_arguments, variadic;
     bool from_system;
-    TokenList parameters, body;
+    TokenList parameters;
+    TokenSpan body;
 
     MacroShape shape; /* found on first use */
     bool expanding;   /* so that it does not expand inside itself */
     bool runaway;     /* it passed the size limit once, and now stays as written */
 };
 
-/* These take what follows the directive's name, and ignore a malformed directive. */
-void macro_define(Arena *arena, TokenSpan definition, int line, bool from_system);
-void macro_remove(Arena *arena, TokenSpan name, int line);
+/* These take what follows the directive's name, and ignore a malformed directive. A macro lives in
+ * `arena`, and points into `definition`. */
+void macro_define(Arena *arena, Words *words, TokenSpan definition, int line, bool from_system);
+void macro_remove(Arena *arena, Words *words, TokenSpan name, int line);
 /* Makes an earlier definition, or none if NULL, hold again. */
-void macro_restore(Arena *arena, Word *name, const Macro *earlier, int line);
+void macro_restore(Arena *arena, Words *words, Word *name, const Macro *earlier, int line);
 
 /* The macro that `name` means on `line`, or NULL. */
 Macro *macro_find(const Word *name, int line);
@@ -37,5 +39,5 @@ Macro *macro_find(const Word *name, int line);
 size_t macro_parameter(const Macro *macro, const Token *token);
 
 /* The shape of a macro's body or of an argument, given the macros that hold on `line`. */
-MacroShape macro_shape(Macro *macro, int line);
-MacroShape macro_argument_shape(TokenSpan argument, int line);
+MacroShape macro_shape(Words *words, Macro *macro, int line);
+MacroShape macro_argument_shape(Words *words, TokenSpan argument, int line);

@@ -103,9 +103,12 @@ static bool is_listed(const char *word, const char *list)
 static void put_definition(Buffer *directives, const char *text, size_t size)
 {
     const char *equals = memchr(text, '=', size);
-    int name = (int)(equals ? (size_t)(equals - text) : size);
-    buffer_format(directives, "#define %.*s %.*s\n", name, text, equals ? (int)size - name - 1 : 1,
-                  equals ? equals + 1 : "1");
+    size_t name = equals ? (size_t)(equals - text) : size;
+    buffer_put(directives, "#define ");
+    buffer_append(directives, text, name);
+    buffer_put_char(directives, ' ');
+    buffer_append(directives, equals ? equals + 1 : "1", equals ? size - name - 1 : 1);
+    buffer_put_char(directives, '\n');
 }
 
 static void put_table(Buffer *directives, const char *table)

@@ -23,8 +23,8 @@ typedef struct {
     bool is_system, is_loaded, once;
     uint64_t stamp;
     size_t size;
-    TokenSpan directives;
-    TokenSpan written; /* all its tokens, if its code is to be joined */
+    Directives directives;
+    bool is_joined; /* its directives then come with its code */
     int readings;
 } IncludedHeader;
 
@@ -39,8 +39,9 @@ typedef struct {
     Words *words;
     StringList folders;
     size_t user_folders;
-    Map header_places, path_places;
-    LIST(IncludedHeader *) headers, found;
+    FileFacts *files;
+    Map header_places;
+    LIST(IncludedHeader *) headers;
     LIST(PushedMacro) pushed;
     RegionList regions;
     int line; /* in the user's file */
@@ -50,7 +51,7 @@ typedef struct {
     JoinedCode *joined; /* or NULL. With it, `line` is a joined line */
     /* For a header that is read through a file that includes it: */
     IncludedHeader *awaited;
-    TokenSpan awaited_tokens;
+    Directives awaited_directives;
     bool is_done;
 } Preprocessor;
 
@@ -67,44 +68,42 @@ typedef struct {
     JoinCursor cursor; /* it has no inclusion unless the code is joined */
 } FileScan;
 
-static void read_file(Preprocessor *state, IncludedHeader *header, TokenSpan tokens);
+static void read_file(Preprocessor *state, IncludedHeader *header, Directives directives);
 
 static TokenSpan expand_directive(Preprocessor *state, TokenSpan tokens)
 {
-    TokenList here = {0}, expanded = {0};
+    Token *here = ARENA_NEW(&state->scratch, Token, tokens.count);
     for (size_t i = 0; i < tokens.count; i++) {
-        LIST_PUSH(&state->scratch, &here, tokens.items[i]);
-        here.items[i].line = state->line;
+        here[i] = tokens.items[i];
+        here[i].line = state->line;
     }
-    expand_macros(&state->scratch, state->words, TOKEN_SPAN(here), EXPAND_ALL, &state->fuel,
-                  &expanded);
+    TokenList expanded = {0};
+    expand_macros(&state->scratch, state->words, (TokenSpan){here, tokens.count}, EXPAND_ALL,
+                  &state->fuel, &expanded);
     return TOKEN_SPAN(expanded);
 }
 
 static void read_builtin(Preprocessor *state, const Buffer *directives, bool is_system)
 {
     IncludedHeader header = {.path = "", .is_system = is_system};
-    TokenSpan tokens =
-        lex_directives(state->arena, lexer_start_text(state->words, buffer_text(directives)));
     state->depth++;
-    read_file(state, &header, tokens);
+    read_file(state, &header, header_builtin(&state->source->cache, buffer_text(directives)));
     state->depth--;
 }
 
 /* Only a regular file with something in it is ever opened: a pipe or a device might never end. */
-static IncludedHeader *look_at(Preprocessor *state, const char *path, size_t next_folder,
-                               bool is_system)
+static IncludedHeader *header_at(Preprocessor *state, const char *path, size_t next_folder,
+                                 bool is_system)
 {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    const FileFact *file = file_facts_find(state->files, path);
+    if (!file->is_regular)
         return NULL;
-    uint64_t key[] = {status.st_dev, status.st_ino};
-    size_t place =
-        *map_slot(state->arena, &state->header_places, key, sizeof key, state->headers.count);
+    size_t place = *map_slot(state->arena, &state->header_places, file->identity,
+                             sizeof file->identity, state->headers.count);
     if (place == state->headers.count) {
         IncludedHeader *header = ARENA_NEW(state->arena, IncludedHeader, 1);
         *header = (IncludedHeader){arena_string(state->arena, path), next_folder, is_system,
-                                   .stamp = file_stamp_of(&status), (size_t)status.st_size};
+                                   .stamp = file->stamp, file->size};
         Source *source = state->source;
         if (!is_system)
             LIST_PUSH(&source->arena, &source->headers.list,
@@ -114,27 +113,26 @@ static IncludedHeader *look_at(Preprocessor *state, const char *path, size_t nex
     return state->headers.items[place];
 }
 
-/* The system is asked about each path once. */
-static IncludedHeader *header_at(Preprocessor *state, const char *path, size_t next_folder,
-                                 bool is_system)
-{
-    size_t place =
-        *map_slot(state->arena, &state->path_places, path, strlen(path), state->found.count);
-    if (place == state->found.count)
-        LIST_PUSH(state->arena, &state->found, look_at(state, path, next_folder, is_system));
-    return state->found.items[place];
-}
-
 typedef struct {
     const char *name;
     bool quoted, next;
 } Include;
 
+static const char *path_in(Preprocessor *state, size_t folder, const char *name)
+{
+    const char *start = state->folders.items[folder];
+    char *path = arena_alloc(&state->scratch, strlen(start) + 1 + strlen(name) + 1, 1);
+    stpcpy(stpcpy(stpcpy(path, start), "/"), name);
+    return path;
+}
+
 static const char *path_beside(Preprocessor *state, const IncludedHeader *from, const char *name)
 {
     const char *slash = strrchr(from->path, '/');
-    int folder = slash ? (int)(slash + 1 - from->path) : 0;
-    return arena_format(&state->scratch, "%.*s%s", folder, from->path, name);
+    size_t folder = slash ? (size_t)(slash + 1 - from->path) : 0;
+    char *path = arena_alloc(&state->scratch, folder + strlen(name) + 1, 1);
+    stpcpy(mempcpy(path, from->path, folder), name);
+    return path;
 }
 
 /* The build may yet make it. */
@@ -144,8 +142,7 @@ static void note_missing(Preprocessor *state, const IncludedHeader *from, Includ
     if (include.quoted && source->headers.list.count < MOST_NOTED)
         stamps_add(&source->arena, &source->headers, path_beside(state, from, include.name));
     for (size_t i = 0; i < state->user_folders && source->headers.list.count < MOST_NOTED; i++)
-        stamps_add(&source->arena, &source->headers,
-                   arena_format(&state->scratch, "%s/%s", state->folders.items[i], include.name));
+        stamps_add(&source->arena, &source->headers, path_in(state, i, include.name));
 }
 
 static IncludedHeader *find_header(Preprocessor *state, const IncludedHeader *from, Include include)
@@ -159,9 +156,7 @@ static IncludedHeader *find_header(Preprocessor *state, const IncludedHeader *fr
         header = header_at(state, path_beside(state, from, include.name), from->next_folder,
                            from->is_system);
     for (size_t i = include.next ? from->next_folder : 0; !header && i < state->folders.count; i++)
-        header = header_at(
-            state, arena_format(&state->scratch, "%s/%s", state->folders.items[i], include.name),
-            i + 1, i >= state->user_folders);
+        header = header_at(state, path_in(state, i, include.name), i + 1, i >= state->user_folders);
     return header;
 }
 
@@ -183,9 +178,9 @@ static Include read_include(Preprocessor *state, TokenSpan tokens, bool next)
 
 static void load_header(Preprocessor *state, IncludedHeader *header)
 {
-    bool is_joined =
-        state->joined && !header->is_system &&
-        header_is_own(header->path, state->source->path, &state->options->system_folders);
+    bool is_joined = state->joined && !header->is_system &&
+                     header_is_own_by(state->files, header->path, state->source->path,
+                                      &state->options->system_folders);
     HeaderText text = {0};
     if (state->header_bytes < HEADER_BYTES && header->size > 0 && header->size <= LARGEST_HEADER) {
         state->header_bytes += header->size;
@@ -194,7 +189,7 @@ static void load_header(Preprocessor *state, IncludedHeader *header)
     if (is_joined && header->size > 0 && !text.is_read)
         LIST_PUSH(state->arena, &state->joined->unread, header->path);
     header->directives = text.directives;
-    header->written = text.written;
+    header->is_joined = is_joined;
     header->is_loaded = true;
 }
 
@@ -203,7 +198,7 @@ static void read_awaited(Preprocessor *state)
 {
     int depth = state->depth;
     state->depth = 0;
-    read_file(state, state->awaited, state->awaited_tokens);
+    read_file(state, state->awaited, state->awaited_directives);
     state->depth = depth;
     state->is_done = true;
 }
@@ -278,22 +273,23 @@ static bool evaluate(Preprocessor *state, const IncludedHeader *from, TokenSpan 
     return condition_holds(TOKEN_SPAN(answered));
 }
 
-static bool branch_holds(Preprocessor *state, const IncludedHeader *from, const Token *name,
+static bool branch_holds(Preprocessor *state, const IncludedHeader *from, DirectiveKind kind,
                          TokenSpan rest)
 {
-    if (token_is(name, "else"))
+    if (kind == DIRECTIVE_ELSE)
         return true;
-    if (token_among(name, "if elif"))
+    if (kind == DIRECTIVE_IF || kind == DIRECTIVE_ELIF)
         return evaluate(state, from, rest);
-    return is_defined(state, span_at(rest, 0)) == token_among(name, "ifdef elifdef");
+    return is_defined(state, span_at(rest, 0)) ==
+           (kind == DIRECTIVE_IFDEF || kind == DIRECTIVE_ELIFDEF);
 }
 
-static void enter_branch(Preprocessor *state, FileScan *reading, const Token *name, TokenSpan rest)
+static void enter_branch(Preprocessor *state, FileScan *reading, DirectiveKind kind, TokenSpan rest)
 {
     Conditional *conditional = &reading->open.items[reading->open.count - 1];
     size_t outer = conditional->outer;
     if (!conditional->taken && (outer ? !token_is(span_at(rest, 0), "0")
-                                      : branch_holds(state, reading->header, name, rest))) {
+                                      : branch_holds(state, reading->header, kind, rest))) {
         conditional->taken = true;
         reading->region = outer;
     } else if (state->depth) {
@@ -325,46 +321,44 @@ static void run_pragma(Preprocessor *state, IncludedHeader *header, TokenSpan re
     for (size_t i = state->pushed.count; i-- > 0;) {
         PushedMacro *pushed = &state->pushed.items[i];
         if (pushed->name == name.word) {
-            macro_restore(&state->source->arena, name.word, pushed->macro, state->line);
+            macro_restore(&state->source->arena, state->words, name.word, pushed->macro,
+                          state->line);
             memmove(pushed, pushed + 1, (--state->pushed.count - i) * sizeof *pushed);
             return;
         }
     }
 }
 
-static void run_active_directive(Preprocessor *state, IncludedHeader *header, const Token *name,
+static void run_active_directive(Preprocessor *state, IncludedHeader *header, DirectiveKind kind,
                                  TokenSpan rest)
 {
-    if (token_is(name, "define")) {
-        macro_define(&state->source->arena, rest, state->line, header->is_system);
-    } else if (token_is(name, "undef")) {
-        macro_remove(&state->source->arena, rest, state->line);
-    } else if (token_is(name, "pragma")) {
+    Arena *arena = &state->source->arena;
+    if (kind == DIRECTIVE_DEFINE) {
+        macro_define(arena, state->words, rest, state->line, header->is_system);
+    } else if (kind == DIRECTIVE_UNDEF) {
+        macro_remove(arena, state->words, rest, state->line);
+    } else if (kind == DIRECTIVE_PRAGMA) {
         run_pragma(state, header, rest);
-    } else if (token_among(name, "include include_next")) {
+    } else if (kind == DIRECTIVE_INCLUDE || kind == DIRECTIVE_INCLUDE_NEXT) {
         if (token_is_name(span_at(rest, 0)))
             rest = expand_directive(state, rest);
-        include_header(state, header, read_include(state, rest, token_is(name, "include_next")));
+        include_header(state, header, read_include(state, rest, kind == DIRECTIVE_INCLUDE_NEXT));
     }
 }
 
-static void run_directive(Preprocessor *state, FileScan *reading, TokenSpan line)
+static void run_directive(Preprocessor *state, FileScan *reading, DirectiveKind kind,
+                          TokenSpan line)
 {
-    const Token *name = span_at(line, 1);
     TokenSpan rest = span_slice(line, 2, line.count);
-    if (reading->region != 0 && *name->word->text != 'i' && *name->word->text != 'e')
-        return; /* it is switched off, and no conditional */
     arena_reset(&state->scratch);
-    if (token_among(name, "if ifdef ifndef")) {
+    if (directive_opens_conditional(kind))
         LIST_PUSH(state->arena, &reading->open, (Conditional){.outer = reading->region});
-        enter_branch(state, reading, name, rest);
-    } else if (reading->open.count && token_among(name, "elif elifdef elifndef else")) {
-        enter_branch(state, reading, name, rest);
-    } else if (reading->open.count && token_is(name, "endif")) {
+    if (reading->open.count && directive_opens_branch(kind))
+        enter_branch(state, reading, kind, rest);
+    else if (reading->open.count && kind == DIRECTIVE_ENDIF)
         reading->region = reading->open.items[--reading->open.count].outer;
-    } else if (reading->region == 0) {
-        run_active_directive(state, reading->header, name, rest);
-    }
+    else if (reading->region == 0)
+        run_active_directive(state, reading->header, kind, rest);
 }
 
 static void start_joining(Preprocessor *state, FileScan *reading)
@@ -376,7 +370,7 @@ static void start_joining(Preprocessor *state, FileScan *reading)
     }
     Inclusion *inclusion = ARENA_NEW(state->arena, Inclusion, 1);
     *inclusion = (Inclusion){header->path == state->source->path ? NULL : header->path,
-                             header->written, header->readings};
+                             header->directives.tokens, header->readings};
     reading->cursor.stretch.inclusion = inclusion;
     joined_resume(state->arena, state->joined, &reading->cursor, 0, state->line);
 }
@@ -389,43 +383,51 @@ static void join_code(Preprocessor *state, const FileScan *reading, size_t end, 
     state->line = line + reading->cursor.stretch.shift;
 }
 
-static void run_joined_directive(Preprocessor *state, FileScan *reading, TokenSpan directive)
+static void run_joined_directive(Preprocessor *state, FileScan *reading, DirectiveKind kind,
+                                 TokenSpan directive)
 {
     const Token *last = &directive.items[directive.count - 1];
     size_t stretches = state->joined->stretches.count;
     join_code(state, reading, directive.items->index, last->line);
     reading->cursor.next = (size_t)last->index + 1;
-    run_directive(state, reading, directive);
+    run_directive(state, reading, kind, directive);
     if (state->joined->stretches.count > stretches)
         joined_resume(state->arena, state->joined, &reading->cursor, last->line, state->line);
 }
 
-static void read_file(Preprocessor *state, IncludedHeader *header, TokenSpan tokens)
+/* Only the user's file has its code kept in regions. */
+static void keep_code(Preprocessor *state, const FileScan *reading, TokenSpan code)
+{
+    for (size_t i = 0; state->depth == 0 && i < code.count; i++)
+        LIST_PUSH(state->arena, &state->regions.items[reading->region].tokens, code.items[i]);
+}
+
+static void read_file(Preprocessor *state, IncludedHeader *header, Directives directives)
 {
     FileScan reading = {.header = header};
-    TokenSpan written = header->written;
-    if (written.count > 0)
+    TokenSpan tokens = directives.tokens;
+    if (header->is_joined && tokens.count > 0)
         start_joining(state, &reading);
     header->readings++;
-    state->header_tokens += state->depth ? tokens.count : 0;
-    for (size_t i = 0; i < tokens.count && !state->is_done;) {
-        const Token *token = &tokens.items[i];
-        size_t start = i++;
-        if (token->starts_line && token_symbol(token) == '#') {
-            while (i < tokens.count && !tokens.items[i].starts_line)
-                i++;
-            if (state->depth == 0)
-                state->line = token->line;
-            if (reading.cursor.stretch.inclusion)
-                run_joined_directive(state, &reading, span_slice(tokens, start, i));
-            else
-                run_directive(state, &reading, span_slice(tokens, start, i));
-        } else if (state->depth == 0) {
-            LIST_PUSH(state->arena, &state->regions.items[reading.region].tokens, *token);
-        }
+    state->header_tokens += state->depth ? directives.size : 0;
+    size_t code = 0;
+    for (size_t i = 0; i < directives.count && !state->is_done;) {
+        const Directive *directive = &directives.items[i];
+        TokenSpan line = span_slice(tokens, directive->start, directive->end);
+        keep_code(state, &reading, span_slice(tokens, code, directive->start));
+        code = directive->end;
+        if (state->depth == 0)
+            state->line = line.items->line;
+        if (reading.cursor.stretch.inclusion)
+            run_joined_directive(state, &reading, directive->kind, line);
+        else
+            run_directive(state, &reading, directive->kind, line);
+        i = reading.region == NO_TOKEN ? directive->branch_end : i + 1;
     }
-    if (written.count > 0 && reading.cursor.stretch.inclusion)
-        join_code(state, &reading, written.count, written.items[written.count - 1].line);
+    if (!state->is_done)
+        keep_code(state, &reading, span_slice(tokens, code, tokens.count));
+    if (reading.cursor.stretch.inclusion)
+        join_code(state, &reading, tokens.count, tokens.items[tokens.count - 1].line);
 }
 
 static void read_options(Preprocessor *state, const SourceOptions *options)
@@ -445,11 +447,11 @@ static void read_options(Preprocessor *state, const SourceOptions *options)
 }
 
 /* False if the includer never comes to the file, as after an edit. */
-static bool read_through_includer(Preprocessor *state, TokenSpan tokens)
+static bool read_through_includer(Preprocessor *state, Directives directives)
 {
     IncludedHeader *includer = header_at(state, state->options->includer, 0, false);
     state->awaited = header_at(state, state->source->path, 0, false);
-    state->awaited_tokens = tokens;
+    state->awaited_directives = directives;
     if (includer && state->awaited) {
         load_header(state, includer);
         state->depth++;
@@ -462,7 +464,9 @@ static bool read_through_includer(Preprocessor *state, TokenSpan tokens)
 
 static Preprocessor start(Arena *arena, Source *source, const SourceOptions *options)
 {
-    return (Preprocessor){arena, .source = source, &source->words, .fuel = DIRECTIVE_FUEL, options};
+    return (Preprocessor){
+        arena,  .source = source, &source->words, .files = source->files, .fuel = DIRECTIVE_FUEL,
+        options};
 }
 
 RegionList preprocess(Arena *arena, Source *source, TokenSpan tokens, const SourceOptions *options)
@@ -471,8 +475,9 @@ RegionList preprocess(Arena *arena, Source *source, TokenSpan tokens, const Sour
     TokenList active = {ARENA_NEW(arena, Token, tokens.count), .capacity = tokens.count};
     LIST_PUSH(arena, &state.regions, (ActiveRegion){active});
     read_options(&state, options);
-    if (!options->includer || !read_through_includer(&state, tokens))
-        read_file(&state, &(IncludedHeader){.path = source->path}, tokens);
+    Directives directives = directives_find(arena, tokens);
+    if (!options->includer || !read_through_includer(&state, directives))
+        read_file(&state, &(IncludedHeader){.path = source->path}, directives);
     arena_free(&state.scratch);
     return state.regions;
 }
@@ -486,8 +491,9 @@ JoinedCode preprocess_joined(Arena *arena, Source *source, TokenSpan tokens,
     state.joined = &joined;
     state.depth = 1;
     read_options(&state, options);
-    read_file(&state, &(IncludedHeader){.path = source->path, .written = tokens},
-              directives_among(arena, tokens));
+    IncludedHeader file = {source->path, .directives = directives_find(arena, tokens),
+                           .is_joined = true};
+    read_file(&state, &file, file.directives);
     arena_free(&state.scratch);
     return joined;
 }

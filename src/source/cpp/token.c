@@ -43,20 +43,56 @@ void words_init(Words *words, Arena *arena)
     }
 }
 
+struct WordSlot {
+    Word *word; /* NULL in a free slot */
+    uint64_t hash;
+};
+
+static void grow(Words *words)
+{
+    size_t capacity = words->capacity ? 4 * words->capacity : 1024;
+    struct WordSlot *slots = ARENA_NEW(words->arena, struct WordSlot, capacity);
+    for (size_t i = 0; i < words->capacity; i++) {
+        if (!words->slots[i].word)
+            continue;
+        size_t place = words->slots[i].hash & (capacity - 1);
+        while (slots[place].word)
+            place = (place + 1) & (capacity - 1);
+        slots[place] = words->slots[i];
+    }
+    words->slots = slots;
+    words->capacity = capacity;
+}
+
+/* Its text follows it, so that one cache miss brings both. */
+static Word *new_word(Arena *arena, const char *text, size_t size, WordKind kind)
+{
+    Word *word = arena_alloc(arena, sizeof *word + size + 1, 1);
+    word->standard = word->text = memcpy(word + 1, text, size);
+    word->hash = hash_bytes(HASH_START, text, size);
+    word->size = size;
+    word->kind = kind;
+    if (kind == WORD_PUNCTUATOR && size == 1)
+        word->symbol = text[0];
+    return word;
+}
+
 static Word *look_up(Words *words, const char *text, size_t size, WordKind kind)
 {
-    size_t place = *map_slot(words->arena, &words->places, text, size, words->all.count);
-    if (place == words->all.count) {
-        Word *word = ARENA_NEW(words->arena, Word, 1);
-        word->standard = word->text = arena_copy(words->arena, text, size);
-        word->hash = hash_bytes(HASH_START, text, size);
-        word->size = size;
-        word->kind = kind;
-        if (kind == WORD_PUNCTUATOR && size == 1)
-            word->symbol = text[0];
-        LIST_PUSH(words->arena, &words->all, word);
+    if (2 * words->count >= words->capacity)
+        grow(words);
+    uint64_t hash = hash_quickly(text, size);
+    for (size_t place = hash;; place++) {
+        struct WordSlot *slot = &words->slots[place & (words->capacity - 1)];
+        if (!slot->word) {
+            *slot = (struct WordSlot){new_word(words->arena, text, size, kind), hash};
+            words->count++;
+            return slot->word;
+        }
+        if (slot->hash == hash && slot->word->size == size &&
+            memcmp(slot->word + 1, text, size) == 0)
+            return slot->word;
     }
-    return words->all.items[place];
 }
 
 Word *words_add(Words *words, const char *text, size_t size, WordKind kind)
@@ -67,6 +103,23 @@ Word *words_add(Words *words, const char *text, size_t size, WordKind kind)
     if (!*letter)
         *letter = look_up(words, text, size, kind);
     return *letter;
+}
+
+void words_note(Words *words, Word *word)
+{
+    if (!word->is_noted)
+        LIST_PUSH(words->arena, &words->noted, word);
+    word->is_noted = true;
+}
+
+void words_forget_reading(Words *words)
+{
+    for (size_t i = 0; i < words->noted.count; i++) {
+        Word *word = words->noted.items[i];
+        *word =
+            (Word){word->text, word->standard, word->hash, word->size, word->kind, word->symbol};
+    }
+    words->noted.count = words->shaped.count = 0;
 }
 
 static const Word no_word = {.text = "", .standard = "", .kind = WORD_END};
@@ -120,11 +173,13 @@ size_t *span_pair_brackets(Arena *arena, TokenSpan span)
 bool token_among(const Token *token, const char *list)
 {
     const char *text = token->word->standard;
-    for (const char *at = list; *text && (at = strchr(at, *text)); at++) {
+    for (const char *at = list; *text && *at; at++) {
+        if (*at != *text || (at > list && at[-1] != ' '))
+            continue;
         size_t size = 1;
         while (text[size] && text[size] == at[size])
             size++;
-        if (!text[size] && (at == list || at[-1] == ' ') && (at[size] == ' ' || !at[size]))
+        if (!text[size] && (at[size] == ' ' || !at[size]))
             return true;
     }
     return false;

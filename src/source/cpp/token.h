@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/map.h"
 
+#include <stdint.h>
 #include <string.h>
 
 typedef enum {
@@ -36,8 +36,10 @@ typedef struct {
     uint64_t hash;        /* of its text */
     size_t size;          /* likewise */
     WordKind kind;
-    char symbol;          /* a punctuator of one character, or 0 */
-    bool names_type;      /* somewhere in the file */
+    char symbol; /* a punctuator of one character, or 0 */
+    /* Of the latest reading: */
+    bool is_noted;        /* among the words that it has changed */
+    uint32_t type_uses;   /* how often the file uses it as a type */
     LIST(Macro *) macros; /* each #define and #undef of this name, in order */
 } Word;
 
@@ -63,15 +65,23 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    Map places;
-    LIST(Word *) all;
+    struct WordSlot *slots; /* open addressing, at most half full */
+    size_t count, capacity;
     Word *letters[256]; /* those of one byte, which half of all tokens are */
+    /* Of the latest reading: */
+    LIST(Word *) noted;
+    LIST(Macro *) shaped; /* in the order in which their shapes were found */
 } Words;
 
 /* Starts a table that knows the keywords. Its words live in `arena`. */
 void words_init(Words *words, Arena *arena);
 /* The one word with this spelling. `kind` counts only if it is new. */
 Word *words_add(Words *words, const char *text, size_t size, WordKind kind);
+
+/* To be called before a word gets a macro or a use as a type. */
+void words_note(Words *words, Word *word);
+/* Takes those from all words again. */
+void words_forget_reading(Words *words);
 
 /* The token at `index`, or one of kind WORD_END for any index outside the span. */
 static inline const Token *span_at(TokenSpan span, size_t index)

@@ -59,6 +59,13 @@ DefinitionList definitions_find(Arena *arena, TokenSpan tokens)
     return found;
 }
 
+static bool may_be_noise(TokenSpan tokens, size_t index)
+{
+    const Token *token = &tokens.items[index];
+    return token_kind(token) == WORD_ATTRIBUTE || token_kind(token) == WORD_NOISE ||
+           (token_symbol(token) == '[' && token_symbol(span_at(tokens, index + 1)) == '[');
+}
+
 /* How many tokens from `index` on are noise. */
 static size_t noise_length(const HeadFinder *finder, size_t index)
 {
@@ -74,10 +81,14 @@ static size_t noise_length(const HeadFinder *finder, size_t index)
 
 void definitions_drop_noise(Arena *scratch, TokenList *tokens)
 {
-    HeadFinder finder = {TOKEN_SPAN(*tokens), span_pair_brackets(scratch, TOKEN_SPAN(*tokens))};
     size_t kept = 0;
-    for (size_t i = 0; i < tokens->count;) {
-        size_t noise = noise_length(&finder, i);
+    while (kept < tokens->count && !may_be_noise(TOKEN_SPAN(*tokens), kept))
+        kept++;
+    if (kept == tokens->count)
+        return;
+    HeadFinder finder = {TOKEN_SPAN(*tokens), span_pair_brackets(scratch, TOKEN_SPAN(*tokens))};
+    for (size_t i = kept; i < tokens->count;) {
+        size_t noise = may_be_noise(finder.tokens, i) ? noise_length(&finder, i) : 0;
         if (noise == 0)
             tokens->items[kept++] = tokens->items[i++];
         i += noise;
@@ -85,17 +96,24 @@ void definitions_drop_noise(Arena *scratch, TokenList *tokens)
     tokens->count = kept;
 }
 
-void definitions_mark_types(TokenSpan tokens)
+bool definitions_count_types(Words *words, TokenSpan tokens, int step)
 {
     bool in_typedef = false;
     for (size_t i = 0; i < tokens.count; i++) {
         const Token *token = &tokens.items[i], *next = span_at(tokens, i + 1);
         if (token_is_name(token)) {
             bool declares = token_is_name(next) && token_in(span_at(tokens, i + 2), ";,=[)");
-            token->word->names_type |= (declares && !token_looks_like_macro(next) &&
-                                        token_kind(span_at(tokens, i - 1)) != WORD_TAG) ||
-                                       (in_typedef && token_symbol(next) == ';');
+            if ((declares && !token_looks_like_macro(next) &&
+                 token_kind(span_at(tokens, i - 1)) != WORD_TAG) ||
+                (in_typedef && token_symbol(next) == ';')) {
+                words_note(words, token->word);
+                token->word->type_uses += step;
+            }
+        } else if (token_kind(token) == WORD_STORAGE) {
+            in_typedef |= token_is(token, "typedef");
+        } else if (in_typedef) {
+            in_typedef = !token_in(token, ";{");
         }
-        in_typedef = !token_in(token, ";{") && (in_typedef || token_is(token, "typedef"));
     }
+    return in_typedef;
 }

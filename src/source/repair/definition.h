@@ -18,7 +18,8 @@ typedef LIST(Definition) DefinitionList;
 
 /* Takes attributes and other words without effect out of `tokens`, in place. */
 void definitions_drop_noise(Arena *scratch, TokenList *tokens);
-/* Notes which names are used as types, as `T` is in `T x;` and in `typedef int T;`. */
-void definitions_mark_types(TokenSpan tokens);
+/* Adds `step` to a word's count for each use of it as a type, as of `T` in `T x;` and in
+ * `typedef int T;`. Returns whether the tokens end inside a typedef. */
+bool definitions_count_types(Words *words, TokenSpan tokens, int step);
 /* Returns the definitions in order. They point into `tokens`. */
 DefinitionList definitions_find(Arena *arena, TokenSpan tokens);

@@ -169,7 +169,7 @@ static bool sees_doubtful_cast(const Rewriter *r)
         !token_in(rewrite_peek(r, 3), "(*&-+"))
         return false;
     const char *suffix = strrchr(name->word->text, '_');
-    return name->word->names_type ||
+    return name->word->type_uses > 0 ||
            (suffix && strcmp(suffix, "_t") == 0 && token_symbol(rewrite_peek(r, 3)) == '(');
 }
 
