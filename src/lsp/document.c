@@ -44,9 +44,15 @@ void document_free(Document *document)
     free(document);
 }
 
-void document_touch(Document *document)
+void document_touch_text(Document *document)
 {
     document->is_read = document->is_published = false;
+}
+
+void document_touch(Document *document)
+{
+    document_touch_text(document);
+    document->has_same_context = false;
 }
 
 void document_set_context(Document *document, DocumentContext context)
@@ -91,8 +97,10 @@ void document_read(Document *document)
     Arena arena = {0};
     Error error;
     Bytes text = contents_plain(&arena, &document->contents);
-    bool is_c = source_read(document->source, document_name(document), text.bytes, text.size,
-                            &document->context.options, &error);
+    bool is_c =
+        (document->has_same_context && source_take_edit(document->source, text.bytes, text.size)) ||
+        source_read(document->source, document_name(document), text.bytes, text.size,
+                    &document->context.options, &error);
     size_t count = document->context.model ? source_function_count(document->source) : 0;
     DocumentFunction *entries = list_entries(&arena, document, count);
     forget_reading(document);
@@ -107,7 +115,7 @@ void document_read(Document *document)
     if (saved_run_has_file(context->run, context->real_path))
         document->state =
             source_state_read(document->source, text, &context->build, &context->command);
-    document->is_read = true;
+    document->is_read = document->has_same_context = true;
 }
 
 FunctionResult result_for(const char *file, const SourceFunction *function)

@@ -1,7 +1,8 @@
 /* An open file: its text, its functions, and what is known of each.
  *
- * An edit only marks it. The next question runs the reader's quick pass over the text, and a
- * function is parsed and forecast when it is asked about, unless its digest is one that has been.
+ * An edit only marks it. The next question has the reader take in the edit, or else make its quick
+ * pass over the text. A function is parsed and forecast when it is asked about, unless its digest
+ * is one that has been.
  */
 #pragma once
 
@@ -31,6 +32,7 @@ typedef struct Document {
 
     /* Of the latest reading: */
     bool is_read;
+    bool has_same_context; /* only the text may have changed since */
     Arena reading;
     Source *source;
     Bytes text;
@@ -57,6 +59,8 @@ void document_free(Document *document);
 void document_set_context(Document *document, DocumentContext context);
 /* To be called when the text, or a header, has changed. */
 void document_touch(Document *document);
+/* The same when only the text has. */
+void document_touch_text(Document *document);
 /* Brings the latest reading up to date. */
 void document_read(Document *document);
 /* What results and the compiler call it. */

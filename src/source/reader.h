@@ -1,6 +1,7 @@
-/* The inside of a Source, which source.c fills and syntax.c uses. */
+/* The inside of a Source, which source.c fills, patch.c mends and syntax.c uses. */
 #pragma once
 
+#include "source/cpp/expand.h"
 #include "source/cpp/file_facts.h"
 #include "source/cpp/header_cache.h"
 #include "source/cpp/relex.h"
@@ -9,13 +10,24 @@
 
 #include <tree_sitter/api.h>
 
+enum { FUEL_PER_TOKEN = 4 };
+
 typedef struct {
     SourceFunction function;
     Definition definition;
-    size_t first, last; /* its name and its end, among the file's tokens */
-    size_t order;       /* in which it was found */
-    bool inactive;
+    size_t first, last;    /* its name and its end, among the file's tokens */
+    size_t order;          /* in which it was found */
+    int off_line;          /* of the directive that makes it inactive, or 0 */
+    OuterBraces braces;    /* of its body, if that can be expanded by itself; or else zeroed */
+    Token *patched_tokens; /* those of its definition, if they are on the heap */
+    uint64_t digest;
+    bool has_digest;
 } SourceEntry;
+
+/* Of the file's tokens, less the one at `end`. */
+typedef struct {
+    uint32_t start, end;
+} TokenRun;
 
 struct Source {
     /* Of the latest reading: */
@@ -24,6 +36,10 @@ struct Source {
     LIST(SourceEntry) entries;
     Stamps headers;
     uint64_t context_hash;
+    LIST(TokenRun) active; /* the code that the compiler sees */
+    size_t fuel;           /* that is left for expanding macros */
+    bool can_be_patched;
+    size_t patch_allowance; /* the size of `arena` at which patches end */
     /* Kept from one reading to the next, until it has grown past `allowance` bytes: */
     Arena lasting;
     size_t allowance;
@@ -37,3 +53,8 @@ struct Source {
      * types and macros changes no graph of the file's own functions. */
     Source *joining;
 };
+
+/* Its SourceFunction's hash, given all the tokens of its file. */
+uint64_t entry_hash(TokenSpan written, const SourceEntry *entry);
+/* Gives the reason for which an inactive one is skipped. */
+void entry_describe_inactive(Source *source, SourceEntry *entry);

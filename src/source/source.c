@@ -8,19 +8,18 @@
 #include "source/cpp/expand.h"
 #include "source/cpp/preprocess.h"
 #include "source/language.h"
-#include "source/reader.h"
+#include "source/patch.h"
 #include "source/usage.h"
 
 #include <assert.h>
 #include <stdlib.h>
 
-enum { BASE_FUEL = 4 << 20, FUEL_PER_TOKEN = 4, SPARE_BYTES = 4 << 20 };
+enum { BASE_FUEL = 4 << 20, SPARE_BYTES = 4 << 20 };
 
 typedef struct {
     Source *source;
     Arena scratch;
     TokenList written;
-    size_t fuel;
 } SourceReader;
 
 static bool lex_file(SourceReader *reader, const char *bytes, size_t size, Error *error)
@@ -35,12 +34,11 @@ static bool lex_file(SourceReader *reader, const char *bytes, size_t size, Error
     if (!lexed_update(&source->lexed, &source->words, &reader->scratch, text))
         return error_at(error, path, 0, "too large to read: over %d tokens", MOST_TOKENS);
     reader->written = source->lexed.tokens;
-    reader->fuel = BASE_FUEL + FUEL_PER_TOKEN * reader->written.count;
     return true;
 }
 
 /* Label files store this: FNV-1a over each token's spelling and a NUL. */
-static uint64_t hash_entry(TokenSpan written, const SourceEntry *entry)
+uint64_t entry_hash(TokenSpan written, const SourceEntry *entry)
 {
     uint64_t hash = HASH_START;
     for (size_t i = entry->first; i <= entry->last; i++) {
@@ -75,6 +73,12 @@ static const char *macro_use_text(Arena *arena, const Definition *definition)
     return text;
 }
 
+void entry_describe_inactive(Source *source, SourceEntry *entry)
+{
+    entry->function.skipped = arena_format(
+        &source->arena, "in an inactive branch (the directive on line %d)", entry->off_line);
+}
+
 static SourceEntry *add_entry(Source *source, const Definition *definition,
                               const ActiveRegion *region)
 {
@@ -87,7 +91,7 @@ static SourceEntry *add_entry(Source *source, const Definition *definition,
         .first = name->index,
         .last = last->index > name->index ? last->index : name->index,
         .order = source->entries.count,
-        .inactive = region->line > 0,
+        .off_line = region->line,
     };
     if (definition->macro_named) {
         entry.function.name = macro_use_text(&source->arena, definition);
@@ -95,44 +99,68 @@ static SourceEntry *add_entry(Source *source, const Definition *definition,
             &source->arena, "its name comes from the macro %s, which is not defined here",
             name->word->text);
     }
-    if (entry.inactive)
-        entry.function.skipped = arena_format(
-            &source->arena, "in an inactive branch (the directive on line %d)", region->line);
+    if (entry.off_line > 0)
+        entry_describe_inactive(source, &entry);
     LIST_PUSH(&source->arena, &source->entries, entry);
     return &source->entries.items[source->entries.count - 1];
 }
 
-static TokenList prepare_code(SourceReader *reader, const ActiveRegion *region, Arena *scratch)
+static TokenList prepare_code(Source *source, TokenSpan tokens, Arena *scratch,
+                              Expansion *expansion)
 {
-    Source *source = reader->source;
-    size_t room = region->tokens.count + region->tokens.count / 4;
+    size_t room = tokens.count + tokens.count / 4;
     TokenList code = {ARENA_NEW(&source->arena, Token, room), .capacity = room};
-    expand_macros(&source->arena, &source->words, TOKEN_SPAN(region->tokens), EXPAND_FILE_SCOPE,
-                  &reader->fuel, &code);
+    *expansion = expand_macros(&source->arena, &source->words, tokens, EXPAND_FILE_SCOPE,
+                               &source->fuel, &code);
     definitions_drop_noise(scratch, &code);
     definitions_count_types(&source->words, TOKEN_SPAN(code), 1);
     arena_reset(scratch);
     return code;
 }
 
-static bool find_functions(SourceReader *reader, RegionList regions, Error *error)
+/* Keeps what a patch needs to know of the active code, whose functions are all the entries yet. */
+static void note_active(Source *source, TokenSpan tokens, const Expansion *expansion)
+{
+    for (size_t i = 0; i < tokens.count; i++) {
+        uint32_t index = tokens.items[i].index;
+        if (i == 0 || index != tokens.items[i - 1].index + 1U)
+            LIST_PUSH(&source->arena, &source->active, (TokenRun){index});
+        source->active.items[source->active.count - 1].end = index + 1;
+    }
+    for (size_t i = 0, k = 0; i < source->entries.count && k < expansion->braces.count; i++) {
+        SourceEntry *entry = &source->entries.items[i];
+        const OuterBraces *braces = expansion->braces.items;
+        uint32_t open = entry->definition.tokens.items[entry->definition.body].index;
+        while (k + 1 < expansion->braces.count && braces[k].open < open)
+            k++;
+        if (entry->definition.closed && braces[k].open == open && braces[k].close == entry->last)
+            entry->braces = braces[k];
+    }
+}
+
+static bool find_functions(Source *source, RegionList regions, Error *error)
 {
     Arena scratch = {0};
-    const char *other = language_other_than_c(reader->source->path);
+    const char *other = language_other_than_c(source->path);
+    bool has_overflowed = false;
     for (size_t i = 0; i < regions.count && !other; i++) {
-        TokenList prepared = prepare_code(reader, &regions.items[i], &scratch);
-        TokenSpan code = TOKEN_SPAN(prepared);
-        DefinitionList found = definitions_find(&scratch, code);
-        if (i == 0 && language_has_cpp(code))
+        Expansion expansion;
+        TokenSpan written = TOKEN_SPAN(regions.items[i].tokens);
+        TokenList code = prepare_code(source, written, &scratch, &expansion);
+        DefinitionList found = definitions_find(&scratch, TOKEN_SPAN(code));
+        if (i == 0 && language_has_cpp(TOKEN_SPAN(code)))
             other = "C++";
         /* An inactive head without its body is only another spelling of an active one. */
         for (size_t k = 0; k < found.count; k++)
             if (i == 0 || found.items[k].closed)
-                add_entry(reader->source, &found.items[k], &regions.items[i]);
+                add_entry(source, &found.items[k], &regions.items[i]);
+        if (i == 0)
+            note_active(source, written, &expansion);
+        has_overflowed |= expansion.has_overflowed;
     }
     arena_free(&scratch);
-    return !other ||
-           error_at(error, reader->source->path, 0, "not C source: it looks like %s", other);
+    source->can_be_patched = !other && !has_overflowed;
+    return !other || error_at(error, source->path, 0, "not C source: it looks like %s", other);
 }
 
 static int compare_entries(const void *left, const void *right)
@@ -152,10 +180,10 @@ static void settle_entries(SourceReader *reader)
     size_t kept = 0, covered = 0;
     for (size_t i = 0; i < source->entries.count; i++) {
         SourceEntry entry = source->entries.items[i];
-        if (entry.inactive && entry.last < covered)
+        if (entry.off_line > 0 && entry.last < covered)
             continue;
         covered = entry.last > covered ? entry.last : covered;
-        entry.function.hash = hash_entry(TOKEN_SPAN(reader->written), &entry);
+        entry.function.hash = entry_hash(TOKEN_SPAN(reader->written), &entry);
         source->entries.items[kept++] = entry;
     }
     source->entries.count = kept;
@@ -197,11 +225,20 @@ Source *source_create_for_steady_files(void)
     return source;
 }
 
+static void free_patches(Source *source)
+{
+    for (size_t i = 0; i < source->entries.count; i++)
+        free(source->entries.items[i].patched_tokens);
+}
+
 /* Half-typed names and old versions of headers pile up among the words. */
 static void forget_reading(Source *source)
 {
+    free_patches(source);
     arena_reset(&source->arena);
     memset(&source->entries, 0, sizeof source->entries);
+    memset(&source->active, 0, sizeof source->active);
+    source->can_be_patched = false;
     source->headers = (Stamps){0};
     if (!source->has_steady_files || arena_size(&source->own_files.arena) > SPARE_BYTES)
         file_facts_forget(&source->own_files);
@@ -233,23 +270,39 @@ bool source_read(Source *source, const char *path, const char *bytes, size_t siz
     if (ok) {
         RegionList regions = preprocess(&reader.scratch, source, TOKEN_SPAN(reader.written),
                                         options ? options : &(SourceOptions){0});
-        ok = find_functions(&reader, regions, error);
+        source->fuel = BASE_FUEL + FUEL_PER_TOKEN * reader.written.count;
+        ok = find_functions(source, regions, error);
     }
     if (ok)
         settle_entries(&reader);
     else
         source->entries.count = 0;
     source->context_hash = hash_context(&reader);
+    source->patch_allowance = arena_size(&source->arena) + SPARE_BYTES;
     end_reading(&reader);
     return ok;
+}
+
+bool source_take_edit(Source *source, const char *bytes, size_t size)
+{
+    SourceReader reader = {.source = source};
+    source->can_be_patched =
+        source->can_be_patched && arena_size(&source->lasting) < source->allowance &&
+        arena_size(&source->arena) < source->patch_allowance &&
+        stamps_unchanged(&source->headers) && lex_file(&reader, bytes, size, &(Error){0}) &&
+        source_patch(source, source->lexed.change);
+    arena_free(&reader.scratch);
+    return source->can_be_patched;
 }
 
 static void add_used(Source *source, SourceReader *reader, const JoinedCode *joined,
                      bool optimizing)
 {
     Arena scratch = {0};
-    reader->fuel += FUEL_PER_TOKEN * joined->tokens.count;
-    TokenList code = prepare_code(reader, &(ActiveRegion){joined->tokens}, &scratch);
+    reader->source->fuel =
+        BASE_FUEL + FUEL_PER_TOKEN * (reader->written.count + joined->tokens.count);
+    TokenList code =
+        prepare_code(reader->source, TOKEN_SPAN(joined->tokens), &scratch, &(Expansion){0});
     DefinitionList found = definitions_find(&scratch, TOKEN_SPAN(code));
     const bool *used =
         usage_find(&scratch, &reader->source->words, joined, TOKEN_SPAN(code), found, optimizing);
@@ -261,7 +314,7 @@ static void add_used(Source *source, SourceReader *reader, const JoinedCode *joi
         joined_renumber(joined, inclusion, code.items + (own->tokens.items - code.items),
                         own->tokens.count, own->name);
         SourceEntry *entry = add_entry(source, own, &(ActiveRegion){0});
-        entry->function.hash = hash_entry(inclusion->written, entry);
+        entry->function.hash = entry_hash(inclusion->written, entry);
         entry->function.file = inclusion->path;
         entry->function.earlier_inclusions = inclusion->earlier;
     }
@@ -273,6 +326,7 @@ StringList source_add_included(Source *source, const char *bytes, size_t size,
 {
     if (source->headers.list.count == 0)
         return (StringList){0};
+    source->can_be_patched = false;
     Source *joining = source->joining = source->joining ? source->joining : source_create();
     forget_reading(joining);
     joining->path = source->path;
@@ -313,6 +367,7 @@ void source_close(Source *source)
     if (!source)
         return;
     source_close(source->joining);
+    free_patches(source);
     if (source->parser)
         ts_parser_delete(source->parser);
     arena_free(&source->arena);
@@ -344,10 +399,10 @@ const SourceFunction *source_function(const Source *source, size_t index)
 }
 
 /* It takes in all that the rewriter looks at. */
-uint64_t source_digest(const Source *source, size_t index)
+static uint64_t digest_entry(const SourceEntry *entry)
 {
-    const SourceFunction *function = source_function(source, index);
-    const Definition *definition = &source->entries.items[index].definition;
+    const SourceFunction *function = &entry->function;
+    const Definition *definition = &entry->definition;
     uint64_t shape[] = {
         function->hash,   function->skipped != NULL,    definition->name,  definition->parameters,
         definition->body, definition->old_declarations, definition->closed};
@@ -359,4 +414,14 @@ uint64_t source_digest(const Source *source, size_t index)
         digest = mix(digest + place, token->word->hash);
     }
     return digest;
+}
+
+uint64_t source_digest(const Source *source, size_t index)
+{
+    assert(index < source->entries.count);
+    SourceEntry *entry = &source->entries.items[index];
+    if (!entry->has_digest)
+        entry->digest = digest_entry(entry);
+    entry->has_digest = true;
+    return entry->digest;
 }

@@ -59,6 +59,10 @@ Source *source_create_for_steady_files(void);
  */
 bool source_read(Source *source, const char *path, const char *bytes, size_t size,
                  const SourceOptions *options, Error *error);
+/* Does the same far sooner, for another version of the file that was read last, with the same
+ * options. That works for an edit of comments, of layout or within one function's body, if the
+ * project's headers are unchanged. If it returns false, source_read must come next. */
+bool source_take_edit(Source *source, const char *bytes, size_t size);
 /* After a reading of these same bytes, adds the functions that the file compiles from the project's
  * files that it includes. An unused static or inline function is not among them. Returns the paths
  * of those files that could not be read, which last as the functions do. */
@@ -78,5 +82,5 @@ const SourceFunction *source_function(const Source *source, size_t index);
 /* Fails if one of the active functions has more tokens than a function may have. */
 bool source_check_sizes(const Source *source, Error *error);
 /* Functions with the same digest have the same graph, but for the line that they start on. It is
- * not to be stored. */
+ * not to be stored. It is found on first use, so threads may not ask side by side. */
 uint64_t source_digest(const Source *source, size_t index);

@@ -22,7 +22,7 @@ bool source_check_sizes(const Source *source, Error *error)
 {
     for (size_t i = 0; i < source->entries.count; i++) {
         const SourceEntry *entry = &source->entries.items[i];
-        if (!entry->inactive && is_too_large(entry->definition.tokens))
+        if (entry->off_line == 0 && is_too_large(entry->definition.tokens))
             return error_set(error, "%s is too large to compile: over %d tokens or %d MB",
                              entry->function.name, MOST_FUNCTION_TOKENS, LARGEST_FUNCTION >> 20);
     }

@@ -8,7 +8,7 @@
 static void note_edit(Session *session, Document *document, double delay)
 {
     document->touched = clock_seconds();
-    document_touch(document);
+    document_touch_text(document);
     background_schedule(session, document, delay);
 }
 

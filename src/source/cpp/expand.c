@@ -30,7 +30,11 @@ typedef struct {
     size_t at;
     TokenList pending; /* to be read before the input, last first */
     LIST(Replacement) replacements;
-    int nesting; /* in braces and square brackets */
+    int braces, squares; /* that are open; the latter outside all braces */
+    size_t seen;         /* how far into the input it has looked for arguments */
+    OuterBraces outer;   /* those that are open, if `is_in_outer` */
+    bool is_in_outer;
+    Expansion result;
     Arena *arena;
     TokenList *out;
 } Expander;
@@ -83,9 +87,20 @@ static Token take(Expander *expander)
     return token;
 }
 
+/* A square bracket that is left open in a body has no effect past it. */
+static void count_bracket(Expander *expander, char symbol)
+{
+    if (symbol == '{' || symbol == '}')
+        expander->braces += symbol == '{' ? 1 : -(expander->braces > 0);
+    else if (expander->braces == 0)
+        expander->squares += symbol == '[' ? 1 : -(expander->squares > 0);
+    expander->is_in_outer &= expander->braces > 0;
+}
+
 static inline void emit(Expander *expander, Token token)
 {
-    expander->nesting += token_in(&token, "{[") - (token_in(&token, "}]") && expander->nesting);
+    if (token_in(&token, "{}[]"))
+        count_bracket(expander, token_symbol(&token));
     LIST_PUSH(expander->arena, expander->out, token);
 }
 
@@ -93,7 +108,7 @@ static ExpandMode current_mode(const Expander *expander)
 {
     if (expander->mode != EXPAND_FILE_SCOPE)
         return expander->mode;
-    return expander->nesting ? EXPAND_SYNTAX : EXPAND_ALL;
+    return expander->braces || expander->squares ? EXPAND_SYNTAX : EXPAND_ALL;
 }
 
 /* Looks ahead for the arguments, and takes nothing. False if they are not there or do not fit. */
@@ -106,6 +121,8 @@ static bool find_arguments(Expander *expander, MacroUse *use)
     LIST_PUSH(scratch, &use->arguments, (Argument){0});
     for (size_t i = 1, nesting = 0;; i++) {
         const Token *token = peek(expander, i);
+        if (expander->at + i >= expander->seen + expander->pending.count)
+            expander->seen = expander->at + i + 1 - expander->pending.count;
         if (token_kind(token) == WORD_END || !spend(expander->work, 1))
             return false;
         if (nesting == 0 && token_symbol(token) == ')') {
@@ -375,6 +392,7 @@ static void expand_use(Expander *expander)
         expander->out->count = written;
         Token token = take(expander);
         macro_find(token.word, token.line)->runaway = true;
+        expander->result.has_overflowed = true;
         emit(expander, token);
     }
     arena_reset(&work->scratch);
@@ -389,15 +407,37 @@ static bool is_inert(const Token *token, ExpandMode mode)
     return token->word->macros.count == 0 && (mode != EXPAND_ALL || !may_take_operand(token));
 }
 
-void expand_macros(Arena *arena, Words *words, TokenSpan tokens, ExpandMode mode, size_t *fuel,
-                   TokenList *out)
+/* Passes on the next token of the input, which is a brace. */
+static void pass_brace(Expander *expander)
+{
+    Token brace = expander->input.items[expander->at++];
+    bool was_outside = expander->braces == 0, was_in_outer = expander->is_in_outer;
+    emit(expander, brace);
+    if (expander->squares > 0 || expander->seen > expander->at)
+        return;
+    size_t shapes = expander->work->words->shaped.count;
+    if (was_outside && expander->braces > 0) {
+        expander->outer = (OuterBraces){brace.index, .shapes_start = shapes};
+        expander->is_in_outer = true;
+    } else if (was_in_outer && expander->braces == 0) {
+        expander->outer.close = brace.index;
+        expander->outer.shapes_end = shapes;
+        LIST_PUSH(expander->arena, &expander->result.braces, expander->outer);
+    }
+}
+
+Expansion expand_macros(Arena *arena, Words *words, TokenSpan tokens, ExpandMode mode, size_t *fuel,
+                        TokenList *out)
 {
     Work work = {.words = words, .fuel = fuel};
     Expander expander = {.work = &work, .mode = mode, .input = tokens, .arena = arena, .out = out};
     while (expander.at < tokens.count)
-        if (is_inert(&tokens.items[expander.at], mode))
-            emit(&expander, tokens.items[expander.at++]);
-        else
+        if (!is_inert(&tokens.items[expander.at], mode))
             expand_use(&expander);
+        else if (mode == EXPAND_FILE_SCOPE && token_in(&tokens.items[expander.at], "{}"))
+            pass_brace(&expander);
+        else
+            emit(&expander, tokens.items[expander.at++]);
     arena_free(&work.scratch);
+    return expander.result;
 }

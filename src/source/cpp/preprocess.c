@@ -334,6 +334,8 @@ static void run_active_directive(Preprocessor *state, IncludedHeader *header, Di
 {
     Arena *arena = &state->source->arena;
     if (kind == DIRECTIVE_DEFINE) {
+        if (state->depth == 0) /* an edit replaces the file's own tokens */
+            rest.items = (Token *)arena_copy(arena, rest.items, rest.count * sizeof(Token));
         macro_define(arena, state->words, rest, state->line, header->is_system);
     } else if (kind == DIRECTIVE_UNDEF) {
         macro_remove(arena, state->words, rest, state->line);

@@ -2,6 +2,9 @@
  * stop at one that the old text had too. */
 #include "source/cpp/relex.h"
 
+#include "source/cpp/directives.h"
+
+#include <limits.h>
 #include <stdlib.h>
 
 enum { BLOCK = 256 };
@@ -86,11 +89,49 @@ static Lexer keep_start(const Lexed *old, Lexed *new, Words *words)
 static void keep_end(const Lexed *old, Lexed *new, size_t twin)
 {
     int shift = new->tokens.items[new->tokens.count - 1].line - old->tokens.items[twin].line;
-    for (size_t i = twin + 1; i < old->tokens.count; i++) {
+    size_t count = new->tokens.count;
+    reserve(new, count + old->tokens.count - twin);
+    for (size_t i = twin + 1; i < old->tokens.count; i++, count++) {
         Token token = old->tokens.items[i];
         token.line += shift;
-        append(new, token, old->offsets[i] + new->text.size - old->text.size);
+        token.index = count;
+        new->tokens.items[count] = token;
+        new->offsets[count] = (uint32_t)(old->offsets[i] + new->text.size - old->text.size);
     }
+    new->tokens.count = count;
+}
+
+static bool is_same(const Token *old, const Token *new, int added_lines)
+{
+    return old->word == new->word && old->line + added_lines == new->line &&
+           old->spaced == new->spaced && old->starts_line == new->starts_line;
+}
+
+static bool has_directive(TokenList tokens, size_t start, size_t end)
+{
+    while (start > 0 && start < end && !tokens.items[start].starts_line)
+        start--;
+    while (start < end && !token_starts_directive(&tokens.items[start]))
+        start++;
+    return start < end;
+}
+
+static LexedChange find_change(TokenList old, TokenList new)
+{
+    size_t start = 0, after = 0, most = lesser(old.count, new.count);
+    while (start < most && is_same(&old.items[start], &new.items[start], 0))
+        start++;
+    int added = start < most ? new.items[new.count - 1].line - old.items[old.count - 1].line : 0;
+    while (start + after < most &&
+           is_same(&old.items[old.count - 1 - after], &new.items[new.count - 1 - after], added))
+        after++;
+    while (after > 0 && !old.items[old.count - after].starts_line)
+        after--;
+    size_t old_end = old.count - after, new_end = new.count - after;
+    return (LexedChange){
+        start,   old_end,
+        new_end, after > 0 ? old.items[old_end].line : INT_MAX,
+        added,   has_directive(old, start, old_end) || has_directive(new, start, new_end)};
 }
 
 bool lexed_update(Lexed *lexed, Words *words, Arena *arena, SourceText text)
@@ -113,6 +154,7 @@ bool lexed_update(Lexed *lexed, Words *words, Arena *arena, SourceText text)
             break;
         }
     }
+    new.change = find_change(lexed->tokens, new.tokens);
     lexed_free(lexed);
     *lexed = new;
     if (new.tokens.count > MOST_TOKENS)

@@ -96,9 +96,9 @@ void definitions_drop_noise(Arena *scratch, TokenList *tokens)
     tokens->count = kept;
 }
 
-bool definitions_count_types(Words *words, TokenSpan tokens, int step)
+TypeCount definitions_count_types(Words *words, TokenSpan tokens, int step)
 {
-    bool in_typedef = false;
+    bool in_typedef = false, is_news = false;
     for (size_t i = 0; i < tokens.count; i++) {
         const Token *token = &tokens.items[i], *next = span_at(tokens, i + 1);
         if (token_is_name(token)) {
@@ -107,6 +107,7 @@ bool definitions_count_types(Words *words, TokenSpan tokens, int step)
                  token_kind(span_at(tokens, i - 1)) != WORD_TAG) ||
                 (in_typedef && token_symbol(next) == ';')) {
                 words_note(words, token->word);
+                is_news |= token->word->type_uses == (step < 0);
                 token->word->type_uses += step;
             }
         } else if (token_kind(token) == WORD_STORAGE) {
@@ -115,5 +116,5 @@ bool definitions_count_types(Words *words, TokenSpan tokens, int step)
             in_typedef = !token_in(token, ";{");
         }
     }
-    return in_typedef;
+    return (TypeCount){is_news, in_typedef};
 }

@@ -18,8 +18,14 @@ typedef LIST(Definition) DefinitionList;
 
 /* Takes attributes and other words without effect out of `tokens`, in place. */
 void definitions_drop_noise(Arena *scratch, TokenList *tokens);
-/* Adds `step` to a word's count for each use of it as a type, as of `T` in `T x;` and in
- * `typedef int T;`. Returns whether the tokens end inside a typedef. */
-bool definitions_count_types(Words *words, TokenSpan tokens, int step);
+
+typedef struct {
+    bool is_news; /* a word has become a type, or ceased to be one */
+    bool ends_in_typedef;
+} TypeCount;
+
+/* Adds `step`, 1 or -1, to a word's count for each use of it as a type, as of `T` in `T x;` and in
+ * `typedef int T;`. */
+TypeCount definitions_count_types(Words *words, TokenSpan tokens, int step);
 /* Returns the definitions in order. They point into `tokens`. */
 DefinitionList definitions_find(Arena *arena, TokenSpan tokens);
