@@ -9,8 +9,8 @@
 
 typedef struct {
     Point last;
-    uint32_t last_search;         /* the latest search that came here */
     uint32_t variable, first_use; /* its first use of that variable */
+    uint32_t first_exit, exits;   /* among those of all blocks */
 } FlowBlock;
 
 typedef struct {
@@ -24,8 +24,10 @@ typedef struct {
     LIST(FlowBlock) blocks;
     uint32_t *block_at; /* for a point that starts a block */
     UseList *uses;      /* for each symbol: block by block, and in running order within one */
-    uint32_t search;
-    LIST(uint32_t) queue;
+    /* The blocks that each block leads to. One more than the last block stands for none. */
+    uint32_t *exits;
+    uint32_t search, *last_search; /* for each block and for none, the latest that came there */
+    uint32_t *queue;
 } UseFinder;
 
 static uint32_t successor_count(const Successors *successors, Point point)
@@ -80,6 +82,27 @@ static void find_blocks(UseFinder *finder)
     }
 }
 
+static void find_exits(UseFinder *finder)
+{
+    const GraphBuilder *builder = finder->builder;
+    const Successors *successors = &builder->successors;
+    uint32_t count = 0, none = finder->blocks.count;
+    for (size_t i = 0; i < none; i++) {
+        FlowBlock *block = &finder->blocks.items[i];
+        block->first_exit = count;
+        count += block->exits = successor_count(successors, block->last);
+    }
+    finder->exits = ARENA_NEW(builder->scratch, uint32_t, count);
+    for (size_t i = 0; i < none; i++) {
+        const FlowBlock *block = &finder->blocks.items[i];
+        for (uint32_t k = 0; k < block->exits; k++) {
+            Point target = successors->targets[successors->first[block->last] + k];
+            uint32_t next = target == NONE ? NONE : finder->block_at[target];
+            finder->exits[block->first_exit + k] = next == NONE ? none : next;
+        }
+    }
+}
+
 /* A declaration that is met again makes a new variable, which is no use of the old one. */
 static bool link_use(GraphBuilder *builder, uint32_t from, uint32_t to)
 {
@@ -89,48 +112,54 @@ static bool link_use(GraphBuilder *builder, uint32_t from, uint32_t to)
     return true;
 }
 
-static bool is_alive(const GraphBuilder *builder, uint32_t variable, Point point)
-{
-    uint32_t home = builder->symbols.items[variable].lifetime;
-    return point_node(point) >= home && point_node(point) < builder->tree.items[home].end;
-}
+typedef struct {
+    uint32_t budget, queued;
+} SearchProgress;
 
-/* Queues the blocks after `block` that this search has not met, at the cost of some `budget`. */
-static void queue_successors(UseFinder *finder, const FlowBlock *block, size_t *budget)
+/* Queues the blocks after `block` that this search has not met, at the cost of some budget. Which
+ * those are is hard to predict, so each is written, and then kept or not. */
+static inline void queue_exits(const UseFinder *finder, const FlowBlock *block,
+                               SearchProgress *progress)
 {
-    const Successors *successors = &finder->builder->successors;
-    uint32_t end = successors->first[block->last + 1];
-    for (uint32_t i = successors->first[block->last]; i != end && *budget != 0; i++, --*budget) {
-        Point target = successors->targets[i];
-        uint32_t next = target == NONE ? NONE : finder->block_at[target];
-        if (next == NONE || finder->blocks.items[next].last_search == finder->search)
-            continue;
-        finder->blocks.items[next].last_search = finder->search;
-        LIST_PUSH(finder->builder->scratch, &finder->queue, next);
+    uint32_t count = block->exits < progress->budget ? block->exits : progress->budget;
+    uint32_t search = finder->search;
+    progress->budget -= count;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t next = finder->exits[block->first_exit + i];
+        finder->queue[progress->queued] = next;
+        progress->queued += finder->last_search[next] != search;
+        finder->last_search[next] = search;
     }
 }
 
-static void search_from(UseFinder *finder, uint32_t variable, VariableUse use)
+/* The variable is used in `blocks` blocks, so the search ends when it has met that many. */
+static void search_from(UseFinder *finder, uint32_t variable, size_t blocks, VariableUse use)
 {
-    size_t budget = GRAPH_MAX_USE_SEARCH, found = 0;
-    finder->search++;
-    finder->queue.count = 0;
-    queue_successors(finder, &finder->blocks.items[use.block], &budget);
-    for (size_t i = 0; i < finder->queue.count && found < GRAPH_MAX_NEXT_USES; i++) {
-        const FlowBlock *block = &finder->blocks.items[finder->queue.items[i]];
-        if (block->variable == variable)
-            found += link_use(finder->builder, use.node, block->first_use);
-        else if (is_alive(finder->builder, variable, block->last))
-            queue_successors(finder, block, &budget);
+    GraphBuilder *builder = finder->builder;
+    uint32_t home = builder->symbols.items[variable].lifetime, end = builder->tree.items[home].end;
+    SearchProgress progress = {GRAPH_MAX_USE_SEARCH};
+    finder->last_search[finder->blocks.count] = ++finder->search;
+    queue_exits(finder, &finder->blocks.items[use.block], &progress);
+    for (size_t i = 0, found = 0; i < progress.queued; i++) {
+        const FlowBlock *block = &finder->blocks.items[finder->queue[i]];
+        if (block->variable == variable) {
+            found += link_use(builder, use.node, block->first_use);
+            if (found == GRAPH_MAX_NEXT_USES || --blocks == 0)
+                break;
+        } else if (point_node(block->last) >= home && point_node(block->last) < end) {
+            queue_exits(finder, block, &progress);
+        }
     }
 }
 
 static void link_variable(UseFinder *finder, uint32_t variable)
 {
     const UseList *uses = &finder->uses[variable];
+    size_t blocks = 0;
     for (size_t i = uses->count; i-- > 0;) {
         assert(uses->items[i].block < finder->blocks.count);
         FlowBlock *block = &finder->blocks.items[uses->items[i].block];
+        blocks += block->variable != variable;
         block->variable = variable;
         block->first_use = uses->items[i].node;
     }
@@ -139,7 +168,7 @@ static void link_variable(UseFinder *finder, uint32_t variable)
         if (i + 1 < uses->count && uses->items[i + 1].block == use.block)
             link_use(finder->builder, use.node, uses->items[i + 1].node);
         else
-            search_from(finder, variable, use);
+            search_from(finder, variable, blocks, use);
     }
 }
 
@@ -151,6 +180,9 @@ void builder_link_next_uses(GraphBuilder *builder)
         .uses = ARENA_NEW(builder->scratch, UseList, builder->symbols.count),
     };
     find_blocks(&finder);
+    find_exits(&finder);
+    finder.last_search = ARENA_NEW(builder->scratch, uint32_t, finder.blocks.count + 1);
+    finder.queue = ARENA_NEW(builder->scratch, uint32_t, finder.blocks.count + 1);
     for (uint32_t symbol = 0; symbol < builder->symbols.count; symbol++)
         link_variable(&finder, symbol);
 }
