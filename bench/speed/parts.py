@@ -52,7 +52,7 @@ def gcc(rig: Rig) -> Figures:
         each = [1000 * seconds / functions for seconds in times["ours"]]
         yield figure(f"{name}: `gcc -O2 -c`, CPU", times["gcc"][: 1 if once else None], " s")
         yield figure(f"{name}: from source, CPU for each of {functions:,} functions", each, " ms")
-        yield figure(f"{name}: that over GCC's", ratios(times["ours"], times["gcc"]), most=0.1)
+        yield figure(f"{name}: that over GCC's", ratios(times["ours"], times["gcc"]), most=0.05)
         yield figure(f"{name}: that over itself", ratios(times["ours"], times["again"]))
 
 
