@@ -171,8 +171,8 @@ static const char *const RULES['z' + 1] = {
     ['o'] = "+#-#*#&#&&#||#<#==#<<#/#|#^",
     ['u'] = "-#*#&#!#~#+#++#--",
     ['i'] = "1#a#@e#@i, @i#{@i}#.@n = @e#[@e] = {@i}#[1 ... 2].a = @e#a: @e",
-    ['b'] = "T#int#T#@n#unsigned#long long int#const @b#struct @n#enum @n#union { @m }#"
-            "struct T { @m @m }#enum { a, b = @e }#static @b#unsigned char",
+    ['b'] = ("T#int#T#@n#unsigned#long long int#const @b#struct @n#enum @n#union { @m }#"
+             "struct T { @m @m }#enum { a, b = @e }#static @b#unsigned char"),
     ['m'] = "int a;#T *b;#@b @d;#@b @d : @e, @d;",
     ['t'] = "T#int#@b#@b *#@b @x",
     ['x'] = "*#[]#* const @x#* @x#(* @x)(@p)#(*)[@e]#[@e]#(@p)",

@@ -14,14 +14,14 @@ static DirectiveKind kind_of(const Token *name)
 }
 
 /* While a branch is open, its `branch_end` leads to the one around it. */
-static void pair_branches(Directive *items, uint32_t count)
+static void pair_branches(IndexedDirective *items, uint32_t count)
 {
     uint32_t open = count;
     for (uint32_t i = 0; i < count; i++) {
         DirectiveKind kind = items[i].kind;
         bool ends = open != count && !directive_opens_conditional(kind) && kind <= DIRECTIVE_ENDIF;
         if (ends) {
-            Directive *ended = &items[open];
+            IndexedDirective *ended = &items[open];
             open = ended->branch_end;
             ended->branch_end = i;
         }
@@ -31,7 +31,7 @@ static void pair_branches(Directive *items, uint32_t count)
         }
     }
     while (open != count) {
-        Directive *unended = &items[open];
+        IndexedDirective *unended = &items[open];
         open = unended->branch_end;
         unended->branch_end = count;
     }
@@ -42,7 +42,7 @@ Directives directives_find(Arena *arena, TokenSpan tokens)
     uint32_t count = 0;
     for (size_t i = 0; i < tokens.count; i++)
         count += token_starts_directive(&tokens.items[i]);
-    Directive *items = ARENA_NEW(arena, Directive, count);
+    IndexedDirective *items = ARENA_NEW(arena, IndexedDirective, count);
     size_t size = 0;
     for (uint32_t found = 0, at = 0; found < count; found++) {
         while (!token_starts_directive(&tokens.items[at]))
@@ -51,7 +51,7 @@ Directives directives_find(Arena *arena, TokenSpan tokens)
         while (at < tokens.count && !tokens.items[at].starts_line)
             at++;
         DirectiveKind kind = at > start + 1 ? kind_of(&tokens.items[start + 1]) : DIRECTIVE_OTHER;
-        items[found] = (Directive){kind, start, at};
+        items[found] = (IndexedDirective){kind, start, at};
         size += at - start;
     }
     pair_branches(items, count);

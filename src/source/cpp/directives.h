@@ -31,11 +31,11 @@ typedef struct {
     uint32_t start, end; /* its tokens, from the # on */
     /* If it opens a branch: the directive that ends that, or else their count. */
     uint32_t branch_end;
-} Directive;
+} IndexedDirective;
 
 typedef struct {
     TokenSpan tokens; /* with or without the code between the directives */
-    const Directive *items;
+    const IndexedDirective *items;
     size_t count;
     size_t size; /* the tokens in all of them */
 } Directives;

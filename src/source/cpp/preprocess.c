@@ -414,7 +414,7 @@ static void read_file(Preprocessor *state, IncludedHeader *header, Directives di
     state->header_tokens += state->depth ? directives.size : 0;
     size_t code = 0;
     for (size_t i = 0; i < directives.count && !state->is_done;) {
-        const Directive *directive = &directives.items[i];
+        const IndexedDirective *directive = &directives.items[i];
         TokenSpan line = span_slice(tokens, directive->start, directive->end);
         keep_code(state, &reading, span_slice(tokens, code, directive->start));
         code = directive->end;
