@@ -165,9 +165,9 @@ static void rare_deep_and_costly_forms_are_left_to_the_grammar(void **state)
 /* In a rule, `@` and a letter stand for another rule. Past the depth, the first two forms serve. */
 static const char *const RULES['z' + 1] = {
     ['n'] = "a#b#T#f#a#b#NULL#size_t#true#U_t",
-    ['e'] = "a#b#@n#1#\"s\"#'c'#(@e)#(@e)#(@n)#(@e)#@e @o @e#@e @o @e#@e * @e#@u @e#@u @e#@e ++#"
-            "@n(@e)#@e(@e, @e)#@n()#@e[@e]#@e.@n#@e->@n#(@t) @e#(@t){@i}#sizeof @e#sizeof(@t)#"
-            "sizeof(@e)#@e ? @e : @e#@e ?: @e#@e = @e#@e += @e#(@e, @e)#@n(@t)#({@s})#\"s\" @n",
+    ['e'] = ("a#b#@n#1#\"s\"#'c'#(@e)#(@e)#(@n)#(@e)#@e @o @e#@e @o @e#@e * @e#@u @e#@u @e#@e ++#"
+             "@n(@e)#@e(@e, @e)#@n()#@e[@e]#@e.@n#@e->@n#(@t) @e#(@t){@i}#sizeof @e#sizeof(@t)#"
+             "sizeof(@e)#@e ? @e : @e#@e ?: @e#@e = @e#@e += @e#(@e, @e)#@n(@t)#({@s})#\"s\" @n"),
     ['o'] = "+#-#*#&#&&#||#<#==#<<#/#|#^",
     ['u'] = "-#*#&#!#~#+#++#--",
     ['i'] = "1#a#@e#@i, @i#{@i}#.@n = @e#[@e] = {@i}#[1 ... 2].a = @e#a: @e",
@@ -178,10 +178,11 @@ static const char *const RULES['z' + 1] = {
     ['x'] = "*#[]#* const @x#* @x#(* @x)(@p)#(*)[@e]#[@e]#(@p)",
     ['d'] = "a#*b#@n#* @d#* const @d#(@d)#(* @d)(@p)#@d[@e]#@d[]#@d(@p)",
     ['p'] = "T#void##@t#@b @d#@p, @p#@p, ...",
-    ['s'] = "a;#;#@e;#@e;#@e;#@e;#x = @e;#x = @e;#@b @d;#@b @d = @e, @d;#@b @d = {@i};#@b;#"
-            "typedef @b @d;#{@s\n@s}#if (@e) @s#if (@e) @s else @s#while (@e) @s#do @s while (@e);#"
-            "for (@s @e; @e) @s#for (;;) @s#switch (@e) {@s case @e: @s\n@s default: @s}#"
-            "return @e;#break;#continue;#goto @n;#@n: @s#goto *@e;",
+    ['s'] =
+        ("a;#;#@e;#@e;#@e;#@e;#x = @e;#x = @e;#@b @d;#@b @d = @e, @d;#@b @d = {@i};#@b;#"
+         "typedef @b @d;#{@s\n@s}#if (@e) @s#if (@e) @s else @s#while (@e) @s#do @s while (@e);#"
+         "for (@s @e; @e) @s#for (;;) @s#switch (@e) {@s case @e: @s\n@s default: @s}#"
+         "return @e;#break;#continue;#goto @n;#@n: @s#goto *@e;"),
 };
 
 static const char *choose_form(Random *random, const char *rule, int depth)
