@@ -50,12 +50,19 @@ Source *source_parse(const char *path, const char *bytes, size_t size, const Sou
 Source *source_open(const char *path, const SourceOptions *options, Error *error);
 /* One with no functions yet. */
 Source *source_create(void);
+/* The same for one pass over many files, during which no header is to change or appear. It does not
+ * ask the system about each again. */
+Source *source_create_for_steady_files(void);
 /* Puts another file, or another version, in its place, just as source_parse would read it. That is
  * quicker, since the lines and headers that have not changed are not lexed again. A failure leaves
  * no functions.
  */
 bool source_read(Source *source, const char *path, const char *bytes, size_t size,
                  const SourceOptions *options, Error *error);
+/* Does the same far sooner, for another version of the file that was read last, with the same
+ * options. That works for an edit of comments, of layout or within one function's body, if the
+ * project's headers are unchanged. If it returns false, source_read must come next. */
+bool source_take_edit(Source *source, const char *bytes, size_t size);
 /* After a reading of these same bytes, adds the functions that the file compiles from the project's
  * files that it includes. An unused static or inline function is not among them. Returns the paths
  * of those files that could not be read, which last as the functions do. */
@@ -75,5 +82,5 @@ const SourceFunction *source_function(const Source *source, size_t index);
 /* Fails if one of the active functions has more tokens than a function may have. */
 bool source_check_sizes(const Source *source, Error *error);
 /* Functions with the same digest have the same graph, but for the line that they start on. It is
- * not to be stored. */
+ * not to be stored. It is found on first use, so threads may not ask side by side. */
 uint64_t source_digest(const Source *source, size_t index);
