@@ -1,8 +1,8 @@
 /* One C file, compiled with its own arguments and never run. */
 #pragma once
 
-#include "binary/linked_units.h"
 #include "code/code.h"
+#include "code/linked_units.h"
 #include "toolchain/arguments.h"
 #include "toolchain/compile_key.h"
 #include "toolchain/remarks.h"

@@ -1,6 +1,6 @@
 /* A report lists each instruction that ran by its address. The linked file tells which symbol holds
  * it, so that the label still fits when the program is built in another folder. */
-#include "binary/symbol_key.h"
+#include "code/symbol_key.h"
 #include "corpus/job.h"
 
 #include <math.h>

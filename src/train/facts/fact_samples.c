@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/random.h"
-#include "binary/symbol_key.h"
+#include "code/symbol_key.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "binary/linked_units.h"
+#include "code/linked_units.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "binary/symbol_key.h"
+#include "code/symbol_key.h"
 
 #include "base/hash.h"
 
