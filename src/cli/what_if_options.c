@@ -24,7 +24,6 @@ static bool read_fact(Invocation *invocation, char *fact, Assumptions *assumptio
             "number up to %d, not '%s'",
             LARGEST_SIZE, fact);
     *sign = '\0';
-    assumptions->has_sizes = true;
     if (strcmp(fact, "*") != 0)
         LIST_PUSH(invocation->arena, &assumptions->values, (AssumedValue){fact, (int64_t)value});
     else if ((assumptions->size = (int64_t)value) < LEAST_SIZE)

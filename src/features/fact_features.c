@@ -4,7 +4,7 @@
 #include <math.h>
 
 void fact_sums_add(FactSums *sums, const PlacedInstruction *instruction,
-                   const PredictedInstruction *facts, double scale)
+                   const PredictedInstruction *facts, const LikelyCost *replayed, double scale)
 {
     uint64_t set = instruction->properties.set;
     const double rates[TRAIT_COUNT] = {
@@ -21,6 +21,8 @@ void fact_sums_add(FactSums *sums, const PlacedInstruction *instruction,
         [TRAIT_INDIRECT] = set >> PROPERTY_INDIRECT & 1,
     };
     sums->instructions += facts->runs;
+    if (replayed)
+        likely_cost_add(&sums->replayed, replayed, scale * facts->slots[SHARE_RETIRING]);
     for (Trait trait = 0; trait < TRAIT_COUNT; trait++)
         sums->sums[trait] +=
             scale * (trait < (Trait)SHARE_COUNT ? facts->slots[trait]
@@ -58,10 +60,12 @@ float *fact_sums_describe(float *out, const FactSums *sums, const FactSums *whol
     out = fact_sums_traits(out, sums);
     *out++ = (float)sqrt(slots_of(sums) / slots_of(whole));
     *out++ = (float)log(sums->instructions);
-    return out;
+    return likely_cost_describe(out, &sums->replayed);
 }
 
-const char *fact_feature_name(size_t index)
+const char *fact_feature_name(Arena *arena, size_t index)
 {
+    if (index >= TRAIT_COUNT + 2)
+        return likely_feature_name(arena, index - TRAIT_COUNT - 2);
     return index < TRAIT_COUNT ? trait_name((Trait)index) : index == TRAIT_COUNT ? "PART" : "RUNS";
 }

@@ -18,6 +18,7 @@ struct LineGraphBuilder {
     LineGraphNeeds needs;
     /* With fact networks: */
     PredictedFacts facts;
+    const LikelyCost **likely; /* for each host, once it is needed */
     UnitSummary summary;
     const ProgramFlow *file; /* as if it were all of the program */
 };
@@ -37,6 +38,8 @@ LineGraphBuilder *line_graph_builder_open(Arena *arena, const CompiledCode *comp
     if (needs.facts->members == 0)
         return builder;
     builder->facts = fact_networks_predict(arena, needs.facts, &builder->instructions);
+    builder->likely =
+        ARENA_NEW(arena, const LikelyCost *, compiled->code->object->cfg.functions.count);
     builder->summary = line_graph_builder_summary(arena, builder);
     builder->file = program_flow_solve(arena, &builder->summary, 1, false);
     return builder;
@@ -204,43 +207,48 @@ static void add_machine(LineGraphDraft *draft)
     }
 }
 
-static FactSums sum_host(const LineGraphBuilder *builder, uint32_t number, double scale)
+/* The copies of an inlined function count for more in hosts that look hot. */
+static void add_instruction(FactSums *sums, LineGraphBuilder *builder, uint32_t index)
+{
+    const double decades = 2;
+    const PlacedInstruction *instruction = &builder->instructions.all.items[index];
+    uint32_t host = instruction->host;
+    if (!builder->likely[host])
+        builder->likely[host] = likely_replay(builder->arena, &builder->instructions,
+                                              &builder->facts, builder->cpu, host);
+    fact_sums_add(sums, instruction, &builder->facts.instructions[index],
+                  &builder->likely[host][index - builder->instructions.hosts[host].first],
+                  pow(10, decades * builder->facts.functions[host].heat));
+}
+
+static FactSums sum_host(LineGraphBuilder *builder, uint32_t number)
 {
     const HostFunction *host = &builder->instructions.hosts[number];
     FactSums sums = {0};
     for (uint32_t i = host->first; i < host->first + host->count; i++)
-        fact_sums_add(&sums, &builder->instructions.all.items[i], &builder->facts.instructions[i],
-                      scale);
+        add_instruction(&sums, builder, i);
     return sums;
 }
 
-/* The copies of an inlined function count for more in hosts that look hot. */
-static double scale_of(const LineGraphBuilder *builder, uint32_t host)
-{
-    const double decades = 2;
-    return pow(10, decades * builder->facts.functions[host].heat);
-}
-
-static void add_facts(LineGraphDraft *draft, const LineGraphBuilder *builder)
+static void add_facts(LineGraphDraft *draft, LineGraphBuilder *builder)
 {
     LineGraph *line_graph = draft->line_graph;
     FactSums *lines = ARENA_NEW(&draft->scratch, FactSums, line_graph->count), own = {0};
     for (size_t i = 0; i < draft->inputs.owner->instructions.count; i++) {
         const PlacedInstruction *instruction = own_instruction(draft, i);
-        const PredictedInstruction *facts =
-            &builder->facts.instructions[draft->inputs.owner->instructions.items[i]];
-        double scale = scale_of(builder, instruction->host);
-        fact_sums_add(&lines[*node_slot(draft, instruction->line) - 1], instruction, facts, scale);
-        fact_sums_add(&own, instruction, facts, scale);
+        uint32_t index = draft->inputs.owner->instructions.items[i];
+        add_instruction(&lines[*node_slot(draft, instruction->line) - 1], builder, index);
+        add_instruction(&own, builder, index);
         if (i == 0 || own_instruction(draft, i - 1)->host != instruction->host)
             LIST_PUSH(draft->arena, &line_graph->pieces, (HostedCode){instruction->host});
-        line_graph->pieces.items[line_graph->pieces.count - 1].instructions += facts->runs;
+        line_graph->pieces.items[line_graph->pieces.count - 1].instructions +=
+            builder->facts.instructions[index].runs;
     }
     for (size_t node = 0; node < line_graph->count; node++)
         fact_sums_describe(line_graph->features + node * LINE_FEATURES + FACTLESS_LINE_FEATURES,
                            &lines[node], &own);
     uint32_t number = draft->inputs.host;
-    FactSums host = sum_host(builder, number, scale_of(builder, number));
+    FactSums host = sum_host(builder, number);
     float *out = fact_sums_describe(line_graph->context + CONTEXT_SIZE, &own, &host);
     out = fact_sums_describe(out, &host, &host);
     *out = builder->facts.functions[number].heat;
@@ -328,7 +336,7 @@ const char *line_graph_feature_name(Arena *arena, size_t index)
     index -= CONTEXT_SIZE;
     return arena_format(arena, "%s.%s", index < FACT_FEATURE_COUNT ? "predicted" : "host_predicted",
                         index < 2 * (size_t)FACT_FEATURE_COUNT
-                            ? fact_feature_name(index % FACT_FEATURE_COUNT)
+                            ? fact_feature_name(arena, index % FACT_FEATURE_COUNT)
                             : "HEAT");
 }
 

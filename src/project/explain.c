@@ -14,7 +14,7 @@
 
 static const double largest_count = 1e18;
 /* A function whose forecast cost in the whole program is less than this is taken to be cold. */
-static const double least_hot_cost = 0.1;
+static const double least_hot_cost = 0.22;
 
 typedef struct {
     const Assumptions *assumptions;
@@ -163,35 +163,6 @@ void explain_compiled_unit(Arena *arena, const Assumptions *assumptions, const C
     explain_unit(&(ExplainJob){assumptions, arena, unit, lines, result, used});
 }
 
-typedef struct {
-    PlacedInstructions instructions;
-    PredictedFacts facts;
-} UnitPrediction;
-
-static const PredictedInstruction *predicted_of(const void *context, const Op *op)
-{
-    const UnitPrediction *unit = context;
-    const PlacedInstruction *instruction = instructions_at(&unit->instructions, op->address);
-    return instruction ? &unit->facts.instructions[instruction - unit->instructions.all.items]
-                       : NULL;
-}
-
-/* With its callers' arguments, and with predicted facts in place of the worst case. */
-static void explain_in_program(ExplainJob job, const Model *model, ProgramPlace place)
-{
-    Arena scratch = {0};
-    UnitPrediction prediction = {instructions_list(&scratch, &job.unit->compiled)};
-    prediction.facts = fact_networks_predict(&scratch, &model->facts, &prediction.instructions);
-    Assumptions assumptions = *job.assumptions;
-    assumptions.predicted = predicted_of;
-    assumptions.predictor = &prediction;
-    job.assumptions = &assumptions;
-    if (place.function_count == job.unit->object.cfg.functions.count)
-        job.parameters = place.parameters;
-    explain_unit(&job);
-    arena_free(&scratch);
-}
-
 /* What a file's task leaves beside its result. */
 typedef struct {
     StringList warnings, used;
@@ -257,8 +228,7 @@ static bool compile_and_replay(const ExplainRequest *request, const PredictedFil
                               .number = file->number,
                               .wants_remarks = true,
                               .verbose = request->files.verbose};
-    const FileHook *hook = request->files.hook;
-    ProgramPlace place = whole_program_find(hook->program, &compile);
+    ProgramPlace place = whole_program_find(request->files.hook->program, &compile);
     bool ok = compiled_unit_open(&scratch, &compile, &unit, error);
     if (ok) {
         saved_check_fill(file->arena, file->saved, &unit);
@@ -267,10 +237,9 @@ static bool compile_and_replay(const ExplainRequest *request, const PredictedFil
             compiled_unit_add_file(&scratch, &unit, &emitted, text->name, text->text.bytes);
         ExplainJob job = {&request->assumptions, file->arena,  &unit,
                           &texts->items->lines,  file->result, used};
-        if (place.flow)
-            explain_in_program(job, hook->model, place);
-        else
-            explain_unit(&job);
+        if (place.flow && place.function_count == unit.object.cfg.functions.count)
+            job.parameters = place.parameters;
+        explain_unit(&job);
         SkippedList missed = included_missed(&scratch, &unit, &emitted, file->source);
         if (!file_has_suffix(file->path, ".h"))
             included_skip(file->arena, &missed, texts->items->name, request->files.function,

@@ -16,7 +16,8 @@ static void add_data(Arena *arena, const SyntheticInputs *synthetic, Facts *fact
         LIST_PUSH(arena, &facts->fields,
                   (DataField){input->name, input->region, input->offset, input->is_array});
     }
-    facts->has_given_sizes = synthetic->assumed->count > 0;
+    for (size_t i = 0; i < synthetic->assumed->count; i++)
+        facts->has_given_sizes |= !synthetic->assumed->items[i].is_passed;
 }
 
 static void classify(Dependence *dependence, const SyntheticInputs *synthetic)

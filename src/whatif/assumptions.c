@@ -2,7 +2,6 @@
 
 #include "base/number_text.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { MOST_NAMED_SIZES = 6 };
@@ -15,48 +14,10 @@ const char *assumptions_describe(const Assumptions *assumptions)
     return texts[assumptions->cached][assumptions->predictable];
 }
 
-static void predict_branches(const Assumptions *assumptions, Facts *facts)
-{
-    for (BranchFacts *branch = facts->branches.items;
-         branch < facts->branches.items + facts->branches.count; branch++) {
-        const PredictedInstruction *predicted =
-            assumptions->predicted(assumptions->predictor, branch->block->last);
-        if (!predicted)
-            continue;
-        branch->mispredict_rate = fmin(predicted->mispredicts, branch->mispredict_rate);
-        branch->evidence = EVIDENCE_PREDICTED;
-    }
-}
-
-/* Where the code or the user tells how large the data is, the caches' model knows better. */
-static void predict_accesses(const Assumptions *assumptions, const SyntheticInputs *synthetic,
-                             Facts *facts)
-{
-    if (assumptions->has_sizes)
-        return;
-    for (AccessFacts *access = facts->accesses.items;
-         access < facts->accesses.items + facts->accesses.count; access++) {
-        const PredictedInstruction *predicted =
-            assumptions->predicted(assumptions->predictor, access->op);
-        if (!predicted || synthetic->regions.items[access->object].size > 0)
-            continue;
-        for (size_t level = 0; level < CACHE_LEVELS; level++)
-            access->misses[level] = fmin(predicted->misses[level], access->misses[level]);
-        for (size_t level = 0; level < TLB_LEVELS; level++)
-            access->page_misses[level] =
-                fmin(access->misses[level + 1], access->page_misses[level]);
-        access->evidence = EVIDENCE_PREDICTED;
-    }
-}
-
 void assumptions_apply(const Assumptions *assumptions, const FunctionAnalysis *analysis,
                        Scenario *worst)
 {
     WalkTrace *trace = &worst->trace;
-    if (assumptions->predicted) {
-        predict_branches(assumptions, &trace->facts);
-        predict_accesses(assumptions, analysis->synthetic, &trace->facts);
-    }
     for (size_t i = 0; assumptions->cached && i < trace->facts.accesses.count; i++) {
         memset(trace->facts.accesses.items[i].misses, 0,
                sizeof trace->facts.accesses.items[i].misses);
@@ -67,7 +28,7 @@ void assumptions_apply(const Assumptions *assumptions, const FunctionAnalysis *a
         trace->facts.branches.items[i].mispredict_rate = 0;
     for (size_t i = 0; assumptions->predictable && i < trace->executions.count; i++)
         trace->executions.items[i].exit_mispredicted = false;
-    if (assumptions->cached || assumptions->predictable || assumptions->predicted)
+    if (assumptions->cached || assumptions->predictable)
         worst->cost = whatif_replay(analysis, trace, (Experiment){0});
 }
 

@@ -18,10 +18,11 @@ AssumedValues passed_values_assume(Arena *arena, const Signature *signature,
             break;
         PassedValue value = passed->of[next++];
         if (kind == TYPE_INTEGER && value.kind == PASSED_NUMBER)
-            LIST_PUSH(arena, &assumed, (AssumedValue){parameter->name, value.value});
+            LIST_PUSH(arena, &assumed, (AssumedValue){parameter->name, value.value, true});
         if (kind == TYPE_POINTER && value.kind == PASSED_BLOCK)
-            LIST_PUSH(arena, &assumed,
-                      (AssumedValue){assumed_bytes_name(arena, parameter->name), value.value});
+            LIST_PUSH(
+                arena, &assumed,
+                (AssumedValue){assumed_bytes_name(arena, parameter->name), value.value, true});
     }
     for (size_t i = 0; i < given->count; i++)
         LIST_PUSH(arena, &assumed, given->items[i]);

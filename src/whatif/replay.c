@@ -2,6 +2,8 @@
  * model spends while it issues a block are multiplied by that execution's weight. */
 #include "whatif/replay.h"
 
+#include "code/forced_replay.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -36,15 +38,11 @@ typedef struct {
     uint64_t slots[SLOT_KIND_COUNT];
 } Replayer;
 
-/* Forced hits and mispredicts need no large tables, which would take longer to clear than to use.
- * What depends on alignment is left out, since only the linker will settle that. */
+/* What depends on alignment is left out, since only the linker will settle that. */
 static Cpu idealize_cpu(const Cpu *real, const Idealization *ideal)
 {
-    Cpu cpu = *real;
+    Cpu cpu = forced_replay_cpu(real);
     OpTiming *timings = cpu.timings;
-    cpu.memory.l3.geometry = (CacheGeometry){1, 1};
-    cpu.branch.target_buffer = (CacheGeometry){1, 1};
-    cpu.branch.counter_bits = cpu.branch.history_bits = cpu.branch.indirect_bits = 4;
     cpu.fetch.has_jump_erratum = cpu.fetch.rejects_dense_lines = false;
     if (ideal->divisions) {
         timings[OPERATION_DIVIDE_32] = timings[OPERATION_DIVIDE_64] =
@@ -62,33 +60,15 @@ static Cpu idealize_cpu(const Cpu *real, const Idealization *ideal)
     return cpu;
 }
 
-static Block *add_block(Replayer *replayer, const CodeBlock *code)
-{
-    uint8_t *lengths = ARENA_NEW(replayer->scratch, uint8_t, code->count);
-    BlockAccess *accesses = ARENA_NEW(replayer->scratch, BlockAccess, code->access_count);
-    size_t count = 0;
-    for (uint32_t i = 0; i < code->count; i++) {
-        const Op *op = &code->ops[i];
-        lengths[i] = op->length;
-        if (op->loads)
-            accesses[count++] = (BlockAccess){(uint16_t)i, op->size, false};
-        if (op->stores)
-            accesses[count++] = (BlockAccess){(uint16_t)i, op->size, true};
-    }
-    uint64_t address = code->cfg->address;
-    const Section *section = image_section(replayer->image, address);
-    return simulator_add_block(replayer->simulator,
-                               &(BlockShape){address, section->bytes + (address - section->address),
-                                             lengths, code->count, accesses, count});
-}
-
 static ReplayedBlock *find_block(Replayer *replayer, const CodeBlock *code)
 {
     size_t index = *map_slot(replayer->scratch, &replayer->numbers, &code, sizeof code,
                              replayer->blocks.count);
     if (index == replayer->blocks.count)
         LIST_PUSH(replayer->scratch, &replayer->blocks,
-                  (ReplayedBlock){code, add_block(replayer, code)});
+                  (ReplayedBlock){
+                      code, forced_replay_add_block(replayer->scratch, replayer->simulator,
+                                                    replayer->image, code, code->cfg->address)});
     return &replayer->blocks.items[index];
 }
 

@@ -9,6 +9,7 @@
 typedef struct {
     const char *name; /* as in "n" or "image->width" */
     int64_t value;
+    bool is_passed; /* by every caller, and not given by the user */
 } AssumedValue;
 
 typedef LIST(AssumedValue) AssumedValues;

@@ -82,7 +82,7 @@ static const char *line_feature_name(size_t index)
     Arena *arena = test_arena();
     if (index >= MIX_SIZE + REPLAY_FEATURE_COUNT)
         return arena_format(arena, "predicted.%s",
-                            fact_feature_name(index - MIX_SIZE - REPLAY_FEATURE_COUNT));
+                            fact_feature_name(arena, index - MIX_SIZE - REPLAY_FEATURE_COUNT));
     return arena_format(arena, "replay.%s", replay_feature_name(arena, index - MIX_SIZE));
 }
 

@@ -11,7 +11,7 @@
 #define TRAIN                                                                                      \
     "perfcast train" FOLDERS " --width 8 --epochs 1 --vocabulary-size 300 --jobs 2 --batch 2 "     \
     "--compiled-width 8 --compiled-epochs 2 --fact-width 16 --fact-epochs 40 --averaging 0.5 "     \
-    "--fact-learning-rate 0.02 --fact-members 2"
+    "--fact-learning-rate 0.02 --without source"
 
 enum { FUNCTIONS = 4 };
 

@@ -67,7 +67,7 @@ static void add_function(SummaryDraft *draft, uint32_t host)
     FactSums sums = {0};
     for (uint32_t i = own->first; i < own->first + own->count; i++) {
         const PlacedInstruction *instruction = &draft->instructions->all.items[i];
-        fact_sums_add(&sums, instruction, &draft->facts->instructions[i], 1);
+        fact_sums_add(&sums, instruction, &draft->facts->instructions[i], NULL, 1);
         function.bytes += (float)instruction->op->length;
         function.live_bytes +=
             (float)instruction->op->length * fminf(draft->facts->instructions[i].runs, 1);

@@ -171,7 +171,7 @@ bool predict_linked(Arena *arena, const PredictRequest *request, Result *result,
 {
     if (request->model->facts.members == 0 || model_needs(request->model).reads_source) {
         error_set(error, "this model cannot forecast without source");
-        return error_hint(error, "name the C files, or use the shipped model");
+        return error_hint(error, "name the C files, or use a model trained with --without source");
     }
     LinkedReading reading = {arena, .request = request};
     bool ok = true;

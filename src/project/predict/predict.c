@@ -315,10 +315,8 @@ static void read_whole_program(Arena *arena, PredictRequest *request, size_t inp
     compiling.compiler = request->hook ? request->hook->compiler : request->compiler;
     request->program = whole_program_read(arena, &compiling, input_count, warnings);
     request->compiler = request->program ? compiling.compiler : request->compiler;
-    if (request->hook) {
+    if (request->hook)
         request->hook->program = request->program;
-        request->hook->model = request->model;
-    }
 }
 
 bool project_predict(Arena *arena, const PredictRequest *asked, Result *result,

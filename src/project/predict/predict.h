@@ -43,8 +43,7 @@ typedef struct {
     /* Set by project_predict: what `run` left for each file, which starts as zeros. */
     void *outputs;
     size_t count;
-    const struct WholeProgram *program; /* and before `run` is, these two */
-    const Model *model;
+    const struct WholeProgram *program; /* this too, before `run` is called */
 } FileHook;
 
 typedef struct {

@@ -29,9 +29,10 @@ static float learn_sample(void *context, Arena *scratch, const float *weights, f
     for (size_t i = 0; i < count; i++)
         marks[i] = (MarkTarget){sample->marks[i].value,
                                 sample->marks[i].weight * mark_weights[i % MARK_COUNT] * each};
-    return ggnn_learn(scratch, &job->member.shape, weights, gradients, &sample->input,
-                      &(Objective){&sample->target, loss_weights, scale, count ? marks : NULL},
-                      job->noise, random);
+    return ggnn_learn(
+        scratch, &job->member.shape, weights, gradients, &sample->input,
+        &(Objective){&sample->target, loss_weights, scale * sample->weight, count ? marks : NULL},
+        job->noise, random);
 }
 
 /* ---- Scores ---- */

@@ -8,6 +8,7 @@
 
 /* Validation runs twice an epoch, and a part of it is enough to choose by. */
 enum { VALIDATED_ONE_IN = 3 };
+enum { USUAL_SAMPLES = 300 }; /* of a program */
 
 static Side side_of(const TrainRequest *request, const Recipe *recipe)
 {
@@ -34,6 +35,23 @@ static FactJob plan_member(Arena *arena, const TrainRequest *request, const Fact
             !map_find(&validated, &sample->code, sizeof sample->code, NULL))
             LIST_PUSH(arena, &job.samples, sample);
     return job;
+}
+
+/* A program's functions share their data and their author, so many of them teach less than as many
+ * of different programs. Each program's samples are in a row. */
+static void weigh_programs(const TrainSettings *settings, FactSamples *samples)
+{
+    for (size_t first = 0, end = 0; first < samples->count; first = end) {
+        const Recipe *recipe = samples->items[first].recipe;
+        while (end < samples->count && samples->items[end].recipe == recipe)
+            end++;
+        double weight =
+            recipe->ours
+                ? settings->fact_own_weight
+                : pow(USUAL_SAMPLES / (double)(end - first + USUAL_SAMPLES / 2), settings->balance);
+        for (size_t i = first; i < end; i++)
+            samples->items[i].weight = (float)weight;
+    }
 }
 
 /* Each mark starts as the best constant. */
@@ -65,6 +83,7 @@ bool fact_plan(Arena *arena, Arena *scratch, const TrainRequest *request, const 
     FactSamples samples;
     if (!fact_samples_read(scratch, &request->folders, &recipes, request->threads, &samples, error))
         return false;
+    weigh_programs(&request->settings, &samples);
 
     *facts = (FactNetworks){settings->architecture, fact_graph_shape(&settings->architecture),
                             settings->members};

@@ -8,6 +8,7 @@ typedef struct {
     const Recipe *recipe;
     Level level;
     uint64_t code; /* a hash of its symbol's key, which copies of it share */
+    float weight;  /* in training */
     GgnnInput input;
     Target target;
     /* [nodes,MARK_COUNT], each weighted by how well it is known; NULL if it never ran. */

@@ -67,25 +67,16 @@ json_t *record_training(const TrainRequest *request, const Dataset *dataset)
                      record_of(request->teacher));
 }
 
-json_t *record_as_released(const json_t *record, bool of_source)
+json_t *record_as_released(const json_t *record)
 {
-    /* The defaults of the compiled networks that have changed since. */
-    static const struct {
-        const char *name, *value;
-    } released[] = {{"compiled-members", "6"}};
-    TrainSettings usual = train_defaults();
-    json_t *copy = json_deep_copy(record), *settings = json_object_get(copy, "settings");
-    json_t *defaults = record_settings(&usual), *value;
+    json_t *copy = json_deep_copy(record), *settings = json_object_get(copy, "settings"), *value;
     const char *name;
     void *next;
-    json_object_foreach_safe(settings, next, name, value) if (text_matches(name, "alone fact-*"))
-        json_object_del(settings, name);
-    for (size_t i = 0; of_source && i < COUNT_OF(released); i++)
-        if (json_equal(json_object_get(settings, released[i].name),
-                       json_object_get(defaults, released[i].name)))
-            json_object_set_new(settings, released[i].name,
-                                json_loads(released[i].value, JSON_DECODE_ANY, NULL));
-    json_decref(defaults);
+    json_object_foreach_safe(settings, next, name, value)
+    {
+        if (text_matches(name, "alone fact-*"))
+            json_object_del(settings, name);
+    }
     return copy;
 }
 

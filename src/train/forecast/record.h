@@ -7,9 +7,9 @@
 
 /* Its settings and data, and those of any model that it builds on. The caller releases it. */
 json_t *record_training(const TrainRequest *request, const Dataset *dataset);
-/* What release 0.1.0 would have recorded for the same command, as far as it bears on the source
- * networks or on the compiled ones. Its checkpoints are known by that. The caller releases it. */
-json_t *record_as_released(const json_t *record, bool of_source);
+/* What release 0.1.0 would have recorded for the same command, by which its checkpoints are known.
+ * The caller releases it. */
+json_t *record_as_released(const json_t *record);
 
 /* The split that `model` was trained under. */
 bool record_split(const Model *model, Split *split, Error *error);

@@ -4,8 +4,8 @@
 #include "forecast/model.h"
 #include "nn/fit.h"
 
-/* X(member, integer or real, name, default, least, most, help). The defaults made the
- * shipped model. */
+/* X(member, integer or real, name, default, least, most, help). scripts/train-forecast has the
+ * shipped model's. */
 // clang-format off
 #define TRAIN_SETTINGS(X)                                                                          \
     X(source.architecture.width, integer, "width", 64, 1, GGNN_MAX_WIDTH, "of a node's state")     \
@@ -40,9 +40,11 @@
     X(facts.members, integer, "fact-members", 2, 0, MOST_MEMBERS, "0, or at least 2")              \
     X(facts.noise.dropout, real, "fact-dropout", 0.05, 0, 0.95, "")                                \
     X(facts.noise.symbol_dropout, real, "fact-word-dropout", 0.4, 0, 1, "of the words in names")   \
-    X(facts.epochs, integer, "fact-epochs", 4, 1, 1e5, "")                                         \
+    X(facts.epochs, integer, "fact-epochs", 5, 1, 1e5, "")                                         \
     X(facts.learning_rate, real, "fact-learning-rate", 0.005, 1e-9, 1, "")                         \
     X(facts.weight_decay, real, "fact-weight-decay", 0.1, 0, 10, "")                               \
+    X(fact_own_weight, real, "fact-own-weight", 0.1, 0, 100, "") \
+    X(balance, real, "fact-balance", 0.5, 0, 1, "1 makes small programs count about as large ones") \
     X(loss_weights.places, real, "line-weight", 0.3, 0, 100, "of the lines' labels in the loss")       \
     X(loss_weights.bins, real, "interval-weight", 0.1, 0, 100, "of each share's histogram")            \
     X(loss_weights.flag, real, "cost-weight", 0.5, 0, 100, "of the function's cost")                   \
@@ -69,7 +71,7 @@ typedef struct {
 typedef struct {
     BasisSettings source, compiled, facts;
     int vocabulary_size, max_nodes;
-    double own_weight, stalled_weight, idle, alone, teacher_weight;
+    double own_weight, stalled_weight, idle, alone, fact_own_weight, balance, teacher_weight;
     LossWeights loss_weights;
     FitSettings fit; /* less what each basis sets */
 } TrainSettings;

@@ -103,8 +103,7 @@ static bool fit_member(Training *training, FitTask task, const BasisSettings *ow
     settings.accumulation = own == &request->settings.facts ? 1 : settings.accumulation;
 
     Sha256 identity = identify(training, training->record, weights, task.weight_count);
-    json_t *released_record =
-        record_as_released(training->record, own == &request->settings.source);
+    json_t *released_record = record_as_released(training->record);
     Sha256 released = identify(training, released_record, weights, task.weight_count);
     json_decref(released_record);
     task.released_identity = own == &request->settings.facts ? NULL : released.hex;
