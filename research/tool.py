@@ -108,7 +108,7 @@ class Tool:
         data = self.work / f"data-{digest(self.labels, programs)}"
         (data / "labels").mkdir(parents=True, exist_ok=True)
         for program in programs:
-            files = list(self.data.glob(f"labels/{program}.*.jsonl"))
+            files = list(self.data.glob(f"labels/{program}.O[02].*"))
             if not files:
                 raise Failure(f"no labels of {program} in {self.data}")
             for file in files:
@@ -125,7 +125,8 @@ class Tool:
             else:
                 others.append(word)
         if "--source-only" in others:
-            numbers = {name: value for name, value in numbers.items() if "compiled" not in name}
+            unused = re.compile("--(compiled-|fact-|alone)").match
+            numbers = {name: value for name, value in numbers.items() if not unused(name)}
         return numbers, others
 
     def training_folder(self, arguments: Sequence[str]) -> Path:

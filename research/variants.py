@@ -20,6 +20,11 @@ PLAIN = (
     "--layers 2 --steps 2 --token-dropout 0.5 --dropout 0.1 --learning-rate 0.003 "
     "--weight-decay 0.05 --stalled-weight 1"
 )
+SHIPPED = (  # as in scripts/train-forecast
+    "--width 32 --without source --own-weight 0.3 --stalled-weight 1.5 --cost-weight 2 --idle 1 "
+    "--compiled-members 2 --compiled-layers 1 --compiled-steps 2 --compiled-epochs 6 "
+    "--compiled-weight-decay 1"
+)
 NO_NCS = "--without next-token"
 NO_DFG = "--without next-use --without compute-from"
 NO_CFG = "--without must-execute --without may-execute"
@@ -51,16 +56,18 @@ GROUPS = {
         },
     ),
     "compiled": Group(
-        "--keep-source {model} --compiled-members 1",
+        f"{SHIPPED} --keep-source {{model}} --keep-facts {{model}}",
         {
-            "one-member": "",
-            "without-source": "--without source",
+            "shipped": "",
+            "without-facts": "--without facts",
+            "without-program": "--without program",
+            "without-facts-or-program": "--without facts --without program",
             "without-machine": "--without machine",
-            "without-replay": "--without replay",
             "without-context": "--without context",
-            "compiled-no-lines": "--line-weight 0",
-            "three-members": "--compiled-members 3",
-            "one-member-seed-2": "--seed 2",
+            "one-member": "--compiled-members 1",
+            "six-members": "--compiled-members 6",
+            "shipped-seed-2": "--seed 2",
+            "without-replay": "--without replay",
         },
     ),
     # Shows only that the paper's width trains. Validation reads every graph, whatever its size,

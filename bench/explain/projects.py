@@ -3,7 +3,11 @@
 
 It reads the -O2 builds and measurements that `perfcast collect` leaves in its work folder. A line
 is hot if it takes HOT of some workload's cycles. A finding is right if its stall is that line's
-bottleneck, or is Retiring where the line has none.
+bottleneck, or is Retiring where the line has none. It is confirmed if a run has a finding of the
+same stall in the same function. A function is cold if it never takes HOT, with all that it calls.
+
+The forecast tells `explain` what is cold, so the development projects are from its validation side
+and the held-out ones from its test side.
 """
 
 import argparse
@@ -19,17 +23,24 @@ from typing import Any
 
 from pairs import ROOT
 
-DEVELOPMENT = """zlib lz4 lua giflib kissfft libdivsufsort poa qrencode speex potrace jbigkit phylip
-    wavpack""".split()
-HELD_OUT = """minimap2 opus libvorbis gifsicle fasttree libsoxr libdeflate libtommath cminpack
-    cliquer""".split()
+DEVELOPMENT = """admesh byacc dialign ethereal-chess indent iprange jbigkit kissfft libexttextcat
+    librsync libvorbis lie lzo speex ucl xdelta3""".split()
+HELD_OUT = """brotli cliquer expat flex glam2 libart-lgpl libdatrie libhat-trie libimagequant libonig
+    minimap2 mujs openjpeg velvet""".split()
 HOT = 0.001
 THRESHOLDS = {"front_end": 0.15, "bad_speculation": 0.15, "back_end": 0.2}
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-FINDING_KEYS = ["findings", "hot", "right"]
+FINDING_KEYS = ["findings", "cold", "hot", "right", "confirmed"]
 PROJECT_KEYS = ["lines", "replayed", "given up", *FINDING_KEYS]
 
-HotLines = dict[tuple[str, int], tuple[float, str]]
+
+@dataclass
+class Runs:
+    """What a project's workloads showed. Files are resolved."""
+
+    lines: dict[tuple[str, int], tuple[float, str]]  # the hot ones: greatest part, and bottleneck
+    functions: set[tuple[str, str]]  # those that are not cold
+    findings: set[tuple[str, str, str]]  # each as its file, its function and its stall
 
 
 @dataclass(frozen=True)
@@ -55,7 +66,7 @@ class Project:
 
 def add_project_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("projects", nargs="*", default=DEVELOPMENT)
-    parser.add_argument("--held-out", action="store_true", help="use the ten kept for that")
+    parser.add_argument("--held-out", action="store_true", help="use those kept for that")
     parser.add_argument("--perfcast", default=str(ROOT / "build/perfcast"))
     parser.add_argument("--work", type=Path, default=CACHE / "perfcast", help="that of `collect`")
 
@@ -70,27 +81,31 @@ def bottleneck(shares: dict[str, float]) -> str:
     return stall if shares[stall] > THRESHOLDS[stall] else "retiring"
 
 
-def hot_lines(project: Project) -> HotLines:
-    """Each hot line's greatest part of a workload, and its bottleneck there."""
-    lines: HotLines = {}
+def read_runs(project: Project) -> Runs:
+    runs = Runs({}, set(), set())
     for path in project.measurements():
         result = json.loads(path.read_text())
         for function in result["functions"]:
+            file, name = os.path.realpath(function["file"]), function["name"]
+            if function.get("inclusive", function)["cycles"] >= HOT * result["total"]["cycles"]:
+                runs.functions.add((file, name))
+            runs.findings |= {(file, name, finding["stall"]) for finding in function["findings"]}
             for line in function["lines"]:
                 part = line["weight"] * function["cycles"] / result["total"]["cycles"]
                 if part >= HOT:
-                    place = (os.path.realpath(function["file"]), line["line"])
+                    place = (file, line["line"])
                     own = (part, bottleneck(line["shares"]))
-                    lines[place] = max(lines.get(place, own), own)
-    return lines
+                    runs.lines[place] = max(runs.lines.get(place, own), own)
+    return runs
 
 
 def score(
     project: Project, options: argparse.Namespace, rules: dict[str, Counter[str]]
 ) -> Counter[str]:
     """Returns the project's counts, and adds those of its findings to `rules`."""
-    lines = hot_lines(project)
+    runs = read_runs(project)
     command = [options.perfcast, "explain", "-p", str(project.commands()), "--format", "json"]
+    command += ["--scope", options.scope]
     command += ["--jobs", options.jobs] if options.jobs else []
     functions: list[dict[str, Any]] = json.loads(subprocess.check_output(command))["functions"]
     files = {Path(function["file"]) for function in functions}
@@ -99,8 +114,11 @@ def score(
         counts["replayed"] += "assumes" in function
         counts["given up"] += "note" in function and "assumes" not in function
         for finding in function["findings"]:
-            part, stall = lines.get((os.path.realpath(function["file"]), finding["line"]), (0, ""))
+            file, name = os.path.realpath(function["file"]), function["name"]
+            part, stall = runs.lines.get((file, finding["line"]), (0, ""))
             marks = Counter(findings=1, hot=int(part > 0), right=int(stall == finding["stall"]))
+            marks["cold"] = int((file, name) not in runs.functions)
+            marks["confirmed"] = int(part > 0 and (file, name, finding["stall"]) in runs.findings)
             counts.update(marks)
             rules[finding["rule"]].update(marks)
             if options.verbose:
@@ -121,6 +139,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_project_options(parser)
     parser.add_argument("--jobs", help="for perfcast")
+    parser.add_argument("--scope", default="program", help="likewise")
     parser.add_argument("--verbose", action="store_true", help="list each finding")
     options = parser.parse_args()
     total: Counter[str] = Counter()
