@@ -106,13 +106,14 @@ static json_t *causes_to_json(const RunChange *change)
                      findings_to_json(&change->gone_findings));
 }
 
+static const char *const code_names[] = {
+#define X(constant, name) name,
+    CODE_CHANGES(X)
+#undef X
+};
+
 static json_t *change_to_json(const RunChange *change)
 {
-    static const char *const code_names[] = {
-#define X(constant, name) name,
-        CODE_CHANGES(X)
-#undef X
-    };
     json_t *object =
         json_pack("{so so so so ss sb}", "value", part(change->effect.value), "low",
                   part(change->effect.low), "high", part(change->effect.high), "luck",
@@ -141,6 +142,28 @@ static json_t *function_to_json(const FunctionDiff *function)
     if (function->is_minor)
         json_object_set_new(object, "minor", json_true());
     return object;
+}
+
+static json_t *carried_to_json(const CarriedDiff *carried)
+{
+    json_t *functions = json_array();
+    for (size_t i = 0; i < carried->functions.count; i++) {
+        const CarriedFunction *function = &carried->functions.items[i];
+        json_array_append_new(functions,
+                              json_pack("{so so si ss so so}", "file", json_text(function->file),
+                                        "name", json_text(function->name), "line", function->line,
+                                        "code", code_names[function->code], "before",
+                                        part(function->before), "after", part(function->after)));
+    }
+    const Estimate *own = &carried->change;
+    json_t *change = carried->has_change ? json_pack("{so so so}", "value", part(own->value), "low",
+                                                     part(own->low), "high", part(own->high))
+                                         : json_null();
+    return json_pack("{ss so so ss so so so so}", "evidence", evidence_name(EVIDENCE_CARRIED),
+                     "cpu", json_text(carried->cpu), "run", json_text(carried->command), "verdict",
+                     verdict_name(carried->verdict), "reason", json_text(carried->reason),
+                     "assumes", json_text(carried->assumes), "change", change, "functions",
+                     functions);
 }
 
 static json_t *diff_warnings_to_json(const Diff *diff)
@@ -173,6 +196,8 @@ json_t *diff_to_json(const Diff *diff)
                                          diff->is_steady, "rest", part(diff_rest(diff))));
     if (diff->total)
         json_object_set_new(root, "total", function_to_json(diff->total));
+    if (diff->carried)
+        json_object_set_new(root, "carried", carried_to_json(diff->carried));
     json_object_set_new(root, "functions", functions);
     json_object_set_new(root, "skipped", skipped_to_json(diff->skipped.items, diff->skipped.count));
     return root;

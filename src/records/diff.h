@@ -82,12 +82,33 @@ typedef struct {
     bool is_unfit;       /* it withholds every verdict */
 } DiffWarning;
 
+/* A function as it is written, wherever it is inlined. */
+typedef struct {
+    const char *file, *name;
+    int line;             /* in the new version, or else in the old one */
+    double before, after; /* its cycles, as parts of the old version's whole run; or NAN */
+    CodeChange code;      /* of its text, with its macros expanded */
+} CarriedFunction;
+
+/* What an edit does to a whole program, by a run of one version that is carried onto the other. */
+typedef struct {
+    const char *cpu, *command; /* of the run */
+    bool is_of_new;            /* the run is of the new version, and was carried back */
+    Verdict verdict;
+    const char *reason;  /* why it is unclear, or NULL */
+    const char *assumes; /* what else it takes for granted, or NULL */
+    bool has_change;
+    Estimate change;                 /* in cycles, as a part of the old version's */
+    LIST(CarriedFunction) functions; /* those that run, the most changed first */
+} CarriedDiff;
+
 typedef struct {
     const char *cpu;
     Origin origin;
     const char *assumptions; /* of a replay, in words; NULL for two runs or imports */
     LIST(FunctionDiff) functions;
-    const FunctionDiff *total; /* of two runs only */
+    const FunctionDiff *total;  /* of two runs only */
+    const CarriedDiff *carried; /* of C files only, and NULL without a saved run of them */
     LIST(Skipped) skipped;
     size_t uncompared; /* of those, the files that may have changed unseen */
     LIST(DiffWarning) warnings;
