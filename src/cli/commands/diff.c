@@ -10,6 +10,8 @@
 #include "cli/view_options.h"
 #include "cli/what_if_options.h"
 #include "project/gate/gate_file.h"
+#include "project/project_dir.h"
+#include "project/saved_run/saved_run.h"
 #include "report/diff/diff_view.h"
 #include "report/html/html.h"
 
@@ -155,6 +157,10 @@ static bool compare_sources(Invocation *invocation, const WhatIfOptions *options
     request.compiler = &compiler;
     if (!what_if_options_apply(invocation, options, &request.build, &request.assumptions))
         return false;
+    const char *start = paths->count > 0 ? paths->items[revision ? 0 : 1] : ".";
+    if (!request.function)
+        request.run = saved_run_carried(
+            saved_run_open(arena, project_dir_find(arena, start), &(StringList){0}));
     bool ok = build_open_compiler(arena, &request.build, options->compiler, &compiler,
                                   invocation->error) &&
               (revision ? project_compare_revision(arena, &request, revision, paths, diff,

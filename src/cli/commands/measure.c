@@ -225,6 +225,7 @@ static bool run(Invocation *invocation)
     if (trace && (!output_check(invocation, options, COUNT_OF(options), "--trace", trace) ||
                   !(request.trace = trace_writer_open(trace, invocation->error))))
         return false;
+    request.lists_cold_code |= saves; /* so that the run can be carried onto edited code */
     return measure_and_report(invocation, &request, &view, saves);
 }
 

@@ -51,7 +51,15 @@ bool project_compare_files(Arena *arena, const CompareRequest *request, const ch
     pair.sides[OLD].arguments = arguments_merge(arena, &beside, &pair.sides[OLD].arguments);
     file_pairs_add(arena, &pairs, &pair);
     file_pairs_compare(&pairs);
-    return file_pairs_finish(arena, &pairs, diff, error);
+    if (!file_pairs_finish(arena, &pairs, diff, error))
+        return false;
+    CarryUnits units = {0};
+    const char *paths[] = {file_resolve(arena, new), file_resolve(arena, old)};
+    for (size_t i = 0; i < COUNT_OF(paths) && units.count == 0; i++)
+        carried_run_add_unit(arena, request->run, paths[i], pair.sides, &units);
+    diff->carried = carried_run_compare(arena, request->run, &units, request->assumptions.cpu,
+                                        request->threads);
+    return true;
 }
 
 /* ---- The pairs of a revision ---- */
@@ -294,6 +302,60 @@ static bool compare_inlined(ComparedFiles *comparison)
     return ok;
 }
 
+/* ---- The saved run ---- */
+
+static bool any_included_differs(const FileChanges *changes)
+{
+    for (size_t i = 0; i < changes->files.count; i++)
+        if (changes->files.items[i].differs && changes->files.items[i].is_included)
+            return true;
+    return false;
+}
+
+/* The run is of a whole program, so all its files count, whichever were asked for. After those
+ * come the new files that the build compiles, since code may have moved there. */
+static bool list_carried_units(ComparedFiles *comparison, bool are_new, CarryUnits *units)
+{
+    const CarriedRun *run = comparison->request->run;
+    const FileChanges *changes = &comparison->changes;
+    bool all_may_differ = any_included_differs(changes);
+    for (size_t i = 0; i < changes->files.count; i++) {
+        const FileChange *file = &changes->files.items[i];
+        const char *ran = carried_run_has_unit(run, file->then)  ? file->then
+                          : carried_run_has_unit(run, file->now) ? file->now
+                                                                 : NULL;
+        bool is_wanted =
+            are_new ? !ran && !file->then && comparison->plans[i].is_built && !file->is_included
+                    : ran && (file->differs || all_may_differ);
+        FilePair pair;
+        if (is_wanted && !pair_file(comparison, file, &pair))
+            return false;
+        if (is_wanted && !carried_run_add_unit(comparison->arena, run, ran, pair.sides, units))
+            LIST_PUSH(comparison->arena, units, (CarryUnit){.sides[NEW] = pair.sides[NEW]});
+    }
+    return true;
+}
+
+static bool carry_saved_run(ComparedFiles *comparison)
+{
+    const CompareRequest *request = comparison->request;
+    Arena *arena = comparison->arena;
+    CarryUnits units = {0};
+    if (!list_carried_units(comparison, false, &units) ||
+        (units.count > 0 && !list_carried_units(comparison, true, &units)))
+        return false;
+    CarriedDiff *carried = carried_run_compare(arena, request->run, &units,
+                                               request->assumptions.cpu, request->threads);
+    for (size_t i = 0; carried && i < carried->functions.count; i++) {
+        CarriedFunction *function = &carried->functions.items[i];
+        if (*function->file == '/')
+            function->file = path_from_here(
+                arena, revision_original(arena, &comparison->revision, function->file));
+    }
+    comparison->diff->carried = carried;
+    return true;
+}
+
 bool project_compare_revision(Arena *arena, const CompareRequest *request, const char *name,
                               const StringList *paths, Diff *diff, Error *error)
 {
@@ -311,5 +373,6 @@ bool project_compare_revision(Arena *arena, const CompareRequest *request, const
         ok = passes[i](&comparison);
         file_pairs_compare(&comparison.pairs);
     }
-    return file_pairs_finish(arena, &comparison.pairs, diff, ok ? error : &(Error){0}) && ok;
+    return file_pairs_finish(arena, &comparison.pairs, diff, ok ? error : &(Error){0}) && ok &&
+           carry_saved_run(&comparison);
 }

@@ -3,6 +3,7 @@
 
 #include "diff/static_diff.h"
 #include "project/build.h"
+#include "project/saved_run/carried_run.h"
 #include "toolchain/compiler.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     const char *function; /* only functions of this name; NULL for all */
     int threads;
     bool verbose;
+    const CarriedRun *run; /* to carry onto the other version, or NULL */
 } CompareRequest;
 
 /* Both are compiled with the arguments of `new`. Fails unless both compile. */

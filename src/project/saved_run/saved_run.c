@@ -34,6 +34,7 @@ struct SavedRun {
     Map places, idle; /* by version_key */
     Map files, units;
     uint64_t digest, saved;
+    const CarriedRun *carried;
 };
 
 static bool read_run(Arena *arena, const char *path, Bytes *text, Result *run, Error *error)
@@ -87,6 +88,8 @@ bool saved_run_write(Arena *arena, const char *project_dir, const Result *run, E
     const Warning *flaw = find_reason_to_keep(path, run);
     path = flaw ? arena_format(arena, "%s/" PROJECT_DIR_UNFIT, project_dir) : path;
     bool ok = folder_create(project_dir, error) && file_write(path, text.bytes, text.size, error);
+    if (ok && !flaw)
+        carried_run_keep_texts(arena, &saved, hash_bytes(HASH_START, text.bytes, text.size));
     buffer_free(&text);
     if (ok && flaw)
         progress_note("perfcast: this run is unfit (%s), so the saved run stays; this one is in %s",
@@ -171,13 +174,15 @@ static const SavedRun *index_run(Arena *arena, const char *path, Bytes text, con
     json_t *json = json_loadb(text.bytes, text.size, 0, NULL);
     const FunctionCode *code = run_code_read(arena, json_object_get(json, "code"), run);
     IdleCodeList idle = run_code_read_idle(arena, json_object_get(json, "code"));
-    json_decref(json);
-    if (!code)
-        return NULL;
     const char *root = dirname(dirname(arena_string(arena, path)));
     SavedRun *saved = ARENA_NEW(arena, SavedRun, 1);
     saved->saved = modification_time(path);
     saved->digest = hash_bytes(HASH_START, text.bytes, text.size);
+    saved->carried =
+        carried_run_index(arena, run, json_object_get(json, "code"), root, saved->digest);
+    json_decref(json);
+    if (!code)
+        return NULL;
     for (size_t i = 0; i < run->functions.count; i++)
         add_function(arena, saved, root, run, &run->functions.items[i], code[i]);
     /* A run that saw only a part of the program says nothing of the rest. */
@@ -210,6 +215,8 @@ const SavedRun *saved_run_open(Arena *arena, const char *project_dir, StringList
     if (flaw)
         LIST_PUSH(arena, warnings,
                   arena_format(arena, "the saved run is in doubt: %s", flaw->message));
+    if (saved)
+        arena_adopt(arena, &scratch);
     arena_free(&scratch);
     return saved;
 }
@@ -237,6 +244,11 @@ bool saved_run_has_file(const SavedRun *run, const char *file)
 bool saved_run_has_unit(const SavedRun *run, const char *file)
 {
     return run && file && map_find(&run->units, file, strlen(file), NULL);
+}
+
+const CarriedRun *saved_run_carried(const SavedRun *run)
+{
+    return run ? run->carried : NULL;
 }
 
 size_t saved_function_number(const SavedFunction *function)

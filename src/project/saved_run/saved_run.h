@@ -4,6 +4,7 @@
 
 #include "binary/object.h"
 #include "project/build.h"
+#include "project/saved_run/carried_run.h"
 #include "records/result.h"
 
 /* Saves it in the folder `project_dir`, and says where. An unfit run goes beside a fit one, and not
@@ -25,6 +26,9 @@ const SavedFunction *saved_run_find(const SavedRun *run, const char *file, uint6
 bool saved_run_has_file(const SavedRun *run, const char *file);
 /* Whether some of them were compiled from `file`. */
 bool saved_run_has_unit(const SavedRun *run, const char *file);
+
+/* The same run, to be carried onto edited code; NULL if `run` is. */
+const CarriedRun *saved_run_carried(const SavedRun *run);
 
 /* Of several files' findings on one function, the later in this list prevails. */
 typedef enum { CODE_UNKNOWN, CODE_SAME, CODE_DIFFERS } CodeCheck;

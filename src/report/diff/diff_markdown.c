@@ -3,7 +3,7 @@
 #include "report/diff/diff_view.h"
 
 #include "base/text.h"
-#include "report/diff/diff_words.h"
+#include "report/diff/carried_words.h"
 
 #include <string.h>
 
@@ -53,9 +53,8 @@ static void put_outcome(const Markdown *page, const Diff *diff, const FunctionDi
                   diff_size(page->arena, diff, function));
 }
 
-static void put_fields(const Markdown *page, const Diff *diff, const FunctionDiff *function)
+static void put_fields(const Markdown *page, DiffFields fields)
 {
-    DiffFields fields = diff_fields(page->arena, diff, function);
     for (size_t i = 0; i < fields.count; i++) {
         buffer_format(page->out, "%s*%s:* ",
                       !page->in_table ? "- "
@@ -82,7 +81,7 @@ static void put_rows(Markdown page, const Diff *diff, const DiffRows *rows)
         buffer_put(page.out, " | ");
         put_outcome(&page, diff, row->function);
         buffer_put(page.out, " | ");
-        put_fields(&page, diff, row->function);
+        put_fields(&page, diff_fields(page.arena, diff, row->function));
         buffer_put(page.out, " |\n");
     }
     buffer_put_char(page.out, '\n');
@@ -102,8 +101,13 @@ static void put_section(const Markdown *page, const Diff *diff, bool full_names)
         put_paragraph(page, warnings.items[i]);
     if (diff->is_withheld)
         return;
+    if (diff->carried) {
+        put_fields(page, carried_fields(page->arena, diff->carried));
+        buffer_put_char(page->out, '\n');
+        put_paragraph(page, carried_method(page->arena, diff->carried));
+    }
     if (diff->total) {
-        put_fields(page, diff, diff->total);
+        put_fields(page, diff_fields(page->arena, diff, diff->total));
         buffer_put_char(page->out, '\n');
     }
     DiffRows rows = diff_rows(page->arena, diff, full_names);

@@ -4,7 +4,7 @@
 
 #include "base/files/file.h"
 #include "records/json.h"
-#include "report/diff/diff_words.h"
+#include "report/diff/carried_words.h"
 #include "report/findings/sarif_log.h"
 #include "report/labels.h"
 
@@ -100,6 +100,8 @@ void report_diff_sarif(Buffer *out, Arena *arena, const Diffs *diffs)
         for (size_t i = 0; i < warnings.count; i++)
             sarif_notify(&log, warnings.items[i]);
         sarif_notify_skipped(&log, diff->skipped.items, diff->skipped.count);
+        if (diff->carried)
+            sarif_notify(&log, carried_summary(arena, diff->carried));
         if (!diff->total || diff->total->verdict == VERDICT_SLOWER)
             add_results(&log, diff);
     }

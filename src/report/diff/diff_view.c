@@ -2,24 +2,17 @@
 
 #include "base/text.h"
 #include "records/json.h"
-#include "report/diff/diff_words.h"
+#include "report/diff/carried_words.h"
 #include "report/prose.h"
 
 #include <string.h>
 
 enum { LABEL_WIDTH = 11 };
 
-static void put_function(Buffer *out, Arena *arena, const Diff *diff, DiffRow row, bool colour)
+static const char *const colours[VERDICT_COUNT] = {"\033[1;31m", "\033[1;32m", BOLD, BOLD};
+
+static void put_fields(Buffer *out, Arena *arena, DiffFields fields)
 {
-    static const char *const colours[VERDICT_COUNT] = {"\033[1;31m", "\033[1;32m", BOLD, BOLD};
-    const FunctionDiff *function = row.function;
-    const char *place = diff_place(arena, function);
-    buffer_format(out, "%s%s%s", colour ? BOLD : "", row.label, colour ? PLAIN : "");
-    if (*place)
-        buffer_format(out, " (%s)", text_printable(arena, place));
-    buffer_format(out, ": %s%s%s%s\n", colour ? colours[function->verdict] : "",
-                  diff_outcome(function), colour ? PLAIN : "", diff_size(arena, diff, function));
-    DiffFields fields = diff_fields(arena, diff, function);
     for (size_t i = 0; i < fields.count; i++)
         prose_put(out, LABEL_WIDTH,
                   arena_format(arena, "  %-*s%s", LABEL_WIDTH - 2, fields.items[i].label,
@@ -27,9 +20,34 @@ static void put_function(Buffer *out, Arena *arena, const Diff *diff, DiffRow ro
     buffer_put_char(out, '\n');
 }
 
+static void put_carried(Buffer *out, Arena *arena, const CarriedDiff *carried, bool colour)
+{
+    buffer_format(out, "%s(" CARRIED_SUBJECT ", carried)%s: %s%s%s%s\n", colour ? BOLD : "",
+                  colour ? PLAIN : "", colour ? colours[carried->verdict] : "",
+                  verdict_name(carried->verdict), colour ? PLAIN : "",
+                  carried_size(arena, carried));
+    put_fields(out, arena, carried_fields(arena, carried));
+    prose_put(out, 0, carried_method(arena, carried));
+    buffer_put_char(out, '\n');
+}
+
+static void put_function(Buffer *out, Arena *arena, const Diff *diff, DiffRow row, bool colour)
+{
+    const FunctionDiff *function = row.function;
+    const char *place = diff_place(arena, function);
+    buffer_format(out, "%s%s%s", colour ? BOLD : "", row.label, colour ? PLAIN : "");
+    if (*place)
+        buffer_format(out, " (%s)", text_printable(arena, place));
+    buffer_format(out, ": %s%s%s%s\n", colour ? colours[function->verdict] : "",
+                  diff_outcome(function), colour ? PLAIN : "", diff_size(arena, diff, function));
+    put_fields(out, arena, diff_fields(arena, diff, function));
+}
+
 const char *report_diff_summary(Arena *arena, const Diffs *diffs)
 {
     const Diff *diff = diffs_worst(diffs);
+    if (diff->carried)
+        return carried_summary(arena, diff->carried);
     if (!diff->total)
         return diff_counts(arena, diff);
     return arena_format(arena, "%s is %s%s",
@@ -54,6 +72,8 @@ static void put_text(Buffer *out, Arena *arena, const Diff *diff, bool full_name
     if (diff->is_withheld)
         return;
     buffer_put(out, diff->warnings.count > 0 ? "\n" : "");
+    if (diff->carried)
+        put_carried(out, arena, diff->carried, colour);
     if (diff->total)
         put_function(out, arena, diff, (DiffRow){diff->total, diff->total->name}, colour);
     DiffRows rows = diff_rows(arena, diff, full_names);
