@@ -1,9 +1,11 @@
 /* When the background work runs. One document is worked on at a time, and the one that was touched
  * last goes first. */
 #include "lsp/analysis.h"
+#include "lsp/carried.h"
 #include "lsp/handlers/handlers.h"
 
 #include "base/clock.h"
+#include "base/parallel.h"
 
 #include <math.h>
 
@@ -20,6 +22,7 @@ void background_schedule(Session *session, Document *document, double seconds)
         worker_stop(&session->analysis_worker);
         session->analyzed = NULL;
     }
+    carried_forget(document);
     bool is_allowed = session->workspace.settings.compiles && !session->options.is_source_only;
     document->due = is_allowed && !document->is_lost ? clock_seconds() + seconds : INFINITY;
     if (isinf(document->due))
@@ -31,11 +34,37 @@ bool background_is_pending(const Session *session, const Document *document)
     return session->analyzed == document || !isinf(document->due);
 }
 
-static void work(void *context, MessageSink sink)
+typedef struct {
+    const Session *session;
+    MessageSink sink;
+    Compiler compiler; /* for the carried run */
+} BackgroundWork;
+
+static void do_part(void *context, size_t part, int worker)
 {
-    const Session *session = context;
-    analyze(session->analyzed, session->options.compiler, session->workspace.settings.shows_changes,
-            sink);
+    (void)worker;
+    const BackgroundWork *work = context;
+    const Session *session = work->session;
+    if (part == 0)
+        analyze(session->analyzed, session->options.compiler,
+                session->workspace.settings.shows_changes, work->sink);
+    else
+        carried_analyze(session->analyzed, &work->compiler, work->sink);
+}
+
+/* A saved run is carried on a thread of its own, since that takes another compile. */
+static void do_work(void *context, MessageSink sink)
+{
+    Arena arena = {0};
+    BackgroundWork work = {context, sink};
+    const Document *document = work.session->analyzed;
+    bool carries = carried_applies(document) &&
+                   compiler_open_like(&arena, work.session->options.compiler,
+                                      document->context.command.arguments.compiler.family,
+                                      &work.compiler, &(Error){0});
+    parallel_for(carries ? 2 : 1, 2, do_part, &work);
+    compiler_close(&work.compiler);
+    arena_free(&arena);
 }
 
 static void take_analysis(void *context, json_t *analysis)
@@ -81,7 +110,7 @@ static void start(Session *session, Document *document)
     Error error;
     if (document->count == 0)
         finish(session, document->problem);
-    else if (!worker_start(&session->analysis_worker, work, session, &error))
+    else if (!worker_start(&session->analysis_worker, do_work, session, &error))
         finish(session, error.message);
 }
 

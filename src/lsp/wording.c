@@ -1,6 +1,7 @@
 #include "lsp/wording.h"
 
 #include "base/text.h"
+#include "lsp/carried.h"
 #include "report/share_style.h"
 
 /* A saved run's figures, or else the forecast's. */
@@ -57,6 +58,9 @@ const char *wording_line(Arena *arena, const Document *document, const FunctionI
     if (function->findings.count > 0)
         buffer_format(&line, " | %zu finding%s", function->findings.count,
                       function->findings.count == 1 ? "" : "s");
+    const char *part = carried_describe(arena, document, function).brief;
+    if (part)
+        buffer_format(&line, " | %s", part);
     if (info->change.brief)
         buffer_format(&line, " | %s", info->change.brief);
     const char *text = arena_string(arena, line.bytes);
@@ -90,6 +94,9 @@ const char *wording_message(Arena *arena, const Document *document, const Functi
     if (function->findings.count > 0)
         buffer_format(&text, " Line %d: %s.", function->findings.items[0].line,
                       wording_finding(arena, &function->findings.items[0], ". "));
+    const char *carried = carried_describe(arena, document, function).text;
+    if (carried)
+        buffer_format(&text, " %s", carried);
     if (info->change.brief)
         buffer_format(&text, " %s", info->change.text);
     const char *message = text_printable(arena, text.bytes);

@@ -6,7 +6,7 @@
 
 enum { LONGEST_HINT = 43 };
 
-/* One line: the shares, the bottleneck, the findings' count and the change. */
+/* One line: the shares, the bottleneck, the findings' count, its part of a run and the change. */
 const char *wording_line(Arena *arena, const Document *document, const FunctionInfo *info);
 /* At most LONGEST_HINT characters. The function must have a forecast. */
 const char *wording_hint(Arena *arena, const Document *document, const FunctionInfo *info);

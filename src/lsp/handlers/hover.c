@@ -1,5 +1,6 @@
 /* The card on a function's name, as Markdown or as plain text. It holds all that a lens, a hint and
  * the diagnostics say, for the editors that show none of those. */
+#include "lsp/carried.h"
 #include "lsp/handlers/handlers.h"
 #include "lsp/wording.h"
 
@@ -162,6 +163,9 @@ static void put_card(Card *card)
         say(card, "`%s` has no forecast: %s.", info->function.name, info->skipped);
         return;
     }
+    const char *carried = carried_describe(card->arena, card->document, &info->function).text;
+    if (carried)
+        say(card, "%s", carried);
     if (info->function.measured)
         put_run(card, info->function.measured);
     put_forecast(card);
