@@ -4,8 +4,8 @@
 #include "carry/sampling.h"
 
 #include "base/random.h"
-#include "carry/aliases.h"
-#include "pipeline/cpu.h"
+#include "code/aliases.h"
+#include "code/forced_replay.h"
 
 #include <math.h>
 
@@ -51,26 +51,9 @@ static uint64_t address_of(PathSampler *sampler, const CarryNode *node)
 static Block *make_block(PathSampler *sampler, const CarryNode *node)
 {
     const CodeBlock *code = node->code;
-    uint8_t *lengths = ARENA_NEW(sampler->arena, uint8_t, code->count);
-    BlockAccess *accesses = ARENA_NEW(sampler->arena, BlockAccess, code->access_count);
-    size_t count = 0;
-    for (uint32_t i = 0; i < code->count; i++) {
-        const Op *op = &code->ops[i];
-        lengths[i] = op->length;
-        if (op->loads)
-            accesses[count++] = (BlockAccess){(uint16_t)i, op->size, false};
-        if (op->stores)
-            accesses[count++] = (BlockAccess){(uint16_t)i, op->size, true};
-    }
     const Image *image = &sampler->program->routines.items[node->routine].unit->object.image;
-    const Section *section = image_section(image, code->cfg->address);
-    BlockShape shape = {address_of(sampler, node),
-                        section->bytes + (code->cfg->address - section->address),
-                        lengths,
-                        code->count,
-                        accesses,
-                        count};
-    Block *block = simulator_add_block(sampler->simulator, &shape);
+    Block *block = forced_replay_add_block(sampler->arena, sampler->simulator, image, code,
+                                           address_of(sampler, node));
     simulator_warm(sampler->simulator,
                    &(BlockRun){block, code->count, .forced_hits = sampler->hits});
     return block;
@@ -279,9 +262,7 @@ static void prepare(PathSampler *sampler)
 void sampling_cost_nodes(const Cpu *cpu, CarryProgram *program)
 {
     Arena arena = {0};
-    Cpu small = *cpu; /* forced outcomes need no large tables */
-    small.memory.l3.geometry = small.branch.target_buffer = (CacheGeometry){1, 1};
-    small.branch.counter_bits = small.branch.history_bits = small.branch.indirect_bits = 4;
+    Cpu small = forced_replay_cpu(cpu);
     PathSampler sampler = {
         &arena, program, .nodes = ARENA_NEW(&arena, SampledNode, program->nodes.count),
         .owed_misses = ARENA_NEW(&arena, double, MISS_LEVELS * program->sites.count),
