@@ -21,9 +21,9 @@ PLAIN = (
     "--weight-decay 0.05 --stalled-weight 1"
 )
 SHIPPED = (  # as in scripts/train-forecast
-    "--width 32 --without source --own-weight 0.3 --stalled-weight 1.5 --cost-weight 2 --idle 1 "
-    "--compiled-members 2 --compiled-layers 1 --compiled-steps 2 --compiled-epochs 6 "
-    "--compiled-weight-decay 1"
+    "--width 32 --without source --stalled-weight 1.5 --cost-weight 2 --idle 1 "
+    "--compiled-members 2 --compiled-layers 1 --compiled-steps 2 --compiled-epochs 12 "
+    "--compiled-weight-decay 0.3"
 )
 NO_NCS = "--without next-token"
 NO_DFG = "--without next-use --without compute-from"

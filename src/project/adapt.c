@@ -6,6 +6,7 @@
 #include "corpus/import_labels.h"
 #include "project/build_review.h"
 #include "project/inputs.h"
+#include "project/predict/whole_program.h"
 
 #include <assert.h>
 #include <string.h>
@@ -34,8 +35,9 @@ typedef struct {
     const Dataset *dataset;
     Level level;
     double program_bytes;
-    Arena *arenas;          /* one a worker */
-    BuildCommand *commands; /* one a file; with no level if it has none */
+    Arena *arenas;               /* one a worker */
+    BuildCommand *commands;      /* one a file; with no level if it has none */
+    const WholeProgram *program; /* or NULL */
 } AdaptJob;
 
 static void build_line_graphs(Arena *arena, const AdaptJob *job, const Examples *examples,
@@ -45,16 +47,17 @@ static void build_line_graphs(Arena *arena, const AdaptJob *job, const Examples 
     Error ignored;
     CompiledUnit unit = {0};
     LineGraphBuilder *builder = NULL;
-    if (file_read(&scratch, request.path, LARGEST_SOURCE, &request.text, &ignored) &&
-        compiled_unit_open(&scratch, &request, &unit, &ignored))
+    bool is_read = file_read(&scratch, request.path, LARGEST_SOURCE, &request.text, &ignored);
+    ProgramPlace place = whole_program_find(is_read ? job->program : NULL, &request);
+    if (is_read && compiled_unit_open(&scratch, &request, &unit, &ignored))
         builder = line_graph_builder_open(&scratch, &unit.compiled, model_needs(job->request->base),
                                           job->program_bytes);
     for (size_t i = 0; builder && i < examples->count; i++) {
         Example *example = examples->items[i];
         SourceFunction function = {example->name, example->line, example->end_line};
         if (example->graph)
-            example->line_graphs[job->level] =
-                line_graph_build(arena, builder, &function, example->graph);
+            example->line_graphs[job->level] = whole_program_place(
+                arena, place, line_graph_build(arena, builder, &function, example->graph));
     }
     compiled_unit_close(&unit);
     arena_free(&scratch);
@@ -93,6 +96,11 @@ static void compile_files(Arena *arena, const AdaptRequest *request, const Datas
     build_review_warn(arena, &review, &warnings);
     for (size_t i = 0; i < warnings.count; i++)
         progress_note("perfcast: %s", warnings.items[i].message);
+    PredictRequest whole = {.build = request->build,
+                            .model = request->base,
+                            .compiler = request->compiler,
+                            .threads = request->threads};
+    job.program = whole_program_read(arena, &whole, dataset->files.count, &(StringList){0});
     parallel_for(dataset->files.count, request->threads, compile_file, &job);
     for (int i = 0; i < request->threads; i++)
         arena_adopt(arena, &job.arenas[i]);

@@ -30,8 +30,8 @@ static void describe_basis(const Notes *notes, size_t compiled)
         note(notes, "Predicted from source for -%s on %s; nothing was run.", result->level,
              result->cpu);
     else
-        note(notes, "Predicted from source and machine code for -%s on %s; nothing was run.",
-             result->level, result->cpu);
+        note(notes, "Predicted from machine code for -%s on %s; nothing was run.", result->level,
+             result->cpu);
     if (compiled > 0 && others > 0)
         note(notes, "* From source alone, since %zu got no machine code.", others);
     if (result->is_adapted)

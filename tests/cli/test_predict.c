@@ -224,7 +224,7 @@ static void bad_input_gives_one_line_and_exit_2(void **state)
     assert_refused(run_shell("perfcast predict sizes.json"), "sizes.json: no functions found");
     assert_refused(run_shell("perfcast explain sizes.json"), "sizes.json: not a saved result");
     assert_int_equal(run_shell("cp sum.c sum.txt; perfcast predict sum.txt").status, 0);
-    assert_refused(run_shell("perfcast predict /bin/sh"), "not a text file");
+    assert_refused(run_shell("printf 'a\\0b' > blob; perfcast predict blob"), "not a text file");
     assert_refused(run_shell("echo 'for (i = 0; i < n; i++) a[i] = i;' | perfcast predict -"),
                    "need a function around them");
     assert_refused(run_shell("perfcast predict empty"), "holds no .c or .h files");

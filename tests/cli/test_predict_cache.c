@@ -83,9 +83,9 @@ static void a_part_of_a_file_does_not_stand_for_all_of_it(void **state)
 {
     (void)state;
     need_x86_64();
-    check_run("", "--function two", "a.c");
-    check_run("", "--function two", "");
-    check_run("", "", "a.c b.c");
+    check_run("", "--scope file --function two", "a.c");
+    check_run("", "--scope file --function two", "");
+    check_run("", "--scope file", "a.c b.c");
 }
 
 static void an_edit_during_the_compile_is_not_kept(void **state)
@@ -103,10 +103,10 @@ static void a_broken_cache_is_only_a_miss(void **state)
     (void)state;
     need_x86_64();
     check_run("", "", "a.c b.c");
-    run_shell("set -- " ENTRIES "/*; truncate -s -1 $1; printf X | dd of=$2 seek=99 bs=1 "
-              "conv=notrunc");
+    run_shell("set -- " ENTRIES "/*; truncate -s -1 $1 $2; for f in $3 $4; do printf X | "
+              "dd of=$f seek=99 bs=1 conv=notrunc; done");
     check_run("", "", "a.c b.c");
-    run_shell("set -- " ENTRIES "/*; mv $1 $2; mkfifo $1");
+    run_shell("set -- " ENTRIES "/*; mv $1 $2; mv $3 $4; mkfifo $1 $3");
     check_run("", "", "a.c b.c");
     check_run("", "", "");
     check_run("XDG_CACHE_HOME=\"$PWD/a.c\"", "", "a.c b.c");
@@ -130,7 +130,7 @@ static void runs_may_share_it_at_once(void **state)
     Run run =
         run_shell(SETTINGS "for i in 1 2 3; do " PREDICT " -p . -o $i.json & done; wait;"
                            "cmp 1.json 2.json && cmp 1.json 3.json && ls -A " ENTRIES " | wc -l");
-    assert_string_equal(run.out, "2\n");
+    assert_string_equal(run.out, "4\n"); /* a summary and line graphs for each file */
     check_run("", "", "");
 }
 

@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-#define SUM(name)                                                                                  \
+#define SUM(name, start)                                                                           \
     "double " name "(const double *v, int n)\n"                                                    \
     "{\n"                                                                                          \
-    "    double s = 0;\n"                                                                          \
+    "    double s = " start ";\n"                                                                  \
     "    for (int i = 0; i < n; i++)\n"                                                            \
     "        s += v[i] * v[i];\n"                                                                  \
     "    return s;\n"                                                                              \
@@ -15,7 +15,7 @@
 static int write_project(void **state)
 {
     (void)state;
-    scratch_file("app/sums.c", SUM("brief") SUM("busy") SUM("unused"));
+    scratch_file("app/sums.c", SUM("brief", "1") SUM("busy", "2") SUM("unused", "3"));
     scratch_file("app/main.c", "#include <stdlib.h>\n"
                                "double brief(const double *, int), busy(const double *, int);\n"
                                "int main(int count, char **words)\n"
@@ -103,7 +103,7 @@ static void the_standard_library_of_cxx_counts_for_its_user(void **state)
         "}; }\n"
         "int main(int n, char **) { return maps::Grid{std::vector<int>(n, n)}.total(); }\n");
     const json_t *result = result_of("g++ -O2 -g -o grid grid.cpp && perfcast predict grid");
-    assert_int_equal(json_integer_value(field_of(result, "maps::Grid::total", "line")), 4);
+    assert_int_equal(json_integer_value(field_of(result, "maps::Grid::total() const", "line")), 4);
     assert_int_equal(json_array_size(json_object_get(result, "functions")), 2);
 }
 
@@ -160,15 +160,28 @@ static void explain_takes_a_size_from_the_callers(void **state)
     assert_string_equal(json_string_value(field_of(told, "brief", "assumes")), "n = 100");
 }
 
-static void explain_leaves_out_code_that_nothing_calls(void **state)
+static void explain_leaves_out_what_the_forecast_calls_cold(void **state)
 {
     (void)state;
-    const json_t *usual = result_of("perfcast explain -p . sums.c");
-    assert_int_equal(json_array_size(field_of(usual, "busy", "findings")), 1);
-    assert_int_equal(json_array_size(field_of(usual, "unused", "findings")), 0);
-    assert_contains(run_shell("cd app && perfcast explain -p . sums.c").err, "--all shows");
-    const json_t *all = result_of("perfcast explain -p . sums.c --all");
-    assert_int_equal(json_array_size(field_of(all, "unused", "findings")), 1);
+    need_x86_64();
+    scratch_file("app/real/compile_commands.json",
+                 "[{\"directory\": \"" PROJECT_ROOT "/corpus/inputs\", \"file\": \"generate.c\", "
+                 "\"command\": \"gcc -O2 -c generate.c\"}]");
+    const json_t *forecast = result_of("perfcast predict -p real"),
+                 *usual = result_of("perfcast explain -p real"),
+                 *all = result_of("perfcast explain -p real --all"), *function;
+    size_t i, kept = 0, dropped = 0;
+    json_array_foreach(json_object_get(all, "functions"), i, function) {
+        const char *name = json_string_value(json_object_get(function, "name"));
+        size_t findings = json_array_size(json_object_get(function, "findings"));
+        bool is_hot = json_number_value(field_of(forecast, name, "cost")) >= 0.22;
+        assert_int_equal(json_array_size(field_of(usual, name, "findings")), is_hot ? findings : 0);
+        *(is_hot ? &kept : &dropped) += findings;
+    }
+    REQUIRE(kept > 0 && dropped > 0, "%zu are kept and %zu dropped", kept, dropped);
+    assert_contains(
+        run_shell("perfcast explain -p app/real").err,
+        arena_format(test_arena(), "%zu finding(s) are in code that is unlikely", dropped));
 }
 
 int main(void)
@@ -181,7 +194,7 @@ int main(void)
         cmocka_unit_test(a_build_places_a_file_in_its_program),
         cmocka_unit_test(each_file_is_compiled_once_and_then_cached),
         cmocka_unit_test(explain_takes_a_size_from_the_callers),
-        cmocka_unit_test(explain_leaves_out_code_that_nothing_calls),
+        cmocka_unit_test(explain_leaves_out_what_the_forecast_calls_cold),
     };
     return cmocka_run_group_tests(tests, write_project, NULL);
 }

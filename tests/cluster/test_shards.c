@@ -36,7 +36,7 @@ static void test_each_recipe_goes_to_one_shard_in_any_order(void **state)
         assert_int_equal(dealt, all.count);
     }
     /* Our own kernels are one recipe with scores of workloads. */
-    RecipeList first = shard_recipes(arena, (Shard){1, 7}, &all, false);
+    RecipeList first = shard_recipes(arena, (Shard){1, 12}, &all, false);
     assert_int_equal(first.count, 1);
     assert_string_equal(first.items->name, "kernels");
 }
@@ -52,7 +52,8 @@ static void test_shards_give_the_bytes_of_one_run(void **state)
                         "--work 'another work folder'; }; part 1 & "
                         "FILLER=$(seq 300) PATH=$PATH:/nowhere part 2 && wait $!"));
     assert_string_equal(run_shell("cd bytes && echo part*/labels/*.O2.*").out,
-                        "part1/labels/a.O2.jsonl part2/labels/b.O2.jsonl\n");
+                        "part1/labels/a.O2.facts.zst part1/labels/a.O2.jsonl "
+                        "part2/labels/b.O2.facts.zst part2/labels/b.O2.jsonl\n");
     assert_contains(succeeded(collect("bytes", "--merge part1 part2 --format json")).out,
                     "\"added\": 4");
     succeeded(run_shell("diff -r bytes/whole bytes/data"));

@@ -38,14 +38,15 @@ static const LineGraph *line_graph_of(const char *name, const char *level)
     assert_ok(source && compiler_open(arena, "gcc", &compiler, &error) &&
                   compiled_unit_open(arena, &request, &translation, &error),
               &error);
+    static const FactNetworks no_facts;
     size_t index = 0;
     while (strcmp(source_function(source, index)->name, name) != 0)
         index++;
-    const LineGraph *line_graph = line_graph_build(
-        arena,
-        line_graph_builder_open(arena, &translation.compiled,
-                                (LineGraphNeeds){&(FactNetworks){0}, true, true}, 0),
-        source_function(source, index), graph_build(arena, source, index, &error));
+    const LineGraph *line_graph =
+        line_graph_build(arena,
+                         line_graph_builder_open(arena, &translation.compiled,
+                                                 (LineGraphNeeds){&no_facts, true, true}, 0),
+                         source_function(source, index), graph_build(arena, source, index, &error));
     compiled_unit_close(&translation);
     compiler_close(&compiler);
     source_close(source);

@@ -42,7 +42,13 @@ void fuzz_small_model(const char *path, bool has_compiled)
                    .record = "{\"data\": {\"label_origin\": \"counted\"}, \"adapted\": {}}"};
     Architecture small = {2, 1, 1};
     Calibration usual = {0.1, 1, 0.1, 1};
-    GgnnShape shapes[] = {encode_shape(&small, model.vocabulary), encode_line_graph_shape(&small)};
+    model.facts = (FactNetworks){small, fact_graph_shape(&small), has_compiled};
+    model.facts.weights = ARENA_NEW(arena, float, fact_networks_size(&model.facts));
+    model.scaling = input_scaling_shape(true);
+    model.scaling.means = model.scaling.scales =
+        ARENA_NEW(arena, float, LINE_FEATURES + GRAPH_FEATURES);
+    GgnnShape shapes[] = {encode_shape(&small, model.vocabulary),
+                          encode_line_graph_shape(&small, &model.scaling)};
     for (Basis basis = 0; basis <= has_compiled; basis++)
         model.bases[basis] = (Ensemble){small, shapes[basis], 1,
                                         ARENA_NEW(arena, float, ggnn_weight_count(&shapes[basis])),

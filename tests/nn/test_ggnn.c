@@ -66,8 +66,8 @@ static Problem make_problem(size_t nodes, GgnnNoise noise)
     problem.input.context = random_numbers(&random, shape.readout.context);
     problem.marks = ARENA_NEW(arena, MarkTarget, (nodes * shape.readout.marks));
     for (size_t i = 0; i < nodes * shape.readout.marks; i++)
-        problem.marks[i] = (MarkTarget){(float)(i % 6 == 5 ? 9 : random_unit(&random)),
-                                        i % 7 ? 0.3F / (float)nodes : 0};
+        problem.marks[i] = (MarkTarget){(float)(i % 6 == 5 ? 3 : random_unit(&random)),
+                                        i % 7 ? 0.1F / (float)nodes : 0};
     return problem;
 }
 

@@ -23,7 +23,7 @@ static bool run(Invocation *invocation)
          .flag = &request.files_alone},
         {"--linked", NULL, "score the forecast from machine code alone",
          .flag = &request.is_linked},
-        {"--c++", NULL, "score the programs in C++, which have only that", .flag = &request.in_cxx},
+        {"--cxx", NULL, "score the programs in C++, which have only that", .flag = &request.in_cxx},
         {"--facts", NULL, "also score the predicted facts", .flag = &request.scores_facts},
         {"--packed", NULL, "run the networks in 8 bits, as predict does",
          .flag = &request.is_packed},

@@ -125,8 +125,9 @@ static bool run(Invocation *invocation)
     request.model = model ? model_open(arena, model, error) : NULL;
     if ((model && !request.model) ||
         (!source_only && !no_cache && !disk_cache_open(arena, &request.cache, error)) ||
-        !(source_only || is_linked ? project_predict(arena, &request, &result, &warnings, error)
-                                   : predict(invocation, request, compiler, &result, &warnings)) ||
+        !(is_linked     ? project_predict_linked(arena, &request, &result, &warnings, error)
+          : source_only ? project_predict(arena, &request, &result, &warnings, error)
+                        : predict(invocation, request, compiler, &result, &warnings)) ||
         !inputs_check_found(&request.paths, &result, error))
         return false;
     if (strcmp(order, "cost") == 0)

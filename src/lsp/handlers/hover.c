@@ -113,9 +113,8 @@ static void put_origin(Card *card)
     say(card,
         "Predicted from %s for -%s on %s%s; nothing was run. Ranges are 80%% intervals, against %s "
         "runs.",
-        function->basis == BASIS_SOURCE ? "source" : "source and machine code",
-        level_name(context->level), model->cpu,
-        model->is_adapted ? ", by this project's model" : "",
+        function->basis == BASIS_SOURCE ? "source" : "machine code", level_name(context->level),
+        model->cpu, model->is_adapted ? ", by this project's model" : "",
         origin_name(model->learned_from == ORIGIN_PREDICTED ? ORIGIN_SIMULATED
                                                             : model->learned_from));
     if (context->level == LEVEL_O0 && !context->build.own.level)

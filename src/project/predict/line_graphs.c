@@ -168,7 +168,8 @@ static void load_or_compile(FileLineGraphs *line_graphs)
         line_graphs->compile_error = arena_string(arena, error_line(&error).text);
         return;
     }
-    bool holds = compile->compile_key && compile_key_is_valid(compile->compile_key);
+    bool holds =
+        compile->compile_key && (compile->kept_as || compile_key_is_valid(compile->compile_key));
     saved_check_fill(arena, &line_graphs->saved, &line_graphs->unit);
     if (holds && line_graphs->saved.checks.size > 0)
         keep_checks(line_graphs);
@@ -182,22 +183,6 @@ static void load_or_compile(FileLineGraphs *line_graphs)
                                 line_graphs->job->program_bytes);
 }
 
-/* The cache keeps the graph of the file alone. A header may have changed since the program was
- * read, and the file's functions with it. */
-static const LineGraph *placed_copy(FileLineGraphs *line_graphs, const LineGraph *alone)
-{
-    ProgramPlace place = line_graphs->place;
-    for (size_t i = 0; i < alone->pieces.count; i++)
-        if (alone->pieces.items[i].host >= place.function_count)
-            return alone;
-    LineGraph *placed = ARENA_NEW(&line_graphs->arena, LineGraph, 1);
-    *placed = *alone;
-    placed->context =
-        (float *)arena_copy(&line_graphs->arena, alone->context, GRAPH_FEATURES * sizeof(float));
-    line_graph_place(placed, place.flow, place.unit);
-    return placed;
-}
-
 const LineGraph *line_graphs_get(FileLineGraphs *line_graphs, size_t index, const Graph *graph)
 {
     pthread_mutex_lock(&line_graphs->lock);
@@ -208,9 +193,8 @@ const LineGraph *line_graphs_get(FileLineGraphs *line_graphs, size_t index, cons
         line_graphs->all[index] =
             line_graph_build(&line_graphs->arena, line_graphs->builder,
                              source_function(line_graphs->source, index), graph);
-    const LineGraph *line_graph = line_graphs->all[index];
-    if (line_graph && line_graphs->place.flow)
-        line_graph = placed_copy(line_graphs, line_graph);
+    const LineGraph *line_graph =
+        whole_program_place(&line_graphs->arena, line_graphs->place, line_graphs->all[index]);
     pthread_mutex_unlock(&line_graphs->lock);
     return line_graph;
 }

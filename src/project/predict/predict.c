@@ -296,9 +296,10 @@ static void warn_of_build(Arena *arena, const PredictRun *job, Result *result, S
         LIST_PUSH(arena, warnings, result->warnings.items[i].message);
 }
 
-static bool predict_program(Arena *arena, PredictRequest *request, Result *result,
+bool project_predict_linked(Arena *arena, const PredictRequest *asked, Result *result,
                             StringList *warnings, Error *error)
 {
+    PredictRequest settled = *asked, *request = &settled;
     const char *own = project_dir_model(arena, project_dir_find(arena, request->paths.items[0]));
     if (request->build.database)
         return error_at(error, request->paths.items[0], 0, "is linked already, and takes no -p");
@@ -323,8 +324,6 @@ bool project_predict(Arena *arena, const PredictRequest *asked, Result *result,
                      StringList *warnings, Error *error)
 {
     PredictRequest settled = *asked, *request = &settled;
-    if (!request->hook && file_is_elf(request->paths.items[0]))
-        return predict_program(arena, request, result, warnings, error);
     PredictRun job = {request,
                       .review = {request->hook ? request->hook->compiler : request->compiler}};
     if (!inputs_find(arena, &request->paths, &job.inputs, error))

@@ -67,6 +67,9 @@ typedef struct {
  * that was found in a folder and cannot be read as C. A file that the user named is an error then.
  * The result's level is that of most functions; the others carry their own. `warnings` gets a line
  * for each thing that was assumed on the user's behalf. Those that tell how the compiles differ
- * from the build are the result's own warnings too. Linked files go to predict_linked. */
+ * from the build are the result's own warnings too. */
 bool project_predict(Arena *arena, const PredictRequest *request, Result *result,
                      StringList *warnings, Error *error);
+/* The same for paths that are linked files, as predict_linked takes them. No saved run is added. */
+bool project_predict_linked(Arena *arena, const PredictRequest *request, Result *result,
+                            StringList *warnings, Error *error);

@@ -57,10 +57,12 @@ static void compile_file(Arena *arena, Arena *scratch, const PredictRequest *req
         PredictedFacts facts =
             fact_networks_predict(scratch, &request->model->facts, &instructions);
         file->summary = unit_summary_make(arena, &instructions, &facts);
-        file->kept_as = compile.kept_as;
     }
     compiled_unit_close(&unit);
-    if (!file->is_read || !compile.compile_key || !compile_key_is_valid(compile.compile_key))
+    if (!file->is_read || (compile.compile_key && !compile_key_is_valid(compile.compile_key)))
+        return;
+    file->kept_as = compile.kept_as;
+    if (!compile.compile_key)
         return;
     Buffer bytes = {0};
     Sha256 key = summary_key(request, file);
@@ -140,7 +142,7 @@ const WholeProgram *whole_program_read(Arena *arena, const PredictRequest *reque
                                        size_t input_count, StringList *warnings)
 {
     if (request->scope == SCOPE_FILE || !request->build.database || !request->compiler ||
-        request->model->facts.members == 0)
+        request->model->facts.members == 0 || request->model->bases[BASIS_COMPILED].members == 0)
         return NULL;
     StringList paths = build_sources(arena, &request->build, &(StringList){0});
     if (request->scope != SCOPE_PROGRAM && 2 * input_count < paths.count &&
@@ -180,4 +182,19 @@ ProgramPlace whole_program_find(const WholeProgram *program, CompileRequest *com
     const ProgramGraph *graph = program_flow_graph(program->flow);
     return (ProgramPlace){program->flow, file->unit, file->summary.functions.count,
                           program->parameters + graph->firsts[file->unit]};
+}
+
+/* A header may have changed since the program was read, and the file's functions with it. */
+const LineGraph *whole_program_place(Arena *arena, ProgramPlace place, const LineGraph *alone)
+{
+    if (!place.flow || !alone)
+        return alone;
+    for (size_t i = 0; i < alone->pieces.count; i++)
+        if (alone->pieces.items[i].host >= place.function_count)
+            return alone;
+    LineGraph *placed = ARENA_NEW(arena, LineGraph, 1);
+    *placed = *alone;
+    placed->context = (float *)arena_copy(arena, alone->context, GRAPH_FEATURES * sizeof(float));
+    line_graph_place(placed, place.flow, place.unit);
+    return placed;
 }

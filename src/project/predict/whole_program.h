@@ -3,7 +3,7 @@
 #pragma once
 
 #include "code/compiled_unit.h"
-#include "features/program/program_flow.h"
+#include "features/line_graph.h"
 #include "project/predict/predict.h"
 
 typedef struct WholeProgram WholeProgram;
@@ -21,6 +21,10 @@ typedef struct {
     const PassedValues *parameters; /* for each of its functions */
 } ProgramPlace;
 
-/* The place of the file that `compile` is of, whose `kept_as` it sets if its object is at hand.
+/* The place of the file that `compile` is of, whose `kept_as` it sets if its object is at hand. The
+ * request's key, if it has one, is then valid for that object.
  * Takes NULL for the program. */
 ProgramPlace whole_program_find(const WholeProgram *program, CompileRequest *compile);
+/* The line graph of one of that file's functions as it is in the program, in `arena`; or `alone`
+ * itself if the file has no place. Takes NULL for that. */
+const LineGraph *whole_program_place(Arena *arena, ProgramPlace place, const LineGraph *alone);

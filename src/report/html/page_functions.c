@@ -92,7 +92,7 @@ static const char *describe_origin(Arena *arena, const FunctionResult *function)
 {
     const char *text = origin_name(function->origin);
     if (function->origin == ORIGIN_PREDICTED)
-        text = function->basis == BASIS_COMPILED ? "predicted from source and machine code"
+        text = function->basis == BASIS_COMPILED ? "predicted from machine code"
                                                  : "predicted from source";
     else if (function->assumes)
         text = arena_format(arena, "from a what-if replay%s%s", *function->assumes ? ", with " : "",

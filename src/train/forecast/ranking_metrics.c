@@ -82,7 +82,7 @@ void ranking_metrics_functions(Arena *scratch, RankScores *scores,
                                const RawPrediction *raw_predictions, size_t count, Level level,
                                double source_part)
 {
-    if (count < FEWEST_RANKED || !raw_predictions->example->graph)
+    if (count < FEWEST_RANKED || raw_predictions->example->recipe->is_cxx)
         return;
     RankedItem *by_cost = ARENA_NEW(scratch, RankedItem, count),
                *by_size = ARENA_NEW(scratch, RankedItem, count);

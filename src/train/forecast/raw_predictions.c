@@ -86,6 +86,6 @@ Prediction raw_prediction_blend(Arena *arena, const RawPrediction *raw, Basis ba
     Prediction prediction = raw->predictions[BASIS_SOURCE][level];
     if (basis == BASIS_COMPILED)
         prediction_blend(arena, &prediction, &raw->predictions[BASIS_COMPILED][level],
-                         raw->example->graph ? 1 - source_part : 1);
+                         raw->example->recipe->is_cxx ? 1 : 1 - source_part);
     return prediction;
 }

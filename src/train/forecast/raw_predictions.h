@@ -27,7 +27,7 @@ static inline Basis raw_prediction_basis(const RawPrediction *raw, Level level)
 static inline bool raw_prediction_is_scored(const RawPrediction *raw, Level level)
 {
     return example_has_label(raw->example, level) &&
-           (raw->example->graph || raw_prediction_basis(raw, level) == BASIS_COMPILED);
+           (!raw->example->recipe->is_cxx || raw_prediction_basis(raw, level) == BASIS_COMPILED);
 }
 
 /* The blended prediction of a forecast on `basis`, which `raw` must have. */
