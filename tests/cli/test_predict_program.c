@@ -12,6 +12,14 @@
     "    return s;\n"                                                                              \
     "}\n"
 
+static const char *entry_for(const char *file)
+{
+    return arena_format(
+        test_arena(),
+        "{\"directory\": \"%1$s\", \"command\": \"gcc -O2 -c %2$s\", \"file\": \"%2$s\"}",
+        scratch_path("app"), file);
+}
+
 static int write_project(void **state)
 {
     (void)state;
@@ -27,12 +35,8 @@ static int write_project(void **state)
                                "            all += busy(v, n);\n"
                                "    return all > 0;\n"
                                "}\n");
-    const char *entry =
-        "{\"directory\": \"%1$s\", \"command\": \"gcc -O2 -c %2$s\", \"file\": \"%2$s\"}";
     scratch_file("app/compile_commands.json",
-                 arena_format(test_arena(), "[%s, %s]",
-                              arena_format(test_arena(), entry, scratch_path("app"), "sums.c"),
-                              arena_format(test_arena(), entry, scratch_path("app"), "main.c")));
+                 arena_format(test_arena(), "[%s, %s]", entry_for("sums.c"), entry_for("main.c")));
     return 0;
 }
 
@@ -164,9 +168,18 @@ static void explain_leaves_out_what_the_forecast_calls_cold(void **state)
 {
     (void)state;
     need_x86_64();
+    scratch_file("app/real/usage.c",
+                 "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n"
+                 "void print_usage(char *name)\n"
+                 "{\n"
+                 "    for (size_t i = 0; i < strlen(name); i++)\n"
+                 "        name[i] |= 32;\n"
+                 "    fprintf(stderr, \"usage: %s N\\n\", name);\n"
+                 "    exit(2);\n"
+                 "}\n");
     scratch_file("app/real/compile_commands.json",
-                 "[{\"directory\": \"" PROJECT_ROOT "/corpus/inputs\", \"file\": \"generate.c\", "
-                 "\"command\": \"gcc -O2 -c generate.c\"}]");
+                 arena_format(test_arena(), "[%s, %s, %s]", entry_for("sums.c"),
+                              entry_for("main.c"), entry_for("real/usage.c")));
     const json_t *forecast = result_of("perfcast predict -p real"),
                  *usual = result_of("perfcast explain -p real"),
                  *all = result_of("perfcast explain -p real --all"), *function;
