@@ -27,8 +27,10 @@ def programs_on(side: str) -> list[str]:
     """In an order that has nothing to do with their names or their kinds."""
     names = []
     for recipe in PACKAGES.glob("*.recipe"):
-        split = re.search(r"^split: (\w+)", recipe.read_text(), re.MULTILINE)
-        if recipe.stem != "kernels" and (split[1] if split else "train") == side:
+        text = recipe.read_text()
+        split = re.search(r"^split: (\w+)", text, re.MULTILINE)
+        is_labelled_package = "\npackage:" in text and "\nworkload " in text
+        if is_labelled_package and (split[1] if split else "train") == side:
             names.append(recipe.stem)
     return sorted(names, key=digest)
 

@@ -1,5 +1,6 @@
 #include "code/linked_units.h"
 
+#include <assert.h>
 #include <string.h>
 
 LinkedUnits linked_units_list(Arena *arena, const Object *linked)
@@ -15,6 +16,7 @@ LinkedUnits linked_units_list(Arena *arena, const Object *linked)
         size_t index = *map_slot(arena, &known, &unit, sizeof unit, units.count);
         if (index == units.count)
             LIST_PUSH(arena, &units, (LinkedUnit){debug_unit(linked->debug, address)});
+        assert(index < units.count);
         LIST_PUSH(arena, &units.items[index].functions, i);
     }
     return units;
@@ -40,6 +42,7 @@ static CfgFunction detach(Arena *arena, const Cfg *linked, const Map *members, u
 
 const Object *linked_unit_open(Arena *arena, const Object *linked, const LinkedUnit *unit)
 {
+    assert(unit->functions.count > 0);
     Object *object = ARENA_NEW(arena, Object, 1);
     *object = (Object){linked->image, .elf = linked->elf, .debug = linked->debug};
     Map members = {0};

@@ -233,7 +233,7 @@ static bool read_recipe(Arena *arena, const char *path, Recipe *recipe, Error *e
         if (!set_entry(arena, recipe, &entries.items[i], error))
             return error_place(error, path, entries.items[i].line);
     recipe->ours = recipe->folder != NULL;
-    recipe->is_cxx = recipe->build && strstr(recipe->build, "$CXX");
+    recipe->is_cxx = strstr(recipe->build, "$CXX") != NULL;
     return check_complete(recipe, error) || error_place(error, path, 0);
 }
 

@@ -17,8 +17,8 @@ InputScaling input_scaling_shape(bool has_facts);
 /* The groups of inputs that an ablation can leave out, with `train --without`. */
 #define INPUT_GROUPS(X)                                                                            \
     X(SOURCE, "source")                                                                            \
-    X(MACHINE, "machine") X(REPLAY, "replay") X(CONTEXT, "context") X(FACTS, "facts")              \
-        X(PROGRAM, "program")
+    X(MACHINE, "machine")                                                                          \
+    X(REPLAY, "replay") X(CONTEXT, "context") X(FACTS, "facts") X(PROGRAM, "program")
 
 typedef enum {
 #define X(constant, name) INPUT_GROUP_##constant,

@@ -31,7 +31,7 @@ LineGraphBuilder *line_graph_builder_open(Arena *arena, const CompiledCode *comp
     *builder = (LineGraphBuilder){
         arena,
         instructions_list(arena, compiled),
-        cpu_find(arena, CPU_DEFAULT, &ignored),
+        (needs.facts->members > 0 ? cpu_find : cpu_find_for_models)(arena, CPU_DEFAULT, &ignored),
         program_bytes,
         ARENA_NEW(arena, const ReplayFeatures *, compiled->code->object->cfg.functions.count),
         needs};

@@ -15,8 +15,8 @@ typedef struct Cpu Cpu;
 
 /* A copy of the shipped table called `name`. The error lists the names that there are. */
 Cpu *cpu_find(Arena *arena, const char *name, Error *error);
-/* The same, as version 1 of the timing model had it. The inputs of the forecast's networks and of
- * the flag advisor are defined on that, so stored models keep their meaning. */
+/* The same, as version 1 of the timing model had it. The inputs of the flag advisor, and of
+ * forecasts with no fact networks, are defined on that, so stored models keep their meaning. */
 Cpu *cpu_find_for_models(Arena *arena, const char *name, Error *error);
 const char *cpu_name(const Cpu *cpu);
 /* Why the table's figures deserve less trust, or NULL. */

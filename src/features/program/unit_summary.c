@@ -88,7 +88,8 @@ static void note_address(SummaryDraft *draft, uint64_t address)
     const char *name = link ? link->name : range && range->start == address ? range->name : NULL;
     uint64_t target = link ? link->address : address;
     size_t own;
-    if (map_find(&draft->by_address, &target, sizeof target, &own))
+    if (map_find(&draft->by_address, &target, sizeof target, &own) &&
+        own < draft->summary.functions.count)
         draft->summary.functions.items[own].is_address_taken = true;
     else if (name && ++*map_slot(&draft->scratch, &draft->addressed, name, strlen(name), 0) == 1)
         LIST_PUSH(draft->arena, &draft->summary.addressed, add_name(draft, name));

@@ -48,7 +48,7 @@ static void weigh_programs(const TrainSettings *settings, FactSamples *samples)
         double weight =
             recipe->ours
                 ? settings->fact_own_weight
-                : pow(USUAL_SAMPLES / (double)(end - first + USUAL_SAMPLES / 2), settings->balance);
+                : pow(USUAL_SAMPLES / ((double)(end - first) + USUAL_SAMPLES / 2.0), settings->balance);
         for (size_t i = first; i < end; i++)
             samples->items[i].weight = (float)weight;
     }
