@@ -17,6 +17,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -109,8 +110,8 @@ bool process_start_cleaner(void (*cleanup)(const void *context), const void *con
                            pid_t *cleaner, int *lifeline, Error *error)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return error_system(error, "", "make a pipe");
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return error_system(error, "", "make a socket");
     *cleaner = fork();
     if (*cleaner == 0) {
         setsid();

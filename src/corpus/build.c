@@ -14,7 +14,7 @@ enum { QUERY_SECONDS = 60 };
 
 static const char wrapper[] =
     "#!/bin/sh\n"
-    "case $0 in *++) compiler=g++ ;; *) compiler=gcc ;; esac\n"
+    "case $0 in *++) compiler=${PERFCAST_CXX:-g++} ;; *) compiler=${PERFCAST_CC:-gcc} ;; esac\n"
     "for argument; do\n"
     "    shift\n"
     "    case $argument in\n"
@@ -97,10 +97,11 @@ static bool build_in(CorpusJob *job, JobStep step, const char *tree, Error *erro
                        error);
 }
 
-bool collect_build_with(CorpusJob *job, const char *flags, const char *tree, Error *error)
+bool collect_build_with(CorpusJob *job, const char *compiler, const char *flags, const char *tree,
+                        Error *error)
 {
-    return build_in(job, (JobStep){tree, job->recipe->build, .level = LEVEL_O2, .flags = flags},
-                    tree, error);
+    JobStep step = {tree, job->recipe->build, .level = LEVEL_O2, .flags = flags, compiler};
+    return build_in(job, step, tree, error);
 }
 
 bool collect_build(CorpusJob *job, Level level, Error *error)

@@ -4,6 +4,7 @@
 #include "base/files/file.h"
 #include "base/process.h"
 #include "base/progress.h"
+#include "toolchain/installed.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -92,10 +93,13 @@ bool job_run(CorpusJob *job, const JobStep *step, Error *error)
     const char *arguments[] = {"sh", "-ec", step->script, NULL};
     const char *flags =
         step->flags ? step->flags : arena_format(arena, "-%s -g", level_name(step->level));
+    const char *compiler = step->compiler ? step->compiler : "gcc";
     const char *environment[] = {
         arena_format(arena, "PATH=%s:%s", job->tools, path ? path : "/usr/bin:/bin"),
         "CC=perfcast-cc",
         "CXX=perfcast-c++",
+        arena_format(arena, "PERFCAST_CC=%s", compiler),
+        arena_format(arena, "PERFCAST_CXX=%s", compiler_cxx_command(arena, compiler)),
         arena_format(arena, "CFLAGS=%s", flags),
         arena_format(arena, "PERFCAST_FLAGS=%s", flags),
         arena_format(arena, "PERFCAST_LEVEL=%s", level_name(step->level)),

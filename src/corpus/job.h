@@ -50,6 +50,7 @@ typedef struct {
     Level level;          /* that $CC compiles at */
     const char *workload; /* the value of $WORKLOAD, or NULL */
     const char *flags;    /* for $CC in place of the level, or NULL */
+    const char *compiler; /* that $CC runs in place of gcc, or NULL */
 } JobStep;
 
 /* The absolute path of `name` in the job's folder. */
@@ -70,9 +71,10 @@ bool job_run(CorpusJob *job, const JobStep *step, Error *error);
 
 /* Builds the job's source at `level`, in the folder "O0" or "O2". */
 bool collect_build(CorpusJob *job, Level level, Error *error);
-/* Builds it with `flags` in the folder `tree`, as a step of that name. It must be configured, and
- * may be built in several trees at once. */
-bool collect_build_with(CorpusJob *job, const char *flags, const char *tree, Error *error);
+/* Builds it with `compiler` and `flags` in the folder `tree`, as a step of that name. It must be
+ * configured, and may be built in several trees at once. */
+bool collect_build_with(CorpusJob *job, const char *compiler, const char *flags, const char *tree,
+                        Error *error);
 /* The compilation database that collect_build leaves. */
 const char *collect_commands_path(const CorpusJob *job, Level level);
 /* Writes a compilation database from the wrapper's logs in the folder `calls`. */

@@ -79,6 +79,8 @@ static bool sweep_program(Sweeper *sweeper, const char *program, Error *error)
     }
     const Provenance *ours = &sweeper->owner->ours;
     Sweep sweep = {program, sweeper->key, ours->cpu, ours->compiler, .cpu_model = ours->model};
+    if (sweeper->settings->space == SPACE_ADVISOR && *sweep_clang()->name)
+        sweep.clang = sweep_clang()->name;
     job->steps++;
     return sweep_time(job, sweeper->settings, sets, built, &sweep, error) &&
            save_sweep(sweeper, &sweep, error);

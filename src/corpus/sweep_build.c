@@ -9,6 +9,7 @@
 #include "base/progress.h"
 #include "binary/image.h"
 #include "corpus/provenance.h"
+#include "toolchain/installed.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -25,6 +26,7 @@ typedef struct {
     const char *store; /* the folder of its executables */
     const char *extra; /* flags that follow each set */
     const char *host;
+    const SweptClang *clang;
     const StringList *sets;
     StringList libraries; /* of a suite */
     SweepBuild *built;
@@ -108,6 +110,8 @@ static const char *set_link(Arena *arena, const Builds *builds, const char *set)
 {
     if (flag_set_needs(set) & NEEDS_NATIVE)
         set = arena_format(arena, "%s on %s", set, builds->host);
+    if (flag_set_needs(set) & NEEDS_CLANG)
+        set = arena_format(arena, "%s of %s", set, builds->clang->name);
     return arena_format(arena, "%s/set-%s", builds->store, short_hash(arena, set, strlen(set)));
 }
 
@@ -143,11 +147,37 @@ static const char *keep(Arena *arena, const Builds *builds, const char *executab
 
 /* ---- Building ---- */
 
+const SweptClang *sweep_clang(void)
+{
+    static Arena arena;
+    static SweptClang clang;
+    if (clang.command)
+        return &clang;
+    Compiler compiler;
+    bool is_found = compiler_open_newest(&arena, true, &compiler, &(Error){0});
+    clang = is_found ? (SweptClang){compiler.command.items[0], compiler.name}
+                     : (SweptClang){"clang", ""};
+    compiler_close(&compiler);
+    return &clang;
+}
+
+static const char *compiler_of(const Builds *builds, const char *set)
+{
+    return flag_set_needs(set) & NEEDS_CLANG ? builds->clang->command : "gcc";
+}
+
+/* Clang makes errors of some old C that GCC only warns of. */
+static const char *flags_of(Arena *arena, const char *set)
+{
+    return arena_format(arena, "%s%s", flag_set_flags(set),
+                        flag_set_needs(set) & NEEDS_CLANG ? " -Wno-everything" : "");
+}
+
 static const char *build_application(CorpusJob *job, const Builds *builds, const char *set,
                                      int worker, Error *error)
 {
     const char *tree = arena_format(job->arena, "sweep-%d", worker);
-    if (!collect_build_with(job, set, tree, error))
+    if (!collect_build_with(job, compiler_of(builds, set), flags_of(job->arena, set), tree, error))
         return NULL;
     return keep(job->arena, builds,
                 arena_format(job->arena, "%s/%s", job_path(job, tree),
@@ -155,10 +185,10 @@ static const char *build_application(CorpusJob *job, const Builds *builds, const
                 error);
 }
 
-static bool run_gcc(const CorpusJob *job, const char *set, const StringList *rest, const char *log,
-                    Error *error)
+static bool run_compiler(const CorpusJob *job, const char *line, const StringList *rest,
+                         const char *log, Error *error)
 {
-    StringList words = flag_set_split(job->arena, arena_format(job->arena, "gcc %s", set));
+    StringList words = flag_set_split(job->arena, line);
     strings_append(job->arena, &words, rest);
     LIST_PUSH(job->arena, &words, NULL);
     unlink(log);
@@ -169,7 +199,7 @@ static bool run_gcc(const CorpusJob *job, const char *set, const StringList *res
         return false;
     if (outcome.status == 0)
         return true;
-    error_set(error, "gcc %s failed", set);
+    error_set(error, "%s failed", line);
     return error_hint(error, "see %s", log);
 }
 
@@ -181,7 +211,8 @@ static const char *build_kernel(CorpusJob *job, const Builds *builds, const char
     const char *assembly = arena_format(arena, "%s.s", draft);
     const char *log = arena_format(arena, "%s.log", draft);
     const char *compile[] = {"-S", "-o", assembly, arena_format(arena, "./%s.c", builds->program)};
-    if (!run_gcc(job, set, &(StringList){compile, COUNT_OF(compile)}, log, error))
+    const char *line = arena_format(arena, "%s %s", compiler_of(builds, set), flags_of(arena, set));
+    if (!run_compiler(job, line, &(StringList){compile, COUNT_OF(compile)}, log, error))
         return NULL;
     const char *hash = file_hash(arena, assembly, error);
     if (!hash)
@@ -197,7 +228,7 @@ static const char *build_kernel(CorpusJob *job, const Builds *builds, const char
     for (size_t i = 0; i < builds->libraries.count; i++)
         LIST_PUSH(arena, &words, arena_format(arena, "./%s.so", builds->libraries.items[i]));
     LIST_PUSH(arena, &words, "-lm");
-    hash = run_gcc(job, set, &words, log, error) ? keep(arena, builds, draft, error) : NULL;
+    hash = run_compiler(job, line, &words, log, error) ? keep(arena, builds, draft, error) : NULL;
     return hash && point(link, hash, error) ? hash : NULL;
 }
 
@@ -241,8 +272,9 @@ bool sweep_build(CorpusJob *job, const char *program, Space space, const StringL
     const char *key = job_key(job, job_key(job, code_key(job), job->compiler), extra);
     const char *store = arena_format(job->arena, "%s/sweep/%s/%s", job->folder, key, program);
     Provenance host = provenance_of_host(job->arena, NULL);
-    Builds builds = {job,  program,       store, extra, provenance_text(job->arena, &host),
-                     sets, .built = built};
+    Builds builds = {
+        job,           program, store,         extra, provenance_text(job->arena, &host),
+        sweep_clang(), sets,    .built = built};
     if (job->settings->force && !folder_remove(store, error))
         return false;
     if (find_built(&builds))

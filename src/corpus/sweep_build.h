@@ -16,6 +16,13 @@ bool sweep_programs(CorpusJob *job, StringList *programs, Error *error);
 const char *sweep_key(const CorpusJob *job);
 
 typedef struct {
+    const char *command, *name; /* the name is "" if there is none */
+} SweptClang;
+
+/* The newest that is installed. It is looked for once, so only the main thread may ask. */
+const SweptClang *sweep_clang(void);
+
+typedef struct {
     const char *path, *hash; /* NULL if it could not be built */
     Error error;             /* why it could not */
 } SweepBuild;

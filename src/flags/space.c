@@ -42,21 +42,17 @@ static const char *const screened[] = {
 };
 
 static const char *const advised[] = {
-    "-O2 " ALIGNED,
-    "-O2 " UNROLLED,
-    "-O2 -flto",
-    "-O3",
+    "-O2 " UNROLLED,  "-O3", "-O3 -funroll-loops", "-O3 -flto", WHOLE, WIDE " " NATIVE_FLAGS,
+    CLANG_MARK "-O3",
+};
+
+static const char *const advised_for_applications[] = {CLANG_MARK "-O3 -flto"};
+
+static const char *const advised_for_kernels[] = {
     "-O3 " ALIGNED,
-    "-O3 -funroll-loops",
     WIDE,
-    WIDE " --param=max-unroll-times=4",
-    "-O3 -funroll-all-loops " ALIGNED,
     WIDE " -fvect-cost-model=unlimited",
     WIDE " -fno-tree-vectorize",
-    WIDE " -fschedule-insns -fsched-pressure",
-    "-O3 -flto",
-    WHOLE,
-    WIDE " " NATIVE_FLAGS,
     WIDE " " NATIVE_FLAGS " -mprefer-vector-width=128",
     WIDE " -ffast-math",
     WIDE " -march=native -ffast-math",
@@ -117,16 +113,26 @@ static bool applications_get(unsigned combination)
     return false;
 }
 
+static void add_advised(Arena *arena, bool is_kernel, StringList *sets)
+{
+    for (size_t i = 0; i < COUNT_OF(advised); i++)
+        LIST_PUSH(arena, sets, advised[i]);
+    for (size_t i = 0; !is_kernel && i < COUNT_OF(advised_for_applications); i++)
+        LIST_PUSH(arena, sets, advised_for_applications[i]);
+    for (size_t i = 0; is_kernel && i < COUNT_OF(advised_for_kernels); i++)
+        LIST_PUSH(arena, sets, advised_for_kernels[i]);
+    if (is_kernel)
+        LIST_PUSH(arena, sets, paper_set(arena, PAPER_SETS - 1));
+}
+
 StringList space_sets(Arena *arena, Space space, bool is_kernel)
 {
     StringList sets = {0};
     LIST_PUSH(arena, &sets, BASELINE_SET);
     for (size_t i = 0; space == SPACE_SCREEN && i < COUNT_OF(screened); i++)
         LIST_PUSH(arena, &sets, screened[i]);
-    for (size_t i = 0; space == SPACE_ADVISOR && i < COUNT_OF(advised); i++)
-        LIST_PUSH(arena, &sets, advised[i]);
     if (space == SPACE_ADVISOR)
-        LIST_PUSH(arena, &sets, paper_set(arena, PAPER_SETS - 1));
+        add_advised(arena, is_kernel, &sets);
     for (unsigned combination = 0; space == SPACE_PAPER && combination < PAPER_SETS; combination++)
         if (is_kernel || applications_get(combination))
             LIST_PUSH(arena, &sets, paper_set(arena, combination));
@@ -136,6 +142,11 @@ StringList space_sets(Arena *arena, Space space, bool is_kernel)
 const char *space_candidate(unsigned allowed, size_t index)
 {
     return candidates[allowed][index];
+}
+
+const char *flag_set_flags(const char *set)
+{
+    return strncmp(set, CLANG_MARK, strlen(CLANG_MARK)) == 0 ? set + strlen(CLANG_MARK) : set;
 }
 
 bool flag_set_has(const char *set, const char *flag)
@@ -152,7 +163,7 @@ unsigned flag_set_needs(const char *set)
     bool unsafe =
         flag_set_has(set, "-ffast-math") || flag_set_has(set, paper_flags[PAPER_UNSAFE_FLAG]);
     return (flag_set_has(set, "-march=native") ? NEEDS_NATIVE : 0) |
-           (unsafe ? NEEDS_UNSAFE_MATH : 0);
+           (unsafe ? NEEDS_UNSAFE_MATH : 0) | (flag_set_flags(set) != set ? NEEDS_CLANG : 0);
 }
 
 StringList flag_set_split(Arena *arena, const char *set)

@@ -1,5 +1,5 @@
-/* The sets of compiler flags that are timed and chosen from. A set is a string of GCC's flags with
- * a space between them. */
+/* The sets of compiler flags that are timed and chosen from. A set is a string of flags with a
+ * space between them. They are GCC's, unless CLANG_MARK comes first. */
 #pragma once
 
 #include "base/arena.h"
@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #define BASELINE_SET "-O2"
+#define CLANG_MARK "clang "
 /* Fusing a multiply with an add changes results. Timings and models name their sets by this text,
  * so it never changes; fma_disable adds what a compiler needs beyond it. */
 #define NATIVE_FLAGS "-march=native -ffp-contract=off -mno-fma"
@@ -29,13 +30,15 @@ bool space_parse(const char *name, Space *space);
 StringList space_sets(Arena *arena, Space space, bool is_kernel);
 
 /* What the user must allow before a set may be used, as bits. */
-enum { NEEDS_NATIVE = 1, NEEDS_UNSAFE_MATH = 2 };
+enum { NEEDS_NATIVE = 1, NEEDS_UNSAFE_MATH = 2, NEEDS_CLANG = 4 };
 unsigned flag_set_needs(const char *set);
 /* The sets that the advisor builds besides BASELINE_SET, when the NEEDS_ bits of `allowed` are
  * allowed. The simpler ones come first. */
 enum { CANDIDATES = MOST_BUILDS - 1 };
 const char *space_candidate(unsigned allowed, size_t index);
 
+/* The set without its mark. */
+const char *flag_set_flags(const char *set);
 bool flag_set_has(const char *set, const char *flag);
 StringList flag_set_split(Arena *arena, const char *set);
 

@@ -97,11 +97,12 @@ static json_t *sweep_json(const Sweep *sweep, size_t set_count)
         json_array_append_new(binaries, binary_json(&sweep->binaries.items[i]));
     for (size_t i = 0; i < set_count; i++)
         json_array_append_new(of_set, json_integer((json_int_t)sweep->binary_of_set[i]));
-    return json_pack("{so ss so so* so si si so so}", "program", json_text(sweep->program),
+    return json_pack("{so ss so so* so so* si si so so}", "program", json_text(sweep->program),
                      "recipe_hash", sweep->recipe_hash, "cpu", json_text(sweep->cpu), "cpu_model",
                      sweep->cpu_model ? json_text(sweep->cpu_model) : NULL, "compiler",
-                     json_text(sweep->compiler), "repeated", sweep->repeated, "noisy", sweep->noisy,
-                     "binary_of_set", of_set, "binaries", binaries);
+                     json_text(sweep->compiler), "clang",
+                     sweep->clang ? json_text(sweep->clang) : NULL, "repeated", sweep->repeated,
+                     "noisy", sweep->noisy, "binary_of_set", of_set, "binaries", binaries);
 }
 
 bool sweep_equals(const Sweep *sweep, const Sweep *other, size_t set_count)
@@ -192,6 +193,8 @@ static bool read_sweep(Arena *arena, json_t *line, Timings *timings, Error *erro
         *strings[i] = arena_string(arena, *strings[i]);
     const char *model = json_string_value(json_object_get(line, "cpu_model"));
     sweep.cpu_model = model ? arena_string(arena, model) : NULL;
+    const char *clang = json_string_value(json_object_get(line, "clang"));
+    sweep.clang = clang ? arena_string(arena, clang) : NULL;
     if (!read_binaries(arena, binaries, &sweep, error))
         return false;
     sweep.binary_of_set = ARENA_NEW(arena, size_t, timings->sets.count);

@@ -41,6 +41,7 @@ typedef struct {
     LIST(TimedBinary) binaries;
     size_t *binary_of_set;
     const char *cpu_model; /* the very processor, or NULL if unknown */
+    const char *clang;     /* its name and version, if some sets are for it; or NULL */
 } Sweep;
 
 /* The sweeps of one recipe's programs. */

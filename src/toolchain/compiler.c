@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #define EMPTY_PROGRAM "int main(void) { return 0; }\n"
@@ -189,8 +190,10 @@ bool compiler_open(Arena *arena, const char *chosen, Compiler *compiler, Error *
 void compiler_close(const Compiler *compiler)
 {
     int status;
-    if (compiler->cleaner != 0)
+    if (compiler->cleaner != 0) {
+        shutdown(compiler->lifeline, SHUT_WR); /* a later compiler's cleaner holds it open too */
         close(compiler->lifeline);
+    }
     if (compiler->cleaner > 0)
         process_reap(compiler->cleaner, 0, &status);
 }

@@ -5,7 +5,7 @@
 
 /* A placeholder for the flags that name a profile, whose path is known only when it is made. */
 #define PROFILE_FLAG "-fprofile-use"
-enum { NEEDS_PROFILE = 4, MOST_CHOICES = 6 };
+enum { NEEDS_PROFILE = 8, MOST_CHOICES = 6 };
 
 /* A profile matches only if the compiler's early passes treat the code as they did when it was
  * made. */
