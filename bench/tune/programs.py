@@ -24,7 +24,14 @@ VARYING_LINES = {"fairymax": "^# times"}
 ENVIRONMENT = os.environ | {
     "LC_ALL": "C",
     "SOURCE_DATE_EPOCH": "0",
-    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # or page faults take half of a kernel's time
+}
+HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+# For the corpus's own recipes: the workload to tune on, and the same program on another input.
+WORKLOADS = {
+    "boolector": ("arithmetic", "build/synthebtor control.btor out.aig"),
+    "cmark": ("html", "build/cmark --smart varied.md > out"),
+    "lie": ("tensor", "build/lie < symmetric > out"),
+    "lua": ("script", "build/lua ../corpus/inputs/heap.lua"),
 }
 # Projects put their own flags after ours, so the compiler's wrapper has the last word.
 COMPILER = """#!/bin/sh
@@ -32,14 +39,14 @@ for argument; do
     shift
     case $argument in -O* | -march=* | -funroll* | -Werror) ;; *) set -- "$@" "$argument" ;; esac
 done
-exec gcc "$@" $FLAGS
+exec "${COMPILER:-gcc}" "$@" $FLAGS
 """
-BUILDER = """# usage: sh build.sh FLAGS TREE
+BUILDER = """# usage: sh build.sh FLAGS TREE [COMPILER]
 set -e
 rm -rf "$2"
 cp -a ../source "$2"
 cd "$2"
-export FLAGS="$1" CC={compiler}
+export FLAGS="$1" COMPILER="$3" CC={compiler}
 {script}
 """
 
@@ -75,6 +82,14 @@ class Program:
     name: str
     workloads: list[str]
     is_kernel: bool
+    second: str | None = None  # a workload that no tuner sees
+    settings: tuple[str, ...] = ()  # NAME=value, for the runs
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """A kernel gets huge pages, or page faults would take half of its time."""
+        own = dict(setting.split("=", 1) for setting in self.settings)
+        return ENVIRONMENT | (HUGE_PAGES if self.is_kernel else {}) | own
 
     @property
     def ignored(self) -> str | None:
@@ -107,7 +122,7 @@ class Program:
             done = subprocess.run(
                 command,
                 cwd=self.folder,
-                env=ENVIRONMENT,
+                env=self.environment,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
             )
@@ -130,7 +145,7 @@ class Program:
         command += [(tools / "idle").read_text().strip(), "sh", "-c", "exec " + workload]
         for _ in range(TRIES):
             wait_until_alone()
-            text = subprocess.check_output(command, cwd=self.folder, env=ENVIRONMENT)
+            text = subprocess.check_output(command, cwd=self.folder, env=self.environment)
             cycles, disturbed, _kernel = map(float, text.split())
             if disturbed <= MOST_DISTURBED and is_alone():
                 break
@@ -202,9 +217,9 @@ def open_program(bench: Bench, corpus: Path, name: str) -> Program:
     recipe_name = name.split("/")[0]
     recipe = read_recipe(corpus / "packages" / f"{recipe_name}.recipe")
     is_kernel = "suite" in recipe
-    timed = recipe.get("timed", "").split()
-    workloads = ["build/kernel"] if is_kernel else [recipe[f"workload {key}"] for key in timed]
-    program = Program(bench, name, workloads, is_kernel)
+    timed, second = WORKLOADS.get(name, (recipe.get("timed", ""), recipe.get("workload second")))
+    commands = [recipe[f"workload {key}"] for key in timed.split()]
+    program = Program(bench, name, ["build/kernel"] if is_kernel else commands, is_kernel, second)
     if not (program.folder.parent / "ready").exists():
         lay_out(program, corpus.resolve(), recipe_name, recipe)
     return program

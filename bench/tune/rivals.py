@@ -1,7 +1,7 @@
 """OpenTuner and random search, over the options that `perfcast tune --list` prints.
 
 Both get more care than OpenTuner's own GCC example takes: they start with -O2 and -O3, outputs are
-checked, promising builds run three times on a quiet core, and the best five meet in a play-off.
+checked, promising builds run three times on a quiet core, and the best three meet in a play-off.
 """
 
 import argparse
@@ -9,12 +9,13 @@ import logging
 import math
 import random
 import statistics
+import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from programs import Program
 
-AT_ONCE, PROMISING, FINALISTS, PLAY_OFF_ROUNDS = 4, 1.05, 5, 5
+AT_ONCE, PROMISING, FINALISTS, PLAY_OFF_ROUNDS = 2, 1.05, 3, 5
 MOST_RATE = 2 / 3  # so that an option changes a third of the time, as in OpenTuner's example
 
 
@@ -24,12 +25,17 @@ def flags_of(choices: list[str]) -> str:
 
 
 class Judge:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, seconds: float) -> None:
         self.program = program
+        self.deadline = time.monotonic() + seconds
         self.cycles: dict[str, float] = {}
         self.builds = 0
         program.build("-O2", "tree0")
         self.expected = program.output("tree0")
+
+    def has_time(self) -> bool:
+        """The last batch and the play-off come on top of the budget."""
+        return time.monotonic() < self.deadline
 
     def build(self, sets: list[str]) -> list[str | None]:
         """The tree of each set, or None if it does not build or gives another output."""
@@ -50,29 +56,32 @@ class Judge:
             self.cycles[flags] = cycles
         return [self.cycles[flags] for flags in sets]
 
-    def winner(self) -> str:
+    def winner(self) -> dict[str, Any]:
         sets = sorted(self.cycles, key=self.cycles.__getitem__)[:FINALISTS]
         trees = {flags: tree for flags, tree in zip(sets, self.build(sets), strict=True) if tree}
         rounds = [
             {flags: self.program.cycles(tree) for flags, tree in trees.items()}
             for _ in range(PLAY_OFF_ROUNDS)
         ]
-        return min(trees, key=lambda flags: statistics.median(one[flags] for one in rounds))
+        best = min(trees, key=lambda flags: statistics.median(one[flags] for one in rounds))
+        return {"flags": best, "builds": self.builds}
 
 
-def random_search(program: Program, options: list[list[str]], builds: int) -> str:
+def random_search(program: Program, options: list[list[str]], seconds: float) -> dict[str, Any]:
     """Each set draws its own rate of change, so that some stay near -O3."""
-    judge, chance = Judge(program), random.Random(program.name)
-    sets = ["-O2", "-O3"]
-    while len(sets) < builds:
+    judge, chance = Judge(program, seconds), random.Random(program.name)
+
+    def draw() -> str:
         rate = chance.uniform(0, MOST_RATE)
-        sets.append(flags_of([chance.choice(each) for each in options if chance.random() < rate]))
-    for first in range(0, builds, AT_ONCE):
-        judge.judge(sets[first : first + AT_ONCE])
+        return flags_of([chance.choice(each) for each in options if chance.random() < rate])
+
+    judge.judge(["-O2", "-O3"])
+    while judge.has_time():
+        judge.judge([draw() for _ in range(AT_ONCE)])
     return judge.winner()
 
 
-def open_tuner(program: Program, options: list[list[str]], builds: int) -> str:
+def open_tuner(program: Program, options: list[list[str]], seconds: float) -> dict[str, Any]:
     """Its default ensemble of techniques. A set that it asks for twice costs no build."""
     import opentuner  # type: ignore[import-not-found]
     import opentuner.api  # type: ignore[import-not-found]
@@ -92,9 +101,9 @@ def open_tuner(program: Program, options: list[list[str]], builds: int) -> str:
     interface = Interface(args=arguments, manipulator=space, project_name="tune")
     manager = opentuner.api.TuningRunManager(interface, arguments)
     logging.disable()
-    judge = Judge(program)
-    while judge.builds < builds:
-        asked: list[Any] = manager.get_desired_results()[: builds - judge.builds]
+    judge = Judge(program, seconds)
+    while judge.has_time():
+        asked: list[Any] = manager.get_desired_results()
         sets = [flags_of([each.configuration.data[key] for key in plain]) for each in asked]
         for each, cycles in zip(asked, judge.judge(sets), strict=True):
             state = "OK" if math.isfinite(cycles) else "ERROR"

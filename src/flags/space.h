@@ -30,7 +30,7 @@ bool space_parse(const char *name, Space *space);
 StringList space_sets(Arena *arena, Space space, bool is_kernel);
 
 /* What the user must allow before a set may be used, as bits. */
-enum { NEEDS_NATIVE = 1, NEEDS_UNSAFE_MATH = 2, NEEDS_CLANG = 4 };
+enum { NEEDS_NATIVE = 1, NEEDS_UNSAFE_MATH = 2, NEEDS_CLANG = 8 };
 unsigned flag_set_needs(const char *set);
 /* The sets that the advisor builds besides BASELINE_SET, when the NEEDS_ bits of `allowed` are
  * allowed. The simpler ones come first. */

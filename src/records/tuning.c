@@ -54,16 +54,21 @@ static json_t *parts_json(const Tuning *tuning)
     return parts;
 }
 
+static json_t *workloads_json(const TunedWorkloads *workloads)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < workloads->count; i++)
+        json_array_append_new(array, json_pack("{so so}", "command",
+                                               json_text(workloads->items[i].command), "speedup",
+                                               estimate_to_json(workloads->items[i].speedup)));
+    return array;
+}
+
 json_t *tuning_to_json(const Tuning *tuning)
 {
-    json_t *levels = json_array(), *workloads = json_array(), *dropped = json_object();
+    json_t *levels = json_array(), *dropped = json_object();
     for (size_t i = 0; i < tuning->levels.count; i++)
         json_array_append_new(levels, rival_json(&tuning->levels.items[i]));
-    for (size_t i = 0; i < tuning->workloads.count; i++)
-        json_array_append_new(workloads,
-                              json_pack("{so so}", "command",
-                                        json_text(tuning->workloads.items[i].command), "speedup",
-                                        estimate_to_json(tuning->workloads.items[i].speedup)));
     for (TimingState state = TIMING_TIMED + 1; state < TIMING_STATE_COUNT; state++)
         json_object_set_new(dropped, timing_state_key(state),
                             json_integer((json_int_t)tuning->dropped[state]));
@@ -73,15 +78,15 @@ json_t *tuning_to_json(const Tuning *tuning)
                   json_fraction(tuning->building), "running", json_fraction(tuning->running), "own",
                   json_fraction(tuning->session_seconds - tuning->building - tuning->running));
     return json_pack(
-        "{si ss so sb so so so si so so so ss so so so si sI sI so so so so so so so}", "schema", 1,
+        "{si ss so sb so so so si so so so ss so so so si sI sI so so so so so so so so so so}", "schema", 1,
         "origin", "measured", "flags", json_text(tuning->flags), "is_gain", tuning->is_gain,
         "finalist", tuning->finalist.flags ? rival_json(&tuning->finalist) : json_null(), "levels",
         levels, "control", estimate_to_json(tuning->control), "rounds", tuning->rounds, "parts",
-        parts_json(tuning), "workloads", workloads, "steps", json_texts(&tuning->steps), "clock",
+        parts_json(tuning), "workloads", workloads_json(&tuning->workloads), "steps", json_texts(&tuning->steps), "clock",
         tuning->clock, "compiler", json_text(tuning->compiler), "cpu", json_text(tuning->cpu),
         "journal", json_text(tuning->journal), "builds", tuning->builds, "binaries",
         (json_int_t)tuning->binaries, "runs", (json_int_t)tuning->runs, "dropped", dropped,
         "seconds", seconds, "peak_mb", json_fraction(tuning->peak), "notes",
         json_texts(&tuning->notes), "kept_flags", json_text(tuning->kept_flags), "compared",
-        json_texts(&tuning->compared), "warnings", warnings_json(tuning));
+        json_texts(&tuning->compared), "warnings", warnings_json(tuning), "cc", json_text(tuning->cc), "environment", json_texts(&tuning->environment), "confirmations", workloads_json(&tuning->confirmations));
 }

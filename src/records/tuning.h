@@ -23,6 +23,8 @@ typedef struct {
     Estimate speedup; /* over the faster of -O2 and -O3 */
 } TunedWorkload;
 
+typedef LIST(TunedWorkload) TunedWorkloads;
+
 #define TUNING_WARNINGS(X)                                                                         \
     X(CONTROL_FAILED, "control_failed")                                                            \
     X(NO_CONTROL, "no_control")                                                                    \
@@ -30,6 +32,7 @@ typedef struct {
     X(LEVER_UNTRIED, "lever_untried")                                                              \
     X(NOT_COMPARED, "not_compared")                                                                \
     X(FLAGS_UNCHECKED, "flags_unchecked")                                                          \
+    X(NOT_CONFIRMED, "not_confirmed") \
     X(NOT_BUILT, "not_built")
 
 typedef enum {
@@ -46,6 +49,8 @@ typedef struct {
 typedef struct {
     const char *flags;
     const char *kept_flags; /* the project's own, with which those end */
+    const char *cc; /* the compiler to use in place of the build's; or NULL */
+    StringList environment; /* "NAME=value" settings to run the program with */
     bool is_gain;      /* the finalist is clearly faster than both levels, so `flags` are its */
     TunedSet finalist; /* its flags are NULL if it is one of the levels */
     LIST(TunedSet) levels;
@@ -53,7 +58,7 @@ typedef struct {
     bool control_failed;
     int rounds;
     LIST(TunedFlag) parts;
-    LIST(TunedWorkload) workloads;
+    TunedWorkloads workloads, confirmations;
     StringList steps; /* shell commands, where one line of flags is not enough */
     const char *clock, *compiler, *cpu, *journal;
     int builds;

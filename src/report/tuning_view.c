@@ -54,6 +54,18 @@ static void put_times(Buffer *out, const Tuning *tuning)
     }
 }
 
+static void put_workloads(Buffer *out, const char *title, const TunedWorkloads *workloads)
+{
+    for (size_t i = 0; i < workloads->count && !isnan(workloads->items[i].speedup.value); i++) {
+        if (i == 0)
+            buffer_format(out, "%s, against the faster level:\n", title);
+        buffer_put(out, "  ");
+        put_speedup(out, workloads->items[i].speedup);
+        buffer_put(out, "  ");
+        put_line(out, workloads->items[i].command);
+    }
+}
+
 static void put_details(Buffer *out, const Tuning *tuning)
 {
     for (size_t i = 0; i < tuning->parts.count; i++) {
@@ -69,16 +81,17 @@ static void put_details(Buffer *out, const Tuning *tuning)
         }
         buffer_format(out, "  %s\n", part->flags);
     }
-    for (size_t i = 0; tuning->workloads.count > 1 && i < tuning->workloads.count; i++) {
-        buffer_put(out, i == 0 ? "Each workload, against the faster level:\n  " : "  ");
-        put_speedup(out, tuning->workloads.items[i].speedup);
-        buffer_put(out, "  ");
-        put_line(out, tuning->workloads.items[i].command);
-    }
+    if (tuning->workloads.count > 1)
+        put_workloads(out, "Each workload", &tuning->workloads);
+    put_workloads(out, "Outside the search", &tuning->confirmations);
     for (size_t i = 0; i < tuning->steps.count; i++) {
         buffer_put(out, i == 0 ? "To build it again:\n  " : "  ");
         put_line(out, tuning->steps.items[i]);
     }
+    for (size_t i = 0; i < tuning->environment.count; i++)
+        buffer_format(out, "Run it with %s in its environment.\n", tuning->environment.items[i]);
+    if (tuning->cc)
+        buffer_format(out, "These flags are for %s.\n", tuning->cc);
 }
 
 void report_tuning(Buffer *out, const Tuning *tuning)
@@ -86,13 +99,14 @@ void report_tuning(Buffer *out, const Tuning *tuning)
     if (!tuning->is_gain)
         buffer_format(out, "%s, so keep %s.\n",
                       tuning->control_failed ? "These times cannot be trusted"
-                                             : "Nothing was clearly faster than both -O2 and -O3",
+                                             : tuning->confirmations.count ? "The gain was not confirmed" : "Nothing was clearly faster than both -O2 and -O3",
                       tuning->flags);
     put_times(out, tuning);
     put_details(out, tuning);
-    buffer_format(out, "%d builds with %s gave %zu binaries, which ran %zu times, in %.0f s.\n",
-                  tuning->builds, tuning->compiler, tuning->binaries, tuning->runs,
+    buffer_format(out, "%d builds gave %zu binaries, which ran %zu times, in %.0f s.\n",
+                  tuning->builds, tuning->binaries, tuning->runs,
                   tuning->seconds);
+    buffer_format(out, "The compiler is %s.\n", tuning->compiler);
     const size_t *dropped = tuning->dropped;
     if (dropped[TIMING_UNBUILT] + dropped[TIMING_FAILED] + dropped[TIMING_DIFFERS] > 0) {
         buffer_format(

@@ -1,5 +1,6 @@
 #include "tune/caveats.h"
 
+#include "tune/space/set_parts.h"
 #include "tune/workspace/paths.h"
 
 #include <string.h>
@@ -48,6 +49,22 @@ static void warn_of_untried_option(Tuner *tuner, unsigned needs, const char *opt
                 built > 0    ? "every build with it was dropped"
                 : is_offered ? "the budget ran out before its turn"
                              : "the project's own flags settle that, or the compiler refuses it");
+}
+
+static void warn_of_untried_compilers(Tuner *tuner, Tuning *tuning)
+{
+    for (size_t i = 1; i < tuner->compilers.count; i++) {
+        const TunedCompiler *compiler = &tuner->compilers.items[i];
+        if (compiler->is_ignored)
+            tuning_warn(tuner->arena, tuning, TUNING_LEVER_UNTRIED,
+                        "%s was left out: the build pays no heed to $CC. Give it the compiler, as "
+                        "in make CC=" CC_MARK ".",
+                        compiler->command);
+        else
+            warn_of_untried_option(
+                tuner, NEEDS_ALL, compiler->command,
+                arena_format(tuner->arena, COMPILER_SETTING "%s", compiler->command), tuning);
+    }
 }
 
 static void add_once(Arena *arena, Map *seen, StringList *names, const char *name)
@@ -116,8 +133,20 @@ static void add_notes(Tuner *tuner, const char *flags)
     if (*tuner->kept_flags)
         TUNER_NOTE(tuner, "The flags end with the project's own, which the build would lose:%s",
                    tuner->kept_flags);
-    if (strstr(flags, "-flto"))
+    if (tuner->is_partial)
+        TUNER_NOTE(tuner, "The search compiled only the hot files, %zu of %zu.",
+                   rebuilder_files(tuner->rebuilder, true).count,
+                   rebuilder_files(tuner->rebuilder, false).count);
+    if (tuner->followed.count > 0)
+        TUNER_NOTE(tuner, "It started from the saved run's findings: %s.",
+                   paths_name_some(tuner->arena, &tuner->followed));
+    if (strstr(flags, "-flto") || strstr(flags, "-Wl,"))
         TUNER_NOTE(tuner, "Link with the same flags.");
+    if (strstr(flags, "-l:"))
+        TUNER_NOTE(tuner, "The program then needs that allocator's library wherever it runs.");
+    if (strstr(flags, COMPILER_SETTING))
+        TUNER_NOTE(tuner, "Compilers differ in the hardening that they turn on unasked, so give "
+                          "yours as flags.");
     if (flag_set_has(flags, "-march=native"))
         TUNER_NOTE(tuner, "The program may not run on another kind of CPU.");
     if (strstr(flags, "math") ||
@@ -133,6 +162,7 @@ void caveats_add(Tuner *tuner, const char *flags, Tuning *tuning)
     warn_of_untried_option(tuner, NEEDS_NATIVE, "--native", "-march=native", tuning);
     warn_of_untried_option(tuner, NEEDS_UNSAFE_MATH, "--unsafe-math", "-math", tuning);
     warn_of_untried_option(tuner, NEEDS_PROFILE, "--pgo", PROFILE_FLAG, tuning);
+    warn_of_untried_compilers(tuner, tuning);
     if (!tuner->request->check)
         report_files(tuner, tuning);
     warn_of_unchecked(tuner, tuning);

@@ -11,7 +11,6 @@
 #include <string.h>
 
 #define COMPILERS "cc *-cc gcc* *-gcc* clang* *-clang* c++ *-c++ g++* *-g++* c89* c99*"
-#define SOURCES "*.c *.cc *.cpp *.cxx *.C *.S"
 #define CONFIGURE_PROBES "*:CMakeFiles:* *:meson-private:* *:conftest.*"
 #define WITH_VALUE                                                                                 \
     "-[DUILlxzuBo] -M[FTQJ] -include -imacros -isystem -iquote -idirafter -isysroot --sysroot "    \
@@ -22,8 +21,7 @@
     "-fmessage-length* -fmax-errors* -ferror-limit* -f*-prefix-map* -fpch-preprocess "             \
     "-frandom-seed*"
 
-/* As text_matches, but a star also matches the slashes of a path, which count as colons. */
-static bool matches(const char *word, const char *patterns)
+bool compiler_word_matches(const char *word, const char *patterns)
 {
     char flat[PATH_MAX];
     snprintf(flat, sizeof flat, "%s", word);
@@ -32,29 +30,20 @@ static bool matches(const char *word, const char *patterns)
     return text_matches(flat, patterns);
 }
 
-static bool has(const StringList *list, const char *text)
+bool compiler_option_takes_value(const char *word)
 {
-    for (size_t i = 0; i < list->count; i++)
-        if (strcmp(list->items[i], text) == 0)
-            return true;
-    return false;
+    return compiler_word_matches(word, WITH_VALUE);
 }
 
-static void add(Arena *arena, StringList *list, const char *text)
-{
-    if (!has(list, text))
-        LIST_PUSH(arena, list, text);
-}
-
-/* The arguments after the compiler's name, which may come after a launcher such as ccache. */
-static StringList compiler_arguments(Arena *arena, const StartedProgram *program)
+StringList compiler_call_arguments(Arena *arena, const StartedProgram *program, const char **name)
 {
     const StringList *words = &program->words;
-    size_t first = words->count > 1 && matches(file_name(words->items[0]), "*ccache distcc");
+    size_t first = words->count > 1 && compiler_word_matches(file_name(words->items[0]), "*ccache distcc");
     StringList expanded = {0};
-    if (words->count < first + 2 || !matches(file_name(words->items[first]), COMPILERS) ||
-        matches(words->items[first + 1], "-cc1*"))
+    if (words->count < first + 2 || !compiler_word_matches(file_name(words->items[first]), COMPILERS) ||
+        compiler_word_matches(words->items[first + 1], "-cc1*"))
         return expanded;
+    *name = words->items[first];
     StringList given = {words->items + first + 1, words->count - first - 1};
     return command_line_expand(arena, &given, program->folder, &expanded, &(Error){0}) ? expanded
                                                                                        : given;
@@ -62,7 +51,7 @@ static StringList compiler_arguments(Arena *arena, const StartedProgram *program
 
 static const char *join_value(Arena *arena, const char *flag, const char *value)
 {
-    const char *between = matches(flag, "-[DUILlBo]") ? "" : flag[1] == '-' ? "=" : " ";
+    const char *between = compiler_word_matches(flag, "-[DUILlBo]") ? "" : flag[1] == '-' ? "=" : " ";
     return arena_format(arena, "%s%s%s", flag, between, value);
 }
 
@@ -72,45 +61,45 @@ static void add_flags(Arena *arena, CompilerCall *call, const StringList *flags,
 {
     size_t level = 0;
     for (size_t i = 0; i < flags->count; i++)
-        level = matches(flags->items[i], "-O*") ? i : level;
+        level = compiler_word_matches(flags->items[i], "-O*") ? i : level;
     for (size_t i = 0; i < flags->count; i++) {
         bool is_fast = strcmp(flags->items[i], "-Ofast") == 0;
         const char *flag = is_fast ? "-ffast-math" : flags->items[i];
-        bool is_undone_by_level = is_fast || matches(flag, "-fno-vectorize -fno-slp-vectorize") ||
-                                  (is_clang && matches(flag, "-fno-tree-*vectorize"));
-        if (!matches(flag, IRRELEVANT))
-            add(arena, is_undone_by_level && i < level ? &call->undone : &call->flags, flag);
+        bool is_undone_by_level = is_fast || compiler_word_matches(flag, "-fno-vectorize -fno-slp-vectorize") ||
+                                  (is_clang && compiler_word_matches(flag, "-fno-tree-*vectorize"));
+        if (!compiler_word_matches(flag, IRRELEVANT))
+            strings_add_once(arena, is_undone_by_level && i < level ? &call->undone : &call->flags, flag);
     }
 }
 
 static void add_call(Arena *arena, CompilerCalls *calls, const StartedProgram *program)
 {
-    StringList words = compiler_arguments(arena, program), flags = {0};
-    const char *source = NULL, *output = NULL;
+    const char *compiler = "", *source = NULL, *output = NULL;
+    StringList words = compiler_call_arguments(arena, program, &compiler), flags = {0};
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
-        if (matches(word, WITH_VALUE) && i + 1 < words.count)
+        if (compiler_option_takes_value(word) && i + 1 < words.count)
             word = join_value(arena, word, words.items[++i]);
         if (*word == '-')
             LIST_PUSH(arena, &flags, word);
-        else if (!source && matches(word, SOURCES))
+        else if (!source && compiler_word_matches(word, C_SOURCES))
             source = word;
-        output = matches(word, "-o?*") ? word + strlen("-o") : output;
+        output = compiler_word_matches(word, "-o?*") ? word + strlen("-o") : output;
     }
     const char *file = source ? source : output;
     file = file ? file_resolve(arena, command_line_path(arena, program->folder, file)) : NULL;
-    if (!file || !file_is_regular(file) || matches(file, CONFIGURE_PROBES))
+    if (!file || !file_is_regular(file) || compiler_word_matches(file, CONFIGURE_PROBES))
         return;
     size_t index = *map_slot(arena, &calls->by_file, file, strlen(file), calls->list.count);
     if (index == calls->list.count)
         LIST_PUSH(arena, &calls->list, (CompilerCall){file, program->folder});
     add_flags(arena, &calls->list.items[index], &flags,
-              strstr(file_name(program->words.items[0]), "clang"));
+              strstr(file_name(compiler), "clang"));
 }
 
 bool compiler_call_has_source(const CompilerCall *call)
 {
-    return matches(call->file, SOURCES);
+    return compiler_word_matches(call->file, C_SOURCES);
 }
 
 CompilerCalls compiler_calls_find(Arena *arena, const StartedPrograms *programs)
@@ -128,8 +117,8 @@ StringList compiler_calls_flags(Arena *arena, const CompilerCalls *calls)
     for (size_t i = 0; i < calls->list.count; i++) {
         const StringList *flags = &calls->list.items[i].flags;
         for (size_t j = 0; j < flags->count; j++)
-            if (!matches(flags->items[j], "-[DUILl]*"))
-                add(arena, &all, flags->items[j]);
+            if (!compiler_word_matches(flags->items[j], "-[DUILl]*"))
+                strings_add_once(arena, &all, flags->items[j]);
     }
     return all;
 }
@@ -153,9 +142,9 @@ static bool is_replaced(Arena *arena, const char *flag, const StringList *ours,
                         const StringList *theirs)
 {
     const char *conflict = flag_conflict(flag, ours);
-    return (conflict && !has(theirs, conflict)) ||
-           (matches(flag, "-D*") &&
-            has(ours, arena_format(arena, "-U%.*s", (int)strcspn(flag + 2, "="), flag + 2)));
+    return (conflict && !strings_contain(theirs, conflict)) ||
+           (compiler_word_matches(flag, "-D*") &&
+            strings_contain(ours, arena_format(arena, "-U%.*s", (int)strcspn(flag + 2, "="), flag + 2)));
 }
 
 MissingFlags compiler_calls_missing(Arena *arena, const CompilerCalls *ours,
@@ -167,10 +156,10 @@ MissingFlags compiler_calls_missing(Arena *arena, const CompilerCalls *ours,
         StringList wanted = other ? other->flags : own->undone;
         for (size_t j = 0; j < wanted.count; j++) {
             const char *flag = wanted.items[j];
-            if (has(&own->flags, flag) || flag_set_has(excused, flag) ||
+            if (strings_contain(&own->flags, flag) || flag_set_has(excused, flag) ||
                 is_replaced(arena, flag, &own->flags, &wanted))
                 continue;
-            add(arena, &missing.flags, flag);
+            strings_add_once(arena, &missing.flags, flag);
             missing.file = missing.file ? missing.file : own->file;
         }
     }
@@ -184,8 +173,8 @@ bool compiler_calls_spread(const CompilerCalls *ours, const CompilerCalls *their
     for (size_t i = 0; i < ours->list.count; i++) {
         const CompilerCall *own = &ours->list.items[i], *other = find_call(theirs, own->file);
         for (size_t j = 0; other && compiler_call_has_source(own) && j < flags->count; j++)
-            if (has(&own->flags, flags->items[j]) && !has(&other->flags, flags->items[j]) &&
-                !matches(flags->items[j], "-Wl,* -[Ll]* -pie -rdynamic"))
+            if (strings_contain(&own->flags, flags->items[j]) && !strings_contain(&other->flags, flags->items[j]) &&
+                !compiler_word_matches(flags->items[j], "-Wl,* -[Ll]* -pie -rdynamic"))
                 return true;
     }
     return false;

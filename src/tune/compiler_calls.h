@@ -3,6 +3,15 @@
 
 #include "tune/workspace/watcher.h"
 
+#define C_SOURCES "*.c *.cc *.cpp *.cxx *.C *.S"
+
+/* As text_matches, but a star also matches the slashes of a path, which count as colons. */
+bool compiler_word_matches(const char *word, const char *patterns);
+bool compiler_option_takes_value(const char *word);
+/* The arguments after the compiler's name, which may come after a launcher such as ccache; or none
+ * if the program is no compiler. */
+StringList compiler_call_arguments(Arena *arena, const StartedProgram *program, const char **name);
+
 /* It has only the flags that may change the program: no -O level, warnings, debug information or
  * output. A flag and its value are one string. */
 typedef struct {

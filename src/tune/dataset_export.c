@@ -2,6 +2,7 @@
 #include "tune/dataset_export.h"
 
 #include "pipeline/host_cpu.h"
+#include "tune/builds.h"
 #include "tune/search/race.h"
 
 #include <math.h>
@@ -57,7 +58,7 @@ bool dataset_export_gather(Tuner *tuner, DatasetExport *export, Error *error)
             continue;
         Selection selection = selection_parse(&tuner->space, sets.items[i]);
         size_t pair[] = {NONE, tuner->levels[LEVEL_O2]};
-        if (!tuner_build(tuner, &selection, &pair[0], error))
+        if (!builds_provide(tuner, &selection, 1, &pair[0], error))
             return false;
         if (pair[0] == NONE)
             break;
@@ -84,7 +85,7 @@ bool dataset_export_save(Tuner *tuner, DatasetExport *export, Error *error)
     TuningRecord *record = &export->record;
     record->program = tuner->request->name;
     record->cpu = arena_string(tuner->arena, host_detect().name);
-    record->compiler = tuner->compiler;
+    record->compiler = tuner->compilers.items[0].name;
     record->clock = clock_key(tuner->runner.clock);
     for (size_t i = 0; i < export->candidates.count; i++)
         fill_in(tuner, export->candidates.items[i], &record->advised.items[i]);

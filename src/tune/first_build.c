@@ -8,6 +8,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "toolchain/command_line.h"
+#include "tune/builds.h"
 #include "tune/compiler_calls.h"
 #include "tune/workspace/paths.h"
 
@@ -27,7 +28,7 @@ static bool refuse_failure(const Tuner *tuner, const char *level, const char *fa
 static bool make_level(Tuner *tuner, const char *level, const char **failure, Error *error)
 {
     progress_status("building with %s", level);
-    return tuner_make(tuner->arena, tuner,
+    return builds_make(tuner->arena, tuner,
                       arena_format(tuner->arena, "%s%s", level, tuner->extra_flags), failure,
                       error);
 }
@@ -67,9 +68,8 @@ static bool make_and_find(Tuner *tuner, ObservedBuild *seen, Error *error)
 /* The builds so far do not count against --builds, nor towards the estimate of a build's time. */
 static void restart_count(Budget *budget)
 {
-    budget->builds = budget->built = 0;
-    budget->slowest_build = 0;
-    budget->probing = budget->building;
+    budget->builds = 0;
+    budget->slowest_build = budget->recent_build = 0;
 }
 
 /* Starts from the user's original tree. A build that tracks its flags, as CMake's does, has nothing
@@ -173,7 +173,7 @@ static bool make_plain(Tuner *tuner, const char *script, ObservedBuild *seen, Er
             path_is_within_any(log->files.items[i].path, &tuner->artifacts.paths))
             unlink(log->files.items[i].path);
     progress_status("building with the project's own flags");
-    if (!tuner_run_build(tuner->arena, tuner, script, &seen->failure, error))
+    if (!builds_run_script(tuner->arena, tuner, script, &seen->failure, error))
         return false;
     look_at_build(tuner, seen);
     return true;

@@ -4,6 +4,8 @@
 #include "base/files/file.h"
 #include "base/hash.h"
 #include "timing/shell.h"
+#include "tune/builds.h"
+#include "tune/space/set_parts.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -24,6 +26,13 @@ static const char *shaping_flags(Arena *arena, const Tuner *tuner, const Selecti
     return selection_flags(arena, &tuner->space, &part);
 }
 
+/* NULL for GCC. */
+static const char *profdata_tool(Arena *arena, const Tuner *tuner, const Selection *selection)
+{
+    const char *command = set_parts(arena, shaping_flags(arena, tuner, selection)).compiler;
+    return tuned_compilers_find(&tuner->compilers, command)->profdata_tool;
+}
+
 static const char *own_folder(Arena *arena, const Tuner *tuner, const Selection *selection)
 {
     const char *key = arena_format(arena, "%s %s", tuner->journal.head.baseline,
@@ -39,9 +48,9 @@ static const char *instrumenting_flags(Arena *arena, const Tuner *tuner, const S
                         folder);
 }
 
-static const char *merging_command(Arena *arena, const Tuner *tuner, const char *folder)
+static const char *merging_command(Arena *arena, const char *tool, const char *folder)
 {
-    return arena_format(arena, "%s merge -o %s/" MERGED " %s/*.profraw", tuner->profdata_tool,
+    return arena_format(arena, "%s merge -o %s/" MERGED " %s/*.profraw", tool,
                         folder, folder);
 }
 
@@ -56,27 +65,27 @@ const char *pgo_flags(Arena *arena, const Tuner *tuner, const Selection *selecti
     const char *rest = mark + strlen(PROFILE_FLAG);
     return arena_format(arena, "%.*s=%s%s%s", (int)(rest - flags), flags,
                         folder ? folder : own_folder(arena, tuner, selection),
-                        tuner->profdata_tool ? "/" MERGED " -Wno-profile-instr-unprofiled"
+                        profdata_tool(arena, tuner, selection) ? "/" MERGED " -Wno-profile-instr-unprofiled"
                                              : " -fprofile-correction -Wno-missing-profile",
                         rest);
 }
 
-static const char *finish(Arena *arena, const Tuner *tuner, const char *folder)
+static const char *finish(Arena *arena, const Tuner *tuner, const char *tool, const char *folder)
 {
     StringList names = {0};
     Error error;
     if (!folder_list(arena, folder, &names, &error) || names.count == 0)
         return "the instrumented program writes no profile, as when it ends by _exit or a signal";
-    if (!tuner->profdata_tool)
+    if (!tool)
         return NULL;
     const char *log = arena_format(arena, "%s/build.log", tuner->journal.folder);
-    Command command = shell_command(arena, merging_command(arena, tuner, folder), log, log,
+    Command command = shell_command(arena, merging_command(arena, tool, folder), log, log,
                                     tuner->budget.deadline - clock_seconds());
     ProcessResult outcome;
     if (!shell_run(&command, &outcome, &error))
         return arena_string(arena, error.message);
     return outcome.status == 0 ? NULL
-                               : arena_format(arena, "%s %s", tuner->profdata_tool,
+                               : arena_format(arena, "%s %s", tool,
                                               shell_failure(arena, &command, outcome));
 }
 
@@ -90,14 +99,15 @@ bool pgo_provide_profile(Arena *arena, Tuner *tuner, const Selection *selection,
     if (file_exists(done))
         return true;
     RunTimes timing = {0};
+    runner_set_environment(&tuner->runner, &(StringList){0});
     if (!folder_remove(folder, error) ||
-        !tuner_make(arena, tuner, instrumenting_flags(arena, tuner, selection, folder), failure,
+        !builds_make_quickly(arena, tuner, instrumenting_flags(arena, tuner, selection, folder), failure,
                     error) ||
         (!*failure && !runner_pass(arena, &tuner->runner, PASS_TRAINING, tuner->budget.deadline,
                                    &timing, error)))
         return false;
     if (!*failure)
-        *failure = timing.reason ? timing.reason : finish(arena, tuner, folder);
+        *failure = timing.reason ? timing.reason : finish(arena, tuner, profdata_tool(arena, tuner, selection), folder);
     if (*failure)
         *failure = arena_format(arena, "no profile can be made: %s", *failure);
     if (*failure && !tuner->lacked_profile)
@@ -113,11 +123,12 @@ StringList pgo_steps(Arena *arena, const Tuner *tuner, const Selection *selectio
     LIST_PUSH(arena, &steps, arena_format(arena, "rm -rf %s", folder));
     LIST_PUSH(
         arena, &steps,
-        tuner_build_command(arena, tuner, instrumenting_flags(arena, tuner, selection, folder)));
+        builds_command(arena, tuner, instrumenting_flags(arena, tuner, selection, folder)));
     strings_append(arena, &steps, &tuner->request->runs);
-    if (tuner->profdata_tool)
-        LIST_PUSH(arena, &steps, merging_command(arena, tuner, folder));
+    const char *tool = profdata_tool(arena, tuner, selection);
+    if (tool)
+        LIST_PUSH(arena, &steps, merging_command(arena, tool, folder));
     LIST_PUSH(arena, &steps,
-              tuner_build_command(arena, tuner, pgo_flags(arena, tuner, selection, folder)));
+              builds_command(arena, tuner, pgo_flags(arena, tuner, selection, folder)));
     return steps;
 }

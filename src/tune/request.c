@@ -1,18 +1,53 @@
 #include "tune/request.h"
 
 #include "toolchain/command_line.h"
+#include "toolchain/installed.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define SEPARATORS " \t\n;&|()<>"
 
-const char *request_build_command(Arena *arena, const TuneRequest *request, const char *flags)
+/* ${cc} is the shell's. */
+static const char *find_mark(const char *script, const char *from, const char *mark)
 {
-    const char *script = "", *rest = request->build;
-    for (const char *mark; (mark = strstr(rest, FLAGS_MARK)); rest = mark + strlen(FLAGS_MARK))
-        script = arena_format(arena, "%s%.*s%s", script, (int)(mark - rest), rest, flags);
-    return arena_format(arena, "%s%s", script, rest);
+    const char *found = strstr(from, mark);
+    while (found && found > script && found[-1] == '$')
+        found = strstr(found + 1, mark);
+    return found;
+}
+
+static const char *fill_in(Arena *arena, const char *script, const char *mark, const char *text)
+{
+    const char *done = "", *rest = script;
+    for (const char *at; (at = find_mark(script, rest, mark)); rest = at + strlen(mark))
+        done = arena_format(arena, "%s%.*s%s", done, (int)(at - rest), rest, text);
+    return arena_format(arena, "%s%s", done, rest);
+}
+
+static const char *setting_or(const char *name, const char *usual)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : usual;
+}
+
+bool request_names_compiler(const TuneRequest *request)
+{
+    return find_mark(request->build, request->build, CC_MARK) ||
+           find_mark(request->build, request->build, CXX_MARK);
+}
+
+const char *request_build_command(Arena *arena, const TuneRequest *request, const char *compiler,
+                                  const char *flags)
+{
+    const char *own = request->compiler ? request->compiler : setting_or("CC", "cc");
+    const char *cxx = compiler ? compiler_cxx_command(arena, compiler) : setting_or("CXX", "c++");
+    const char *script = fill_in(arena, request->build, FLAGS_MARK, flags);
+    script = fill_in(arena, fill_in(arena, script, CC_MARK, compiler ? compiler : own), CXX_MARK, cxx);
+    return compiler && !request_names_compiler(request)
+               ? arena_format(arena, "export CC=%s CXX=%s; %s", compiler, cxx, script)
+               : script;
 }
 
 /* The length of the shell word at the start of `text`. */
@@ -57,7 +92,7 @@ static bool is_setting(const char *word, const char *rest)
 
 const char *request_plain_build(Arena *arena, const TuneRequest *request)
 {
-    TuneRequest plain = {.build = ""};
+    TuneRequest plain = {.build = "", .compiler = request->compiler};
     for (const char *rest = request->build; *rest;) {
         size_t length =
             strncmp(rest, "-D ", 3) == 0 ? 3 + word_length(rest + 3) : word_length(rest);
@@ -72,19 +107,19 @@ const char *request_plain_build(Arena *arena, const TuneRequest *request)
     }
     return strcmp(plain.build, request->build) == 0
                ? NULL
-               : request_build_command(arena, &plain, BASELINE_SET);
+               : request_build_command(arena, &plain, NULL, BASELINE_SET);
 }
 
 bool request_check_build(Arena *arena, const TuneRequest *request, Error *error)
 {
     StringList words = {0};
     Error ignored;
-    command_line_split(arena, request_build_command(arena, request, "\1 \2"), &words, &ignored);
+    command_line_split(arena, request_build_command(arena, request, NULL, "\1 \2"), &words, &ignored);
     bool falls_apart = false;
     for (size_t i = 0; i < words.count; i++)
         falls_apart =
             falls_apart || (strstr(words.items[i], "=\1") && !strchr(words.items[i], '\2'));
-    if (!strstr(request->build, FLAGS_MARK))
+    if (!find_mark(request->build, request->build, FLAGS_MARK))
         error_set(error, "--build has no " FLAGS_MARK " to put the flags in");
     else if (falls_apart)
         error_set(error, FLAGS_MARK " stands for several words, so it needs quotes after a =");

@@ -2,14 +2,18 @@
 #pragma once
 
 #include "flags/advisor.h"
+#include "records/finding.h"
 
 #define FLAGS_MARK "{flags}"
+#define CC_MARK "{cc}"
+#define CXX_MARK "{cxx}"
 /* The characters that can replace the mark however it is quoted. */
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-"
 
 typedef struct {
     const char *build;        /* with FLAGS_MARK */
     StringList runs;          /* one for each workload */
+    StringList confirmations; /* workloads that only check the winner */
     StringList binaries;      /* that the build makes and the runs use; or none */
     StringList outputs;       /* files that the runs write */
     const char *check;        /* a command that checks a run's output; or NULL */
@@ -21,7 +25,8 @@ typedef struct {
     unsigned allowed;  /* NEEDS_ bits */
     double seconds;
     int builds; /* at most; or 0 */
-    int seed;
+    int seed, threads;
+    const Findings *findings; /* of a saved run, the costliest first */
     const char *compiler; /* or NULL, to detect it from the binaries */
     const Advisor *advisor;
     const char *journal; /* its folder; or NULL for one in `cache` */
@@ -31,8 +36,11 @@ typedef struct {
     bool verbose;
 } TuneRequest;
 
-/* The build command with `flags` in place of each mark. */
-const char *request_build_command(Arena *arena, const TuneRequest *request, const char *flags);
+/* The build command with its marks filled in. `compiler` is NULL for the build's own; another is
+ * given as $CC if there is no mark for it. */
+const char *request_build_command(Arena *arena, const TuneRequest *request, const char *compiler,
+                                  const char *flags);
+bool request_names_compiler(const TuneRequest *request);
 /* The build command without the settings that hold a mark, such as CFLAGS="{flags}" or
  * -Dc_args="{flags}"; or NULL if it has none. */
 const char *request_plain_build(Arena *arena, const TuneRequest *request);

@@ -22,16 +22,19 @@ static const struct timespec file_clock_tick = {.tv_nsec = 20000000};
 bool runner_open(Arena *arena, const TuneRequest *request, Workspace *workspace, const char *folder,
                  Runner *runner, Error *error)
 {
-    size_t count = request->runs.count;
+    StringList scripts = {0};
+    strings_append(arena, &scripts, &request->runs);
+    strings_append(arena, &scripts, &request->confirmations);
+    size_t count = scripts.count;
     *runner = (Runner){arena,
                        request,
                        workspace,
                        folder,
                        ARENA_NEW(arena, RunnerWorkload, count),
-                       count,
-                       {request->tolerance}};
+                       .count = count,
+                       .tolerance = {request->tolerance}};
     for (size_t i = 0; i < count; i++)
-        runner->workloads[i].script = request->runs.items[i];
+        runner->workloads[i].script = scripts.items[i];
     if (request->ignored &&
         !tolerance_ignore(&runner->tolerance, "--ignore", request->ignored, error))
         return false;
@@ -52,8 +55,24 @@ void runner_close(Runner *runner)
 {
     Error ignored;
     tolerance_free(&runner->tolerance);
+    arena_free(&runner->settings);
     if (runner->folder)
         folder_remove(runner->folder, &ignored);
+}
+
+void runner_select(Runner *runner, bool confirms)
+{
+    const TuneRequest *request = runner->request;
+    runner->first = confirms ? request->runs.count : 0;
+    runner->count = confirms ? request->confirmations.count : request->runs.count;
+}
+
+void runner_set_environment(Runner *runner, const StringList *settings)
+{
+    arena_reset(&runner->settings);
+    runner->environment = ARENA_NEW(&runner->settings, const char *, settings->count + 1);
+    for (size_t i = 0; i < settings->count; i++)
+        runner->environment[i] = arena_string(&runner->settings, settings->items[i]);
 }
 
 static const char *own_file(Arena *arena, const Runner *runner, const char *name)
@@ -79,6 +98,7 @@ typedef struct {
     bool is_watched;
     double deadline;
     double usual_seconds, hang_factor;
+    const char *report; /* for its samples by the clock; or NULL */
     Lap lap;
 } WorkloadRun;
 
@@ -96,6 +116,9 @@ static bool run_once(Arena *arena, Runner *runner, WorkloadRun *run, Error *erro
     Command command =
         shell_command(arena, workload->script, own_file(arena, runner, "stdout"),
                       own_file(arena, runner, "stderr"), run->deadline - clock_seconds());
+    const char *sampling[] = {"/proc/self/exe", "measure", "--backend", "clock", "--no-inline", "--format", "json", "-o", run->report, "--", "sh", "-c", workload->script, NULL};
+    command.arguments = run->report ? sampling : command.arguments;
+    command.environment = runner->environment;
     double patience = fmax(fmin(runner->patience, workload->seconds), 0);
     TimedCommandOptions options = {
         run->mode, run->usual_seconds, run->hang_factor, {slice_seconds, patience, run->deadline}};
@@ -250,14 +273,14 @@ bool runner_pass(Arena *arena, Runner *runner, unsigned kind, double deadline, R
     if (!undo_begin(run_log(runner), error))
         return false;
     for (size_t i = 0; i < runner->count && !timing->reason; i++) {
-        WorkloadRun run = plan_run(runner, i, kind, deadline);
+        WorkloadRun run = plan_run(runner, runner->first + i, kind, deadline);
         if (!run_once(arena, runner, &run, error))
             return false;
         timing->seconds[i] = kind & PASS_TIMED ? read_clock(arena, runner, &run.lap) : 1;
         timing->time += log(timing->seconds[i]) / (double)runner->count;
         timing->disturbed += run.lap.disturbed / (double)runner->count;
         ProcessResult outcome = run.lap.outcome;
-        bool fails = outcome.timed_out || outcome.status != runner->workloads[i].status;
+        bool fails = outcome.timed_out || outcome.status != runner->workloads[run.index].status;
         if (fails)
             timing->reason = arena_format(arena, "it %s", runner->ending);
         else if (!isfinite(timing->time))
@@ -268,6 +291,19 @@ bool runner_pass(Arena *arena, Runner *runner, unsigned kind, double deadline, R
     }
     timing->is_cut = timing->reason && clock_seconds() >= deadline;
     return end_pass(runner, error);
+}
+
+bool runner_sample(Arena *arena, Runner *runner, double deadline, StringList *reports, Error *error)
+{
+    bool ok = undo_begin(run_log(runner), error);
+    for (size_t i = 0; ok && i < runner->count; i++) {
+        WorkloadRun run = {i, RUN_PLAIN, false, deadline, runner->workloads[i].seconds, hang_factor,
+                           arena_format(arena, "%s/samples-%zu.json", runner->folder, i)};
+        unlink(run.report);
+        ok = run_once(arena, runner, &run, error);
+        LIST_PUSH(arena, reports, run.report);
+    }
+    return ok && end_pass(runner, error);
 }
 
 /* ---- The baseline ---- */
@@ -402,6 +438,7 @@ bool runner_learn(Runner *runner, double deadline, Error *error)
     if (!steady_pass(runner, RUN_PLAIN, deadline, &is_cpu_bound, error) ||
         !steady_pass(runner, RUN_SAMPLED, deadline, &is_cpu_bound, error))
         return false;
+    runner_select(runner, false);
     runner->clock = runner->time_pattern ? CLOCK_BY_PRINTED
                     : is_cpu_bound       ? CLOCK_BY_CYCLES
                                          : CLOCK_BY_WALL;

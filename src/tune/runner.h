@@ -18,8 +18,10 @@ typedef struct {
     const TuneRequest *request;
     Workspace *workspace;
     const char *folder; /* the tuner's own, for outputs */
-    RunnerWorkload *workloads;
-    size_t count;
+    RunnerWorkload *workloads; /* the request's runs, and then its confirmations */
+    size_t first, count;       /* those that a pass runs */
+    Arena settings;
+    const char **environment; /* of the runs, in `settings` */
     Tolerance tolerance;
     const regex_t *time_pattern;
     Clock clock;
@@ -37,6 +39,11 @@ typedef struct {
 bool runner_open(Arena *arena, const TuneRequest *request, Workspace *workspace, const char *folder,
                  Runner *runner, Error *error);
 void runner_close(Runner *runner);
+
+/* Makes the passes run the request's confirmations, or again its runs. */
+void runner_select(Runner *runner, bool confirms);
+/* Gives the coming runs these "NAME=value" settings, which it copies. */
+void runner_set_environment(Runner *runner, const StringList *settings);
 
 /* Runs the baseline, to learn the correct output and to choose a clock. Fails if it crashes, if its
  * standard output or a file of --output varies, or at `deadline`. */
@@ -63,3 +70,8 @@ enum {
 /* `kind` has PASS_ bits. */
 bool runner_pass(Arena *arena, Runner *runner, unsigned kind, double deadline, RunTimes *timing,
                  Error *error);
+
+/* A pass of the baseline under `perfcast measure --backend clock`. Appends the path of each
+ * workload's report, which is missing if that failed. */
+bool runner_sample(Arena *arena, Runner *runner, double deadline, StringList *reports,
+                   Error *error);

@@ -1,16 +1,14 @@
 #include "tune/start.h"
 
+#include "base/clock.h"
 #include "base/files/file.h"
-#include "base/process.h"
 #include "base/progress.h"
-#include "flags/conflicts.h"
-#include "flags/fma.h"
+#include "tune/builds.h"
 #include "tune/first_build.h"
 #include "tune/search/race.h"
 #include "tune/workspace/paths.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { SMALL_CODE = 20 * LARGE_BLOCKS, FIRST_ROUNDS = 3 }; /* a block is about 20 bytes */
@@ -31,92 +29,6 @@ static bool learn_baseline(Tuner *tuner, Error *error)
         return ok && artifacts_adopt(tuner->arena, artifacts, &tuner->workspace.builds.log, error);
     error_set(error, "no workload uses anything that the build makes, such as %s", first);
     return error_hint(error, "check the path in --run, or name the file with --binary");
-}
-
-/* ---- The compiler ---- */
-
-/* The C library's start-up code names GCC in every program, so Clang is looked for first. */
-static bool made_it(const Compiler *compiler, const char *comments)
-{
-    bool by_clang = strstr(comments, "clang version ");
-    return !*comments ||
-           (compiler->is_clang == by_clang && strstr(comments, strchr(compiler->name, ' ')));
-}
-
-static StringList likely_compilers(Arena *arena, const TuneRequest *request, const char *comments)
-{
-    StringList names = {0};
-    const char *clang = strstr(comments, "clang version "), *family = clang ? "clang" : "gcc";
-    const char *setting = getenv("CC");
-    if (request->compiler || (setting && *setting))
-        LIST_PUSH(arena, &names, request->compiler ? request->compiler : setting);
-    if (request->compiler)
-        return names;
-    LIST_PUSH(arena, &names, family);
-    if (clang)
-        LIST_PUSH(
-            arena, &names,
-            arena_format(arena, "clang-%ld", strtol(clang + strlen("clang version "), NULL, 10)));
-    for (const char *at = comments; !clang && (at = strstr(at, ") ")); at++)
-        LIST_PUSH(arena, &names, arena_format(arena, "gcc-%ld", strtol(at + 1, NULL, 10)));
-    LIST_PUSH(arena, &names, "cc");
-    return names;
-}
-
-static const char *find_profdata_tool(Arena *arena, const Compiler *compiler)
-{
-    long major = strtol(strchr(compiler->name, ' '), NULL, 10);
-    const char *name = arena_format(arena, "llvm-profdata-%ld", major),
-               *arguments[] = {name, "--help", NULL};
-    ProcessResult outcome;
-    Error ignored;
-    return process_run(&(Command){arguments, .seconds = 5}, &outcome, &ignored) ? name
-                                                                                : "llvm-profdata";
-}
-
-/* Equal output on the timed input says nothing of how other inputs would round. */
-static bool check_rounding(const Tuner *tuner, const Compiler *compiler, Error *error)
-{
-    const char *target =
-        options_find_last(&tuner->own_flags, "-march=* -mfma* -mavx512* -mavx10* -mxop");
-    const StringList *paths = &tuner->artifacts.paths;
-    if (!target || tuner->request->allowed & NEEDS_UNSAFE_MATH ||
-        options_find_last(&tuner->own_flags, "-ffast-math"))
-        return true;
-    for (size_t i = 0; i < paths->count; i++)
-        if (fma_is_optimizers_choice(paths->items[i], compiler, &tuner->own_flags)) {
-            error_at(error, path_shown(tuner->arena, paths->items[i]), 0,
-                     "under %s the optimizer fuses multiplies with adds, so any other flags may "
-                     "change floating-point results",
-                     target);
-            return error_hint(error,
-                              "build with -ffp-contract=off, or allow it with --unsafe-math");
-        }
-    return true;
-}
-
-static bool find_compiler(Tuner *tuner, const char *comments, Error *error)
-{
-    const TuneRequest *request = tuner->request;
-    StringList names = likely_compilers(tuner->arena, request, comments);
-    bool ok = true;
-    for (size_t i = 0; i < names.count && !tuner->compiler; i++) {
-        Compiler compiler;
-        if (compiler_open(tuner->arena, names.items[i], &compiler, error) &&
-            (request->compiler || made_it(&compiler, comments))) {
-            tuner->compiler = compiler.name;
-            tuner->space = flag_space_open(tuner->arena, &compiler, request->allowed);
-            flag_space_drop_conflicts(&tuner->space, &tuner->own_flags);
-            ok = check_rounding(tuner, &compiler, error);
-            if (compiler.is_clang && request->allowed & NEEDS_PROFILE)
-                tuner->profdata_tool = find_profdata_tool(tuner->arena, &compiler);
-        }
-        compiler_close(&compiler);
-    }
-    if (tuner->compiler || request->compiler)
-        return tuner->compiler && ok;
-    error_set(error, "cannot tell which GCC or Clang for x86-64 the build uses");
-    return error_hint(error, "name it with --cc");
 }
 
 /* ---- The journal ---- */
@@ -174,18 +86,32 @@ static bool check_flags_reach(Tuner *tuner, uint64_t digest, Error *error)
         "make the build compile everything again, and put no -O of its own after " FLAGS_MARK);
 }
 
+/* It follows -O2, so even a build that tracks its flags compiles every file in our view. */
+static bool build_o3(Tuner *tuner, uint64_t baseline, Error *error)
+{
+    const char *failure;
+    progress_status("building with -O3");
+    if (!builds_make(tuner->arena, tuner, arena_format(tuner->arena, "-O3%s", tuner->extra_flags),
+                     &failure, error) ||
+        !source_edits_check(&tuner->sources, &tuner->workspace.builds, error))
+        return false;
+    if (failure && clock_seconds() >= tuner->budget.deadline) {
+        error_set(error, "the budget is spent before -O2 and -O3 are built");
+        return error_hint(error, "raise --budget");
+    }
+    return builds_record(tuner, &(Selection){0}, failure, &tuner->levels[LEVEL_O3], error) &&
+           builds_learn(tuner, "-O3", baseline, error);
+}
+
 static bool enter_levels(Tuner *tuner, uint64_t digest, Error *error)
 {
     const History *history = &tuner->history;
     size_t *levels = tuner->levels;
-    if (!tuner_record_build(tuner, &(Selection){.has[LEVEL_CHOICE] = true}, NULL, &levels[LEVEL_O2],
-                            error) ||
-        !tuner_build(tuner, &(Selection){0}, &levels[LEVEL_O3], error))
+    tuner->budget.baseline_build = tuner->budget.slowest_build;
+    if (!builds_record(tuner, &(Selection){.has[LEVEL_CHOICE] = true}, NULL, &levels[LEVEL_O2],
+                       error) ||
+        !build_o3(tuner, digest, error))
         return false;
-    if (levels[LEVEL_O3] == NONE) {
-        error_set(error, "the budget is spent before -O2 and -O3 are built");
-        return error_hint(error, "raise --budget or --builds");
-    }
     tuner->announced = levels[LEVEL_O2];
     history_binary(history, levels[LEVEL_O2])->is_vetted = true;
     bool same =
@@ -201,7 +127,8 @@ bool tuner_start(Tuner *tuner, Error *error)
     Identity identity;
     if (!first_build_make(tuner, error) || !learn_baseline(tuner, error) ||
         !artifacts_identify(tuner->arena, &tuner->artifacts, &identity, error) ||
-        !find_compiler(tuner, identity.comments, error))
+        !tuned_compilers_open(tuner->arena, tuner->request, identity.comments, &tuner->own_flags,
+                              &tuner->artifacts.paths, &tuner->compilers, &tuner->space, error))
         return false;
     tuner->code_size = identity.code_size;
     tuner->domain = identity.code_size < SMALL_CODE ? DOMAIN_KERNELS : DOMAIN_APPLICATIONS;

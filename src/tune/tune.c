@@ -5,22 +5,22 @@
 #include "base/process.h"
 #include "base/progress.h"
 #include "pipeline/host_cpu.h"
+#include "tune/builds.h"
 #include "tune/caveats.h"
 #include "tune/dataset_export.h"
 #include "tune/first_build.h"
 #include "tune/pgo.h"
+#include "tune/search/confirm.h"
 #include "tune/search/race.h"
+#include "tune/search/schedule.h"
 #include "tune/search/search.h"
 #include "tune/search/verdict.h"
+#include "tune/space/set_parts.h"
 #include "tune/start.h"
 
-#include <inttypes.h>
-#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-
-static const double verdict_share = 0.2; /* of the budget, at most, unless it needs more */
-static const double last_build_margin = 1.3;
 
 static bool open_tuner(Tuner *tuner, Error *error)
 {
@@ -41,40 +41,16 @@ static bool open_tuner(Tuner *tuner, Error *error)
                        arena_format(arena, "%s/perfcast-outputs", folder), &tuner->runner, error);
 }
 
-/* The verdict must be reached by then, so that the winner can still be built. */
-static double verdict_deadline(const Tuner *tuner)
-{
-    return tuner->budget.start + tuner->request->seconds -
-           last_build_margin * fmax(tuner->budget.slowest_build, 0.1);
-}
-
-static bool plan(Tuner *tuner, Error *error)
-{
-    double least = verdict_least_seconds(tuner), end = verdict_deadline(tuner);
-    if (clock_seconds() + least > end) {
-        error_set(
-            error,
-            "a build takes %.1f s and a run %.1f s, so %.0f s is too short to confirm a result",
-            tuner_build_seconds(tuner), tuner_run_seconds(tuner), tuner->request->seconds);
-        double enough = tuner_spent(tuner).seconds + 2 * least +
-                        20 * (tuner_build_seconds(tuner) + 4 * tuner_run_seconds(tuner));
-        return error_hint(error, "try --budget %.0fs, or a shorter workload", enough);
-    }
-    tuner->budget.deadline = end - tuner->budget.slowest_build -
-                             fmax(1.2 * least, fmin(verdict_full_seconds(tuner),
-                                                    verdict_share * tuner->request->seconds));
-    return true;
-}
-
 /* The best binary of an earlier session may have lost its copy, or may fail this session's
  * checks. */
 static bool fetch_best(Tuner *tuner, Error *error)
 {
     const History *history = &tuner->history;
+    schedule_search(tuner);
     for (size_t best = NONE, candidate; best != history_best(history);) {
         best = history_best(history);
         Selection selection = history->candidates.items[best].selection;
-        if (!tuner_build(tuner, &selection, &candidate, error) ||
+        if (!builds_provide(tuner, &selection, 1, &candidate, error) ||
             (!history_binary(history, best)->is_vetted && !race_rounds(tuner, &best, 1, 1, error)))
             return false;
     }
@@ -87,28 +63,65 @@ static bool is_users(const SavedFile *file, const void *context)
     return artifacts_exclude(&tuner->artifacts, &tuner->workspace.builds.log, file);
 }
 
+/* A winner among the hot files is built whole. If that fails or is wrong, the verdict leaves it
+ * out. */
+static bool widen_winner(Tuner *tuner, TrimResult *trimmed, Error *error)
+{
+    Candidate winner = tuner->history.candidates.items[trimmed->winner];
+    schedule_verdict(tuner, trimmed->winner);
+    if (!winner.selection.has[tuner_partial_choice(tuner)])
+        return true;
+    progress_status("building all files with the best flags");
+    winner.selection.has[tuner_partial_choice(tuner)] = false;
+    tuner->budget.deadline -= verdict_least_seconds(tuner);
+    if (!builds_provide(tuner, &winner.selection, 1, &trimmed->winner, error))
+        return false;
+    if (trimmed->winner == NONE) {
+        TUNER_NOTE(tuner, "There was no time to build all files with the best flags. The same "
+                          "command goes on from here.");
+        *trimmed = (TrimResult){tuner->levels[LEVEL_O2]};
+    }
+    tuner->history.candidates.items[trimmed->winner].build_cost = winner.build_cost;
+    schedule_verdict(tuner, trimmed->winner);
+    return race_rounds(tuner, &trimmed->winner, 1, 1, error);
+}
+
+/* The user's command may do more than the rebuilder, or may not be repeatable. */
+static bool check_other_program(Tuner *tuner, const char *flags, Error *error)
+{
+    StringList settings = set_parts(tuner->arena, flags).environment;
+    RunTimes timing;
+    runner_set_environment(&tuner->runner, &settings);
+    if (!runner_pass(tuner->arena, &tuner->runner, PASS_CHECKED, tuner->budget.deadline, &timing,
+                     error))
+        return false;
+    TUNER_NOTE(tuner, "The last build gave another program than was timed with the same flags%s.",
+               timing.is_cut ? ", and there was no time to check it" : "");
+    return !timing.reason || timing.is_cut ||
+           error_set(error, "the last build, with %s, is not the program that was timed: %s", flags,
+                     timing.reason);
+}
+
 /* Otherwise the objects of some other set would be left for the next `make` to link. */
-static bool build_chosen(Tuner *tuner, size_t chosen, const char *flags, Tuning *tuning,
-                         Error *error)
+static bool build_chosen(Tuner *tuner, size_t chosen, const char *set, Tuning *tuning, Error *error)
 {
     const char *failure, *hash = history_binary(&tuner->history, chosen)->hash;
     Identity identity;
     Error missing;
     progress_status("building with the chosen flags");
     tuner->budget.deadline = tuner->budget.start + tuner->request->seconds;
-    if (!tuner_make(tuner->arena, tuner, flags, &failure, error))
+    if (!builds_make(tuner->arena, tuner, set, &failure, error))
         return false;
     if (failure || !artifacts_identify(tuner->arena, &tuner->artifacts, &identity, &missing)) {
         tuning_warn(tuner->arena, tuning, TUNING_NOT_BUILT,
-                    "The last build, with these flags, did not finish. Rebuild to use them.");
+                    "In the last build, with these flags, %s. Rebuild to use them.",
+                    failure ? failure : missing.message);
         return true;
     }
-    if (strcmp(hash, arena_format(tuner->arena, "%016" PRIx64, identity.digest)) != 0 &&
-        !*tuner->extra_flags)
-        TUNER_NOTE(
-            tuner,
-            "The build is not repeatable: the same flags gave another program than was timed.");
-    first_build_remember(tuner, flags);
+    if (strtoull(hash, NULL, 16) != identity.digest && !*tuner->extra_flags &&
+        !check_other_program(tuner, set, error))
+        return false;
+    first_build_remember(tuner, set_parts(tuner->arena, set).flags);
     return workspace_keep_builds(&tuner->workspace, is_users, tuner, error);
 }
 
@@ -122,7 +135,6 @@ static void sum_up(Tuner *tuner, Tuning *tuning)
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     tuning->clock = clock_key(tuner->runner.clock);
-    tuning->compiler = tuner->compiler;
     tuning->cpu = arena_string(tuner->arena, host_detect().name);
     tuning->journal = tuner->journal.folder;
     tuning->builds = tuner->budget.builds;
@@ -135,22 +147,36 @@ static void sum_up(Tuner *tuner, Tuning *tuning)
     tuning->notes = tuner->notes;
 }
 
-static bool conclude(Tuner *tuner, const TrimResult *trimmed, Tuning *tuning, Error *error)
+static void describe_chosen(Tuner *tuner, const Selection *selection, const char *set,
+                            Tuning *tuning)
 {
-    size_t chosen;
-    tuner->budget.deadline = verdict_deadline(tuner);
-    if (!verdict_reach(tuner, trimmed, tuning, &chosen, error))
+    Arena *arena = tuner->arena;
+    SetParts parts = set_parts(arena, set);
+    tuning->flags = arena_format(arena, "%s%s", parts.flags, tuner->kept_flags);
+    tuning->kept_flags = tuner->kept_flags + (*tuner->kept_flags == ' ');
+    tuning->cc = parts.compiler;
+    tuning->environment = parts.environment;
+    tuning->compiler = tuned_compilers_find(&tuner->compilers, parts.compiler)->name;
+    if (pgo_is_used(&tuner->space, selection))
+        tuning->steps = pgo_steps(arena, tuner, selection);
+    else if (strstr(set, "-flto") || strstr(set, "-Wl,") || parts.compiler)
+        LIST_PUSH(arena, &tuning->steps, builds_command(arena, tuner, set));
+}
+
+static bool conclude(Tuner *tuner, TrimResult *trimmed, Tuning *tuning, Error *error)
+{
+    size_t chosen, level;
+    if (!widen_winner(tuner, trimmed, error) ||
+        !verdict_reach(tuner, trimmed, tuning, &chosen, &level, error))
+        return false;
+    schedule_confirmation(tuner, chosen);
+    if (!confirm_winner(tuner, level, &chosen, tuning, error))
         return false;
     const Candidate *candidate = &tuner->history.candidates.items[chosen];
-    const char *flags = pgo_flags(tuner->arena, tuner, &candidate->selection, NULL);
-    tuning->flags = arena_format(tuner->arena, "%s%s", flags, tuner->kept_flags);
-    tuning->kept_flags = tuner->kept_flags + (*tuner->kept_flags == ' ');
-    if (pgo_is_used(&tuner->space, &candidate->selection))
-        tuning->steps = pgo_steps(tuner->arena, tuner, &candidate->selection);
-    else if (strstr(flags, "-flto"))
-        LIST_PUSH(tuner->arena, &tuning->steps, tuner_build_command(tuner->arena, tuner, flags));
+    const char *set = pgo_flags(tuner->arena, tuner, &candidate->selection, NULL);
+    describe_chosen(tuner, &candidate->selection, set, tuning);
     caveats_add(tuner, candidate->flags, tuning);
-    return build_chosen(tuner, chosen, flags, tuning, error) &&
+    return build_chosen(tuner, chosen, set, tuning, error) &&
            journal_add_result(&tuner->journal, candidate->flags, error);
 }
 
@@ -171,7 +197,7 @@ bool tune_run(Arena *arena, const TuneRequest *request, Tuning *tuning, Error *e
     TrimResult trimmed;
     *tuning = (Tuning){0};
     bool ok = request_check_build(arena, request, error) && host_check_x86_64("tuning", error) &&
-              open_tuner(&tuner, error) && tuner_start(&tuner, error) && plan(&tuner, error) &&
+              open_tuner(&tuner, error) && tuner_start(&tuner, error) && schedule_check(&tuner, error) &&
               fetch_best(&tuner, error) &&
               (!request->dataset || dataset_export_gather(&tuner, &export, error)) &&
               search_run(&tuner, effects, error) && trim_best(&tuner, effects, &trimmed, error) &&

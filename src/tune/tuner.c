@@ -3,17 +3,12 @@
 #include "base/clock.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "timing/shell.h"
-#include "tune/pgo.h"
+#include "tune/space/set_parts.h"
 
-#include <inttypes.h>
 #include <limits.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-enum { RUNS_A_CANDIDATE = 6, CHECKED_RUNS = 2, KEPT_LEADERS = 8 };
-static const double stuck_factor = 10, stuck_seconds = 30; /* a build's limit, from the slowest */
+enum { RUNS_A_CANDIDATE = 4, CHECKED_RUNS = 2, KEPT_LEADERS = 8 };
 static const double waiting_share = 0.015;  /* of the time, spent waiting for quiet */
 static const double overhead_share = 0.035; /* of the budget */
 static const double reportable_gain = 0.01; /* a smaller one prints no progress line */
@@ -30,9 +25,11 @@ bool tuner_has_spare_time(const Tuner *tuner)
     return own < overhead_share * (tuner->request->seconds + session) / 2;
 }
 
-double tuner_build_seconds(const Tuner *tuner)
+void budget_count_builds(Budget *budget, int count, double seconds)
 {
-    return (tuner->budget.building - tuner->budget.probing) / fmax(tuner->budget.built, 1);
+    double each = seconds / count;
+    budget->building += seconds;
+    budget->recent_build = budget->recent_build > 0 ? (budget->recent_build + each) / 2 : each;
 }
 
 double tuner_run_seconds(const Tuner *tuner)
@@ -45,111 +42,32 @@ double tuner_run_seconds(const Tuner *tuner)
 
 int tuner_candidates_left(const Tuner *tuner)
 {
-    double each = tuner_build_seconds(tuner) + RUNS_A_CANDIDATE * tuner_run_seconds(tuner);
+    double each = tuner->budget.recent_build + RUNS_A_CANDIDATE * tuner_run_seconds(tuner);
+    int kept = 1 + tuner->is_partial;
     double builds =
-        tuner->request->builds ? tuner->request->builds - 1 - tuner->budget.builds : INT_MAX;
+        tuner->request->builds ? tuner->request->builds - kept - tuner->budget.builds : INT_MAX;
     return (int)fmax(0, fmin(builds, (tuner->budget.deadline - clock_seconds()) / each));
 }
 
-/* ---- Building ---- */
-
-const char *tuner_build_command(Arena *arena, const Tuner *tuner, const char *flags)
+size_t tuner_batch_size(const Tuner *tuner)
 {
-    return request_build_command(arena, tuner->request,
-                                 arena_format(arena, "%s%s", flags, tuner->kept_flags));
+    int most = tuner->rebuilder ? tuner->request->threads : 1;
+    return (size_t)fmax(1, fmin(fmin(most, LARGEST_BATCH), tuner_candidates_left(tuner)));
 }
 
-/* One date for all builds, or __TIME__ would make each differ. */
-bool tuner_run_build(Arena *arena, Tuner *tuner, const char *script, const char **failure,
-                     Error *error)
+const char *tuner_whole_set(Arena *arena, const Tuner *tuner, size_t candidate)
 {
-    Budget *budget = &tuner->budget;
-    const char *log = arena_format(arena, "%s/build.log", tuner->journal.folder);
-    const char *date[] = {arena_format(arena, "SOURCE_DATE_EPOCH=%lld", tuner->journal.head.epoch),
-                          NULL};
-    double start = clock_seconds(), limit = budget->deadline - start;
-    if (tuner->history.candidates.count >= LEVEL_COUNT)
-        limit = fmin(limit, stuck_factor * budget->slowest_build + stuck_seconds);
-    Command command = shell_command(arena, script, log, log, limit);
-    command.environment = getenv("SOURCE_DATE_EPOCH") ? NULL : date;
-    ProcessResult outcome;
-    if (!workspace_run(arena, &tuner->workspace, &tuner->workspace.builds, &command, &outcome,
-                       error))
-        return false;
-    double seconds = clock_seconds() - start;
-    budget->built++;
-    budget->building += seconds;
-    budget->slowest_build = fmax(budget->slowest_build, outcome.timed_out ? 0 : seconds);
-    *failure = outcome.status == 0
-                   ? NULL
-                   : arena_format(arena, "the build %s", shell_failure(arena, &command, outcome));
-    return true;
+    Selection whole = tuner->history.candidates.items[candidate].selection;
+    whole.has[tuner_partial_choice(tuner)] = false;
+    return selection_flags(arena, &tuner->space, &whole);
 }
 
-bool tuner_make(Arena *arena, Tuner *tuner, const char *flags, const char **failure, Error *error)
-{
-    artifacts_remove(&tuner->artifacts);
-    tuner->budget.builds++;
-    return tuner_run_build(arena, tuner, tuner_build_command(arena, tuner, flags), failure, error);
-}
-
-static void note_failure(Tuner *tuner, const char *flags, const char *reason)
+void tuner_note_failure(Tuner *tuner, const char *flags, const char *reason)
 {
     if (!tuner->first_failure)
         tuner->first_failure = arena_string(tuner->arena, reason);
     if (tuner->request->verbose)
         progress_note("dropped %s: %s", flags, reason);
-}
-
-bool tuner_record_build(Tuner *tuner, const Selection *selection, const char *failure,
-                        size_t *candidate, Error *error)
-{
-    Arena scratch = {0};
-    Identity identity;
-    Error missing;
-    const char *flags = selection_flags(&scratch, &tuner->space, selection), *hash = "";
-    if (!failure && artifacts_identify(&scratch, &tuner->artifacts, &identity, &missing))
-        hash = arena_format(&scratch, "%016" PRIx64, identity.digest);
-    else
-        note_failure(tuner, flags, failure = failure ? failure : missing.message);
-    *candidate = history_add_build(&tuner->history, flags, selection, hash);
-    TunedBinary *binary = history_binary(&tuner->history, *candidate);
-    bool ok = journal_add_build(&tuner->journal, tuner_spent(tuner), flags, hash, failure, error);
-    if (ok && binary->state == TIMING_TIMED && !binary->is_stored)
-        ok = binary->is_stored = artifacts_store(&tuner->artifacts, hash, error);
-    arena_free(&scratch);
-    return ok;
-}
-
-static bool build_anew(Arena *arena, Tuner *tuner, const Selection *selection, size_t *candidate,
-                       Error *error)
-{
-    const char *failure = NULL;
-    *candidate = NONE;
-    if (!pgo_provide_profile(arena, tuner, selection, &failure, error))
-        return false;
-    if (tuner->request->builds && tuner->budget.builds >= tuner->request->builds - 1)
-        return true;
-    const char *flags =
-        arena_format(arena, "%s%s", pgo_flags(arena, tuner, selection, NULL), tuner->extra_flags);
-    if ((!failure && !tuner_make(arena, tuner, flags, &failure, error)) ||
-        !source_edits_check(&tuner->sources, &tuner->workspace.builds, error))
-        return false;
-    return (failure && clock_seconds() >= tuner->budget.deadline) ||
-           tuner_record_build(tuner, selection, failure, candidate, error);
-}
-
-bool tuner_build(Tuner *tuner, const Selection *selection, size_t *candidate, Error *error)
-{
-    Arena scratch = {0};
-    *candidate = history_find_candidate(&tuner->history,
-                                        selection_flags(&scratch, &tuner->space, selection));
-    const TunedBinary *known =
-        *candidate == NONE ? NULL : history_binary(&tuner->history, *candidate);
-    bool ok = (known && (known->is_stored || known->state != TIMING_TIMED)) ||
-              build_anew(&scratch, tuner, selection, candidate, error);
-    arena_free(&scratch);
-    return ok;
 }
 
 /* ---- Running ---- */
@@ -162,13 +80,23 @@ static const char *flags_of(const History *history, size_t binary)
     return candidate->flags;
 }
 
+bool tuner_install(Tuner *tuner, size_t binary, Error *error)
+{
+    const History *history = &tuner->history;
+    Arena scratch = {0};
+    StringList settings = set_parts(&scratch, flags_of(history, binary)).environment;
+    runner_set_environment(&tuner->runner, &settings);
+    arena_free(&scratch);
+    return artifacts_install(&tuner->artifacts, history->binaries.items[binary].hash, error);
+}
+
 static bool run_pass(Arena *arena, Tuner *tuner, const TunedBinary *own, unsigned kind,
                      RunTimes *timing, Error *error)
 {
     Budget *budget = &tuner->budget;
     bool is_baseline = own == history_binary(&tuner->history, tuner->levels[LEVEL_O2]);
     double start = clock_seconds(), patience = tuner->runner.patience;
-    if (!artifacts_install(&tuner->artifacts, own->hash, error) ||
+    if (!tuner_install(tuner, (size_t)(own - tuner->history.binaries.items), error) ||
         !runner_pass(arena, &tuner->runner, kind | (is_baseline ? PASS_BASELINE : 0),
                      budget->deadline, timing, error))
         return false;
@@ -236,7 +164,7 @@ bool tuner_time(Arena *arena, Tuner *tuner, size_t binary, RunTimes *timing, Err
                           "make each run independent of the last, or use --ignore or --check");
     }
     own->state = timing->state;
-    note_failure(tuner, flags_of(&tuner->history, binary), timing->reason);
+    tuner_note_failure(tuner, flags_of(&tuner->history, binary), timing->reason);
     return journal_add_rejection(&tuner->journal, tuner_spent(tuner), own->hash, own->state,
                                  timing->reason, error);
 }
@@ -262,7 +190,8 @@ void tuner_show(Tuner *tuner, const char *stage)
 {
     const History *history = &tuner->history;
     size_t best = history_best(history);
-    const char *flags = history->candidates.items[best].flags;
+    Arena scratch = {0};
+    const char *flags = tuner_whole_set(&scratch, tuner, best);
     double score = history_binary(history, best)->score;
     double speedup = exp(history_binary(history, tuner->levels[LEVEL_O2])->score - score);
     Spent spent = tuner_spent(tuner);
@@ -281,4 +210,5 @@ void tuner_show(Tuner *tuner, const char *stage)
                   tuner->workspace.watches ? "" : " Rebuild before you use the program.");
     process_set_signal_message(buffer_text(&farewell));
     buffer_free(&farewell);
+    arena_free(&scratch);
 }

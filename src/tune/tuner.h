@@ -1,8 +1,10 @@
-/* The state that the stages of a tuning share, and their two basic steps: a build and a run. */
+/* The state that the stages of a tuning share, its budget, and the running of a binary. */
 #pragma once
 
 #include "base/random.h"
 #include "tune/artifacts.h"
+#include "tune/compilers.h"
+#include "tune/rebuild/rebuilder.h"
 #include "tune/runner.h"
 #include "tune/workspace/source_edits.h"
 
@@ -13,13 +15,17 @@ typedef struct {
     double session_start;
     int builds;
     double building;      /* seconds spent on builds in this session */
-    double probing;       /* the part of `building` that went on finding the project's flags */
-    int built;            /* builds in this session, after that probing */
-    double slowest_build; /* seconds */
+    double recent_build;  /* seconds for one set */
+    double baseline_build, slowest_build; /* of the user's command */
+    double whole_rebuild; /* of all files at -O2, by the rebuilder */
     double pass_seconds;  /* the recent time of a timed pass at -O2, with its overhead */
     double deadline;      /* by clock_seconds, for the current stage */
     double credited;      /* when the runner was last given more patience */
 } Budget;
+
+void budget_count_builds(Budget *budget, int count, double seconds);
+
+enum { LARGEST_BATCH = 4 };
 
 typedef struct {
     Arena *arena;
@@ -32,8 +38,10 @@ typedef struct {
     History history;
     Budget budget;
     FlagSpace space;
-    const char *compiler;      /* its name and version */
-    const char *profdata_tool; /* llvm-profdata for Clang; NULL for GCC */
+    TunedCompilers compilers;
+    Rebuilder *rebuilder; /* or NULL */
+    bool is_partial; /* the search builds only the hot files */
+    bool tree_is_whole; /* the user's command did not fail the last time */
     size_t code_size;          /* at -O2, in bytes */
     Domain domain;
     size_t levels[LEVEL_COUNT]; /* the candidates for -O2 and -O3 */
@@ -45,6 +53,7 @@ typedef struct {
     bool lacked_profile;
     size_t announced; /* the last candidate that was reported as the best */
     Random random;
+    StringList followed; /* the rules of the saved run that suggested a set */
     StringList notes;
 } Tuner;
 
@@ -54,27 +63,27 @@ typedef struct {
 Spent tuner_spent(const Tuner *tuner);
 /* Whether the tuner's overhead is low enough to allow more modelling and waiting for quiet. */
 bool tuner_has_spare_time(const Tuner *tuner);
-/* The usual time of a build, and of one run of every workload. */
-double tuner_build_seconds(const Tuner *tuner);
+/* The usual time of one run of every workload. */
 double tuner_run_seconds(const Tuner *tuner);
-/* How many more candidates can be built and timed before the deadline. The last build that the user
- * allows is kept for the winner. */
+/* How many more candidates can be built and timed before the deadline. The last builds that the user
+ * allows are kept for the winner. */
 int tuner_candidates_left(const Tuner *tuner);
 
-/* The user's build command, with `flags` and the kept ones. */
-const char *tuner_build_command(Arena *arena, const Tuner *tuner, const char *flags);
-/* Runs `script` as a build. Sets `*failure` to how it failed, or to NULL. */
-bool tuner_run_build(Arena *arena, Tuner *tuner, const char *script, const char **failure,
-                     Error *error);
-/* The same for the user's command with `flags`, which counts against --builds. */
-bool tuner_make(Arena *arena, Tuner *tuner, const char *flags, const char **failure, Error *error);
-/* Records what was just built, or the `failure` to build it, as the build of `selection`. */
-bool tuner_record_build(Tuner *tuner, const Selection *selection, const char *failure,
-                        size_t *candidate, Error *error);
-/* Builds `selection`, unless its binary is stored or known to be bad. Sets `*candidate` to NONE if
- * the deadline came first. */
-bool tuner_build(Tuner *tuner, const Selection *selection, size_t *candidate, Error *error);
+/* How many to build at once. */
+size_t tuner_batch_size(const Tuner *tuner);
 
+static inline size_t tuner_partial_choice(const Tuner *tuner)
+{
+    return tuner->space.count - 1;
+}
+
+/* A candidate's set, less PARTIAL_MARK. */
+const char *tuner_whole_set(Arena *arena, const Tuner *tuner, size_t candidate);
+
+void tuner_note_failure(Tuner *tuner, const char *flags, const char *reason);
+
+/* Puts a stored binary in place for the next pass, with its environment. */
+bool tuner_install(Tuner *tuner, size_t binary, Error *error);
 /* Runs a stored binary once, and records its time or its fault. `timing` lives in `arena`. */
 bool tuner_time(Arena *arena, Tuner *tuner, size_t binary, RunTimes *timing, Error *error);
 

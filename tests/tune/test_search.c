@@ -9,6 +9,7 @@
 static FlagSpace safe_space(void)
 {
     FlagSpace space = {0};
+    LIST_PUSH(test_arena(), &space, (Choice){"-O2", shared_options.rows, "-O2"});
     for (const OptionRow *row = gcc_options.rows; row < gcc_options.rows + gcc_options.count; row++)
         for (size_t i = 0; !row->needs && i < MOST_CHOICES && row->choices[i]; i++)
             LIST_PUSH(test_arena(), &space, (Choice){row->choices[i], row, row->choices[i]});
@@ -53,7 +54,8 @@ static const char *search(uint64_t seed, const char *poison, int *failures)
         for (int run = 0; run < 3 && !flag_set_has(flags, poison); run++)
             history_add_sample(&history, binary, time + noise(&random, 0.005), 0);
         effects_update(effects, &space, &history, DOMAIN_KERNELS, 24, &random);
-        assert_true(propose_next(&space, &history, effects, &random, &next));
+        Selection best = history.candidates.items[history_best(&history)].selection;
+        assert_int_equal(propose_next(&space, &history, effects, &best, &random, &next, 1), 1);
     }
     return history.candidates.items[history_best(&history)].flags;
 }

@@ -2,8 +2,11 @@
 #include "tune/tune.h"
 
 #include "base/files/file.h"
+#include "base/parallel.h"
 #include "cli/command.h"
 #include "flags/tuning_dataset.h"
+#include "project/project_dir.h"
+#include "project/saved_run/saved_run.h"
 #include "records/json.h"
 #include "report/tuning_view.h"
 #include "tune/space/flag_space.h"
@@ -100,18 +103,27 @@ static bool check_usage(Invocation *invocation, const TuneRequest *request)
     return !request->dataset || tuning_dataset_check(request->dataset, invocation->error);
 }
 
+/* They only order the first guesses, so a run of other code does no harm. */
+static const Findings *saved_findings(Arena *arena)
+{
+    const SavedRun *run = saved_run_open(arena, project_dir_find(arena, "."), &(StringList){0});
+    return run ? saved_run_all_findings(arena, run) : NULL;
+}
+
 static bool run(Invocation *invocation)
 {
     if (invocation->argc > 1 && strcmp(invocation->argv[1], WATCHER_OPTION) == 0)
         watcher_main(invocation->argv + 2);
     TuneRequest request = {.tolerance = usual_tolerance,
-                           .cache = folder_user_cache(invocation->arena)};
+                           .threads = parallel_cores(),
+ .cache = folder_user_cache(invocation->arena)};
     const char *budget = "2m", *model = NULL;
-    bool native = false, unsafe_math = false, pgo = false, lists = false;
+    bool native = false, unsafe_math = false, pgo = false, all = false, lists = false;
     const Option options[] = {
         {"--build", "COMMAND", "builds the program from scratch, with " FLAGS_MARK " for its flags",
          .text = &request.build},
         {"--run", "COMMAND", "a workload; repeat it for several", .list = &request.runs},
+        {"--confirm", "COMMAND", "a workload that only checks the winner; may be repeated", .list = &request.confirmations},
         {"--budget", "TIME", "for everything, such as 90s or 1h", .text = &budget},
         {"--builds", "N", "also stop after this many", .integer = &request.builds, .least = 4,
          .most = 1e9},
@@ -120,6 +132,7 @@ static bool run(Invocation *invocation)
          "also try flags that change decimal fractions, by this share", .flag = &unsafe_math,
          .real = &request.tolerance, .most = 1},
         {"--pgo", NULL, "also try profile-guided builds", .flag = &pgo},
+        {"--all", NULL, "also try profiles, other compilers, allocators and huge pages", .flag = &all},
         {"--output", "FILE", "a file that a workload must write alike every time; may be repeated",
          .list = &request.outputs},
         {"--ignore", "REGEX", "lines of output not to compare", .text = &request.ignored},
@@ -141,6 +154,7 @@ static bool run(Invocation *invocation)
         {"--name", "NAME", "of the program in the dataset, in place of its path",
          .text = &request.name},
         {"--model", "FILE", "an advisor in place of the shipped one", .text = &model},
+        {"--jobs", "N", "files to compile at once", .integer = &request.threads, .least = 1, .most = 1024},
         {"--seed", "N", "of the search", .integer = &request.seed, .most = 2e9},
         {"--verbose", NULL, "tell of each set that is dropped", .flag = &request.verbose},
         {"--list", NULL, "print the options that would be searched, and stop", .flag = &lists},
@@ -150,11 +164,12 @@ static bool run(Invocation *invocation)
         !parse_budget(invocation, budget, &request.seconds))
         return false;
     request.allowed = (native ? NEEDS_NATIVE : 0) | (unsafe_math ? NEEDS_UNSAFE_MATH : 0) |
-                      (pgo ? NEEDS_PROFILE : 0);
+                      (pgo ? NEEDS_PROFILE : 0) | (all ? NEEDS_ALL | NEEDS_PROFILE : 0);
     request.tolerance = unsafe_math ? request.tolerance : 0;
     if (lists)
         return list_options(invocation, &request);
     Tuning tuning;
+    request.findings = saved_findings(invocation->arena);
     return check_usage(invocation, &request) &&
            (request.advisor = advisor_open(invocation->arena, model, invocation->error)) &&
            tune_run(invocation->arena, &request, &tuning, invocation->error) &&

@@ -246,6 +246,18 @@ bool saved_run_has_unit(const SavedRun *run, const char *file)
     return run && file && map_find(&run->units, file, strlen(file), NULL);
 }
 
+const Findings *saved_run_all_findings(Arena *arena, const SavedRun *run)
+{
+    Findings *all = ARENA_NEW(arena, Findings, 1);
+    for (size_t i = 0; i < run->functions.count; i++) {
+        const Findings *own = &run->functions.items[i].observed.findings;
+        for (size_t j = 0; j < own->count; j++)
+            LIST_PUSH(arena, all, own->items[j]);
+    }
+    findings_sort(all);
+    return all;
+}
+
 const CarriedRun *saved_run_carried(const SavedRun *run)
 {
     return run ? run->carried : NULL;

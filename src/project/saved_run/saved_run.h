@@ -27,6 +27,9 @@ bool saved_run_has_file(const SavedRun *run, const char *file);
 /* Whether some of them were compiled from `file`. */
 bool saved_run_has_unit(const SavedRun *run, const char *file);
 
+/* Those of all its functions, the costliest first, whether or not the code has changed since. */
+const Findings *saved_run_all_findings(Arena *arena, const SavedRun *run);
+
 /* The same run, to be carried onto edited code; NULL if `run` is. */
 const CarriedRun *saved_run_carried(const SavedRun *run);
 

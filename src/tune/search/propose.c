@@ -93,7 +93,7 @@ static double expected_improvement(const ProposedSelection *proposal, size_t cho
 
 static bool can_flip(const ProposedSelection *proposal, size_t choice)
 {
-    return !proposal->closed[choice] &&
+    return !proposal->closed[choice] && !proposal->space->items[choice].option->is_lever &&
            selection_admits(proposal->space, &proposal->selection, choice);
 }
 
@@ -129,23 +129,35 @@ static bool is_new(const FlagSpace *space, const History *history, const Selecti
     return fresh;
 }
 
-bool propose_next(const FlagSpace *space, const History *history, const Effects *effects,
-                  Random *random, Selection *next)
+static bool propose_one(ProposedSelection proposal, const History *history, Random *random,
+                        Selection *batch, size_t index)
 {
-    ProposedSelection proposal = {space, effects,
-                                  history->candidates.items[history_best(history)].selection};
+    const FlagSpace *space = proposal.space;
     close_suspects(&proposal, history, random);
+    for (size_t i = 0; i < index; i++)
+        for (size_t j = 0; j < space->count; j++)
+            proposal.closed[j] |= batch[i].has[j] != proposal.selection.has[j];
     proposal.keep_penalty = keep_penalty * (double)selection_size(space, &proposal.selection);
     while (improve(&proposal))
         continue;
     for (int try = 0; try < TRIES; try++) {
         selection_tidy(space, &proposal.selection);
-        *next = proposal.selection;
-        if (is_new(space, history, next))
+        batch[index] = proposal.selection;
+        if (is_new(space, history, &batch[index]))
             return true;
         size_t choice = random_below(random, space->count);
         if (can_flip(&proposal, choice))
             proposal.selection = flipped(space, proposal.selection, choice);
     }
     return false;
+}
+
+size_t propose_next(const FlagSpace *space, const History *history, const Effects *effects,
+                    const Selection *start, Random *random, Selection *batch, size_t most)
+{
+    size_t count = 0;
+    while (count < most &&
+           propose_one((ProposedSelection){space, effects, *start}, history, random, batch, count))
+        count++;
+    return count;
 }

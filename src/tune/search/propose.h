@@ -3,7 +3,8 @@
 
 #include "tune/search/effects.h"
 
-/* The best set so far, with the changes that have the highest expected improvement. Returns false
- * if it finds no set that has not been built. */
-bool propose_next(const FlagSpace *space, const History *history, const Effects *effects,
-                  Random *random, Selection *next);
+/* Fills `batch` with up to `most` sets that have not been built, and returns their number. Each is
+ * `start` with the changes that have the highest expected improvement, less those of the sets before
+ * it. */
+size_t propose_next(const FlagSpace *space, const History *history, const Effects *effects,
+                    const Selection *start, Random *random, Selection *batch, size_t most);

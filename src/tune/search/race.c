@@ -1,13 +1,13 @@
 #include "tune/search/race.h"
 
 #include "base/clock.h"
+#include "tune/builds.h"
 
 #include <math.h>
 
-enum { FEWEST_RUNS = 3, MOST_RUNS = 12, FINALISTS = 4, PLAY_OFF_ROUNDS = 6 };
+enum { FEWEST_RUNS = 3, MOST_RUNS = 8, FINALISTS = 4, PLAY_OFF_ROUNDS = 6 };
 static const double clear = 2.5;     /* standard errors */
 static const double precise = 0.002; /* a standard error past which more runs are wasted */
-static const double hopeless = 0.5;  /* a loss that no disturbance explains */
 
 static bool has_time(const Tuner *tuner)
 {
@@ -34,32 +34,36 @@ static bool is_behind(const History *history, size_t candidate, size_t best)
     return a->score - b->score > clear * error;
 }
 
-/* A second run is nearly always made, since the model learns from losers too. */
 static bool is_settled(const History *history, size_t candidate, size_t best)
 {
     const TunedBinary *own = history_binary(history, candidate);
     size_t runs = own->samples.count;
-    if (own->state != TIMING_TIMED || runs < 2)
-        return own->state != TIMING_TIMED ||
-               (runs == 1 && own->score - history_binary(history, best)->score > hopeless);
-    return is_behind(history, candidate, best) ||
+    return own->state != TIMING_TIMED || (runs > 0 && is_behind(history, candidate, best)) ||
            (runs >= FEWEST_RUNS && tuned_binary_error(history, own) < precise);
 }
 
-bool race_candidate(Tuner *tuner, const Selection *selection, size_t *candidate, Error *error)
+static bool race_one(Tuner *tuner, size_t candidate, Error *error)
 {
     const History *history = &tuner->history;
     size_t best = history_best(history);
-    if (!tuner_build(tuner, selection, candidate, error))
-        return false;
-    if (*candidate == NONE || history_binary(history, *candidate)->samples.count > 0)
+    if (candidate == NONE || history_binary(history, candidate)->samples.count > 0)
         return true;
-    double most =
-        fmin(MOST_RUNS, FEWEST_RUNS + 1 + tuner_build_seconds(tuner) / tuner_run_seconds(tuner));
-    for (int runs = 0; runs < (int)most && !is_settled(history, *candidate, best); runs++)
-        if ((runs % 2 == 1 && !run(tuner, best, error)) || !run(tuner, *candidate, error))
+    double most = fmin(MOST_RUNS, FEWEST_RUNS + tuner->budget.recent_build / tuner_run_seconds(tuner) / 2);
+    for (int runs = 0; runs < (int)most && !is_settled(history, candidate, best); runs++)
+        if ((runs % 3 == 2 && !run(tuner, best, error)) || !run(tuner, candidate, error))
             return false;
     return true;
+}
+
+/* The leader's runs show the machine's drift. */
+bool race_candidates(Tuner *tuner, const Selection *selections, size_t count, size_t *candidates,
+                     Error *error)
+{
+    bool ok = builds_provide(tuner, selections, count, candidates, error) &&
+              run(tuner, history_best(&tuner->history), error);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = race_one(tuner, candidates[i], error);
+    return ok;
 }
 
 bool race_rounds(Tuner *tuner, const size_t *candidates, size_t count, int rounds, Error *error)

@@ -1,98 +1,113 @@
 #include "tune/search/search.h"
 
-#include "base/progress.h"
+#include "tune/search/guesses.h"
 #include "tune/search/propose.h"
 #include "tune/search/race.h"
+#include "tune/search/schedule.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { FEWEST_DRAWS = 16, STEPS_BETWEEN_UPDATES = 4, MOST_ALIGNMENTS = 8 };
-static const double aligning_share = 0.17, trimming_share = 0.25; /* of the candidates, at most */
+static const double aligning_share = 0.17, trimming_share = 0.15; /* of the candidates, at most */
 
-/* Whether there is time for another candidate, with `spare` more reserved, before trimming. */
-static bool has_room(const Tuner *tuner, int spare)
+/* How many to try next, with `spare` more reserved and some left for trimming. */
+static size_t room_for(Tuner *tuner, int spare)
 {
     const History *history = &tuner->history;
     size_t flags =
         selection_size(&tuner->space, &history->candidates.items[history_best(history)].selection);
-    int room = tuner_candidates_left(tuner);
-    return room - spare >
-           fmin((double)flags, floor(trimming_share * (room + tuner->budget.builds)));
+    schedule_search(tuner);
+    int left = tuner_candidates_left(tuner);
+    double room =
+        left - spare - fmin((double)flags, floor(trimming_share * (left + tuner->budget.builds)));
+    return (size_t)fmax(0, fmin(room, (double)tuner_batch_size(tuner)));
 }
 
-static bool try(Tuner *tuner, const Selection *selection, Error *error)
+static bool race(Tuner *tuner, const Selection *selections, size_t count, Error *error)
 {
-    size_t candidate;
-    if (!race_candidate(tuner, selection, &candidate, error))
+    size_t candidates[LARGEST_BATCH];
+    if (!race_candidates(tuner, selections, count, candidates, error))
         return false;
     tuner_prune(tuner);
     tuner_show(tuner, "searching");
     return true;
 }
 
-/* A set from an earlier session is not built again, unless it was never timed. */
-static bool try_guess(Tuner *tuner, const char *set, Error *error)
+static bool is_known(const Tuner *tuner, const Selection *selection)
 {
     const History *history = &tuner->history;
-    Selection selection = selection_parse(&tuner->space, set);
     size_t known =
-        history_find_candidate(history, selection_flags(tuner->arena, &tuner->space, &selection));
-    return !has_room(tuner, 0) ||
-           (known != NONE && history_binary(history, known)->samples.count > 0) ||
-           try(tuner, &selection, error);
+        history_find_candidate(history, selection_flags(tuner->arena, &tuner->space, selection));
+    return known != NONE && (history_binary(history, known)->samples.count > 0 ||
+                             history_binary(history, known)->state != TIMING_TIMED);
 }
 
-static bool try_best_with(Tuner *tuner, const char *flags, Error *error)
+bool search_try(Tuner *tuner, const Selections *selections, Error *error)
 {
-    const char *best = tuner->history.candidates.items[history_best(&tuner->history)].flags;
-    return try_guess(tuner, arena_format(tuner->arena, "%s %s", best, flags), error);
+    size_t next = 0;
+    for (size_t room; next < selections->count && (room = room_for(tuner, 0)) > 0;) {
+        Selection batch[LARGEST_BATCH];
+        size_t count = 0;
+        for (; next < selections->count && count < room; next++) {
+            batch[count] = selections->items[next];
+            batch[count].has[tuner_partial_choice(tuner)] = tuner->is_partial;
+            bool is_new = !is_known(tuner, &batch[count]);
+            for (size_t i = 0; i < count; i++)
+                is_new = is_new && memcmp(&batch[i], &batch[count], sizeof *batch) != 0;
+            count += is_new;
+        }
+        if (count > 0 && !race(tuner, batch, count, error))
+            return false;
+    }
+    return true;
 }
 
-/* The advisor's candidates can be timed here, so its network need not predict them. */
-static bool try_guesses(Tuner *tuner, Error *error)
+static Selection starting_point(const Tuner *tuner)
 {
-    unsigned allowed = tuner->request->allowed, mode = allowed & (ADVISOR_MODES - 1);
-    bool ok = try_guess(tuner, tuner->request->advisor->fixed_sets[mode][tuner->domain], error);
-    for (size_t i = CANDIDATES; ok && i-- > 0;)
-        ok = try_guess(tuner, space_candidate(mode, i), error);
-    if (ok && allowed & NEEDS_NATIVE)
-        ok = try_best_with(tuner, NATIVE_FLAGS, error);
-    if (ok && allowed & NEEDS_PROFILE)
-        ok = try_best_with(tuner, PROFILE_FLAG, error);
-    return ok;
+    Selection best = tuner->history.candidates.items[history_best(&tuner->history)].selection;
+    best.has[tuner_partial_choice(tuner)] = tuner->is_partial;
+    return best;
 }
 
 /* If builds and runs are so quick that updating the model is a real cost, it is updated less
  * often. */
 static bool explore(Tuner *tuner, Effects *effects, int spare, Error *error)
 {
-    for (int step = 0; has_room(tuner, spare); step++) {
+    for (size_t step = 0, room; (room = room_for(tuner, spare)) > 0; step++) {
         bool has_spare_time = tuner_has_spare_time(tuner);
-        Selection next;
+        Selection batch[LARGEST_BATCH], start = starting_point(tuner);
         if (has_spare_time || step % STEPS_BETWEEN_UPDATES == 0)
             effects_update(effects, &tuner->space, &tuner->history, tuner->domain,
                            has_spare_time ? EFFECT_DRAWS : FEWEST_DRAWS, &tuner->random);
-        if (!propose_next(&tuner->space, &tuner->history, effects, &tuner->random, &next))
+        size_t count = propose_next(&tuner->space, &tuner->history, effects, &start, &tuner->random,
+                                    batch, room);
+        if (count == 0)
             break;
-        if (!try(tuner, &next, error))
+        if (!race(tuner, batch, count, error))
             return false;
     }
     return true;
 }
 
 /* What an alignment does depends on the code around it, so the model cannot learn it from other
- * builds. Each is tried on the best so far. */
+ * builds. Each option's choices are tried on the best so far. */
 static bool try_alignments(Tuner *tuner, Error *error)
 {
     const FlagSpace *space = &tuner->space;
-    for (size_t i = 0; i < space->count; i++) {
-        Selection next = tuner->history.candidates.items[history_best(&tuner->history)].selection;
-        if (strncmp(space->items[i].flags, "-falign-", strlen("-falign-")) != 0 || next.has[i])
+    Selections list = {0};
+    for (size_t i = 0; i + 1 < space->count; i++) {
+        Selection next = starting_point(tuner);
+        if (strncmp(space->items[i].flags, "-falign-", strlen("-falign-")) != 0 ||
+            !selection_admits(space, &next, i))
             continue;
         selection_set(space, &next, i);
-        if (!try_guess(tuner, selection_flags(tuner->arena, space, &next), error))
+        LIST_PUSH(tuner->arena, &list, next);
+        if (space->items[i + 1].option == space->items[i].option)
+            continue;
+        if (!search_try(tuner, &list, error))
             return false;
+        list.count = 0;
     }
     return true;
 }
@@ -101,7 +116,7 @@ bool search_run(Tuner *tuner, Effects *effects, Error *error)
 {
     int spare = (int)fmin(MOST_ALIGNMENTS,
                           aligning_share * (tuner_candidates_left(tuner) + tuner->budget.builds));
-    if (!try_guesses(tuner, error) || !explore(tuner, effects, spare, error) ||
+    if (!guesses_try(tuner, error) || !explore(tuner, effects, spare, error) ||
         !try_alignments(tuner, error) || !explore(tuner, effects, 0, error))
         return false;
     effects_update(effects, &tuner->space, &tuner->history, tuner->domain, EFFECT_DRAWS,

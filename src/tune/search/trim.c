@@ -30,14 +30,15 @@ static void divide(Trimmer *trimmer, const Effects *effects)
     LIST_PUSH(arena, &trimmed->groups, (FlagGroup){.without = NONE});
     for (;;) {
         size_t best = NONE;
-        for (size_t j = LEVEL_CHOICE + 1; j < trimmer->tuner->space.count; j++)
+        for (size_t j = LEVEL_CHOICE + 1; j < tuner_partial_choice(trimmer->tuner); j++)
             if (left.has[j] &&
                 (best == NONE || effects_mean(effects, j) > effects_mean(effects, best)))
                 best = j;
         if (best == NONE)
             return;
         left.has[best] = false;
-        bool is_negligible = effects_mean(effects, best) < least_effect;
+        bool is_negligible = effects_mean(effects, best) < least_effect &&
+ !trimmer->tuner->space.items[best].option->is_lever;
         if (!is_negligible)
             LIST_PUSH(arena, &trimmed->groups, (FlagGroup){.without = NONE});
         FlagGroup *group = &trimmed->groups.items[is_negligible ? 0 : trimmed->groups.count - 1];
@@ -82,7 +83,7 @@ static bool try_without(Trimmer *trimmer, size_t index, Error *error)
     size_t pair[] = {NONE, trimmer->found};
     if (group->choices.count == 0 || (!is_at_hand && tuner_candidates_left(tuner) == 0))
         return true;
-    if (!race_candidate(tuner, &rest, &pair[0], error))
+    if (!race_candidates(tuner, &rest, 1, &pair[0], error))
         return false;
     if (pair[0] == NONE)
         return true;

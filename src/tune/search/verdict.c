@@ -139,7 +139,7 @@ static Estimate speedup(const FinalRounds *final, size_t variant, size_t other, 
 
 static TunedSet describe(const FinalRounds *final, size_t variant)
 {
-    return (TunedSet){final->tuner->history.candidates.items[final->candidates[variant]].flags,
+    return (TunedSet){tuner_whole_set(final->tuner->arena, final->tuner, final->candidates[variant]),
                       harness_seconds(&final->harness, variant),
                       variant == FINALIST ? untimed
                                           : speedup(final, FINALIST, variant, ALL_WORKLOADS)};
@@ -160,7 +160,7 @@ static void describe_parts(const FinalRounds *final, const TrimResult *trimmed, 
             part.flags = arena_format(tuner->arena, "%s%s%s", part.flags, j ? " " : "",
                                       tuner->space.items[group->choices.items[j]].flags);
         if (!isnan(part.speedup.value))
-            part.without = tuner->history.candidates.items[group->without].flags;
+            part.without = tuner_whole_set(tuner->arena, tuner, group->without);
         part.share = part.without ? fmax(log(part.speedup.value), 0) : NAN;
         total += part.without ? part.share : 0;
         if (group->choices.count > 0)
@@ -238,7 +238,7 @@ void verdict_decide(Arena *arena, Tuning *tuning)
 }
 
 bool verdict_reach(Tuner *tuner, const TrimResult *trimmed, Tuning *tuning, size_t *chosen,
-                   Error *error)
+ size_t *plain, Error *error)
 {
     FinalRounds final = choose_variants(tuner, trimmed);
     final.harness = harness_create(tuner->arena,
@@ -267,6 +267,7 @@ bool verdict_reach(Tuner *tuner, const TrimResult *trimmed, Tuning *tuning, size
         describe_parts(&final, trimmed, tuning);
         describe_workloads(&final, level, tuning);
     }
-    *chosen = final.candidates[tuning->is_gain ? FINALIST : level];
+    *plain = final.candidates[level];
+    *chosen = tuning->is_gain ? final.candidates[FINALIST] : *plain;
     return true;
 }

@@ -10,6 +10,7 @@ double verdict_full_seconds(const Tuner *tuner);
 
 /* Decides from the speed-ups over -O2 and -O3, and from the control, whether to claim a gain. */
 void verdict_decide(Arena *arena, Tuning *tuning);
-/* Fills in the figures of `tuning`, and sets `*chosen` to the candidate to recommend. */
+/* Fills in the figures of `tuning`, and sets `*chosen` to the candidate to recommend, and
+ * `*level` to that of the faster level. */
 bool verdict_reach(Tuner *tuner, const TrimResult *trimmed, Tuning *tuning, size_t *chosen,
-                   Error *error);
+                   size_t *level, Error *error);

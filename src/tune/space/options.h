@@ -5,7 +5,9 @@
 
 /* A placeholder for the flags that name a profile, whose path is known only when it is made. */
 #define PROFILE_FLAG "-fprofile-use"
-enum { NEEDS_PROFILE = 8, MOST_CHOICES = 6 };
+/* Journals store these bits. NEEDS_ALL is for what takes more than a line of flags. */
+enum { NEEDS_PROFILE = 4, NEEDS_ALL = 16, MOST_CHOICES = 6 };
+#define LINKED_WITH(library) "-Wl,--push-state,--no-as-needed,-l:" library ",--pop-state"
 
 /* A profile matches only if the compiler's early passes treat the code as they did when it was
  * made. */
@@ -22,13 +24,12 @@ typedef struct {
     unsigned needs;   /* the NEEDS_ bits that the user must allow */
     unsigned unless;  /* the NEEDS_ bits under which another row replaces this one */
     ProfileEffect profile;
+    bool is_lever; /* it is tried by itself, and never proposed among other flags */
 } OptionRow;
 
-/* The rows that every table starts with. The first chooses -O2 in place of -O3. */
+/* The rows that both compilers' tables start with. */
 // clang-format off
 #define COMMON_OPTIONS                                                                             \
-    {{"-O2"}, .profile = PROFILE_OF_ITS_OWN},                                                             \
-    {{PROFILE_FLAG}, .needs = NEEDS_PROFILE},                                                      \
     {{NATIVE_FLAGS}, .needs = NEEDS_NATIVE, .unless = NEEDS_UNSAFE_MATH, .profile = PROFILE_OF_ITS_OWN},  \
     {{"-march=native"}, .needs = NEEDS_NATIVE | NEEDS_UNSAFE_MATH, .profile = PROFILE_OF_ITS_OWN},        \
     {{"-mprefer-vector-width=128", "-mprefer-vector-width=512"}, .with = "-march=native",          \
@@ -40,7 +41,8 @@ typedef struct {
     size_t count;
 } OptionTable;
 
-extern const OptionTable gcc_options, clang_options;
+/* The first of `shared_options` chooses -O2 in place of -O3. */
+extern const OptionTable shared_options, gcc_options, clang_options;
 
 /* The prior probabilities that a choice makes a program noticeably faster, and slower. */
 typedef struct {

@@ -70,6 +70,8 @@ StringList paths_of_request(Arena *arena, const TuneRequest *request)
     command_line_split(arena, request->build, &words, &ignored);
     for (size_t i = 0; i < request->runs.count; i++)
         command_line_split(arena, request->runs.items[i], &words, &ignored);
+    for (size_t i = 0; i < request->confirmations.count; i++)
+        command_line_split(arena, request->confirmations.items[i], &words, &ignored);
     for (size_t i = 0; i < words.count; i++) {
         const char *word = arena_copy(arena, words.items[i], strcspn(words.items[i], ";&|"));
         const char *path = path_locate(arena, word, true);

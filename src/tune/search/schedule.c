@@ -1,0 +1,59 @@
+#include "tune/search/schedule.h"
+
+#include "base/clock.h"
+#include "tune/search/confirm.h"
+#include "tune/search/verdict.h"
+
+#include <math.h>
+
+static const double verdict_share = 0.15; /* of the budget, at most, unless it needs more */
+static const double build_margin = 1.3, least_build = 0.1;
+
+static double cost_of(const Tuner *tuner, size_t candidate)
+{
+    return fmax(tuner->history.candidates.items[candidate].build_cost, 1);
+}
+
+/* By then the user's command must start, to build the finalist. */
+static double last_build_start(const Tuner *tuner, size_t finalist)
+{
+    const Budget *budget = &tuner->budget;
+    double seconds = fmax(budget->slowest_build, budget->baseline_build * cost_of(tuner, finalist));
+    return budget->start + tuner->request->seconds - build_margin * fmax(seconds, least_build);
+}
+
+static double verdict_end(const Tuner *tuner, size_t finalist)
+{
+    return last_build_start(tuner, finalist) - confirm_seconds(tuner);
+}
+
+bool schedule_check(const Tuner *tuner, Error *error)
+{
+    double least = verdict_least_seconds(tuner), build = tuner->budget.slowest_build;
+    if (clock_seconds() + least <= verdict_end(tuner, tuner->levels[LEVEL_O2]))
+        return true;
+    error_set(error, "a build takes %.1f s and a run %.1f s, so %.0f s is too short to confirm a result",
+              build, tuner_run_seconds(tuner), tuner->request->seconds);
+    double enough = tuner_spent(tuner).seconds + 2 * (least + build) + confirm_seconds(tuner) +
+                    20 * (tuner->budget.recent_build + 4 * tuner_run_seconds(tuner));
+    return error_hint(error, "try --budget %.0fs, or a shorter workload", enough);
+}
+
+void schedule_search(Tuner *tuner)
+{
+    size_t best = history_best(&tuner->history);
+    double verdict = fmax(1.2 * verdict_least_seconds(tuner),
+                          fmin(verdict_full_seconds(tuner), verdict_share * tuner->request->seconds));
+    double whole = tuner->is_partial ? tuner->budget.whole_rebuild * cost_of(tuner, best) : 0;
+    tuner->budget.deadline = verdict_end(tuner, best) - verdict - build_margin * whole;
+}
+
+void schedule_verdict(Tuner *tuner, size_t finalist)
+{
+    tuner->budget.deadline = verdict_end(tuner, finalist);
+}
+
+void schedule_confirmation(Tuner *tuner, size_t finalist)
+{
+    tuner->budget.deadline = last_build_start(tuner, finalist);
+}
