@@ -11,7 +11,6 @@ import argparse
 import json
 import math
 import os
-import random
 import shutil
 import statistics
 import subprocess
@@ -21,7 +20,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from programs import ROOT, Bench, Program, list_options, open_program
+from programs import (
+    ROOT,
+    Bench,
+    Program,
+    Results,
+    gain,
+    list_options,
+    open_program,
+    save_results,
+    time_rounds,
+)
 from rivals import open_tuner, random_search
 
 
@@ -47,13 +56,11 @@ DEVELOPMENT = [
     Group("Applications", ["par", "xa", "libfec", "ucl", "hyphen", "trf"], ROOT / "corpus", 12, 24)
 ]
 
-RIVAL_FACTOR, ROUNDS = 4, 16
+RIVAL_FACTOR, ROUNDS = 4, 12
 RIVALS = {"opentuner": open_tuner, "random": random_search}
 MODES = {"safe": [], "all": ["--all"]}
 CONTROL = "control"  # -O3 again
 TIMINGS = ["cycles", "second_cycles"]
-
-Results = dict[str, dict[str, Any]]  # by program, and then by tuner
 
 
 def run_perfcast(program: Program, mode: str, seconds: float) -> dict[str, Any]:
@@ -79,15 +86,11 @@ def run_perfcast(program: Program, mode: str, seconds: float) -> dict[str, Any]:
     return {"flags": flags, "warnings": warnings} | kept
 
 
-def time_rounds(variants: dict[str, tuple[Program, str]]) -> dict[str, list[int]]:
-    if len({program.output(tree) for program, tree in variants.values()}) > 1:
-        raise SystemExit("a winner gives another output")
-    cycles: dict[str, list[int]] = {name: [] for name in variants}
-    for _ in range(ROUNDS):
-        for name in random.sample(list(variants), len(variants)):
-            program, tree = variants[name]
-            cycles[name].append(round(program.cycles(tree)))
-    return cycles
+def check_and_time(variants: dict[str, tuple[Program, str]]) -> dict[str, list[int]]:
+    outputs = {program.output(tree) for program, tree in variants.values()}
+    if len(outputs) > 1 or None in outputs:
+        raise SystemExit("a winner fails, or gives another output")
+    return time_rounds(variants, ROUNDS)
 
 
 def time_afresh(program: Program, result: dict[str, Any]) -> None:
@@ -100,18 +103,14 @@ def time_afresh(program: Program, result: dict[str, Any]) -> None:
     variants[CONTROL] = variants["-O3"]
     for mode in (mode for mode in MODES if mode in result):
         variants[mode] = replace(program, settings=(*result[mode]["environment"],)), f"won-{mode}"
-    result["cycles"] = time_rounds(variants)
+    result["cycles"] = check_and_time(variants)
     if program.second:
-        result["second_cycles"] = time_rounds(
+        result["second_cycles"] = check_and_time(
             {
                 name: (replace(own, workloads=[program.second]), tree)
                 for name, (own, tree) in variants.items()
             }
         )
-
-
-def gain(cycles: dict[str, list[int]], name: str, over: str) -> float:
-    return math.log(statistics.median(cycles[over]) / statistics.median(cycles[name]))
 
 
 def print_table(results: Results, groups: list[Group], timing: str) -> None:
@@ -171,8 +170,7 @@ def main() -> None:
             if step in result or (step == "all" and not group.seconds_for_all):
                 continue
             run_step(open_program(bench, group.corpus or manifest, name), group, step, result)
-            rows = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in results.items())
-            path.write_text("{\n" + ",\n".join(rows) + "\n}\n")
+            save_results(path, results)
     for timing in TIMINGS:
         print_table(results, groups, timing)
     print_costs(results)

@@ -6,10 +6,13 @@ workloads start and find that copy as build/.
 
 import hashlib
 import json
+import math
 import os
+import random
 import re
 import shlex
 import shutil
+import statistics
 import subprocess
 import time
 from dataclasses import dataclass
@@ -49,6 +52,8 @@ cd "$2"
 export FLAGS="$1" COMPILER="$3" CC={compiler}
 {script}
 """
+
+Results = dict[str, dict[str, Any]]  # by program
 
 
 @dataclass(frozen=True)
@@ -99,9 +104,9 @@ class Program:
     def folder(self) -> Path:
         return self.bench.work / "programs" / self.name / "run"
 
-    def build(self, flags: str, tree: str) -> bool:
+    def build(self, flags: str, tree: str, compiler: str = "gcc") -> bool:
         command = ["timeout", "-s", "KILL", str(BUILD_SECONDS), "sh", "../build.sh", flags, tree]
-        done = subprocess.run(command, cwd=self.folder, env=ENVIRONMENT, capture_output=True)
+        done = subprocess.run([*command, compiler], cwd=self.folder, env=ENVIRONMENT, capture_output=True)
         return done.returncode == 0
 
     def install(self, tree: str) -> None:
@@ -150,6 +155,25 @@ class Program:
             if disturbed <= MOST_DISTURBED and is_alone():
                 break
         return cycles
+
+
+def time_rounds(variants: dict[str, tuple[Program, str]], rounds: int) -> dict[str, list[int]]:
+    """Each variant is a program and a tree. The rounds are shuffled."""
+    cycles: dict[str, list[int]] = {name: [] for name in variants}
+    for _ in range(rounds):
+        for name in random.sample(list(variants), len(variants)):
+            program, tree = variants[name]
+            cycles[name].append(round(program.cycles(tree)))
+    return cycles
+
+
+def gain(cycles: dict[str, list[int]], name: str, over: str) -> float:
+    return math.log(statistics.median(cycles[over]) / statistics.median(cycles[name]))
+
+
+def save_results(path: Path, results: Results) -> None:
+    rows = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in results.items())
+    path.write_text("{\n" + ",\n".join(rows) + "\n}\n")
 
 
 def is_alone() -> bool:

@@ -208,9 +208,11 @@ static const char *build_kernel(CorpusJob *job, const Builds *builds, const char
 {
     Arena *arena = job->arena;
     const char *draft = arena_format(arena, "%s/draft-%d", builds->store, worker);
-    const char *assembly = arena_format(arena, "%s.s", draft);
+    bool is_clang = flag_set_needs(set) & NEEDS_CLANG; /* which cannot read its own line tables */
+    const char *assembly = arena_format(arena, "%s.%c", draft, is_clang ? 'o' : 's');
     const char *log = arena_format(arena, "%s.log", draft);
-    const char *compile[] = {"-S", "-o", assembly, arena_format(arena, "./%s.c", builds->program)};
+    const char *compile[] = {is_clang ? "-c" : "-S", "-o", assembly,
+                             arena_format(arena, "./%s.c", builds->program)};
     const char *line = arena_format(arena, "%s %s", compiler_of(builds, set), flags_of(arena, set));
     if (!run_compiler(job, line, &(StringList){compile, COUNT_OF(compile)}, log, error))
         return NULL;

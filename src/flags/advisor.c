@@ -9,6 +9,7 @@
 #define MODEL_KIND "flags advisor"
 #define SHIPPED_MODEL "flags.model"
 static const double loss_penalty = 1, least_advantage = 0.002;
+static const double least_compiler_advantage = 0.02;
 
 bool advisor_has_seen(const Advisor *advisor, const char *family)
 {
@@ -99,6 +100,13 @@ const BuildFeatures *advisor_choose(const Advisor *advisor, const BuildFeatures 
     return best;
 }
 
+bool advisor_prefers_compiler(const Advisor *advisor, const BuildFeatures *other,
+                              const BuildFeatures *chosen)
+{
+    double own = chosen ? advisor_gain(advisor, chosen) : 0;
+    return advisor_gain(advisor, other) > own + least_compiler_advantage;
+}
+
 /* ---- Files ---- */
 
 bool advisor_save(const Advisor *advisor, const char *path, Error *error)
@@ -125,7 +133,7 @@ static const char *text_in(Arena *arena, const json_t *value)
 /* A model file is untrusted, so it may only name sets of flags that we know. */
 static const char *known_set(Arena *arena, const char *set, size_t mode)
 {
-    StringList sets = space_sets(arena, SPACE_ADVISOR, false);
+    StringList sets = space_known_sets(arena);
     for (size_t i = 0; i < sets.count; i++)
         if (strcmp(set, sets.items[i]) == 0 && (flag_set_needs(set) & ~mode) == 0)
             return set;

@@ -56,3 +56,8 @@ const char *advisor_usual_set(const Advisor *advisor, unsigned mode, Estimate *s
  * -O2. Of two that are nearly equal it takes the earlier. */
 const BuildFeatures *advisor_choose(const Advisor *advisor, const BuildFeatures *candidates,
                                     size_t count);
+
+/* Whether `other`, a build by another compiler, is expected to beat `chosen` by enough to be worth
+ * the change. `chosen` is NULL for -O2. */
+bool advisor_prefers_compiler(const Advisor *advisor, const BuildFeatures *other,
+                              const BuildFeatures *chosen);

@@ -42,8 +42,8 @@ static const char *const screened[] = {
 };
 
 static const char *const advised[] = {
-    "-O2 " UNROLLED,  "-O3", "-O3 -funroll-loops", "-O3 -flto", WHOLE, WIDE " " NATIVE_FLAGS,
-    CLANG_MARK "-O3",
+    "-O2 " UNROLLED,       "-O3",           "-O3 -funroll-loops", "-O3 -flto", WHOLE,
+    WIDE " " NATIVE_FLAGS, CLANG_CANDIDATE,
 };
 
 static const char *const advised_for_applications[] = {CLANG_MARK "-O3 -flto"};
@@ -56,6 +56,14 @@ static const char *const advised_for_kernels[] = {
     WIDE " " NATIVE_FLAGS " -mprefer-vector-width=128",
     WIDE " -ffast-math",
     WIDE " -march=native -ffast-math",
+};
+
+/* No longer timed, but stored models and datasets may name them. */
+static const char *const advised_in_stored_data[] = {
+    "-O2 " ALIGNED,
+    WIDE " --param=max-unroll-times=4",
+    "-O3 -funroll-all-loops " ALIGNED,
+    WIDE " -fschedule-insns -fsched-pressure",
 };
 
 static const char *const candidates[][CANDIDATES] = {
@@ -136,6 +144,14 @@ StringList space_sets(Arena *arena, Space space, bool is_kernel)
     for (unsigned combination = 0; space == SPACE_PAPER && combination < PAPER_SETS; combination++)
         if (is_kernel || applications_get(combination))
             LIST_PUSH(arena, &sets, paper_set(arena, combination));
+    return sets;
+}
+
+StringList space_known_sets(Arena *arena)
+{
+    StringList sets = space_sets(arena, SPACE_ADVISOR, true);
+    for (size_t i = 0; i < COUNT_OF(advised_in_stored_data); i++)
+        LIST_PUSH(arena, &sets, advised_in_stored_data[i]);
     return sets;
 }
 

@@ -7,7 +7,11 @@
 #include <stdbool.h>
 
 #define BASELINE_SET "-O2"
+/* Those that a flag can hold, however a shell or a Makefile quotes it. */
+#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-"
 #define CLANG_MARK "clang "
+#define CLANG_CANDIDATE CLANG_MARK "-O3" /* that a small program built with GCC is compared with   \
+                                          */
 /* Fusing a multiply with an add changes results. Timings and models name their sets by this text,
  * so it never changes; fma_disable adds what a compiler needs beyond it. */
 #define NATIVE_FLAGS "-march=native -ffp-contract=off -mno-fma"
@@ -28,6 +32,9 @@ bool space_parse(const char *name, Space *space);
 
 /* The sets that a kernel or an application is swept over. BASELINE_SET comes first. */
 StringList space_sets(Arena *arena, Space space, bool is_kernel);
+
+/* All that a model of the advisor may name. */
+StringList space_known_sets(Arena *arena);
 
 /* What the user must allow before a set may be used, as bits. */
 enum { NEEDS_NATIVE = 1, NEEDS_UNSAFE_MATH = 2, NEEDS_CLANG = 8 };

@@ -7,7 +7,7 @@
 #include "explain/explain.h"
 #include "lsp/analysis.h"
 #include "lsp/handlers/handlers.h"
-#include "project/advise.h"
+#include "project/advise/advise.h"
 #include "project/predict/rank.h"
 #include "records/json.h"
 #include "report/advice_view.h"

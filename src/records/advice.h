@@ -19,14 +19,21 @@ typedef struct {
     Estimate speedup; /* over -O2, with a 90% interval; NAN if the method does not say */
 } AdvisedSet;
 
+/* One that is installed, and is expected to beat the chosen flags. */
 typedef struct {
-    const char *method; /* "advisor" or "paper" */
+    const char *command, *name; /* NULL if there is none */
+    AdvisedSet set;
+} OtherCompiler;
+
+typedef struct {
+    const char *method; /* "advisor", "profile" or "paper" */
     AdvisedSet chosen;
+    OtherCompiler other_compiler;
     LIST(AdvisedSet) candidates;
     LIST(AdvisedLoop) loops; /* those that gain most come first */
     const char *compiler, *learned_from;
     int builds;
-    size_t blocks;           /* of the first build */
+    size_t blocks;           /* of the first build; 0 if they were not counted */
     double analysis_seconds; /* outside the compiler */
     StringList notes;
     Warnings warnings;

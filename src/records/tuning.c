@@ -78,15 +78,18 @@ json_t *tuning_to_json(const Tuning *tuning)
                   json_fraction(tuning->building), "running", json_fraction(tuning->running), "own",
                   json_fraction(tuning->session_seconds - tuning->building - tuning->running));
     return json_pack(
-        "{si ss so sb so so so si so so so ss so so so si sI sI so so so so so so so so so so}", "schema", 1,
-        "origin", "measured", "flags", json_text(tuning->flags), "is_gain", tuning->is_gain,
-        "finalist", tuning->finalist.flags ? rival_json(&tuning->finalist) : json_null(), "levels",
-        levels, "control", estimate_to_json(tuning->control), "rounds", tuning->rounds, "parts",
-        parts_json(tuning), "workloads", workloads_json(&tuning->workloads), "steps", json_texts(&tuning->steps), "clock",
-        tuning->clock, "compiler", json_text(tuning->compiler), "cpu", json_text(tuning->cpu),
-        "journal", json_text(tuning->journal), "builds", tuning->builds, "binaries",
-        (json_int_t)tuning->binaries, "runs", (json_int_t)tuning->runs, "dropped", dropped,
-        "seconds", seconds, "peak_mb", json_fraction(tuning->peak), "notes",
+        "{si ss so sb so so so si so so so ss so so so si sI sI so so so so so so so so so so}",
+        "schema", 1, "origin", "measured", "flags", json_text(tuning->flags), "is_gain",
+        tuning->is_gain, "finalist",
+        tuning->finalist.flags ? rival_json(&tuning->finalist) : json_null(), "levels", levels,
+        "control", estimate_to_json(tuning->control), "rounds", tuning->rounds, "parts",
+        parts_json(tuning), "workloads", workloads_json(&tuning->workloads), "steps",
+        json_texts(&tuning->steps), "clock", tuning->clock, "compiler", json_text(tuning->compiler),
+        "cpu", json_text(tuning->cpu), "journal", json_text(tuning->journal), "builds",
+        tuning->builds, "binaries", (json_int_t)tuning->binaries, "runs", (json_int_t)tuning->runs,
+        "dropped", dropped, "seconds", seconds, "peak_mb", json_fraction(tuning->peak), "notes",
         json_texts(&tuning->notes), "kept_flags", json_text(tuning->kept_flags), "compared",
-        json_texts(&tuning->compared), "warnings", warnings_json(tuning), "cc", json_text(tuning->cc), "environment", json_texts(&tuning->environment), "confirmations", workloads_json(&tuning->confirmations));
+        json_texts(&tuning->compared), "warnings", warnings_json(tuning), "cc",
+        json_text(tuning->cc), "environment", json_texts(&tuning->environment), "confirmations",
+        workloads_json(&tuning->confirmations));
 }

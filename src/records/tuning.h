@@ -32,7 +32,7 @@ typedef LIST(TunedWorkload) TunedWorkloads;
     X(LEVER_UNTRIED, "lever_untried")                                                              \
     X(NOT_COMPARED, "not_compared")                                                                \
     X(FLAGS_UNCHECKED, "flags_unchecked")                                                          \
-    X(NOT_CONFIRMED, "not_confirmed") \
+    X(NOT_CONFIRMED, "not_confirmed")                                                              \
     X(NOT_BUILT, "not_built")
 
 typedef enum {
@@ -49,7 +49,7 @@ typedef struct {
 typedef struct {
     const char *flags;
     const char *kept_flags; /* the project's own, with which those end */
-    const char *cc; /* the compiler to use in place of the build's; or NULL */
+    const char *cc;         /* the compiler to use in place of the build's; or NULL */
     StringList environment; /* "NAME=value" settings to run the program with */
     bool is_gain;      /* the finalist is clearly faster than both levels, so `flags` are its */
     TunedSet finalist; /* its flags are NULL if it is one of the levels */

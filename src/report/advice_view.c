@@ -38,6 +38,12 @@ void report_advice(Buffer *out, const Advice *advice, bool verbose)
     }
     for (size_t i = 0; i < advice->loops.count; i++)
         put_loop(out, &advice->loops.items[i]);
+    if (advice->other_compiler.command) {
+        buffer_format(out, "Another compiler may be faster still. `%s %s` is predicted at ",
+                      advice->other_compiler.command, advice->other_compiler.set.flags);
+        put_speedup(out, advice->other_compiler.set.speedup);
+        buffer_put_char(out, '\n');
+    }
     for (size_t i = 0; verbose && i < advice->candidates.count; i++) {
         buffer_put(out, i == 0 ? "Candidates:\n  " : "  ");
         put_speedup(out, advice->candidates.items[i].speedup);
@@ -47,6 +53,9 @@ void report_advice(Buffer *out, const Advice *advice, bool verbose)
         put_sentences(out, advice->notes.items[i]);
     for (size_t i = 0; i < advice->warnings.count; i++)
         put_sentences(out, advice->warnings.items[i].message);
-    buffer_format(out, "Compiled %d time%s with %s; nothing was run.\n", advice->builds,
-                  advice->builds == 1 ? "" : "s", advice->compiler);
+    if (advice->builds == 0)
+        buffer_put(out, "Nothing was compiled or run.\n");
+    else
+        buffer_format(out, "Compiled %d time%s with %s; nothing was run.\n", advice->builds,
+                      advice->builds == 1 ? "" : "s", advice->compiler);
 }

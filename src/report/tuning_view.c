@@ -99,13 +99,14 @@ void report_tuning(Buffer *out, const Tuning *tuning)
     if (!tuning->is_gain)
         buffer_format(out, "%s, so keep %s.\n",
                       tuning->control_failed ? "These times cannot be trusted"
-                                             : tuning->confirmations.count ? "The gain was not confirmed" : "Nothing was clearly faster than both -O2 and -O3",
+                      : tuning->confirmations.count
+                          ? "The gain was not confirmed"
+                          : "Nothing was clearly faster than both -O2 and -O3",
                       tuning->flags);
     put_times(out, tuning);
     put_details(out, tuning);
     buffer_format(out, "%d builds gave %zu binaries, which ran %zu times, in %.0f s.\n",
-                  tuning->builds, tuning->binaries, tuning->runs,
-                  tuning->seconds);
+                  tuning->builds, tuning->binaries, tuning->runs, tuning->seconds);
     buffer_format(out, "The compiler is %s.\n", tuning->compiler);
     const size_t *dropped = tuning->dropped;
     if (dropped[TIMING_UNBUILT] + dropped[TIMING_FAILED] + dropped[TIMING_DIFFERS] > 0) {

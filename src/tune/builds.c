@@ -234,7 +234,8 @@ static size_t find_at_hand(Arena *arena, const Tuner *tuner, const Selection *se
 {
     size_t candidate =
         history_find_candidate(&tuner->history, selection_flags(arena, &tuner->space, selection));
-    const TunedBinary *known = candidate == NONE ? NULL : history_binary(&tuner->history, candidate);
+    const TunedBinary *known =
+        candidate == NONE ? NULL : history_binary(&tuner->history, candidate);
     return known && (known->is_stored || known->state != TIMING_TIMED) ? candidate : NONE;
 }
 

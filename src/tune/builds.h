@@ -22,7 +22,7 @@ bool builds_learn(Tuner *tuner, const char *level, uint64_t baseline, Error *err
 bool builds_record(Tuner *tuner, const Selection *selection, const char *failure, size_t *candidate,
                    Error *error);
 
-/* Builds those of up to LARGEST_BATCH `selections` whose binaries are neither stored nor known to be bad. A candidate
- * is NONE if the budget ran out first. */
+/* Builds those of up to LARGEST_BATCH `selections` whose binaries are neither stored nor known to
+ * be bad. A candidate is NONE if the budget ran out first. */
 bool builds_provide(Tuner *tuner, const Selection *selections, size_t count, size_t *candidates,
                     Error *error);

@@ -38,9 +38,11 @@ bool compiler_option_takes_value(const char *word)
 StringList compiler_call_arguments(Arena *arena, const StartedProgram *program, const char **name)
 {
     const StringList *words = &program->words;
-    size_t first = words->count > 1 && compiler_word_matches(file_name(words->items[0]), "*ccache distcc");
+    size_t first =
+        words->count > 1 && compiler_word_matches(file_name(words->items[0]), "*ccache distcc");
     StringList expanded = {0};
-    if (words->count < first + 2 || !compiler_word_matches(file_name(words->items[first]), COMPILERS) ||
+    if (words->count < first + 2 ||
+        !compiler_word_matches(file_name(words->items[first]), COMPILERS) ||
         compiler_word_matches(words->items[first + 1], "-cc1*"))
         return expanded;
     *name = words->items[first];
@@ -51,7 +53,9 @@ StringList compiler_call_arguments(Arena *arena, const StartedProgram *program, 
 
 static const char *join_value(Arena *arena, const char *flag, const char *value)
 {
-    const char *between = compiler_word_matches(flag, "-[DUILlBo]") ? "" : flag[1] == '-' ? "=" : " ";
+    const char *between = compiler_word_matches(flag, "-[DUILlBo]") ? ""
+                          : flag[1] == '-'                          ? "="
+                                                                    : " ";
     return arena_format(arena, "%s%s%s", flag, between, value);
 }
 
@@ -65,10 +69,12 @@ static void add_flags(Arena *arena, CompilerCall *call, const StringList *flags,
     for (size_t i = 0; i < flags->count; i++) {
         bool is_fast = strcmp(flags->items[i], "-Ofast") == 0;
         const char *flag = is_fast ? "-ffast-math" : flags->items[i];
-        bool is_undone_by_level = is_fast || compiler_word_matches(flag, "-fno-vectorize -fno-slp-vectorize") ||
-                                  (is_clang && compiler_word_matches(flag, "-fno-tree-*vectorize"));
+        bool is_undone_by_level =
+            is_fast || compiler_word_matches(flag, "-fno-vectorize -fno-slp-vectorize") ||
+            (is_clang && compiler_word_matches(flag, "-fno-tree-*vectorize"));
         if (!compiler_word_matches(flag, IRRELEVANT))
-            strings_add_once(arena, is_undone_by_level && i < level ? &call->undone : &call->flags, flag);
+            strings_add_once(arena, is_undone_by_level && i < level ? &call->undone : &call->flags,
+                             flag);
     }
 }
 
@@ -93,8 +99,7 @@ static void add_call(Arena *arena, CompilerCalls *calls, const StartedProgram *p
     size_t index = *map_slot(arena, &calls->by_file, file, strlen(file), calls->list.count);
     if (index == calls->list.count)
         LIST_PUSH(arena, &calls->list, (CompilerCall){file, program->folder});
-    add_flags(arena, &calls->list.items[index], &flags,
-              strstr(file_name(compiler), "clang"));
+    add_flags(arena, &calls->list.items[index], &flags, strstr(file_name(compiler), "clang"));
 }
 
 bool compiler_call_has_source(const CompilerCall *call)
@@ -144,7 +149,8 @@ static bool is_replaced(Arena *arena, const char *flag, const StringList *ours,
     const char *conflict = flag_conflict(flag, ours);
     return (conflict && !strings_contain(theirs, conflict)) ||
            (compiler_word_matches(flag, "-D*") &&
-            strings_contain(ours, arena_format(arena, "-U%.*s", (int)strcspn(flag + 2, "="), flag + 2)));
+            strings_contain(ours,
+                            arena_format(arena, "-U%.*s", (int)strcspn(flag + 2, "="), flag + 2)));
 }
 
 MissingFlags compiler_calls_missing(Arena *arena, const CompilerCalls *ours,
@@ -173,7 +179,8 @@ bool compiler_calls_spread(const CompilerCalls *ours, const CompilerCalls *their
     for (size_t i = 0; i < ours->list.count; i++) {
         const CompilerCall *own = &ours->list.items[i], *other = find_call(theirs, own->file);
         for (size_t j = 0; other && compiler_call_has_source(own) && j < flags->count; j++)
-            if (strings_contain(&own->flags, flags->items[j]) && !strings_contain(&other->flags, flags->items[j]) &&
+            if (strings_contain(&own->flags, flags->items[j]) &&
+                !strings_contain(&other->flags, flags->items[j]) &&
                 !compiler_word_matches(flags->items[j], "-Wl,* -[Ll]* -pie -rdynamic"))
                 return true;
     }

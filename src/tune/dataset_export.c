@@ -52,7 +52,7 @@ static bool compare_all(Tuner *tuner, DatasetExport *export, Error *error)
 
 bool dataset_export_gather(Tuner *tuner, DatasetExport *export, Error *error)
 {
-    StringList sets = space_sets(tuner->arena, SPACE_ADVISOR, false);
+    StringList sets = space_sets(tuner->arena, SPACE_ADVISOR, tuner->domain == DOMAIN_KERNELS);
     for (size_t i = 0; i < sets.count && tuner_candidates_left(tuner) > 0; i++) {
         if (!is_wanted(sets.items[i], tuner->request->allowed))
             continue;

@@ -29,8 +29,8 @@ static bool make_level(Tuner *tuner, const char *level, const char **failure, Er
 {
     progress_status("building with %s", level);
     return builds_make(tuner->arena, tuner,
-                      arena_format(tuner->arena, "%s%s", level, tuner->extra_flags), failure,
-                      error);
+                       arena_format(tuner->arena, "%s%s", level, tuner->extra_flags), failure,
+                       error);
 }
 
 bool first_build_level(Tuner *tuner, const char *level, Error *error)

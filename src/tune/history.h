@@ -23,7 +23,7 @@ typedef struct {
     const char *flags;
     Selection selection;
     size_t binary;
-    bool is_excluded; /* it may not lead, as when it has a flag that the space lacks */
+    bool is_excluded;  /* it may not lead, as when it has a flag that the space lacks */
     double build_cost; /* its build's CPU time over that of -O2; 0 if unknown */
 } Candidate;
 

@@ -50,8 +50,7 @@ static const char *instrumenting_flags(Arena *arena, const Tuner *tuner, const S
 
 static const char *merging_command(Arena *arena, const char *tool, const char *folder)
 {
-    return arena_format(arena, "%s merge -o %s/" MERGED " %s/*.profraw", tool,
-                        folder, folder);
+    return arena_format(arena, "%s merge -o %s/" MERGED " %s/*.profraw", tool, folder, folder);
 }
 
 /* Threads leave GCC's counts inconsistent, and a file that never ran has none. */
@@ -65,8 +64,9 @@ const char *pgo_flags(Arena *arena, const Tuner *tuner, const Selection *selecti
     const char *rest = mark + strlen(PROFILE_FLAG);
     return arena_format(arena, "%.*s=%s%s%s", (int)(rest - flags), flags,
                         folder ? folder : own_folder(arena, tuner, selection),
-                        profdata_tool(arena, tuner, selection) ? "/" MERGED " -Wno-profile-instr-unprofiled"
-                                             : " -fprofile-correction -Wno-missing-profile",
+                        profdata_tool(arena, tuner, selection)
+                            ? "/" MERGED " -Wno-profile-instr-unprofiled"
+                            : " -fprofile-correction -Wno-missing-profile",
                         rest);
 }
 
@@ -84,9 +84,9 @@ static const char *finish(Arena *arena, const Tuner *tuner, const char *tool, co
     ProcessResult outcome;
     if (!shell_run(&command, &outcome, &error))
         return arena_string(arena, error.message);
-    return outcome.status == 0 ? NULL
-                               : arena_format(arena, "%s %s", tool,
-                                              shell_failure(arena, &command, outcome));
+    return outcome.status == 0
+               ? NULL
+               : arena_format(arena, "%s %s", tool, shell_failure(arena, &command, outcome));
 }
 
 bool pgo_provide_profile(Arena *arena, Tuner *tuner, const Selection *selection,
@@ -101,13 +101,15 @@ bool pgo_provide_profile(Arena *arena, Tuner *tuner, const Selection *selection,
     RunTimes timing = {0};
     runner_set_environment(&tuner->runner, &(StringList){0});
     if (!folder_remove(folder, error) ||
-        !builds_make_quickly(arena, tuner, instrumenting_flags(arena, tuner, selection, folder), failure,
-                    error) ||
+        !builds_make_quickly(arena, tuner, instrumenting_flags(arena, tuner, selection, folder),
+                             failure, error) ||
         (!*failure && !runner_pass(arena, &tuner->runner, PASS_TRAINING, tuner->budget.deadline,
                                    &timing, error)))
         return false;
     if (!*failure)
-        *failure = timing.reason ? timing.reason : finish(arena, tuner, profdata_tool(arena, tuner, selection), folder);
+        *failure = timing.reason
+                       ? timing.reason
+                       : finish(arena, tuner, profdata_tool(arena, tuner, selection), folder);
     if (*failure)
         *failure = arena_format(arena, "no profile can be made: %s", *failure);
     if (*failure && !tuner->lacked_profile)
@@ -121,9 +123,8 @@ StringList pgo_steps(Arena *arena, const Tuner *tuner, const Selection *selectio
     const char *folder = arena_format(arena, "%s/profile", tuner->journal.folder);
     StringList steps = {0};
     LIST_PUSH(arena, &steps, arena_format(arena, "rm -rf %s", folder));
-    LIST_PUSH(
-        arena, &steps,
-        builds_command(arena, tuner, instrumenting_flags(arena, tuner, selection, folder)));
+    LIST_PUSH(arena, &steps,
+              builds_command(arena, tuner, instrumenting_flags(arena, tuner, selection, folder)));
     strings_append(arena, &steps, &tuner->request->runs);
     const char *tool = profdata_tool(arena, tuner, selection);
     if (tool)

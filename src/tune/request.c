@@ -44,7 +44,8 @@ const char *request_build_command(Arena *arena, const TuneRequest *request, cons
     const char *own = request->compiler ? request->compiler : setting_or("CC", "cc");
     const char *cxx = compiler ? compiler_cxx_command(arena, compiler) : setting_or("CXX", "c++");
     const char *script = fill_in(arena, request->build, FLAGS_MARK, flags);
-    script = fill_in(arena, fill_in(arena, script, CC_MARK, compiler ? compiler : own), CXX_MARK, cxx);
+    script =
+        fill_in(arena, fill_in(arena, script, CC_MARK, compiler ? compiler : own), CXX_MARK, cxx);
     return compiler && !request_names_compiler(request)
                ? arena_format(arena, "export CC=%s CXX=%s; %s", compiler, cxx, script)
                : script;
@@ -114,7 +115,8 @@ bool request_check_build(Arena *arena, const TuneRequest *request, Error *error)
 {
     StringList words = {0};
     Error ignored;
-    command_line_split(arena, request_build_command(arena, request, NULL, "\1 \2"), &words, &ignored);
+    command_line_split(arena, request_build_command(arena, request, NULL, "\1 \2"), &words,
+                       &ignored);
     bool falls_apart = false;
     for (size_t i = 0; i < words.count; i++)
         falls_apart =

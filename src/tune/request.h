@@ -7,8 +7,6 @@
 #define FLAGS_MARK "{flags}"
 #define CC_MARK "{cc}"
 #define CXX_MARK "{cxx}"
-/* The characters that can replace the mark however it is quoted. */
-#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-"
 
 typedef struct {
     const char *build;        /* with FLAGS_MARK */
@@ -27,7 +25,7 @@ typedef struct {
     int builds; /* at most; or 0 */
     int seed, threads;
     const Findings *findings; /* of a saved run, the costliest first */
-    const char *compiler; /* or NULL, to detect it from the binaries */
+    const char *compiler;     /* or NULL, to detect it from the binaries */
     const Advisor *advisor;
     const char *journal; /* its folder; or NULL for one in `cache` */
     const char *cache;

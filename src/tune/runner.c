@@ -116,7 +116,10 @@ static bool run_once(Arena *arena, Runner *runner, WorkloadRun *run, Error *erro
     Command command =
         shell_command(arena, workload->script, own_file(arena, runner, "stdout"),
                       own_file(arena, runner, "stderr"), run->deadline - clock_seconds());
-    const char *sampling[] = {"/proc/self/exe", "measure", "--backend", "clock", "--no-inline", "--format", "json", "-o", run->report, "--", "sh", "-c", workload->script, NULL};
+    const char *sampling[] = {"/proc/self/exe", "measure",  "--backend", "clock",
+                              "--no-inline",    "--format", "json",      "-o",
+                              run->report,      "--",       "sh",        "-c",
+                              workload->script, NULL};
     command.arguments = run->report ? sampling : command.arguments;
     command.environment = runner->environment;
     double patience = fmax(fmin(runner->patience, workload->seconds), 0);
@@ -297,7 +300,12 @@ bool runner_sample(Arena *arena, Runner *runner, double deadline, StringList *re
 {
     bool ok = undo_begin(run_log(runner), error);
     for (size_t i = 0; ok && i < runner->count; i++) {
-        WorkloadRun run = {i, RUN_PLAIN, false, deadline, runner->workloads[i].seconds, hang_factor,
+        WorkloadRun run = {i,
+                           RUN_PLAIN,
+                           false,
+                           deadline,
+                           runner->workloads[i].seconds,
+                           hang_factor,
                            arena_format(arena, "%s/samples-%zu.json", runner->folder, i)};
         unlink(run.report);
         ok = run_once(arena, runner, &run, error);

@@ -17,7 +17,7 @@ typedef struct {
     Arena *arena;
     const TuneRequest *request;
     Workspace *workspace;
-    const char *folder; /* the tuner's own, for outputs */
+    const char *folder;        /* the tuner's own, for outputs */
     RunnerWorkload *workloads; /* the request's runs, and then its confirmations */
     size_t first, count;       /* those that a pass runs */
     Arena settings;

@@ -197,8 +197,8 @@ bool tune_run(Arena *arena, const TuneRequest *request, Tuning *tuning, Error *e
     TrimResult trimmed;
     *tuning = (Tuning){0};
     bool ok = request_check_build(arena, request, error) && host_check_x86_64("tuning", error) &&
-              open_tuner(&tuner, error) && tuner_start(&tuner, error) && schedule_check(&tuner, error) &&
-              fetch_best(&tuner, error) &&
+              open_tuner(&tuner, error) && tuner_start(&tuner, error) &&
+              schedule_check(&tuner, error) && fetch_best(&tuner, error) &&
               (!request->dataset || dataset_export_gather(&tuner, &export, error)) &&
               search_run(&tuner, effects, error) && trim_best(&tuner, effects, &trimmed, error) &&
               conclude(&tuner, &trimmed, tuning, error) &&

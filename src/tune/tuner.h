@@ -14,13 +14,13 @@ typedef struct {
     double start; /* by clock_seconds, as if all sessions had run back to back */
     double session_start;
     int builds;
-    double building;      /* seconds spent on builds in this session */
-    double recent_build;  /* seconds for one set */
+    double building;                      /* seconds spent on builds in this session */
+    double recent_build;                  /* seconds for one set */
     double baseline_build, slowest_build; /* of the user's command */
-    double whole_rebuild; /* of all files at -O2, by the rebuilder */
-    double pass_seconds;  /* the recent time of a timed pass at -O2, with its overhead */
-    double deadline;      /* by clock_seconds, for the current stage */
-    double credited;      /* when the runner was last given more patience */
+    double whole_rebuild;                 /* of all files at -O2, by the rebuilder */
+    double pass_seconds; /* the recent time of a timed pass at -O2, with its overhead */
+    double deadline;     /* by clock_seconds, for the current stage */
+    double credited;     /* when the runner was last given more patience */
 } Budget;
 
 void budget_count_builds(Budget *budget, int count, double seconds);
@@ -40,9 +40,9 @@ typedef struct {
     FlagSpace space;
     TunedCompilers compilers;
     Rebuilder *rebuilder; /* or NULL */
-    bool is_partial; /* the search builds only the hot files */
-    bool tree_is_whole; /* the user's command did not fail the last time */
-    size_t code_size;          /* at -O2, in bytes */
+    bool is_partial;      /* the search builds only the hot files */
+    bool tree_is_whole;   /* the user's command did not fail the last time */
+    size_t code_size;     /* at -O2, in bytes */
     Domain domain;
     size_t levels[LEVEL_COUNT]; /* the candidates for -O2 and -O3 */
     const char *extra_flags;    /* appended to every set; they change no code */
@@ -65,8 +65,8 @@ Spent tuner_spent(const Tuner *tuner);
 bool tuner_has_spare_time(const Tuner *tuner);
 /* The usual time of one run of every workload. */
 double tuner_run_seconds(const Tuner *tuner);
-/* How many more candidates can be built and timed before the deadline. The last builds that the user
- * allows are kept for the winner. */
+/* How many more candidates can be built and timed before the deadline. The last builds that the
+ * user allows are kept for the winner. */
 int tuner_candidates_left(const Tuner *tuner);
 
 /* How many to build at once. */

@@ -1,8 +1,10 @@
 /* perfcast flags: prints only the flags on standard output, and its reasons on standard error. */
 #include "base/files/file.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "cli/command.h"
-#include "project/advise.h"
+#include "project/advise/advise.h"
+#include "project/project_dir.h"
 #include "records/json.h"
 #include "report/advice_view.h"
 
@@ -10,7 +12,7 @@
 #include <unistd.h>
 
 typedef struct {
-    const char *database, *compiler, *model;
+    const char *database, *compiler, *model, *profile;
     bool native, unsafe_math, paper, quiet;
 } FlagsOptions;
 
@@ -27,7 +29,13 @@ static bool advise(Invocation *invocation, const FlagsOptions *choices, Program 
                project_advise_as_paper(arena, program, &model, allowed, advice, error);
     }
     const Advisor *advisor = advisor_open(arena, choices->model, error);
-    return advisor && project_advise(arena, program, advisor, allowed, advice, error);
+    if (!advisor)
+        return false;
+    return choices->profile
+               ? project_advise_by_profile(arena, program, advisor, allowed,
+                                           project_dir_find(arena, program->units.items[0].path),
+                                           choices->profile, advice, error)
+               : project_advise(arena, program, advisor, allowed, advice, error);
 }
 
 static bool deliver(Invocation *invocation, const Advice *advice, bool quiet, bool verbose)
@@ -54,6 +62,11 @@ static bool check_usage(Invocation *invocation, const FlagsOptions *choices)
                                       "name the program's C files, or its build with -p");
     if (choices->paper && choices->native)
         return invocation_usage_error(invocation, "the paper's flags do not include -march=native");
+    if (choices->paper && choices->profile)
+        return invocation_usage_error(invocation, "the paper's method takes no profile");
+    if (choices->profile && !text_matches(file_name(choices->profile), "*.afdo *.prof"))
+        return invocation_usage_error(
+            invocation, "--profile replaces its file, so name one that ends in .afdo or .prof");
     for (size_t i = 0; i < invocation->rest.count; i++)
         if (file_has_suffix(invocation->rest.items[i], ".c"))
             return invocation_usage_error(invocation, "name %s before --",
@@ -76,6 +89,8 @@ static bool run(Invocation *invocation)
          .text = &choices.database},
         {"--cc", "COMMAND", "the compiler (default: $CC, or the build's kind)",
          .text = &choices.compiler},
+        {"--profile", "FILE", "write the saved run there for the compiler, and use it",
+         .text = &choices.profile},
         {"--paper", NULL, "use the paper's method and its eight flags", .flag = &choices.paper},
         {"--model", "FILE", "a model in place of the shipped one", .text = &choices.model},
         {"--verbose", NULL, "show each command, and every candidate", .flag = &program.verbose},

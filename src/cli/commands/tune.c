@@ -116,14 +116,15 @@ static bool run(Invocation *invocation)
         watcher_main(invocation->argv + 2);
     TuneRequest request = {.tolerance = usual_tolerance,
                            .threads = parallel_cores(),
- .cache = folder_user_cache(invocation->arena)};
+                           .cache = folder_user_cache(invocation->arena)};
     const char *budget = "2m", *model = NULL;
     bool native = false, unsafe_math = false, pgo = false, all = false, lists = false;
     const Option options[] = {
         {"--build", "COMMAND", "builds the program from scratch, with " FLAGS_MARK " for its flags",
          .text = &request.build},
         {"--run", "COMMAND", "a workload; repeat it for several", .list = &request.runs},
-        {"--confirm", "COMMAND", "a workload that only checks the winner; may be repeated", .list = &request.confirmations},
+        {"--confirm", "COMMAND", "a workload that only checks the winner; may be repeated",
+         .list = &request.confirmations},
         {"--budget", "TIME", "for everything, such as 90s or 1h", .text = &budget},
         {"--builds", "N", "also stop after this many", .integer = &request.builds, .least = 4,
          .most = 1e9},
@@ -132,7 +133,8 @@ static bool run(Invocation *invocation)
          "also try flags that change decimal fractions, by this share", .flag = &unsafe_math,
          .real = &request.tolerance, .most = 1},
         {"--pgo", NULL, "also try profile-guided builds", .flag = &pgo},
-        {"--all", NULL, "also try profiles, other compilers, allocators and huge pages", .flag = &all},
+        {"--all", NULL, "also try profiles, other compilers, allocators and huge pages",
+         .flag = &all},
         {"--output", "FILE", "a file that a workload must write alike every time; may be repeated",
          .list = &request.outputs},
         {"--ignore", "REGEX", "lines of output not to compare", .text = &request.ignored},
@@ -154,7 +156,8 @@ static bool run(Invocation *invocation)
         {"--name", "NAME", "of the program in the dataset, in place of its path",
          .text = &request.name},
         {"--model", "FILE", "an advisor in place of the shipped one", .text = &model},
-        {"--jobs", "N", "files to compile at once", .integer = &request.threads, .least = 1, .most = 1024},
+        {"--jobs", "N", "files to compile at once", .integer = &request.threads, .least = 1,
+         .most = 1024},
         {"--seed", "N", "of the search", .integer = &request.seed, .most = 2e9},
         {"--verbose", NULL, "tell of each set that is dropped", .flag = &request.verbose},
         {"--list", NULL, "print the options that would be searched, and stop", .flag = &lists},

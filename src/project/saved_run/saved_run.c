@@ -44,6 +44,11 @@ static bool read_run(Arena *arena, const char *path, Bytes *text, Result *run, E
            (run->total || error_at(error, path, 0, "not a run of `measure`"));
 }
 
+bool saved_run_read(Arena *arena, const char *path, Result *run, Error *error)
+{
+    return read_run(arena, path, &(Bytes){0}, run, error);
+}
+
 /* ---- Writing ---- */
 
 /* What makes `run` unfit, and not `saved`; or NULL. A program that always has threads, or always

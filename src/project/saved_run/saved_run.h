@@ -11,6 +11,9 @@
  * in its place. */
 bool saved_run_write(Arena *arena, const char *project_dir, const Result *run, Error *error);
 
+/* The run in the file at `path`, as it is. */
+bool saved_run_read(Arena *arena, const char *path, Result *run, Error *error);
+
 /* It is read-only, so threads may share it. */
 typedef struct SavedRun SavedRun;
 typedef struct SavedFunction SavedFunction;

@@ -23,17 +23,21 @@ bool advisor_train(Arena *arena, const FlagDataset *data, int threads, Advisor *
 }
 
 static ProgramSpeedups advise(const Advisor *advisor, const TimedProgram *program,
-                              const AdvisorSample *sample, unsigned mode)
+                              const AdvisorSample *sample, unsigned allowed)
 {
+    unsigned mode = allowed & (ADVISOR_MODES - 1);
     BuildFeatures candidates[MOST_BUILDS];
     const BuildFeatures *chosen =
         advisor_choose(advisor, candidates, advisor_sample_candidates(sample, mode, candidates));
+    const BuildFeatures *other =
+        allowed & NEEDS_CLANG ? advisor_sample_find(sample, CLANG_CANDIDATE) : NULL;
+    chosen = other && advisor_prefers_compiler(advisor, other, chosen) ? other : chosen;
     Estimate expected = chosen ? advisor_speedup(advisor, chosen) : (Estimate){NAN, NAN, NAN};
     const char *set = chosen ? chosen->set : NULL;
     if (program->blocks >= LARGE_BLOCKS)
         set = advisor_usual_set(advisor, mode, &expected);
     ProgramSpeedups speedups = speedup_metrics_program(
-        program, set ? set : BASELINE_SET, advisor->fixed_sets[mode][program->domain], mode);
+        program, set ? set : BASELINE_SET, advisor->fixed_sets[mode][program->domain], allowed);
     speedups.expected = expected;
     return speedups;
 }
@@ -42,14 +46,21 @@ static ProgramSpeedups advise(const Advisor *advisor, const TimedProgram *progra
 static void add_scores(Arena *arena, const FlagDataset *data, const AdvisorSample *samples,
                        const Advisor *advisors, const int *folds, FlagScores *scores)
 {
-    static const char *const titles[ADVISOR_MODES] = {"safe", "native", "unsafe-math",
-                                                      "native and unsafe-math"};
+    static const struct {
+        unsigned allowed;
+        const char *title;
+    } modes[] = {{0, "safe"},
+                 {NEEDS_NATIVE, "native"},
+                 {NEEDS_UNSAFE_MATH, "unsafe-math"},
+                 {NEEDS_NATIVE | NEEDS_UNSAFE_MATH, "native and unsafe-math"},
+                 {NEEDS_CLANG, "safe and Clang"}};
     if (data->lacks_native)
         progress_note(
             "perfcast: -march=native gives other code here than was timed, so it is left out");
-    for (unsigned mode = 0; mode < ADVISOR_MODES; mode++)
+    for (size_t row = 0; row < COUNT_OF(modes); row++)
         for (Domain domain = 0; domain < DOMAIN_COUNT; domain++) {
-            SpeedupScores group = {"other programs", domain_name(domain), titles[mode]};
+            unsigned mode = modes[row].allowed;
+            SpeedupScores group = {"other programs", domain_name(domain), modes[row].title};
             for (size_t i = 0; i < data->programs.count; i++)
                 if (data->programs.items[i].domain == domain)
                     LIST_PUSH(

@@ -38,7 +38,7 @@ static void adapt_fixed_set(Arena *arena, const ProgramTunings *records, unsigne
 {
     float *usual = advisor->weights.usual_gains[mode];
     const char *old = advisor->fixed_sets[mode][domain];
-    StringList sets = space_sets(arena, SPACE_ADVISOR, false);
+    StringList sets = space_known_sets(arena);
     double old_gain = usual[ERROR_QUANTILES / 2], most = -INFINITY;
     for (size_t i = 0; i < sets.count; i++) {
         double sum = strcmp(sets.items[i], old) == 0 ? prior_weight * old_gain : 0,

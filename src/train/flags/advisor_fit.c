@@ -23,7 +23,8 @@ static const double refit_penalty = 1.5; /* divided by the programs; for 250 it 
 
 bool advisor_needs(const char *set, size_t blocks)
 {
-    bool needs = strcmp(set, BASELINE_SET) == 0;
+    bool needs = strcmp(set, BASELINE_SET) == 0 ||
+                 (blocks < LARGE_BLOCKS && strcmp(set, CLANG_CANDIDATE) == 0);
     for (unsigned mode = 0; mode < ADVISOR_MODES && blocks < LARGE_BLOCKS; mode++)
         for (size_t i = 0; i < CANDIDATES; i++)
             needs = needs || strcmp(set, space_candidate(mode, i)) == 0;
@@ -93,6 +94,12 @@ static size_t find_set(const AdvisorSample *sample, const char *set)
     while (i < sample->comparisons.count && strcmp(sample->comparisons.items[i].set, set) != 0)
         i++;
     return i;
+}
+
+const BuildFeatures *advisor_sample_find(const AdvisorSample *sample, const char *set)
+{
+    size_t place = find_set(sample, set);
+    return place < sample->comparisons.count ? &sample->comparisons.items[place] : NULL;
 }
 
 size_t advisor_sample_candidates(const AdvisorSample *sample, unsigned mode,

@@ -16,6 +16,8 @@ bool advisor_needs(const char *set, size_t blocks);
 /* One for each program. */
 const AdvisorSample *advisor_samples_make(Arena *arena, const FlagDataset *data, const Cpu *cpu,
                                           int threads, Error *error);
+/* The comparison of `set`, or NULL. */
+const BuildFeatures *advisor_sample_find(const AdvisorSample *sample, const char *set);
 /* Copies those of the sample's comparisons that the advisor builds in `mode`, and counts them. */
 size_t advisor_sample_candidates(const AdvisorSample *sample, unsigned mode,
                                  BuildFeatures candidates[MOST_BUILDS]);

@@ -92,12 +92,19 @@ static bool find_executables(CorpusJob *job, const FlagDatasetRequest *request, 
     for (size_t i = 0; i < wanted.count; i++) {
         size_t set = program_set(program, wanted.items[i]);
         program->paths[set] = built[i].path;
+        bool same =
+            built[i].path &&
+            strcmp(built[i].hash, sweep->binaries.items[sweep->binary_of_set[set]].hash) == 0;
+        if (!same && flag_set_needs(wanted.items[i]) & NEEDS_CLANG) {
+            error_set(error, "%s was also timed with %s, which gives other code than %s here",
+                      program->name, sweep->clang ? sweep->clang : "Clang",
+                      *sweep_clang()->name ? sweep_clang()->name : "none");
+            return error_hint(error, "install it, or time the corpus here with --data DIR");
+        }
         if (!built[i].path) {
             *error = built[i].error;
             return false;
         }
-        bool same =
-            strcmp(built[i].hash, sweep->binaries.items[sweep->binary_of_set[set]].hash) == 0;
         if (!same && flag_set_needs(wanted.items[i]) & NEEDS_NATIVE) {
             program->paths[set] = NULL;
             data->lacks_native = true;

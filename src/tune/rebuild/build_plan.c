@@ -97,8 +97,8 @@ static size_t add_compile(PlanReader *reader, const DriverCall *driver, size_t s
                               locate(reader, driver->call.folder, name),
                               find_aux_names(reader, driver, name)};
     for (size_t i = 0; i < words->count; i++)
-        if (i == source || !(is_operand(words, i) ||
-                             compiler_word_matches(words->items[i].text, "-[lL]?* -Wl,*")))
+        if (i == source ||
+            !(is_operand(words, i) || compiler_word_matches(words->items[i].text, "-[lL]?* -Wl,*")))
             LIST_PUSH(reader->arena, &compile.call.words, words->items[i]);
     LIST_PUSH(reader->arena, &reader->plan->compiles, compile);
     return reader->plan->compiles.count - 1;
@@ -116,11 +116,10 @@ static void read_compile(PlanReader *reader, const DriverCall *driver)
         if (!is_source(&driver->call.words, i))
             continue;
         const char *name = file_name(driver->call.words.items[i].text);
-        const char *path =
-            locate(reader, driver->call.folder,
-                   driver->output
-                       ? driver->output
-                       : arena_format(arena, "%.*s.o", (int)(strrchr(name, '.') - name), name));
+        const char *path = locate(
+            reader, driver->call.folder,
+            driver->output ? driver->output
+                           : arena_format(arena, "%.*s.o", (int)(strrchr(name, '.') - name), name));
         size_t compile = add_compile(reader, driver, i);
         *map_slot(arena, &reader->objects, path, strlen(path), 0) = compile;
     }
@@ -216,7 +215,8 @@ static void mark_used(BuildPlan *plan, const PlannedWords *words)
 bool build_plan_read(Arena *arena, const StartedPrograms *programs, const StringList *artifacts,
                      const char *level, BuildPlan *plan, Error *error)
 {
-    *plan = (BuildPlan){.links = {ARENA_NEW(arena, PlannedCall, artifacts->count), artifacts->count}};
+    *plan =
+        (BuildPlan){.links = {ARENA_NEW(arena, PlannedCall, artifacts->count), artifacts->count}};
     PlanReader reader = {arena, programs, artifacts, level, plan};
     for (size_t i = 0; i < programs->count; i++) {
         const StringList *words = &programs->items[i].words;

@@ -1,5 +1,5 @@
-/* The compiles, archives and links by which a watched build made its artifacts. It lives in an arena
- * and is read-only, so threads may share it. */
+/* The compiles, archives and links by which a watched build made its artifacts. It lives in an
+ * arena and is read-only, so threads may share it. */
 #pragma once
 
 #include "tune/workspace/watcher.h"

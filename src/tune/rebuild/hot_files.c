@@ -75,9 +75,9 @@ static void mark_hot(Arena *arena, Rebuilder *rebuilder, const SampledFunctions 
     size_t count = rebuilder->plan.compiles.count;
     bool *is_hot = ARENA_NEW(arena, bool, count), has_any = false;
     for (size_t i = 0; i < count; i++) {
-        is_hot[i] = rebuilder->plan.compiles.items[i].is_used &&
-                    part_of(sampled, rebuilder_first_object(arena, rebuilder, i)) >=
-                        least_part * passes;
+        is_hot[i] =
+            rebuilder->plan.compiles.items[i].is_used &&
+            part_of(sampled, rebuilder_first_object(arena, rebuilder, i)) >= least_part * passes;
         has_any |= is_hot[i];
     }
     if (has_any)

@@ -43,8 +43,12 @@ Rebuilder rebuilder_create(Arena *arena, BuildPlan plan, const char *folder, con
                            int threads)
 {
     size_t count = plan.compiles.count;
-    return (Rebuilder){arena,  plan,    folder,
-                       date,   threads, memset(ARENA_NEW(arena, bool, count), true, count),
+    return (Rebuilder){arena,
+                       plan,
+                       folder,
+                       date,
+                       threads,
+                       memset(ARENA_NEW(arena, bool, count), true, count),
                        ARENA_NEW(arena, double, count)};
 }
 
@@ -109,9 +113,10 @@ static void add_words(Arena *arena, const RebuildBatch *batch, size_t rebuild,
             strings_append(arena, words, flags);
         else
             LIST_PUSH(arena, words,
-                      word->kind == PLANNED_OBJECT    ? object_of(arena, batch, rebuild, word->index)
-                      : word->kind == PLANNED_ARCHIVE ? archive_of(arena, batch, rebuild, word->index)
-                                                      : word->text);
+                      word->kind == PLANNED_OBJECT ? object_of(arena, batch, rebuild, word->index)
+                      : word->kind == PLANNED_ARCHIVE
+                          ? archive_of(arena, batch, rebuild, word->index)
+                          : word->text);
 }
 
 static StringList call_words(Arena *arena, const RebuildBatch *batch, size_t rebuild,
@@ -120,9 +125,9 @@ static StringList call_words(Arena *arena, const RebuildBatch *batch, size_t reb
     const char *other = batch->rebuilds[rebuild].compiler;
     StringList words = {0};
     LIST_PUSH(arena, &words,
-              !other                                   ? call->compiler
+              !other                                    ? call->compiler
               : strstr(file_name(call->compiler), "++") ? compiler_cxx_command(arena, other)
-                                                       : other);
+                                                        : other);
     add_words(arena, batch, rebuild, &call->words, flags, &words);
     LIST_PUSH(arena, &words, "-o");
     LIST_PUSH(arena, &words, output);
@@ -228,7 +233,7 @@ static bool add_jobs(Arena *arena, Rebuilder *rebuilder, RebuildBatch *batch, si
             key = arena_format(arena, "%s %s", key, flags.items[i]);
         }
     batch->states[index].folder = arena_format(arena, "%s/%016" PRIx64, rebuilder->folder,
-                                         hash_bytes(HASH_START, key, strlen(key)));
+                                               hash_bytes(HASH_START, key, strlen(key)));
     if (!keep_folder(rebuilder, batch->states[index].folder, error))
         return false;
     for (size_t i = 0; i < rebuilder->plan.compiles.count; i++) {
@@ -275,11 +280,8 @@ static double cost_of(Rebuilder *rebuilder, const RebuildState *state)
 bool rebuilder_run(Arena *arena, Rebuilder *rebuilder, Rebuild *rebuilds, size_t count,
                    double deadline, Error *error)
 {
-    RebuildBatch batch = {rebuilder,
-                          rebuilds,
-                          ARENA_NEW(arena, RebuildState, count),
-                          .arenas = ARENA_NEW(arena, Arena, (size_t)rebuilder->threads),
-                          deadline};
+    RebuildBatch batch = {rebuilder, rebuilds, ARENA_NEW(arena, RebuildState, count),
+                          .arenas = ARENA_NEW(arena, Arena, (size_t)rebuilder->threads), deadline};
     Map planned = {0};
     for (size_t i = 0; i < count; i++)
         if (!add_jobs(arena, rebuilder, &batch, i, &planned, error))

@@ -39,9 +39,9 @@ static bool run_pass(Confirmation *confirmation, size_t variant, unsigned kind, 
         !runner_pass(tuner->arena, &tuner->runner, kind, tuner->budget.deadline, timing, error))
         return false;
     if (timing->reason && !timing->is_cut)
-        confirmation->fault = arena_format(tuner->arena, "with %s, %s",
-                                           variant == WINNER ? "them" : "the plain level",
-                                           timing->reason);
+        confirmation->fault =
+            arena_format(tuner->arena, "with %s, %s",
+                         variant == WINNER ? "them" : "the plain level", timing->reason);
     return true;
 }
 

@@ -20,7 +20,8 @@ static const char *const suggestions[RULE_COUNT] = {
     [RULE_NOT_VECTORIZED] = "-fvect-cost-model=unlimited",
     [RULE_ALIASING] = "-flto -fipa-pta",
     [RULE_SPILLS] = "-fira-loop-pressure -mllvm -disable-machine-licm",
-    [RULE_INTERPRETER_DISPATCH] = "-fno-crossjumping -fno-gcse --param=max-goto-duplication-insns=32",
+    [RULE_INTERPRETER_DISPATCH] =
+        "-fno-crossjumping -fno-gcse --param=max-goto-duplication-insns=32",
     [RULE_JUMP_ERRATUM] = "-Wa,-mbranches-within-32B-boundaries -mbranches-within-32B-boundaries",
     [RULE_TAKEN_BRANCHES] = "-ftracer",
     [RULE_LARGE_CODE] = "-O2",
@@ -65,8 +66,8 @@ static Selection with_compiler(const Tuner *tuner, const TunedCompiler *compiler
     for (size_t i = 0; i < tuner->space.count; i++) {
         const Choice *choice = &tuner->space.items[i];
         if (choice_is_compiler(choice))
-            selection.has[i] = compiler->command &&
-                               strcmp(choice->name + strlen(COMPILER_SETTING), compiler->command) == 0;
+            selection.has[i] = compiler->command && strcmp(choice->name + strlen(COMPILER_SETTING),
+                                                           compiler->command) == 0;
         selection.has[i] &= strcmp(choice->name, PROFILE_FLAG) != 0;
     }
     return selection;

@@ -48,7 +48,8 @@ static bool race_one(Tuner *tuner, size_t candidate, Error *error)
     size_t best = history_best(history);
     if (candidate == NONE || history_binary(history, candidate)->samples.count > 0)
         return true;
-    double most = fmin(MOST_RUNS, FEWEST_RUNS + tuner->budget.recent_build / tuner_run_seconds(tuner) / 2);
+    double most =
+        fmin(MOST_RUNS, FEWEST_RUNS + tuner->budget.recent_build / tuner_run_seconds(tuner) / 2);
     for (int runs = 0; runs < (int)most && !is_settled(history, candidate, best); runs++)
         if ((runs % 3 == 2 && !run(tuner, best, error)) || !run(tuner, candidate, error))
             return false;

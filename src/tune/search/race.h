@@ -3,8 +3,8 @@
 
 #include "tune/tuner.h"
 
-/* Builds up to LARGEST_BATCH `selections`, and runs each, alternating with the best so far, until it
- * clearly loses or has had its share of runs. A binary that was timed before is not run again. A
+/* Builds up to LARGEST_BATCH `selections`, and runs each, alternating with the best so far, until
+ * it clearly loses or has had its share of runs. A binary that was timed before is not run again. A
  * candidate is NONE if the budget ran out. */
 bool race_candidates(Tuner *tuner, const Selection *selections, size_t count, size_t *candidates,
                      Error *error);

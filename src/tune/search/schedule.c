@@ -32,7 +32,8 @@ bool schedule_check(const Tuner *tuner, Error *error)
     double least = verdict_least_seconds(tuner), build = tuner->budget.slowest_build;
     if (clock_seconds() + least <= verdict_end(tuner, tuner->levels[LEVEL_O2]))
         return true;
-    error_set(error, "a build takes %.1f s and a run %.1f s, so %.0f s is too short to confirm a result",
+    error_set(error,
+              "a build takes %.1f s and a run %.1f s, so %.0f s is too short to confirm a result",
               build, tuner_run_seconds(tuner), tuner->request->seconds);
     double enough = tuner_spent(tuner).seconds + 2 * (least + build) + confirm_seconds(tuner) +
                     20 * (tuner->budget.recent_build + 4 * tuner_run_seconds(tuner));
@@ -42,8 +43,9 @@ bool schedule_check(const Tuner *tuner, Error *error)
 void schedule_search(Tuner *tuner)
 {
     size_t best = history_best(&tuner->history);
-    double verdict = fmax(1.2 * verdict_least_seconds(tuner),
-                          fmin(verdict_full_seconds(tuner), verdict_share * tuner->request->seconds));
+    double verdict =
+        fmax(1.2 * verdict_least_seconds(tuner),
+             fmin(verdict_full_seconds(tuner), verdict_share * tuner->request->seconds));
     double whole = tuner->is_partial ? tuner->budget.whole_rebuild * cost_of(tuner, best) : 0;
     tuner->budget.deadline = verdict_end(tuner, best) - verdict - build_margin * whole;
 }

@@ -6,8 +6,8 @@
 
 typedef LIST(Selection) Selections;
 
-/* Builds and races them in order, as far as the budget has room. A set that has been timed is passed
- * over. */
+/* Builds and races them in order, as far as the budget has room. A set that has been timed is
+ * passed over. */
 bool search_try(Tuner *tuner, const Selections *selections, Error *error);
 
 bool search_run(Tuner *tuner, Effects *effects, Error *error);

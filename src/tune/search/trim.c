@@ -38,7 +38,7 @@ static void divide(Trimmer *trimmer, const Effects *effects)
             return;
         left.has[best] = false;
         bool is_negligible = effects_mean(effects, best) < least_effect &&
- !trimmer->tuner->space.items[best].option->is_lever;
+                             !trimmer->tuner->space.items[best].option->is_lever;
         if (!is_negligible)
             LIST_PUSH(arena, &trimmed->groups, (FlagGroup){.without = NONE});
         FlagGroup *group = &trimmed->groups.items[is_negligible ? 0 : trimmed->groups.count - 1];

@@ -139,10 +139,10 @@ static Estimate speedup(const FinalRounds *final, size_t variant, size_t other, 
 
 static TunedSet describe(const FinalRounds *final, size_t variant)
 {
-    return (TunedSet){tuner_whole_set(final->tuner->arena, final->tuner, final->candidates[variant]),
-                      harness_seconds(&final->harness, variant),
-                      variant == FINALIST ? untimed
-                                          : speedup(final, FINALIST, variant, ALL_WORKLOADS)};
+    return (TunedSet){
+        tuner_whole_set(final->tuner->arena, final->tuner, final->candidates[variant]),
+        harness_seconds(&final->harness, variant),
+        variant == FINALIST ? untimed : speedup(final, FINALIST, variant, ALL_WORKLOADS)};
 }
 
 /* Shares add up to 1, unless some flags were not timed apart: those get what the others leave. */
@@ -238,7 +238,7 @@ void verdict_decide(Arena *arena, Tuning *tuning)
 }
 
 bool verdict_reach(Tuner *tuner, const TrimResult *trimmed, Tuning *tuning, size_t *chosen,
- size_t *plain, Error *error)
+                   size_t *plain, Error *error)
 {
     FinalRounds final = choose_variants(tuner, trimmed);
     final.harness = harness_create(tuner->arena,

@@ -160,7 +160,8 @@ static bool suits_compiler(const FlagSpace *space, const Selection *selection, c
 bool selection_admits(const FlagSpace *space, const Selection *selection, size_t choice)
 {
     const OptionRow *option = space->items[choice].option;
-    return suits_compiler(space, selection, &space->items[choice]) && (!option->with || has_start(space, selection, option->with)) &&
+    return suits_compiler(space, selection, &space->items[choice]) &&
+           (!option->with || has_start(space, selection, option->with)) &&
            !(option->profile == PROFILE_INVALIDATED && has_start(space, selection, PROFILE_FLAG));
 }
 

@@ -11,7 +11,7 @@ enum { LEVEL_CHOICE, SPACE_MOST_CHOICES = 256 };
 typedef struct {
     const char *flags;
     const OptionRow *option;
-    const char *name; /* as in the table; `flags` may add what a compiler needs */
+    const char *name;      /* as in the table; `flags` may add what a compiler needs */
     CompilerFamily family; /* that it is for, or that it switches to; FAMILY_UNKNOWN for any */
 } Choice;
 

@@ -1,8 +1,9 @@
-#include "project/advise.h"
+#include "project/advise/advise.h"
 
 #include "base/clock.h"
 #include "base/files/file.h"
-#include "project/allowed_flags.h"
+#include "project/advise/job.h"
+#include "toolchain/installed.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,66 +11,7 @@
 
 enum { SHOWN_LOOPS = 5 };
 static const double least_loop_speedup = 1.03;
-
-typedef struct {
-    Arena *arena;
-    Program *program;
-    Advice *advice;
-    AllowedFlags allowed_flags;
-    GcnGraph graph;
-} AdviceJob;
-
-#define NOTE(job, ...)                                                                             \
-    LIST_PUSH((job)->arena, &(job)->advice->notes, arena_format((job)->arena, __VA_ARGS__))
-
-/* ---- Both methods ---- */
-
-static AdviceJob begin(Arena *arena, Program *program, unsigned allowed, Advice *advice)
-{
-    *advice = (Advice){.chosen = {BASELINE_SET, {NAN, NAN, NAN}}, .warnings = program->warnings};
-    return (AdviceJob){arena, program, advice, allowed_flags_open(arena, program, allowed)};
-}
-
-static const char *build_with(AdviceJob *job, const char *set, Error *error)
-{
-    StringList flags = flag_set_split(job->arena, allowed_flags_complete(&job->allowed_flags, set));
-    const char *executable = program_build(job->arena, job->program, &flags, error);
-    if (executable)
-        allowed_flags_inspect(&job->allowed_flags, executable);
-    return executable;
-}
-
-static void withdraw(AdviceJob *job)
-{
-    Advice *advice = job->advice;
-    advice->chosen = (AdvisedSet){allowed_flags_own_level(&job->allowed_flags), {NAN, NAN, NAN}};
-    advice->candidates.count = advice->loops.count = advice->notes.count = 0;
-    NOTE(job, "%s", job->allowed_flags.obstacle);
-}
-
-static void finish(AdviceJob *job, const char *method, const char *learned_from)
-{
-    Advice *advice = job->advice;
-    advice->method = method;
-    advice->compiler = job->program->compiler->name;
-    advice->learned_from = learned_from;
-    advice->builds = job->program->builds;
-    if (job->allowed_flags.obstacle) {
-        withdraw(job);
-        return;
-    }
-    if (strcmp(advice->compiler, learned_from) != 0)
-        NOTE(job,
-             "The model learned from %s, not from %s, so time these flags before you trust them.",
-             learned_from, advice->compiler);
-    advice->chosen.flags = allowed_flags_complete(&job->allowed_flags, advice->chosen.flags);
-    for (AdvisedSet *set = advice->candidates.items;
-         set < advice->candidates.items + advice->candidates.count; set++)
-        set->flags = allowed_flags_complete(&job->allowed_flags, set->flags);
-    allowed_flags_describe(&job->allowed_flags, advice->chosen.flags, &advice->notes);
-}
-
-/* ---- The advisor ---- */
+static const double large_source = 100e3; /* bytes of C, which all but surely give LARGE_BLOCKS */
 
 static const char *describe_change(Arena *arena, const LoopChange *loop)
 {
@@ -134,7 +76,7 @@ static bool survey_build(AdviceJob *job, const Advisor *advisor, const char *set
                          LoopSurvey *survey, Error *error)
 {
     *survey = (LoopSurvey){0};
-    const char *path = build_with(job, set, error);
+    const char *path = advice_job_build(job, set, error);
     double start = clock_seconds();
     bool ok = path && loop_survey_take(path, advisor->cpu, survey, error);
     job->advice->analysis_seconds += clock_seconds() - start;
@@ -159,11 +101,41 @@ static size_t compare_candidates(AdviceJob *job, const Advisor *advisor, LoopSur
         if (built)
             comparisons[count++] = build_features_compare(job->arena, baseline, &candidate, set);
         else
-            NOTE(job, "Passed over %s: %s", set, error.message);
+            ADVICE_NOTE(job, "Passed over %s: %s", set, error.message);
         loop_survey_free(&candidate);
         job->advice->analysis_seconds += clock_seconds() - start;
     }
     return count;
+}
+
+/* The newest Clang, for a build by GCC. Its build is only compared, so the flags need no filter. It
+ * fuses multiplies with adds where GCC does not, and so is left out wherever that is possible. */
+static void consider_clang(AdviceJob *job, const Advisor *advisor, LoopSurvey *baseline,
+                           const BuildFeatures *chosen)
+{
+    if (job->program->compiler->is_clang || job->program->may_fuse ||
+        !allowed_flags_suit_any_compiler(&job->allowed_flags))
+        return;
+    Compiler clang;
+    Program program = *job->program;
+    program.compiler = &clang;
+    StringList flags = flag_set_split(job->arena, flag_set_flags(CLANG_CANDIDATE));
+    LoopSurvey survey = {0};
+    Error error;
+    const char *path = compiler_open_newest(job->arena, true, &clang, &error)
+                           ? program_build(job->arena, &program, &flags, &error)
+                           : NULL;
+    if (path && loop_survey_take(path, advisor->cpu, &survey, &error)) {
+        BuildFeatures other =
+            build_features_compare(job->arena, baseline, &survey, CLANG_CANDIDATE);
+        if (advisor_prefers_compiler(advisor, &other, chosen))
+            job->advice->other_compiler = (OtherCompiler){
+                clang.command.items[0],
+                clang.name,
+                {flag_set_flags(CLANG_CANDIDATE), advisor_speedup(advisor, &other)}};
+    }
+    loop_survey_free(&survey);
+    compiler_close(&clang);
 }
 
 static void choose_by_loops(AdviceJob *job, const Advisor *advisor, LoopSurvey *baseline)
@@ -179,10 +151,11 @@ static void choose_by_loops(AdviceJob *job, const Advisor *advisor, LoopSurvey *
         advice->chosen = (AdvisedSet){chosen->set, advisor_speedup(advisor, chosen)};
         name_loops(job, advisor, chosen);
     }
+    consider_clang(job, advisor, baseline, chosen);
 }
 
-/* The build only shows that the flags work. */
-static void choose_as_usual(AdviceJob *job, const Advisor *advisor)
+/* A build would only show that the flags work. */
+static void choose_as_usual(AdviceJob *job, const Advisor *advisor, bool builds)
 {
     AdvisedSet usual;
     Error error;
@@ -192,67 +165,46 @@ static void choose_as_usual(AdviceJob *job, const Advisor *advisor)
     usual.flags = allowed_flags_filter(&job->allowed_flags, set);
     if (strcmp(usual.flags, set) != 0)
         usual.speedup = job->advice->chosen.speedup;
-    if (!build_with(job, usual.flags, &error)) {
-        NOTE(job, "Passed over %s: %s", usual.flags, error.message);
+    if (builds && !advice_job_build(job, usual.flags, &error)) {
+        ADVICE_NOTE(job, "Passed over %s: %s", usual.flags, error.message);
         return;
     }
     job->advice->chosen = usual;
-    NOTE(job,
-         "These are the flags that suited applications best on the whole: among %zu blocks, the "
-         "code does not show which loops are hot.",
-         job->advice->blocks);
+    ADVICE_NOTE(job, "It has no opinion of a program this large, whose code does not show what is "
+                     "hot. These flags suited applications best on the whole. To gain more, save a "
+                     "run and add --profile, or use `perfcast tune`.");
+}
+
+static bool choose(AdviceJob *job, const Advisor *advisor, Error *error)
+{
+    Program *program = job->program;
+    if (!program_preprocess(program, error))
+        return false;
+    if (program->bytes >= large_source && !program->may_fuse) {
+        choose_as_usual(job, advisor, false);
+        return true;
+    }
+    LoopSurvey baseline;
+    bool ok = survey_build(job, advisor, BASELINE_SET, &baseline, error);
+    job->advice->blocks = baseline.blocks;
+    if (ok && baseline.blocks < LARGE_BLOCKS)
+        choose_by_loops(job, advisor, &baseline);
+    else if (ok && !job->allowed_flags.obstacle)
+        choose_as_usual(job, advisor, true);
+    loop_survey_free(&baseline);
+    return ok;
 }
 
 bool project_advise(Arena *arena, Program *program, const Advisor *advisor, unsigned allowed,
                     Advice *advice, Error *error)
 {
-    AdviceJob job = begin(arena, program, allowed, advice);
-    LoopSurvey baseline;
-    bool ok = survey_build(&job, advisor, BASELINE_SET, &baseline, error);
-    advice->blocks = baseline.blocks;
-    if (ok && baseline.blocks < LARGE_BLOCKS)
-        choose_by_loops(&job, advisor, &baseline);
-    else if (ok && !job.allowed_flags.obstacle)
-        choose_as_usual(&job, advisor);
-    loop_survey_free(&baseline);
-    if (!ok)
+    AdviceJob job = advice_job_begin(arena, program, allowed, advice);
+    if (!choose(&job, advisor, error))
         return false;
     if (strcmp(advice->chosen.flags, BASELINE_SET) == 0)
-        NOTE(&job, "No candidate is likely enough to beat " BASELINE_SET ".");
+        ADVICE_NOTE(&job, "No candidate is likely enough to beat " BASELINE_SET ".");
     if (flag_set_needs(advice->chosen.flags) & NEEDS_NATIVE)
-        NOTE(&job, "The gain from -march=native was learned on %s.", advisor->host);
-    finish(&job, "advisor", advisor->compiler);
-    return true;
-}
-
-/* ---- The paper's way ---- */
-
-static const GcnGraph *build_graph(void *context, unsigned *combination, Error *error)
-{
-    AdviceJob *job = context;
-    const char *set =
-        allowed_flags_filter(&job->allowed_flags, paper_set(job->arena, *combination));
-    const char *path = build_with(job, set, error);
-    double start = clock_seconds();
-    if (!path || !paper_graph_read(job->arena, path, &job->graph, error))
-        return NULL;
-    job->advice->analysis_seconds += clock_seconds() - start;
-    if (job->program->builds == 1)
-        job->advice->blocks = job->graph.nodes;
-    return &job->graph;
-}
-
-bool project_advise_as_paper(Arena *arena, Program *program, const PaperModel *model,
-                             unsigned allowed, Advice *advice, Error *error)
-{
-    AdviceJob job = begin(arena, program, allowed, advice);
-    unsigned flags = PAPER_SETS - 1, combination;
-    if (!(job.allowed_flags.allowed & NEEDS_UNSAFE_MATH))
-        flags &= ~(1U << PAPER_UNSAFE_FLAG);
-    if (!paper_choose(model, flags, build_graph, &job, &combination, error))
-        return false;
-    advice->chosen.flags = allowed_flags_filter(&job.allowed_flags, paper_set(arena, combination));
-    NOTE(&job, "This is the paper's method, which predicts no gain and may lose to -O2.");
-    finish(&job, "paper", model->compiler);
+        ADVICE_NOTE(&job, "The gain from -march=native was learned on %s.", advisor->host);
+    advice_job_finish(&job, "advisor", advisor->compiler);
     return true;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "project/program.h"
+#include "project/advise/program.h"
 
 /* It lives in the arena that it was opened with. One thread uses it at a time. */
 typedef struct {
@@ -24,6 +24,9 @@ AllowedFlags allowed_flags_open(Arena *arena, const Program *program, unsigned a
 const char *allowed_flags_filter(AllowedFlags *filter, const char *set);
 /* Such a part as it is built and shown, with the flags that keep it from doing harm. */
 const char *allowed_flags_complete(const AllowedFlags *filter, const char *part);
+
+/* Whether the build leaves the choice of compiler open: it settles nothing that we would offer. */
+bool allowed_flags_suit_any_compiler(const AllowedFlags *filter);
 
 /* Looks for an obstacle in a build of the program. */
 void allowed_flags_inspect(AllowedFlags *filter, const char *executable);

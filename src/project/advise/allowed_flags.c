@@ -1,4 +1,4 @@
-#include "project/allowed_flags.h"
+#include "project/advise/allowed_flags.h"
 
 #include "base/text.h"
 #include "flags/conflicts.h"
@@ -104,6 +104,11 @@ const char *allowed_flags_complete(const AllowedFlags *filter, const char *part)
         flag_set_split(filter->arena, fma_disable(filter->arena, part, filter->program->compiler));
     strings_append(filter->arena, &flags, &filter->repeated);
     return command_line_join(filter->arena, &flags);
+}
+
+bool allowed_flags_suit_any_compiler(const AllowedFlags *filter)
+{
+    return !filter->obstacle && filter->respected.count == 0;
 }
 
 void allowed_flags_inspect(AllowedFlags *filter, const char *executable)

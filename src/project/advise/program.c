@@ -1,4 +1,4 @@
-#include "project/program.h"
+#include "project/advise/program.h"
 
 #include "base/files/file.h"
 #include "base/parallel.h"
@@ -12,6 +12,7 @@
 
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static void add_unit(Arena *arena, const char *path, const CompileArguments *arguments,
                      Program *program)
@@ -22,6 +23,8 @@ static void add_unit(Arena *arena, const char *path, const CompileArguments *arg
     strings_append(arena, &unit.choices, &arguments->refused);
     strings_append(arena, &unit.choices, &arguments->left_out);
     LIST_PUSH(arena, &program->units, unit);
+    struct stat status;
+    program->bytes += stat(path, &status) == 0 ? (double)status.st_size : 0;
 }
 
 bool program_open(Arena *arena, const Build *build, const StringList *paths, Program *program,
@@ -55,8 +58,8 @@ bool program_open(Arena *arena, const Build *build, const StringList *paths, Pro
 
 typedef struct {
     const Program *program;
-    const StringList *flags;
-    atomic_bool failed;
+    const StringList *flags; /* or NULL, to preprocess */
+    atomic_bool failed, may_fuse;
     Error *error;
 } Compilation;
 
@@ -69,6 +72,30 @@ static const char *run(Arena *arena, const Program *program, const StringList *w
     return compiler_run(arena, program->compiler, words, output, error);
 }
 
+/* As in target("avx2"), in an attribute or a pragma. */
+static bool names_a_target(const char *text)
+{
+    for (const char *at = text; (at = strstr(at, "target"));) {
+        at += strlen("target");
+        at += strncmp(at, "_clones", strlen("_clones")) == 0 ? strlen("_clones") : 0;
+        if (at[strspn(at, "_( \t\n")] == '"' && strspn(at, "_( \t\n") > 0)
+            return true;
+    }
+    return false;
+}
+
+static bool check_preprocessed(Arena *arena, Compilation *compilation, const StringList *words,
+                               size_t item, Error *error)
+{
+    Bytes text;
+    if (!preprocessed_read(arena, compilation->program->compiler, words, item, &text, error))
+        return false;
+    if (strstr(text.bytes, "#define __FMA") || strstr(text.bytes, "#define __AVX512F__") ||
+        names_a_target(text.bytes))
+        compilation->may_fuse = true;
+    return true;
+}
+
 static void compile_unit(void *context, size_t item, int worker)
 {
     (void)worker;
@@ -77,18 +104,22 @@ static void compile_unit(void *context, size_t item, int worker)
     const ProgramUnit *unit = &program->units.items[item];
     if (compilation->failed)
         return;
-    progress_status("build %d: file %zu of %zu", program->builds, item + 1, program->units.count);
+    if (compilation->flags)
+        progress_status("build %d: file %zu of %zu", program->builds, item + 1,
+                        program->units.count);
     Arena arena = {0};
     CompileArguments own = unit->arguments;
     own.level = NULL;
     StringList words = arguments_list(&arena, &own);
-    strings_append(&arena, &words, compilation->flags);
+    strings_append(&arena, &words,
+                   compilation->flags ? compilation->flags
+                                      : &(StringList){(const char *[]){"-O2"}, 1});
     const char *rest[] = {"-g1", "-w", "-c", "-x", "c", unit->path};
     strings_append(&arena, &words, &(StringList){rest, COUNT_OF(rest)});
     Error error;
-    bool ok = (program->builds > 1 ||
-               preprocessed_read(&arena, program->compiler, &words, item, &(Bytes){0}, &error)) &&
-              run(&arena, program, &words, arena_format(&arena, "%zu.o", item), &error);
+    bool ok = compilation->flags ? run(&arena, program, &words, arena_format(&arena, "%zu.o", item),
+                                       &error) != NULL
+                                 : check_preprocessed(&arena, compilation, &words, item, &error);
     if (!ok && !atomic_exchange(&compilation->failed, true)) {
         *compilation->error = error;
         if (!strstr(error.message, unit->path))
@@ -140,9 +171,11 @@ static bool defines(const char *path, const char *pattern)
     return found;
 }
 
-static void inspect_objects(Arena *arena, Program *program)
+/* An object for -flto shows no functions, so everything is then kept. */
+static void inspect_objects(Arena *arena, Program *program, const StringList *flags)
 {
-    program->exports = true;
+    program->is_inspected = program->exports = true;
+    program->has_code = strings_contain(flags, "-flto");
     for (size_t i = 0; i < program->units.count && program->exports; i++) {
         const char *object = object_path(arena, program, i);
         program->has_code = program->has_code || defines(object, "*");
@@ -150,13 +183,21 @@ static void inspect_objects(Arena *arena, Program *program)
     }
 }
 
+bool program_preprocess(Program *program, Error *error)
+{
+    Compilation compilation = {program, .error = error};
+    parallel_for(program->units.count, program->threads, compile_unit, &compilation);
+    program->may_fuse = compilation.may_fuse;
+    return !compilation.failed;
+}
+
 const char *program_build(Arena *arena, Program *program, const StringList *flags, Error *error)
 {
     program->builds++;
     Compilation compilation = {program, flags, .error = error};
     parallel_for(program->units.count, program->threads, compile_unit, &compilation);
-    if (program->builds == 1 && !compilation.failed)
-        inspect_objects(arena, program);
+    if (!program->is_inspected && !compilation.failed)
+        inspect_objects(arena, program, flags);
     const char *executable = compilation.failed ? NULL : link_units(arena, program, flags, error);
     progress_clear();
     return executable;
