@@ -88,13 +88,14 @@ static const char *const paper_flags[PAPER_FLAGS] = {
     "-funroll-loops",
 };
 
-const int paper_pairs[PAPER_PAIRS][2] = {{0, 7}, {1, 5}, {2, 3}, {4, 6}};
+/* The paper names only the fourth of its seven. */
+const int paper_pairs[PAPER_PAIRS][2] = {{0, 7}, {1, 5}, {2, 3}, {4, 6}, {1, 6}, {0, 4}, {3, 7}};
 
-/* A background is a setting of the six flags outside a pair. An application is built with each
- * pair's four combinations, on its background and on the opposite one. So each flag is on in 16 of
- * the 32 builds, and is toggled alone at least 4 times. Three of the backgrounds have the flags of
- * -O2 on, since paper_choose starts there. */
-static const unsigned backgrounds[PAPER_PAIRS] = {0x16, 0x5d, 0xff, 0xdd};
+/* A background is a setting of the six flags outside a pair. An application is built with the four
+ * combinations of each of the first pairs, on its background and on the opposite one. So each flag
+ * is on in 16 of the 32 builds, and is toggled alone at least 4 times. Three of the backgrounds
+ * have the flags of -O2 on, since paper_choose starts there. */
+static const unsigned backgrounds[] = {0x16, 0x5d, 0xff, 0xdd};
 
 const char *space_name(Space space)
 {
@@ -111,7 +112,7 @@ bool space_parse(const char *name, Space *space)
 
 static bool applications_get(unsigned combination)
 {
-    for (int pair = 0; pair < PAPER_PAIRS; pair++) {
+    for (size_t pair = 0; pair < COUNT_OF(backgrounds); pair++) {
         unsigned others =
             (PAPER_SETS - 1) ^ 1U << paper_pairs[pair][0] ^ 1U << paper_pairs[pair][1];
         unsigned changed = (combination ^ backgrounds[pair]) & others;

@@ -10,8 +10,8 @@
 /* Those that a flag can hold, however a shell or a Makefile quotes it. */
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-"
 #define CLANG_MARK "clang "
-#define CLANG_CANDIDATE CLANG_MARK "-O3" /* that a small program built with GCC is compared with   \
-                                          */
+/* A small program that is built with GCC is compared with this. */
+#define CLANG_CANDIDATE CLANG_MARK "-O3"
 /* Fusing a multiply with an add changes results. Timings and models name their sets by this text,
  * so it never changes; fma_disable adds what a compiler needs beyond it. */
 #define NATIVE_FLAGS "-march=native -ffp-contract=off -mno-fma"
@@ -58,7 +58,6 @@ enum { PAPER_USUAL = 1 << 0 | 1 << 2 | 1 << 3 | 1 << 4 | 1 << 6 };
 const char *paper_set(Arena *arena, unsigned combination);
 /* The inverse of paper_set; false if `set` is not such a combination. */
 bool paper_combination(const char *set, unsigned *combination);
-/* The pairs of flags in the two-flag tasks. The applications' combinations are built around
- * them. */
-enum { PAPER_PAIRS = PAPER_FLAGS / 2 };
+/* The pairs of flags in the two-flag tasks. */
+enum { PAPER_PAIRS = 7 };
 extern const int paper_pairs[PAPER_PAIRS][2];

@@ -83,9 +83,10 @@ static json_t *task_json(const TaskScores *task)
                                       json_figure(scores->average_precision), "precision_by_recall",
                                       precisions));
     }
-    return json_pack("{ss ss ss sI so}", "trained_on", task->trained_on, "scored_on",
+    return json_pack("{ss ss ss sI so s{so so}}", "trained_on", task->trained_on, "scored_on",
                      task->scored_on, "flags", task->flags, "examples", (json_int_t)task->examples,
-                     "classifiers", classifiers);
+                     "classifiers", classifiers, "halves", "accuracy",
+                     json_figure(task->halves.accuracy), "f1", json_figure(task->halves.f1));
 }
 
 json_t *flag_scores_to_json(const FlagScores *scores)
@@ -95,7 +96,7 @@ json_t *flag_scores_to_json(const FlagScores *scores)
         json_array_append_new(tasks, task_json(&scores->tasks.items[i]));
     for (size_t i = 0; i < scores->speedups.count; i++)
         json_array_append_new(speedups, speedups_json(&scores->speedups.items[i]));
-    return json_pack("{si ss so so so so}", "schema", RESULT_SCHEMA, "side", scores->side, "cpu",
-                     json_text(scores->cpu), "compiler", json_text(scores->compiler), "tasks",
-                     tasks, "speedups", speedups);
+    return json_pack("{si ss ss so so so so}", "schema", RESULT_SCHEMA, "side", scores->side,
+                     "split", scores->split, "cpu", json_text(scores->cpu), "compiler",
+                     json_text(scores->compiler), "tasks", tasks, "speedups", speedups);
 }

@@ -68,10 +68,12 @@ typedef struct {
     const char *flags; /* one, or two with a space between */
     size_t examples;
     ClassScores of[CLASSIFIER_COUNT];
+    ClassScores halves; /* of the labels from half of the runs, against those from the other half */
 } TaskScores;
 
 typedef struct {
     const char *side, *cpu, *compiler;
+    const char *split; /* what stayed on one side */
     LIST(TaskScores) tasks;
     LIST(SpeedupScores) speedups;
 } FlagScores;

@@ -27,9 +27,10 @@ static void put_mean(Buffer *out, const TaskScores *first, const TaskScores *end
 {
     ClassScores means[CLASSIFIER_COUNT] = {0};
     size_t examples = 0;
-    double with_f1 = 0;
+    double with_f1 = 0, agreement = 0;
     for (const TaskScores *task = first; task < end; task++) {
         examples += task->examples;
+        agreement += task->halves.accuracy / (double)(end - first);
         with_f1 += !isnan(task->of[0].f1);
     }
     for (const TaskScores *task = first; task < end; task++)
@@ -40,6 +41,8 @@ static void put_mean(Buffer *out, const TaskScores *first, const TaskScores *end
             means[kind].average_precision += fmax(own->average_precision, 0) / with_f1;
         }
     put_classes(out, "Mean", examples, means);
+    buffer_format(out, "  Two halves of the runs agree on %.1f%% of the labels.\n",
+                  100 * agreement);
 }
 
 static bool belong_together(const TaskScores *a, const TaskScores *b)
@@ -109,6 +112,8 @@ void report_flag_scores(Buffer *out, const FlagScores *scores, const char *forma
                     : strcmp(scores->side, "test") == 0
                         ? "Cross-validated over all families"
                         : "Cross-validated without the test families");
+    if (strcmp(scores->split, "families") != 0)
+        buffer_format(out, ", split by %s", scores->split);
     buffer_put(out, ". Times are from ");
     text_put_printable(out, scores->cpu);
     buffer_put(out, " with ");

@@ -143,9 +143,38 @@ static void test_the_papers_network_learns_the_rule(void **state)
     assert_true(figure(scores, "tasks.7.classifiers.majority.accuracy") < 0.9);
     assert_near(figure(scores, "speedups.0.choosers.model.speedup.value"), 1.35, 0.07);
 
+    assert_near(figure(scores, "tasks.7.halves.accuracy"), 1, 1e-6);
+
     perfcast_ok("train --flags paper --work work -o paper.model " QUICK_SETTINGS);
     assert_contains(perfcast_ok("flags --paper --model paper.model corpus/tiny/loop1.c").out,
                     " -funroll-");
+}
+
+static const json_t *score_paper(const char *protocol)
+{
+    return parse_json(
+        perfcast_ok(
+            arena_format(test_arena(),
+                         "eval --flags paper --work work --format json --layers 1 --epochs 1 %s",
+                         protocol))
+            .out);
+}
+
+/* It uses the suite of the test before. */
+static void test_each_split_scores_its_own_examples(void **state)
+{
+    (void)state;
+    need_x86_64();
+    double distinct = figure(score_paper("--split families"), "tasks.7.examples");
+    const json_t *programs = score_paper("--split programs"),
+                 *graphs = score_paper("--split graphs");
+    assert_near(figure(programs, "tasks.7.examples"), distinct, 0);
+    assert_near(figure(score_paper("--split binaries"), "tasks.7.examples"), distinct, 0);
+    assert_true(figure(graphs, "tasks.7.examples") > distinct);
+    assert_true(figure(score_paper("--split programs --folds 1"), "tasks.7.examples") <
+                distinct / 4);
+    assert_int_equal(json_array_size(json_object_get(programs, "speedups")), 1);
+    assert_int_equal(json_array_size(json_object_get(graphs, "speedups")), 0);
 }
 
 int main(void)
@@ -153,6 +182,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_advisor_learns_the_rule),
         cmocka_unit_test(test_the_papers_network_learns_the_rule),
+        cmocka_unit_test(test_each_split_scores_its_own_examples),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,23 +8,27 @@
 #include "train/flags/advisor_fit.h"
 #include "train/flags/gcn_evaluate.h"
 
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
 typedef struct {
     FlagDatasetRequest request;
     GcnSettings paper;
-    const char *cpu, *side, *model, *domain;
+    const char *cpu, *side, *split, *model;
+    GcnProtocol protocol;
     FlagDataset data;
 } Learning;
 
 static bool parse(Invocation *invocation, bool scores, Learning *learning)
 {
-    enum { ONLY_FOR_SCORING = 3 };
+    enum { ONLY_FOR_SCORING = 5 };
     *learning = (Learning){{folders_default(invocation->arena), .threads = parallel_cores()},
                            gcn_settings_default(),
                            "zen3",
-                           scores ? "validation" : "test"};
+                           scores ? "validation" : "test",
+                           "families",
+                           .protocol.most_folds = INT_MAX};
     GcnSettings *paper = &learning->paper;
     const char *space = "", *neighbours = gather_name(paper->neighbours);
     const char *pooling = gather_name(paper->pooling);
@@ -41,6 +45,8 @@ static bool parse(Invocation *invocation, bool scores, Learning *learning)
         {"--pooling", GATHER_NAMES, "paper: how a graph gathers", .text = &pooling},
         {"--steps", "N", "paper: of Adam, for each classifier", .integer = &paper->steps,
          .least = 1, .most = 1e6},
+        {"--epochs", "N", "paper: passes over the examples, in place of --steps",
+         .integer = &paper->epochs, .least = 1, .most = 1e4},
         {"--learning-rate", "N", "paper: at the start", .real = &paper->learning_rate,
          .least = 1e-9, .most = 1},
         {"--threshold", "N", "paper: the least gain that is not noise", .real = &paper->threshold,
@@ -49,7 +55,10 @@ static bool parse(Invocation *invocation, bool scores, Learning *learning)
         {"--side", "validation|test", "test adds the families kept for a model about to ship",
          .text = &learning->side},
         {"--domain", "kernels|applications", "paper: only within this one",
-         .text = &learning->domain},
+         .text = &learning->protocol.domain},
+        {"--split", GCN_SPLITTING_NAMES, "paper: what stays on one side", .text = &learning->split},
+        {"--folds", "N", "paper: score only the first N", .integer = &learning->protocol.most_folds,
+         .least = 1, .most = INT_MAX},
         {"--model", "FILE", "advisor: score this one, on programs that it has not seen",
          .text = &learning->model},
     };
@@ -59,11 +68,12 @@ static bool parse(Invocation *invocation, bool scores, Learning *learning)
         return false;
     gather_parse(neighbours, &paper->neighbours);
     gather_parse(pooling, &paper->pooling);
+    gcn_splitting_parse(learning->split, &learning->protocol.split);
     FlagDatasetRequest *request = &learning->request;
     space_parse(space, &request->space);
     request->with_test = learning->model || strcmp(learning->side, "test") == 0;
     request->needs = request->space == SPACE_ADVISOR ? advisor_needs : NULL;
-    if (request->space == SPACE_PAPER ? learning->model != NULL : learning->domain != NULL)
+    if (request->space == SPACE_PAPER ? learning->model != NULL : learning->protocol.domain != NULL)
         return invocation_usage_error(invocation,
                                       "--model is for the advisor, and --domain for the paper");
     if (!scores && !invocation->output)
@@ -95,7 +105,7 @@ static bool score(Arena *arena, const Learning *learning, FlagScores *scores, Er
     const FlagDataset *data = &learning->data;
     int threads = learning->request.threads;
     if (learning->request.space == SPACE_PAPER)
-        return gcn_evaluate(arena, data, &learning->paper, learning->domain, threads, scores,
+        return gcn_evaluate(arena, data, &learning->paper, &learning->protocol, threads, scores,
                             error);
     if (learning->model) {
         const Advisor *advisor = advisor_open(arena, learning->model, error);
@@ -111,7 +121,7 @@ bool flag_learning_eval(Invocation *invocation)
     if (!parse(invocation, true, &learning))
         return false;
     FlagScores scores = {learning.model ? "outside" : learning.side, learning.data.cpu,
-                         learning.data.compiler};
+                         learning.data.compiler, learning.split};
     if (!score(invocation->arena, &learning, &scores, invocation->error))
         return false;
     Buffer text = {0};

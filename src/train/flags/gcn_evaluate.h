@@ -7,8 +7,25 @@
 bool gcn_train(Arena *arena, const FlagDataset *data, const GcnSettings *settings, int threads,
                PaperModel *model, Error *error);
 
-/* Scores every task, and the speed-ups of the sets that the predictions lead to: within each domain
- * and pooled by cross-validation over families, and across domains. With `only`, it stays within
- * the domain of that name. */
+/* What cross-validation keeps on one side. */
+typedef enum {
+    SPLIT_FAMILIES,
+    SPLIT_PROGRAMS, /* each is left out in turn */
+    SPLIT_BINARIES, /* so a program's other builds are learned from */
+    SPLIT_GRAPHS,   /* one for each combination, so even identical builds are */
+    SPLIT_COUNT
+} GcnSplitting;
+
+#define GCN_SPLITTING_NAMES "families|programs|binaries|graphs"
+bool gcn_splitting_parse(const char *name, GcnSplitting *split);
+
+typedef struct {
+    GcnSplitting split;
+    int most_folds;
+    const char *domain; /* the only one; or NULL */
+} GcnProtocol;
+
+/* Scores every task within each domain and pooled, and for SPLIT_FAMILIES also across domains.
+ * Where programs stay whole, it scores the speed-ups of the sets that the predictions lead to. */
 bool gcn_evaluate(Arena *arena, const FlagDataset *data, const GcnSettings *settings,
-                  const char *only, int threads, FlagScores *scores, Error *error);
+                  const GcnProtocol *protocol, int threads, FlagScores *scores, Error *error);

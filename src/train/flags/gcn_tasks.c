@@ -69,9 +69,37 @@ static bool read_builds(Arena *arena, const TimedProgram *program, GcnBuilds *bu
     return true;
 }
 
+bool gcn_sides_train(const GcnSides *sides, const GcnExample *example)
+{
+    return sides->trains[example->program] && example->part != sides->held_part;
+}
+
+bool gcn_sides_predict(const GcnSides *sides, const GcnExample *example)
+{
+    return sides->predicts[example->program] &&
+           (sides->held_part == NO_PART || example->part == sides->held_part);
+}
+
 /* A later class becomes the label only if it beats the best earlier one by more than the threshold.
  */
-static void add_examples(Arena *arena, GcnTasks *tasks, size_t number, int task, double threshold)
+static int label_of(const GcnTasks *tasks, size_t number, int task, unsigned without, Runs runs)
+{
+    double to_beat = -INFINITY;
+    int best = 0;
+    for (int label = 0; label < gcn_task_classes(task); label++) {
+        double gain =
+            program_gain(&tasks->data->programs.items[number],
+                         tasks->builds[number].sets[without | added_by(task, label)], runs);
+        if (gain > to_beat) {
+            best = label;
+            to_beat = gain + log1p(tasks->threshold);
+        }
+    }
+    return best;
+}
+
+static void add_examples(Arena *arena, GcnTasks *tasks, size_t number, int task, bool keeps_copies,
+                         Random *random)
 {
     const GcnBuilds *builds = &tasks->builds[number];
     int classes = gcn_task_classes(task);
@@ -82,33 +110,31 @@ static void add_examples(Arena *arena, GcnTasks *tasks, size_t number, int task,
         bool usable = (without & added_by(task, classes - 1)) == 0;
         for (int label = 0; label < classes; label++)
             usable = usable && (graphs[label] = builds->graphs[without | added_by(task, label)]);
-        if (!usable || *map_slot(&scratch, &seen, graphs, sizeof graphs, without) != without)
+        if (!usable || (!keeps_copies &&
+                        *map_slot(&scratch, &seen, graphs, sizeof graphs, without) != without))
             continue;
-        GcnExample example = {number, graphs[0], builds->flats[without]};
-        double to_beat = -INFINITY;
-        for (int label = 0; label < classes; label++) {
-            double gain = program_gain(&tasks->data->programs.items[number],
-                                       builds->sets[without | added_by(task, label)], RUNS_ALL);
-            if (gain > to_beat) {
-                example.label = label;
-                to_beat = gain + log1p(threshold);
-            }
-        }
-        LIST_PUSH(arena, &tasks->examples[task], example);
+        LIST_PUSH(arena, &tasks->examples[task],
+                  (GcnExample){number, (int)random_below(random, GCN_FOLDS), graphs[0],
+                               builds->flats[without],
+                               label_of(tasks, number, task, without, RUNS_ALL),
+                               label_of(tasks, number, task, without, RUNS_EVEN),
+                               label_of(tasks, number, task, without, RUNS_ODD)});
     }
     arena_free(&scratch);
 }
 
-bool gcn_tasks_make(Arena *arena, const FlagDataset *data, double threshold, GcnTasks *tasks,
-                    Error *error)
+bool gcn_tasks_make(Arena *arena, const FlagDataset *data, const GcnSettings *settings,
+                    bool keeps_copies, GcnTasks *tasks, Error *error)
 {
-    *tasks = (GcnTasks){data, ARENA_NEW(arena, GcnBuilds, data->programs.count)};
+    Random random = random_stream((uint64_t)settings->seed, GCN_TASKS);
+    *tasks =
+        (GcnTasks){data, settings->threshold, ARENA_NEW(arena, GcnBuilds, data->programs.count)};
     for (size_t i = 0; i < data->programs.count; i++) {
         progress_status("%s: graphs", data->programs.items[i].name);
         if (!read_builds(arena, &data->programs.items[i], &tasks->builds[i], error))
             return false;
         for (int task = 0; task < GCN_TASKS; task++)
-            add_examples(arena, tasks, i, task, threshold);
+            add_examples(arena, tasks, i, task, keeps_copies, &random);
     }
     return true;
 }
@@ -151,19 +177,26 @@ static Normalizer find_normalizer(const DrawList *draws)
 }
 
 /* Oversampling: the classes that occur take turns, and each gives an example at random. */
-static DrawList draw_examples(Arena *scratch, const GcnExamples *examples, const bool *trains,
-                              bool flat, size_t count, Random *random)
+static DrawList draw_examples(Arena *scratch, const GcnExamples *examples, const GcnSides *sides,
+                              bool flat, const GcnSettings *settings, Random *random)
 {
     DrawList of_class[MOST_CLASSES] = {0}, draws = {0};
     size_t usable = 0;
     for (size_t i = 0; i < examples->count; i++) {
         const GcnExample *example = &examples->items[i];
-        if (trains[example->program]) {
+        if (gcn_sides_train(sides, example)) {
             LIST_PUSH(scratch, &of_class[example->label],
                       (Draw){flat ? example->flat : example->graph, example->label});
             usable++;
         }
     }
+    size_t largest = 0, occurring = 0;
+    for (int label = 0; label < MOST_CLASSES; label++) {
+        largest = of_class[label].count > largest ? of_class[label].count : largest;
+        occurring += of_class[label].count > 0;
+    }
+    size_t count = settings->epochs ? (size_t)settings->epochs * largest * occurring
+                                    : (size_t)settings->steps * BATCH;
     for (size_t turn = 0; usable > 0 && draws.count < count; turn++) {
         const DrawList *class = &of_class[turn % MOST_CLASSES];
         if (class->count > 0)
@@ -188,14 +221,13 @@ static float learn(void *context, Arena *scratch, const float *weights, float *g
                      scale);
 }
 
-bool gcn_task_fit(Arena *arena, const GcnTasks *tasks, int task, const bool *trains, bool flat,
+bool gcn_task_fit(Arena *arena, const GcnTasks *tasks, int task, const GcnSides *sides, bool flat,
                   const GcnSettings *settings, Classifier *classifier, Error *error)
 {
     Arena scratch = {0};
     Random random = random_stream((uint64_t)settings->seed, (uint64_t)task);
-    ClassifierTraining training = {classifier,
-                                   draw_examples(&scratch, &tasks->examples[task], trains, flat,
-                                                 (size_t)settings->steps * BATCH, &random)};
+    ClassifierTraining training = {classifier, draw_examples(&scratch, &tasks->examples[task],
+                                                             sides, flat, settings, &random)};
     *classifier = (Classifier){{FEATURE_COUNT, settings->layers, settings->width,
                                 gcn_task_classes(task), settings->neighbours, settings->pooling},
                                find_normalizer(&training.draws)};
