@@ -25,8 +25,8 @@ from pairs import ROOT
 
 DEVELOPMENT = """admesh byacc dialign ethereal-chess indent iprange jbigkit kissfft libexttextcat
     librsync libvorbis lie lzo speex ucl xdelta3""".split()
-HELD_OUT = """brotli cliquer expat flex glam2 libart-lgpl libdatrie libhat-trie libimagequant libonig
-    minimap2 mujs openjpeg velvet""".split()
+HELD_OUT = """brotli cliquer expat flex glam2 libart-lgpl libdatrie libhat-trie libimagequant
+    libonig minimap2 mujs openjpeg velvet""".split()
 HOT = 0.001
 THRESHOLDS = {"front_end": 0.15, "bad_speculation": 0.15, "back_end": 0.2}
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")

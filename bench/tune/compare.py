@@ -164,7 +164,7 @@ def main() -> None:
     groups = HELD_OUT if arguments.set == "held_out" else DEVELOPMENT
     bench.tools()
     os.chdir(bench.work)  # OpenTuner leaves a log
-    for group, name in ((group, name) for group in groups for name in group.programs):
+    for group, name in [(each, name) for each in groups for name in each.programs]:
         result = results.setdefault(name, {})
         for step in arguments.only:
             if step in result or (step == "all" and not group.seconds_for_all):

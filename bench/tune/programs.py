@@ -78,7 +78,8 @@ class Bench:
     def shell(self, script: str, folder: Path, source: Path) -> None:
         settings = {"CC": "gcc", "SOURCE": str(source)}
         settings["PATH"] = f"{self.tools()}:{os.environ['PATH']}"
-        subprocess.run(["sh", "-ec", script], cwd=folder, env=ENVIRONMENT | settings, check=True)
+        command, quiet = ["sh", "-ec", script], subprocess.DEVNULL
+        subprocess.run(command, cwd=folder, env=ENVIRONMENT | settings, stdout=quiet, check=True)
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,9 @@ class Program:
 
     def build(self, flags: str, tree: str, compiler: str = "gcc") -> bool:
         command = ["timeout", "-s", "KILL", str(BUILD_SECONDS), "sh", "../build.sh", flags, tree]
-        done = subprocess.run([*command, compiler], cwd=self.folder, env=ENVIRONMENT, capture_output=True)
+        done = subprocess.run(
+            [*command, compiler], cwd=self.folder, env=ENVIRONMENT, capture_output=True
+        )
         return done.returncode == 0
 
     def install(self, tree: str) -> None:
@@ -216,7 +219,8 @@ def lay_out(program: Program, corpus: Path, name: str, recipe: dict[str, str]) -
     bench, home = program.bench, program.folder.parent
     shutil.rmtree(home, ignore_errors=True)
     program.folder.mkdir(parents=True)
-    (home / "corpus").symlink_to(corpus)
+    for folder in home, program.folder:  # for the workloads, and for the builds below them
+        (folder / "corpus").symlink_to(corpus)
     source = home / "source"
     if program.is_kernel:
         suite = make_suite(bench, corpus, name, recipe)

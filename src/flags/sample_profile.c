@@ -92,7 +92,8 @@ static ProfiledFunction *count_scopes(Arena *arena, const Assembly *assembly)
     return scopes;
 }
 
-static void add_scopes(Arena *arena, const Assembly *assembly, NamedFunctions *named)
+static void add_scopes(Arena *arena, const Assembly *assembly, const StringList *objects,
+                       NamedFunctions *named)
 {
     const ProfiledFunction *counted = count_scopes(arena, assembly);
     ProfiledFunction **homes = ARENA_NEW(arena, ProfiledFunction *, assembly->scopes.count);
@@ -100,7 +101,7 @@ static void add_scopes(Arena *arena, const Assembly *assembly, NamedFunctions *n
     for (size_t i = 0; i < assembly->scopes.count; i++) {
         const AssemblyScope *scope = &assembly->scopes.items[i];
         const FunctionPlace *place = &assembly->functions.items[scope->function];
-        if (!*place->file || !is_c_name(place->name))
+        if (!*place->file || !is_c_name(place->name) || !strings_contain(objects, place->object))
             continue;
         if (scope->outer == NO_VALUE) {
             homes[i] = provide_named(arena, named, place->name);
@@ -132,16 +133,16 @@ static void add_calls(Arena *arena, const CallTree *calls, const NamedFunctions 
     }
 }
 
-ProfiledFunctions sample_profile_gather(Arena *arena, const Result *run)
+ProfiledFunctions sample_profile_gather(Arena *arena, const Result *run, const StringList *objects)
 {
     NamedFunctions named = {0};
-    add_scopes(arena, run->assembly, &named);
+    add_scopes(arena, run->assembly, objects, &named);
     if (run->calls)
         add_calls(arena, run->calls, &named);
     return named.list;
 }
 
-/* ---- For LLVM. A line with no count is written too, or it would be guessed. ---- */
+/* ---- As text. A line with no count is written too, or it would be guessed. ---- */
 
 static int64_t total_of(const ProfiledFunction *function)
 {
@@ -161,7 +162,7 @@ static bool inlines_at(const ProfiledFunction *function, size_t offset)
     return false;
 }
 
-static void put_llvm_body(Buffer *out, const ProfiledFunction *function, int depth)
+static void put_body(Buffer *out, const ProfiledFunction *function, int depth)
 {
     for (size_t i = 0; i < function->lines.count; i++) {
         const ProfiledLine *line = &function->lines.items[i];
@@ -177,113 +178,16 @@ static void put_llvm_body(Buffer *out, const ProfiledFunction *function, int dep
         const ProfiledFunction *copy = function->inlined.items[i];
         buffer_format(out, "%*s%zu: %s:%" PRId64 "\n", depth, "", copy->call_offset, copy->name,
                       total_of(copy));
-        put_llvm_body(out, copy, depth + 1);
+        put_body(out, copy, depth + 1);
     }
 }
 
-void sample_profile_put_llvm(Buffer *out, const ProfiledFunctions *functions)
+void sample_profile_put(Buffer *out, const ProfiledFunctions *functions)
 {
     for (size_t i = 0; i < functions->count; i++) {
         const ProfiledFunction *function = functions->items[i];
         buffer_format(out, "%s:%" PRId64 ":%" PRId64 "\n", function->name, total_of(function),
                       function->entries);
-        put_llvm_body(out, function, 1);
+        put_body(out, function, 1);
     }
-}
-
-/* ---- For GCC. It takes a function with no record of its own to be cold, even if its copies are
- * hot. So each copy also counts for its function, and for the line that calls it. ---- */
-
-static const uint32_t gcov_magic = 0x67636461, gcov_version = 2, names_tag = 0xaa000000,
-                      functions_tag = 0xac000000, modules_tag = 0xae000000;
-enum { OFFSET_SHIFT = 16 };
-
-static int64_t first_count(const ProfiledFunction *function)
-{
-    for (size_t i = 0; i < function->lines.count; i++)
-        if (function->lines.items[i].count > 0)
-            return function->lines.items[i].count;
-    return 0;
-}
-
-static void add_with_copies(Arena *arena, ProfiledFunction *sum, const ProfiledFunction *more)
-{
-    add_lines(arena, sum, more);
-    for (size_t i = 0; i < more->inlined.count; i++) {
-        const ProfiledFunction *copy = more->inlined.items[i];
-        add_with_copies(arena, inlined_at(arena, sum, copy->name, copy->call_offset), copy);
-        if (copy->call_offset >= more->lines.count ||
-            more->lines.items[copy->call_offset].count == 0)
-            line_at(arena, sum, copy->call_offset)->count += first_count(copy);
-    }
-}
-
-static void add_outlined(Arena *arena, NamedFunctions *named, const ProfiledFunction *function,
-                         int64_t entries)
-{
-    ProfiledFunction *sum = provide_named(arena, named, function->name);
-    add_with_copies(arena, sum, function);
-    sum->entries += entries > 0 ? entries : 1;
-    for (size_t i = 0; i < function->inlined.count; i++)
-        add_outlined(arena, named, function->inlined.items[i],
-                     first_count(function->inlined.items[i]));
-}
-
-static void put_word(Buffer *out, size_t value)
-{
-    buffer_append(out, &(uint32_t){(uint32_t)value}, sizeof(uint32_t));
-}
-
-static void put_gcc_function(Buffer *out, const NamedFunctions *named,
-                             const ProfiledFunction *function)
-{
-    size_t name = 0, counted = 0;
-    map_find(&named->indexes, function->name, strlen(function->name), &name);
-    for (size_t i = 0; i < function->lines.count; i++)
-        counted += function->lines.items[i].count > 0;
-    put_word(out, 1 + name);
-    put_word(out, counted);
-    put_word(out, function->inlined.count);
-    for (size_t i = 0; i < function->lines.count; i++)
-        if (function->lines.items[i].count > 0) {
-            put_word(out, i << OFFSET_SHIFT);
-            put_word(out, 0); /* targets */
-            buffer_append(out, &function->lines.items[i].count, sizeof(int64_t));
-        }
-    for (size_t i = 0; i < function->inlined.count; i++) {
-        put_word(out, function->inlined.items[i]->call_offset << OFFSET_SHIFT);
-        put_gcc_function(out, named, function->inlined.items[i]);
-    }
-}
-
-/* GCC reads no section's length. */
-static void put_section(Buffer *out, uint32_t tag, size_t count)
-{
-    put_word(out, tag);
-    put_word(out, 0);
-    put_word(out, count);
-}
-
-void sample_profile_put_gcc(Buffer *out, const ProfiledFunctions *functions)
-{
-    Arena arena = {0};
-    NamedFunctions named = {0};
-    for (size_t i = 0; i < functions->count; i++)
-        add_outlined(&arena, &named, functions->items[i], functions->items[i]->entries);
-    put_word(out, gcov_magic);
-    put_word(out, gcov_version);
-    put_word(out, 0);
-    put_section(out, names_tag, 1 + named.list.count);
-    for (size_t i = 0; i <= named.list.count; i++) {
-        const char *name = i == 0 ? "" : named.list.items[i - 1]->name;
-        put_word(out, strlen(name) + 1);
-        buffer_append(out, name, strlen(name) + 1);
-    }
-    put_section(out, functions_tag, named.list.count);
-    for (size_t i = 0; i < named.list.count; i++) {
-        buffer_append(out, &named.list.items[i]->entries, sizeof(int64_t));
-        put_gcc_function(out, &named, named.list.items[i]);
-    }
-    put_section(out, modules_tag, 0);
-    arena_free(&arena);
 }

@@ -1,6 +1,7 @@
-/* A traced run's counts as a sample profile, which steers a compiler with no instrumented build.
+/* A traced run's counts as a sample profile, which steers Clang with no instrumented build.
  * A count is known by its function's name and its distance from that function's first line. So the
- * profile serves any compiler and flags, and outlasts edits to other functions. */
+ * profile may come from a build with any compiler and flags, and outlasts edits to other functions.
+ */
 #pragma once
 
 #include "base/buffer.h"
@@ -28,10 +29,8 @@ struct ProfiledFunction {
     ProfiledFunctions inlined;
 };
 
-/* Those with C names and with source, in `arena`. The run must have its assembly. */
-ProfiledFunctions sample_profile_gather(Arena *arena, const Result *run);
+/* Those of `objects` with C names and with source, in `arena`. The run must have its assembly. */
+ProfiledFunctions sample_profile_gather(Arena *arena, const Result *run, const StringList *objects);
 
 /* LLVM's text format, for -fprofile-sample-use. */
-void sample_profile_put_llvm(Buffer *out, const ProfiledFunctions *functions);
-/* Version 2 of GCC's binary format, for -fauto-profile. */
-void sample_profile_put_gcc(Buffer *out, const ProfiledFunctions *functions);
+void sample_profile_put(Buffer *out, const ProfiledFunctions *functions);

@@ -64,6 +64,17 @@ static json_t *workloads_json(const TunedWorkloads *workloads)
     return array;
 }
 
+static json_t *simulated_json(const Tuning *tuning)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < tuning->simulated.count; i++) {
+        const SimulatedSet *set = &tuning->simulated.items[i];
+        json_array_append_new(array, json_pack("{so sI}", "flags", json_text(set->flags), "cycles",
+                                               (json_int_t)set->cycles));
+    }
+    return array;
+}
+
 json_t *tuning_to_json(const Tuning *tuning)
 {
     json_t *levels = json_array(), *dropped = json_object();
@@ -78,9 +89,9 @@ json_t *tuning_to_json(const Tuning *tuning)
                   json_fraction(tuning->building), "running", json_fraction(tuning->running), "own",
                   json_fraction(tuning->session_seconds - tuning->building - tuning->running));
     return json_pack(
-        "{si ss so sb so so so si so so so ss so so so si sI sI so so so so so so so so so so}",
-        "schema", 1, "origin", "measured", "flags", json_text(tuning->flags), "is_gain",
-        tuning->is_gain, "finalist",
+        "{si ss so sb so so so si so so so ss so so so si sI sI so so so so so so so so so so so}",
+        "schema", 1, "origin", tuning->simulated.count > 0 ? "simulated" : "measured", "flags",
+        json_text(tuning->flags), "is_gain", tuning->is_gain, "finalist",
         tuning->finalist.flags ? rival_json(&tuning->finalist) : json_null(), "levels", levels,
         "control", estimate_to_json(tuning->control), "rounds", tuning->rounds, "parts",
         parts_json(tuning), "workloads", workloads_json(&tuning->workloads), "steps",
@@ -91,5 +102,5 @@ json_t *tuning_to_json(const Tuning *tuning)
         json_texts(&tuning->notes), "kept_flags", json_text(tuning->kept_flags), "compared",
         json_texts(&tuning->compared), "warnings", warnings_json(tuning), "cc",
         json_text(tuning->cc), "environment", json_texts(&tuning->environment), "confirmations",
-        workloads_json(&tuning->confirmations));
+        workloads_json(&tuning->confirmations), "simulated", simulated_json(tuning));
 }

@@ -25,6 +25,11 @@ typedef struct {
 
 typedef LIST(TunedWorkload) TunedWorkloads;
 
+typedef struct {
+    const char *flags;
+    double cycles; /* with the kernel's, as the geometric mean of the workloads */
+} SimulatedSet;
+
 #define TUNING_WARNINGS(X)                                                                         \
     X(CONTROL_FAILED, "control_failed")                                                            \
     X(NO_CONTROL, "no_control")                                                                    \
@@ -58,6 +63,7 @@ typedef struct {
     bool control_failed;
     int rounds;
     LIST(TunedFlag) parts;
+    LIST(SimulatedSet) simulated; /* -O2 first. If it has any, no speed-up was measured */
     TunedWorkloads workloads, confirmations;
     StringList steps; /* shell commands, where one line of flags is not enough */
     const char *clock, *compiler, *cpu, *journal;

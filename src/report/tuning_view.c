@@ -54,6 +54,18 @@ static void put_times(Buffer *out, const Tuning *tuning)
     }
 }
 
+static void put_simulated(Buffer *out, const Tuning *tuning)
+{
+    buffer_put(out, "Speed against -O2, simulated on a model of ");
+    text_put_printable(out, tuning->cpu);
+    buffer_put(out, ". A real one may differ by several percent:\n");
+    const SimulatedSet *sets = tuning->simulated.items;
+    for (size_t i = 1; i < tuning->simulated.count; i++) {
+        buffer_format(out, "  %.2fx  ", sets[0].cycles / sets[i].cycles);
+        put_line(out, sets[i].flags);
+    }
+}
+
 static void put_workloads(Buffer *out, const char *title, const TunedWorkloads *workloads)
 {
     for (size_t i = 0; i < workloads->count && !isnan(workloads->items[i].speedup.value); i++) {
@@ -103,7 +115,7 @@ void report_tuning(Buffer *out, const Tuning *tuning)
                           ? "The gain was not confirmed"
                           : "Nothing was clearly faster than both -O2 and -O3",
                       tuning->flags);
-    put_times(out, tuning);
+    (tuning->simulated.count > 0 ? put_simulated : put_times)(out, tuning);
     put_details(out, tuning);
     buffer_format(out, "%d builds gave %zu binaries, which ran %zu times, in %.0f s.\n",
                   tuning->builds, tuning->binaries, tuning->runs, tuning->seconds);

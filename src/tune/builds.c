@@ -140,7 +140,7 @@ bool builds_make_quickly(Arena *arena, Tuner *tuner, const char *set, const char
 static bool narrow_to_hot_files(Tuner *tuner, Error *error)
 {
     Rebuilder *rebuilder = tuner->rebuilder;
-    if (rebuilder_files(rebuilder, false).count < 2)
+    if (rebuilder_files(rebuilder, false).count < 2 || tuner->request->simulated_cpu)
         return true;
     progress_status("finding the hot files");
     if (!hot_files_find(rebuilder, &tuner->runner, tuner->budget.deadline, error))

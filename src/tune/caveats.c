@@ -116,6 +116,18 @@ static void warn_of_unchecked(Tuner *tuner, Tuning *tuning)
             "and that these do not override them.");
 }
 
+static void note_hot_files(Tuner *tuner)
+{
+    const Rebuilder *rebuilder = tuner->rebuilder;
+    StringList names = {0};
+    for (size_t i = 0; i < rebuilder->plan.compiles.count; i++)
+        if (rebuilder->is_hot[i])
+            LIST_PUSH(tuner->arena, &names,
+                      path_shown(tuner->arena, rebuilder->plan.compiles.items[i].source));
+    TUNER_NOTE(tuner, "The search compiled only the hot files, %zu of %zu: %s.", names.count,
+               rebuilder_files(rebuilder, false).count, paths_name_some(tuner->arena, &names));
+}
+
 static void add_notes(Tuner *tuner, const char *flags)
 {
     if (tuner->runner.note)
@@ -134,9 +146,7 @@ static void add_notes(Tuner *tuner, const char *flags)
         TUNER_NOTE(tuner, "The flags end with the project's own, which the build would lose:%s",
                    tuner->kept_flags);
     if (tuner->is_partial)
-        TUNER_NOTE(tuner, "The search compiled only the hot files, %zu of %zu.",
-                   rebuilder_files(tuner->rebuilder, true).count,
-                   rebuilder_files(tuner->rebuilder, false).count);
+        note_hot_files(tuner);
     if (tuner->followed.count > 0)
         TUNER_NOTE(tuner, "It started from the saved run's findings: %s.",
                    paths_name_some(tuner->arena, &tuner->followed));
@@ -158,7 +168,8 @@ void caveats_add(Tuner *tuner, const char *flags, Tuning *tuning)
 {
     if (tuner->first_failure)
         TUNER_NOTE(tuner, "The first was dropped because %s", tuner->first_failure);
-    warn_of_little_search(tuner, tuning);
+    if (!tuner->request->simulated_cpu)
+        warn_of_little_search(tuner, tuning);
     warn_of_untried_option(tuner, NEEDS_NATIVE, "--native", "-march=native", tuning);
     warn_of_untried_option(tuner, NEEDS_UNSAFE_MATH, "--unsafe-math", "-math", tuning);
     warn_of_untried_option(tuner, NEEDS_PROFILE, "--pgo", PROFILE_FLAG, tuning);

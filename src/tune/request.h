@@ -19,8 +19,9 @@ typedef struct {
     const char *time_pattern; /* a regular expression for a printed time; or NULL */
     double tolerance;
     bool by_wall_clock;
-    bool is_unwatched; /* the commands are not traced */
-    unsigned allowed;  /* NEEDS_ bits */
+    const char *simulated_cpu; /* the table that judges a few sets, in place of a search; or NULL */
+    bool is_unwatched;         /* the commands are not traced */
+    unsigned allowed;          /* NEEDS_ bits */
     double seconds;
     int builds; /* at most; or 0 */
     int seed, threads;

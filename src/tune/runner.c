@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/files/file.h"
+#include "records/result_read.h"
 #include "timing/shell.h"
 #include "timing/timed_command.h"
 #include "tune/workspace/paths.h"
@@ -14,7 +15,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { CANNOT_RUN = 126 };
+enum { LARGEST_REPORT = 256 << 20, CANNOT_RUN = 126 };
 static const double hang_factor = 4, training_factor = 50;
 static const double slice_seconds = 0.012;
 static const struct timespec file_clock_tick = {.tv_nsec = 20000000};
@@ -98,7 +99,7 @@ typedef struct {
     bool is_watched;
     double deadline;
     double usual_seconds, hang_factor;
-    const char *report; /* for its samples by the clock; or NULL */
+    const char **arguments; /* in place of the shell's; or NULL */
     Lap lap;
 } WorkloadRun;
 
@@ -116,11 +117,7 @@ static bool run_once(Arena *arena, Runner *runner, WorkloadRun *run, Error *erro
     Command command =
         shell_command(arena, workload->script, own_file(arena, runner, "stdout"),
                       own_file(arena, runner, "stderr"), run->deadline - clock_seconds());
-    const char *sampling[] = {"/proc/self/exe", "measure",  "--backend", "clock",
-                              "--no-inline",    "--format", "json",      "-o",
-                              run->report,      "--",       "sh",        "-c",
-                              workload->script, NULL};
-    command.arguments = run->report ? sampling : command.arguments;
+    command.arguments = run->arguments ? run->arguments : command.arguments;
     command.environment = runner->environment;
     double patience = fmax(fmin(runner->patience, workload->seconds), 0);
     TimedCommandOptions options = {
@@ -296,20 +293,56 @@ bool runner_pass(Arena *arena, Runner *runner, unsigned kind, double deadline, R
     return end_pass(runner, error);
 }
 
-bool runner_sample(Arena *arena, Runner *runner, double deadline, StringList *reports, Error *error)
+static const char **measuring_words(Arena *arena, const RunnerWorkload *workload, const char *cpu,
+                                    const char *report)
 {
+    StringList words = flag_set_split(arena, "/proc/self/exe measure --no-inline --format json");
+    const char *by_clock[] = {"--backend", "clock"};
+    const char *simulated[] = {"--backend",
+                               "simulated",
+                               "--no-findings",
+                               "--cpu",
+                               cpu,
+                               "--normal-status",
+                               arena_format(arena, "%d", workload->status)};
+    const char *rest[] = {"-o", report, "--", "sh", "-c", workload->script, NULL};
+    strings_append(arena, &words,
+                   cpu ? &(StringList){simulated, COUNT_OF(simulated)}
+                       : &(StringList){by_clock, COUNT_OF(by_clock)});
+    strings_append(arena, &words, &(StringList){rest, COUNT_OF(rest)});
+    return words.items;
+}
+
+static SampledRun read_report(Arena *arena, const Runner *runner, const char *path)
+{
+    Bytes text;
+    Error error;
+    Result *result = ARENA_NEW(arena, Result, 1);
+    if (!file_exists(path))
+        return (SampledRun){NULL, arena_format(arena, "`measure` %s", runner->ending)};
+    return file_read(arena, path, LARGEST_REPORT, &text, &error) &&
+                   result_read(arena, path, text.bytes, result, &error)
+               ? (SampledRun){result}
+               : (SampledRun){NULL, arena_string(arena, error.message)};
+}
+
+bool runner_sample(Arena *arena, Runner *runner, const char *cpu, double deadline,
+                   SampledRuns *runs, Error *error)
+{
+    const char *report = own_file(arena, runner, "samples.json");
     bool ok = undo_begin(run_log(runner), error);
     for (size_t i = 0; ok && i < runner->count; i++) {
+        const RunnerWorkload *workload = &runner->workloads[i];
         WorkloadRun run = {i,
                            RUN_PLAIN,
                            false,
                            deadline,
-                           runner->workloads[i].seconds,
+                           cpu ? INFINITY : workload->seconds,
                            hang_factor,
-                           arena_format(arena, "%s/samples-%zu.json", runner->folder, i)};
-        unlink(run.report);
+                           measuring_words(arena, workload, cpu, report)};
+        unlink(report);
         ok = run_once(arena, runner, &run, error);
-        LIST_PUSH(arena, reports, run.report);
+        LIST_PUSH(arena, runs, read_report(arena, runner, report));
     }
     return ok && end_pass(runner, error);
 }

@@ -2,6 +2,7 @@
  * pass runs each workload once. It starts from the user's files, and restores them afterwards. */
 #pragma once
 
+#include "records/result.h"
 #include "tune/journal.h"
 #include "tune/workspace/workspace.h"
 #include "tune/workspace/written_files.h"
@@ -71,7 +72,14 @@ enum {
 bool runner_pass(Arena *arena, Runner *runner, unsigned kind, double deadline, RunTimes *timing,
                  Error *error);
 
-/* A pass of the baseline under `perfcast measure --backend clock`. Appends the path of each
- * workload's report, which is missing if that failed. */
-bool runner_sample(Arena *arena, Runner *runner, double deadline, StringList *reports,
-                   Error *error);
+typedef struct {
+    const Result *result; /* or NULL */
+    const char *failure;  /* then */
+} SampledRun;
+
+typedef LIST(SampledRun) SampledRuns;
+
+/* A pass of a vetted binary under `perfcast measure`: simulated on the table `cpu`, or if that is
+ * NULL, sampled by the clock. Appends one run for each workload. */
+bool runner_sample(Arena *arena, Runner *runner, const char *cpu, double deadline,
+                   SampledRuns *runs, Error *error);

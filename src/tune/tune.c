@@ -14,6 +14,7 @@
 #include "tune/search/race.h"
 #include "tune/search/schedule.h"
 #include "tune/search/search.h"
+#include "tune/search/simulated.h"
 #include "tune/search/verdict.h"
 #include "tune/space/set_parts.h"
 #include "tune/start.h"
@@ -134,8 +135,7 @@ static void sum_up(Tuner *tuner, Tuning *tuning)
         tuning->binaries += history->binaries.items[i].state != TIMING_UNBUILT;
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
-    tuning->clock = clock_key(tuner->runner.clock);
-    tuning->cpu = arena_string(tuner->arena, host_detect().name);
+    tuning->clock = tuning->simulated.count > 0 ? "simulated" : clock_key(tuner->runner.clock);
     tuning->journal = tuner->journal.folder;
     tuning->builds = tuner->budget.builds;
     tuning->runs = history->samples.count;
@@ -163,15 +163,25 @@ static void describe_chosen(Tuner *tuner, const Selection *selection, const char
         LIST_PUSH(arena, &tuning->steps, builds_command(arena, tuner, set));
 }
 
-static bool conclude(Tuner *tuner, TrimResult *trimmed, Tuning *tuning, Error *error)
+static bool choose_by_timing(Tuner *tuner, DatasetExport *export, Tuning *tuning, size_t *chosen,
+                             Error *error)
 {
-    size_t chosen, level;
-    if (!widen_winner(tuner, trimmed, error) ||
-        !verdict_reach(tuner, trimmed, tuning, &chosen, &level, error))
+    Effects *effects = ARENA_NEW(tuner->arena, Effects, 1);
+    TrimResult trimmed;
+    size_t level;
+    if (!schedule_check(tuner, error) || !fetch_best(tuner, error) ||
+        (tuner->request->dataset && !dataset_export_gather(tuner, export, error)) ||
+        !search_run(tuner, effects, error) || !trim_best(tuner, effects, &trimmed, error) ||
+        !widen_winner(tuner, &trimmed, error) ||
+        !verdict_reach(tuner, &trimmed, tuning, chosen, &level, error))
         return false;
-    schedule_confirmation(tuner, chosen);
-    if (!confirm_winner(tuner, level, &chosen, tuning, error))
-        return false;
+    tuning->cpu = arena_string(tuner->arena, host_detect().name);
+    schedule_confirmation(tuner, *chosen);
+    return confirm_winner(tuner, level, chosen, tuning, error);
+}
+
+static bool conclude(Tuner *tuner, size_t chosen, Tuning *tuning, Error *error)
+{
     const Candidate *candidate = &tuner->history.candidates.items[chosen];
     const char *set = pgo_flags(tuner->arena, tuner, &candidate->selection, NULL);
     describe_chosen(tuner, &candidate->selection, set, tuning);
@@ -192,17 +202,16 @@ bool tune_run(Arena *arena, const TuneRequest *request, Tuning *tuning, Error *e
                        request->dataset ? " -g1" : "", /* the advisor matches loops by line */
                    .kept_flags = "",
                    .random = {(uint64_t)request->seed}};
-    Effects *effects = ARENA_NEW(arena, Effects, 1);
     DatasetExport export = {0};
-    TrimResult trimmed;
+    size_t chosen;
     *tuning = (Tuning){0};
-    bool ok = request_check_build(arena, request, error) && host_check_x86_64("tuning", error) &&
-              open_tuner(&tuner, error) && tuner_start(&tuner, error) &&
-              schedule_check(&tuner, error) && fetch_best(&tuner, error) &&
-              (!request->dataset || dataset_export_gather(&tuner, &export, error)) &&
-              search_run(&tuner, effects, error) && trim_best(&tuner, effects, &trimmed, error) &&
-              conclude(&tuner, &trimmed, tuning, error) &&
-              (!request->dataset || dataset_export_save(&tuner, &export, error));
+    bool ok =
+        request_check_build(arena, request, error) && host_check_x86_64("tuning", error) &&
+        open_tuner(&tuner, error) && tuner_start(&tuner, error) &&
+        (request->simulated_cpu ? simulated_choose(&tuner, tuning, &chosen, error)
+                                : choose_by_timing(&tuner, &export, tuning, &chosen, error)) &&
+        conclude(&tuner, chosen, tuning, error) &&
+        (!request->dataset || dataset_export_save(&tuner, &export, error));
     progress_clear();
     process_set_signal_message("");
     if (ok) {

@@ -190,6 +190,31 @@ static void test_a_large_program_gets_the_usual_set_in_two_builds(void **state)
     assert_string_not_equal(run.out, "-O2\n");
 }
 
+static void test_much_source_is_answered_with_no_build(void **state)
+{
+    (void)state;
+    run_shell("for i in $(seq 4000); do echo \"int f$i(int x) { return x + $i; }\"; done > long.c");
+    Run run = flags_ok("CC=./noting-cc", "long.c");
+    assert_contains(run.err, "no opinion");
+    assert_contains(run.err, "Nothing was compiled");
+    assert_null(strstr(read_text(scratch_path("calls")), "-c -x c long.c -o"));
+}
+
+/* Only Clang may vectorize this loop. */
+static void test_another_compiler_is_named_beside_the_flags(void **state)
+{
+    (void)state;
+    scratch_file("total.c", "int total(const int *a, int count)\n{\n    int found = 0;\n"
+                            "#ifndef __clang__\n"
+                            "#define found (*(volatile int *)&found)\n#endif\n"
+                            "    for (int i = 0; i < count; i++)\n        found += a[i];\n"
+                            "    return found;\n}\n");
+    Run run = flags_ok("", "total.c");
+    assert_contains(run.err, "Another compiler may be faster still. `clang");
+    assert_null(strstr(run.out, "clang"));
+    assert_null(strstr(flags_ok("", "total.c -- -march=x86-64-v3").err, "Another compiler"));
+}
+
 static void test_bad_input(void **state)
 {
     (void)state;
@@ -218,6 +243,8 @@ int main(void)
         cmocka_unit_test(test_the_papers_method),
         cmocka_unit_test(test_a_kill_leaves_no_files),
         cmocka_unit_test(test_a_large_program_gets_the_usual_set_in_two_builds),
+        cmocka_unit_test(test_much_source_is_answered_with_no_build),
+        cmocka_unit_test(test_another_compiler_is_named_beside_the_flags),
         cmocka_unit_test(test_bad_input),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);

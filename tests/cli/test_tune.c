@@ -56,17 +56,16 @@ static void test_leaves_a_share_for_flags_that_it_could_not_time(void **state)
 {
     (void)state;
     const json_t *result =
-        tune_json("", BUILD PRINTED "--run './puppet brief' --builds 7 --dataset ../brief.jsonl");
-    assert_string_equal(TEXT(result, "flags"), "-O2 -funroll-loops -falign-loops=64");
-    assert_near(NUMBER(result, "parts.0.share"),
-                log(1 / NUMBER(result, "parts.0.speedup.value")) / log(0.72), 1e-3);
+        tune_json("", BUILD PRINTED "--run './puppet brief' --builds 8 --unsafe-math=1e-3");
+    assert_string_equal(TEXT(result, "parts.0.flags"), "-ffast-math");
+    assert_near(NUMBER(result, "parts.0.share"), log(0.5) / log(0.5 * 0.72), 1e-3);
     assert_true(json_is_null(json_at(result, "parts.1.share")));
 }
 
 static void test_says_so_when_nothing_is_better(void **state)
 {
     (void)state;
-    Run run = tune("", BUILD PRINTED "--run './puppet flat' --builds 7 --pgo");
+    Run run = tune("", BUILD PRINTED "--run './puppet flat' --builds 4 --pgo");
     assert_string_equal(run.out, "-O3\n");
     assert_contains(run.err, "Nothing was clearly faster");
     assert_contains(run.err, "warning: It has hardly searched");
@@ -235,12 +234,11 @@ static void test_adds_to_a_dataset_that_train_reads(void **state)
     tune_json("", BUILD PRINTED "--run ./puppet --builds 7 --dataset ../team.jsonl --name one");
     tune_json("", BUILD PRINTED "--run './puppet flat' --builds 7 --dataset ../team.jsonl");
     const json_t *first = parse_json(run_shell("head -1 team.jsonl").out);
-    assert_string_equal(TEXT(first, "advised.0.flags"), "-O2 -falign-loops=64");
-    assert_near(NUMBER(first, "advised.0.speedup"), 1.25, 1e-3);
+    assert_string_equal(TEXT(first, "advised.0.flags"), "-O2 -funroll-loops -falign-loops=64");
+    assert_near(NUMBER(first, "advised.0.speedup"), 1 / 0.72, 1e-3);
     json_at(first, "advised.0.comparison.loops");
     assert_contains(run_shell("perfcast train --from team.jsonl -o team.model").out,
                     "2 small and 0 large");
-    assert_int_equal(run_shell("perfcast flags --model team.model 'my work/puppet.c'").status, 0);
     assert_refused(run_shell("perfcast train --from team.jsonl -o team.jsonl"), "would overwrite");
     assert_refused(tune("", BUILD "--run ./puppet --dataset puppet.c"), "puppet.c:1: not JSON");
 }

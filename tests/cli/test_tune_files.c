@@ -77,7 +77,7 @@ static void test_a_file_is_compared_around_the_lines_that_vary(void **state)
                             "{ date; ./puppet | tr -d a-z; } > report\n");
     const char *before = inventory(BUILT);
     const json_t *result = tune_json_in("tree", "", BRIEFLY "--run 'sh ../work.sh'");
-    assert_contains(TEXT(result, "notes.0"), "report differs: line 3");
+    assert_contains(tuning_notes(result), "report differs: line 3");
     const char *warning = tuning_warnings(result, "not_compared");
     assert_contains(warning, "stamp");
     assert_contains(warning, "1 line of report");
@@ -108,7 +108,7 @@ static void test_what_the_build_does_not_make_stays(void **state)
                  "BEFORE='rm -f gone; strip libs.so && touch -c libt.so || exit'",
                  BRIEFLY "--run ./puppet");
     assert_string_equal(inventory(BUILT "|libt.so f"), before);
-    assert_contains(run_shell("cd tree && ./puppet").out, "took 81");
+    assert_contains(run_shell("cd tree && ./puppet").out, "took 64.8");
 }
 
 /* The workload leaves a process outside its group, which goes on writing. */

@@ -94,11 +94,12 @@ static void test_keeping_flags_does_not_set_the_build_up_again(void **state)
 static void test_no_choice_of_the_projects_is_overridden(void **state)
 {
     (void)state;
-    const json_t *result = tune_json_in(
-        "tree", "",
-        "--build 'echo {flags} >> ../builds; gcc -fno-lto -fno-unroll-loops -march=x86-64 {flags} "
-        "app.c -o app' " PRINTED "--run ./app --native --builds 8");
-    const char *builds = read_text(scratch_path("builds"));
+    const json_t *result =
+        tune_json_in("tree", "",
+                     "--build 'gcc -fno-lto -fno-unroll-loops -march=x86-64 {flags} "
+                     "app.c -o app' " PRINTED "--run ./app --native --builds 8");
+    const char *builds =
+        run_shell("grep '\"event\":\"build\"' %s/journal.jsonl", TEXT(result, "journal")).out;
     assert_contains(builds, "-falign-loops");
     assert_true(!strstr(builds, "-flto") && !strstr(builds, "-funroll") &&
                 !strstr(builds, "-march"));

@@ -39,3 +39,13 @@ const char *tuning_warnings(const json_t *result, const char *kind)
             text = arena_format(test_arena(), "%s%s", text, TEXT(warning, "message"));
     return text;
 }
+
+const char *tuning_notes(const json_t *result)
+{
+    const json_t *notes = json_at(result, "notes");
+    const char *joined = "";
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        joined = arena_format(test_arena(), "%s%s\n", joined,
+                              json_string_value(json_array_get(notes, i)));
+    return joined;
+}

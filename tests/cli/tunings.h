@@ -15,5 +15,7 @@ const json_t *tune_json_in(const char *folder, const char *settings, const char 
 const json_t *json_at(const json_t *value, const char *path);
 #define TEXT(value, path) json_string_value(json_at(value, path))
 #define NUMBER(value, path) json_number_value(json_at(value, path))
+/* All of them, joined. */
+const char *tuning_notes(const json_t *result);
 /* The messages of this kind, joined. */
 const char *tuning_warnings(const json_t *result, const char *kind);

@@ -16,14 +16,17 @@ static TuningRecord made_up(int number, bool is_large)
     for (size_t i = 0; i < CANDIDATES; i++) {
         const char *set = space_candidate(0, i);
         bool unrolls = strcmp(set, PLAIN_SET) != 0;
+        float gain = unrolls ? 0.6F + 0.01F * (float)number : 0.3F;
         BuildFeatures *comparison = ARENA_NEW(arena, BuildFeatures, 1);
         *comparison = (BuildFeatures){set, .rest = 0.1F,
                                       .inputs = {[BUILD_O3] = 1, [BUILD_UNROLL] = unrolls}};
-        LIST_PUSH(
-            arena, &comparison->loops,
-            (LoopChange){.share = 0.9F,
-                         .inputs = {[LOOP_CYCLE_GAIN] = unrolls ? 0.15F + 0.01F * number : 0.05F,
-                                    [LOOP_WIDENING] = unrolls}});
+        LIST_PUSH(arena, &comparison->loops,
+                  (LoopChange){.share = 0.9F,
+                               .inputs = {[LOOP_CYCLE_GAIN] = gain,
+                                          [LOOP_CACHED_GAIN] = gain,
+                                          [LOOP_HOSTILE_GAIN] = gain,
+                                          [LOOP_INSTRUCTION_GAIN] = gain,
+                                          [LOOP_WIDENING] = unrolls}});
         LIST_PUSH(arena, &record.advised,
                   (TimedSet){set, unrolls ? -0.2 : 0.1, 3, is_large ? NULL : comparison});
     }
@@ -68,6 +71,21 @@ static void test_large_programs_get_the_teams_best_set(void **state)
     assert_near(speedup.value, exp(0.1 * 6 / 7), 1e-3);
 }
 
+/* The dataset is that of the test before. */
+static void test_only_a_better_model_is_written(void **state)
+{
+    (void)state;
+    need_x86_64();
+    assert_int_equal(
+        run_shell("perfcast train --from large.jsonl -o one.model && test -s one.model").status, 0);
+    assert_int_equal(run_shell("echo 'int x;' > x.c; perfcast flags --model one.model x.c").status,
+                     0);
+    Run run =
+        run_shell("perfcast train --from large.jsonl --model one.model -o two.model --format json");
+    assert_true(json_is_null(json_object_get(parse_json(run.out), "model")));
+    assert_int_equal(run_shell("test ! -e two.model").status, 0);
+}
+
 static void test_refuses_mixed_and_later_datasets(void **state)
 {
     (void)state;
@@ -87,6 +105,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_networks_learn_that_the_replay_is_wrong),
         cmocka_unit_test(test_large_programs_get_the_teams_best_set),
+        cmocka_unit_test(test_only_a_better_model_is_written),
         cmocka_unit_test(test_refuses_mixed_and_later_datasets),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

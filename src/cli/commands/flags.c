@@ -1,7 +1,6 @@
 /* perfcast flags: prints only the flags on standard output, and its reasons on standard error. */
 #include "base/files/file.h"
 #include "base/parallel.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "project/advise/advise.h"
 #include "project/project_dir.h"
@@ -16,6 +15,17 @@ typedef struct {
     bool native, unsafe_math, paper, quiet;
 } FlagsOptions;
 
+/* Some of a build's files may lie outside its project. */
+static const char *find_project_dir(Arena *arena, const Program *program)
+{
+    for (size_t i = 0; i < program->units.count; i++) {
+        const char *found = project_dir_find(arena, program->units.items[i].path);
+        if (found)
+            return found;
+    }
+    return project_dir_find(arena, ".");
+}
+
 static bool advise(Invocation *invocation, const FlagsOptions *choices, Program *program,
                    Advice *advice)
 {
@@ -23,19 +33,16 @@ static bool advise(Invocation *invocation, const FlagsOptions *choices, Program 
     Error *error = invocation->error;
     unsigned allowed =
         (choices->native ? NEEDS_NATIVE : 0) | (choices->unsafe_math ? NEEDS_UNSAFE_MATH : 0);
+    if (choices->profile)
+        return project_advise_by_profile(arena, program, find_project_dir(arena, program),
+                                         choices->profile, advice, error);
     if (choices->paper) {
         PaperModel model;
         return paper_model_open(arena, choices->model, &model, error) &&
                project_advise_as_paper(arena, program, &model, allowed, advice, error);
     }
     const Advisor *advisor = advisor_open(arena, choices->model, error);
-    if (!advisor)
-        return false;
-    return choices->profile
-               ? project_advise_by_profile(arena, program, advisor, allowed,
-                                           project_dir_find(arena, program->units.items[0].path),
-                                           choices->profile, advice, error)
-               : project_advise(arena, program, advisor, allowed, advice, error);
+    return advisor && project_advise(arena, program, advisor, allowed, advice, error);
 }
 
 static bool deliver(Invocation *invocation, const Advice *advice, bool quiet, bool verbose)
@@ -62,11 +69,13 @@ static bool check_usage(Invocation *invocation, const FlagsOptions *choices)
                                       "name the program's C files, or its build with -p");
     if (choices->paper && choices->native)
         return invocation_usage_error(invocation, "the paper's flags do not include -march=native");
-    if (choices->paper && choices->profile)
-        return invocation_usage_error(invocation, "the paper's method takes no profile");
-    if (choices->profile && !text_matches(file_name(choices->profile), "*.afdo *.prof"))
+    if (choices->profile &&
+        (choices->paper || choices->model || choices->native || choices->unsafe_math))
+        return invocation_usage_error(invocation, "--profile has one set of flags, so it takes no "
+                                                  "--paper, --model, --native or --unsafe-math");
+    if (choices->profile && !file_has_suffix(choices->profile, ".prof"))
         return invocation_usage_error(
-            invocation, "--profile replaces its file, so name one that ends in .afdo or .prof");
+            invocation, "--profile replaces its file, so name one that ends in .prof");
     for (size_t i = 0; i < invocation->rest.count; i++)
         if (file_has_suffix(invocation->rest.items[i], ".c"))
             return invocation_usage_error(invocation, "name %s before --",
@@ -89,7 +98,7 @@ static bool run(Invocation *invocation)
          .text = &choices.database},
         {"--cc", "COMMAND", "the compiler (default: $CC, or the build's kind)",
          .text = &choices.compiler},
-        {"--profile", "FILE", "write the saved run there for the compiler, and use it",
+        {"--profile", "FILE", "write the saved run there for Clang, and use it",
          .text = &choices.profile},
         {"--paper", NULL, "use the paper's method and its eight flags", .flag = &choices.paper},
         {"--model", "FILE", "a model in place of the shipped one", .text = &choices.model},

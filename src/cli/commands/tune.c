@@ -98,6 +98,12 @@ static bool check_usage(Invocation *invocation, const TuneRequest *request)
             invocation, "--check takes the place of the comparison that --ignore is for");
     if (request->time_pattern && request->by_wall_clock)
         return invocation_usage_error(invocation, "--time and --wall-clock each choose the clock");
+    if (request->simulated_cpu &&
+        (request->time_pattern || request->by_wall_clock || request->dataset ||
+         request->confirmations.count > 0 || request->allowed & NEEDS_NATIVE))
+        return invocation_usage_error(
+            invocation, "--simulate times nothing and may model another CPU, so it takes no "
+                        "--time, --wall-clock, --confirm, --dataset or --native");
     if (request->dataset && invocation->output && strcmp(request->dataset, invocation->output) == 0)
         return invocation_usage_error(invocation, "-o would overwrite the dataset");
     return !request->dataset || tuning_dataset_check(request->dataset, invocation->error);
@@ -142,6 +148,8 @@ static bool run(Invocation *invocation)
         {"--time", "REGEX", "take the time that the program prints, in the first group",
          .text = &request.time_pattern},
         {"--wall-clock", NULL, "never time by CPU time", .flag = &request.by_wall_clock},
+        {"--simulate", "TABLE", "simulate a few sets on host or another CPU, and time none",
+         .text = &request.simulated_cpu},
         {"--unwatched", NULL, "do not trace the commands; only files of --output are protected",
          .flag = &request.is_unwatched},
         {"--binary", "FILE", "what the build makes, if that is not found; may be repeated",

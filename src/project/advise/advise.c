@@ -171,8 +171,8 @@ static void choose_as_usual(AdviceJob *job, const Advisor *advisor, bool builds)
     }
     job->advice->chosen = usual;
     ADVICE_NOTE(job, "It has no opinion of a program this large, whose code does not show what is "
-                     "hot. These flags suited applications best on the whole. To gain more, save a "
-                     "run and add --profile, or use `perfcast tune`.");
+                     "hot. These flags suited applications best on the whole. To gain more, use "
+                     "`perfcast tune`.");
 }
 
 static bool choose(AdviceJob *job, const Advisor *advisor, Error *error)

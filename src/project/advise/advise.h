@@ -12,8 +12,7 @@ bool project_advise(Arena *arena, Program *program, const Advisor *advisor, unsi
 bool project_advise_as_paper(Arena *arena, Program *program, const PaperModel *model,
                              unsigned allowed, Advice *advice, Error *error);
 
-/* Writes the saved run of `project_dir`, which may be NULL, to `path` as a profile for the
- * program's compiler. The flags name that file. */
-bool project_advise_by_profile(Arena *arena, Program *program, const Advisor *advisor,
-                               unsigned allowed, const char *project_dir, const char *path,
-                               Advice *advice, Error *error);
+/* Writes the saved run of `project_dir`, which may be NULL, to `path` as a profile for
+ * Clang. The flags name that file. */
+bool project_advise_by_profile(Arena *arena, Program *program, const char *project_dir,
+                               const char *path, Advice *advice, Error *error);

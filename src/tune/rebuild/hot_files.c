@@ -5,12 +5,11 @@
 #include "binary/clone_names.h"
 #include "binary/image.h"
 #include "records/function_names.h"
-#include "records/result_read.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { ENOUGH_SAMPLES = 400, MOST_PASSES = 4, LARGEST_REPORT = 256 << 20 };
+enum { ENOUGH_SAMPLES = 400, MOST_PASSES = 4 };
 static const double least_part = 0.01; /* of one workload's samples */
 
 /* Parts of each workload's samples, by function. */
@@ -21,16 +20,14 @@ typedef struct {
     uint64_t samples;
 } SampledFunctions;
 
-static bool add_report(Arena *arena, SampledFunctions *sampled, size_t workload, const char *path)
+static bool add_report(Arena *arena, SampledFunctions *sampled, size_t workload,
+                       const Result *result)
 {
-    Bytes text;
-    Result result;
-    if (!file_read(arena, path, LARGEST_REPORT, &text, &(Error){0}) ||
-        !result_read(arena, path, text.bytes, &result, &(Error){0}) || !result.clock)
+    if (!result || !result->clock)
         return false;
-    sampled->samples += result.clock->samples;
-    for (size_t i = 0; i < result.clock->functions.count; i++) {
-        const ClockFunction *function = &result.clock->functions.items[i];
+    sampled->samples += result->clock->samples;
+    for (size_t i = 0; i < result->clock->functions.count; i++) {
+        const ClockFunction *function = &result->clock->functions.items[i];
         const char *name = function->place.name;
         size_t index = *map_slot(arena, &sampled->indexes, name, clone_printed_length(name),
                                  sampled->parts.count);
@@ -91,10 +88,10 @@ bool hot_files_find(Rebuilder *rebuilder, Runner *runner, double deadline, Error
     bool ok = true, works = !runner->sporadic_file;
     int passes = 0;
     for (; ok && works && passes < MOST_PASSES && sampled.samples < ENOUGH_SAMPLES; passes++) {
-        StringList reports = {0};
-        ok = runner_sample(&arena, runner, deadline, &reports, error);
+        SampledRuns reports = {0};
+        ok = runner_sample(&arena, runner, NULL, deadline, &reports, error);
         for (size_t i = 0; i < reports.count; i++)
-            works = works && add_report(&arena, &sampled, i, reports.items[i]);
+            works = works && add_report(&arena, &sampled, i, reports.items[i].result);
     }
     if (ok && works)
         mark_hot(&arena, rebuilder, &sampled, passes);

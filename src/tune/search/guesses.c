@@ -2,7 +2,6 @@
  * from what the ones before have found. */
 #include "tune/search/guesses.h"
 
-#include "tune/search/search.h"
 #include "tune/space/set_parts.h"
 
 #include <string.h>
@@ -59,10 +58,10 @@ static bool try_heaps(Tuner *tuner, Error *error)
     return search_try(tuner, &list, error);
 }
 
-/* The best levers with one of the compilers, and no profile. */
-static Selection with_compiler(const Tuner *tuner, const TunedCompiler *compiler)
+/* With one of the compilers, and no profile. */
+static Selection with_compiler(const Tuner *tuner, Selection selection,
+                               const TunedCompiler *compiler)
 {
-    Selection selection = best_levers(tuner);
     for (size_t i = 0; i < tuner->space.count; i++) {
         const Choice *choice = &tuner->space.items[i];
         if (choice_is_compiler(choice))
@@ -73,12 +72,17 @@ static Selection with_compiler(const Tuner *tuner, const TunedCompiler *compiler
     return selection;
 }
 
+static void add_compilers(Tuner *tuner, Selections *list, Selection base, const char *set)
+{
+    for (size_t i = 0; i < tuner->compilers.count; i++)
+        if (!tuner->compilers.items[i].is_ignored)
+            add(tuner, list, with_compiler(tuner, base, &tuner->compilers.items[i]), set);
+}
+
 static bool try_compilers(Tuner *tuner, const char *set, Error *error)
 {
     Selections list = {0};
-    for (size_t i = 0; i < tuner->compilers.count; i++)
-        if (!tuner->compilers.items[i].is_ignored)
-            add(tuner, &list, with_compiler(tuner, &tuner->compilers.items[i]), set);
+    add_compilers(tuner, &list, best_levers(tuner), set);
     return search_try(tuner, &list, error);
 }
 
@@ -93,10 +97,10 @@ static bool try_levers(Tuner *tuner, Error *error)
 {
     unsigned allowed = tuner->request->allowed;
     bool compares = tuner->compilers.count > 1, profiles = allowed & NEEDS_PROFILE;
-    return try_heaps(tuner, error) && (!compares || try_compilers(tuner, "-flto", error)) &&
+    return try_heaps(tuner, error) && (!compares || try_compilers(tuner, "", error)) &&
            (!profiles || (try_compilers(tuner, PROFILE_FLAG " -flto", error) &&
                           try_compilers(tuner, PROFILE_FLAG, error))) &&
-           (!compares || try_compilers(tuner, "", error));
+           (!compares || try_compilers(tuner, "-flto", error));
 }
 
 static bool try_suggestions(Tuner *tuner, Error *error)
@@ -115,15 +119,32 @@ static bool try_suggestions(Tuner *tuner, Error *error)
     return search_try(tuner, &list, error);
 }
 
-/* The advisor's candidates can be timed here, so its network need not predict them. */
-static bool try_advised(Tuner *tuner, Error *error)
+/* The advisor's candidates can be run here, so its network need not predict them. */
+static void add_advised(Tuner *tuner, Selections *list, Selection base)
 {
     unsigned mode = tuner->request->allowed & (ADVISOR_MODES - 1);
-    Selections list = {0};
-    add(tuner, &list, best_levers(tuner), tuner->request->advisor->fixed_sets[mode][tuner->domain]);
+    add(tuner, list, base, tuner->request->advisor->fixed_sets[mode][tuner->domain]);
     for (size_t i = CANDIDATES; i-- > 0;)
-        add(tuner, &list, best_levers(tuner), space_candidate(mode, i));
+        add(tuner, list, base, space_candidate(mode, i));
+}
+
+static bool try_advised(Tuner *tuner, Error *error)
+{
+    Selections list = {0};
+    add_advised(tuner, &list, best_levers(tuner));
     return search_try(tuner, &list, error);
+}
+
+Selections guesses_without_timing(Tuner *tuner)
+{
+    Selections list = {0};
+    Selection plain = {0};
+    if (tuner->request->allowed & NEEDS_PROFILE)
+        add_compilers(tuner, &list, plain, PROFILE_FLAG " -flto");
+    add_compilers(tuner, &list, plain, "-flto");
+    add_advised(tuner, &list, plain);
+    add_compilers(tuner, &list, plain, "");
+    return list;
 }
 
 bool guesses_try(Tuner *tuner, Error *error)

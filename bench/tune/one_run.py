@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Times `perfcast flags --profile` beside the best fixed set and each program's own best set.
+"""Times what one run can tell, beside the best fixed set and each program's own best set.
 
-It takes a user's steps: a build with -g, one saved run, and the advice. Every build is then timed
-on the run's input and on a second one. A program's best set is GCC's fastest safe one in the sweep.
-Run `perfcast collect --until build` for the programs first, and nothing else meanwhile.
+That is the choice of `tune --simulate`, and Clang with and without `flags --profile`. Every build
+is timed on the run's input and on a second one. A program's best set is GCC's fastest safe one in
+the sweep. Run `perfcast collect --until build` for the programs first, and nothing else meanwhile.
 """
 
 import argparse
@@ -29,28 +29,23 @@ from programs import (
     time_rounds,
 )
 
-# The profile's form was chosen on cjson, hyphen, jansson, lhasa, libyaml, par, tinyscheme, ucpp, xa
-# and yajl. These others have a second workload of the same kind, which follows each name.
+# Both methods were developed on other programs. Each name is followed by its second workload.
 HELD_OUT = {
-    "bsdiff": "text",
-    "dash": "numbers",
-    "discount": "tables",
-    "indent": "kr",
-    "json-c": "trees",
-    "libavl": "rank",
-    "libglu": "islands",
-    "libhat-trie": "prune",
-    "libimagequant": "flat",
-    "openctm": "rounded",
-    "picosat": "colours",
-    "pmars": "melee",
-    "quicktree": "average",
-    "rzip": "genome",
-    "trf": "satellites",
-    "ucl": "markup",
+    "bc": "ledger",
+    "byacc": "commands",
+    "clearcut": "relaxed",
+    "clzip": "best",
+    "cmph": "graph",
+    "iprange": "reduce",
+    "libdatrie": "insert",
+    "mawk": "heap",
+    "poa": "domains",
+    "potrace": "postscript",
+    "qrencode": "mixed",
+    "tre": "backtrack",
 }
 FIXED, ROUNDS, RESAMPLES = "-O3 -flto", 8, 2000
-COLUMNS = ["control", "fixed", "best", "gcc", "clang"]
+COLUMNS = ["control", "fixed", "best", "simulated", "clang", "profile"]
 
 
 def best_set(name: str) -> str:
@@ -65,29 +60,43 @@ def best_set(name: str) -> str:
     return str(min(cycles, key=cycles.__getitem__))
 
 
-def advise(program: Program, collected: Path, clang: str) -> dict[str, tuple[str, str]]:
-    """The flags and the compiler, for GCC and for Clang."""
-    perfcast, folder = program.bench.perfcast, program.folder
+def simulate(program: Program) -> str:
+    command = [str(program.bench.perfcast), "tune", "--cc", "gcc", "--simulate", "host", "--fresh"]
+    command += [
+        "--build",
+        "sh ../build.sh '{flags}' build {cc}",
+        "--journal",
+        "../journal-simulated",
+    ]
+    command += [word for workload in program.workloads for word in ("--run", workload)]
+    done = subprocess.run(command, cwd=program.folder, stdout=subprocess.PIPE, text=True)
+    return done.stdout.strip() or "-O2"
+
+
+def advise(program: Program, collected: Path, clang: str) -> tuple[str, str]:
+    """A user's steps: a build with -g, one saved run, and the advice."""
+    perfcast, folder = str(program.bench.perfcast), program.folder
     commands = (collected / "O2.commands.json").read_text()
     (folder / "commands.json").write_text(commands.replace(f"{collected}/O2", f"{folder}/build"))
     (folder / ".perfcast").mkdir(exist_ok=True)
     program.build("-O2 -g", "build")
-    measure = f"{perfcast} measure --backend simulated --save -- {program.workloads[0]}"
-    subprocess.run(measure, shell=True, cwd=folder, check=True, capture_output=True)
-    advice = {}
-    for name, compiler, profile in ("gcc", "gcc", "run.afdo"), ("clang", clang, "run.prof"):
-        command = [str(perfcast), "flags", "-p", "commands.json", "--cc", compiler]
-        done = subprocess.run(
-            [*command, "--profile", profile], cwd=folder, capture_output=True, text=True
-        )
-        advice[name] = (done.stdout.strip(), compiler) if done.returncode == 0 else ("-O2", "gcc")
-    return advice
+    measure = [perfcast, "measure", "--backend", "simulated", "--save", "--", "sh", "-c"]
+    subprocess.run([*measure, ";".join(program.workloads)], cwd=folder, capture_output=True)
+    command = [perfcast, "flags", "-p", "commands.json", "--cc", clang, "--profile", "run.prof"]
+    done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True)
+    return (done.stdout.strip(), clang) if done.returncode == 0 else ("-O2", "gcc")
 
 
 def score(program: Program, collected: Path, clang: str) -> dict[str, Any]:
-    """A build that fails or gives another output counts as -O2."""
-    sets = {"-O2": ("-O2", "gcc"), "fixed": (FIXED, "gcc"), "best": (best_set(program.name), "gcc")}
-    sets |= advise(program, collected, clang)
+    """A step or a build that fails, or that gives another output, counts as -O2."""
+    sets = {
+        "-O2": ("-O2", "gcc"),
+        "fixed": (FIXED, "gcc"),
+        "best": (best_set(program.name), "gcc"),
+        "simulated": (simulate(program), "gcc"),
+        "clang": (FIXED, clang),
+        "profile": advise(program, collected, clang),
+    }
     trees = {own: f"tree{i}" for i, own in enumerate(dict.fromkeys(sets.values()))}
     with ThreadPoolExecutor(2) as pool:
         built = list(pool.map(lambda own: program.build(own[0], trees[own], own[1]), trees))
@@ -97,7 +106,8 @@ def score(program: Program, collected: Path, clang: str) -> dict[str, Any]:
             trees[own] = "tree0"
     chosen = {name: trees[own] for name, own in sets.items()} | {"control": "tree0"}
     result: dict[str, Any] = {
-        "profiled": [n for n in ("gcc", "clang") if "profile" in sets[n][0] and chosen[n] != "tree0"]
+        "simulated": sets["simulated"][0],
+        "as_O2": [name for name in sets if chosen[name] == "tree0"],
     }
     inputs = {"cycles": program.workloads, "second_cycles": [program.second or ""]}
     for timing, workloads in inputs.items():
