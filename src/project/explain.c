@@ -81,7 +81,8 @@ static void replay(ExplainJob *job, size_t index)
             own->note = arena_format(job->arena, "not replayed: %s", reason);
         return;
     }
-    strings_append(job->arena, job->used, &explanation->used);
+    for (size_t i = 0; i < explanation->used.count; i++) /* some are the unit's, which goes first */
+        LIST_PUSH(job->arena, job->used, arena_string(job->arena, explanation->used.items[i]));
     if (own) {
         take_cost(own, &explanation->own, explanation->assumes);
         own->instructions = (uint64_t)fmin(explanation->instructions, largest_count);

@@ -45,10 +45,10 @@ static void weigh_programs(const TrainSettings *settings, FactSamples *samples)
         const Recipe *recipe = samples->items[first].recipe;
         while (end < samples->count && samples->items[end].recipe == recipe)
             end++;
-        double weight =
-            recipe->ours
-                ? settings->fact_own_weight
-                : pow(USUAL_SAMPLES / ((double)(end - first) + USUAL_SAMPLES / 2.0), settings->balance);
+        double weight = recipe->ours
+                            ? settings->fact_own_weight
+                            : pow(USUAL_SAMPLES / ((double)(end - first) + USUAL_SAMPLES / 2.0),
+                                  settings->balance);
         for (size_t i = first; i < end; i++)
             samples->items[i].weight = (float)weight;
     }

@@ -57,6 +57,7 @@ static double part_of(const SampledFunctions *sampled, const char *object)
             name_demangle(&arena, arena_copy(&arena, symbol, clone_symbol_length(symbol)));
         size_t index;
         if (!map_find(&sampled->indexes, name, strlen(name), &index) ||
+            index >= sampled->parts.count ||
             ++*map_slot(&arena, &counted, &index, sizeof index, 0) > 1)
             continue;
         for (size_t workload = 0; workload < sampled->workloads; workload++)

@@ -12,8 +12,8 @@ enum { MOST_SUGGESTIONS = 4 };
 static const char *const suggestions[RULE_COUNT] = {
     [RULE_FAILED_FORWARDING] = "-fno-tree-vectorize -fno-slp-vectorize",
     [RULE_PREDICTABLE_CMOV] = "-fno-if-conversion -fno-if-conversion2",
-    [RULE_UNPREDICTABLE_BRANCH] = "--param=max-rtl-if-conversion-unpredictable-cost=120 "
-                                  "-fno-split-paths -mllvm -x86-cmov-converter=false",
+    [RULE_UNPREDICTABLE_BRANCH] = ("--param=max-rtl-if-conversion-unpredictable-cost=120 "
+                                   "-fno-split-paths -mllvm -x86-cmov-converter=false"),
     [RULE_MISSED_INLINING] = "-flto -finline-limit=300",
     [RULE_CALL_OVERHEAD] = "-flto -finline-limit=1000 -mllvm -inline-threshold=1500",
     [RULE_NOT_VECTORIZED] = "-fvect-cost-model=unlimited",

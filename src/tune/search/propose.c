@@ -3,6 +3,7 @@
  * Keeping a flag has a small penalty, so those that do nothing drop out again. */
 #include "tune/search/propose.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -145,6 +146,7 @@ static bool propose_one(ProposedSelection proposal, const History *history, Rand
         batch[index] = proposal.selection;
         if (is_new(space, history, &batch[index]))
             return true;
+        assert(space->count > 0);
         size_t choice = random_below(random, space->count);
         if (can_flip(&proposal, choice))
             proposal.selection = flipped(space, proposal.selection, choice);
