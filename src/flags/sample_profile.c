@@ -13,7 +13,7 @@ static bool is_c_name(const char *name)
     return *name && !name[strspn(name, NAME_CHARACTERS)];
 }
 
-/* SIZE_MAX for a line that the formats cannot place, as one of an included file may be. */
+/* SIZE_MAX for a line that the format cannot place, as one of an included file may be. */
 static size_t offset_of(const FunctionPlace *function, int64_t line)
 {
     int64_t offset = line - function->line;

@@ -51,8 +51,7 @@ static StringList likely_compilers(Arena *arena, const TuneRequest *request, con
 
 static const char *find_profdata_tool(Arena *arena, const Compiler *compiler)
 {
-    long major = strtol(strchr(compiler->name, ' '), NULL, 10);
-    const char *name = arena_format(arena, "llvm-profdata-%ld", major),
+    const char *name = arena_format(arena, "llvm-profdata-%d", compiler->major),
                *arguments[] = {name, "--help", NULL};
     ProcessResult outcome;
     Error ignored;

@@ -179,10 +179,11 @@ static bool run(Invocation *invocation)
     request.tolerance = unsafe_math ? request.tolerance : 0;
     if (lists)
         return list_options(invocation, &request);
+    if (!check_usage(invocation, &request))
+        return false;
     Tuning tuning;
-    request.findings = saved_findings(invocation->arena);
-    return check_usage(invocation, &request) &&
-           (request.advisor = advisor_open(invocation->arena, model, invocation->error)) &&
+    request.findings = request.simulated_cpu ? NULL : saved_findings(invocation->arena);
+    return (request.advisor = advisor_open(invocation->arena, model, invocation->error)) &&
            tune_run(invocation->arena, &request, &tuning, invocation->error) &&
            deliver(invocation, &tuning);
 }

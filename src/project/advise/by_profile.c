@@ -11,10 +11,8 @@
 #define WHOLE_PROGRAM "-O3 -flto"
 enum { FIRST_INFERRING_CLANG = 15 };
 
-static bool read_run(Arena *arena, const char *project_dir, Result *run, Error *error)
+static bool read_run(Arena *arena, const char *path, Result *run, Error *error)
 {
-    const char *path =
-        project_dir ? arena_format(arena, "%s/" PROJECT_DIR_MEASUREMENT, project_dir) : NULL;
     if (!path || !file_exists(path))
         error_set(error, "--profile needs a saved run");
     else if (!saved_run_read(arena, path, run, error))
@@ -32,15 +30,13 @@ static void add_objects(Arena *arena, const Result *run, const char *path, Strin
 {
     const FunctionPlaces *functions = &run->assembly->functions;
     for (size_t i = 0; i < functions->count; i++)
-        if (strcmp(file_name(functions->items[i].file), file_name(path)) == 0 &&
-            !strings_contain(objects, functions->items[i].object))
-            LIST_PUSH(arena, objects, functions->items[i].object);
+        if (strcmp(file_name(functions->items[i].file), file_name(path)) == 0)
+            strings_add_once(arena, objects, functions->items[i].object);
 }
 
-static bool check_program(AdviceJob *job, const Result *run, const char *project_dir,
-                          StringList *objects, Error *error)
+static bool check_program(AdviceJob *job, const Result *run, const char *saved, StringList *objects,
+                          Error *error)
 {
-    const char *saved = arena_format(job->arena, "%s/" PROJECT_DIR_MEASUREMENT, project_dir);
     const char *edited = NULL;
     for (size_t i = 0; i < job->program->units.count; i++) {
         const ProgramUnit *unit = &job->program->units.items[i];
@@ -106,11 +102,12 @@ bool project_advise_by_profile(Arena *arena, Program *program, const char *proje
         return error_hint(error, "name a file whose whole path has no spaces or signs");
     }
     AdviceJob job = advice_job_begin(arena, program, 0, advice);
+    const char *saved =
+        project_dir ? arena_format(arena, "%s/" PROJECT_DIR_MEASUREMENT, project_dir) : NULL;
     Result run;
     StringList objects = {0};
-    if (!read_run(arena, project_dir, &run, error) ||
-        !check_program(&job, &run, project_dir, &objects, error) ||
-        !program_preprocess(program, error) ||
+    if (!read_run(arena, saved, &run, error) ||
+        !check_program(&job, &run, saved, &objects, error) || !program_preprocess(program, error) ||
         !write_profile(arena, &run, &objects, whole, error) || !choose(&job, whole, error))
         return false;
     advice_job_finish(&job, "profile", compiler->name);
