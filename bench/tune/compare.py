@@ -52,8 +52,12 @@ HELD_OUT = [
     Group("Small applications", SMALL, ROOT / "bench/tune/corpus", 12, 24),
     Group("Larger applications", ["boolector", "cmark", "lie", "lua"], ROOT / "corpus", 36, 72),
 ]
+# The second group's builds take as much of their budget as the larger applications' do.
+QUICK = ["par", "xa", "libfec", "ucl", "hyphen", "trf"]
+SLOWER = ["indent", "jansson", "json-c", "picosat", "pmars", "ucpp"]
 DEVELOPMENT = [
-    Group("Applications", ["par", "xa", "libfec", "ucl", "hyphen", "trf"], ROOT / "corpus", 12, 24)
+    Group("Quick builds", QUICK, ROOT / "corpus", 12, 24),
+    Group("Slower builds", SLOWER, ROOT / "corpus", 12, 24),
 ]
 
 RIVAL_FACTOR, ROUNDS = 4, 12
