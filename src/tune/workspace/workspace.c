@@ -24,7 +24,7 @@
 #include <unistd.h>
 
 #define MARK_NAME "PERFCAST_TUNING"
-enum { LARGEST_ENVIRONMENT = 16 << 20 };
+enum { QUIET_SWEEPS = 3, LARGEST_ENVIRONMENT = 16 << 20 };
 static const double patience = 2; /* seconds to wait for a process or its janitor to end */
 static const struct timespec moment = {.tv_nsec = 10000000};
 
@@ -87,23 +87,42 @@ static bool has_mark(Arena *arena, const char *process, const char *mark)
     return false;
 }
 
+/* In the middle of exec, a process shows no arguments and no environment. Zombies and the kernel's
+ * threads show none either, but have no program. */
+static bool is_changing_program(Arena *arena, const char *process)
+{
+    Bytes arguments;
+    return file_exists(arena_format(arena, "/proc/%s/exe", process)) &&
+           file_read(arena, arena_format(arena, "/proc/%s/cmdline", process), LARGEST_ENVIRONMENT,
+                     &arguments, &(Error){0}) &&
+           arguments.size == 0;
+}
+
+/* Returns whether any may have been left. */
+static bool sweep_marked(const char *mark)
+{
+    Arena scratch = {0};
+    StringList names = {0};
+    bool found = false;
+    folder_list(&scratch, "/proc", &names, &(Error){0});
+    for (size_t i = 0; i < names.count; i++) {
+        pid_t process = (pid_t)strtol(names.items[i], NULL, 10);
+        if (process <= 0 || process == getpid())
+            continue;
+        found |= is_changing_program(&scratch, names.items[i]);
+        found |= has_mark(&scratch, names.items[i], mark) && kill(process, SIGKILL) == 0;
+    }
+    arena_free(&scratch);
+    return found;
+}
+
 /* After a tuning dies, the processes that left its group can be found only by their environment.
- * They must not write to files that have been restored. */
+ * They must not write to files that have been restored. One sweep may miss a process that is born during it. */
 static void end_marked(const char *mark)
 {
     double deadline = clock_seconds() + patience;
-    for (bool found = true; found && clock_seconds() < deadline; nanosleep(&moment, NULL)) {
-        Arena scratch = {0};
-        StringList names = {0};
-        folder_list(&scratch, "/proc", &names, &(Error){0});
-        found = false;
-        for (size_t i = 0; i < names.count; i++) {
-            pid_t process = (pid_t)strtol(names.items[i], NULL, 10);
-            if (process > 0 && process != getpid() && has_mark(&scratch, names.items[i], mark))
-                found = kill(process, SIGKILL) == 0 || found;
-        }
-        arena_free(&scratch);
-    }
+    for (int quiet = 0; quiet < QUIET_SWEEPS && clock_seconds() < deadline; nanosleep(&moment, NULL))
+        quiet = sweep_marked(mark) ? 0 : quiet + 1;
 }
 
 static bool is_pending(const Workspace *workspace)
