@@ -75,6 +75,7 @@ def run_perfcast(program: Program, mode: str, seconds: float) -> dict[str, Any]:
     command += ["--ignore", program.ignored] if program.ignored else []
     command += ["--budget", str(seconds), "--format", "json"]
     command += ["--journal", f"../journal-{mode}", "--fresh"]
+    shutil.rmtree(program.folder / ".perfcast", ignore_errors=True)  # a run that one_run.py saved
     result = json.loads(
         subprocess.check_output(command, cwd=program.folder, env=program.environment)
     )

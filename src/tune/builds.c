@@ -6,7 +6,6 @@
 #include "timing/shell.h"
 #include "toolchain/command_line.h"
 #include "tune/pgo.h"
-#include "tune/rebuild/hot_files.h"
 #include "tune/space/set_parts.h"
 
 #include <assert.h>
@@ -16,8 +15,6 @@
 #include <string.h>
 
 static const double stuck_factor = 10, stuck_seconds = 30; /* a build's limit, from the slowest */
-/* A search in the hot files alone must save this much, since its winner needs one more build. */
-static const double largest_hot_part = 0.7, least_saved_seconds = 0.1;
 
 /* One date for all builds, or __TIME__ would make each differ. */
 static const char *date_setting(Arena *arena, const Tuner *tuner)
@@ -58,7 +55,7 @@ bool builds_run_script(Arena *arena, Tuner *tuner, const char *script, const cha
     double seconds = clock_seconds() - start;
     budget_count_builds(budget, 1, seconds);
     budget->slowest_build = fmax(budget->slowest_build, outcome.timed_out ? 0 : seconds);
-    tuner->tree_is_whole = outcome.status == 0;
+    tuner->tree_set = NULL;
     *failure = outcome.status == 0
                    ? NULL
                    : arena_format(arena, "the build %s", shell_failure(arena, &command, outcome));
@@ -82,25 +79,37 @@ bool builds_make(Arena *arena, Tuner *tuner, const char *set, const char **failu
     tuner->budget.builds++;
     if (!builds_run_script(arena, tuner, builds_command(arena, tuner, set), failure, error))
         return false;
+    tuner->tree_set = *failure ? NULL : arena_string(tuner->arena, set);
     const char *other = set_parts(arena, set).compiler;
     if (other && !*failure)
         *failure = check_compiler(arena, tuner, tuned_compilers_find(&tuner->compilers, other));
     return true;
 }
 
+bool builds_tree_holds(const Tuner *tuner, size_t candidate)
+{
+    Arena scratch = {0};
+    const Selection *selection = &tuner->history.candidates.items[candidate].selection;
+    bool holds = tuner->tree_set && history_binary(&tuner->history, candidate)->is_stored &&
+                 strcmp(tuner->tree_set, pgo_flags(&scratch, tuner, selection, NULL)) == 0;
+    arena_free(&scratch);
+    return holds;
+}
+
 /* ---- By the rebuilder ---- */
 
-static Rebuild rebuild_of(Arena *arena, const Tuner *tuner, const char *set)
+static Rebuild rebuild_of(Arena *arena, Tuner *tuner, const char *set)
 {
     SetParts parts = set_parts(arena, set);
-    return (Rebuild){parts.compiler, parts.flags, parts.is_partial && tuner->is_partial};
+    return (Rebuild){parts.compiler, parts.flags, parts.is_partial && tuner->is_partial,
+                     tuned_compilers_find(&tuner->compilers, parts.compiler)->is_clang};
 }
 
 /* A failed build may have deleted generated files. */
 static bool can_rebuild(Tuner *tuner, const Rebuild *rebuild)
 {
     const TunedCompiler *compiler = tuned_compilers_find(&tuner->compilers, rebuild->compiler);
-    return tuner->rebuilder && tuner->tree_is_whole && compiler->is_reached &&
+    return tuner->rebuilder && tuner->tree_set && compiler->is_reached &&
            (compiler->is_clang || !strstr(rebuild->flags, "-fprofile-") ||
             rebuilder_names_profiles(tuner->rebuilder));
 }
@@ -137,58 +146,6 @@ bool builds_make_quickly(Arena *arena, Tuner *tuner, const char *set, const char
     return *failure || install_rebuild(arena, tuner, tuner->rebuilder, 0, error);
 }
 
-static bool narrow_to_hot_files(Tuner *tuner, Error *error)
-{
-    Rebuilder *rebuilder = tuner->rebuilder;
-    if (rebuilder_files(rebuilder, false).count < 2 || tuner->request->simulated_cpu)
-        return true;
-    progress_status("finding the hot files");
-    if (!hot_files_find(rebuilder, &tuner->runner, tuner->budget.deadline, error))
-        return false;
-    double hot = rebuilder_files(rebuilder, true).seconds,
-           all = rebuilder_files(rebuilder, false).seconds;
-    tuner->is_partial = hot <= largest_hot_part * all && all - hot >= least_saved_seconds;
-    if (tuner->is_partial)
-        tuner->budget.recent_build = tuner->budget.whole_rebuild * hot / all;
-    return true;
-}
-
-static bool go_without(Tuner *tuner, const char *reason)
-{
-    TUNER_NOTE(tuner, "Each set took a whole build, since %s.", reason);
-    return true;
-}
-
-bool builds_learn(Tuner *tuner, const char *level, uint64_t baseline, Error *error)
-{
-    Arena *arena = tuner->arena;
-    if (!tuner->workspace.watches || !tuner->tree_is_whole)
-        return true;
-    StartedPrograms programs = watcher_programs(arena, &tuner->workspace.builds);
-    BuildPlan plan;
-    Error reason;
-    if (!build_plan_read(arena, &programs, &tuner->artifacts.paths, level, &plan, &reason))
-        return go_without(tuner, reason.message);
-    Rebuilder *rebuilder = ARENA_NEW(arena, Rebuilder, 1);
-    *rebuilder =
-        rebuilder_create(arena, plan, arena_format(arena, "%s/objects", tuner->runner.folder),
-                         date_setting(arena, tuner), tuner->request->threads);
-    Rebuild first = {.flags = BASELINE_SET};
-    Identity identity;
-    double start = clock_seconds();
-    progress_status("repeating the compiler's calls");
-    if (!folder_remove(rebuilder->folder, error) ||
-        !run_rebuilds(arena, tuner, rebuilder, &first, 1, error) ||
-        (!first.failure && !install_rebuild(arena, tuner, rebuilder, 0, error)))
-        return false;
-    if (first.failure || !artifacts_identify(arena, &tuner->artifacts, &identity, &reason) ||
-        identity.digest != baseline)
-        return go_without(tuner, "the compiler's calls alone do not give the same program");
-    tuner->rebuilder = rebuilder;
-    tuner->budget.recent_build = tuner->budget.whole_rebuild = clock_seconds() - start;
-    return narrow_to_hot_files(tuner, error);
-}
-
 /* ---- Candidates ---- */
 
 /* The same code in another environment counts as another binary. */
@@ -222,12 +179,24 @@ bool builds_record(Tuner *tuner, const Selection *selection, const char *failure
 }
 
 /* A build that the deadline ended has not failed. */
-static bool finish(Tuner *tuner, const Selection *selection, const char *failure, size_t *candidate,
-                   Error *error)
+static bool finish(Tuner *tuner, const Selection *selection, const char *failure, double cost,
+                   size_t *candidate, Error *error)
 {
-    return source_edits_check(&tuner->sources, &tuner->workspace.builds, error) &&
-           ((failure && clock_seconds() >= tuner->budget.deadline) ||
-            builds_record(tuner, selection, failure, candidate, error));
+    if (!source_edits_check(&tuner->sources, &tuner->workspace.builds, error))
+        return false;
+    if (failure && clock_seconds() >= tuner->budget.deadline)
+        return true;
+    bool ok = builds_record(tuner, selection, failure, candidate, error);
+    tuner->history.candidates.items[*candidate].build_cost = cost;
+    return ok;
+}
+
+static bool finish_rebuild(Arena *arena, Tuner *tuner, const Selection *selection,
+                           const Rebuild *rebuilds, size_t index, size_t *candidate, Error *error)
+{
+    const Rebuild *own = &rebuilds[index];
+    return (own->failure || install_rebuild(arena, tuner, tuner->rebuilder, index, error)) &&
+           finish(tuner, selection, own->failure, own->cost, candidate, error);
 }
 
 static size_t find_at_hand(Arena *arena, const Tuner *tuner, const Selection *selection)
@@ -258,21 +227,21 @@ static bool provide(Arena *arena, Tuner *tuner, const Selection *selections, siz
         if (!failure && can_rebuild(tuner, &rebuilds[waiting])) {
             tuner->budget.builds++;
             places[waiting++] = i;
-        } else if ((!failure && !builds_make(arena, tuner, set, &failure, error)) ||
-                   !finish(tuner, &selections[i], failure, &candidates[i], error)) {
-            return false;
+            continue;
         }
+        double start = clock_seconds();
+        if ((!failure && !builds_make(arena, tuner, set, &failure, error)) ||
+            !finish(tuner, &selections[i], failure,
+                    (clock_seconds() - start) / tuner->budget.baseline_build, &candidates[i],
+                    error))
+            return false;
     }
     if (waiting > 0 && !run_rebuilds(arena, tuner, tuner->rebuilder, rebuilds, waiting, error))
         return false;
-    for (size_t i = 0; i < waiting; i++) {
-        size_t *candidate = &candidates[places[i]];
-        if ((!rebuilds[i].failure && !install_rebuild(arena, tuner, tuner->rebuilder, i, error)) ||
-            !finish(tuner, &selections[places[i]], rebuilds[i].failure, candidate, error))
+    for (size_t i = 0; i < waiting; i++)
+        if (!finish_rebuild(arena, tuner, &selections[places[i]], rebuilds, i,
+                            &candidates[places[i]], error))
             return false;
-        if (*candidate != NONE)
-            tuner->history.candidates.items[*candidate].build_cost = rebuilds[i].cost;
-    }
     return true;
 }
 
@@ -284,4 +253,59 @@ bool builds_provide(Tuner *tuner, const Selection *selections, size_t count, siz
     bool ok = provide(&scratch, tuner, selections, count, candidates, error);
     arena_free(&scratch);
     return ok;
+}
+
+/* ---- Setting up the rebuilder ---- */
+
+static bool go_without(Tuner *tuner, const char *reason)
+{
+    if (clock_seconds() < tuner->budget.deadline)
+        TUNER_NOTE(tuner, "Each set took a whole build, since %s.", reason);
+    return true;
+}
+
+static bool has_room_for(Tuner *tuner, const Rebuilder *rebuilder, const Selection *first)
+{
+    const TuneRequest *request = tuner->request;
+    return first && request->threads > 1 &&
+           rebuilder_files(rebuilder, false).count < 2 * (size_t)request->threads &&
+           (!request->builds || tuner->budget.builds + 2 < request->builds) &&
+           find_at_hand(tuner->arena, tuner, first) == NONE;
+}
+
+bool builds_learn(Tuner *tuner, const char *level, uint64_t baseline, const Selection *first,
+                  Error *error)
+{
+    Arena *arena = tuner->arena;
+    if (!tuner->workspace.watches || !tuner->tree_set)
+        return true;
+    StartedPrograms programs = watcher_programs(arena, &tuner->workspace.builds);
+    BuildPlan plan;
+    Error reason;
+    if (!build_plan_read(arena, &programs, &tuner->artifacts.paths, level, &plan, &reason))
+        return go_without(tuner, reason.message);
+    Rebuilder *rebuilder = ARENA_NEW(arena, Rebuilder, 1);
+    *rebuilder =
+        rebuilder_create(arena, plan, arena_format(arena, "%s/objects", tuner->runner.folder),
+                         date_setting(arena, tuner), tuner->request->threads);
+    Rebuild rebuilds[2] = {rebuild_of(arena, tuner, BASELINE_SET)};
+    size_t count = 1, candidate = NONE;
+    if (has_room_for(tuner, rebuilder, first))
+        rebuilds[count++] = rebuild_of(arena, tuner, selection_flags(arena, &tuner->space, first));
+    Identity identity;
+    double start = clock_seconds();
+    progress_status("repeating the compiler's calls");
+    if (!folder_remove(rebuilder->folder, error) ||
+        !run_rebuilds(arena, tuner, rebuilder, rebuilds, count, error) ||
+        (!rebuilds[0].failure && !install_rebuild(arena, tuner, rebuilder, 0, error)))
+        return false;
+    if (rebuilds[0].failure || !artifacts_identify(arena, &tuner->artifacts, &identity, &reason) ||
+        identity.digest != baseline)
+        return go_without(tuner, "the compiler's calls alone do not give the same program");
+    double seconds = clock_seconds() - start;
+    tuner->rebuilder = rebuilder;
+    tuner->budget.recent_build = seconds / (double)count;
+    tuner->budget.whole_rebuild = seconds / fmax(rebuilds[1].cost, 1);
+    tuner->budget.builds += (int)count - 1;
+    return count == 1 || finish_rebuild(arena, tuner, first, rebuilds, 1, &candidate, error);
 }

@@ -14,9 +14,14 @@ bool builds_make(Arena *arena, Tuner *tuner, const char *set, const char **failu
 bool builds_make_quickly(Arena *arena, Tuner *tuner, const char *set, const char **failure,
                          Error *error);
 
+/* Whether the user's tree lacks only the candidate's stored artifacts to be built with it. */
+bool builds_tree_holds(const Tuner *tuner, size_t candidate);
+
 /* Call this just after the user's command has built `level`. It sets up the rebuilder, if that can
- * make the baseline again from the same calls. */
-bool builds_learn(Tuner *tuner, const char *level, uint64_t baseline, Error *error);
+ * make the baseline again from the same calls. Where that check would leave cores idle, they build
+ * `first`, unless it is NULL. */
+bool builds_learn(Tuner *tuner, const char *level, uint64_t baseline, const Selection *first,
+                  Error *error);
 
 /* Records what was just built, or the `failure` to build it, as the build of `selection`. */
 bool builds_record(Tuner *tuner, const Selection *selection, const char *failure, size_t *candidate,

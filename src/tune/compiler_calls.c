@@ -82,13 +82,14 @@ static void add_call(Arena *arena, CompilerCalls *calls, const StartedProgram *p
 {
     const char *compiler = "", *source = NULL, *output = NULL;
     StringList words = compiler_call_arguments(arena, program, &compiler), flags = {0};
+    size_t sources = 0;
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
         if (compiler_option_takes_value(word) && i + 1 < words.count)
             word = join_value(arena, word, words.items[++i]);
         if (*word == '-')
             LIST_PUSH(arena, &flags, word);
-        else if (!source && compiler_word_matches(word, C_SOURCES))
+        else if (compiler_word_matches(word, C_SOURCES) && sources++ == 0)
             source = word;
         output = compiler_word_matches(word, "-o?*") ? word + strlen("-o") : output;
     }
@@ -99,6 +100,7 @@ static void add_call(Arena *arena, CompilerCalls *calls, const StartedProgram *p
     size_t index = *map_slot(arena, &calls->by_file, file, strlen(file), calls->list.count);
     if (index == calls->list.count)
         LIST_PUSH(arena, &calls->list, (CompilerCall){file, program->folder});
+    calls->has_several_sources |= sources > 1 || (sources > 0 && index > 0);
     add_flags(arena, &calls->list.items[index], &flags, strstr(file_name(compiler), "clang"));
 }
 

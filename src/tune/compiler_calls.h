@@ -28,6 +28,7 @@ bool compiler_call_has_source(const CompilerCall *call);
 typedef struct {
     LIST(CompilerCall) list;
     Map by_file;
+    bool has_several_sources; /* in one call or in all */
 } CompilerCalls;
 
 /* Call this right after the build. Test programs of `configure` are recognized by being deleted. */

@@ -259,6 +259,7 @@ bool first_build_make(Tuner *tuner, Error *error)
     if (ours.failure)
         return refuse_failure(tuner, BASELINE_SET, ours.failure, error);
     tuner->own_flags = compiler_calls_flags(tuner->arena, &ours.calls);
+    tuner->has_several_sources = ours.calls.has_several_sources;
     tuner->sources =
         source_edits_snapshot(tuner->arena, &ours.calls, &tuner->workspace.builds, start);
     tuner->flags_are_unchecked |= ours.calls.list.count == 0;

@@ -5,13 +5,19 @@
 #include "base/progress.h"
 #include "tune/builds.h"
 #include "tune/first_build.h"
+#include "tune/search/guesses.h"
+#include "tune/search/narrowing.h"
 #include "tune/search/race.h"
+#include "tune/search/schedule.h"
 #include "tune/workspace/paths.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum { SMALL_CODE = 20 * LARGE_BLOCKS, FIRST_ROUNDS = 3 }; /* a block is about 20 bytes */
+
+/* Builds that must fit for the rebuilder to repay its check, and its winner's last build. */
+static const double least_for_rebuilder = 2.7;
 
 /* ---- The artifacts ---- */
 
@@ -87,7 +93,7 @@ static bool check_flags_reach(Tuner *tuner, uint64_t digest, Error *error)
 }
 
 /* It follows -O2, so even a build that tracks its flags compiles every file in our view. */
-static bool build_o3(Tuner *tuner, uint64_t baseline, Error *error)
+static bool build_o3(Tuner *tuner, Error *error)
 {
     const char *failure;
     progress_status("building with -O3");
@@ -99,8 +105,21 @@ static bool build_o3(Tuner *tuner, uint64_t baseline, Error *error)
         error_set(error, "the budget is spent before -O2 and -O3 are built");
         return error_hint(error, "raise --budget");
     }
-    return builds_record(tuner, &(Selection){0}, failure, &tuner->levels[LEVEL_O3], error) &&
-           builds_learn(tuner, "-O3", baseline, error);
+    return builds_record(tuner, &(Selection){0}, failure, &tuner->levels[LEVEL_O3], error);
+}
+
+static bool learn_build(Tuner *tuner, uint64_t baseline, Error *error)
+{
+    double end = tuner->budget.deadline;
+    Selection first = guesses_first(tuner);
+    bool is_plain = !tuner->request->simulated_cpu && !tuner->request->dataset;
+    schedule_search(tuner);
+    double room = (tuner->budget.deadline - clock_seconds()) / tuner->budget.baseline_build;
+    bool ok = room < least_for_rebuilder ||
+              (builds_learn(tuner, "-O3", baseline, is_plain ? &first : NULL, error) &&
+               (!tuner->rebuilder || narrowing_choose(tuner, error)));
+    tuner->budget.deadline = end;
+    return ok;
 }
 
 static bool enter_levels(Tuner *tuner, uint64_t digest, Error *error)
@@ -110,14 +129,17 @@ static bool enter_levels(Tuner *tuner, uint64_t digest, Error *error)
     tuner->budget.baseline_build = tuner->budget.slowest_build;
     if (!builds_record(tuner, &(Selection){.has[LEVEL_CHOICE] = true}, NULL, &levels[LEVEL_O2],
                        error) ||
-        !build_o3(tuner, digest, error))
+        !build_o3(tuner, error))
         return false;
+    tuner->budget.level_build = tuner->budget.slowest_build;
     tuner->announced = levels[LEVEL_O2];
     history_binary(history, levels[LEVEL_O2])->is_vetted = true;
     bool same =
         history_binary(history, levels[LEVEL_O2]) == history_binary(history, levels[LEVEL_O3]);
-    return (!same || history->samples.count > 0 || check_flags_reach(tuner, digest, error)) &&
-           race_rounds(tuner, levels, LEVEL_COUNT, FIRST_ROUNDS, error);
+    bool is_in_doubt = same && history->samples.count == 0;
+    return race_rounds(tuner, levels, LEVEL_COUNT, FIRST_ROUNDS, error) &&
+           learn_build(tuner, digest, error) &&
+           (!is_in_doubt || check_flags_reach(tuner, digest, error));
 }
 
 bool tuner_start(Tuner *tuner, Error *error)

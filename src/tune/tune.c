@@ -64,6 +64,21 @@ static bool is_users(const SavedFile *file, const void *context)
     return artifacts_exclude(&tuner->artifacts, &tuner->workspace.builds.log, file);
 }
 
+/* A leader that is slow to build may leave no time for its own proof. */
+static void pass_over_unaffordable(Tuner *tuner)
+{
+    History *history = &tuner->history;
+    for (size_t best; !schedule_affords(tuner, best = history_best(history));) {
+        if (best == tuner->levels[LEVEL_O2] || best == tuner->levels[LEVEL_O3])
+            break;
+        history->candidates.items[best].is_excluded = true;
+        TUNER_NOTE(tuner,
+                   "There was no time to prove and build %s, which led. The same command "
+                   "goes on from here.",
+                   tuner_whole_set(tuner->arena, tuner, best));
+    }
+}
+
 /* A winner among the hot files is built whole. If that fails or is wrong, the verdict leaves it
  * out. */
 static bool widen_winner(Tuner *tuner, TrimResult *trimmed, Error *error)
@@ -106,12 +121,14 @@ static bool check_other_program(Tuner *tuner, const char *flags, Error *error)
 /* Otherwise the objects of some other set would be left for the next `make` to link. */
 static bool build_chosen(Tuner *tuner, size_t chosen, const char *set, Tuning *tuning, Error *error)
 {
-    const char *failure, *hash = history_binary(&tuner->history, chosen)->hash;
+    const char *failure = NULL, *hash = history_binary(&tuner->history, chosen)->hash;
     Identity identity;
     Error missing;
     progress_status("building with the chosen flags");
     tuner->budget.deadline = tuner->budget.start + tuner->request->seconds;
-    if (!builds_make(tuner->arena, tuner, set, &failure, error))
+    if (builds_tree_holds(tuner, chosen)
+            ? !tuner_install(tuner, tuner->history.candidates.items[chosen].binary, error)
+            : !builds_make(tuner->arena, tuner, set, &failure, error))
         return false;
     if (failure || !artifacts_identify(tuner->arena, &tuner->artifacts, &identity, &missing)) {
         tuning_warn(tuner->arena, tuning, TUNING_NOT_BUILT,
@@ -171,8 +188,10 @@ static bool choose_by_timing(Tuner *tuner, DatasetExport *export, Tuning *tuning
     size_t level;
     if (!schedule_check(tuner, error) || !fetch_best(tuner, error) ||
         (tuner->request->dataset && !dataset_export_gather(tuner, export, error)) ||
-        !search_run(tuner, effects, error) || !trim_best(tuner, effects, &trimmed, error) ||
-        !widen_winner(tuner, &trimmed, error) ||
+        !search_run(tuner, effects, error))
+        return false;
+    pass_over_unaffordable(tuner);
+    if (!trim_best(tuner, effects, &trimmed, error) || !widen_winner(tuner, &trimmed, error) ||
         !verdict_reach(tuner, &trimmed, tuning, chosen, &level, error))
         return false;
     tuning->cpu = arena_string(tuner->arena, host_detect().name);

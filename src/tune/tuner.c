@@ -8,7 +8,7 @@
 #include <limits.h>
 #include <math.h>
 
-enum { RUNS_A_CANDIDATE = 4, CHECKED_RUNS = 2, KEPT_LEADERS = 8 };
+enum { CHECKED_RUNS = 2, KEPT_LEADERS = 8 };
 static const double waiting_share = 0.015;  /* of the time, spent waiting for quiet */
 static const double overhead_share = 0.035; /* of the budget */
 static const double reportable_gain = 0.01; /* a smaller one prints no progress line */

@@ -14,10 +14,10 @@ typedef struct {
     double start; /* by clock_seconds, as if all sessions had run back to back */
     double session_start;
     int builds;
-    double building;                      /* seconds spent on builds in this session */
-    double recent_build;                  /* seconds for one set */
-    double baseline_build, slowest_build; /* of the user's command */
-    double whole_rebuild;                 /* of all files at -O2, by the rebuilder */
+    double building;                                   /* seconds spent on builds in this session */
+    double recent_build;                               /* seconds for one set */
+    double baseline_build, level_build, slowest_build; /* of the user's command */
+    double whole_rebuild;                              /* of all files at -O2, by the rebuilder */
     double pass_seconds; /* the recent time of a timed pass at -O2, with its overhead */
     double deadline;     /* by clock_seconds, for the current stage */
     double credited;     /* when the runner was last given more patience */
@@ -25,7 +25,7 @@ typedef struct {
 
 void budget_count_builds(Budget *budget, int count, double seconds);
 
-enum { LARGEST_BATCH = 4 };
+enum { LARGEST_BATCH = 4, RUNS_A_CANDIDATE = 4 };
 
 typedef struct {
     Arena *arena;
@@ -41,8 +41,9 @@ typedef struct {
     TunedCompilers compilers;
     Rebuilder *rebuilder; /* or NULL */
     bool is_partial;      /* the search builds only the hot files */
-    bool tree_is_whole;   /* the user's command did not fail the last time */
+    const char *tree_set; /* what the user's command last built; NULL if that failed */
     size_t code_size;     /* at -O2, in bytes */
+    bool has_several_sources;
     Domain domain;
     size_t levels[LEVEL_COUNT]; /* the candidates for -O2 and -O3 */
     const char *extra_flags;    /* appended to every set; they change no code */

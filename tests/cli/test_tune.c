@@ -56,7 +56,7 @@ static void test_leaves_a_share_for_flags_that_it_could_not_time(void **state)
 {
     (void)state;
     const json_t *result =
-        tune_json("", BUILD PRINTED "--run './puppet brief' --builds 8 --unsafe-math=1e-3");
+        tune_json("", BUILD PRINTED "--run './puppet brief' --builds 14 --unsafe-math=1e-3");
     assert_string_equal(TEXT(result, "parts.0.flags"), "-ffast-math");
     assert_near(NUMBER(result, "parts.0.share"), log(0.5) / log(0.5 * 0.72), 1e-3);
     assert_true(json_is_null(json_at(result, "parts.1.share")));
@@ -72,12 +72,21 @@ static void test_says_so_when_nothing_is_better(void **state)
     assert_contains(run.err, "warning: --pgo was left out: the budget");
 }
 
+static void test_a_winner_that_was_built_last_is_not_built_again(void **state)
+{
+    (void)state;
+    Run run = tune("", BUILD PRINTED "--run ./puppet --builds 4");
+    assert_string_equal(read_text(scratch_path("builds")),
+                        arena_format(test_arena(), "-O2\n-O3\n%s", run.out));
+    assert_contains(run_shell("'my work/puppet'").out, "took 64.8");
+}
+
 static void test_drops_what_fails_and_ends_its_processes(void **state)
 {
     (void)state;
     run_shell("ln -s ../faults/stray 'my work/stray'"); /* where nothing is undone */
     const json_t *result = tune_json("UNBUILT='-O3 -falign-loops=64'", BUILD PRINTED
-                                     "--run './puppet faulty' --builds 9 --journal ../faults");
+                                     "--run './puppet faulty' --builds 8 --journal ../faults");
     assert_string_equal(TEXT(result, "flags"), "-O3 -funroll-loops");
     const char *journal = read_text(scratch_path("faults/journal.jsonl"));
     assert_contains(journal, "x.c:1: error: no luck");
@@ -128,7 +137,7 @@ static void test_unsafe_math_keeps_to_its_tolerance(void **state)
 static void check_resumes_after(const char *signal_name)
 {
     const char *arguments = arena_format(
-        test_arena(), BUILD PRINTED "--run ./puppet --builds 12 --journal ../%s", signal_name);
+        test_arena(), BUILD PRINTED "--run ./puppet --builds 18 --journal ../%s", signal_name);
     Run run =
         tune(arena_format(test_arena(), "FATAL='-O3 -falign-loops=64' SIGNAL=%s", signal_name),
              arguments);
@@ -143,7 +152,7 @@ static void check_resumes_after(const char *signal_name)
     assert_contains(run.out, "-falign-loops=64");
     const char *builds = read_text(scratch_path("builds"));
     assert_null(strstr(builds, "-O3 -funroll-loops -flto -falign-loops=64 -finline-limit=300\n"));
-    assert_int_equal(run_shell("test $(wc -l < builds) -le 7").status, 0);
+    assert_int_equal(run_shell("test $(wc -l < builds) -le 13").status, 0);
 }
 
 static void test_resumes_with_nothing_lost(void **state)
@@ -276,6 +285,7 @@ int main(int count, char **arguments)
         cmocka_unit_test(test_keeps_just_the_flags_that_matter),
         cmocka_unit_test(test_leaves_a_share_for_flags_that_it_could_not_time),
         cmocka_unit_test(test_says_so_when_nothing_is_better),
+        cmocka_unit_test(test_a_winner_that_was_built_last_is_not_built_again),
         cmocka_unit_test(test_drops_what_fails_and_ends_its_processes),
         cmocka_unit_test(test_compares_written_files_or_asks_the_check),
         cmocka_unit_test(test_notices_output_that_varies),

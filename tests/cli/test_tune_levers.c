@@ -33,6 +33,15 @@ static void test_the_search_needs_no_build_system(void **state)
     assert_int_equal(run_shell("make -q -C tree app").status, 0);
 }
 
+static void test_several_sources_start_with_the_openings(void **state)
+{
+    (void)state;
+    const json_t *result = tune_json_in("tree", "", MAKE PRINTED "--run ./app --builds 6");
+    assert_contains(journal_of(result), "-O2 -flto -falign-loops=1 -finline-limit=1000");
+    assert_contains(journal_of(result), "-O3 -flto -finline-limit=1000");
+    assert_int_equal(NUMBER(result, "dropped.unbuilt"), 0);
+}
+
 static void test_the_search_compiles_only_the_hot_files(void **state)
 {
     (void)state;
@@ -125,6 +134,7 @@ int main(int count, char **arguments)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(test_the_search_needs_no_build_system, set_up),
+        cmocka_unit_test_setup(test_several_sources_start_with_the_openings, set_up),
         cmocka_unit_test_setup(test_the_search_compiles_only_the_hot_files, set_up),
         cmocka_unit_test_setup(test_all_finds_the_compiler_and_huge_pages, set_up),
         cmocka_unit_test_setup(test_no_other_compiler_is_tried_unasked, set_up),

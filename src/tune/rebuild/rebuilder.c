@@ -17,12 +17,14 @@
 #include <unistd.h>
 
 enum { KEPT_SETS = 24 };
+#define LINKS SIZE_MAX
 
 typedef struct {
-    size_t rebuild, compile;
+    size_t rebuild, compile; /* or LINKS */
+    int stage;
     double usual_seconds, seconds;
     const char *failure;
-} CompileJob;
+} RebuildJob;
 
 typedef struct {
     StringList compile_flags;
@@ -34,7 +36,8 @@ typedef struct {
     const Rebuilder *rebuilder;
     Rebuild *rebuilds;
     RebuildState *states; /* for each rebuild */
-    LIST(CompileJob) jobs;
+    LIST(RebuildJob) jobs;
+    size_t done;   /* the jobs of the stages before */
     Arena *arenas; /* one a worker */
     double deadline;
 } RebuildBatch;
@@ -105,6 +108,11 @@ const char *rebuilder_output(Arena *arena, const Rebuilder *rebuilder, size_t in
 
 /* ---- One command ---- */
 
+static bool compiles_in_link(const Rebuild *rebuild)
+{
+    return flag_set_has(rebuild->flags, "-flto");
+}
+
 static void add_words(Arena *arena, const RebuildBatch *batch, size_t rebuild,
                       const PlannedWords *planned, const StringList *flags, StringList *words)
 {
@@ -161,26 +169,22 @@ static const char *run_words(Arena *arena, const RebuildBatch *batch, const char
     return failure;
 }
 
-static void compile_one(void *context, size_t item, int worker)
+static void run_compile(Arena *arena, const RebuildBatch *batch, RebuildJob *job)
 {
-    RebuildBatch *batch = context;
-    Arena *arena = &batch->arenas[worker];
-    CompileJob *job = &batch->jobs.items[item];
     const PlannedCompile *compile = &batch->rebuilder->plan.compiles.items[job->compile];
     const Rebuild *rebuild = &batch->rebuilds[job->rebuild];
     const char *object = object_of(arena, batch, job->rebuild, job->compile);
     StringList words = call_words(arena, batch, job->rebuild, &compile->call,
                                   &batch->states[job->rebuild].compile_flags, object);
     LIST_PUSH(arena, &words, "-c");
-    if (strstr(rebuild->flags, "-fprofile-") && !strstr(file_name(words.items[0]), "clang"))
+    if (strstr(rebuild->flags, "-fprofile-") && !rebuild->is_clang)
         strings_append(arena, &words, &compile->aux_names);
     job->failure = run_words(arena, batch, compile->call.folder, words, object, &job->seconds);
 }
 
-static void link_one(void *context, size_t item, int worker)
+/* GCC's link-time optimizer gives the same code on any number of cores. */
+static void run_links(Arena *arena, const RebuildBatch *batch, size_t item)
 {
-    RebuildBatch *batch = context;
-    Arena *arena = &batch->arenas[worker];
     const BuildPlan *plan = &batch->rebuilder->plan;
     Rebuild *rebuild = &batch->rebuilds[item];
     double *seconds = &batch->states[item].link_seconds;
@@ -194,6 +198,8 @@ static void link_one(void *context, size_t item, int worker)
         rebuild->failure = run_words(arena, batch, NULL, words, archive, seconds);
     }
     StringList flags = flag_set_split(arena, rebuild->flags);
+    if (!rebuild->is_clang && compiles_in_link(rebuild))
+        LIST_PUSH(arena, &flags, arena_format(arena, "-flto=%d", batch->rebuilder->threads));
     for (size_t i = 0; i < plan->links.count && !rebuild->failure; i++) {
         const PlannedCall *link = &plan->links.items[i];
         const char *output = rebuilder_output(arena, batch->rebuilder, item, i);
@@ -203,7 +209,17 @@ static void link_one(void *context, size_t item, int worker)
     }
 }
 
-/* ---- A batch ---- */
+static void run_job(void *context, size_t item, int worker)
+{
+    RebuildBatch *batch = context;
+    RebuildJob *job = &batch->jobs.items[batch->done + item];
+    if (job->compile == LINKS)
+        run_links(&batch->arenas[worker], batch, job->rebuild);
+    else
+        run_compile(&batch->arenas[worker], batch, job);
+}
+
+/* ---- A batch. The slow links of -flto run beside the other sets' compiles. ---- */
 
 static bool keep_folder(Rebuilder *rebuilder, const char *folder, Error *error)
 {
@@ -236,33 +252,49 @@ static bool add_jobs(Arena *arena, Rebuilder *rebuilder, RebuildBatch *batch, si
                                                hash_bytes(HASH_START, key, strlen(key)));
     if (!keep_folder(rebuilder, batch->states[index].folder, error))
         return false;
+    int stage = compiles_in_link(rebuild) ? 0 : 1;
+    LIST_PUSH(arena, &batch->jobs, (RebuildJob){index, LINKS, stage + 1, INFINITY});
     for (size_t i = 0; i < rebuilder->plan.compiles.count; i++) {
         const char *object = object_of(arena, batch, index, i);
         if (rebuilder->plan.compiles.items[i].is_used && !file_exists(object) &&
             ++*map_slot(arena, planned, object, strlen(object), 0) == 1)
-            LIST_PUSH(arena, &batch->jobs, (CompileJob){index, i, rebuilder->seconds[i]});
+            LIST_PUSH(arena, &batch->jobs, (RebuildJob){index, i, stage, rebuilder->seconds[i]});
     }
     return true;
 }
 
-static int by_falling_time(const void *left, const void *right)
+static int by_stage_and_falling_time(const void *left, const void *right)
 {
-    const CompileJob *a = left, *b = right;
+    const RebuildJob *a = left, *b = right;
+    if (a->stage != b->stage)
+        return a->stage - b->stage;
     return (a->usual_seconds < b->usual_seconds) - (a->usual_seconds > b->usual_seconds);
 }
 
-static void gather_compiles(Rebuilder *rebuilder, const RebuildBatch *batch, size_t index)
+static void run_stages(RebuildBatch *batch)
 {
-    Rebuild *rebuild = &batch->rebuilds[index];
+    RebuildJob *jobs = batch->jobs.items;
+    qsort(jobs, batch->jobs.count, sizeof *jobs, by_stage_and_falling_time);
+    for (size_t end = 0; end < batch->jobs.count;) {
+        while (end < batch->jobs.count && jobs[end].stage == jobs[batch->done].stage)
+            end++;
+        parallel_for(end - batch->done, batch->rebuilder->threads, run_job, batch);
+        for (; batch->done < end; batch->done++) {
+            Rebuild *rebuild = &batch->rebuilds[jobs[batch->done].rebuild];
+            rebuild->failure = rebuild->failure ? rebuild->failure : jobs[batch->done].failure;
+        }
+    }
+}
+
+static void sum_compiles(Rebuilder *rebuilder, const RebuildBatch *batch, size_t index)
+{
     RebuildState *state = &batch->states[index];
-    rebuild->failure = NULL;
-    for (const CompileJob *job = batch->jobs.items; job < batch->jobs.items + batch->jobs.count;
+    for (const RebuildJob *job = batch->jobs.items; job < batch->jobs.items + batch->jobs.count;
          job++) {
-        if (job->rebuild != index)
+        if (job->rebuild != index || job->compile == LINKS)
             continue;
-        if (job->usual_seconds == 0)
+        if (rebuilder->seconds[job->compile] == 0)
             rebuilder->seconds[job->compile] = fmax(job->seconds, 1e-3);
-        rebuild->failure = rebuild->failure ? rebuild->failure : job->failure;
         state->seconds += job->seconds;
         state->usual_seconds += rebuilder->seconds[job->compile];
     }
@@ -286,15 +318,12 @@ bool rebuilder_run(Arena *arena, Rebuilder *rebuilder, Rebuild *rebuilds, size_t
     for (size_t i = 0; i < count; i++)
         if (!add_jobs(arena, rebuilder, &batch, i, &planned, error))
             return false;
-    if (batch.jobs.count > 0)
-        qsort(batch.jobs.items, batch.jobs.count, sizeof(CompileJob), by_falling_time);
-    parallel_for(batch.jobs.count, rebuilder->threads, compile_one, &batch);
-    for (size_t i = 0; i < count; i++)
-        gather_compiles(rebuilder, &batch, i);
-    parallel_for(count, rebuilder->threads, link_one, &batch);
+    run_stages(&batch);
     process_end_orphans();
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        sum_compiles(rebuilder, &batch, i);
         rebuilds[i].cost = cost_of(rebuilder, &batch.states[i]);
+    }
     for (int i = 0; i < rebuilder->threads; i++)
         arena_adopt(arena, &batch.arenas[i]);
     return true;

@@ -23,7 +23,8 @@ typedef struct {
     const char *compiler; /* for C, in place of the build's; or NULL */
     const char *flags;
     bool is_partial; /* files that are not hot keep the objects of the first rebuild */
-    /* Set by rebuilder_run: */
+    bool is_clang;
+    /* Zero, until rebuilder_run sets them: */
     const char *failure;
     double cost; /* its CPU time over that of the same files in the first rebuild; or 0 */
 } Rebuild;

@@ -2,6 +2,7 @@
  * from what the ones before have found. */
 #include "tune/search/guesses.h"
 
+#include "tune/pgo.h"
 #include "tune/space/set_parts.h"
 
 #include <string.h>
@@ -25,6 +26,19 @@ static const char *const suggestions[RULE_COUNT] = {
     [RULE_TAKEN_BRANCHES] = "-ftracer",
     [RULE_LARGE_CODE] = "-O2",
     [RULE_LARGE_LOOP] = "-O2 -fno-unroll-loops",
+};
+
+/* Chosen by bench/tune/openings.py. They differ widely, since the best of several unlike sets beats
+ * the best of several that are good on average. */
+static const char *const openings[] = {
+    "-O2 -flto -falign-loops=1 -finline-limit=1000 -fno-tree-vectorize -ftree-loop-if-convert "
+    "-fno-jump-tables -fno-tree-coalesce-vars --param=inline-min-speedup=3",
+    "-flto -finline-limit=1000 -fno-tree-slp-vectorize -ftracer -fno-crossjumping "
+    "-fno-tree-coalesce-vars -minline-all-stringops",
+    "-funroll-loops -flto -falign-jumps=32 -finline-limit=300 -fno-tree-vectorize -ftracer "
+    "-ftree-loop-if-convert -fno-tree-coalesce-vars",
+    "-O2 -funroll-all-loops -flto -falign-loops=64 -fvect-cost-model=very-cheap -fschedule-insns "
+    "-fsched-pressure -fno-crossjumping",
 };
 
 static Selection best_of(const Tuner *tuner)
@@ -128,11 +142,38 @@ static void add_advised(Tuner *tuner, Selections *list, Selection base)
         add(tuner, list, base, space_candidate(mode, i));
 }
 
-static bool try_advised(Tuner *tuner, Error *error)
+/* Another level would need another profile. */
+static void add_openings(Tuner *tuner, Selections *list, Selection base)
+{
+    for (size_t i = 0; i < COUNT_OF(openings); i++) {
+        add(tuner, list, base, openings[i]);
+        list->items[list->count - 1].has[LEVEL_CHOICE] &= !pgo_is_used(&tuner->space, &base);
+    }
+}
+
+/* Among safe flags, the advisor's sets are much alike on an application. */
+static Selections first_sets(Tuner *tuner, Selection base)
 {
     Selections list = {0};
-    add_advised(tuner, &list, best_levers(tuner));
+    bool is_application = tuner->domain == DOMAIN_APPLICATIONS || tuner->has_several_sources;
+    if (!is_application || tuner->request->allowed & (ADVISOR_MODES - 1))
+        add_advised(tuner, &list, base);
+    if (is_application) {
+        add_openings(tuner, &list, base);
+        add(tuner, &list, base, tuner->request->advisor->fixed_sets[0][tuner->domain]);
+    }
+    return list;
+}
+
+static bool try_first_sets(Tuner *tuner, Error *error)
+{
+    Selections list = first_sets(tuner, best_levers(tuner));
     return search_try(tuner, &list, error);
+}
+
+Selection guesses_first(Tuner *tuner)
+{
+    return first_sets(tuner, (Selection){0}).items[0];
 }
 
 Selections guesses_without_timing(Tuner *tuner)
@@ -150,7 +191,8 @@ Selections guesses_without_timing(Tuner *tuner)
 bool guesses_try(Tuner *tuner, Error *error)
 {
     unsigned allowed = tuner->request->allowed;
-    return try_levers(tuner, error) && try_suggestions(tuner, error) && try_advised(tuner, error) &&
+    return try_levers(tuner, error) && try_suggestions(tuner, error) &&
+           try_first_sets(tuner, error) &&
            (!(allowed & NEEDS_NATIVE) || try_best_with(tuner, NATIVE_FLAGS, error)) &&
            (!(allowed & NEEDS_PROFILE) || try_best_with(tuner, PROFILE_FLAG, error));
 }

@@ -9,7 +9,8 @@
 #include <string.h>
 
 enum { FEWEST_DRAWS = 16, STEPS_BETWEEN_UPDATES = 4, MOST_ALIGNMENTS = 8 };
-static const double aligning_share = 0.17, trimming_share = 0.15; /* of the candidates, at most */
+/* Of the builds, at most. */
+static const double aligning_share = 0.17, trimming_share = 0.17;
 
 /* How many to try next, with `spare` more reserved and some left for trimming. */
 static size_t room_for(Tuner *tuner, int spare)
@@ -19,14 +20,15 @@ static size_t room_for(Tuner *tuner, int spare)
         selection_size(&tuner->space, &history->candidates.items[history_best(history)].selection);
     schedule_search(tuner);
     int left = tuner_candidates_left(tuner);
-    double room =
-        left - spare - fmin((double)flags, floor(trimming_share * (left + tuner->budget.builds)));
+    double trimming = floor(trimming_share * fmax(left + tuner->budget.builds - OPENING_BUILDS, 0));
+    double room = left - spare - fmin((double)flags, trimming);
     return (size_t)fmax(0, fmin(room, (double)tuner_batch_size(tuner)));
 }
 
 static bool race(Tuner *tuner, const Selection *selections, size_t count, Error *error)
 {
     size_t candidates[LARGEST_BATCH];
+    schedule_race(tuner);
     if (!race_candidates(tuner, selections, count, candidates, error))
         return false;
     tuner_prune(tuner);
@@ -112,8 +114,25 @@ static bool try_alignments(Tuner *tuner, Error *error)
     return true;
 }
 
+/* One may have been built beside the rebuilder's check, or by an interrupted session. */
+static bool race_untimed(Tuner *tuner, Error *error)
+{
+    const History *history = &tuner->history;
+    for (size_t i = 0; i < history->candidates.count; i++) {
+        Candidate own = history->candidates.items[i];
+        const TunedBinary *binary = history_binary(history, i);
+        if (binary->is_stored && binary->samples.count == 0 && !own.is_excluded &&
+            !race(tuner, &own.selection, 1, error))
+            return false;
+    }
+    return true;
+}
+
 bool search_run(Tuner *tuner, Effects *effects, Error *error)
 {
+    if (!race_untimed(tuner, error))
+        return false;
+    schedule_search(tuner);
     int spare = (int)fmin(MOST_ALIGNMENTS,
                           aligning_share * (tuner_candidates_left(tuner) + tuner->budget.builds));
     if (!guesses_try(tuner, error) || !explore(tuner, effects, spare, error) ||
@@ -121,5 +140,6 @@ bool search_run(Tuner *tuner, Effects *effects, Error *error)
         return false;
     effects_update(effects, &tuner->space, &tuner->history, tuner->domain, EFFECT_DRAWS,
                    &tuner->random);
+    schedule_search(tuner);
     return race_play_off(tuner, error);
 }
