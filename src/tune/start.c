@@ -110,6 +110,8 @@ static bool build_o3(Tuner *tuner, Error *error)
 
 static bool learn_build(Tuner *tuner, uint64_t baseline, Error *error)
 {
+    if (history_best(&tuner->history) == NONE) /* there was no time for a run */
+        return true;
     double end = tuner->budget.deadline;
     Selection first = guesses_first(tuner);
     bool is_plain = !tuner->request->simulated_cpu && !tuner->request->dataset;

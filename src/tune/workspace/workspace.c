@@ -117,11 +117,13 @@ static bool sweep_marked(const char *mark)
 }
 
 /* After a tuning dies, the processes that left its group can be found only by their environment.
- * They must not write to files that have been restored. One sweep may miss a process that is born during it. */
+ * They must not write to files that have been restored. One sweep may miss a process that is born
+ * during it. */
 static void end_marked(const char *mark)
 {
     double deadline = clock_seconds() + patience;
-    for (int quiet = 0; quiet < QUIET_SWEEPS && clock_seconds() < deadline; nanosleep(&moment, NULL))
+    for (int quiet = 0; quiet < QUIET_SWEEPS && clock_seconds() < deadline;
+         nanosleep(&moment, NULL))
         quiet = sweep_marked(mark) ? 0 : quiet + 1;
 }
 
