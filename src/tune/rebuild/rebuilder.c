@@ -10,6 +10,7 @@
 #include "timing/shell.h"
 #include "toolchain/installed.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -274,6 +275,7 @@ static int by_stage_and_falling_time(const void *left, const void *right)
 static void run_stages(RebuildBatch *batch)
 {
     RebuildJob *jobs = batch->jobs.items;
+    assert(jobs); /* each rebuild has its links */
     qsort(jobs, batch->jobs.count, sizeof *jobs, by_stage_and_falling_time);
     for (size_t end = 0; end < batch->jobs.count;) {
         while (end < batch->jobs.count && jobs[end].stage == jobs[batch->done].stage)
