@@ -8,7 +8,7 @@
 #include <math.h>
 
 static const double verdict_share = 0.15; /* of the budget, at most, unless it needs more */
-static const double build_margin = 1.2, least_build = 0.1;
+static const double build_margin = 1.3, least_build = 0.1;
 
 static double cost_of(const Tuner *tuner, size_t candidate)
 {
