@@ -8,7 +8,7 @@
 #include <limits.h>
 #include <math.h>
 
-enum { CHECKED_RUNS = 2, KEPT_LEADERS = 8 };
+enum { RUNS_A_CANDIDATE = 4, CHECKED_RUNS = 2, KEPT_LEADERS = 8 };
 static const double waiting_share = 0.015;  /* of the time, spent waiting for quiet */
 static const double overhead_share = 0.035; /* of the budget */
 static const double reportable_gain = 0.01; /* a smaller one prints no progress line */
@@ -40,9 +40,14 @@ double tuner_run_seconds(const Tuner *tuner)
     return fmax(seconds, tuner->budget.pass_seconds);
 }
 
+double tuner_candidate_seconds(const Tuner *tuner, double build)
+{
+    return build + RUNS_A_CANDIDATE * tuner_run_seconds(tuner);
+}
+
 int tuner_candidates_left(const Tuner *tuner)
 {
-    double each = tuner->budget.recent_build + RUNS_A_CANDIDATE * tuner_run_seconds(tuner);
+    double each = tuner_candidate_seconds(tuner, tuner->budget.recent_build);
     int kept = 1 + tuner->is_partial;
     double builds =
         tuner->request->builds ? tuner->request->builds - kept - tuner->budget.builds : INT_MAX;

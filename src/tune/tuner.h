@@ -25,7 +25,7 @@ typedef struct {
 
 void budget_count_builds(Budget *budget, int count, double seconds);
 
-enum { LARGEST_BATCH = 4, RUNS_A_CANDIDATE = 4 };
+enum { LARGEST_BATCH = 4 };
 
 typedef struct {
     Arena *arena;
@@ -66,6 +66,8 @@ Spent tuner_spent(const Tuner *tuner);
 bool tuner_has_spare_time(const Tuner *tuner);
 /* The usual time of one run of every workload. */
 double tuner_run_seconds(const Tuner *tuner);
+/* The time to build a candidate, which takes `build`, and to race it. */
+double tuner_candidate_seconds(const Tuner *tuner, double build);
 /* How many more candidates can be built and timed before the deadline. The last builds that the
  * user allows are kept for the winner. */
 int tuner_candidates_left(const Tuner *tuner);

@@ -8,18 +8,14 @@
  * build, which moves the code and may lose the gain. */
 static const double least_narrowing_gain = 1.8, widening_builds = 1.5;
 
-/* How many sets fit in `seconds`. */
-static double sets_within(const Tuner *tuner, double seconds, double build)
-{
-    return seconds / (build + RUNS_A_CANDIDATE * tuner_run_seconds(tuner));
-}
-
 /* `part` is the hot files' share of the compiling. */
 static bool narrowing_pays(const Tuner *tuner, double part)
 {
     double whole = tuner->budget.whole_rebuild, left = tuner->budget.deadline - clock_seconds();
-    return sets_within(tuner, left - widening_builds * whole, part * whole) >=
-           least_narrowing_gain * sets_within(tuner, left, whole);
+    double hot_sets =
+        (left - widening_builds * whole) / tuner_candidate_seconds(tuner, part * whole);
+    double whole_sets = left / tuner_candidate_seconds(tuner, whole);
+    return hot_sets >= least_narrowing_gain * whole_sets;
 }
 
 bool narrowing_choose(Tuner *tuner, Error *error)

@@ -41,7 +41,7 @@ bool schedule_check(const Tuner *tuner, Error *error)
               "a build takes %.1f s and a run %.1f s, so %.0f s is too short to confirm a result",
               build, tuner_run_seconds(tuner), tuner->request->seconds);
     double enough = tuner_spent(tuner).seconds + 2 * (least + build) + confirm_seconds(tuner) +
-                    20 * (tuner->budget.recent_build + 4 * tuner_run_seconds(tuner));
+                    20 * tuner_candidate_seconds(tuner, tuner->budget.recent_build);
     return error_hint(error, "try --budget %.0fs, or a shorter workload", enough);
 }
 
